@@ -34,20 +34,20 @@ def designs(rng):
         yield z, beta, np.sqrt(np.var(z @ beta, ddof=1) / signal)
 
 
-def choices(n, values, vectors, alpha, unexplained):
+def choices(n, values, vectors, alpha, residual_share):
     """Each rule's k for every response at once, on a grid. `alpha` is responses by components."""
     p, df = len(values), n - len(values) - 1
-    variance, removed = unexplained / df, GRID / (values[:, None] + GRID)
+    variance, removed = residual_share / df, GRID / (values[:, None] + GRID)
     parts = values * alpha**2
-    rss = unexplained[:, None] + parts @ removed**2
+    rss = residual_share[:, None] + parts @ removed**2
     rates = values[:, None] / (values[:, None] + GRID) ** 2
     steady = np.abs((alpha[:, None, :] * vectors) @ rates).max(axis=1) <= 1
     deflated = (vectors**2 @ rates).max(axis=0) <= 10
     settled = GRID[(steady & deflated).argmax(axis=1)] * (not deflated[0])
-    cap = GRID[(rss <= (unexplained + p * stats.f.ppf(0.95, p, df) * variance)[:, None]).sum(axis=1) - 1]
-    deviance = (n - 1) * np.log(unexplained[:, None] + parts @ removed[:, 1:]) - np.log(removed[:, 1:]).sum(
-        axis=0
-    )
+    cap = GRID[(rss <= (residual_share + p * stats.f.ppf(0.95, p, df) * variance)[:, None]).sum(axis=1) - 1]
+    deviance = (n - 1) * np.log(residual_share[:, None] + parts @ removed[:, 1:]) - np.log(
+        removed[:, 1:]
+    ).sum(axis=0)
     information, used = n * np.log(rss), p - removed.sum(axis=0)
     each = variance[:, None] / alpha**2
     return {

@@ -159,8 +159,10 @@ def test_wide_data_leave_out_what_needs_least_squares():
 
 
 def test_many_rows_are_read_twice_more_however_many_terms_go(monkeypatch):
-    model, passes, fold_rows = rl.Model(survey(20_000), "y ~ ."), [], rl.Model.fold_rows
-    monkeypatch.setattr(rl.Model, "fold_rows", lambda *arguments: passes.append(1) or fold_rows(*arguments))
+    model, passes, reduce_parts = rl.Model(survey(20_000), "y ~ ."), [], rl.Model.reduce_parts
+    monkeypatch.setattr(
+        rl.Model, "reduce_parts", lambda *arguments: passes.append(1) or reduce_parts(*arguments)
+    )
     result = rl.analyze(model, select=True)
     assert result.dropped
     assert len(json.dumps(result.to_dict())) < 100_000

@@ -6,13 +6,12 @@ from functools import cache
 from string import Formatter
 
 import pytest
-from babel.messages.pofile import read_po
 from support import AVIATION, ROOT
 from test_contract import RESULTS, result
 
 import ridgelab as rl
 from ridgelab import report
-from ridgelab.i18n import LANGUAGES, _, language
+from ridgelab.i18n import LANGUAGES, _, _catalogue, language
 from ridgelab.render.text import wrap
 from ridgelab.report.document import Paragraph
 
@@ -28,8 +27,7 @@ def source_messages():
 
 @cache
 def catalogue(lang):
-    with (ROOT / "src" / "ridgelab" / "locale" / f"{lang}.po").open("rb") as file:
-        return {entry.id: entry.string for entry in read_po(file) if entry.id and entry.string}
+    return _catalogue(lang)
 
 
 def places(template):

@@ -1,10 +1,49 @@
 """What ridgelab raises for input that it cannot use."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, Self
 
 from ridgelab.i18n import LANGUAGES, N_, _, current_language, language
 
 MAX_LISTED = 30
+
+
+_spelling: ContextVar[Callable[["Option"], str] | None] = ContextVar("spelling", default=None)
+
+
+class Option(str):
+    """An option that a message names, as in `Option("totals", "drop")`, which reads "--totals drop".
+
+    Pass it for a place in the message. A way in that has no flags words it otherwise, by `spelling_options`.
+    """
+
+    name: str
+    value: str | None
+
+    def __new__(cls, name: str, value: object = None) -> Self:
+        flag = "--" + name.replace("_", "-")
+        option = super().__new__(cls, flag if value is None else f"{flag} {value}")
+        option.name, option.value = name, None if value is None else str(value)
+        return option
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.name, self.value
+
+    def __format__(self, specification: str) -> str:
+        spell = _spelling.get()
+        return spell(self) if spell else str(self)
+
+
+@contextmanager
+def spelling_options(spell: Callable[[Option], str]) -> Iterator[None]:
+    """Within the block, messages and sentences call each option what `spell` calls it."""
+    token = _spelling.set(spell)
+    try:
+        yield
+    finally:
+        _spelling.reset(token)
 
 
 class RidgelabError(ValueError):
@@ -15,6 +54,16 @@ class RidgelabError(ValueError):
         self.code = code
         self.template = template
         self.details = details
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        """The options that the message names, as the cause or as the remedy."""
+        return tuple(value for value in self.details.values() if isinstance(value, Option))
+
+    @property
+    def option(self) -> str | None:
+        """The name of the option to change or to give, such as "encoding", if there is one."""
+        return self.options[0].name if self.options else self.details.get("option")
 
     def message(self, lang: str | None = None) -> str:
         """The cause and what to do about it, as plain text."""

@@ -97,7 +97,7 @@ def test_work_runs_on_the_workers_with_global_row_numbers(client):
     def work(blocks):
         return [(os.getpid(), block.start, block.size) for block in blocks]
 
-    outcomes = open_source(partitioned(FRAME)).fold({"a": "number"}, work, list.__add__)
+    outcomes = open_source(partitioned(FRAME)).reduce_parts({"a": "number"}, work, list.__add__)
     assert [outcome[1:] for outcome in outcomes] == [(0, 1), (1, 699), (700, 2290), (2990, 10)]
     assert os.getpid() not in {outcome[0] for outcome in outcomes}
 

@@ -204,7 +204,7 @@ class Parts(Source):
         for start, stop in self.spans:
             yield Block(start, stop - start, {name: self.values[name][start:stop] for name in wanted})
 
-    def fold(self, wanted, work, merge):
+    def reduce_parts(self, wanted, work, merge):
         outcomes = [work(iter([block] if block.size else [])) for block in self.blocks(wanted)]
         while len(outcomes) > 1:
             outcomes[-2:] = [merge(*outcomes[-2:])]

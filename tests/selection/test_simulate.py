@@ -61,7 +61,7 @@ def test_drawing_the_sufficient_statistics_is_like_drawing_rows():
     by_rows = [from_arrays(x, response, weights=weights).spectrum for response in responses]
     direct = [truth.draw(rng)[0] for _ in range(3000)]
     for statistic in (
-        lambda s: s.unexplained,
+        lambda s: s.residual_share,
         lambda s: s.scaling.response_length,
         lambda s: s.coordinates[0],
     ):
@@ -85,7 +85,7 @@ def test_the_exact_curve_and_its_minimum_follow_the_matrix_formula():
 
 def test_the_truth_defaults_to_least_squares_and_no_row_is_read(monkeypatch):
     model = from_arrays(*collinear())
-    monkeypatch.delattr(rl.Model, "fold_rows")
+    monkeypatch.delattr(rl.Model, "reduce_parts")
     result, ols = rl.simulate(model, coefficients={"X2": 0}, replications=10), rl.ols(model)
     assert_allclose(result.truth.slopes, slopes(ols) * [1, 0, 1, 1, 1])
     assert result.truth.sigma == pytest.approx(ols.summary.sigma)

@@ -195,7 +195,7 @@ def test_no_intercept_uses_the_uncentred_sums():
 
 def test_selection_does_not_read_the_rows(monkeypatch):
     model = rl.Model(AVIATION, "y ~ . - year")
-    monkeypatch.setattr(rl.Model, "fold_rows", None)
+    monkeypatch.setattr(rl.Model, "reduce_parts", None)
     assert "conditional_on_selection" in [row["code"] for row in rl.stepwise(model).to_dict()["findings"]]
 
 

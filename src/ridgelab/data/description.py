@@ -95,7 +95,7 @@ def describe(data: Any, **options: Unpack[ReadOptions]) -> Description:
     """
     source = open_source(data, **options).lenient()
     wanted = {column.name: column.kind for column in source.columns}
-    seen = source.fold(wanted, partial(_see, wanted), _merge)
+    seen = source.reduce_parts(wanted, partial(_see, wanted), _merge)
     columns = tuple(map(_described, source.columns, seen))
     return Description(source.origin, seen[0].rows if seen else 0, columns, source.findings)
 

@@ -141,8 +141,10 @@ class FolderSource(PartitionedSource):
                         yield block
             self._surveys[path] = _Survey(done - start, _findings_of(source) if source else ())
 
-    def fold(self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]) -> T:
-        return super().fold(wanted, work, merge) if self.scheduler else work(self.blocks(wanted))
+    def reduce_parts(
+        self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]
+    ) -> T:
+        return super().reduce_parts(wanted, work, merge) if self.scheduler else work(self.blocks(wanted))
 
     def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[Any], Sequence[int]]:
         if len(self._surveys) < len(self._paths):

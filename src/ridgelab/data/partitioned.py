@@ -31,7 +31,9 @@ class PartitionedSource(Source):
         for task in self._tasks(wanted, list):
             yield from raised(compute([task], self.scheduler)[0])
 
-    def fold(self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]) -> T:
+    def reduce_parts(
+        self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]
+    ) -> T:
         tasks = self._tasks(wanted, work)
         if not tasks:
             return work(iter(()))

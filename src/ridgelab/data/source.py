@@ -33,6 +33,10 @@ class Column:
     """The order of the categories, where the frame declares one."""
     row_labels: bool = False
     """The column has no name of its own, like the index that R and pandas write. `.` passes over it."""
+    value_labels: tuple[tuple[str, str], ...] = ()
+    """Pairs of a code, as it reads as text, and its label, in the order of the codes."""
+    categorical: bool = False
+    """The file says that these numbers are codes of categories, so a formula takes them as a factor."""
 
 
 class Strays(NamedTuple):
@@ -101,12 +105,18 @@ class Source(ABC):
     origin: Origin
     columns: tuple[Column, ...]
     strict = True
+    frequencies: str | None = None
+    """The column that the file itself weights its cases by."""
+    time: str | None = None
+    """The column that reading made of the periods, where the table was turned."""
 
     @abstractmethod
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
         """Every data row in order. A cell that is not of the wanted kind raises a `DataError`."""
 
-    def fold(self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]) -> T:
+    def reduce_parts(
+        self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]
+    ) -> T:
         """Run `work` on each part of the table, where that part lives, and merge the outcomes in order.
 
         A local table has one part. A cluster's has many, some perhaps empty, so `work` and `merge`

@@ -180,11 +180,13 @@ def _uncentred(spectrum: Spectrum, whitener: Array) -> tuple[Array, Array]:
     root of the cross-products, and the small ones from its inverse, which is known without inverting.
     """
     scaling = spectrum.scaling
-    offsets = (np.sqrt(scaling.mass) * scaling.means * scaling.inverse_lengths)[scaling.inverse_lengths > 0]
+    offsets = (np.sqrt(scaling.total_weight) * scaling.means * scaling.inverse_lengths)[
+        scaling.inverse_lengths > 0
+    ]
     lengths = np.hypot(1.0, offsets)
     root, inverse = np.zeros((2, spectrum.rank + 1, spectrum.rank + 1))
     root[0], root[1:, 1:] = np.append(1.0, offsets / lengths), (whitener * spectrum.values).T / lengths
-    inverse[0] = np.append(1.0, -spectrum.mean_coordinates * np.sqrt(scaling.mass / spectrum.values))
+    inverse[0] = np.append(1.0, -spectrum.mean_coordinates * np.sqrt(scaling.total_weight / spectrum.values))
     inverse[1:, 1:] = whitener * lengths[:, None]
     large = np.linalg.svd(root, compute_uv=False)
     _, reciprocals, rotation = graded_svd(inverse, ratio=1e-5)

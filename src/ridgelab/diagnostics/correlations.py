@@ -84,16 +84,16 @@ def _listwise(model: Model, one_tailed: bool) -> Correlations:
     complete = len(names) <= MAX_MATRIX and not (model.wide and len(names) > 10)
     if model.wide:
         scaling = model.spectrum.scaling
-        means, mass = np.append(scaling.response_mean, scaling.means), scaling.mass
+        means, total_weight = np.append(scaling.response_mean, scaling.means), scaling.total_weight
         inverse = scaling.inverse_lengths
         lengths = np.append(scaling.response_length, reciprocal(inverse, inverse > 0))
         found = _pairs_from_rows(model, complete)
     else:
         summary = model.summary
-        means, mass = np.roll(summary.mean.hi, 1), float(summary.mass.hi)
+        means, total_weight = np.roll(summary.mean.hi, 1), float(summary.total_weight.hi)
         lengths = np.roll(summary.lengths * summary.varying, 1)
         found = _pairs_from_summary(summary, complete)
-    deviations = lengths / np.sqrt(mass * (model.n - 1) / model.n)
+    deviations = lengths / np.sqrt(total_weight * (model.n - 1) / model.n)
     descriptives = tuple(map(Descriptive, names, means.tolist(), deviations.tolist(), [model.n] * len(names)))
     first, second = found[:, :2].astype(int).T
     r = np.where(lengths[first] * lengths[second] > 0, np.clip(found[:, 2], -1, 1), np.nan)
@@ -124,8 +124,8 @@ def _pairs_from_rows(model: Model, complete: bool) -> Array:
     rows, scaling = model.all_rows(), model.spectrum.scaling
     response = (rows.y - scaling.response_mean) / scaling.response_length
     scaled = np.column_stack([response, scaling.standardize(rows.x)])
-    if rows.mass is not None:
-        scaled *= np.sqrt(rows.mass)[:, None]
+    if rows.case_weights is not None:
+        scaled *= np.sqrt(rows.case_weights)[:, None]
     if complete:
         first, second = np.triu_indices(scaled.shape[1], 1)
         found = np.column_stack([first, second, (scaled.T @ scaled)[first, second]])

@@ -91,7 +91,7 @@ class Hat:
         matrix = spectrum.vectors / np.sqrt(spectrum.values)
         if spectrum.scaling.intercept:
             constant = np.append(
-                spectrum.scaling.mass**-0.5, -spectrum.mean_coordinates / np.sqrt(spectrum.values)
+                spectrum.scaling.total_weight**-0.5, -spectrum.mean_coordinates / np.sqrt(spectrum.values)
             )
             matrix = np.vstack([constant, np.pad(matrix, ((0, 0), (1, 0)))])
         lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
@@ -103,9 +103,9 @@ class Hat:
         centred -= self.mean_remainders[:-1] if rows.x_low is None else self.mean_remainders[:-1] - rows.x_low
         residuals = rows.y - scaling.response_mean - self.mean_remainders[-1] - centred @ estimate.slopes
         centred *= scaling.inverse_lengths
-        basis = np.full((len(rows), self.size), scaling.mass**-0.5)
+        basis = np.full((len(rows), self.size), scaling.total_weight**-0.5)
         basis[:, scaling.intercept :] = centred @ (spectrum.vectors / np.sqrt(spectrum.values))
-        return Placed(self, rows, basis, residuals if estimate.unexplained else np.zeros(len(rows)))
+        return Placed(self, rows, basis, residuals if estimate.residual_share else np.zeros(len(rows)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,17 +151,19 @@ class Placed:
         return (np.square(self.basis) @ np.column_stack([filters, filters**2])).T
 
     @cached_property
-    def slack(self) -> Array:
+    def one_minus_h(self) -> Array:
         """1 − h, or NaN where the fit passes through the row whatever its response."""
         values = self.hat.estimate.spectrum.values
         condition = np.sqrt(values[0] / values[-1]) if len(values) else 1.0
-        slack = 1 - self._hat_sums[0]
-        return np.where(slack > max(ALONE, 1e-15 * condition), slack, np.nan)
+        one_minus_h = 1 - self._hat_sums[0]
+        return np.where(one_minus_h > max(ALONE, 1e-15 * condition), one_minus_h, np.nan)
 
     @np.errstate(divide="ignore", invalid="ignore")
     def measures(self) -> RowMeasures:
-        hat, slack, (leverage, reach) = self.hat, self.slack, self._hat_sums
-        internal = np.full(len(slack), np.nan) if hat.shrunken else self.standardized / np.sqrt(slack)
+        hat, one_minus_h, (leverage, reach) = self.hat, self.one_minus_h, self._hat_sums
+        internal = (
+            np.full(len(one_minus_h), np.nan) if hat.shrunken else self.standardized / np.sqrt(one_minus_h)
+        )
         external = _external(internal, hat.df)
         return RowMeasures(
             row=np.asarray(self.rows.numbers),
@@ -170,16 +172,16 @@ class Placed:
             fitted=self.rows.y - self.residuals,
             residual=self.residuals,
             standardized=self.standardized,
-            deleted=self.residuals / slack,
-            leverage=np.where(np.isnan(slack), 1.0, leverage),
+            deleted=self.residuals / one_minus_h,
+            leverage=np.where(np.isnan(one_minus_h), 1.0, leverage),
             studentized_internal=internal,
             studentized_external=external,
-            cooks_distance=(self.standardized / slack) ** 2 * reach / hat.size,
-            dffits=external * np.sqrt(leverage / slack),
+            cooks_distance=(self.standardized / one_minus_h) ** 2 * reach / hat.size,
+            dffits=external * np.sqrt(leverage / one_minus_h),
             dfbetas=(
-                np.empty((len(slack), 0))
+                np.empty((len(one_minus_h), 0))
                 if hat.shrunken
-                else self.pulls * (external / np.sqrt(slack))[:, None]
+                else self.pulls * (external / np.sqrt(one_minus_h))[:, None]
             ),
         )
 

@@ -84,9 +84,9 @@ def correlate_pairwise(
             count=len(names),
         )
     wanted, pieces = {**design.wanted, **weighting.wanted}, partial(_pieces, design, weighting)
-    least: Array = source.fold(wanted, partial(_least_values, pieces, len(names)), np.fmin)
+    least: Array = source.reduce_parts(wanted, partial(_least_values, pieces, len(names)), np.fmin)
     origins = np.nan_to_num(least)
-    sums = source.fold(wanted, partial(_summed, pieces, origins), _Sums.plus)
+    sums = source.reduce_parts(wanted, partial(_summed, pieces, origins), _Sums.plus)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         descriptives, pairs = _tables(names, sums, origins, np.roll(design.rounding, 1), one_tailed)
     if undefined := [[pair.a, pair.b] for pair in pairs if np.isnan(pair.r)]:
@@ -98,14 +98,14 @@ class _Piece(NamedTuple):
     values: Array
     """The response, then the terms, with NaN where missing."""
     counts: Array
-    mass: Array
+    case_weights: Array
 
 
 class _Sums(NamedTuple):
     """Entry (i, j) is over the rows that have both i and j. `firsts` and `squares` are of variable i."""
 
     counts: DD
-    mass: DD
+    total_weight: DD
     firsts: DD
     squares: DD
     products: DD
@@ -139,11 +139,11 @@ def _least_values(pieces: _Pieces, size: int, blocks: Iterator[Block]) -> Array:
 @np.errstate(over="ignore", invalid="ignore")
 def _summed(pieces: _Pieces, origins: Array, blocks: Iterator[Block]) -> _Sums:
     total = _Sums(*(DD.zeros((len(origins),) * 2) for _ in _Sums._fields))
-    for values, counts, mass in pieces(blocks):
+    for values, counts, case_weights in pieces(blocks):
         missing = np.isnan(values)
         present, shifted = DD.of(~missing), DD.of(np.where(missing, origins, values)) - origins
-        weighted = shifted * mass[:, None]
-        sides = (present * counts[:, None], present * mass[:, None], weighted, weighted * shifted)
+        weighted = shifted * case_weights[:, None]
+        sides = (present * counts[:, None], present * case_weights[:, None], weighted, weighted * shifted)
         total = total.plus(_Sums._make([*(cross(side, present) for side in sides), cross(weighted, shifted)]))
     return total
 
@@ -151,16 +151,16 @@ def _summed(pieces: _Pieces, origins: Array, blocks: Iterator[Block]) -> _Sums:
 def _tables(
     names: tuple[str, ...], sums: _Sums, origins: Array, rounding: Array, one_tailed: bool
 ) -> tuple[tuple[Descriptive, ...], tuple[Pair, ...]]:
-    n, mass, centres = sums.counts.hi, sums.mass.hi, sums.firsts / sums.mass
+    n, total_weight, centres = sums.counts.hi, sums.total_weight.hi, sums.firsts / sums.total_weight
     squares, products = sums.squares - centres * sums.firsts, sums.products - centres * sums.firsts.T
     lengths, means = np.sqrt(np.maximum(squares.hi, 0)), (centres + origins[:, None]).hi
-    noise = rounding_noise(lengths, np.sqrt(mass) * means, 1.0, rounding[:, None])
+    noise = rounding_noise(lengths, np.sqrt(total_weight) * means, 1.0, rounding[:, None])
     varies = lengths > np.maximum(noise, RESOLUTION * np.sqrt(sums.squares.hi))
-    deviations = (lengths * varies / np.sqrt(mass * (n - 1) / n)).diagonal()
+    deviations = (lengths * varies / np.sqrt(total_weight * (n - 1) / n)).diagonal()
     counts = [int(count) if count % 1 == 0 else count for count in n.diagonal().tolist()]
     descriptives = tuple(map(Descriptive, names, means.diagonal().tolist(), deviations.tolist(), counts))
     upper = np.triu_indices(len(names), 1)
     r = np.where(varies & varies.T, np.clip(products.hi / lengths / lengths.T, -1, 1), np.nan)
-    unexplained = (1.0 - (products / squares) * (products / squares.T)).hi
+    residual_share = (1.0 - (products / squares) * (products / squares.T)).hi
     named = [(names[i], names[j]) for i, j in zip(*upper, strict=True)]
-    return descriptives, tested_pairs(named, r[upper], unexplained[upper], n[upper], one_tailed)
+    return descriptives, tested_pairs(named, r[upper], residual_share[upper], n[upper], one_tailed)

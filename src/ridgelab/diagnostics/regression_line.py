@@ -35,7 +35,9 @@ def regression_line(fit: Fit) -> RegressionLine:
     model, estimate, points = fit.model, fit.estimate, _sample(fit.model)
     x = np.linspace(points[:, 0].min(), points[:, 0].max(), 101)
     scaling = estimate.spectrum.scaling
-    leverage = model.intercept / scaling.mass + (x - scaling.means[0]) ** 2 * estimate.slope_variances[0]
+    leverage = (
+        model.intercept / scaling.total_weight + (x - scaling.means[0]) ** 2 * estimate.slope_variances[0]
+    )
     scale = fit.summary.sigma * t_critical(fit.level, fit.summary.df_residual)
     predicted = None if model.weighting.weights else scale * np.sqrt(1 + leverage)
     return RegressionLine(points, x, estimate.predict(x[:, None]), scale * np.sqrt(leverage), predicted)

@@ -87,7 +87,7 @@ class Residuals(ModelResult):
     @cached_property
     def own_findings(self) -> tuple[Finding, ...]:
         """What the residuals show, without the findings about the data."""
-        if not self.fit.estimate.unexplained:
+        if not self.fit.estimate.residual_share:
             return (Finding("exact_fit"),)
         return (
             *row_findings(self.rows, self.thresholds, self.flag_counts),
@@ -208,9 +208,9 @@ class _Tally:
 
 def _tests(hat: Hat, tally: _Tally, held: Placed | None) -> Tests:
     """`held` has all the rows, where they are few."""
-    if not hat.estimate.unexplained:
+    if not hat.estimate.residual_share:
         return Tests()
-    n, statistic = hat.estimate.spectrum.scaling.count, tally.steps.squares / hat.estimate.unexplained
+    n, statistic = hat.estimate.spectrum.scaling.count, tally.steps.squares / hat.estimate.residual_share
     if tally.sums is None or hat.df < 2:  # With one degree of freedom the design alone shapes the residuals.
         return Tests(DurbinWatson.of(statistic))
     serial, ranked = approximate_test(statistic, tally.steps, n, hat.df), ShapiroWilk()

@@ -65,8 +65,8 @@ def breusch_pagan(products: Array) -> BreuschPagan:
 
 def sandwich_sums(placed: Placed) -> Array:
     """The HC0, HC2 and HC3 variances over the usual ones, for each coefficient. They add across blocks."""
-    squares, slack = placed.counts * placed.standardized**2, placed.slack
-    return np.array([squares, squares / slack, squares / slack**2]) @ np.square(placed.pulls)
+    squares, one_minus_h = placed.counts * placed.standardized**2, placed.one_minus_h
+    return np.array([squares, squares / one_minus_h, squares / one_minus_h**2]) @ np.square(placed.pulls)
 
 
 def robust_terms(fit: Fit, sums: Array) -> tuple[RobustTerm, ...]:

@@ -142,12 +142,12 @@ class Fit(ModelResult):
                 ols_estimate=float(exact.estimates[index]),
                 p_value=float(exact.p_values[index]),
                 contradicted=bool(
-                    exact.p_values[index] < SIGNIFICANCE or not self.model.spectrum.unexplained
+                    exact.p_values[index] < SIGNIFICANCE or not self.model.spectrum.residual_share
                 ),
             )
             for index in np.flatnonzero(self._sign_flipped)
         ]
-        perfect = [Finding("exact_fit")] if not self.estimate.unexplained else []
+        perfect = [Finding("exact_fit")] if not self.estimate.residual_share else []
         return (*self.model.findings, *self.notes, *perfect, *flips)
 
     @property

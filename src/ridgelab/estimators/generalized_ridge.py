@@ -70,7 +70,7 @@ def _k_by_rule(spectrum: Spectrum, rule: str) -> Array:
 
     With t² = λα²/s², repeating k = s²/(fα)² ends at f = ½ + √(¼ − 1/t²), or at 0 if t² < 4.
     """
-    if not spectrum.unexplained:
+    if not spectrum.residual_share:
         return np.zeros(spectrum.rank)
     squares = pooled(spectrum.values, spectrum.coordinates**2)
     if rule == "hemmerle":

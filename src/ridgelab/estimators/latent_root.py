@@ -84,13 +84,13 @@ class _Analysis:
         Tied vectors can be rotated until one has all of their loading, and the rest then add nothing
         to either sum. So a tie is judged by that one. An exact fit has no noise to remove.
         """
-        factor = np.diag(np.sqrt(np.append(spectrum.values, spectrum.unexplained)))
+        factor = np.diag(np.sqrt(np.append(spectrum.values, spectrum.residual_share)))
         factor[-1, :-1] = np.sqrt(spectrum.values) * spectrum.coordinates
         vectors, singular, _ = np.linalg.svd(factor)
         roots = singular**2
         loadings = np.sqrt(pooled(roots, vectors[-1] ** 2) * group_sizes(roots))
         small = (pooled(roots, roots) < root_cutoff) & (loadings < loading_cutoff)
-        return _Analysis(spectrum, roots, vectors, loadings, small & (spectrum.unexplained > 0))
+        return _Analysis(spectrum, roots, vectors, loadings, small & (spectrum.residual_share > 0))
 
     def estimate(self) -> Estimate:
         if not self.dropped.any():

@@ -72,7 +72,7 @@ def _press_d(model: Model) -> float:
     def sums(rows: Rows) -> Array:
         ridge, least_squares = Scored.of(spectrum, rows).left_out_residuals(np.array([1.0, 0.0])).T
         gap = ridge - least_squares
-        return np.stack([ridge, gap]) @ (gap if rows.mass is None else gap * rows.mass)
+        return np.stack([ridge, gap]) @ (gap if rows.case_weights is None else gap * rows.case_weights)
 
     top, bottom = model.map_rows(sums)
-    return float(top / bottom) if bottom and spectrum.unexplained else 1.0
+    return float(top / bottom) if bottom and spectrum.residual_share else 1.0

@@ -59,9 +59,9 @@ class LeastSquaresFit(Fit):
         estimate, spectrum = self.estimate, self.estimate.spectrum
         zero_order = spectrum.expand(spectrum.values * spectrum.coordinates)
         part = estimate.standardized * reciprocal(np.sqrt(estimate.vif), estimate.in_fit)
-        left = np.hypot(part, np.sqrt(estimate.unexplained))
+        left = np.hypot(part, np.sqrt(estimate.residual_share))
         # In an exact fit, a term that plays no part has nothing left to correlate with.
-        defined = left > (0 if estimate.unexplained else 1e-12)
+        defined = left > (0 if estimate.residual_share else 1e-12)
         partial = np.where(defined, part * reciprocal(left, defined), np.nan)
         columns = (per_term(estimate, np.clip(r, -1, 1)).tolist() for r in (zero_order, partial, part))
         return tuple(map(TermCorrelation, self.model.names, *columns))
@@ -115,7 +115,7 @@ def _block_steps(model: Model, columns: Sequence[Sequence[int]]) -> tuple[Step, 
     steps = []
     for number, kept in enumerate(columns, 1):
         spectrum = model.keep(kept).independent
-        after = Stage(spectrum.rank, spectrum.unexplained)
+        after = Stage(spectrum.rank, spectrum.residual_share)
         steps.append(step_between(before, after, totals, number, model.names[start : len(kept)]))
         before, start = after, len(kept)
     return tuple(steps)

@@ -95,8 +95,8 @@ def _tails(parts: Array) -> Array:
 
 def _generalized(spectrum: Spectrum, ends: NDArray[np.intp]) -> Array:
     scaling = spectrum.scaling
-    unexplained = spectrum.unexplained + _tails(spectrum.values * spectrum.coordinates**2)[ends]
-    rmse = np.sqrt(unexplained / scaling.mass) * scaling.response_length
+    residual_share = spectrum.residual_share + _tails(spectrum.values * spectrum.coordinates**2)[ends]
+    rmse = np.sqrt(residual_share / scaling.total_weight) * scaling.response_length
     return rmse * scaling.count / (scaling.count - 1 - ends)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ridgelab.estimators.fit import Fit
 from ridgelab.model import Model, check_shrinkable
 from ridgelab.numerics.estimate import Estimate
-from ridgelab.tuning import principles
+from ridgelab.tuning import trace_rule
 from ridgelab.tuning.choice import Choice, choose_k
 from ridgelab.tuning.expectations import Bounds, Signs, expectations_of
 from ridgelab.tuning.folds import ModelSample
@@ -41,15 +41,15 @@ class RidgeFit(Fit):
     @cached_property
     def cap(self) -> float:
         """The data reject any larger k at the 5% level. Infinite if they reject none, NaN if wide."""
-        return principles.cap(self.estimate.spectrum)
+        return trace_rule.cap(self.estimate.spectrum)
 
     @property
     def equivalents(self) -> Equivalents:
         scaling = self.estimate.spectrum.scaling
         return Equivalents(
-            sklearn_alpha=self.k * scaling.mass,
-            mass_lambda=np.nan if self.model.weighting.weights else self.k * scaling.mass,
-            glmnet_lambda=self.k * scaling.response_length / np.sqrt(scaling.mass),
+            sklearn_alpha=self.k * scaling.total_weight,
+            mass_lambda=np.nan if self.model.weighting.weights else self.k * scaling.total_weight,
+            glmnet_lambda=self.k * scaling.response_length / np.sqrt(scaling.total_weight),
         )
 
     def content(self) -> dict[str, Any]:

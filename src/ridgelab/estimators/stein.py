@@ -46,7 +46,7 @@ def _factor(spectrum: Spectrum, rule: str) -> tuple[float, float]:
     """c and 1 − c, each without cancellation."""
     squares = spectrum.coordinates**2
     if rule == "james_stein":
-        removed = max(spectrum.rank - 2, 0) * spectrum.unexplained / (spectrum.df_residual + 2)
+        removed = max(spectrum.rank - 2, 0) * spectrum.residual_share / (spectrum.df_residual + 2)
         kept = max(float(spectrum.values @ squares) - removed, 0.0)
     else:
         kept, removed = float(squares.sum()), spectrum.variance * float((1 / spectrum.values).sum())

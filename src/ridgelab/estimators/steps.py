@@ -14,7 +14,7 @@ class Stage(NamedTuple):
     """One model of a sequence."""
 
     rank: int
-    unexplained: float
+    residual_share: float
     """1 − R²."""
 
 
@@ -69,10 +69,10 @@ def step_between(
     """The step in which `terms` were entered or removed."""
     small, large = (after, before) if removal else (before, after)
     df_change, df_large = large.rank - small.rank, totals.df - large.rank
-    gain = max(small.unexplained - large.unexplained, 0.0) if df_change else 0.0
-    f = ratio(ratio(gain, df_change), ratio(large.unexplained, df_large))
-    r_squared, df = max(1 - after.unexplained, 0.0), totals.df - after.rank
-    rss, size = after.unexplained * totals.total, after.rank + totals.intercept + 1
+    gain = max(small.residual_share - large.residual_share, 0.0) if df_change else 0.0
+    f = ratio(ratio(gain, df_change), ratio(large.residual_share, df_large))
+    r_squared, df = max(1 - after.residual_share, 0.0), totals.df - after.rank
+    rss, size = after.residual_share * totals.total, after.rank + totals.intercept + 1
     deviance = totals.n * (np.log(2 * np.pi * rss / totals.n) + 1) - totals.log_weights if rss else np.nan
     return Step(
         step=number,
@@ -80,7 +80,7 @@ def step_between(
         removed=terms if removal else (),
         r=float(np.sqrt(r_squared)),
         r_squared=r_squared,
-        adj_r_squared=1 - ratio(after.unexplained * totals.df, df),
+        adj_r_squared=1 - ratio(after.residual_share * totals.df, df),
         sigma=float(np.sqrt(ratio(rss, df))),
         r_squared_change=-gain if removal else gain,
         f_change=f,

@@ -90,13 +90,13 @@ def mark(p_value: float) -> str:
 def fit_summary(estimate: Estimate) -> FitSummary:
     spectrum, r_squared = estimate.spectrum, estimate.r_squared
     count, df = spectrum.scaling.count, spectrum.df_residual
-    f = ratio(ratio(r_squared, spectrum.rank), ratio(estimate.unexplained, df))
+    f = ratio(ratio(r_squared, spectrum.rank), ratio(estimate.residual_share, df))
     log_likelihood, parameters = _log_likelihood(estimate), spectrum.rank + spectrum.scaling.intercept + 1
     return FitSummary(
         n=whole_if_exact(count),
         r=np.sqrt(r_squared) if r_squared >= 0 else np.nan,
         r_squared=r_squared,
-        adj_r_squared=1 - ratio(estimate.unexplained * (count - spectrum.scaling.intercept), df),
+        adj_r_squared=1 - ratio(estimate.residual_share * (count - spectrum.scaling.intercept), df),
         sigma=np.sqrt(ratio(estimate.rss, df)),
         rss=estimate.rss,
         f=f,

@@ -104,7 +104,7 @@ def trace_at(model: Model, k: Array, automatic: bool = False) -> Trace:
     return Trace(
         model,
         k,
-        r_squared=1 - criteria.unexplained(spectrum, k),
+        r_squared=1 - criteria.residual_share(spectrum, k),
         standardized=(filters * spectrum.coordinates) @ spectrum.vectors.T + absent,
         vif=(filters**2 / spectrum.values) @ spectrum.squared_vectors.T + absent,
         effective_df=filters.sum(axis=1),

@@ -36,19 +36,21 @@ class RiskCurves:
 
 def prediction_errors(trace: Trace) -> PredictionErrors:
     """At each k of `trace`. Reads the rows again."""
-    model, mass = trace.model, trace.model.spectrum.scaling.mass
-    return PredictionErrors(np.sqrt(trace.gcv * (model.n / mass)), np.sqrt(press(model, trace.k) / mass))
+    model, total_weight = trace.model, trace.model.spectrum.scaling.total_weight
+    return PredictionErrors(
+        np.sqrt(trace.gcv * (model.n / total_weight)), np.sqrt(press(model, trace.k) / total_weight)
+    )
 
 
 def has_risk(model: Model) -> bool:
     """Whether least squares gives an estimate of the error variance that is above 0."""
-    return model.has_least_squares and model.spectrum.unexplained > 0
+    return model.has_least_squares and model.spectrum.residual_share > 0
 
 
 def plug_in_risk(model: Model) -> RiskCurves:
     """The exact curves, were the least-squares coefficients and error variance the true ones."""
     spectrum = model.spectrum
-    risk = RidgeRisk(spectrum.values, spectrum.coordinates, spectrum.unexplained / spectrum.df_residual)
+    risk = RidgeRisk(spectrum.values, spectrum.coordinates, spectrum.residual_share / spectrum.df_residual)
     best = risk.best_k()
     k = np.linspace(0, _REACH * best, _POINTS)
     return RiskCurves(k, risk.variance(k), risk.squared_bias(k), risk.mse(k), best)

@@ -38,7 +38,7 @@ def passed_over(source: Source, names: Sequence[str]) -> list[Finding]:
     """A finding for each of these text columns that is empty, or that has a different label in every row."""
     if not names:
         return []
-    tallies = source.fold(dict.fromkeys(names, "text"), partial(_tally_labels, names), _merge_labels)
+    tallies = source.reduce_parts(dict.fromkeys(names, "text"), partial(_tally_labels, names), _merge_labels)
     return [
         Finding("label_column" if tally.seen else "empty_column", column=name)
         for name, tally in zip(names, tallies, strict=True)
@@ -79,7 +79,7 @@ class LevelSurvey:
 
     def run(self, columns: Columns, wanted: Wanted) -> list[Factor]:
         """The factors with their levels in order."""
-        met = columns.source.fold(
+        met = columns.source.reduce_parts(
             {**wanted, **dict.fromkeys(self.weights, "number")}, self._tally, self._merge
         )
         return [

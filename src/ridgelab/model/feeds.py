@@ -29,7 +29,7 @@ _BLOCK_CELLS = 2**22
 
 class Feed(ABC):
     @abstractmethod
-    def fold(self, work: Work[T], merge: Merge[T]) -> tuple[T, Omissions]:
+    def reduce_parts(self, work: Work[T], merge: Merge[T]) -> tuple[T, Omissions]:
         """Run `work` on the complete rows of each part of the data, where that part lives, and merge."""
 
     def outline(self) -> "Feed":
@@ -50,7 +50,7 @@ class TableFeed(Feed):
     def outline(self) -> "TableFeed":
         return replace(self, design=self.design.outline())
 
-    def fold(self, work: Work[T], merge: Merge[T]) -> tuple[T, Omissions]:
+    def reduce_parts(self, work: Work[T], merge: Merge[T]) -> tuple[T, Omissions]:
         design, weighting = self.design, self.weighting  # A cluster is sent these, and not the source.
         step = max(_BLOCK_CELLS // (len(design.names) + 1), 1024)
 
@@ -60,7 +60,7 @@ class TableFeed(Feed):
             rows = (_complete_rows(piece, design, weighting, omitted) for piece in pieces)
             return work(filter(len, rows)), omitted
 
-        return self.source.fold(self.wanted, on_part, lambda a, b: (merge(a[0], b[0]), a[1] + b[1]))
+        return self.source.reduce_parts(self.wanted, on_part, lambda a, b: (merge(a[0], b[0]), a[1] + b[1]))
 
 
 def _complete_rows(block: Block, design: Design, weighting: Weighting, omitted: Omissions) -> Rows:
@@ -90,7 +90,7 @@ class ArrayFeed(Feed):
     trusted: bool = True
     """Skips the search for missing values. One that is there shows in the summary, which is then redone."""
 
-    def fold(self, work: Work[T], merge: Merge[T]) -> tuple[T, Omissions]:
+    def reduce_parts(self, work: Work[T], merge: Merge[T]) -> tuple[T, Omissions]:
         omitted = Omissions()
         return work(filter(len, self._pieces(omitted))), omitted
 

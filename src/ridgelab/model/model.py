@@ -308,7 +308,7 @@ class Model:
         model._basis = wide_spectrum(rows, model.rounding) if wide else summary_of(rows, model.rounding)
         return model
 
-    def fold_rows(self, work: Work[T], merge: Merge[T]) -> T:
+    def reduce_parts(self, work: Work[T], merge: Merge[T]) -> T:
         """Read the rows again: `work` gets the blocks of each part in order, on the machine that has it.
 
         A part may be empty. Outcomes are merged in order. On a cluster both functions are sent to the
@@ -318,8 +318,10 @@ class Model:
             return work(iter([self._held]))
         indices = self._indices
         if indices == tuple(range(len(self.full_design.names))):
-            return self._feed.fold(work, merge)[0]
-        return self._feed.fold(lambda blocks: work(rows.with_terms(indices) for rows in blocks), merge)[0]
+            return self._feed.reduce_parts(work, merge)[0]
+        return self._feed.reduce_parts(
+            lambda blocks: work(rows.with_terms(indices) for rows in blocks), merge
+        )[0]
 
     def map_rows(self, work: Callable[[Rows], T], merge: Merge[T] = operator.add) -> T:
         """Read the rows again: `work` on each block, on all cores, with the outcomes merged in order."""
@@ -331,8 +333,8 @@ class Model:
         def merged(first: list[T], second: list[T]) -> list[T]:
             return [merge(first[0], second[0])] if first and second else first or second
 
-        return self.fold_rows(on_part, merged)[0]
+        return self.reduce_parts(on_part, merged)[0]
 
     def all_rows(self) -> Rows:
         """Every row used, in memory at once. For small data, and for what the user asks for row by row."""
-        return Rows.joined(self.fold_rows(list, operator.add))
+        return Rows.joined(self.reduce_parts(list, operator.add))

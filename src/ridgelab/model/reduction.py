@@ -64,7 +64,7 @@ def reduce_rows(feed: Feed, design: Design, rounding: Array) -> Reduction:
 
 
 def _one_pass(feed: Feed, rounding: Array, plan: Plan | None) -> tuple[Summary | None, Omissions]:
-    return feed.fold(partial(summarize, rounding=rounding, plan=plan), _merged)
+    return feed.reduce_parts(partial(summarize, rounding=rounding, plan=plan), _merged)
 
 
 def _merged(first: Summary | None, second: Summary | None) -> Summary | None:
@@ -83,7 +83,7 @@ def _few_rows(feed: Feed, terms: int) -> bool:
                 break
         return seen
 
-    rows, observations = feed.outline().fold(count, operator.add)[0]
+    rows, observations = feed.outline().reduce_parts(count, operator.add)[0]
     wide = rows <= enough and is_wide(rows, observations, terms)
     if (not wide and terms > MAX_ORDER) or rows * terms * wide > MAX_WIDE_CELLS:
         raise LimitError(
@@ -100,7 +100,7 @@ def _few_rows(feed: Feed, terms: int) -> bool:
 
 
 def _wide(feed: Feed, names: tuple[str, ...], rounding: Array) -> Reduction:
-    parts, omitted = feed.fold(list, operator.add)
+    parts, omitted = feed.reduce_parts(list, operator.add)
     if not parts:
         raise _no_rows(omitted)
     try:

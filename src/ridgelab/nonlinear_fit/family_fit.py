@@ -139,7 +139,7 @@ class Points:
         products = tuple(Call("*", (Name(name), term)) for name, term in zip(estimates, terms, strict=True))
         expression = Sum(products, (1,) * len(products))
         design = gradients(expression, {"t": self.t, **estimates}, list(estimates), self.t.shape)[1]
-        design *= np.sqrt(self.sample.mass)[:, None]
+        design *= np.sqrt(self.sample.case_weights)[:, None]
         sizes = column_sizes(design)
         root = line.sigma * np.linalg.pinv(np.linalg.qr(design / sizes, mode="r"), rcond=0) / sizes[:, None]
         inverse = self.expression(family.inverse) if family.inverse else None

@@ -74,7 +74,7 @@ def fit_sample(sample: Sample, model: Specification, seed: int, level: float) ->
     expression = substitute(
         model.expression, lambda n: Number(model.fixed[n]) if n in model.fixed else Name(n)
     )
-    roots = np.sqrt(sample.mass)
+    roots = np.sqrt(sample.case_weights)
     unit = float(column_sizes((sample.y * roots)[:, None])[0])
     columns = {name: sample.columns[name] for name in model.variables}
     problem = Problem(expression, model.free, columns, sample.y, roots / unit, *model.limits)

@@ -60,7 +60,7 @@ class Sample:
         return np.ones(len(self.numbers)) if name is None else self.columns[name]
 
     @cached_property
-    def mass(self) -> Array:
+    def case_weights(self) -> Array:
         """What each row's square is multiplied by in a sum of squares."""
         return self.weights * self.counts
 
@@ -71,12 +71,12 @@ class Sample:
 
     @np.errstate(over="ignore")
     def sum_of_squares(self, fitted: Array | float) -> float:
-        return float(self.mass @ (self.y - fitted) ** 2)
+        return float(self.case_weights @ (self.y - fitted) ** 2)
 
     @cached_property
     def total(self) -> float:
         """The sum of squares about the mean."""
-        return self.sum_of_squares(np.average(self.y, weights=self.mass)) if np.ptp(self.y) else 0.0
+        return self.sum_of_squares(np.average(self.y, weights=self.case_weights)) if np.ptp(self.y) else 0.0
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -175,7 +175,7 @@ def read_sample(
             gathered = gathered + _complete_rows(block, needed, weighting, limit)
         return gathered
 
-    gathered = source.fold(wanted, gather, _Gathered.__add__)
+    gathered = source.reduce_parts(wanted, gather, _Gathered.__add__)
     pieces = gathered.pieces or [(np.empty(0, np.int64), dict.fromkeys(wanted, np.empty(0)))]
     columns = {name: np.concatenate([values[name] for _, values in pieces]) for name in wanted}
     numbers = np.concatenate([numbers for numbers, _ in pieces])

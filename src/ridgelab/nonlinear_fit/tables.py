@@ -50,9 +50,14 @@ class Goodness:
 
 
 def goodness(sample: Sample, rss: float, parameters: int) -> Goodness:
-    df, unexplained = sample.n - parameters, ratio(rss, sample.total)
+    df, residual_share = sample.n - parameters, ratio(rss, sample.total)
     return Goodness(
-        sample.n, 1 - unexplained, 1 - unexplained * (sample.n - 1) / df, float(np.sqrt(rss / df)), rss, df
+        sample.n,
+        1 - residual_share,
+        1 - residual_share * (sample.n - 1) / df,
+        float(np.sqrt(rss / df)),
+        rss,
+        df,
     )
 
 

@@ -103,12 +103,19 @@ class _Totals:
 
     @np.errstate(invalid="ignore", over="ignore")
     def summary(self, plan: Plan, rounding: Array) -> Summary:
-        mass, sums = self.products[-1, -1], self.products[-1, :-1]
-        offset = sums / mass
+        total_weight, sums = self.products[-1, -1], self.products[-1, :-1]
+        offset = sums / total_weight
         scatter = self.products[:-1, :-1] - sums[:, None] * offset[None, :]
         error = plan.precision.error * self.products.hi.diagonal()[:-1]
         return Summary(
-            self.rows, self.count, mass, offset + plan.shift, scatter, error, rounding, self.log_weights
+            self.rows,
+            self.count,
+            total_weight,
+            offset + plan.shift,
+            scatter,
+            error,
+            rounding,
+            self.log_weights,
         )
 
 
@@ -133,7 +140,7 @@ def _shift(rows: Rows) -> Array:
     values = np.column_stack([rows.x, rows.y]).astype(np.float64, copy=False)
     spread = np.ptp(values, axis=0)
     grid = np.ldexp(1.0, np.frexp(spread)[1] - 10)
-    near_mean = np.round(np.average(values, axis=0, weights=rows.mass) / grid) * grid
+    near_mean = np.round(np.average(values, axis=0, weights=rows.case_weights) / grid) * grid
     return np.where(spread > 0, near_mean, values[0])
 
 
@@ -141,7 +148,7 @@ def _shift(rows: Rows) -> Array:
 def _totals(rows: Rows, plan: Plan) -> _Totals:
     if plan.precision is Precision.PLAIN:
         products = DD.of(_plain(rows, plan.shift))
-    elif plan.precision is Precision.SPLIT and rows.mass is None and rows.x_low is None:
+    elif plan.precision is Precision.SPLIT and rows.case_weights is None and rows.x_low is None:
         products = _split(rows, plan.shift)
     else:
         products = _full(rows, plan.shift)
@@ -169,8 +176,8 @@ def _plain(rows: Rows, shift: Array) -> Array:
         values = _shifted(piece, shift, buffer)
         if piece.x_low is not None:
             values[:, :-2] += piece.x_low
-        if (mass := piece.mass) is not None:
-            values = values * np.sqrt(mass)[:, None]
+        if (case_weights := piece.case_weights) is not None:
+            values = values * np.sqrt(case_weights)[:, None]
         total += values.T @ values
     return total
 

@@ -21,9 +21,9 @@ def just_above_zero(spectrum: Spectrum, k: Numbers) -> Numbers:
     return np.where(k == 0, smallest_k(spectrum.values), k)
 
 
-def unexplained(spectrum: Spectrum, k: Numbers) -> Numbers:
+def residual_share(spectrum: Spectrum, k: Numbers) -> Numbers:
     """RSS(k)/SST."""
-    return spectrum.unexplained + (spectrum.values * spectrum.coordinates**2) @ shrinkage(spectrum, k) ** 2
+    return spectrum.residual_share + (spectrum.values * spectrum.coordinates**2) @ shrinkage(spectrum, k) ** 2
 
 
 def effective_residual_df(spectrum: Spectrum, k: Numbers) -> Numbers:
@@ -34,5 +34,5 @@ def effective_residual_df(spectrum: Spectrum, k: Numbers) -> Numbers:
 def gcv(spectrum: Spectrum, k: Numbers) -> Numbers:
     """Generalized cross-validation, n·RSS(k)/(n − 1 − tr H)², in the squared units of the response."""
     k = just_above_zero(spectrum, k)
-    rss = unexplained(spectrum, k) * spectrum.scaling.response_length**2
+    rss = residual_share(spectrum, k) * spectrum.scaling.response_length**2
     return spectrum.scaling.count * rss / effective_residual_df(spectrum, k) ** 2

@@ -37,7 +37,7 @@ def decompose(
     varying[list(without)] = False
     scaling = Scaling(
         count=summary.count,
-        mass=float(summary.mass.hi),
+        total_weight=float(summary.total_weight.hi),
         intercept=intercept,
         means=summary.mean.hi[:-1],
         inverse_lengths=reciprocal(lengths, varying)[:-1],
@@ -66,16 +66,16 @@ def _in_doubles(summary: Summary, scaling: Scaling, quick: bool) -> TallSpectrum
             return None
     vectors = vectors * signs(vectors)
     coordinates = joint[-1, :-1] @ vectors / values
-    unexplained, solution = joint[-1, -1] - values @ coordinates**2, None
-    if not quick or unexplained < 1e-7 * (1 + coordinates @ coordinates):
+    residual_share, solution = joint[-1, -1] - values @ coordinates**2, None
+    if not quick or residual_share < 1e-7 * (1 + coordinates @ coordinates):
         raw_vectors = vectors * inverse[:-1, None]
         slopes, rss = _refined(
             summary, raw_vectors @ coordinates * scaling.response_length, raw_vectors, values
         )
-        unexplained = _beyond_noise(rss * inverse[-1] ** 2, summary, vectors @ coordinates)
-        solution = _least_squares(summary, slopes, exact=not unexplained)
+        residual_share = _beyond_noise(rss * inverse[-1] ** 2, summary, vectors @ coordinates)
+        solution = _least_squares(summary, slopes, exact=not residual_share)
     projected = (summary.mean.hi * inverse)[:-1] @ vectors
-    return TallSpectrum(scaling, values, coordinates, float(unexplained), solution, (), vectors, projected)
+    return TallSpectrum(scaling, values, coordinates, float(residual_share), solution, (), vectors, projected)
 
 
 def _refined(summary: Summary, slopes: Array, raw_vectors: Array, values: Array) -> tuple[DD, float]:
@@ -98,7 +98,9 @@ def _least_squares(summary: Summary, slopes: DD, *, exact: bool) -> LeastSquares
     noise = max(share, _ARITHMETIC_NOISE) * summary.lengths[-1]
     slopes = slopes * np.where(np.abs(parts) > noise, 1.0, 0.0)
     intercept = float((summary.mean[-1] - (summary.mean[:-1] * slopes).sum()).hi)
-    return LeastSquares(slopes.hi, intercept if abs(intercept) * np.sqrt(summary.mass.hi) > noise else 0.0)
+    return LeastSquares(
+        slopes.hi, intercept if abs(intercept) * np.sqrt(summary.total_weight.hi) > noise else 0.0
+    )
 
 
 def _noise_floor(summary: Summary, standardized: Array) -> float:
@@ -107,9 +109,9 @@ def _noise_floor(summary: Summary, standardized: Array) -> float:
     return min(float(np.append(standardized, 1.0) ** 2 @ noise**2), LARGEST_NOISE)
 
 
-def _beyond_noise(unexplained: float | Array, summary: Summary, standardized: Array) -> float:
-    """`unexplained`, or 0 where the fit is exact but for rounding."""
-    return float(unexplained) if unexplained > _noise_floor(summary, standardized) else 0.0
+def _beyond_noise(residual_share: float | Array, summary: Summary, standardized: Array) -> float:
+    """`residual_share`, or 0 where the fit is exact but for rounding."""
+    return float(residual_share) if residual_share > _noise_floor(summary, standardized) else 0.0
 
 
 def _in_double_doubles(summary: Summary, scaling: Scaling) -> TallSpectrum:
@@ -123,7 +125,9 @@ def _in_double_doubles(summary: Summary, scaling: Scaling) -> TallSpectrum:
     factor = graded_factor(joint[:-1, :-1], DD.hstack([joint[:-1, -1:], means[:, None]]), kept)
     explained, whitened_means, whitener = factor[:, size], factor.hi[:, size + 1], factor[:, size + 2 :]
     standardized = (whitener * explained[:, None]).sum()
-    unexplained = _beyond_noise((joint[-1, -1] - (explained * explained).sum()).hi, summary, standardized.hi)
+    residual_share = _beyond_noise(
+        (joint[-1, -1] - (explained * explained).sum()).hi, summary, standardized.hi
+    )
 
     vectors, roots, rotation = graded_svd(factor.hi[:, :size].T, ratio=1e-3)
     flips = signs(vectors)
@@ -132,13 +136,13 @@ def _in_double_doubles(summary: Summary, scaling: Scaling) -> TallSpectrum:
     if relations:
         named = tuple(_in_original_units(relation, summary) for relation in relations)
         return TallSpectrum(
-            scaling, roots**2, coordinates, unexplained, None, named, vectors, means.hi @ vectors
+            scaling, roots**2, coordinates, residual_share, None, named, vectors, means.hi @ vectors
         )
     projected = _better(means.hi[:, None], vectors, whitened_means[:, None], rotation, roots)[0]
     basis = _better(np.eye(size), vectors, whitener.hi, rotation, roots)
     slopes = standardized * inverse[:-1] / inverse[-1] if inverse[-1] else standardized
-    solution = _least_squares(summary, slopes, exact=not unexplained)
-    return TallSpectrum(scaling, roots**2, coordinates, unexplained, solution, (), basis, projected)
+    solution = _least_squares(summary, slopes, exact=not residual_share)
+    return TallSpectrum(scaling, roots**2, coordinates, residual_share, solution, (), basis, projected)
 
 
 def _better(direct: Array, vectors: Array, whitened: Array, rotation: Array, factors: Array) -> Array:
@@ -152,7 +156,7 @@ def _in_original_units(relation: Relation, summary: Summary) -> Relation:
     lengths, means = summary.lengths[:-1], summary.mean.hi[:-1]
     coefficients = relation.coefficients * lengths[relation.term] / lengths
     constant = means[relation.term] - coefficients @ means
-    sizes = np.abs(means) + lengths / np.sqrt(summary.mass.hi)
+    sizes = np.abs(means) + lengths / np.sqrt(summary.total_weight.hi)
     rounding = 1e3 * summary.rounding.max() * (np.abs(coefficients) @ sizes)
     return Relation(relation.term, coefficients, float(constant) if abs(constant) > rounding else 0.0)
 

@@ -68,20 +68,20 @@ class Estimate:
         return float(scaling.response_mean - at_means)
 
     @property
-    def unexplained(self) -> float:
+    def residual_share(self) -> float:
         """1 − R², as a sum of positive parts."""
-        return self.spectrum.unexplained + float(self.spectrum.values @ self.removed**2)
+        return self.spectrum.residual_share + float(self.spectrum.values @ self.removed**2)
 
     @property
     def r_squared(self) -> float:
         """1 − RSS/SST, in a form that keeps its digits near 0 as well as near 1."""
-        if self.unexplained < 0.5:
-            return 1 - self.unexplained
+        if self.residual_share < 0.5:
+            return 1 - self.residual_share
         return float(self.spectrum.values @ (self.coordinates * (self.spectrum.coordinates + self.removed)))
 
     @property
     def rss(self) -> float:
-        return self.unexplained * self.spectrum.scaling.response_length**2
+        return self.residual_share * self.spectrum.scaling.response_length**2
 
     @property
     def effective_df(self) -> float:
@@ -107,7 +107,7 @@ class Estimate:
     @property
     def intercept_variance(self) -> float:
         """Var(intercept)/σ²."""
-        return 1 / self.spectrum.scaling.mass + float(
+        return 1 / self.spectrum.scaling.total_weight + float(
             self.spectrum.mean_coordinates**2 @ self.component_variances
         )
 

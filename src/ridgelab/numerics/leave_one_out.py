@@ -28,20 +28,20 @@ class Scored:
     squares: Array
     residuals: Array
     """e(0), on the correlation scale."""
-    slack: Array
+    one_minus_h: Array
     """1 − h(0)."""
 
     @staticmethod
     def of(spectrum: Spectrum, rows: Rows) -> "Scored":
         scaling, scores = spectrum.scaling, spectrum.scores(rows)
         squares = np.square(scores)
-        leverage = scaling.intercept / scaling.mass + squares @ (1 / spectrum.values)
-        slack = 1 - (leverage if rows.weights is None else leverage * rows.weights)
+        leverage = scaling.intercept / scaling.total_weight + squares @ (1 / spectrum.values)
+        one_minus_h = 1 - (leverage if rows.weights is None else leverage * rows.weights)
         centred = (rows.y - scaling.response_mean) / (scaling.response_length or 1.0)
         residuals = centred - scores @ spectrum.coordinates
-        alone = (slack < ALONE) | (spectrum.df_residual == 0)
-        slack[alone] = residuals[alone] = 0
-        return Scored(spectrum, rows, scores, squares, residuals, slack)
+        alone = (one_minus_h < ALONE) | (spectrum.df_residual == 0)
+        one_minus_h[alone] = residuals[alone] = 0
+        return Scored(spectrum, rows, scores, squares, residuals, one_minus_h)
 
     def left_out_residuals(self, k: Numbers) -> Numbers:
         """Rows by k, on the correlation scale. Where a row is alone, k = 0 gives the limit from above."""
@@ -49,17 +49,17 @@ class Scored:
         shares = shrinkage(spectrum, just_above_zero(spectrum, k))
         residuals = _product(self.scores, spectrum.coordinates[:, None] * shares)
         residuals += self.residuals[:, None]
-        slack = _product(self.squares, shares / spectrum.values[:, None])
+        one_minus_h = _product(self.squares, shares / spectrum.values[:, None])
         if self.rows.weights is not None:
-            slack *= self.rows.weights[:, None]
-        slack += self.slack[:, None]
-        residuals /= slack
+            one_minus_h *= self.rows.weights[:, None]
+        one_minus_h += self.one_minus_h[:, None]
+        residuals /= one_minus_h
         return residuals
 
     def press(self, k: Numbers) -> Numbers:
         """These rows' part of the prediction sum of squares at each k, in the response's squared units."""
-        residuals, mass = self.left_out_residuals(k), self.rows.mass
-        weighted = residuals if mass is None else residuals * mass[:, None]
+        residuals, case_weights = self.left_out_residuals(k), self.rows.case_weights
+        weighted = residuals if case_weights is None else residuals * case_weights[:, None]
         return np.einsum("ij,ij->j", weighted, residuals) * self.spectrum.scaling.response_length**2
 
 

@@ -36,7 +36,7 @@ class Rows:
         return len(self) if self.counts is None else float(self.counts.sum())
 
     @property
-    def mass(self) -> Array | None:
+    def case_weights(self) -> Array | None:
         """Each row's weight in a sum of squares: its weight times its count."""
         if self.weights is None or self.counts is None:
             return self.counts if self.weights is None else self.weights

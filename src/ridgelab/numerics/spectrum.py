@@ -18,7 +18,7 @@ class Scaling:
     """What takes the data to the correlation scale, where every column has mean 0 and length 1."""
 
     count: float
-    mass: float
+    total_weight: float
     intercept: bool
     means: Array
     inverse_lengths: Array
@@ -50,7 +50,7 @@ class Spectrum(ABC):
     """λ, positive and largest first."""
     coordinates: Array
     """α = V′β, for the standardized least-squares coefficients β."""
-    unexplained: float
+    residual_share: float
     """1 − R² of least squares."""
     solution: LeastSquares | None
     """Present where it is unique and has been refined."""
@@ -69,7 +69,7 @@ class Spectrum(ABC):
     @property
     def variance(self) -> float:
         """s² on this scale, or NaN where no degrees of freedom are left for it."""
-        return self.unexplained / self.df_residual if self.df_residual else np.nan
+        return self.residual_share / self.df_residual if self.df_residual else np.nan
 
     @property
     @abstractmethod

@@ -21,7 +21,7 @@ class Summary:
     rows: int
     count: float
     """The number of observations: `rows`, or the sum of the frequencies."""
-    mass: DD
+    total_weight: DD
     """The sum of the weights over the observations."""
     mean: DD
     scatter: DD
@@ -34,15 +34,15 @@ class Summary:
     """The sum of the logarithms of the weights, for the likelihood."""
 
     def __add__(self, other: "Summary") -> "Summary":
-        mass = self.mass + other.mass
+        total_weight = self.total_weight + other.total_weight
         gap = other.mean - self.mean
-        step = gap * (other.mass / mass)
+        step = gap * (other.total_weight / total_weight)
         return Summary(
             self.rows + other.rows,
             self.count + other.count,
-            mass,
+            total_weight,
             self.mean + step,
-            self.scatter + other.scatter + (gap * self.mass)[:, None] * step[None, :],
+            self.scatter + other.scatter + (gap * self.total_weight)[:, None] * step[None, :],
             self.error + other.error,
             self.rounding,
             self.log_weights + other.log_weights,
@@ -61,7 +61,7 @@ class Summary:
 
     def about_zero(self) -> "Summary":
         """The summary for a model with no intercept: cross-products about zero."""
-        scatter = self.scatter + (self.mean * self.mass)[:, None] * self.mean[None, :]
+        scatter = self.scatter + (self.mean * self.total_weight)[:, None] * self.mean[None, :]
         return replace(self, mean=DD.zeros(len(self.error)), scatter=scatter)
 
     @property
@@ -72,7 +72,7 @@ class Summary:
     @property
     def noise(self) -> Array:
         """The length that rounding the stored values could account for, in each column."""
-        return rounding_noise(self.lengths, self.mean.hi, float(self.mass.hi), self.rounding)
+        return rounding_noise(self.lengths, self.mean.hi, float(self.total_weight.hi), self.rounding)
 
     @property
     def varying(self) -> Mask:
@@ -109,9 +109,9 @@ class Summary:
         return float((self.error * reciprocal(self.lengths, self.varying) ** 2).max())
 
 
-def rounding_noise(lengths: Array, means: Array, mass: float, rounding: Array) -> Array:
+def rounding_noise(lengths: Array, means: Array, total_weight: float, rounding: Array) -> Array:
     """How long a centred column could be from rounding alone, which acts on the uncentred values."""
-    return _ROUNDINGS * rounding * np.hypot(lengths, np.sqrt(mass) * means)
+    return _ROUNDINGS * rounding * np.hypot(lengths, np.sqrt(total_weight) * means)
 
 
 def whole_if_exact(count: float) -> float:

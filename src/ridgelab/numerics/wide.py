@@ -47,7 +47,7 @@ class WideSpectrum(Spectrum):
 
     def scores(self, rows: Rows) -> Array:
         if rows is self.rows:
-            return self.left * np.sqrt(self.values) / _root_mass(rows)
+            return self.left * np.sqrt(self.values) / _root_weights(rows)
         if self.right is not None or len(rows) >= self.rank:
             return super().scores(rows)
         # For a few rows, their products with the sample's rows cost less than forming V.
@@ -57,7 +57,7 @@ class WideSpectrum(Spectrum):
     @cached_property
     def _dual(self) -> Array:
         """The combinations of the centred rows that give V, but for the columns' lengths."""
-        return self.left * _root_mass(self.rows) / np.sqrt(self.values)
+        return self.left * _root_weights(self.rows) / np.sqrt(self.values)
 
     def _centred_slabs(self) -> Iterator[tuple[slice, Array]]:
         return ((slab, self.rows.x[:, slab] - self.scaling.means[slab]) for slab in _slabs(self.rows))
@@ -87,10 +87,10 @@ def wide_spectrum(rows: Rows, rounding: Array) -> WideSpectrum:
     products = map_reduce(slab_products, operator.add, _slabs(rows))
     assert products is not None
     response, (response_mean,), (response_inverse,) = _standardized(rows.y[:, None], rows, rounding[-1:])
-    mass = len(rows) if rows.mass is None else float(rows.mass.sum())
+    total_weight = len(rows) if rows.case_weights is None else float(rows.case_weights.sum())
     response_length = 1 / response_inverse if response_inverse else 0.0
     scaling = Scaling(
-        rows.count, mass, True, means, inverse, response_mean, response_length, rows.log_weights
+        rows.count, total_weight, True, means, inverse, response_mean, response_length, rows.log_weights
     )
 
     values, left = np.linalg.eigh(products)
@@ -100,11 +100,11 @@ def wide_spectrum(rows: Rows, rounding: Array) -> WideSpectrum:
     flips = signs(left)
     left, right = left * flips, None if right is None else right * flips
     explained = response[:, 0] @ left
-    unexplained = (
+    residual_share = (
         0.0 if len(values) == len(rows) - 1 else float(((response[:, 0] - left @ explained) ** 2).sum())
     )
     return WideSpectrum(
-        scaling, values, explained / np.sqrt(values), unexplained, None, (), rows, left, right
+        scaling, values, explained / np.sqrt(values), residual_share, None, (), rows, left, right
     )
 
 
@@ -112,14 +112,14 @@ def _by_singular_values(rows: Rows, scaling: Scaling, rounding: Array) -> tuple[
     scaled = _standardized(rows.x, rows, rounding[:-1])[0]
     right, roots, left_t = np.linalg.svd(scaled.T, full_matrices=False)
     offsets = scaling.means * scaling.inverse_lengths
-    noise = rounding_noise(np.ones(len(offsets)), offsets, scaling.mass, rounding[:-1])
+    noise = rounding_noise(np.ones(len(offsets)), offsets, scaling.total_weight, rounding[:-1])
     floor = max(RESOLUTION * roots[0], float(np.linalg.norm(noise)) / np.sqrt(len(rows)))
     rank = min(int((roots > floor).sum()), len(rows) - 1)
     return left_t[:rank].T, roots[:rank] ** 2, right[:, :rank]
 
 
-def _root_mass(rows: Rows) -> Array:
-    return np.ones((len(rows), 1)) if rows.mass is None else np.sqrt(rows.mass)[:, None]
+def _root_weights(rows: Rows) -> Array:
+    return np.ones((len(rows), 1)) if rows.case_weights is None else np.sqrt(rows.case_weights)[:, None]
 
 
 def _slabs(rows: Rows) -> list[slice]:
@@ -130,17 +130,19 @@ def _slabs(rows: Rows) -> list[slice]:
 @np.errstate(invalid="ignore", over="ignore")
 def _standardized(columns: Array, rows: Rows, rounding: Array) -> tuple[Array, Array, Array]:
     """The columns centred, weighted and of length 1; their means; and their inverse lengths."""
-    mass = np.ones(len(rows)) if rows.mass is None else rows.mass
+    case_weights = np.ones(len(rows)) if rows.case_weights is None else rows.case_weights
     # Differences from one row are small, so their mean is accurate however far off the origin is.
     centred = np.subtract(columns, columns[0], dtype=np.float64)
-    offsets = mass @ centred / mass.sum()
+    offsets = case_weights @ centred / case_weights.sum()
     centred -= offsets
-    if rows.mass is not None:
-        centred *= _root_mass(rows)
+    if rows.case_weights is not None:
+        centred *= _root_weights(rows)
     means = columns[0] + offsets
     lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred))
     if not np.isfinite(lengths).all():
         raise FloatingPointError
-    inverse = reciprocal(lengths, lengths > rounding_noise(lengths, means, float(mass.sum()), rounding))
+    inverse = reciprocal(
+        lengths, lengths > rounding_noise(lengths, means, float(case_weights.sum()), rounding)
+    )
     centred *= inverse
     return centred, means, inverse

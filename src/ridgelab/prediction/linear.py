@@ -48,7 +48,7 @@ class LinearPredictor(Predictor):
         if self.least_squares is None:
             return Forecast(fitted, fitted, np.full(block.size, np.nan), outside)
         centre = scaling.response_mean + centred @ self._exact_slopes if self.biased else fitted
-        errors = self.sigma * np.sqrt(scaling.intercept / scaling.mass + distances)
+        errors = self.sigma * np.sqrt(scaling.intercept / scaling.total_weight + distances)
         undetermined = self._undetermined(centred)
         errors[undetermined], outside[undetermined] = np.nan, 1
         return Forecast(fitted, centre, errors, outside, {"undetermined_rows": undetermined})
@@ -68,7 +68,9 @@ class LinearPredictor(Predictor):
         for relation in self.spectrum.relations:
             terms = [*np.flatnonzero(relation.coefficients), relation.term]
             weights = np.append(relation.coefficients[terms[:-1]], -1)
-            spreads = np.abs(centred[:, terms]) + 1 / (scaling.inverse_lengths[terms] * np.sqrt(scaling.mass))
+            spreads = np.abs(centred[:, terms]) + 1 / (
+                scaling.inverse_lengths[terms] * np.sqrt(scaling.total_weight)
+            )
             allowed = _SPREAD_TOLERANCE * spreads + _SIZE_TOLERANCE * np.abs(scaling.means[terms])
             broken |= np.abs(centred[:, terms] @ weights) > allowed @ np.abs(weights)
         return broken

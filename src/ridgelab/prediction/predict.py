@@ -169,7 +169,7 @@ def _gather(predictor: Predictor, source: Source, columns: dict[str, str], weigh
             gathered.figures.append(np.vstack([figures, row_weights]))
         return gathered
 
-    return source.fold(wanted, on_part, _Gathered.joined)
+    return source.reduce_parts(wanted, on_part, _Gathered.joined)
 
 
 def _figures(predictor: Predictor, block: Block, gathered: _Gathered) -> Array:

@@ -12,10 +12,12 @@ from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from ridgelab.findings import Finding
+from ridgelab.findings import Finding, restored
 from ridgelab.numerics.dd import Array
 
 T = TypeVar("T")
+
+_KEYS = {"total_weight": "mass", "residual_share": "unexplained"}
 
 _NOT_FINITE = "$float"
 """JSON has no NaN or infinity, so one is written as {"$float": "nan"}, "inf" or "-inf"."""
@@ -32,7 +34,10 @@ def encoded(value: Any) -> Any:
     if isinstance(value, Finding):
         return encoded(value.to_dict())
     if dataclasses.is_dataclass(value):
-        return {field.name: encoded(getattr(value, field.name)) for field in dataclasses.fields(value)}
+        return {
+            _KEYS.get(field.name, field.name): encoded(getattr(value, field.name))
+            for field in dataclasses.fields(value)
+        }
     if isinstance(value, Mapping):
         return {str(key): encoded(item) for key, item in value.items()}
     return [encoded(item) for item in value]
@@ -56,11 +61,17 @@ def decoded(kind: type[T] | Any, value: Any) -> T:
         result = {_text(key): decoded(arguments[1], item) for key, item in _checked(value, dict).items()}
     elif kind is Finding:
         details = _free(_checked(value, dict))
-        result = Finding(_text(details.pop("code")), **details)
+        result = restored(_text(details.pop("code")), details)
     elif isinstance(kind, type) and dataclasses.is_dataclass(kind):
         # A field with a default may be absent, so that a later release can add one and still read old files.
         given, hints = _checked(value, dict), _field_types(kind)
-        result = kind(**{name: decoded(hint, given[name]) for name, hint in hints.items() if name in given})
+        result = kind(
+            **{
+                name: decoded(hint, given[key])
+                for name, hint in hints.items()
+                if (key := _KEYS.get(name, name)) in given
+            }
+        )
     else:
         result = _SIMPLE[kind](value)
     return result

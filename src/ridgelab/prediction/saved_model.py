@@ -54,10 +54,15 @@ class SavedSpectrum(Spectrum):
         require_finite((terms,), *per_term)
         require_finite((self.rank,), self.values, self.coordinates)
         require_finite(
-            (), scaling.count, scaling.mass, scaling.response_mean, scaling.response_length, self.unexplained
+            (),
+            scaling.count,
+            scaling.total_weight,
+            scaling.response_mean,
+            scaling.response_length,
+            self.residual_share,
         )
-        require(min(scaling.count, scaling.mass, scaling.response_length, *self.values) > 0)
-        require(min(self.unexplained, *scaling.inverse_lengths, 0) == 0)
+        require(min(scaling.count, scaling.total_weight, scaling.response_length, *self.values) > 0)
+        require(min(self.residual_share, *scaling.inverse_lengths, 0) == 0)
         require(all(0 <= relation.term < terms for relation in self.relations))
         if self.basis is not None:
             require_finite((terms, self.rank), self.vectors)
@@ -203,7 +208,7 @@ class SavedModel(Model):
     def keep(self, indices: Sequence[int]) -> NoReturn:
         _no_data()
 
-    def fold_rows(self, work: Any, merge: Any) -> NoReturn:
+    def reduce_parts(self, work: Any, merge: Any) -> NoReturn:
         _no_data()
 
     def to_dict(self) -> dict[str, Any]:

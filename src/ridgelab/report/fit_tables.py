@@ -159,7 +159,7 @@ def raw_equation(fit: Fit, lead: str | None = None) -> list[Block]:
 def _equation_digits(fit: Fit) -> int:
     """Enough digits for the printed equation to give the fitted values where large terms cancel."""
     scaling = fit.estimate.spectrum.scaling
-    spread = scaling.response_length / math.sqrt(scaling.mass)
+    spread = scaling.response_length / math.sqrt(scaling.total_weight)
     largest = float(np.abs(fit.estimate.slopes * scaling.means).max(initial=spread))
     cancelled = math.ceil(math.log10(largest / spread)) if spread else 0
     return min(max(_DIGITS, 4 + cancelled), numbers.DOUBLE_DIGITS)

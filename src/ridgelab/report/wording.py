@@ -4,6 +4,7 @@ import pkgutil
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, wraps
 from importlib import import_module
+from typing import Any
 
 from ridgelab.findings import Finding
 from ridgelab.i18n import _
@@ -11,8 +12,8 @@ from ridgelab.report import sentences
 from ridgelab.report.document import Bullets
 from ridgelab.report.phrases import Names
 
-Wording = Callable[[Finding, Names], str]
-JointWording = Callable[[Sequence[Finding], Names], str]
+Wording = Callable[[Any, Names], str]
+JointWording = Callable[[Sequence[Any], Names], str]
 
 MAX_ALIKE = 12
 """How many findings of one code are put into words. The rest are counted."""

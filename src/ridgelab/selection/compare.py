@@ -97,7 +97,7 @@ class Comparison(ModelResult):
         judged = [entry for entry in self.estimators if not np.isnan(entry.cv_rmse)]
         if len(judged) < len(self.estimators):
             yield Finding("not_cross_validated", count=len(self.estimators) - len(judged))
-        if len(judged) > 1 and (self.model.spectrum.unexplained or self.left_out):
+        if len(judged) > 1 and (self.model.spectrum.residual_share or self.left_out):
             best = min(judged, key=lambda entry: float(f"{entry.cv_rmse:.8g}"))  # Ties go to the first.
             yield Finding("least_cv_error", method=best.fit.method, k=best.k, rmse=best.cv_rmse)
         signs = np.array([entry.signs for entry in self.estimators])

@@ -14,7 +14,7 @@ from ridgelab.findings import Finding
 from ridgelab.i18n import N_
 from ridgelab.model import Model
 from ridgelab.numerics.estimate import Estimate
-from ridgelab.tuning import principles
+from ridgelab.tuning import trace_rule
 from ridgelab.tuning.folds import ModelSample
 from ridgelab.tuning.readings import readings
 from ridgelab.tuning.whole_terms import own_r_squared, term_p_value
@@ -131,7 +131,7 @@ def _is_irreplaceable(model: Model, term: str) -> bool:
     """
     if any(_builds_on(model, term, other) for other in model.design.groups):
         return True
-    return own_r_squared(model, term)[0] > OWN_SHARE * (1 - model.spectrum.unexplained)
+    return own_r_squared(model, term)[0] > OWN_SHARE * (1 - model.spectrum.residual_share)
 
 
 def _negligible(model: Model, p_values: dict[str, float]) -> _Verdict | None:
@@ -147,13 +147,13 @@ def _negligible(model: Model, p_values: dict[str, float]) -> _Verdict | None:
 def _unstable(model: Model, p_values: dict[str, float]) -> _Verdict | None:
     """If the trace does not settle under the cap, the weakest of the terms that keep it from settling."""
     spectrum = model.spectrum
-    choice = principles.trace_choice(spectrum)
+    choice = trace_rule.trace_choice(spectrum)
     if not choice.capped or not collinearity(model).collinear:
         return None
     at_cap = np.array([choice.cap])
-    unrest = np.abs(principles.speeds(spectrum, at_cap))[:, 0]
-    if unrest.max() <= principles.STEADY_SPEED:
-        unrest = principles.inflations(spectrum, at_cap)[:, 0]
+    unrest = np.abs(trace_rule.speeds(spectrum, at_cap))[:, 0]
+    if unrest.max() <= trace_rule.STEADY_SPEED:
+        unrest = trace_rule.inflations(spectrum, at_cap)[:, 0]
     found = readings(spectrum)
     partners = {reading.index: reading.partner for reading in found}
     calm = not any(reading.swings for reading in found)  # As in a large sample, whose cap is near 0.

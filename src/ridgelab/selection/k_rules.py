@@ -13,7 +13,7 @@ from ridgelab.findings import Finding, distinct
 from ridgelab.i18n import N_
 from ridgelab.model import Model, ModelResult, check_shrinkable
 from ridgelab.numerics.estimate import Estimate
-from ridgelab.tuning import principles
+from ridgelab.tuning import trace_rule
 from ridgelab.tuning.choice import Choice, choose_k
 from ridgelab.tuning.expectations import Bounds, Signs, expectations_of
 from ridgelab.tuning.folds import ModelSample
@@ -77,7 +77,7 @@ def k_rules(
             reasons[name] = refusal.code
         else:
             choices[name] = choose_k(sample, name, expectations if name == judged else ())
-    cap = principles.cap(model.spectrum)
+    cap = trace_rule.cap(model.spectrum)
     errors = sample.rmse(press(model, [choice.k for choice in choices.values()]))
     rows = {name: RuleRow(name, name in RECOMMENDED, reason=code) for name, code in reasons.items()}
     for (name, choice), error in zip(choices.items(), errors.tolist(), strict=True):

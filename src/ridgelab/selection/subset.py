@@ -103,7 +103,7 @@ class Subset:
         inflation = sweep.values[np.ix_(columns, watched)] ** 2 / residuals[:, None]
         inflation -= sweep.values.diagonal()[watched]
         trials.df[terms] = 1
-        trials.within[terms] = sweep.unexplained_after(columns)
+        trials.within[terms] = sweep.residual_share_after(columns)
         trials.tolerance[terms] = residuals
         trials.least_tolerance[terms] = np.minimum(residuals, 1 / inflation.max(axis=1, initial=1.0))
         trials.coefficient[terms] = sweep.values[columns, -1] / residuals
@@ -111,7 +111,7 @@ class Subset:
             self._try_entering_factor(term, watched, trials)
         stage = self.stage
         trials.within[:] = self._beyond_noise(trials.within)
-        trials.without[wanted] = stage.unexplained
+        trials.without[wanted] = stage.residual_share
         trials.df_residual[:] = self.totals.df - stage.rank - trials.df
         return trials
 
@@ -120,7 +120,7 @@ class Subset:
         trials, wanted, sweep = Trials.blank(len(self.groups)), wanted & self.inside, self._sweep
         terms = np.flatnonzero(wanted & self._single)
         trials.df[terms] = 1
-        trials.without[terms] = sweep.unexplained_after(self._first[terms])
+        trials.without[terms] = sweep.residual_share_after(self._first[terms])
         trials.tolerance[terms] = -1 / sweep.values.diagonal()[self._first[terms]]
         for term in np.flatnonzero(wanted & ~self._single).tolist():
             held = self._held(term)
@@ -131,7 +131,7 @@ class Subset:
             trials.df[term], trials.without[term] = len(held), part.values[-1, -1]
         stage = self.stage
         trials.without[:] = self._beyond_noise(trials.without)
-        trials.within[wanted], trials.df_residual[wanted] = stage.unexplained, self.totals.df - stage.rank
+        trials.within[wanted], trials.df_residual[wanted] = stage.residual_share, self.totals.df - stage.rank
         return trials
 
     def _try_entering_factor(self, term: int, watched: NDArray[np.intp], trials: Trials) -> None:
@@ -154,9 +154,11 @@ class Subset:
     def _held(self, term: int) -> list[int]:
         return [index for index in self.groups[term] if self._sweep.inside[index]]
 
-    def _beyond_noise(self, unexplained: Array) -> Array:
-        """`unexplained`, or 0 where the fit is exact but for rounding."""
-        return np.where(unexplained <= min(self._sweep.floors([-1])[0], LARGEST_NOISE), 0.0, unexplained)
+    def _beyond_noise(self, residual_share: Array) -> Array:
+        """`residual_share`, or 0 where the fit is exact but for rounding."""
+        return np.where(
+            residual_share <= min(self._sweep.floors([-1])[0], LARGEST_NOISE), 0.0, residual_share
+        )
 
 
 def _margins(design: Design) -> Mask:

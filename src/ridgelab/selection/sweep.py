@@ -70,7 +70,7 @@ class Sweep:
                 self.toggle(index)
         return [index for index in columns if self.inside[index]]
 
-    def unexplained_after(self, columns: NDArray[np.intp]) -> Array:
+    def residual_share_after(self, columns: NDArray[np.intp]) -> Array:
         """1 − R² if each of these columns alone were toggled."""
         across = self.matrix[columns, -1]
         return rounded(self.matrix[-1, -1] - across * across / self.matrix[columns, columns])

@@ -75,7 +75,7 @@ class Truth:
             spectrum,
             scaling=scaling,
             coordinates=coordinates / length,
-            unexplained=rss / total,
+            residual_share=rss / total,
             solution=None,
         )
         return drawn, length

@@ -8,7 +8,7 @@ import numpy as np
 from ridgelab.findings import Finding
 from ridgelab.numerics.search import largest_k
 from ridgelab.numerics.spectrum import Spectrum
-from ridgelab.tuning import principles
+from ridgelab.tuning import trace_rule
 from ridgelab.tuning.expectations import Expectation, Expectations
 from ridgelab.tuning.folds import Sample
 from ridgelab.tuning.guard import rows_are_scarce
@@ -40,7 +40,7 @@ def plain_k(sample: Sample, k: float | str, expectations: Expectations = ()) -> 
     if wanted.name != "trace":
         return wanted(sample)
     wanted.check(sample.spectrum)
-    return principles.trace_choice(sample.spectrum, expectations).k
+    return trace_rule.trace_choice(sample.spectrum, expectations).k
 
 
 def choose_k(sample: Sample, k: float | str | None, expectations: Expectations = ()) -> Choice:
@@ -53,13 +53,13 @@ def choose_k(sample: Sample, k: float | str | None, expectations: Expectations =
         *(_about_rule(spectrum, rule, value, expectations) if rule else ()),
         *(_delivery(spectrum, expectation, value) for expectation in expectations),
     ]
-    if principles.is_rejected(spectrum, value):
-        findings.append(Finding("k_rejected", k=value, cap=principles.cap(spectrum)))
+    if trace_rule.is_rejected(spectrum, value):
+        findings.append(Finding("k_rejected", k=value, cap=trace_rule.cap(spectrum)))
     return Choice(value, rule, tuple(findings))
 
 
 def _about_rule(spectrum: Spectrum, rule: str, k: float, expectations: Expectations) -> Iterator[Finding]:
-    if rule == "trace" and (read := principles.trace_choice(spectrum, expectations)).capped:
+    if rule == "trace" and (read := trace_rule.trace_choice(spectrum, expectations)).capped:
         yield Finding("k_capped", cap=read.cap, steady_k=read.steady_k)
     if rule == "gcv" and rows_are_scarce(spectrum) and k > (unguarded := gcv_k(spectrum)):
         yield Finding("gcv_raised", gcv_k=unguarded, k=k, df_residual=spectrum.df_residual)
@@ -69,7 +69,7 @@ def _about_rule(spectrum: Spectrum, rule: str, k: float, expectations: Expectati
 
 def _delivery(spectrum: Spectrum, expectation: Expectation, k: float) -> Finding:
     """The smallest k that delivers an expectation and whether `k` does, or that no k in reach does."""
-    smallest, cap = principles.delivering_k(spectrum, expectation), principles.cap(spectrum)
+    smallest, cap = trace_rule.delivering_k(spectrum, expectation), trace_rule.cap(spectrum)
     details: dict[str, object] = {"term": expectation.term}
     if expectation.kind == "sign":
         details["sign"] = "+" if expectation.high > 0 else "-"
@@ -81,5 +81,5 @@ def _delivery(spectrum: Spectrum, expectation: Expectation, k: float) -> Finding
         return Finding(
             f"{expectation.kind}_unreachable", **details, k=None, searched_to=reach, remote_k=remote
         )
-    met = bool(principles.expectation_margin(spectrum, expectation, np.array([k]))[0] >= 0)
+    met = bool(trace_rule.expectation_margin(spectrum, expectation, np.array([k]))[0] >= 0)
     return Finding(f"{expectation.kind}_reachable", **details, k=smallest, beyond_cap=smallest > cap, met=met)

@@ -30,7 +30,7 @@ def fold_summaries(model: Model, seed: int) -> tuple[Summary, ...]:
         if exact or summary.tolerates(precision.error * _LENIENCY):
             plan = Plan(summary.mean.hi, precision)
             work = partial(_summarize_part, plan=plan, rounding=model.rounding, seed=seed, starts=starts)
-            parts = tuple(part for _, part in sorted(model.fold_rows(work, _merged).items()))
+            parts = tuple(part for _, part in sorted(model.reduce_parts(work, _merged).items()))
             if exact or _can_leave_out_each(parts):
                 break
     return parts
@@ -57,7 +57,7 @@ def _part_starts(model: Model) -> dict[int, float]:
         sizes = [(int(rows.numbers[0]), rows.count) for rows in blocks]
         return [(sizes[0][0], sum(count for _, count in sizes))] if sizes else []
 
-    firsts, counts = zip(*model.fold_rows(tally, add), strict=True)
+    firsts, counts = zip(*model.reduce_parts(tally, add), strict=True)
     return dict(zip(firsts, np.cumsum([0.0, *counts[:-1]]).tolist(), strict=True))
 
 

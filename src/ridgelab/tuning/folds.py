@@ -37,7 +37,7 @@ MAX_LEAVE_ONE_OUT = 100
 # With very many terms, even a hundred refits take too long: the most multiplications to spend on them.
 _MAX_REFIT_WORK = 2e9
 
-# Above this least eigenvalue and unexplained share, doubles leave eight digits in a held-out error.
+# Above this least eigenvalue and residual share, doubles leave eight digits in a held-out error.
 _WELL_CONDITIONED = 1e-7
 
 # Past this leverage a row all but decides its own fit, and only a refit tells its held-out error.
@@ -102,8 +102,8 @@ class Sample(ABC):
     def rmse(self, errors: Numbers) -> Numbers:
         """From squared errors summed over the folds to their root mean, in the response's units."""
         scaling = self.spectrum.scaling
-        noise = 0.0 if self.spectrum.unexplained else _EXACT * scaling.response_length
-        return np.where(np.sqrt(errors) <= noise, 0.0, np.sqrt(errors / scaling.mass))
+        noise = 0.0 if self.spectrum.residual_share else _EXACT * scaling.response_length
+        return np.where(np.sqrt(errors) <= noise, 0.0, np.sqrt(errors / scaling.total_weight))
 
     def cross_validate(self, estimators: Sequence[Callable[["Sample"], Estimate]]) -> Array:
         """The RMSE of each estimator, refitted on each fold's training sample."""
@@ -161,10 +161,13 @@ class RowSample(Sample):
     def least_squares_rmse(self) -> float:
         """Scaling is nothing to least squares, so the leverages give its errors without any refit."""
         spectrum, rows, counts = self.spectrum, self.rows, counts_of(self.rows)
-        if self.leaves_one_out and min(spectrum.unexplained, *spectrum.values[-1:], 1.0) > _WELL_CONDITIONED:
-            weights = (counts if rows.mass is None else rows.mass) / np.maximum(counts, 1)
+        if (
+            self.leaves_one_out
+            and min(spectrum.residual_share, *spectrum.values[-1:], 1.0) > _WELL_CONDITIONED
+        ):
+            weights = (counts if rows.case_weights is None else rows.case_weights) / np.maximum(counts, 1)
             leverages = weights * (
-                1 / spectrum.scaling.mass + spectrum.scores(rows) ** 2 @ (1 / spectrum.values)
+                1 / spectrum.scaling.total_weight + spectrum.scores(rows) ** 2 @ (1 / spectrum.values)
             )
             if leverages.max() < _MAX_LEVERAGE:
                 errors = _held_out_rows(spectrum, rows).residuals / (1 - leverages)
@@ -258,7 +261,7 @@ def least_cross_validated_k(sample: Sample) -> float:
 
 def _held_out_rows(spectrum: Spectrum, rows: Rows) -> HeldOut:
     scaling = spectrum.scaling
-    roots = np.ones(len(rows)) if rows.mass is None else np.sqrt(rows.mass)
+    roots = np.ones(len(rows)) if rows.case_weights is None else np.sqrt(rows.case_weights)
     scores = spectrum.scores(rows) * (scaling.response_length * roots[:, None])
     residuals = (rows.y - scaling.response_mean) * roots - scores @ spectrum.coordinates
     return HeldOut(scores, residuals, spectrum.values, spectrum.coordinates)
@@ -272,8 +275,8 @@ def _held_out_summary(spectrum: Spectrum, part: Summary) -> HeldOut:
     transform[:-1, :-1] = to_scores
     transform[:, -1] = np.append(-to_scores @ spectrum.coordinates, 1.0)
     gap = part.mean - np.append(scaling.means, scaling.response_mean)
-    scatter = part.scatter + (gap * part.mass)[:, None] * gap[None, :]
-    if min(spectrum.unexplained, *spectrum.values[-1:], 1.0) > _WELL_CONDITIONED:
+    scatter = part.scatter + (gap * part.total_weight)[:, None] * gap[None, :]
+    if min(spectrum.residual_share, *spectrum.values[-1:], 1.0) > _WELL_CONDITIONED:
         products = transform.T @ scatter.hi @ transform
     else:
         products = _precise_products(scatter, transform)

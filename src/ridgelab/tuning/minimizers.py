@@ -24,7 +24,7 @@ def reml_deviance(spectrum: Spectrum, k: Numbers) -> Numbers:
     per_k = (spectrum.values * spectrum.coordinates**2) @ (1 / (values + k))
     if not spectrum.df_residual:  # The powers of k cancel, which must not be left to rounding.
         return spectrum.rank * np.log(per_k) + np.log(values + k).sum(axis=0)
-    penalized = spectrum.unexplained + k * per_k
+    penalized = spectrum.residual_share + k * per_k
     return (spectrum.scaling.count - 1) * np.log(penalized) + np.log(1 + values / k).sum(axis=0)
 
 
@@ -46,7 +46,7 @@ def _effective_df(spectrum: Spectrum, k: Numbers) -> Numbers:
 
 def _information_k(spectrum: Spectrum, cost: float) -> float:
     def criterion(k: Numbers) -> Numbers:
-        fit = spectrum.scaling.count * np.log(criteria.unexplained(spectrum, k))
+        fit = spectrum.scaling.count * np.log(criteria.residual_share(spectrum, k))
         return fit + cost * _effective_df(spectrum, k)
 
     return best_k(criterion, spectrum.values)
@@ -65,6 +65,6 @@ def bic_k(spectrum: Spectrum) -> float:
 def mallows_k(spectrum: Spectrum) -> float:
     """The global minimizer of RSS(k)/s² + 2·df."""
     return best_k(
-        lambda k: criteria.unexplained(spectrum, k) / spectrum.variance + 2 * _effective_df(spectrum, k),
+        lambda k: criteria.residual_share(spectrum, k) / spectrum.variance + 2 * _effective_df(spectrum, k),
         spectrum.values,
     )

@@ -32,7 +32,7 @@ def error_variance(spectrum: Spectrum, rule: str) -> None:
 
 
 def some_error(spectrum: Spectrum, rule: str) -> None:
-    if spectrum.df_residual and not spectrum.unexplained:
+    if spectrum.df_residual and not spectrum.residual_share:
         raise FitError(
             "rule_needs_error",
             N_("The rule '{rule}' needs some error, but least squares fits exactly. Try gcv or a number."),

@@ -39,9 +39,9 @@ def _interpolated(model: Model) -> Criterion | None:
     away from the real line, and a Chebyshev series in u converges quickly.
     """
     spectrum = model.spectrum
-    if not spectrum.unexplained:
+    if not spectrum.residual_share:
         return None
-    explained = np.abs(spectrum.coordinates) * np.sqrt(spectrum.values / spectrum.unexplained)
+    explained = np.abs(spectrum.coordinates) * np.sqrt(spectrum.values / spectrum.residual_share)
 
     def size(k: Numbers) -> Numbers:
         return (1 + explained @ shrinkage(spectrum, k)) ** 2

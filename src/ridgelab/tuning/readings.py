@@ -10,7 +10,7 @@ from ridgelab.findings import Finding
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.spectrum import Spectrum
-from ridgelab.tuning import principles
+from ridgelab.tuning import trace_rule
 from ridgelab.tuning.whole_terms import term_p_value
 
 TINY = 0.1
@@ -48,9 +48,9 @@ class Reading:
 
 def readings(spectrum: Spectrum) -> tuple[Reading, ...]:
     """A reading of each term that varies. The spectrum must leave least squares some degrees of freedom."""
-    k = principles.trace_choice(spectrum).steady_k
+    k = trace_rule.trace_choice(spectrum).steady_k
     grid = np.append(0.0, np.geomspace(min(spectrum.values[-1], k) / 100, k, _POINTS) if k else 0.0)
-    curves = principles.coefficients(spectrum, grid)
+    curves = trace_rule.coefficients(spectrum, grid)
     swinging = _swings(curves) > np.maximum(TINY, LARGE_CHANGE * np.abs(curves[:, -1]))
     partners = _partners(spectrum, curves, np.flatnonzero(swinging))
     found = []

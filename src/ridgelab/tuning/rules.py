@@ -8,7 +8,7 @@ from ridgelab.i18n import N_
 from ridgelab.numerics.search import largest_k
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.options import checked_k
-from ridgelab.tuning import formulas, minimizers, needs, principles
+from ridgelab.tuning import formulas, minimizers, needs, trace_rule
 from ridgelab.tuning.folds import Sample, least_cross_validated_k
 from ridgelab.tuning.guard import guarded_gcv_k
 
@@ -46,11 +46,11 @@ RULES = {
     rule.name: rule
     for rule in (
         Rule("gcv", guarded_gcv_k, from_sample=guarded_gcv_k),
-        Rule("trace", lambda spectrum: principles.trace_choice(spectrum).k, (needs.error_variance,)),
+        Rule("trace", lambda spectrum: trace_rule.trace_choice(spectrum).k, (needs.error_variance,)),
         Rule("loo", from_sample=lambda sample: sample.least_press_k()),
         Rule("reml", minimizers.reml_k),
         Rule("hkb", formulas.hkb, _POOLED),
-        Rule("vif", principles.vif_k, (needs.error_variance,)),
+        Rule("vif", trace_rule.vif_k, (needs.error_variance,)),
         Rule("kfold", from_sample=least_cross_validated_k),
         Rule("aic", minimizers.aic_k, _RESIDUALS),
         Rule("bic", minimizers.bic_k, _RESIDUALS),

@@ -17,6 +17,6 @@ def own_r_squared(model: Model, term: str) -> tuple[float, int]:
 def term_p_value(model: Model, term: str) -> float:
     """The least-squares F test that all of a term's coefficients are zero."""
     spectrum, (lost, df) = model.independent, own_r_squared(model, term)
-    if not (df and spectrum.unexplained):  # A redundant term, or one in an exact fit, is needed or is not.
+    if not (df and spectrum.residual_share):  # A redundant term, or one in an exact fit, is needed or is not.
         return float(lost < 1e-24)
     return float(f_upper(lost / df / spectrum.variance, df, spectrum.df_residual))

@@ -9,7 +9,7 @@ from ridgelab.report.page import rows_sentence, weighting_sentence
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing
 from ridgelab.report.wording import worded
-from ridgelab.tuning import principles
+from ridgelab.tuning import trace_rule
 from ridgelab.version import __version__
 
 
@@ -51,9 +51,9 @@ def _trace_rule_sentence() -> str:
         "per unit of k, no VIF exceeds {vif} and any expected signs and bounds hold, but keeps the fit "
         "within the {level} confidence region of least squares. It takes 0 if no VIF is that large to begin "
         "with.",
-        speed=brief(principles.STEADY_SPEED),
-        vif=brief(principles.VIF_LIMIT),
-        level=percent(principles.CAP_LEVEL, decimals=0),
+        speed=brief(trace_rule.STEADY_SPEED),
+        vif=brief(trace_rule.VIF_LIMIT),
+        level=percent(trace_rule.CAP_LEVEL, decimals=0),
     )
 
 

@@ -1,0 +1,70 @@
+"""A finding is something that a reader should know: a typed record of the numbers and names behind it.
+
+Each module of this package holds the findings of one area. The module of `report.sentences` with the
+same name puts them into words.
+"""
+
+import dataclasses
+import pkgutil
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+from typing import Any, ClassVar, dataclass_transform
+
+_kinds: dict[str, type["Finding"]] = {}
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class Finding:
+    """A subclass declares its fields as a dataclass does. `ConstantTerm` has the code "constant_term"."""
+
+    code: ClassVar[str]
+
+    def __init__(self, code: str, /, **details: Any) -> None:
+        vars(self).update(details, code=code)
+
+    def __init_subclass__(cls) -> None:
+        dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)(cls)
+        cls.code = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
+        if not cls.__name__.startswith("_") and _kinds.setdefault(cls.code, cls) is not cls:
+            raise TypeError(f"two findings have the code {cls.code}")
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """The fields by name. One whose default is None is absent unless it has a value."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name != "code" and (value is not None or not hasattr(type(self), name))
+        }
+
+    def __getitem__(self, name: str) -> Any:
+        return self.details[name]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Finding) and repr(self) == repr(other)
+
+    def __repr__(self) -> str:
+        return f"Finding({self.code!r}, {self.details!r})"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"code": self.code, **self.details}
+
+
+@cache
+def kinds() -> dict[str, type[Finding]]:
+    """Every kind of finding, by its code."""
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    return _kinds
+
+
+def restored(code: str, details: dict[str, Any]) -> Finding:
+    known: dict[str, Any] = kinds()
+    return known[code](**details) if code in known else Finding(code, **details)
+
+
+def distinct(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The findings in order, each once."""
+    return tuple({repr(finding): finding for finding in findings}.values())
