@@ -1,35 +1,167 @@
-"""SPSS, Stata and SAS files. Codes are kept, not their value labels; user-missing codes are missing."""
+"""SPSS, Stata and SAS files, with what their dictionaries declare: labels, missing codes and weights."""
 
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from ridgelab.data.frames import SINGLE_ROUNDING, field_of, fields_source
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.data.cells import spell
+from ridgelab.data.convert import Cells
+from ridgelab.data.frames import SINGLE_ROUNDING, Field, columns_of
+from ridgelab.data.kinds import styles_of
 from ridgelab.data.limits import MAX_STATISTICAL_CELLS, check_cells
+from ridgelab.data.memory import MemorySource
 from ridgelab.data.options import Settings
-from ridgelab.data.pieces import PieceSource, unreadable_file
-from ridgelab.data.source import Origin
+from ridgelab.data.pieces import Piece, PieceSource, unreadable_file
+from ridgelab.data.source import DOUBLE_ROUNDING, Column, Origin, Wanted
+from ridgelab.data.spss_weight import weight_variable
+from ridgelab.data.statdates import as_dates
 from ridgelab.data.typedfiles import without_totals
+from ridgelab.errors import DataError, Option, OptionError
+from ridgelab.findings import Finding
+from ridgelab.findings.statistical_files import UserMissing
+from ridgelab.i18n import N_
+
+_ENCODING_FAULT = re.compile("convert string|character set|codec can't decode")
+
+
+class MissingCodes(NamedTuple):
+    """What an SPSS variable declares to be missing, which syntax can recode or withdraw."""
+
+    ranges: tuple[tuple[Any, Any], ...]
+    """With both ends included. A single number or text is its own range."""
+    stored: NDArray
+    """The variable's values, with those codes still in place."""
+
+
+class StatisticalSource(MemorySource):
+    """`values` are by variable, as pyreadstat gives them, and `about` is its record of the dictionary."""
+
+    def __init__(self, values: dict[str, Any], about: Any, origin: Origin, settings: Settings) -> None:
+        self.missing_codes: dict[str, MissingCodes] = {}
+        self._user_missing: dict[str, UserMissing] = {}
+        self._used: set[str] = set()
+        fields = [self._field(name, values.pop(name), about, origin.format) for name in list(values)]
+        styles = styles_of([field.tally(settings) for field in fields], settings, complete=True)
+        columns = [
+            _with_value_labels(column, field.cells, about, name)
+            for column, field, name in zip(
+                columns_of(fields, styles), fields, about.column_names, strict=True
+            )
+        ]
+        super().__init__(columns, {field.name: field.cells for field in fields}, origin, styles)
+
+    def _field(self, name: str, cells: list[Any], about: Any, format: str) -> Field:
+        """One variable, with its user-missing values counted and made missing."""
+        storage, ranges = about.readstat_variable_types[name], _missing_ranges(about, name)
+        codes: Counter[Any] = Counter()
+        if name in about.missing_user_values:  # Stata's and SAS's .a to .z come as letters.
+            codes.update(cell for cell in cells if isinstance(cell, str))
+            cells = [None if isinstance(cell, str) else cell for cell in cells]
+        is_text = storage == "string"
+        values = np.array([cell or "" for cell in cells], object) if is_text else np.array(cells, np.float64)
+        if ranges:
+            self.missing_codes[spell(name)] = MissingCodes(ranges, values)
+            missing = np.any([(low <= values) & (values <= high) for low, high in ranges], axis=0)
+            codes.update(values[missing].tolist())
+            values = np.where(missing, "" if is_text else np.nan, values)
+        if codes:
+            labels, found = about.variable_value_labels.get(name, {}), sorted(codes)
+            self._user_missing[spell(name)] = UserMissing(
+                column=spell(name),
+                codes=[spell(code) if ranges else f".{code}" for code in found],
+                labels=[spell(labels.get(code)) for code in found],
+                counts=[codes[code] for code in found],
+            )
+        return Field(
+            spell(name),
+            values.tolist() if is_text else as_dates(values, about.original_variable_types[name], format),
+            SINGLE_ROUNDING if storage == "float" else DOUBLE_ROUNDING,
+            label=about.column_names_to_labels.get(name) or None,
+        )
+
+    def pieces(self, wanted: Wanted) -> Iterator[Piece]:
+        if self.strict:
+            self._used.update(wanted)
+        return super().pieces(wanted)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """A survey has missing codes in hundreds of variables, so only those that were read are counted."""
+        return (*super().findings, *(each for name, each in self._user_missing.items() if name in self._used))
 
 
 def statistical_source(path: Path, origin: Origin, settings: Settings) -> PieceSource:
-    """Open a file whose `origin.format` is "sav", "dta" or "sas7bdat"."""
+    """Open a file whose `origin.format` is "sav", "por", "dta", "sas7bdat" or "xpt"."""
+    values, about = _read(path, origin, settings.encoding)
+    encoding = settings.encoding or (about.file_encoding or "").lower() or None
+    source = StatisticalSource(values, about, replace(origin, encoding=encoding), settings)
+    numeric = [spell(name) for name, storage in about.readstat_variable_types.items() if storage != "string"]
+    table = without_totals(source, source.rows, settings)
+    table.frequencies = weight_variable(path, origin.format, numeric)
+    return table
+
+
+def _read(path: Path, origin: Origin, encoding: str | None) -> tuple[dict[str, Any], Any]:
     import pyreadstat
 
-    read = getattr(pyreadstat, f"read_{origin.format}")
-    options = {"output_format": "dict", "encoding": settings.encoding}
+    read = getattr(pyreadstat, "read_xport" if origin.format == "xpt" else f"read_{origin.format}")
+    options: dict[str, Any] = {"output_format": "dict", "disable_datetime_conversion": True}
+    if origin.format not in ("por", "xpt"):
+        options["user_missing"] = True
+    if origin.format != "por":
+        options["encoding"] = encoding
+    elif encoding:
+        template = N_("{option} does not apply to {file}. Leave it out.")
+        raise OptionError("option_unused", template, option=Option("encoding"), file=origin.name)
     try:
-        _, about = read(path, metadataonly=True, **options)
+        values, about = read(path, metadataonly=True, **options)
         most_rows = MAX_STATISTICAL_CELLS // max(about.number_columns, 1)
         if (about.number_rows or 0) <= most_rows:
             values, about = read(path, row_limit=most_rows + 1, **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
+        if _ENCODING_FAULT.search(str(error)) and origin.format != "por":
+            template = N_(
+                "The names, labels or text in {file} are not in the encoding that it was read with. Name "
+                "theirs with {option}: gbk for simplified Chinese, big5 for traditional, cp932 for "
+                "Japanese, cp1252 for Western European languages."
+            )
+            raise DataError("wrong_encoding", template, file=origin.name, option=Option("encoding")) from None
         raise unreadable_file(origin.name, error) from None
     check_cells(about.number_rows or 0, about.number_columns, MAX_STATISTICAL_CELLS)
-    fields = []
-    for name, cells in values.items():
-        field = field_of(name, cells)._replace(label=about.column_names_to_labels.get(name) or None)
-        single = about.readstat_variable_types.get(name) == "float"
-        fields.append(field._replace(rounding=SINGLE_ROUNDING) if single else field)
-    encoding = settings.encoding or (about.file_encoding or "").lower() or None
-    source = fields_source(fields, replace(origin, encoding=encoding), settings)
-    return without_totals(source, source.rows, settings)
+    return values, about
+
+
+def _missing_ranges(about: Any, name: str) -> tuple[tuple[Any, Any], ...]:
+    return tuple((each["lo"], each["hi"]) for each in about.missing_ranges.get(name, ()))
+
+
+def _with_value_labels(column: Column, cells: Cells, about: Any, name: str) -> Column:
+    """Numbers are categories if each one present has a label, and they are not marked ordinal or scale."""
+    ranges, is_text = _missing_ranges(about, name), about.readstat_variable_types[name] == "string"
+    labels = {
+        code: spell(label)
+        for code, label in about.variable_value_labels.get(name, {}).items()
+        if spell(label) and isinstance(code, str) == is_text
+        if not any(low <= code <= high for low, high in ranges)
+    }
+    if not labels or column.kind == "date":
+        return column
+    present = set(cells) - {""} if isinstance(cells, Sequence) else np.unique(cells[~np.isnan(cells)])
+    measured = about.variable_measure.get(name) in ("ordinal", "scale")
+    categorical = column.kind == "number" and not measured and all(code in labels for code in present)
+    return replace(column, value_labels=_distinct(labels), categorical=categorical)
+
+
+def _distinct(labels: Mapping[Any, str]) -> tuple[tuple[str, str], ...]:
+    """Codes that share a label are still different categories, so each keeps its code beside it."""
+    uses = Counter(labels.values())
+    return tuple(
+        (spell(code), label if uses[label] == 1 else f"{label} ({spell(code)})")
+        for code, label in sorted(labels.items())
+    )
