@@ -10,7 +10,7 @@ from support import AVIATION
 import ridgelab as rl
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.rows import Rows
-from ridgelab.tuning.assignment import FOLDS, fold_shares
+from ridgelab.problem.assignment import FOLDS, fold_shares
 from ridgelab.tuning.folds import ModelSample, RowSample
 from ridgelab.tuning.rules import RULES
 

@@ -1,9 +1,6 @@
 """The model: everything that the estimators and diagnostics know about the data."""
 
-import copy
-import difflib
-import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, Unpack
@@ -12,29 +9,27 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ridgelab.data import Origin, ReadOptions, Source, array_source, open_source
-from ridgelab.errors import FitError, FormulaError, OptionError
+from ridgelab.errors import FitError, OptionError
 from ridgelab.findings import Finding
 from ridgelab.formula import Design, build_design
-from ridgelab.formula.spelling import folded
 from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED, Weighting
 from ridgelab.model.feeds import ArrayFeed, Feed, Merge, TableFeed, Work, rows_from_arrays
 from ridgelab.model.reduction import reduce_rows
 from ridgelab.numerics.accumulate import summary_of
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.decompose import decompose
-from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.spectrum import Spectrum
-from ridgelab.numerics.summary import Summary, whole_if_exact
-from ridgelab.numerics.threads import map_reduce
+from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.wide import WideSpectrum, is_wide, wide_spectrum
+from ridgelab.problem import Folds, Problem
+from ridgelab.problem.samples import sample_of
 
 T = TypeVar("T")
 
 MIN_ROWS = 3
 
 
-class Model:
+class Model(Problem):
     """A response and its terms on the complete rows of some data, reduced in one pass to a summary.
 
     `data` is a path, a mapping of names to arrays, or a pandas, polars, Arrow or Dask frame.
@@ -44,9 +39,6 @@ class Model:
 
     `drop` gives the model without some terms, and `from_arrays` a model of a matrix.
     """
-
-    has_rows = True
-    """False for the model of a saved fit, which cannot read its data again."""
 
     def __init__(
         self,
@@ -107,6 +99,7 @@ class Model:
         self._basis: Summary | Spectrum = reduction.basis
         self._held = reduction.basis.rows if isinstance(reduction.basis, WideSpectrum) else None
         self._indices = tuple(range(len(design.names)))
+        self._whole: Model | None = None
         self._read_findings = (
             *(source.findings if source else ()),
             *findings,
@@ -141,33 +134,19 @@ class Model:
         return f"<Model of {self.response!r} on {len(self.names)} terms and {self.n} observations>"
 
     @property
-    def response(self) -> str:
-        return self.design.response
+    def basis(self) -> Summary | Spectrum:
+        return self._basis
 
     @property
-    def names(self) -> tuple[str, ...]:
-        """The terms, one for each column of the design, without the intercept."""
-        return self.design.names
-
-    @property
-    def intercept(self) -> bool:
-        return self.design.intercept
+    def whole(self) -> "Model":
+        """The model before any `drop` or `keep`."""
+        return self._whole or self
 
     @property
     def dropped(self) -> tuple[str, ...]:
         """The terms of the formula that `drop` or `keep` has taken out."""
         kept = set(self._indices)
         return tuple(name for index, name in enumerate(self.full_design.names) if index not in kept)
-
-    @property
-    def n(self) -> float:
-        """The number of observations: the rows used, or the sum of their frequencies."""
-        count = self._basis.count if isinstance(self._basis, Summary) else self._basis.scaling.count
-        return whole_if_exact(count)
-
-    @property
-    def rows_used(self) -> int:
-        return len(self._held) if self._held is not None else self.summary.rows
 
     @property
     def origin(self) -> Origin:
@@ -181,55 +160,6 @@ class Model:
     def labels(self) -> dict[str, str]:
         """Variable labels by name, where the file has them."""
         return self.design.labels(self.source) if self.source else {}
-
-    @property
-    def wide(self) -> bool:
-        """Whether there are no more observations than terms. Such a model has no p × p summary."""
-        return not isinstance(self._basis, Summary)
-
-    @property
-    def summary(self) -> Summary:
-        if not isinstance(self._basis, Summary):
-            raise self._needs_more_rows()
-        return self._basis
-
-    @cached_property
-    def spectrum(self) -> Spectrum:
-        """The spectrum of every term that varies, exactly dependent ones included."""
-        return (
-            decompose(self._basis, intercept=self.intercept)
-            if isinstance(self._basis, Summary)
-            else self._basis
-        )
-
-    @property
-    def has_least_squares(self) -> bool:
-        """Whether least squares leaves any degrees of freedom for the error."""
-        return not self.wide and self.spectrum.df_residual > 0
-
-    @cached_property
-    def independent(self) -> Spectrum:
-        """The spectrum for least squares: without the later column of each exact dependence."""
-        if not self.has_least_squares:
-            raise self._needs_more_rows()
-        redundant = [relation.term for relation in self.spectrum.relations]
-        return (
-            decompose(self.summary, intercept=self.intercept, without=redundant)
-            if redundant
-            else self.spectrum
-        )
-
-    def _needs_more_rows(self) -> FitError:
-        return FitError(
-            "too_few_rows",
-            N_(
-                "Too few rows for least squares: {n} are complete, and {terms} terms need at least {needed}. "
-                "Leave out some terms, or use ridge with an intercept, which can do with fewer."
-            ),
-            n=self.n,
-            terms=len(self.names),
-            needed=len(self.names) + self.intercept + 1,
-        )
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -268,25 +198,6 @@ class Model:
             "labels": self.labels,
         }
 
-    def columns_of(self, term: str) -> tuple[int, ...]:
-        """The positions in `names` of a term: one, or all of a factor's. Case and width are free."""
-        known = {**{name: (index,) for index, name in enumerate(self.names)}, **self.design.groups}
-        name = str(term) if str(term) in known else str(term).strip().strip("`")
-        matches = [name] if name in known else [key for key in known if folded(key) == folded(name)]
-        if len(matches) == 1:
-            return known[matches[0]]
-        raise FormulaError(
-            "unknown_term",
-            N_("The model has no term '{term}'. Its terms, nearest first, are: {terms}."),
-            term=term,
-            terms=difflib.get_close_matches(name, known, n=MAX_NAMED, cutoff=0),
-        )
-
-    def columns_named(self, terms: str | Iterable[str]) -> list[int]:
-        """`columns_of` one term, or of each of several."""
-        names = terms if isinstance(terms, Iterable) and not isinstance(terms, str) else [terms]
-        return [index for term in names for index in self.columns_of(term)]
-
     def drop(self, *terms: str | Iterable[str]) -> "Model":
         """The model without these terms, on the same rows. The rows are not read again."""
         gone = {index for term in terms for index in self.columns_named(term)}
@@ -294,9 +205,8 @@ class Model:
 
     def keep(self, indices: Sequence[int]) -> "Model":
         """The model of the terms at these positions in `names`, on the same rows."""
-        model = copy.copy(self)
-        for cached in ("labels", "spectrum", "independent", "findings"):
-            model.__dict__.pop(cached, None)
+        model = self._bare_copy()
+        model._whole = self.whole
         model.design = self.design.subset(indices)
         model.rounding = self.rounding[[*indices, -1]]
         model._indices = tuple(self._indices[index] for index in indices)
@@ -323,18 +233,12 @@ class Model:
             lambda blocks: work(rows.with_terms(indices) for rows in blocks), merge
         )[0]
 
-    def map_rows(self, work: Callable[[Rows], T], merge: Merge[T] = operator.add) -> T:
-        """Read the rows again: `work` on each block, on all cores, with the outcomes merged in order."""
+    def folds(self, seed: int = 0) -> Folds:
+        """The rows are read when the folds are first asked for, once for the model and all its subsets."""
+        return self.remembered(("sample", seed), lambda: self._sample(seed)).folds(seed)
 
-        def on_part(blocks: Iterator[Rows]) -> list[T]:
-            outcome = map_reduce(work, merge, blocks)
-            return [] if outcome is None else [outcome]
-
-        def merged(first: list[T], second: list[T]) -> list[T]:
-            return [merge(first[0], second[0])] if first and second else first or second
-
-        return self.reduce_parts(on_part, merged)[0]
-
-    def all_rows(self) -> Rows:
-        """Every row used, in memory at once. For small data, and for what the user asks for row by row."""
-        return Rows.joined(self.reduce_parts(list, operator.add))
+    def _sample(self, seed: int) -> Problem:
+        if self._whole is None:
+            return sample_of(self, seed, counted=bool(self.weighting.frequencies))
+        whole = self._whole
+        return whole.remembered(("sample", seed), lambda: whole._sample(seed)).keep(self._indices)

@@ -20,6 +20,14 @@ class Estimate:
     """α − γ, kept apart because the subtraction would cancel where little is shrunk."""
     filters: Array | None = None
     """f, where γ = fα. Variances treat it as fixed. None where the estimate has no such form."""
+    given: Array | None = None
+    """The standardized coefficients, where they were found term by term. Their zeros stay exact."""
+
+    @staticmethod
+    def of(spectrum: Spectrum, standardized: Array) -> "Estimate":
+        """Any standardized coefficients. The part of them outside the spectrum changes no fitted value."""
+        coordinates = standardized @ spectrum.vectors
+        return Estimate(spectrum, coordinates, spectrum.coordinates - coordinates, given=standardized)
 
     @staticmethod
     def filtered(spectrum: Spectrum, filters: Array, complement: Array | None = None) -> "Estimate":
@@ -34,10 +42,12 @@ class Estimate:
 
     @property
     def _solution(self) -> LeastSquares | None:
-        return None if self.removed.any() else self.spectrum.solution
+        return None if self.removed.any() or self.given is not None else self.spectrum.solution
 
     @cached_property
     def standardized(self) -> Array:
+        if self.given is not None:
+            return self.given
         scaling = self.spectrum.scaling
         if self._solution is None or not scaling.response_length:
             return self.spectrum.expand(self.coordinates)
@@ -61,7 +71,7 @@ class Estimate:
         if self._solution is not None:
             return self._solution.intercept
         scaling = self.spectrum.scaling
-        if isinstance(self.spectrum, TallSpectrum):
+        if isinstance(self.spectrum, TallSpectrum) and self.given is None:
             at_means = scaling.response_length * (self.spectrum.mean_coordinates @ self.coordinates)
         else:
             at_means = scaling.means @ self.slopes
@@ -85,7 +95,9 @@ class Estimate:
 
     @property
     def effective_df(self) -> float:
-        """The trace of the hat matrix, without the intercept."""
+        """The trace of the hat matrix, without the intercept. Of given coefficients, how many are not 0."""
+        if self.given is not None:
+            return float(min(np.count_nonzero(self.given), self.spectrum.rank))
         return np.nan if self.filters is None else float(self.filters.sum())
 
     @property
@@ -97,6 +109,8 @@ class Estimate:
     @cached_property
     def vif(self) -> Array:
         """The diagonal of V diag(f²/λ) V′: the usual VIF for least squares, and Marquardt's for ridge."""
+        if self.filters is None:
+            return np.full(len(self.in_fit), np.nan)
         return self.spectrum.squared_vectors @ self.component_variances
 
     @property

@@ -21,8 +21,8 @@ from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.options import checked_level
+from ridgelab.problem.assignment import counts_of
 from ridgelab.selection.replications import checked_replications
-from ridgelab.tuning.assignment import counts_of
 from ridgelab.tuning.choice import choose_k, plain_k
 from ridgelab.tuning.expectations import Bounds, Expectations, Signs, expectations_of
 from ridgelab.tuning.folds import ModelSample, RowSample

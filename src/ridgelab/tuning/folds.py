@@ -26,8 +26,8 @@ from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary, reciprocal
 from ridgelab.numerics.wide import spectrum_of
 from ridgelab.options import checked_integer
-from ridgelab.tuning.assignment import FOLDS, counts_of, fold_shares, observations_before, portion
-from ridgelab.tuning.fold_summaries import fold_summaries, without_each
+from ridgelab.problem.assignment import FOLDS, counts_of, fold_shares, observations_before, portion
+from ridgelab.problem.fold_summaries import fold_summaries, without_each
 from ridgelab.tuning.minimizers import gcv_k
 from ridgelab.tuning.press import least_press_k
 
@@ -229,7 +229,7 @@ class ModelSample(Sample):
         # Rows this few take less room than ten summaries, and a fold of them may be wide.
         if model.n <= MAX_LEAVE_ONE_OUT or model.rows_used <= 2 * len(model.names):
             return RowSample(model.all_rows(), model.rounding, self.seed)
-        return SummarySample(fold_summaries(model, self.seed))
+        return SummarySample(fold_summaries(model, self.seed, counted=bool(model.weighting.frequencies)))
 
     @property
     def spectrum(self) -> Spectrum:

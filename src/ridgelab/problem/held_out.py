@@ -1,0 +1,91 @@
+"""The errors of a fit on observations that it has not seen, which are given as rows or as their summary."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ridgelab.numerics.criteria import Numbers
+from ridgelab.numerics.dd import DD, Array, cross
+from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.spectrum import Spectrum
+from ridgelab.numerics.summary import Summary, reciprocal
+
+WELL_CONDITIONED = 1e-7
+"""Above this least eigenvalue and residual share, doubles leave eight digits in a held-out error."""
+
+
+def squared_errors(held_out: Rows | Summary, centre: Array, slopes: Array) -> Array:
+    """The weighted sum for each column of `slopes`, in a fit that passes through the point `centre`."""
+    if isinstance(held_out, Rows):
+        fitted = np.subtract(held_out.x, centre[:-1], dtype=np.float64) @ slopes
+        squares = ((held_out.y - centre[-1])[:, None] - fitted) ** 2
+        return squares.sum(axis=0) if held_out.case_weights is None else held_out.case_weights @ squares
+    scatter, weights = _scatter_about(held_out, centre), np.vstack([-slopes, np.ones(slopes.shape[1])])
+    errors = np.einsum("ij,ij->j", weights, scatter.hi @ weights)
+    if (errors < WELL_CONDITIONED * (np.sqrt(scatter.hi.diagonal()) @ np.abs(weights)) ** 2).any():
+        return np.maximum(_precise_products(scatter, weights).diagonal(), 0)
+    return errors
+
+
+def _scatter_about(part: Summary, centre: Array) -> DD:
+    gap = part.mean - centre
+    return part.scatter + (gap * part.total_weight)[:, None] * gap[None, :]
+
+
+@dataclass(frozen=True, eq=False)
+class ComponentErrors:
+    """Held-out rows in the terms of a training spectrum and the response's units."""
+
+    scores: Array
+    residuals: Array
+    """Of the training rows' least squares. Like `scores`, they carry the root of each row's weight."""
+    values: Array
+    coordinates: Array
+
+    def errors(self, removed: Numbers) -> Numbers:
+        """The weighted sum of squared errors for each column of α − γ, components by estimates."""
+        return ((self.residuals[:, None] + self.scores @ removed) ** 2).sum(axis=0)
+
+    def ridge_errors(self, k: Numbers) -> Numbers:
+        """The weighted sum of squared errors of ridge at each k, real or complex."""
+        return self.errors(self.coordinates[:, None] * k / (self.values[:, None] + k))
+
+
+def component_errors(spectrum: Spectrum, held_out: Rows | Summary) -> ComponentErrors:
+    return _of_rows(spectrum, held_out) if isinstance(held_out, Rows) else _of_summary(spectrum, held_out)
+
+
+def _of_rows(spectrum: Spectrum, rows: Rows) -> ComponentErrors:
+    scaling = spectrum.scaling
+    roots = np.ones(len(rows)) if rows.case_weights is None else np.sqrt(rows.case_weights)
+    scores = spectrum.scores(rows) * (scaling.response_length * roots[:, None])
+    residuals = (rows.y - scaling.response_mean) * roots - scores @ spectrum.coordinates
+    return ComponentErrors(scores, residuals, spectrum.values, spectrum.coordinates)
+
+
+def _of_summary(spectrum: Spectrum, part: Summary) -> ComponentErrors:
+    """A few made-up rows with the same cross-products of scores and residuals as the real ones."""
+    scaling = spectrum.scaling
+    to_scores = spectrum.vectors * (scaling.inverse_lengths * scaling.response_length)[:, None]
+    transform = np.zeros((len(to_scores) + 1, spectrum.rank + 1))
+    transform[:-1, :-1] = to_scores
+    transform[:, -1] = np.append(-to_scores @ spectrum.coordinates, 1.0)
+    scatter = _scatter_about(part, np.append(scaling.means, scaling.response_mean))
+    if min(spectrum.residual_share, *spectrum.values[-1:], 1.0) > WELL_CONDITIONED:
+        products = transform.T @ scatter.hi @ transform
+    else:
+        products = _precise_products(scatter, transform)
+    lengths = np.sqrt(np.maximum(products.diagonal(), 0))
+    inverse = reciprocal(lengths, lengths > 0)
+    values, vectors = np.linalg.eigh(products * inverse[:, None] * inverse)
+    root = np.sqrt(np.maximum(values, 0))[:, None] * vectors.T * lengths
+    return ComponentErrors(root[:, :-1], root[:, -1], spectrum.values, spectrum.coordinates)
+
+
+def _precise_products(scatter: DD, transform: Array) -> Array:
+    # Powers of two even out the units, without rounding, for products whose error is normwise.
+    units = np.ldexp(1.0, np.frexp(np.sqrt(scatter.hi.diagonal()))[1])
+    scaled = DD(*map(partial(np.multiply, 1 / units[:, None] / units), (scatter.hi, scatter.lo)))
+    columns = DD.of(transform * units[:, None])
+    return cross(columns, cross(scaled, columns)).hi
