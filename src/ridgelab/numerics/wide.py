@@ -46,6 +46,15 @@ class WideSpectrum(Spectrum):
         parts = [dual @ centred for _, centred in self._centred_slabs()]
         return (np.concatenate(parts, axis=-1) * self.scaling.inverse_lengths).T
 
+    def loadings(self) -> Array:
+        """VΣ, as Z′U: the columns keep their products with each other even where Σ has lost digits."""
+        rows, scaling = self.rows, self.scaling
+        left = self.left * _root_weights(rows)
+        left -= _root_weights(rows) ** 2 * (left.sum(axis=0) / scaling.total_weight)
+        products = np.concatenate([centred.T @ left for _, centred in self._centred_slabs()])
+        products *= scaling.inverse_lengths[:, None]
+        return products
+
     def scores(self, rows: Rows) -> Array:
         if rows is self.rows:
             return self.left * np.sqrt(self.values) / _root_weights(rows)
