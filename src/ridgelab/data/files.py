@@ -1,6 +1,7 @@
 """Tell a file's format from its first bytes, since names mislead: many an .xls is tab-separated text."""
 
 import os
+import re
 import shutil
 import weakref
 from dataclasses import replace
@@ -22,6 +23,7 @@ _SIGNATURES = {
     b"$FL3": "sav",
     b"<stata_dta>": "dta",
     bytes(12) + b"\xc2\xea\x81\x60": "sas7bdat",
+    b"HEADER RECORD***": "xpt",
     b"\x1f\x8b": "gzip",
     **{bytes([release, order, 1]): "dta" for release in range(104, 116) for order in (1, 2)},
 }
@@ -85,11 +87,13 @@ def stream_source(stream: IO[bytes], origin: Origin, settings: Settings) -> Piec
 def _format(path: Path, name: str) -> str:
     try:
         with path.open("rb") as file:
-            start = file.read(16)
+            start = file.read(512)
     except (FileNotFoundError, NotADirectoryError, ValueError):
         raise DataError(
             "file_not_found", N_("There is no file {file}. Check the name and the folder."), file=name
         ) from None
     except OSError as error:
         raise unreadable_file(name, error) from None
+    if b"SPSSPORT" in re.sub(rb"[\r\n]", b"", start) or Path(name).suffix.lower() == ".por":
+        return "por"
     return next((format for signature, format in _SIGNATURES.items() if start.startswith(signature)), "text")

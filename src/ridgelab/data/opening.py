@@ -14,11 +14,15 @@ from ridgelab.files import expanded
 from ridgelab.i18n import N_
 
 
-def open_source(data: Any, **options: Unpack[ReadOptions]) -> Source:
-    """Open a file, a folder of files, "-" for standard input, a frame, or a mapping of names to columns."""
+def open_source(data: Any, formula: str = "", /, **options: Unpack[ReadOptions]) -> Source:
+    """Open a file, a folder of files, "-" for standard input, a frame, or a mapping of names to columns.
+
+    `formula` is any text that names the variables to be used. Where a table has several rows of names, or
+    its variables in rows, it shows which are meant.
+    """
     if isinstance(data, Source):
         return data
-    settings = settle(options)
+    settings = settle(options, formula)
     if isinstance(data, str | os.PathLike):
         return _path_source(os.fsdecode(data), settings)
     check_options(Origin(type(data).__name__, "frame"), settings)

@@ -1,6 +1,7 @@
 """The options that say how to read a file."""
 
 import codecs
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -34,6 +35,12 @@ class ReadOptions(TypedDict, total=False):
     """Further spellings of a missing value, such as "-999", as a sequence or joined by commas."""
     totals: str | None
     """With "keep", totals rows are data. With "drop", rows labelled as totals go whatever their sums."""
+    leave_out: str | int | Sequence[str | int] | None
+    """Rows to leave out, by line or by label, as in "5,12-14,World". A frame's lines are its rows, from 1."""
+    hidden: str | None
+    """With "drop", the rows and columns that a sheet hides are left out. With "keep", they are data."""
+    transpose: bool | None
+    """Whether the variables are in rows. By default they are if the formula names rows and no column."""
     empty_rows: str | None
     """With "keep", an empty row inside the table is a row of missing values, and keeps its place."""
     scheduler: str | None
@@ -55,16 +62,22 @@ class Settings:
     missing: tuple[str, ...] = ()
     totals: str | None = None
     empty_rows: str | None = None
+    transpose: bool | None = None
+    leave_out: tuple[str, ...] = ()
+    hidden: str | None = None
     scheduler: str | None = None
+    formula: str = ""
     given: tuple[tuple[str, object], ...] = ()
 
 
-def settle(options: ReadOptions) -> Settings:
+def settle(options: ReadOptions, formula: str = "") -> Settings:
     """Check the options that were given."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     # Commands set `empty_rows` themselves, so it is no part of a command that reproduces a result.
     shown = tuple(item for item in given.items() if item[0] != "empty_rows")
-    return Settings(**{name: _checked(name, value) for name, value in given.items()}, given=shown)
+    return Settings(
+        **{name: _checked(name, value) for name, value in given.items()}, given=shown, formula=formula
+    )
 
 
 def _checked(name: str, value: Any) -> Any:
@@ -79,11 +92,13 @@ def _checked(name: str, value: Any) -> Any:
             check_choice(flag, value, (".", ","))
         case "date_order":
             check_choice(flag, value, ("dmy", "mdy", "ymd"))
-        case "totals" | "empty_rows":
+        case "totals" | "empty_rows" | "hidden":
             check_choice(flag, value, ("keep", "drop"))
         case "header_row" | "data_row":
             return _line_number(flag, value)
-        case "names" | "missing":
+        case "transpose":
+            return bool(value)
+        case "names" | "missing" | "leave_out":
             return tuple(str(item).strip() for item in listed(value))
         case "encoding":
             return _encoding(str(value))

@@ -1,7 +1,9 @@
 """A text file as chunks of whole lines in UTF-8, whatever its encoding, line ends and compression."""
 
+import codecs
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -21,9 +23,13 @@ HEAD_BYTES = 2**19
 HEAD_LINES = 30
 
 _LINES_IN_A_CELL = 200
-_SHORTLIST = ["utf_8", "utf_16", "gb2312", "cp1252", "cp950", "cp932", "gb18030", "utf_16_le", "utf_16_be"]
-"""In order of preference, for a header too short to tell them apart. Nearly any bytes are valid GB18030."""
-_PREFERRED = {"zh": ["gb18030"], "ja": ["cp932"]}
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+_CODE_PAGES = {
+    "en": ("cp1252", "gb18030", "cp932", "big5"),
+    "zh": ("gb18030", "cp932", "big5"),
+    "ja": ("cp932", "gb18030"),
+}
+_BETWEEN_WORDS = re.compile(rb"[\x00-/:-?]+")
 
 
 class Chunk(NamedTuple):
@@ -41,26 +47,24 @@ def count(data: bytes, character: str) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
-def guess_encoding(data: bytes) -> str | None:
-    """The likeliest encoding for a user of the current language, or None if `data` is not text."""
-    # Lines of ASCII say nothing of an encoding, and dilute those that do.
-    sample = b"".join([line for line in data.splitlines(keepends=True) if 0 in line or not line.isascii()])
-    if not sample:
-        return "utf_8"
-    from charset_normalizer import CharsetMatch, from_bytes
+def guess_encoding(data: bytes) -> str:
+    """The likeliest encoding for a user of the current language."""
+    if data.isascii() and 0 not in data:
+        return "utf-8"
+    import chardet
 
-    order = [*_PREFERRED.get(current_language(), ()), *_SHORTLIST]
+    if 0 not in data:  # Figures and words in ASCII say nothing of a code page, and dilute the words that do.
+        data = b" ".join(dict.fromkeys(word for word in _BETWEEN_WORDS.split(data) if not word.isascii()))
+    found = chardet.detect(
+        data, include_encodings=_UNICODE + _CODE_PAGES[current_language()], compat_names=False
+    )
+    return codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
 
-    def rank(match: CharsetMatch) -> tuple[float, ...]:
-        # Any bytes pass for UTF-16 without a mark, and hardly any pass for UTF-8 by chance. The library's
-        # own `best` ignores that, and takes a UTF-8 header such as "PM2.5(μg/m³)" for Big5.
-        name, binary = match.encoding, str(match).count("\0") > 4
-        preference = min(map(order.index, match.could_be_from_charset))
-        return binary, name.startswith("utf_16_"), name != "utf_8", round(match.chaos, 1), preference
 
-    # No threshold: to the library, a column of nothing but "é" is too chaotic for UTF-8.
-    matches = from_bytes(sample, cp_isolation=order, threshold=np.inf, preemptive_behaviour=False)
-    return min(matches, key=rank).encoding.replace("gb2312", "gb18030") if matches else None
+def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text of `data`, and its encoding. A byte that does not fit the encoding becomes an escape."""
+    encoding = encoding or guess_encoding(data)
+    return data.decode(encoding, "backslashreplace").removeprefix("\ufeff"), encoding
 
 
 @dataclass(frozen=True)

@@ -53,9 +53,6 @@ def text_source(path: Path, origin: Origin, settings: Settings) -> GridSource:
 def _text_file(file: TextFile, settings: Settings) -> TextFile:
     head = file.head()
     encoding = settings.encoding or guess_encoding(head)
-    if encoding is None:
-        raise not_a_table(file.name)
-    encoding = codecs.lookup(encoding).name
     recoded = encoding != "utf-8" or re.search(rb"\r[^\n]", head) is not None
     return replace(file, encoding=encoding, recoded=recoded)
 
