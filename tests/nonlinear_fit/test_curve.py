@@ -88,7 +88,7 @@ def test_without_an_intercept_b0_is_gone():
 )
 def test_a_family_that_the_data_rule_out_is_skipped_with_the_reason(data, options, skipped, words):
     curves = rl.curve(data, "y ~ t", **options)
-    assert {finding["family"] for finding in curves.findings} == skipped
+    assert {finding.family for finding in curves.findings} == skipped
     assert {fit.family for fit in curves.fits} == set(FAMILIES) - skipped
     assert words in " ".join(curves.text().split())
 

@@ -14,9 +14,9 @@ import ridgelab as rl
 from ridgelab.cli import main
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.parser import parse_expression
+from ridgelab.nonlinear_fit.plotted import scatter
 from ridgelab.nonlinear_fit.problem import Problem
 from ridgelab.nonlinear_fit.waves import aliased
-from ridgelab.report.sample_page import predictor_axis
 
 A, B, Y = SMALL["a"], SMALL["b"], SMALL["y"]
 GROWTH = "y ~ p*exp(q*a)"
@@ -189,13 +189,17 @@ def test_a_minimum_at_infinity_is_not_convergence(formula, y, bounds):
     assert "did not converge" in fit.text()
 
 
-def test_a_local_minimum_is_kept_and_the_lower_one_is_named():
+def test_a_start_that_leads_to_a_local_minimum_is_abandoned_unless_bounds_keep_to_it():
     x = np.linspace(0, 20, 80)
     data = {"x": x, "y": 5 * np.exp(-((x - 5) ** 2)) + 3 * np.exp(-((x - 15) ** 2))}
-    fit = rl.nonlinear(data, "y ~ h*exp(-(x - m)^2)", start={"h": 2, "m": 14.5})
-    assert fit.coefficients["m"] == pytest.approx(15)
-    assert fit.findings[0]["estimates"] == pytest.approx({"h": 5, "m": 5})
-    assert "local minimum" in fit.text()
+    formula, start = "y ~ h*exp(-(x - m)^2)", {"h": 2, "m": 14.5}
+    fit = rl.nonlinear(data, formula, start=start)
+    assert fit.coefficients == pytest.approx({"h": 5, "m": 5})
+    assert fit.findings[0].estimates == pytest.approx({"h": 3, "m": 15})
+    assert "local minimum" in " ".join(fit.text().split())
+    kept = rl.nonlinear(data, formula, start=start, bounds={"m": (10, 20)})
+    assert kept.coefficients == pytest.approx({"h": 3, "m": 15})
+    assert kept.converged
 
 
 @pytest.mark.parametrize("start", [None, {"p": 1.5, "q": 0.05}])
@@ -237,7 +241,7 @@ def test_names():
 
 def test_rows_without_a_value_are_left_out_and_named():
     fit = rl.nonlinear({"a": [*A, np.nan, 9], "y": [*Y, 1, 0]}, "log(y) ~ p*a^q")
-    assert [(found["reason"], found["rows"]) for found in fit.findings] == [
+    assert [(found["reason"], found["rows"]) for found in fit.to_dict()["findings"]] == [
         ("missing", [9]),
         ("undefined", [10]),
     ]
@@ -345,9 +349,9 @@ def test_a_position_far_from_zero_converges_and_its_interval_shows_enough_digits
     [(YEARS, "linear"), (np.arange(3000.0), "linear"), (np.r_[0, np.geomspace(1e-10, 1e-5, 11)], "log")],
 )
 def test_a_curve_is_drawn_through_every_row_and_dilutions_on_a_log_axis(x, scale):
-    axis, along = predictor_axis("x", x)
-    assert axis.scale == scale
-    assert np.abs(along - x[:, None]).min(axis=1).max() <= 1e-12 * x.max()
+    drawn = scatter(x, x)
+    assert drawn.logarithmic == (scale == "log")
+    assert np.abs(drawn.along[np.searchsorted(drawn.along, x - 1e-12 * x.max())] - x).max() <= 1e-12 * x.max()
 
 
 _EXPRESSIONS = st.recursive(

@@ -1,13 +1,17 @@
 """Curve estimation: several families fitted to one predictor, and ranked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Unpack
+
+import numpy as np
 
 from ridgelab.data import ReadOptions, open_source
 from ridgelab.errors import FitError, FormulaError, OptionError, check_choice
 from ridgelab.findings import Finding
+from ridgelab.findings.curves import FamilySkipped, RefitFailed
 from ridgelab.formula import Design, build_design
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.factors import Level
@@ -18,11 +22,15 @@ from ridgelab.model.cases import Weighting
 from ridgelab.model.model import MIN_ROWS
 from ridgelab.nonlinear_fit.families import FAMILIES, Family
 from ridgelab.nonlinear_fit.family_fit import FamilyFit, Points
+from ridgelab.nonlinear_fit.plotted import Scatter, scatter
 from ridgelab.nonlinear_fit.sample import SampleResult, read_sample
+from ridgelab.numerics.dd import Array
 from ridgelab.options import checked_level, checked_number, listed
 
 _TIE = 1e-9
 _WIDEST = 4
+_MARGIN = 0.25
+"""How far beyond the data a figure follows a curve, as a share of their range."""
 
 
 def curve(
@@ -70,15 +78,16 @@ def curve(
 
 
 def _fit_all(points: Points, families: list[Family], refit: bool) -> tuple[list[FamilyFit], list[Finding]]:
-    fits, findings = [], []
+    fits: list[FamilyFit] = []
+    findings: list[Finding] = []
     for family in families:
         outcome = points.fit(family)
-        if isinstance(outcome, Finding):
+        if isinstance(outcome, FamilySkipped):
             findings.append(outcome)
             continue
         refitted = points.refit(outcome) if refit and outcome.transformed else outcome
         if refitted is None:
-            findings.append(Finding("refit_failed", family=family.name))
+            findings.append(RefitFailed(family=family.name))
         fits.append(refitted or outcome)
     return fits, findings
 
@@ -145,6 +154,18 @@ class Curves(SampleResult):
         name = self.ranking[0].family if name is None else str(name).lower()
         check_choice("family", name, tuple(fits))
         return fits[name]
+
+    @cached_property
+    def scatter(self) -> Scatter:
+        return scatter(self.points.t, self.sample.y)
+
+    def lines(self) -> Iterator[tuple[FamilyFit, Array]]:
+        """The first family of each rank, with its values along the `scatter`: NaN far from the data."""
+        y = self.sample.y
+        low, high = y.min() - _MARGIN * np.ptp(y), y.max() + _MARGIN * np.ptp(y)
+        for _, (fit, *_equals) in groupby(self.ranking, key=lambda fit: fit.rank):
+            values = fit.curve.values({"t": self.scatter.along})
+            yield fit, np.where((low <= values) & (values <= high), values, np.nan)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:

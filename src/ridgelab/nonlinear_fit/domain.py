@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ridgelab.errors import FitError
+from ridgelab.errors import FitError, Option
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.printing import to_text
 from ridgelab.formula.tree import Call, Expression, children, names_in
@@ -41,14 +41,14 @@ def undefined_everywhere(sample: Sample, model: Specification, problem: Problem,
     if place := _place(sample, model.expression, values):
         template = N_(
             "No values of the parameters were found at which the model can be computed in every row. For "
-            "one, {expression} is undefined in row {row}, where {values}. Change the model, or try --start."
+            "one, {expression} is undefined in row {row}, where {values}. Change the model, or try {option}."
         )
-        return FitError("domain_error", template, **place[1])
+        return FitError("domain_error", template, option=Option("start"), **place[1])
     template = N_(
         "No values of the parameters were found at which the model and its derivatives are finite in every "
-        "row. Rescale the data, or give values that suit them with --start."
+        "row. Rescale the data, or give values that suit them with {option}."
     )
-    return FitError("nowhere_finite", template)
+    return FitError("nowhere_finite", template, option=Option("start"))
 
 
 def _place(

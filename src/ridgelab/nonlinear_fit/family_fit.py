@@ -10,7 +10,7 @@ from ridgelab.data import Column, MemorySource
 from ridgelab.errors import RidgelabError
 from ridgelab.estimators.ols import ols
 from ridgelab.estimators.tables import FitSummary, Term
-from ridgelab.findings import Finding
+from ridgelab.findings.curves import FamilySkipped, SkipReason
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.parser import parse_expression
 from ridgelab.formula.tree import Call, Expression, Name, Number, Sum, substitute
@@ -68,15 +68,14 @@ class Points:
             parse_expression(text), lambda n: Number(self.upper_bound or 0) if n == "u" else Name(n)
         )
 
-    def fit(self, family: Family) -> FamilyFit | Finding:
+    def fit(self, family: Family) -> FamilyFit | FamilySkipped:
         """The family by least squares after its transforms, or the reason why the data rule it out."""
         if reason := self._ruled_out(family):
             return reason
         try:
             line = ols(self._model(family), level=self.level)
-        except (
-            RidgelabError
-        ):  # The rows were checked, so a power or a logarithm has left the range of doubles.
+        except RidgelabError:
+            # The rows were checked, so a power or a logarithm has left the range of doubles.
             return _skipped(family, "range")
         names = family.parameters[not self.intercept :]
         if len(line.coefficients) < len(names):
@@ -94,9 +93,13 @@ class Points:
             family.name, self._equation(family), terms, line.summary, transformed, original, curve
         )
 
-    def _ruled_out(self, family: Family) -> Finding | None:
+    def _ruled_out(self, family: Family) -> FamilySkipped | None:
         bounded = self.upper_bound is not None and family.name == "logistic"
-        reasons = {"ln(t)": "log", "1/t": "zero", family.transform: "upper_bound" if bounded else "response"}
+        reasons: dict[str, SkipReason] = {
+            "ln(t)": "log",
+            "1/t": "zero",
+            family.transform: "upper_bound" if bounded else "response",
+        }
         for text in (*family.terms, family.transform):
             if len(rows := self.sample.numbers[~np.isfinite(self._computed(text))]):
                 return _skipped(family, reasons.get(text, "range"), rows.tolist())
@@ -146,10 +149,8 @@ class Points:
         return FittedCurve(expression, estimates, root, line.sigma, line.df_residual, inverse)
 
 
-def _skipped(family: Family, reason: str, rows: Sequence[int] = ()) -> Finding:
-    return Finding(
-        "family_skipped", family=family.name, reason=reason, rows=list(rows[:MAX_NAMED]), count=len(rows)
-    )
+def _skipped(family: Family, reason: SkipReason, rows: Sequence[int] = ()) -> FamilySkipped:
+    return FamilySkipped(family=family.name, reason=reason, rows=list(rows[:MAX_NAMED]), count=len(rows))
 
 
 @np.errstate(over="ignore")

@@ -10,15 +10,25 @@ import numpy as np
 from ridgelab.data import ReadOptions, open_source
 from ridgelab.diagnostics.collinearity import LARGE_PROPORTION, Dimension
 from ridgelab.findings import Finding
+from ridgelab.findings.curves import (
+    AtBound,
+    CollinearParameters,
+    InseparableParameters,
+    NotConverged,
+    SearchesDisagree,
+    StartAbandoned,
+    WorseThanMean,
+)
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.tree import Name, Number, substitute
 from ridgelab.model.cases import Weighting
 from ridgelab.nonlinear_fit.domain import check_domain, undefined_everywhere
 from ridgelab.nonlinear_fit.fitted import FittedCurve
 from ridgelab.nonlinear_fit.minimum import Minimum
+from ridgelab.nonlinear_fit.plotted import ResidualPoints, Scatter, residual_points, scatter
 from ridgelab.nonlinear_fit.problem import Problem, column_sizes
 from ridgelab.nonlinear_fit.sample import Sample, SampleResult, kinds_of, read_sample
-from ridgelab.nonlinear_fit.solve import Solution, solve
+from ridgelab.nonlinear_fit.solve import MAX_SEARCHES, Solution, solve
 from ridgelab.nonlinear_fit.specification import Bounds, Specification, specify
 from ridgelab.nonlinear_fit.tables import (
     Goodness,
@@ -100,8 +110,13 @@ class NonlinearFit(SampleResult):
         return self.solution.minimum
 
     @property
+    def _regular(self) -> bool:
+        return self.converged and self._minimum.regular
+
+    @property
     def converged(self) -> bool:
-        return self._minimum.converged and not self.solution.degenerate
+        """Whether the estimates are at a minimum, and the search gives no reason to expect a lower one."""
+        return self.solution.stationary and self.solution.confirmed
 
     @cached_property
     def coefficients(self) -> dict[str, float]:
@@ -124,7 +139,7 @@ class NonlinearFit(SampleResult):
         return FittedCurve(
             model.expression,
             self.coefficients,
-            root if minimum.regular else None,
+            root if self._regular else None,
             scaled_sigma * self.unit,
             df,
         )
@@ -133,7 +148,7 @@ class NonlinearFit(SampleResult):
     def estimated(self) -> tuple[str, ...]:
         """The parameters that have standard errors: none unless the fit is regular, and none that is held."""
         names = zip(self.specification.free, self._minimum.free, strict=True)
-        return tuple(name for name, free in names if free and self._minimum.regular)
+        return tuple(name for name, free in names if free and self._regular)
 
     @cached_property
     def terms(self) -> tuple[Parameter, ...]:
@@ -175,6 +190,15 @@ class NonlinearFit(SampleResult):
     def residuals(self) -> Array:
         return self.sample.y - self.fitted
 
+    @cached_property
+    def residual_points(self) -> ResidualPoints:
+        return residual_points(self.sample, self.fitted)
+
+    @cached_property
+    def scatter(self) -> Scatter:
+        """The response against the first variable, which must be numeric."""
+        return scatter(self.sample.columns[self.specification.variables[0]], self.sample.y)
+
     @np.errstate(invalid="ignore")
     def band(self, columns: Mapping[str, Any], size: int) -> tuple[Array, Array, Array]:
         """The curve at these values of the variables, and its pointwise confidence limits."""
@@ -189,29 +213,29 @@ class NonlinearFit(SampleResult):
     @cached_property
     def fit_findings(self) -> tuple[Finding, ...]:
         """How far the estimates can be trusted."""
-        model, minimum, rival = self.specification, self._minimum, self.solution.rival
-        found = [] if self.converged else [Finding("not_converged")]
+        model, minimum, solution = self.specification, self._minimum, self.solution
+        found: list[Finding] = []
+        if not self.converged:
+            found.append(SearchesDisagree(searches=MAX_SEARCHES) if solution.stationary else NotConverged())
         if names := [name for name, tied in zip(model.free, minimum.inseparable, strict=True) if tied]:
-            found.append(Finding("inseparable_parameters", parameters=names))
+            found.append(InseparableParameters(parameters=names))
         found += [
-            Finding("at_bound", parameter=name, bound=self.coefficients[name])
+            AtBound(parameter=name, bound=self.coefficients[name])
             for name, free in zip(model.free, minimum.free, strict=True)
             if not free
         ]
-        if self.solution.abandoned:
-            found.append(Finding("start_abandoned"))
-        if rival:
-            values = dict(zip(model.free, rival.point.tolist(), strict=True))
-            found.append(Finding("lower_minimum", rss=rival.rss * self.unit * self.unit, estimates=values))
+        if local := solution.local:
+            values = dict(zip(model.free, local.point.tolist(), strict=True))
+            found.append(StartAbandoned(rss=local.rss * self.unit * self.unit, estimates=values))
+        elif solution.abandoned:
+            found.append(StartAbandoned())
         if minimum.exact and self.converged:
             found.append(Finding("exact_fit"))
         elif self.summary.r_squared < -_ROUNDING:
-            found.append(Finding("worse_than_mean"))
+            found.append(WorseThanMean())
         if self.dimensions and (weakest := self.dimensions[-1]).condition_index > SEVERE_INDEX:
             names = [name for name, share in weakest.proportions.items() if share > LARGE_PROPORTION]
-            found.append(
-                Finding("collinear_parameters", parameters=names, condition_index=weakest.condition_index)
-            )
+            found.append(CollinearParameters(parameters=names, condition_index=weakest.condition_index))
         return tuple(found)
 
     def content(self) -> dict[str, Any]:

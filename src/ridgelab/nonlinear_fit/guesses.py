@@ -11,7 +11,7 @@ import numpy as np
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.tree import Call, Expression, Name, Sum, children, names_in
 from ridgelab.nonlinear_fit.problem import Problem, values_at
-from ridgelab.nonlinear_fit.waves import WAVES, periodogram
+from ridgelab.nonlinear_fit.waves import WAVES, multiplied_phases, periodogram
 from ridgelab.numerics.dd import Array
 
 Lever = dict[int, float]
@@ -38,6 +38,7 @@ class Guesser:
     ) -> None:
         self._problem, self._count, self._random = problem, count, random
         self._all_rows, self._leftover = all_rows, leftover
+        self._factors = multiplied_phases(problem.expression)
         self._index = {name: i for i, name in enumerate(problem.parameters)}
         self._linear = {name for name, i in self._index.items() if problem.linear[i]}
         self._settled = set(np.flatnonzero(problem.linear | ~np.isnan(given)).tolist())
@@ -136,14 +137,20 @@ class Guesser:
         return np.where(self._signs(0.7) > 0, self._sizes(0.05, 30), self._sizes(1e-3, 1e6))
 
     def _phase_spreads(self, phase: Expression) -> Array:
-        """The same for a wave. Half of them are at frequencies that the leftover has."""
+        """The same for a wave. Most of them are at frequencies that the leftover has."""
         spreads = self._sizes(0.1, _NYQUIST * self._all_rows)
         along = evaluate(phase, values_at(self._points[0], self._problem.parameters, self._problem.columns))
         if not 0 < np.ptp(along) < np.inf:
             return spreads
         cycles, amplitudes = periodogram(along, self._leftover, self._all_rows)
         heard = self._random.choice(cycles, self._count, p=_shares(amplitudes, 4))
-        return np.where(self._signs(0.5) > 0, spreads, 2 * np.pi * heard * (along / np.ptp(along)).std())
+        if phase in self._factors:
+            # A product of waves is heard at the sum and the difference of their frequencies, and a
+            # modulated wave at its own frequency and to either side.
+            other = self._random.choice(cycles, self._count, p=_shares(amplitudes, 4))
+            mixed = [heard, (heard + other) / 2, np.abs(heard - other) / 2, np.abs(heard - other)]
+            heard = np.choose(self._random.choice(4, self._count, p=(0.2, 0.35, 0.35, 0.1)), mixed)
+        return np.where(self._signs(0.25) > 0, spreads, 2 * np.pi * heard * (along / np.ptp(along)).std())
 
     def _pull(self, lever: Lever, factor: Array) -> None:
         """Multiply an expression by `factor`; by its size alone where the lever cannot change the sign."""

@@ -36,14 +36,6 @@ class Problem:
         fitted = evaluate(self.expression, values_at(point, self.parameters, self.columns))
         return (self.y - fitted) * self.root_weights
 
-    def fits_rounding(self, point: Array) -> bool:
-        """Whether rounding shapes the curve, as in (1 + 1e-15*x)^1e15, which can lower the RSS by luck."""
-        residuals = self.residuals(point)
-        error = np.linalg.norm(self.residuals(point.astype(np.longdouble)) - residuals)
-        return bool(
-            error > max(1e-3 * np.linalg.norm(residuals), 1e-6 * np.linalg.norm(self.y * self.root_weights))
-        )
-
     def linearized(self, point: Array, wanted: Mask | None = None) -> tuple[Array, Array]:
         """The weighted residuals, and the weighted derivatives by the `wanted` parameters, or by all."""
         names = [name for i, name in enumerate(self.parameters) if wanted is None or wanted[i]]

@@ -77,7 +77,7 @@ def descend(problem: Problem, points: Array, by_ratio: Mask, steps: int) -> tupl
     Where `by_ratio`, which has the shape of `points`, a parameter steps along its logarithm. One inside a
     wave never does, since it would leap to a huge value, and the wave would then fit its own rounding.
     """
-    in_waves = {name for phase in phases(problem) for name in names_in(phase)}
+    in_waves = {name for phase in phases(problem.expression) for name in names_in(phase)}
     by_ratio = by_ratio & [name not in in_waves for name in problem.parameters]
     points, residuals, spans = _projected(problem, points)
     rss, damping = _rss(residuals), np.full(len(points), 1e-3)

@@ -1,83 +1,89 @@
-"""The search for starting values: seeded, and bounded by a count of steps, never by the clock."""
+"""One search for starting values: seeded, and bounded by a count of steps, never by the clock."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ridgelab import progress
-from ridgelab.i18n import N_
+from ridgelab.nonlinear_fit.components import Component, rearranged, replaced
 from ridgelab.nonlinear_fit.guesses import Guesser
 from ridgelab.nonlinear_fit.problem import Problem
 from ridgelab.nonlinear_fit.projection import descend, project
+from ridgelab.nonlinear_fit.rounding import fits_rounding
 from ridgelab.nonlinear_fit.symmetry import simplest
 from ridgelab.nonlinear_fit.waves import aliased
 from ridgelab.numerics.dd import Array, Mask
 
-MAX_ROUNDS = 16
+MAX_ROUNDS = 12
 SEARCHED_ROWS = 400
-_PATIENCE = 3
-"""The search ends after this many rounds in a row that find nothing better, or one for each
-nonlinear parameter if that is more."""
-_GUESSES = 1200
-_CELLS = 1_500_000
+_GUESSES = (200, 1200)
+_CELLS = 1_000_000
 """Guesses × rows × parameters in one round."""
-_HEATS = ((12, 8), (40, 20), (200, 60))
-"""One in so many of the guesses goes on, for so many steps."""
-_FINALISTS = 4
+_ENTERED = 12
+"""One in so many of the guesses runs downhill."""
+_HEATS = ((1, 8), (3, 16), (12, 60))
+"""One in so many of those goes on, for so many steps."""
+_PAIRS = 30
+_FINALISTS = 3
 _ORDINARY = 20
 _SAME = 1e-7
-_TASK = N_("Searching for starting values")
+_WORTHWHILE = 1e-3
+_CLOSE = 1.1
+"""A minimum of a sample of the rows is tried on them all if its RSS is within this factor of the least."""
 
 
 def search(
     whole: Problem,
+    parts: list[Component],
     given: Array,
     random: np.random.Generator,
-    known: Array | None = None,
-    rounds: int = MAX_ROUNDS,
+    best: Array | None,
+    *,
+    thorough: bool = False,
+    resume: bool = False,
 ) -> list[Array]:
-    """The lowest few distinct minima found, best first. Guesses keep the values in `given` that are not NaN.
+    """The lowest minimum found, and any that may be lower on all the rows.
 
-    Each round draws guesses, fresh or varied from the good points so far, and lets the best of them run
-    downhill. The search builds on a `known` point, and looks at the rows that it misses.
+    The first round lets random guesses run downhill, which keep the values in `given` that are not NaN. If
+    the model has several `parts`, or to be `thorough`, further rounds vary the result while that gains.
+    The `best` point so far only decides which rows are looked at, unless the search is to `resume` from it.
     """
     if whole.linear.all():
         points, rss = project(whole, np.zeros((1, len(given))))
         return list(points[np.isfinite(rss)])
-    problem = _sample(whole, known, random)
-    count = int(np.clip(_CELLS // (len(problem.y) * len(given)), _HEATS[-1][0], _GUESSES))
-    pool = _Pool(whole, problem, np.empty((0, len(given))), np.empty(0), np.empty(0, dtype=bool))
-    if known is not None:
-        pool = pool.joined(*project(problem, known[None]))
+    problem = _sample(whole, best, random)
+    count = int(np.clip(_CELLS // (len(problem.y) * len(given)), *_GUESSES))
 
     def draw(point: Array | None, count: int) -> Array:
         return Guesser(problem, len(whole.y), _leftover(problem, point), given, count, random).points()
 
-    idle = 0
-    for done in range(rounds):
-        progress.advance(_TASK, done, rounds)
-        points, rss = pool.eligible()
-        if len(parents := points[_distinct(problem, rss)]):
-            groups = [
-                draw(None, count // 3),
-                _crossed(parents, draw(parents[0], count // 3), random),
-                _blended(parents, draw(None, count // 3), random),
+    def varied(points: Array) -> list[Array]:
+        if parts:
+            return [
+                *replaced(parts, points[0], draw(points[0], max(count // 2, len(parts))), random),
+                *rearranged(problem, parts, points[0], _PAIRS, random),
+                _blended(points, draw(None, count // 8), random),
             ]
-        else:
-            groups = [draw(None, count)]
-        pool = pool.joined(*_race(problem, groups, random))
-        gained = pool.eligible()[1].min(initial=np.inf) < rss.min(initial=np.inf) * (1 - _SAME) - _floor(
-            problem
-        )
-        if (idle := 0 if gained else idle + 1) >= max(_PATIENCE, (~problem.linear).sum()):
-            break
-    progress.advance(_TASK, rounds, rounds)
-    points, rss = pool.eligible()
-    if not len(points):
+        return [
+            _crossed(points, draw(points[0], count // 2), random),
+            _blended(points, draw(None, count // 2), random),
+        ]
+
+    pool = _Pool(whole, problem, np.empty((0, len(given))), np.empty(0), np.empty(0, dtype=bool))
+    first = [best[None]] if resume and best is not None else [draw(None, count)]
+    pool, idle = pool.joined(*_race(problem, first, random)), 0
+    if not len(pool.rss):
         return []
+    for _ in range(MAX_ROUNDS if parts or thorough else 0):
+        points, rss = pool.eligible()
+        pool = pool.joined(*_race(problem, varied(points[_distinct(problem, rss)]), random))
+        gained = pool.eligible()[1].min() < rss.min() * (1 - _WORTHWHILE) - _floor(problem)
+        if (idle := 0 if gained else idle + 1) > (thorough and bool(parts)):
+            break
+    points, rss = pool.eligible()
     allowed = rss.min() * (1 + _SAME) + _floor(problem)
-    best = simplest(problem, points[rss <= allowed], allowed)
-    return [best, *points[_distinct(problem, rss)[1:]]]
+    close = _CLOSE if len(whole.y) > SEARCHED_ROWS else 1 + _WORTHWHILE
+    others = [points[i] for i in _distinct(problem, rss)[1:] if rss[i] < close * allowed]
+    return [simplest(problem, points[rss <= allowed], allowed), *others]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,12 +99,13 @@ class _Pool:
 
     def joined(self, points: Array, rss: Array) -> "_Pool":
         points, rss = points[np.isfinite(rss)], rss[np.isfinite(rss)]
-        rounded = np.array([self.sample.fits_rounding(point) for point in points], dtype=bool)
         return replace(
             self,
             points=np.vstack([self.points, points]),
             rss=np.append(self.rss, rss),
-            spurious=np.append(self.spurious, rounded | aliased(self.whole, points)),
+            spurious=np.append(
+                self.spurious, fits_rounding(self.sample, points) | aliased(self.whole, points)
+            ),
         )
 
     def eligible(self) -> tuple[Array, Array]:
@@ -140,7 +147,7 @@ def _floor(problem: Problem) -> float:
 
 
 def _crossed(parents: Array, drawn: Array, random: np.random.Generator) -> Array:
-    """Good points with a few neighbouring parameters, such as one peak's, taken from fresh guesses."""
+    """Good points with a few neighbouring parameters taken from fresh guesses."""
     count, width = drawn.shape
     offsets = (np.arange(width) - random.integers(width, size=(count, 1))) % width
     fresh = offsets < random.integers(1, max(min(4, width), 2), size=(count, 1))
@@ -156,16 +163,15 @@ def _blended(parents: Array, drawn: Array, random: np.random.Generator) -> Array
 def _race(problem: Problem, groups: list[Array], random: np.random.Generator) -> tuple[Array, Array]:
     """The guesses that stay ahead through ever longer descents, and their RSS.
 
-    Each group enters its own best, since those made from good points would crowd out the fresh ones.
+    Each group enters its own best, since those that change a good point least would crowd out the rest.
     """
-    count = sum(map(len, groups))
-    (share, steps), *later = _HEATS
-    scored = (project(problem, group) for group in groups)
-    points = np.vstack([points[np.argsort(rss)[: len(rss) // share]] for points, rss in scored])
+    points, rss = project(problem, np.vstack(groups))
+    members = np.split(np.arange(len(rss)), np.cumsum([len(group) for group in groups[:-1]], dtype=int))
+    entered = np.concatenate([i[np.argsort(rss[i])[: max(len(i) // _ENTERED, 1)]] for i in members])
+    points, rss = points[entered], rss[entered]
     by_ratio = random.random(points.shape) < 0.5
-    points, rss = descend(problem, points, by_ratio, steps)
-    for share, steps in later:
-        ahead = np.argsort(rss)[: max(count // share, _FINALISTS)]
+    for share, steps in _HEATS:
+        ahead = np.argsort(rss)[: max(len(entered) // share, _FINALISTS)]
         by_ratio = by_ratio[ahead]
         points, rss = descend(problem, points[ahead], by_ratio, steps)
     return points, rss

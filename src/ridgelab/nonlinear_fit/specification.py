@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ridgelab.errors import FormulaError, LimitError, OptionError
+from ridgelab.errors import FormulaError, LimitError, Option, OptionError
 from ridgelab.findings import Finding
+from ridgelab.findings.curves import ParameterLikeColumn
 from ridgelab.formula.build import date_findings, response_of
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.evaluate import check, check_functions
@@ -120,7 +121,7 @@ def _naming_findings(
 ) -> list[Finding]:
     used = {node.name for node in meanings.values() if isinstance(node, Name)}
     return [
-        Finding("parameter_like_column", parameter=name, column=nearest)
+        ParameterLikeColumn(parameter=name, column=nearest)
         for name in list(parameters)[:MAX_PARAMETERS]
         if len(name) >= _TELLING_LENGTH and (nearest := columns.nearest(name)) and nearest not in used
     ]
@@ -152,8 +153,9 @@ def _limits(name: str, pair: Any) -> tuple[float, float]:
             "bad_bounds",
             N_(
                 "The bounds of {name} must be a lower end and then a higher one, not {value}. To hold a "
-                "parameter at one value, use --fixed."
+                "parameter at one value, use {fixed}."
             ),
+            fixed=Option("fixed"),
             name=name,
             value=str(pair),
         )
@@ -189,20 +191,18 @@ def _check_names(specification: Specification, columns: Columns) -> None:
             template = N_("The model has no parameter '{name}'. Its parameters are: {parameters}.")
             raise OptionError("unknown_parameter", template, name=name, parameters=parameters)
     if not variables:
-        raise FormulaError(
-            "no_variable",
-            N_(
-                "The right of ~ names no column: all of its names ({parameters}) would be parameters. The "
-                "columns are: {columns}. If these look wrong, name the file's encoding with --encoding."
-            )
-            if columns.source.origin.encoding_guessed
-            else N_(
-                "The right of ~ names no column: all of its names ({parameters}) would be parameters. The "
-                "columns are: {columns}."
-            ),
-            parameters=parameters,
-            columns=list(columns.exact),
+        details: dict[str, Any] = {"parameters": parameters, "columns": list(columns.exact)}
+        template = N_(
+            "The right of ~ names no column: all of its names ({parameters}) would be parameters. The "
+            "columns are: {columns}."
         )
+        if columns.source.origin.encoding_guessed:
+            details["option"] = Option("encoding")
+            template = N_(
+                "The right of ~ names no column: all of its names ({parameters}) would be parameters. The "
+                "columns are: {columns}. If these look wrong, name the file's encoding with {option}."
+            )
+        raise FormulaError("no_variable", template, **details)
     if not specification.free:
         raise FormulaError(
             "no_parameter",

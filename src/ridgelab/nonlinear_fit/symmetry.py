@@ -33,7 +33,7 @@ def simplest(problem: Problem, equals: Array, allowed: float) -> Array:
 def _half_turns(problem: Problem, point: Array) -> Iterator[tuple[int, float]]:
     """Each parameter that shifts a sine or cosine equally in all rows, and the change that shifts it by π."""
     values = values_at(point, problem.parameters, problem.columns)
-    for phase in phases(problem):
+    for phase in phases(problem.expression):
         for name, slope in differentiate(phase, values, problem.parameters)[1].items():
             if np.ptp(slope) == 0 and np.all(slope):
                 yield problem.parameters.index(name), np.pi / float(np.abs(slope).max())

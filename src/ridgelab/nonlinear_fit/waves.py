@@ -15,10 +15,20 @@ _CLOSE = 0.25
 """Uneven rows can show a wave as fast as the closest of them do: this share of the gaps."""
 
 
-def phases(problem: Problem) -> list[Expression]:
+def phases(root: Expression) -> list[Expression]:
     """The argument of each sine and cosine."""
-    calls = (node for node in walk(problem.expression) if isinstance(node, Call))
-    return [call.arguments[0] for call in calls if call.function in WAVES]
+    return [node.arguments[0] for node in walk(root) if isinstance(node, Call) and node.function in WAVES]
+
+
+def multiplied_phases(root: Expression) -> set[Expression]:
+    """Those of the waves that multiply another wave, or are raised to a power."""
+    return {
+        phase
+        for node in walk(root)
+        if isinstance(node, Call)
+        if node.function == "^" or (node.function == "*" and all(map(phases, node.arguments)))
+        for phase in phases(node)
+    }
 
 
 def periodogram(along: Array, values: Array, all_rows: int) -> tuple[Array, Array]:
@@ -46,5 +56,5 @@ def aliased(problem: Problem, points: Array) -> Mask:
         turns = np.diff(np.unique(evaluate(phase, values_at(point, problem.parameters, problem.columns))))
         return bool(len(turns) and np.quantile(turns, _CLOSE) > np.pi)
 
-    waves = phases(problem)
+    waves = phases(problem.expression)
     return np.array([any(too_fast(phase, point) for phase in waves) for point in points], dtype=bool)

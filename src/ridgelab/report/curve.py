@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
+from ridgelab.errors import Option
 from ridgelab.formula.printing import to_text
 from ridgelab.formula.tree import Expression, substitute
 from ridgelab.formula.tree import Name as Variable
@@ -19,7 +18,6 @@ from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import count, estimate, p_value, r_squared
 from ridgelab.report.phrases import Names, listed, paragraph
 from ridgelab.report.sample_page import (
-    drawn_rows,
     parameter_fields,
     predictor_axis,
     sample_page,
@@ -27,9 +25,6 @@ from ridgelab.report.sample_page import (
 )
 from ridgelab.report.sentences.curves import family_name
 from ridgelab.report.wording import bullets
-
-_MARGIN = 0.25
-"""How far beyond the data the figure follows a curve, as a share of their range."""
 
 
 class _Row(NamedTuple):
@@ -105,7 +100,7 @@ def _best(curves: Curves) -> list[Block]:
 
 
 def _digits(curves: Curves, fit: FamilyFit) -> int:
-    return digits_needed(fit.equation, fit.coefficients, {"t": curves.points.t[drawn_rows(curves.sample)]})
+    return digits_needed(fit.equation, fit.coefficients, {"t": curves.scatter.x})
 
 
 def _regression_table(curves: Curves) -> list[Table]:
@@ -129,7 +124,8 @@ def _regression_table(curves: Curves) -> list[Table]:
     ]
     note = _(
         "These are the figures that SPSS prints. An R² of a logarithm cannot be compared with an R² of y. "
-        "--refit fits every family to y itself."
+        "{option} fits every family to y itself.",
+        option=Option("refit"),
     )
     notes = [note] if any(fit.transformed for fit in fits) else []
     return [table(_("Model summary"), fits, fields, notes, stubs=2)] if fits else []
@@ -169,14 +165,11 @@ def _parameter_table(curves: Curves) -> Table:
 
 
 def _chart(curves: Curves, names: Names) -> XYChart:
-    """Families that give one curve are drawn once, under the name of the first."""
-    t, y, rows = curves.points.t, curves.sample.y, drawn_rows(curves.sample)
-    axis, along = predictor_axis(names.drawn(curves.variable), t)
-    low, high = y.min() - _MARGIN * np.ptp(y), y.max() + _MARGIN * np.ptp(y)
-    layers: list[Layer] = []
-    for fit in {fit.rank: fit for fit in reversed(curves.ranking)}.values():
-        values = fit.curve.values({"t": along})
-        shown = np.where((low <= values) & (values <= high), values, np.nan)
-        layers.insert(0, Line(along, shown, f"{fit.rank}. {family_name(fit.family)}"))
-    layers.append(Points(t[rows], y[rows]))
+    scatter = curves.scatter
+    layers: list[Layer] = [
+        Line(scatter.along, values, f"{fit.rank}. {family_name(fit.family)}")
+        for fit, values in curves.lines()
+    ]
+    layers.append(Points(scatter.x, scatter.y))
+    axis = predictor_axis(names.drawn(curves.variable), scatter)
     return XYChart(axis, Axis(names.drawn(curves.sample.response)), layers)

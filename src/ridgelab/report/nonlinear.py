@@ -1,6 +1,6 @@
 """The report of a nonlinear fit."""
 
-import numpy as np
+import math
 
 from ridgelab.diagnostics.collinearity import Dimension
 from ridgelab.i18n import _
@@ -13,7 +13,6 @@ from ridgelab.report.layout import MAX_ACROSS, Field, table
 from ridgelab.report.numbers import brief, count, estimate, fixed, number, r_squared
 from ridgelab.report.phrases import Names, listed, paragraph
 from ridgelab.report.sample_page import (
-    drawn_rows,
     parameter_fields,
     predictor_axis,
     sample_page,
@@ -27,7 +26,7 @@ def document(fit: NonlinearFit) -> Document:
     options = {
         "start": model.start,
         "bounds": {
-            name: tuple(end if np.isfinite(end) else None for end in ends)
+            name: tuple(end if math.isfinite(end) else None for end in ends)
             for name, ends in model.bounds.items()
         },
         "fixed": model.fixed,
@@ -133,37 +132,30 @@ def _figures(fit: NonlinearFit, names: Names) -> list[Figure]:
 
 def _curve_chart(fit: NonlinearFit, names: Names) -> XYChart:
     sample, (variable,) = fit.sample, fit.specification.variables
-    x, rows = sample.columns[variable], drawn_rows(sample)
-    axis, along = predictor_axis(names.drawn(variable), x)
+    scatter, along = fit.scatter, fit.scatter.along
     fitted, low, high = fit.band({variable: along}, len(along))
-    layers: list[Layer] = [Line(along, fitted), Points(x[rows], sample.y[rows])]
+    layers: list[Layer] = [Line(along, fitted), Points(scatter.x, scatter.y)]
     if fit.estimated:
         label = _("{level}% confidence band", level=brief(100 * fit.level, digits=6))
         layers.insert(0, Band(along, low, high, label))
-    return XYChart(axis, Axis(names.drawn(sample.response)), layers)
+    return XYChart(predictor_axis(names.drawn(variable), scatter), Axis(names.drawn(sample.response)), layers)
 
 
 def _observed_chart(fit: NonlinearFit, names: Names) -> XYChart:
-    rows, fitted = drawn_rows(fit.sample), fit.fitted
-    ends = [fitted.min(), fitted.max()]
-    layers: list[Layer] = [Line(ends, ends, guide=True), Points(fitted[rows], fit.sample.y[rows])]
+    points = fit.residual_points
+    ends = [points.fitted.min(), points.fitted.max()]
+    layers: list[Layer] = [Line(ends, ends, guide=True), Points(points.fitted, points.observed)]
     return XYChart(Axis(_("Fitted value")), Axis(names.drawn(fit.sample.response)), layers)
 
 
 def _residual_charts(fit: NonlinearFit) -> Panels:
-    from scipy.special import ndtri
-
-    sample, rows = fit.sample, drawn_rows(fit.sample)
-    residuals = (fit.residuals * np.sqrt(sample.weights))[rows]
-    axis = Axis(_("Weighted residual") if sample.weighting.weights else _("Residual"))
-    order = np.argsort(residuals)
-    counts = sample.counts[rows][order]
-    quantiles = ndtri((np.cumsum(counts) - counts / 2) / counts.sum())
-    ends = quantiles[[0, -1]]
-    against_fitted: list[Layer] = [Mark("y", 0), Points(fit.fitted[rows], residuals)]
+    points = fit.residual_points
+    axis = Axis(_("Weighted residual") if fit.sample.weighting.weights else _("Residual"))
+    ends = points.quantiles[[0, -1]]
+    against_fitted: list[Layer] = [Mark("y", 0), Points(points.fitted, points.residuals)]
     against_normal: list[Layer] = [
         Line(ends, ends * fit.summary.sigma, guide=True),
-        Points(quantiles, residuals[order]),
+        Points(points.quantiles, points.residuals),
     ]
     return Panels(
         [

@@ -4,13 +4,11 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ridgelab.diagnostics.thinning import MAX_POINTS
 from ridgelab.i18n import _
+from ridgelab.nonlinear_fit.plotted import Scatter
 from ridgelab.nonlinear_fit.sample import Sample
 from ridgelab.nonlinear_fit.tables import Parameter
-from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Axis
 from ridgelab.report.document import Block, Cell, Document
 from ridgelab.report.layout import Field
@@ -21,11 +19,6 @@ from ridgelab.report.reproduce import Options, reproducing_on_data
 from ridgelab.report.wording import bullets
 
 T = TypeVar("T")
-
-MAX_POINTS = 5000
-"""How many rows a figure draws."""
-_GRID = 400
-_CROWDED = 0.04
 
 
 def sample_page(
@@ -74,26 +67,11 @@ def _telling_digits(row: Parameter) -> int:
     return min(places + 2, DOUBLE_DIGITS)
 
 
-def drawn_rows(sample: Sample) -> NDArray[np.intp]:
-    """Every row, or `MAX_POINTS` of them drawn at random, in order."""
-    rows = len(sample.numbers)
-    return np.sort(np.random.default_rng(0).choice(rows, min(rows, MAX_POINTS), replace=False))
-
-
 def with_thinning_note(caption: str, sample: Sample) -> str:
     if len(sample.numbers) <= MAX_POINTS:
         return caption
     return _("{caption} ({count} rows drawn at random)", caption=caption, count=MAX_POINTS)
 
 
-def predictor_axis(label: str, x: Array) -> tuple[Axis, Array]:
-    """The axis for `x`, and where to draw a curve: evenly along it, and as closely as the data lie.
-
-    It is logarithmic if half the values would otherwise crowd at 0, as a series of dilutions does.
-    """
-    levels = np.unique(x)
-    close = np.quantile(levels, np.linspace(0, 1, min(len(levels), MAX_POINTS)))
-    if levels[0] >= 0 and np.median(levels) < _CROWDED * levels[-1]:
-        even = np.geomspace(levels[levels > 0][0], levels[-1], _GRID)
-        return Axis(label, "log"), np.union1d(even, close)
-    return Axis(label), np.union1d(np.linspace(levels[0], levels[-1], _GRID), close)
+def predictor_axis(label: str, scatter: Scatter) -> Axis:
+    return Axis(label, "log") if scatter.logarithmic else Axis(label)

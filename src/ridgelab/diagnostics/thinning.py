@@ -1,0 +1,11 @@
+"""Which rows a figure draws, when there are too many to draw them all."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_POINTS = 5000
+
+
+def drawn_rows(rows: int) -> NDArray[np.intp]:
+    """Every position below `rows`, or `MAX_POINTS` of them drawn at random, in order."""
+    return np.sort(np.random.default_rng(0).choice(rows, min(rows, MAX_POINTS), replace=False))
