@@ -1,23 +1,31 @@
 """How collinear the terms are: VIF, Belsley's decomposition, and the tests of Farrar and Glauber."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ridgelab.estimators.tables import per_term, ratio
+from ridgelab.diagnostics.inflation import SEVERE_VIF as SEVERE_VIF
+from ridgelab.diagnostics.inflation import (
+    GroupInflation,
+    Inflated,
+    centred_vif,
+    group_inflation,
+    inflated_terms,
+    vif_of,
+)
 from ridgelab.findings import Finding
+from ridgelab.findings.collinearity import HighVif, NearDependence, NoCollinearity, RemovedByCentring
 from ridgelab.formula import INTERCEPT
 from ridgelab.model import Model, ModelResult, check_predictors
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper, f_upper, t_two_sided
-from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.graded import graded_svd
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import reciprocal
 
-SEVERE_VIF = 10.0
 STRONG_INDEX, SEVERE_INDEX = 10.0, 100.0
 LARGE_PROPORTION = 0.5
 
@@ -31,17 +39,8 @@ class TermInflation:
     vif: float
     """NaN for a term that least squares leaves out."""
     tolerance: float
-
-
-@dataclass(frozen=True)
-class GroupInflation:
-    """The generalized VIF of a term with several columns. It does not depend on the baseline."""
-
-    term: str
-    df: int
-    gvif: float
-    adjusted_gvif: float
-    """GVIF^(1/(2·df)), whose square compares with a VIF."""
+    centred_vif: float
+    """The VIF, were the variables centred before their powers and products are taken."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +90,7 @@ class Collinearity(ModelResult):
     eigenvalues: Array
     proportions: Array
     """Dimensions by columns: the share of each coefficient's variance."""
+    severe: tuple[Inflated, ...]
 
     @property
     def condition_indices(self) -> Array:
@@ -110,37 +110,50 @@ class Collinearity(ModelResult):
             else None
         )
 
-    @cached_property
+    @property
     def inflated(self) -> dict[str, float]:
-        """The terms with a severe VIF. A factor counts once, by the square of its adjusted GVIF."""
-        grouped = {index for group in self.groups for index in self.model.design.groups[group.term]}
-        sizes = {row.term: row.vif for index, row in enumerate(self.terms) if index not in grouped}
-        sizes |= {group.term: group.adjusted_gvif**2 for group in self.groups}
-        return {term: vif for term, vif in sizes.items() if vif >= SEVERE_VIF}
+        """The terms whose VIF is severe, and would stay so after centring."""
+        return {row.term: row.vif for row in self.severe if row.real}
 
     @property
     def collinear(self) -> bool:
         return bool(self.inflated or self.model.spectrum.relations)
 
+    @property
+    def centring_matters(self) -> bool:
+        return any(abs(row.centred_vif - row.vif) > 1e-6 * row.vif for row in self.terms)
+
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        found = []
+        found: list[Finding] = []
         if self.inflated:
-            found.append(Finding("high_vif", terms=list(self.inflated), vif=list(self.inflated.values())))
-        elif not self.collinear:
-            found.append(Finding("no_collinearity", largest_vif=np.nanmax([row.vif for row in self.terms])))
+            found.append(HighVif(terms=list(self.inflated), vif=list(self.inflated.values())))
+        if apparent := [row for row in self.severe if not row.real]:
+            found.append(
+                RemovedByCentring(
+                    terms=[row.term for row in apparent],
+                    vif=[row.vif for row in apparent],
+                    centred_vif=[row.centred_vif for row in apparent],
+                )
+            )
+        if not found and not self.collinear:
+            found.append(NoCollinearity(largest_vif=float(np.nanmax([row.vif for row in self.terms]))))
+        groups, names = self.model.design.groups, self.model.names
+        explained = {names[index] for row in apparent for index in groups.get(row.term, ())}
+        explained |= {row.term for row in apparent} | ({INTERCEPT} if apparent else set())
+        found += [near for near in self._near_dependences() if not explained.issuperset(near.terms)]
+        return (*self.model.findings, *found)
+
+    def _near_dependences(self) -> Iterator[NearDependence]:
         for index, shares in zip(self.condition_indices[::-1], self.proportions[::-1], strict=True):
             involved = np.flatnonzero(shares > LARGE_PROPORTION)
             if index >= STRONG_INDEX and len(involved) > 1:
-                finding = Finding(
-                    "near_dependence",
+                yield NearDependence(
                     terms=[self.columns[column] for column in involved],
                     proportions=shares[involved].tolist(),
                     condition_index=float(index),
                     strength="severe" if index > SEVERE_INDEX else "strong",
                 )
-                found.append(finding)
-        return (*self.model.findings, *found)
 
     def content(self) -> dict[str, Any]:
         return {
@@ -160,16 +173,17 @@ def collinearity(model: Model, *, centred: bool = False) -> Collinearity:
     """
     check_predictors(model)
     spectrum = model.independent
-    estimate = Estimate.ridge(spectrum, 0.0)
-    vif = per_term(estimate, estimate.vif)
-    terms = tuple(map(TermInflation, model.names, vif.tolist(), (1 / vif).tolist()))
-    columns = tuple(name for name, in_fit in zip(model.names, estimate.in_fit, strict=True) if in_fit)
-    values, whitener = spectrum.values, spectrum.vectors[estimate.in_fit] / np.sqrt(spectrum.values)
+    vif, in_fit = vif_of(spectrum), spectrum.scaling.inverse_lengths > 0
+    figures = (column.tolist() for column in (vif, 1 / vif, centred_vif(model)))
+    terms = tuple(map(TermInflation, model.names, *figures))
+    columns = tuple(name for name, used in zip(model.names, in_fit, strict=True) if used)
+    values, whitener = spectrum.values, spectrum.vectors[in_fit] / np.sqrt(spectrum.values)
     if model.intercept and not centred:
         columns, (values, whitener) = (INTERCEPT, *columns), _uncentred(spectrum, whitener)
     proportions = whitener.T**2 / (whitener**2).sum(axis=1)
+    groups, severe = group_inflation(model.design, spectrum), inflated_terms(model)
     return Collinearity(
-        model, centred and model.intercept, terms, _groups(model), columns, values, proportions
+        model, centred and model.intercept, terms, groups, columns, values, proportions, severe
     )
 
 
@@ -194,23 +208,6 @@ def _uncentred(spectrum: Spectrum, whitener: Array) -> tuple[Array, Array]:
     return np.where(large**2 > large[0] * small[-1], large, small) ** 2, inverse @ rotation[:, ::-1]
 
 
-def _groups(model: Model) -> tuple[GroupInflation, ...]:
-    """GVIF = det R₁₁ · det (R⁻¹)₁₁ over a term's columns (Fox and Monette)."""
-    spectrum, groups = model.independent, []
-    roots = np.sqrt(spectrum.values)
-    for term, indices in model.design.groups.items():
-        used = [index for index in indices if spectrum.scaling.inverse_lengths[index]]
-        if len(indices) > 1 and used:
-            vectors = spectrum.vectors[used]
-            sides = (np.linalg.svd(side, compute_uv=False) for side in (vectors * roots, vectors / roots))
-            log_gvif = 2 * sum(float(np.log(side).sum()) for side in sides)
-            gvif = np.exp(log_gvif) if log_gvif < 700 else np.nan
-            groups.append(
-                GroupInflation(term, len(used), float(gvif), float(np.exp(log_gvif / (2 * len(used)))))
-            )
-    return tuple(groups)
-
-
 def _farrar_glauber(spectrum: Spectrum, all_names: tuple[str, ...]) -> FarrarGlauber:
     n, p = spectrum.scaling.count, spectrum.rank
     in_fit = np.flatnonzero(spectrum.scaling.inverse_lengths)
@@ -220,7 +217,7 @@ def _farrar_glauber(spectrum: Spectrum, all_names: tuple[str, ...]) -> FarrarGla
     vif = inverse.diagonal()
     log_determinant = min(float(np.log(spectrum.values).sum()), 0.0)
     chi_square, df = -(n - 1 - (2 * p + 5) / 6) * log_determinant, p * (p - 1) // 2
-    f = np.maximum(vif - 1, 0) * ratio(n - p, p - 1)
+    f = np.maximum(vif - 1, 0) * (n - p) / (p - 1)
     first, second = np.triu_indices(p, 1)
     r = np.clip(-inverse[first, second] / np.sqrt(vif[first] * vif[second]), -1, 1)
     listed = np.sort(np.argsort(-np.abs(r), kind="stable")[:MAX_PARTIAL_PAIRS])

@@ -5,15 +5,14 @@ from functools import partial
 from ridgelab.diagnostics.collinearity import (
     LARGE_PROPORTION,
     SEVERE_INDEX,
-    SEVERE_VIF,
     STRONG_INDEX,
     Collinearity,
     FarrarGlauber,
-    GroupInflation,
     PartialCorrelation,
     TermInflation,
     TermTest,
 )
+from ridgelab.diagnostics.inflation import SEVERE_VIF, GroupInflation
 from ridgelab.i18n import _
 from ridgelab.report.charts import HeatMap
 from ridgelab.report.document import Block, Document, Figure, Table
@@ -55,6 +54,8 @@ def _inflation_table(result: Collinearity, names: Names) -> Table:
         Field(_("Tolerance"), lambda row: number(row.tolerance, digits=3)),
         Field("VIF", lambda row: estimate(row.vif)),
     ]
+    if result.centring_matters:
+        fields.append(Field(_("VIF after centring"), lambda row: estimate(row.centred_vif)))
     rows = largest_first(result.terms, lambda row: row.vif)
     return table(_("Variance inflation factors"), rows, fields, [_vif_note(), order_note(rows, result.terms)])
 

@@ -1,6 +1,6 @@
 """Sentences for the diagnosis of collinearity."""
 
-from ridgelab.findings import Finding
+from ridgelab.findings.collinearity import HighVif, NearDependence, NoCollinearity, RemovedByCentring
 from ridgelab.i18n import N_, _
 from ridgelab.report.numbers import brief
 from ridgelab.report.phrases import MAX_LISTED, Names, listed
@@ -19,8 +19,8 @@ _NEAR = {
 
 
 @wording
-def high_vif(found: Finding, names: Names) -> str:
-    worst = sorted(zip(found["vif"], found["terms"], strict=True), key=lambda pair: -pair[0])
+def high_vif(found: HighVif, names: Names) -> str:
+    worst = sorted(zip(found.vif, found.terms, strict=True), key=lambda pair: -pair[0])
     if len(worst) > MAX_LISTED:
         return _(
             "Multicollinearity is severe for {count} terms, whose VIFs run from {least} to {most}. It is "
@@ -35,17 +35,29 @@ def high_vif(found: Finding, names: Names) -> str:
 
 
 @wording
-def no_collinearity(found: Finding, names: Names) -> str:
+def removed_by_centring(found: RemovedByCentring, names: Names) -> str:
     return _(
-        "No term shows severe multicollinearity: the largest VIF is {vif}.", vif=brief(found["largest_vif"])
+        "The high VIFs of {terms} (up to {vif}) come from taking powers or products of uncentred variables. "
+        "After centring, which changes no fitted value of least squares, they are at most {centred}. They "
+        "are no reason to shrink or drop a term.",
+        terms=names.listed(found.terms),
+        vif=brief(max(found.vif)),
+        centred=brief(max(found.centred_vif)),
     )
 
 
 @wording
-def near_dependence(found: Finding, names: Names) -> str:
+def no_collinearity(found: NoCollinearity, names: Names) -> str:
     return _(
-        _NEAR[found["strength"]],
-        terms=names.listed(found["terms"]),
-        index=brief(found["condition_index"]),
-        proportions=listed([f"{share:.2f}" for share in found["proportions"]]),
+        "No term shows severe multicollinearity: the largest VIF is {vif}.", vif=brief(found.largest_vif)
+    )
+
+
+@wording
+def near_dependence(found: NearDependence, names: Names) -> str:
+    return _(
+        _NEAR[found.strength],
+        terms=names.listed(found.terms),
+        index=brief(found.condition_index),
+        proportions=listed([f"{share:.2f}" for share in found.proportions]),
     )
