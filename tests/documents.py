@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ridgelab.i18n import language
 from ridgelab.report import numbers
 from ridgelab.report.charts import (
     Axis,
@@ -16,8 +17,10 @@ from ridgelab.report.charts import (
     Points,
     XYChart,
 )
+from ridgelab.report.citations import cite
 from ridgelab.report.document import (
     MINUS,
+    AuthorNotes,
     Brackets,
     Bullets,
     Call,
@@ -32,11 +35,14 @@ from ridgelab.report.document import (
     Operator,
     Paragraph,
     Power,
+    References,
     Root,
     Row,
     Table,
+    WithError,
     linear_equation,
 )
+from ridgelab.report.inline import Typeset
 
 AWKWARD = ["=1+1", "<img src=x>", "[bold]x", "a_b$%", "a|b", "$x^2$", "\\input{z}", "_a*b* --&#~"]
 EAST_ASIAN = ["国民收入", "消費額①", "鉄道の旅客数"]
@@ -138,3 +144,62 @@ def sample(names, lang="en", charts=(trace,), extra=()):
         Code(f"ridgelab ols 'data.csv' \"y ~ `{names[1]}`\" --k 0.08"),
     ]
     return Document(f"Report on {names[1]}", lang, blocks)
+
+
+SENTENCES = {
+    "en": "The elasticity of emissions to income is about two thirds, and it holds under each rival fit. ",
+    "zh": "碳排放对人均收入的弹性约为三分之二，且在各种稳健性检验中均保持不变。",
+    "ja": "排出量の所得に対する弾力性は約3分の2であり、いずれの代替的な推定でも変わらない。",
+}
+
+
+def forecast(names=("Low", "Base", "High")):
+    past, future = np.arange(1990, 2017), np.arange(2016, 2036)
+    history = 2400 * 1.055 ** (past - 1990)
+    layers = [Line(past, history, "Observed", observed=True), Mark("x", 2016)]
+    for index, name in enumerate(names):
+        path = history[-1] * np.exp(0.01 * (index + 1) * (future - 2016) - 0.001 * (future - 2016) ** 2)
+        layers.append(Line(future, path, name, low=0.94 * path, high=1.06 * path))
+    return XYChart(Axis("Year", whole=True), Axis("C"), layers)
+
+
+def journal_table(terms):
+    values = [-42.352892, 3.112155, 0.329636, 0.018999, 0.073886, 2.282127]
+    cells = [WithError(numbers.marked(cell, "*"), numbers.number(0.108)) for cell in numbers.column(values)]
+    rows = [[term, cell, cell] for term, cell in zip(terms, cells, strict=False)]
+    foot = [["n", numbers.count(27), numbers.count(27)], ["R²", numbers.r_squared(0.9951)]]
+    return Table("Models", [Column("Term"), Column("(1)"), Column("(2)")], rows, ["A note."], foot=foot)
+
+
+def chapter(lang):
+    """Eight small tables, four figures and about 1,200 words, each cited, with a last page of notes."""
+    logs = [Call("ln", Name(letter), bare=True) for letter in "PAT"]
+    terms = [*logs, Power(Brackets(logs[1]), numbers.count(2)), Name("X", index="1"), Name("β", index="0")]
+    names = list(map(Typeset, terms))
+    small = matrix(6, 6)
+    rows = [[name, *row[1:]] for name, row in zip(names, small.rows, strict=True)]
+    columns = [Column("Term"), *map(Column, names)]
+    shown = [
+        *(
+            Table("Correlations", columns, rows, ["A note."], foot=[["n", numbers.count(27)]])
+            for _ in range(7)
+        ),
+        journal_table(names[:4]),
+    ]
+    for place, chart in zip((2, 5, 8, 10), (trace, forecast, dots, forecast), strict=True):
+        shown.insert(place, Figure(f"chart{place}", "A chart", lambda chart=chart: chart(names[2:5])))
+    blocks = [Heading("Summary", role="unnumbered"), Paragraph(SENTENCES[lang] * 8)]
+    for place, block in enumerate(shown):
+        blocks += [Heading("Section")] * (place % 3 != 1)
+        with language(lang):
+            blocks += [Paragraph(f"{cite(block)}: {SENTENCES[lang] * 5}"), block]
+        if place in (0, 4, 6):
+            blocks.append(
+                linear_equation(Name("C", hat=True), [(numbers.number(0.33), each) for each in terms])
+            )
+    work = "Hoerl, A. E. and Kennard, R. W. (1970). Ridge regression."
+    blocks += [
+        Heading("References", role="unnumbered"),
+        References([f"{work} Technometrics, 12, 55–67."] * 4),
+    ]
+    return Document("A chapter", lang, [*blocks, AuthorNotes(["Check 2002."])], numbered_sections=True)

@@ -10,8 +10,11 @@ from pathlib import Path
 import pytest
 from documents import AWKWARD, dots, sample, trace
 
+import ridgelab as rl
 from ridgelab import files, output
 from ridgelab.errors import OptionError, OutputError
+from ridgelab.report.document import Document, Paragraph
+from ridgelab.report.look import Look, current_look
 from ridgelab.result import Result
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
@@ -137,3 +140,26 @@ def test_a_write_stopped_between_its_parts_leaves_the_old_file(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         files.write_atomically(path, parts())
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]
+
+
+def test_the_look_reaches_the_report_and_the_terminal_prefers_its_own_document(monkeypatch, tmp_path):
+    def worded(title):
+        return lambda result: Document(title, "en", [Paragraph(repr(current_look()))])
+
+    monkeypatch.setattr("ridgelab.report.describe.document", worded("Long"))
+    monkeypatch.setattr("ridgelab.report.describe.terminal_document", worded("Short"), raising=False)
+    result = rl.describe(rl.Model({"y": [1, 2, 4], "x": [1, 3, 2]}, "y ~ x"))
+    look = {"symbols": {"x": "P"}, "digits": 3, "detail": "full"}
+    assert result.text(**look) == f"Short\n=====\n\n{Look(**look)}"
+    assert result.save(tmp_path / "a.txt", **look).read_text() == f"Long\n====\n\n{Look(**look)}\n"
+    assert str(result).endswith(repr(Look()))
+
+
+@pytest.mark.parametrize(
+    "look",
+    [{"digits": 1}, {"digits": 11}, {"digits": 3.5}, {"detail": "all"}]
+    + [{"symbols": each} for each in ("x=P", {"x": " "}, {"x": 1}, {"x": "P", "y": "P"})],
+)
+def test_a_bad_look_is_refused(look):
+    with pytest.raises(rl.OptionError, match=next(iter(look))):
+        Look(**look)

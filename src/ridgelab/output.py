@@ -4,15 +4,17 @@ import json
 import shutil
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ridgelab import files, report
 from ridgelab.errors import OptionError, OutputError, check_choice, check_language
 from ridgelab.i18n import N_
 from ridgelab.render import terminal
 from ridgelab.report.document import Document, Figure
+from ridgelab.report.look import Look, current_look, looking
 from ridgelab.result import Result
 
 if TYPE_CHECKING:
@@ -26,11 +28,19 @@ PICTURES = (".png", ".svg", ".pdf")
 EXTENSIONS = (*_ONE_FILE, *_WITH_FIGURE_FILES, ".txt", ".json", *PICTURES)
 
 
-def text(result: Result, *, lang: str | None = None) -> str:
+def look(symbols: Mapping[str, str] | None, digits: int | None, detail: str | None) -> Look:
+    """The current look, with whatever is given in place of its own."""
+    given: dict[str, Any] = {"symbols": symbols, "digits": digits, "detail": detail}
+    return replace(current_look(), **{name: value for name, value in given.items() if value is not None})
+
+
+def text(result: Result, *, lang: str | None = None, look: Look | None = None) -> str:
     """The tables and sentences, fitted to the terminal if there is one."""
+    check_language(lang)
     on_terminal = sys.stdout is not None and sys.stdout.isatty()
     columns = shutil.get_terminal_size().columns if on_terminal else terminal.PAGE_COLUMNS
-    return terminal.render(_document(result, lang), columns)
+    with looking(look):
+        return terminal.render(report.build(result, lang, terminal=True), columns)
 
 
 def notebook_html(result: Result) -> str:
@@ -41,13 +51,19 @@ def notebook_html(result: Result) -> str:
 
 
 def plot(
-    result: Result, name: str | None = None, *, ax: "Axes | None" = None, lang: str | None = None
+    result: Result,
+    name: str | None = None,
+    *,
+    ax: "Axes | None" = None,
+    lang: str | None = None,
+    look: Look | None = None,
 ) -> "Axes":
     """Draw the figure called `name`, or else the first, on `ax` or on new Axes."""
     from ridgelab.render import figures
 
-    document = _document(result, lang)
-    return figures.plot(_figure(document, name), document.lang, ax)
+    with looking(look):
+        document = _document(result, lang)
+        return figures.plot(_figure(document, name), document.lang, ax)
 
 
 def figure_names(result: Result) -> list[str]:
@@ -69,25 +85,42 @@ def check_target(
     return files.check_writable(path, inputs)
 
 
-def save(result: Result, path: files.PathLike, *, lang: str | None = None, figure: str | None = None) -> Path:
+def save(
+    result: Result,
+    path: files.PathLike,
+    *,
+    lang: str | None = None,
+    figure: str | None = None,
+    look: Look | None = None,
+) -> Path:
     """Write `result` in the format that the extension of `path` names."""
     target = check_target(path, result.inputs)
-    if target.suffix.lower() == ".csv" and figure is None:
-        from ridgelab.render import csv
-
-        files.write_atomically(target, csv.parts(_document(result, lang)))
-        return target
-    content, beside = encode(result, target.suffix.lower(), lang=lang, figure=figure)
-    for name, picture in beside.items():
-        files.write_if_absent(target.parent / name, picture)
-    files.write_atomically(target, content)
+    with looking(look):
+        parts, beside = encode_parts(result, target.suffix.lower(), lang=lang, figure=figure)
+        for name, picture in beside.items():
+            files.write_if_absent(target.parent / name, picture)
+        files.write_atomically(target, parts)
     return target
 
 
 def encode(
-    result: Result, extension: str, *, lang: str | None = None, figure: str | None = None
+    result: Result,
+    extension: str,
+    *,
+    lang: str | None = None,
+    figure: str | None = None,
+    look: Look | None = None,
 ) -> tuple[bytes, Mapping[str, bytes]]:
-    """The content of a file, and of the figure files that it refers to, by their relative paths."""
+    """As `encode_parts`, with the content in one piece."""
+    with looking(look):
+        parts, beside = encode_parts(result, extension, lang=lang, figure=figure)
+        return b"".join(parts), beside
+
+
+def encode_parts(
+    result: Result, extension: str, *, lang: str | None = None, figure: str | None = None
+) -> tuple[Iterable[bytes], Mapping[str, bytes]]:
+    """The content of a file in parts, and that of the figure files it refers to, by their relative paths."""
     check_choice("format", extension, EXTENSIONS)
     check_language(lang)
     if figure is not None and extension not in PICTURES:
@@ -98,18 +131,19 @@ def encode(
         )
     if extension == ".json":
         record = result.to_saved() if hasattr(result, "to_saved") else result.to_dict()
-        return (json.dumps(record, ensure_ascii=False, allow_nan=False, indent=2) + "\n").encode(), {}
+        return [(json.dumps(record, ensure_ascii=False, allow_nan=False, indent=2) + "\n").encode()], {}
     document = _document(result, lang)
     if extension == ".txt":
-        return (terminal.render(document) + "\n").encode(), {}
+        return [(terminal.render(document) + "\n").encode()], {}
     if extension in PICTURES:
         from ridgelab.render import figures
 
-        return figures.picture(_figure(document, figure), document.lang, extension), {}
+        return [figures.picture(_figure(document, figure), document.lang, extension)], {}
     if extension in _WITH_FIGURE_FILES:
         source, beside = import_module(f"ridgelab.render.{_WITH_FIGURE_FILES[extension]}").render(document)
-        return source.encode(), beside
-    return import_module(f"ridgelab.render.{_ONE_FILE[extension]}").render(document), {}
+        return [source.encode()], beside
+    content = import_module(f"ridgelab.render.{_ONE_FILE[extension]}").render(document)
+    return [content] if isinstance(content, bytes) else content, {}
 
 
 def _document(result: Result, lang: str | None) -> Document:

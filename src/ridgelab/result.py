@@ -59,24 +59,50 @@ class Result:
         return plain({**self.content(), "findings": self.findings})
 
     def save(
-        self, path: str | os.PathLike[str], *, lang: str | None = None, figure: str | None = None
+        self,
+        path: str | os.PathLike[str],
+        *,
+        lang: str | None = None,
+        figure: str | None = None,
+        symbols: Mapping[str, str] | None = None,
+        digits: int | None = None,
+        detail: str | None = None,
     ) -> Path:
-        """Write a report, JSON or one `figure` (by default the first). The extension picks the format."""
+        """Write a report, JSON or one `figure` (by default the first). The extension picks the format.
+
+        `symbols` gives variables' short names, `digits` is from 2 to 10, and `detail` is "chapter" or "full".
+        """
         from ridgelab import output
 
-        return output.save(self, path, lang=lang, figure=figure)
+        return output.save(self, path, lang=lang, figure=figure, look=output.look(symbols, digits, detail))
 
-    def plot(self, name: str | None = None, *, ax: "Axes | None" = None, lang: str | None = None) -> "Axes":
+    def plot(
+        self,
+        name: str | None = None,
+        *,
+        ax: "Axes | None" = None,
+        lang: str | None = None,
+        symbols: Mapping[str, str] | None = None,
+        digits: int | None = None,
+        detail: str | None = None,
+    ) -> "Axes":
         """Draw the figure called `name`, or else the result's first, on `ax` or on new Axes."""
         from ridgelab import output
 
-        return output.plot(self, name, ax=ax, lang=lang)
+        return output.plot(self, name, ax=ax, lang=lang, look=output.look(symbols, digits, detail))
 
-    def text(self, *, lang: str | None = None) -> str:
+    def text(
+        self,
+        *,
+        lang: str | None = None,
+        symbols: Mapping[str, str] | None = None,
+        digits: int | None = None,
+        detail: str | None = None,
+    ) -> str:
         """The tables and sentences as plain text."""
         from ridgelab import output
 
-        return output.text(self, lang=lang)
+        return output.text(self, lang=lang, look=output.look(symbols, digits, detail))
 
     def __repr__(self) -> str:
         return self.text()

@@ -15,7 +15,7 @@ from ridgelab.report.document import Column, Document, Paragraph, Table
 
 # The order of children in ECMA-376, which Word insists on and other readers do not.
 SCHEMA_ORDER = {
-    "w:pPr": "pStyle keepNext keepLines numPr tabs spacing ind jc",
+    "w:pPr": "pStyle keepNext keepLines pageBreakBefore numPr tabs spacing ind jc",
     "w:tblPr": "tblStyle tblW jc tblBorders tblLayout tblCellMar",
     "w:tcPr": "tcW gridSpan tcBorders vAlign",
 }

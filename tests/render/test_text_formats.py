@@ -10,8 +10,12 @@ from documents import AWKWARD, EAST_ASIAN, THIRD, coefficients, matrix, sample
 from markdown_it import MarkdownIt
 
 from ridgelab.render import html, markdown, terminal
-from ridgelab.render.csv import render as render_csv
+from ridgelab.render.csv import render as csv_parts
 from ridgelab.report.document import Column, Document, Paragraph, Table
+
+
+def render_csv(document):
+    return b"".join(csv_parts(document))
 
 
 def columns(line):

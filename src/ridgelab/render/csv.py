@@ -5,36 +5,42 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 
-from ridgelab.i18n import language
-from ridgelab.render import tables
-from ridgelab.render.text import printable, table_label
+from ridgelab.i18n import _, language
+from ridgelab.render import pages, tables
+from ridgelab.render.text import table_label
 from ridgelab.report.batches import BatchedRows
-from ridgelab.report.document import Cell, Document, Number
+from ridgelab.report.document import Cell, Document, Number, Table
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-def render(document: Document) -> bytes:
-    return b"".join(parts(document))
-
-
-def parts(document: Document) -> Iterator[bytes]:
+def render(document: Document) -> Iterator[bytes]:
     """UTF-8 with the byte order mark, without which Excel reads it in the system's own encoding.
 
     It comes in parts, because predictions can make a file as large as the data.
     """
     yield codecs.BOM_UTF8
     several = len(document.tables) > 1
-    for number, table in enumerate(document.tables, 1):
-        with language(document.lang):
-            caption, titles = f"{table_label(number)} {table.caption}", tables.flat_titles(table)
+    with language(document.lang):
+        headed = [
+            (table, f"{table_label(number)} {table.caption}", tables.flat_titles(table))
+            for number, table in pages.resolved(document)
+            if isinstance(table, Table)
+        ]
+        error = _("Standard error")
+    for table, caption, titles in headed:
         yield _lines([[caption], titles] if several else [titles])
         if isinstance(table.rows, BatchedRows):
             from ridgelab.render import csv_batches
 
             yield from map(str.encode, csv_batches.lines(table.rows, _field))
         else:
-            yield _lines(table.rows)
+            # Numbers have no brackets here, so a line of errors is named.
+            yield _lines(
+                [line[0] or error, *line[1:]] if tables.holds_errors(line) else line
+                for line in tables.lines(table.rows)
+            )
+        yield _lines(tables.foot_lines(table))
         if several:
             yield _lines([*([note] for note in table.notes), []])
 
@@ -48,5 +54,5 @@ def _lines(rows: Iterable[Iterable[Cell]]) -> bytes:
 def _field(cell: Cell) -> str:
     if isinstance(cell, Number):
         return repr(float(cell.value)).removesuffix(".0")
-    text = printable(cell or "")
+    text = tables.shown(cell)
     return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from itertools import islice
@@ -12,9 +13,10 @@ from xlsxwriter import Workbook
 
 from ridgelab.errors import LimitError
 from ridgelab.i18n import N_, _, language
-from ridgelab.render import maths, tables
+from ridgelab.render import maths, pages, tables
 from ridgelab.render.text import printable, table_label, width, wrap
 from ridgelab.report.document import (
+    AuthorNotes,
     Block,
     Bullets,
     Cell,
@@ -24,6 +26,7 @@ from ridgelab.report.document import (
     Heading,
     Number,
     Paragraph,
+    References,
     Table,
 )
 
@@ -74,9 +77,11 @@ def render(document: Document) -> bytes:
     # A fixed date, so that the same result gives the same file.
     book.workbook.set_properties({"title": printable(document.title), "created": datetime(2000, 1, 1)})
     with language(document.lang):
-        for number, table in enumerate(document.tables, 1):
-            _table_sheet(book, table, table_label(number))
-        _text_sheet(book, document)
+        blocks = pages.resolved(document)
+        for number, block in blocks:
+            if isinstance(block, Table):
+                _table_sheet(book, block, table_label(number))
+        _text_sheet(book, document.title, blocks)
     book.workbook.close()
     return content.getvalue()
 
@@ -85,14 +90,17 @@ def _table_sheet(book: _Book, table: Table, label: str) -> None:
     _check_size(table)
     sheet = book.sheet(f"{label} {table.caption}")
     book.write(sheet, 0, 0, f"{label}  {table.caption}", bold=True)
-    first = _header(book, sheet, table)
-    last = first + len(table.rows) - 1
-    for row, cells in enumerate(table.rows, first):
-        for column, cell in enumerate(cells):
-            book.write(sheet, row, column, cell, bottom=2 * (row == last))
-    for row, note in enumerate(table.notes, last + 1):
+    foot = tables.foot_lines(table)
+    sample = [*tables.lines(islice(table.rows, table.preview)), *foot]
+    first = end = _header(book, sheet, replace(table, rows=sample))
+    for lines in (list(tables.lines(table.rows)), foot):
+        start, end = end, end + len(lines)
+        for row, cells in enumerate(lines, start):
+            rule = (row == end - 1) * (1 if foot and lines is not foot else 2)
+            for column, cell in enumerate(cells):
+                book.write(sheet, row, column, cell, bottom=rule)
+    for row, note in enumerate(table.notes, end):
         book.write(sheet, row, 0, note, font_size=9)
-    sample = list(islice(table.rows, table.preview))
     for index, header in enumerate(table.columns):
         longest = max([width(header.title), 7, *(width(tables.shown(cells[index])) for cells in sample)])
         sheet.set_column(index, index, min(longest, WIDEST_COLUMN) + 3)
@@ -116,11 +124,11 @@ def _header(book: _Book, sheet: Any, table: Table) -> int:
     return row + 1
 
 
-def _text_sheet(book: _Book, document: Document) -> None:
+def _text_sheet(book: _Book, title: str, blocks: list[tuple[int, Block]]) -> None:
     sheet = book.sheet(_("Notes"))
     sheet.set_column(0, 0, PROSE_COLUMNS)
-    book.write(sheet, 0, 0, document.title, bold=True, font_size=14)
-    texts = ((block, text) for number, block in document.numbered() for text in _texts(block, number))
+    book.write(sheet, 0, 0, title, bold=True, font_size=14)
+    texts = ((block, text) for number, block in blocks for text in _texts(block, number))
     for row, (block, text) in enumerate(texts, 1):
         book.write(sheet, row, 0, text, bold=isinstance(block, Heading), text_wrap=True, valign="vcenter")
         sheet.set_row(row, 15 * len(wrap(text, PROSE_COLUMNS)) + 6)
@@ -132,6 +140,10 @@ def _texts(block: Block, number: int) -> list[str]:
             return [text]
         case Bullets(items):
             return [f"• {item}" for item in items]
+        case References(items):
+            return list(items)
+        case AuthorNotes(items) if items:
+            return ["", *pages.notes_heading(), *_texts(Bullets(items), number)]
         case Code(text):
             return text.splitlines()
         case Equation(left, right):
@@ -149,7 +161,8 @@ def _pattern(number: Number) -> str:
         return f'[{number.text}]"{number.text}"{mark};General'
     decimals = re.search(r"\.\d+", number.text)
     places = "." + "0" * (len(decimals[0]) - 1) if decimals else ""
-    return "0" + places + "E+0" * ("E" in number.text) + "%" * ("%" in number.text) + mark
+    digits = "0" + places + "E+0" * ("E" in number.text) + "%" * ("%" in number.text)
+    return (rf"\({digits}\)" if number.text.startswith("(") else digits) + mark
 
 
 def _sheet_name(text: str) -> str:

@@ -5,7 +5,7 @@ import re
 from importlib import resources
 
 from ridgelab.i18n import _, language
-from ridgelab.render import maths, tables
+from ridgelab.render import maths, pages, tables
 from ridgelab.render.text import (
     continued_label,
     ems,
@@ -16,7 +16,9 @@ from ridgelab.render.text import (
     unbroken,
     width,
 )
+from ridgelab.report import citations, inline
 from ridgelab.report.document import (
+    AuthorNotes,
     Block,
     Brackets,
     Bullets,
@@ -32,8 +34,10 @@ from ridgelab.report.document import (
     Name,
     Number,
     Operator,
+    PageBreak,
     Paragraph,
     Power,
+    References,
     Root,
     Row,
     Table,
@@ -45,6 +49,7 @@ PRINTED_EMS = 57
 FEW_COLUMNS = 8
 LONG_TEXT = 24
 LONG_TITLE = 14
+_THIN_SPACE = '<mspace width="0.17em"></mspace>'
 _TAGS = {"en": "en", "zh": "zh-Hans", "ja": "ja"}
 
 
@@ -88,17 +93,29 @@ def _style(name: str) -> str:
 
 
 def _text(text: str) -> str:
+    if isinstance(text, inline.Typeset):
+        return "".join(map(_stretch, inline.stretches(text.math)))
     return html.escape(printable(text))
 
 
+def _stretch(stretch: inline.Stretch) -> str:
+    tag = "i" if stretch.italic else (stretch.script or "")[:3]
+    return f"<{tag}>{_text(stretch.text)}</{tag}>" if tag else _text(stretch.text)
+
+
 def _prose(text: str) -> str:
-    return _text(unbroken(text))
+    return "".join(
+        _text(unbroken(piece))
+        if isinstance(piece, str)
+        else f'<a class="citation" href="#{piece.kind}-{piece.number}">{_text(piece.label)}</a>'
+        for piece in citations.pieces(text)
+    )
 
 
 def _contents(document: Document) -> str:
     links = [
         f'<li class="level-{block.level}"><a href="#section-{number}">{_text(block.text)}</a></li>'
-        for number, block in document.numbered()
+        for number, block in pages.resolved(document)
         if isinstance(block, Heading)
     ]
     return f"<nav><b>{_text(_('Contents'))}</b><ul>{''.join(links)}</ul></nav>" if len(links) > 1 else ""
@@ -108,23 +125,32 @@ def _body(document: Document, figures: bool, top: int = 2) -> str:
     with language(document.lang):
         return "\n".join(
             _block(block, number, document.lang, top)
-            for number, block in tables.page_blocks(document)
+            for number, block in pages.blocks(document, links=figures)
             if figures or not isinstance(block, Figure)
         )
 
 
 def _block(block: Block, number: int, lang: str, top: int) -> str:
     match block:
-        case Heading(text, level):
-            return f'<h{top + level - 1} id="section-{number}">{_text(text)}</h{top + level - 1}>'
+        case Heading(text, level, role):
+            tag, page = f"h{top + level - 1}", ' class="new-page"' * (role == "appendix")
+            return f'<{tag} id="section-{number}"{page}>{_text(text)}</{tag}>'
         case Paragraph(text):
             return ('<p class="lead">' if leads_in(text) else "<p>") + f"{_prose(text)}</p>"
         case Bullets(items):
             return "<ul>" + "".join(f"<li>{_prose(item)}</li>" for item in items) + "</ul>"
+        case References(items):
+            return "".join(f'<p class="reference">{_text(item)}</p>' for item in items)
+        case PageBreak():
+            return '<div class="new-page"></div>'
+        case AuthorNotes(items):
+            title, lead = map(_text, pages.notes_heading())
+            notes = f"<h{top}>{title}</h{top}><p>{lead}</p>{_block(Bullets(items), number, lang, top)}"
+            return f'<aside class="new-page">{notes}</aside>' if items else ""
         case Code(text):
             return "<pre><code>" + "\n".join(map(_text, text.splitlines())) + "</code></pre>"
         case Table():
-            return _table(block, number)
+            return f'<div id="table-{number}">{_table(block, number)}</div>'
         case Equation():
             return _equation(block, number)
         case Figure():
@@ -143,7 +169,8 @@ def _figure(figure: Figure, number: int, lang: str) -> str:
     # Inside a page, the picture's style sheet would apply to everything, and it needs no namespaces.
     svg = re.sub(r'<style.*?</style>|<!--.*?-->| xmlns(:\w+)?="[^"]*"', "", svg, flags=re.DOTALL)
     svg = f'<svg role="img" aria-label="{_text(figure.caption)}"' + re.sub(r"\s+", " ", svg[len("<svg") :])
-    return f'<figure class="chart">{svg}{_caption(figure_label(number), figure.caption)}</figure>'
+    caption = _caption(figure_label(number), figure.caption)
+    return f'<figure class="chart" id="figure-{number}">{svg}{caption}</figure>'
 
 
 def _table(table: Table, number: int) -> str:
@@ -161,7 +188,7 @@ def _table_figure(table: Table, label: str, classes: str) -> str:
     classes += " short" * (len(table.rows) <= tables.SHORT_LINES) + " dense" * (
         len(table.columns) > FEW_COLUMNS
     )
-    notes = "".join(f'<p class="note">{_text(note)}</p>' for note in table.notes)
+    notes = "".join(f'<p class="note">{_prose(note)}</p>' for note in table.notes)
     return (
         f'<figure class="table{classes}">{_caption(label, table.caption)}\n<div class="scroll" tabindex="0">'
         f"<table>\n<thead>{_header(table)}</thead>\n<tbody>\n{_rows(table)}</tbody></table></div>{notes}</figure>"
@@ -190,7 +217,15 @@ def _title(text: str) -> str:
 
 def _rows(table: Table) -> str:
     sizes = tables.number_sizes(table, ems)
-    return "".join("<tr>" + "".join(map(_cell, row, sizes)) + "</tr>\n" for row in table.rows)
+    lines = []
+    for place, row in enumerate(table.rows):
+        kind = (
+            ' class="foot"'
+            if place == tables.foot_start(table)
+            else ' class="errors"' * tables.holds_errors(row)
+        )
+        lines.append(f"<tr{kind}>{''.join(map(_cell, row, sizes))}</tr>\n")
+    return "".join(lines)
 
 
 def _cell(cell: Cell, size: tables.NumberSize | None) -> str:
@@ -200,7 +235,7 @@ def _cell(cell: Cell, size: tables.NumberSize | None) -> str:
         mark = f'<span style="width:{2 * ems(cell.mark):.2f}ch">{_text(cell.mark)}</span>' * bool(cell.mark)
         style = f"min-width:{whole:.2f}ch;padding-right:{padding:.2f}ch"
         return f'<td class="number"><span style="{style}">{_text(cell.text)}{mark}</span></td>'
-    text = tables.shown(cell)
+    text = cell if isinstance(cell, str) else tables.shown(cell)
     kind = "" if size else ' class="text long"' if width(text) > LONG_TEXT else ' class="text"'
     return f"<td{kind}>{_text(text)}</td>"
 
@@ -220,21 +255,23 @@ def _math(node: Math) -> str:
     match node:
         case Number(text=text):
             return _math(form) if (form := maths.scientific(node)) else f"<mn>{_text(text)}</mn>"
-        case Name(text, hat, star):
-            symbol = maths.is_symbol(node)
+        case Name(text, hat, star, index):
+            symbol = inline.is_symbol(node)
             name = (
                 f"<mrow><mi>{text[0]}</mi><mn>{text[1:]}</mn></mrow>"
                 if symbol
                 else f"<mtext>{_text(text)}</mtext>"
             )
             name = f'<mover accent="true">{name}<mo>^</mo></mover>' if hat else name
+            name = f"<msub>{name}<mtext>{_text(index)}</mtext></msub>" if index else name
             return f"<msup>{name}<mo>∗</mo></msup>" if star else name
         case Operator(sign):
             return f"<mo>{_text(sign)}</mo>"
         case Row(items):
-            space = '<mspace width="0.17em"></mspace>'
             return (
-                "<mrow>" + "".join(space * gap + _math(item) for gap, item in maths.spaced(items)) + "</mrow>"
+                "<mrow>"
+                + "".join(_THIN_SPACE * gap + _math(item) for gap, item in maths.spaced(items))
+                + "</mrow>"
             )
         case Brackets(inside):
             content = _math(inside)
@@ -246,5 +283,6 @@ def _math(node: Math) -> str:
             return f"<msup>{_math(base)}{_math(exponent)}</msup>"
         case Root(inside):
             return f"<msqrt>{_math(inside)}</msqrt>"
-        case Call(function, argument):
-            return f"<mrow><mtext>{_text(function)}</mtext>{_math(Brackets(argument))}</mrow>"
+        case Call(function, argument, bare):
+            operand = _THIN_SPACE + _math(argument) if bare else _math(Brackets(argument))
+            return f"<mrow><mtext>{_text(function)}</mtext>{operand}</mrow>"

@@ -3,11 +3,12 @@
 import re
 
 from ridgelab.i18n import language
-from ridgelab.render import tables
+from ridgelab.render import pages, tables
 from ridgelab.render.latex import formulas
 from ridgelab.render.linked import FigureFiles
 from ridgelab.render.text import figure_label, printable, table_label, width
 from ridgelab.report.document import (
+    AuthorNotes,
     Block,
     Bullets,
     Code,
@@ -15,7 +16,9 @@ from ridgelab.report.document import (
     Equation,
     Figure,
     Heading,
+    PageBreak,
     Paragraph,
+    References,
     Table,
 )
 
@@ -28,8 +31,8 @@ def render(document: Document) -> tuple[str, dict[str, bytes]]:
     """The source, and the pictures that it links to."""
     files = FigureFiles(document.lang, ".png")
     with language(document.lang):
-        blocks = [_block(block, number, files) for number, block in tables.page_blocks(document)]
-    return "\n\n".join([f"# {_text(document.title)}", *blocks]) + "\n", files.contents
+        blocks = [_block(block, number, files) for number, block in pages.blocks(document)]
+    return "\n\n".join([f"# {_text(document.title)}", *filter(None, blocks)]) + "\n", files.contents
 
 
 def _text(text: str) -> str:
@@ -47,6 +50,14 @@ def _block(block: Block, number: int, files: FigureFiles) -> str:
             return _text(text)
         case Bullets(items):
             return "\n".join(f"- {_text(item)}" for item in items)
+        case References(items):
+            return "\n\n".join(map(_text, items))
+        case PageBreak():
+            return "---"
+        case AuthorNotes(items):
+            title, lead = map(_text, pages.notes_heading())
+            quoted = [f"**{title}**", "", lead, "", *(f"- {_text(item)}" for item in items)]
+            return "---\n\n" + "\n".join(f"> {line}".rstrip() for line in quoted) if items else ""
         case Code(text):
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             return "\n".join([fence, *map(printable, text.splitlines()), fence])

@@ -1,30 +1,10 @@
-"""What the formats share in setting an equation: its plain spelling, and where a long one breaks."""
+"""What the formats share in setting an equation: its spacing, and where a long one breaks."""
 
-import re
 from collections.abc import Sequence
 
 from ridgelab.render.text import printable, width
-from ridgelab.report.document import (
-    MINUS,
-    Brackets,
-    Call,
-    Equation,
-    Fraction,
-    Math,
-    Name,
-    Number,
-    Operator,
-    Power,
-    Root,
-    Row,
-)
-
-_SYMBOL = re.compile(r"[A-Za-z][0-9]*")
-
-
-def is_symbol(name: Name) -> bool:
-    """Whether `name` is a letter, perhaps with digits, whose letter is set in italics. Words are upright."""
-    return _SYMBOL.fullmatch(name.text) is not None
+from ridgelab.report import inline
+from ridgelab.report.document import MINUS, Equation, Math, Number, Operator, Power, Row
 
 
 def scientific(number: Number) -> Math | None:
@@ -45,31 +25,7 @@ def spaced(items: Sequence[Math]) -> list[tuple[bool, Math]]:
 
 def plain(node: Math) -> str:
     """`node` on one line of plain text."""
-    match node:
-        case Number(text=text):
-            return text
-        case Name(text, hat, star):
-            return printable(text) + ("\u0302" if hat and len(text) == 1 else "") + ("*" if star else "")
-        case Operator(sign):
-            return sign
-        case Row([Operator(sign), first, *rest]):
-            return sign + plain(Row([first, *rest]))
-        case Row(items):
-            return "".join(("" if item == Operator(",") else " ") + plain(item) for item in items)[1:]
-        case Brackets(inside):
-            return f"({plain(inside)})"
-        case Fraction(top, bottom):
-            return f"{_operand(top)} / {_operand(bottom)}"
-        case Power(base, exponent):
-            return f"{_operand(base)}^{_operand(exponent)}"
-        case Root(inside):
-            return f"sqrt({plain(inside)})"
-        case Call(function, argument):
-            return f"{function}({plain(argument)})"
-
-
-def _operand(node: Math) -> str:
-    return f"({plain(node)})" if isinstance(node, Row | Fraction | Power) else plain(node)
+    return printable(inline.plain(node))
 
 
 def summands(node: Math) -> list[Row]:

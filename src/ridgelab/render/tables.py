@@ -1,13 +1,13 @@
 """The layout that tables share across formats: spanning headers, decimal points, and fitting a width."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import groupby
 
 from ridgelab.i18n import _
 from ridgelab.render.text import Measure, printable, words, wrap
-from ridgelab.report.document import Block, Cell, Document, Number, Table
+from ridgelab.report.document import Cell, Number, Table, WithError
 
 SHORT_LINES = 26
 """A table of no more lines than this is kept on one page."""
@@ -16,7 +16,7 @@ ROOMY_GAP = 1.6
 NARROWEST = 0.6
 """The least share of a page's width that a table takes, so that its caption and notes have room."""
 
-_FRACTION = re.compile("[.E%]")
+_FRACTION = re.compile("[.E%)]")
 _ROUNDING = 1e-6
 
 
@@ -45,17 +45,31 @@ class Part:
     widths: Sequence[float]
 
 
-def page_blocks(document: Document) -> Iterator[tuple[int, Block]]:
-    """The numbered blocks, with long tables cut to their `preview`."""
-    for number, block in document.numbered():
-        if isinstance(block, Table) and len(block.rows) > block.preview:
-            note = _(
-                "The first {shown} of {total} rows. Save as .csv or .xlsx for all of them.",
-                shown=block.preview,
-                total=len(block.rows),
-            )
-            block = replace(block, rows=list(islice(block.rows, block.preview)), notes=[*block.notes, note])
-        yield number, block
+def lines(rows: Iterable[Sequence[Cell]]) -> Iterator[Sequence[Cell]]:
+    """`rows`, each followed by a line of its standard errors in brackets if it has any."""
+    for row in rows:
+        if not any(isinstance(cell, WithError) for cell in row):
+            yield row
+            continue
+        yield [cell.estimate if isinstance(cell, WithError) else cell for cell in row]
+        errors = [cell.error if isinstance(cell, WithError) else None for cell in row]
+        if any(errors):
+            yield [error and replace(error, text=f"({error.text})") for error in errors]
+
+
+def holds_errors(line: Sequence[Cell]) -> bool:
+    """Whether `line` is the standard errors of the one above it."""
+    return any(isinstance(cell, Number) and cell.text.startswith("(") for cell in line)
+
+
+def foot_lines(table: Table) -> list[Sequence[Cell]]:
+    """The foot, with a cell for every column."""
+    return [[*row, *[None] * (len(table.columns) - len(row))] for row in lines(table.foot)]
+
+
+def foot_start(table: Table) -> int | None:
+    """Which of a page's rows has the foot's rule above it."""
+    return len(table.rows) - len(table.foot) if table.foot else None
 
 
 def spans(table: Table) -> list[Span]:
@@ -70,7 +84,13 @@ def spans(table: Table) -> list[Span]:
 
 def shown(cell: Cell) -> str:
     """A cell as plain text."""
-    return cell.text + cell.mark if isinstance(cell, Number) else printable(cell or "")
+    return (
+        printable(cell)
+        if isinstance(cell, str)
+        else cell.text + cell.mark
+        if isinstance(cell, Number)
+        else ""
+    )
 
 
 def numeric_columns(table: Table) -> list[bool]:

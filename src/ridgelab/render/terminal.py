@@ -3,10 +3,11 @@
 from itertools import zip_longest
 
 from ridgelab.i18n import language
-from ridgelab.render import maths, tables
+from ridgelab.render import maths, pages, tables
 from ridgelab.render.text import printable, table_label, width, wrap
 from ridgelab.report.document import (
     MINUS,
+    AuthorNotes,
     Block,
     Bullets,
     Cell,
@@ -16,7 +17,9 @@ from ridgelab.report.document import (
     Figure,
     Heading,
     Number,
+    PageBreak,
     Paragraph,
+    References,
     Table,
 )
 
@@ -32,7 +35,7 @@ def render(document: Document, columns: int = PAGE_COLUMNS) -> str:
     """Everything but the figures, in lines of at most `columns`."""
     columns = max(columns, NARROWEST)
     with language(document.lang):
-        blocks = [_block(block, number, columns) for number, block in tables.page_blocks(document)]
+        blocks = [_block(block, number, columns) for number, block in pages.blocks(document)]
     blocks.insert(0, _underlined(document.title, "=", columns))
     text = "\n\n".join("\n".join(line.rstrip() for line in block) for block in blocks if block)
     return text.replace(MINUS, "-")  # Numbers copied from a terminal go into other programs.
@@ -47,13 +50,20 @@ def _block(block: Block, number: int, columns: int) -> list[str]:
             return _hanging("", text, prose)
         case Bullets(items):
             return [line for item in items for line in _hanging("- ", item, prose)]
+        case References(items):
+            return [line for item in items for line in _hanging("", item, prose, "    ")]
+        case AuthorNotes(items) if items:
+            return [
+                *_underlined(pages.notes_heading()[0], "=", prose),
+                *_block(Bullets(items), number, columns),
+            ]
         case Table():
             return _table(block, number, columns)
         case Equation():
             return _equation(block, prose)
         case Code(text):
             return ["  " + printable(line) for line in text.splitlines()]
-        case Figure():
+        case Figure() | PageBreak() | AuthorNotes():
             return []
 
 
@@ -62,9 +72,10 @@ def _underlined(text: str, rule: str, columns: int) -> list[str]:
     return [*lines, rule * max(map(width, lines))]
 
 
-def _hanging(lead: str, text: str, columns: int) -> list[str]:
-    first, *rest = wrap(printable(text), columns - width(lead))
-    return [lead + first, *(" " * width(lead) + line for line in rest)]
+def _hanging(lead: str, text: str, columns: int, indent: str = "") -> list[str]:
+    indent = indent or " " * width(lead)
+    first, *rest = wrap(printable(text), columns - len(indent))
+    return [lead + first, *(indent + line for line in rest)]
 
 
 def _equation(equation: Equation, columns: int) -> list[str]:
@@ -93,8 +104,10 @@ def _grid(table: Table, widths: list[int]) -> list[str]:
         rules = ["-" * size if span.title else "" for span, size in zip(spans, sizes, strict=True)]
         lines += _line(rules, sizes, ["^"] * len(spans))
     lines += [*_line([printable(column.title) for column in table.columns], widths, aligns), rule]
-    for row in table.rows:
-        lines += _line(list(map(_cell, row, tails)), widths, aligns)
+    for place, row in enumerate(table.rows):
+        lines += [rule] * (place == tables.foot_start(table)) + _line(
+            list(map(_cell, row, tails)), widths, aligns
+        )
     return [*lines, rule]
 
 

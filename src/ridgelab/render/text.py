@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from ridgelab.i18n import _
+from ridgelab.report.citations import label
 
 Measure = Callable[[str], float]
 """Gives the width of a text, in the units of some format."""
@@ -80,11 +81,11 @@ def leads_in(text: str) -> bool:
 
 
 def table_label(number: object) -> str:
-    return _("Table {number}", number=number)
+    return label("table", number)
 
 
 def figure_label(number: object) -> str:
-    return _("Figure {number}", number=number)
+    return label("figure", number)
 
 
 def continued_label(number: object) -> str:

@@ -4,11 +4,18 @@ from importlib import import_module
 
 from ridgelab.i18n import language
 from ridgelab.report.document import Document
+from ridgelab.report.look import Look, looking
 from ridgelab.result import Result
 
 
-def build(result: Result, lang: str | None = None) -> Document:
-    """The document of `result`, from the module of this package that its `kind` names."""
+def build(
+    result: Result, lang: str | None = None, look: Look | None = None, *, terminal: bool = False
+) -> Document:
+    """The `document` of `result`, from the module of this package that its `kind` names.
+
+    For the `terminal`, it is that module's shorter `terminal_document`, if it has one.
+    """
     module = import_module(f"{__name__}.{result.kind.replace('-', '_')}")
-    with language(lang):
-        return module.document(result)
+    word = getattr(module, "terminal_document", module.document) if terminal else module.document
+    with language(lang), looking(look):
+        return word(result)

@@ -1,6 +1,6 @@
 """What a figure shows, free of any drawing library. Values that are not finite are left undrawn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,20 +11,32 @@ Values = Sequence[float] | np.ndarray
 
 @dataclass(frozen=True)
 class Axis:
-    """A "symlog" axis is linear up to its smallest value above 0 and logarithmic beyond, so it can show 0."""
+    """A "symlog" axis is linear up to its smallest value above 0 and logarithmic beyond, so it can show 0.
+
+    A `whole` axis, such as one of years, has ticks at whole numbers only. `names` words such a tick.
+    """
 
     label: str
     scale: Literal["linear", "log", "symlog"] = "linear"
+    whole: bool = False
+    names: Callable[[float], object] | None = None
 
 
 @dataclass(frozen=True)
 class Line:
-    """A curve with its `label` at one end. A `guide` is thin and grey, like a Q-Q plot's diagonal."""
+    """A curve with its `label` at one end. A `guide` is thin and grey, like a Q-Q plot's diagonal.
+
+    What was `observed` is black with a dot at each value, and is named in the legend if other curves go on
+    after it. The interval from `low` to `high` is shaded in the curve's colour.
+    """
 
     x: Values
     y: Values
     label: str = ""
     guide: bool = False
+    observed: bool = False
+    low: Values | None = None
+    high: Values | None = None
 
 
 @dataclass(frozen=True)

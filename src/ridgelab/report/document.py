@@ -1,13 +1,16 @@
 """A report in no particular format. Every string in it is plain text, already translated and never markup."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from ridgelab.report.charts import Chart
 
 MINUS = "\u2212"
+
+_keys = count()
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,15 +25,24 @@ class Number:
         return self.text
 
 
-Cell = str | Number | None
+@dataclass(frozen=True, slots=True)
+class WithError:
+    """A journal's cell: an estimate, with its standard error in brackets on the line below."""
+
+    estimate: Number | None
+    error: Number | None
+
+
+Cell = str | Number | WithError | None
 
 
 @dataclass(frozen=True)
 class Heading:
-    """Opens a section (`level` 1) or a part of one (`level` 2)."""
+    """Opens a section (`level` 1) or a part of one (`level` 2). An appendix starts a new page."""
 
     text: str
     level: int = 1
+    role: Literal["section", "unnumbered", "appendix"] = "section"
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,25 @@ class Paragraph:
 @dataclass(frozen=True)
 class Bullets:
     items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class References:
+    """The works that are cited by author and year, each with a hanging indent."""
+
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class AuthorNotes:
+    """What is addressed to the author and not to the reader. It comes last, framed on a page of its own."""
+
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class PageBreak:
+    pass
 
 
 @dataclass(frozen=True)
@@ -64,6 +95,10 @@ class Table:
     notes: Sequence[str] = ()
     stubs: int = 1
     preview: int = 1000
+    foot: Sequence[Sequence[Cell]] = ()
+    """Rows under a rule, such as n and R². They may stop short of the last column."""
+    key: int = field(default_factory=_keys.__next__, compare=False, repr=False)
+    """What a citation knows it by, also after `dataclasses.replace`."""
 
 
 @dataclass(frozen=True)
@@ -73,11 +108,13 @@ class Name:
     text: str
     hat: bool = False
     star: bool = False
+    index: str = ""
+    """Its subscript."""
 
 
 @dataclass(frozen=True)
 class Operator:
-    """One of + − · = and the comma. A long equation wraps before + and −."""
+    """One of + − · × = and the comma. A long equation wraps before + and −."""
 
     sign: str
 
@@ -115,10 +152,11 @@ class Root:
 
 @dataclass(frozen=True)
 class Call:
-    """An upright function name, and its argument in brackets."""
+    """An upright function name, and its argument, which is in brackets unless it is `bare`, as in ln P."""
 
     function: str
     argument: "Math"
+    bare: bool = False
 
 
 Math = Number | Name | Operator | Row | Brackets | Fraction | Power | Root | Call
@@ -137,6 +175,7 @@ class Figure:
     name: str
     caption: str
     chart: Callable[[], "Chart"]
+    key: int = field(default_factory=_keys.__next__, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -146,7 +185,9 @@ class Code:
     text: str
 
 
-Block = Heading | Paragraph | Bullets | Table | Equation | Figure | Code
+Block = (
+    Heading | Paragraph | Bullets | Table | Equation | Figure | Code | References | AuthorNotes | PageBreak
+)
 
 
 @dataclass(frozen=True)
@@ -156,6 +197,7 @@ class Document:
     blocks: Sequence[Block]
     gallery: Sequence[Figure] = ()
     """Figures to offer alone, ahead of those among the blocks. The pages need not show them."""
+    numbered_sections: bool = False
 
     @property
     def tables(self) -> list[Table]:

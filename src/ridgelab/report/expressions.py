@@ -1,13 +1,17 @@
 """An expression of the formula language as typeset mathematics."""
 
 import math
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ridgelab.formula import tree
+from ridgelab.formula.coding import Feature, Part
 from ridgelab.formula.evaluate import evaluate
+from ridgelab.formula.factors import Level
 from ridgelab.formula.printing import number_text, to_text
 from ridgelab.report.document import (
     MINUS,
@@ -22,12 +26,15 @@ from ridgelab.report.document import (
     Root,
     Row,
 )
+from ridgelab.report.inline import Typeset, plain
 from ridgelab.report.numbers import DOUBLE_DIGITS, number
 
 _FEWEST_DIGITS = 4
 _CLOSE_ENOUGH = 2e-3
 """How far the printed equation may stray from the fit, as a share of the range of the fitted values."""
 _SYMBOLS = {math.pi: "π", math.e: "e"}
+_INDEXED = re.compile("([A-Za-zα-ω])([0-9]+)")
+_LOGARITHMS = ("ln", "log", "log2", "log10")
 
 
 @np.errstate(all="ignore")
@@ -54,7 +61,66 @@ def typeset(node: tree.Expression, estimates: Mapping[str, float] | None = None,
     return _whole(node, shown)
 
 
-Shown = Mapping[str, Number]
+def symbol(text: str) -> Name:
+    """A symbol as typed, except that the digits after a lone letter are its subscript: X1 is X₁."""
+    indexed = _INDEXED.fullmatch(text := text.strip())
+    return Name(indexed[1], index=indexed[2]) if indexed else Name(text)
+
+
+def term_math(term: Feature | tree.Expression, symbols: Mapping[str, str] | None = None) -> Math:
+    """A column of a design, or a response, in a form that can follow a coefficient, such as (ln A)².
+
+    `symbols` are looked up by the name of the whole term, of a level, of a factor or of a column.
+    """
+    shown = {name: symbol(text) for name, text in (symbols or {}).items()}
+    if isinstance(term, Feature) and term.name in shown:
+        return shown[term.name]
+    first, *others = (_part(part, shown) for part in (term.parts if isinstance(term, Feature) else [term]))
+    return Row([first, *(item for other in others for item in (Operator("×"), other))]) if others else first
+
+
+def term_text(term: Feature | tree.Expression, symbols: Mapping[str, str] | None = None) -> Typeset:
+    """`term_math` as text for a sentence or a figure, which a table's cell or header sets as mathematics."""
+    return Typeset(term_math(term, symbols))
+
+
+def fitted(response: Math) -> Math:
+    """`response` with a hat: ŷ, or ln Ĉ."""
+    match response:
+        case Name():
+            return replace(response, hat=True)
+        case Call(argument=Name() as name):
+            return replace(response, argument=fitted(name))
+    return Name(plain(response), hat=True)
+
+
+def standardized(term: Math) -> Math:
+    """`term` with the star of a standardized variable: x*, or (ln P)*."""
+    if isinstance(term, Name):
+        return replace(term, star=True)
+    return Power(term if isinstance(term, Brackets) else Brackets(term), Name("*"))
+
+
+Shown = Mapping[str, Number | Name]
+"""What stands for a name: its estimate or its symbol."""
+
+
+def _part(part: Part, shown: Mapping[str, Name]) -> Math:
+    if isinstance(part, Level):
+        factor = shown.get(part.factor.name)
+        index = ",".join(filter(None, [factor.index if factor else "", part.level]))
+        return shown.get(part.name) or (replace(factor, index=index) if factor else Name(part.name))
+    body = shown.get(to_text(part, backticks=False)) or _whole(part, shown)
+    return Brackets(body) if _runs_into_a_coefficient(body) else body
+
+
+def _runs_into_a_coefficient(body: Math) -> bool:
+    match body:
+        case Row([first, *rest]):
+            return _runs_into_a_coefficient(first) or Operator("+") in rest or Operator(MINUS) in rest
+        case Power(base):
+            return _runs_into_a_coefficient(base)
+    return isinstance(body, Number | Operator)
 
 
 def _whole(node: tree.Expression, shown: Shown) -> Math:
@@ -65,10 +131,10 @@ def _whole(node: tree.Expression, shown: Shown) -> Math:
 def _signed(node: tree.Expression, shown: Shown) -> tuple[bool, Math]:
     """Whether a minus goes in front, and the rest. So `a + b*x` with b < 0 has no "+ −"."""
     match node:
-        case tree.Name(name) if name in shown:
-            return shown[name].value < 0, Number(abs(shown[name].value), shown[name].text.removeprefix(MINUS))
         case tree.Name(name):
-            return False, Name(name)
+            if isinstance(cell := shown.get(name, Name(name)), Name):
+                return False, cell
+            return cell.value < 0, Number(abs(cell.value), cell.text.removeprefix(MINUS))
         case tree.Number(value):
             return value < 0, Name(_SYMBOLS[value]) if value in _SYMBOLS else Number(
                 abs(value), number_text(abs(value))
@@ -106,12 +172,17 @@ def _function(node: tree.Expression, shown: Shown) -> Math:
     parts = [_whole(argument, shown) for argument in node.arguments]
     if node.function == "^":
         base = parts[0]
-        bare = isinstance(base, Name | Call | Brackets) or (isinstance(base, Number) and "E" not in base.text)
+        bare = isinstance(base, Name | Brackets) or (isinstance(base, Number) and "E" not in base.text)
         return Power(base if bare else Brackets(base), parts[1])
     if node.function == "sqrt":
         return Root(parts[0])
     if not node.function.isidentifier():
         return Brackets(Row([*parts[:-1], Name(f" {node.function} "), parts[-1]]))
+    if len(parts) == 1:
+        in_symbols = (
+            node.function in _LOGARITHMS and isinstance(parts[0], Name) and parts[0] in shown.values()
+        )
+        return Call("ln" if in_symbols and node.function == "log" else node.function, parts[0], in_symbols)
     items = [item for part in parts for item in (Operator(","), part)][1:]
     return Call(node.function, Row(items))
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ridgelab.i18n import current_language
 from ridgelab.report.charts import Panels
 from ridgelab.report.document import Cell, Column, Figure, Table
+from ridgelab.report.numbers import column_format
 
 T = TypeVar("T")
 
@@ -59,6 +60,7 @@ def table(
     *,
     stubs: int = 1,
     preview: int = MAX_TABLE_TERMS + 1,
+    foot: Iterable[Sequence[Cell]] = (),
 ) -> Table:
     """A row for each record. A column that is empty throughout is left out, and so is an empty note."""
     kept = [
@@ -67,7 +69,17 @@ def table(
         if index < stubs or any(field.cell(record) is not None for record in records)
     ]
     columns = [Column(field.title, field.group) for field in kept]
-    return Table(caption, columns, _Rows(records, kept), list(filter(None, notes)), stubs, preview)
+    return Table(
+        caption, columns, _Rows(records, kept), list(filter(None, notes)), stubs, preview, list(foot)
+    )
+
+
+def number_field(
+    title: str, records: Iterable[T], value: Callable[[T], float | None], group: str = ""
+) -> Field[T]:
+    """A column of the `value` of each record, with its digits alike all the way down."""
+    show = column_format(map(value, records))
+    return Field(title, lambda record: show(value(record)), group)
 
 
 def panelled(name: str, figures: Sequence[Figure]) -> list[Figure]:

@@ -4,9 +4,11 @@ A figure that does not apply (None or NaN) gives None, which is an empty cell.
 """
 
 import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ridgelab.report.document import MINUS, Number
+from ridgelab.report.look import current_look
 
 DOUBLE_DIGITS = 15
 """The significant digits that a double always holds."""
@@ -14,6 +16,7 @@ DOUBLE_DIGITS = 15
 PLAIN_EXPONENTS = range(-4, 12)
 """The powers of ten that are written out. Others take E notation."""
 
+USUAL_DIGITS = 4
 SMALLEST_P = 0.001
 P_THRESHOLDS = (0.05, 0.01)
 
@@ -40,6 +43,28 @@ def fixed(value: float | None, decimals: int) -> Number | None:
     if value is None or not abs(value) < 10**PLAIN_EXPONENTS.stop:
         return number(value)
     return _shown(value, _rounded(value, decimals))
+
+
+def column(values: Sequence[float | None], digits: int | None = None) -> list[Number | None]:
+    """The cells of a column of `values`, in the format of `column_format`."""
+    return list(map(column_format(values, digits), values))
+
+
+def column_format(
+    values: Iterable[float | None], digits: int | None = None
+) -> Callable[[float | None], Number | None]:
+    """The format for a column of `values`, at the significant `digits` of the current look unless given.
+
+    They share their decimals if that costs the smallest at most one digit, as in 12.35 and 1.23. Sizes that
+    differ more each keep all their digits, as in −42.35 and 0.01900, so that none is lost to rounding.
+    """
+    kept = digits or current_look().digits or USUAL_DIGITS
+    powers = {
+        int(f"{each:.{kept - 1}e}".partition("e")[2]) for each in values if each and math.isfinite(each)
+    }
+    if powers and max(powers) - min(powers) <= (kept > 2) and powers <= set(PLAIN_EXPONENTS):
+        return lambda value: fixed(value, max(0, kept - 1 - max(powers)))
+    return lambda value: number(value, digits=kept)
 
 
 def estimate(value: float | None, decimals: int = 3) -> Number | None:

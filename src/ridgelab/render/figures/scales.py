@@ -1,14 +1,14 @@
 """Numeric axes, whose ticks are plain numbers: no offset in a corner, and no maths to parse."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
 from matplotlib.axis import Axis as Ruler
-from matplotlib.ticker import Formatter, Locator, MaxNLocator, NullLocator
+from matplotlib.ticker import Formatter, FuncFormatter, Locator, MaxNLocator, NullLocator
 
-from ridgelab.render.figures.frame import Frame, widest
+from ridgelab.render.figures.frame import Frame, fitted, widest
 from ridgelab.report import numbers
 from ridgelab.report.charts import Axis
 
@@ -20,8 +20,8 @@ MOST_DECADES = 12
 class Ticks(Locator):
     """At most `most` round values from `start` to `stop`. From `smallest` up, if set, they are decades."""
 
-    def __init__(self, smallest: float | None) -> None:
-        self.smallest = smallest
+    def __init__(self, smallest: float | None, whole: bool) -> None:
+        self.smallest, self.whole = smallest, whole
         self.start, self.stop = -math.inf, math.inf
         self.most = MOST_TICKS
 
@@ -34,7 +34,9 @@ class Ticks(Locator):
         slack = 1e-9 * (vmax - vmin)
         if self.smallest is not None and vmax > 4 * (start := max(vmin, self.smallest)):
             return self._decades(start, vmax, vmin)
-        even = MaxNLocator(self.most - 1, steps=[1, 2, 5, 10]).tick_values(vmin, vmax)
+        even = MaxNLocator(
+            self.most - 1, steps=[1, 2, 5, 10], integer=self.whole, min_n_ticks=2 - self.whole
+        ).tick_values(vmin, vmax)
         return [tick for tick in even if vmin - slack <= tick <= vmax + slack]
 
     def _decades(self, start: float, stop: float, low: float) -> list[float]:
@@ -79,16 +81,21 @@ def set_scale(frame: Frame, side: Literal["x", "y"], axis: Axis, values: np.ndar
         smallest = 10.0 ** math.floor(math.log10(max(sizes.min(), sizes.max() / 10**MOST_DECADES)) + 1e-9)
         apply("symlog", linthresh=smallest, linscale=0.9)
     ruler: Ruler = frame.ax.xaxis if side == "x" else frame.ax.yaxis
-    ticks = Ticks(smallest)
+    ticks = Ticks(smallest, axis.whole)
     ruler.set_major_locator(ticks)
     ruler.set_minor_locator(NullLocator())
-    ruler.set_major_formatter(PlainNumbers())
+    ruler.set_major_formatter(_named(axis.names) if axis.names else PlainNumbers())
     return ticks
+
+
+def _named(names: Callable[[float], object]) -> Formatter:
+    return FuncFormatter(lambda value, _place: fitted(str(names(value)), 70).replace("$", r"\$"))
 
 
 def label_width(ticks: Ticks) -> float:
     """The width of the widest tick label."""
-    return widest(PlainNumbers().format_ticks(list(ticks())))
+    assert isinstance(ticks.axis, Ruler)
+    return widest(ticks.axis.get_major_formatter().format_ticks(list(ticks())))
 
 
 def thin(ticks: Ticks, room: float) -> None:

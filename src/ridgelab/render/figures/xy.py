@@ -1,6 +1,6 @@
 """Charts of y against x."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle
 from typing import Any
 
@@ -14,6 +14,7 @@ from ridgelab.report.charts import Band, Bars, Layer, Line, Mark, Points, Values
 
 DASHES = ("-", (0, (5, 1.5)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)), (0, (2.5, 2.5)))
 MARKERS = "os^Dv"
+MOST_DOTS = 100
 MANY_POINTS = 2000
 """Past this, points are drawn as one image, which keeps SVG and PDF files small."""
 
@@ -46,7 +47,7 @@ def draw(frame: Frame, chart: XYChart) -> None:
     across, up = np.concatenate(xs), np.concatenate(ys)
     x_ticks = scales.set_scale(frame, "x", chart.x, across)
     y_ticks = scales.set_scale(frame, "y", chart.y, up)
-    drawn = _draw_layers(ax, chart)
+    drawn = _draw_layers(ax, chart, np.nanmax(across, initial=-np.inf))
     ax.margins(x=0.04 if any(isinstance(layer, Points | Bars) for layer in chart.layers) else 0, y=0.06)
     ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # Labels and leaders are not to move the view.
 
@@ -84,7 +85,7 @@ def _finite(values: Values) -> np.ndarray:
     return np.where(np.isfinite(array), array, np.nan)
 
 
-def _draw_layers(ax: Axes, chart: XYChart) -> _Drawn:
+def _draw_layers(ax: Axes, chart: XYChart, last: float) -> _Drawn:
     drawn = _Drawn()
     curves = zip(cycle(COLOURS), cycle(DASHES))
     markers = zip(cycle(COLOURS), cycle(MARKERS))
@@ -93,6 +94,11 @@ def _draw_layers(ax: Axes, chart: XYChart) -> _Drawn:
         match layer:
             case Line(guide=True):
                 _line(ax, layer, drawn, GREY, DASHES[1], 0.7)
+            case Line(x, y, label, observed=True):
+                stops_short = np.nanmax(_finite(x), initial=-np.inf) < last
+                line = _line(ax, replace(layer, label="") if stops_short else layer, drawn, INK, "-", 0.9)
+                line.set(marker="o" if len(y) <= MOST_DOTS else "", markersize=2.5, zorder=3)
+                drawn.keys += [(line, label)] * (stops_short and bool(label))
             case Line():
                 _line(ax, layer, drawn, *next(curves), 1.3)
             case Points():
@@ -110,11 +116,13 @@ def _draw_layers(ax: Axes, chart: XYChart) -> _Drawn:
     return drawn
 
 
-def _line(ax: Axes, line: Line, drawn: _Drawn, colour: str, dash: Any, weight: float) -> None:
+def _line(ax: Axes, line: Line, drawn: _Drawn, colour: str, dash: Any, weight: float) -> Line2D:
     x, y = _finite(line.x), _finite(line.y)
     shown = np.flatnonzero(np.isfinite(x + y))
     marker = "o" if shown.size == 1 else ""
-    ax.plot(x, y, color=colour, linestyle=dash, linewidth=weight, marker=marker, markersize=3)
+    if line.low is not None and line.high is not None:
+        ax.fill_between(x, _finite(line.low), _finite(line.high), facecolor=(colour, 0.13), linewidth=0)
+    (curve,) = ax.plot(x, y, color=colour, linestyle=dash, linewidth=weight, marker=marker, markersize=3)
     if line.label and shown.size:
         first, last = (
             labels.End(x[place], y[place], line.label, colour, None if line.guide else dash)
@@ -122,6 +130,7 @@ def _line(ax: Axes, line: Line, drawn: _Drawn, colour: str, dash: Any, weight: f
         )
         drawn.starts.append(first)
         drawn.ends.append(last)
+    return curve
 
 
 def _points(ax: Axes, points: Points, drawn: _Drawn, colour: str, marker: str) -> None:

@@ -3,12 +3,14 @@
 import re
 
 from ridgelab.i18n import current_language, language
-from ridgelab.render import tables
+from ridgelab.render import pages
 from ridgelab.render.latex import formulas, tabular
-from ridgelab.render.latex.characters import escape, is_east_asian, needs_xelatex
+from ridgelab.render.latex.characters import anchor, escape, is_east_asian, needs_xelatex, prose
 from ridgelab.render.linked import FigureFiles
 from ridgelab.render.text import figure_label, leads_in, table_label
+from ridgelab.report import citations
 from ridgelab.report.document import (
+    AuthorNotes,
     Block,
     Bullets,
     Code,
@@ -16,7 +18,9 @@ from ridgelab.report.document import (
     Equation,
     Figure,
     Heading,
+    PageBreak,
     Paragraph,
+    References,
     Table,
 )
 
@@ -24,11 +28,15 @@ _PACKAGES = r"""\usepackage[margin=25mm]{geometry}
 \usepackage{amsmath,array,booktabs,dcolumn,float,graphicx,longtable}
 \usepackage[font=small,labelfont=bf,labelsep=quad,justification=centering,skip=5pt]{caption}
 \captionsetup[table]{position=top}
-\setcounter{secnumdepth}{0}
+\makeatletter
+\renewcommand{\section}{\@startsection{section}{1}{0pt}{-2ex plus -.5ex}{.3ex}{\normalfont\large\bfseries}}
+\renewcommand{\subsection}{\@startsection{subsection}{2}{0pt}{-1.2ex plus -.5ex}{.1ex}{\normalfont\bfseries}}
+\makeatother
+\setlength{\intextsep}{6pt plus 2pt}
 \setlength{\parindent}{0pt}
-\setlength{\parskip}{0.5\baselineskip}
+\setlength{\parskip}{0.4\baselineskip}
 \setlength{\emergencystretch}{3em}
-\renewcommand{\arraystretch}{1.1}
+\renewcommand{\arraystretch}{1.05}
 \allowdisplaybreaks[1]
 \raggedbottom"""
 
@@ -51,12 +59,13 @@ def render(document: Document) -> tuple[str, dict[str, bytes]]:
     """The source, and the figures that it includes."""
     files = FigureFiles(document.lang, ".pdf")
     with language(document.lang):
-        blocks = [_block(block, number, files) for number, block in tables.page_blocks(document)]
+        numbered = pages.blocks(document, links=True, counters=True)
+        blocks = [_block(block, number, files) for number, block in numbered]
         names = [
             rf"\renewcommand{{\tablename}}{{{escape(table_label('').strip())}}}",
             rf"\renewcommand{{\figurename}}{{{escape(figure_label('').strip())}}}",
         ]
-    title = rf"\begin{{center}}\LARGE\bfseries {escape(document.title)}\end{{center}}"
+    title = rf"\begin{{center}}\Large\bfseries {escape(document.title)}\end{{center}}"
     body = "\n\n".join(["\n".join(names), r"\begin{document}", title, *blocks, r"\end{document}"])
     body = re.sub(r"\n(?=\n\\begin\{(align|equation)\})", "", body)  # A blank line would add an empty one.
     return f"{_preamble(body, document.lang)}\n{body}\n", files.contents
@@ -66,7 +75,7 @@ def _preamble(body: str, lang: str) -> str:
     unicode = lang != "en" or needs_xelatex(body)
     lines = [
         f"% !TEX program = {'xelatex' if unicode else 'pdflatex'}",
-        r"\documentclass[11pt,a4paper]{article}",
+        r"\documentclass[10pt,a4paper]{article}",
         _UNICODE_FONTS if unicode else _LATIN_FONTS,
     ]
     if any(map(is_east_asian, set(body))):
@@ -94,12 +103,26 @@ def _east_asian_fonts(lang: str) -> str:
 
 def _block(block: Block, number: int, files: FigureFiles) -> str:
     match block:
-        case Heading(text, level):
-            return rf"\{'sub' * (level - 1)}section{{{escape(text)}}}"
+        case Heading(text, level, role):
+            command = rf"\{'sub' * (level - 1)}section{'*' * (role != 'section')}"
+            title = escape(text).replace("  ", r"\quad ", 1)
+            return r"\clearpage" * (role == "appendix") + f"{command}{{{title}}}"
         case Paragraph(text):
-            return _INDENTS.get(current_language(), "") + escape(text) + r"\nopagebreak" * leads_in(text)
+            return _INDENTS.get(current_language(), "") + prose(text) + r"\nopagebreak" * leads_in(text)
         case Bullets(items):
-            return _environment("itemize", *(rf"\item {escape(item)}" for item in items)) if items else ""
+            lines = [rf"\item {prose(item)}" for item in items]
+            return _environment("itemize", r"\setlength{\itemsep}{0pt}", *lines) if items else ""
+        case References(items):
+            lines = [rf"\hangindent=2em {escape(item)}\par" for item in items]
+            return "\n".join([r"{\small\setlength{\parskip}{2pt}", *lines, "}"])
+        case PageBreak():
+            return r"\clearpage"
+        case AuthorNotes(items):
+            title, lead = map(escape, pages.notes_heading())
+            heading = rf"\centering\textbf{{\large {title}}}\par {lead}"
+            frame = rf"\fbox{{\parbox{{\dimexpr\linewidth-7pt}}{{{heading}}}}}"
+            notes = _block(Bullets(items), number, files)
+            return "\n".join([r"\clearpage\thispagestyle{empty}", frame, notes]) if items else ""
         case Code(text):
             return _environment(
                 "flushleft", r"\small\ttfamily\frenchspacing", *map(_code_line, text.splitlines())
@@ -111,7 +134,7 @@ def _block(block: Block, number: int, files: FigureFiles) -> str:
             return _environment("align" if len(lines) > 1 else "equation", " \\notag\\\\\n".join(lines))
         case Figure(caption=caption):
             picture = rf"\centering\includegraphics{{{files.add(block)}}}"
-            label = rf"\caption{{{escape(caption)}}}\label{{fig:{number}}}"
+            label = rf"\caption{{{escape(caption)}}}\label{{{anchor('figure', number)}}}"
             return "\n".join([r"\begin{figure}[H]", picture, label, r"\end{figure}"])
 
 

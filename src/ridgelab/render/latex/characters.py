@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from ridgelab.render.text import is_wide, printable
+from ridgelab.report import citations, inline
 
 _ASCII = {
     **{character: "\\" + character for character in "#$%&_{}"},
@@ -47,6 +48,8 @@ _LATIN = re.compile("(?![ĦħĸĿŀŉŦŧſ])[\xa0-\u017f–—‘’“”„�
 
 def escape(text: str) -> str:
     """Source that sets `text` as typed."""
+    if isinstance(text, inline.Typeset):
+        return "".join(map(_stretch, inline.stretches(text.math)))
     composed = unicodedata.normalize("NFC", printable(text))
     source = _LIGATURE.sub("{}", _TOKEN.sub(lambda found: _token(found[0]), composed))
     return (
@@ -54,6 +57,27 @@ def escape(text: str) -> str:
         .replace(" = ", "~=~")
         .replace(" \\textless{} ", "~\\textless{}~")
     )
+
+
+def prose(text: str) -> str:
+    """As `escape`, with citations as cross-references."""
+    return "".join(
+        escape(piece) if isinstance(piece, str) else _reference(piece) for piece in citations.pieces(text)
+    )
+
+
+def anchor(kind: str, number: int) -> str:
+    return f"{kind[:3]}:{number}"
+
+
+def _reference(citation: citations.Citation) -> str:
+    label = escape(citation.label).replace(" ", "~")
+    return label.replace(str(citation.number), rf"\ref{{{anchor(citation.kind, citation.number)}}}")
+
+
+def _stretch(stretch: inline.Stretch) -> str:
+    command = "textit" if stretch.italic else stretch.script and f"text{stretch.script}script"
+    return rf"\{command}{{{escape(stretch.text)}}}" if command else escape(stretch.text)
 
 
 def _token(token: str) -> str:

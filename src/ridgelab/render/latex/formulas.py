@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ridgelab.render import maths
 from ridgelab.render.text import printable
+from ridgelab.report import inline
 from ridgelab.report.document import (
     MINUS,
     Brackets,
@@ -50,9 +51,10 @@ def _math(node: Math, escape: Escape) -> str:
     match node:
         case Number(text=text):
             return _math(form, escape) if (form := maths.scientific(node)) else digits(text)
-        case Name(text, hat, star):
-            name = text if maths.is_symbol(node) else _upright(text, escape)
+        case Name(text, hat, star, index):
+            name = escape(text) if inline.is_symbol(node) else _upright(text, escape)
             name = rf"\{'hat' if len(text) == 1 else 'widehat'}{{{name}}}" if hat else name
+            name = f"{name}_{{{_upright(index, escape)}}}" if index else name
             return rf"{{{name}}}^{{\ast}}" if star else name
         case Operator(sign):
             return _OPERATORS.get(sign, sign)
@@ -66,6 +68,8 @@ def _math(node: Math, escape: Escape) -> str:
             return f"{{{_math(base, escape)}}}^{{{_math(exponent, escape)}}}"
         case Root(inside):
             return rf"\sqrt{{{_math(inside, escape)}}}"
+        case Call(function, argument, bare=True):
+            return rf"{_upright(function, escape)}\,{_math(argument, escape)}"
         case Call(function, argument):
             return rf"{_upright(function, escape)}\!{_math(Brackets(argument), escape)}"
 

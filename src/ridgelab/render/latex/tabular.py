@@ -3,7 +3,7 @@
 import math
 
 from ridgelab.render import tables
-from ridgelab.render.latex.characters import escape
+from ridgelab.render.latex.characters import escape, prose
 from ridgelab.render.latex.formulas import digits
 from ridgelab.render.text import continued_label, ems
 from ridgelab.report.document import Cell, Number, Table
@@ -11,7 +11,7 @@ from ridgelab.report.document import Cell, Number, Table
 TEXT_WIDTH = 455
 """In points: A4 less two margins of 25 mm."""
 
-SIZES: dict[float, str] = {10: r"\small", 9: r"\footnotesize", 8: r"\scriptsize"}
+SIZES: dict[float, str] = {9: r"\small", 8: r"\footnotesize", 7: r"\scriptsize"}
 GAP = 0.9
 
 
@@ -20,9 +20,10 @@ def table(source: Table, number: int) -> str:
     size, parts = tables.fit(source, TEXT_WIDTH, list(SIZES), _measure, GAP)
     captions = [rf"\caption{{{escape(source.caption)}}}\label{{tab:{number}}}"]
     captions += [_continued(source.caption, number)] * (len(parts) - 1)
-    environment = _floating if tables.is_short(parts, _measure) else _long
+    short = tables.is_short(parts, _measure)
     return "\n\n".join(
-        environment(part, caption, number, size) for part, caption in zip(parts, captions, strict=True)
+        _whole(part, caption, size) if short else _long(part, caption, number, size)
+        for part, caption in zip(parts, captions, strict=True)
     )
 
 
@@ -40,7 +41,7 @@ def _width(part: tables.Part, size: float) -> str:
     return rf"{tables.outer_width(part, TEXT_WIDTH / size) * size / TEXT_WIDTH:.3f}\linewidth"
 
 
-def _floating(part: tables.Part, caption: str, number: int, size: float) -> str:
+def _whole(part: tables.Part, caption: str, size: float) -> str:
     width = _width(part, size)
     return "\n".join(
         [
@@ -113,7 +114,11 @@ def _header(part: tables.Part) -> list[str]:
 
 def _rows(part: tables.Part) -> list[str]:
     numeric = tables.numeric_columns(part.table)
-    return [_row(list(map(_cell, row, part.widths, numeric))) for row in part.table.rows]
+    rule = tables.foot_start(part.table)
+    return [
+        "\\midrule\n" * (place == rule) + _row(list(map(_cell, row, part.widths, numeric)))
+        for place, row in enumerate(part.table.rows)
+    ]
 
 
 def _row(cells: list[str]) -> str:
@@ -123,11 +128,11 @@ def _row(cells: list[str]) -> str:
 def _cell(cell: Cell, width: float, numeric: bool) -> str:
     if isinstance(cell, Number):
         return _number(cell)
-    if not cell:
+    if not (cell and isinstance(cell, str)):
         return ""
     if numeric:
         return _centred(cell, width)
-    return r"\newline ".join(map(escape, tables.cell_lines(cell, width, _measure)))
+    return r"\newline ".join(_lines(cell, width))
 
 
 def _number(cell: Number) -> str:
@@ -150,8 +155,14 @@ def _centred(text: str, width: float) -> str:
     return rf"\multicolumn{{1}}{{c}}{{{_stacked(text, width, 'c')}}}"
 
 
+def _lines(text: str, width: float) -> list[str]:
+    """Mathematics that has to wrap is set from its plain text."""
+    lines = tables.cell_lines(text, width, _measure)
+    return [escape(line) for line in (lines if lines[1:] else [text])]
+
+
 def _stacked(text: str, width: float, align: str) -> str:
-    lines = [escape(line) for line in tables.cell_lines(text, width, _measure)]
+    lines = _lines(text, width)
     if len(lines) == 1:
         return lines[0]
     return rf"\begin{{tabular}}[b]{{@{{}}{align}@{{}}}}" + r"\\".join(lines) + r"\end{tabular}"
@@ -160,5 +171,5 @@ def _stacked(text: str, width: float, align: str) -> str:
 def _notes(source: Table, width: str) -> list[str]:
     if not source.notes:
         return []
-    notes = r"\par ".join(map(escape, source.notes))
+    notes = r"\par ".join(map(prose, source.notes))
     return [rf"\par\nopagebreak\smallskip\parbox{{{width}}}{{\footnotesize\raggedright {notes}}}"]

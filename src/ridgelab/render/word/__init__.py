@@ -11,11 +11,12 @@ from docx.oxml.ns import qn
 from docx.shared import Twips
 
 from ridgelab.i18n import language
-from ridgelab.render import tables
-from ridgelab.render.text import figure_label, leads_in, printable, unbroken
+from ridgelab.render import pages
+from ridgelab.render.text import leads_in, printable
 from ridgelab.render.word import equations, grids, xml
-from ridgelab.render.word.xml import Element, element, paragraph, run
+from ridgelab.render.word.xml import Element, element, paragraph, prose, run
 from ridgelab.report.document import (
+    AuthorNotes,
     Block,
     Bullets,
     Code,
@@ -23,29 +24,34 @@ from ridgelab.report.document import (
     Equation,
     Figure,
     Heading,
+    PageBreak,
     Paragraph,
+    References,
     Table,
 )
 
 _CHINESE = {"body_font": "SimSun", "heading_font": "SimHei", "language": "zh-CN"}
 _JAPANESE = {"body_font": "MS Mincho", "heading_font": "MS Gothic", "language": "ja-JP"}
 _SETTINGS: dict[str, dict[str, object]] = {
-    "en": {**_CHINESE, "size": 22, "leading": 276, "indent": 0, "align": "left"},
-    "zh": {**_CHINESE, "size": 21, "leading": 300, "indent": 420, "align": "both"},
-    "ja": {**_JAPANESE, "size": 21, "leading": 300, "indent": 210, "align": "both"},
+    "en": {**_CHINESE, "size": 21, "leading": 270, "indent": 0, "align": "left"},
+    "zh": {**_CHINESE, "size": 21, "leading": 310, "indent": 420, "align": "both"},
+    "ja": {**_JAPANESE, "size": 21, "leading": 310, "indent": 210, "align": "both"},
 }
 _LONGEST_PROPERTY = 255
+_SECTIONS = 100
+"""The id of the list that numbers the headings."""
 
 
 def render(document: Document) -> bytes:
     file = docx.Document()
     _set_styles(file, document.lang)
+    _set_numbering(file)
     _set_page(file)
     _set_properties(file, document)
     end = file.element.body.sectPr
     end.addprevious(paragraph("Title", run(document.title)))
     with language(document.lang):
-        for number, block in tables.page_blocks(document):
+        for number, block in pages.blocks(document, links=True, counters=True):
             for made in _block(block, number, file, document.lang):
                 end.addprevious(made)
     content = io.BytesIO()
@@ -55,13 +61,30 @@ def render(document: Document) -> bytes:
 
 def _block(block: Block, number: int, file: WordFile, lang: str) -> list[Element]:
     match block:
-        case Heading(text, level):
-            return [paragraph(f"Heading{level}", run(text))]
+        case Heading(text, level, role):
+            page = element("w:pageBreakBefore") if role == "appendix" else None
+            counter = element("w:numPr", element("w:ilvl", val=level - 1), element("w:numId", val=_SECTIONS))
+            return [
+                paragraph(f"Heading{level}", run(text), properties=(counter if role == "section" else page,))
+            ]
         case Paragraph(text):
             keep = element("w:keepNext") if leads_in(text) else None
-            return [paragraph("BodyText", run(unbroken(text)), properties=(keep,))]
+            return [paragraph("BodyText", *prose(text), properties=(keep,))]
         case Bullets(items):
-            return [paragraph("ListBullet", run(unbroken(item))) for item in items]
+            return [paragraph("ListBullet", *prose(item)) for item in items]
+        case References(items):
+            return [paragraph("Bibliography", run(item)) for item in items]
+        case PageBreak():
+            return [paragraph("AfterTable", properties=(element("w:pageBreakBefore"),))]
+        case AuthorNotes(items):
+            title, lead = pages.notes_heading()
+            first = paragraph(
+                "AuthorNote", run(title, element("w:b")), properties=(element("w:pageBreakBefore"),)
+            )
+            notes = [
+                paragraph("AuthorNote", *prose(text)) for text in (lead, *(f"• {item}" for item in items))
+            ]
+            return [first, *notes] if items else []
         case Code(text):
             return [paragraph("Code", run(line)) for line in text.splitlines()]
         case Table():
@@ -69,7 +92,7 @@ def _block(block: Block, number: int, file: WordFile, lang: str) -> list[Element
         case Equation():
             return equations.paragraphs(block, number)
         case Figure(caption=caption):
-            return [_picture(block, file, lang), xml.caption(figure_label(number), number, caption)]
+            return [_picture(block, file, lang), xml.caption("figure", number, caption)]
 
 
 def _picture(figure: Figure, file: WordFile, lang: str) -> Element:
@@ -93,6 +116,24 @@ def _set_styles(file: WordFile, lang: str) -> None:
         if old.styleId in replaced or (link is not None and link.get(qn("w:val")) in replaced):
             sheet.remove(old)
     sheet.extend(styles)
+
+
+def _set_numbering(file: WordFile) -> None:
+    levels = (
+        element(
+            "w:lvl",
+            element("w:start", val=1),
+            element("w:numFmt", val="decimal"),
+            element("w:suff", val="nothing"),
+            element("w:lvlText", val=f"{pattern}  "),
+            ilvl=level,
+        )
+        for level, pattern in enumerate(("%1", "%1.%2"))
+    )
+    lists = file.part.numbering_part.element
+    kind = element("w:multiLevelType", val="multilevel")
+    lists.find(qn("w:num")).addprevious(element("w:abstractNum", kind, *levels, abstractNumId=_SECTIONS))
+    lists.append(element("w:num", element("w:abstractNumId", val=_SECTIONS), numId=_SECTIONS))
 
 
 def _set_page(file: WordFile) -> None:

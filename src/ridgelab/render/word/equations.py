@@ -1,7 +1,10 @@
 """Equations as Office Math, which Word's own editor opens."""
 
+from dataclasses import replace
+
 from ridgelab.render import maths
 from ridgelab.render.word.xml import TEXT_WIDTH, Element, element, field, paragraph, run, text_element
+from ridgelab.report import inline
 from ridgelab.report.document import (
     Brackets,
     Call,
@@ -47,13 +50,17 @@ def _math(node: Math) -> list[Element]:
     match node:
         case Number(text=text):
             return _math(form) if (form := maths.scientific(node)) else [_symbols(text)]
-        case Name(text, star=True):
-            return _math(Power(Name(text, node.hat), Name("*")))
+        case Name(star=True):
+            return _math(Power(replace(node, star=False), Name("*")))
+        case Name(index=index) if index:
+            return [
+                element("m:sSub", _holding("m:e", replace(node, index="")), element("m:sub", _words(index)))
+            ]
         case Name(text, hat=True):
             accent = element("m:accPr", element("m:chr", val="\u0302"))
             return [element("m:acc", accent, _holding("m:e", Name(text)))]
         case Name(text):
-            return [_symbols(text) if maths.is_symbol(node) else _words(text)]
+            return [_symbols(text) if inline.is_symbol(node) else _words(text)]
         case Operator(sign):
             return [_symbols(sign)]
         case Row(items):
@@ -70,10 +77,9 @@ def _math(node: Math) -> list[Element]:
         case Root(inside):
             hidden = element("m:radPr", element("m:degHide", val=1))
             return [element("m:rad", hidden, element("m:deg"), _holding("m:e", inside))]
-        case Call(function, argument):
-            return [
-                element("m:func", element("m:fName", _words(function)), _holding("m:e", Brackets(argument)))
-            ]
+        case Call(function, argument, bare):
+            inside = _holding("m:e", argument if bare else Brackets(argument))
+            return [element("m:func", element("m:fName", _words(function)), inside)]
 
 
 def _symbols(text: str) -> Element:

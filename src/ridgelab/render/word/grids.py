@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ridgelab.render import tables
-from ridgelab.render.text import continued_label, ems, is_wide, table_label
-from ridgelab.render.word.xml import TEXT_WIDTH, TWIPS, Element, caption, element, paragraph, run
+from ridgelab.render.text import continued_label, ems, is_wide
+from ridgelab.render.word.xml import TEXT_WIDTH, TWIPS, Element, caption, element, paragraph, prose, run, runs
 from ridgelab.report.document import Cell, Number, Table
 
 STYLES = {9: "TableText", 8: "TableTextSmall", 7.5: "TableTextTiny"}
@@ -30,7 +30,7 @@ def blocks(table: Table, number: int) -> list[Element]:
         if made:
             made.append(paragraph("TableCaption", run(f"{continued_label(number)}  {table.caption}")))
         else:
-            made.append(caption(table_label(number), number, table.caption, "TableCaption"))
+            made.append(caption("table", number, table.caption, "TableCaption"))
         grid = _Grid(part.table, _widths(part, size), size)
         made += [grid.table(together), *grid.notes()]
     return made
@@ -79,7 +79,7 @@ class _Grid:
         for place, note in enumerate(self.source.notes, 1):
             keep = element("w:keepNext") if place < len(self.source.notes) else None
             properties = (keep, element("w:keepLines"), element("w:ind", left=inset, right=inset))
-            made.append(paragraph("TableNote", run(note), properties=properties))
+            made.append(paragraph("TableNote", *prose(note), properties=properties))
         return made or [paragraph("AfterTable")]
 
     def _header(self) -> list[Element]:
@@ -100,11 +100,14 @@ class _Grid:
 
     def _body(self, together: bool) -> list[Element]:
         sizes = tables.number_sizes(self.source, ems)
-        rows = []
-        for place, row in enumerate(self.source.rows, 1):
-            keep = together if place < len(self.source.rows) else bool(self.source.notes)
+        body, rows = self.source.rows, []
+        for place, row in enumerate(body, 1):
+            keep = (
+                together or tables.holds_errors(body[place]) if place < len(body) else bool(self.source.notes)
+            )
+            ruled = place == tables.foot_start(self.source)
             cells = (
-                self._cell(self._value(cell, index, sizes[index], keep), index)
+                self._cell(self._value(cell, index, sizes[index], keep), index, ruled=ruled)
                 for index, cell in enumerate(row)
             )
             rows.append(element("w:tr", element("w:trPr", element("w:cantSplit")), *cells))
@@ -112,7 +115,8 @@ class _Grid:
 
     def _value(self, cell: Cell, index: int, size: tables.NumberSize | None, keep: bool) -> Element:
         if not isinstance(cell, Number) or size is None:
-            return self._text(tables.shown(cell), "center" if size else "left", keep)
+            text = cell if isinstance(cell, str) else tables.shown(cell)
+            return self._text(text, "center" if size else "left", keep)
         # An indent that makes up for missing decimals lines up the points without adding a character.
         em = self.size * TWIPS
         room, taken = self.widths[index] - 2 * PADDING, (size.head + size.tail) * em
@@ -126,7 +130,7 @@ class _Grid:
             element("w:ind", right=indent) if indent else None,
             element("w:jc", val=align),
         )
-        return paragraph(STYLES[self.size], run(text), properties=properties)
+        return paragraph(STYLES[self.size], *runs(text), properties=properties)
 
     def _cell(self, content: Element, start: int, columns: int = 1, ruled: bool = False) -> Element:
         properties = element(

@@ -5,7 +5,8 @@ from typing import Any
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 
-from ridgelab.render.text import printable
+from ridgelab.render.text import printable, unbroken
+from ridgelab.report import citations, inline
 
 Element = Any
 
@@ -35,6 +36,36 @@ def run(text: str, *properties: Element | None) -> Element:
     return element("w:r", element("w:rPr", *given) if given else None, text_element("w:t", text))
 
 
+def runs(text: str) -> list[Element]:
+    """A cell or a header, with italics and scripts if it is mathematics."""
+    if not isinstance(text, inline.Typeset):
+        return [run(text)]
+    return [
+        run(
+            each.text,
+            element("w:i") if each.italic else None,
+            element("w:vertAlign", val=f"{each.script}script") if each.script else None,
+        )
+        for each in inline.stretches(text.math)
+    ]
+
+
+def prose(text: str) -> list[Element]:
+    """Sentences, with each citation as a field that follows its caption when Word renumbers."""
+    made = []
+    for piece in citations.pieces(text):
+        if isinstance(piece, str):
+            made.append(run(unbroken(piece)))
+        else:
+            made += field(f"REF _Ref{_bookmark(piece)} \\h \\* MERGEFORMAT", piece.label)
+    return made
+
+
+def _bookmark(target: citations.Citation) -> int:
+    """Nine digits, as in the bookmarks that Word makes."""
+    return (900_000_000 if target.kind == "table" else 910_000_000) + target.number
+
+
 def paragraph(style: str, *content: Element, properties: tuple[Element | None, ...] = ()) -> Element:
     return element("w:p", element("w:pPr", element("w:pStyle", val=style), *properties), *content)
 
@@ -52,8 +83,17 @@ def field(instruction: str, shown: object) -> list[Element]:
     return [element("w:r", piece) for piece in pieces]
 
 
-def caption(label: str, number: int, text: str, style: str = "Caption") -> Element:
-    """`label` with its number as a field, which Word renumbers and lists under the label's own word."""
-    before, _, after = label.partition(str(number))
-    counter = field(f"SEQ {before.strip()} \\* ARABIC", number)
-    return paragraph(style, run(before), *counter, run(f"{after}  {text}"))
+def caption(kind: str, number: int, text: str, style: str = "Caption") -> Element:
+    """A bookmarked label with its number as a field, which Word renumbers and lists under that label."""
+    target = citations.Citation(kind, number)
+    before, _, after = target.label.partition(str(number))
+    mark = _bookmark(target)
+    return paragraph(
+        style,
+        element("w:bookmarkStart", id=mark, name=f"_Ref{mark}"),
+        run(before),
+        *field(f"SEQ {before.strip()} \\* ARABIC", number),
+        run(after),
+        element("w:bookmarkEnd", id=mark),
+        run(f"  {text}"),
+    )
