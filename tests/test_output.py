@@ -148,7 +148,7 @@ def test_the_look_reaches_the_report_and_the_terminal_prefers_its_own_document(m
 
     monkeypatch.setattr("ridgelab.report.describe.document", worded("Long"))
     monkeypatch.setattr("ridgelab.report.describe.terminal_document", worded("Short"), raising=False)
-    result = rl.describe(rl.Model({"y": [1, 2, 4], "x": [1, 3, 2]}, "y ~ x"))
+    result = rl.describe({"x": [1, 3, 2]})
     look = {"symbols": {"x": "P"}, "digits": 3, "detail": "full"}
     assert result.text(**look) == f"Short\n=====\n\n{Look(**look)}"
     assert result.save(tmp_path / "a.txt", **look).read_text() == f"Long\n====\n\n{Look(**look)}\n"

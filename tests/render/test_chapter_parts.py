@@ -96,10 +96,8 @@ def test_sections_and_appendices_are_numbered():
 
 def test_errors_stand_under_their_estimates_and_the_foot_under_a_rule():
     document = Document("T", "en", [journal_table(["x"])])
-    lines = [re.sub("--+", "-", line).split() for line in terminal.render(document).splitlines()[-8:-1]]
-    assert lines == [
-        ["-"], ["x", "-42.35*", "-42.35*"], ["(0.1080)"] * 2, ["-"], ["n", "27", "27"], ["R²", "0.9951"], ["-"]
-    ]  # fmt: skip
+    lines = [" ".join(re.sub("--+", "-", line).split()) for line in terminal.render(document).splitlines()]
+    assert lines[-8:-1] == ["-", "x -42.35* -42.35*", "(0.1080) (0.1080)", "-", "n 27 27", "R² 0.9951", "-"]
     sheet = openpyxl.load_workbook(io.BytesIO(excel.render(document))).worksheets[0]
     assert [cell.value for cell in sheet["B"][2:6]] == [-42.352892, 0.108, 27, 0.9951]
     assert sheet["B4"].number_format == r"\(0.0000\)"

@@ -8,7 +8,6 @@ from ridgelab.render.latex import formulas, tabular
 from ridgelab.render.latex.characters import anchor, escape, is_east_asian, needs_xelatex, prose
 from ridgelab.render.linked import FigureFiles
 from ridgelab.render.text import figure_label, leads_in, table_label
-from ridgelab.report import citations
 from ridgelab.report.document import (
     AuthorNotes,
     Block,
