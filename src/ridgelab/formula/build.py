@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from ridgelab.data.source import Kind, Source
 from ridgelab.errors import FormulaError
 from ridgelab.findings import Finding
+from ridgelab.findings.model import DateAsDays, FactorBaseline
 from ridgelab.formula.coding import features
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.design import Design, Input, expression_of
@@ -39,8 +40,8 @@ def build_design(
         texts = [name for name in columns.exact if name in columns.text_names and name not in taken]
         skipped = passed_over(source, texts)
         removed = _removed(right, columns)
-        findings.extend(finding for finding in skipped if finding["column"] not in removed)
-        taken.update(finding["column"] for finding in skipped)
+        findings.extend(finding for finding in skipped if finding.column not in removed)
+        taken.update(finding.column for finding in skipped)
         return [name for name in columns.exact if name not in taken]
 
     expansion = Expansion(columns, others)
@@ -121,11 +122,7 @@ def inputs_of(
 def date_findings(variables: Iterable[Variable], columns: Columns) -> list[Finding]:
     """A finding for each column of dates that is used as a number."""
     names = (name for v in variables if not isinstance(v, Factor | Level) for name in names_in(v))
-    return [
-        Finding("date_as_days", column=name)
-        for name in dict.fromkeys(names)
-        if columns.exact[name].kind == "date"
-    ]
+    return [DateAsDays(column=name) for name in dict.fromkeys(names) if columns.exact[name].kind == "date"]
 
 
 def _removed(right: Expression | None, columns: Columns) -> set[str]:
@@ -162,7 +159,7 @@ def _baseline_findings(design: Design) -> list[Finding]:
     factors = dict.fromkeys(
         factor for (_, factor), levels in shown.items() if levels == set(factor.levels[1:])
     )
-    return [Finding("factor_baseline", column=factor.name, baseline=factor.levels[0]) for factor in factors]
+    return [FactorBaseline(column=factor.name, baseline=factor.levels[0]) for factor in factors]
 
 
 def _check_response_is_apart(response: Expression, variables: list[Variable]) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from ridgelab.data.source import Column, Source
 from ridgelab.errors import FormulaError, RidgelabError
 from ridgelab.findings import Finding
+from ridgelab.findings.model import ReadAsCalculation
 from ridgelab.formula.evaluate import check
 from ridgelab.formula.functions import CONSTANTS
 from ridgelab.formula.parser import Span, check_text, parse_expression, parse_formula, quoted_spans
@@ -59,6 +60,10 @@ class Columns:
             raise self.unknown(name)
         return self.exact[matches[0]]
 
+    def is_word(self, given: object, word: str) -> bool:
+        """Whether an option that names a column was given this word, such as "none", and not a column."""
+        return isinstance(given, str) and folded(given) == word and given not in self.exact
+
     def resolve(self, name: str) -> Expression:
         """The column that `name` means, or else the constant."""
         if name in CONSTANTS and name not in self.exact:
@@ -105,10 +110,11 @@ class Columns:
         Text that is both a column's name and a calculation on other columns stays a calculation.
         """
         check_text(text)
-        spans, findings = [], {}
+        spans = []
+        findings: dict[str, Finding] = {}
         for first, end, name in self._awkward_names(text):
             if self._is_calculation(text[first:end]):
-                findings[name] = Finding("read_as_calculation", column=name)
+                findings[name] = ReadAsCalculation(column=name)
             else:
                 spans.append((first, end))
         return *parse_formula(text, spans), list(findings.values())

@@ -1,16 +1,20 @@
 """Categories: the levels of a factor, and the indicator of one level."""
 
 import math
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.data.dates import spell_day
 from ridgelab.data.source import Block
 from ridgelab.errors import DataError
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.printing import number_text, to_text
-from ridgelab.formula.spelling import NUMBER
+from ridgelab.formula.spelling import NUMBER, level_key
 from ridgelab.formula.tree import Expression
 from ridgelab.i18n import N_
 
@@ -94,3 +98,27 @@ class Level:
 def sort_key(level: str) -> tuple[bool, float, str]:
     """Numbers by size, then text by code point, which is the same in every locale."""
     return (False, float(level), level) if NUMBER.fullmatch(level) else (True, 0.0, level)
+
+
+def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """For each way to write a category, the commonest. Of equally common ones, the tidiest: North."""
+
+    def preference(text: str) -> tuple[Any, ...]:
+        return -counts[text], not text.isascii(), len(text), not text.istitle(), text
+
+    usual: dict[str, str] = {}
+    return {text: usual.setdefault(level_key(text), text) for text in sorted(counts, key=preference)}
+
+
+def grouped(cells: NDArray[Any], *, dated: bool = False) -> tuple[NDArray[np.intp], tuple[str, ...]]:
+    """Each cell's position among the distinct labels, or `MISSING`, and those labels in order."""
+    if cells.dtype != object:
+        numbers, codes = np.unique(cells, return_inverse=True)
+        labels = map(spell_day if dated else number_text, numbers[~np.isnan(numbers)].tolist())
+        return np.where(np.isnan(cells), MISSING, codes), tuple(labels)
+    counts = Counter(texts := cells.tolist())
+    del counts[None]
+    usual = usual_spellings(counts)
+    places = {label: code for code, label in enumerate(sorted(set(usual.values()), key=sort_key))}
+    known = {None: MISSING, **{text: places[label] for text, label in usual.items()}}
+    return np.fromiter(map(known.__getitem__, texts), np.intp, len(texts)), tuple(places)

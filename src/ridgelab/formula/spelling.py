@@ -1,6 +1,7 @@
 """How names and operators may be typed."""
 
 import re
+import unicodedata
 
 from ridgelab.data.cells import loose
 
@@ -18,6 +19,10 @@ _KEYBOARD = _FULL_WIDTH | _LOOKALIKES
 # The minus key of a Japanese keyboard gives ー, which is a letter only after kana.
 _LONG_VOWEL_AS_MINUS = re.compile("(?<![ぁ-ヿｦ-ﾟ])[ーｰ]")
 
+_IDLE_BLANK = re.compile(r"(?<!\d) | (?!\d)")
+_GENOTYPE = re.compile(r"(?:([a-z])\1)+", re.IGNORECASE)
+"""AA, Aa and aa differ in nothing but case, and are meant to."""
+
 
 def as_ascii(text: str) -> str:
     """`text`, of the same length, with what CJK keyboards and word processors put for ASCII put back."""
@@ -32,3 +37,10 @@ def is_plain(name: str) -> bool:
 def folded(name: str) -> str:
     """What is left of a name when letter case, character width and spacing are ignored."""
     return loose(as_ascii(name))
+
+
+def level_key(level: str) -> str:
+    """What is left of a category when letter case, width, spacing and a final full stop are ignored."""
+    text = " ".join(unicodedata.normalize("NFKC", level).split())
+    text = _IDLE_BLANK.sub("", text.removesuffix(".").removesuffix("。")) or text
+    return text if _GENOTYPE.fullmatch(text) else text.casefold()

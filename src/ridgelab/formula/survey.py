@@ -9,7 +9,7 @@ import numpy as np
 
 from ridgelab.data.source import Block, Source, Wanted
 from ridgelab.errors import DataError, FormulaError, LimitError
-from ridgelab.findings import Finding
+from ridgelab.findings.model import EmptyColumn, LabelColumn
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.factors import MAX_LEVELS, Factor, sort_key
@@ -34,13 +34,13 @@ class _Labels:
             self.seen.update(list(labels)[:_REMEMBERED])
 
 
-def passed_over(source: Source, names: Sequence[str]) -> list[Finding]:
+def passed_over(source: Source, names: Sequence[str]) -> list[LabelColumn | EmptyColumn]:
     """A finding for each of these text columns that is empty, or that has a different label in every row."""
     if not names:
         return []
     tallies = source.reduce_parts(dict.fromkeys(names, "text"), partial(_tally_labels, names), _merge_labels)
     return [
-        Finding("label_column" if tally.seen else "empty_column", column=name)
+        (LabelColumn if tally.seen else EmptyColumn)(column=name)
         for name, tally in zip(names, tallies, strict=True)
         if not tally.repeats
     ]

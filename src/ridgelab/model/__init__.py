@@ -2,5 +2,14 @@
 
 from ridgelab.model.model import Model
 from ridgelab.model.result import ModelResult, check_model, check_predictors, check_shrinkable
+from ridgelab.model.structure import Places, Structure
 
-__all__ = ["Model", "ModelResult", "check_model", "check_predictors", "check_shrinkable"]
+__all__ = [
+    "Model",
+    "ModelResult",
+    "Places",
+    "Structure",
+    "check_model",
+    "check_predictors",
+    "check_shrinkable",
+]

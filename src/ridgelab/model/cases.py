@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from ridgelab.data import Block, Source, Wanted
 from ridgelab.errors import DataError
 from ridgelab.findings import Finding
+from ridgelab.findings.model import Reason, RowsLeftOut
 from ridgelab.formula import find_column
 from ridgelab.i18n import N_
 from ridgelab.numerics.dd import Mask
-
-Reason = Literal["missing", "undefined", "zero_weight"]
 
 MAX_NAMED = 100
 """How many rows or columns a finding lists. Its count is always complete."""
@@ -60,8 +59,7 @@ class Omissions:
 
     def findings(self, line_of: Callable[[int], int | None]) -> tuple[Finding, ...]:
         return tuple(
-            Finding(
-                "rows_left_out",
+            RowsLeftOut(
                 reason=reason,
                 count=group.count,
                 rows=list(group.rows),

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from ridgelab.errors import DataError
 from ridgelab.formula import Design
 from ridgelab.i18n import N_
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
+from ridgelab.model.keys import KeyRows
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 
@@ -37,42 +38,82 @@ class Feed(ABC):
         return self
 
 
+@dataclass(eq=False)
+class Recorder:
+    """Keeps the columns that place the rows in time and groups, as the first pass goes by."""
+
+    wanted: Wanted
+    limit: float
+    """Past this many rows it gives up."""
+    parts: list[KeyRows] = field(default_factory=list)
+    rows: int = 0
+
+    def add(self, parts: list[KeyRows], rows: int) -> "Recorder":
+        self.rows += rows
+        self.parts += parts
+        if self.rows > self.limit:
+            self.parts.clear()
+        return self
+
+    def record(self, block: Block, used: Rows) -> None:
+        kept = np.ones(block.size, bool) if len(used) == block.size else np.isin(block.numbers, used.numbers)
+        cells = {name: block.values[name].copy() for name in self.wanted}
+        self.add([KeyRows(block.numbers, kept, cells)], block.size)
+
+
 @dataclass(frozen=True, eq=False)
 class TableFeed(Feed):
     source: Source
     design: Design
     weighting: Weighting
+    recorder: Recorder | None = None
+    """It is filled by the first pass."""
 
     @property
     def wanted(self) -> Wanted:
         return {**self.design.wanted, **self.weighting.wanted}
 
     def outline(self) -> "TableFeed":
-        return replace(self, design=self.design.outline())
+        return replace(self, design=self.design.outline(), recorder=None)
 
     def reduce_parts(self, work: Work[T], merge: Merge[T]) -> tuple[T, Omissions]:
         design, weighting = self.design, self.weighting  # A cluster is sent these, and not the source.
         step = max(_BLOCK_CELLS // (len(design.names) + 1), 1024)
+        recorder = self.recorder if self.recorder and not self.recorder.rows else None
+        keys, limit = (recorder.wanted, recorder.limit) if recorder else ({}, 0)
 
-        def on_part(blocks: Iterator[Block]) -> tuple[T, Omissions]:
-            omitted = Omissions()
-            pieces = (piece for block in blocks for piece in block.pieces(step))
-            rows = (_complete_rows(piece, design, weighting, omitted) for piece in pieces)
-            return work(filter(len, rows)), omitted
+        def on_part(blocks: Iterator[Block]) -> tuple[T, Omissions, Recorder]:
+            omitted, recorded = Omissions(), Recorder(keys, limit)
 
-        return self.source.reduce_parts(self.wanted, on_part, lambda a, b: (merge(a[0], b[0]), a[1] + b[1]))
+            def rows() -> Iterator[Rows]:
+                for piece in (piece for block in blocks for piece in block.pieces(step)):
+                    complete = _complete_rows(piece, design, weighting, omitted)
+                    if limit:
+                        recorded.record(piece, complete)
+                    yield complete
+
+            return work(filter(len, rows())), omitted, recorded
+
+        outcome, omitted, recorded = self.source.reduce_parts(
+            {**keys, **self.wanted},
+            on_part,
+            lambda a, b: (merge(a[0], b[0]), a[1] + b[1], a[2].add(b[2].parts, b[2].rows)),
+        )
+        if recorder:
+            recorder.add(recorded.parts, recorded.rows)
+        return outcome, omitted
 
 
 def _complete_rows(block: Block, design: Design, weighting: Weighting, omitted: Omissions) -> Rows:
     x, x_low = design.matrix(block)
-    numbers = range(block.start + 1, block.start + block.size + 1)
     inverse_variances, counts = weighting.values(block)
-    rows = Rows(x, design.outcome(block), numbers, inverse_variances, counts, x_low)
+    rows = Rows(x, design.outcome(block), block.numbers, inverse_variances, counts, x_low)
     if _is_complete(rows):
         return rows
     weights = {name: block.values[name] for name in weighting.names}
     terms = [((design.response,), rows.y[:, None]), (design.names, x)]
-    return rows[usable_rows(block.numbers, as_named(block.values), terms, weights, omitted)]
+    inputs = {name: block.values[name] for name in (*design.wanted, *weights)}
+    return rows[usable_rows(block.numbers, as_named(inputs), terms, weights, omitted)]
 
 
 @np.errstate(invalid="ignore", over="ignore")

@@ -11,11 +11,16 @@ from numpy.typing import ArrayLike
 from ridgelab.data import Origin, ReadOptions, Source, array_source, open_source
 from ridgelab.errors import FitError, OptionError
 from ridgelab.findings import Finding
+from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares
 from ridgelab.formula import Design, build_design
 from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED, Weighting
-from ridgelab.model.feeds import ArrayFeed, Feed, Merge, TableFeed, Work, rows_from_arrays
-from ridgelab.model.reduction import reduce_rows
+from ridgelab.model.feeds import ArrayFeed, Merge, TableFeed, Work, rows_from_arrays
+from ridgelab.model.keys import keys_of
+from ridgelab.model.placing import Placing
+from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
+from ridgelab.model.row_names import column_of_names, names_of_rows
+from ridgelab.model.structure import Structure
 from ridgelab.numerics.accumulate import summary_of
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.spectrum import Spectrum
@@ -35,10 +40,14 @@ class Model(Problem):
     `data` is a path, a mapping of names to arrays, or a pandas, polars, Arrow or Dask frame.
     `weights` names a column of inverse variances, and `frequencies` one of counts.
     `formula` is such as "y ~ x1 + log(x2) + factor(g)", or "y ~ . - year" for all the other columns but one.
+    `time` names the column of years or dates, or is "rows" for their order or "none" for independent rows.
+    `group` names the column of a panel's units, or of clusters. Left out, both are guessed.
     `options` say how to read `data`: see `ridgelab.data.ReadOptions`.
 
     `drop` gives the model without some terms, and `from_arrays` a model of a matrix.
     """
+
+    structure = Structure()
 
     def __init__(
         self,
@@ -47,6 +56,8 @@ class Model(Problem):
         *,
         weights: str | None = None,
         frequencies: str | None = None,
+        time: str | None = None,
+        group: str | None = None,
         **options: Unpack[ReadOptions],
     ) -> None:
         self.formula = formula
@@ -54,7 +65,13 @@ class Model(Problem):
         source = open_source(data, **options)
         weighting = Weighting.of(source, weights, frequencies)
         design, findings = build_design(formula, source, reserved=weighting.names)
-        self._read(TableFeed(source, design, weighting), design, design.rounding, weighting, source, findings)
+        given = {"time": time, "group": group}
+        self.keywords = {name: value for name, value in given.items() if value is not None}
+        """The arguments that say what the rows are, as far as they were given."""
+        guess = weighting.frequencies is None
+        keys = keys_of(source, time, group, response=design.sources[-1], inputs=design.wanted, guess=guess)
+        reduction, placing = reduce_and_place(TableFeed(source, design, weighting), keys)
+        self._take(reduction, placing, design, design.rounding, weighting, source, findings)
 
     @classmethod
     def from_arrays(
@@ -76,19 +93,22 @@ class Model(Problem):
         model = cls.__new__(cls)
         model.formula = "y ~ ."
         feed = ArrayFeed(rows, design.names, trusted=not weighting.names)
-        model._read(feed, design, rounding, weighting, None, ())
+        model.keywords = {}
+        reduction = reduce_rows(feed, design, rounding)
+        model._take(reduction, Placing(Structure()), design, rounding, weighting, None, ())
         return model
 
-    def _read(
+    def _take(
         self,
-        feed: Feed,
+        reduction: Reduction,
+        placing: Placing,
         design: Design,
         rounding: Array,
         weighting: Weighting,
         source: Source | None,
         findings: Sequence[Finding],
     ) -> None:
-        reduction = reduce_rows(feed, design, rounding)
+        self.structure, self.places = placing.structure, placing.places
         self.design = self.full_design = design
         """`full_design` is the design before any `drop`. It decides which rows are complete."""
         self.rounding = rounding
@@ -104,6 +124,7 @@ class Model(Problem):
             *(source.findings if source else ()),
             *findings,
             *reduction.omitted.findings(source.line_of if source else lambda row: None),
+            *placing.findings,
         )
         self._check()
 
@@ -161,26 +182,48 @@ class Model(Problem):
         """Variable labels by name, where the file has them."""
         return self.design.labels(self.source) if self.source else {}
 
+    @property
+    def has_row_names(self) -> bool:
+        """Whether a column gives each row a name of its own, as of a province or a firm."""
+        return self.whole._names_column is not None
+
+    @cached_property
+    def _names_column(self) -> str | None:
+        return column_of_names(self.source, self.structure.wanted) if self.source else None
+
+    def row_labels(self, numbers: Iterable[int]) -> list[str]:
+        """What to call these rows: by their time and unit, or by a column of names, or by their numbers."""
+        asked, places, labels = np.fromiter(numbers, np.int64), self.places, {}
+        if (
+            places is not None
+            and places.periods is not None
+            and (self.structure.time or self.structure.group)
+        ):
+            for index in np.flatnonzero(np.isin(places.numbers, asked)).tolist():
+                unit = "" if places.groups is None else f"{places.group_labels[places.groups[index]]} "
+                labels[int(places.numbers[index])] = f"{unit}{self.structure.label(places.periods[index])}"
+        elif self.source and (column := self.whole._names_column):
+            labels = names_of_rows(self.source, column, asked)
+        return [labels.get(number, str(number)) for number in asked.tolist()]
+
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         """What reading passed over and which rows it left out, then constant terms and exact dependences."""
         scaling = self.spectrum.scaling
         constants = np.flatnonzero(scaling.inverse_lengths == 0)[:MAX_NAMED]
-        found = [
-            Finding("constant_term", term=self.names[i], value=float(scaling.means[i])) for i in constants
+        found: list[Finding] = [
+            ConstantTerm(term=self.names[i], value=float(scaling.means[i])) for i in constants
         ]
         for relation in self.spectrum.relations:
             others = {
                 self.names[i]: float(relation.coefficients[i]) for i in np.flatnonzero(relation.coefficients)
             }
             term = self.names[relation.term]
-            found.append(
-                Finding("exact_dependence", term=term, coefficients=others, constant=relation.constant)
-            )
+            found.append(ExactDependence(term=term, coefficients=others, constant=relation.constant))
         if not self.has_least_squares:
-            found.append(Finding("no_least_squares", n=self.n, terms=len(self.names)))
+            found.append(NoLeastSquares(n=self.n, terms=len(self.names)))
         if not self.intercept:
-            found.append(Finding("no_intercept"))
+            found.append(NoIntercept())
         return (*self._read_findings, *found)
 
     def to_dict(self) -> dict[str, Any]:
@@ -193,6 +236,9 @@ class Model(Problem):
             "response": self.response,
             "weights": self.weighting.weights,
             "frequencies": self.weighting.frequencies,
+            "rows": self.structure.kind,
+            "time": self.structure.time,
+            "group": self.structure.group,
             "rows_used": self.rows_used,
             "rows_left_out": self.rows_left_out,
             "labels": self.labels,

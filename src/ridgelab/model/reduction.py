@@ -1,17 +1,22 @@
 """The first pass: the rows to a summary or, with more terms than rows, to the spectrum of the rows."""
 
+import math
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from ridgelab.errors import DataError, FitError, LimitError
+from ridgelab.findings.model import TimePassedOver
 from ridgelab.formula import Design
 from ridgelab.i18n import N_
 from ridgelab.model.cases import Omissions
-from ridgelab.model.feeds import ArrayFeed, Feed
+from ridgelab.model.feeds import ArrayFeed, Feed, Recorder, TableFeed
+from ridgelab.model.keys import KeyRows, Keys
+from ridgelab.model.placing import Placing, place
+from ridgelab.model.structure import Structure
 from ridgelab.numerics.accumulate import Plan, precise_summary, summarize
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
@@ -22,6 +27,9 @@ MAX_ORDER = 5_000
 """The largest matrix to decompose: the fewer of the terms and the rows."""
 
 MAX_WIDE_CELLS = 500_000_000
+
+MAX_GUESSED_ROWS = 5_000_000
+"""A guess holds the time and the ids of every row in memory. A stated time has no such limit."""
 
 # The lengths of columns between which double-double products neither overflow nor underflow.
 _SHORTEST, _LONGEST = 1e-120, 1e120
@@ -35,6 +43,25 @@ class Reduction:
     feed: Feed
     basis: Summary | WideSpectrum
     omitted: Omissions
+
+
+def reduce_and_place(feed: TableFeed, keys: Keys) -> tuple[Reduction, Placing]:
+    """`reduce_rows`, with the keys gathered on the way."""
+    design, stated = feed.design, keys.time_stated or keys.group_stated
+    if not keys:
+        return reduce_rows(feed, design, design.rounding), Placing(Structure(stated=stated))
+    recorder = Recorder(keys.wanted, math.inf if stated else MAX_GUESSED_ROWS)
+    try:
+        reduction = reduce_rows(replace(feed, recorder=recorder), design, design.rounding)
+    except DataError:
+        if all(kind == "text" or name in feed.wanted for name, kind in keys.wanted.items()):
+            raise
+        return reduce_and_place(feed, keys.as_text())  # The bad cell may be one that only a key needs.
+    reduction = replace(reduction, feed=feed)
+    if not recorder.parts:
+        passed_over = TimePassedOver(column=keys.times[0].columns[0], row=None)
+        return reduction, Placing(Structure(), None, (passed_over,))
+    return reduction, place(keys, KeyRows.joined(recorder.parts))
 
 
 def reduce_rows(feed: Feed, design: Design, rounding: Array) -> Reduction:

@@ -1,0 +1,142 @@
+"""What a cell of a time column says, as people write it: 2017年, 平成30年, 2021Q1, 202106, Jan, 第3期."""
+
+import re
+import unicodedata
+from datetime import date
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.data.dates import read_date
+from ridgelab.formula.spelling import NUMBER, as_ascii
+from ridgelab.numerics.dd import Array
+
+_ERAS = {
+    **dict.fromkeys(("令和", "r"), 2018),
+    **dict.fromkeys(("平成", "h"), 1988),
+    **dict.fromkeys(("昭和", "s"), 1925),
+    **dict.fromkeys(("大正", "民國", "民国"), 1911),
+    "明治": 1867,
+}
+_ERA = re.compile(rf"({'|'.join(_ERAS)})\.?(\d{{1,3}}|元)(?!\d)")
+_NUMERALS = dict(zip(("十二", "十一", *"十九八七六五四三二一"), range(12, 0, -1), strict=True))
+_NUMERAL = re.compile("|".join(_NUMERALS))
+_NOTE = re.compile(r"(?<=.)[(\[].*?[)\]]|[*†※]+|\s")
+_Y = r"(?:fy|cy|yr?)?(?P<year>[12]\d{3})(?:年度?)?"
+_YEAR = re.compile(rf"{_Y}(?:[末底pref]|[-/~](?P<next>\d\d|\d{{4}})(?:[学學]?年度?)?)?")
+_PARTS_OF_A_YEAR = [
+    (re.compile(pattern), months)
+    for pattern, months in (
+        (rf"{_Y}[-/.:_]?q(?P<part>[1-4])", 3),
+        (rf"{_Y}[-/.:_]?第?(?P<part>[1-4])(?:q|季度?|四半期)", 3),
+        (rf"q(?P<part>[1-4])[-/.,]?{_Y}", 3),
+        (rf"(?P<part>[1-4])q[-/.]?{_Y}", 3),
+        (rf"{_Y}[-/.:_]?[hs](?P<part>[12])", 6),
+        (rf"{_Y}[-/.:_]?m(?P<part>\d\d?)", 1),
+        (rf"{_Y}(?:\d\d?月?[-~至])?(?P<part>\d\d?)月[份期末]?", 1),
+        (rf"(?P<part>\d\d?)[-/]{_Y}", 1),
+    )
+]
+_WEEK = re.compile(rf"{_Y}-?[w第](?P<part>\d\d?)[周週]?")
+_COUNTED = re.compile(r"(?:[a-z]{1,7}[._]?|第)?(\d+)(?:[年月日天周週期回次波季]|月份|年度|年目|季度|四半期)?")
+
+CODINGS = {
+    "yyyyqq": (1, 100, 4),
+    "yyyymm": (1, 100, 12),
+    "yyyyq": (1, 10, 4),
+    "yyyy.q": (10, 10, 4),
+    "yyyy.mm": (100, 100, 12),
+}
+"""Ways to write a year and a part of it as one number: a multiplier that makes it whole, the divisor that
+then parts the two, and the number of parts in a year."""
+
+
+class Moments(NamedTuple):
+    """The two readings of a column of times, each NaN where a cell has none."""
+
+    numbers: Array
+    days: Array
+    """Since 1970-01-01. A month or a quarter stands for its first day."""
+
+
+def read_moments(cells: NDArray[Any], *, dated: bool = False) -> Moments:
+    """`cells` are as a block holds them. `dated` says that numbers among them are days."""
+    if cells.dtype != object:
+        absent = np.full(len(cells), np.nan)
+        values = np.where(np.isfinite(cells), cells, np.nan)
+        return Moments(absent, values) if dated else Moments(values, absent)
+    texts = cells.tolist()
+    known = {text: _read(text or "") for text in set(texts)}
+    numbers, days, eras = np.array([known[text] for text in texts]).reshape(-1, 3).T
+    # A yearbook names an era once: 平成29年, 30, 令和元年, 2.
+    latest = np.maximum.accumulate(np.where(eras > 0, np.arange(len(eras)), 0))
+    return Moments(np.where(numbers < 100, numbers + eras[latest], numbers), days)
+
+
+def _read(text: str) -> tuple[float, float, int]:
+    """The cell as a number, as a day, and the year before the era that it names."""
+    plain = _NOTE.sub("", unicodedata.normalize("NFKC", as_ascii(text)).lower())
+    plain = _NUMERAL.sub(lambda numeral: str(_NUMERALS[numeral[0]]), plain)
+    plain = re.sub("[上下]半?[年期]", lambda half: "h1" if half[0][0] == "上" else "h2", plain)
+    era = 0
+    if named := _ERA.match(plain):
+        era = _ERAS[named[1]]
+        plain = f"{era + int(named[2].replace('元', '1'))}{plain[named.end() :]}"
+    return _number(plain), _day(text, plain), era
+
+
+def _number(plain: str) -> float:
+    if NUMBER.fullmatch(plain):
+        return float(plain) if np.isfinite(float(plain)) else np.nan
+    if year := _YEAR.fullmatch(plain):
+        follows = year["next"] is None or int(year["next"]) % 100 == (int(year["year"]) + 1) % 100
+        return float(year["year"]) if follows else np.nan
+    if counted := _COUNTED.fullmatch(plain):
+        return float(counted[1][:15])
+    if plain.rstrip(".").isalpha() and (month := read_date(f"{plain} 1970")):
+        return float(months_of(np.array(month["ymd"]))) % 12 + 1
+    return np.nan
+
+
+def _day(text: str, plain: str) -> float:
+    if len(days := set((read_date(text) or read_date(plain)).values())) == 1:
+        return days.pop()
+    for pattern, months in _PARTS_OF_A_YEAR:
+        if match := pattern.fullmatch(plain):
+            return float(first_days(np.float64(match["year"]), np.float64(match["part"]), 12 // months))
+    if (week := _WEEK.fullmatch(plain)) and 1 <= int(week["part"]) <= 53:
+        first = date.fromisocalendar(int(week["year"]), 1, 1) - date(1970, 1, 1)
+        return first.days + 7.0 * (int(week["part"]) - 1)
+    return np.nan
+
+
+def first_days(years: Any, parts: Any = 1, in_a_year: int = 12) -> Array:
+    """The day on which each part of a year begins, or NaN if there is no such year or part."""
+    valid = (years >= 1000) & (years < 3000) & (years % 1 == 0)
+    valid &= (parts >= 1) & (parts <= in_a_year) & (parts % 1 == 0)
+    months = np.where(valid, (years - 1970) * 12 + (parts - 1) * (12 // in_a_year), 0).astype(np.int64)
+    return np.where(valid, months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64), np.nan)
+
+
+def months_of(days: Array) -> Array:
+    """The month that holds each day, counted from January of the year 0."""
+    valid = np.abs(days) < 10**7
+    whole = np.floor(np.where(valid, days, 0)).astype(np.int64).astype("datetime64[D]")
+    return np.where(valid, whole.astype("datetime64[M]").astype(np.int64) + 1970 * 12, np.nan)
+
+
+def dated_days(years: Array, months: Array, days: Array) -> Array:
+    """The day with this year, month and day of the month, or NaN."""
+    found = (first := first_days(years, months)) + days - 1
+    return np.where((months_of(found) == months_of(first)) & (days % 1 == 0), found, np.nan)
+
+
+def decoded(numbers: Array, coding: str) -> Array:
+    """The days that `numbers` stand for in a coding of `CODINGS`, "yyyymmdd", or "fraction" of a year."""
+    if coding == "yyyymmdd":
+        return dated_days(numbers // 10_000, numbers // 100 % 100, numbers % 100)
+    multiplier, divisor, parts = CODINGS.get(coding, (12, 12, 12))
+    whole = np.round(numbers * multiplier)
+    whole = np.where(np.abs(numbers * multiplier - whole) < 0.05, whole, np.nan)
+    return first_days(whole // divisor, whole % divisor + (coding == "fraction"), parts)

@@ -1,0 +1,165 @@
+"""A calendar numbers the times of a table, so that consecutive periods differ by 1."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.data.dates import spell_day
+from ridgelab.formula.moments import CODINGS, dated_days, decoded, first_days, months_of, read_moments
+from ridgelab.numerics.dd import Array
+
+Unit = Literal["number", "year", "quarter", "month", "day", "working_day"]
+Cells = Mapping[str, NDArray[Any]]
+
+_MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
+_FIRST_MONDAY = 4
+_ALIKE = 0.1
+"""Steps within this share of each other are one step, as months of 28 and 31 days are."""
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """Plain data, which is saved with a fit."""
+
+    columns: tuple[str, ...]
+    """The time column, or the columns of the year, of its month or quarter, and perhaps of the day."""
+    unit: Unit = "number"
+    coding: str = "plain"
+    """How to take a number: as it is, as a day ("dates"), or as `moments.decoded` does. With a column
+    beside the year, what that holds: "months" or "quarters"."""
+    step: float = 1.0
+    """The units in a period."""
+    times: tuple[float, ...] = (0.0,)
+    periods: tuple[float, ...] = (0.0,)
+    """Some times in units, and their periods. One pair is enough where the times keep to the step."""
+
+    @property
+    def seasons(self) -> int:
+        count = 12 / _MONTHS_IN.get(self.unit, 12) / self.step
+        return int(count) if self.unit in _MONTHS_IN and count % 1 == 0 and len(self.times) == 1 else 1
+
+    def periods_of(self, cells: Cells) -> Array:
+        """The period of each row, or NaN where its time cannot be read."""
+        return self._numbered(self._in_units(*_readings(self.columns, cells, self.coding)))
+
+    def _numbered(self, times: Array) -> Array:
+        periods = _continued(times, self.times, self.periods, 1 / self.step)
+        return np.where(np.abs(periods - np.round(periods)) < _ALIKE, np.round(periods), periods)
+
+    def _in_units(self, numbers: Array, days: Array) -> Array:
+        if self.unit == "number":
+            return numbers
+        if self.unit == "year":
+            return np.where(np.isnan(numbers) | (numbers >= 3000), months_of(days) // 12, numbers)
+        if self.unit in _MONTHS_IN:
+            return months_of(days) // _MONTHS_IN[self.unit]
+        if self.unit == "day":
+            return days
+        weeks, weekdays = np.divmod(days - _FIRST_MONDAY, 7)
+        return np.where(weekdays < 5, 5 * weeks + weekdays, np.nan)
+
+    def label(self, period: float) -> int | float | str:
+        """As in 2017, "2021Q1", "2021-06" or "2021-06-30"."""
+        time = float(_continued(np.float64(period), self.periods, self.times, self.step))
+        match self.unit:
+            case "quarter":
+                return f"{round(time) // 4}Q{round(time) % 4 + 1}"
+            case "month":
+                return f"{round(time) // 12}-{round(time) % 12 + 1:02}"
+            case "day":
+                return spell_day(round(time * 86_400) / 86_400 if self.step > 1e-5 else time)
+            case "working_day":
+                return spell_day(round(time) // 5 * 7 + round(time) % 5 + _FIRST_MONDAY)
+        time = float(f"{time:.14g}")
+        return int(time) if time % 1 == 0 else time
+
+
+def _continued(at: Any, known: Sequence[float], values: Sequence[float], slope: float) -> Array:
+    """Straight lines between the known points, and lines of this slope beyond them."""
+    return np.interp(at, known, values) + (at - np.clip(at, known[0], known[-1])) * slope
+
+
+def _readings(columns: Sequence[str], cells: Cells, coding: str) -> tuple[Array, Array]:
+    numbers, days = read_moments(cells[columns[0]], dated=coding == "dates")
+    if parts := [read_moments(cells[name]).numbers for name in columns[1:]]:
+        if len(parts) > 1:
+            return numbers, dated_days(numbers, *parts)
+        return numbers, first_days(numbers, parts[0], 4 if coding == "quarters" else 12)
+    if coding in ("plain", "dates"):
+        return numbers, days
+    return numbers, np.where(np.isnan(days), decoded(numbers, coding), days)
+
+
+@dataclass(frozen=True, eq=False)
+class Timing:
+    """A calendar, and what it makes of the rows that it was drawn from."""
+
+    calendar: Calendar
+    periods: Array
+    even: bool
+    """Whether most times are one step from the next."""
+
+
+def timing_of(columns: tuple[str, ...], cells: Cells, coding: str = "plain") -> Timing:
+    """The calendar that suits these rows. With the `coding` "plain", numbers may turn out to be dates."""
+    numbers, days = _readings(columns, cells, coding)
+    if len(columns) > 1 or np.isnan(days).sum() < np.isnan(numbers).sum():
+        unit = _unit_of(_distinct(days))
+    elif (coding := _coding_of(distinct := _distinct(numbers))) != "plain":
+        unit = _unit_of(_distinct(days := decoded(numbers, coding)))
+        numbers = np.floor(numbers)
+    else:
+        unit = "year" if len(distinct) and not np.isnan(first_days(distinct)).any() else "number"
+    calendar = Calendar(columns, unit, coding)
+    times = calendar._in_units(numbers, days)
+    if len(distinct := _distinct(times)) < 2:
+        return Timing(calendar, times, True)
+    step, even = _step_of(steps := np.diff(distinct))
+    counted = np.append(0, np.cumsum(np.maximum(np.round(steps / step), 1)))
+    average = (distinct[-1] - distinct[0]) / counted[-1]
+    regular = np.abs((distinct - distinct[0]) / average - counted).max() < _ALIKE / 2
+    step, kept = (average, 1) if regular else (step, len(distinct))
+    periods = counted + np.floor(distinct[0] / step + _ALIKE)
+    calendar = replace(
+        calendar, step=float(step), times=(*distinct[:kept].tolist(),), periods=(*periods[:kept].tolist(),)
+    )
+    return Timing(calendar, calendar._numbered(times), even)
+
+
+def _distinct(values: Array) -> Array:
+    return np.unique(values[~np.isnan(values)])
+
+
+def _coding_of(numbers: Array) -> str:
+    """The first coding in which every number is a date of recent centuries, unless they are plain years."""
+    if len(numbers) < 2 or ((numbers % 1 == 0).all() and numbers[0] < 3000):
+        return "plain"
+    for coding in (*CODINGS, "yyyymmdd", "fraction"):
+        years = months_of(decoded(numbers, coding)) // 12
+        # 202101 to 202104 are months, unless 202201 follows.
+        if ((years >= 1800) & (years < 2200)).all() and (
+            coding != "yyyyqq" or (years[0] < years[-1] and (numbers % 100 == 4).any())
+        ):
+            return coding
+    return "plain"
+
+
+def _unit_of(days: Array) -> Unit:
+    """The longest unit that tells these distinct days apart and suits their spacing."""
+    months = np.diff(months_of(days))
+    if len(days) > 1 and (months > 0).all() and np.diff(days).min() >= 25:
+        return "year" if (months % 12 == 0).all() else "quarter" if (months % 3 == 0).all() else "month"
+    weekdays = (days % 1 == 0).all() and ((days - _FIRST_MONDAY) % 7 < 5).all()
+    return "working_day" if weekdays and len(days) > 5 and np.median(np.diff(days)) == 1 else "day"
+
+
+def _step_of(steps: Array) -> tuple[float, bool]:
+    """The shortest step that is common, or else the median, and whether one step is the rule."""
+    steps = np.sort(steps)
+    alike = np.searchsorted(steps, steps * (1 + _ALIKE), "right") - np.searchsorted(steps, steps)
+    common = np.flatnonzero((4 * alike >= len(steps)) & ((alike > 1) | (len(steps) < 5)))
+    place = common[0] + alike[common[0]] // 2 if len(common) else (len(steps) - 1) // 2
+    return float(steps[place]), bool(2 * alike.max() >= len(steps) and alike.max() >= min(len(steps), 2))
