@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
-from support import SMALL
+from support import ROOT, SMALL
 
 import ridgelab as rl
+
+STATISTICAL = ROOT / "tests" / "data" / "statistical"
 
 
 def run(syntax, data=SMALL):

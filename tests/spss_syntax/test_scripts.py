@@ -46,7 +46,11 @@ def test_a_comment_with_no_period_takes_the_next_line_and_says_so():
 @pytest.mark.parametrize(
     ("syntax", "code"),
     [
-        ("SPLIT FILE BY g.", "unsupported_syntax"),
+        ("SELCT IF a > 1.", "unsupported_syntax"),
+        ("FACTOR /VARIABLES a b /SAVE REG(ALL).", "unsupported_syntax"),
+        ("RELIABILITY /VARIABLES a b /MATRIX=OUT(*).", "unsupported_syntax"),
+        ("UNIANOVA y BY g /OUTFILE=COVB(*).", "unsupported_syntax"),
+        ("AUTORECODE a /INTO b.", "variable_named_twice"),
         ("HOST COMMAND=['ls'].", "unsupported_syntax"),
         ("BEGIN PROGRAM.\nprint(1)\nEND PROGRAM.", "unsupported_syntax"),
         ("INCLUDE 'other.sps'.", "unsupported_syntax"),
@@ -61,8 +65,7 @@ def test_a_comment_with_no_period_takes_the_next_line_and_says_so():
         ("DATA LIST /a 1-2.\nBEGIN DATA\n1\t2\nEND DATA.", "columns_shifted"),
         ("DATA LIST /a 1 /b 1.\nBEGIN DATA\n1\n2\nEND DATA.", "unsupported_syntax"),
         ("SET DECIMAL=COMMA.", "unsupported_syntax"),
-        ("REG /SELECT g EQ 1 /DEP y /ENTER a.", "unsupported_syntax"),
-        ("REG /MISSING PAIRWISE /DEP y /ENTER a.", "unsupported_syntax"),
+        ("REG /SELECT g EQ 2 /DEP y /ENTER a.", "no_cases_selected"),
         ("REG /MISSING MEANSUB /DEP y /ENTER a.", "unsupported_syntax"),
         ("REG /DEP y /METHOD=TEST (a b).", "unsupported_syntax"),
         ("CORR y a /MISSING INCLUDE.", "unsupported_syntax"),
@@ -147,7 +150,7 @@ def test_no_number_depends_on_a_guessed_encoding(tmp_path, monkeypatch, choice):
 
 def test_a_stopped_script_prints_and_writes_nothing(tmp_path, capsys):
     path = tmp_path / "s.sps"
-    path.write_text("CORR y x1.\nSPLIT FILE BY year.\n")
+    path.write_text("CORR y x1.\nSAMPLE .5.\n")
     assert (
         main(["spss", str(path), "--data", str(AVIATION), "-o", str(tmp_path / "r.txt"), "--lang", "en"]) == 2
     )
@@ -175,6 +178,32 @@ def test_given_data_stand_in_for_one_file_only():
     assert refusal("SAVE OUTFILE='a.sav'.\nGET FILE='a.sav'.") == ("get_after_save", 2)
 
 
+def test_commands_that_change_no_data_are_skipped_and_listed():
+    skipped = {
+        "RELIABILITY": "RELI /VARIABLES=a b\n /SCALE('all /save') ALL /STATISTICS=DESCRIPTIVE CORR.",
+        "FACTOR": "FACTOR /VARIABLES a b /ROTATION VARIMAX.",
+        "LOGISTIC REGRESSION": "LOGISTIC REGRESSION VARIABLES g /METHOD=ENTER a.",
+        "2SLS": "2SLS y WITH a /INSTRUMENTS b.",
+        "PROXIMITIES": "PROXIMITIES a b /MATRIX OUT('near.sav').",
+        "SAVE": "SAVE OUTFILE='copy.sav'.",
+    }
+    result = run("\n".join([*skipped.values(), "GET FILE='a.sav'.", RIDGE]))
+    assert [found.command for found in result.findings] == list(skipped)
+    assert result.results[0].coefficients == AT_POINT_ONE
+
+
+def test_what_a_skipped_command_would_have_written_cannot_be_used():
+    assert refusal("FACTOR a b /MATRIX OUT(COR='C:\\x\\' + 'R.sav').\nGET FILE='r.sav'.") == (
+        "get_after_save",
+        2,
+    )
+    assert refusal("DATASET DECLARE d.\nDATASET ACTIVATE d.") == ("unknown_dataset", 2)
+
+
+def test_a_copy_of_a_dataset_keeps_its_cases():
+    assert estimates(f"DATASET COPY all_.\nSELECT IF a > 4.\nDATASET ACTIVATE all_.\n{RIDGE}") == AT_POINT_ONE
+
+
 def test_named_datasets_keep_their_own_state():
     syntax = "GET FILE='a'.\nDATASET NAME one.\nGET FILE='a'.\nSELECT IF a > 4.\nDATASET ACTIVATE one.\n"
     assert estimates(syntax + RIDGE) == AT_POINT_ONE
@@ -200,6 +229,10 @@ VALID = [
     "DATA LIST /1 y 1 a b 2-5 (1) s 6 (A).\nBEGIN DATA\n12345x\nEND DATA.",
     "GET DATA /TYPE=TXT /FILE='a' /FIRSTCASE=2 /VARIABLES=y F1 a AUTO /MAP.",
     "DESCRIPTIVES a(z) b /SAVE /MISSING LISTWISE.",
+    "SORT CASES BY s.\nSPLIT FILE LAYERED BY s.",
+    "AUTORECODE s a /INTO t u /DESCENDING /BLANK=MISSING.",
+    "MISSING VALUES a (2) b (5).\nREG /MISSING PAIRWISE /SELECT y > 3 /DESC /DEP y /ENT a b /SAVE ZPRED.",
+    "DATA LIST /y (PCT3.1) a 4-9 (MOYR).\nBEGIN DATA\n12%1/2020\nEND DATA.",
     "GET FILE='a' /KEEP y a.\nDATASET NAME d.",
 ]
 _TOKEN = re.compile(r"'[^']*'|[\w$]+|\s+|.")

@@ -2,7 +2,9 @@ import numpy as np
 import pyreadstat
 import pytest
 from pandas import DataFrame
-from scripts import refusal, run, values_after
+from scripts import STATISTICAL, estimates, refusal, run, values_after
+
+from ridgelab.findings.statistical_files import UserMissing
 
 DATA = {"x": [0, 1, 2, np.nan], "m": [np.nan, 4, 9, np.nan], "s": ["a", "b", None, "a"]}
 
@@ -103,14 +105,48 @@ def test_a_sav_files_missing_codes_can_be_recoded_or_withdrawn(tmp_path):
     assert values_after("MISSING VALUES v ().", path) == [1, 99, None]
 
 
-def test_a_sav_file_saved_with_weights_on_needs_a_weight_command(tmp_path):
-    path = tmp_path / "weighted.sav"
-    pyreadstat.write_sav(DataFrame({"f": [1.0, 2, 3], "v": [1.0, 3, 2]}), path)
-    raw = bytearray(path.read_bytes())
-    raw[76] = 1
-    path.write_bytes(raw)
-    assert refusal("CORR f v.", path) == ("file_is_weighted", 1)
-    assert run("WEIGHT BY f.\nCORR f v.", path).results[0].pairs[0].n == 6
+def test_a_sav_files_weight_holds_until_the_script_turns_it_off():
+    result = run("CORR x y.\nWEIGHT OFF.\nCORR x y.", STATISTICAL / "weighted.sav")
+    assert [each.pairs[0].n for each in result.results] == [30, 8]
+    assert [found.to_dict() for found in result.findings] == [{"code": "saved_with_weight", "column": "w"}]
+
+
+def test_a_labelled_variable_stays_a_number():
+    assert estimates("REG /DEP y /ENTER region.", STATISTICAL / "labelled-category.sav")[
+        "region"
+    ] == pytest.approx(-0.5)
+
+
+def test_missing_codes_are_counted_as_the_script_leaves_them():
+    (fit,) = run("RECODE x (-8 = 8).\nREG /DEP y /ENTER x.", STATISTICAL / "survey.sav").results
+    (found,) = (each for each in fit.findings if isinstance(each, UserMissing))
+    assert (found.column, found.codes, found.counts) == ("x", ["99"], [2])
+
+
+LETTERS = {"s": ["b", "B", "a", "", "x", "c"], "n": [5, 9, None, 2, 5, 1], "f": [1, 1, 1, 0, 1, 1]}
+
+
+@pytest.mark.parametrize(
+    ("syntax", "codes"),
+    [
+        # PSPP 1.6.2 gives these.
+        ("FILTER BY f.\nAUTORECODE n /INTO v.\nFILTER OFF.", [2, 3, None, None, 2, 1]),
+        ("AUTORECODE VARIABLES=n /INTO v /DESCENDING /PRINT.", [2, 1, None, 3, 2, 4]),
+        ("AUTORECODE n f /INTO v w /GROUP.", [4, 5, None, 3, 4, 2]),
+        ("MISSING VALUES n (2).\nAUTORECODE n /INTO w.\nCOMPUTE v = VALUE(w).", [2, 3, None, 4, 2, 1]),
+        ("MISSING VALUES n (2).\nAUTORECODE n /INTO v.", [2, 3, None, None, 2, 1]),
+        # SPSS's manual puts a before B, where PSPP puts every capital first.
+        ("AUTORECODE s /INTO v.", [4, 3, 2, 1, 6, 5]),
+        ("AUTORECODE s /INTO v /BLANK=MISSING.", [3, 2, 1, None, 5, 4]),
+    ],
+)
+def test_autorecode(syntax, codes):
+    assert values_after(syntax, LETTERS) == codes
+
+
+def test_digits_in_a_text_variable_are_text(tmp_path):
+    pyreadstat.write_sav(DataFrame({"s": ["2", "10", "07"]}), tmp_path / "a.sav")
+    assert values_after("AUTORECODE s /INTO v.", tmp_path / "a.sav") == [3, 2, 1]
 
 
 def test_dates_are_seconds_as_in_spss():

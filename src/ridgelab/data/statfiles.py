@@ -1,11 +1,12 @@
 """SPSS, Stata and SAS files, with what their dictionaries declare: labels, missing codes and weights."""
 
+import copy
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,20 +31,13 @@ from ridgelab.i18n import N_
 _ENCODING_FAULT = re.compile("convert string|character set|codec can't decode")
 
 
-class MissingCodes(NamedTuple):
-    """What an SPSS variable declares to be missing, which syntax can recode or withdraw."""
-
-    ranges: tuple[tuple[Any, Any], ...]
-    """With both ends included. A single number or text is its own range."""
-    stored: NDArray
-    """The variable's values, with those codes still in place."""
-
-
 class StatisticalSource(MemorySource):
     """`values` are by variable, as pyreadstat gives them, and `about` is its record of the dictionary."""
 
     def __init__(self, values: dict[str, Any], about: Any, origin: Origin, settings: Settings) -> None:
-        self.missing_codes: dict[str, MissingCodes] = {}
+        self.missing_ranges: dict[str, tuple[tuple[Any, Any], ...]] = {}
+        """What an SPSS variable declares missing, with both ends included. One value is its own range."""
+        self._stored: dict[str, NDArray] = {}
         self._user_missing: dict[str, UserMissing] = {}
         self._used: set[str] = set()
         fields = [self._field(name, values.pop(name), about, origin.format) for name in list(values)]
@@ -65,8 +59,10 @@ class StatisticalSource(MemorySource):
             cells = [None if isinstance(cell, str) else cell for cell in cells]
         is_text = storage == "string"
         values = np.array([cell or "" for cell in cells], object) if is_text else np.array(cells, np.float64)
+        if is_text or ranges:
+            self._stored[spell(name)] = values
         if ranges:
-            self.missing_codes[spell(name)] = MissingCodes(ranges, values)
+            self.missing_ranges[spell(name)] = ranges
             missing = np.any([(low <= values) & (values <= high) for low, high in ranges], axis=0)
             codes.update(values[missing].tolist())
             values = np.where(missing, "" if is_text else np.nan, values)
@@ -84,6 +80,17 @@ class StatisticalSource(MemorySource):
             SINGLE_ROUNDING if storage == "float" else DOUBLE_ROUNDING,
             label=about.column_names_to_labels.get(name) or None,
         )
+
+    def as_stored(self) -> Self:
+        """The table as SPSS syntax sees it: missing codes are still there, and digits in text are text."""
+        twin = copy.copy(self)
+        twin._values = {**self._values, **self._stored}
+        twin.styles = self.styles | {
+            name: replace(self.styles[name], kind="text" if values.dtype == object else "number", empty=False)
+            for name, values in self._stored.items()
+        }
+        twin.columns = tuple(replace(column, kind=twin.styles[column.name].kind) for column in self.columns)
+        return twin
 
     def pieces(self, wanted: Wanted) -> Iterator[Piece]:
         if self.strict:

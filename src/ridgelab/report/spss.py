@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from importlib import import_module
+from itertools import groupby
 
 from ridgelab.diagnostics.correlations import Correlations
 from ridgelab.diagnostics.pairwise import PairwiseCorrelations
 from ridgelab.estimators.ols import LeastSquaresFit
+from ridgelab.findings.spss import SkippedSyntax
 from ridgelab.i18n import _
 from ridgelab.model import ModelResult
 from ridgelab.nonlinear_fit.sample import SampleResult
@@ -20,12 +22,12 @@ from ridgelab.report.page import page, rows_sentence, source_sentence, weighting
 from ridgelab.report.pairs import correlations_table, descriptives_table
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing_command
+from ridgelab.report.sentences.spss import group_name
 from ridgelab.report.steps import partial_correlations_tables
 from ridgelab.report.wording import bullets
 from ridgelab.result import Result
+from ridgelab.spss_syntax.pairwise_model import PairwiseModel
 from ridgelab.spss_syntax.results import Outcome, Procedure, ScriptResult
-
-_SKIPPED = "skipped_syntax"
 
 
 def document(result: ScriptResult) -> Document:
@@ -38,25 +40,31 @@ def document(result: ScriptResult) -> Document:
                 encoding=result.encoding.upper(),
             )
         )
-    blocks += bullets([found for found in result.findings if found.code != _SKIPPED], Names())
-    if skipped := [found for found in result.findings if found.code == _SKIPPED]:
-        rows = [(found["line"], found["command"]) for found in skipped]
-        fields: list[Field[tuple[int, str]]] = [
-            Field(_("Line"), lambda row: count(row[0])),
-            Field(_("Command"), lambda row: row[1]),
+    blocks += bullets([found for found in result.findings if not isinstance(found, SkippedSyntax)], Names())
+    if skipped := [found for found in result.findings if isinstance(found, SkippedSyntax)]:
+        fields: list[Field[SkippedSyntax]] = [
+            Field(_("Line"), lambda found: count(found.line)),
+            Field(_("Command"), lambda found: found.command),
         ]
         note = _("These are not supported, and have no effect on the data or the figures in this report.")
-        blocks.append(table(_("Skipped commands"), rows, fields, [note]))
-    for procedure in result.procedures:
-        blocks += _section(procedure)
+        blocks.append(table(_("Skipped commands"), skipped, fields, [note]))
+    for _line, groups in groupby(result.procedures, key=lambda procedure: procedure.line):
+        for index, procedure in enumerate(groups):
+            blocks += _section(procedure, quoted=not index)
     if result.script is not None:
         blocks += reproducing_command("spss", [result.script], result.options)
     return page(_("SPSS syntax"), _with_distinct_figures(blocks))
 
 
-def _section(procedure: Procedure) -> Iterator[Block]:
-    yield Heading(_("{command} (line {line})", command=procedure.command, line=procedure.line))
-    yield Code(procedure.syntax)
+def _section(procedure: Procedure, *, quoted: bool) -> Iterator[Block]:
+    title = _("{command} (line {line})", command=procedure.command, line=procedure.line)
+    yield Heading(
+        _("{command}: {group}", command=title, group=group_name(procedure.group))
+        if procedure.group
+        else title
+    )
+    if quoted:
+        yield Code(procedure.syntax)
     if procedure.cases < procedure.rows:
         yield from paragraph(
             _(
@@ -65,6 +73,8 @@ def _section(procedure: Procedure) -> Iterator[Block]:
                 rows=procedure.rows,
             )
         )
+    if procedure.refusal:
+        yield from paragraph(_("This group has no result."), procedure.refusal.message())
     for outcome in procedure.outcomes:
         yield from _opening(outcome.result)
         yield from _outcome(outcome)
@@ -73,6 +83,8 @@ def _section(procedure: Procedure) -> Iterator[Block]:
 def _opening(result: Result) -> list[Block]:
     if isinstance(result, PairwiseCorrelations):
         return [*paragraph(source_sentence(result.source.origin))]
+    if isinstance(result, ModelResult) and isinstance(result.model, PairwiseModel):
+        return _pairwise_opening(result.model)
     if isinstance(result, ModelResult):
         return what_was_read(result.model)
     assert isinstance(result, SampleResult)
@@ -84,6 +96,18 @@ def _opening(result: Result) -> list[Block]:
         weighting_sentence(None, sample.weighting.frequencies, sample.n),
     )
     return [*paragraph(*sentences), *bullets(sample.findings, names)]
+
+
+def _pairwise_opening(model: PairwiseModel) -> list[Block]:
+    names, frequencies = Names(model.labels), model.correlations.weighting.frequencies
+    sentences = (
+        source_sentence(model.origin),
+        _("The response is {response}.", response=names(model.response)),
+        _("Each pair uses every row on which both of its variables are present."),
+        frequencies and _("Each row is counted {column} times.", column=frequencies),
+        _("As in SPSS, the tests take n = {n}, the fewest that any pair has.", n=count(model.n)),
+    )
+    return [*paragraph(*sentences), *bullets(model.findings, names)]
 
 
 def _outcome(outcome: Outcome) -> Iterator[Block]:
@@ -106,9 +130,11 @@ def _outcome(outcome: Outcome) -> Iterator[Block]:
         yield _saved_table(outcome.saved)
 
 
-def _correlations(result: Correlations) -> list[Block]:
+def _correlations(result: Correlations | PairwiseCorrelations) -> list[Block]:
     """The tables alone, since no variable of the list is the response."""
-    names = Names(result.model.labels)
+    names = Names(
+        result.model.labels if isinstance(result, Correlations) else result.design.labels(result.source)
+    )
     return [
         descriptives_table(result.descriptives, names),
         correlations_table(result.pairs, names, result.one_tailed),

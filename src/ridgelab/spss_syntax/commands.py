@@ -1,4 +1,5 @@
-"""The commands that a script may use. To add one, add a row to `COMMANDS`. Any other stops the run."""
+"""The commands that a script may use. To add one, add a row to `COMMANDS`. Any other stops the run,
+since a misspelt SELECT IF cannot be told from a command that changes nothing."""
 
 import re
 from collections.abc import Callable
@@ -6,13 +7,16 @@ from dataclasses import dataclass
 
 from ridgelab.errors import FormulaError
 from ridgelab.i18n import N_
-from ridgelab.spss_syntax import dictionary, opening, procedures, transformations
+from ridgelab.spss_syntax import dictionary, opening, procedures, skipped, transformations
+from ridgelab.spss_syntax.autorecode import autorecode
 from ridgelab.spss_syntax.data_list import data_list
 from ridgelab.spss_syntax.descriptives import descriptives
 from ridgelab.spss_syntax.keywords import abbreviates, unsupported
 from ridgelab.spss_syntax.regression import regression
 from ridgelab.spss_syntax.results import Outcome
+from ridgelab.spss_syntax.run_on import QUOTED
 from ridgelab.spss_syntax.session import Session
+from ridgelab.spss_syntax.splitting import split_file
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,8 @@ class Meaning:
     """Is given the text after the name. None for a command that is skipped and listed."""
     passes: bool = False
     """Whether SPSS reads the data for it, which ends TEMPORARY."""
+    by_group: bool = False
+    """Whether SPLIT FILE applies to it."""
     within: tuple[str, ...] = ()
     """The structures that it may stand in: "DO IF", "MODEL PROGRAM"."""
     forbids: re.Pattern[str] | None = None
@@ -29,77 +35,19 @@ class Meaning:
     """Whether its quoted texts are compared with the data."""
 
 
-def _note_save(session: Session, _text: str) -> None:
-    session.saves_skipped = True
-    session.skip("SAVE")
-
-
 _ANYWHERE = ("DO IF", "MODEL PROGRAM")
-_DISPLAY = [
-    "ADD VALUE LABELS",
-    "VALUE LABELS",
-    "FORMATS",
-    "PRINT FORMATS",
-    "WRITE FORMATS",
-    "VARIABLE LEVEL",
-    "VARIABLE WIDTH",
-    "VARIABLE ALIGNMENT",
-    "VARIABLE ROLE",
-    "VARIABLE ATTRIBUTE",
-    "FILE LABEL",
-    "DOCUMENT",
-    "ADD DOCUMENT",
-    "TITLE",
-    "SUBTITLE",
-    "ECHO",
-    "SHOW",
-    "DISPLAY",
-    "OUTPUT",
-    "OMS",
-    "OMSEND",
-    "PRESERVE",
-    "RESTORE",
-    "CACHE",
-    "DATASET CLOSE",
-    "DATASET DISPLAY",
-]
-_REPORTS = [
-    "FREQUENCIES",
-    "LIST",
-    "EXAMINE",
-    "CROSSTABS",
-    "MEANS",
-    "SUMMARIZE",
-    "CODEBOOK",
-    "CTABLES",
-    "GRAPH",
-    "GGRAPH",
-    "IGRAPH",
-    "XGRAPH",
-    "PLOT",
-    "PPLOT",
-    "TSPLOT",
-    "ACF",
-    "PACF",
-    "T-TEST",
-    "ONEWAY",
-    "NPAR TESTS",
-    "NONPAR CORR",
-    "PARTIAL CORR",
-]
-_MAKES_DATA = re.compile(r"/\s*(SAVE?|MAT(R|RI|RIX)?)\b", re.IGNORECASE)
 
 COMMANDS: dict[str, Meaning] = {
-    "CORRELATIONS": Meaning(procedures.correlations, passes=True),
-    "PEARSON CORR": Meaning(procedures.correlations, passes=True),
-    "REGRESSION": Meaning(regression, passes=True),
-    "RIDGEREG": Meaning(procedures.ridgereg, passes=True),
-    "CURVEFIT": Meaning(procedures.curvefit, passes=True),
+    "CORRELATIONS": Meaning(procedures.correlations, passes=True, by_group=True),
+    "PEARSON CORR": Meaning(procedures.correlations, passes=True, by_group=True),
+    "REGRESSION": Meaning(regression, passes=True, by_group=True),
+    "RIDGEREG": Meaning(procedures.ridgereg, passes=True, by_group=True),
+    "CURVEFIT": Meaning(procedures.curvefit, passes=True, by_group=True),
     "MODEL PROGRAM": Meaning(procedures.model_program),
     "DERIVATIVES": Meaning(procedures.derivatives, within=("MODEL PROGRAM",)),
-    "NLR": Meaning(procedures.nlr, passes=True, within=("MODEL PROGRAM",)),
-    "CNLR": Meaning(procedures.nlr, passes=True, within=("MODEL PROGRAM",)),
-    "DESCRIPTIVES": Meaning(descriptives, passes=True),
+    "NLR": Meaning(procedures.nlr, passes=True, by_group=True, within=("MODEL PROGRAM",)),
+    "CNLR": Meaning(procedures.nlr, passes=True, by_group=True, within=("MODEL PROGRAM",)),
+    "DESCRIPTIVES": Meaning(descriptives, passes=True, by_group=True),
     "GET DATA": Meaning(opening.get_data),
     "GET SAS DATA": Meaning(opening.get_file),
     "CD": Meaning(opening.change_folder),
@@ -108,6 +56,8 @@ COMMANDS: dict[str, Meaning] = {
     "DATA LIST": Meaning(data_list),
     "NEW FILE": Meaning(opening.new_file),
     "DATASET NAME": Meaning(opening.dataset_name),
+    "DATASET COPY": Meaning(opening.dataset_copy, passes=True),
+    "DATASET DECLARE": Meaning(opening.dataset_declare),
     "DATASET ACTIVATE": Meaning(opening.dataset_activate),
     "INCLUDE": Meaning(opening.include),
     "INSERT": Meaning(opening.include),
@@ -125,23 +75,27 @@ COMMANDS: dict[str, Meaning] = {
     "FILTER": Meaning(transformations.filter_),
     "USE ALL": Meaning(transformations.use_all),
     "WEIGHT": Meaning(transformations.weight),
-    "SPLIT FILE OFF": Meaning(transformations.nothing_more),
+    "SPLIT FILE": Meaning(split_file),
+    "AUTORECODE": Meaning(autorecode, passes=True),
     "MISSING VALUES": Meaning(dictionary.missing_values, matches_text=True),
     "VARIABLE LABELS": Meaning(dictionary.variable_labels, within=("DO IF",)),
+    "VALUE LABELS": Meaning(dictionary.value_labels, within=_ANYWHERE),
+    "ADD VALUE LABELS": Meaning(dictionary.value_labels, within=_ANYWHERE),
     "NUMERIC": Meaning(dictionary.numeric, within=("DO IF",)),
     "RENAME VARIABLES": Meaning(dictionary.rename_variables),
     "DELETE VARIABLES": Meaning(dictionary.delete_variables),
-    "SAVE": Meaning(_note_save, passes=True),
     "SET": Meaning(
         within=_ANYWHERE, forbids=re.compile(r"\b(BLA\w*|FUZ\w*|DEC\w*\W+COM\w*)\b", re.IGNORECASE)
     ),
     "TSET": Meaning(forbids=re.compile(r"\b(INC|NOC)\w*", re.IGNORECASE)),
     "PREDICT THRU END": Meaning(),
-    **dict.fromkeys(_DISPLAY, Meaning(within=_ANYWHERE)),
-    **dict.fromkeys(_REPORTS, Meaning(passes=True, forbids=_MAKES_DATA)),
+    **dict.fromkeys(skipped.WRITERS, Meaning(within=("DO IF",))),
+    **dict.fromkeys(("SAVE", "EXPORT"), Meaning(passes=True)),
+    **dict.fromkeys(skipped.SETTINGS, Meaning(within=_ANYWHERE)),
+    **dict.fromkeys(skipped.PROCEDURES, Meaning(passes=True, forbids=skipped.CHANGES_DATA)),
 }
 
-_WORD = re.compile(r"\s*([A-Za-z][A-Za-z-]*)(?![\w@#$])")
+_WORD = re.compile(r"\s*(2?[A-Za-z][A-Za-z_-]*)(?![\w@#$])")
 _LONGEST_NAME = 3
 
 
@@ -157,7 +111,7 @@ def identify(text: str) -> tuple[str, str] | None:
         for name in COMMANDS
         if len(parts := name.split()) <= len(words) and all(map(abbreviates, words, parts))
     ]
-    name = max(fitting, key=lambda name: name.count(" "), default=None)
+    name = max(fitting, key=lambda name: (name.count(" "), name == words[0].upper()), default=None)
     return None if name is None else (name, text[ends[name.count(" ") + 1] :])
 
 
@@ -166,7 +120,7 @@ def checked(text: str) -> tuple[str, str]:
     if (found := identify(text)) is None:
         raise unsupported(" ".join(text.split()[:2])[:40])
     name, rest = found
-    if (forbids := COMMANDS[name].forbids) and (match := forbids.search(rest)):
+    if (forbids := COMMANDS[name].forbids) and (match := forbids.search(QUOTED.sub("''", rest))):
         raise unsupported(f"{name} {match[0]}")
     return found
 

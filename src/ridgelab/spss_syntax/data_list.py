@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 
-import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Column, MemorySource, Origin
 from ridgelab.errors import DataError
-from ridgelab.formula.spelling import NUMBER, as_ascii, folded
+from ridgelab.formula.spelling import folded
 from ridgelab.formula.tree import Name
 from ridgelab.i18n import N_
-from ridgelab.spss_syntax.dataset import Dataset, check_cells, new_names
+from ridgelab.spss_syntax.datafile import check_cells
+from ridgelab.spss_syntax.dataset import Dataset, new_names
 from ridgelab.spss_syntax.dictionary import named_twice
+from ridgelab.spss_syntax.formats import Format
 from ridgelab.spss_syntax.keywords import (
     Items,
     items_of,
@@ -29,10 +30,11 @@ from ridgelab.spss_syntax.script import Line
 from ridgelab.spss_syntax.session import Session
 
 _FIELD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,]+)|(?<=,)\s*(?=,)|^\s*(?=,)""")
-_PLAIN_FORMAT = re.compile(r"(A|F|E|N)[0-9]*(\.[0-9]+)?", re.IGNORECASE)
 _COLUMNS = re.compile(
-    r"([^()/]+?)\s([0-9]{1,5})\b(?: ?- ?([0-9]{1,5})\b)? ?(?:\( ?(A|[0-9]) ?\))? ?", re.IGNORECASE
+    r"(?P<names>[^()/]+?)(?: (?P<first>[0-9]{1,5})\b(?: ?- ?(?P<last>[0-9]{1,5})\b)?|(?= ?\())"
+    r" ?(?:\((?P<format>[^()]*)\))? ?"
 )
+_BESIDE_COLUMNS = re.compile(r"([A-Za-z]*),?([0-9]{0,2})")
 
 
 def data_list(session: Session, text: str) -> None:
@@ -50,53 +52,55 @@ def data_list(session: Session, text: str) -> None:
 
 
 def _free(text: str, lines: list[Line], layout: dict[str, Items]) -> Iterator[tuple[Column, NDArray]]:
-    columns = _declared(items_of(text))
+    declared = _declared(items_of(text))
     splitter = _splitter(layout.get("LIST") or layout.get("FREE") or ())
-    cells = _cells(lines, splitter, len(columns), by_line="LIST" in layout)
-    return ((column, _column(column, cells[at :: len(columns)])) for at, column in enumerate(columns))
+    cells = _cells(lines, splitter, len(declared), by_line="LIST" in layout)
+    return (_column(*each, cells[at :: len(declared)], fixed=False) for at, each in enumerate(declared))
 
 
 def _fixed(text: str, lines: list[Line]) -> Iterator[tuple[Column, NDArray]]:
-    """Columns as in `id 1 a b 2-7 (1) s 8-9 (A)`. Without its own point, a number has the decimals given."""
+    """Columns as in `a b 2-7 (1) s 8-9 (A) p 10-14 (PCT,1)`, or widths as in `a b (2F3.1) p (PCT5.1)`."""
     if odd := next((number for number, raw in lines if not (raw.isascii() and raw.isprintable())), None):
         template = N_("Tabs or wide characters on line {data_line} shift the columns. Use DATA LIST LIST.")
         raise DataError("columns_shifted", template, data_line=odd)
-    for name, start, end, form in _fields(text):
+    for name, start, end, format in _fields(text):
         check_cells(len(lines), end)
-        column = Column(name, "text" if form in "Aa" else "number")
-        cells = [(number, raw[start:end].strip()) for number, raw in lines]
-        if column.kind == "number":
-            cells = [(at, f"{cell}e-{form}" if cell.lstrip("+-").isdigit() else cell) for at, cell in cells]
-        yield column, _column(column, cells)
+        yield _column(name, format, [(number, raw[start:end].strip()) for number, raw in lines], fixed=True)
 
 
-def _fields(text: str) -> Iterator[tuple[str, int, int, str]]:
+def _fields(text: str) -> Iterator[tuple[str, int, int, Format]]:
     """Each name, with its slice of a line and its format. Several names share their columns equally."""
-    rest = " ".join(text.split()).removeprefix("1 ")
+    rest, start = " ".join(text.split()).removeprefix("1 "), 0
     while match := _COLUMNS.match(rest):
-        names, start = new_names(items_of(match[1])), int(match[2]) - 1
-        width, spare = divmod(int(match[3] or match[2]) - start, len(names))
-        if start < 0 or width < 1 or spare:
+        names, typed = new_names(items_of(match["names"])), (match["format"] or "").replace(" ", "")
+        if match["first"] and (beside := _BESIDE_COLUMNS.fullmatch(typed)):
+            start = int(match["first"]) - 1
+            width, spare = divmod(int(match["last"] or match["first"]) - start, len(names))
+            typed = "" if spare or start < 0 else f"{beside[1] or 'F'}{width}.{beside[2] or 0}"
+        elif match["first"] or not (typed := typed.removeprefix(str(len(names)))):
             break
-        for at, name in enumerate(names):
-            yield name, start + at * width, start + (at + 1) * width, match[4] or "0"
+        if (format := Format.of(typed)) is None or format.width is None:
+            break
+        for name in names:
+            yield name, start, start + format.width, format
+            start += format.width
         if not (rest := rest[match.end() :]):
             return
     raise unsupported(f"DATA LIST FIXED /{rest[:40]}")
 
 
-def _declared(items: Items) -> list[Column]:
+def _declared(items: Items) -> list[tuple[str, Format]]:
     """A format covers the names before it, back to the last format or *."""
-    columns: list[Column] = []
+    declared: list[tuple[str, Format]] = []
     for words, form in runs(items or [Name("*")]):
-        code = spelled(*form) if isinstance(form, tuple) else "F" if form is None else ""
-        if not _PLAIN_FORMAT.fullmatch(code):
+        format = Format.of(spelled(*form) if isinstance(form, tuple) else "F" if form is None else "")
+        if format is None:
             raise unsupported(f"DATA LIST {spelled(form or ())}")
         stars = [index for index, word in enumerate(words) if word == Name("*")]
         plain, own = (words[: stars[-1]], words[stars[-1] + 1 :]) if stars else ((), words)
-        columns += [Column(name, "number") for name in new_names(plain)] if plain else []
-        columns += [Column(name, "text" if code[0] in "Aa" else "number") for name in new_names(own)]
-    return columns
+        declared += [(name, Format()) for name in new_names(plain)] if plain else []
+        declared += [(name, format) for name in new_names(own)]
+    return declared
 
 
 def _splitter(items: Items) -> re.Pattern[str] | None:
@@ -123,19 +127,15 @@ def _cells(lines: list[Line], splitter: re.Pattern[str] | None, width: int, *, b
     return cells
 
 
-def _column(column: Column, cells: list[Line]) -> NDArray:
-    if column.kind == "text":
-        return np.array([text for _, text in cells], dtype=object)
-    values = np.full(len(cells), np.nan)
-    for index, (number, text) in enumerate(cells):
-        if NUMBER.fullmatch(plain := as_ascii(text)):
-            values[index] = float(plain)
-        elif plain not in ("", "."):
-            raise DataError(
-                "not_a_number",
-                N_("'{text}' on line {data_line} is not a number, which '{name}' needs."),
-                text=text[:40],
-                data_line=number,
-                name=column.name,
-            )
-    return values
+def _column(name: str, format: Format, cells: list[Line], *, fixed: bool) -> tuple[Column, NDArray]:
+    def refusal(index: int) -> DataError:
+        number, text = cells[index]
+        template = N_(
+            "'{text}' on line {data_line} is not a number in the format {format}, which '{name}' has."
+        )
+        return DataError(
+            "not_a_number", template, text=text[:40], data_line=number, name=name, format=format.name
+        )
+
+    values = format.read([text for _, text in cells], refusal, fixed=fixed)
+    return Column(name, "text" if format.is_text else "number"), values

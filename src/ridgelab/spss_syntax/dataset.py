@@ -1,4 +1,4 @@
-"""SPSS's active dataset. A column of the file is read when a command first uses it."""
+"""SPSS's active dataset: its variables, and which cases a procedure sees."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,63 +9,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Block, Column, Source, Wanted
-from ridgelab.errors import DataError, FormulaError, LimitError
+from ridgelab.data.cells import spell
+from ridgelab.data.statfiles import StatisticalSource
+from ridgelab.errors import DataError, FormulaError, LimitError, Option
 from ridgelab.findings import Finding
+from ridgelab.findings.statistical_files import UserMissing
 from ridgelab.formula.spelling import folded
 from ridgelab.formula.tree import Name
 from ridgelab.i18n import N_
 from ridgelab.numerics.dd import Mask
+from ridgelab.spss_syntax.datafile import DataFile, check_cells
+from ridgelab.spss_syntax.formats import Format
 from ridgelab.spss_syntax.grammar import unexpected
 from ridgelab.spss_syntax.keywords import Items, required, spelled
 from ridgelab.spss_syntax.values import ValueSet, is_text
 
-MAX_CELLS = 200_000_000
-"""Cases times the variables that the script uses or makes."""
 MAX_NEW_NAMES = 10_000
 
 Positions = NDArray[np.intp]
 
-# SPSS holds a date as seconds from 14 October 1582.
-_DAYS_BEFORE_1970, _SECONDS_A_DAY = 141_428, 86_400
 _RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
-
-
-class DataFile:
-    """A source, and the columns of it that have been read."""
-
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.held: dict[str, NDArray] = {}
-        self._kinds = {column.name: column.kind for column in source.columns}
-
-    @cached_property
-    def rows(self) -> int:
-        if self.held:
-            return len(next(iter(self.held.values())))
-        return sum(block.size for block in self.source.blocks({self.source.columns[0].name: "text"}))
-
-    def load(self, names: Iterable[str]) -> None:
-        """Read the columns that are not yet held, in one pass."""
-        if not (wanted := {name: self._kinds[name] for name in names if name not in self.held}):
-            return
-        blocks = []
-        for block in self.source.blocks(wanted):
-            check_cells(block.start + block.size, len(self.held) + len(wanted))
-            blocks.append(block.values)
-        for name, kind in wanted.items():
-            values = np.concatenate([np.empty(0), *(block[name] for block in blocks)])
-            if kind == "text":
-                values = np.array([(text or "").rstrip() for text in values], dtype=object)
-            self.held[name] = (values + _DAYS_BEFORE_1970) * _SECONDS_A_DAY if kind == "date" else values
-
-
-def check_cells(cases: int, variables: int) -> None:
-    if cases * variables > MAX_CELLS:
-        raise LimitError(
-            "too_many_cells",
-            N_("A script holds its variables in memory, up to {limit} values. Use ridgelab's own commands."),
-            limit=MAX_CELLS,
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,13 +51,23 @@ class Dataset:
     """Each case's row of the file, once cases have been selected or sorted."""
     filter: str | None = None
     weight: str | None = None
-    weight_unknown: bool = False
-    """The file was saved with WEIGHT on, and the script has not yet said what to weight by."""
+    split: tuple[str, ...] = ()
 
     @staticmethod
-    def of(source: Source) -> "Dataset":
-        numeric = (replace(c, kind="number") if c.kind == "date" else c for c in source.columns)
-        return Dataset(DataFile(source), {column.name: Variable(column, column.name) for column in numeric})
+    def of(source: Source, formats: Mapping[str, Format] | None = None) -> "Dataset":
+        """A date is a number. User-missing codes are kept, since RECODE and MISSING VALUES can use them."""
+        declared = {}
+        if isinstance(source, StatisticalSource):
+            declared, source = source.missing_ranges, source.as_stored()
+        file, variables = DataFile(source, formats), {}
+        for column in source.columns:
+            name, ranges = column.name, declared.get(column.name, ())
+            if file.kinds[name] == "text":
+                missing = ValueSet(texts=tuple(text for text, _ in ranges))
+                variables[name] = Variable(replace(column, kind="text"), name, missing)
+            else:
+                variables[name] = Variable(replace(column, kind="number"), name, ValueSet(ranges))
+        return Dataset(file, variables, weight=source.frequencies)
 
     @property
     def size(self) -> int:
@@ -111,12 +84,16 @@ class Dataset:
         if name := self.lookup(typed):
             return name
         template = N_("There is no variable '{name}'. The variables are: {variables}.")
+        remedies = {}
         if not typed.isascii():
+            remedies = {"script": Option("script_encoding"), "data": Option("encoding")}
             template = N_(
                 "There is no variable '{name}'. The variables are: {variables}. If any name looks wrong, "
-                "give the script's encoding with --script-encoding, or the data's with --encoding."
+                "give the script's encoding with {script}, or the data's with {data}."
             )
-        raise FormulaError("unknown_variable", template, name=typed, variables=list(self.variables))
+        raise FormulaError(
+            "unknown_variable", template, name=typed, variables=list(self.variables), **remedies
+        )
 
     def listed(self, items: Items) -> list[str]:
         """The variables of a list such as `y x1 TO x5` or ALL, each once."""
@@ -170,10 +147,11 @@ class Dataset:
         return replace(self, variables={**self.variables, name: variable})
 
     def keeping(self, names: Iterable[str]) -> "Dataset":
-        """These variables alone, in this order. Losing the filter or the weight turns it off."""
+        """These variables alone, in this order. Losing the filter, the weight or a split turns it off."""
         variables = {name: self.variables[name] for name in names}
         filter_, weight = (name if name in variables else None for name in (self.filter, self.weight))
-        return replace(self, variables=variables, filter=filter_, weight=weight)
+        split = tuple(name for name in self.split if name in variables)
+        return replace(self, variables=variables, filter=filter_, weight=weight, split=split)
 
     def assigned(self, typed: str, values: NDArray) -> "Dataset":
         """With new values for a variable, which is made if need be."""
@@ -198,11 +176,6 @@ class Dataset:
 
     def cases(self, names: Sequence[str], weights: str | None = None) -> "Cases":
         """What a procedure sees of these variables. A negative weight counts as 0, as in SPSS."""
-        if self.weight_unknown:
-            raise DataError(
-                "file_is_weighted",
-                N_("The file was saved with weights on. Add WEIGHT BY and that variable, or WEIGHT OFF."),
-            )
         factors = [name for name in (weights, self.weight) if name is not None]
         self.load(used := list(dict.fromkeys([*names, *factors])))
         if not (active := self.active).any() and self.file.rows:
@@ -210,7 +183,19 @@ class Dataset:
         values = {name: self.valid(name)[active] for name in used}
         values |= {name: np.maximum(values[name], 0.0) for name in factors}
         rows = (np.arange(self.size) if self.order is None else self.order)[active]
-        return Cases(self.file.source, [self.variables[name].column for name in used], values, rows)
+        # A procedure takes codes as numbers, whatever their labels.
+        columns = [replace(self.variables[name].column, value_labels=(), categorical=False) for name in used]
+        counted = [found for name in used if (found := self._user_missing(name, active))]
+        return Cases(self.file.source, columns, values, rows, counted)
+
+    def _user_missing(self, name: str, active: Mask) -> UserMissing | None:
+        stored = self.stored(name)[active]
+        codes, counts = np.unique(stored[self.variables[name].missing.contains(stored)], return_counts=True)
+        if not len(codes):
+            return None
+        return UserMissing(
+            column=name, codes=list(map(spell, codes)), labels=[""] * len(codes), counts=counts.tolist()
+        )
 
 
 def is_true(values: NDArray) -> Mask:
@@ -222,20 +207,33 @@ class Cases(Source):
     """The selected cases as a source, which still knows the lines of the file that they came from."""
 
     def __init__(
-        self, file: Source, columns: Sequence[Column], values: Mapping[str, NDArray], rows: Positions
+        self,
+        file: Source,
+        columns: Sequence[Column],
+        values: Mapping[str, NDArray],
+        rows: Positions,
+        user_missing: Sequence[UserMissing],
     ) -> None:
         self.origin, self.columns, self.values = file.origin, tuple(columns), values
-        self._file, self._rows = file, rows
+        self._file, self._rows, self._user_missing = file, rows, user_missing
+
+    def holding(self, values: Mapping[str, NDArray]) -> "Cases":
+        """Other values, under the labels of these variables."""
+        known = {column.name: column for column in self.columns}
+        columns = [known.get(name) or Column(name, "number") for name in values]
+        return Cases(self._file, columns, values, self._rows, self._user_missing)
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
-        yield Block(0, len(self._rows), {name: self.values[name] for name in wanted})
+        yield Block(0, len(self.values[self.columns[0].name]), {name: self.values[name] for name in wanted})
 
     def line_of(self, row: int) -> int | None:
         return self._file.line_of(int(self._rows[row - 1]) + 1)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return self._file.findings
+        """A script can change what is missing, so the file's own count does not hold."""
+        read = (found for found in self._file.findings if not isinstance(found, UserMissing))
+        return (*read, *self._user_missing)
 
 
 def _spans(items: Items) -> Iterator[tuple[str, str | None]]:

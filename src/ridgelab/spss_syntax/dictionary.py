@@ -57,6 +57,15 @@ def _labelled(session: Session, words: Items) -> list[str]:
     return session.dataset.listed(words)
 
 
+def value_labels(session: Session, text: str) -> None:
+    """The new labels are not taken, so the old ones may no longer name a group of SPLIT FILE."""
+    session.skip("VALUE LABELS")
+    if session.active is not None or session.data is not None:
+        variables = session.dataset.variables.items()
+        bare = {name: replace(each, column=replace(each.column, value_labels=())) for name, each in variables}
+        session.dataset = replace(session.dataset, variables=bare)
+
+
 def numeric(session: Session, text: str) -> None:
     for part in parse_parts(text):
         for name in new_names([item for item in part if not isinstance(item, tuple)]):
@@ -93,6 +102,7 @@ def rename(session: Session, renamed: Mapping[str, str]) -> None:
         variables={name: replace(each, column=replace(each.column, name=name)) for name, each in pairs},
         filter=dataset.filter and renamed.get(dataset.filter, dataset.filter),
         weight=dataset.weight and renamed.get(dataset.weight, dataset.weight),
+        split=tuple(renamed.get(name, name) for name in dataset.split),
     )
 
 

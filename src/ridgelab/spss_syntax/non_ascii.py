@@ -2,7 +2,7 @@
 
 import re
 
-from ridgelab.errors import OptionError
+from ridgelab.errors import Option, OptionError
 from ridgelab.formula.spelling import NAME, as_ascii, is_plain
 from ridgelab.i18n import N_
 from ridgelab.spss_syntax.script import Command
@@ -26,9 +26,11 @@ def check_comment(session: Session, comment: Command) -> None:
     if session.guessed and not comment.typed.isascii():
         template = N_(
             "Read as {encoding}, this comment has no period at its end, so it hides the next command. "
-            "Add the period, or name the encoding with --script-encoding."
+            "Add the period, or name the encoding with {option}."
         )
-        raise OptionError("encoding_in_doubt", template, encoding=session.guessed)
+        raise OptionError(
+            "encoding_in_doubt", template, encoding=session.guessed, option=Option("script_encoding")
+        )
 
 
 def check_texts(session: Session, text: str) -> None:
@@ -42,6 +44,12 @@ def check_texts(session: Session, text: str) -> None:
     if all(set(quoted).isdisjoint(values) for values in texts):
         template = N_(
             "No case has the value '{text}', so the script may have been misread as {encoding}. "
-            "Check the value, or name the encoding with --script-encoding."
+            "Check the value, or name the encoding with {option}."
         )
-        raise OptionError("encoding_in_doubt", template, text=quoted[0], encoding=session.guessed)
+        raise OptionError(
+            "encoding_in_doubt",
+            template,
+            text=quoted[0],
+            encoding=session.guessed,
+            option=Option("script_encoding"),
+        )

@@ -7,12 +7,14 @@ from pathlib import Path, PureWindowsPath
 from typing import cast
 
 from ridgelab.data import ReadOptions, Source, open_source
-from ridgelab.errors import DataError, FormulaError, RidgelabError
+from ridgelab.errors import DataError, FormulaError, Option, RidgelabError
 from ridgelab.formula.spelling import folded
 from ridgelab.formula.tree import Name, Text
 from ridgelab.i18n import N_
+from ridgelab.spss_syntax.dataset import Dataset
 from ridgelab.spss_syntax.dictionary import rename
-from ridgelab.spss_syntax.grammar import parse_parts
+from ridgelab.spss_syntax.formats import Format
+from ridgelab.spss_syntax.grammar import parse_parts, unexpected
 from ridgelab.spss_syntax.keywords import (
     each_once,
     items_of,
@@ -47,7 +49,7 @@ def get_file(session: Session, text: str) -> None:
     parts = list(subcommands(text, ("FILE", "KEEP", "DROP", "MAP"), first="FILE"))
     if not parts or parts[0][0] != "FILE":
         raise required("FILE")
-    _open(session, one_text(parts[0][1]), {})
+    session.dataset = session.opened(_source(session, one_text(parts[0][1]), {}))
     for keyword, items in parts[1:]:
         if keyword != "MAP":
             dataset, named = session.dataset, session.dataset.listed(items)
@@ -57,7 +59,10 @@ def get_file(session: Session, text: str) -> None:
 
 def get_data(session: Session, text: str) -> None:
     """A whole sheet, or a whole delimited file, with names above the data or listed in /VARIABLES."""
-    declared = [word for match in _VARIABLES.findall(text) for word in match.split()][::2]
+    words = [word for match in _VARIABLES.findall(text) for word in match.split()]
+    declared, formats = words[::2], list(map(_format, words[1::2]))
+    if len(formats) < len(declared):
+        raise unexpected(declared[-1])
     rest = _VARIABLES.sub(lambda match: match[0] if match[1] is None else "", text)
     given = each_once(rest, _SHEET + _GUESSING + _TEXT)
     for keyword, allowed in _ONLY.items():
@@ -66,32 +71,43 @@ def get_data(session: Session, text: str) -> None:
     if sheet := given.get("SHEET"):
         by_index = keyword_of(sheet[0], ["INDEX"])
         read["sheet"] = int(one_number(sheet[1:], "INDEX")) if by_index else one_text(sheet[1:])
+    if hidden := options(given.get("HIDDEN", ()), ("IGNORE", "YES", "NO"), "HIDDEN"):
+        read["hidden"] = "drop" if "YES" in hidden else "keep"
     if declared:
         first = int(one_number(given["FIRSTCASE"], "FIRSTCASE")) if "FIRSTCASE" in given else 1
         if session.data is None:
             read["header_row"] = max(first - 1, 0)
         elif first > 2:
             raise unsupported(f"/FIRSTCASE={first}")
-    _open(session, one_text(given.get("FILE", ())), read)
-    if declared:
-        _name_columns(session, declared)
+    source = _source(session, one_text(given.get("FILE", ())), read)
+    if not declared:
+        session.dataset = session.opened(source)
+        return
+    columns = _columns_declared(Dataset.of(source), declared, stand_in=session.data is not None)
+    session.dataset = session.opened(source, dict(zip(columns, formats, strict=True))).keeping(columns)
+    rename(session, {at: new for at, new in zip(columns, declared, strict=True) if folded(at) != folded(new)})
 
 
-def _name_columns(session: Session, declared: list[str]) -> None:
+def _format(typed: str) -> Format:
+    if (format := Format() if typed.upper() == "AUTO" else Format.of(typed)) is None:
+        raise unsupported(f"/VARIABLES … {typed[:40]}")
+    return format
+
+
+def _columns_declared(dataset: Dataset, declared: list[str], *, stand_in: bool) -> list[str]:
     """SPSS names the columns by position. Data that stand in, and have all the names, keep their own."""
-    dataset = session.dataset
     own, found = list(dataset.variables), [dataset.lookup(name) for name in declared]
-    if session.data is not None and all(found):
-        session.dataset = dataset.keeping(map(dataset.find, declared))
-    elif len(own) == len(declared) and all(name in (None, at) for name, at in zip(found, own, strict=True)):
-        rename(session, {at: new for at, new, name in zip(own, declared, found, strict=True) if not name})
-    else:
-        template = N_("/VARIABLES lists {declared}, but the columns of the data are {columns}.")
-        raise DataError("columns_differ", template, declared=declared, columns=own)
+    if stand_in and all(found):
+        return list(map(dataset.find, declared))
+    if len(own) == len(declared) and all(name in (None, at) for name, at in zip(found, own, strict=True)):
+        return own
+    template = N_("/VARIABLES lists {declared}, but the columns of the data are {columns}.")
+    raise DataError("columns_differ", template, declared=declared, columns=own)
 
 
-def _open(session: Session, typed: str, read: ReadOptions) -> None:
-    if session.saves_skipped:
+def _source(session: Session, typed: str, read: ReadOptions) -> Source:
+    """The file that the script names, or what stands in for it. The active dataset is put away."""
+    if _file_name(typed) in map(_file_name, session.unwritten):
         template = N_(
             "This may read what SAVE would have written, but a script writes no files. Split it here."
         )
@@ -101,7 +117,7 @@ def _open(session: Session, typed: str, read: ReadOptions) -> None:
     else:
         source = _stand_in(session, typed, read)
     session.activate(None)
-    session.dataset = session.opened(source)
+    return source
 
 
 def _read(session: Session, path: Path, read: ReadOptions) -> Source:
@@ -122,14 +138,20 @@ def _stand_in(session: Session, typed: str, read: ReadOptions) -> Source:
             if error.code != "unknown_sheet" or asked != first:
                 raise
     if asked != first:
-        template = N_("The script reads a second table, from '{file}', but --data can stand in for only one.")
-        raise DataError("second_file", template, file=typed)
+        template = N_(
+            "The script reads a second table, from '{file}', but {option} can stand in for only one."
+        )
+        raise DataError("second_file", template, file=typed, option=Option("data"))
     return session.given()
 
 
 def _windows_path(typed: str) -> PureWindowsPath:
     """Japanese books print the backslash as a yen sign."""
     return PureWindowsPath(re.sub("[¥￥＼]", "/", typed))
+
+
+def _file_name(typed: str) -> str:
+    return folded(_windows_path(typed).name).removesuffix(".sav")
 
 
 def change_folder(session: Session, text: str) -> None:
@@ -156,7 +178,8 @@ def _located(typed: str, folder: Path) -> Path:
                 return place
     raise DataError(
         "script_file_missing",
-        N_("The file '{file}' was not found, there or beside the script. Give the data with --data."),
+        N_("The file '{file}' was not found, there or beside the script. Give the data with {option}."),
+        option=Option("data"),
         file=typed,
     )
 
@@ -174,12 +197,24 @@ def dataset_name(session: Session, text: str) -> None:
     session.others.pop(session.name, None)
 
 
+def dataset_copy(session: Session, text: str) -> None:
+    session.others[_dataset_name(text)] = session.dataset
+
+
+def dataset_declare(session: Session, text: str) -> None:
+    session.declared.add(name := _dataset_name(text))
+    session.others.pop(name, None)
+    session.skip("DATASET DECLARE")
+
+
 def dataset_activate(session: Session, text: str) -> None:
     """The first name that a script activates is that of the data that were open in SPSS, which are ours."""
     name = _dataset_name(text)
     if name in session.others:
         session.activate(session.others.pop(name), name)
-    elif session.name == name or (session.name is None and not session.others):
+    elif session.name == name or (
+        session.name is None and not session.others and name not in session.declared
+    ):
         session.name = name
     else:
         template = N_("The script has not opened the dataset '{name}'. Add GET FILE and DATASET NAME for it.")

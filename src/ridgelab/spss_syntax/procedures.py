@@ -49,7 +49,9 @@ def model_of(
 ) -> Model:
     """The first of `names` on the others, with listwise deletion and the case weights."""
     formula = formula_of(names[0], names[1:], intercept=intercept)
-    return Model(dataset.cases(names, weights), formula, weights=weights, frequencies=dataset.weight)
+    return Model(
+        dataset.cases(names, weights), formula, weights=weights, frequencies=dataset.weight, time="none"
+    )
 
 
 def correlations(session: Session, text: str) -> list[Outcome]:

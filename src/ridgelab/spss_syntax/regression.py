@@ -1,14 +1,24 @@
 """REGRESSION."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 import ridgelab as rl
-from ridgelab.errors import OptionError
+from ridgelab.data import Column
+from ridgelab.diagnostics.correlations import Correlations
+from ridgelab.diagnostics.pairwise import PairwiseCorrelations
+from ridgelab.diagnostics.residuals import Residuals
+from ridgelab.errors import FitError, OptionError
 from ridgelab.i18n import N_
-from ridgelab.selection.stepwise import Block, select_in_blocks
+from ridgelab.model import Model
+from ridgelab.numerics.dd import Array
+from ridgelab.selection.stepwise import Block, Stepwise, select_in_blocks
 from ridgelab.selection.thresholds import Thresholds
-from ridgelab.spss_syntax.dataset import Dataset
+from ridgelab.spss_syntax.dataset import Dataset, Variable, is_true
+from ridgelab.spss_syntax.expressions import Calculation
+from ridgelab.spss_syntax.grammar import parse_expression
 from ridgelab.spss_syntax.keywords import (
     Items,
     keyword_of,
@@ -19,9 +29,10 @@ from ridgelab.spss_syntax.keywords import (
     subcommands,
     unsupported,
 )
-from ridgelab.spss_syntax.procedures import model_of
+from ridgelab.spss_syntax.pairwise_model import PairwiseModel
+from ridgelab.spss_syntax.procedures import formula_of, model_of
 from ridgelab.spss_syntax.results import Outcome
-from ridgelab.spss_syntax.saving import ROOTS, save_variables
+from ridgelab.spss_syntax.saving import ROOTS, measures_of_cases, predictions, save_variables
 from ridgelab.spss_syntax.session import Session
 
 _METHODS = {
@@ -71,12 +82,18 @@ _DISPLAYS = {
     "SCATTERPLOT": r"\(\* \w*RES\w* \* \w*PRE\w*\)",
 }
 """What the report has of each of these subcommands."""
+_SELECT = re.compile(
+    r"""'[^']*'|"[^"]*"|(?:^|/)\s*SEL(?:E|EC|ECT)?\b\s*=?((?:'[^']*'|[^/])*)""", re.IGNORECASE
+)
+_CHOSEN = "$SELECT"
 
 
 @dataclass
 class _Request:
     given: dict[str, Items] = field(default_factory=dict)
     methods: list[tuple[str, Items]] = field(default_factory=list)
+    select: str | None = None
+    """The test of /SELECT, as typed."""
 
     def options(self, keyword: str, known: tuple[str, ...]) -> dict[str, Items]:
         return options(self.given.get(keyword, ()), known, keyword)
@@ -84,7 +101,6 @@ class _Request:
 
 def regression(session: Session, text: str) -> list[Outcome]:
     request, dataset = _request(session, text), session.dataset
-    request.options("MISSING", ("LISTWISE",))
     _list_skipped(session, request)
     responses = dataset.numeric(request.given["DEPENDENT"])
     variables, blocks = _blocks(dataset, request, responses)
@@ -108,6 +124,11 @@ def _list_skipped(session: Session, request: _Request) -> None:
 
 def _request(session: Session, text: str) -> _Request:
     request, late_criteria = _Request(), False
+    if tests := [match[1] for match in _SELECT.finditer(text) if match[1] is not None]:
+        if tests[1:]:
+            raise unsupported("/SELECT … /SELECT")
+        request.select = None if tests[0].strip("() \n").upper() == "ALL" else tests[0]
+        text = _SELECT.sub(lambda match: match[0] if match[1] is None else "", text)
     for keyword, items in subcommands(text, (*_ONCE, *_REPEATABLE, "METHOD", *_METHODS, *_SKIPPED)):
         if keyword == "METHOD":
             if not items or not (method := keyword_of(items[0], _METHODS)):
@@ -170,24 +191,70 @@ def _thresholds(request: _Request) -> Thresholds:
     return Thresholds.of("f" if by_f else "p", **limits)
 
 
-def _outcome(session: Session, request: _Request, names: list[str], blocks: list[Block]) -> Outcome:
-    dataset, given = session.dataset, request.given
+def _selected(dataset: Dataset, test: str | None) -> Dataset:
+    """With the filter narrowed to the cases of /SELECT."""
+    if test is None:
+        return dataset
+    chosen = dataset.active & is_true(Calculation(dataset).numbers(parse_expression(test)))
+    if not chosen.any():
+        raise FitError("no_cases_selected", N_("/SELECT has left no cases. Check its test."))
+    variable = Variable(Column(_CHOSEN, "number"), chosen.astype(float))
+    return replace(dataset.changed(_CHOSEN, variable), filter=_CHOSEN)
+
+
+def _model(dataset: Dataset, request: _Request, names: list[str]) -> Model:
+    """Pairwise deletion is listwise where every case has all of the variables or none."""
+    given = request.given
     weights = dataset.one_numeric(given["REGWGT"]) if "REGWGT" in given else None
-    model = model_of(dataset, names, weights=weights, intercept="ORIGIN" not in given)
+    if "PAIRWISE" in request.options("MISSING", ("LISTWISE", "PAIRWISE")):
+        cases = dataset.cases(names)
+        lacking = np.isnan([cases.values[name] for name in names])
+        if (lacking != lacking[0]).any():
+            if clash := next((word for word in ("REGWGT", "ORIGIN") if word in given), None):
+                raise unsupported(f"/MISSING PAIRWISE /{clash}")
+            return PairwiseModel.of(cases, formula_of(names[0], names[1:]), dataset.weight)
+    return model_of(dataset, names, weights=weights, intercept="ORIGIN" not in given)
+
+
+def _outcome(session: Session, request: _Request, names: list[str], blocks: list[Block]) -> Outcome:
+    dataset = _selected(session.dataset, request.select)
+    model = _model(dataset, request, names)
     statistics = request.options("STATISTICS", _SHOWN + _NOT_SHOWN)
     percent = one_number(statistics["CI"], "CI") if statistics.get("CI") else 95
     named = {term for block in blocks for term in block.terms}
     candidates = model.keep([index for index, name in enumerate(model.names) if name in named])
     fit = select_in_blocks(candidates, blocks, _thresholds(request), level=percent / 100)
-    to_save = request.options("SAVE", tuple(ROOTS))
-    shows_residuals = bool(given.keys() & {"RESIDUALS", "CASEWISE", "SCATTERPLOT"})
-    residuals = rl.residuals(fit, all_rows=bool(to_save)) if shows_residuals or to_save else None
     diagnoses = statistics.keys() & {"COLLIN", "ALL"} and fit.model.names
+    residuals, saved = _casewise(session, request, fit)
     return Outcome(
         fit,
-        correlations=rl.correlations(model, one_tailed=True) if "DESCRIPTIVES" in given else None,
+        correlations=_correlations(model) if "DESCRIPTIVES" in request.given else None,
         collinearity=rl.collinearity(fit.model) if diagnoses else None,
-        residuals=residuals if shows_residuals else None,
+        residuals=residuals,
         shows_partials=bool(statistics.keys() & {"ZPP", "ALL"}),
-        saved=save_variables(session, to_save, residuals) if residuals else {},
+        saved=saved,
+        cases=None if request.select is None else int(dataset.active.sum()),
     )
+
+
+def _correlations(model: Model) -> Correlations | PairwiseCorrelations:
+    return model.correlations if isinstance(model, PairwiseModel) else rl.correlations(model, one_tailed=True)
+
+
+def _casewise(
+    session: Session, request: _Request, fit: Stepwise
+) -> tuple[Residuals | None, dict[str, Array]]:
+    """The residuals to show, and the variables of /SAVE.
+
+    SPSS also gives leverage and the like to cases that were not fitted whole, by other formulas. So after
+    /SELECT or pairwise deletion, only what follows from the predictions is saved.
+    """
+    to_save, has_rows = request.options("SAVE", tuple(ROOTS)), fit.model.has_rows
+    shown = [word for word in ("RESIDUALS", "CASEWISE", "SCATTERPLOT") if word in request.given]
+    for word in () if has_rows else shown:
+        session.skip(f"REGRESSION /{word}")
+    residuals = rl.residuals(fit, all_rows=bool(to_save)) if has_rows and (shown or to_save) else None
+    available = predictions(session.dataset, fit) if to_save else {}
+    if to_save and residuals and request.select is None:
+        available |= measures_of_cases(session.dataset, residuals)
+    return residuals if shown else None, save_variables(session, to_save, available)

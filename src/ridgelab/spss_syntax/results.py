@@ -7,7 +7,9 @@ from typing import Any
 
 from ridgelab.diagnostics.collinearity import Collinearity
 from ridgelab.diagnostics.correlations import Correlations
+from ridgelab.diagnostics.pairwise import PairwiseCorrelations
 from ridgelab.diagnostics.residuals import Residuals
+from ridgelab.errors import RidgelabError
 from ridgelab.findings import Finding
 from ridgelab.numerics.dd import Array
 from ridgelab.result import Result
@@ -18,12 +20,14 @@ class Outcome:
     """One analysis, with what the subcommands of REGRESSION add to it."""
 
     result: Result
-    correlations: Correlations | None = None
+    correlations: Correlations | PairwiseCorrelations | None = None
     collinearity: Collinearity | None = None
     residuals: Residuals | None = None
     shows_partials: bool = False
     saved: Mapping[str, Array] = field(default_factory=dict)
     """The new variables of /SAVE, with a value for each case of the dataset."""
+    cases: int | None = None
+    """How many cases /SELECT chose, if the command has it."""
 
     def to_dict(self) -> dict[str, Any]:
         added = {name: getattr(self, name) for name in ("correlations", "collinearity", "residuals", "saved")}
@@ -32,7 +36,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Procedure:
-    """One statistical command."""
+    """One statistical command, on one group if the file is split."""
 
     command: str
     line: int
@@ -40,13 +44,20 @@ class Procedure:
     outcomes: tuple[Outcome, ...]
     """More than one where the command names several dependent variables or lists."""
     cases: int
-    """How many cases it was given, after SELECT IF and FILTER."""
+    """How many cases it was given, after SELECT IF, FILTER, SPLIT FILE and /SELECT."""
     rows: int
     """How many the file has."""
+    group: Mapping[str, str] = field(default_factory=dict)
+    """The value of each variable of SPLIT FILE."""
+    refusal: RidgelabError | None = None
+    """Why this group has no outcomes."""
 
     def to_dict(self) -> dict[str, Any]:
+        own: dict[str, Any] = {"command": self.command, "line": self.line, "cases": self.cases}
+        own |= {"group": self.group} if self.group else {}
+        if self.refusal:
+            return {**own, "error": self.refusal.code}
         first, *further = self.outcomes
-        own = {"command": self.command, "line": self.line, "cases": self.cases}
         return {**own, **first.to_dict(), "further": further}
 
 
@@ -65,8 +76,8 @@ class ScriptResult(Result):
 
     @property
     def results(self) -> tuple[Result, ...]:
-        """The main result of each statistical command, in order."""
-        return tuple(procedure.outcomes[0].result for procedure in self.procedures)
+        """The main result of each statistical command, and of each group of a split file, in order."""
+        return tuple(procedure.outcomes[0].result for procedure in self.procedures if procedure.outcomes)
 
     @property
     def findings(self) -> tuple[Finding, ...]:

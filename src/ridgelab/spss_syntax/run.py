@@ -1,22 +1,26 @@
 """Run a script from its first command to its last."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
 from ridgelab import progress
 from ridgelab.data import ReadOptions
-from ridgelab.errors import FormulaError, OptionError, RidgelabError
-from ridgelab.findings import Finding
+from ridgelab.errors import FitError, FormulaError, OptionError, RidgelabError
+from ridgelab.findings import distinct
+from ridgelab.findings.spss import CommandInComment, DataUnused, GroupNotAnalysed, NoProcedures
 from ridgelab.i18n import N_
 from ridgelab.spss_syntax.commands import COMMANDS, check_place, checked, unended
 from ridgelab.spss_syntax.non_ascii import check_comment, check_texts, with_wide_names
-from ridgelab.spss_syntax.results import Procedure, ScriptResult
+from ridgelab.spss_syntax.results import Outcome, Procedure, ScriptResult
 from ridgelab.spss_syntax.run_on import swallowed
 from ridgelab.spss_syntax.script import Command, at_line, read_script, split
 from ridgelab.spss_syntax.session import Session
+from ridgelab.spss_syntax.skipped import files_written
+from ridgelab.spss_syntax.splitting import each_group
 
 
 def spss(
@@ -36,16 +40,14 @@ def spss(
         template = N_("The script must be a path or SPSS syntax, not {found}. The data come second.")
         raise OptionError("not_a_script", template, found=type(script).__name__)
     path = None if isinstance(script, str) and "\n" in script else Path(script)
-    text, encoding = (
-        read_script(path, script_encoding, options.get("encoding")) if path else (str(script), None)
-    )
+    text, encoding = read_script(path, script_encoding) if path else (str(script), None)
     guessed = None if script_encoding or not encoding or encoding.startswith("utf") else encoding
     folder, files = (path.parent, [path.absolute()]) if path else (Path(), [])
     # An empty row is a case, which counts for $CASENUM, LAG and CURVEFIT's time.
     session = Session(folder, data, options | {"empty_rows": "keep"}, guessed, files=files)
     procedures = _run_all(session, split(text))
     if session.data_unused:
-        session.findings.append(Finding("data_unused"))
+        session.findings.append(DataUnused())
     given = {"data": os.fspath(data) if isinstance(data, str | os.PathLike) else None, **options}
     return ScriptResult(
         script=os.fspath(script) if path else None,
@@ -53,7 +55,7 @@ def spss(
         options={**given, "script_encoding": script_encoding},
         files=tuple(session.files),
         procedures=procedures,
-        notes=tuple(session.findings),
+        notes=distinct(session.findings),
     )
 
 
@@ -73,7 +75,7 @@ def _run_all(session: Session, commands: list[Command]) -> tuple[Procedure, ...]
             if line := swallowed(command):
                 with _at(command):
                     check_comment(session, command)
-                session.findings.append(Finding("command_in_comment", line=line, comment=command.line))
+                session.findings.append(CommandInComment(line=line, comment=command.line))
         elif command.text:
             with _at(command):
                 plan.append((command, *_planned(command)))
@@ -85,7 +87,7 @@ def _run_all(session: Session, commands: list[Command]) -> tuple[Procedure, ...]
     if session.branches or session.program:
         raise at_line(session.command.line, unended("DO IF" if session.branches else "MODEL PROGRAM"))
     if not procedures:
-        session.findings.append(Finding("no_procedures"))
+        session.findings.append(NoProcedures())
     return tuple(procedures)
 
 
@@ -101,16 +103,38 @@ def _planned(command: Command) -> tuple[str, str]:
 
 
 def _run(session: Session, name: str, rest: str) -> list[Procedure]:
-    meaning, command, procedures = COMMANDS[name], session.command, []
+    meaning, procedures = COMMANDS[name], []
     check_place(name, session)
     rest = with_wide_names(session, rest)
     if meaning.matches_text:
         check_texts(session, rest)
     if meaning.run is None:
         session.skip(name)
-    elif outcomes := meaning.run(session, rest):
-        cases, rows = int(session.dataset.active.sum()), session.dataset.file.rows
-        procedures.append(Procedure(name, command.line, command.typed.strip(), tuple(outcomes), cases, rows))
+        session.unwritten += files_written(rest)
+    elif meaning.by_group:
+        procedures = _on_each_group(session, name, partial(meaning.run, session, rest))
+    else:
+        meaning.run(session, rest)
     if meaning.passes:
         session.pass_over_data()
+    return procedures
+
+
+def _on_each_group(session: Session, name: str, run: Callable[[], list[Outcome] | None]) -> list[Procedure]:
+    """As in SPSS, a group that is too small does not stop the others."""
+    command, procedures = session.command, []
+    for group in each_group(session):
+        try:
+            outcomes, refusal = tuple(run() or ()), None
+        except FitError as error:
+            outcomes, refusal = (), error
+            session.findings.append(GroupNotAnalysed(line=command.line, group=group))
+        if outcomes or refusal:
+            cases = (outcomes and outcomes[0].cases) or int(session.dataset.active.sum())
+            typed, rows = command.typed.strip(), session.dataset.file.rows
+            procedures.append(Procedure(name, command.line, typed, outcomes, cases, rows, group, refusal))
+    if (refusals := [each.refusal for each in procedures if each.refusal]) and len(refusals) == len(
+        procedures
+    ):
+        raise refusals[0]
     return procedures

@@ -6,7 +6,10 @@ from itertools import count
 import numpy as np
 
 from ridgelab.diagnostics.residuals import Residuals
+from ridgelab.formula import INTERCEPT
+from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
+from ridgelab.selection.stepwise import Stepwise
 from ridgelab.spss_syntax.dataset import Dataset, new_names
 from ridgelab.spss_syntax.dictionary import named_twice
 from ridgelab.spss_syntax.keywords import Items
@@ -20,9 +23,11 @@ ROOTS = {
 """Each keyword, and what the name of its variable starts with."""
 
 
-def save_variables(session: Session, asked: Mapping[str, Items], residuals: Residuals) -> dict[str, Array]:
+def save_variables(
+    session: Session, asked: Mapping[str, Items], available: Mapping[str, Array]
+) -> dict[str, Array]:
     """Add the variables to the dataset, and give them. Those that cannot be had are listed as skipped."""
-    available, saved = _measures(session.dataset, residuals) if asked else {}, {}
+    saved = {}
     for keyword, items in asked.items():
         if keyword not in available:
             session.reserved.add(_free_name(session, ROOTS[keyword]))
@@ -45,9 +50,23 @@ def _free_name(session: Session, root: str) -> str:
     return next(name for name in names if name not in session.reserved and not session.dataset.lookup(name))
 
 
-def _measures(dataset: Dataset, residuals: Residuals) -> dict[str, Array]:
-    """A value for each case. A prediction needs only the predictors, so a case with no response gets one."""
-    fit, rows, model = residuals.fit, residuals.rows, residuals.model
+def predictions(dataset: Dataset, fit: Stepwise) -> dict[str, Array]:
+    """A value for each case. A prediction needs only the predictors, so cases outside the fit get one."""
+    model, coefficients = fit.model, fit.coefficients
+    predicted = np.where(dataset.active, coefficients.get(INTERCEPT, 0.0), np.nan)
+    for name in model.names:
+        predicted += coefficients.get(name, 0.0) * dataset.valid(name)
+    measures = {"PRED": predicted, "RESID": dataset.valid(model.response) - predicted}
+    if _is_plain(model):
+        deviation = np.sqrt(fit.anova[0].sum_of_squares / (model.n - 1)) or np.nan
+        measures["ZRESID"] = measures["RESID"] / (fit.summary.sigma or np.nan)
+        measures["ZPRED"] = (predicted - model.summary.mean.hi[-1]) / deviation
+    return measures
+
+
+def measures_of_cases(dataset: Dataset, residuals: Residuals) -> dict[str, Array]:
+    """Leverage and influence, which only the cases of the fit have."""
+    rows, model = residuals.rows, residuals.model
     used = np.flatnonzero(dataset.active)[rows.row - 1]
 
     def spread(values: Array) -> Array:
@@ -55,11 +74,7 @@ def _measures(dataset: Dataset, residuals: Residuals) -> dict[str, Array]:
         full[used] = np.where(np.isfinite(values), values, np.nan)
         return full
 
-    predictors = np.reshape([dataset.valid(name) for name in model.names], (-1, dataset.size)).T
-    predicted = np.where(dataset.active, fit.estimate.predict(predictors), np.nan)
     measures = {
-        "PRED": predicted,
-        "RESID": dataset.valid(model.response) - predicted,
         "SRESID": spread(rows.studentized_internal),
         "SDRESID": spread(rows.studentized_external),
         "DRESID": spread(rows.deleted),
@@ -68,13 +83,11 @@ def _measures(dataset: Dataset, residuals: Residuals) -> dict[str, Array]:
         "DFFIT": spread(rows.deleted - rows.residual),
         "SDFIT": spread(rows.dffits),
     }
-    if model.weighting.weights is None and model.intercept and model.names:
+    if _is_plain(model):
         centred = spread(rows.leverage - 1 / model.n)
-        deviation = np.sqrt(fit.anova[0].sum_of_squares / (model.n - 1)) or np.nan
-        measures |= {
-            "ZRESID": measures["RESID"] / (fit.summary.sigma or np.nan),
-            "ZPRED": (predicted - fit.estimate.spectrum.scaling.response_mean) / deviation,
-            "LEVER": centred,
-            "MAHAL": centred * (model.n - 1),
-        }
+        measures |= {"LEVER": centred, "MAHAL": centred * (model.n - 1)}
     return measures
+
+
+def _is_plain(model: Model) -> bool:
+    return model.weighting.weights is None and model.intercept and bool(model.names)

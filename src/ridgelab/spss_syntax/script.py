@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ridgelab.data.pieces import unreadable_file
 from ridgelab.data.text import guess_encoding
-from ridgelab.errors import FormulaError, LimitError, OptionError, RidgelabError
+from ridgelab.errors import FormulaError, LimitError, Option, OptionError, RidgelabError
 from ridgelab.formula.spelling import as_ascii
 from ridgelab.i18n import N_
 
@@ -51,16 +51,15 @@ def at_line(line: int, error: RidgelabError) -> RidgelabError:
     return type(error)(error.code, N_("Line {line} of the script: {cause}"), line=line, cause=error)
 
 
-def read_script(path: Path, encoding: str | None, data_encoding: str | None) -> tuple[str, str]:
-    """The text and its encoding. A script that is not Unicode has `data_encoding`, if that is given."""
+def read_script(path: Path, encoding: str | None) -> tuple[str, str]:
+    """The text and its encoding."""
     try:
         with path.open("rb") as file:
             raw = file.read(MAX_BYTES + 1)
     except (OSError, ValueError) as error:
         raise unreadable_file(str(path), error) from None
     _check_length(len(raw))
-    guess = guess_encoding(raw) or "utf_8"
-    encoding = encoding or (guess if guess.startswith("utf") else data_encoding or guess)
+    encoding = encoding or guess_encoding(raw)
     try:
         text = raw.decode(encoding)
     except (LookupError, ValueError):
@@ -70,10 +69,12 @@ def read_script(path: Path, encoding: str | None, data_encoding: str | None) -> 
             "script_not_text",
             N_(
                 "{file} cannot be read as SPSS syntax in {encoding}. Give a .sps file, and name its "
-                "encoding with --script-encoding if need be. The data go after --data."
+                "encoding with {option} if need be. The data go after {data}."
             ),
             file=str(path),
             encoding=encoding,
+            option=Option("script_encoding"),
+            data=Option("data"),
         )
     return text, encoding.replace("_", "-")
 
@@ -82,7 +83,10 @@ def _check_length(length: int) -> None:
     if length > MAX_BYTES:
         raise LimitError(
             "script_too_long",
-            N_("The script is longer than the limit of {limit} MB. Put its data in a file, and use --data."),
+            N_(
+                "The script is longer than the limit of {limit} MB. Put its data in a file, and use {option}."
+            ),
+            option=Option("data"),
             limit=MAX_BYTES // 10**6,
         )
 

@@ -1,5 +1,6 @@
 """What a script has set up so far."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,15 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import ReadOptions, Source, open_source
-from ridgelab.errors import DataError, FormulaError
+from ridgelab.errors import DataError, FormulaError, Option
 from ridgelab.findings import Finding
+from ridgelab.findings.spss import SavedWithWeight, SkippedSyntax
 from ridgelab.formula.tree import Expression
 from ridgelab.i18n import N_
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.dataset import Dataset
 from ridgelab.spss_syntax.expressions import Calculation
+from ridgelab.spss_syntax.formats import Format
 from ridgelab.spss_syntax.model_program import ModelProgram
-from ridgelab.spss_syntax.savfile import with_dictionary
 from ridgelab.spss_syntax.script import Command
 
 
@@ -68,9 +70,12 @@ class Session:
     name: str | None = None
     others: dict[str, Dataset] = field(default_factory=dict)
     """The datasets that have a name and are not active."""
+    declared: set[str] = field(default_factory=set)
+    """The names of the datasets that skipped commands would have filled."""
     file_named: tuple[str, object] | None = None
     """The script's file and sheet for which `data` stood in."""
-    saves_skipped: bool = False
+    unwritten: list[str] = field(default_factory=list)
+    """The files that skipped commands would have written."""
     program: ModelProgram | None = None
     branches: list[Branch] = field(default_factory=list)
     pending: Pending = field(default_factory=Pending)
@@ -84,8 +89,8 @@ class Session:
     def dataset(self) -> Dataset:
         if self.active is None:
             if self.data is None:
-                template = N_("There are no data yet. Give a file with --data, or start with GET FILE.")
-                raise DataError("no_data", template)
+                template = N_("There are no data yet. Give a file with {option}, or start with GET FILE.")
+                raise DataError("no_data", template, option=Option("data"))
             self.active = self.opened(self.given())
         return self.active
 
@@ -102,9 +107,11 @@ class Session:
         self._given = self._given or open_source(self.data, **self.options)
         return self._given
 
-    def opened(self, source: Source) -> Dataset:
+    def opened(self, source: Source, formats: Mapping[str, Format] | None = None) -> Dataset:
         self.files += source.origin.paths
-        return with_dictionary(Dataset.of(source))
+        if source.frequencies is not None:
+            self.findings.append(SavedWithWeight(column=source.frequencies))
+        return Dataset.of(source, formats)
 
     def activate(self, dataset: Dataset | None, name: str | None = None) -> None:
         self.pass_over_data()
@@ -117,7 +124,7 @@ class Session:
         self.active, self.permanent, self.pending = self.permanent or self.active, None, Pending()
 
     def skip(self, what: str) -> None:
-        self.findings.append(Finding("skipped_syntax", line=self.command.line, command=what))
+        self.findings.append(SkippedSyntax(line=self.command.line, command=what))
 
     def compute(self, node: Expression) -> Array:
         calculation = Calculation(self.dataset)

@@ -183,7 +183,7 @@ def filter_(session: Session, text: str) -> None:
 
 
 def weight(session: Session, text: str) -> None:
-    session.dataset = replace(session.dataset, weight=_by_or_off(session, text), weight_unknown=False)
+    session.dataset = replace(session.dataset, weight=_by_or_off(session, text))
 
 
 def use_all(session: Session, text: str) -> None:

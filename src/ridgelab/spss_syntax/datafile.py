@@ -1,0 +1,99 @@
+"""The file behind a dataset. A column is read when a command first uses it."""
+
+import copy
+from collections.abc import Iterable, Mapping
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.data import Source
+from ridgelab.data.cells import is_missing, is_percentage
+from ridgelab.data.kinds import Style
+from ridgelab.data.pieces import PieceSource
+from ridgelab.data.source import Kind
+from ridgelab.errors import DataError, LimitError
+from ridgelab.i18n import N_
+from ridgelab.spss_syntax.formats import FIRST_DAY, SECONDS_A_DAY, Format
+
+MAX_CELLS = 200_000_000
+"""Cases times the variables that the script uses or makes."""
+
+_DAYS_BEFORE_1970 = (date(1970, 1, 1) - FIRST_DAY).days
+
+
+class DataFile:
+    """A source, and the columns of it that have been read. `formats` are those that GET DATA gives them."""
+
+    def __init__(self, source: Source, formats: Mapping[str, Format] | None = None) -> None:
+        self.source = source
+        self.held: dict[str, NDArray] = {}
+        self.kinds: dict[str, Kind] = {column.name: column.kind for column in source.columns}
+        self._formats: dict[str, Format] = {}
+        if formats and isinstance(source, PieceSource):
+            self._take_formats(source, formats)
+
+    def _take_formats(self, source: PieceSource, formats: Mapping[str, Format]) -> None:
+        """Plain numbers are left to the source, unless they have a percent sign: in SPSS, 5.5% is 5.5.
+
+        Of data that stand in for a text file, and have typed cells, only the percentages need a format.
+        """
+        is_text_file = source.origin.format in ("csv", "tsv", "text")
+        first = next(_as_typed(source, formats).blocks(dict.fromkeys(formats, "text")), None)
+        for name, format in formats.items():
+            if format.name != "F" and is_text_file:
+                self._formats[name] = format
+            elif first and self.kinds[name] == "number" and any(map(is_percentage, first.values[name])):
+                self._formats[name] = Format("PCT")
+        self.kinds |= {name: "text" if each.is_text else "number" for name, each in self._formats.items()}
+        self.source = _as_typed(source, self._formats)
+
+    @cached_property
+    def rows(self) -> int:
+        if self.held:
+            return len(next(iter(self.held.values())))
+        return sum(block.size for block in self.source.blocks({self.source.columns[0].name: "text"}))
+
+    def load(self, names: Iterable[str]) -> None:
+        """Read the columns that are not yet held, in one pass."""
+        wanted: dict[str, Kind] = {
+            name: "text" if name in self._formats else self.kinds[name]
+            for name in names
+            if name not in self.held
+        }
+        blocks = []
+        for block in self.source.blocks(wanted) if wanted else ():
+            check_cells(block.start + block.size, len(self.held) + len(wanted))
+            blocks.append(block.values)
+        for name, kind in wanted.items():
+            values = np.concatenate([np.empty(0), *(block[name] for block in blocks)])
+            if kind == "text":
+                values = self._read(name, [text or "" for text in values])
+            self.held[name] = (values + _DAYS_BEFORE_1970) * SECONDS_A_DAY if kind == "date" else values
+
+    def _read(self, name: str, texts: list[str]) -> NDArray:
+        format = self._formats.get(name, Format("A"))
+
+        def refusal(index: int) -> DataError:
+            template = N_("Row {row}, column '{column}': '{text}' does not fit the format {format}.")
+            place = {"row": index + 1, "column": name}
+            return DataError("not_in_format", template, **place, text=texts[index][:40], format=format.name)
+
+        return format.read(texts if format.is_text else ["" if is_missing(t) else t for t in texts], refusal)
+
+
+def _as_typed(source: PieceSource, names: Iterable[str]) -> PieceSource:
+    """The same table, where these columns read as the very text of their cells."""
+    twin = copy.copy(source)
+    twin.styles = {**source.styles, **dict.fromkeys(names, Style("text"))}
+    return twin
+
+
+def check_cells(cases: int, variables: int) -> None:
+    if cases * variables > MAX_CELLS:
+        raise LimitError(
+            "too_many_cells",
+            N_("A script holds its variables in memory, up to {limit} values. Use ridgelab's own commands."),
+            limit=MAX_CELLS,
+        )

@@ -1,0 +1,49 @@
+"""The commands of SPSS that change no data, which a script may hold though they are not run."""
+
+import re
+
+from ridgelab.spss_syntax.run_on import QUOTED
+
+
+def _names(text: str) -> list[str]:
+    return [" ".join(name.split()) for name in text.split(",")]
+
+
+SETTINGS = _names(
+    """FORMATS, PRINT FORMATS, WRITE FORMATS, VARIABLE LEVEL, VARIABLE WIDTH, VARIABLE ALIGNMENT,
+    VARIABLE ROLE, VARIABLE ATTRIBUTE, DATAFILE ATTRIBUTE, MRSETS, FILE LABEL, FILE HANDLE, DOCUMENT,
+    ADD DOCUMENT, DROP DOCUMENTS, TITLE, SUBTITLE, ECHO, PRINT, SHOW, TSHOW, DISPLAY, TDISPLAY, SYSFILE INFO,
+    OUTPUT, OMS, OMSEND, OMSINFO, OMSLOG, PRESERVE, RESTORE, CACHE, DATASET CLOSE, DATASET DISPLAY,
+    MODEL NAME, MODEL LIST, MODEL CLOSE, ERASE, PERMISSIONS"""
+)
+"""Labels, display and housekeeping."""
+
+WRITERS = _names("XSAVE, XEXPORT, WRITE, CSPLAN")
+"""Unlike SAVE and EXPORT, these do not read the data themselves."""
+
+PROCEDURES = _names(
+    """FREQUENCIES, LIST, EXAMINE, CROSSTABS, MEANS, SUMMARIZE, CODEBOOK, CTABLES, TABLES, REPORT, OLAP CUBES,
+    MULT RESPONSE, RATIO STATISTICS, PROPORTIONS, COMPARE DATASETS, VALIDATEDATA, DETECTANOMALY, MVA, VERIFY,
+    GRAPH, GGRAPH, IGRAPH, XGRAPH, PLOT, PPLOT, TSPLOT, CASEPLOT, SPCHART, ROC, ACF, PACF, CCF, SPECTRA, FIT,
+    TSMODEL, TSAPPLY, TCM, T-TEST, ONEWAY, ANOVA, UNIANOVA, GLM, MANOVA, VARCOMP, MIXED, NPAR TESTS, NPTESTS,
+    NONPAR CORR, PARTIAL CORR, WEIGHTED KAPPA, BAYES, META, POWER, LINEAR, LINEAR_RIDGE, LINEAR_LASSO,
+    LINEAR_ELASTIC_NET, QUANTILE REGRESSION, LOGISTIC REGRESSION, NOMREG, PLUM, PROBIT, GENLIN, GENLINMIXED,
+    GENLOG, LOGLINEAR, HILOGLINEAR, WLS, 2SLS, PLS, CATREG, KM, COXREG, SURVIVAL, SURVREG, RELIABILITY,
+    FACTOR, CATPCA, PRINCALS, HOMALS, OVERALS, ANACOR, CORRESPONDENCE, MULTIPLE CORRESPONDENCE, ALSCAL,
+    PROXSCAL, PREFSCAL, PROXIMITIES, CLUSTER, QUICK CLUSTER, TWOSTEP CLUSTER, DISCRIMINANT, TREE, KNN,
+    MLP, RBF, NAIVEBAYES, OPTIMAL BINNING, CONJOINT, PLANCARDS, CSDESCRIPTIVES, CSTABULATE, CSGLM,
+    CSLOGISTIC, CSORDINAL, CSCOXREG"""
+)
+"""They print tables and charts, and change data only where `CHANGES_DATA` matches."""
+
+CHANGES_DATA = re.compile(r"/\s*SAVE?\b|\bOUT\w*[\s=(]*\*|/\s*OUTFILE\b[^/]*\(\s*\*", re.IGNORECASE)
+"""New variables, or output that takes the place of the data."""
+
+_OUTPUT = re.compile(r"\bOUT(F\w*)?\b", re.IGNORECASE)
+_JOINT = re.compile(r"""['"]\s*\+\s*['"]""")
+
+
+def files_written(text: str) -> list[str]:
+    """The files that a skipped command may name for its output: the quoted texts after OUTFILE or OUT."""
+    output = _OUTPUT.search(text)
+    return [name[1:-1] for name in QUOTED.findall(_JOINT.sub("", text[output.end() :]))] if output else []
