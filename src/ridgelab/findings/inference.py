@@ -1,0 +1,45 @@
+"""What is found about the tests behind the verdicts."""
+
+from typing import Literal
+
+from ridgelab.findings import Finding
+
+NoTest = Literal[
+    "no_least_squares",
+    "too_few_rows",
+    "exact_fit",
+    "aliased",
+    "function_of_time",
+    "defines_groups",
+    "too_few_groups",
+    "rests_on_one_group",
+]
+
+
+class NoVerdict(Finding):
+    """No test exists for these variables."""
+
+    variables: list[str]
+    reason: NoTest
+
+
+class TrendingRows(Finding):
+    """The rows have no time, yet look like a series. A verdict needs the robust and the series test."""
+
+
+class LaggedResponse(Finding):
+    """These terms hold earlier values of the response, so the robust test stands in for the series test."""
+
+    terms: list[str]
+
+
+class TwoGroups(Finding):
+    """A panel of two groups is tested as the series of their difference."""
+
+    group: str
+
+
+class SeasonsLeftOut(Finding):
+    """There are too few rows for the series test to have a dummy for each season."""
+
+    seasons: int

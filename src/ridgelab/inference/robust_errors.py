@@ -1,0 +1,127 @@
+"""The standard errors that referees ask for, of least squares as the formula gives it."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from ridgelab.errors import FitError, Option, OptionError, check_choice
+from ridgelab.i18n import N_
+from ridgelab.inference import reading
+from ridgelab.inference.basis import Basis, Outcome, orthonormal
+from ridgelab.inference.sandwich import WaldTest
+from ridgelab.model import Model
+from ridgelab.numerics.dd import Array
+
+ErrorKind = Literal["hc3", "cluster", "newey-west"]
+ERROR_KINDS: tuple[ErrorKind, ...] = get_args(ErrorKind)
+
+
+@dataclass(frozen=True, eq=False)
+class RobustCovariance:
+    kind: ErrorKind
+    factor: Array
+    """F, where FF′ is the covariance in the original units. The first row is the intercept's, and is 0
+    if there is none. So is the row of a term that least squares leaves out."""
+    df: Array
+    """For each row of `factor`. NaN where there is no test: for a row of zeros, and for a coefficient
+    that rests on one group, such as that group's dummy, whose cluster error is too small."""
+    f: float
+    """The Wald test of all the slopes that have a test, on `df_model` and `df_residual`. It may be NaN."""
+    p_value: float
+    df_model: int
+    df_residual: float
+    groups: int | None = None
+    lags: int | None = None
+
+    @property
+    def std_errors(self) -> Array:
+        return np.hypot.reduce(self.factor, axis=1, initial=0.0)
+
+
+def robust_covariance(model: Model, kind: str) -> RobustCovariance:
+    check_choice("errors", kind, ERROR_KINDS)
+    basis = Basis.of(model)
+    if kind == "cluster":
+        return _clustered(model, basis)
+    if kind == "hc3":
+        return _with_fixed_df("hc3", basis, reading.robust_sums(model).hc3)
+    return _newey_west(model, basis)
+
+
+def newey_west_lags(periods: int) -> int:
+    """⌊4·(T/100)^(2/9)⌋, the rule of Newey and West (1994) for Bartlett's weights."""
+    return math.floor(4 * (periods / 100) ** (2 / 9))
+
+
+def _all_slopes(basis: Basis) -> Array:
+    return np.eye(basis.size)[:, basis.intercept :]
+
+
+def _with_fixed_df(
+    kind: ErrorKind, basis: Basis, covariance: Array, lags: int | None = None
+) -> RobustCovariance:
+    values, vectors = np.linalg.eigh(covariance)
+    df, factor = (
+        basis.spectrum.df_residual,
+        basis.to_coefficients @ (vectors * np.sqrt(np.maximum(values, 0))),
+    )
+    test, slopes = WaldTest(covariance, df), _all_slopes(basis)
+    (overall,) = test.outcomes([slopes], basis.coordinates)
+    each = np.where(np.append(basis.intercept, basis.in_fit), df, np.nan)
+    return RobustCovariance(kind, factor, each, overall.f, overall.p_value, overall.size, df, lags=lags)
+
+
+def _clustered(model: Model, basis: Basis) -> RobustCovariance:
+    places = model.places
+    if places is None or places.groups is None:
+        raise OptionError(
+            "errors_need_groups",
+            N_("Cluster errors need groups of rows. Name the column that holds them with {option}."),
+            option=Option("group"),
+        )
+    test = reading.cluster_test(model, by_period=False)
+    if test.groups < 2:
+        raise FitError(
+            "one_group",
+            N_("Cluster errors need at least two groups, and all the rows used have the same '{group}'."),
+            group=model.structure.group,
+        )
+    in_fit = np.append(basis.intercept, basis.in_fit)
+    each = [orthonormal(row[:, None]) for row in basis.to_coefficients[in_fit]]
+    df = np.full(len(in_fit), np.nan)
+    df[in_fit] = [outcome.df for outcome in test.outcomes(each, basis.coordinates)]
+    overall: Outcome = test.outcomes([_all_slopes(basis)], basis.coordinates)[0]
+    factor = basis.to_coefficients @ test.whitener @ np.linalg.qr(test.scores, mode="r").T
+    return RobustCovariance(
+        "cluster", factor, df, overall.f, overall.p_value, overall.size, overall.df, test.groups
+    )
+
+
+def _newey_west(model: Model, basis: Basis) -> RobustCovariance:
+    """Rows are paired by their distance in time, within groups. The sum is scaled by n/(n − k), as in Stata."""
+    places = model.places
+    if places is None or places.periods is None:
+        raise OptionError(
+            "errors_need_time",
+            N_(
+                "Newey–West errors need rows in time. Name the column that holds the time with {option}, or "
+                "use {rows} if the rows are successive periods."
+            ),
+            option=Option("time"),
+            rows=Option("time", "rows"),
+        )
+    scores, residuals, weights = reading.placed_rows(model)
+    scores *= (weights * residuals)[:, None]
+    lags, times = newey_west_lags(len(np.unique(places.periods))), places.periods - places.periods.min()
+    if places.groups is not None:
+        times = times + places.groups * (times.max() + lags + 1)
+    order = np.argsort(times)
+    scores, times = scores[order], times[order]
+    smoothed = scores / 2
+    for back in range(1, min(lags + 1, len(times))):
+        bartlett = np.maximum(1 - (times[back:] - times[:-back]) / (lags + 1), 0)
+        smoothed[back:] += bartlett[:, None] * scores[:-back]
+    half = scores.T @ smoothed * (model.n / basis.spectrum.df_residual)
+    return _with_fixed_df("newey-west", basis, half + half.T, lags)

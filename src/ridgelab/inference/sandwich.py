@@ -1,0 +1,103 @@
+"""Independent rows of unequal variance: the HC3 covariance, from sums that add across blocks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ridgelab.inference.basis import Basis, Outcome, whitening
+from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.distributions import f_upper
+from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.summary import reciprocal
+
+# A column follows the row order if its autocorrelation passes this, and twice its standard error.
+_AUTOCORRELATION = 0.5
+
+
+def inflated_squares(squares: Array, one_minus_h: Array, power: int) -> Array:
+    """e²/(1 − h)^power: HC0, HC2 and HC3 at 0, 1 and 2. A row whose 1 − h is 0 or NaN is skipped."""
+    return squares * reciprocal(one_minus_h**power, one_minus_h > 0)
+
+
+@dataclass(frozen=True, eq=False)
+class RobustSums:
+    """What the verdicts on independent rows need of a run of rows. Add them in the order of the rows."""
+
+    hc3: Array
+    """The covariance of θ."""
+    step_squares: Array
+    """The squared changes from row to row in each column of the standardized [X, y]."""
+    changes: Array
+    """How many of those are not 0."""
+    ends: Array
+    """The first row and the last."""
+
+    @staticmethod
+    def of(basis: Basis, rows: Rows) -> "RobustSums":
+        first, *rest = (RobustSums._of_piece(basis, piece) for piece in rows.pieces())
+        return sum(rest, first)
+
+    @staticmethod
+    def _of_piece(basis: Basis, rows: Rows) -> "RobustSums":
+        standardized, design, residuals = basis.place(rows)
+        weights, scaling = 1.0 if rows.weights is None else rows.weights, basis.spectrum.scaling
+        one_minus_h = 1 - weights * np.einsum("ij,ij->i", design, design)
+        one_minus_h[one_minus_h <= basis.least_remainder] = 0
+        squares = (weights * residuals) ** 2 * (1.0 if rows.counts is None else rows.counts)
+        design *= np.sqrt(inflated_squares(squares, one_minus_h, 2))[:, None]
+        response = (rows.y - scaling.response_mean) / scaling.response_length
+        steps = [np.diff(part, axis=0) for part in (standardized, response[:, None])]
+        return RobustSums(
+            design.T @ design,
+            np.concatenate([np.einsum("ij,ij->j", part, part) for part in steps]),
+            np.concatenate([np.count_nonzero(part, axis=0) for part in steps]),
+            np.column_stack([standardized[[0, -1]], response[[0, -1]]]),
+        )
+
+    def __add__(self, later: "RobustSums") -> "RobustSums":
+        step = later.ends[0] - self.ends[1]
+        return RobustSums(
+            self.hc3 + later.hc3,
+            self.step_squares + later.step_squares + step**2,
+            self.changes + later.changes + (step != 0),
+            np.array([self.ends[0], later.ends[1]]),
+        )
+
+    def follows_row_order(self, basis: Basis) -> bool:
+        """Whether the response and most predictors trend, or wander, from row to row as a series does.
+
+        A column that changes in few rows, as the levels of a sorted table do, is no series.
+        """
+        scaling = basis.spectrum.scaling
+        count, moving = scaling.count, self.changes > scaling.count / 2
+        autocorrelations = 1 - self.step_squares * scaling.total_weight / (2 * count)
+        follows: Mask = moving & (autocorrelations > max(_AUTOCORRELATION, 2 / np.sqrt(count)))
+        return bool(follows[-1] and 2 * follows[:-1].sum() > (moving[:-1] & basis.in_fit).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class WaldTest:
+    """Least squares, with this covariance of θ and a fixed number of degrees of freedom."""
+
+    covariance: Array
+    df: float
+
+    @property
+    def shift(self) -> Array:
+        return np.zeros(len(self.covariance))
+
+    @property
+    def absorbed(self) -> Array:
+        return np.zeros((len(self.covariance), 0))
+
+    def outcomes(self, hypotheses: Sequence[Array], coordinates: Array) -> list[Outcome]:
+        return [self._outcome(contrasts, coordinates) for contrasts in hypotheses]
+
+    def _outcome(self, contrasts: Array, coordinates: Array) -> Outcome:
+        """A contrast that rests only on skipped rows has no variance, and is left out."""
+        whitener, _ = whitening(contrasts.T @ self.covariance @ contrasts, self.covariance.trace())
+        if not whitener.size:
+            return Outcome()
+        f = float(np.mean((coordinates @ contrasts @ whitener) ** 2))
+        return Outcome(float(f_upper(f, whitener.shape[1], self.df)), self.df, f, whitener.shape[1])

@@ -1,0 +1,150 @@
+"""The series test: a regression of differences with AR(1) errors, averaged over their correlation ρ.
+
+ρ = sin θ, with θ uniform, is Jeffreys's prior. Each ρ is weighted by its restricted likelihood.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from ridgelab.inference.basis import MIN_DF, NEGLIGIBLE, Outcome, whitening
+from ridgelab.inference.differences import Differences
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.distributions import f_upper
+
+CORRELATIONS = np.sin(np.pi * ((np.arange(50) + 0.5) / 50 - 0.5))
+
+_LEAST_LOG_WEIGHT = -80.0
+_CELLS = 2**22
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """Prais–Winsten least squares at each ρ that has any weight."""
+
+    correlations: Array
+    weights: Array
+    estimates: Array
+    variances: Array
+    """s², of the innovations."""
+    inverses: Array
+    """(X*′X*)⁻¹."""
+
+    @staticmethod
+    def of(products: Array, df: float, stretches: float) -> "Mixture":
+        """`products` are those of `Differences`, for independent columns and then the response."""
+        parts = np.array_split(CORRELATIONS, min(1 + len(CORRELATIONS) * products[0].size // _CELLS, 50))
+        pivots = np.concatenate([_pivots(_transformed(products, part)) for part in parts])
+        logs = np.log(pivots)
+        likelihoods = (
+            stretches / 2 * np.log1p(-(CORRELATIONS**2)) - df * logs[:, -1] - logs[:, :-1].sum(axis=1)
+        )
+        likelihoods -= likelihoods.max()
+        kept = likelihoods > _LEAST_LOG_WEIGHT
+        weights, transformed = np.exp(likelihoods[kept]), _transformed(products, CORRELATIONS[kept])
+        inverses = np.linalg.inv(transformed[:, :-1, :-1])
+        estimates = (inverses @ transformed[:, :-1, -1:])[..., 0]
+        return Mixture(
+            CORRELATIONS[kept], weights / weights.sum(), estimates, pivots[kept, -1] ** 2 / df, inverses
+        )
+
+
+def _transformed(products: Array, correlations: Array) -> Array:
+    return np.tensordot(np.vander(-correlations, 3, increasing=True), products, 1)
+
+
+def _pivots(matrices: Array) -> Array:
+    return np.linalg.cholesky(matrices).diagonal(axis1=1, axis2=2).copy()
+
+
+@dataclass(frozen=True, eq=False)
+class SeriesTest:
+    """The differences' columns are the calendar's, then the basis, then least squares' residual."""
+
+    differences: Differences
+    calendar: int
+    """How many of the calendar's columns there are."""
+    seasonal: bool
+    whitener: Array
+    """From the columns, without the residual, to independent ones."""
+    null_space: Array
+    first_fit: Array
+    """The coefficients at ρ = 0. The mixture refits what they leave, so that nothing cancels."""
+
+    @staticmethod
+    def of(differences: Differences, seasons: int) -> "SeriesTest":
+        """With the seasons' dummies, if they leave enough degrees of freedom."""
+        test = SeriesTest._with(differences, seasons, seasonal=seasons > 1)
+        return test if test.df >= MIN_DF else SeriesTest._with(differences, seasons, seasonal=False)
+
+    @staticmethod
+    def _with(differences: Differences, seasons: int, *, seasonal: bool) -> "SeriesTest":
+        squares = differences.products[0]
+        sizes = squares.diagonal()[:-1]
+        largest = sizes[seasons:].max(initial=0) or 1.0
+        scales = np.ones(len(sizes))
+        scales[:seasons] = np.sqrt(largest / (sizes[0] or 1.0))
+        used = np.ones(len(sizes), dtype=bool)
+        used[1:seasons] = seasonal
+        embedding = np.diag(scales)[:, used]
+        whitener, null_space = whitening(embedding.T @ squares[:-1, :-1] @ embedding, largest)
+        whitener, null_space = embedding @ whitener, embedding @ null_space
+        return SeriesTest(differences, seasons, seasonal, whitener, null_space, squares[-1, :-1] @ whitener)
+
+    @property
+    def df(self) -> float:
+        return float(self.differences.counts[0] - self.whitener.shape[1])
+
+    @cached_property
+    def reduction(self) -> Array:
+        """From all the columns to the independent ones and what the first fit leaves of the residual."""
+        left = np.append(-self.whitener @ self.first_fit, 1.0)
+        return np.column_stack([np.pad(self.whitener, ((0, 1), (0, 0))), left])
+
+    @cached_property
+    def products(self) -> Array:
+        return self.reduction.T @ self.differences.products @ self.reduction
+
+    @cached_property
+    def exact(self) -> bool:
+        """Whether the differences leave no error to speak of, at some ρ."""
+        try:
+            left = self.mixture.variances.min() * self.df
+        except np.linalg.LinAlgError:
+            return True
+        return bool(left <= NEGLIGIBLE * self.differences.products[0, -1, -1])
+
+    @cached_property
+    def mixture(self) -> Mixture:
+        return Mixture.of(self.products, self.df, self.differences.counts[1])
+
+    @cached_property
+    def _shifts(self) -> Array:
+        return (self.first_fit + self.mixture.estimates) @ self.whitener[self.calendar :].T
+
+    @property
+    def shift(self) -> Array:
+        return self.mixture.weights @ self._shifts
+
+    @property
+    def absorbed(self) -> Array:
+        return self.null_space[self.calendar :]
+
+    def outcomes(self, hypotheses: Sequence[Array], coordinates: Array) -> list[Outcome]:
+        return [Outcome(self._p_value(each, coordinates), self.df, size=each.shape[1]) for each in hypotheses]
+
+    def _p_value(self, contrasts: Array, coordinates: Array) -> float:
+        mixture, size = self.mixture, contrasts.shape[1]
+        estimates, whitened = (
+            (coordinates + self._shifts) @ contrasts,
+            self.whitener[self.calendar :].T @ contrasts,
+        )
+        covariances = whitened.T @ mixture.inverses @ whitened * mixture.variances[:, None, None]
+        if size == 1:
+            t = estimates[:, 0] / np.sqrt(covariances[:, 0, 0])
+            return min(1.0, 2 * float((special.stdtr(self.df, np.array([t, -t])) @ mixture.weights).min()))
+        wald = np.einsum("ri,ri->r", estimates, np.linalg.solve(covariances, estimates[..., None])[..., 0])
+        return min(1.0, float(f_upper(np.maximum(wald, 0) / size, size, self.df) @ mixture.weights))

@@ -1,0 +1,74 @@
+"""Sentences about the tests behind the verdicts."""
+
+from ridgelab.errors import Option
+from ridgelab.findings.inference import LaggedResponse, NoVerdict, SeasonsLeftOut, TrendingRows, TwoGroups
+from ridgelab.i18n import N_, _
+from ridgelab.report.phrases import Names
+from ridgelab.report.wording import wording
+
+_NO_TEST = {
+    "no_least_squares": N_(
+        "No test exists for {variables}: there are too few rows to estimate all the terms."
+    ),
+    "too_few_rows": N_("No test exists for {variables}: too few degrees of freedom are left for the error."),
+    "exact_fit": N_("No test exists for {variables}: the fit is exact, and leaves no error to test against."),
+    "aliased": N_(
+        "No test exists for {variables}: a term that is constant, or is fixed by the others, has no effect of its own."
+    ),
+    "function_of_time": N_(
+        "No verdict is given on {variables}: what varies with time alone cannot be told from a drift, the "
+        "seasons or the events of each period."
+    ),
+    "defines_groups": N_(
+        "No verdict is given on {variables}: a test that compares groups cannot test the groups themselves."
+    ),
+    "too_few_groups": N_("No verdict is given on {variables}: there are too few groups for a test."),
+    "rests_on_one_group": N_(
+        "No verdict is given on {variables}: an effect that rests on a single group cannot be told from "
+        "that group's own error."
+    ),
+}
+
+
+@wording
+def no_verdict(found: NoVerdict, names: Names) -> str:
+    return _(_NO_TEST[found.reason], variables=names.listed(found.variables))
+
+
+@wording
+def trending_rows(found: TrendingRows, names: Names) -> str:
+    return _(
+        "The response and most predictors trend with the order of the rows, as in a time series, so a "
+        "verdict needs both the robust test and the series test. If the rows are successive periods, use "
+        "{series}. If they are only sorted, use {independent}.",
+        series=Option("time", "rows"),
+        independent=Option("time", "none"),
+    )
+
+
+@wording
+def lagged_response(found: LaggedResponse, names: Names) -> str:
+    return _(
+        "The response's earlier values are among the predictors ({terms}), where differencing would mislead. "
+        "The verdicts therefore come from the robust test, which assumes that the lags leave no "
+        "autocorrelation in the errors.",
+        terms=names.listed(found.terms),
+    )
+
+
+@wording
+def two_groups(found: TwoGroups, names: Names) -> str:
+    return _(
+        "There are only two groups in {group}, which is too few for the cluster test. The verdicts come from "
+        "the series test of the difference between the two.",
+        group=names(found.group),
+    )
+
+
+@wording
+def seasons_left_out(found: SeasonsLeftOut, names: Names) -> str:
+    return _(
+        "There are too few rows for the series test to allow for the {seasons} seasons, so a seasonal "
+        "pattern that two variables share can pass for an effect.",
+        seasons=found.seasons,
+    )
