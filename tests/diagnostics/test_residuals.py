@@ -318,9 +318,12 @@ def test_a_row_alone_in_its_level_has_leverage_one():
     last = result.to_dict()["rows"][-1]
     assert findings(result)["leverage_one"]["rows"] == [8]
     assert (last["leverage"], last["residual"]) == (1, 0)
-    assert (
-        last["cooks_distance"] is last["studentized_internal"] is result.to_dict()["robust"][0]["hc3"] is None
+    assert last["cooks_distance"] is last["studentized_internal"] is None
+    others = rl.residuals(
+        rl.Model({"a": SMALL["a"][:7], "y": SMALL["y"][:7], "f": list("pppqqqq")}, "y ~ a + f")
     )
+    assert [term.hc3 for term in result.robust[:-1]] == pytest.approx([term.hc3 for term in others.robust])
+    assert np.isnan(result.robust[-1].hc3)
 
 
 def test_an_exact_fit_has_no_tests():

@@ -9,11 +9,11 @@ import numpy as np
 
 from ridgelab.diagnostics.centring import centred_summary
 from ridgelab.formula import Design
-from ridgelab.model import Model as Problem
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.decompose import decompose
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.spectrum import Spectrum
+from ridgelab.problem import Problem
 
 SEVERE_VIF = 10.0
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from ridgelab.diagnostics.influence import Placed
 from ridgelab.estimators.fit import Fit
+from ridgelab.inference.basis import ORTHOGONAL
+from ridgelab.inference.sandwich import inflated_squares
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper, t_two_sided
 
@@ -64,9 +66,15 @@ def breusch_pagan(products: Array) -> BreuschPagan:
 
 
 def sandwich_sums(placed: Placed) -> Array:
-    """The HC0, HC2 and HC3 variances over the usual ones, for each coefficient. They add across blocks."""
-    squares, one_minus_h = placed.counts * placed.standardized**2, placed.one_minus_h
-    return np.array([squares, squares / one_minus_h, squares / one_minus_h**2]) @ np.square(placed.pulls)
+    """The HC0, HC2 and HC3 variances over the usual ones, for each coefficient. They add across blocks.
+
+    A row of leverage 1 is skipped, and a coefficient that rests on it has no HC2 or HC3.
+    """
+    squares = placed.counts * placed.standardized**2
+    inflated = np.array([inflated_squares(squares, placed.one_minus_h, power) for power in range(3)])
+    sums = inflated @ np.square(placed.pulls)
+    sums[1:, (np.abs(placed.pulls[np.isnan(placed.one_minus_h)]) > ORTHOGONAL).any(axis=0)] = np.nan
+    return sums
 
 
 def robust_terms(fit: Fit, sums: Array) -> tuple[RobustTerm, ...]:

@@ -26,6 +26,8 @@ class NoVerdict(Finding):
 class TrendingRows(Finding):
     """The rows have no time, yet look like a series. A verdict needs the robust and the series test."""
 
+    rows: int
+
 
 class LaggedResponse(Finding):
     """These terms hold earlier values of the response, so the robust test stands in for the series test."""

@@ -25,8 +25,8 @@ MIN_DF = 2
 NEGLIGIBLE = 1e-13
 """A sum of squares below this share of the largest beside it is rounding."""
 
-# A contrast is orthogonal to a direction if their cosine is below this.
-_ORTHOGONAL = 1e-6
+ORTHOGONAL = 1e-6
+"""A contrast is orthogonal to a direction if their cosine is below this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +144,7 @@ def orthogonal_part(contrasts: Array, directions: Array) -> Array:
     if not directions.size or not contrasts.size:
         return contrasts
     _, cosines, rotation = np.linalg.svd(np.linalg.qr(directions.T @ contrasts, mode="r"))
-    return contrasts @ rotation[np.count_nonzero(cosines > _ORTHOGONAL) :].T
+    return contrasts @ rotation[np.count_nonzero(cosines > ORTHOGONAL) :].T
 
 
 def whitening(products: Array, largest: float) -> tuple[Array, Array]:

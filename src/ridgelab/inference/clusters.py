@@ -104,7 +104,7 @@ class ClusterTest:
         return orthogonal_part(orthonormal(self.whitener.T @ contrasts), self.alone)
 
     def outcomes(self, hypotheses: Sequence[Array], coordinates: Array) -> list[Outcome]:
-        estimates = np.linalg.lstsq(self.whitener, coordinates + self.shift, rcond=None)[0]
+        estimates = (coordinates + self.shift) @ self.whitener / np.square(self.whitener).sum(axis=0)
         own, outcomes = [self.testable(contrasts) for contrasts in hypotheses], [Outcome()] * len(hypotheses)
         for indices in _alike(own):
             if 0 < own[indices[0]].shape[1] < self.groups:

@@ -26,7 +26,7 @@ _DETERMINED = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class LaterIntervals:
-    """NaN for a row that is not later than the data, lacks a value, or changes what the data never changed."""
+    """NaN for a row that is not later than the data, lacks a value, or changes what never changed."""
 
     centre: Array
     conf_low: Array
@@ -38,7 +38,7 @@ class LaterIntervals:
 
 @dataclass(frozen=True, eq=False)
 class SeriesModel:
-    """Plain data, which is saved with a fit. A change is that of the calendar's columns and then the terms."""
+    """Plain data, which is saved with a fit. A change is in the calendar's columns, then the terms."""
 
     seasons: int
     last_period: float

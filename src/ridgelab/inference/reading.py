@@ -54,9 +54,9 @@ def _weights(rows: Rows) -> Array:
 def cluster_test(model: Model, *, by_period: bool) -> ClusterTest:
     places = model.places
     assert places is not None and places.groups is not None
-    periods = places.periods if by_period else None
+    groups, periods = places.groups, places.periods if by_period else None
     return model.remembered(
-        ("cluster_test", periods is None), lambda: ClusterTest.of(*placed_rows(model), places.groups, periods)
+        ("cluster_test", periods is None), lambda: ClusterTest.of(*placed_rows(model), groups, periods)
     )
 
 

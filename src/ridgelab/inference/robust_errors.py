@@ -9,7 +9,7 @@ import numpy as np
 from ridgelab.errors import FitError, Option, OptionError, check_choice
 from ridgelab.i18n import N_
 from ridgelab.inference import reading
-from ridgelab.inference.basis import Basis, Outcome, orthonormal
+from ridgelab.inference.basis import Basis, orthogonal_part, orthonormal
 from ridgelab.inference.sandwich import WaldTest
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
@@ -26,7 +26,7 @@ class RobustCovariance:
     if there is none. So is the row of a term that least squares leaves out."""
     df: Array
     """For each row of `factor`. NaN where there is no test: for a row of zeros, and for a coefficient
-    that rests on one group, such as that group's dummy, whose cluster error is too small."""
+    that rests on one row or one group, as its dummy does, since no residual shows that error."""
     f: float
     """The Wald test of all the slopes that have a test, on `df_model` and `df_residual`. It may be NaN."""
     p_value: float
@@ -46,7 +46,8 @@ def robust_covariance(model: Model, kind: str) -> RobustCovariance:
     if kind == "cluster":
         return _clustered(model, basis)
     if kind == "hc3":
-        return _with_fixed_df("hc3", basis, reading.robust_sums(model).hc3)
+        sums = reading.robust_sums(model)
+        return _with_fixed_df("hc3", basis, sums.hc3, sums.skipped.T)
     return _newey_west(model, basis)
 
 
@@ -55,21 +56,31 @@ def newey_west_lags(periods: int) -> int:
     return math.floor(4 * (periods / 100) ** (2 / 9))
 
 
+def _root(covariance: Array) -> Array:
+    values, vectors = np.linalg.eigh(covariance)
+    return vectors * np.sqrt(np.maximum(values, 0))
+
+
+def _each_coefficient(basis: Basis) -> list[Array]:
+    """As hypotheses, with the intercept first. That of a term which takes no part is empty."""
+    in_fit = np.append(basis.intercept, basis.in_fit)
+    return [
+        orthonormal(row[:, None][:, : int(used)])
+        for row, used in zip(basis.to_coefficients, in_fit, strict=True)
+    ]
+
+
 def _all_slopes(basis: Basis) -> Array:
     return np.eye(basis.size)[:, basis.intercept :]
 
 
 def _with_fixed_df(
-    kind: ErrorKind, basis: Basis, covariance: Array, lags: int | None = None
+    kind: ErrorKind, basis: Basis, covariance: Array, alone: Array, lags: int | None = None
 ) -> RobustCovariance:
-    values, vectors = np.linalg.eigh(covariance)
-    df, factor = (
-        basis.spectrum.df_residual,
-        basis.to_coefficients @ (vectors * np.sqrt(np.maximum(values, 0))),
-    )
-    test, slopes = WaldTest(covariance, df), _all_slopes(basis)
-    (overall,) = test.outcomes([slopes], basis.coordinates)
-    each = np.where(np.append(basis.intercept, basis.in_fit), df, np.nan)
+    df, factor = basis.spectrum.df_residual, basis.to_coefficients @ _root(covariance)
+    each = np.array([df if orthogonal_part(one, alone).size else np.nan for one in _each_coefficient(basis)])
+    slopes = orthogonal_part(_all_slopes(basis), alone)
+    (overall,) = WaldTest(covariance, df).outcomes([slopes], basis.coordinates)
     return RobustCovariance(kind, factor, each, overall.f, overall.p_value, overall.size, df, lags=lags)
 
 
@@ -88,19 +99,16 @@ def _clustered(model: Model, basis: Basis) -> RobustCovariance:
             N_("Cluster errors need at least two groups, and all the rows used have the same '{group}'."),
             group=model.structure.group,
         )
-    in_fit = np.append(basis.intercept, basis.in_fit)
-    each = [orthonormal(row[:, None]) for row in basis.to_coefficients[in_fit]]
-    df = np.full(len(in_fit), np.nan)
-    df[in_fit] = [outcome.df for outcome in test.outcomes(each, basis.coordinates)]
-    overall: Outcome = test.outcomes([_all_slopes(basis)], basis.coordinates)[0]
-    factor = basis.to_coefficients @ test.whitener @ np.linalg.qr(test.scores, mode="r").T
+    *each, overall = test.outcomes([*_each_coefficient(basis), _all_slopes(basis)], basis.coordinates)
+    df = np.array([outcome.df for outcome in each])
+    factor = basis.to_coefficients @ test.whitener @ _root(test.scores.T @ test.scores)
     return RobustCovariance(
         "cluster", factor, df, overall.f, overall.p_value, overall.size, overall.df, test.groups
     )
 
 
 def _newey_west(model: Model, basis: Basis) -> RobustCovariance:
-    """Rows are paired by their distance in time, within groups. The sum is scaled by n/(n − k), as in Stata."""
+    """Rows are paired by their distance in time, within groups. The factor n/(n − k) is Stata's."""
     places = model.places
     if places is None or places.periods is None:
         raise OptionError(
@@ -113,6 +121,8 @@ def _newey_west(model: Model, basis: Basis) -> RobustCovariance:
             rows=Option("time", "rows"),
         )
     scores, residuals, weights = reading.placed_rows(model)
+    passed_through = 1 - weights * np.einsum("ij,ij->i", scores, scores) <= basis.least_remainder
+    alone = scores[passed_through].T * np.sqrt(weights[passed_through])
     scores *= (weights * residuals)[:, None]
     lags, times = newey_west_lags(len(np.unique(places.periods))), places.periods - places.periods.min()
     if places.groups is not None:
@@ -124,4 +134,4 @@ def _newey_west(model: Model, basis: Basis) -> RobustCovariance:
         bartlett = np.maximum(1 - (times[back:] - times[:-back]) / (lags + 1), 0)
         smoothed[back:] += bartlett[:, None] * scores[:-back]
     half = scores.T @ smoothed * (model.n / basis.spectrum.df_residual)
-    return _with_fixed_df("newey-west", basis, half + half.T, lags)
+    return _with_fixed_df("newey-west", basis, half + half.T, alone, lags)

@@ -26,6 +26,8 @@ class RobustSums:
 
     hc3: Array
     """The covariance of θ."""
+    skipped: Array
+    """The weighted rows of leverage 1. They are orthonormal, so no more than the coordinates in number."""
     step_squares: Array
     """The squared changes from row to row in each column of the standardized [X, y]."""
     changes: Array
@@ -43,13 +45,15 @@ class RobustSums:
         standardized, design, residuals = basis.place(rows)
         weights, scaling = 1.0 if rows.weights is None else rows.weights, basis.spectrum.scaling
         one_minus_h = 1 - weights * np.einsum("ij,ij->i", design, design)
-        one_minus_h[one_minus_h <= basis.least_remainder] = 0
+        alone = one_minus_h <= basis.least_remainder
+        skipped, one_minus_h[alone] = design[alone] / np.linalg.norm(design[alone], axis=1, keepdims=True), 0
         squares = (weights * residuals) ** 2 * (1.0 if rows.counts is None else rows.counts)
         design *= np.sqrt(inflated_squares(squares, one_minus_h, 2))[:, None]
         response = (rows.y - scaling.response_mean) / scaling.response_length
         steps = [np.diff(part, axis=0) for part in (standardized, response[:, None])]
         return RobustSums(
             design.T @ design,
+            skipped,
             np.concatenate([np.einsum("ij,ij->j", part, part) for part in steps]),
             np.concatenate([np.count_nonzero(part, axis=0) for part in steps]),
             np.column_stack([standardized[[0, -1]], response[[0, -1]]]),
@@ -59,6 +63,7 @@ class RobustSums:
         step = later.ends[0] - self.ends[1]
         return RobustSums(
             self.hc3 + later.hc3,
+            np.concatenate([self.skipped, later.skipped]),
             self.step_squares + later.step_squares + step**2,
             self.changes + later.changes + (step != 0),
             np.array([self.ends[0], later.ends[1]]),

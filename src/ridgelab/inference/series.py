@@ -6,6 +6,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -45,7 +46,7 @@ class Mixture:
         likelihoods -= likelihoods.max()
         kept = likelihoods > _LEAST_LOG_WEIGHT
         weights, transformed = np.exp(likelihoods[kept]), _transformed(products, CORRELATIONS[kept])
-        inverses = np.linalg.inv(transformed[:, :-1, :-1])
+        inverses: Any = np.linalg.inv(transformed[:, :-1, :-1])
         estimates = (inverses @ transformed[:, :-1, -1:])[..., 0]
         return Mixture(
             CORRELATIONS[kept], weights / weights.sum(), estimates, pivots[kept, -1] ** 2 / df, inverses
@@ -53,11 +54,11 @@ class Mixture:
 
 
 def _transformed(products: Array, correlations: Array) -> Array:
-    return np.tensordot(np.vander(-correlations, 3, increasing=True), products, 1)
+    return np.einsum("rk,kij->rij", np.vander(-correlations, 3, increasing=True), products)
 
 
 def _pivots(matrices: Array) -> Array:
-    return np.linalg.cholesky(matrices).diagonal(axis1=1, axis2=2).copy()
+    return np.array(np.linalg.cholesky(matrices).diagonal(axis1=1, axis2=2), dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,7 +57,7 @@ class VariableTest:
 
 
 def variable_tests(model: Model, sums: RobustSums | None = None) -> tuple[VariableTest, ...]:
-    """In the order of the formula. `sums`, from a pass made for another purpose, spare independent rows one."""
+    """In the order of the formula. `sums`, from another pass over independent rows, spare one."""
     if sums is not None:
         model.remembered("robust_sums", lambda: sums)
     return model.remembered("variable_tests", lambda: _variable_tests(model))
@@ -148,11 +148,14 @@ def _hc3_test(model: Model) -> WaldTest:
 
 def _for_independent_rows(model: Model) -> _Plan:
     plan = _Plan("robust", _hc3_test(model))
-    could_be_series = not (model.structure.stated or model.has_row_names or model.weighting.frequencies)
-    if could_be_series and reading.robust_sums(model).follows_row_order(Basis.of(model)):
+    if model.structure.stated or model.weighting.frequencies:
+        return plan
+    if reading.robust_sums(model).follows_row_order(Basis.of(model)) and not model.has_row_names:
         series = reading.series(model)
         if not series.lagged_response and series.test.df >= MIN_DF and not series.test.exact:
-            return replace(plan, reason="trending_rows", findings=(TrendingRows(),), also=series.test)
+            return replace(
+                plan, reason="trending_rows", findings=(TrendingRows(rows=model.rows_used),), also=series.test
+            )
     return plan
 
 

@@ -13,7 +13,8 @@ _NO_TEST = {
     "too_few_rows": N_("No test exists for {variables}: too few degrees of freedom are left for the error."),
     "exact_fit": N_("No test exists for {variables}: the fit is exact, and leaves no error to test against."),
     "aliased": N_(
-        "No test exists for {variables}: a term that is constant, or is fixed by the others, has no effect of its own."
+        "No test exists for {variables}: a term that is constant, or is fixed by the others, has no "
+        "effect of its own."
     ),
     "function_of_time": N_(
         "No verdict is given on {variables}: what varies with time alone cannot be told from a drift, the "
