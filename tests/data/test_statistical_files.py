@@ -39,7 +39,6 @@ def counted(path, formula):
 def test_the_weight_is_found_behind_long_texts_labels_and_missing_ranges():
     assert open_source(FILES / "survey.sav").frequencies == "w"
     assert open_source(FILES / "duration.sav").frequencies is None
-    assert weight_variable(FILES / "survey.por", "por", ["X", "Y", "W"]) == "W"
 
 
 @pytest.mark.parametrize(("index", "weight"), [(0, None), (1, "a"), (2, None), (4, "b"), (5, None)])
@@ -70,7 +69,7 @@ def test_each_missing_code_is_counted_in_the_variables_that_are_used():
     assert counted(FILES / "survey.sav", "y ~ x") == {"x": [("-8", "", 1), ("99", "Refused", 2)]}
     assert counted(FILES / "survey.sav", "y ~ town") == {"town": [("none", "", 1)]}
     text = str(rl.ols(rl.Model(FILES / "survey.sav", "y ~ x")))
-    assert "-8 (n = 1) and 99 “Refused” (n = 2)" in " ".join(text.split())
+    assert "-8 (rows: 1) and 99 “Refused” (rows: 2)" in " ".join(text.split())
 
 
 def test_statas_lettered_missing_values_are_counted(tmp_path):
@@ -105,6 +104,28 @@ def test_a_bad_date_stops_only_a_fit_that_uses_it():
     assert estimates(FILES / "bad-date-unused.sav", "y ~ x") == CLEAN
     with pytest.raises(rl.DataError, match="Row 8, column 'seen'"):
         rl.Model(FILES / "bad-date-unused.sav", "y ~ seen")
+
+
+def test_an_old_stata_file_says_that_its_encoding_was_guessed(tmp_path):
+    frame, path = pd.DataFrame({"abcd": [1.0, 2, 4], "y": [2.0, 3, 7]}), tmp_path / "a.dta"
+    frame.to_stata(path, write_index=False, version=114)
+    path.write_bytes(path.read_bytes().replace(b"abcd", "收入".encode("gbk")))
+    with pytest.raises(rl.RidgelabError, match="--encoding"):
+        rl.Model(path, "y ~ 收入")
+    assert rl.Model(path, "y ~ 收入", encoding="gbk").names == ("收入",)
+
+
+def test_a_portable_file_has_its_weight_labels_and_missing_codes():
+    assert open_source(FILES / "survey.por").frequencies == "W"
+    assert columns(FILES / "survey.por")["SEX"].categorical
+    assert read(FILES / "survey.por", "X") == read(FILES / "survey.sav", "x")
+
+
+@pytest.mark.parametrize("version", [5, 8])
+def test_a_sas_transport_file(tmp_path, version):
+    frame = pd.DataFrame({"x": [1.5, None], "d": [date(1970, 1, 11), None]})
+    pyreadstat.write_xport(frame, tmp_path / "a.xpt", file_format_version=version)
+    assert (read(tmp_path / "a.xpt", "x"), read(tmp_path / "a.xpt", "d", "date")) == ([1.5, None], [10, None])
 
 
 def test_a_wrong_encoding_is_named_and_not_called_damage():

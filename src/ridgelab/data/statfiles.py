@@ -22,7 +22,6 @@ from ridgelab.data.pieces import Piece, PieceSource, unreadable_file
 from ridgelab.data.source import DOUBLE_ROUNDING, Column, Origin, Wanted
 from ridgelab.data.spss_weight import weight_variable
 from ridgelab.data.statdates import as_dates
-from ridgelab.data.typedfiles import without_totals
 from ridgelab.errors import DataError, Option, OptionError
 from ridgelab.findings import Finding
 from ridgelab.findings.statistical_files import UserMissing
@@ -107,11 +106,23 @@ def statistical_source(path: Path, origin: Origin, settings: Settings) -> PieceS
     """Open a file whose `origin.format` is "sav", "por", "dta", "sas7bdat" or "xpt"."""
     values, about = _read(path, origin, settings.encoding)
     encoding = settings.encoding or (about.file_encoding or "").lower() or None
-    source = StatisticalSource(values, about, replace(origin, encoding=encoding), settings)
+    origin = replace(origin, encoding=encoding)
+    if encoding is None and _is_old_stata(path, origin) and not _is_ascii(about):
+        origin = replace(origin, encoding="cp1252", encoding_guessed=True)
+    source = StatisticalSource(values, about, origin, settings)
     numeric = [spell(name) for name, storage in about.readstat_variable_types.items() if storage != "string"]
-    table = without_totals(source, source.rows, settings)
-    table.frequencies = weight_variable(path, origin.format, numeric)
-    return table
+    source.frequencies = weight_variable(path, origin.format, numeric)
+    return source
+
+
+def _is_old_stata(path: Path, origin: Origin) -> bool:
+    """Before release 118 a file names no encoding, and ReadStat takes it for Windows-1252."""
+    with path.open("rb") as file:
+        return origin.format == "dta" and not re.search(rb"<release>(11[89]|1[2-9])", file.read(40))
+
+
+def _is_ascii(about: Any) -> bool:
+    return str((about.column_names, about.column_labels, about.variable_value_labels)).isascii()
 
 
 def _read(path: Path, origin: Origin, encoding: str | None) -> tuple[dict[str, Any], Any]:

@@ -9,7 +9,7 @@ from ridgelab.report.wording import wording
 @wording
 def user_missing(found: UserMissing, names: Names) -> str:
     codes = [
-        _("{code} (n = {count})", code=f"{code} “{label}”" if label else code, count=count)
+        _("{code} (rows: {count})", code=f"{code} “{label}”" if label else code, count=count)
         for code, label, count in zip(found.codes, found.labels, found.counts, strict=True)
     ]
     return _(
