@@ -3,20 +3,25 @@
 Each kernel gives the cross-products of [X − shift, y − shift, 1] for a piece that fits in cache.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import reduce
 from itertools import chain
 
 import numpy as np
 
-from ridgelab.numerics.dd import DD, Array, cross, head_grid, rounder, two_sum
+from ridgelab.numerics.dd import DD, Array, by_strips, cross, head_grid, rounder, two_sum
 from ridgelab.numerics.rows import Rows, cache_rows
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.threads import map_reduce, quiet_blas
 
 # Up to this many multiplications, full precision costs less than finding out whether it is needed.
 _SMALL_JOB = 2**19
+
+# With more terms, a trial of the first rows costs as much as a pass, and a matrix of products for each
+# thread takes too much memory. BLAS's own threads then do the work.
+_MANY_TERMS = 1500
 
 
 class Precision(IntEnum):
@@ -44,12 +49,15 @@ def summarize(blocks: Iterable[Rows], rounding: Array, plan: Plan | None = None)
     The first rows may mislead, so ask `better_plan` afterwards. Values that are not finite give a
     summary that is not finite.
     """
-    stream = filter(len, blocks)
+    stream: Iterator[Rows] = filter(len, blocks)
     first = next(stream, None)
     if first is None:
         return None
     chosen = plan or _first_plan(first, rounding)
-    totals = map_reduce(lambda rows: _totals(rows, chosen), _Totals.__add__, chain([first], stream))
+    stream = chain([first], stream)
+    if first.x.shape[1] > _MANY_TERMS:
+        return reduce(_Totals.__add__, (_totals(rows, chosen) for rows in stream)).summary(chosen, rounding)
+    totals = map_reduce(lambda rows: _totals(rows, chosen), _Totals.__add__, stream)
     assert totals is not None
     return totals.summary(chosen, rounding)
 
@@ -96,16 +104,18 @@ class _Totals:
 
     def __add__(self, other: "_Totals") -> "_Totals":
         with np.errstate(invalid="ignore", over="ignore"):
-            products = self.products + other.products
+            products = _sum(self.products, other.products)
         return _Totals(
             self.rows + other.rows, self.count + other.count, self.log_weights + other.log_weights, products
         )
 
     @np.errstate(invalid="ignore", over="ignore")
     def summary(self, plan: Plan, rounding: Array) -> Summary:
-        total_weight, sums = self.products[-1, -1], self.products[-1, :-1]
+        total_weight, sums, products = self.products[-1, -1], self.products[-1, :-1], self.products[:-1, :-1]
         offset = sums / total_weight
-        scatter = self.products[:-1, :-1] - sums[:, None] * offset[None, :]
+        scatter = by_strips(
+            lambda rows: products[rows] - sums[rows, None] * offset[None, :], products.hi.shape
+        )
         error = plan.precision.error * self.products.hi.diagonal()[:-1]
         return Summary(
             self.rows,
@@ -119,8 +129,14 @@ class _Totals:
         )
 
 
+def _sum(first: DD, second: DD | Array) -> DD:
+    return by_strips(lambda rows: first[rows] + second[rows], first.hi.shape)
+
+
 def _first_plan(first: Rows, rounding: Array) -> Plan:
     terms = first.x.shape[1]
+    if terms > _MANY_TERMS:
+        return Plan(_shift(first[:2048]), Precision.PLAIN)
     pilot = first[: max(2048, 4 * terms)]
     shift = _shift(pilot)
     if len(first) * (terms + 2) ** 2 <= _SMALL_JOB:
@@ -200,9 +216,9 @@ def _split(rows: Rows, shift: Array) -> DD:
         np.subtract(raw, np.add(head, origin - off_grid, out=tail), out=tail)
         if off_grid.any():
             tail -= off_grid
-        heads = heads + head.T @ head
+        heads = _sum(heads, head.T @ head)
         tails += np.add(values, head, out=values).T @ tail
-    return heads + (tails + tails.T) / 2
+    return _sum(heads, (tails + tails.T) / 2)
 
 
 def _full(rows: Rows, shift: Array) -> DD:
@@ -217,5 +233,5 @@ def _full(rows: Rows, shift: Array) -> DD:
         for factor in (piece.weights, piece.counts):
             if factor is not None:
                 weighted = weighted * factor[:, None]
-        total = total + cross(weighted, values)
+        total = _sum(total, cross(weighted, values, symmetric=True))
     return total

@@ -1,5 +1,6 @@
 """Arrays of double-doubles: each number is an unevaluated sum of two doubles, good to about 104 bits."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,10 @@ Mask = NDArray[np.bool_]
 
 _SPLITTER = 2.0**27 + 1
 _SLICES = 3
+
+# Arithmetic makes many temporaries, so large matrices are worked on in strips of this many cells, and
+# multiplied in square tiles of this order.
+_STRIP_CELLS, _TILE = 2**14, 512
 
 
 def two_sum(a: Any, b: Any) -> tuple[Array, Array]:
@@ -133,6 +138,21 @@ def _renormalized(large: Array, small: Array) -> DD:
     return DD(hi, small - (hi - large))
 
 
+def by_strips(strip: Callable[[slice], DD], shape: tuple[int, ...]) -> DD:
+    """A matrix from a function that gives any run of its rows."""
+    height = max(_STRIP_CELLS // max(shape[1], 1), 1)
+    if shape[0] <= height:
+        return strip(slice(None))
+    whole = DD(np.empty(shape), np.empty(shape))
+    for start in range(0, shape[0], height):
+        whole[start : start + height] = strip(slice(start, start + height))
+    return whole
+
+
+def tiles(size: int) -> list[slice]:
+    return [slice(start, start + _TILE) for start in range(0, size, _TILE)]
+
+
 def head_grid(matrix: Array) -> Array:
     """For each column, a power of two about 2⁻²⁶ of its length.
 
@@ -159,11 +179,25 @@ def _sliced(matrix: DD) -> tuple[list[Array], list[Array]]:
     return heads, rests
 
 
-def cross(a: DD, b: DD) -> DD:
+def cross(a: DD, b: DD, *, symmetric: bool = False) -> DD:
     """a′b from ten BLAS products, good to about 104 bits of the product of the columns' lengths."""
-    a_heads, a_rests = _sliced(a)
-    b_heads, b_rests = (a_heads, a_rests) if b is a else _sliced(b)
-    small = a_rests[-1].T @ b.hi
+    shape = a.hi.shape[1], b.hi.shape[1]
+    if max(shape) <= _TILE:
+        slices = _sliced(a)
+        return _product(slices, slices if b is a else _sliced(b), b.hi)
+    whole = DD(np.empty(shape), np.empty(shape))
+    for columns in tiles(shape[1]):
+        slices = _sliced(b[:, columns])
+        for rows in tiles(columns.stop if symmetric else shape[0]):
+            whole[rows, columns] = tile = _product(_sliced(a[:, rows]), slices, b.hi[:, columns])
+            if symmetric and rows != columns:
+                whole[columns, rows] = tile.T
+    return whole
+
+
+def _product(a: tuple[list[Array], list[Array]], b: tuple[list[Array], list[Array]], whole_b: Array) -> DD:
+    (a_heads, a_rests), (b_heads, b_rests) = a, b
+    small = a_rests[-1].T @ whole_b
     for i, head in enumerate(a_heads):
         small += head.T @ b_rests[_SLICES - 1 - i]
     total, lost = small, np.zeros_like(small)

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.numerics.dd import DD, Array, cross
+from ridgelab.numerics.dd import DD, Array
 from ridgelab.numerics.elimination import RESOLUTION, Relation, dependences, graded_factor
 from ridgelab.numerics.graded import graded_svd
 from ridgelab.numerics.scaling import Scaling
+from ridgelab.numerics.layers import layered
 from ridgelab.numerics.spectrum import LeastSquares, Spectrum, TallSpectrum, signs
 from ridgelab.numerics.summary import Summary, reciprocal
 from ridgelab.numerics.threads import quiet_blas
@@ -17,6 +18,9 @@ from ridgelab.numerics.threads import quiet_blas
 # The largest λmax/λmin at which an eigendecomposition in doubles serves. Its error is about 10⁻¹⁶
 # times that ratio. With few terms the precise route is cheap, and is taken sooner.
 _FEW_TERMS, _FEW_TERMS_RATIO, _RATIO, _QUICK_RATIO = 30, 1e2, 1e5, 1e8
+
+# Past this many terms, a factorization in double-doubles takes too long, and the work goes by layers.
+_MANY_TERMS = 200
 
 # However coarse the stored values, a residual sum of squares above this share of the total is real.
 LARGEST_NOISE = 1e-20
@@ -49,7 +53,10 @@ def decompose(
     active = np.flatnonzero(varying[:-1])
     part = summary if varying[:-1].all() else summary.with_terms(active.tolist())
     with quiet_blas(len(active)):
-        spectrum = _in_doubles(part, scaling, quick) or _in_double_doubles(part, scaling)
+        if len(active) > _MANY_TERMS:
+            spectrum = _in_layers(part, scaling, quick)
+        else:
+            spectrum = _in_doubles(part, scaling, quick) or _in_double_doubles(part, scaling)
     return _widened(spectrum, active)
 
 
@@ -67,29 +74,36 @@ def _in_doubles(summary: Summary, scaling: Scaling, quick: bool) -> TallSpectrum
             return None
     vectors = vectors * signs(vectors)
     coordinates = joint[-1, :-1] @ vectors / values
-    residual_share, solution = joint[-1, -1] - values @ coordinates**2, None
-    if not quick or residual_share < 1e-7 * (1 + coordinates @ coordinates):
-        raw_vectors = vectors * inverse[:-1, None]
-        slopes, rss = _refined(
-            summary, raw_vectors @ coordinates * scaling.response_length, raw_vectors, values
-        )
-        residual_share = _beyond_noise(rss * inverse[-1] ** 2, summary, vectors @ coordinates)
-        solution = _least_squares(summary, slopes, exact=not residual_share)
+    residual_share = float(joint[-1, -1] - values @ coordinates**2)
     projected = (summary.mean.hi * inverse)[:-1] @ vectors
-    return TallSpectrum(scaling, values, coordinates, float(residual_share), solution, (), vectors, projected)
+    spectrum = TallSpectrum(scaling, values, coordinates, residual_share, None, (), vectors, projected)
+    enough = quick and residual_share >= 1e-7 * (1 + coordinates @ coordinates)
+    return spectrum if enough else _refined(spectrum, summary)
 
 
-def _refined(summary: Summary, slopes: Array, raw_vectors: Array, values: Array) -> tuple[DD, float]:
-    """One step of iterative refinement with the residual in double-doubles. Also gives the RSS."""
-    # Powers of two even out the units, without rounding, for a product whose error is normwise.
-    units = np.ldexp(1.0, np.frexp(summary.lengths)[1])
-    trial = np.append(slopes, -1.0)
-    scaled = DD(summary.scatter.hi / units[:, None], summary.scatter.lo / units[:, None])
-    products = cross(scaled, DD.of((trial * units)[:, None]))[:, 0]
+def _in_layers(summary: Summary, scaling: Scaling, quick: bool) -> TallSpectrum:
+    found = layered(summary, _QUICK_RATIO if quick else _RATIO)
+    values, vectors, flips = found.values, found.vectors, signs(found.vectors)
+    vectors *= flips
+    correlations, means = found.projections * flips
+    relations = tuple(_in_original_units(relation, summary) for relation in found.relations)
+    spectrum = TallSpectrum(scaling, values, correlations / values, np.nan, None, relations, vectors, means)
+    return _refined(spectrum, summary)
+
+
+def _refined(spectrum: TallSpectrum, summary: Summary) -> TallSpectrum:
+    """With least squares and its RSS from a step of iterative refinement in double-doubles."""
+    inverse, standardized = _inverse_lengths(summary), spectrum.expand(spectrum.coordinates)
+    trial = np.append(standardized * inverse[:-1] * spectrum.scaling.response_length, -1.0)
+    products = summary.times(trial[:, None])[:, 0]
     gradient = products.hi[:-1]
-    step = raw_vectors @ (gradient @ raw_vectors / values)
+    step = inverse[:-1] * spectrum.expand(gradient * inverse[:-1] @ spectrum.vectors / spectrum.values)
     rss = (products * trial).sum().hi - step @ gradient
-    return DD.of(slopes) - step, float(rss)
+    share = _beyond_noise(rss * inverse[-1] ** 2, summary, standardized)
+    solution = (
+        None if spectrum.relations else _least_squares(summary, DD.of(trial[:-1]) - step, exact=not share)
+    )
+    return replace(spectrum, residual_share=share, solution=solution)
 
 
 def _least_squares(summary: Summary, slopes: DD, *, exact: bool) -> LeastSquares:

@@ -122,7 +122,7 @@ class ElasticNet:
         return self.spectrum.residual_share + ((target - coefficients.T @ columns) ** 2).sum(axis=-1)
 
     def effective_df(self, coefficients: Array, penalty: float) -> float:
-        """The trace of the hat matrix of the terms kept. For the lasso it is their number (Zou et al. 2007)."""
+        """The trace of the hat matrix of the terms kept. For the lasso it is their number."""
         kept, l2 = np.flatnonzero(coefficients), penalty * (1 - self.l1_ratio)
         if not l2:
             return float(min(len(kept), self.spectrum.rank))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ridgelab.numerics.dd import Array
 
-_CACHE_CELLS = 2**17
+_CACHE_CELLS, _MOST_CELLS = 2**17, 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,4 +82,4 @@ class Rows:
 
 def cache_rows(terms: int) -> int:
     """Rows that fill about 1 MB, but enough of them for BLAS to run at full speed."""
-    return min(max(_CACHE_CELLS // (terms + 2), 1024, 5 * terms), 8192)
+    return min(max(_CACHE_CELLS // (terms + 2), 1024, min(5 * terms, _MOST_CELLS // (terms + 2))), 8192)

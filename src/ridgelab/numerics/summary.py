@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from ridgelab.numerics.dd import DD, Array, Mask
+from ridgelab.numerics.dd import DD, Array, Mask, by_strips, cross, tiles
 
 # A value may have been rounded a few times on its way into the file, as a sum of other columns is.
 _ROUNDINGS = 4.0
@@ -37,12 +38,17 @@ class Summary:
         total_weight = self.total_weight + other.total_weight
         gap = other.mean - self.mean
         step = gap * (other.total_weight / total_weight)
+        weighted = gap * self.total_weight
+        scatter = by_strips(
+            lambda rows: self.scatter[rows] + other.scatter[rows] + weighted[rows, None] * step[None, :],
+            self.scatter.hi.shape,
+        )
         return Summary(
             self.rows + other.rows,
             self.count + other.count,
             total_weight,
             self.mean + step,
-            self.scatter + other.scatter + (gap * self.total_weight)[:, None] * step[None, :],
+            scatter,
             self.error + other.error,
             self.rounding,
             self.log_weights + other.log_weights,
@@ -61,7 +67,10 @@ class Summary:
 
     def about_zero(self) -> "Summary":
         """The summary for a model with no intercept: cross-products about zero."""
-        scatter = self.scatter + (self.mean * self.total_weight)[:, None] * self.mean[None, :]
+        sums = self.mean * self.total_weight
+        scatter = by_strips(
+            lambda rows: self.scatter[rows] + sums[rows, None] * self.mean[None, :], self.scatter.hi.shape
+        )
         return replace(self, mean=DD.zeros(len(self.error)), scatter=scatter)
 
     @property
@@ -82,7 +91,26 @@ class Summary:
     def correlations(self) -> Array:
         """The correlation matrix, with zeros in the row and column of a constant."""
         inverse = reciprocal(self.lengths, self.varying)
-        return self.scatter.hi * inverse[:, None] * inverse
+        scaled = self.scatter.hi * inverse[:, None]
+        scaled *= inverse
+        return scaled
+
+    def times(self, combinations: Array) -> DD:
+        """`scatter` times these columns, in double-doubles."""
+        # Powers of two even out the units, without rounding, for a product whose error is normwise.
+        units = np.ldexp(1.0, np.frexp(self.lengths)[1])[:, None]
+        scaled, products = DD.of(combinations * units), DD.zeros(combinations.shape)
+        for part in tiles(len(units)):
+            scatter = self.scatter[:, part]
+            products[part] = cross(DD(scatter.hi / units, scatter.lo / units), scaled)
+        return products
+
+    def mean_times(self, combinations: Array) -> Array:
+        """The mean of each of these combinations of the columns, rounded once."""
+        units = np.ldexp(1.0, np.frexp(self.mean.hi)[1]) * (self.mean.hi != 0)
+        return cross(
+            (self.mean * reciprocal(units, units > 0))[:, None], DD.of(combinations * units[:, None])
+        ).hi[0]
 
     def tolerates(self, error: float) -> bool:
         """Whether this relative error in the cross-products would leave ten digits in any fit.
@@ -92,17 +120,44 @@ class Summary:
         predictors alone, which counts for more where they are all small. Subsets of the terms and
         shrunken fits are no worse conditioned.
         """
-        varying = self.varying
-        joint = self.correlations()[np.ix_(varying, varying)]
+        size = int(self.varying.sum())
         needed = error / _TOLERANCE
-        if not _eigenvalues_exceed(joint, needed):
+        if not self._eigenvalues_exceed(size, needed):
             return False
-        if len(joint) < 2:
+        if size < 2:
             return True
-        largest = np.abs(np.linalg.solve(joint[:-1, :-1], joint[:-1, -1])).max()
-        return largest >= 0.1 or (
-            largest > 0 and _eigenvalues_exceed(joint[:-1, :-1], 0.1 * needed / largest)
-        )
+        largest = self._largest_coefficient
+        return largest >= 0.1 or (largest > 0 and self._eigenvalues_exceed(size - 1, 0.1 * needed / largest))
+
+    def _varying_correlations(self) -> Array:
+        varying, joint = self.varying, self.correlations()
+        return joint if varying.all() else joint[np.ix_(varying, varying)]
+
+    @cached_property
+    def _largest_coefficient(self) -> float:
+        joint = self._varying_correlations()
+        return float(np.abs(np.linalg.solve(joint[:-1, :-1], joint[:-1, -1])).max())
+
+    @cached_property
+    def _answers(self) -> dict[tuple[int, float], bool]:
+        return {}
+
+    def _eigenvalues_exceed(self, size: int, bound: float) -> bool:
+        """For the first `size` columns that vary. Cholesky's factorization tells at a tenth of their cost."""
+        bound = max(bound, 1e-14 * size)
+        for (known_size, known_bound), exceeded in list(self._answers.items()):
+            if exceeded and size <= known_size and bound <= known_bound:
+                return True
+            if not exceeded and size >= known_size and bound >= known_bound:
+                return False
+        shifted = self._varying_correlations()[:size, :size]
+        shifted[np.diag_indices(size)] -= bound
+        try:
+            np.linalg.cholesky(shifted.T)
+            self._answers[size, bound] = True
+        except np.linalg.LinAlgError:
+            self._answers[size, bound] = False
+        return self._answers[size, bound]
 
     def relative_error(self) -> float:
         """The likely arithmetic error in a correlation."""
@@ -122,13 +177,3 @@ def whole_if_exact(count: float) -> float:
 def reciprocal(values: Array, where: Mask) -> Array:
     """1/values where `where` holds, and 0 elsewhere."""
     return np.divide(1.0, values, out=np.zeros(values.shape), where=where)
-
-
-def _eigenvalues_exceed(correlations: Array, bound: float) -> bool:
-    """Cholesky's factorization answers this at a tenth of the cost of the eigenvalues."""
-    resolvable = max(bound, 1e-14 * len(correlations))
-    try:
-        np.linalg.cholesky(correlations - resolvable * np.eye(len(correlations)))
-    except np.linalg.LinAlgError:
-        return False
-    return True
