@@ -35,12 +35,17 @@ class Scored:
     def of(spectrum: Spectrum, rows: Rows) -> "Scored":
         scaling, scores = spectrum.scaling, spectrum.scores(rows)
         squares = np.square(scores)
-        leverage = scaling.intercept / scaling.total_weight + squares @ (1 / spectrum.values)
-        one_minus_h = 1 - (leverage if rows.weights is None else leverage * rows.weights)
+        weights = 1.0 if rows.weights is None else rows.weights
+        one_minus_h = 1 - weights * (
+            scaling.intercept / scaling.total_weight + squares @ (1 / spectrum.values)
+        )
         centred = (rows.y - scaling.response_mean) / (scaling.response_length or 1.0)
         residuals = centred - scores @ spectrum.coordinates
         alone = (one_minus_h < ALONE) | (spectrum.df_residual == 0)
         one_minus_h[alone] = residuals[alone] = 0
+        # A row that outweighs all the others is the mean itself. Its error, 0/0, is not counted.
+        at_mean = alone & ((weights > (1 - ALONE) * scaling.total_weight) | ~squares.any(axis=1))
+        one_minus_h[at_mean], scores[at_mean] = 1, 0
         return Scored(spectrum, rows, scores, squares, residuals, one_minus_h)
 
     def left_out_residuals(self, k: Numbers) -> Numbers:
