@@ -28,6 +28,7 @@ AT_POINT_ONE = pytest.approx({"(Intercept)": 0.75326603, "a": 0.80282139, "b": 1
         f"* 岭回归。\n取 k 为 0.1。\n{RIDGE}",
         f"INCLUDE 'C:¥SPSS¥Ridge regression.sps'\n{RIDGE}",
         f"DESCRIPTIVES a\nweight sample\nNLR aggregate\nrent VAR001.\nVARIABLE LABELS absent 'A'.\n{RIDGE}",
+        "COMP data = y.\nRIDGEREG DEP=data /ENTER a b /K=0.1.",
         f"\ufeffSPLIT FILE OFF.\nEXE.\n{RIDGE}",
     ],
 )

@@ -111,7 +111,12 @@ def identify(text: str) -> tuple[str, str] | None:
         for name in COMMANDS
         if len(parts := name.split()) <= len(words) and all(map(abbreviates, words, parts))
     ]
-    name = max(fitting, key=lambda name: (name.count(" "), name == words[0].upper()), default=None)
+    # What can be run comes first: `COMP data = 1` is no COMPARE DATASETS.
+    name = max(
+        fitting,
+        key=lambda name: (bool(COMMANDS[name].run), name.count(" "), name == words[0].upper()),
+        default=None,
+    )
     return None if name is None else (name, text[ends[name.count(" ") + 1] :])
 
 
