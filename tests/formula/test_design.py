@@ -11,6 +11,7 @@ import ridgelab as rl
 from ridgelab.data import Block, Column, MemorySource, Origin, open_source
 from ridgelab.formula import Design, build_design, find_column
 from ridgelab.formula.factors import MAX_LEVELS
+from ridgelab.formula.saved import design_from_dict, design_to_dict
 
 DATA = {**SMALL, "t": list("uvwuvwuv"), "s": list("ppqqppqq")}
 A, B = SMALL["a"], SMALL["b"]
@@ -75,7 +76,7 @@ def test_a_design_and_each_part_of_it_can_be_rebuilt(formula):
     everything = range(len(whole.names))
     for kept in [everything, *([i for i in everything if i != gone] for gone in everything)]:
         design = whole.subset(kept)
-        saved = Design.from_dict(json.loads(json.dumps(design.to_dict())))
+        saved = design_from_dict(json.loads(json.dumps(design_to_dict(design))))
         for again in (design_of(design.formula), saved, pickle.loads(pickle.dumps(design))):
             assert (again.names, again.intercept, again.response) == (
                 design.names,
@@ -314,7 +315,7 @@ def test_any_text_gives_a_design_that_round_trips_or_a_refusal(formula):
     except rl.RidgelabError as error:
         assert error.message()
         return
-    for again in (design_of(design.formula, _SOURCE), Design.from_dict(design.to_dict())):
+    for again in (design_of(design.formula, _SOURCE), design_from_dict(design_to_dict(design))):
         np.testing.assert_array_equal(matrix_of(again, _SOURCE), matrix_of(design, _SOURCE))
 
 
@@ -332,9 +333,9 @@ def _damaged(value):
 
 def test_a_damaged_saved_design_is_refused_or_still_works():
     refused = 0
-    for saved in _damaged(design_of("log(y) ~ a*t").to_dict()):
+    for saved in _damaged(design_to_dict(design_of("log(y) ~ a*t"))):
         try:
-            design = Design.from_dict(saved)
+            design = design_from_dict(saved)
             assert matrix_of(design).shape == (8, len(design.names))
         except rl.RidgelabError:
             refused += 1

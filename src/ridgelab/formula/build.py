@@ -1,40 +1,49 @@
 """From the text of a formula and a table to a design."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
-from ridgelab.data.source import Kind, Source
+from ridgelab.data.source import Kind, Source, Wanted
 from ridgelab.errors import FormulaError
 from ridgelab.findings import Finding
-from ridgelab.findings.model import DateAsDays, FactorBaseline
-from ridgelab.formula.coding import features
+from ridgelab.findings.model import DateAsDays, FactorBaseline, LabelledPredictors
+from ridgelab.formula.coding import Feature, features
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.design import Design, Input, expression_of
 from ridgelab.formula.factors import Factor, Level
+from ridgelab.formula.lags import Past
+from ridgelab.formula.lowering import Lag, lags_in
 from ridgelab.formula.printing import to_text
-from ridgelab.formula.survey import LevelSurvey, find_level, passed_over
+from ridgelab.formula.survey import Survey, find_level, passed_over
 from ridgelab.formula.terms import Expansion, Term, Variable, calculation, without_identity
-from ridgelab.formula.tree import Dot, Expression, Name, Sum, names_in
+from ridgelab.formula.tree import Call, Dot, Expression, Name, Sum, names_in, walk
 from ridgelab.i18n import N_
 
 
 def build_design(
-    text: str, source: Source, reserved: Sequence[str] = ()
+    text: str,
+    source: Source,
+    reserved: Sequence[str] = (),
+    *,
+    frequencies: str | None = None,
+    past_of: Callable[[Sequence[Lag], Collection[str], Wanted], Past] | None = None,
 ) -> tuple[Design, tuple[Finding, ...]]:
     """The design that `text` describes, and what was decided on the way.
 
     `reserved` names the columns of weights and frequencies, which `.` passes over. The rows are read
-    only if the formula has text columns or factors.
+    only if the formula has text columns, factors, centres or lags. The last two need `past_of`, which
+    finds the earlier values from the lags, the response's columns and the kinds of all the inputs.
     """
     columns = Columns(source)
     left, right, findings = columns.parse(text)
-    response = response_of(left, columns)
+    response = response_of(left, columns, across_rows=past_of is not None)
     weights = tuple(columns.find(name).name for name in reserved)
 
     def others() -> list[str]:
         taken = {
             *names_in(response),
             *weights,
+            source.frequencies,
             *(column.name for column in source.columns if column.row_labels),
         }
         texts = [name for name in columns.exact if name in columns.text_names and name not in taken]
@@ -44,27 +53,35 @@ def build_design(
         taken.update(finding.column for finding in skipped)
         return [name for name in columns.exact if name not in taken]
 
-    expansion = Expansion(columns, others)
+    expansion = Expansion(columns, others, past_of is not None)
     terms = expansion.terms(right or Dot())
     variables = list(dict.fromkeys(variable for term in terms for variable in term))
     _check_response_is_apart(response, variables)
     inputs = inputs_of([*variables, response], columns, weights)
-    if factors := dict.fromkeys(_factor(v) for v in variables if isinstance(v, Factor | Level)):
-        survey = LevelSurvey(
-            tuple(
-                dataclasses.replace(factor, baseline=expansion.baselines.get(factor)) for factor in factors
-            ),
-            (response, *(v for v in variables if not isinstance(v, Factor | Level))),
-            weights,
-        )
-        surveyed = survey.run(columns, {name: column.kind for name, column in inputs.items()})
+    outline = tuple(Feature("", "", (expression_of(variable),)) for variable in variables)
+    design = Design(response, outline, expansion.intercept, inputs)
+    uses = (use for variable in (*variables, response) for use in lags_in(expression_of(variable)))
+    if past_of and (lags := list(dict.fromkeys(use for use in uses if use.periods))):
+        past = past_of(lags, names_in(response), {name: column.kind for name, column in inputs.items()})
+        design = dataclasses.replace(design, past=past)
+    factors = tuple(
+        dataclasses.replace(factor, baseline=expansion.baselines.get(factor), exact=factor in expansion.exact)
+        for factor in dict.fromkeys(_factor(v) for v in variables if isinstance(v, Factor | Level))
+    )
+    survey = Survey(design, factors, weights, frequencies).centred(source)
+    if factors:
+        surveyed, merged = survey.levels(columns)
         terms = _with_levels(terms, surveyed)
-    findings += date_findings([*variables, response], columns)
-    design = Design(response, features(terms, expansion.intercept), expansion.intercept, inputs)
+        findings += merged
+    findings += [
+        *date_findings([*variables, response], columns),
+        *_labelled_findings(variables, right, columns),
+    ]
+    design = dataclasses.replace(survey.design, features=features(terms, expansion.intercept))
     return design, (*findings, *_baseline_findings(design))
 
 
-def response_of(left: Expression, columns: Columns) -> Expression:
+def response_of(left: Expression, columns: Columns, *, across_rows: bool = False) -> Expression:
     """The left side of a formula, checked to be one numeric quantity."""
     if isinstance(left, Name) and columns.find(left.name).kind == "text":
         raise FormulaError(
@@ -88,7 +105,7 @@ def response_of(left: Expression, columns: Columns) -> Expression:
             ),
             expression=to_text(left),
         )
-    response = calculation(left, columns)
+    response = calculation(left, columns, across_rows=across_rows)
     if not names_in(response):
         raise FormulaError(
             "no_response",
@@ -125,6 +142,22 @@ def date_findings(variables: Iterable[Variable], columns: Columns) -> list[Findi
     return [DateAsDays(column=name) for name in dict.fromkeys(names) if columns.exact[name].kind == "date"]
 
 
+def _labelled_findings(
+    variables: Sequence[Variable], right: Expression | None, columns: Columns
+) -> list[Finding]:
+    """How the columns with value labels were taken, where the formula does not say."""
+    calls = (node for node in walk(right or Dot()) if isinstance(node, Call) and node.function == "factor")
+    asked = {columns.find(a.name).name for call in calls if isinstance(a := call.arguments[0], Name)}
+    bare = (v.expression if isinstance(v, Factor) else v for v in variables)
+    named = (columns.exact[v.name] for v in bare if isinstance(v, Name) and v.name not in asked)
+    labelled = [c for c in named if c.kind == "number" and (c.value_labels or c.categorical)]
+    return [
+        LabelledPredictors(taken_as="factor" if categorical else "number", columns=names)
+        for categorical in (True, False)
+        if (names := [column.name for column in labelled if column.categorical == categorical])
+    ]
+
+
 def _removed(right: Expression | None, columns: Columns) -> set[str]:
     """The columns that the user left out with a minus, and so needs no word about."""
     if not isinstance(right, Sum):
@@ -143,7 +176,7 @@ def _with_levels(terms: list[Term], surveyed: list[Factor]) -> list[Term]:
     def completed(variable: Variable) -> Variable:
         if isinstance(variable, Level):
             factor = complete[variable.factor]
-            return Level(factor, find_level(factor, variable.level, factor.levels))
+            return Level(factor, find_level(factor, variable.level))
         return complete[variable] if isinstance(variable, Factor) else variable
 
     return [tuple(map(completed, term)) for term in terms]
@@ -163,11 +196,11 @@ def _baseline_findings(design: Design) -> list[Finding]:
 
 
 def _check_response_is_apart(response: Expression, variables: list[Variable]) -> None:
-    """A predictor may share a column with `I(y - x)`, but not with `y` or `log(y)`."""
+    """A predictor may share a column with `I(y - x)`, but not with `y` or `log(y)`, unless it is lagged."""
     own, bare = names_in(response), without_identity(response)
     for variable in variables:
         if without_identity(variable) == bare or (
-            len(own) == 1 and own[0] in names_in(expression_of(variable))
+            len(own) == 1 and Lag(own[0], 0) in lags_in(expression_of(variable))
         ):
             raise FormulaError(
                 "response_as_predictor",

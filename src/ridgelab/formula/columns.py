@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from ridgelab.data.source import Column, Source
-from ridgelab.errors import FormulaError, RidgelabError
+from ridgelab.errors import FormulaError, Option, RidgelabError
 from ridgelab.findings import Finding
 from ridgelab.findings.model import ReadAsCalculation
 from ridgelab.formula.evaluate import check
@@ -34,10 +34,13 @@ class Columns:
 
     @cached_property
     def _loose(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for name in self.exact:
-            index[folded(name)].append(name)
-        return dict(index)
+        """The names by their folded form, and by their columns' labels where those are no other's name."""
+        by_name, by_label = defaultdict(list), defaultdict(list)
+        for name, column in self.exact.items():
+            by_name[folded(name)].append(name)
+            if column.label:
+                by_label[folded(column.label)].append(name)
+        return {**by_name, **by_label, **by_name}
 
     @cached_property
     def text_names(self) -> frozenset[str]:
@@ -82,12 +85,12 @@ class Columns:
         if nearest and origin.encoding_guessed:
             template = N_(
                 "There is no column '{name}'. Did you mean '{nearest}'? Read as {encoding}, which is a "
-                "guess, the columns are: {columns}. If these look wrong, name the encoding with --encoding."
+                "guess, the columns are: {columns}. If these look wrong, name the encoding with {option}."
             )
         elif origin.encoding_guessed:
             template = N_(
                 "There is no column '{name}'. Read as {encoding}, which is a guess, the columns are: "
-                "{columns}. If these look wrong, name the file's encoding with --encoding."
+                "{columns}. If these look wrong, name the file's encoding with {option}."
             )
         elif nearest:
             template = N_(
@@ -102,6 +105,7 @@ class Columns:
             nearest=nearest,
             columns=list(self.exact),
             encoding=origin.encoding,
+            **({"option": Option("encoding")} if origin.encoding_guessed else {}),
         )
 
     def parse(self, text: str) -> tuple[Expression, Expression | None, list[Finding]]:
@@ -110,20 +114,24 @@ class Columns:
         Text that is both a column's name and a calculation on other columns stays a calculation.
         """
         check_text(text)
+        spans, findings = self.spelled_out(text)
+        return *parse_formula(text, [(first, end) for first, end, _ in spans]), findings
+
+    def spelled_out(self, text: str) -> tuple[list[tuple[int, int, str]], list[Finding]]:
+        """Where `text` has a name or a label without the backticks that it needs, and what that is."""
         spans = []
         findings: dict[str, Finding] = {}
         for first, end, name in self._awkward_names(text):
             if self._is_calculation(text[first:end]):
                 findings[name] = ReadAsCalculation(column=name)
             else:
-                spans.append((first, end))
-        return *parse_formula(text, spans), list(findings.values())
+                spans.append((first, end, name))
+        return spans, list(findings.values())
 
     def _awkward_names(self, text: str) -> list[tuple[int, int, str]]:
         """Where `text` spells out a column whose name needs backticks, longest first from the left."""
-        awkward = {
-            _keys(name): name for name in self.exact if not is_plain(name) and any(map(str.isalpha, name))
-        }
+        names = [*(column.label for column in self.exact.values() if column.label), *self.exact]
+        awkward = {_keys(name): name for name in names if not is_plain(name) and any(map(str.isalpha, name))}
         if not awkward:
             return []
         lengths: dict[str, set[int]] = defaultdict(set)
@@ -145,7 +153,7 @@ class Columns:
     def _is_calculation(self, text: str) -> bool:
         try:
             expression = parse_expression(text.replace(":", "*"))
-            check(expression)
+            check(expression, across_rows=True)
         except RidgelabError:
             return False
         return all(self.matches(name) for name in names_in(expression))

@@ -1,7 +1,7 @@
 """A design remembers how each column of the matrix is made, so that new rows are treated alike."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from ridgelab.data.source import DOUBLE_ROUNDING, Block, Kind, Source, Wanted
 from ridgelab.formula.coding import Feature, Part, coded, term_name
-from ridgelab.formula.evaluate import evaluate_precisely, multiply_precisely
+from ridgelab.formula.evaluate import evaluate, evaluate_precisely, multiply_precisely
 from ridgelab.formula.factors import MISSING, Factor, Level
+from ridgelab.formula.lags import Past
+from ridgelab.formula.lowering import Centres, Lag, lags_in, lowered
 from ridgelab.formula.printing import operand_text, to_text
 from ridgelab.formula.terms import Term, Variable
-from ridgelab.formula.tree import Call, Expression, Name, Text, names_in
+from ridgelab.formula.tree import Call, Expression, Name, Number, Text, names_in
 from ridgelab.numerics.dd import DD, Array
 
 
@@ -40,6 +42,10 @@ class Design:
     features: tuple[Feature, ...]
     intercept: bool
     inputs: Mapping[str, Input]
+    centres: Centres = field(default_factory=dict)
+    """The means and standard deviations, in the rows used, of what is centred or scaled."""
+    past: Past | None = None
+    """Where lags come from, if there are any."""
 
     @staticmethod
     def plain(names: Sequence[str], response: str) -> "Design":
@@ -72,8 +78,37 @@ class Design:
         return (*behind, names_in(self.left))
 
     @cached_property
+    def variables(self) -> tuple[tuple[str, ...], ...]:
+        """The columns of the data behind each column of the matrix, each once."""
+        return tuple(tuple(dict.fromkeys(names)) for names in self.sources[:-1])
+
+    def of_time_alone(self, time: Collection[str]) -> tuple[bool, ...]:
+        """Whether each column of the matrix is a function of nothing but these columns of the time."""
+        return tuple(all(name in time for name in names) for names in self.variables)
+
+    @cached_property
+    def lags_response(self) -> tuple[bool, ...]:
+        """Whether each column of the matrix holds an earlier value of the response's first column."""
+        response = self.sources[-1][0]
+        return tuple(any(use.periods and use.column == response for use in uses) for uses in self._uses[:-1])
+
+    @cached_property
+    def _uses(self) -> tuple[tuple[Lag, ...], ...]:
+        terms = (*(feature.parts for feature in self.features), (self.left,))
+        return tuple(tuple(use for part in parts for use in lags_in(expression_of(part))) for parts in terms)
+
+    @cached_property
+    def lags(self) -> tuple[Lag, ...]:
+        """The earlier values that the terms and the response need."""
+        return tuple(dict.fromkeys(u for uses in self._uses for u in uses if u.periods)) if self.past else ()
+
+    @cached_property
     def predictor_inputs(self) -> Wanted:
-        return {name: self.inputs[name].kind for names in self.sources[:-1] for name in names}
+        """The columns that a row needs for its terms. Those that are only lagged come from `past`."""
+        if self.past is None:
+            return {name: self.inputs[name].kind for names in self.sources[:-1] for name in names}
+        uses = (use for uses in self._uses[:-1] for use in uses)
+        return {use.column: self.inputs[use.column].kind for use in uses if not use.periods}
 
     @cached_property
     def wanted(self) -> Wanted:
@@ -89,16 +124,44 @@ class Design:
         parts = (part for feature in self.features for part in feature.parts)
         return tuple(dict.fromkeys(part.factor for part in parts if isinstance(part, Level)))
 
+    def values(self, block: Block) -> Mapping[str, NDArray[Any]]:
+        """The columns of `block`, and under each `Lag.key` that it lacks, the earlier values."""
+        if self.past is None:
+            return block.values
+        lacking = (lag for lag in self.lags if lag.key not in block.values)
+        return {**block.values, **{lag.key: self.past.of_rows(block.numbers, lag) for lag in lacking}}
+
+    def computed(self, expression: Expression) -> Expression:
+        """A part of a term, or the response, as `evaluate` takes it with `values`."""
+        return lowered(expression, self.centres)
+
+    def for_new_rows(self, source: Source) -> "Design":
+        """The design whose `matrix` takes the blocks of `source`, which is read here if there are lags.
+
+        Those come from the new rows, and else from the last rows observed. So the new rows need their time
+        and group, and a lagged column, even the response, only for the sake of later rows.
+        """
+        if self.past is None or not self.lags:
+            return self
+        kinds = {name: column.kind for name, column in self.inputs.items()}
+        return replace(self, past=self.past.continued(source, self.lags, kinds))
+
     def matrix(self, block: Block) -> tuple[Array, Array | None]:
         """The rows of `block`, and what rounding them to doubles lost, if any column is arithmetic.
 
         A cell is NaN where an input is missing or a transform is undefined.
         """
         fitting = all(name in block.values for name in self.sources[-1])
-        codes = {factor: factor.codes(block, fitting=fitting) for factor in self.factors}
+        values = self.values(block)
+        codes = {
+            factor: factor.codes(
+                evaluate(self.computed(factor.expression), values), block.numbers, fitting=fitting
+            )
+            for factor in self.factors
+        }
         hi, lo = np.empty((block.size, len(self.features)), order="F"), None
         for index, feature in enumerate(self.features):
-            column = _product(feature.parts, block, codes)
+            column = self._product(feature.parts, values, codes)
             if isinstance(column, DD):
                 lo = np.zeros(hi.shape, order="F") if lo is None else lo
                 hi[:, index], lo[:, index] = column.hi, column.lo
@@ -108,21 +171,35 @@ class Design:
 
     def outcome(self, block: Block) -> Array:
         """The response, which is NaN where an input is missing or its transform is undefined."""
-        value = _product((self.left,), block, {})
+        value = self._product((self.left,), self.values(block), {})
         return value.hi if isinstance(value, DD) else value
+
+    def _product(
+        self, parts: tuple[Part, ...], values: Mapping[str, Any], codes: Mapping[Factor, NDArray[np.intp]]
+    ) -> Any:
+        if len(parts) == 1 and isinstance(parts[0], Name):
+            return values[parts[0].name]
+        factors = [
+            _indicator(part, codes[part.factor])
+            if isinstance(part, Level)
+            else evaluate_precisely(self.computed(part), values)
+            for part in parts
+        ]
+        if sum(not isinstance(part, Level) for part in parts) > 1 or any(isinstance(v, DD) for v in factors):
+            return reduce(multiply_precisely, factors)
+        with np.errstate(invalid="ignore"):  # Products with 0 and 1 are exact.
+            return reduce(np.multiply, factors)
 
     def subset(self, indices: Iterable[int]) -> "Design":
         """The design of these columns of the matrix alone."""
-        return Design(
-            self.left, tuple(self.features[index] for index in indices), self.intercept, self.inputs
-        )
+        return replace(self, features=tuple(self.features[index] for index in indices))
 
     def outline(self) -> "Design":
         """A design with the same complete rows and one column for each variable, to count rows cheaply."""
         parts = (part for feature in self.features for part in feature.parts)
         distinct = {part.factor if isinstance(part, Level) else part: part for part in parts}
         features = tuple(Feature(term_name((part,)), "", (part,)) for part in distinct.values())
-        return Design(self.left, features, self.intercept, self.inputs)
+        return replace(self, features=features)
 
     def labels(self, source: Source) -> dict[str, str]:
         """The file's variable labels, for the response and the terms that are columns, factors or levels."""
@@ -167,21 +244,6 @@ class Design:
         return design_from_dict(saved)
 
 
-def _product(parts: tuple[Part, ...], block: Block, codes: Mapping[Factor, NDArray[np.intp]]) -> Any:
-    if len(parts) == 1 and isinstance(parts[0], Name):
-        return block.values[parts[0].name]
-    values = [
-        _indicator(part, codes[part.factor])
-        if isinstance(part, Level)
-        else evaluate_precisely(part, block.values)
-        for part in parts
-    ]
-    if sum(not isinstance(part, Level) for part in parts) > 1 or any(isinstance(v, DD) for v in values):
-        return reduce(multiply_precisely, values)
-    with np.errstate(invalid="ignore"):  # Products with 0 and 1 are exact.
-        return reduce(np.multiply, values)
-
-
 def _indicator(level: Level, codes: NDArray[np.intp]) -> Array:
     return np.where(codes == MISSING, np.nan, codes == level.factor.levels.index(level.level))
 
@@ -191,6 +253,7 @@ def _spelled(variable: Variable) -> str:
         return to_text(Call("level", (variable.factor.expression, Text(variable.level))))
     if not isinstance(variable, Factor):
         return operand_text(variable)
-    if variable.baseline is not None:
-        return to_text(Call("factor", (variable.expression, Text(variable.baseline))))
-    return to_text(variable.expression if variable.kind == "text" else Call("factor", (variable.expression,)))
+    choices: list[Expression] = [] if variable.baseline is None else [Text(variable.baseline)]
+    choices += [Call("=", (Text("exact"), Number(1.0)))] * variable.exact
+    bare = variable.kind == "text" and not choices
+    return to_text(variable.expression if bare else Call("factor", (variable.expression, *choices)))

@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ridgelab.errors import FormulaError
-from ridgelab.formula.functions import FUNCTIONS, TERM_FUNCTIONS
+from ridgelab.errors import FormulaError, LimitError
+from ridgelab.formula.functions import CENTRING, FUNCTIONS, MODEL_FUNCTIONS, SHIFTING, TERM_FUNCTIONS
 from ridgelab.formula.printing import to_text
-from ridgelab.formula.tree import Call, Dot, Expression, Name, Number, Sum, Text, children, walk
+from ridgelab.formula.tree import Call, Dot, Expression, Name, Number, Sum, Text, children, names_in, walk
 from ridgelab.i18n import N_
 from ridgelab.numerics.dd import DD
+
+MAX_LAG = 10_000
+MAX_NESTED_ACROSS_ROWS = 6
 
 _TERM_SYNTAX = (":", "=", *TERM_FUNCTIONS)
 
@@ -23,8 +26,11 @@ Slopes = dict[str, Any]
 """The derivative by each parameter that an expression holds."""
 
 
-def check(node: Expression, text_names: Container[str] = ()) -> None:
-    """Refuse an expression that `evaluate` could not turn into numbers. `text_names` hold text."""
+def check(node: Expression, text_names: Container[str] = (), *, across_rows: bool = False) -> None:
+    """Refuse an expression that `evaluate` could not turn into numbers. `text_names` hold text.
+
+    `across_rows` allows the functions that have to be lowered first.
+    """
     if isinstance(node, Text):
         raise FormulaError(
             "text_as_number",
@@ -49,14 +55,52 @@ def check(node: Expression, text_names: Container[str] = ()) -> None:
             N_("{expression} can stand only as a term of a linear model, not inside a calculation."),
             expression=to_text(node),
         )
-    if isinstance(node, Call):
+    if isinstance(node, Call) and node.function in (*CENTRING, *SHIFTING):
+        _check_across_rows(node, across_rows)
+    elif isinstance(node, Call):
         _check_known(node)
         _check_argument_count(node)
         takes_text = node.function in ("==", "!=", "missing")
         if takes_text and all(_is_text(argument, text_names) for argument in node.arguments):
             return
     for child in children(node):
-        check(child, text_names)
+        check(child, text_names, across_rows=across_rows)
+
+
+def _check_across_rows(call: Call, allowed: bool) -> None:
+    if not allowed:
+        raise FormulaError(
+            "needs_linear_model",
+            N_("{expression} needs the other rows, so it can be used only in the formula of a linear model."),
+            expression=to_text(call),
+        )
+    if _depth_across_rows(call) > MAX_NESTED_ACROSS_ROWS:
+        raise LimitError(
+            "formula_too_deep",
+            N_("The expression is nested more than {limit} levels deep. Write it more simply."),
+            limit=MAX_NESTED_ACROSS_ROWS,
+        )
+    match call.arguments:
+        case (argument,) if names_in(argument):
+            return
+        case (argument, Number(periods)) if call.function in SHIFTING and names_in(argument):
+            if periods % 1 == 0 and (call.function == "diff") <= periods <= MAX_LAG:
+                return
+    if call.function in CENTRING:
+        template = N_("{expression} needs one column or calculation, as in {name}(x) or {name}(log(x)).")
+    else:
+        template = N_(
+            "{expression} needs a column and, if not 1, a whole number of periods up to {limit}, as in "
+            "{name}(x) or {name}(x, 2)."
+        )
+    raise FormulaError(
+        "argument_count", template, expression=to_text(call), name=call.function, limit=MAX_LAG
+    )
+
+
+def _depth_across_rows(node: Expression) -> int:
+    own = isinstance(node, Call) and node.function in (*CENTRING, *SHIFTING)
+    return own + max(map(_depth_across_rows, children(node)), default=0)
 
 
 def _is_text(node: Expression, text_names: Container[str]) -> bool:
@@ -71,17 +115,20 @@ def check_functions(root: Expression) -> None:
 
 
 def _check_known(call: Call) -> None:
-    if call.function not in FUNCTIONS and call.function not in _TERM_SYNTAX:
-        known = [name for name in FUNCTIONS if name.isidentifier()]
-        raise FormulaError(
-            "unknown_function",
-            N_(
-                "There is no function '{name}'. Try: {functions}. To multiply, write * before the bracket; "
-                "if the brackets are part of a column's name, put the name between backticks: `{name}(…)`."
-            ),
-            name=call.function,
-            functions=difflib.get_close_matches(call.function, [*known, *TERM_FUNCTIONS]) or known,
-        )
+    if call.function in FUNCTIONS or call.function in (*_TERM_SYNTAX, *MODEL_FUNCTIONS):
+        return
+    known = sorted([*filter(str.isidentifier, FUNCTIONS), *MODEL_FUNCTIONS], key=str.lower)
+    nearest = difflib.get_close_matches(call.function.lower(), known)
+    raise FormulaError(
+        "unknown_function",
+        N_(
+            "There is no function '{name}'. To multiply, write * before the bracket; if the brackets are "
+            "part of a column's name, put the name between backticks: `{name}(…)`. The functions, nearest "
+            "first, are: {functions}."
+        ),
+        name=call.function,
+        functions=", ".join(dict.fromkeys([*nearest, *known])),
+    )
 
 
 def _check_argument_count(call: Call) -> None:

@@ -4,15 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data.dates import spell_day
-from ridgelab.data.source import Block
 from ridgelab.errors import DataError
-from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.printing import number_text, to_text
 from ridgelab.formula.spelling import NUMBER, level_key
 from ridgelab.formula.tree import Expression
@@ -36,14 +35,18 @@ class Factor:
     levels: tuple[str, ...] = field(default=(), compare=False)
     """Those of the rows that are fitted, the baseline first."""
     unused: frozenset[str] = field(default=frozenset(), compare=False)
-    """Those met only in rows that are left out."""
+    """The values met only in rows that are left out."""
+    coded: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    """Pairs of a code and the level that its value label names."""
+    exact: bool = field(default=False, compare=False)
+    """Whether levels that differ only in letter case, width or spacing are kept apart."""
 
     @property
     def name(self) -> str:
         return to_text(self.expression, backticks=False)
 
     def label(self, value: str | float | None) -> str | None:
-        """The level that a cell stands for, or None if it is missing."""
+        """A cell as text, or None if it is missing."""
         if isinstance(value, str):
             return number_text(float(value)) if self.kind == "number" and NUMBER.fullmatch(value) else value
         if value is None or math.isnan(value):
@@ -52,9 +55,24 @@ class Factor:
             return str(np.datetime64(round(value * 86400), "s")).removesuffix("T00:00:00")
         return number_text(value)
 
-    def labels(self, block: Block) -> tuple[list[str | None], NDArray[np.intp]]:
-        """The labels of the distinct values in `block`, and for each row the position of its label."""
-        cells = np.broadcast_to(evaluate(self.expression, block.values), block.size)
+    @cached_property
+    def _positions(self) -> tuple[dict[str, int], dict[str, int]]:
+        """Of each level and code, and of each one's `level_key` where that leaves no doubt."""
+        known = {level: position for position, level in enumerate(self.levels)}
+        known |= {code: known[level] for code, level in self.coded}
+        loose: dict[str, int] = {}
+        for text, position in () if self.exact else known.items():
+            if loose.setdefault(key := level_key(text), position) != position:
+                loose[key] = _UNSEEN
+        return known, loose
+
+    def position(self, label: str) -> int:
+        """Where the level that is so written or coded stands in `levels`. It is negative if none does."""
+        known, loose = self._positions
+        return known[label] if label in known else loose.get(level_key(label), _UNSEEN)
+
+    def labels(self, cells: NDArray[Any]) -> tuple[list[str | None], NDArray[np.intp]]:
+        """The labels of the distinct `cells`, and for each row the position of its label."""
         if cells.dtype != object:
             numbers, positions = np.unique(cells, return_inverse=True)
             return [self.label(number) for number in numbers.tolist()], positions
@@ -62,12 +80,12 @@ class Factor:
         index = {text: position for position, text in enumerate(dict.fromkeys(texts))}
         return [self.label(text) for text in index], np.fromiter(map(index.__getitem__, texts), np.intp)
 
-    def codes(self, block: Block, *, fitting: bool) -> NDArray[np.intp]:
+    def codes(self, cells: NDArray[Any], numbers: NDArray[np.int64], *, fitting: bool) -> NDArray[np.intp]:
         """Each row's position in `levels`, or `MISSING`. While `fitting`, an unused level is missing."""
-        known: dict[str | None, int] = dict.fromkeys((None, *(self.unused if fitting else ())), MISSING)
-        known.update({level: code for code, level in enumerate(self.levels)})
-        labels, positions = self.labels(block)
-        codes = np.array([known.get(label, _UNSEEN) for label in labels], dtype=np.intp)[positions]
+        labels, positions = self.labels(cells)
+        absent = self.unused if fitting else ()
+        distinct = [MISSING if label is None or label in absent else self.position(label) for label in labels]
+        codes = np.array(distinct, dtype=np.intp)[positions]
         if len(unseen := np.flatnonzero(codes == _UNSEEN)):
             raise DataError(
                 "unseen_level",
@@ -75,7 +93,7 @@ class Factor:
                     "Row {row} has '{level}' in {column}, a level that the fit has not seen. "
                     "Correct it or remove the row. The fit knows: {levels}."
                 ),
-                row=block.start + int(unseen[0]) + 1,
+                row=int(numbers[unseen[0]]),
                 level=labels[positions[unseen[0]]],
                 column=self.name,
                 levels=self.levels,

@@ -11,9 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from ridgelab.formula.spelling import level_key
 from ridgelab.numerics.dd import DD
 
 ANY_NUMBER = 1_000_000
+AS_LEVEL = "(level)"
+"""Text without what makes no difference between categories. It cannot be typed."""
 _MAX_PRECISE_POWER = 100
 
 
@@ -67,13 +70,20 @@ def _precise_power(a: DD, b: DD) -> DD | None:
     return a ** int(b.hi) if whole else None
 
 
-def _missing(values: Any) -> Any:
+def is_missing(values: Any) -> Any:
     values = np.asarray(values)
     return np.equal(values, np.array(None)) if values.dtype == object else np.isnan(values)
 
 
+def _as_levels(values: Any) -> Any:
+    if values.dtype != object:
+        return values
+    keys = {text: text and level_key(text) for text in set(values.flat)}
+    return np.array([keys[text] for text in values.flat], dtype=object).reshape(values.shape)
+
+
 def _comparison(compare: Callable[[Any, Any], Any]) -> Function:
-    return Function(lambda a, b: np.where(_missing(a) | _missing(b), np.nan, compare(a, b)), None, 2, 2)
+    return Function(lambda a, b: np.where(is_missing(a) | is_missing(b), np.nan, compare(a, b)), None, 2, 2)
 
 
 def _not(a: Any) -> Any:
@@ -111,6 +121,7 @@ FUNCTIONS: dict[str, Function] = {
     "&": Function(_and, None, 2, 2),
     "|": Function(lambda a, b: _not(_and(_not(a), _not(b))), None, 2, 2),
     "!": Function(_not),
+    AS_LEVEL: Function(_as_levels),
     "I": Function(lambda x: x, lambda *_: 1.0, precise=lambda x: x),
     "exp": _smooth(np.exp, lambda _, value: value),
     "expm1": _smooth(np.expm1, lambda x, _: np.exp(x)),
@@ -138,7 +149,7 @@ FUNCTIONS: dict[str, Function] = {
     "mod": Function(np.fmod, lambda i, _, a, b: -np.trunc(a / b) if i else 1.0, 2, 2),
     "min": _extreme(np.minimum),
     "max": _extreme(np.maximum),
-    "missing": Function(lambda x: 1.0 * _missing(x)),
+    "missing": Function(lambda x: 1.0 * is_missing(x)),
     "ifelse": Function(
         lambda test, yes, no: np.where(np.isnan(test), np.nan, np.where(test != 0, yes, no)),
         lambda i, _, test, *branches: (0.0, 1.0 * (test != 0), 1.0 * (test == 0))[i],
@@ -158,6 +169,8 @@ ALIASES = {
     "pmin": "min",
     "pmax": "max",
     "is.na": "missing",
+    "centre": "center",
+    "standardize": "scale",
     "c": "factor",
     "as.factor": "factor",
 }
@@ -167,3 +180,9 @@ CONSTANTS = {"pi": np.pi, "π": np.pi}
 
 TERM_FUNCTIONS = ("factor", "level", "poly")
 """These make terms of a linear model, and have no value."""
+
+CENTRING = ("center", "scale")
+SHIFTING = ("lag", "diff")
+"""These and `CENTRING` need other rows. `lowering` turns them into the functions above."""
+
+MODEL_FUNCTIONS = (*CENTRING, *SHIFTING, *TERM_FUNCTIONS)

@@ -10,7 +10,7 @@ from lark import Lark, Token, Transformer_NonRecursive, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 
 from ridgelab.errors import FormulaError, LimitError
-from ridgelab.formula.functions import ALIASES, FUNCTIONS, TERM_FUNCTIONS
+from ridgelab.formula.functions import ALIASES, FUNCTIONS, MODEL_FUNCTIONS
 from ridgelab.formula.spelling import NAME, as_ascii
 from ridgelab.formula.tree import Call, Dot, Expression, Name, Number, Sum, Text, check_nesting
 from ridgelab.i18n import N_
@@ -170,7 +170,7 @@ class _Builder(Transformer_NonRecursive):
         name = as_ascii(typed).lower().removeprefix("np.")
         # C(g) is a factor, as in statsmodels, but c(x) is likelier a parameter that lacks its *.
         name = ALIASES.get(name, name) if typed != "c" else name
-        return Call(name if name in FUNCTIONS or name in TERM_FUNCTIONS else typed, arguments)
+        return Call(name if name in FUNCTIONS or name in MODEL_FUNCTIONS else typed, arguments)
 
 
 def _syntax_error(text: str, error: UnexpectedInput) -> FormulaError:

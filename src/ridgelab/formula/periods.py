@@ -163,3 +163,11 @@ def _step_of(steps: Array) -> tuple[float, bool]:
     common = np.flatnonzero((4 * alike >= len(steps)) & ((alike > 1) | (len(steps) < 5)))
     place = common[0] + alike[common[0]] // 2 if len(common) else (len(steps) - 1) // 2
     return float(steps[place]), bool(2 * alike.max() >= len(steps) and alike.max() >= min(len(steps), 2))
+
+
+def counted_within(groups: NDArray[np.intp]) -> Array:
+    """Periods from the order of the rows: 1 for the first of each group, 2 for its second, and so on."""
+    order = np.argsort(groups, kind="stable")
+    counts = np.empty(len(groups))
+    counts[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order]) + 1
+    return counts

@@ -1,15 +1,21 @@
 """A design as JSON data. Expressions are kept as text, and are parsed and checked again when read."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args
+
+import numpy as np
 
 from ridgelab.data.source import Kind
 from ridgelab.errors import DataError
 from ridgelab.formula.coding import Feature, Part
-from ridgelab.formula.design import Design, Input
+from ridgelab.formula.design import Design, Input, expression_of
 from ridgelab.formula.evaluate import check
 from ridgelab.formula.factors import Factor, Level
+from ridgelab.formula.lags import Clock, Past, Placed
+from ridgelab.formula.lowering import Centre, Lag, centred_in, lags_in
 from ridgelab.formula.parser import parse_expression
+from ridgelab.formula.periods import Calendar, Unit
 from ridgelab.formula.printing import to_text
 from ridgelab.formula.spelling import is_plain
 from ridgelab.formula.tree import Expression, Name, names_in
@@ -29,15 +35,52 @@ def design_to_dict(design: Design) -> dict[str, Any]:
     return {
         "response": to_text(design.left),
         "intercept": design.intercept,
-        "inputs": dict(design.wanted),
+        "inputs": {
+            name: design.inputs[name].kind for name in (*design.wanted, *(lag.column for lag in design.lags))
+        },
         "factors": [
-            {"expression": to_text(factor.expression), "kind": factor.kind, "levels": list(factor.levels)}
+            {
+                "expression": to_text(factor.expression),
+                "kind": factor.kind,
+                "levels": list(factor.levels),
+                "codes": dict(factor.coded),
+                "exact": factor.exact,
+            }
             for factor in design.factors
         ],
         "columns": [
             {"name": name, "term": group, "parts": [saved(part) for part in parts]}
             for name, group, parts in design.features
         ],
+        "centres": {to_text(inner): design.centres[inner]._asdict() for inner in _centred(design)},
+        "past": _past_to_dict(design.past, design.lags) if design.past and design.lags else None,
+    }
+
+
+def _expressions(design: Design) -> list[Expression]:
+    return [design.left, *(expression_of(part) for feature in design.features for part in feature.parts)]
+
+
+def _centred(design: Design) -> list[Expression]:
+    return [inner for expression in _expressions(design) for inner in centred_in(expression)]
+
+
+def _past_to_dict(past: Past, lags: Sequence[Lag]) -> dict[str, Any]:
+    calendar, last = past.clock.calendar, past.last
+    return {
+        "calendar": calendar
+        and {name: list(x) if isinstance(x, tuple) else x for name, x in vars(calendar).items()},
+        "group": past.clock.group,
+        "group_labels": dict(past.clock.group_labels),
+        "periods": last.periods.tolist(),
+        "groups": [last.names[code] for code in last.groups.tolist()],
+        "values": {
+            lag.column: [
+                x if isinstance(x, str | None) or math.isfinite(x) else None
+                for x in last.cells[lag.column].tolist()
+            ]
+            for lag in lags
+        },
     }
 
 
@@ -51,10 +94,18 @@ def design_from_dict(saved: Any) -> Design:
         )
         _require(len({feature.name for feature in features}) == len(features))
         _require(len(set(factors.values())) == len(factors))
-        return Design(
-            _numeric(saved["response"], inputs, texts), features, _typed(saved["intercept"], bool), inputs
-        )
-    except (KeyError, TypeError, IndexError):
+        centres = {
+            _numeric(text, inputs, texts): Centre(*_numbers([centre["mean"], centre["deviation"]]))
+            for text, centre in _typed(saved.get("centres", {}), dict).items()
+        }
+        past = None if saved.get("past") is None else _past(saved["past"], texts)
+        response = _numeric(saved["response"], inputs, texts)
+        design = Design(response, features, _typed(saved["intercept"], bool), inputs, centres, past)
+        _require(all(inner in centres for inner in _centred(design)))
+        lagged = {use.column for each in _expressions(design) for use in lags_in(each) if use.periods}
+        _require(lagged <= set(past.last.cells if past else ()))
+        return design
+    except (KeyError, TypeError, IndexError, OverflowError):
         raise DataError(
             "damaged_design",
             N_("The description of the model in the saved fit is damaged. Save the fit again."),
@@ -71,6 +122,43 @@ def _typed(value: Any, kind: type) -> Any:
     return value
 
 
+def _numbers(values: Any) -> tuple[float, ...]:
+    _require(all(isinstance(value, int | float) and math.isfinite(value) for value in _typed(values, list)))
+    return tuple(map(float, values))
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    return tuple(_typed(value, str) for value in _typed(values, list))
+
+
+def _pairs(saved: Any) -> tuple[tuple[str, str], ...]:
+    return tuple((code, _typed(label, str)) for code, label in _typed(saved, dict).items())
+
+
+def _calendar(saved: Any) -> Calendar:
+    columns, (step,) = _texts(saved["columns"]), _numbers([saved["step"]])
+    times, periods = _numbers(saved["times"]), _numbers(saved["periods"])
+    _require(0 < len(columns) <= 3 and 0 < len(times) == len(periods) and step > 0)
+    _require(saved["unit"] in get_args(Unit))
+    return Calendar(columns, saved["unit"], _typed(saved["coding"], str), step, times, periods)
+
+
+def _past(saved: Any, texts: set[str]) -> Past:
+    calendar = None if saved["calendar"] is None else _calendar(saved["calendar"])
+    group = None if saved["group"] is None else _typed(saved["group"], str)
+    periods, groups = _numbers(saved["periods"]), _texts(saved["groups"])
+    cells = {}
+    for name, values in _typed(saved["values"], dict).items():
+        (_texts if name in texts else _numbers)(
+            [value for value in _typed(values, list) if value is not None]
+        )
+        _require(len(values) == len(periods) == len(groups))
+        cells[name] = np.array(values, dtype=object if name in texts else float)
+    codes = {name: code for code, name in enumerate(dict.fromkeys(groups))}
+    last = Placed(np.array(periods), np.array([codes[name] for name in groups], np.intp), tuple(codes), cells)
+    return Past(Clock(calendar, group, _pairs(saved["group_labels"])), last)
+
+
 def _kind(value: Any) -> Kind:
     _require(value in get_args(Kind))
     return value
@@ -84,17 +172,19 @@ def _expression(text: Any, inputs: Mapping[str, Input]) -> Expression:
 
 
 def _numeric(text: Any, inputs: Mapping[str, Input], texts: set[str]) -> Expression:
-    check(expression := _expression(text, inputs), texts)
+    check(expression := _expression(text, inputs), texts, across_rows=True)
     return expression
 
 
 def _factor(saved: Any, inputs: Mapping[str, Input], texts: set[str]) -> Factor:
     expression = _expression(saved["expression"], inputs)
     if not isinstance(expression, Name):
-        check(expression, texts)
-    levels = tuple(_typed(level, str) for level in _typed(saved["levels"], list))
+        check(expression, texts, across_rows=True)
+    levels = _texts(saved["levels"])
     _require(0 < len(levels) == len(set(levels)))
-    return Factor(expression, _kind(saved["kind"]), levels[0], levels)
+    coded, exact = _pairs(saved.get("codes", {})), _typed(saved.get("exact", False), bool)
+    _require(all(level in levels for _, level in coded))
+    return Factor(expression, _kind(saved["kind"]), levels[0], levels, coded=coded, exact=exact)
 
 
 def _feature(saved: Any, factors: dict[int, Factor], inputs: Mapping[str, Input], texts: set[str]) -> Feature:

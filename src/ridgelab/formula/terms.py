@@ -1,20 +1,34 @@
 """The algebra of a formula's right side: from `a*b - 1` to a list of terms."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ridgelab.errors import FormulaError, LimitError
 from ridgelab.formula.columns import Columns
+from ridgelab.formula.comparisons import MIRRORED, compared
 from ridgelab.formula.evaluate import check, check_functions
 from ridgelab.formula.factors import Factor, Level
 from ridgelab.formula.printing import number_text, to_text
-from ridgelab.formula.tree import Call, Dot, Expression, Name, Number, Sum, Text, names_in, substitute, walk
+from ridgelab.formula.tree import (
+    Call,
+    Dot,
+    Expression,
+    Name,
+    Number,
+    Sum,
+    Text,
+    names_in,
+    rebuilt,
+    substitute,
+    walk,
+)
 from ridgelab.i18n import N_
 
 MAX_TERMS = 200_000
 MAX_PRODUCTS = 20_000
 MAX_DEGREE = 50
+_TRUE = ("T", "TRUE", "True")
 
 Variable = Expression | Factor | Level
 Term = tuple[Variable, ...]
@@ -50,8 +64,11 @@ class Expansion:
     columns: Columns
     others: Callable[[], Iterable[str]]
     """The columns that `.` stands for."""
+    across_rows: bool
+    """Whether `center`, `scale`, `lag` and `diff` can be used."""
     intercept: bool = True
     baselines: dict[Factor, str] = field(default_factory=dict)
+    exact: set[Factor] = field(default_factory=set)
     _work: int = 0
     _products: int = 0
 
@@ -78,14 +95,19 @@ class Expansion:
                 return self._cross(self._operand(left), self._operand(right), with_margins=symbol == "*")
             case Call("poly"):
                 self._count_products(len(powers := _powers(node)))
-                return _keyed((protected(self._calculation(power)),) for power in powers)
+                return _keyed((self._as_number(protected(self._calculation(power))),) for power in powers)
         return _keyed([(self._variable(node),)])
 
     @cached_property
     def _dot(self) -> Terms:
-        texts = self.columns.text_names
-        variables = (self._factor(Name(name)) if name in texts else Name(name) for name in self.others())
+        variables = (self._factor(Name(n)) if self._is_factor(n) else Name(n) for n in self.others())
         return {frozenset((variable,)): (variable,) for variable in variables}
+
+    def _is_factor(self, name: str) -> bool:
+        return (column := self.columns.exact[name]).kind == "text" or column.categorical
+
+    def _as_number(self, node: Expression) -> Expression:
+        return Call("I", (node,)) if isinstance(node, Name) and self._is_factor(node.name) else node
 
     def _add(self, terms: Terms, node: Expression, sign: int) -> None:
         match node:
@@ -128,9 +150,14 @@ class Expansion:
             case Name(name):
                 return (
                     self._factor(node)
-                    if self.columns.find(name).kind == "text"
+                    if self._is_factor(self.columns.find(name).name)
                     else self.columns.resolve(name)
                 )
+            case Call("factor", (argument, *choices, Call("=", (Text("exact"), yes)))):
+                if yes not in (Number(1.0), *map(Name, _TRUE)):
+                    raise _bad_factor(node)
+                self.exact.add(self._factor(argument))
+                return self._variable(Call("factor", (argument, *choices)))
             case Call("factor", (argument,)):
                 return self._factor(argument)
             case Call("factor", (argument, choice)):
@@ -146,10 +173,10 @@ class Expansion:
         return self._calculation(node)
 
     def _calculation(self, node: Expression) -> Expression:
-        resolved = calculation(node, self.columns)
-        if not names_in(resolved):
+        checked = calculation(node, self.columns, across_rows=self.across_rows)
+        if not names_in(checked):
             raise _constant_term(node)
-        return resolved
+        return checked
 
     def _factor(self, node: Expression) -> Factor:
         if isinstance(node, Name):
@@ -158,13 +185,28 @@ class Expansion:
         return Factor(self._calculation(node), "number")
 
 
-def calculation(node: Expression, columns: Columns) -> Expression:
+def calculation(node: Expression, columns: Columns, *, across_rows: bool = False) -> Expression:
     """`node` with its names spelled as the columns are, checked to give numbers."""
     # Functions first: in a mistyped `GDP(亿元)`, the unknown name 亿元 is not the cause.
     check_functions(node)
-    resolved = substitute(node, columns.resolve)
-    check(resolved, columns.text_names)
-    return resolved
+    check(node := resolved(node, columns), columns.text_names, across_rows=across_rows)
+    return node
+
+
+def resolved(root: Expression, columns: Columns) -> Expression:
+    """`root` with the columns' own names, and with labels and dates as the values that they stand for."""
+
+    def plain(node: Expression) -> Expression:
+        match node:
+            case Call(symbol, (Name(name), Number() | Text() as value)) if symbol in MIRRORED:
+                return compared(columns.exact[name], symbol, value) or node
+            case Call(symbol, (Number() | Text() as value, Name(name))) if symbol in MIRRORED:
+                return compared(columns.exact[name], MIRRORED[symbol], value) or node
+            case Call("lag" | "diff", (argument, periods)):
+                return replace(node, arguments=(argument, _argument(periods, ("k", "n", "lag", "periods"))))
+        return node
+
+    return rebuilt(substitute(root, columns.resolve), plain)
 
 
 def _has_columns(node: Expression) -> bool:
@@ -180,7 +222,7 @@ def _argument(node: Expression, keywords: tuple[str, ...]) -> Expression:
 
 
 def _powers(call: Call) -> list[Expression]:
-    raw = {Call("=", (Text("raw"), Name(yes))) for yes in ("T", "TRUE", "True")}
+    raw = {Call("=", (Text("raw"), Name(yes))) for yes in _TRUE}
     match [_argument(argument, ("degree",)) for argument in call.arguments if argument not in raw]:
         case [base, Number(degree)] if degree >= 1 and degree % 1 == 0:
             if degree > MAX_DEGREE:

@@ -1,7 +1,7 @@
 """The expression tree that formulas, nonlinear models and SPSS commands share."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ridgelab.errors import LimitError
 from ridgelab.i18n import N_
@@ -69,16 +69,16 @@ def names_in(root: Expression) -> tuple[str, ...]:
     return tuple(dict.fromkeys(node.name for node in walk(root) if isinstance(node, Name)))
 
 
+def rebuilt(node: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """`node` with each of its nodes put through `change`, the innermost first."""
+    if isinstance(node, Sum | Call):
+        node = replace(node, arguments=tuple(rebuilt(argument, change) for argument in node.arguments))
+    return change(node)
+
+
 def substitute(node: Expression, replacement: Callable[[str], Expression]) -> Expression:
     """`node` with `replacement(name)` in place of each name."""
-    match node:
-        case Name(name):
-            return replacement(name)
-        case Sum(arguments, signs):
-            return Sum(tuple(substitute(argument, replacement) for argument in arguments), signs)
-        case Call(function, arguments):
-            return Call(function, tuple(substitute(argument, replacement) for argument in arguments))
-    return node
+    return rebuilt(node, lambda part: replacement(part.name) if isinstance(part, Name) else part)
 
 
 def check_nesting(root: Expression) -> None:

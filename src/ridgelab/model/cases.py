@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from ridgelab.data import Block, Source, Wanted
 from ridgelab.errors import DataError
 from ridgelab.findings import Finding
-from ridgelab.findings.model import Reason, RowsLeftOut
-from ridgelab.formula import find_column
+from ridgelab.findings.model import FileFrequencies, Reason, RowsLeftOut
+from ridgelab.formula.columns import Columns
+from ridgelab.formula.functions import is_missing
 from ridgelab.i18n import N_
 from ridgelab.numerics.dd import Mask
 
@@ -76,12 +77,22 @@ class Weighting:
 
     weights: str | None = None
     frequencies: str | None = None
+    by_file: bool = False
+    """The frequencies are the file's own, by which a case with a negative one is left out, as in SPSS."""
 
     @staticmethod
     def of(source: Source, weights: str | None, frequencies: str | None) -> "Weighting":
-        return Weighting(
-            *(None if name is None else find_column(name, source).name for name in (weights, frequencies))
-        )
+        """The file's own frequencies apply, unless `frequencies` is "none" or they are used as `weights`."""
+        columns = Columns(source)
+        weights = None if weights is None else columns.find(weights).name
+        if frequencies is None and source.frequencies not in (None, weights):
+            return Weighting(weights, source.frequencies, by_file=True)
+        counted = frequencies is not None and not columns.is_word(frequencies, "none")
+        return Weighting(weights, columns.find(str(frequencies)).name if counted else None)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (FileFrequencies(column=self.frequencies),) if self.frequencies and self.by_file else ()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -93,9 +104,15 @@ class Weighting:
 
     def values(self, block: Block) -> tuple[NDArray[Any] | None, ...]:
         """The weights and the counts of `block`."""
-        return tuple(
-            None if name is None else block.values[name] for name in (self.weights, self.frequencies)
-        )
+        columns = self.columns(block)
+        return tuple(None if name is None else columns[name] for name in (self.weights, self.frequencies))
+
+    def columns(self, block: Block) -> dict[str, NDArray[Any]]:
+        """The same by name, as `usable_rows` takes them."""
+        columns = {name: block.values[name] for name in self.names}
+        if self.frequencies and self.by_file:
+            columns[self.frequencies] = np.maximum(columns[self.frequencies], 0)
+        return columns
 
 
 Named = tuple[Sequence[str], NDArray[Any]]
@@ -108,6 +125,7 @@ def usable_rows(
     terms: Iterable[Named],
     weights: Mapping[str, NDArray[Any]],
     omitted: Omissions,
+    lags: Iterable[Named] = (),
 ) -> Mask:
     """Which rows have every input, every computed term and a positive weight. The rest go to `omitted`.
 
@@ -125,7 +143,8 @@ def usable_rows(
         keep[rows] = False
 
     terms = list(terms)
-    leave_out("missing", ((names, _absent(values)) for names, values in inputs))
+    leave_out("missing", ((names, is_missing(values)) for names, values in inputs))
+    leave_out("no_earlier_period", ((names, is_missing(values)) for names, values in lags))
     leave_out("zero_weight", ((names, values == 0) for names, values in as_named(weights)))
     leave_out("undefined", ((names, np.isnan(values)) for names, values in terms))
     for names, values in [*terms, *as_named(weights)]:
@@ -150,10 +169,6 @@ def usable_rows(
 
 def as_named(columns: Mapping[str, NDArray[Any]]) -> Iterator[Named]:
     return (((name,), values[:, None]) for name, values in columns.items())
-
-
-def _absent(values: NDArray[Any]) -> Mask:
-    return np.equal(values, None) if values.dtype == object else np.isnan(values)  # type: ignore[call-overload]
 
 
 def _first(flags: Mask) -> tuple[int, int] | None:

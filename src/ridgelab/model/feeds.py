@@ -1,7 +1,7 @@
 """Where a model's complete rows come from, as often as they are asked for: a table, or arrays."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from ridgelab.data import Block, Source, Wanted
 from ridgelab.data.source import DOUBLE_ROUNDING
 from ridgelab.errors import DataError
 from ridgelab.formula import Design
+from ridgelab.formula.functions import is_missing
 from ridgelab.i18n import N_
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
 from ridgelab.model.keys import KeyRows
@@ -110,10 +111,17 @@ def _complete_rows(block: Block, design: Design, weighting: Weighting, omitted: 
     rows = Rows(x, design.outcome(block), block.numbers, inverse_variances, counts, x_low)
     if _is_complete(rows):
         return rows
-    weights = {name: block.values[name] for name in weighting.names}
+    weights, values = weighting.columns(block), design.values(block)
     terms = [((design.response,), rows.y[:, None]), (design.names, x)]
-    inputs = {name: block.values[name] for name in (*design.wanted, *weights)}
-    return rows[usable_rows(block.numbers, as_named(inputs), terms, weights, omitted)]
+    # A missing input costs its row only where it reaches a term, which in missing(x) it does not.
+    failed = np.isnan(rows.y) | np.isnan(x).any(axis=1)
+
+    def blamed(names: Mapping[str, str]) -> dict[str, Array]:
+        return {shown: np.where(failed & is_missing(values[key]), np.nan, 0) for key, shown in names.items()}
+
+    inputs = as_named({**blamed({name: name for name in design.wanted}), **weights})
+    lags = as_named(blamed({lag.key: lag.name for lag in design.lags}))
+    return rows[usable_rows(block.numbers, inputs, terms, weights, omitted, lags)]
 
 
 @np.errstate(invalid="ignore", over="ignore")

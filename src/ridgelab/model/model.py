@@ -1,8 +1,9 @@
 """The model: everything that the estimators and diagnostics know about the data."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, TypeVar, Unpack
 
 import numpy as np
@@ -16,11 +17,12 @@ from ridgelab.formula import Design, build_design
 from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED, Weighting
 from ridgelab.model.feeds import ArrayFeed, Merge, TableFeed, Work, rows_from_arrays
-from ridgelab.model.keys import keys_of
 from ridgelab.model.placing import Placing
 from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
 from ridgelab.model.row_names import column_of_names, names_of_rows
 from ridgelab.model.structure import Structure
+from ridgelab.model.timeline import Timeline
+from ridgelab.model.where import selected
 from ridgelab.numerics.accumulate import summary_of
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.spectrum import Spectrum
@@ -42,12 +44,14 @@ class Model(Problem):
     `formula` is such as "y ~ x1 + log(x2) + factor(g)", or "y ~ . - year" for all the other columns but one.
     `time` names the column of years or dates, or is "rows" for their order or "none" for independent rows.
     `group` names the column of a panel's units, or of clusters. Left out, both are guessed.
+    `where` keeps the rows that meet a condition, such as "year >= 1990".
     `options` say how to read `data`: see `ridgelab.data.ReadOptions`.
 
     `drop` gives the model without some terms, and `from_arrays` a model of a matrix.
     """
 
     structure = Structure()
+    keywords: Mapping[str, str] = MappingProxyType({})
 
     def __init__(
         self,
@@ -58,18 +62,23 @@ class Model(Problem):
         frequencies: str | None = None,
         time: str | None = None,
         group: str | None = None,
+        where: str | None = None,
         **options: Unpack[ReadOptions],
     ) -> None:
         self.formula = formula
         """As it was typed. `design.formula` spells it out."""
-        source = open_source(data, **options)
+        source = selected(open_source(data, formula, **options), where)
         weighting = Weighting.of(source, weights, frequencies)
-        design, findings = build_design(formula, source, reserved=weighting.names)
-        given = {"time": time, "group": group}
+        given = {"time": time, "group": group, "where": where}
+        if source.frequencies and not weighting.by_file:
+            given["frequencies"] = frequencies
         self.keywords = {name: value for name, value in given.items() if value is not None}
-        """The arguments that say what the rows are, as far as they were given."""
-        guess = weighting.frequencies is None
-        keys = keys_of(source, time, group, response=design.sources[-1], inputs=design.wanted, guess=guess)
+        """The arguments that choose the rows and say what they are, as far as they were given."""
+        timeline = Timeline(source, time, group, guess=weighting.frequencies is None)
+        design, findings = build_design(
+            formula, source, weighting.names, frequencies=weighting.frequencies, past_of=timeline.past
+        )
+        keys = timeline.keys(source, design.sources[-1], design.wanted)
         reduction, placing = reduce_and_place(TableFeed(source, design, weighting), keys)
         self._take(reduction, placing, design, design.rounding, weighting, source, findings)
 
@@ -122,6 +131,7 @@ class Model(Problem):
         self._whole: Model | None = None
         self._read_findings = (
             *(source.findings if source else ()),
+            *weighting.findings,
             *findings,
             *reduction.omitted.findings(source.line_of if source else lambda row: None),
             *placing.findings,
@@ -239,6 +249,7 @@ class Model(Problem):
             "rows": self.structure.kind,
             "time": self.structure.time,
             "group": self.structure.group,
+            "where": self.keywords.get("where"),
             "rows_used": self.rows_used,
             "rows_left_out": self.rows_left_out,
             "labels": self.labels,

@@ -11,7 +11,7 @@ from ridgelab.errors import DataError, Option
 from ridgelab.findings import Finding
 from ridgelab.findings.model import RowsInTime, TimePassedOver
 from ridgelab.formula.factors import MISSING, grouped
-from ridgelab.formula.periods import Timing, timing_of
+from ridgelab.formula.periods import Timing, counted_within, timing_of
 from ridgelab.i18n import N_
 from ridgelab.model.keys import KeyRows, Keys, Time, is_called_id, repeat_in, seasons_by_name
 from ridgelab.model.structure import Places, Structure
@@ -44,7 +44,7 @@ def place(keys: Keys, rows: KeyRows) -> Placing:
     given = _stated_groups(keys.groups[0], cells[keys.groups[0].name], numbers) if keys.group_stated else None
     if keys.by_row:
         within = grouped(rows.cells[given.column.name])[0] if given else np.zeros(len(rows.numbers), np.intp)
-        return _in_time(None, _counted_within(within)[rows.used], given, numbers, stated)
+        return _in_time(None, counted_within(within)[rows.used], given, numbers, stated)
     refusals, notes = [], []
     for time in keys.times:
         timing = timing_of(time.columns, cells, time.coding)
@@ -105,14 +105,6 @@ def _in_time(
         stated=stated,
     )
     return Placing(structure, places, (found,))
-
-
-def _counted_within(groups: NDArray[np.intp]) -> Array:
-    """1 for the first row of each group, 2 for its second, and so on."""
-    order = np.argsort(groups, kind="stable")
-    counts = np.empty(len(groups))
-    counts[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order]) + 1
-    return counts
 
 
 def _groups(column: Column, cells: NDArray) -> _Groups:

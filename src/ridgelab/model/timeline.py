@@ -1,0 +1,76 @@
+"""The time that `lag` and `diff` follow."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from ridgelab.data import Source, Wanted
+from ridgelab.errors import DataError, FormulaError, Option
+from ridgelab.formula.factors import grouped
+from ridgelab.formula.functions import is_missing
+from ridgelab.formula.lags import Clock, Past, Placed, all_cells
+from ridgelab.formula.lowering import Lag
+from ridgelab.formula.periods import counted_within, timing_of
+from ridgelab.i18n import N_
+from ridgelab.model.keys import KeyRows, Keys, keys_of
+from ridgelab.model.placing import place
+from ridgelab.model.where import unfiltered
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """A table, and what the user has said about its rows."""
+
+    source: Source
+    time: object
+    group: object
+    guess: bool
+
+    def keys(self, source: Source, response: Collection[str], inputs: Wanted) -> Keys:
+        return keys_of(source, self.time, self.group, response=response, inputs=inputs, guess=self.guess)
+
+    def past(self, lags: Sequence[Lag], response: Collection[str], inputs: Wanted) -> Past:
+        """As in Stata, a lag may come from a row that a condition leaves out, if all the rows have a time."""
+        if (whole := unfiltered(self.source)) is not self.source:
+            with suppress(DataError):
+                if (past := self._past(whole, lags, response, inputs)) and past.clock.calendar:
+                    return past
+        if past := self._past(self.source, lags, response, inputs):
+            return past
+        raise FormulaError(
+            "needs_time",
+            N_(
+                "lag() and diff() need to know the time of each row. Name its column with {option}, or give "
+                "{rows} if the rows are in order of time. For a panel, add {group}."
+            ),
+            option=Option("time"),
+            rows=Option("time", "rows"),
+            group=Option("group"),
+        )
+
+    def _past(
+        self, source: Source, lags: Sequence[Lag], response: Collection[str], inputs: Wanted
+    ) -> Past | None:
+        if not (keys := self.keys(source, response, inputs).as_text()):
+            return None
+        lagged = {lag.column for lag in lags}
+        numbers, cells = all_cells(source, {**keys.wanted, **{n: inputs[n] for n in (*lagged, *response)}})
+        observed = ~np.any([is_missing(cells[name]) for name in response], axis=0)
+        if (
+            not observed.any()
+            or not (structure := place(keys, KeyRows(numbers, observed, cells)).structure).in_time
+        ):
+            return None
+        if source is not self.source:
+            observed &= np.isin(numbers, all_cells(self.source, {})[0])
+        group = next((c for c in keys.groups if keys.group_stated or c.name == structure.group), None)
+        groups, names = grouped(cells[group.name]) if group else (np.zeros(len(numbers), np.intp), ("",))
+        calendar, periods = structure.calendar, counted_within(groups)
+        if calendar:  # Rows with no response count too: a yearly x has yearly lags beside a census.
+            timing = timing_of(calendar.columns, cells, calendar.coding)
+            calendar, periods = timing.calendar, timing.periods
+        clock = Clock(calendar, group.name, group.value_labels) if group else Clock(calendar)
+        rows = Placed(periods, groups, names, {name: cells[name] for name in sorted(lagged)})
+        return Past.of(clock, numbers, rows, observed, lags)

@@ -1,0 +1,150 @@
+"""The rows of a table that meet a condition."""
+
+import copy
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.data import Block, Kind, Source, Wanted
+from ridgelab.errors import DataError, FormulaError, Option
+from ridgelab.findings import Finding
+from ridgelab.findings.model import RowsSelected
+from ridgelab.formula.columns import Columns
+from ridgelab.formula.condition import Condition, parse_condition
+from ridgelab.formula.moments import read_moments
+from ridgelab.i18n import N_
+
+T = TypeVar("T")
+
+
+def selected(source: Source, where: str | None) -> Source:
+    """The rows of `source` that meet the condition, if there is one. They keep their numbers."""
+    if where is None:
+        return source
+    try:
+        return _Selection(source, parse_condition(where, Columns(source)))
+    except FormulaError as error:
+        raise FormulaError(error.code, N_("{option}: {cause}"), option=Option("where"), cause=error) from None
+
+
+def unfiltered(source: Source) -> Source:
+    """The table before any condition."""
+    return source.whole if isinstance(source, _Selection) else source
+
+
+@dataclass(frozen=True)
+class _SomeRows(Block):
+    kept: NDArray[np.int64] = field(kw_only=True)
+
+    @property
+    def numbers(self) -> NDArray[np.int64]:
+        return self.kept
+
+    def pieces(self, rows: int) -> Iterator[Block]:
+        for start, piece in zip(range(0, self.size, rows), super().pieces(rows), strict=True):
+            kept = self.kept[start : start + rows]
+            yield _SomeRows(int(kept[0]) - 1, piece.size, piece.values, kept=kept)
+
+
+@dataclass
+class _Count:
+    kept: int = 0
+    total: int = 0
+    undecided: int = 0
+    complete: bool = False
+
+    def __add__(self, other: "_Count") -> "_Count":
+        sums = self.kept + other.kept, self.total + other.total, self.undecided + other.undecided
+        return _Count(*sums, self.complete and other.complete)
+
+
+class _Selection(Source):
+    def __init__(self, whole: Source, condition: Condition) -> None:
+        self.whole, self._condition = whole, condition
+        self.columns, self.frequencies, self.time = whole.columns, whole.frequencies, whole.time
+        self.origin = replace(whole.origin, options=(*whole.origin.options, ("where", condition.text)))
+        self._counted: dict[str, Finding] = {}
+        """Shared with the lenient twin."""
+
+    def blocks(self, wanted: Wanted) -> Iterator[Block]:
+        blocks = self.whole.blocks({**self._condition.wanted, **wanted})
+        yield from _filtered(blocks, self._condition, wanted, count := _Count())
+        self._note(count)
+
+    def reduce_parts(
+        self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]
+    ) -> T:
+        condition = self._condition  # A cluster is sent this, and not the source.
+
+        def on_part(blocks: Iterator[Block]) -> tuple[T, _Count]:
+            return work(_filtered(blocks, condition, wanted, count := _Count())), count
+
+        outcome, count = self.whole.reduce_parts(
+            {**condition.wanted, **wanted}, on_part, lambda a, b: (merge(a[0], b[0]), a[1] + b[1])
+        )
+        self._note(count)
+        return outcome
+
+    def _note(self, count: _Count) -> None:
+        if not count.complete:
+            return
+        if count.total and not count.kept:
+            raise DataError(
+                "no_rows_selected",
+                N_("None of the {total} rows meets the condition {condition}. Check its values in {option}."),
+                total=count.total,
+                condition=self._condition.text,
+                option=Option("where"),
+            )
+        self._counted["rows"] = RowsSelected(
+            condition=self._condition.text, kept=count.kept, total=count.total, undecided=count.undecided
+        )
+
+    def lenient(self) -> Self:
+        twin = copy.copy(self)
+        twin.whole, twin.strict = self.whole.lenient(), False
+        return twin
+
+    def line_of(self, row: int) -> int | None:
+        return self.whole.line_of(row)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*self.whole.findings, *self._counted.values())
+
+
+def _filtered(
+    blocks: Iterator[Block], condition: Condition, wanted: Wanted, count: _Count
+) -> Iterator[Block]:
+    for block in blocks:
+        truth = condition.on({name: _as(kind, block.values[name]) for name, kind in condition.wanted.items()})
+        kept = np.abs(truth) > 0
+        numbers = block.numbers[kept]
+        count.kept += len(numbers)
+        count.total += block.size
+        count.undecided += int(np.isnan(truth).sum())
+        if len(numbers):
+            values = {name: block.values[name][kept] for name in wanted}
+            # A stray is missing in `values`, so there are no more of them than that among the rows kept.
+            strays = {
+                name: stray._replace(cells=cells)
+                for name, stray in block.strays.items()
+                if name in wanted and (cells := _strays_kept(stray.cells, stray.row, values[name], numbers))
+            }
+            yield _SomeRows(int(numbers[0]) - 1, len(numbers), values, strays, kept=numbers)
+    count.complete = True
+
+
+def _strays_kept(cells: int, first: int, values: NDArray[Any], numbers: NDArray[np.int64]) -> int:
+    return min(cells - (first not in numbers), int(np.isnan(values).sum()))
+
+
+def _as(kind: Kind, cells: NDArray[Any]) -> NDArray[Any]:
+    """A column that is being read as categories, as the numbers or dates that the condition compares."""
+    if kind == "text" or cells.dtype != object:
+        return cells
+    moments = read_moments(cells)
+    return moments.days if kind == "date" else moments.numbers

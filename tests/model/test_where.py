@@ -1,0 +1,122 @@
+"""Conditions on rows."""
+
+import numpy as np
+import pytest
+
+import ridgelab as rl
+from ridgelab.data import Column, MemorySource, open_source
+from ridgelab.model.where import selected
+
+TABLE = {
+    "year": [1988, 1989, 1990, 1991, 1992, None],
+    "地区": ["北京", "上海", "北京 ", "New York", None, "and"],
+    "day": ["2020-01-01", "2020-06-30", "2020-07-01", "2020-12-31", "2021-01-01", "2021-06-01"],
+    "期": ["2020Q3", "2020Q4", "2021Q1", "2021Q2", "2021Q3", "2021Q4"],
+    "GDP(亿元)": [1, 2, 3, 4, 5, 6],
+    "大专或以上": [0, 1, 0, 1, 0, 1],
+    "order": [-3, -2, -1, 0, 1, 2],
+}
+
+
+def kept(source, where):
+    return [number for block in selected(source, where).blocks({}) for number in block.numbers.tolist()]
+
+
+@pytest.mark.parametrize(
+    ("where", "rows"),
+    [
+        ("year >= 1990", [3, 4, 5]),
+        ("ｙｅａｒ＞＝１９９０", [3, 4, 5]),
+        ("year≧1990年", [3, 4, 5]),
+        ("year = 1990", [3]),
+        ("year <> 1990", [1, 2, 4, 5]),
+        ("1989 <= year < 1992", [2, 3, 4]),
+        ("year BETWEEN 1989 AND 1990 or order>1", [2, 3, 6]),
+        ("year in (1988, 1992)", [1, 5]),
+        ("year not in [1988, 1992]", [2, 3, 4]),
+        ("not (year > 1988)", [1]),
+        ("missing(year)", [6]),
+        ("!missing(year) && mod(year, 2) == 1", [2, 4]),
+        ('地区 == "北京"', [1, 3]),
+        ("地区＝“北京”", [1, 3]),
+        ("地区=「上海」", [2]),
+        ("地区 == 北京", [1, 3]),
+        ("地区 == 'new york' or 地区 == 'and'", [4, 6]),
+        ('地区 %in% c("上海", "北京")', [1, 2, 3]),
+        ("地区 ≠ 北京", [2, 4, 6]),
+        ("year>=1989且地区==北京", [3]),
+        ("year>=1992 或 大专或以上==1", [2, 4, 5, 6]),
+        ("大专或以上", [2, 4, 6]),
+        ("GDP(亿元) > 4 and order > -1", [5, 6]),
+        ("-2 <= order <= 0", [2, 3, 4]),
+        ('day >= "2020-07-01"', [3, 4, 5, 6]),
+        ("day > 2020-07-01", [4, 5, 6]),
+        ("day <= 2020-06", [1, 2]),
+        ("day == 2020", [1, 2, 3, 4]),
+        ("2020Q3 < day", [4, 5, 6]),
+        ("day != 2020年12月31日", [1, 2, 3, 5, 6]),
+        ("期 >= 2021Q2", [4, 5, 6]),
+        ("期 <= 2020", [1, 2]),
+        ("期 == 2020q4", [2]),
+    ],
+)
+def test_a_condition_as_people_type_it(where, rows):
+    assert kept(open_source(TABLE), where) == rows
+
+
+@pytest.mark.parametrize(
+    ("where", "code"),
+    [
+        ("yaer > 1", "unknown_column"),
+        ("year == 1989 or 1990", "constant_condition"),
+        ("year >", "formula_incomplete"),
+        ("", "no_formula"),
+        ("地区 > 3", "text_as_number"),
+        ("year == 'soon'", "text_as_number"),
+        ("day > 'soon'", "text_as_number"),
+        ("year > 3000", "no_rows_selected"),
+    ],
+)
+def test_a_bad_condition_names_the_option(where, code):
+    with pytest.raises(rl.RidgelabError) as caught:
+        kept(open_source(TABLE), where)
+    assert (caught.value.code, caught.value.option) == (code, "where")
+
+
+def test_value_labels_stand_for_their_codes():
+    column = Column("sex", "number", "Sex at birth", value_labels=(("1", "Male"), ("2", "Female")))
+    source = MemorySource([column], {"sex": np.array([1.0, 2, 2])})
+    for where in ('sex == "Female"', "sex = female", "sex == 2", "Sex at birth != 'Male'"):
+        assert kept(source, where) == [2, 3]
+    with pytest.raises(rl.RidgelabError, match="Its labels are: Male, Female"):
+        kept(source, "sex == 'Mail'")
+
+
+def test_a_model_sees_the_kept_rows_alone_under_their_own_numbers():
+    size, rng = 80_000, np.random.default_rng(0)
+    data = {"k": np.arange(size) % 4, "x": rng.normal(size=size), "y": rng.normal(size=size)}
+    data["y"][70_002] = np.nan
+    formula, keep = "y ~ center(x) + factor(k)", data["k"] >= 2
+    model = rl.Model(data, formula, where="k >= 2")
+    apart = rl.Model({name: values[keep] for name, values in data.items()}, formula)
+    assert model.names == apart.names == ("center(x)", "k[3]")
+    np.testing.assert_allclose(model.all_rows().x, apart.all_rows().x, atol=1e-15)
+    assert list(model.all_rows().numbers[:3]) == [3, 4, 7]
+    found = {finding.code: finding for finding in model.findings}
+    assert (found["rows_selected"].kept, found["rows_selected"].total) == (size // 2, size)
+    assert found["rows_left_out"].rows == [70_003]
+    assert model.to_dict()["where"] == dict(model.origin.options)["where"] == "k >= 2"
+
+
+def test_a_partitioned_table_is_filtered_and_placed_where_it_lives():
+    dask, pandas = pytest.importorskip("dask.dataframe"), pytest.importorskip("pandas")
+    x, y = np.random.default_rng(1).normal(size=(2, 30))
+    frame = pandas.DataFrame(
+        {"id": np.repeat([1, 2, 3], 10), "year": [*range(2000, 2010)] * 3, "x": x, "y": y}
+    )
+    whole, parts = (
+        rl.Model(data, "y ~ lag(x) + scale(x)", where="id > 1")
+        for data in (frame, dask.from_pandas(frame, npartitions=4))
+    )
+    assert (parts.structure, parts.findings) == (whole.structure, whole.findings)
+    np.testing.assert_allclose(parts.all_rows().x, whole.all_rows().x)
