@@ -77,3 +77,15 @@ def test_a_response_unrelated_to_every_term_has_none():
     found = pls_of(x, x[:, 0] * x[:, 1], 2)
     assert not found.coordinates(2).any()
     assert not found.vip.any()
+
+
+def test_the_degrees_of_freedom_are_the_fitted_values_sensitivity_to_the_response():
+    rng = np.random.default_rng(3)
+    x = rng.normal(size=(12, 5)) + rng.normal(size=(12, 1))
+    y = x[:, 0] + rng.normal(size=12)
+
+    def fitted(values):
+        return PLSRegression(2).fit(x, values).predict(x)
+
+    trace = sum((fitted(y + step) - fitted(y - step)) @ step for step in 1e-5 * np.eye(12)) / 2e-10
+    assert pls_of(x, y, 2).effective_df[1] == pytest.approx(trace - 1, rel=1e-6)

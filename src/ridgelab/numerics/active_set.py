@@ -169,9 +169,9 @@ class ElasticSet(ActiveSet):
         products = kept @ kept.T if few else kept.T @ kept
         products.flat[:: len(products) + 1] += l2
         if few:
-            coefficients = np.linalg.solve(products, kept @ self.target - l1 * self.signs)
+            coefficients: Array = np.linalg.solve(products, kept @ self.target - l1 * self.signs)
             return coefficients, self.target - coefficients @ kept
-        residuals = np.linalg.solve(products, l2 * self.target + l1 * (self.signs @ kept))
+        residuals: Array = np.linalg.solve(products, l2 * self.target + l1 * (self.signs @ kept))
         return (kept @ residuals - l1 * self.signs) / l2, residuals
 
     def _singular(self) -> tuple[Array, Array, Array]:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ridgelab.numerics.dd import DD, Array
 from ridgelab.numerics.elimination import RESOLUTION, Relation, dependences, graded_factor
 from ridgelab.numerics.graded import graded_svd
-from ridgelab.numerics.scaling import Scaling
 from ridgelab.numerics.layers import layered
+from ridgelab.numerics.scaling import Scaling
 from ridgelab.numerics.spectrum import LeastSquares, Spectrum, TallSpectrum, signs
 from ridgelab.numerics.summary import Summary, reciprocal
 from ridgelab.numerics.threads import quiet_blas

@@ -66,6 +66,18 @@ class PartialLeastSquares:
         return sums[np.minimum(np.arange(most + 1), len(self))].T
 
     @property
+    def effective_df(self) -> Array:
+        """For 1, 2, … components, the trace of ∂ŷ/∂y (Krämer and Sugiyama 2011), held within its bounds.
+
+        With P the projection on the scores, and q the share of each coordinate left, it is Σ 1 − q + 2Pq.
+        """
+        exact = self.spectrum.coordinates
+        left = np.ones_like(self.steps)
+        np.divide(exact - np.cumsum(self.steps, axis=0), exact, out=left, where=exact != 0)
+        traces = (1 - left + 2 * np.cumsum(self.scores**2, axis=0) * left).sum(axis=1)
+        return np.clip(traces, np.arange(1, len(self) + 1), self.spectrum.rank)
+
+    @property
     def response_shares(self) -> Array:
         """The share of the response's variance that each component explains."""
         return self.correlations**2

@@ -96,12 +96,7 @@ def wide_spectrum(rows: Rows, rounding: Array) -> WideSpectrum:
 
     products = map_reduce(slab_products, operator.add, _slabs(rows))
     assert products is not None
-    response, (response_mean,), (response_inverse,) = _standardized(rows.y[:, None], rows, rounding[-1:])
-    total_weight = len(rows) if rows.case_weights is None else float(rows.case_weights.sum())
-    response_length = 1 / response_inverse if response_inverse else 0.0
-    scaling = Scaling(
-        rows.count, total_weight, True, means, inverse, response_mean, response_length, rows.log_weights
-    )
+    scaling, response = _with_response(rows, rounding, means, inverse)
 
     values, left = np.linalg.eigh(products)
     values, left, right = values[:0:-1], left[:, :0:-1], None  # Centring makes the least one zero.
@@ -109,13 +104,31 @@ def wide_spectrum(rows: Rows, rounding: Array) -> WideSpectrum:
         left, values, right = _by_singular_values(rows, scaling, rounding)
     flips = signs(left)
     left, right = left * flips, None if right is None else right * flips
-    explained = response[:, 0] @ left
+    explained = response @ left
     residual_share = (
-        0.0 if len(values) == len(rows) - 1 else float(((response[:, 0] - left @ explained) ** 2).sum())
+        0.0 if len(values) == len(rows) - 1 else float(((response - left @ explained) ** 2).sum())
     )
     return WideSpectrum(
         scaling, values, explained / np.sqrt(values), residual_share, None, (), rows, left, right
     )
+
+
+def standardized_rows(rows: Rows, rounding: Array) -> tuple[Scaling, Array, Array]:
+    """√w·Z and the response likewise, with the scaling that gave them."""
+    x, means, inverse = _standardized(rows.x, rows, rounding[:-1])
+    scaling, y = _with_response(rows, rounding, means, inverse)
+    return scaling, x, y
+
+
+def _with_response(rows: Rows, rounding: Array, means: Array, inverse: Array) -> tuple[Scaling, Array]:
+    """The scaling of the terms and the response, and the standardized response."""
+    response, (response_mean,), (response_inverse,) = _standardized(rows.y[:, None], rows, rounding[-1:])
+    total_weight = len(rows) if rows.case_weights is None else float(rows.case_weights.sum())
+    response_length = 1 / response_inverse if response_inverse else 0.0
+    scaling = Scaling(
+        rows.count, total_weight, True, means, inverse, response_mean, response_length, rows.log_weights
+    )
+    return scaling, response[:, 0]
 
 
 def _by_singular_values(rows: Rows, scaling: Scaling, rounding: Array) -> tuple[Array, Array, Array]:
