@@ -15,7 +15,7 @@ def main():
             "`import statsmodels.api`": ([sys.executable, "-c", "import statsmodels.api"], ""),
             "`ridgelab ridge`": ([RIDGELAB, "ridge", *study], 0.5),
             "`ridgelab analyze -o report.html`": ([RIDGELAB, "analyze", *study, "-o", f"{folder}/r.html"], 3),
-            "`ridgelab analyze -o report.docx`": ([RIDGELAB, "analyze", *study, "-o", f"{folder}/r.docx"], 3),
+            "`ridgelab analyze -o report.docx`": ([RIDGELAB, "analyze", *study, "-o", f"{folder}/r.docx"], 1),
         }
         jobs = [
             partial(subprocess.run, command, check=True, capture_output=True) for command, _ in cases.values()

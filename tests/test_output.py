@@ -32,11 +32,13 @@ class Sample(Result):
 
 @pytest.fixture(autouse=True)
 def worded_as_a_sample(monkeypatch):
-    monkeypatch.setattr(
-        output.report,
-        "build",
-        lambda result, lang: sample(AWKWARD, lang or "en", result.charts),
-    )
+    def build(result, lang, **options):
+        if isinstance(result, Sample):
+            return sample(AWKWARD, lang or "en", result.charts)
+        return real(result, lang, **options)
+
+    real = output.report.build
+    monkeypatch.setattr(output.report, "build", build)
 
 
 def refusal(path, result=None, **options):

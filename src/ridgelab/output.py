@@ -34,13 +34,15 @@ def look(symbols: Mapping[str, str] | None, digits: int | None, detail: str | No
     return replace(current_look(), **{name: value for name, value in given.items() if value is not None})
 
 
-def text(result: Result, *, lang: str | None = None, look: Look | None = None) -> str:
-    """The tables and sentences, fitted to the terminal if there is one."""
+def text(
+    result: Result, *, lang: str | None = None, look: Look | None = None, encoding: str | None = None
+) -> str:
+    """The tables and sentences, fitted to the terminal if there is one, and to any `encoding`."""
     check_language(lang)
     on_terminal = sys.stdout is not None and sys.stdout.isatty()
     columns = shutil.get_terminal_size().columns if on_terminal else terminal.PAGE_COLUMNS
     with looking(look):
-        return terminal.render(report.build(result, lang, terminal=True), columns)
+        return terminal.render(report.build(result, lang, terminal=True), columns, encoding)
 
 
 def notebook_html(result: Result) -> str:

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -105,7 +106,10 @@ class Result:
         return output.text(self, lang=lang, look=output.look(symbols, digits, detail))
 
     def __repr__(self) -> str:
-        return self.text()
+        """As `text`, but only in characters that standard output can take, so that `print` never fails."""
+        from ridgelab import output
+
+        return output.text(self, encoding=getattr(sys.stdout, "encoding", None))
 
     def _repr_html_(self) -> str:
         from ridgelab import output

@@ -44,7 +44,7 @@ def test_plain_formats_cite_by_number(lang, text):
     document = citing(lang)
     assert terminal.render(document).count(text) == markdown.render(document)[0].count(text) == 2
     assert text in b"".join(csv.render(document)).decode()
-    book = openpyxl.load_workbook(io.BytesIO(excel.render(document)))
+    book = openpyxl.load_workbook(io.BytesIO(b"".join(excel.render(document))))
     assert [cell.value for sheet in book for row in sheet for cell in row].count(text) == 2
 
 
@@ -98,7 +98,7 @@ def test_errors_stand_under_their_estimates_and_the_foot_under_a_rule():
     document = Document("T", "en", [journal_table(["x"])])
     lines = [" ".join(re.sub("--+", "-", line).split()) for line in terminal.render(document).splitlines()]
     assert lines[-8:-1] == ["-", "x -42.35* -42.35*", "(0.1080) (0.1080)", "-", "n 27 27", "R² 0.9951", "-"]
-    sheet = openpyxl.load_workbook(io.BytesIO(excel.render(document))).worksheets[0]
+    sheet = openpyxl.load_workbook(io.BytesIO(b"".join(excel.render(document)))).worksheets[0]
     assert [cell.value for cell in sheet["B"][2:6]] == [-42.352892, 0.108, 27, 0.9951]
     assert sheet["B4"].number_format == r"\(0.0000\)"
     assert [cell.border.bottom.style for cell in sheet["B"][2:6]] == [None, "thin", None, "medium"]

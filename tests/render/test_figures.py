@@ -5,7 +5,7 @@ import matplotlib
 import matplotlib.figure
 import numpy as np
 import pytest
-from documents import AWKWARD, EAST_ASIAN, dots, heat_map, panels, trace
+from documents import AWKWARD, EAST_ASIAN, dots, forecast, heat_map, panels, trace
 from matplotlib import pyplot
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
@@ -142,3 +142,26 @@ def test_a_users_matplotlib_settings_do_not_break_a_figure():
 def test_a_correlation_below_one_is_not_written_as_one():
     page, _ = drawn(HeatMap(["a"], list("abcd"), [[1, 0.9989, -0.99999, 0.227]], diverging=True))
     assert [text.get_text() for text in page.axes[0].texts] == ["1.00", "0.999", "−0.999", "0.23"]
+
+
+def test_paths_are_labelled_at_their_ends_and_their_history_in_the_legend():
+    ax = drawn(forecast())[0].axes[0]
+    assert [text.get_text() for text in ax.texts] == ["Low", "Base", "High"]
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["Observed"]
+    assert len(ax.collections) == 3
+
+
+@pytest.mark.parametrize(
+    ("names", "ticks"), [(None, ["2016", "2017", "2018"]), ("{:.0f}Q".format, ["2016Q", "2017Q", "2018Q"])]
+)
+def test_years_are_whole(names, ticks):
+    page, _ = drawn(XYChart(Axis("", whole=True, names=names), Axis(""), [Line([2016, 2018], [1, 2])]))
+    assert [text.get_text() for text in page.axes[0].get_xticklabels()] == ticks
+
+
+@pytest.mark.parametrize(("scale", "x"), [("linear", [1.7e9, 1.7e9 + 1]), ("symlog", [0, 1e-11, 10])])
+def test_tick_labels_do_not_run_together(scale, x):
+    page, _ = drawn(XYChart(Axis("", scale), Axis(""), [Line(x, x, "A rather long label for a curve")]))
+    boxes = [text.get_window_extent() for text in page.axes[0].get_xticklabels()]
+    assert len(boxes) > 1
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))

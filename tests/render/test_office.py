@@ -4,6 +4,7 @@ import io
 import zipfile
 
 import docx
+import numpy as np
 import openpyxl
 import pytest
 from documents import AWKWARD, EAST_ASIAN, THIRD, coefficients, matrix, sample
@@ -11,6 +12,8 @@ from PIL import Image
 
 from ridgelab.errors import LimitError
 from ridgelab.render import excel, word
+from ridgelab.report import numbers
+from ridgelab.report.batches import BatchedRows
 from ridgelab.report.document import Column, Document, Paragraph, Table
 
 # The order of children in ECMA-376, which Word insists on and other readers do not.
@@ -23,6 +26,10 @@ SCHEMA_ORDER = {
 
 def opened(document):
     return docx.Document(io.BytesIO(word.render(document)))
+
+
+def workbook(document):
+    return b"".join(excel.render(document))
 
 
 def tags(parent):
@@ -80,7 +87,7 @@ def test_east_asian_font_follows_the_language(lang, font):
 
 def test_excel_keeps_every_digit_and_makes_no_formula():
     names = [*AWKWARD, "{=1+1}", "<r>&</r>", "http://example.invalid", "007"]
-    content = excel.render(Document("=A1", "en", [coefficients(names), coefficients(["a/b:[c]?" * 9])]))
+    content = workbook(Document("=A1", "en", [coefficients(names), coefficients(["a/b:[c]?" * 9])]))
     book = openpyxl.load_workbook(io.BytesIO(content))
     assert [name[:7] for name in book.sheetnames] == ["Table 1", "Table 2", "Notes"]
     rows = list(book.worksheets[0].iter_rows(min_row=4, max_row=3 + len(names)))
@@ -96,7 +103,7 @@ def test_excel_keeps_every_digit_and_makes_no_formula():
 
 def test_a_group_title_is_centred_over_its_own_columns_alone():
     table = Table("T", [Column("a"), Column("b", "G"), Column("c", "G"), Column("d")], [list("wxyz")])
-    sheet = openpyxl.load_workbook(io.BytesIO(excel.render(Document("T", "en", [table])))).worksheets[0]
+    sheet = openpyxl.load_workbook(io.BytesIO(workbook(Document("T", "en", [table])))).worksheets[0]
     assert [cell.alignment.horizontal for cell in sheet[2]] == [None, *["centerContinuous"] * 2, None]
 
 
@@ -109,4 +116,32 @@ def test_word_keeps_a_lead_with_what_follows_and_notes_with_their_table():
 
 def test_excel_refuses_more_rows_than_a_sheet_holds():
     with pytest.raises(LimitError, match=r"\.csv"):
-        excel.render(Document("T", "en", [Table("Long", [Column("a")], [["x"]] * 2**20)]))
+        workbook(Document("T", "en", [Table("Long", [Column("a")], [["x"]] * 2**20)]))
+
+
+def test_a_long_table_keeps_numbers_codes_and_text_apart():
+    class Rows(BatchedRows):
+        shows = (
+            numbers.estimate,
+            lambda text: numbers.number(float(text)) if text in ("1", "-2") else text,
+            str,
+        )
+
+        def __len__(self):
+            return 4
+
+        def batches(self):
+            yield [np.array([THIRD, np.nan]), ["007", "-2"], ["12", "=1+1"]]
+            yield [np.array([np.inf, 123456789012.0]), ["<r>&</r>", None], ["a", "b"]]
+
+    content = workbook(Document("T", "en", [Table("T", [Column("a")] * 3, Rows(), ["A note."])]))
+    sheet = openpyxl.load_workbook(io.BytesIO(content)).worksheets[0]
+    assert list(sheet.values)[2:] == [
+        (THIRD, "007", "12"),
+        (None, -2, "=1+1"),
+        ("∞", "<r>&</r>", "a"),
+        (123456789012, None, "b"),
+        ("A note.", None, None),
+    ]
+    assert (sheet["A3"].number_format, sheet["C4"].data_type) == ("0.0000", "s")
+    assert [cell.border.bottom.style for cell in sheet[6]] == ["medium"] * 3

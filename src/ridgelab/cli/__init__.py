@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import signal
 import sys
 from collections.abc import Sequence
 from itertools import pairwise
@@ -20,6 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, by default the process's own, and give its exit status."""
     if arguments is None:
         _spare_the_collector()
+        _unwind_when_terminated()
     words = list(sys.argv[1:] if arguments is None else arguments)
     console.prepare()
     with language(_language_asked(words)):
@@ -46,6 +48,13 @@ def _spare_the_collector() -> None:
     """Imports make many lasting objects, and searching them for garbage would slow a short run."""
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)
+
+
+def _unwind_when_terminated() -> None:
+    """Exit through every `finally` on SIGTERM, or when the terminal closes, so that temporary files go."""
+    for stop in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)):
+        if signal.getsignal(stop) == signal.SIG_DFL:  # `nohup` has it ignored.
+            signal.signal(stop, lambda number, _frame: sys.exit(128 + number))
 
 
 def _language_asked(words: Sequence[str]) -> str | None:

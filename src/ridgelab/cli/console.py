@@ -1,38 +1,25 @@
 """Writing to a terminal or a pipe, whatever its encoding."""
 
-import codecs
 import io
 import json
 import os
 import sys
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ridgelab.errors import OutputError
 from ridgelab.i18n import N_
+from ridgelab.render import stand_ins
 from ridgelab.render.text import printable
-
-_STAND_INS = {"−": "-", "–": "-", "─": "-", "━": "=", "·": "*", "×": "x", "²": "^2", "≥": ">=", "≤": "<="}
-_STAND_INS |= {"ŷ": "y^", "\u0302": "^", "∞": "inf", "√": "sqrt", "σ": "sigma", "λ": "lambda", "χ": "chi"}
-_STAND_INS |= {"⁻": "^-", "³": "^3", "†": "+"}
 
 
 def prepare() -> None:
-    """Make the streams spell out what their encoding lacks. A "?" for a minus would misstate a result."""
-    codecs.register_error("ridgelab", _stand_in)
+    """Make the streams spell out what their encoding lacks."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # It was closed, or the program has no console.
             setattr(sys, name, io.TextIOWrapper(io.BytesIO(), encoding="utf-8"))
         if isinstance(stream := getattr(sys, name), io.TextIOWrapper):
-            stream.reconfigure(errors="ridgelab")
-
-
-def _stand_in(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    character = error.object[error.start]
-    plain = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
-    return _STAND_INS.get(character) or plain or "?", error.start + 1
+            stream.reconfigure(errors=stand_ins.ERRORS)
 
 
 def complain(message: str) -> None:

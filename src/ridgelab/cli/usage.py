@@ -61,12 +61,22 @@ def _unknown_option(error: exceptions.UnknownOptionError) -> tuple[str, dict[str
     known = [
         name for argument in error.argument_collection for name in argument.names if name.startswith("-")
     ]
-    if nearest := difflib.get_close_matches(option, known, n=1, cutoff=0.7):
+    if nearest := _meant(option, known):
         return N_("This command has no option {option}. Did you mean {nearest}?"), {
             "option": option,
-            "nearest": nearest[0],
+            "nearest": nearest,
         }
     return N_("This command has no option {option}. See '{help}'."), {"option": option}
+
+
+def _meant(option: str, known: Sequence[str]) -> str | None:
+    """The option of which `option` is a misspelling, or the only one that it is the start of."""
+    # The dashes are left out, as they would make any two short names look alike.
+    typed, names = option.lstrip("-").lower(), {name.lstrip("-"): name for name in known}
+    swapped = [name for name in names if name[:1] == typed[:1] and sorted(name) == sorted(typed)]
+    begun = [name for name in names if len(typed) > 2 and name.startswith(typed)]
+    found = swapped or begun * (len(begun) == 1) or difflib.get_close_matches(typed, names, n=1, cutoff=0.8)
+    return names[found[0]] if found else None
 
 
 def _bad_value(wanted: type | None) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ridgelab.i18n import _, language
 from ridgelab.render import pages, tables
-from ridgelab.render.text import table_label
+from ridgelab.report import citations
 from ridgelab.report.batches import BatchedRows
 from ridgelab.report.document import Cell, Document, Number, Table
 
@@ -23,7 +23,7 @@ def render(document: Document) -> Iterator[bytes]:
     several = len(document.tables) > 1
     with language(document.lang):
         headed = [
-            (table, f"{table_label(number)} {table.caption}", tables.flat_titles(table))
+            (table, f"{citations.label('table', number)} {table.caption}", tables.flat_titles(table))
             for number, table in pages.resolved(document)
             if isinstance(table, Table)
         ]

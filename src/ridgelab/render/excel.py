@@ -1,21 +1,27 @@
 """A document as a workbook: a sheet for each table, and a last one for the sentences."""
 
-import io
 import math
 import re
+import tempfile
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
 from ridgelab.errors import LimitError
 from ridgelab.i18n import N_, _, language
 from ridgelab.render import maths, pages, tables
-from ridgelab.render.text import printable, table_label, width, wrap
+from ridgelab.render.text import printable, width, wrap
+from ridgelab.report import citations
+from ridgelab.report.batches import PLAIN_NUMBER, BatchedRows
 from ridgelab.report.document import (
+    MINUS,
     AuthorNotes,
     Block,
     Bullets,
@@ -35,6 +41,11 @@ MAX_COLUMNS = 16_384
 SHEET_NAME_UNITS = 31
 PROSE_COLUMNS = 110
 WIDEST_COLUMN = 50
+LONG_NUMBER = 1e11
+"""From here on, Excel's General format would show an identifier as 1.2E+11."""
+
+_LIGHT, _HEAVY = 1, 2
+_PART_BYTES = 2**20
 
 
 class _Exact(float):
@@ -47,8 +58,15 @@ class _Exact(float):
 class _Book:
     """A workbook that makes each cell format once."""
 
-    def __init__(self, content: io.BytesIO) -> None:
-        self.workbook = Workbook(content, {"in_memory": True})
+    def __init__(self, path: Path, long: bool) -> None:
+        """The rows of a `long` book go to files beside `path` as they come, so they must come in order."""
+        options = {
+            "constant_memory": long,
+            "in_memory": not long,
+            "tmpdir": str(path.parent),
+            "use_zip64": True,
+        }
+        self.workbook = Workbook(path, options)
         self.style = cache(lambda **properties: self.workbook.add_format(properties))
 
     def sheet(self, name: str) -> Any:
@@ -71,40 +89,101 @@ class _Book:
             sheet.write_string(row, column, text, self.style(**style))
 
 
-def render(document: Document) -> bytes:
-    content = io.BytesIO()
-    book = _Book(content)
+def render(document: Document) -> Iterator[bytes]:
+    """The file in parts, because predictions can make it as large as the data."""
+    for table in document.tables:
+        _check_size(table)
+    with tempfile.TemporaryDirectory(prefix="ridgelab-", ignore_cleanup_errors=True) as folder:
+        path = Path(folder) / "book.xlsx"
+        _fill(_Book(path, any(isinstance(table.rows, BatchedRows) for table in document.tables)), document)
+        with path.open("rb") as file:
+            yield from iter(partial(file.read, _PART_BYTES), b"")
+
+
+def _fill(book: _Book, document: Document) -> None:
     # A fixed date, so that the same result gives the same file.
     book.workbook.set_properties({"title": printable(document.title), "created": datetime(2000, 1, 1)})
     with language(document.lang):
         blocks = pages.resolved(document)
         for number, block in blocks:
             if isinstance(block, Table):
-                _table_sheet(book, block, table_label(number))
+                _table_sheet(book, block, citations.label("table", number))
         _text_sheet(book, document.title, blocks)
-    book.workbook.close()
-    return content.getvalue()
+    try:
+        book.workbook.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
 
 
 def _table_sheet(book: _Book, table: Table, label: str) -> None:
-    _check_size(table)
     sheet = book.sheet(f"{label} {table.caption}")
     book.write(sheet, 0, 0, f"{label}  {table.caption}", bold=True)
-    foot = tables.foot_lines(table)
-    sample = [*tables.lines(islice(table.rows, table.preview)), *foot]
-    first = end = _header(book, sheet, replace(table, rows=sample))
-    for lines in (list(tables.lines(table.rows)), foot):
-        start, end = end, end + len(lines)
-        for row, cells in enumerate(lines, start):
-            rule = (row == end - 1) * (1 if foot and lines is not foot else 2)
-            for column, cell in enumerate(cells):
-                book.write(sheet, row, column, cell, bottom=rule)
+    shown, foot = list(tables.lines(islice(table.rows, table.preview))), tables.foot_lines(table)
+    sample = shown + foot
+    first = _header(book, sheet, replace(table, rows=sample))
+    rule = _LIGHT if foot else _HEAVY
+    if isinstance(table.rows, BatchedRows):
+        end = _long_rows(book, sheet, first, table.rows, shown, rule)
+    else:
+        end = _rows(book, sheet, first, list(tables.lines(table.rows)), rule)
+    end = _rows(book, sheet, end, foot, _HEAVY)
     for row, note in enumerate(table.notes, end):
         book.write(sheet, row, 0, note, font_size=9)
     for index, header in enumerate(table.columns):
         longest = max([width(header.title), 7, *(width(tables.shown(cells[index])) for cells in sample)])
         sheet.set_column(index, index, min(longest, WIDEST_COLUMN) + 3)
     sheet.freeze_panes(first, table.stubs)
+
+
+def _rows(book: _Book, sheet: Any, start: int, lines: Sequence[Sequence[Cell]], rule: int) -> int:
+    """Write `lines` with a `rule` under them, and return the row after them."""
+    end = start + len(lines)
+    for row, cells in enumerate(lines, start):
+        for column, cell in enumerate(cells):
+            book.write(sheet, row, column, cell, bottom=rule * (row == end - 1))
+    return end
+
+
+def _long_rows(
+    book: _Book, sheet: Any, start: int, rows: BatchedRows, shown: Sequence[Sequence[Cell]], rule: int
+) -> int:
+    """As `_rows`, with one number format for each column, chosen from the rows that a page has `shown`."""
+    patterns = list(map(_column_pattern, zip(*shown, strict=True)))
+    styles = [book.style(num_format=pattern) for pattern in patterns]
+    whole, last = book.style(num_format="0"), start + len(rows) - 1
+    is_number, reads_numbers = re.compile(PLAIN_NUMBER).fullmatch, cache(rows.reads_numbers)
+    for row, values in enumerate(rows.values(), start):
+        if row == last:
+            styles = [book.style(num_format=pattern, bottom=rule) for pattern in patterns]
+            whole = book.style(num_format="0", bottom=rule)
+        for column, value in enumerate(values):
+            is_text = isinstance(value, str) and not (reads_numbers(column) and is_number(value))
+            if value is not None and not is_text and math.isfinite(number := _Exact(value)):
+                sheet.write_number(
+                    row,
+                    column,
+                    number,
+                    styles[column] if abs(number) < LONG_NUMBER or not number.is_integer() else whole,
+                )
+            elif (cell := rows.shows[column](value)) or row == last:
+                book.write(sheet, row, column, cell, bottom=rule * (row == last))
+    return last + 1
+
+
+def _column_pattern(cells: Sequence[Cell]) -> str:
+    """That of the middle one of the numbers that are shown rounded. Others keep all their digits."""
+    numbers = (cell for cell in cells if isinstance(cell, Number) and math.isfinite(cell.value))
+    rounded = [cell for cell in numbers if _is_rounded(cell)]
+    return (
+        _pattern(sorted(rounded, key=lambda cell: abs(cell.value))[len(rounded) // 2])
+        if rounded
+        else "General"
+    )
+
+
+def _is_rounded(cell: Number) -> bool:
+    text = cell.text.replace(MINUS, "-").removeprefix("<").removesuffix("%")
+    return not math.isclose(float(text), cell.value, rel_tol=1e-14)
 
 
 def _header(book: _Book, sheet: Any, table: Table) -> int:
@@ -149,7 +228,7 @@ def _texts(block: Block, number: int) -> list[str]:
         case Equation(left, right):
             return [f"{maths.plain(left)} = {maths.plain(right)}"]
         case Table(caption):
-            return [f"→ {table_label(number)}  {caption}"]
+            return [f"→ {citations.label('table', number)}  {caption}"]
         case _:
             return []
 

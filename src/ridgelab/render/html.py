@@ -9,10 +9,8 @@ from ridgelab.render import maths, pages, tables
 from ridgelab.render.text import (
     continued_label,
     ems,
-    figure_label,
     leads_in,
     printable,
-    table_label,
     unbroken,
     width,
 )
@@ -169,15 +167,15 @@ def _figure(figure: Figure, number: int, lang: str) -> str:
     # Inside a page, the picture's style sheet would apply to everything, and it needs no namespaces.
     svg = re.sub(r'<style.*?</style>|<!--.*?-->| xmlns(:\w+)?="[^"]*"', "", svg, flags=re.DOTALL)
     svg = f'<svg role="img" aria-label="{_text(figure.caption)}"' + re.sub(r"\s+", " ", svg[len("<svg") :])
-    caption = _caption(figure_label(number), figure.caption)
+    caption = _caption(citations.label("figure", number), figure.caption)
     return f'<figure class="chart" id="figure-{number}">{svg}{caption}</figure>'
 
 
 def _table(table: Table, number: int) -> str:
     parts = tables.split(table, PRINTED_EMS, ems, gap=1.1)
     if len(parts) == 1:
-        return _table_figure(table, table_label(number), "")
-    labels = [table_label(number), *[continued_label(number)] * (len(parts) - 1)]
+        return _table_figure(table, citations.label("table", number), "")
+    labels = [citations.label("table", number), *[continued_label(number)] * (len(parts) - 1)]
     printed = (
         _table_figure(part.table, label, " on-paper") for part, label in zip(parts, labels, strict=True)
     )

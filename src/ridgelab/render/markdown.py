@@ -6,7 +6,8 @@ from ridgelab.i18n import language
 from ridgelab.render import pages, tables
 from ridgelab.render.latex import formulas
 from ridgelab.render.linked import FigureFiles
-from ridgelab.render.text import figure_label, printable, table_label, width
+from ridgelab.render.text import printable, width
+from ridgelab.report import citations
 from ridgelab.report.document import (
     AuthorNotes,
     Block,
@@ -65,11 +66,11 @@ def _block(block: Block, number: int, files: FigureFiles) -> str:
             lines = " \\\\\n".join(formulas.lines(block, str))
             return "\n".join(["$$", r"\begin{aligned}", lines, rf"\end{{aligned}} \tag{{{number}}}", "$$"])
         case Figure(caption=caption):
-            label = figure_label(number)
+            label = citations.label("figure", number)
             return f"![{label}]({files.add(block)})\n\n**{label}** {_text(caption)}"
         case Table(caption, notes=notes):
             return "\n\n".join(
-                [f"**{table_label(number)}** {_text(caption)}", _grid(block), *map(_text, notes)]
+                [f"**{citations.label('table', number)}** {_text(caption)}", _grid(block), *map(_text, notes)]
             )
 
 

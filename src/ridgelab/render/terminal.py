@@ -1,10 +1,14 @@
 """A document as plain text, with no escape codes, so that it reads the same in a terminal and in a file."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import zip_longest
 
 from ridgelab.i18n import language
 from ridgelab.render import maths, pages, tables
-from ridgelab.render.text import printable, table_label, width, wrap
+from ridgelab.render.stand_ins import spelled
+from ridgelab.render.text import printable, width, wrap
+from ridgelab.report import citations
 from ridgelab.report.document import (
     MINUS,
     AuthorNotes,
@@ -12,6 +16,7 @@ from ridgelab.report.document import (
     Bullets,
     Cell,
     Code,
+    Column,
     Document,
     Equation,
     Figure,
@@ -31,14 +36,30 @@ NARROWEST = 30
 GAP = 2
 
 
-def render(document: Document, columns: int = PAGE_COLUMNS) -> str:
-    """Everything but the figures, in lines of at most `columns`."""
+def render(document: Document, columns: int = PAGE_COLUMNS, encoding: str | None = None) -> str:
+    """Everything but the figures, in lines of at most `columns`, and in the characters of `encoding`."""
     columns = max(columns, NARROWEST)
+
+    def spell(text: str) -> str:
+        return spelled(text, encoding) if encoding else text
+
     with language(document.lang):
-        blocks = [_block(block, number, columns) for number, block in pages.blocks(document)]
+        blocks = [
+            _block(_respelled(block, spell) if isinstance(block, Table) else block, number, columns)
+            for number, block in pages.blocks(document)
+        ]
     blocks.insert(0, _underlined(document.title, "=", columns))
     text = "\n\n".join("\n".join(line.rstrip() for line in block) for block in blocks if block)
-    return text.replace(MINUS, "-")  # Numbers copied from a terminal go into other programs.
+    return spell(text.replace(MINUS, "-"))  # Numbers copied from a terminal go into other programs.
+
+
+def _respelled(table: Table, spell: Callable[[str], str]) -> Table:
+    """Stand-ins are longer than what they stand for, so they go in before the columns are measured."""
+    return replace(
+        table,
+        columns=[Column(spell(column.title), spell(column.group)) for column in table.columns],
+        rows=[[spell(cell) if isinstance(cell, str) else cell for cell in row] for row in table.rows],
+    )
 
 
 def _block(block: Block, number: int, columns: int) -> list[str]:
@@ -87,7 +108,7 @@ def _equation(equation: Equation, columns: int) -> list[str]:
 
 def _table(table: Table, number: int, columns: int) -> list[str]:
     prose = min(columns, PROSE_COLUMNS)
-    lines = _hanging(table_label(number) + "  ", table.caption, prose)
+    lines = _hanging(citations.label("table", number) + "  ", table.caption, prose)
     for index, part in enumerate(tables.split(table, columns, width, GAP)):
         lines += [""] * (index > 0) + _grid(part.table, [int(each) for each in part.widths])
     return lines + [line for note in table.notes for line in _hanging("", note, prose)]

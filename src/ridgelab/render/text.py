@@ -1,11 +1,10 @@
-"""Measuring, cleaning and wrapping text, and the labels that every format shares."""
+"""Measuring, cleaning and wrapping text."""
 
 import re
 import unicodedata
 from collections.abc import Callable
 
 from ridgelab.i18n import _
-from ridgelab.report.citations import label
 
 Measure = Callable[[str], float]
 """Gives the width of a text, in the units of some format."""
@@ -78,14 +77,6 @@ def wrap(text: str, room: float, measure: Measure = width) -> list[str]:
 def leads_in(text: str) -> bool:
     """Whether a paragraph introduces the next block, and so belongs on the same page."""
     return text.endswith((":", "：", "次のとおりである。"))  # Japanese prose has no such colon.
-
-
-def table_label(number: object) -> str:
-    return label("table", number)
-
-
-def figure_label(number: object) -> str:
-    return label("figure", number)
 
 
 def continued_label(number: object) -> str:

@@ -3,12 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from operator import call
 from typing import Any, overload
 
 import numpy as np
 
 from ridgelab.numerics.dd import Array
-from ridgelab.report.document import Cell
+from ridgelab.report.document import Cell, Number
 
 Batch = Sequence[Array | Sequence[str | None]]
 """Columns of equal length: numbers with NaN for an empty cell, or text."""
@@ -28,12 +29,20 @@ class BatchedRows(Sequence[Sequence[Cell]]):
     @abstractmethod
     def batches(self) -> Iterator[Batch]: ...
 
-    def __iter__(self) -> Iterator[Sequence[Cell]]:
+    def reads_numbers(self, column: int) -> bool:
+        """Whether a `PLAIN_NUMBER` in a column of text is shown as a number."""
+        return isinstance(self.shows[column]("1"), Number)
+
+    def values(self) -> Iterator[tuple[float | str | None, ...]]:
+        """The rows as they are, with no cell made."""
         for batch in self.batches():
             for start in range(0, len(batch[0]), _CHUNK_ROWS):
                 chunks = (values[start : start + _CHUNK_ROWS] for values in batch)
                 lists = (chunk.tolist() if isinstance(chunk, np.ndarray) else chunk for chunk in chunks)
-                yield from zip(*map(map, self.shows, lists), strict=True)
+                yield from zip(*lists, strict=True)
+
+    def __iter__(self) -> Iterator[Sequence[Cell]]:
+        return (tuple(map(call, self.shows, row)) for row in self.values())
 
     @overload
     def __getitem__(self, index: int) -> Sequence[Cell]: ...

@@ -1,15 +1,18 @@
 """Charts drawn with matplotlib, as files or on a caller's Axes.
 
-Nothing here sets rcParams. Margins come from measured text, so a figure is drawn once, with no layout pass.
+Nothing here sets rcParams. Each Axes is laid out once, before the labels that depend on its size are placed.
 """
 
 import io
 import math
 import re
 import threading
+import zlib
+from typing import Any
 
 import matplotlib.figure
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.transforms import Bbox
 
 from ridgelab.i18n import language
@@ -25,11 +28,11 @@ WIDTH = 420
 TALLEST = 600
 PANEL_HEIGHT = 175
 
-# Without dates, the same figure gives the same bytes.
-_METADATA: dict[str, dict[str, None]] = {
-    ".png": {"Software": None},
-    ".pdf": {"CreationDate": None},
-    ".svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
+# Without dates, the same figure gives the same bytes. Flat colours pack as well by runs, and much sooner.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    ".png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_type": zlib.Z_RLE}},
+    ".pdf": {"metadata": {"CreationDate": None}},
+    ".svg": {"metadata": {"Date": None, "Creator": None, "Format": None, "Type": None}},
 }
 
 _drawing = threading.Lock()  # matplotlib shares its font and text caches between threads.
@@ -42,6 +45,7 @@ def picture(figure: Figure, lang: str, extension: str) -> bytes:
     content = io.BytesIO()
     with _drawing:
         page = matplotlib.figure.Figure(_inches(chart), dpi=DPI)
+        FigureCanvasAgg(page)  # With one canvas for laying out and drawing, each text is measured once.
         _fill(page, chart, lang)
         page.savefig(
             content,
@@ -50,7 +54,7 @@ def picture(figure: Figure, lang: str, extension: str) -> bytes:
             facecolor="white",
             transparent=False,
             bbox_inches=False,
-            metadata=_METADATA[extension],
+            **_OPTIONS[extension],
         )
     if extension == ".svg":
         return renumbered(content.getvalue().decode(), "i").encode()

@@ -1,14 +1,15 @@
-"""An Axes with what every chart needs: fonts, measured text, margins and a legend. Lengths are in points."""
+"""An Axes with what every chart needs: fonts, measured text and a legend. Lengths are in points."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.textpath import text_to_path
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import Bbox, offset_copy
 from noto_cjk_sans_jp_regular import FONT_PATH
 
 from ridgelab.render.text import printable, width, wrap
@@ -27,6 +28,7 @@ COLOURS = ("#0b5394", "#c2490a", "#1b7a4b", "#7b3294", "#8a6d00", "#222222", "#b
 _FAMILY = "Noto Sans CJK for ridgelab"
 _GLYPH_SHAPES = {"zh": "zh-Hans", "ja": "ja", "en": "zh-Hans"}
 _LONGEST_TEXT = 400
+_PADDING = 4
 
 
 @cache
@@ -104,43 +106,50 @@ class Frame:
             "language": _GLYPH_SHAPES[self.lang],
         }
 
-    def reserve(self, left: float = 0, bottom: float = 0, right: float = 0, top: float = 0) -> None:
-        """Shrink the Axes to leave room for what is written around it."""
-        if self.cell is None:
-            return
-        box = self.ax.get_position()
-        across, up = box.width / self.width, box.height / self.height
-        self.ax.set_position(
-            Bbox.from_extents(
-                box.x0 + left * across, box.y0 + bottom * up, box.x1 - right * across, box.y1 - top * up
-            )
+    def in_points(self, x: float, y: float) -> np.ndarray:
+        """Where a data point lies, from the lower left corner of the Axes."""
+        return self.ax.transLimits.transform(self.ax.transScale.transform([(x, y)]))[0] * (
+            self.width,
+            self.height,
         )
 
+    def lay_out(self, above: float = 0) -> None:
+        """Fit the Axes and all that matplotlib finds around it in the cell, with `above` points over it."""
+        if self.cell is None or (outer := self.ax.get_tightbbox(for_layout_only=True)) is None:
+            return
+        page, point = self.ax.figure.transFigure, self.ax.figure.dpi / POINTS_PER_INCH
+        margins = outer.get_points() - self.ax.bbox.get_points()
+        margins[1, 1] = max(margins[1, 1], above * point)
+        room = self.cell.transformed(page).padded(-_PADDING * point)
+        self.ax.set_position(Bbox(room.get_points() - margins).transformed(page.inverted()))
+
     def label_x(self, text: str) -> None:
-        self.ax.set_xlabel(self._heading(text, self.width, "bottom"), **self.style(LABEL_SIZE))
+        self.ax.set_xlabel(fitted(text, 0.8 * self.width, 2, LABEL_SIZE), **self.style(LABEL_SIZE))
 
     def label_y(self, text: str) -> None:
-        self.ax.set_ylabel(self._heading(text, self.height, "left"), **self.style(LABEL_SIZE))
+        self.ax.set_ylabel(fitted(text, 0.75 * self.height, 2, LABEL_SIZE), **self.style(LABEL_SIZE))
 
     def title(self, text: str, above: float = 0) -> None:
         """Write `text` over the Axes and over the `above` points that other labels take."""
-        if text:
-            text = self._heading(text, self.width, "top")
-            self.ax.set_title(text, loc="left", y=1, pad=above + 5, **self.style(LABEL_SIZE))
+        text = fitted(text, 0.8 * self.width, 2, LABEL_SIZE)
+        self.ax.set_title(text, loc="left", y=1, pad=above + 5, **self.style(LABEL_SIZE))
 
     def legend(self, handles: list[Any], labels: list[str], above: float = 0) -> float:
         """Name `handles` in rows over the Axes, where they hide nothing. Returns the height taken."""
         if not handles:
             return 0
-        labels = [fitted(label, self.width - 30) for label in labels]
-        across = max(1, min(len(labels), int(self.width / (widest(labels) + 28))))
-        taken = -(-len(labels) // across) * 12 + 4
-        self.reserve(top=taken)
+        names = self.ax.yaxis.get_tightbbox() or Bbox.unit()
+        room = self.width - names.width * POINTS_PER_INCH / self.ax.figure.dpi - 15
+        labels = [fitted(label, room - 30) for label in labels]
+        across = max(1, min(len(labels), int(room / (widest(labels) + 28))))
         legend = self.ax.legend(
             handles,
             ["?"] * len(labels),  # The real labels are set below, where none is read as maths or hidden.
             loc="lower left",
-            bbox_to_anchor=(0, 1 + above / self.height),
+            bbox_to_anchor=(0, 1),
+            bbox_transform=offset_copy(
+                self.ax.transAxes, self.ax.get_figure(root=True), y=above, units="points"
+            ),
             ncols=across,
             frameon=False,
             prop=font(SMALL_SIZE),
@@ -153,10 +162,4 @@ class Frame:
         )
         for text, label in zip(legend.get_texts(), labels, strict=True):
             text.set(text=label, **self.style())
-        return taken
-
-    def _heading(self, text: str, room: float, side: str) -> str:
-        text = fitted(text, room, 2, LABEL_SIZE)
-        if text:
-            self.reserve(**{side: 4 + LABEL_SIZE * LINE_HEIGHT * (text.count("\n") + 1)})
-        return text
+        return -(-len(labels) // across) * 12 + 4

@@ -63,18 +63,18 @@ def draw_heat_map(frame: Frame, chart: HeatMap) -> None:
     )
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
-    frame.reserve(right=4, top=4)
     frame.title(chart.title)
     frame.label_y(chart.row_label)
-    _name_rows(frame, chart.rows, max(60, frame.width - 10 - NARROWEST_CELL * columns))
-    _name_columns(frame, chart.columns)
+    names = _name_rows(frame, chart.rows, max(60, frame.width - 30 - NARROWEST_CELL * columns))
+    _name_columns(frame, chart.columns, frame.width - names - 16 - 15 * bool(chart.row_label))
+    frame.lay_out()
     if not _write_values(frame, values):
         _add_key(frame, mesh, values)
+        frame.lay_out()
 
 
 def _add_key(frame: Frame, mesh: QuadMesh, values: np.ma.MaskedArray) -> None:
     """A colour bar, and a dash in the clearly negative cells, as grey alone does not show a sign."""
-    frame.reserve(right=36)
     place = frame.ax.inset_axes((1 + 6 / frame.width, 0.25, 7 / frame.width, 0.5))
     bar = frame.ax.figure.colorbar(mesh, cax=place)
     ticks = np.linspace(*mesh.get_clim(), 3).tolist()
@@ -108,28 +108,27 @@ def _cell_text(value: float, terse: bool) -> str:
     return text.replace("0.", ".").replace("1.00", "1") if terse else text
 
 
-def _name_rows(frame: Frame, names: Sequence[str], room: float = math.inf) -> None:
+def _name_rows(frame: Frame, names: Sequence[str], room: float = math.inf) -> float:
+    """Returns the width that they take."""
     pitch = frame.height / max(1, len(names))
     places = range(0, len(names), math.ceil(0.85 * LINE / pitch))
     room = min(room, 0.35 * frame.width)
     texts = [fitted(names[place], room, 2 if pitch > 2.1 * LINE else 1) for place in places]
     frame.ax.set_yticks(places, texts, **frame.style())
     frame.ax.set_ylim(max(1, len(names)) - 0.5, -0.5)
-    frame.reserve(left=widest(texts) + 8)
+    return widest(texts)
 
 
-def _name_columns(frame: Frame, names: Sequence[str]) -> None:
-    pitch = frame.width / len(names)
+def _name_columns(frame: Frame, names: Sequence[str], width: float) -> None:
+    pitch = width / len(names)
     texts = [fitted(name, pitch - 4, 2) for name in names]
     if widest(names) < pitch - 4 or (pitch > 40 and not any("…" in text for text in texts)):
         frame.ax.set_xticks(range(len(names)), texts, **frame.style())
-        frame.reserve(bottom=6 + LINE * max(text.count("\n") + 1 for text in texts))
         return
     places = range(0, len(names), math.ceil(0.85 * LINE / pitch))
     room = min(LONGEST_NAME, 0.45 * frame.height)
     texts = [fitted(names[place], room, 2 if pitch > 2.1 * LINE else 1) for place in places]
     frame.ax.set_xticks(places, texts, rotation=90, ma="right", **frame.style())
-    frame.reserve(bottom=widest(texts) + 8)
 
 
 def dots_height(chart: DotPlot) -> float:
@@ -141,7 +140,7 @@ def draw_dots(frame: Frame, chart: DotPlot) -> None:
     ax = frame.ax
     ends = [part for dots in chart.series for part in (dots.values, dots.low, dots.high) if part is not None]
     reference = [] if chart.reference is None else [chart.reference]
-    ticks = scales.set_scale(frame, "x", chart.axis, np.concatenate([reference, *ends]).astype(float))
+    scales.set_scale(frame, "x", chart.axis, np.concatenate([reference, *ends]).astype(float))
     rows = np.arange(len(chart.categories))
     rules = rows if len(chart.series) == 1 else rows[1:] - 0.5  # Through lone dots, or between groups.
     ax.hlines(rules, 0, 1, transform=ax.get_yaxis_transform(), color="#d4d4d4", linewidth=0.5, zorder=0)
@@ -157,11 +156,11 @@ def draw_dots(frame: Frame, chart: DotPlot) -> None:
         ax.axvline(value, color=GREY, linewidth=0.6, zorder=1)
         ax.update_datalim([(value, 0)], updatey=False)
     ax.margins(x=0.06)
-    ax.set_xlim(ax.get_xlim())
+    scales.fix_view(frame, "x")
     ax.tick_params(axis="y", length=0)
-    frame.reserve(bottom=20, top=6, right=max(8, scales.label_width(ticks) / 2 + 2))
     _name_rows(frame, chart.categories)
     frame.label_x(chart.axis.label)
     above = frame.legend(keys, [dots.label for dots in chart.series]) if len(keys) > 1 else 0
     frame.title(chart.title, above)
-    scales.thin(ticks, frame.width)
+    frame.lay_out()
+    scales.thin(frame)

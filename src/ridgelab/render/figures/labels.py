@@ -1,5 +1,6 @@
 """Labels on curves, marks and points, placed so that they do not run into each other."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from matplotlib.transforms import Affine2D, Bbox
 
 from ridgelab.render.figures.frame import GREY, LINE_HEIGHT, SMALL_SIZE, Frame, fitted, measure, widest
+from ridgelab.render.text import printable
 from ridgelab.report.charts import Mark
 
 LINE = SMALL_SIZE * LINE_HEIGHT
@@ -51,12 +53,6 @@ def spread(wanted: Sequence[float], sizes: Sequence[float], room: float) -> np.n
     return centres
 
 
-def in_points(frame: Frame, x: float, y: float) -> np.ndarray:
-    """Where a data point lies, from the lower left corner of the Axes."""
-    ax = frame.ax
-    return ax.transLimits.transform(ax.transScale.transform([(x, y)]))[0] * (frame.width, frame.height)
-
-
 def fit_ends(frame: Frame, ends: Sequence[End]) -> list[End]:
     """The labels that there is height for, those farthest from zero first, cut to a share of the width."""
     capacity = max(1, int(frame.height / LINE))
@@ -69,7 +65,7 @@ def label_ends(frame: Frame, ends: Sequence[End], share: float, on_left: bool) -
     """Write the labels beside the `share` of the width that the curves take."""
     ax = frame.ax
     mirror = Affine2D().scale(-1, 1).translate(1, 0) if on_left else Affine2D()
-    places = np.array([in_points(frame, end.x, end.y) for end in ends]) / (frame.width, frame.height)
+    places = np.array([frame.in_points(end.x, end.y) for end in ends]) / (frame.width, frame.height)
     places = np.clip(mirror.transform(places), 0, (share, 1))
     sizes = [LINE * (end.text.count("\n") + 1) / frame.height for end in ends]
     start = share + LEADER / frame.width
@@ -86,17 +82,21 @@ def label_ends(frame: Frame, ends: Sequence[End], share: float, on_left: bool) -
         ax.text(start, level, end.text, linespacing=LINE_HEIGHT, **placed, **style)
 
 
-def marks_height(frame: Frame, marks: Sequence[Mark]) -> float:
-    """The height over the Axes that the labels of vertical `marks` take."""
-    texts, upright = _mark_texts(frame, marks)
-    return 0 if not marks else 6 + (LINE if upright else widest(texts) + 4)
+def marks_fit_upright(frame: Frame, marks: Sequence[Mark]) -> bool:
+    """Whether the labels of vertical `marks` fit side by side. If not, they are turned on their sides."""
+    return sum(measure(printable(mark.label)) + 8 for mark in marks) <= frame.width - 55
 
 
-def label_marks(frame: Frame, marks: Sequence[Mark]) -> None:
-    """Write over each vertical mark, turning the labels on their sides if they are many."""
-    texts, upright = _mark_texts(frame, marks)
+def marks_height(marks: Sequence[Mark], upright: bool) -> float:
+    """The height over the Axes that their labels take."""
+    return 0 if not marks else 6 + (LINE if upright else widest(_mark_texts(marks, upright)) + 4)
+
+
+def label_marks(frame: Frame, marks: Sequence[Mark], upright: bool) -> None:
+    """Write over each vertical mark."""
+    texts = _mark_texts(marks, upright)
     sizes = [measure(text) + 8 if upright else LINE for text in texts]
-    places = [in_points(frame, mark.at, frame.ax.get_ylim()[1])[0] for mark in marks]
+    places = [frame.in_points(mark.at, frame.ax.get_ylim()[1])[0] for mark in marks]
     for text, place, centre in zip(texts, places, spread(places, sizes, frame.width), strict=True):
         frame.ax.annotate(
             text,
@@ -113,17 +113,14 @@ def label_marks(frame: Frame, marks: Sequence[Mark]) -> None:
         )
 
 
-def _mark_texts(frame: Frame, marks: Sequence[Mark]) -> tuple[list[str], bool]:
-    texts = [fitted(mark.label, frame.width - 8) for mark in marks]
-    if sum(measure(text) + 8 for text in texts) <= frame.width:
-        return texts, True
-    return [fitted(text, 70) for text in texts], False
+def _mark_texts(marks: Sequence[Mark], upright: bool) -> list[str]:
+    return [fitted(mark.label, math.inf if upright else 70) for mark in marks]
 
 
 def label_points(frame: Frame, points: Sequence[tuple[float, float, str]]) -> None:
     """Name each point on the first of its sides that is inside the Axes and clear of the others."""
     points = points[:MOST_POINT_LABELS]
-    places = [in_points(frame, x, y) for x, y, _text in points]
+    places = [frame.in_points(x, y) for x, y, _text in points]
     taken = [Bbox([place - 2, place + 2]) for place in places]
     for (x, y, name), place in zip(points, places, strict=True):
         text = fitted(name, frame.width / 3)
@@ -131,7 +128,7 @@ def label_points(frame: Frame, points: Sequence[tuple[float, float, str]]) -> No
         corners = [(dx, dy) for dy in (-LINE / 2, 2, -LINE - 2) for dx in (4, -size - 4)]
         for corner in corners:
             box = Bbox.from_bounds(*corner, size, LINE).translated(*place)
-            inside = box.x0 >= 0 and box.x1 <= frame.width + 6 and box.y0 >= 0
+            inside = box.x0 >= 0 and box.x1 <= frame.width + 3 and box.y0 >= 0
             if inside and not box.count_overlaps(taken):
                 taken.append(box)
                 offset = (corner[0], corner[1] + LINE / 2)

@@ -1,14 +1,13 @@
 """Numeric axes, whose ticks are plain numbers: no offset in a corner, and no maths to parse."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
-from matplotlib.axis import Axis as Ruler
-from matplotlib.ticker import Formatter, FuncFormatter, Locator, MaxNLocator, NullLocator
+from matplotlib import ticker
 
-from ridgelab.render.figures.frame import Frame, fitted, widest
+from ridgelab.render.figures.frame import Frame, fitted, measure
 from ridgelab.report import numbers
 from ridgelab.report.charts import Axis
 
@@ -17,41 +16,7 @@ MOST_DECADES = 12
 """How far below its largest value a symlog axis stays logarithmic."""
 
 
-class Ticks(Locator):
-    """At most `most` round values from `start` to `stop`. From `smallest` up, if set, they are decades."""
-
-    def __init__(self, smallest: float | None, whole: bool) -> None:
-        self.smallest, self.whole = smallest, whole
-        self.start, self.stop = -math.inf, math.inf
-        self.most = MOST_TICKS
-
-    def __call__(self) -> Sequence[float]:
-        assert self.axis is not None
-        low, high = sorted(self.axis.get_view_interval())
-        return self.tick_values(max(low, self.start), min(high, self.stop))
-
-    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
-        slack = 1e-9 * (vmax - vmin)
-        if self.smallest is not None and vmax > 4 * (start := max(vmin, self.smallest)):
-            return self._decades(start, vmax, vmin)
-        even = MaxNLocator(
-            self.most - 1, steps=[1, 2, 5, 10], integer=self.whole, min_n_ticks=2 - self.whole
-        ).tick_values(vmin, vmax)
-        return [tick for tick in even if vmin - slack <= tick <= vmax + slack]
-
-    def _decades(self, start: float, stop: float, low: float) -> list[float]:
-        powers = range(math.floor(math.log10(start)), math.ceil(math.log10(stop)) + 1)
-        step = math.ceil(math.log10(stop / start) / (self.most - 1))
-        multiples = (1, 2, 5) if stop / start < 100 else (1,)
-        ticks = [float(f"{each}e{power}") for power in powers if power % step == 0 for each in multiples]
-        ticks = [tick for tick in ticks if start * (1 - 1e-9) <= tick <= stop * (1 + 1e-9)]
-        if low > 0:
-            return ticks
-        ticks = [tick for tick in ticks if tick >= start * 10 ** (step - 1) * (1 - 1e-9)]
-        return [-tick for tick in reversed(ticks) if -tick >= low] + [0.0] + ticks
-
-
-class PlainNumbers(Formatter):
+class PlainNumbers(ticker.Formatter):
     """Evenly spaced ticks share their decimals. Others are each as short as they can be."""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
@@ -68,37 +33,53 @@ class PlainNumbers(Formatter):
         return [str(numbers.brief(round(float(value), -place), largest - place + 1)) for value in values]
 
 
-def set_scale(frame: Frame, side: Literal["x", "y"], axis: Axis, values: np.ndarray) -> Ticks:
+def set_scale(frame: Frame, side: Literal["x", "y"], axis: Axis, values: np.ndarray) -> None:
     """Give one side its scale and ticks. A log axis that has to show 0 or less becomes symlog."""
     values = values[np.isfinite(values)]
     sizes = np.abs(values[values != 0])
-    apply = frame.ax.set_xscale if side == "x" else frame.ax.set_yscale
-    smallest = None
-    if axis.scale == "log" and values.size and values.min() > 0:
-        apply("log")
-        smallest = 0.0
-    elif axis.scale != "linear" and sizes.size:
-        smallest = 10.0 ** math.floor(math.log10(max(sizes.min(), sizes.max() / 10**MOST_DECADES)) + 1e-9)
-        apply("symlog", linthresh=smallest, linscale=0.9)
-    ruler: Ruler = frame.ax.xaxis if side == "x" else frame.ax.yaxis
-    ticks = Ticks(smallest, axis.whole)
+    ruler, apply = (
+        (frame.ax.xaxis, frame.ax.set_xscale) if side == "x" else (frame.ax.yaxis, frame.ax.set_yscale)
+    )
+    ticks: ticker.Locator = ticker.MaxNLocator(
+        MOST_TICKS - 1, steps=[1, 2, 5, 10], integer=axis.whole, min_n_ticks=2 - axis.whole
+    )
+    if axis.scale != "linear" and sizes.size:
+        least = max(sizes.min(), sizes.max() / 10**MOST_DECADES)
+        multiples = (1, 2, 5) if sizes.max() < 100 * least else (1,)
+        if axis.scale == "log" and values.min() > 0:
+            apply("log")
+            ticks = (
+                ticker.LogLocator(subs=multiples, numticks=MOST_TICKS) if sizes.max() > 4 * least else ticks
+            )
+        else:
+            linear = 10.0 ** math.floor(math.log10(least) + 1e-9)
+            apply("symlog", linthresh=linear, linscale=0.9)
+            ticks = ticker.SymmetricalLogLocator(subs=multiples, linthresh=linear, base=10)
     ruler.set_major_locator(ticks)
-    ruler.set_minor_locator(NullLocator())
+    ruler.set_minor_locator(ticker.NullLocator())
     ruler.set_major_formatter(_named(axis.names) if axis.names else PlainNumbers())
-    return ticks
 
 
-def _named(names: Callable[[float], object]) -> Formatter:
-    return FuncFormatter(lambda value, _place: fitted(str(names(value)), 70).replace("$", r"\$"))
+def _named(names: Callable[[float], object]) -> ticker.Formatter:
+    return ticker.FuncFormatter(lambda value, _place: fitted(str(names(value)), 70).replace("$", r"\$"))
 
 
-def label_width(ticks: Ticks) -> float:
-    """The width of the widest tick label."""
-    assert isinstance(ticks.axis, Ruler)
-    return widest(ticks.axis.get_major_formatter().format_ticks(list(ticks())))
+def fix_view(frame: Frame, side: Literal["x", "y"]) -> None:
+    """Keep one side's range and ticks as the data have them, whatever labels are added."""
+    ax = frame.ax
+    ruler, (low, high) = (ax.xaxis, ax.get_xlim()) if side == "x" else (ax.yaxis, ax.get_ylim())
+    slack = 1e-9 * (high - low)
+    ticks = [tick for tick in ruler.get_majorticklocs() if low - slack <= tick <= high + slack]
+    ruler.set_major_locator(ticker.FixedLocator(ticks))
+    ax.autoscale(False, side)
 
 
-def thin(ticks: Ticks, room: float) -> None:
-    """Drop ticks until their labels fit side by side in `room`."""
-    while ticks.most > 2 and len(ticks()) * (label_width(ticks) + 6) > room:
-        ticks.most -= 1
+def thin(frame: Frame) -> None:
+    """Keep every second or third tick across, if their labels would run together."""
+    ticks = list(frame.ax.get_xticks())
+    sizes = np.array([measure(text) + 6 for text in frame.ax.xaxis.get_major_formatter().format_ticks(ticks)])
+    places = np.array([frame.in_points(tick, frame.ax.get_ylim()[0])[0] for tick in ticks])
+    for step in range(1, len(ticks) + 1):
+        if np.all(np.diff(places[::step]) >= (sizes[::step][1:] + sizes[::step][:-1]) / 2):
+            return frame.ax.xaxis.set_major_locator(ticker.FixedLocator(ticks[::step]))
+    return None

@@ -45,26 +45,25 @@ def draw(frame: Frame, chart: XYChart) -> None:
     ax = frame.ax
     xs, ys = zip(([], []), *map(_coordinates, chart.layers), strict=True)
     across, up = np.concatenate(xs), np.concatenate(ys)
-    x_ticks = scales.set_scale(frame, "x", chart.x, across)
-    y_ticks = scales.set_scale(frame, "y", chart.y, up)
+    scales.set_scale(frame, "x", chart.x, across)
+    scales.set_scale(frame, "y", chart.y, up)
     drawn = _draw_layers(ax, chart, np.nanmax(across, initial=-np.inf))
     ax.margins(x=0.04 if any(isinstance(layer, Points | Bars) for layer in chart.layers) else 0, y=0.06)
-    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # Labels and leaders are not to move the view.
+    scales.fix_view(frame, "x")
+    scales.fix_view(frame, "y")
 
-    frame.reserve(bottom=20, top=6, right=max(8, scales.label_width(x_ticks) / 2 + 2))
     frame.label_x(chart.x.label)
     frame.label_y(chart.y.label)
-    y_ticks.most = min(y_ticks.most, max(3, int(frame.height / 20)))
-    frame.reserve(left=scales.label_width(y_ticks) + 9)
-    above = labels.marks_height(frame, drawn.marks)
-    frame.reserve(top=above)
+    upright = labels.marks_fit_upright(frame, drawn.marks)
+    above = labels.marks_height(drawn.marks, upright)
     above += frame.legend([key for key, _ in drawn.keys], [label for _, label in drawn.keys], above)
     frame.title(chart.title, above)
+    frame.lay_out(above)
 
-    share = _label_ends(frame, drawn, x_ticks)
-    scales.thin(x_ticks, share * frame.width)
+    _label_ends(frame, drawn)
+    scales.thin(frame)
     if drawn.marks:
-        labels.label_marks(frame, drawn.marks)
+        labels.label_marks(frame, drawn.marks, upright)
     labels.label_points(frame, drawn.points)
 
 
@@ -161,8 +160,8 @@ def _mark(ax: Axes, mark: Mark, drawn: _Drawn) -> None:
     ax.update_datalim([(mark.at, mark.at)], updatex=mark.axis == "x", updatey=mark.axis == "y")
 
 
-def _label_ends(frame: Frame, drawn: _Drawn, ticks: scales.Ticks) -> float:
-    """Widen the x range to hold the labels, so that they stay inside any Axes. Returns the data's share."""
+def _label_ends(frame: Frame, drawn: _Drawn) -> None:
+    """Widen the x range to hold the labels, so that they stay inside any Axes."""
     ax = frame.ax
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     levels = [mark for _, mark in drawn.levels if mark.label and bottom <= mark.at <= top]
@@ -170,20 +169,18 @@ def _label_ends(frame: Frame, drawn: _Drawn, ticks: scales.Ticks) -> float:
     edge, curves = (left, drawn.starts) if on_left else (right, drawn.ends)
     ends = labels.fit_ends(frame, curves + [labels.End(edge, mark.at, mark.label, GREY) for mark in levels])
     if not ends:
-        return 1
+        return
     share = max(0.4, 1 - (widest(end.text for end in ends) + labels.LEADER + 4 * on_left) / frame.width)
     offset = (1 - share) * on_left
     scale = ax.xaxis.get_transform()
     start, stop = scale.transform(np.array([left, right]))
     wider = scale.inverted().transform(start + (stop - start) * (np.array([0, 1]) - offset) / share)
     ax.set_xlim((wider[0], right) if on_left else (left, wider[1]))
-    ticks.start, ticks.stop = left, right
     ax.spines["bottom"].set_bounds(left, right)
     ax.xaxis.label.set_x(offset + share / 2)
     for line, _ in drawn.levels:
         line.set_xdata([offset, offset + share])
     labels.label_ends(frame, ends, share, on_left)
-    return share
 
 
 def _fans_out_to_left(frame: Frame, drawn: _Drawn) -> bool:
@@ -191,7 +188,6 @@ def _fans_out_to_left(frame: Frame, drawn: _Drawn) -> bool:
     if len(drawn.ends) <= len(DASHES):
         return False
     left, right = (
-        np.ptp([labels.in_points(frame, end.x, end.y)[1] for end in side])
-        for side in (drawn.starts, drawn.ends)
+        np.ptp([frame.in_points(end.x, end.y)[1] for end in side]) for side in (drawn.starts, drawn.ends)
     )
     return bool(left > 2 * right)

@@ -7,7 +7,8 @@ from ridgelab.render import pages
 from ridgelab.render.latex import formulas, tabular
 from ridgelab.render.latex.characters import anchor, escape, is_east_asian, needs_xelatex, prose
 from ridgelab.render.linked import FigureFiles
-from ridgelab.render.text import figure_label, leads_in, table_label
+from ridgelab.render.text import leads_in
+from ridgelab.report import citations
 from ridgelab.report.document import (
     AuthorNotes,
     Block,
@@ -61,8 +62,8 @@ def render(document: Document) -> tuple[str, dict[str, bytes]]:
         numbered = pages.blocks(document, links=True, counters=True)
         blocks = [_block(block, number, files) for number, block in numbered]
         names = [
-            rf"\renewcommand{{\tablename}}{{{escape(table_label('').strip())}}}",
-            rf"\renewcommand{{\figurename}}{{{escape(figure_label('').strip())}}}",
+            rf"\renewcommand{{\tablename}}{{{escape(citations.label('table', '').strip())}}}",
+            rf"\renewcommand{{\figurename}}{{{escape(citations.label('figure', '').strip())}}}",
         ]
     title = rf"\begin{{center}}\Large\bfseries {escape(document.title)}\end{{center}}"
     body = "\n\n".join(["\n".join(names), r"\begin{document}", title, *blocks, r"\end{document}"])
