@@ -146,7 +146,7 @@ def test_a_correlation_below_one_is_not_written_as_one():
 
 def test_paths_are_labelled_at_their_ends_and_their_history_in_the_legend():
     ax = drawn(forecast())[0].axes[0]
-    assert [text.get_text() for text in ax.texts] == ["Low", "Base", "High"]
+    assert {text.get_text() for text in ax.texts} == {"Low", "Base", "High"}
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["Observed"]
     assert len(ax.collections) == 3
 

@@ -131,13 +131,13 @@ def test_a_long_table_keeps_numbers_codes_and_text_apart():
             return 4
 
         def batches(self):
-            yield [np.array([THIRD, np.nan]), ["007", "-2"], ["12", "=1+1"]]
+            yield [np.array([1 / 7, np.nan]), ["007", "-2"], ["12", "=1+1"]]
             yield [np.array([np.inf, 123456789012.0]), ["<r>&</r>", None], ["a", "b"]]
 
     content = workbook(Document("T", "en", [Table("T", [Column("a")] * 3, Rows(), ["A note."])]))
     sheet = openpyxl.load_workbook(io.BytesIO(content)).worksheets[0]
     assert list(sheet.values)[2:] == [
-        (THIRD, "007", "12"),
+        (1 / 7, "007", "12"),
         (None, -2, "=1+1"),
         ("∞", "<r>&</r>", "a"),
         (123456789012, None, "b"),
