@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scripts import STATISTICAL
 from support import SMALL
 
 import ridgelab as rl
@@ -58,3 +59,11 @@ def test_pairs_with_no_rows_or_no_variation_are_named():
     result = rl.pairwise_correlations(data, "y ~ .").to_dict()
     assert [(pair["r"] is None, pair["n"]) for pair in result["pairs"]] == [(False, 3), (True, 3), (True, 0)]
     assert result["findings"] == [{"code": "undefined_correlations", "pairs": [["y", "b"], ["a", "b"]]}]
+
+
+def test_a_files_weight_and_a_condition_on_rows_apply():
+    path = STATISTICAL / "weighted.sav"
+    assert rl.pairwise_correlations(path, "y ~ x").pairs[0].n == 30
+    unweighted = rl.pairwise_correlations(path, "y ~ x", frequencies="none", where="x > 200")
+    assert unweighted.pairs[0].n == 7
+    assert "--frequencies none" in unweighted.text(lang="en")

@@ -15,6 +15,7 @@ from ridgelab.findings import Finding
 from ridgelab.formula import Design, build_design
 from ridgelab.i18n import N_
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
+from ridgelab.model.where import selected
 from ridgelab.numerics.dd import DD, Array, cross
 from ridgelab.numerics.elimination import RESOLUTION
 from ridgelab.numerics.summary import rounding_noise
@@ -40,7 +41,7 @@ class PairwiseCorrelations(Result):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return (*self.source.findings, *self.notes)
+        return (*self.source.findings, *self.weighting.findings, *self.notes)
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -58,6 +59,7 @@ def pairwise_correlations(
     one_tailed: bool = False,
     weights: str | None = None,
     frequencies: str | None = None,
+    where: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> PairwiseCorrelations:
     """Correlations among the variables of `formula`. It takes the data, since no row need be complete.
@@ -65,7 +67,7 @@ def pairwise_correlations(
     Each pair uses every row on which both are present. `one_tailed` halves each p. The other arguments
     are those of `Model`.
     """
-    source = open_source(data, **options)
+    source = selected(open_source(data, formula, **options), where)
     weighting = Weighting.of(source, weights, frequencies)
     design, findings = build_design(formula, source, reserved=weighting.names)
     return correlate_pairwise(source, design, weighting, one_tailed, findings)
@@ -120,7 +122,7 @@ _Pieces = Callable[[Iterator[Block]], Iterator[_Piece]]
 def _pieces(design: Design, weighting: Weighting, blocks: Iterator[Block]) -> Iterator[_Piece]:
     for block in blocks:
         values = np.column_stack([design.outcome(block), design.matrix(block)[0]])
-        factors = {name: block.values[name] for name in weighting.names}
+        factors = weighting.columns(block)
         present = [((design.response, *design.names), np.where(np.isnan(values), 0.0, values))]
         used = np.flatnonzero(usable_rows(block.numbers, as_named(factors), present, factors, Omissions()))
         weights, counts = (np.ones(block.size) if each is None else each for each in weighting.values(block))

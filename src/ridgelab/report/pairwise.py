@@ -11,8 +11,11 @@ from ridgelab.report.wording import bullets
 
 
 def document(result: PairwiseCorrelations) -> Document:
-    origin = result.source.origin
-    options = {**vars(result.weighting), "one_tailed": result.one_tailed}
+    origin, weighting = result.source.origin, result.weighting
+    frequencies = (
+        None if weighting.by_file else weighting.frequencies or (result.source.frequencies and "none")
+    )
+    options = {"weights": weighting.weights, "frequencies": frequencies, "one_tailed": result.one_tailed}
     if origin.paths or origin.name == "-":
         again = reproducing_on_data(
             origin, "correlations", result.design.formula, {**options, "pairwise": True}
@@ -23,10 +26,8 @@ def document(result: PairwiseCorrelations) -> Document:
 
 
 def body(result: PairwiseCorrelations) -> list[Block]:
-    names, (weights, frequencies) = (
-        Names(result.design.labels(result.source)),
-        vars(result.weighting).values(),
-    )
+    names = Names(result.design.labels(result.source))
+    weights, frequencies = result.weighting.weights, result.weighting.frequencies
     return [
         *paragraph(
             _("Each pair uses every row on which both of its variables are present."),
