@@ -81,7 +81,7 @@ def one_design(rng, z, beta, sigma):
 
     model = rl.Model.from_arrays(z, y[0])
     gaps = [
-        abs(rl.ridge(model, rule).estimate.effective_df - (values / (values + k[0])).sum())
+        abs(rl.ridge(model, rule).summary.effective_df - (values / (values + k[0])).sum())
         for rule, k in found.items()
         if " " not in rule
     ]
@@ -118,7 +118,7 @@ def held_out_ratios(x, y, n):
     model, scaled = rl.Model.from_arrays(x[:n], y[:n]), StandardScaler().fit(x[:n]).transform(x)
     peer = RidgeCV(alphas=np.geomspace(1e-3, 1e6, 100)).fit(scaled[:n], y[:n]).predict(scaled[n:])
     unguarded = best_k(lambda k: gcv(model.spectrum, k), model.spectrum.values)
-    ours = [rl.ridge(model, k).estimate.predict(x[n:]) for k in (None, unguarded)]
+    ours = [rl.ridge(model, k).values_at(x[n:]) for k in (None, unguarded)]
     return np.linalg.norm(ours - y[n:], axis=1) / np.linalg.norm(peer - y[n:])
 
 

@@ -66,7 +66,7 @@ def test_the_comparison_chooses_k_again_in_each_fold(aviation):
     rows = aviation.all_rows()
     for candidate in rl.analyze(aviation).comparison[1:]:
         models = (rl.Model.from_arrays(np.delete(rows.x, i, 0), np.delete(rows.y, i)) for i in range(16))
-        predicted = [rl.ridge(m, candidate.rule).estimate.predict(rows.x[i]) for i, m in enumerate(models)]
+        predicted = [rl.ridge(m, candidate.rule).values_at(rows.x[i]) for i, m in enumerate(models)]
         assert candidate.rmse == pytest.approx(np.sqrt(np.mean((rows.y - predicted) ** 2)), rel=1e-7)
 
 

@@ -15,106 +15,69 @@ from ridgelab.errors import (
     OutputError,
     RidgelabError,
 )
-from ridgelab.version import __version__
+from ridgelab.estimators.registry import ESTIMATORS, estimator_function
+from ridgelab.version import __version__ as __version__
 
-if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HOMES`.
-    from ridgelab.analysis import analyze
-    from ridgelab.data.description import describe
-    from ridgelab.diagnostics.collinearity import collinearity
-    from ridgelab.diagnostics.correlations import correlations
-    from ridgelab.diagnostics.pairwise import pairwise_correlations
-    from ridgelab.diagnostics.residuals import residuals
-    from ridgelab.estimators.generalized_ridge import generalized_ridge
-    from ridgelab.estimators.latent_root import latent_root
-    from ridgelab.estimators.liu import liu
-    from ridgelab.estimators.ols import ols
-    from ridgelab.estimators.pcr import pcr
-    from ridgelab.estimators.ridge import ridge
-    from ridgelab.estimators.stein import stein
-    from ridgelab.estimators.trace import trace
-    from ridgelab.model import Model
-    from ridgelab.nonlinear_fit.curve import curve
-    from ridgelab.nonlinear_fit.fit import nonlinear
-    from ridgelab.prediction.predict import predict
-    from ridgelab.prediction.saved import load
-    from ridgelab.selection.bootstrap import bootstrap
-    from ridgelab.selection.compare import compare
-    from ridgelab.selection.k_rules import k_rules
-    from ridgelab.selection.simulate import simulate
-    from ridgelab.selection.stepwise import stepwise
-    from ridgelab.spss_syntax.run import spss
+if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HOMES` and the registry.
+    from ridgelab.data.description import describe as describe
+    from ridgelab.diagnostics.collinearity import collinearity as collinearity
+    from ridgelab.diagnostics.correlations import correlations as correlations
+    from ridgelab.diagnostics.pairwise import pairwise_correlations as pairwise_correlations
+    from ridgelab.diagnostics.residuals import residuals as residuals
+    from ridgelab.estimators.generalized_ridge import generalized_ridge as generalized_ridge
+    from ridgelab.estimators.latent_root import latent_root as latent_root
+    from ridgelab.estimators.liu import liu as liu
+    from ridgelab.estimators.ols import ols as ols
+    from ridgelab.estimators.pcr import pcr as pcr
+    from ridgelab.estimators.ridge import ridge as ridge
+    from ridgelab.estimators.stein import stein as stein
+    from ridgelab.estimators.trace import trace as trace
+    from ridgelab.model import Model as Model
+    from ridgelab.nonlinear_fit.curve import curve as curve
+    from ridgelab.nonlinear_fit.fit import nonlinear as nonlinear
+    from ridgelab.resampling.bootstrap import bootstrap as bootstrap
+    from ridgelab.resampling.compare import compare as compare
+    from ridgelab.resampling.simulate import simulate as simulate
+    from ridgelab.saved.files import load as load
+    from ridgelab.saved.predicting import predict as predict
+    from ridgelab.selection.k_rules import k_rules as k_rules
+    from ridgelab.selection.stepwise import stepwise as stepwise
+    from ridgelab.spss_syntax.run import spss as spss
+    from ridgelab.study.study import analyze as analyze
 
 _HOMES = {
     "Model": "model",
-    "analyze": "analysis",
-    "bootstrap": "selection.bootstrap",
+    "analyze": "study.study",
+    "bootstrap": "resampling.bootstrap",
     "collinearity": "diagnostics.collinearity",
-    "compare": "selection.compare",
+    "compare": "resampling.compare",
     "correlations": "diagnostics.correlations",
     "describe": "data.description",
     "curve": "nonlinear_fit.curve",
     "nonlinear": "nonlinear_fit.fit",
     "pairwise_correlations": "diagnostics.pairwise",
     "k_rules": "selection.k_rules",
-    "generalized_ridge": "estimators.generalized_ridge",
-    "latent_root": "estimators.latent_root",
-    "liu": "estimators.liu",
-    "ols": "estimators.ols",
-    "pcr": "estimators.pcr",
-    "load": "prediction.saved",
-    "predict": "prediction.predict",
+    "load": "saved.files",
+    "predict": "saved.predicting",
     "residuals": "diagnostics.residuals",
-    "ridge": "estimators.ridge",
     "spss": "spss_syntax.run",
-    "stepwise": "selection.stepwise",
-    "simulate": "selection.simulate",
-    "stein": "estimators.stein",
+    "simulate": "resampling.simulate",
     "trace": "estimators.trace",
 }
 
-__all__ = [
-    "DataError",
-    "FitError",
-    "FormulaError",
-    "LimitError",
-    "Model",
-    "OptionError",
-    "OutputError",
-    "RidgelabError",
-    "__version__",
-    "analyze",
-    "bootstrap",
-    "collinearity",
-    "compare",
-    "correlations",
-    "curve",
-    "describe",
-    "generalized_ridge",
-    "k_rules",
-    "latent_root",
-    "liu",
-    "load",
-    "nonlinear",
-    "ols",
-    "pairwise_correlations",
-    "pcr",
-    "predict",
-    "residuals",
-    "ridge",
-    "simulate",
-    "spss",
-    "stein",
-    "stepwise",
-    "trace",
-]
+_FITS = {name.replace("-", "_"): name for name in ESTIMATORS}
+
+_ERRORS = (DataError, FitError, FormulaError, LimitError, OptionError, OutputError, RidgelabError)
 
 if not TYPE_CHECKING:  # Hidden, so that a checker reports a mistyped name.
+    __all__ = sorted(["__version__", *(error.__name__ for error in _ERRORS), *_HOMES, *_FITS])
 
     def __getattr__(name: str) -> Any:
+        if name in _FITS:
+            return estimator_function(_FITS[name])
         if name not in _HOMES:
             raise AttributeError(f"module 'ridgelab' has no attribute {name!r}")
         return getattr(import_module(f"ridgelab.{_HOMES[name]}"), name)
 
-
-def __dir__() -> list[str]:
-    return sorted(__all__)
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,11 +1,28 @@
-"""Checks on the numbers and names that users pass as options."""
+"""How an option is declared, and checks on the numbers and names that users pass for one."""
 
 import math
 from collections.abc import Iterable
-from typing import Any
+from dataclasses import Field, field, fields
+from typing import Any, Literal, TypeVar
 
 from ridgelab.errors import OptionError, check_choice
 from ridgelab.i18n import N_
+
+T = TypeVar("T")
+
+Form = Literal[
+    "text",
+    "number",
+    "whole",
+    "switch",
+    "number_or_name",
+    "numbers_or_name",
+    "items",
+    "blocks",
+    "signs",
+    "bounds",
+]
+"""How the value of an option is typed on a command line or a page."""
 
 
 def checked_number(option: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
@@ -69,3 +86,34 @@ def checked_name(option: str, value: object, names: tuple[str, ...]) -> str:
 def listed(value: object) -> list[object]:
     """The items of any collection, or else those between the commas of its text."""
     return [*(value if isinstance(value, Iterable) and not isinstance(value, str) else str(value).split(","))]
+
+
+def option(default: T, description: str, form: Form = "text", *, positional: bool = False) -> T:
+    """A field of a record of options. Its function's signature, its flag and its help all come from this."""
+    return field(default=default, kw_only=not positional, metadata={"help": description, "form": form})
+
+
+def seed_option() -> int:
+    return option(0, N_("Deals the rows into folds for cross-validation."), "whole")
+
+
+def declared(record: Any) -> list[Field[Any]]:
+    """The fields of a record that are options."""
+    return [each for each in fields(record) if "form" in each.metadata]
+
+
+def given(record: Any) -> dict[str, Any]:
+    """The options of a record that are not at their defaults."""
+    values = {each: getattr(record, each.name) for each in declared(record)}
+    return {
+        each.name: value
+        for each, value in values.items()
+        if type(value) is not type(each.default) or value != each.default
+    }
+
+
+def names_listed(value: str | Iterable[str] | None) -> tuple[str, ...]:
+    """One name, several or none."""
+    if value is None:
+        return ()
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)

@@ -132,7 +132,9 @@ def encode_parts(
             extensions=PICTURES,
         )
     if extension == ".json":
-        record = result.to_saved() if hasattr(result, "to_saved") else result.to_dict()
+        from ridgelab.saved.files import record_of
+
+        record = record_of(result)
         return [(json.dumps(record, ensure_ascii=False, allow_nan=False, indent=2) + "\n").encode()], {}
     document = _document(result, lang)
     if extension == ".txt":

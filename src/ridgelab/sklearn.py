@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 import ridgelab as rl
 from ridgelab.errors import DataError
-from ridgelab.estimators.fit import Fit
 from ridgelab.estimators.latent_root import LOADING_CUTOFF, ROOT_CUTOFF
+from ridgelab.fit import Fit
 from ridgelab.formula.printing import quoted
 from ridgelab.i18n import N_, _
 from ridgelab.model import Model
@@ -41,10 +41,10 @@ class _Regressor(RegressorMixin, BaseEstimator, ABC):
     """After `fit`: `coef_` and `intercept_` in the original units, and the whole fit as `result_`."""
 
     @abstractmethod
-    def _estimate(self, model: Model) -> Fit: ...
+    def _estimate(self, model: Model) -> Fit[Any, Any]: ...
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """`sample_weight` holds frequencies: a weight of 2 is the same as the row twice."""
+        """Whole-number weights are frequencies, so 2 is the row twice. Others are rescaled to average 1."""
         # The result reads its rows again when asked for residuals, so they must be its own.
         x, response = validate_data(
             self, X, y, dtype=_FLOATS, y_numeric=True, ensure_min_samples=2, copy=True
@@ -52,28 +52,21 @@ class _Regressor(RegressorMixin, BaseEstimator, ABC):
         counts = None if sample_weight is None else _counts(sample_weight, len(x))
         names = list(getattr(self, "feature_names_in_", ()))
         self.result_ = self._estimate(_model(x, response.copy(), counts, names, getattr(y, "name", None)))
-        self.coef_ = self.result_.estimate.slopes.copy()
-        self.intercept_ = self.result_.estimate.intercept
+        self.coef_ = self.result_.slopes.copy()
+        self.intercept_ = self.result_.intercept
         return self
 
     def predict(self, X: ArrayLike) -> Array:
         check_is_fitted(self, "result_")
-        return self.result_.estimate.predict(validate_data(self, X, dtype=_FLOATS, reset=False))
+        return self.result_.values_at(validate_data(self, X, dtype=_FLOATS, reset=False))
 
 
 def _counts(sample_weight: ArrayLike, rows: int) -> Array:
     weights = np.full(rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
     counts = check_array(weights, ensure_2d=False, dtype=np.float64, copy=True, input_name="sample_weight")
-    if counts.ndim == 1 and 0 <= counts.sum() < min(rows, 3):
-        raise DataError(
-            "weights_too_small",
-            N_(
-                "sample_weight counts observations, but these weights are zero or nearly so: they add up "
-                "to {total}. Scale them to add up to the number of rows."
-            ),
-            total=float(counts.sum()),
-        )
-    return counts
+    if counts.ndim == 1 and not counts.any():
+        raise DataError("weights_too_small", N_("Every sample_weight is zero, so no row is left to fit."))
+    return counts / counts[counts > 0].mean() if (counts % 1).any() and counts.min() >= 0 else counts
 
 
 def _model(x: Array, y: Array, counts: Array | None, names: list[str], response: object) -> Model:
@@ -85,7 +78,9 @@ def _model(x: Array, y: Array, counts: Array | None, names: list[str], response:
     frequencies = None if counts is None else _unused("sample_weight", columns)
     if frequencies:
         columns[frequencies] = counts
-    return Model(columns, f"{quoted(left)} ~ .", frequencies=frequencies)
+    # A dot would pass over a column that is named like row labels.
+    terms = " + ".join(quoted(name.strip()) for name in names)
+    return Model(columns, f"{quoted(left)} ~ {terms}", frequencies=frequencies, time="none", totals="keep")
 
 
 def _unused(name: str, taken: dict[str, Any]) -> str:
@@ -102,9 +97,9 @@ class RidgeRegressor(_Regressor):
         self.k = k
         self.seed = seed
 
-    def _estimate(self, model: Model) -> Fit:
+    def _estimate(self, model: Model) -> Fit[Any, Any]:
         fit = rl.ridge(model, self.k, seed=self.seed)
-        self.k_ = fit.k
+        self.k_ = fit.settings.k
         return fit
 
 
@@ -114,7 +109,7 @@ class GeneralizedRidgeRegressor(_Regressor):
     def __init__(self, k: str | Sequence[float] = "one_step") -> None:
         self.k = k
 
-    def _estimate(self, model: Model) -> Fit:
+    def _estimate(self, model: Model) -> Fit[Any, Any]:
         return rl.generalized_ridge(model, self.k)
 
 
@@ -125,9 +120,9 @@ class PCRRegressor(_Regressor):
         self.components = components
         self.seed = seed
 
-    def _estimate(self, model: Model) -> Fit:
+    def _estimate(self, model: Model) -> Fit[Any, Any]:
         fit = rl.pcr(model, self.components, seed=self.seed)
-        self.n_components_ = fit.settings["components"]
+        self.n_components_ = fit.settings.components
         return fit
 
 
@@ -137,7 +132,7 @@ class SteinRegressor(_Regressor):
     def __init__(self, rule: str = "james_stein") -> None:
         self.rule = rule
 
-    def _estimate(self, model: Model) -> Fit:
+    def _estimate(self, model: Model) -> Fit[Any, Any]:
         return rl.stein(model, self.rule)
 
 
@@ -148,7 +143,7 @@ class LatentRootRegressor(_Regressor):
         self.root_cutoff = root_cutoff
         self.loading_cutoff = loading_cutoff
 
-    def _estimate(self, model: Model) -> Fit:
+    def _estimate(self, model: Model) -> Fit[Any, Any]:
         return rl.latent_root(model, root_cutoff=self.root_cutoff, loading_cutoff=self.loading_cutoff)
 
 
@@ -158,9 +153,9 @@ class LiuRegressor(_Regressor):
     def __init__(self, d: float | str = "dcl") -> None:
         self.d = d
 
-    def _estimate(self, model: Model) -> Fit:
+    def _estimate(self, model: Model) -> Fit[Any, Any]:
         fit = rl.liu(model, self.d)
-        self.d_ = fit.settings["d"]
+        self.d_ = fit.settings.d
         return fit
 
 

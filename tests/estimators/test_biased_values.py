@@ -81,7 +81,7 @@ def test_pcr_and_its_cross_validation_match_scikit_learn(n, p):
     chosen = rl.pcr(model)
     for cut in chosen.cuts[:4]:
         pipeline = sklearn_pcr(cut.components).fit(x, y)
-        assert_allclose(rl.pcr(model, cut.components).estimate.predict(x + 1), pipeline.predict(x + 1))
+        assert_allclose(rl.pcr(model, cut.components).values_at(x + 1), pipeline.predict(x + 1))
         assert cut.r_squared == pytest.approx(pipeline.score(x, y))
         assert cut.variance_share == pytest.approx(pipeline[1].explained_variance_ratio_.sum())
         left_out = cross_val_predict(pipeline, x, y, cv=LeaveOneOut())

@@ -9,6 +9,7 @@ import pytest
 from support import AVIATION, SMALL, leaves
 
 import ridgelab as rl
+from ridgelab.saved.files import record_of
 
 ESTIMATORS = {
     "ols": lambda model: rl.ols(model, level=0.9),
@@ -68,14 +69,14 @@ def test_a_wide_fit_holds_no_matrix(terms, name, tmp_path):
     x = np.random.default_rng(0).normal(size=(12, terms))
     fit = ESTIMATORS[name](rl.Model.from_arrays(x, x[:, :3].sum(axis=1) + x[::-1, 0]))
     check_round_trip(fit, x, tmp_path)
-    state = fit.to_saved()["state"]["model"]
+    state = record_of(fit)["state"]["model"]
     assert state["spectrum"]["basis"] is state["region"]["low"] is state["independent"] is None
 
 
 def test_a_file_holds_no_value_of_the_data_and_does_not_grow_with_them():
     data = np.random.default_rng(0).normal(50, 5, (3000, 4))
     saved = [
-        dict(leaves(rl.ols(rl.Model.from_arrays(data[:n, 1:], data[:n, 0])).to_saved())) for n in (30, 3000)
+        dict(leaves(record_of(rl.ols(rl.Model.from_arrays(data[:n, 1:], data[:n, 0]))))) for n in (30, 3000)
     ]
     assert len(saved[0]) == len(saved[1])
     assert not {*saved[0].values(), *saved[1].values()} & set(data.flat)
@@ -110,7 +111,7 @@ def test_a_loaded_curve_reports_how_well_each_family_fits(tmp_path):
 
 def test_a_file_holds_no_row_labels():
     data = {**SMALL, "name": [f"Patient {letter}" for letter in "ABCDEFGH"], "b": [None, *SMALL["b"][1:]]}
-    assert "Patient" not in json.dumps(rl.ridge(rl.Model(data, "y ~ .")).to_saved())
+    assert "Patient" not in json.dumps(record_of(rl.ridge(rl.Model(data, "y ~ ."))))
 
 
 def test_a_loaded_fit_writes_reports_and_refuses_what_needs_the_data(tmp_path):
@@ -123,7 +124,7 @@ def test_a_loaded_fit_writes_reports_and_refuses_what_needs_the_data(tmp_path):
 
 @pytest.fixture(scope="module")
 def record():
-    return rl.ridge(rl.Model(AWKWARD, "y ~ a + b + s + `产 地` + g"), k="trace").to_saved()
+    return record_of(rl.ridge(rl.Model(AWKWARD, "y ~ a + b + s + `产 地` + g"), k="trace"))
 
 
 def refusal(tmp_path, content):

@@ -8,6 +8,7 @@ import pytest
 from support import SMALL, leaves
 
 import ridgelab as rl
+from ridgelab.saved.files import record_of
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -73,7 +74,7 @@ def test_known_predictions(name, fitted):
 def test_a_file_loads_with_every_figure_that_it_was_saved_with(name):
     loaded, record = rl.load(FIXTURES / f"version-1-{name}.json"), stored(name)
     del record["written_by"]
-    then, now = dict(leaves(record)), dict(leaves(loaded.to_saved()))
+    then, now = dict(leaves(record)), dict(leaves(record_of(loaded)))
     assert {path: now.get(path) for path in then} == nearly(then, 1e-9)
     assert all(loaded.text(lang=lang) for lang in ("en", "zh", "ja"))
 

@@ -33,7 +33,7 @@ def test_every_error_is_that_of_the_public_function_run_without_the_row():
     for row in range(12):
         rest = np.arange(12) != row
         model = from_arrays(x[rest], y[rest], weights=weights[rest])
-        squares += [weights[row] * (y[row] - fit(model).estimate.predict(x[row])) ** 2 for fit in PUBLIC]
+        squares += [weights[row] * (y[row] - fit(model).values_at(x[row])) ** 2 for fit in PUBLIC]
     model = from_arrays(x, y, weights=weights)
     result = rl.compare(model)
     assert_allclose(errors(result), np.sqrt(squares / weights.sum()), rtol=1e-7)

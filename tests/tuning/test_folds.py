@@ -110,7 +110,7 @@ def test_summaries_give_what_the_rows_give(x, y):
 def test_tuning_nests_inside_the_folds():
     x, y = data(12, 3)
     fits = [rl.ridge(rl.Model.from_arrays(np.delete(x, i, 0), np.delete(y, i)), "kfold") for i in range(12)]
-    errors = [y[i] - fit.estimate.predict(x[i]) for i, fit in enumerate(fits)]
+    errors = [y[i] - fit.values_at(x[i]) for i, fit in enumerate(fits)]
     nested = ModelSample(rl.Model.from_arrays(x, y)).cross_validate([tuned("kfold")])
     assert nested == pytest.approx([np.sqrt(np.mean(np.square(errors)))], rel=1e-7)
 

@@ -176,7 +176,7 @@ def test_names_and_numbers_as_typed():
 def test_no_signal_gives_the_mean_and_says_so():
     fit = rl.ridge(rl.Model.from_arrays(FACTORIAL, FACTORIAL.prod(axis=1) + 0.01 * FACTORIAL[:, 0]))
     assert "k_unbounded" in notes(fit)
-    assert np.abs(fit.estimate.slopes).max() < 1e-9
+    assert np.abs(fit.slopes).max() < 1e-9
 
 
 def test_the_table_gives_each_fit_and_its_leave_one_out_error():
@@ -201,7 +201,7 @@ def test_with_scarce_rows_the_default_predicts_as_well_as_scikit_learn():
         model, scaled = rl.Model.from_arrays(x[:40], y[:40]), StandardScaler().fit(x[:40]).transform(x)
         fit = rl.ridge(model)
         peer = RidgeCV(alphas=np.geomspace(1e-3, 1e6, 60)).fit(scaled[:40], y[:40]).predict(scaled[40:])
-        assert np.linalg.norm(fit.estimate.predict(x[40:]) - y[40:]) < 1.1 * np.linalg.norm(peer - y[40:])
+        assert np.linalg.norm(fit.values_at(x[40:]) - y[40:]) < 1.1 * np.linalg.norm(peer - y[40:])
         assert fit.summary.effective_df <= 38 + 1e-9
         assert ("gcv_raised" in notes(fit)) == (fit.k != gcv_k(model.spectrum))
         collapsed += gcv_k(model.spectrum) < fit.k / 10

@@ -7,6 +7,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from ridgelab.cli import console
 from ridgelab.cli.usage import usage_error
+from ridgelab.estimators.registry import ESTIMATORS
 from ridgelab.version import __version__
 
 _HELP = """Regression for collinear predictors: least squares, diagnosis, ridge, and a report fit for a paper.
@@ -21,28 +22,25 @@ ridgelab ridge --help
 # By heading in the help: the command, where its function is in this package, and what it gives.
 COMMANDS = {
     "The study": [
-        ("analyze", "study:analyze", "The whole study, written up as a results section."),
+        ("analyze", "analyze:analyze", "The whole study, written up as a results section."),
         ("describe", "study:describe", "The columns of a file, as they are read."),
         ("correlations", "study:correlations", "Means, standard deviations and Pearson's correlations."),
-        ("ols", "study:ols", "Least squares."),
-        ("residuals", "rows:residuals", "Influential rows, tests of the errors, and robust standard errors."),
+        (
+            "residuals",
+            "residuals:residuals",
+            "Influential rows, tests of the errors, and robust standard errors.",
+        ),
         ("collinearity", "study:collinearity", "VIF, condition indices and variance proportions."),
         ("trace", "study:trace", "Ridge coefficients, R² and VIF along k."),
-        ("ridge", "study:ridge", "Ridge regression at one k."),
+    ],
+    "Fits": [
+        (name, f"estimators:{name.replace('-', '_')}", entry.summary) for name, entry in ESTIMATORS.items()
     ],
     "Choosing and comparing": [
-        ("stepwise", "stepwise:stepwise", "Select terms by p, AIC, BIC or VIF."),
-        ("k-rules", "k_rules:k_rules", "The k that each rule chooses, side by side."),
+        ("k-rules", "comparing:k_rules", "The k that each rule chooses, side by side."),
         ("compare", "comparing:compare", "Least squares and every biased estimator on your data."),
         ("simulate", "comparing:simulate", "The same estimators on responses drawn from a known truth."),
-        ("bootstrap", "comparing:bootstrap", "How much ridge's coefficients and k vary."),
-    ],
-    "Other estimators": [
-        ("generalized-ridge", "estimators:generalized_ridge", "Ridge with a k for each principal component."),
-        ("pcr", "estimators:pcr", "Principal components regression."),
-        ("stein", "estimators:stein", "Every least-squares slope shrunk by one factor."),
-        ("latent-root", "estimators:latent_root", "Least squares without the useless near dependences."),
-        ("liu", "estimators:liu", "Liu's estimator."),
+        ("bootstrap", "comparing:bootstrap", "How much the coefficients and the tuning vary."),
     ],
     "Curves": [
         ("curve", "curves:curve", "SPSS's eleven curve families for one predictor, ranked."),
@@ -50,7 +48,7 @@ COMMANDS = {
     ],
     "Other tools": [
         ("spss", "spss:spss", "Run SPSS syntax."),
-        ("predict", "rows:predict", "Predictions for new rows, from a saved fit."),
+        ("predict", "predict:predict", "Predictions for new rows, from a saved fit."),
         ("serve", "serve:serve", "The whole study in a local web page."),
     ],
 }

@@ -1,17 +1,23 @@
 """The commands that set estimators side by side, or repeat a fit."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 import ridgelab as rl
 from ridgelab.cli import lists
-from ridgelab.cli.inputs import Bounds, File, Formula, Modelling, Signs, Whole
+from ridgelab.cli.inputs import File, Formula, Modelling, Whole
 from ridgelab.cli.outputs import Output
+from ridgelab.cli.records import with_options
 from ridgelab.errors import OptionError
+from ridgelab.estimators.ridge import Ridge
 from ridgelab.i18n import N_
+from ridgelab.options import declared
+from ridgelab.selection.method import Method
 
 _K = Parameter(help="Ridge's k: a number, or a rule that ridgelab k-rules lists.")
+_Methods = Annotated[str | None, Parameter(help="Only these beside least squares, as in ridge,lasso.")]
+_Select = Annotated[bool, Parameter(help="Add selection by the trace, and stepwise.", show_default=False)]
 _Replications = Annotated[int, Whole, Parameter(help="How many times to draw and fit again.")]
 _Seed = Annotated[int, Whole, Parameter(help="The same seed gives the same draws.")]
 
@@ -22,6 +28,8 @@ def compare(
     /,
     *,
     k: Annotated[str, _K] = "gcv",
+    methods: _Methods = None,
+    select: _Select = False,
     seed: Annotated[int, Whole, Parameter(help="Deals the rows into folds.")] = 0,
     data: Modelling = Modelling(),
     out: Output = Output(),
@@ -33,7 +41,16 @@ def compare(
     ridgelab compare data.csv "y ~ . - year" --k 0.08 -o comparison.docx
     ```
     """
-    out.run(lambda: rl.compare(data.model(file, formula), k=lists.number_or_name(k), seed=seed), file)
+    out.run(
+        lambda: rl.compare(
+            data.model(file, formula),
+            k=lists.number_or_name(k),
+            methods=lists.items(methods),
+            select=select,
+            seed=seed,
+        ),
+        file,
+    )
 
 
 def simulate(
@@ -48,6 +65,8 @@ def simulate(
         float | None, Parameter(help="The errors' standard deviation. By default, that of least squares.")
     ] = None,
     k: Annotated[str, _K] = "gcv",
+    methods: _Methods = None,
+    select: _Select = False,
     replications: _Replications = 1000,
     seed: _Seed = 0,
     data: Modelling = Modelling(),
@@ -76,6 +95,8 @@ def simulate(
             coefficients=lists.values("--coefficients", coefficients),
             sigma=sigma,
             k=lists.number_or_name(k),
+            methods=lists.items(methods),
+            select=select,
             replications=replications,
             seed=seed,
         ),
@@ -83,36 +104,40 @@ def simulate(
     )
 
 
+@with_options(declared(Method), tuning=True)
 def bootstrap(
     file: File,
     formula: Formula,
     /,
     *,
-    k: Annotated[str | None, _K] = None,
-    signs: Signs = None,
-    bounds: Bounds = None,
     replications: _Replications = 1000,
     level: Annotated[float, Parameter(help="The central share of the resamples to enclose.")] = 0.95,
-    seed: _Seed = 0,
     data: Modelling = Modelling(),
     out: Output = Output(),
+    **options: Any,
 ) -> None:
-    """How much ridge's coefficients and k vary when the rows are resampled and k is chosen again.
-
-    The rule is gcv by default, or trace with --signs or --bounds.
+    """How much the coefficients vary when the rows are resampled and every choice is made again.
 
     ```
     ridgelab bootstrap data.csv "y ~ x2 + x3 + x4 + x5" --k trace --seed 1
+    ridgelab bootstrap data.csv "y ~ . - year" --method pcr --components 2
     ```
     """
     out.run(
-        lambda: rl.bootstrap(
-            data.model(file, formula),
-            k=None if k is None else lists.number_or_name(k),
-            **lists.expectations(signs, bounds),
-            replications=replications,
-            level=level,
-            seed=seed,
-        ),
+        lambda: rl.bootstrap(data.model(file, formula), replications=replications, level=level, **options),
         file,
     )
+
+
+@with_options(each for each in declared(Ridge) if each.name != "k")
+def k_rules(
+    file: File, formula: Formula, /, *, data: Modelling = Modelling(), out: Output = Output(), **options: Any
+) -> None:
+    """The k that each rule chooses, with the R², largest VIF and leave-one-out error that it gives.
+
+    ```
+    ridgelab k-rules data.csv "y ~ . - year"
+    ridgelab k-rules data.csv "y ~ x2 + x3 + x4 + x5" --signs x2=+,x3=-
+    ```
+    """
+    out.run(lambda: rl.k_rules(data.model(file, formula), **options), file)

@@ -5,7 +5,6 @@ Each function gives None for an option that was not given. `reproduce` in the re
 
 import math
 import re
-from typing import TypedDict
 
 from ridgelab.errors import OptionError
 from ridgelab.i18n import N_
@@ -13,11 +12,6 @@ from ridgelab.options import checked_number
 
 _PIECE = re.compile(r"`(?:[^`]|``)*`|.", re.DOTALL)
 _COMMAS = (",", "，", "、")
-
-
-class Expectations(TypedDict):
-    signs: dict[str, str] | None
-    bounds: dict[str, tuple[float, float]] | None
 
 
 def items(text: str | None) -> list[str]:
@@ -39,7 +33,7 @@ def numbers(option: str, text: str | None) -> list[float] | None:
 def number_or_name(text: str) -> float | str:
     """The value of an option such as --k, which is a number or else the name of a rule."""
     try:
-        return float(text)
+        return int(text) if text.isdecimal() and len(text) < 16 else float(text)
     except ValueError:
         return text.strip().lower()
 
@@ -81,11 +75,6 @@ def bounds(text: str | None) -> dict[str, tuple[float, float]] | None:
         except ValueError:
             raise _malformed("--bounds", f"{name}={value}", example) from None
     return found or None
-
-
-def expectations(typed_signs: str | None, typed_bounds: str | None) -> Expectations:
-    """--signs and --bounds, as the keywords of `ridge` and its kin."""
-    return {"signs": signs(typed_signs), "bounds": bounds(typed_bounds)}
 
 
 def _malformed(option: str, item: str, example: str) -> OptionError:

@@ -9,7 +9,7 @@ from cyclopts import Group, Parameter
 
 from ridgelab.cli import console
 from ridgelab.cli.progress_bar import progress_bar
-from ridgelab.errors import OptionError, check_language
+from ridgelab.errors import Option, OptionError, check_language
 from ridgelab.i18n import N_, _
 
 if TYPE_CHECKING:
@@ -67,7 +67,8 @@ class Output:
         if self.figure is not None and not picture:
             raise OptionError(
                 "figure_needs_picture",
-                N_("--figure names the figure to save as a picture. Add, for example, -o figure.png."),
+                N_("{option} names the figure to save as a picture. Add, for example, -o figure.png."),
+                option=Option("figure"),
             )
 
     def _other_figures(self, result: "Result") -> str | None:
@@ -78,7 +79,7 @@ class Output:
             return None
         first, *others = figure_names(result)
         alone = _("It holds only the figure '{name}'. For the whole report, use .docx or .html.", name=first)
-        more = _("--figure chooses another: {names}.", names=", ".join(others))
+        more = _("{option} chooses another: {names}.", option=Option("figure"), names=", ".join(others))
         return f"{alone}\n{more}" if others else alone
 
     def _write(self, result: "Result") -> list[str]:

@@ -10,6 +10,7 @@ from ridgelab.diagnostics.pairs import Descriptive, Pair, tested_pairs
 from ridgelab.diagnostics.pairwise import PairwiseCorrelations, correlate_pairwise
 from ridgelab.errors import OptionError
 from ridgelab.findings import Finding
+from ridgelab.findings.fit import StrongestPairsOnly
 from ridgelab.i18n import N_
 from ridgelab.model import Model, ModelResult, check_model
 from ridgelab.numerics.dd import Array
@@ -42,7 +43,7 @@ class Correlations(ModelResult):
         if self.complete:
             return self.model.findings
         sizes = {"shown": len(self.pairs), "variables": len(self.descriptives)}
-        cut = Finding("strongest_pairs_only", **sizes, among_terms=len(self.model.names) <= MAX_SEARCHED)
+        cut = StrongestPairsOnly(**sizes, among_terms=len(self.model.names) <= MAX_SEARCHED)
         return (*self.model.findings, cut)
 
     def content(self) -> dict[str, Any]:

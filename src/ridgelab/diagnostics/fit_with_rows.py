@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ridgelab.diagnostics.residuals import Residuals, residuals
-from ridgelab.estimators.fit import Fit
 from ridgelab.findings import Finding, distinct
+from ridgelab.fit import Fit
 from ridgelab.model import ModelResult
 
 

@@ -1,7 +1,8 @@
-"""Each row's residual, leverage and influence, for least squares and ridge, without refitting.
+"""Each row's residual, leverage and influence, for any linear fit, without refitting.
 
-With u the row in a basis that makes the weighted design orthonormal, and f ridge's filters, the leverage
-is h = Σ f·u². Leaving the row out moves the coordinates by f·u·e/(1 − h), which gives all the rest.
+With u the row in a basis that makes the weighted design orthonormal, and f the estimator's filters, the
+leverage is h = Σ f·u². Leaving the row out moves the coordinates by f·u·e/(1 − h), which gives all the rest.
+An estimate that is no filter on least squares, such as the lasso, has residuals and no leverages.
 """
 
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.estimators.fit import Fit
+from ridgelab.fit import Fit
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.leave_one_out import ALONE
@@ -64,11 +65,18 @@ class Hat:
     """What rounding the means of [X, y] lost, which shows where the origin is far off."""
 
     @staticmethod
-    def of(fit: Fit) -> "Hat":
+    def of(fit: Fit[Any, Any]) -> "Hat":
         model = fit.model
         centred = model.intercept and not model.wide
         remainders = model.summary.mean.lo if centred else np.zeros(len(model.names) + 1)
-        return Hat(fit.estimate, fit.shrunken, remainders)
+        filters = np.array([row.shrinkage for row in fit.canonical or ()])
+        if not fit.shrunken:
+            estimate = Estimate.ridge(model.independent, 0.0)
+        elif len(filters) and not np.isnan(filters).any():
+            estimate = Estimate.filtered(model.spectrum, filters)
+        else:
+            estimate = Estimate.of(model.spectrum, np.nan_to_num(fit.standardized))
+        return Hat(estimate, fit.shrunken, remainders)
 
     @property
     def size(self) -> int:
@@ -144,7 +152,8 @@ class Placed:
     @cached_property
     def _hat_sums(self) -> Array:
         """The diagonals of H and of H²."""
-        assert self.hat.estimate.filters is not None
+        if self.hat.estimate.filters is None:
+            return np.full((2, len(self.rows)), np.nan)
         filters = np.append(
             np.ones(self.hat.size - self.hat.estimate.spectrum.rank), self.hat.estimate.filters
         )
@@ -173,7 +182,7 @@ class Placed:
             residual=self.residuals,
             standardized=self.standardized,
             deleted=self.residuals / one_minus_h,
-            leverage=np.where(np.isnan(one_minus_h), 1.0, leverage),
+            leverage=np.where(np.isnan(one_minus_h) & ~np.isnan(leverage), 1.0, leverage),
             studentized_internal=internal,
             studentized_external=external,
             cooks_distance=(self.standardized / one_minus_h) ** 2 * reach / hat.size,

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ridgelab.estimators.tables import mark
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_two_sided
+from ridgelab.numerics.significance import mark
 
 
 @dataclass(frozen=True)

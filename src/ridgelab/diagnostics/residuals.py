@@ -1,4 +1,4 @@
-"""Residual diagnostics of a least-squares or ridge fit, from one more pass over the rows."""
+"""Residual diagnostics of any linear fit, from one more pass over the rows."""
 
 import operator
 from dataclasses import dataclass, field
@@ -28,14 +28,16 @@ from ridgelab.diagnostics.unequal_variance import (
 )
 from ridgelab.diagnostics.unusual_rows import Thresholds, for_plotting, row_findings, shortlist
 from ridgelab.errors import OptionError
-from ridgelab.estimators.fit import SIGNIFICANCE, Fit
-from ridgelab.estimators.ols import ols
-from ridgelab.estimators.ridge import ridge
 from ridgelab.findings import Finding
+from ridgelab.findings.fit import ExactFit
+from ridgelab.findings.residuals import Autocorrelation, NonNormal, UnequalVariance
+from ridgelab.fit import Fit
 from ridgelab.i18n import N_
 from ridgelab.model import Model, ModelResult
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.significance import SIGNIFICANCE
+from ridgelab.selection.method import Method
 
 MAX_LISTED_ROWS = MAX_SHAPIRO_WILK
 
@@ -87,8 +89,8 @@ class Residuals(ModelResult):
     @cached_property
     def own_findings(self) -> tuple[Finding, ...]:
         """What the residuals show, without the findings about the data."""
-        if not self.fit.estimate.residual_share:
-            return (Finding("exact_fit"),)
+        if not self.fit.summary.rss:
+            return (ExactFit(),)
         return (
             *row_findings(self.rows, self.thresholds, self.flag_counts),
             *_test_findings(self.tests, self.model),
@@ -101,7 +103,7 @@ class Residuals(ModelResult):
     def content(self) -> dict[str, Any]:
         return {
             "method": self.fit.method,
-            "k": self.fit.settings.get("k"),
+            "k": vars(self.fit.settings).get("k"),
             "n": self.model.n,
             "complete": self.complete,
             "rows": self._records(),
@@ -117,14 +119,15 @@ class Residuals(ModelResult):
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def residuals(fit: Fit | Model, *, k: float | str | None = None, all_rows: bool = False) -> Residuals:
+def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: Any) -> Residuals:
     """Influence row by row, tests of the errors, and robust standard errors.
 
-    A model stands for its least-squares fit, or with `k` for its ridge fit.
-    A ridge fit has no tests and no studentized measures, since its residuals hold its bias. Above
+    A model stands for its least-squares fit, or with `k` for its ridge fit. `method`, `select` and an
+    estimator's own options choose any other fit, as in `analyze`.
+    A shrunken fit has no tests and no studentized measures, since its residuals hold its bias. Above
     `MAX_LISTED_ROWS` only the most unusual rows and a sample are kept, unless `all_rows` is set.
     """
-    fit = _checked(fit, k)
+    fit = _checked(fit, Method.of(**options))
     model, hat = fit.model, Hat.of(fit)
     thresholds = Thresholds.of(hat)
     if model.rows_used <= MAX_LISTED_ROWS:
@@ -143,20 +146,16 @@ def residuals(fit: Fit | Model, *, k: float | str | None = None, all_rows: bool 
     return Residuals(model, fit, rows, _tests(hat, tally, held), robust, thresholds, tally.flag_counts)
 
 
-def _checked(fit: object, k: float | str | None) -> Fit:
+def _checked(fit: object, method: Method) -> Fit[Any, Any]:
     if isinstance(fit, Model):
-        return ols(fit) if k is None else ridge(fit, k)
-    if k is not None:
-        raise OptionError(
-            "k_with_fit", N_("k applies to a model, and not to a fit. Pass ridge(model, k) instead.")
-        )
-    if not isinstance(fit, Fit) or fit.method not in ("ols", "ridge"):
+        return method.estimator(fit, "ridge" if method.tuning else "ols").fit(fit)
+    if given := list(method.keywords):
+        template = N_("{option} applies to a model, and not to a fit. Leave it out, or pass the model.")
+        raise OptionError("k_with_fit", template, option=given[0])
+    if not isinstance(fit := getattr(fit, "fit", fit), Fit):
         raise OptionError(
             "no_residual_diagnostics",
-            N_(
-                "Residual diagnostics need a least-squares or ridge fit, with its data. "
-                "Make one with ols or ridge."
-            ),
+            N_("Residual diagnostics need a linear fit, or a model. Make one with ols or ridge."),
         )
     return fit
 
@@ -224,19 +223,26 @@ def _tests(hat: Hat, tally: _Tally, held: Placed | None) -> Tests:
 
 def _test_findings(tests: Tests, model: Model) -> list[Finding]:
     serial, spread, shape = tests.durbin_watson, tests.breusch_pagan, tests.jarque_bera
-    findings = []
+    findings: list[Finding] = []
     in_order = model.weighting.frequencies is None  # The copies of a counted row were never a sequence.
     if in_order and serial.p_value < SIGNIFICANCE and abs(serial.autocorrelation) >= _AUTOCORRELATION:
-        details = {"statistic": serial.statistic, "autocorrelation": serial.autocorrelation}
-        findings.append(Finding("autocorrelation", **details, p_value=serial.p_value))
-    if spread.p_value < SIGNIFICANCE and 2 * spread.original / model.n >= _VARIANCE_SPREAD**2:
         findings.append(
-            Finding("unequal_variance", statistic=spread.statistic, df=spread.df, p_value=spread.p_value)
+            Autocorrelation(
+                statistic=serial.statistic, autocorrelation=serial.autocorrelation, p_value=serial.p_value
+            )
         )
-    test = "jarque_bera" if np.isnan(tests.shapiro_wilk.p_value) else "shapiro_wilk"
-    p_value = getattr(tests, test).p_value
+    if spread.p_value < SIGNIFICANCE and 2 * spread.original / model.n >= _VARIANCE_SPREAD**2:
+        findings.append(UnequalVariance(statistic=spread.statistic, df=spread.df, p_value=spread.p_value))
+    by_moments = np.isnan(tests.shapiro_wilk.p_value)
+    p_value = shape.p_value if by_moments else tests.shapiro_wilk.p_value
     marked = abs(shape.skewness) >= _SKEWNESS or abs(shape.excess_kurtosis) >= _EXCESS_KURTOSIS
     if p_value < SIGNIFICANCE and marked:
-        details = {"skewness": shape.skewness, "excess_kurtosis": shape.excess_kurtosis}
-        findings.append(Finding("non_normal", test=test, p_value=p_value, **details))
+        findings.append(
+            NonNormal(
+                test="jarque_bera" if by_moments else "shapiro_wilk",
+                p_value=p_value,
+                skewness=shape.skewness,
+                excess_kurtosis=shape.excess_kurtosis,
+            )
+        )
     return findings

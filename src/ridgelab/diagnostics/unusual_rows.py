@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ridgelab.diagnostics.influence import Hat, RowMeasures
 from ridgelab.findings import Finding
+from ridgelab.findings.residuals import InfluentialRows, LeverageOne, OutlyingRows
 from ridgelab.model.cases import MAX_NAMED
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import t_critical
@@ -42,20 +43,18 @@ class Thresholds:
 def row_findings(rows: RowMeasures, thresholds: Thresholds, counts: NDArray[np.int64]) -> list[Finding]:
     """`counts` has the number of each flag in all the data, of which `rows` may be the shortlist."""
     influential, outlying, alone = thresholds.flags(rows)
-    findings = []
-    for code, flagged, values, count, threshold in (
-        ("influential_rows", influential, rows.cooks_distance, counts[0], thresholds.cooks_distance),
-        ("outlying_rows", outlying, rows.studentized_external, counts[1], thresholds.studentized_external),
+    findings: list[Finding] = []
+    for kind, flagged, values, count, threshold in (
+        (InfluentialRows, influential, rows.cooks_distance, counts[0], thresholds.cooks_distance),
+        (OutlyingRows, outlying, rows.studentized_external, counts[1], thresholds.studentized_external),
     ):
         if count:
             worst = _largest(np.abs(values), MAX_NAMED)
             worst = worst[flagged[worst]]
-            named = {"rows": rows.row[worst].tolist(), "values": values[worst].tolist()}
-            findings.append(Finding(code, count=int(count), **named, threshold=threshold))
+            named, sizes = rows.row[worst].tolist(), values[worst].tolist()
+            findings.append(kind(count=int(count), rows=named, values=sizes, threshold=threshold))
     if counts[2]:
-        findings.append(
-            Finding("leverage_one", count=int(counts[2]), rows=rows.row[alone][:MAX_NAMED].tolist())
-        )
+        findings.append(LeverageOne(count=int(counts[2]), rows=rows.row[alone][:MAX_NAMED].tolist()))
     return findings
 
 

@@ -1,68 +1,73 @@
 """Generalized ridge: a k for each principal component."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ridgelab.errors import OptionError
-from ridgelab.estimators.fit import Fit
-from ridgelab.estimators.shrinkage import (
-    check_least_squares,
-    conditional_errors,
-    no_standard_errors,
-    tie_findings,
-)
-from ridgelab.estimators.tables import Component, canonical_form
+from ridgelab.estimators.estimator import Estimator, as_function, check_least_squares
+from ridgelab.estimators.solution import Solution
+from ridgelab.estimators.ties import tie_findings
+from ridgelab.findings import Finding
+from ridgelab.findings.estimators import ConditionalErrors, NoStandardErrors
+from ridgelab.fit import Settings, Tables
 from ridgelab.i18n import N_
-from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.ties import pooled, ties
-from ridgelab.options import checked_k, checked_name
+from ridgelab.options import checked_k, checked_name, option
+from ridgelab.problem import Problem
 
 RULES = ("one_step", "hemmerle")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class GeneralizedRidgeFit(Fit):
-    @property
-    def component_k(self) -> Array:
-        """The k of each component, largest eigenvalue first. It is infinite where nothing is kept."""
-        return np.asarray(self.settings["component_k"])
-
-    @cached_property
-    def canonical(self) -> tuple[Component, ...]:
-        return canonical_form(_at(self.estimate.spectrum, self.component_k))
+@dataclass(frozen=True)
+class GeneralizedRidgeSettings(Settings):
+    rule: str | None
+    component_k: Array
+    """The k of each component, largest eigenvalue first. It is infinite where nothing is kept."""
 
 
-def generalized_ridge(model: Model, k: str | Sequence[float] | ArrayLike = "one_step") -> GeneralizedRidgeFit:
+@dataclass(frozen=True)
+class GeneralizedRidge(Estimator[GeneralizedRidgeSettings, Tables]):
     """Multiplies each canonical coefficient α by λ/(λ + k), with that component's own k.
 
     `k` is "one_step" (Hoerl and Kennard's s²/α²), "hemmerle" (the limit of repeating that step), or a
     number for each component, largest eigenvalue first. Only given numbers yield standard errors: by
     rule, each k is as uncertain as the one coefficient that it comes from.
     """
-    check_least_squares(model)
-    spectrum = model.spectrum
-    if not isinstance(k, str):
-        given = _checked_per_component(k, spectrum)
-        settings: dict[str, object] = {"rule": None, "component_k": given}
-        note = conditional_errors("component_k", tuned=False)
-        return GeneralizedRidgeFit(model, "generalized-ridge", _at(spectrum, given), settings, (note,))
-    rule = checked_name("k", k, RULES)
-    chosen = _k_by_rule(spectrum, rule)
-    estimate = replace(_at(spectrum, chosen), filters=None)
-    notes = (*tie_findings(spectrum), no_standard_errors())
-    settings = {"rule": rule, "component_k": chosen}
-    return GeneralizedRidgeFit(model, "generalized-ridge", estimate, settings, notes)
+
+    name = "generalized-ridge"
+    needs_least_squares = True
+
+    k: str | Sequence[float] | ArrayLike = option(
+        "one_step",
+        N_("one_step, hemmerle, or a number for each component, largest eigenvalue first."),
+        "numbers_or_name",
+        positional=True,
+    )
+
+    def solve(self, problem: Problem) -> Solution[GeneralizedRidgeSettings]:
+        check_least_squares(problem)
+        spectrum = problem.spectrum
+        given = self.k.split(",") if isinstance(self.k, str) and "," in self.k else self.k
+        rule = checked_name("k", given, RULES) if isinstance(given, str) else None
+        k = _k_by_rule(spectrum, rule) if rule else _checked_per_component(given, spectrum)
+        settings = GeneralizedRidgeSettings(rule, k)
+        return Solution(self, problem, _at(spectrum, k), settings, standard_errors=rule is None)
+
+    def findings(self, solution: Solution[GeneralizedRidgeSettings]) -> Iterator[Finding]:
+        if solution.settings.rule is None:
+            yield ConditionalErrors(setting="component_k", tuned=False)
+        else:
+            yield from tie_findings(solution.problem.spectrum)
+            yield NoStandardErrors()
 
 
-def generalized_ridge_estimate(spectrum: Spectrum) -> Estimate:
-    return _at(spectrum, _k_by_rule(spectrum, "one_step"))
+generalized_ridge = as_function(GeneralizedRidge)
 
 
 def _k_by_rule(spectrum: Spectrum, rule: str) -> Array:

@@ -1,19 +1,21 @@
 """Latent root regression: least squares without the near dependences that say nothing of the response."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from ridgelab.estimators.fit import Fit
-from ridgelab.estimators.shrinkage import check_least_squares, no_standard_errors
+from ridgelab.estimators.estimator import Estimator, as_function, check_least_squares
+from ridgelab.estimators.solution import Solution
 from ridgelab.findings import Finding
-from ridgelab.model import Model
+from ridgelab.findings.estimators import NoStandardErrors, NoVectorDropped
+from ridgelab.fit import Settings, Tables
+from ridgelab.i18n import N_
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.ties import group_sizes, pooled
-from ridgelab.options import checked_number
+from ridgelab.options import checked_number, option
+from ridgelab.problem import Problem
 
 ROOT_CUTOFF, LOADING_CUTOFF = 0.05, 0.10
 
@@ -29,43 +31,57 @@ class LatentRoot:
     dropped: bool
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class LatentRootFit(Fit):
-    roots: tuple[LatentRoot, ...]
+@dataclass(frozen=True)
+class LatentRootSettings(Settings):
+    tuned = "vectors_dropped"
+
+    root_cutoff: float
+    loading_cutoff: float
+    vectors_dropped: int
+
+
+@dataclass(frozen=True)
+class LatentRootTables(Tables):
+    latent_roots: tuple[LatentRoot, ...]
     """Of the correlations of the response and the predictors, largest first, without exact dependences."""
 
-    def content(self) -> dict[str, Any]:
-        return {**super().content(), "latent_roots": self.roots}
 
-
-def latent_root(
-    model: Model, *, root_cutoff: float = ROOT_CUTOFF, loading_cutoff: float = LOADING_CUTOFF
-) -> LatentRootFit:
+@dataclass(frozen=True)
+class LatentRoots(Estimator[LatentRootSettings, LatentRootTables]):
     """With roots l and vectors (γ, δ) of the correlations of [y, X], β = −Σ(γδ/l)/Σ(γ²/l).
 
     The sums leave out each vector whose root is below `root_cutoff` and whose |γ| is below
     `loading_cutoff`. Where none is left out, this is least squares.
     """
-    check_least_squares(model)
-    cutoffs = {
-        "root_cutoff": checked_number("root_cutoff", root_cutoff, 0, MAX_ROOT_CUTOFF),
-        "loading_cutoff": checked_number("loading_cutoff", loading_cutoff, 0, 1),
-    }
-    analysis = _Analysis.of(model.spectrum, **cutoffs)
-    dropped = int(analysis.dropped.sum())
-    columns = (analysis.roots.tolist(), analysis.loadings.tolist(), analysis.dropped.tolist())
-    return LatentRootFit(
-        model,
-        "latent-root",
-        analysis.estimate(),
-        {**cutoffs, "vectors_dropped": dropped},
-        (no_standard_errors() if dropped else Finding("no_vector_dropped"),),
-        roots=tuple(map(LatentRoot, *columns)),
+
+    name = "latent-root"
+    needs_least_squares = True
+
+    root_cutoff: float = option(
+        ROOT_CUTOFF, N_("A vector can be dropped if its root is below this."), "number"
+    )
+    loading_cutoff: float = option(
+        LOADING_CUTOFF, N_("It is dropped if its entry for the response is also below this."), "number"
     )
 
+    def solve(self, problem: Problem) -> Solution[LatentRootSettings]:
+        check_least_squares(problem)
+        root = checked_number("root_cutoff", self.root_cutoff, 0, MAX_ROOT_CUTOFF)
+        loading = checked_number("loading_cutoff", self.loading_cutoff, 0, 1)
+        analysis = _Analysis.of(problem.spectrum, root, loading)
+        settings = LatentRootSettings(root, loading, int(analysis.dropped.sum()))
+        return Solution(self, problem, analysis.estimate(), settings, working=analysis)
 
-def latent_root_estimate(spectrum: Spectrum) -> Estimate:
-    return _Analysis.of(spectrum, ROOT_CUTOFF, LOADING_CUTOFF).estimate()
+    def findings(self, solution: Solution[LatentRootSettings]) -> list[Finding]:
+        return [NoStandardErrors() if solution.settings.vectors_dropped else NoVectorDropped()]
+
+    def tables(self, solution: Solution[LatentRootSettings]) -> LatentRootTables:
+        analysis: _Analysis = solution.working
+        columns = (analysis.roots.tolist(), analysis.loadings.tolist(), analysis.dropped.tolist())
+        return LatentRootTables(tuple(map(LatentRoot, *columns)))
+
+
+latent_root = as_function(LatentRoots)
 
 
 @dataclass(frozen=True, eq=False)

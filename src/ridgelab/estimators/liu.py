@@ -1,48 +1,75 @@
 """Liu's estimator: a straight line from ridge at k = 1 (d = 0) to least squares (d = 1)."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import numpy as np
 
-from ridgelab.estimators.fit import Fit
-from ridgelab.estimators.shrinkage import check_least_squares, conditional_errors
+from ridgelab.estimators.estimator import Estimator, as_function, check_least_squares
+from ridgelab.estimators.solution import Solution
 from ridgelab.findings import Finding
-from ridgelab.model import Model
+from ridgelab.findings.estimators import ConditionalErrors, DClipped, DOutsideRange
+from ridgelab.fit import Settings, Tables
+from ridgelab.i18n import N_
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.leave_one_out import Scored
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.spectrum import Spectrum
-from ridgelab.options import checked_name, checked_number
+from ridgelab.options import checked_name, checked_number, option
+from ridgelab.problem import Problem
 
 RULES = ("dcl", "dopt", "dmm", "press")
 MAX_D = 1e6
 
 
-def liu(model: Model, d: float | str = "dcl") -> Fit:
+@dataclass(frozen=True)
+class LiuSettings(Settings):
+    tuned = "d"
+
+    rule: str | None
+    d: float
+    d_unclipped: float
+
+
+@dataclass(frozen=True)
+class Liu(Estimator[LiuSettings, Tables]):
     """(R + I)⁻¹(R + dI)β on the correlation scale, which multiplies each α by (λ + d)/(λ + 1).
 
     `d` is a number, which is used as given, or a rule: "dcl" and "press" aim at prediction, "dopt" and
     "dmm" at the coefficients. A rule's d is held within 0 to 1, because a negative d reverses the weak
     components instead of shrinking them; `d_unclipped` in the summary has the formula's own value.
     """
-    check_least_squares(model)
-    notes = [conditional_errors("d", tuned=isinstance(d, str))]
-    if isinstance(d, str):
-        rule = checked_name("d", d, RULES)
-        unclipped = _press_d(model) if rule == "press" else _d_by_rule(model.spectrum, rule)
-        used = _clipped(unclipped)
-        if used != unclipped:
-            notes.insert(0, Finding("d_clipped", rule=rule, value=unclipped, d=used))
-    else:
-        rule, used = None, checked_number("d", d, -MAX_D, MAX_D)
-        unclipped = used
-        if used != _clipped(used):
-            notes.insert(0, Finding("d_outside_range", d=used))
-    settings = {"rule": rule, "d": used, "d_unclipped": unclipped}
-    return Fit(model, "liu", _at(model.spectrum, used), settings, tuple(notes))
+
+    name = "liu"
+    needs_least_squares = True
+
+    d: float | str = option(
+        "dcl",
+        N_("A number, where 1 is least squares, or a rule: dcl, dopt, dmm or press."),
+        "number_or_name",
+        positional=True,
+    )
+
+    def solve(self, problem: Problem) -> Solution[LiuSettings]:
+        check_least_squares(problem)
+        if isinstance(self.d, str):
+            rule = checked_name("d", self.d, RULES)
+            unclipped = _press_d(problem) if rule == "press" else _d_by_rule(problem.spectrum, rule)
+            settings = LiuSettings(rule, _clipped(unclipped), unclipped)
+        else:
+            d = checked_number("d", self.d, -MAX_D, MAX_D)
+            settings = LiuSettings(None, d, d)
+        return Solution(self, problem, _at(problem.spectrum, settings.d), settings)
+
+    def findings(self, solution: Solution[LiuSettings]) -> Iterator[Finding]:
+        rule, d, unclipped = solution.settings.rule, solution.settings.d, solution.settings.d_unclipped
+        if unclipped != _clipped(unclipped):
+            yield DOutsideRange(d=d) if rule is None else DClipped(rule=rule, value=unclipped, d=d)
+        yield ConditionalErrors(setting="d", tuned=rule is not None)
 
 
-def liu_estimate(spectrum: Spectrum) -> Estimate:
-    return _at(spectrum, _clipped(_d_by_rule(spectrum, "dcl")))
+liu = as_function(Liu)
 
 
 def _at(spectrum: Spectrum, d: float) -> Estimate:
@@ -65,14 +92,19 @@ def _d_by_rule(spectrum: Spectrum, rule: str) -> float:
     return 1 - variance * noise / signal if signal else -np.inf
 
 
-def _press_d(model: Model) -> float:
-    """The leave-one-out residual is (1 − d)·a + d·c, for ridge's a and least squares' c: a parabola in d."""
-    spectrum = model.spectrum
+def _press_d(problem: Problem) -> float:
+    """The leave-one-out residual is (1 − d)·a + d·c, for ridge's a and least squares' c: a parabola in d.
+
+    A summary holds no leverages. With many rows they are small, and "dcl" estimates the same error.
+    """
+    spectrum = problem.spectrum
+    if not problem.has_rows:
+        return _d_by_rule(spectrum, "dcl")
 
     def sums(rows: Rows) -> Array:
         ridge, least_squares = Scored.of(spectrum, rows).left_out_residuals(np.array([1.0, 0.0])).T
         gap = ridge - least_squares
         return np.stack([ridge, gap]) @ (gap if rows.case_weights is None else gap * rows.case_weights)
 
-    top, bottom = model.map_rows(sums)
+    top, bottom = problem.map_rows(sums)
     return float(top / bottom) if bottom and spectrum.residual_share else 1.0

@@ -2,22 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain
-from typing import Any
 
 import numpy as np
 
-from ridgelab.errors import OptionError
-from ridgelab.estimators.fit import Fit
+from ridgelab.errors import OptionError, check_choice
+from ridgelab.estimators.estimator import Estimator, as_function
+from ridgelab.estimators.fitting import fit_of
+from ridgelab.estimators.robust import RobustErrors, robust_table
+from ridgelab.estimators.solution import Solution
 from ridgelab.estimators.steps import Stage, Step, Totals, step_between
-from ridgelab.estimators.tables import per_term
+from ridgelab.findings import Finding
+from ridgelab.fit import Fit, Settings, Tables
+from ridgelab.fit.tables import AnovaRow, Term
 from ridgelab.i18n import N_
+from ridgelab.inference.robust_errors import ERROR_KINDS
 from ridgelab.model import Model, check_model
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.summary import reciprocal
-from ridgelab.options import checked_level
+from ridgelab.options import checked_level, option
+from ridgelab.problem import Problem
 
 MAX_STEP_FITS = 20
 """With more steps than this, only the last one has a table of coefficients."""
@@ -35,68 +40,94 @@ class TermCorrelation:
     """With the other terms taken out of this term alone. Its square is what the term adds to R²."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class LeastSquaresFit(Fit):
-    steps: tuple[Step, ...] = ()
+@dataclass(frozen=True)
+class StepModel:
+    terms: tuple[Term, ...]
+    anova: tuple[AnovaRow, ...]
+
+
+@dataclass(frozen=True)
+class LeastSquaresTables(Tables):
+    partial_correlations: tuple[TermCorrelation, ...]
+    steps: tuple[Step, ...]
     """How the model was built up, if not all at once."""
-    step_columns: tuple[tuple[int, ...], ...] = ()
-    """The columns of `candidates` that are in the model after each step."""
-
-    @property
-    def candidates(self) -> Model:
-        """The model of every term that the steps could use."""
-        return self.model
-
-    @cached_property
-    def step_fits(self) -> tuple["LeastSquaresFit", ...]:
-        """The fit after each step, or none if there are more than `MAX_STEP_FITS`."""
-        shown = self.step_columns if len(self.steps) <= MAX_STEP_FITS else ()
-        return tuple(ols(self.candidates.keep(columns), level=self.level) for columns in shown)
-
-    @cached_property
-    def partial_correlations(self) -> tuple[TermCorrelation, ...]:
-        """With part = β/√VIF, the partial correlation is part/√(part² + 1 − R²)."""
-        estimate, spectrum = self.estimate, self.estimate.spectrum
-        zero_order = spectrum.expand(spectrum.values * spectrum.coordinates)
-        part = estimate.standardized * reciprocal(np.sqrt(estimate.vif), estimate.in_fit)
-        left = np.hypot(part, np.sqrt(estimate.residual_share))
-        # In an exact fit, a term that plays no part has nothing left to correlate with.
-        defined = left > (0 if estimate.residual_share else 1e-12)
-        partial = np.where(defined, part * reciprocal(left, defined), np.nan)
-        columns = (per_term(estimate, np.clip(r, -1, 1)).tolist() for r in (zero_order, partial, part))
-        return tuple(map(TermCorrelation, self.model.names, *columns))
-
-    def content(self) -> dict[str, Any]:
-        return {
-            **super().content(),
-            "partial_correlations": self.partial_correlations,
-            "steps": self.steps,
-            "step_models": [{"terms": fit.terms, "anova": fit.anova} for fit in self.step_fits],
-        }
+    step_models: tuple[StepModel, ...]
+    """The fit after each step, or none if there are more than `MAX_STEP_FITS`."""
+    errors: RobustErrors | None = field(default=None, kw_only=True)
+    """Which standard errors the table of coefficients has, if not the classical ones."""
 
 
-def ols(
-    model: Model, *, level: float = 0.95, blocks: Sequence[str | Sequence[str]] | None = None
-) -> LeastSquaresFit:
+@dataclass(frozen=True)
+class LeastSquares(Estimator[Settings, LeastSquaresTables]):
     """Least squares, with confidence intervals at `level`.
 
     A constant term, and the later column of an exact dependence, get no estimate; a finding says why.
     `blocks`, such as [["x1", "x2"], ["x3"]], enters the terms a block at a time and tests each change
-    in R². The terms that it does not name make a last block.
+    in R². The terms that it does not name make a last block. `errors` is "hc3", "cluster" or
+    "newey-west" for standard errors, tests and intervals that allow for unequal variance, groups or time.
     """
-    check_model(model)
-    level = checked_level(level)
-    if not blocks:
-        return LeastSquaresFit(model, "ols", Estimate.ridge(model.independent, 0.0), level=level)
-    parts = _partition(model, blocks)
-    model = model.keep(list(chain(*parts)))
-    estimate = Estimate.ridge(model.independent, 0.0)
-    columns = tuple(tuple(range(end)) for end in accumulate(map(len, parts)))
-    steps = _block_steps(model, columns)
-    return LeastSquaresFit(model, "ols", estimate, level=level, steps=steps, step_columns=columns)
+
+    name = "ols"
+    needs_least_squares = True
+
+    level: float = option(0.95, N_("The confidence level of the intervals."), "number")
+    blocks: Sequence[str | Sequence[str]] | None = option(
+        None, N_("Terms to enter together, as in x1,x2. Repeat it for each block."), "blocks"
+    )
+    errors: str | None = option(None, N_("Robust standard errors: hc3, cluster or newey-west."))
+
+    def check(self, model: Model) -> None:
+        check_model(model)
+        checked_level(self.level)
+        model.check_least_squares()
+
+    def solve(self, problem: Problem) -> Solution[Settings]:
+        """A fold with too few rows gets the shortest of the solutions."""
+        parts = _partition(problem, self.blocks) if self.blocks else []
+        problem = problem.keep(list(chain(*parts))) if parts else problem
+        spectrum = problem.independent if problem.has_least_squares else problem.spectrum
+        columns = tuple(tuple(range(end)) for end in accumulate(map(len, parts)))
+        return Solution(self, problem, Estimate.ridge(spectrum, 0.0), Settings(), working=columns)
+
+    def finish(
+        self, solution: Solution[Settings], notes: Sequence[Finding]
+    ) -> Fit[Settings, LeastSquaresTables]:
+        model, blocks, level = solution.model, solution.working, checked_level(self.level)
+        tables = LeastSquaresTables(
+            partial_correlations(solution), _block_steps(model, blocks), step_models(model, blocks, level)
+        )
+        fit = fit_of(solution, tables, notes, biased=False, level=level)
+        kind = str(self.errors or "classical").strip().lower().replace("_", "-")
+        check_choice("errors", kind, ("classical", *ERROR_KINDS))
+        if kind == "classical":
+            return fit
+        columns, factor, errors = robust_table(model, fit.columns, kind, level)
+        return replace(fit, columns=columns, covariance_factor=factor, tables=replace(tables, errors=errors))
 
 
-def _partition(model: Model, blocks: Sequence[str | Sequence[str]]) -> list[list[int]]:
+ols = as_function(LeastSquares)
+
+
+def step_models(model: Model, columns: Sequence[Sequence[int]], level: float) -> tuple[StepModel, ...]:
+    """The fit on each set of `columns` of the model."""
+    fits = (ols(model.keep(kept), level=level) for kept in columns if len(columns) <= MAX_STEP_FITS)
+    return tuple(StepModel(fit.terms, fit.anova) for fit in fits)
+
+
+def partial_correlations(solution: Solution[Settings]) -> tuple[TermCorrelation, ...]:
+    """With part = β/√VIF, the partial correlation is part/√(part² + 1 − R²)."""
+    estimate, spectrum = solution.estimate, solution.estimate.spectrum
+    zero_order = spectrum.expand(spectrum.values * spectrum.coordinates)
+    part = estimate.standardized * reciprocal(np.sqrt(estimate.vif), estimate.in_fit)
+    left = np.hypot(part, np.sqrt(estimate.residual_share))
+    # In an exact fit, a term that plays no part has nothing left to correlate with.
+    defined = left > (0 if estimate.residual_share else 1e-12)
+    partial = np.where(defined, part * reciprocal(left, defined), np.nan)
+    columns = (estimate.per_term(np.clip(r, -1, 1)).tolist() for r in (zero_order, partial, part))
+    return tuple(map(TermCorrelation, solution.problem.names, *columns))
+
+
+def _partition(model: Problem, blocks: Sequence[str | Sequence[str]]) -> list[list[int]]:
     listed = blocks if isinstance(blocks, Iterable) and not isinstance(blocks, str) else [blocks]
     parts = [model.columns_named(block) for block in listed]
     named = Counter(chain(*parts))
@@ -119,3 +150,6 @@ def _block_steps(model: Model, columns: Sequence[Sequence[int]]) -> tuple[Step, 
         steps.append(step_between(before, after, totals, number, model.names[start : len(kept)]))
         before, start = after, len(kept)
     return tuple(steps)
+
+
+LeastSquaresFit = Fit

@@ -1,23 +1,27 @@
 """Principal components regression."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab import progress
 from ridgelab.errors import FitError
-from ridgelab.estimators.fit import Fit
-from ridgelab.estimators.shrinkage import check_least_squares, conditional_errors, tie_findings
+from ridgelab.estimators.estimator import Estimator, as_function, check_least_squares
+from ridgelab.estimators.solution import Solution
+from ridgelab.estimators.ties import tie_findings
+from ridgelab.findings import Finding
+from ridgelab.findings.estimators import ConditionalErrors
+from ridgelab.fit import Settings, Tables
 from ridgelab.i18n import N_
-from ridgelab.model import Model, check_shrinkable
+from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.ties import group_ends, pooled, ties
-from ridgelab.options import checked_integer, checked_name
-from ridgelab.tuning.folds import HeldOut, ModelSample, Sample
+from ridgelab.options import checked_integer, checked_name, option, seed_option
+from ridgelab.problem import Folds, Problem
+from ridgelab.problem.held_out import ComponentErrors
 
 RULES = ("cv", "gcv")
 
@@ -34,54 +38,61 @@ class Cut:
     """The error of prediction by which the rule chose, or NaN if there was no choosing."""
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class PcrFit(Fit):
+@dataclass(frozen=True)
+class PcrSettings(Settings):
+    tuned = "components"
+
+    rule: str | None
+    components: int
+    seed: int | None
+
+
+@dataclass(frozen=True)
+class PcrTables(Tables):
     cuts: tuple[Cut, ...]
     """Every number of components that splits no tie."""
 
-    @property
-    def components(self) -> int:
-        return self.settings["components"]
 
-    def content(self) -> dict[str, Any]:
-        return {**super().content(), "cuts": self.cuts}
-
-
-def pcr(model: Model, components: int | str = "cv", *, seed: int = 0) -> PcrFit:
+@dataclass(frozen=True)
+class PrincipalComponents(Estimator[PcrSettings, PcrTables]):
     """Least squares on the leading principal components of the standardized predictors.
 
     `components` is their number, or a rule: "cv" finds the components afresh in each fold, and `seed`
     deals the folds; "gcv" minimizes n·RSS/(n − 1 − components)² and does not read the rows again.
     """
-    check_shrinkable(model)
-    return pcr_of_sample(ModelSample(model, seed), components)
+
+    name = "pcr"
+
+    components: int | str = option(
+        "cv", N_("How many to keep, or the rule that chooses: cv or gcv."), "number_or_name", positional=True
+    )
+    seed: int = seed_option()
+
+    def solve(self, problem: Problem) -> Solution[PcrSettings]:
+        spectrum, seed = problem.spectrum, checked_integer("seed", self.seed, 0)
+        ends = group_ends(spectrum.values)
+        if isinstance(self.components, str):
+            rule = checked_name("components", self.components, RULES)
+            errors = _errors(problem, ends, problem.folds(seed) if rule == "cv" else None)
+            settings = PcrSettings(rule, int(ends[np.argmin(errors)]), seed if rule == "cv" else None)
+        else:
+            errors = np.full(len(ends), np.nan)
+            settings = PcrSettings(None, _checked_components(self.components, problem), None)
+        return Solution(self, problem, _at(spectrum, settings.components), settings, working=errors)
+
+    def findings(self, solution: Solution[PcrSettings]) -> Iterator[Finding]:
+        tuned = solution.settings.rule is not None
+        if tuned:
+            yield from tie_findings(solution.problem.spectrum)
+        if solution.problem.has_least_squares:
+            yield ConditionalErrors(setting="components", tuned=tuned)
+
+    def tables(self, solution: Solution[PcrSettings]) -> PcrTables:
+        spectrum = solution.problem.spectrum
+        return PcrTables(_cuts(spectrum, group_ends(spectrum.values), solution.working))
 
 
-def pcr_of_sample(sample: ModelSample, components: int | str = "cv") -> PcrFit:
-    """For a caller that has dealt the folds already, and would not read the rows twice."""
-    model, spectrum = sample.model, sample.spectrum
-    ends = group_ends(spectrum.values)
-    if isinstance(components, str):
-        rule = checked_name("components", components, RULES)
-        if rule == "gcv":
-            check_least_squares(model)
-        errors = _cross_validated(sample, ends) if rule == "cv" else _generalized(spectrum, ends)
-        kept, notes = int(ends[np.argmin(errors)]), tie_findings(spectrum)
-    else:
-        rule, errors, notes = None, np.full(len(ends), np.nan), ()
-        kept = _checked_components(components, spectrum)
-    if model.has_least_squares:
-        notes += (conditional_errors("components", tuned=rule is not None),)
-    settings = {"rule": rule, "components": kept, "seed": sample.seed if rule == "cv" else None}
-    return PcrFit(model, "pcr", _at(spectrum, kept), settings, notes, cuts=_cuts(spectrum, ends, errors))
-
-
-def pcr_estimate(data: Sample | Spectrum) -> Estimate:
-    """By "cv" on a sample, and by "gcv" on a bare spectrum, which has no rows to leave out."""
-    spectrum = data.spectrum if isinstance(data, Sample) else data
-    ends = group_ends(spectrum.values)
-    errors = _cross_validated(data, ends) if isinstance(data, Sample) else _generalized(spectrum, ends)
-    return _at(spectrum, ends[np.argmin(errors)])
+pcr = as_function(PrincipalComponents)
 
 
 def _at(spectrum: Spectrum, components: int) -> Estimate:
@@ -100,15 +111,18 @@ def _generalized(spectrum: Spectrum, ends: NDArray[np.intp]) -> Array:
     return rmse * scaling.count / (scaling.count - 1 - ends)
 
 
-def _cross_validated(sample: Sample, ends: NDArray[np.intp]) -> Array:
-    errors = np.zeros(len(ends))
-    for done, fold in enumerate(sample.folds(), start=1):
-        errors += _held_out_errors(fold.held_out)[np.minimum(ends, len(fold.held_out.values))]
-        progress.advance(N_("Cross-validating"), done, sample.fold_count)
-    return sample.rmse(errors)
+def _errors(problem: Problem, ends: NDArray[np.intp], folds: Folds | None) -> Array:
+    """By GCV where there are no folds, as in a simulation."""
+    if not folds:
+        check_least_squares(problem)
+        return _generalized(problem.spectrum, ends)
+    parts = (fold.by_component for fold in folds)
+    return problem.rmse(
+        np.sum([_held_out_errors(part)[np.minimum(ends, len(part.values))] for part in parts], 0)
+    )
 
 
-def _held_out_errors(held_out: HeldOut) -> Array:
+def _held_out_errors(held_out: ComponentErrors) -> Array:
     """For 0, 1, … components. A cut inside one of the fold's own ties keeps an even share of it."""
     parts = pooled(held_out.values, (held_out.scores * held_out.coordinates).T)
     return ((held_out.residuals + _tails(parts)) ** 2).sum(axis=1)
@@ -121,8 +135,11 @@ def _cuts(spectrum: Spectrum, ends: NDArray[np.intp], errors: Array) -> tuple[Cu
     return tuple(map(Cut, *(column.tolist() for column in columns)))
 
 
-def _checked_components(components: int, spectrum: Spectrum) -> int:
-    count = checked_integer("components", components, 1, spectrum.rank)
+def _checked_components(components: int, problem: Problem) -> int:
+    """A fold or a resample with fewer components than were asked for keeps all that it has."""
+    spectrum = problem.spectrum
+    most = spectrum.rank if isinstance(problem, Model) else np.inf
+    count = min(checked_integer("components", components, 1, most), spectrum.rank)
     for first, last in ties(spectrum.values):
         if first <= count < last:
             raise FitError(

@@ -1,16 +1,19 @@
 """Stein shrinkage: every slope times one factor."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ridgelab.estimators.fit import Fit
-from ridgelab.estimators.shrinkage import check_least_squares, conditional_errors
+from ridgelab.estimators.estimator import Estimator, as_function, check_least_squares
+from ridgelab.estimators.solution import Solution
 from ridgelab.findings import Finding
-from ridgelab.model import Model
+from ridgelab.findings.estimators import ConditionalErrors, ShrunkToZero, SteinTooFewTerms
+from ridgelab.fit import Settings, Tables
+from ridgelab.i18n import N_
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.spectrum import Spectrum
-from ridgelab.options import checked_name
+from ridgelab.options import checked_name, option
+from ridgelab.problem import Problem
 
 RULES = ("james_stein", "min_mse")
 
@@ -18,28 +21,44 @@ RULES = ("james_stein", "min_mse")
 _JAMES_STEIN_COMPONENTS = 3
 
 
-def stein(model: Model, rule: str = "james_stein") -> Fit:
+@dataclass(frozen=True)
+class SteinSettings(Settings):
+    tuned = "factor"
+
+    rule: str
+    factor: float
+
+
+@dataclass(frozen=True)
+class Stein(Estimator[SteinSettings, Tables]):
     """The least-squares slopes times a factor c from 0 to 1, with the intercept refitted.
 
     The `rule` "james_stein" is c = max(0, 1 − (p − 2)·RSS/((ν + 2)·regression SS)), or 1 where p < 3.
     "min_mse" is c = β′β/(β′β + s²Σ1/λ), for the standardized least-squares coefficients β.
     """
-    check_least_squares(model)
-    rule = checked_name("rule", rule, RULES)
-    estimate = stein_estimate(model.spectrum, rule)
-    factor = _factor(model.spectrum, rule)[0]
-    if rule == "james_stein" and model.spectrum.rank < _JAMES_STEIN_COMPONENTS:
-        note = Finding("stein_too_few_terms", terms=model.spectrum.rank, needed=_JAMES_STEIN_COMPONENTS)
-    elif factor:
-        note = conditional_errors("factor", tuned=True)
-    else:
-        estimate, note = replace(estimate, filters=None), Finding("shrunk_to_zero")
-    return Fit(model, "stein", estimate, {"rule": rule, "factor": factor}, (note,))
+
+    name = "stein"
+    needs_least_squares = True
+
+    rule: str = option("james_stein", N_("What sets the factor: james_stein or min_mse."), positional=True)
+
+    def solve(self, problem: Problem) -> Solution[SteinSettings]:
+        check_least_squares(problem)
+        spectrum, rule = problem.spectrum, checked_name("rule", self.rule, RULES)
+        kept, removed = _factor(spectrum, rule)
+        estimate = Estimate.filtered(spectrum, np.full(spectrum.rank, kept), np.full(spectrum.rank, removed))
+        return Solution(self, problem, estimate, SteinSettings(rule, kept), standard_errors=kept > 0)
+
+    def findings(self, solution: Solution[SteinSettings]) -> list[Finding]:
+        terms = solution.problem.spectrum.rank
+        if solution.settings.rule == "james_stein" and terms < _JAMES_STEIN_COMPONENTS:
+            return [SteinTooFewTerms(terms=terms, needed=_JAMES_STEIN_COMPONENTS)]
+        return [
+            ConditionalErrors(setting="factor", tuned=True) if solution.settings.factor else ShrunkToZero()
+        ]
 
 
-def stein_estimate(spectrum: Spectrum, rule: str = "james_stein") -> Estimate:
-    kept, removed = _factor(spectrum, rule)
-    return Estimate.filtered(spectrum, np.full(spectrum.rank, kept), np.full(spectrum.rank, removed))
+stein = as_function(Stein)
 
 
 def _factor(spectrum: Spectrum, rule: str) -> tuple[float, float]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ridgelab.estimators.tables import ratio
 from ridgelab.numerics.distributions import f_upper
+from ridgelab.numerics.significance import ratio
 from ridgelab.numerics.summary import Summary
 
 

@@ -12,18 +12,36 @@ from numpy.typing import ArrayLike
 from ridgelab.errors import LimitError, OptionError
 from ridgelab.findings import Finding
 from ridgelab.i18n import N_
-from ridgelab.model import Model, ModelResult, check_shrinkable
+from ridgelab.model import Model, ModelResult, check_model, check_shrinkable
 from ridgelab.numerics import criteria
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.risk import RidgeRisk
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.options import checked_k, checked_number
+from ridgelab.tuning.press import press
 from ridgelab.tuning.readings import read_trace
 
 MAX_POINTS = 10_001
 MAX_CELLS = 5_000_000
 """Points times terms."""
 
-_TABLE_POINTS = 25
+_TABLE_POINTS, _RISK_POINTS = 25, 101
+
+_RISK_REACH = 5
+"""How far the risk curves run, as a multiple of the k at their minimum."""
+
+_FARTHEST = 1e4
+
+
+@dataclass(frozen=True, eq=False)
+class RiskCurves:
+    """Sums over the standardized coefficients."""
+
+    k: Array
+    variance: Array
+    squared_bias: Array
+    mse: Array
+    best_k: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,6 +72,31 @@ class Trace(ModelResult):
         by_ratio = np.geomspace(start, high, 120) if start > 0 else np.empty(0)
         return trace_at(self.model, np.unique([*np.linspace(low, high, 40), *by_ratio]), self.automatic)
 
+    def reaching(self, chosen: float | None) -> "Trace":
+        """This trace, carried on past a `chosen` k beyond its end, unless that would dwarf the rest."""
+        if chosen is None or not 1 < chosen / self.k.max() <= _FARTHEST:
+            return self
+        return trace_at(self.model, np.append(self.k, 2 * chosen), self.automatic)
+
+    @property
+    def gcv_rmse(self) -> Array:
+        return np.sqrt(self.gcv * (self.model.n / self.model.spectrum.scaling.total_weight))
+
+    @cached_property
+    def loo_rmse(self) -> Array:
+        """The leave-one-out error at each k, with the scaling held fixed. Reads the rows again."""
+        return self.model.rmse(press(self.model, self.k))
+
+    @cached_property
+    def risk(self) -> RiskCurves | None:
+        """The exact curves, were the least-squares coefficients and error variance the true ones."""
+        spectrum = self.model.spectrum
+        if not (self.model.has_least_squares and spectrum.residual_share):
+            return None
+        risk = RidgeRisk(spectrum.values, spectrum.coordinates, spectrum.variance)
+        k = np.linspace(0, _RISK_REACH * (best := risk.best_k()), _RISK_POINTS)
+        return RiskCurves(k, risk.variance(k), risk.squared_bias(k), risk.mse(k), best)
+
     def content(self) -> dict[str, Any]:
         names = self.model.names
         path = [
@@ -62,12 +105,13 @@ class Trace(ModelResult):
                 "r_squared": self.r_squared[row],
                 "effective_df": self.effective_df[row],
                 "gcv": self.gcv[row],
+                "loo_rmse": self.loo_rmse[row],
                 "standardized": dict(zip(names, self.standardized[row].tolist(), strict=True)),
                 "vif": dict(zip(names, self.vif[row].tolist(), strict=True)),
             }
             for row in range(len(self.k))
         ]
-        return {"path": path}
+        return {"path": path, "risk": self.risk}
 
 
 def trace(
@@ -82,10 +126,10 @@ def trace(
 
     With none of these, the grid runs from 0 by round ratios through the range where the curves move.
     """
-    check_shrinkable(model)
+    check_model(model)
     spaced = any(value is not None for value in (start, stop, step))
     if k is None:
-        grid = _even_grid(start, stop, step) if spaced else default_grid(model.spectrum)
+        grid = _even_grid(start, stop, step) if spaced else np.empty(0)
     elif spaced:
         raise OptionError("conflicting_grid", N_("Give either the values of k, or start, stop and step."))
     else:
@@ -94,7 +138,10 @@ def trace(
         grid = np.array([checked_k(value) for value in values])
     if len(grid) * len(model.names) > MAX_CELLS:
         raise _too_many_points(len(grid), MAX_CELLS // len(model.names))
-    return trace_at(model, grid, automatic=k is None and not spaced)
+    check_shrinkable(model)
+    return (
+        trace_at(model, grid) if len(grid) else trace_at(model, default_grid(model.spectrum), automatic=True)
+    )
 
 
 def trace_at(model: Model, k: Array, automatic: bool = False) -> Trace:

@@ -21,7 +21,7 @@ class Finding:
 
     code: ClassVar[str]
 
-    def __init__(self, code: str, /, **details: Any) -> None:
+    def __init__(self, code: str = "", /, **details: Any) -> None:
         vars(self).update(details, code=code)
 
     def __init_subclass__(cls) -> None:

@@ -21,7 +21,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.result import Result
 
 if TYPE_CHECKING:
-    from ridgelab.prediction.curves import CurvePredictor
+    from ridgelab.nonlinear_fit.predictor import CurvePredictor
     from ridgelab.prediction.result import Prediction
 
 MAX_CELLS = 50_000_000
@@ -132,21 +132,15 @@ class SampleResult(Result):
 
     @cached_property
     def predictor(self) -> "CurvePredictor":
-        from ridgelab.prediction.curves import curve_predictor
+        from ridgelab.nonlinear_fit.predictor import curve_predictor, state_of
 
-        return curve_predictor(self)
+        return curve_predictor(state_of(self), self.inputs)
 
     def predict(self, data: Any, **options: Any) -> "Prediction":
         """Predict each row of `data`, with the options of `ridgelab.predict`."""
-        from ridgelab.prediction.predict import predict
+        from ridgelab.prediction.predict import predict_with
 
-        return predict(self, data, **options)
-
-    def to_saved(self) -> dict[str, Any]:
-        """`to_dict`, with what `ridgelab.load` needs to predict again. It holds no rows."""
-        from ridgelab.prediction.curves import to_saved
-
-        return to_saved(self)
+        return predict_with(self.predictor, data, **options)
 
 
 def kinds_of(source: Source, *expressions: Expression) -> Wanted:

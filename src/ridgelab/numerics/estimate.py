@@ -59,6 +59,10 @@ class Estimate:
         """Which terms take part. The others have coefficients of 0."""
         return self.spectrum.scaling.inverse_lengths > 0
 
+    def per_term(self, values: Array) -> Array:
+        """`values`, with NaN for the terms that take no part in the fit."""
+        return np.where(self.in_fit, values, np.nan)
+
     @cached_property
     def slopes(self) -> Array:
         if self._solution is not None:
@@ -97,7 +101,7 @@ class Estimate:
     def effective_df(self) -> float:
         """The trace of the hat matrix, without the intercept. Of given coefficients, how many are not 0."""
         if self.given is not None:
-            return float(min(np.count_nonzero(self.given), self.spectrum.rank))
+            return float(min(int(np.count_nonzero(self.given)), self.spectrum.rank))
         return np.nan if self.filters is None else float(self.filters.sum())
 
     @property

@@ -1,138 +1,170 @@
 """Prediction from a linear fit.
 
-A biased fit's own standard errors leave out its bias, so intervals made from them fall far short of their
-level. Its intervals contain those of least squares, so they hold whatever chose the shrinkage.
+A biased fit's own standard errors leave out its bias, and so do those of a fit that has lost terms. So each
+interval is the shortest one about the fit's prediction that contains a valid one, which is that of least
+squares on all the terms that the new row has. It holds whatever chose the shrinkage or the terms.
+For periods after the end of a series, the valid interval is that of the series model.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from ridgelab.data import Block
+from ridgelab.data import Block, Origin, Source
 from ridgelab.errors import DataError
-from ridgelab.estimators.fit import Fit
 from ridgelab.findings import Finding
-from ridgelab.formula import Design
-from ridgelab.model import Model
+from ridgelab.findings.prediction import (
+    IntervalsAfterDropping,
+    JudgedByAllTerms,
+    LaterPeriods,
+    NoIntervals,
+    NoIntervalsAfterSelection,
+    RegionUnknown,
+    RowsFinding,
+    UndeterminedRows,
+    WidenedIntervals,
+)
+from ridgelab.model import Structure
 from ridgelab.numerics.dd import Array, Mask
-from ridgelab.numerics.estimate import Estimate
-from ridgelab.numerics.spectrum import Spectrum
-from ridgelab.prediction.predictor import Forecast, Predictor
-from ridgelab.prediction.region import Region, region_of, squared_distances
-from ridgelab.prediction.saved_model import SavedModel
+from ridgelab.prediction.baseline import Baseline
+from ridgelab.prediction.predictor import Predicted, Predictor, t_reaches
 
-# New rows keep an exact dependence if they do so to this share of its terms' spread, or of their size.
-_SPREAD_TOLERANCE, _SIZE_TOLERANCE = 1e-6, 1e-14
+
+@dataclass(frozen=True, eq=False)
+class _Judged:
+    """New rows as one baseline sees them."""
+
+    std_error: Array
+    reaches: Array
+    outside: Array
+    undetermined: Mask
+    later: Mask
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LinearPredictor(Predictor):
-    design: Design
-    spectrum: Spectrum
-    """Of all the terms."""
-    estimate: Estimate
-    least_squares: Spectrum | None
-    region: Region | None
+    slopes: Array
+    own: Baseline
+    whole: Baseline | None
+    """Of all the terms, where some were dropped and least squares can fit them all."""
+    shrunken: bool
+    selected: bool
+    """If the data chose the terms, intervals that take the smaller model as given do not hold."""
+    dropped: tuple[str, ...]
+    structure: Structure
 
     @np.errstate(invalid="ignore", over="ignore")
-    def forecast(self, block: Block) -> Forecast:
-        x, scaling = self.design.matrix(block)[0], self.spectrum.scaling
-        centred = x - scaling.means
-        fitted = scaling.response_mean + centred @ self.estimate.slopes
-        standardized = centred * scaling.inverse_lengths
-        distances = squared_distances(standardized, self.least_squares)
-        outside = np.full(block.size, np.nan)
-        if self.region is not None:
-            outside[:] = self.region.excludes(standardized, distances)
-        if self.least_squares is None:
-            return Forecast(fitted, fitted, np.full(block.size, np.nan), outside)
-        centre = scaling.response_mean + centred @ self._exact_slopes if self.biased else fitted
-        errors = self.sigma * np.sqrt(scaling.intercept / scaling.total_weight + distances)
-        undetermined = self._undetermined(centred)
-        errors[undetermined], outside[undetermined] = np.nan, 1
-        return Forecast(fitted, centre, errors, outside, {"undetermined_rows": undetermined})
-
-    @cached_property
-    def _exact_slopes(self) -> Array:
-        assert self.least_squares is not None
-        return Estimate.ridge(self.least_squares, 0.0).slopes
-
-    def _undetermined(self, centred: Array) -> Mask:
-        """The rows that break an exact dependence of the data, or change a term that was constant."""
-        scaling = self.spectrum.scaling
-        constant = scaling.inverse_lengths == 0
-        broken = (np.abs(centred[:, constant]) > _SPREAD_TOLERANCE * np.abs(scaling.means[constant])).any(
-            axis=1
-        )
-        for relation in self.spectrum.relations:
-            terms = [*np.flatnonzero(relation.coefficients), relation.term]
-            weights = np.append(relation.coefficients[terms[:-1]], -1)
-            spreads = np.abs(centred[:, terms]) + 1 / (
-                scaling.inverse_lengths[terms] * np.sqrt(scaling.total_weight)
+    def predict(self, block: Block, weights: Array, level: float) -> Predicted:
+        x = self.own.design.matrix(block)[0]
+        fitted = self.own.through_means(x, self.slopes)
+        periods = self.structure.periods_of(block)
+        own = _judged(self.own, x, periods, fitted, weights, level)
+        later = own.later & (not self.selected)
+        reaches = np.full_like(own.reaches, np.nan) if self.selected else own.reaches
+        outside, undetermined, complete = own.outside, own.undetermined, np.zeros(block.size, dtype=bool)
+        if self.whole and all(name in block.values for name in self.whole.design.predictor_inputs):
+            all_terms = self.whole.design.matrix(block)[0]
+            whole, complete = (
+                _judged(self.whole, all_terms, periods, fitted, weights, level),
+                np.isfinite(all_terms.sum(axis=1)),
             )
-            allowed = _SPREAD_TOLERANCE * spreads + _SIZE_TOLERANCE * np.abs(scaling.means[terms])
-            broken |= np.abs(centred[:, terms] @ weights) > allowed @ np.abs(weights)
-        return broken
+            reaches = np.where(complete, whole.reaches, reaches)
+            later = np.where(complete, whole.later, later)
+            outside = np.where(complete, np.fmax(outside, whole.outside), outside)
+            undetermined = undetermined | (whole.undetermined & complete)
+        flags: dict[type[RowsFinding], Mask] = {
+            UndeterminedRows: undetermined,
+            JudgedByAllTerms: complete,
+            LaterPeriods: later,
+        }
+        if self.own.slopes is not None and (self.selected or self.dropped):
+            flags[NoIntervalsAfterSelection if self.selected else IntervalsAfterDropping] = ~complete
+        errors = np.where(complete | later | self.shrunken | self.selected, np.nan, own.std_error)
+        return Predicted(fitted, errors, reaches, outside, flags)
+
+    def ready_for(self, source: Source) -> Self:
+        own, whole = replace(self.own, design=self.own.design.for_new_rows(source)), None
+        if self.whole:
+            with suppress(DataError):  # The rows need not have what only the dropped terms lag.
+                whole = replace(self.whole, design=self.whole.design.for_new_rows(source))
+        return replace(self, own=own, whole=whole)
+
+    def finding(self, kind: type[RowsFinding], count: int, rows: list[int]) -> Finding:
+        if kind is IntervalsAfterDropping:
+            return IntervalsAfterDropping(count=count, rows=rows, terms=list(self.dropped))
+        if kind is NoIntervalsAfterSelection:
+            wanted = self.whole.design.predictor_inputs if self.whole else {}
+            columns = [name for name in wanted if name not in self.needs]
+            return NoIntervalsAfterSelection(count=count, rows=rows, columns=columns)
+        return super().finding(kind, count, rows)
 
 
-def linear_predictor(fit: Fit) -> LinearPredictor:
-    model, region = fit.model, _region(fit.model)
-    exact = model.independent if model.has_least_squares else None
-    variance = np.nan if exact is None or _selected(fit) else exact.variance
+def _judged(
+    baseline: Baseline, x: Array, periods: Array, fitted: Array, weights: Array, level: float
+) -> _Judged:
+    standardized, absent = baseline.scaling.standardize(x), np.full(len(x), np.nan)
+    distances = baseline.squared_distances(standardized)
+    outside = (
+        absent if baseline.region is None else baseline.region.excludes(standardized, distances).astype(float)
+    )
+    later = np.zeros(len(x), dtype=bool)
+    if baseline.slopes is None:
+        return _Judged(absent, np.array([absent, absent]), outside, later, later)
+    undetermined = baseline.undetermined(x)
+    errors = np.where(undetermined, np.nan, baseline.sigma * np.sqrt(baseline.leverages(distances)))
+    offset = np.abs(fitted - baseline.through_means(x, baseline.slopes))
+    reaches = t_reaches(errors, baseline.sigma, baseline.df, weights, level) + offset
+    if baseline.series is not None and np.isfinite(periods).any():
+        ahead = baseline.series.intervals(x, periods, level, weights)
+        later = np.isfinite(ahead.conf_low) & ~undetermined
+        mean = np.maximum(reaches[0], np.maximum(ahead.conf_high - fitted, fitted - ahead.conf_low))
+        one = np.maximum(mean, np.maximum(ahead.pred_high - fitted, fitted - ahead.pred_low))
+        reaches = np.where(later, [mean, one], reaches)
+    return _Judged(errors, reaches, np.where(undetermined, 1.0, outside), undetermined, later)
+
+
+def linear_predictor(
+    own: Baseline,
+    whole: Baseline | None,
+    slopes: Array,
+    *,
+    shrunken: bool,
+    selected: bool,
+    dropped: tuple[str, ...],
+    weights: str | None,
+    origin: Origin,
+    structure: Structure,
+) -> LinearPredictor:
+    notes: list[Finding] = [NoIntervals()] if own.slopes is None else [WidenedIntervals()] if shrunken else []
+    judge = whole if whole and whole.slopes is not None else None
     return LinearPredictor(
-        left=model.design.left,
-        needs=model.design.predictor_inputs,
-        width=len(model.names),
-        sigma=float(np.sqrt(variance) * model.spectrum.scaling.response_length),
-        df=model.spectrum.df_residual,
-        biased=fit.shrunken,
-        weights=model.weighting.weights,
-        layouts=_layouts(model),
-        inputs=model.inputs,
-        notes=_notes(fit, region),
-        design=model.design,
-        spectrum=model.spectrum,
-        estimate=fit.estimate,
-        least_squares=exact,
-        region=region,
+        left=own.design.left,
+        needs=own.design.predictor_inputs,
+        optional=(
+            judge.design.predictor_inputs if judge else {},
+            structure.wanted if own.series or (judge and judge.series) else {},
+        ),
+        width=len((judge or own).design.names),
+        has_intervals=own.slopes is not None and (judge is not None or not selected),
+        weights=weights,
+        layouts=_layouts(own, dropped, origin),
+        inputs=origin.paths,
+        notes=(*notes, *([RegionUnknown()] if own.region is None else [])),
+        slopes=slopes,
+        own=own,
+        whole=judge,
+        shrunken=shrunken,
+        selected=selected,
+        dropped=dropped,
+        structure=structure,
     )
 
 
-def _selected(fit: Fit) -> bool:
-    """Whether the data chose terms to leave out. Intervals that take such a model as given do not hold."""
-    return any(found.code == "conditional_on_selection" and found["dropped"] for found in fit.findings)
-
-
-def _region(model: Model) -> Region | None:
-    """None if the data have been moved or deleted since the fit, which is no reason not to predict."""
-    if isinstance(model, SavedModel):
-        return model.region
-    try:
-        return region_of(model)
-    except DataError:
-        return None
-
-
-def _layouts(model: Model) -> tuple[tuple[str, ...], ...]:
+def _layouts(own: Baseline, dropped: tuple[str, ...], origin: Origin) -> tuple[tuple[str, ...], ...]:
     """With transforms, an array could hold either the columns or the terms, so only one column is clear."""
-    columns = tuple(model.design.predictor_inputs)
-    if model.source is None and model.dropped:
-        return columns, tuple(f"x{index + 1}" for index in range(len(model.names) + len(model.dropped)))
-    return (columns,) if columns == model.names or len(columns) == 1 else ()
-
-
-def _notes(fit: Fit, region: Region | None) -> tuple[Finding, ...]:
-    model, notes = fit.model, []
-    if not model.has_least_squares:
-        notes.append(Finding("no_intervals"))
-    elif _selected(fit):
-        notes.append(Finding("no_intervals_after_selection"))
-    else:
-        if fit.shrunken:
-            notes.append(Finding("widened_intervals"))
-        if model.dropped:
-            notes.append(Finding("intervals_after_dropping", terms=list(model.dropped)))
-    if region is None:
-        notes.append(Finding("region_unknown"))
-    return tuple(notes)
+    columns, names = tuple(own.design.predictor_inputs), own.design.names
+    if origin.format == "arrays" and dropped:
+        return columns, tuple(f"x{index + 1}" for index in range(len(names) + len(dropped)))
+    return (columns,) if columns == names or len(columns) == 1 else ()

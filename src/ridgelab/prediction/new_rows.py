@@ -8,8 +8,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from ridgelab.data import ReadOptions, Source, open_source
-from ridgelab.errors import DataError
+from ridgelab.errors import DataError, Option
 from ridgelab.findings import Finding
+from ridgelab.findings.prediction import LinesSkipped
 from ridgelab.formula.columns import Columns
 from ridgelab.i18n import N_
 from ridgelab.prediction.predictor import Predictor
@@ -93,7 +94,7 @@ def matched_columns(names: Sequence[str], source: Source) -> dict[str, str]:
     if source.origin.encoding_guessed and not all(map(str.isascii, missing)):
         template = N_(
             "The new rows lack columns that the fit needs: {missing}. Read as {encoding}, which is a guess, "
-            "their columns are: {columns}. If these look wrong, name the file's encoding with --encoding."
+            "their columns are: {columns}. If these look wrong, name the file's encoding with {option}."
         )
     raise DataError(
         "missing_columns",
@@ -101,7 +102,18 @@ def matched_columns(names: Sequence[str], source: Source) -> dict[str, str]:
         missing=missing,
         columns=list(columns.exact),
         encoding=source.origin.encoding,
+        **({"option": Option("encoding")} if "{option}" in template else {}),
     )
+
+
+def optional_columns(predictor: Predictor, source: Source) -> dict[str, str]:
+    """As `matched_columns`, for each set of the predictor's optional columns that `source` has whole."""
+    columns, found = Columns(source), dict[str, str]()
+    for names in map(list, predictor.optional):
+        matches = {name: _candidates(name, names, columns) for name in names}
+        if all(len(each) == 1 or name in each for name, each in matches.items()):
+            found |= {name: name if name in each else each[0] for name, each in matches.items()}
+    return found
 
 
 def _candidates(name: str, names: Sequence[str], columns: Columns) -> list[str]:
@@ -115,4 +127,4 @@ def skipped_lines(source: Source, rows: int) -> list[Finding]:
     if first is None or last is None or last - first < rows or source.origin.format == "folder":
         return []
     row = bisect_right(range(rows + 1), first - 1, lo=1, key=lambda row: (source.line_of(row) or 0) - row)
-    return [Finding("lines_skipped", row=row, line=source.line_of(row))]
+    return [LinesSkipped(row=row, line=source.line_of(row))]

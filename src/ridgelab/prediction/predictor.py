@@ -4,26 +4,30 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
-from ridgelab.data import Block, Wanted
+import numpy as np
+
+from ridgelab.data import Block, Source, Wanted
 from ridgelab.findings import Finding
+from ridgelab.findings.prediction import RowsFinding
 from ridgelab.formula.tree import Expression
 from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.distributions import t_critical
 
 
 @dataclass(frozen=True, eq=False)
-class Forecast:
+class Predicted:
     """A block's predictions. NaN marks a figure that a row does not have."""
 
     fitted: Array
-    centre: Array
-    """An unbiased prediction: `fitted`, or for a biased fit that of least squares."""
     std_error: Array
-    """Of `centre`."""
+    reaches: Array
+    """How far the confidence interval, and then the prediction interval, reach on each side of `fitted`."""
     outside: Array
     """1 where the row lies outside the region of the data, and 0 where it lies inside."""
-    flags: Mapping[str, Mask] = field(default_factory=dict)
-    """The rows that a finding should name, by its code."""
+    flags: Mapping[type[RowsFinding], Mask] = field(default_factory=dict)
+    """The rows that each kind of finding should name."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,12 +36,11 @@ class Predictor(ABC):
     """The left side of the formula, which is the scale of the predictions."""
     needs: Wanted
     """The columns that new rows must have."""
+    optional: tuple[Wanted, ...] = ()
+    """Sets of further columns. Each is used if the new rows have all of it."""
     width: int
-    """How many numbers `forecast` works with for each row."""
-    sigma: float
-    """The standard deviation of an error of weight 1, or NaN if there are no intervals."""
-    df: float
-    biased: bool = False
+    """How many numbers `predict` works with for each row."""
+    has_intervals: bool
     weights: str | None = None
     """The column of the fit's weights."""
     layouts: tuple[tuple[str, ...], ...] = ()
@@ -48,9 +51,22 @@ class Predictor(ABC):
     """What holds for every prediction."""
 
     @abstractmethod
-    def forecast(self, block: Block) -> Forecast:
-        """`block` has the columns of `needs`, under those names."""
+    def predict(self, block: Block, weights: Array, level: float) -> Predicted:
+        """`block` has the columns of `needs`, under those names. `weights` is NaN where a row has none."""
+
+    def ready_for(self, source: Source) -> Self:
+        """The predictor for the blocks of `source`. A fit with lags looks through it first."""
+        return self
 
     def to_response(self, values: Array) -> Array:
-        """From the scale of `forecast` to the response's, where the two differ. It must be monotone."""
+        """From the scale of `predict` to the response's, where the two differ. It must be monotone."""
         return values
+
+    def finding(self, kind: type[RowsFinding], count: int, rows: list[int]) -> Finding:
+        """The finding for the rows that `predict` flagged."""
+        return kind(count=count, rows=rows)
+
+
+def t_reaches(errors: Array, sigma: float, df: float, weights: Array, level: float) -> Array:
+    """The half-widths of the t intervals for the mean and for one new case, given the mean's errors."""
+    return t_critical(level, df) * np.array([errors, np.hypot(errors, sigma / np.sqrt(weights))])

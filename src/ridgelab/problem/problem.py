@@ -107,10 +107,13 @@ class Problem(ABC):
     @cached_property
     def independent(self) -> Spectrum:
         """The spectrum for least squares: without the later column of each exact dependence."""
-        if not self.has_least_squares:
-            raise self._needs_more_rows()
+        self.check_least_squares()
         redundant = [relation.term for relation in self.spectrum.relations]
         return self._decomposed(redundant) if redundant else self.spectrum
+
+    def check_least_squares(self) -> None:
+        if not self.has_least_squares:
+            raise self._needs_more_rows()
 
     def _needs_more_rows(self) -> FitError:
         return FitError(

@@ -1,4 +1,4 @@
-"""The spread of ridge's coefficients and of its k over resamples."""
+"""The spread of an estimator's coefficients and of its tuning over resamples."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,39 +8,44 @@ import numpy as np
 from ridgelab.i18n import _
 from ridgelab.report.charts import Axis, Bars, DotPlot, Dots, Layer, Mark, XYChart
 from ridgelab.report.document import Block, Document, Figure, Table
-from ridgelab.report.estimators.ridge import k_sentence
+from ridgelab.report.fit import particulars
 from ridgelab.report.fit_tables import order_note
 from ridgelab.report.layout import Field, largest, largest_first, table
+from ridgelab.report.method_names import method_name
 from ridgelab.report.numbers import brief, count, number, percent
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import bullets
-from ridgelab.selection.bootstrap import Bootstrap, Spread, TermSpread
+from ridgelab.resampling.bootstrap import Bootstrap, Spread, TermSpread
 
 _BINS = 24
 
 
 def document(result: Bootstrap) -> Document:
     return model_page(
-        _("Bootstrap of ridge regression"), result.model, body(result), "bootstrap", result.options
+        _("Bootstrap: {fit}", fit=particulars(result.fit).title),
+        result.model,
+        body(result),
+        "bootstrap",
+        result.options,
     )
 
 
 def body(result: Bootstrap) -> list[Block]:
-    times = result.options["replications"]
+    times, tuned = result.options["replications"], result.tuning if result.fit.settings.chosen_by else None
     method = (
-        _("The rows were resampled {count} times, and k was chosen again each time.", count=times)
-        if result.fit.rule
-        else _("The rows were resampled {count} times, with k held fixed.", count=times)
+        _("The rows were resampled {count} times, and every choice was made again each time.", count=times)
+        if tuned or result.stability
+        else _("The rows were resampled {count} times, with the tuning held fixed.", count=times)
     )
     blocks: list[Block] = [
-        *paragraph(k_sentence(result.fit), method),
+        *paragraph(particulars(result.fit).introduction, method),
         _term_table(result),
-        *([_k_table(result)] if result.fit.rule else []),
+        *([_tuning_table(result, tuned)] if tuned else []),
         *bullets(own_findings(result), Names(result.model.labels)),
         Figure("spread", _("Spread of the coefficients over the resamples"), partial(_spread_chart, result)),
     ]
-    if result.fit.rule and result.k.high > 0:
+    if tuned and result.k and result.k.high > 0:
         blocks.append(Figure("k", _("The k of each resample, where above 0"), partial(_k_chart, result)))
     return blocks
 
@@ -50,21 +55,24 @@ def _central(result: Bootstrap) -> str:
 
 
 def _term_table(result: Bootstrap) -> Table:
-    names, central, fitted = Names(result.model.labels), _central(result), result.k.resamples
-    uneven = any(0 < row.ridge.resamples < fitted for row in result.terms)
+    names, central, fitted = Names(result.model.labels), _central(result), result.resamples
+    shares, design = {row.term: row.dropped_share for row in result.stability or ()}, result.model.design
+    dropped = {feature.name: shares.get(feature.group) for feature in design.features}
+    uneven = any(0 < row.own.resamples < fitted for row in result.terms)
     fields: list[Field[TermSpread]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
-        Field("B", lambda row: number(row.ridge.estimate)),
-        Field(_("SD"), lambda row: number(row.ridge.std_dev)),
-        Field(_("Lower"), lambda row: number(row.ridge.low), central),
-        Field(_("Upper"), lambda row: number(row.ridge.high), central),
-        Field(_("Same sign"), lambda row: percent(row.ridge.same_sign_rate)),
+        Field("B", lambda row: number(row.own.estimate)),
+        Field(_("SD"), lambda row: number(row.own.std_dev)),
+        Field(_("Lower"), lambda row: number(row.own.low), central),
+        Field(_("Upper"), lambda row: number(row.own.high), central),
+        Field(_("Same sign"), lambda row: percent(row.own.same_sign_rate)),
+        Field(_("Dropped"), lambda row: percent(dropped.get(row.term))),
         Field(_("SD of least squares"), lambda row: number(row.ols.std_dev)),
-        Field(_("Resamples"), lambda row: count(row.ridge.resamples) if uneven else None),
+        Field(_("Resamples"), lambda row: count(row.own.resamples) if uneven else None),
     ]
     rows = largest_first(
         result.terms,
-        lambda row: np.inf if row is result.terms[0] else row.ridge.estimate * row.to_standardized,
+        lambda row: np.inf if row is result.terms[0] else row.own.estimate * row.to_standardized,
     )
     notes = [
         _("SD is the standard deviation over the resamples. Same sign is the share with the sign of B."),
@@ -74,20 +82,20 @@ def _term_table(result: Bootstrap) -> Table:
     return table(_("Coefficients over the resamples"), rows, fields, notes)
 
 
-def _k_table(result: Bootstrap) -> Table:
+def _tuning_table(result: Bootstrap, spread: Spread) -> Table:
     fields: list[Field[Spread]] = [
-        Field("k", lambda row: number(row.estimate)),
+        Field(result.fit.settings.tuned, lambda row: number(row.estimate)),
         Field(_("Median"), lambda row: number(row.median)),
         Field(_("Lower"), lambda row: number(row.low), _central(result)),
         Field(_("Upper"), lambda row: number(row.high), _central(result)),
     ]
-    return table(_("The ridge parameter over the resamples"), [result.k], fields, stubs=0)
+    return table(_("The tuning over the resamples"), [spread], fields, stubs=0)
 
 
 def _spread_chart(result: Bootstrap) -> DotPlot:
     slopes, names = result.terms[1:], Names(result.model.labels)
-    shown = [slopes[index] for index in largest([row.ridge.estimate * row.to_standardized for row in slopes])]
-    series = [_dots(_("Ridge"), shown, lambda row: row.ridge)]
+    shown = [slopes[index] for index in largest([row.own.estimate * row.to_standardized for row in slopes])]
+    series = [_dots(method_name(result.fit.estimator), shown, lambda row: row.own)]
     if any(row.ols.resamples for row in shown):
         series.append(_dots(_("Least squares"), shown, lambda row: row.ols))
     return DotPlot([names.drawn(row.term) for row in shown], Axis("Beta"), series, 0.0, _central(result))
@@ -99,8 +107,8 @@ def _dots(label: str, rows: Sequence[TermSpread], pick: Callable[[TermSpread], S
 
 
 def _k_chart(result: Bootstrap) -> XYChart:
-    heights, edges = np.histogram(np.log10(result.k_draws[result.k_draws > 0]), _BINS)
+    heights, edges = np.histogram(np.log10(result.tuning_draws[result.tuning_draws > 0]), _BINS)
     layers: list[Layer] = [Bars(10**edges, heights)]
-    if result.fit.k:
-        layers.append(Mark("x", result.fit.k, _("Chosen")))
+    if result.fit.settings.k:
+        layers.append(Mark("x", result.fit.settings.k, _("Chosen")))
     return XYChart(Axis("k", "log"), Axis(_("Resamples")), layers)

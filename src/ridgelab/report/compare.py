@@ -6,40 +6,48 @@ from functools import partial
 import numpy as np
 
 from ridgelab.formula import INTERCEPT
-from ridgelab.i18n import _
+from ridgelab.i18n import N_, _
 from ridgelab.report.charts import Axis, DotPlot, Dots, Panels
 from ridgelab.report.document import Block, Cell, Document, Figure, Table
+from ridgelab.report.fit import particulars
 from ridgelab.report.fit_tables import order_note
 from ridgelab.report.layout import Field, largest, largest_first, table
 from ridgelab.report.method_names import method_name
-from ridgelab.report.numbers import k_value, marked, number, r_squared
+from ridgelab.report.numbers import count, marked, number, r_squared
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import bullets
-from ridgelab.selection.compare import Comparison, Entry
+from ridgelab.resampling.compare import Comparison, Entry, Validation
 
 _MAX_PANELS = 6
 _OPPOSED = "†"
+_SCHEMES = {
+    "leave_one_out": N_("The error of prediction is found by leaving out each row in turn."),
+    "folds": N_("The error of prediction is found by {folds}-fold cross-validation."),
+    "groups": N_("The error of prediction is found by leaving out whole groups, in {folds} folds."),
+    "rolling": N_(
+        "The error of prediction is found by a rolling origin: the first {first_origin} rows in time, and "
+        "then "
+        "more and more of them, predict 1 to {horizon} periods ahead, and those errors are pooled."
+    ),
+}
 
 
 def document(result: Comparison) -> Document:
-    options = {"k": result.k, "seed": result.seed or None}
-    return model_page(_("Estimators compared"), result.model, body(result), "compare", options)
+    return model_page(_("Estimators compared"), result.model, body(result), "compare", result.options)
 
 
 def body(result: Comparison) -> list[Block]:
-    folds = (
-        _("The error of prediction is found by leaving out each row in turn.")
-        if result.leaves_one_out
-        else _("The error of prediction is found by {folds}-fold cross-validation.", folds=result.folds)
-    )
     caption = (
         _("Standardized coefficients by estimator")
         if len(result.model.names) <= _MAX_PANELS
         else _("The standardized coefficients on which the estimators differ most")
     )
     return [
-        *paragraph(folds, _("Every estimator is scaled and tuned again without the rows that it predicts.")),
+        *paragraph(
+            validation_sentence(result.validation),
+            _("Every estimator is scaled, selected and tuned again without the rows that it predicts."),
+        ),
         _fit_table(result),
         *bullets(own_findings(result), Names(result.model.labels)),
         _coefficient_table(result, _("Coefficients in the original units"), standardized=False),
@@ -50,40 +58,34 @@ def body(result: Comparison) -> list[Block]:
 
 
 def _name(entry: Entry) -> str:
-    return method_name(entry.fit.method, entry.k)
+    return method_name(entry.method, entry.k)
 
 
-def _tuning(entry: Entry) -> str:
-    settings = entry.fit.settings
-    match entry.fit.method:
-        case "ridge":
-            return f"k = {k_value(settings['k'])}"
-        case "generalized-ridge":
-            return _("One step")
-        case "pcr":
-            return _("Components: {count}", count=settings["components"])
-        case "stein":
-            return f"c = {r_squared(settings['factor'])}"
-        case "latent-root":
-            return _("Dropped: {count}", count=settings["vectors_dropped"])
-        case "liu":
-            return f"d = {r_squared(settings['d'])}"
-    return ""
+def validation_sentence(validation: Validation) -> str:
+    return _(_SCHEMES[validation.scheme], **vars(validation))
 
 
 def _fit_table(result: Comparison) -> Table:
+    ordinary = result.validation.scheme in ("leave_one_out", "folds")
     fields: list[Field[Entry]] = [
         Field(_("Estimator"), _name),
-        Field(_("Tuning"), _tuning),
-        Field("R²", lambda row: r_squared(row.fit.estimate.r_squared)),
+        Field(_("Tuning"), lambda row: particulars(row.fit).tuning),
+        Field("R²", lambda row: r_squared(row.fit.summary.r_squared)),
         Field(_("Largest VIF"), lambda row: number(row.largest_vif)),
-        Field(_("Cross-validated RMSE"), lambda row: number(row.cv_rmse)),
+        Field(_("Cross-validated RMSE"), lambda row: None if ordinary else number(row.cv_rmse)),
+        Field(_("RMSE of prediction"), lambda row: number(row.rmse)),
+        Field(_("Rank"), lambda row: count(result.rank(row))),
     ]
+    mixed = _(
+        "The cross-validated RMSE mixes the rows as if they were independent. It is not the error of a "
+        "forecast, or of a prediction for a new group."
+    )
     notes = [
         _("RMSE is the root mean squared error in predicting rows that were held out. Lower is better."),
-        _("A VIF takes the shrinkage as fixed. Latent root regression has none once it drops a vector."),
+        None if ordinary else mixed,
+        _("A VIF takes the shrinkage as fixed. An estimator that is not linear in the response has none."),
     ]
-    return table(_("Fit and prediction"), result.estimators, fields, notes[: 1 if result.left_out else 2])
+    return table(_("Fit and prediction"), result.estimators, fields, notes)
 
 
 def _coefficient_table(result: Comparison, caption: str, *, standardized: bool) -> Table:
@@ -110,7 +112,7 @@ def _coefficient_chart(result: Comparison) -> Panels:
     """A panel for each term, or for those on which the estimators differ most."""
     names, labels = Names(result.model.labels), [_name(entry) for entry in result.estimators]
     values = np.array([entry.standardized for entry in result.estimators])
-    varying = np.flatnonzero(result.model.spectrum.scaling.inverse_lengths)
+    varying = np.flatnonzero(~np.isnan(values).all(axis=0))
     gaps = np.nanmax(values[:, varying], axis=0) - np.nanmin(values[:, varying], axis=0)
     return Panels(
         [
@@ -127,5 +129,5 @@ def _coefficient_chart(result: Comparison) -> Panels:
 
 
 def _error_chart(result: Comparison) -> DotPlot:
-    errors = Dots("", [entry.cv_rmse for entry in result.estimators])
-    return DotPlot([_name(entry) for entry in result.estimators], Axis(_("Cross-validated RMSE")), [errors])
+    errors = Dots("", [entry.rmse for entry in result.estimators])
+    return DotPlot([_name(entry) for entry in result.estimators], Axis(_("RMSE of prediction")), [errors])

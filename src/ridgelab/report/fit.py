@@ -1,8 +1,8 @@
 """The report of any linear fit. What is particular to an estimator comes from `report.estimators`."""
 
-from importlib import import_module
+from typing import Any
 
-from ridgelab.estimators.fit import Fit
+from ridgelab.fit import Fit
 from ridgelab.i18n import _
 from ridgelab.report.document import Block, Document
 from ridgelab.report.estimators import Particulars
@@ -13,29 +13,31 @@ from ridgelab.report.fit_tables import (
     equations,
     summary_table,
 )
+from ridgelab.report.method_names import wording_of
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import bullets
 
 
-def document(fit: Fit) -> Document:
+def document(fit: Fit[Any, Any]) -> Document:
     own = particulars(fit)
-    return model_page(own.title, fit.model, body(fit), fit.method.replace("-", "_"), own.options)
+    return model_page(own.title, fit.data, body(fit), fit.estimator.replace("-", "_"), own.options)
 
 
-def particulars(fit: Fit) -> Particulars:
-    return import_module(f"ridgelab.report.estimators.{fit.method.replace('-', '_')}").particulars(fit)
+def particulars(fit: Fit[Any, Any]) -> Particulars:
+    return wording_of(fit.estimator).particulars(fit)
 
 
-def body(fit: Fit) -> list[Block]:
+def body(fit: Fit[Any, Any]) -> list[Block]:
     own = particulars(fit)
     return [
         *paragraph(own.introduction),
+        *own.opening,
         summary_table(fit, _("Model summary")),
         anova_table(fit, _("Analysis of variance")),
         coefficient_table(fit, _("Coefficients")),
-        *bullets(own_findings(fit), Names(fit.model.labels)),
+        *bullets(own_findings(fit), Names(fit.data.labels)),
         *equations(fit),
-        *([canonical_table(fit, _("Canonical form"))] if fit.biased else []),
+        *([canonical_table(fit, _("Canonical form"))] if fit.canonical else []),
         *own.blocks,
     ]

@@ -1,16 +1,19 @@
 """The tables and equations that every linear fit has."""
 
 import math
+from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
-
-from ridgelab.estimators.fit import Fit
-from ridgelab.estimators.tables import AnovaRow, Component, FitSummary, Term
+from ridgelab.fit import Fit
+from ridgelab.fit.tables import AnovaRow, Component, FitSummary, Term
 from ridgelab.formula import INTERCEPT
 from ridgelab.i18n import N_, _
+from ridgelab.numerics.significance import mark
 from ridgelab.report import numbers
-from ridgelab.report.document import Block, Name, Number, Paragraph, Table, linear_equation
+from ridgelab.report.document import Block, Number, Paragraph, Table, linear_equation
+from ridgelab.report.expressions import fitted, standardized, term_math
 from ridgelab.report.layout import MAX_ACROSS, Field, largest_first, table
+from ridgelab.report.look import current_look
 from ridgelab.report.numbers import count, estimate, marked, number, p_value, r_squared
 from ridgelab.report.phrases import Names
 
@@ -18,6 +21,23 @@ MACRO_DECIMALS = 7
 """What SPSS's RIDGEREG macro prints, so that users can check one against the other."""
 
 _DIGITS = 5
+_TESTS = {
+    "series": (
+        N_("p (series)"),
+        N_(
+            "The classical p takes the rows as independent. p (series) allows for their trends and their "
+            "order in time."
+        ),
+    ),
+    "cluster": (
+        N_("p (cluster)"),
+        N_("The classical p takes the rows as independent. p (cluster) allows for their groups."),
+    ),
+    "robust": (
+        N_("p (robust)"),
+        N_("p (robust) is the larger of the classical p and that by HC3 standard errors."),
+    ),
+}
 _SOURCES = {"regression": N_("Regression"), "residual": N_("Residual"), "total": N_("Total")}
 
 
@@ -35,16 +55,18 @@ def coefficient(value: float, decimals: int = 3) -> Number | None:
     return number(value, decimals=decimals, digits=_DIGITS)
 
 
-def _decimals(fit: Fit) -> int:
+def _decimals(fit: Fit[Any, Any]) -> int:
     return MACRO_DECIMALS if fit.method == "ridge" else 3
 
 
-def summary_table(fit: Fit, caption: str) -> Table:
+def summary_table(fit: Fit[Any, Any], caption: str) -> Table:
     decimals = _decimals(fit)
     places = max(decimals, 4)
     fields: list[Field[FitSummary]] = [
         Field("n", lambda row: count(row.n)),
-        Field("k", lambda row: numbers.k_value(fit.settings.get("k")) if fit.method == "ridge" else None),
+        Field(
+            "k", lambda row: numbers.k_value(vars(fit.settings).get("k")) if fit.method == "ridge" else None
+        ),
         Field("R", lambda row: r_squared(row.r, places)),
         Field(
             "R²" if fit.summary.centred else _("Uncentred R²"), lambda row: r_squared(row.r_squared, places)
@@ -58,7 +80,7 @@ def summary_table(fit: Fit, caption: str) -> Table:
     return table(caption, [fit.summary], fields, stubs=0)
 
 
-def anova_table(fit: Fit, caption: str) -> Table:
+def anova_table(fit: Fit[Any, Any], caption: str) -> Table:
     fields: list[Field[AnovaRow]] = [
         Field(_("Source"), lambda row: _(_SOURCES[row.source])),
         Field(_("Sum of squares"), lambda row: estimate(row.sum_of_squares)),
@@ -72,29 +94,39 @@ def anova_table(fit: Fit, caption: str) -> Table:
     return table(caption, fit.anova, fields, [note] if approximate else [])
 
 
-def coefficient_table(fit: Fit, caption: str) -> Table:
-    names, decimals = Names(fit.model.labels), _decimals(fit)
+def coefficient_table(fit: Fit[Any, Any], caption: str) -> Table:
+    names, decimals = Names(fit.data.labels), _decimals(fit)
     raw, level = _("Unstandardized"), numbers.brief(100 * fit.level, digits=6)
     interval = _("{level}% confidence interval", level=level)
     fields: list[Field[Term]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
-        Field("B", lambda row: marked(coefficient(row.estimate, decimals), row.mark), raw),
+        Field("B", lambda row: coefficient(row.estimate, decimals), raw),
         Field("SE(B)", lambda row: estimate(row.std_error, decimals), raw),
         Field("Beta", lambda row: estimate(row.standardized, decimals)),
         Field("B/SE(B)" if fit.biased else "t", lambda row: estimate(row.statistic, decimals)),
         Field(_("p (shrunken)"), lambda row: p_value(row.p_shrunken)),
-        Field(_("p (true)") if fit.biased else "p", lambda row: p_value(row.p_value)),
+        Field(
+            _("p (classical)") if fit.biased else "p",
+            lambda row: marked(p_value(row.p_value), "" if fit.summary.test else row.mark),
+        ),
+        Field(test_heading(fit.summary.test), lambda row: marked(p_value(row.p_test), _test_mark(fit, row))),
         Field(_("Lower"), lambda row: estimate(row.conf_low), interval),
         Field(_("Upper"), lambda row: estimate(row.conf_high), interval),
         Field(_("Tolerance"), lambda row: number(row.tolerance, digits=3)),
         Field("VIF", lambda row: estimate(row.vif)),
+        *(_further(fit, name, values) for name, values in fit.tables.by_term().items()),
     ]
     rows = largest_first(fit.terms, lambda row: math.inf if row.term == INTERCEPT else row.standardized)
     return table(caption, rows, fields, [*_coefficient_notes(fit), order_note(rows, fit.terms)])
 
 
-def _coefficient_notes(fit: Fit) -> list[str]:
-    response = Names(fit.model.labels)(fit.model.response)
+def _further(fit: Fit[Any, Any], name: str, values: Sequence[float]) -> Field[Term]:
+    by_term = dict(zip(fit.design.names, values, strict=True))
+    return Field(name.upper(), lambda row: estimate(by_term.get(row.term)))
+
+
+def _coefficient_notes(fit: Fit[Any, Any]) -> list[str]:
+    response = Names(fit.data.labels)(fit.design.response)
     notes = [_("Response: {response}. Beta is the standardized coefficient.", response=response)]
     if any(not math.isnan(row.p_shrunken) for row in fit.terms):
         notes.append(
@@ -106,14 +138,26 @@ def _coefficient_notes(fit: Fit) -> list[str]:
     if fit.biased and any(not math.isnan(row.p_value) for row in fit.terms):
         notes.append(
             _(
-                "p (true) is the exact test that the true coefficient is zero, which is the least-squares "
-                "test. Stars follow it, except where shrinkage has changed the sign."
+                "p (classical) is the least-squares test that the true coefficient is zero. A term whose "
+                "sign "
+                "comes from shrinkage has no star."
             )
         )
-    return [*notes, marks_note()] if any(row.mark for row in fit.terms) else notes
+    if fit.summary.test:
+        notes.append(_(_TESTS[fit.summary.test][1]))
+    starred = any(_test_mark(fit, row) if fit.summary.test else row.mark for row in fit.terms)
+    return [*notes, marks_note()] if starred else notes
 
 
-def canonical_table(fit: Fit, caption: str) -> Table:
+def test_heading(test: str | None) -> str:
+    return _(_TESTS[test][0]) if test else ""
+
+
+def _test_mark(fit: Fit[Any, Any], row: Term) -> str:
+    return "" if row.term in fit.signs_from_shrinkage else mark(row.p_test)
+
+
+def canonical_table(fit: Fit[Any, Any], caption: str) -> Table:
     fields: list[Field[tuple[int, Component]]] = [
         Field(_("Component"), lambda row: count(row[0])),
         Field(_("Eigenvalue"), lambda row: number(row[1].eigenvalue)),
@@ -125,41 +169,42 @@ def canonical_table(fit: Fit, caption: str) -> Table:
         "The components are the eigenvectors of the predictors' correlation matrix, and the coefficients "
         "are standardized."
     )
-    return table(caption, list(enumerate(fit.canonical, 1)), fields, [note])
+    return table(caption, list(enumerate(fit.canonical or (), 1)), fields, [note])
 
 
-def equations(fit: Fit) -> list[Block]:
+def equations(fit: Fit[Any, Any]) -> list[Block]:
     """The fitted equation in the original units, then in standardized ones. None is shown if too long."""
     raw = raw_equation(fit)
-    if not (raw and fit.model.intercept and fit.estimate.in_fit.any()):
+    if not (raw and fit.design.intercept and fit.slopes.any()):
         return raw
-    terms = [(cell, Name(row.term, star=True)) for row in fit.terms if (cell := estimate(row.standardized))]
+    symbols = current_look().symbols
+    terms = [
+        (cell, standardized(term_math(feature, symbols)))
+        for feature, value in zip(fit.design.features, fit.standardized.tolist(), strict=True)
+        if value and (cell := estimate(value))
+    ]
     return [
         *raw,
         Paragraph(_("With every variable standardized (marked *), it is:")),
-        linear_equation(Name(fit.model.response, hat=True, star=True), terms),
+        linear_equation(standardized(fitted(term_math(fit.design.left, symbols))), terms),
     ]
 
 
-def raw_equation(fit: Fit, lead: str | None = None) -> list[Block]:
-    if len(fit.model.names) > MAX_ACROSS:
+def raw_equation(fit: Fit[Any, Any], lead: str | None = None) -> list[Block]:
+    """It has enough digits to give the fitted values where large terms cancel. A slope of 0 is left out."""
+    slopes = [pair for pair in zip(fit.slopes.tolist(), fit.design.features, strict=True) if pair[0]]
+    if len(slopes) > MAX_ACROSS:
         return []
-    digits = _equation_digits(fit)
+    digits, symbols = (
+        min(max(_DIGITS, 4 + fit.cancelled_digits), numbers.DOUBLE_DIGITS),
+        current_look().symbols,
+    )
     terms = [
-        (cell, None if row.term == INTERCEPT else Name(row.term))
-        for row in fit.terms
-        if (cell := number(row.estimate, decimals=3, digits=digits))
+        (cell, feature and term_math(feature, symbols))
+        for value, feature in [*([(fit.intercept, None)] * fit.design.intercept), *slopes]
+        if (cell := number(value, decimals=3, digits=digits))
     ]
     return [
         Paragraph(lead or _("In the original units, the fitted equation is:")),
-        linear_equation(Name(fit.model.response, hat=True), terms),
+        linear_equation(fitted(term_math(fit.design.left, symbols)), terms),
     ]
-
-
-def _equation_digits(fit: Fit) -> int:
-    """Enough digits for the printed equation to give the fitted values where large terms cancel."""
-    scaling = fit.estimate.spectrum.scaling
-    spread = scaling.response_length / math.sqrt(scaling.total_weight)
-    largest = float(np.abs(fit.estimate.slopes * scaling.means).max(initial=spread))
-    cancelled = math.ceil(math.log10(largest / spread)) if spread else 0
-    return min(max(_DIGITS, 4 + cancelled), numbers.DOUBLE_DIGITS)

@@ -2,6 +2,7 @@
 
 import math
 
+from ridgelab.errors import Option
 from ridgelab.i18n import _
 from ridgelab.report.document import Block, Document, Table
 from ridgelab.report.layout import Field, table
@@ -22,7 +23,8 @@ def document(result: KRules) -> Document:
 def body(result: KRules) -> list[Block]:
     advice = _(
         "Use gcv to predict, and trace for coefficients that can be read. Any rule can be given as k, "
-        "as in --k reml."
+        "as in {option}.",
+        option=Option("k", "reml"),
     )
     return [
         _rules_table(result),

@@ -1,15 +1,16 @@
 """What the estimators and the rules for k are called."""
 
+from importlib import import_module
+from typing import Any
+
 from ridgelab.i18n import N_, _
 from ridgelab.report.numbers import k_value
 
-_NAMES = {
-    "ols": N_("Least squares"),
-    "generalized-ridge": N_("Generalized ridge"),
-    "pcr": N_("PCR"),
-    "stein": N_("Stein"),
-    "latent-root": N_("Latent root"),
-    "liu": N_("Liu"),
+_SCHEMES = {
+    "leave_one_out": N_("leaving out each row in turn"),
+    "folds": N_("cross-validation"),
+    "groups": N_("leaving out whole groups"),
+    "rolling": N_("a rolling origin"),
 }
 
 _DESCRIPTIONS = {
@@ -43,9 +44,22 @@ _SOURCES = {
 
 def method_name(method: str, k: float | str | None = None) -> str:
     """Ridge is told apart by its `k`, which is a rule or a number."""
-    if method != "ridge":
-        return _(_NAMES[method])
-    return _("Ridge ({rule})", rule=k if isinstance(k, str) else f"k = {k_value(k)}")
+    if method.startswith(selected := "select+"):
+        return _("{fit} after selection", fit=method_name(method.removeprefix(selected), k))
+    name = _(wording_of(method).NAME)
+    if k is None:
+        return name
+    return _("{term} ({value})", term=name, value=k if isinstance(k, str) else f"k = {k_value(k)}")
+
+
+def wording_of(estimator: str) -> Any:
+    """The estimator's module of `report.estimators`."""
+    return import_module(f"ridgelab.report.estimators.{estimator.replace('-', '_')}")
+
+
+def scheme_name(scheme: str) -> str:
+    """As it follows "by" in a sentence."""
+    return _(_SCHEMES[scheme])
 
 
 def rule_description(rule: str) -> str:

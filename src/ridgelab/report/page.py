@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from ridgelab.data.source import Origin
 from ridgelab.findings import Finding
+from ridgelab.fit import Fit, Provenance
 from ridgelab.i18n import _, current_language
 from ridgelab.model import Model, ModelResult
 from ridgelab.report.document import Block, Document
@@ -18,18 +20,22 @@ def page(title: str, blocks: Iterable[Block]) -> Document:
     return Document(title, current_language(), list(blocks))
 
 
-def model_page(title: str, model: Model, body: Iterable[Block], function: str, options: Options) -> Document:
+def model_page(
+    title: str, model: Model | Provenance, body: Iterable[Block], function: str, options: Options
+) -> Document:
     """What was read, then `body`, then how to repeat `ridgelab.<function>(model, **options)`."""
     return page(title, [*what_was_read(model), *body, *reproducing(model, function, options)])
 
 
-def own_findings(result: ModelResult) -> list[Finding]:
+def own_findings(result: ModelResult | Fit[Any, Any]) -> list[Finding]:
     """The findings of `result` that `what_was_read` does not already word."""
+    if isinstance(result, Fit):
+        return list(result.notes)
     said = {finding.code for finding in result.model.findings}
     return [finding for finding in result.findings if finding.code not in said]
 
 
-def what_was_read(model: Model) -> list[Block]:
+def what_was_read(model: Model | Provenance) -> list[Block]:
     """The source, the rows used, and every finding of the model."""
     names, weighting = Names(model.labels), model.weighting
     sentences = [

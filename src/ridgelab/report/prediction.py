@@ -37,7 +37,7 @@ def _table(result: Prediction) -> Table:
     """Its columns depend on the fit and not on the values in the new rows, so that files line up."""
     predictor, level = result.predictor, brief(100 * result.level, digits=6)
     figures, notes = {Column(_("Predicted {response}", response=result.response)): result.fitted}, []
-    if not np.isnan(predictor.sigma):
+    if predictor.has_intervals:
         for title, low, high in (
             (_("{level}% confidence interval", level=level), result.conf_low, result.conf_high),
             (_("{level}% prediction interval", level=level), result.pred_low, result.pred_high),
@@ -51,7 +51,7 @@ def _table(result: Prediction) -> Table:
         )
     if (original := result.original) is not None:
         figures[Column(_("Predicted {response}", response=original.response))] = original.fitted
-        if not np.isnan(predictor.sigma):
+        if predictor.has_intervals:
             title = _("{level}% prediction interval of {response}", level=level, response=original.response)
             figures |= {
                 Column(_("Lower"), title): original.pred_low,

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ridgelab.data.source import Origin
+from ridgelab.fit import Provenance
 from ridgelab.i18n import _, current_language
 from ridgelab.model import Model
 from ridgelab.report.document import Block, Code, Paragraph
@@ -20,13 +21,18 @@ _BARE = re.compile(r"[\w.+=:/-]+")
 _ACTIVE_IN_DOUBLE_QUOTES = re.compile(r'[$`"!]|\\\\|\\$')
 
 
-def reproducing(model: Model, function: str, options: Options) -> list[Block]:
+def reproducing(data: Model | Provenance, function: str, options: Options) -> list[Block]:
     """How to repeat `ridgelab.<function>(model, **options)`. Dropped terms still decide the rows."""
-    weighting = {"weights": model.weighting.weights, "frequencies": model.weighting.frequencies}
+    model = Provenance.of(data)
+    weighting = {
+        "weights": model.weighting.weights,
+        "frequencies": model.weighting.frequencies,
+        **model.keywords,
+    }
     origin, formula = model.origin, model.formula
     if _is_file(origin):
         return reproducing_on_data(origin, function, formula, {**weighting, "drop": model.dropped, **options})
-    if model.source is None:
+    if origin.format == "arrays":
         made = _call("rl.Model.from_arrays", ["X", "y", *(f"{key}={key}" for key in _given(weighting))], {})
     else:
         made = _call("rl.Model", ["data", repr(formula)], {**dict(origin.options), **weighting})

@@ -17,7 +17,7 @@ _JOINED_POINTS = 200
 
 def figures(result: Residuals) -> list[Figure]:
     """None for an exact fit, whose residuals are all zero."""
-    if not result.fit.estimate.residual_share:
+    if not result.fit.summary.rss:
         return []
 
     def caption(text: str) -> str:

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 
 from ridgelab.diagnostics.residuals import Residuals
 from ridgelab.diagnostics.unequal_variance import RobustTerm
-from ridgelab.estimators.ridge import RidgeFit
-from ridgelab.estimators.tables import mark
 from ridgelab.i18n import _
+from ridgelab.numerics.significance import mark
 from ridgelab.report.document import Block, Document, Number, Table
-from ridgelab.report.estimators.ridge import k_sentence
+from ridgelab.report.fit import particulars
 from ridgelab.report.fit_tables import marks_note
 from ridgelab.report.layout import Field, by_size, table
 from ridgelab.report.numbers import count, estimate, fixed, marked, p_value
@@ -28,9 +27,13 @@ MAX_SHOWN_ROWS = 50
 
 def document(result: Residuals) -> Document:
     fit = result.fit
-    # The command takes no signs, bounds or seed, so a rule is given by the k that it chose.
-    options = {"k": fit.k} if isinstance(fit, RidgeFit) else {}
-    introduction = paragraph(k_sentence(fit)) if isinstance(fit, RidgeFit) else []
+    own = particulars(fit)
+    options = (
+        {"method": None if fit.method in ("ols", "ridge") else fit.method, **own.options}
+        if fit.biased
+        else {}
+    )
+    introduction = paragraph(own.introduction if fit.biased else None)
     return model_page(
         _("Residual diagnostics"),
         result.model,
@@ -56,7 +59,7 @@ def verdict(result: Residuals) -> list[Block]:
     if result.fit.shrunken:
         return blocks + paragraph(
             _(
-                "Ridge residuals hold the bias of the fit, so they are neither studentized nor tested. "
+                "The residuals of a shrunken fit hold its bias, so they are neither studentized nor tested. "
                 "For the tests of the errors, use the least-squares fit."
             )
         )

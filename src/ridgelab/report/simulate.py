@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ridgelab.estimators.ols import ols
 from ridgelab.i18n import _
 from ridgelab.report.charts import Axis, DotPlot, Dots, Layer, Line, Mark, Points, XYChart
 from ridgelab.report.document import Block, Document, Figure, Table
@@ -14,7 +13,7 @@ from ridgelab.report.page import model_page, own_findings, page
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing_command
 from ridgelab.report.wording import bullets
-from ridgelab.selection.simulate import CurvePoint, Performance, Simulation, TermError
+from ridgelab.resampling.simulate import CurvePoint, Performance, Simulation, TermError
 
 # A page shows every so many points of the curve.
 _TABLE_STEP, _MARKER_STEP = 6, 2
@@ -59,7 +58,7 @@ def _name(row: Performance) -> str:
 
 
 def _truth_table(result: Simulation) -> Table:
-    names, observed = Names(result.model.labels), ols(result.model).coefficients
+    names, observed = Names(result.model.labels), result.observed
     fields: list[Field[TermError]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
         Field(_("True coefficient"), lambda row: estimate(row.true)),
@@ -84,7 +83,7 @@ def _performance_table(result: Simulation) -> Table:
             "that of least squares. SE(MSE) is the error that comes from the number of draws."
         ),
         _("Wrong signs is the share of the responses for which at least one sign is wrong."),
-        _("The number of principal components is chosen by generalized cross-validation."),
+        _("What cross-validation would choose on the data is here chosen by generalized cross-validation."),
     ]
     return table(_("Errors of the estimators"), result.estimators, fields, notes)
 

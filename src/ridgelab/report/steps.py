@@ -3,9 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from ridgelab.estimators.ols import LeastSquaresFit, TermCorrelation
+from ridgelab.estimators.ols import LeastSquaresTables, TermCorrelation
 from ridgelab.estimators.steps import Step
-from ridgelab.estimators.tables import Term
+from ridgelab.fit import Fit, Settings
+from ridgelab.fit.tables import Term
 from ridgelab.i18n import _
 from ridgelab.report.document import Table
 from ridgelab.report.fit_tables import marks_note
@@ -16,11 +17,14 @@ from ridgelab.report.phrases import Names, listed
 _MAX_STEP_ROWS = 1000
 
 
-def steps_tables(fit: LeastSquaresFit, criterion: str | None = None) -> list[Table]:
+def steps_tables(fit: Fit[Settings, LeastSquaresTables], criterion: str | None = None) -> list[Table]:
     """What each step changed, and the coefficients after it. The `criterion` may add its own column."""
-    if not fit.steps:
+    if not fit.tables.steps:
         return []
-    return [_steps_table(fit.steps, criterion), *([_models_table(fit)] if len(fit.step_fits) > 1 else [])]
+    return [
+        _steps_table(fit.tables.steps, criterion),
+        *([_models_table(fit)] if len(fit.tables.step_models) > 1 else []),
+    ]
 
 
 def _steps_table(steps: Sequence[Step], criterion: str | None) -> Table:
@@ -44,26 +48,26 @@ def _steps_table(steps: Sequence[Step], criterion: str | None) -> Table:
     return table(_("Steps, and the change in R²"), steps, fields, preview=_MAX_STEP_ROWS)
 
 
-def _models_table(fit: LeastSquaresFit) -> Table:
-    names, numbered = Names(fit.candidates.labels), enumerate(fit.step_fits, 1)
+def _models_table(fit: Fit[Settings, LeastSquaresTables]) -> Table:
+    names, numbered = Names(fit.data.labels), enumerate(fit.tables.step_models, 1)
     rows = [(None if at else step, term) for step, each in numbered for at, term in enumerate(each.terms)]
     fields: list[Field[tuple[int | None, Term]]] = [
         Field(_("Step"), lambda row: count(row[0])),
         Field(_("Term"), lambda row: names.cell(row[1].term)),
-        Field("B", lambda row: marked(estimate(row[1].estimate), row[1].mark)),
+        Field("B", lambda row: estimate(row[1].estimate)),
         Field("SE(B)", lambda row: estimate(row[1].std_error)),
         Field("Beta", lambda row: estimate(row[1].standardized)),
         Field("t", lambda row: estimate(row[1].statistic)),
-        Field("p", lambda row: p_value(row[1].p_value)),
+        Field("p", lambda row: marked(p_value(row[1].p_value), row[1].mark)),
         Field("VIF", lambda row: estimate(row[1].vif)),
     ]
     return table(_("Coefficients after each step"), rows, fields, [marks_note()], stubs=2)
 
 
-def partial_correlations_tables(fit: LeastSquaresFit) -> list[Table]:
+def partial_correlations_tables(fit: Fit[Settings, LeastSquaresTables]) -> list[Table]:
     """No table for a single term, whose three correlations are one."""
-    names = Names(fit.model.labels)
-    rows = [row for row in fit.partial_correlations if not math.isnan(row.part)]
+    names = Names(fit.data.labels)
+    rows = [row for row in fit.tables.partial_correlations if not math.isnan(row.part)]
     fields: list[Field[TermCorrelation]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
         Field(_("Zero-order"), lambda row: r_squared(row.zero_order, 3)),

@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 
 from ridgelab.estimators.trace import Trace
+from ridgelab.findings.reading_trace import Curve
 from ridgelab.i18n import _
 from ridgelab.numerics.dd import Array
 from ridgelab.report.document import Block, Cell, Document, Table
@@ -37,7 +38,7 @@ def body(trace: Trace) -> list[Block]:
 def readings(trace: Trace) -> list[Block]:
     """What each curve does, after the range of k over which it is read."""
     found = own_findings(trace)
-    settled = next((finding["k"] for finding in found if finding.code.startswith("curve_")), 0)
+    settled = next((finding.k for finding in found if isinstance(finding, Curve)), 0)
     lead = _("The standardized coefficients have settled by k = {k}. From 0 to there:", k=brief(settled, 2))
     return [*paragraph(lead if settled else None), *bullets(found, Names(trace.model.labels))]
 

@@ -5,9 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ridgelab.diagnostics.collinearity import SEVERE_VIF
-from ridgelab.estimators.trace import Trace, trace_at
-from ridgelab.estimators.trace_errors import has_risk, plug_in_risk, prediction_errors
+from ridgelab.diagnostics.inflation import SEVERE_VIF
+from ridgelab.estimators.trace import RiskCurves, Trace
 from ridgelab.i18n import _
 from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
@@ -16,8 +15,6 @@ from ridgelab.report.layout import MAX_ACROSS, largest
 from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.phrases import Names
 
-_FARTHEST = 1e4
-
 
 def shown_terms(trace: Trace) -> list[int]:
     """The terms whose coefficients get largest anywhere along the trace."""
@@ -25,32 +22,25 @@ def shown_terms(trace: Trace) -> list[int]:
 
 
 def coefficient_figure(trace: Trace, name: str, caption: str, chosen: float | None = None) -> Figure:
-    trace = _reaching(trace, chosen)
+    trace = trace.reaching(chosen)
     return Figure(name, _of_largest(trace, caption), partial(_coefficients, trace, chosen))
 
 
 def fit_figures(trace: Trace, chosen: float | None = None) -> list[Figure]:
     """What the fit gains and loses along k."""
-    trace = _reaching(trace, chosen)
+    trace = trace.reaching(chosen)
     figures = [
         Figure("r_squared", _("R² against k"), partial(_r_squared, trace, chosen)),
         Figure("vif", _of_largest(trace, _("VIF against k")), partial(_inflation, trace, chosen)),
         Figure("error", _("GCV and leave-one-out error against k"), partial(_errors, trace, chosen)),
     ]
-    if not has_risk(trace.model):
+    if trace.risk is None:
         return figures
     caption = _(
         "Variance, squared bias and mean squared error of the standardized coefficients, if the "
         "least-squares estimates were the truth"
     )
-    return [*figures, Figure("mse", caption, partial(_risk, trace))]
-
-
-def _reaching(trace: Trace, chosen: float | None) -> Trace:
-    """`trace`, carried on past a `chosen` k that lies beyond its end, unless that would dwarf the rest."""
-    if chosen is None or not 1 < chosen / trace.k.max() <= _FARTHEST:
-        return trace
-    return trace_at(trace.model, np.append(trace.k, 2 * chosen), trace.automatic)
+    return [*figures, Figure("mse", caption, partial(_risk, trace.risk))]
 
 
 def _of_largest(trace: Trace, caption: str) -> str:
@@ -95,13 +85,11 @@ def _inflation(trace: Trace, chosen: float | None) -> XYChart:
 
 
 def _errors(trace: Trace, chosen: float | None) -> XYChart:
-    k, errors = trace.smooth.k, prediction_errors(trace.smooth)
-    layers = [Line(k, errors.leave_one_out, _("Leave-one-out")), Line(k, errors.gcv, "√GCV")]
+    layers = [Line(trace.k, trace.loo_rmse, _("Leave-one-out")), Line(trace.k, trace.gcv_rmse, "√GCV")]
     return _against_k(trace, Axis(_("Root mean squared error of prediction")), layers, chosen)
 
 
-def _risk(trace: Trace) -> XYChart:
-    risk = plug_in_risk(trace.model)
+def _risk(risk: RiskCurves) -> XYChart:
     layers: list[Layer] = [
         Line(risk.k, risk.mse, _("Mean squared error")),
         Line(risk.k, risk.variance, _("Variance")),

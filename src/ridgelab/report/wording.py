@@ -45,7 +45,16 @@ def wordings() -> dict[str, Wording]:
 
 
 def sentence(finding: Finding, names: Names) -> str:
-    return wordings()[finding.code](finding, names)
+    return _wording_of(finding)(finding, names)
+
+
+def _wording_of(finding: Finding) -> Wording:
+    """From the module of the finding's area or, for one that an estimator declares, from its own wording."""
+    package, _dot, area = type(finding).__module__.rpartition(".")
+    if package == "ridgelab":
+        return wordings()[finding.code]
+    import_module(f"ridgelab.report.{'sentences' if package.endswith('findings') else 'estimators'}.{area}")
+    return _wordings[finding.code]
 
 
 def worded(findings: Iterable[Finding], names: Names, limit: int = MAX_ALIKE) -> list[str]:
@@ -57,7 +66,8 @@ def worded(findings: Iterable[Finding], names: Names, limit: int = MAX_ALIKE) ->
 
 
 def _alike(findings: Sequence[Finding], names: Names, limit: int) -> list[str]:
-    if (code := findings[0].code) in wordings() and code in _joint:
+    _wording_of(findings[0])
+    if (code := findings[0].code) in _joint:
         return [_joint[code](findings, names)]
     found = [sentence(finding, names) for finding in findings[:limit]]
     if rest := len(findings[limit:]):

@@ -1,1 +1,1 @@
-"""Choosing k, terms and estimators."""
+"""Choosing terms, and the estimators that wrap another to do so."""

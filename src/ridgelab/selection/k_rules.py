@@ -9,14 +9,15 @@ import numpy as np
 
 from ridgelab import progress
 from ridgelab.errors import FitError
+from ridgelab.estimators.ridge import Ridge, RidgeSettings
+from ridgelab.estimators.solution import Solution
 from ridgelab.findings import Finding, distinct
+from ridgelab.findings.choosing_k import KRejected, RulesDoNotApply
 from ridgelab.i18n import N_
-from ridgelab.model import Model, ModelResult, check_shrinkable
+from ridgelab.model import Model, ModelResult
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.tuning import trace_rule
-from ridgelab.tuning.choice import Choice, choose_k
-from ridgelab.tuning.expectations import Bounds, Signs, expectations_of
-from ridgelab.tuning.folds import ModelSample
+from ridgelab.tuning.expectations import Bounds, Signs
 from ridgelab.tuning.press import press
 from ridgelab.tuning.rules import RECOMMENDED, RULES
 
@@ -65,10 +66,9 @@ def k_rules(
     The recommended rules come first. `signs` and `bounds` are for the `trace` rule, as in `ridge`.
     `seed` deals the folds of `kfold`.
     """
-    check_shrinkable(model)
-    sample, expectations = ModelSample(model, seed), expectations_of(model, signs, bounds)
+    Ridge(signs=signs, bounds=bounds, seed=seed).check(model)
     judged = "trace" if model.has_least_squares else "gcv"
-    choices: dict[str, Choice] = {}
+    choices: dict[str, Solution[RidgeSettings]] = {}
     reasons: dict[str, str] = {}
     for name in progress.track(N_("Trying the rules for k"), RULES):
         try:
@@ -76,15 +76,20 @@ def k_rules(
         except FitError as refusal:
             reasons[name] = refusal.code
         else:
-            choices[name] = choose_k(sample, name, expectations if name == judged else ())
+            ridge = (
+                Ridge(name, signs=signs, bounds=bounds, seed=seed)
+                if name == judged
+                else Ridge(name, seed=seed)
+            )
+            choices[name] = ridge.solve(model)
     cap = trace_rule.cap(model.spectrum)
-    errors = sample.rmse(press(model, [choice.k for choice in choices.values()]))
+    errors = model.rmse(press(model, [choice.settings.k for choice in choices.values()]))
     rows = {name: RuleRow(name, name in RECOMMENDED, reason=code) for name, code in reasons.items()}
     for (name, choice), error in zip(choices.items(), errors.tolist(), strict=True):
-        rows[name] = _row(name, Estimate.ridge(model.spectrum, choice.k), choice.k, error, cap)
-    found = (note for choice in choices.values() for note in choice.findings)
+        rows[name] = _row(name, choice.estimate, choice.settings.k, error, cap)
+    found = (note for choice in choices.values() for note in choice.estimator.findings(choice))
     # `beyond_cap` already tells, rule by rule, which k the data reject.
-    notes = distinct([*(note for note in found if note.code != "k_rejected"), *_refusals(reasons)])
+    notes = distinct([*(note for note in found if not isinstance(note, KRejected)), *_refusals(reasons)])
     options = {"signs": signs, "bounds": bounds, "seed": seed}
     return KRules(model, tuple(rows[name] for name in RULES), cap, options, notes)
 
@@ -106,4 +111,4 @@ def _refusals(reasons: Mapping[str, str]) -> list[Finding]:
     by_reason = defaultdict(list)
     for name, code in reasons.items():
         by_reason[code].append(name)
-    return [Finding("rules_do_not_apply", rules=names, reason=code) for code, names in by_reason.items()]
+    return [RulesDoNotApply(rules=names, reason=code) for code, names in by_reason.items()]

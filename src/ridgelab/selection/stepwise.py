@@ -2,20 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from ridgelab import progress
 from ridgelab.errors import FitError, LimitError, OptionError
-from ridgelab.estimators.ols import LeastSquaresFit, ols
+from ridgelab.estimators.estimator import Estimator, as_function
+from ridgelab.estimators.fitting import fit_of
+from ridgelab.estimators.ols import LeastSquares, LeastSquaresTables, partial_correlations, step_models
+from ridgelab.estimators.solution import Solution
 from ridgelab.estimators.steps import Stage, Step, step_between
-from ridgelab.findings import Finding
+from ridgelab.findings import Finding, distinct
+from ridgelab.findings.selection import CannotEnter, ConditionalOnSelection, NothingSelected, SelectionCycles
+from ridgelab.fit import Fit, Settings
 from ridgelab.i18n import N_
 from ridgelab.model import Model, check_model
 from ridgelab.numerics.accumulate import summary_of
 from ridgelab.numerics.dd import Mask
-from ridgelab.options import checked_level, checked_name
+from ridgelab.options import checked_level, checked_name, names_listed, option
+from ridgelab.problem import Problem
 from ridgelab.selection.subset import Subset, Trials
 from ridgelab.selection.thresholds import Thresholds, foremost
 
@@ -25,7 +30,8 @@ MAX_CANDIDATES = 1_000
 _TASK = N_("Selecting terms")
 
 
-class Block(NamedTuple):
+@dataclass(frozen=True)
+class Block:
     """Terms, and what to do with them: "enter", "remove", or one of `METHODS`."""
 
     method: str
@@ -51,45 +57,25 @@ class Excluded:
     least_tolerance: float
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Stepwise(LeastSquaresFit):
-    """The least-squares fit of the selected terms, with the steps that led to it."""
+@dataclass(frozen=True, kw_only=True)
+class Plan(Thresholds):
+    """The limits, and the blocks that they are applied to in turn."""
 
-    kind = "stepwise"
-
-    full_model: Model
     blocks: tuple[Block, ...]
-    thresholds: Thresholds
+
+
+@dataclass(frozen=True)
+class StepwiseTables(LeastSquaresTables):
+    selected: tuple[str, ...]
     excluded: tuple[Excluded, ...]
-
-    @property
-    def candidates(self) -> Model:
-        return self.full_model
-
-    def content(self) -> dict[str, Any]:
-        blocks = [block._asdict() for block in self.blocks]
-        return {
-            **super().content(),
-            "selected": tuple(self.model.design.groups),
-            "excluded": self.excluded,
-            "selection": {**vars(self.thresholds), "blocks": blocks},
-        }
+    selection: Plan
 
 
-def stepwise(
-    model: Model,
-    method: str | None = None,
-    *,
-    criterion: str = "p",
-    p_enter: float | None = None,
-    p_remove: float | None = None,
-    f_enter: float | None = None,
-    f_remove: float | None = None,
-    max_vif: float | None = None,
-    tolerance: float | None = None,
-    keep: str | Sequence[str] = (),
-    level: float = 0.95,
-) -> Stepwise:
+StepwiseFit = Fit[Settings, StepwiseTables]
+
+
+@dataclass(frozen=True)
+class Stepwise(Estimator[Settings, StepwiseTables]):
     """Select terms one at a time, and fit those selected by least squares on the same rows.
 
     `method` is "forward", "backward" or "both" (the default), which starts empty and reviews the terms
@@ -98,50 +84,88 @@ def stepwise(
     exceeds `max_vif` (10). The terms in `keep` enter first and stay. `level` is that of the final fit's
     confidence intervals.
     """
-    check_model(model)
-    limits = {"p_enter": p_enter, "p_remove": p_remove, "f_enter": f_enter, "f_remove": f_remove}
-    thresholds = Thresholds.of(criterion, **limits, max_vif=max_vif, tolerance=tolerance)
-    criterion = thresholds.criterion
-    method = ("backward" if criterion == "vif" else "both") if method is None else method
-    method = checked_name("method", method, METHODS)
-    if criterion == "vif" and method != "backward":
-        raise OptionError("vif_is_backward", N_("Selection by VIF only goes backward. Leave out the method."))
-    forced = set(model.columns_named(() if keep is None else keep))
-    kept = [term for term, columns in model.design.groups.items() if forced.intersection(columns)]
-    free = [term for term in model.design.groups if term not in kept]
-    blocks = [Block("enter", kept)] if kept else []
-    return select_in_blocks(model, [*blocks, Block(method, free)], thresholds, level=level)
+
+    name = "stepwise"
+
+    method: str | None = option(None, N_("forward, backward or both. By default, both."), positional=True)
+    criterion: str = option("p", N_("p, f, aic, bic, or vif, which goes backward."))
+    p_enter: float | None = option(None, N_("Enter below this p: 0.05 if not given."), "number")
+    p_remove: float | None = option(None, N_("Remove above this p: 0.10 if not given."), "number")
+    f_enter: float | None = option(None, N_("Enter above this F: 3.84 if not given."), "number")
+    f_remove: float | None = option(None, N_("Remove below this F: 2.71 if not given."), "number")
+    max_vif: float | None = option(None, N_("Remove above this VIF: 10 if not given."), "number")
+    tolerance: float | None = option(
+        None, N_("The least tolerance of any term: 0.0001 for p and f, else 0."), "number"
+    )
+    keep: str | Sequence[str] = option((), N_("Terms that enter first and stay, as in x1,x2."), "items")
+    level: float = option(0.95, N_("The confidence level of the intervals."), "number")
+
+    def check(self, model: Model) -> None:
+        check_model(model)
+        checked_level(self.level)
+
+    def plan(self, problem: Problem) -> Plan:
+        limits = ("p_enter", "p_remove", "f_enter", "f_remove", "max_vif", "tolerance")
+        thresholds = Thresholds.of(self.criterion, **{name: getattr(self, name) for name in limits})
+        by_vif = thresholds.criterion == "vif"
+        method = ("backward" if by_vif else "both") if self.method is None else self.method
+        method = checked_name("method", method, METHODS)
+        if by_vif and method != "backward":
+            raise OptionError(
+                "vif_is_backward", N_("Selection by VIF only goes backward. Leave out the method.")
+            )
+        forced, groups = set(problem.columns_named(names_listed(self.keep))), problem.design.groups
+        kept = tuple(term for term, columns in groups.items() if forced.intersection(columns))
+        free = Block(method, tuple(term for term in groups if term not in kept))
+        return Plan(**vars(thresholds), blocks=(Block("enter", kept), free) if kept else (free,))
+
+    def solve(self, problem: Problem) -> Solution[Settings]:
+        search = _Search(problem, self.plan(problem))
+        final = LeastSquares().solve(problem.keep(search.subset.columns))
+        selects = any(block.method in METHODS for block in search.thresholds.blocks)
+        left_out = (term for term in problem.design.groups if term not in final.problem.design.groups)
+        return replace(final, estimator=self, working=search, dropped=tuple(left_out) if selects else ())
+
+    def finish(self, solution: Solution[Settings], notes: Sequence[Finding]) -> StepwiseFit:
+        search: _Search = solution.working
+        candidates, level, excluded = search.model, checked_level(self.level), search.excluded()
+        assert isinstance(candidates, Model)
+        tables = StepwiseTables(
+            partial_correlations(solution),
+            tuple(search.steps),
+            step_models(candidates, search.columns, level),
+            tuple(solution.problem.design.groups),
+            excluded,
+            search.thresholds,
+        )
+        notes = notes if solution.problem.names else ()  # The mean alone is conditional on nothing.
+        notes = distinct([*search.notes, *_findings(solution.problem, search.thresholds, excluded), *notes])
+        fit = fit_of(solution, tables, notes, biased=False, level=level)
+        return replace(fit, data=replace(fit.data, dropped=candidates.dropped, labels=candidates.labels))
+
+
+stepwise = as_function(Stepwise)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _InBlocks(Stepwise):
+    given: Plan
+
+    def plan(self, problem: Problem) -> Plan:
+        return self.given
 
 
 def select_in_blocks(
     model: Model, blocks: Sequence[Block], thresholds: Thresholds, *, level: float = 0.95
-) -> Stepwise:
+) -> StepwiseFit:
     """Apply each block in turn, as SPSS's REGRESSION does. A block moves only the terms that it names."""
-    level = checked_level(level)
-    if any(block.method == "both" for block in blocks):
-        thresholds.check_no_cycle()
-    search = _Search(model, thresholds)
-    for block in blocks:
-        search.run(block)
-    progress.advance(_TASK, len(search.steps), len(search.steps))
-    final, excluded = ols(model.keep(search.subset.columns)), search.excluded()
-    return Stepwise(
-        final.model,
-        "ols",
-        final.estimate,
-        notes=(*search.notes, *_findings(final.model, blocks, excluded, thresholds)),
-        level=level,
-        steps=tuple(search.steps),
-        step_columns=tuple(search.columns),
-        full_model=model,
-        blocks=tuple(blocks),
-        thresholds=thresholds,
-        excluded=excluded,
-    )
+    return _InBlocks(given=Plan(**vars(thresholds), blocks=tuple(blocks)), level=level).fit(model)
 
 
 class _Search:
-    def __init__(self, model: Model, thresholds: Thresholds) -> None:
+    def __init__(self, model: Problem, thresholds: Plan) -> None:
+        if any(block.method == "both" for block in thresholds.blocks):
+            thresholds.check_no_cycle()
         if len(model.names) > MAX_CANDIDATES:
             raise LimitError(
                 "too_many_candidates",
@@ -155,8 +179,11 @@ class _Search:
         self.steps: list[Step] = []
         self.columns: list[tuple[int, ...]] = []
         self.notes: list[Finding] = []
+        for block in thresholds.blocks:
+            self._run(block)
+        progress.advance(_TASK, len(self.steps), len(self.steps))
 
-    def run(self, block: Block) -> None:
+    def _run(self, block: Block) -> None:
         named = np.isin(self.subset.names, block.terms)
         if block.method in ("enter", "backward"):
             self._enter_all(named)
@@ -166,7 +193,7 @@ class _Search:
         seen = {self.subset.columns}
         while (removes and self._remove_worst(named)) or (enters and self._enter_best(named)):
             if self.subset.columns in seen:
-                self.notes.append(Finding("selection_cycles", step=len(self.steps)))
+                self.notes.append(SelectionCycles(step=len(self.steps)))
                 break
             seen.add(self.subset.columns)
 
@@ -259,16 +286,14 @@ class _Search:
         )
 
 
-def _findings(
-    final: Model, blocks: Sequence[Block], excluded: Sequence[Excluded], thresholds: Thresholds
-) -> list[Finding]:
-    found = [
-        Finding("cannot_enter", reason=reason, terms=terms, tolerance=thresholds.tolerance)
+def _findings(final: Problem, plan: Plan, excluded: Sequence[Excluded]) -> list[Finding]:
+    found: list[Finding] = [
+        CannotEnter(reason=reason, terms=terms, tolerance=plan.tolerance)
         for reason in ("constant", "dependent", "tolerance")
         if (terms := [row.term for row in excluded if row.reason == reason])
     ]
     if not final.names:
-        found.append(Finding("nothing_selected"))
-    elif any(block.method in METHODS for block in blocks):
-        found.append(Finding("conditional_on_selection", dropped=[row.term for row in excluded]))
+        found.append(NothingSelected())
+    elif any(block.method in METHODS for block in plan.blocks):
+        found.append(ConditionalOnSelection(dropped=[row.term for row in excluded]))
     return found

@@ -1,16 +1,17 @@
 """What the user expects of the coefficients: their signs, and bounds on their sizes."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from ridgelab.errors import OptionError
+from ridgelab.errors import FormulaError, OptionError
 from ridgelab.i18n import N_
-from ridgelab.model import Model
 from ridgelab.options import checked_number
+from ridgelab.problem import Problem
 
 Signs = Mapping[str, str | int]
 """By term: "+" or "-", or 1 or −1."""
@@ -36,26 +37,27 @@ class Expectation:
 Expectations = tuple[Expectation, ...]
 
 
-def expectations_of(model: Model, signs: Signs | None, bounds: Bounds | None) -> Expectations:
-    """Check `signs` and `bounds` against the model. What is said of a factor applies to each level."""
-    stated: list[tuple[Literal["sign", "bound"], str, tuple[float, float]]] = []
-    stated += [("sign", term, _side(term, sign)) for term, sign in _by_term("signs", signs).items()]
-    stated += [("bound", term, _range(term, ends)) for term, ends in _by_term("bounds", bounds).items()]
-    return tuple(
-        Expectation(kind, model.names[index], index, *ends)
-        for kind, term, ends in stated
-        for index in model.columns_of(term)
-    )
+def expectations_of(problem: Problem, signs: Signs | None, bounds: Bounds | None) -> Expectations:
+    """What is expected of the terms that `problem` still has. That of a factor applies to each level."""
+    found = []
+    for kind, term, ends in _stated(signs, bounds):
+        with suppress(FormulaError):
+            found += [
+                Expectation(kind, problem.names[index], index, *ends) for index in problem.columns_of(term)
+            ]
+    return tuple(found)
 
 
-def carried_over(expectations: Expectations, model: Model) -> Expectations:
-    """The expectations of those terms that `model` still has."""
-    places = {name: index for index, name in enumerate(model.names)}
-    return tuple(
-        Expectation(each.kind, each.term, places[each.term], each.low, each.high)
-        for each in expectations
-        if each.term in places
-    )
+def check_expectations(problem: Problem, signs: Signs | None, bounds: Bounds | None) -> None:
+    """Refuse signs and bounds that are malformed, or that name a term which `problem` lacks."""
+    problem.columns_named([term for _kind, term, _ends in _stated(signs, bounds)])
+
+
+def _stated(
+    signs: Signs | None, bounds: Bounds | None
+) -> Iterator[tuple[Literal["sign", "bound"], str, tuple[float, float]]]:
+    yield from (("sign", term, _side(term, sign)) for term, sign in _by_term("signs", signs).items())
+    yield from (("bound", term, _range(term, ends)) for term, ends in _by_term("bounds", bounds).items())
 
 
 def _by_term(option: str, value: Any) -> Mapping[str, Any]:

@@ -7,9 +7,10 @@ often has its minimum near 0, at a fit that passes through the noise.
 
 from ridgelab.numerics.criteria import effective_residual_df
 from ridgelab.numerics.spectrum import Spectrum
-from ridgelab.tuning.folds import Sample
+from ridgelab.problem import Problem
 from ridgelab.tuning.margins import first_k
 from ridgelab.tuning.minimizers import gcv_k, lowest_plausible_k
+from ridgelab.tuning.press import least_press_k
 
 SCARCE = 0.25
 """Rows are scarce if least squares leaves the error less than this share of the n − 1 degrees of freedom."""
@@ -19,17 +20,16 @@ def rows_are_scarce(spectrum: Spectrum) -> bool:
     return spectrum.df_residual < SCARCE * (spectrum.scaling.count - 1)
 
 
-def guarded_gcv_k(data: Sample | Spectrum) -> float:
+def guarded_gcv_k(problem: Problem) -> float:
     """GCV's k. With scarce rows it is raised, if need be, to each of three floors.
 
     They are the least k that leaves the error one degree of freedom; the least that REML finds
     plausible, since it weighs all components alike and no single one misleads it; and leave-one-out's,
-    which knows each row's leverage where GCV takes the mean. A bare spectrum does without the last.
+    which knows each row's leverage where GCV takes the mean.
     """
-    spectrum = data.spectrum if isinstance(data, Sample) else data
+    spectrum = problem.spectrum
     k = gcv_k(spectrum)
     if not rows_are_scarce(spectrum):
         return k
     not_interpolating = first_k(spectrum, [lambda k: effective_residual_df(spectrum, k) - 1])
-    by_leverage = data.least_press_k() if isinstance(data, Sample) else 0.0
-    return max(k, not_interpolating, lowest_plausible_k(spectrum), by_leverage)
+    return max(k, not_interpolating, lowest_plausible_k(spectrum), least_press_k(problem))

@@ -7,9 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.findings import Finding
-from ridgelab.model import Model
+from ridgelab.findings.reading_trace import (
+    Curve,
+    CurveChangesSign,
+    CurveGrows,
+    CurveSettles,
+    CurveSinks,
+    CurveStandsIn,
+    CurveSteady,
+    CurveTiny,
+    TraceCalm,
+    TraceWild,
+)
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.spectrum import Spectrum
+from ridgelab.problem import Problem
 from ridgelab.tuning import trace_rule
 from ridgelab.tuning.whole_terms import term_p_value
 
@@ -27,7 +39,13 @@ SUM_HOLDS = 1 / 3
 
 Shape = Literal["steady", "tiny", "sinks", "grows", "changes_sign", "stands_in", "settles"]
 
-_SMALL = ("tiny", "sinks")
+_SMALL: dict[Shape, type[CurveTiny | CurveSinks]] = {"tiny": CurveTiny, "sinks": CurveSinks}
+_OTHERS: dict[Shape, type[Curve]] = {
+    "steady": CurveSteady,
+    "grows": CurveGrows,
+    "changes_sign": CurveChangesSign,
+    "settles": CurveSettles,
+}
 _POINTS = 60
 
 
@@ -46,9 +64,9 @@ class Reading:
     """The term that this one stands in for."""
 
 
-def readings(spectrum: Spectrum) -> tuple[Reading, ...]:
+def readings(spectrum: Spectrum, steady_k: float | None = None) -> tuple[Reading, ...]:
     """A reading of each term that varies. The spectrum must leave least squares some degrees of freedom."""
-    k = trace_rule.trace_choice(spectrum).steady_k
+    k = trace_rule.trace_choice(spectrum).steady_k if steady_k is None else steady_k
     grid = np.append(0.0, np.geomspace(min(spectrum.values[-1], k) / 100, k, _POINTS) if k else 0.0)
     curves = trace_rule.coefficients(spectrum, grid)
     swinging = _swings(curves) > np.maximum(TINY, LARGE_CHANGE * np.abs(curves[:, -1]))
@@ -94,24 +112,28 @@ def _partners(spectrum: Spectrum, curves: Array, swinging: NDArray[np.intp]) -> 
     return partners
 
 
-def read_trace(model: Model) -> tuple[Finding, ...]:
+def read_trace(problem: Problem) -> tuple[Finding, ...]:
     """A finding for each term's curve, and one if all are calm or all wild. None without least squares."""
-    if not model.has_least_squares:
+    if not problem.has_least_squares:
         return ()
-    found = readings(model.spectrum)
-    terms = {index: term for term, indices in model.design.groups.items() for index in indices}
-    small = {terms[reading.index] for reading in found if reading.shape in _SMALL}
-    p_values = {term: term_p_value(model, term) for term in small}
-    findings = [_finding(reading, model.names, p_values.get(terms[reading.index])) for reading in found]
+    found = readings(problem.spectrum)
+    terms = {index: term for term, indices in problem.design.groups.items() for index in indices}
+    findings = [_finding(reading, problem, terms[reading.index]) for reading in found]
     if not any(reading.swings for reading in found):
-        findings.append(Finding("trace_calm"))
+        findings.append(TraceCalm())
     elif all(reading.swings for reading in found):
-        findings.append(Finding("trace_wild"))
+        findings.append(TraceWild())
     return tuple(findings)
 
 
-def _finding(reading: Reading, names: tuple[str, ...], p_value: float | None) -> Finding:
-    partner = {} if reading.partner is None else {"partner": names[reading.partner]}
-    numbers = {"at_zero": reading.at_zero, "settled": reading.settled, "k": reading.k}
-    test = {"p_value": p_value} if reading.shape in _SMALL else {}
-    return Finding(f"curve_{reading.shape}", term=names[reading.index], **partner, **numbers, **test)
+def _finding(reading: Reading, problem: Problem, whole_term: str) -> Finding:
+    term, at_zero, settled, k = problem.names[reading.index], reading.at_zero, reading.settled, reading.k
+    if reading.partner is not None:
+        return CurveStandsIn(
+            term=term, at_zero=at_zero, settled=settled, k=k, partner=problem.names[reading.partner]
+        )
+    if small := _SMALL.get(reading.shape):
+        return small(
+            term=term, at_zero=at_zero, settled=settled, k=k, p_value=term_p_value(problem, whole_term)
+        )
+    return _OTHERS[reading.shape](term=term, at_zero=at_zero, settled=settled, k=k)

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 
 from ridgelab.errors import OptionError
 from ridgelab.i18n import N_
-from ridgelab.numerics.search import largest_k
+from ridgelab.numerics.search import best_k, largest_k
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.options import checked_k
+from ridgelab.problem import Problem
 from ridgelab.tuning import formulas, minimizers, needs, trace_rule
-from ridgelab.tuning.folds import Sample, least_cross_validated_k
 from ridgelab.tuning.guard import guarded_gcv_k
+from ridgelab.tuning.press import least_press_k
 
 
 @dataclass(frozen=True)
@@ -18,24 +21,30 @@ class Rule:
     name: str
     from_spectrum: Callable[[Spectrum], float] | None = None
     checks: tuple[needs.Need, ...] = ()
-    from_sample: Callable[[Sample], float] | None = None
-    """For a rule that needs the rows, or does better with them."""
+    from_problem: Callable[[Problem, int], float] | None = None
+    """For a rule that looks at the rows or their folds. It is given the seed too."""
+    needs_rows: bool = False
 
     def check(self, spectrum: Spectrum) -> None:
         """Raise a FitError that says why, if the rule does not apply."""
         for need in self.checks:
             need(spectrum, self.name)
 
-    def __call__(self, data: Sample | Spectrum) -> float:
-        """The rule's k, with `largest_k` for infinity. A bare spectrum serves if there is `from_spectrum`."""
-        spectrum = data.spectrum if isinstance(data, Sample) else data
+    def __call__(self, problem: Problem, seed: int = 0) -> float:
+        """The rule's k, with `largest_k` for infinity."""
+        spectrum = problem.spectrum
         self.check(spectrum)
-        if isinstance(data, Sample) and self.from_sample is not None:
-            k = self.from_sample(data)
+        if self.from_problem is not None:
+            k = self.from_problem(problem, seed)
         else:
             assert self.from_spectrum is not None
             k = self.from_spectrum(spectrum)
         return min(float(k), largest_k(spectrum.values))
+
+
+def _least_cross_validated_k(problem: Problem, seed: int) -> float:
+    parts = [fold.by_component for fold in problem.folds(seed)]
+    return best_k(lambda k: reduce(add, (part.ridge_errors(k) for part in parts)), problem.spectrum.values)
 
 
 _RESIDUALS = (needs.error_variance, needs.some_error)
@@ -45,13 +54,13 @@ _BY_COMPONENT = (*_RESIDUALS, needs.distinct_components, needs.signal_in_each)
 RULES = {
     rule.name: rule
     for rule in (
-        Rule("gcv", guarded_gcv_k, from_sample=guarded_gcv_k),
+        Rule("gcv", from_problem=lambda problem, seed: guarded_gcv_k(problem)),
         Rule("trace", lambda spectrum: trace_rule.trace_choice(spectrum).k, (needs.error_variance,)),
-        Rule("loo", from_sample=lambda sample: sample.least_press_k()),
+        Rule("loo", from_problem=lambda problem, seed: least_press_k(problem), needs_rows=True),
         Rule("reml", minimizers.reml_k),
         Rule("hkb", formulas.hkb, _POOLED),
         Rule("vif", trace_rule.vif_k, (needs.error_variance,)),
-        Rule("kfold", from_sample=least_cross_validated_k),
+        Rule("kfold", from_problem=_least_cross_validated_k, needs_rows=True),
         Rule("aic", minimizers.aic_k, _RESIDUALS),
         Rule("bic", minimizers.bic_k, _RESIDUALS),
         Rule("mallows", minimizers.mallows_k, _RESIDUALS),

@@ -1,10 +1,13 @@
 """Generalized ridge, and the k of each component."""
 
-from ridgelab.estimators.generalized_ridge import GeneralizedRidgeFit
+from ridgelab.estimators.generalized_ridge import GeneralizedRidgeSettings
+from ridgelab.fit import Fit, Tables
 from ridgelab.i18n import N_, _
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import count, number
+
+NAME = N_("Generalized ridge")
 
 _INTRODUCTIONS = {
     None: N_("Each principal component was given its own ridge parameter k."),
@@ -19,8 +22,8 @@ _INTRODUCTIONS = {
 }
 
 
-def particulars(fit: GeneralizedRidgeFit) -> Particulars:
-    rule, each = fit.settings["rule"], fit.component_k.tolist()
+def particulars(fit: Fit[GeneralizedRidgeSettings, Tables]) -> Particulars:
+    rule, each = fit.settings.rule, fit.settings.component_k.tolist()
     fields: list[Field[int]] = [
         Field(_("Component"), lambda index: count(index + 1)),
         Field("k", lambda index: number(each[index])),
@@ -29,5 +32,6 @@ def particulars(fit: GeneralizedRidgeFit) -> Particulars:
         _("Generalized ridge regression"),
         _(_INTRODUCTIONS[rule]),
         {"k": rule or each},
+        _("One step") if rule == "one_step" else rule or "",
         [table(_("The ridge parameter of each component"), range(len(each)), fields)],
     )

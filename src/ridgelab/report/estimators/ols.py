@@ -2,12 +2,13 @@
 
 import math
 from functools import partial
+from typing import Any
 
-from ridgelab.diagnostics.regression_line import MAX_POINTS, is_simple, regression_line
-from ridgelab.estimators.fit import SIGNIFICANCE, Fit
-from ridgelab.estimators.ols import LeastSquaresFit
-from ridgelab.formula import INTERCEPT
-from ridgelab.i18n import _, current_language
+from ridgelab.estimators.ols import LeastSquaresTables
+from ridgelab.estimators.robust import RobustErrors
+from ridgelab.fit import Fit, Settings
+from ridgelab.fit.from_rows import MAX_POINTS
+from ridgelab.i18n import N_, _, current_language
 from ridgelab.report.charts import Axis, Band, Layer, Line, Points, XYChart
 from ridgelab.report.document import Block, Figure
 from ridgelab.report.estimators import Particulars
@@ -15,74 +16,67 @@ from ridgelab.report.numbers import brief, count, p_clause, percent
 from ridgelab.report.phrases import Names, joined
 from ridgelab.report.steps import partial_correlations_tables, steps_tables
 
+NAME = N_("Least squares")
 
-def particulars(fit: Fit) -> Particulars:
-    title = _("Simple linear regression") if is_simple(fit) else _("Least-squares regression")
-    options: dict[str, object] = {"level": None if fit.level == 0.95 else fit.level}
-    blocks: list[Block] = [*line_figure(fit)]
-    if isinstance(fit, LeastSquaresFit):  # One that was loaded from a file is a plain `Fit`.
-        options["blocks"] = [step.entered for step in fit.steps]
-        blocks += [*steps_tables(fit), *partial_correlations_tables(fit)]
-    return Particulars(title, joined(fit_sentence(fit), tests_sentence(fit)), options, blocks)
+_ERRORS = {
+    "hc3": N_("The coefficients have HC3 standard errors, which allow for unequal variance."),
+    "cluster": N_(
+        "The coefficients have CR2 standard errors, clustered in {groups} groups, with Satterthwaite's "
+        "degrees of "
+        "freedom."
+    ),
+    "newey-west": N_("The coefficients have Newey–West standard errors, with lags up to {lags}."),
+}
 
 
-def fit_sentence(fit: Fit) -> str | None:
+def particulars(fit: Fit[Settings, LeastSquaresTables]) -> Particulars:
+    title = _("Simple linear regression") if fit.is_simple else _("Least-squares regression")
+    errors = fit.tables.errors
+    options = {
+        "level": None if fit.level == 0.95 else fit.level,
+        "blocks": [step.entered for step in fit.tables.steps],
+        "errors": errors and errors.kind,
+    }
+    blocks: list[Block] = [*line_figure(fit), *steps_tables(fit), *partial_correlations_tables(fit)]
+    introduction = joined(fit_sentence(fit), _errors_sentence(errors) if errors else None)
+    return Particulars(title, introduction, options, blocks=blocks)
+
+
+def _f_test(f: float, df_model: float, df_residual: float, p_value: float) -> str:
+    ratio = f"F({count(df_model)}, {count(df_residual)}) = {brief(f, 4)}"
+    return ("，" if current_language() == "zh" else ", ").join([ratio, p_clause(p_value)])
+
+
+def _errors_sentence(errors: RobustErrors) -> str:
+    kind = _(_ERRORS[errors.kind], groups=errors.groups, lags=errors.lags)
+    if math.isnan(errors.p_value):
+        return kind
+    test = _f_test(errors.f, errors.df_model, errors.df_residual, errors.p_value)
+    return joined(kind, _("By them, the test of all the slopes gives {test}.", test=test))
+
+
+def fit_sentence(fit: Fit[Any, Any]) -> str | None:
     """How much is accounted for, and the F test."""
     summary = fit.summary
     if math.isnan(summary.p_value):
         return None
-    ratio = f"F({summary.df_model}, {count(summary.df_residual)}) = {brief(summary.f, 4)}"
-    test = ("，" if current_language() == "zh" else ", ").join([ratio, p_clause(summary.p_value)])
-    values = {"share": percent(summary.r_squared), "response": Names(fit.model.labels)(fit.model.response)}
+    test = _f_test(summary.f, summary.df_model, summary.df_residual, summary.p_value)
+    values = {"share": percent(summary.r_squared), "response": Names(fit.data.labels)(fit.design.response)}
     if not summary.centred:
         return _(
             "Least squares accounts for {share} of the sum of squares of {response} about zero ({test}).",
             test=test,
             **values,
         )
-    if summary.p_value < SIGNIFICANCE:
-        return _(
-            "Least squares accounts for {share} of the variance of {response} ({test}).", test=test, **values
-        )
     return _(
-        "Least squares accounts for {share} of the variance of {response}, which is not significantly more "
-        "than chance would give ({test}).",
-        test=test,
-        **values,
+        "Least squares accounts for {share} of the variance of {response} ({test}).", test=test, **values
     )
 
 
-def tests_sentence(fit: Fit) -> str | None:
-    """Which slopes differ from zero, and in which direction."""
-    names = Names(fit.model.labels)
-    slopes = [row for row in fit.terms if row.term != INTERCEPT and not math.isnan(row.p_value)]
-    positive = [row.term for row in slopes if row.mark and row.estimate > 0]
-    negative = [row.term for row in slopes if row.mark and row.estimate < 0]
-    terms = {"positive": names.listed(positive), "negative": names.listed(negative)}
-    if positive and negative:
-        return _(
-            "At the 5% level, the coefficient is significantly positive for {positive}, and significantly "
-            "negative for {negative}.",
-            **terms,
-        )
-    if positive:
-        return _("At the 5% level, the coefficient is significantly positive for {positive}.", **terms)
-    if negative:
-        return _("At the 5% level, the coefficient is significantly negative for {negative}.", **terms)
-    if not slopes or any(row.p_value < SIGNIFICANCE for row in slopes):
-        return None
-    if fit.summary.p_value < SIGNIFICANCE:
-        return _(
-            "The terms are significant together at the 5% level, but no single slope differs significantly "
-            "from zero."
-        )
-    return _("No single slope differs significantly from zero at the 5% level.")
-
-
-def line_figure(fit: Fit) -> list[Figure]:
-    if not (is_simple(fit) and fit.model.has_rows):
+def line_figure(fit: Fit[Any, Any]) -> list[Figure]:
+    if not (fit.is_simple and fit.live):
         return []
-    sampled = fit.model.rows_used > MAX_POINTS
+    sampled = fit.data.rows_used > MAX_POINTS
     caption = (
         _("The fitted line, with a random sample of the rows")
         if sampled
@@ -91,8 +85,8 @@ def line_figure(fit: Fit) -> list[Figure]:
     return [Figure("regression", caption, partial(_line_chart, fit))]
 
 
-def _line_chart(fit: Fit) -> XYChart:
-    line, names, level = regression_line(fit), Names(fit.model.labels), brief(100 * fit.level, digits=6)
+def _line_chart(fit: Fit[Any, Any]) -> XYChart:
+    line, names, level = fit.line, Names(fit.data.labels), brief(100 * fit.level, digits=6)
     margins = [
         (line.mean_margin, _("{level}% confidence band", level=level)),
         (line.prediction_margin, _("{level}% prediction band", level=level)),
@@ -103,4 +97,4 @@ def _line_chart(fit: Fit) -> XYChart:
         if margin is not None
     ]
     layers += [Line(line.x, line.fitted), Points(line.points[:, 0], line.points[:, 1])]
-    return XYChart(Axis(names.drawn(fit.model.names[0])), Axis(names.drawn(fit.model.response)), layers)
+    return XYChart(Axis(names.drawn(fit.design.names[0])), Axis(names.drawn(fit.design.response)), layers)

@@ -1,12 +1,15 @@
 """Principal components regression, and what each number of components gives."""
 
-from ridgelab.estimators.pcr import Cut, PcrFit
+from ridgelab.estimators.pcr import Cut, PcrSettings, PcrTables
+from ridgelab.fit import Fit
 from ridgelab.i18n import N_, _
 from ridgelab.report.charts import Axis, Line, Mark, Points, XYChart
 from ridgelab.report.document import Block, Figure, Table
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import count, number, percent, r_squared
+
+NAME = N_("PCR")
 
 _INTRODUCTIONS = {
     None: N_("The number of principal components was set to {kept}, out of {total}."),
@@ -17,31 +20,32 @@ _INTRODUCTIONS = {
 }
 
 
-def particulars(fit: PcrFit) -> Particulars:
-    rule = fit.settings["rule"]
+def particulars(fit: Fit[PcrSettings, PcrTables]) -> Particulars:
+    rule = fit.settings.rule
     blocks: list[Block] = [_cuts_table(fit)]
-    if rule and len(fit.cuts) > 1:
+    if rule and len(fit.tables.cuts) > 1:
         caption = _("Error of prediction by the number of components")
         blocks.append(Figure("components", caption, lambda: _error_chart(fit)))
     return Particulars(
         _("Principal components regression"),
-        _(_INTRODUCTIONS[rule], kept=fit.components, total=fit.estimate.spectrum.rank),
-        {"components": rule or fit.components, "seed": fit.settings["seed"] or None},
+        _(_INTRODUCTIONS[rule], kept=fit.settings.components, total=fit.summary.df_model),
+        {"components": rule or fit.settings.components, "seed": fit.settings.seed or None},
+        _("Components: {count}", count=fit.settings.components),
         blocks,
     )
 
 
-def _cuts_table(fit: PcrFit) -> Table:
+def _cuts_table(fit: Fit[PcrSettings, PcrTables]) -> Table:
     fields: list[Field[Cut]] = [
         Field(_("Components"), lambda row: count(row.components)),
         Field(_("Share of the predictors' variance"), lambda row: percent(row.variance_share)),
         Field("R²", lambda row: r_squared(row.r_squared)),
         Field(_("Cross-validated RMSE"), lambda row: number(row.rmse)),
     ]
-    return table(_("The fit by the number of components"), fit.cuts, fields)
+    return table(_("The fit by the number of components"), fit.tables.cuts, fields)
 
 
-def _error_chart(fit: PcrFit) -> XYChart:
-    counts, errors = [cut.components for cut in fit.cuts], [cut.rmse for cut in fit.cuts]
-    layers = (Line(counts, errors), Points(counts, errors), Mark("x", fit.components, _("Chosen")))
+def _error_chart(fit: Fit[PcrSettings, PcrTables]) -> XYChart:
+    counts, errors = [cut.components for cut in fit.tables.cuts], [cut.rmse for cut in fit.tables.cuts]
+    layers = (Line(counts, errors), Points(counts, errors), Mark("x", fit.settings.components, _("Chosen")))
     return XYChart(Axis(_("Components")), Axis(_("Cross-validated RMSE")), layers)

@@ -1,21 +1,26 @@
 """Ridge regression, and its k in other software."""
 
-from ridgelab.estimators.ridge import RidgeFit
-from ridgelab.i18n import _
+from ridgelab.estimators.ridge import RidgeSettings, RidgeTables
+from ridgelab.fit import Fit
+from ridgelab.i18n import N_, _
 from ridgelab.report.document import Block, Cell, Column, Paragraph, Table
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.method_names import rule_name
 from ridgelab.report.numbers import brief, k_value, percent
 from ridgelab.report.phrases import joined
 
-
-def particulars(fit: RidgeFit) -> Particulars:
-    given = {name: fit.settings.get(name) for name in ("signs", "bounds", "seed")}
-    options = {"k": fit.rule or fit.k, **given}
-    return Particulars(_("Ridge regression"), introduction(fit), options, equivalents(fit))
+NAME = N_("Ridge")
 
 
-def introduction(fit: RidgeFit) -> str:
+def particulars(fit: Fit[RidgeSettings, RidgeTables]) -> Particulars:
+    given = {name: fit.settings[name] for name in ("signs", "bounds", "seed")}
+    options = {"k": fit.settings.rule or fit.settings.k, **given}
+    return Particulars(
+        _("Ridge regression"), introduction(fit), options, f"k = {k_value(fit.settings.k)}", equivalents(fit)
+    )
+
+
+def introduction(fit: Fit[RidgeSettings, RidgeTables]) -> str:
     """Where k came from, and how much it shrinks."""
     if not fit.shrunken:
         return joined(k_sentence(fit), _("Nothing is shrunk, so this is the least-squares fit."))
@@ -29,19 +34,23 @@ def introduction(fit: RidgeFit) -> str:
     caveat = _(
         "With so few rows for the terms, a close fit says nothing about how well new rows are predicted."
     )
-    return joined(k_sentence(fit), shrinkage, None if fit.model.has_least_squares else caveat)
+    return joined(k_sentence(fit), shrinkage, None if fit.has_least_squares else caveat)
 
 
-def k_sentence(fit: RidgeFit) -> str:
-    if fit.rule is None:
-        return _("The ridge parameter was set to k = {k}.", k=k_value(fit.k))
-    return _("The ridge parameter k = {k} was chosen by {rule}.", rule=rule_name(fit.rule), k=k_value(fit.k))
+def k_sentence(fit: Fit[RidgeSettings, RidgeTables]) -> str:
+    if fit.settings.rule is None:
+        return _("The ridge parameter was set to k = {k}.", k=k_value(fit.settings.k))
+    return _(
+        "The ridge parameter k = {k} was chosen by {rule}.",
+        rule=rule_name(fit.settings.rule),
+        k=k_value(fit.settings.k),
+    )
 
 
-def equivalents(fit: RidgeFit) -> list[Block]:
-    same = fit.equivalents
+def equivalents(fit: Fit[RidgeSettings, RidgeTables]) -> list[Block]:
+    same = fit.tables.equivalents
     settings = [
-        ("SPSS RIDGEREG, SAS PROC REG", "k", fit.k),
+        ("SPSS RIDGEREG, SAS PROC REG", "k", fit.settings.k),
         ("scikit-learn: StandardScaler, Ridge", "alpha", same.sklearn_alpha),
         ("R: MASS::lm.ridge", "lambda", same.mass_lambda),
         ("R: glmnet(alpha = 0)", "lambda", same.glmnet_lambda),

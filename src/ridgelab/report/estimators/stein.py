@@ -1,9 +1,12 @@
 """Stein shrinkage."""
 
-from ridgelab.estimators.fit import Fit
+from ridgelab.estimators.stein import SteinSettings
+from ridgelab.fit import Fit, Tables
 from ridgelab.i18n import N_, _
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.numbers import r_squared
+
+NAME = N_("Stein")
 
 _INTRODUCTIONS = {
     "james_stein": N_(
@@ -16,7 +19,9 @@ _INTRODUCTIONS = {
 }
 
 
-def particulars(fit: Fit) -> Particulars:
-    rule = fit.settings["rule"]
-    introduction = _(_INTRODUCTIONS[rule], factor=r_squared(fit.settings["factor"]))
-    return Particulars(_("Stein shrinkage"), introduction, {"rule": rule})
+def particulars(fit: Fit[SteinSettings, Tables]) -> Particulars:
+    rule = fit.settings.rule
+    introduction = _(_INTRODUCTIONS[rule], factor=r_squared(fit.settings.factor))
+    return Particulars(
+        _("Stein shrinkage"), introduction, {"rule": rule}, f"c = {r_squared(fit.settings.factor)}"
+    )

@@ -1,32 +1,50 @@
 """Sentences for what a prediction can and cannot say."""
 
-from ridgelab.findings import Finding
+from ridgelab.errors import Option
+from ridgelab.findings.prediction import (
+    BackTransformed,
+    IncompleteRows,
+    IntervalsAfterDropping,
+    JudgedByAllTerms,
+    LaterPeriods,
+    LinesSkipped,
+    NoIntervals,
+    NoIntervalsAfterSelection,
+    RegionUnknown,
+    RowsFinding,
+    RowsOutside,
+    RowsWithoutWeight,
+    TransformedResponse,
+    UndefinedRows,
+    UndeterminedRows,
+    WidenedIntervals,
+)
 from ridgelab.i18n import _
-from ridgelab.report.phrases import Names
+from ridgelab.report.phrases import Names, joined
 from ridgelab.report.sentences.model import rows_named
 from ridgelab.report.wording import wording
 
 
-def _rows(found: Finding) -> str:
-    return rows_named(found["rows"], found["count"])
+def _rows(found: RowsFinding) -> str:
+    return rows_named(found.rows, found.count)
 
 
 @wording
-def incomplete_rows(found: Finding, names: Names) -> str:
+def incomplete_rows(found: IncompleteRows, names: Names) -> str:
     return _(
         "Not predicted, for a missing value in {columns}: {rows}.",
-        columns=names.listed(found["columns"]),
+        columns=names.listed(found.columns),
         rows=_rows(found),
     )
 
 
 @wording
-def undefined_rows(found: Finding, names: Names) -> str:
+def undefined_rows(found: UndefinedRows, names: Names) -> str:
     return _("Not predicted, because a term is undefined or infinite there: {rows}.", rows=_rows(found))
 
 
 @wording
-def rows_outside(found: Finding, names: Names) -> str:
+def rows_outside(found: RowsOutside, names: Names) -> str:
     return _(
         "Outside the region of the data: {rows}. Either a predictor is beyond its range, or the combination "
         "of values is unlike any that was fitted. Such a prediction is an extrapolation, and its intervals "
@@ -36,7 +54,7 @@ def rows_outside(found: Finding, names: Names) -> str:
 
 
 @wording
-def undetermined_rows(found: Finding, names: Names) -> str:
+def undetermined_rows(found: UndeterminedRows, names: Names) -> str:
     return _(
         "The data cannot determine the prediction for {rows}, which breaks an exact dependence among the "
         "terms or changes a term that was constant. The value shown is arbitrary, and has no intervals.",
@@ -45,34 +63,35 @@ def undetermined_rows(found: Finding, names: Names) -> str:
 
 
 @wording
-def rows_without_weight(found: Finding, names: Names) -> str:
+def rows_without_weight(found: RowsWithoutWeight, names: Names) -> str:
     return _(
         "A prediction interval needs the row's own weight, and there is no positive weight for {rows}. "
-        "Add the column of weights, or name one with --weights.",
+        "Add the column of weights, or name one with {option}.",
+        option=Option("weights"),
         rows=_rows(found),
     )
 
 
 @wording
-def transformed_response(found: Finding, names: Names) -> str:
+def transformed_response(found: TransformedResponse, names: Names) -> str:
     return _(
         "The predictions and intervals are of {response}, and have not been transformed back.",
-        response=found["response"],
+        response=found.response,
     )
 
 
 @wording
-def back_transformed(found: Finding, names: Names) -> str:
+def back_transformed(found: BackTransformed, names: Names) -> str:
     return _(
         "The model predicts {response}. Transformed back, that estimates the median of {original}, which "
         "is usually below its mean.",
-        response=found["response"],
-        original=found["original"],
+        response=found.response,
+        original=found.original,
     )
 
 
 @wording
-def widened_intervals(found: Finding, names: Names) -> str:
+def widened_intervals(found: WidenedIntervals, names: Names) -> str:
     return _(
         "Shrunken predictions are biased. To allow for that, each interval is that of least squares, widened "
         "until it is symmetric about the shrunken prediction. It covers at least as often as its level says."
@@ -80,39 +99,62 @@ def widened_intervals(found: Finding, names: Names) -> str:
 
 
 @wording
-def intervals_after_dropping(found: Finding, names: Names) -> str:
+def judged_by_all_terms(found: JudgedByAllTerms, names: Names) -> str:
     return _(
-        "The intervals take the model as given. They do not allow for the dropping of {terms}, and are too "
-        "narrow if the data guided that choice.",
-        terms=names.listed(found["terms"]),
+        "The dropped columns were given for {rows}. There the intervals, and the region of the data, are "
+        "those of least squares on all the terms, so they allow for the drop.",
+        rows=_rows(found),
     )
 
 
 @wording
-def no_intervals_after_selection(found: Finding, names: Names) -> str:
+def later_periods(found: LaterPeriods, names: Names) -> str:
     return _(
-        "There are no intervals, because the terms were selected on the same data, which makes intervals too "
-        "narrow. For intervals, predict from a fit of all the terms."
+        "Later in time than the data: {rows}. Their intervals come from the series model, and widen with the "
+        "horizon.",
+        rows=_rows(found),
     )
 
 
 @wording
-def no_intervals(found: Finding, names: Names) -> str:
+def intervals_after_dropping(found: IntervalsAfterDropping, names: Names) -> str:
+    return _(
+        "For {rows}, the intervals take the smaller model as given, and are too narrow if {terms} has an "
+        "effect. "
+        "Give the dropped columns too for intervals that allow for it.",
+        rows=_rows(found),
+        terms=names.listed(found.terms),
+    )
+
+
+@wording
+def no_intervals_after_selection(found: NoIntervalsAfterSelection, names: Names) -> str:
+    reason = _(
+        "There are no intervals for {rows}, because the terms were selected on the same data, which makes "
+        "intervals too narrow.",
+        rows=_rows(found),
+    )
+    remedy = _("For intervals, give {columns} too.", columns=names.listed(found.columns))
+    return joined(reason, remedy if found.columns else None)
+
+
+@wording
+def no_intervals(found: NoIntervals, names: Names) -> str:
     return _(
         "There are no intervals, because the fit has too few rows to estimate the variance of the errors."
     )
 
 
 @wording
-def region_unknown(found: Finding, names: Names) -> str:
+def region_unknown(found: RegionUnknown, names: Names) -> str:
     return _("The data behind the fit could not be read again, so rows outside their region are not flagged.")
 
 
 @wording
-def lines_skipped(found: Finding, names: Names) -> str:
+def lines_skipped(found: LinesSkipped, names: Names) -> str:
     return _(
         "From row {row}, which is on line {line}, the rows do not line up with the lines of the file: an "
         "empty line is not a row. Mind that if you paste the predictions beside the data.",
-        row=found["row"],
-        line=found["line"],
+        row=found.row,
+        line=found.line,
     )

@@ -1,0 +1,65 @@
+"""What a fit puts off until it is asked for, because it needs the rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ridgelab.errors import DataError
+from ridgelab.fit.tables import Component
+from ridgelab.model import Model
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.distributions import t_critical
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.rows import Rows
+from ridgelab.prediction.baseline import Baseline, Region
+
+MAX_POINTS = 5000
+"""About how many rows are kept to be drawn."""
+
+
+def with_region(baseline: Baseline, model: Model) -> Baseline:
+    """The region stays unknown if the data have gone since the fit, which is no reason not to predict."""
+    try:
+        region = model.remembered(Region, lambda: model.map_rows(baseline.region_of, Region.__or__))
+    except DataError:
+        return baseline
+    return replace(baseline, region=region)
+
+
+def wide_inflation(model: Model, canonical: Sequence[Component]) -> Array:
+    estimate = Estimate.filtered(model.spectrum, np.array([row.shrinkage for row in canonical]))
+    return estimate.per_term(estimate.vif)
+
+
+@dataclass(frozen=True, eq=False)
+class RegressionLine:
+    points: Array
+    """Rows of the predictor and the response."""
+    x: Array
+    fitted: Array
+    mean_margin: Array
+    """Half the width of the confidence band, t·s·√h with h = 1/n + (x − x̄)²/Σ(x − x̄)²."""
+    prediction_margin: Array | None
+    """t·s·√(1 + h). None with weights, where it would depend on the new row's own."""
+
+
+def regression_line(model: Model, baseline: Baseline, level: float) -> RegressionLine:
+    assert baseline.slopes is not None
+    points = _sample(model)
+    x = np.linspace(points[:, 0].min(), points[:, 0].max(), 101)[:, None]
+    leverage = baseline.leverages(baseline.squared_distances(baseline.scaling.standardize(x)))
+    scale = baseline.sigma * t_critical(level, baseline.df)
+    predicted = None if model.weighting.weights else scale * np.sqrt(1 + leverage)
+    fitted = baseline.through_means(x, baseline.slopes)
+    return RegressionLine(points, x[:, 0], fitted, scale * np.sqrt(leverage), predicted)
+
+
+def _sample(model: Model) -> Array:
+    share = MAX_POINTS / model.rows_used
+
+    def drawn(rows: Rows) -> list[Array]:
+        kept = np.random.default_rng(list(rows.numbers[:1])).random(len(rows)) < share
+        return [np.column_stack([rows.x[kept, 0], rows.y[kept]])]
+
+    return np.concatenate(model.map_rows(drawn))

@@ -1,0 +1,1 @@
+"""Cross-validation, comparison, the bootstrap and simulation. Each takes any estimator."""

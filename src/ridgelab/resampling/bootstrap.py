@@ -1,0 +1,257 @@
+"""How much an estimator's coefficients, and its tuning, vary when the rows are drawn again."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ridgelab import progress
+from ridgelab.errors import FitError, LimitError, Option
+from ridgelab.estimators.estimator import finished
+from ridgelab.estimators.solution import Solution
+from ridgelab.findings import Finding
+from ridgelab.findings.comparing import (
+    KVaries,
+    ResamplesIgnoreOrder,
+    ResamplesSkipped,
+    SignsVary,
+    SpreadIsNotConfidence,
+)
+from ridgelab.fit import Fit
+from ridgelab.formula import INTERCEPT
+from ridgelab.i18n import N_
+from ridgelab.model import Model, ModelResult, check_shrinkable
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.spectrum import Spectrum
+from ridgelab.options import checked_integer, checked_level
+from ridgelab.problem import Problem
+from ridgelab.problem.assignment import counts_of
+from ridgelab.problem.samples import RowSample
+from ridgelab.resampling.cross_validation import Stability, can_learn, refit, stability, unstable_selection
+from ridgelab.resampling.replications import checked_replications
+from ridgelab.selection.method import Method
+from ridgelab.tuning.needs import has_least_squares
+
+MAX_CELLS = 25_000_000
+"""The most values that are held in memory: terms times rows, and terms times replications."""
+
+MAX_OBSERVATIONS = 1e15
+
+STEADY_SIGN = 0.95
+"""A sign that fewer than this share of the resamples repeat is reported."""
+
+
+@dataclass(frozen=True)
+class Spread:
+    """One quantity over the resamples that gave it. `low` and `high` enclose their central share."""
+
+    estimate: float
+    """From the data as they are."""
+    std_dev: float = np.nan
+    low: float = np.nan
+    median: float = np.nan
+    high: float = np.nan
+    same_sign_rate: float = np.nan
+    resamples: int = 0
+
+    @staticmethod
+    def of(estimate: float, draws: Array, level: float) -> "Spread":
+        given = draws[~np.isnan(draws)]
+        if len(given) < 2:
+            return Spread(estimate, resamples=len(given))
+        low, median, high = np.quantile(given, [(1 - level) / 2, 0.5, (1 + level) / 2]).tolist()
+        same = float(np.mean(np.sign(given) == np.sign(estimate))) if estimate else np.nan
+        size = float(np.abs(given).max()) or 1.0  # In extreme units the squares would overflow.
+        return Spread(estimate, size * float((given / size).std(ddof=1)), low, median, high, same, len(given))
+
+
+@dataclass(frozen=True)
+class TermSpread:
+    term: str
+    own: Spread
+    ols: Spread
+    to_standardized: float
+    """What takes this term's figures to the standardized scale of the data as they are."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bootstrap(ModelResult):
+    kind = "bootstrap"
+
+    fit: Fit[Any, Any]
+    terms: tuple[TermSpread, ...]
+    """With the intercept first. A term that selection drops counts as 0."""
+    tuning_draws: Array
+    """The k, or its like, of each resample that could be fitted. Empty if there is no such number."""
+    resamples: int
+    """How many could be fitted."""
+    stability: tuple[Stability, ...] | None
+    """How often selection dropped each term."""
+    options: Mapping[str, Any]
+    """The arguments of `bootstrap`, to repeat it."""
+
+    @cached_property
+    def tuning(self) -> Spread | None:
+        if not len(self.tuning_draws):
+            return None
+        estimate = self.fit.settings[self.fit.settings.tuned]
+        return replace(Spread.of(estimate, self.tuning_draws, self.options["level"]), same_sign_rate=np.nan)
+
+    @property
+    def k(self) -> Spread | None:
+        return self.tuning if self.fit.method == "ridge" else None
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*self.model.findings, *self.fit.notes, *self._verdicts())
+
+    def _verdicts(self) -> Iterator[Finding]:
+        if self.fit.biased or self.stability:
+            yield SpreadIsNotConfidence()
+        if self.model.places is not None:
+            yield ResamplesIgnoreOrder()
+        if unsteady := [row.term for row in self.terms[1:] if row.own.same_sign_rate < STEADY_SIGN]:
+            yield SignsVary(terms=unsteady, share=STEADY_SIGN)
+        if self.k and (rule := self.fit.settings.chosen_by):
+            yield KVaries(rule=rule, zero_rate=float((self.tuning_draws == 0).mean()))
+        yield from unstable_selection(self.stability or (), self.resamples)
+        if skipped := self.options["replications"] - self.resamples:
+            yield ResamplesSkipped(count=skipped, total=self.options["replications"])
+
+    def content(self) -> dict[str, Any]:
+        return {
+            **{name: self.options[name] for name in ("replications", "seed", "level")},
+            "method": self.fit.estimator,
+            "rule": self.fit.settings.chosen_by,
+            "k": self.k,
+            "tuning": self.tuning and {"setting": self.fit.settings.tuned, **vars(self.tuning)},
+            "terms": [{"term": row.term, **vars(row.own), "ols": row.ols} for row in self.terms],
+            "stability": self.stability,
+        }
+
+
+def bootstrap(
+    model: Model,
+    k: float | str | None = None,
+    *,
+    replications: int = 1000,
+    level: float = 0.95,
+    **options: Any,
+) -> Bootstrap:
+    """Draw n observations with replacement, then scale, select, tune and fit again, `replications` times.
+
+    The estimator is ridge unless `method` names another; its own options, such as `k`, `signs` or `penalty`,
+    and `select` and `keep`, are as in `analyze`. The spread is that of the shrunken estimate: it leaves
+    out the bias, so it is no confidence interval for the true coefficient. Each interval holds the
+    central `level` of the resamples, which are drawn from `seed`.
+    """
+    check_shrinkable(model)
+    level, terms, method = checked_level(level), len(model.names), Method.of(k=k, **options)
+    replications = checked_replications(replications, model.rows_used * terms * min(model.rows_used, terms))
+    _check_size(model, replications)
+    estimator, seed = method.estimator(model), checked_integer("seed", method.seed, 0)
+    estimator.check(model)
+    fit = finished(solution := estimator.solve(model))
+    _check_rule(fit)
+    draws, ols_draws, tuning, dropped = [], [], [], Counter[str]()
+    for resample in _resamples(model, replications, seed):
+        if can_learn(resample) and (again := refit(estimator, resample)):
+            draws.append(_coefficients(again, resample))
+            ols_draws.append(_least_squares(resample.spectrum, model.spectrum))
+            tuning += [again.settings[again.settings.tuned]] if again.settings.tuned else []
+            dropped.update(again.dropped)
+    _check_enough(len(draws), replications)
+    spreads = _spreads(model, _coefficients(solution, model), np.array(draws), np.array(ols_draws), level)
+    selects = method.select or dropped or solution.dropped
+    shares = stability(model, dropped, len(draws)) if selects else None
+    repeated = {**method.keywords, "replications": replications, "level": level, "seed": seed}
+    return Bootstrap(model, fit, spreads, np.array(tuning, dtype=float), len(draws), shares, repeated)
+
+
+def _spreads(
+    model: Model, own: Array, draws: Array, ols_draws: Array, level: float
+) -> tuple[TermSpread, ...]:
+    spectrum, scaling = model.spectrum, model.spectrum.scaling
+    ols, units = _least_squares(spectrum, spectrum), scaling.inverse_lengths * scaling.response_length
+    units = np.append(np.nan, np.where(units > 0, units, np.nan))
+    return tuple(
+        TermSpread(
+            name,
+            Spread.of(float(own[index]), draws[:, index], level),
+            Spread.of(float(ols[index]), ols_draws[:, index], level),
+            float(1 / units[index]),
+        )
+        for index, name in enumerate((INTERCEPT, *model.names))
+    )
+
+
+def _resamples(model: Model, replications: int, seed: int) -> Iterator[Problem]:
+    rows, random = model.all_rows(), np.random.default_rng(seed)
+    for _ in progress.track(N_("Resampling"), range(replications)):
+        yield RowSample(model.design, model.rounding, _resampled(rows, random), nested=True)
+
+
+def _resampled(rows: Rows, random: np.random.Generator) -> Rows:
+    """As frequencies, so that a row which stands for many observations is drawn as they would be."""
+    counts = random.multinomial(round(rows.count), counts_of(rows) / rows.count)
+    drawn = np.flatnonzero(counts)
+    return replace(rows[drawn], counts=counts[drawn].astype(np.float64))
+
+
+def _coefficients(solution: Solution[Any], problem: Problem) -> Array:
+    estimate = solution.estimate
+    return np.append(estimate.intercept, solution.among(problem, estimate.per_term(estimate.slopes)))
+
+
+def _least_squares(spectrum: Spectrum, whole: Spectrum) -> Array:
+    if spectrum.rank == whole.rank and has_least_squares(whole) and not whole.relations:
+        estimate = Estimate.ridge(spectrum, 0.0)
+        return np.append(estimate.intercept, estimate.per_term(estimate.slopes))
+    return np.full(len(whole.scaling.means) + 1, np.nan)
+
+
+def _check_size(model: Model, replications: int) -> None:
+    held = max(model.rows_used, replications) * len(model.names)
+    if held > MAX_CELLS or model.n > MAX_OBSERVATIONS:
+        raise LimitError(
+            "too_large_to_resample",
+            N_(
+                "The bootstrap holds the rows and its draws in memory, up to {limit} values each, but there "
+                "are {terms} terms, {n} observations and {replications} replications. Use fewer."
+            ),
+            limit=MAX_CELLS,
+            terms=len(model.names),
+            n=model.n,
+            replications=replications,
+        )
+
+
+def _check_rule(fit: Fit[Any, Any]) -> None:
+    rule, setting = fit.settings.chosen_by, fit.settings.tuned
+    if rule and setting and not fit.has_least_squares:
+        raise FitError(
+            "bootstrap_needs_fixed_k",
+            N_(
+                "With so few rows for the terms, every resample can be fitted exactly, and a rule would take "
+                "its repeated rows as proof that no shrinkage is needed. Give {option} as a number: '{rule}' "
+                "chose {k}."
+            ),
+            option=Option(setting),
+            rule=rule,
+            k=f"{fit.settings[setting]:.4g}",
+        )
+
+
+def _check_enough(fitted: int, total: int) -> None:
+    if 2 * fitted < total:
+        raise FitError(
+            "too_few_resamples",
+            N_("Only {fitted} of {total} resamples could be fitted. Try more rows, or give k as a number."),
+            fitted=fitted,
+            total=total,
+        )

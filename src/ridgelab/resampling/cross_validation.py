@@ -1,0 +1,91 @@
+"""The error of any estimator on held-out rows, with every choice that it makes repeated in each fold."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ridgelab import progress
+from ridgelab.errors import FitError, OptionError
+from ridgelab.estimators.estimator import Estimator
+from ridgelab.estimators.ols import LeastSquares
+from ridgelab.estimators.solution import Solution
+from ridgelab.findings.selection import UnstableSelection
+from ridgelab.numerics.leave_one_out import Scored
+from ridgelab.problem import Folds, Problem
+from ridgelab.problem.held_out import WELL_CONDITIONED
+
+STEADY_SHARE = 0.8
+"""A selection is steady if each term meets the same fate in at least this share of the refits."""
+
+# Below this 1 − h a row all but decides its own fit, and only a refit tells its held-out error.
+_LEAST_ONE_MINUS_H = 1e-3
+
+
+@dataclass(frozen=True)
+class Stability:
+    term: str
+    dropped_share: float
+
+
+@dataclass(frozen=True)
+class Validated:
+    rmse: float
+    """NaN if the estimator did not apply in some fold."""
+    dropped: Counter[str]
+    """In how many folds selection took out each term."""
+
+
+def refit(estimator: Estimator[Any, Any], problem: Problem) -> Solution[Any] | None:
+    """None where the estimator, or the tuning that it was given, does not apply to this fold or resample."""
+    try:
+        with progress.listening(None):  # Inner folds would restart the bar.
+            return estimator.solve(problem)
+    except (FitError, OptionError):
+        return None
+
+
+def can_learn(problem: Problem) -> bool:
+    """Whether the response and some term vary. If not, every estimator predicts the mean."""
+    return bool(problem.spectrum.rank and problem.spectrum.scaling.response_length)
+
+
+def cross_validate(
+    problem: Problem, estimators: Sequence[Estimator[Any, Any]], folds: Folds
+) -> list[Validated]:
+    errors, weight, dropped = np.zeros(len(estimators)), 0.0, [Counter[str]() for _ in estimators]
+    for fold in folds:
+        slopes = np.zeros((len(problem.names), len(estimators)))
+        for index, estimator in enumerate(estimators if can_learn(fold.training) else ()):
+            if (solution := refit(estimator, fold.training)) is None:
+                errors[index] = np.nan
+                continue
+            slopes[:, index] = solution.among(fold.training, solution.estimate.slopes)
+            dropped[index].update(solution.dropped)
+        errors += fold.errors(slopes)
+        weight += fold.weight
+    return list(map(Validated, problem.rmse(errors, weight).tolist(), dropped))
+
+
+def least_squares_rmse(problem: Problem, seed: int) -> float:
+    """Scaling is nothing to least squares, so the leverages give its leave-one-out errors with no refit."""
+    folds, spectrum = problem.folds(seed), problem.spectrum
+    if folds.leave_one_out and min(spectrum.residual_share, *spectrum.values[-1:], 1.0) > WELL_CONDITIONED:
+        scored = Scored.of(spectrum, problem.remembered("rows", problem.all_rows))
+        whole_rows = scored.rows.counts is None or scored.rows.counts.min() >= 1
+        if whole_rows and scored.one_minus_h.min() > _LEAST_ONE_MINUS_H:
+            return float(problem.rmse(scored.press(np.zeros(1))[0]))
+    return cross_validate(problem, [LeastSquares()], folds)[0].rmse
+
+
+def stability(problem: Problem, dropped: Counter[str], times: int) -> tuple[Stability, ...]:
+    return tuple(Stability(term, dropped[term] / times) for term in problem.design.groups)
+
+
+def unstable_selection(rows: Sequence[Stability], times: int) -> Iterator[UnstableSelection]:
+    unsteady = [row for row in rows if 1 - STEADY_SHARE < row.dropped_share < STEADY_SHARE]
+    if unsteady := sorted(unsteady, key=lambda row: -row.dropped_share):
+        terms, shares = [row.term for row in unsteady], [row.dropped_share for row in unsteady]
+        yield UnstableSelection(terms=terms, shares=shares, times=times)

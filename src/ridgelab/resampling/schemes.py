@@ -1,0 +1,125 @@
+"""Folds that imitate the prediction that a user will make: later periods, new groups, or new rows."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.formula.design import expression_of
+from ridgelab.formula.tree import names_in
+from ridgelab.model import Model
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.summary import Summary
+from ridgelab.problem import Fold, Folds
+from ridgelab.problem.assignment import FOLDS
+from ridgelab.problem.fold_summaries import labelled_summaries
+from ridgelab.problem.samples import MAX_LEAVE_ONE_OUT, RowSample, SummarySample
+
+HORIZON = 5
+"""A rolling origin pools the errors of this many steps ahead."""
+
+MAX_ORIGINS = 50
+"""A longer series has this many origins, evenly spaced."""
+
+# Up to this many cells of the design, the rows are held and each fold is made from them.
+_HELD_CELLS = 20_000
+
+_MIN_TRAINING_ROWS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Scheme:
+    name: Literal["leave_one_out", "folds", "groups", "rolling"]
+    folds: Folds
+    first_origin: int | None = None
+    """For a rolling origin, how many rows the first fit has."""
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether these are the folds that the tuning rules use."""
+        return self.name in ("leave_one_out", "folds")
+
+
+def scheme_of(model: Model, seed: int) -> Scheme:
+    return model.remembered((Scheme, seed), lambda: _by_structure(model, seed) or _ordinary(model, seed))
+
+
+def _ordinary(model: Model, seed: int) -> Scheme:
+    folds = model.folds(seed)
+    return Scheme("leave_one_out" if folds.leave_one_out else "folds", folds)
+
+
+def _by_structure(model: Model, seed: int) -> Scheme | None:
+    """A group that is left out has no level, so a model with the groups' dummies rolls if it can."""
+    if (places := model.places) is None:
+        return None
+    factors = {name for factor in model.design.factors for name in names_in(expression_of(factor))}
+    if places.groups is not None and model.structure.group not in factors:
+        groups = np.unique(places.groups, return_inverse=True)[1]
+        if groups.max() > 1 and len(groups) - np.bincount(groups).max() >= _MIN_TRAINING_ROWS:
+            return _by_group(model, places.numbers, groups, seed)
+    return None if places.periods is None else _rolling(model, places.numbers, places.periods)
+
+
+def _holds_rows(model: Model) -> bool:
+    return model.rows_used * len(model.names) <= _HELD_CELLS or model.rows_used <= 4 * len(model.names)
+
+
+def _by_group(model: Model, numbers: NDArray[np.int64], groups: NDArray[np.intp], seed: int) -> Scheme:
+    if (count := int(groups.max()) + 1) > MAX_LEAVE_ONE_OUT // 2:
+        groups, count = np.random.default_rng(seed).permutation(count)[groups] % FOLDS, FOLDS
+    if not _holds_rows(model):
+        parts = tuple(labelled_summaries(model, numbers, groups).values())
+        return Scheme("groups", SummarySample(model.design, reduce(add, parts), parts).folds())
+    sample = RowSample(model.design, model.rounding, model.all_rows())
+
+    def folds() -> Iterator[Fold]:
+        for group in range(count):
+            yield Fold(sample.training(sample.rows[groups != group]), sample.rows[groups == group])
+
+    return Scheme("groups", Folds(count, folds))
+
+
+def _rolling(model: Model, numbers: NDArray[np.int64], periods: Array) -> Scheme | None:
+    """From max(n/2, p + 3) rows, or from n/2 where that would leave nothing to predict."""
+    _periods, steps, sizes = np.unique(periods, return_inverse=True, return_counts=True)
+    before = np.append(0, np.cumsum(sizes)[:-1])
+    half = max(math.ceil(len(periods) / 2), _MIN_TRAINING_ROWS)
+    needed = max(half, len(model.names) + 3)
+    origins = np.flatnonzero(before >= (needed if needed <= before[-1] else half))
+    if not len(origins):
+        return None
+    origins = origins[np.unique(np.linspace(0, len(origins) - 1, MAX_ORIGINS).round().astype(np.intp))]
+    if _holds_rows(model):
+        sample = RowSample(model.design, model.rounding, model.all_rows())
+
+        def folds() -> Iterator[Fold]:
+            for origin in origins:
+                ahead = (steps >= origin) & (steps < origin + HORIZON)
+                yield Fold(sample.training(sample.rows[steps < origin]), sample.rows[ahead])
+
+        return Scheme("rolling", Folds(len(origins), folds), int(before[origins[0]]))
+    starts = np.unique(
+        [*np.linspace(0, origins[0], FOLDS + 1).astype(np.intp), *origins, *(origins + HORIZON)]
+    )
+    stretches = labelled_summaries(model, numbers, starts[np.searchsorted(starts, steps, side="right") - 1])
+    made = Folds(len(origins), lambda: _rolled(model, stretches, origins.tolist()))
+    return Scheme("rolling", made, int(before[origins[0]]))
+
+
+def _rolled(model: Model, stretches: dict[int, Summary], origins: Sequence[int]) -> Iterator[Fold]:
+    """`stretches` has the summary of each stretch of time by its first step. They make the inner folds."""
+    parts: list[Summary] = []
+    for index, (start, stretch) in enumerate(stretches.items()):
+        if start in origins:
+            ahead = (part for step, part in stretches.items() if start <= step < start + HORIZON)
+            yield Fold(SummarySample(model.design, reduce(add, parts), tuple(parts)), reduce(add, ahead))
+        if index < FOLDS:
+            parts.append(stretch)
+        else:
+            parts[index % FOLDS] += stretch

@@ -1,0 +1,1 @@
+"""Fits as JSON files, and back."""

@@ -1,0 +1,1 @@
+"""The whole study, which `analyze`, the command and the page share."""

@@ -1,0 +1,63 @@
+"""Why terms were dropped, what that cost, and whether the data reject it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ridgelab.findings import Finding
+from ridgelab.findings.selection import NothingDropped, SelectionNeedsLeastSquares, SmallerModel, TermDropped
+from ridgelab.fit import Fit
+from ridgelab.model import Model
+from ridgelab.numerics.distributions import f_quantile, f_upper
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.significance import SIGNIFICANCE, ratio
+from ridgelab.problem import Problem
+from ridgelab.resampling.cross_validation import least_squares_rmse
+from ridgelab.selection.dropping import drops_of, protected_terms
+from ridgelab.tuning.trace_rule import CAP_LEVEL
+
+
+def selection_findings(model: Model, keep: Sequence[str], seed: int) -> tuple[Finding, ...]:
+    if not model.has_least_squares:
+        return (SelectionNeedsLeastSquares(),)
+
+    def quality(problem: Problem) -> tuple[float, float]:
+        rmse = problem.remembered(("least squares", seed), lambda: least_squares_rmse(problem, seed))
+        return Estimate.ridge(problem.spectrum, 0.0).r_squared, rmse
+
+    found: list[Finding] = []
+    before: Problem = model
+    for drop, after in drops_of(model, protected_terms(model, keep)):
+        (r_squared_before, rmse_before), (r_squared_after, rmse_after) = quality(before), quality(after)
+        found.append(
+            TermDropped(
+                term=drop.term,
+                columns=[before.names[index] for index in before.design.groups[drop.term]],
+                reason=drop.reason,
+                partner=drop.partner,
+                p_value=drop.p_value,
+                r_squared_before=r_squared_before,
+                r_squared_after=r_squared_after,
+                rmse_before=rmse_before,
+                rmse_after=rmse_after,
+            )
+        )
+        before = after
+    return tuple(found) or (NothingDropped(),)
+
+
+def smaller_model(whole: Model, fit: Fit[Any, Any], dropped: Sequence[str]) -> SmallerModel | None:
+    """None where the dropped terms added nothing to the others, or there is no error to judge by."""
+    full, left = whole.spectrum, fit.model.spectrum
+    lost, df = full.rank - left.rank, full.df_residual
+    if not (lost and full.residual_share):
+        return None
+    rss_ratio = fit.summary.rss / (full.residual_share * full.scaling.response_length**2)
+    allowed = 1 + full.rank * f_quantile(CAP_LEVEL, full.rank, df) / df
+    f = ratio(max(left.residual_share - full.residual_share, 0.0) / lost, full.variance)
+    p_value = float(f_upper(f, lost, df))
+    rejected = bool(np.logical_or(rss_ratio > allowed, p_value < SIGNIFICANCE))
+    return SmallerModel(
+        dropped=list(dropped), rss_ratio=rss_ratio, allowed=allowed, p_value=p_value, rejected=rejected
+    )

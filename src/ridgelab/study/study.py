@@ -1,0 +1,306 @@
+"""The whole study, from correlations to one fit: results and findings, and no words.
+
+Each part is worked out when it is first asked for. What does not depend on the options is remembered by the
+model, so a second study of the same model costs only what has changed.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ridgelab.diagnostics.collinearity import Collinearity, collinearity
+from ridgelab.diagnostics.correlations import Correlations, correlations
+from ridgelab.diagnostics.opposed_signs import opposed_signs
+from ridgelab.diagnostics.residuals import Residuals, residuals
+from ridgelab.errors import Option, OptionError
+from ridgelab.estimators.estimator import Estimator, finished
+from ridgelab.estimators.ols import LeastSquares, LeastSquaresTables, ols
+from ridgelab.estimators.ridge import Ridge, RidgeSettings, RidgeTables
+from ridgelab.estimators.trace import Trace, trace
+from ridgelab.findings import Finding, distinct
+from ridgelab.findings.selection import SmallerModel, TermDropped
+from ridgelab.findings.study import OlsWillDo, PredictionError, RidgeOnly
+from ridgelab.fit import Fit, Settings
+from ridgelab.i18n import N_
+from ridgelab.inference.verdicts import VariableTest, variable_tests, verdict_findings
+from ridgelab.model import Model, ModelResult, check_shrinkable
+from ridgelab.options import checked_integer, names_listed
+from ridgelab.resampling.compare import Entry, Validation, entries
+from ridgelab.resampling.cross_validation import Stability, stability, unstable_selection
+from ridgelab.selection.wrappers import IfCollinear, Without, without
+from ridgelab.study.drops import selection_findings, smaller_model
+from ridgelab.study.options import StudyOptions
+
+if TYPE_CHECKING:
+    from ridgelab.prediction.result import Prediction
+
+CLEARLY_BETTER = 0.95
+"""One error of prediction is clearly better than another below this multiple of it."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(ModelResult):
+    """`model` has all the terms. What needs least squares is None where the rows are too few for it."""
+
+    kind = "study"
+
+    options: StudyOptions
+
+    @staticmethod
+    def of(model: Model, options: StudyOptions) -> "Study":
+        """Checks the options and computes nothing. A model that has lost terms stands for their `drop`."""
+        check_shrinkable(model)
+        asked = names_listed(options.drop)
+        if model.dropped:
+            options = replace(options, drop=(*model.dropped, *asked))
+        study = Study(model.whole, options)
+        checked_integer("seed", options.seed, 0)
+        study.model.columns_named(names_listed(options.keep))
+        check_shrinkable(study.candidates)
+        if both := set(study.left_out) & {
+            study.model.names[i] for i in study.model.columns_named(names_listed(options.keep))
+        }:
+            raise OptionError(
+                "dropped_and_kept",
+                N_("{terms} cannot be in both {drop} and {keep}."),
+                terms=sorted(both),
+                drop=Option("drop"),
+                keep=Option("keep"),
+            )
+        study._core.check(study.model if isinstance(study._plain, Ridge) else study.candidates)
+        return study
+
+    # The evidence, which is of all the terms.
+
+    @property
+    def correlations(self) -> Correlations:
+        return self.model.remembered(Correlations, lambda: correlations(self.model))
+
+    @property
+    def ols(self) -> Fit[Settings, LeastSquaresTables] | None:
+        model = self.model
+        return model.remembered(LeastSquares, lambda: ols(model)) if model.has_least_squares else None
+
+    @property
+    def collinearity(self) -> Collinearity | None:
+        model = self.model
+        return (
+            model.remembered(Collinearity, lambda: collinearity(model)) if model.has_least_squares else None
+        )
+
+    @property
+    def trace(self) -> Trace:
+        return self.model.remembered(Trace, lambda: trace(self.model))
+
+    @cached_property
+    def opposed_signs(self) -> tuple[Finding, ...]:
+        """The terms whose least-squares sign is not that of their correlation with the response."""
+        return opposed_signs(self.ols, self.correlations) if self.ols else ()
+
+    @property
+    def tests(self) -> tuple[VariableTest, ...]:
+        """Each variable's verdict, from the test that suits the rows."""
+        return variable_tests(self.model)
+
+    # The one fit.
+
+    @cached_property
+    def left_out(self) -> tuple[str, ...]:
+        """The columns of the design that the user dropped."""
+        model = self.model
+        return tuple(
+            model.names[i] for i in sorted(set(model.columns_named(names_listed(self.options.drop))))
+        )
+
+    @property
+    def candidates(self) -> Model:
+        """The model without the terms that the user dropped. Any selection starts from it."""
+        left = without(self.model, self.left_out)
+        assert isinstance(left, Model)
+        return left
+
+    @cached_property
+    def _plain(self) -> Estimator[Any, Any]:
+        return self.options.plain_estimator(self.candidates)
+
+    @cached_property
+    def _core(self) -> Estimator[Any, Any]:
+        """Unless the user has said how to fit, least squares is used where it will do."""
+        chosen = self.options.method is not None or any(value != {} for value in self.options.tuning.values())
+        return self._plain if chosen else IfCollinear(self._plain)
+
+    def _after_drops(self, estimator: Estimator[Any, Any]) -> Estimator[Any, Any]:
+        selecting = self.options.selecting(estimator)
+        return Without(selecting, self.left_out) if self.left_out else selecting
+
+    @cached_property
+    def estimator(self) -> Estimator[Any, Any]:
+        """All that leads from the whole model to `fit`. Validation repeats it in each fold."""
+        return self._after_drops(self._core)
+
+    @cached_property
+    def fit(self) -> Fit[Any, Any]:
+        """The fit that is printed, interpreted, saved and predicted from."""
+        return finished(self.estimator.solve(self.model))
+
+    @cached_property
+    def ridge(self) -> Fit[RidgeSettings, RidgeTables]:
+        """Ridge on the terms of `fit`. It is `fit` itself unless that is by another method."""
+        if self.fit.method == "ridge":
+            return self.fit
+        own = self._plain if isinstance(self._plain, Ridge) else Ridge(seed=self.options.seed)
+        return finished(self._after_drops(own).solve(self.model))
+
+    def predict(self, new_rows: Any, **options: Any) -> "Prediction":
+        return self.fit.predict(new_rows, **options)
+
+    # What was dropped.
+
+    @cached_property
+    def selection(self) -> tuple[Finding, ...]:
+        """Why each term went by the trace and what that cost, or why none did. Empty without `select`."""
+        if not self.options.select:
+            return ()
+        return selection_findings(self.candidates, names_listed(self.options.keep), self.options.seed)
+
+    @property
+    def drops(self) -> tuple[TermDropped, ...]:
+        return tuple(finding for finding in self.selection if isinstance(finding, TermDropped))
+
+    @cached_property
+    def dropped(self) -> tuple[str, ...]:
+        """The terms that `fit` has lost: the user's, then selection's in order. A factor counts once."""
+        groups, names, left = self.model.design.groups, self.model.names, set(self.fit.design.names)
+        lost = {term: [names[i] for i in columns if names[i] not in left] for term, columns in groups.items()}
+        whole = (
+            name
+            for term, gone in lost.items()
+            for name in ([term] if len(gone) == len(groups[term]) else gone)
+        )
+        order = {drop.term: place for place, drop in enumerate(self.drops, 1)}
+        return tuple(sorted(whole, key=lambda term: order.get(term, 0)))
+
+    @cached_property
+    def selected_trace(self) -> Trace | None:
+        """The trace of the terms that are left, if any were dropped."""
+        left = self.fit.model
+        return left.remembered(Trace, lambda: trace(left)) if self.dropped and left.spectrum.rank else None
+
+    @cached_property
+    def smaller_model(self) -> SmallerModel | None:
+        """Whether the data reject the fit without the dropped terms."""
+        return smaller_model(self.model, self.fit, self.dropped) if self.dropped and self.ols else None
+
+    @cached_property
+    def stability(self) -> tuple[Stability, ...] | None:
+        """How often each term was dropped when selection was repeated in the folds."""
+        if not (self.options.select or self._plain.name == "stepwise"):
+            return None
+        return stability(self.model, self.own.in_folds.dropped, self.model.folds(self.options.seed).count)
+
+    # How well it predicts.
+
+    @cached_property
+    def _entries(self) -> tuple[Entry, ...]:
+        tuning, seed = self.options.tuning, self.options.seed
+        signs, bounds = tuning.get("signs"), tuning.get("bounds")
+
+        def usual(model: Model) -> list[Estimator[Any, Any]]:
+            ridges = [Ridge(rule, signs=signs, bounds=bounds, seed=seed) for rule in ("gcv", "trace")]
+            return [LeastSquares(), *ridges] if model.has_least_squares else [ridges[0]]
+
+        after = [self._after_drops(each) for each in usual(self.candidates)] if self.dropped else []
+        return entries(self.model, [*usual(self.model), *after, self.estimator], seed)
+
+    @property
+    def own(self) -> Entry:
+        """The row of `comparison` that is `fit`."""
+        return self._entries[-1]
+
+    @cached_property
+    def comparison(self) -> tuple[Entry, ...]:
+        """Least squares, and ridge by `gcv` and `trace`; the same after any drops; and `fit` among them."""
+        *rivals, own = self._entries
+        same = [row for row in rivals if _identity(row) == _identity(own)]
+        return tuple(own if row in same else row for row in rivals) if same else self._entries
+
+    @cached_property
+    def validation(self) -> Validation:
+        return Validation.of(self.model, self.options.seed)
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        """Of least squares on all the terms, which the tests rest on, or else of `fit`."""
+        if (fit := self.ols) is None:
+            return residuals(self.fit)
+        return self.model.remembered(Residuals, lambda: residuals(fit))
+
+    @cached_property
+    def conclusions(self) -> tuple[Finding, ...]:
+        return tuple(self._conclusions())
+
+    def _conclusions(self) -> Iterator[Finding]:
+        first, own = self._entries[0], self.own
+        if self.ols is None and self.fit.method == "ridge" and not self.fit.has_least_squares:
+            yield RidgeOnly(k=self.ridge.settings.k, rmse=own.rmse)
+        if self.collinearity and not self.collinearity.collinear:
+            by_gcv = self._entries[1].rmse
+            yield OlsWillDo(
+                ols_rmse=first.rmse,
+                gcv_rmse=by_gcv,
+                ridge_predicts_better=by_gcv < CLEARLY_BETTER * first.rmse,
+            )
+        if self.smaller_model:
+            yield self.smaller_model
+        yield from unstable_selection(self.stability or (), self.model.folds(self.options.seed).count)
+        if not np.isnan(own.rmse):
+            rival = first.rmse if self.ols and _identity(first) != _identity(own) else np.nan
+            yield PredictionError(scheme=self.validation.scheme, rmse=own.rmse, ols_rmse=rival)
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        parts = (self.correlations, self.ols, self.collinearity, self.trace)
+        evidence = [finding for part in parts if part is not None for finding in part.findings]
+        found = (*evidence, *self.selection, *self.fit.findings, *self.opposed_signs)
+        return distinct(
+            [*found, *verdict_findings(self.model), *self.residuals.own_findings, *self.conclusions]
+        )
+
+    def content(self) -> dict[str, Any]:
+        return {
+            "fit": self.fit,
+            "validation": {**vars(self.validation), "rmse": self.own.rmse},
+            "effects": self.tests,
+            "stability": self.stability,
+            "correlations": self.correlations,
+            "ols": self.ols,
+            "collinearity": self.collinearity,
+            "trace": self.trace,
+            "dropped": self.dropped,
+            "selection": [drop.details for drop in self.drops] if self.options.select else None,
+            "selected_trace": self.selected_trace,
+            "ridge": self.ridge,
+            "comparison": [{**row.to_dict(), "chosen": row is self.own} for row in self.comparison],
+            "residual_tests": self.residuals.tests,
+        }
+
+
+def _identity(row: Entry) -> tuple[object, ...]:
+    return row.fit.estimator, row.fit.settings.chosen_by, row.fit.design.names, row.fit.slopes.tobytes()
+
+
+def analyze(model: Model, k: float | str | None = None, **options: Any) -> Study:
+    """Correlations, least squares, collinearity and the trace; then one fit, its verdicts and its error.
+
+    The fit is by ridge, or by least squares where that will do, unless `method` names an estimator. The
+    estimator's own options can be given, such as `k`, `signs` and `bounds` for ridge or `penalty` for the
+    lasso. Ridge's default rule is `gcv`, or `trace` with `select`, `signs` or `bounds`.
+    `drop` takes out terms after the whole formula has been studied. `select` drops terms by the trace,
+    other than those in `keep`. `seed` deals the folds, where there are too many rows to leave out each.
+    """
+    study = Study.of(model, StudyOptions.of(k=k, **options))
+    study.findings  # noqa: B018  The rows are read now, while the data are as the model saw them.
+    return study
