@@ -92,6 +92,8 @@ def test_an_era_is_named_once():
         {"勉強時間": [1, 2, 3, 4, 5, 6]},
         {"time": [0.3, 1.7, 2.0, 5.9, 6.6, 19.0]},
         {"date": [f"2024-05-01 10:{minute:02}:07" for minute in (1, 3, 4, 11, 30, 34)]},
+        {"T": [10, 20, 30, 40, 50, 60]},
+        {"t": [1e300, -1e308, 1e308, np.inf, 0, 1]},
         {"birth_year": YEARS},
         {"sample": [f"S{number}" for number in range(1, 7)]},
         {"year": [2020] * 6, "name": list("abcdef")},
@@ -115,6 +117,15 @@ def test_a_spoilt_year_is_pointed_out_unless_its_row_is_not_used():
     places = rl.Model(data, "y ~ x").places
     assert places.numbers.tolist() == [1, 2, 4, 5, 6, 7]
     assert places.periods.tolist() == [2015, 2016, 2018, 2019, 2020, 2021]
+
+
+def test_a_few_repeats_are_pointed_out_and_many_gaps_do_no_harm():
+    panel = {name: [*values, values[-1]] for name, values in REGIONS.items()}
+    for keys in (panel, {"year": [*range(2001, 2019), 2018]}):
+        assert [(found.code, found.rows) for found in model_of(keys).findings] == [
+            ("time_repeated", [18, 19])
+        ]
+    assert model_of({"year": [2000, 2001, 2003, 2006, 2007, 2009, 2012, 2013]}).findings[0].gaps == 4
 
 
 def test_the_response_is_not_the_time_and_counted_rows_are_no_series():
@@ -170,6 +181,7 @@ def test_what_is_stated_settles_it():
         ({"year": [*YEARS, 2016]}, {"time": "year"}, "time_repeated", "Rows 2 and 7 both have 2016"),
         ({"t": [1, 2, 1, 1], "g": list("aabb")}, {"time": "t", "group": "g"}, "time_repeated", "'b'"),
         ({"g": ["a", "a", "b", None]}, {"group": "g"}, "group_missing", "Row 4"),
+        ({"year": YEARS}, {"time": "year", "group": "YEAR"}, "time_is_group", "same column"),
         ({"g": list("aaaa")}, {"group": "g"}, "one_group", "--group"),
     ],
 )

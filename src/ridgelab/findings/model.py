@@ -42,6 +42,13 @@ class TimePassedOver(Finding):
     row: int | None
 
 
+class TimeRepeated(Finding):
+    """A column would be the time, but for a few repeats, such as that in these two rows."""
+
+    column: str
+    rows: list[int]
+
+
 class _OfColumn(Finding):
     column: str
 

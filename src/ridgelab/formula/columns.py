@@ -40,7 +40,7 @@ class Columns:
             by_name[folded(name)].append(name)
             if column.label:
                 by_label[folded(column.label)].append(name)
-        return {**by_name, **by_label, **by_name}
+        return {**by_name, **{key: names for key, names in by_label.items() if key not in by_name}}
 
     @cached_property
     def text_names(self) -> frozenset[str]:

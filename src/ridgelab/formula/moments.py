@@ -12,6 +12,8 @@ from ridgelab.data.dates import read_date
 from ridgelab.formula.spelling import NUMBER, as_ascii
 from ridgelab.numerics.dd import Array
 
+_LATEST = 1e20
+"""No clock counts so far, even in nanoseconds."""
 _ERAS = {
     **dict.fromkeys(("令和", "r"), 2018),
     **dict.fromkeys(("平成", "h"), 1988),
@@ -24,7 +26,8 @@ _NUMERALS = dict(zip(("十二", "十一", *"十九八七六五四三二一"), ra
 _NUMERAL = re.compile("|".join(_NUMERALS))
 _NOTE = re.compile(r"(?<=.)[(\[].*?[)\]]|[*†※]+|\s")
 _Y = r"(?:fy|cy|yr?)?(?P<year>[12]\d{3})(?:年度?)?"
-_YEAR = re.compile(rf"{_Y}(?:[末底pref]|[-/~](?P<next>\d\d|\d{{4}})(?:[学學]?年度?)?)?")
+_YEAR = re.compile(rf"{_Y}(?:[末底pref]|[-/~](?P<next>\d\d|\d{{4}})(?:[学學]?年度?|-01)?)?")
+"""A year, perhaps with the next, as in 2005-06, which a reader may have taken for 2005-06-01."""
 _PARTS_OF_A_YEAR = [
     (re.compile(pattern), months)
     for pattern, months in (
@@ -64,7 +67,7 @@ def read_moments(cells: NDArray[Any], *, dated: bool = False) -> Moments:
     """`cells` are as a block holds them. `dated` says that numbers among them are days."""
     if cells.dtype != object:
         absent = np.full(len(cells), np.nan)
-        values = np.where(np.isfinite(cells), cells, np.nan)
+        values = np.where(np.abs(cells) < _LATEST, cells, np.nan)
         return Moments(absent, values) if dated else Moments(values, absent)
     texts = cells.tolist()
     known = {text: _read(text or "") for text in set(texts)}
@@ -88,7 +91,7 @@ def _read(text: str) -> tuple[float, float, int]:
 
 def _number(plain: str) -> float:
     if NUMBER.fullmatch(plain):
-        return float(plain) if np.isfinite(float(plain)) else np.nan
+        return float(plain) if abs(float(plain)) < _LATEST else np.nan
     if year := _YEAR.fullmatch(plain):
         follows = year["next"] is None or int(year["next"]) % 100 == (int(year["year"]) + 1) % 100
         return float(year["year"]) if follows else np.nan

@@ -65,6 +65,8 @@ class Calendar:
         """As in 2017, "2021Q1", "2021-06" or "2021-06-30"."""
         time = float(_continued(np.float64(period), self.periods, self.times, self.step))
         match self.unit:
+            case "quarter" if self.step == 2:
+                return f"{round(time) // 4}H{round(time) % 4 // 2 + 1}"
             case "quarter":
                 return f"{round(time) // 4}Q{round(time) % 4 + 1}"
             case "month":
@@ -100,7 +102,7 @@ class Timing:
     calendar: Calendar
     periods: Array
     even: bool
-    """Whether most times are one step from the next."""
+    """Whether most times are one step from the next, or most years, quarters or months have a row."""
 
 
 def timing_of(columns: tuple[str, ...], cells: Cells, coding: str = "plain") -> Timing:
@@ -121,6 +123,7 @@ def timing_of(columns: tuple[str, ...], cells: Cells, coding: str = "plain") -> 
     counted = np.append(0, np.cumsum(np.maximum(np.round(steps / step), 1)))
     average = (distinct[-1] - distinct[0]) / counted[-1]
     regular = np.abs((distinct - distinct[0]) / average - counted).max() < _ALIKE / 2
+    even |= bool(regular and unit in _MONTHS_IN and 2 * len(distinct) > counted[-1] and len(distinct) > 3)
     step, kept = (average, 1) if regular else (step, len(distinct))
     periods = counted + np.floor(distinct[0] / step + _ALIKE)
     calendar = replace(

@@ -22,6 +22,10 @@ _LEADING_COLUMNS = 20
 """An id whose name does not say so is looked for among this many."""
 _WORTH_SCREENING = 2000
 
+_LIKELIER_QUANTITIES = ("T", "Q", "q")
+_FEW_REPEATS = 0.1
+"""With repeats in no more than this share of the rows, a time is spoilt, and not just another variable."""
+
 _YEAR = re.compile(r"years?|yr|fy|年份?|年度|年次|年别|年別|西暦|和暦|jahr|ann[ée]e|a[ñn]o|anno|연도|년도")
 _MONTH = re.compile(r"month|mon?|mth|月份?|月度|月次|monat|mois|mes|월")
 _QUARTER = re.compile(r"quarter|qtr|q|季度?|四半期|quartal|trimestre|분기")
@@ -30,7 +34,10 @@ _DATE = re.compile(
     r"date(time)?|timestamp|ym|yq|yyyy(mm(dd)?)?|year(mon(th)?|q(tr|uarter))|年月日?|日期|日付|日時|datum|fecha"
 )
 _PERIOD = re.compile(r"t|time|period|wave|week|timeperiod|时间|時間|时期|時期|期间|期間|期|时点|時点|周|週")
-_HOLDS_A_TIME = re.compile(r"(\b|^[fc])(year|date)\b|年份|年度|年次|年月|日期|日付|[查査計计]年$|時間軸")
+_PART = re.compile("period|期")
+_HOLDS_A_TIME = re.compile(
+    r"(\b|^[fc])(year|date)\b|年份|年度|年次|年月|日期|日付|[查査計计]年$|時間軸|年末|^指标$"
+)
 _OF_A_LIFE = re.compile(
     r"birth|born|buil[td]|found|hire|death|出生|生年|建|成立|設立|上市|入[学社职]|毕业|卒業"
 )
@@ -94,6 +101,15 @@ def keys_of(
         times = _guessed_times(others, source) if guess else []
     else:
         times = [] if keys.by_row or columns.is_word(time, "none") else _stated_times(columns, time, others)
+    if groups and time is not None and any(each.columns == (groups[0].name,) for each in times):
+        raise OptionError(
+            "time_is_group",
+            N_(
+                "{option} and {other} name the same column. Name the units with one and the time with the other."
+            ),
+            option=Option("group"),
+            other=Option("time"),
+        )
     if times and group is None:
         in_times = {name for each in times if not each.needs_year for name in each.columns}
         groups = _possible_ids([column for column in others if column.name not in in_times], inputs)
@@ -141,11 +157,16 @@ def _alone(column: Column, *, needs_year: bool = False) -> Time:
 
 def _with_parts(year: Column, columns: Iterable[Column]) -> list[Time]:
     """The year together with a column of its months or quarters, and one of days."""
-    month, quarter, day = (
+    month, quarter, day, part = (
         next((c.name for c in columns if c.kind != "date" and _is_called(c, pattern)), None)
-        for pattern in (_MONTH, _QUARTER, _DAY)
+        for pattern in (_MONTH, _QUARTER, _DAY, _PART)
     )
-    choices = (((month, day), "months"), ((month,), "months"), ((quarter,), "quarters"))
+    choices = (
+        ((month, day), "months"),
+        ((month,), "months"),
+        ((quarter or part,), "quarters"),
+        ((part,), "months"),
+    )
     return [
         Time((year.name, *filter(None, parts)), coding)
         for parts, coding in choices
@@ -164,7 +185,7 @@ def _guessed_times(columns: list[Column], source: Source) -> list[Time]:
         *(time for year in years[:1] for time in _with_parts(year, named)),
         *map(_alone, years),
         *(_alone(column, needs_year=True) for column in others),
-        *map(_alone, named),
+        *(_alone(column) for column in named if column.name not in _LIKELIER_QUANTITIES),
     ]
     return list(dict.fromkeys(times))[:_LEADING_COLUMNS]
 
@@ -212,11 +233,11 @@ def _screened(keys: Keys, block: Block | None) -> Keys:
         # The first rows of a shuffled table are unevenly spaced, though all its rows are not.
         steps = np.diff(periods)
         shuffled = (steps < 0).any() and (steps > 0).any() and _are_whole(block.values[time.columns[0]])
-        single = repeat_in(periods) is None
+        single = nearly_unique(periods)
         fitting = {
             column
             for column, groups in codes.items()
-            if (np.ptp(groups) == 0 if single else repeat_in(periods, groups[timed]) is None)
+            if (np.ptp(groups) == 0 if single else nearly_unique(periods, groups[timed]))
         }
         if keys.time_stated or (timed.any() and (timing.even or shuffled) and (single or fitting)):
             times.append(time)
@@ -241,15 +262,12 @@ def _are_whole(cells: NDArray[Any]) -> bool:
     return cells.dtype == object or not (cells % 1 > 0).any()
 
 
-def repeat_in(periods: Array, groups: NDArray[np.intp] | None = None) -> tuple[int, int] | None:
-    """Two rows that have the same period in the same group, if there are any."""
-    if len(alike := repeats(periods, groups)):
-        return int(alike[0, 0]), int(alike[0, 1])
-    return None
+def nearly_unique(periods: Array, groups: NDArray[np.intp] | None = None) -> bool:
+    return len(repeats(periods, groups)) <= _FEW_REPEATS * len(periods)
 
 
 def repeats(periods: Array, groups: NDArray[np.intp] | None = None) -> NDArray[np.intp]:
-    """Pairs of rows that have the same period in the same group. Every such row is in some pair."""
+    """Pairs of rows that have the same period in the same group."""
     order = np.argsort(periods, kind="stable") if groups is None else np.lexsort((periods, groups))
     same = np.diff(periods[order]) == 0
     if groups is not None:

@@ -9,11 +9,11 @@ from ridgelab.data import Column
 from ridgelab.data.cells import excerpt
 from ridgelab.errors import DataError, Option
 from ridgelab.findings import Finding
-from ridgelab.findings.model import RowsInTime, TimePassedOver
+from ridgelab.findings.model import RowsInTime, TimePassedOver, TimeRepeated
 from ridgelab.formula.factors import MISSING, grouped
 from ridgelab.formula.periods import Timing, counted_within, timing_of
 from ridgelab.i18n import N_
-from ridgelab.model.keys import KeyRows, Keys, Time, is_called_id, repeat_in, seasons_by_name
+from ridgelab.model.keys import KeyRows, Keys, Time, is_called_id, nearly_unique, repeats, seasons_by_name
 from ridgelab.model.structure import Places, Structure
 from ridgelab.numerics.dd import Array
 
@@ -45,7 +45,8 @@ def place(keys: Keys, rows: KeyRows) -> Placing:
     if keys.by_row:
         within = grouped(rows.cells[given.column.name])[0] if given else np.zeros(len(rows.numbers), np.intp)
         return _in_time(None, counted_within(within)[rows.used], given, numbers, stated)
-    refusals, notes = [], []
+    refusals = []
+    notes: list[Finding] = []
     for time in keys.times:
         timing = timing_of(time.columns, cells, time.coding)
         if len(unread := np.flatnonzero(np.isnan(timing.periods))):
@@ -53,10 +54,11 @@ def place(keys: Keys, rows: KeyRows) -> Placing:
             if 4 * len(unread) < len(numbers) and timing.even and timing.calendar.unit != "number":
                 notes.append(TimePassedOver(column=time.columns[0], row=int(numbers[unread[0]])))
         elif keys.time_stated or (timing.even and not (time.needs_year and timing.calendar.unit == "number")):
-            repeated = repeat_in(timing.periods, given.codes if given else None)
+            repeated = repeats(timing.periods, given.codes if given else None)[:1].tolist()
             groups = given or (_guessed_groups(keys, cells, timing.periods) if repeated else None)
             if repeated and (given or not groups):
-                refusals.append(_repeated(timing, given, numbers, repeated))
+                refusals.append(_repeated(timing, given, numbers, repeated[0]))
+                notes += _nearly_timed(keys, cells, timing, numbers)
             elif keys.time_stated or _is_a_course(timing.periods, groups):
                 return _in_time(timing, timing.periods, groups, numbers, stated)
     if keys.time_stated and refusals:
@@ -133,9 +135,21 @@ def _guessed_groups(keys: Keys, cells: dict[str, NDArray], periods: Array) -> _G
         groups = _groups(column, cells[column.name])
         needed = _ROWS_PER_ID if is_called_id(column) else max(_FILLED * distinct, _ROWS_PER_ID)
         recurs = len(periods) >= needed * len(groups.labels) and (groups.codes != MISSING).all()
-        if recurs and repeat_in(periods, groups.codes) is None:
+        if recurs and not len(repeats(periods, groups.codes)):
             found.append(groups)
     return min(found, key=lambda groups: (len(groups.labels), groups.column.kind != "text"), default=None)
+
+
+def _nearly_timed(
+    keys: Keys, cells: dict[str, NDArray], timing: Timing, numbers: NDArray[np.int64]
+) -> list[Finding]:
+    """A finding if only a few repeated rows keep the table from being a series or a panel."""
+    ids = (grouped(cells[column.name]) for column in keys.groups if is_called_id(column))
+    recurring = (codes for codes, labels in ids if len(codes) >= _ROWS_PER_ID * len(labels))
+    for codes in (None, *recurring):
+        if nearly_unique(timing.periods, codes) and len(alike := repeats(timing.periods, codes)):
+            return [TimeRepeated(column=timing.calendar.columns[0], rows=numbers[alike[0]].tolist())]
+    return []
 
 
 def _no_time(time: Time, cells: dict[str, NDArray], numbers: NDArray[np.int64], index: int) -> DataError:
@@ -159,7 +173,7 @@ def _no_time(time: Time, cells: dict[str, NDArray], numbers: NDArray[np.int64], 
 
 
 def _repeated(
-    timing: Timing, groups: _Groups | None, numbers: NDArray[np.int64], rows: tuple[int, int]
+    timing: Timing, groups: _Groups | None, numbers: NDArray[np.int64], rows: list[int]
 ) -> DataError:
     place = {
         "first": int(numbers[rows[0]]),

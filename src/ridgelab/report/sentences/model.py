@@ -13,7 +13,7 @@ _REASONS = {
     "missing": N_("Left out for a missing value in {columns}: {rows}."),
     "undefined": N_("Left out because {columns} cannot be calculated there: {rows}."),
     "zero_weight": N_("Left out because {columns} is 0 there: {rows}."),
-    "no_earlier_period": N_("Left out because {columns} needs a value from an earlier period: {rows}."),
+    "no_earlier_period": N_("Left out because no earlier period gives {columns}: {rows}."),
 }
 
 
@@ -91,6 +91,16 @@ def time_passed_over(found: model.TimePassedOver, names: Names) -> str:
         "taken as independent. If they follow one another in time, correct that row.",
         column=names(found.column),
         row=found.row,
+    )
+
+
+@wording
+def time_repeated(found: model.TimeRepeated, names: Names) -> str:
+    return _(
+        "The column {column} looks like a time, but {rows} repeat each other in it, so the rows are taken as "
+        "independent. If they are a series or a panel, remove the repeats.",
+        column=names(found.column),
+        rows=rows_named(found.rows),
     )
 
 
