@@ -9,7 +9,8 @@ from support import REFERENCE, SMALL, column, expected, needs_reference
 
 import ridgelab as rl
 from ridgelab.data import Block, Column, MemorySource, Origin, open_source
-from ridgelab.formula import Design, build_design, find_column
+from ridgelab.formula import Design, build_design
+from ridgelab.formula.columns import Columns
 from ridgelab.formula.factors import MAX_LEVELS
 from ridgelab.formula.saved import design_from_dict, design_to_dict
 
@@ -156,15 +157,18 @@ def test_a_name_that_is_also_a_calculation_is_reported_and_keeps_its_name():
 
 def test_finding_a_column():
     source = open_source({"Income": A, "ab": A, "AB": B})
-    assert find_column("ＩＮＣＯＭＥ", source).name == "Income"
-    assert find_column("AB", source).name == "AB"
+    assert Columns(source).find("ＩＮＣＯＭＥ").name == "Income"
+    assert Columns(source).find("AB").name == "AB"
     with pytest.raises(rl.FormulaError, match="could mean any of these columns: ab, AB"):
-        find_column("Ab", source)
+        Columns(source).find("Ab")
     with pytest.raises(rl.FormulaError, match="Did you mean 'Income'"):
-        find_column("incme", source)
+        Columns(source).find("incme")
     garbled = MemorySource([Column("爛爺", "number")], {"爛爺": A}, Origin("f", "csv", (), "big5", True))
     with pytest.raises(rl.FormulaError, match=r"big5.*爛爺.*--encoding"):
-        find_column("年份", garbled)
+        Columns(garbled).find("年份")
+    for formula in ("总产值(亿元) ~ AB", "AB ~ 总产值(亿元)", "AB ~ 增长率(%)"):
+        with pytest.raises(rl.RidgelabError, match="--encoding"):
+            build_design(formula, garbled)
 
 
 def test_dot_passes_over_labels_empty_columns_and_weights():

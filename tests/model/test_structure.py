@@ -84,6 +84,8 @@ def test_a_series_is_known_however_its_time_is_written_and_ordered(keys, first, 
 def test_an_era_is_named_once():
     model = model_of({"年度": ["平成28年", "29", "30", "令和元年", "2", "3"]})
     assert model.row_labels(range(1, 7)) == [str(year) for year in range(2016, 2022)]
+    data = table(年度=["平成28年", "29", "30", "令和元年", "2", "3"])
+    assert rl.Model(data, "y ~ lag(x)").places.periods.tolist() == list(range(2017, 2022))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 from ridgelab.formula.build import build_design
 from ridgelab.formula.coding import INTERCEPT
-from ridgelab.formula.columns import find_column
 from ridgelab.formula.design import Design
 
-__all__ = ["INTERCEPT", "Design", "build_design", "find_column"]
+__all__ = ["INTERCEPT", "Design", "build_design"]

@@ -35,8 +35,9 @@ def build_design(
     finds the earlier values from the lags, the response's columns and the kinds of all the inputs.
     """
     columns = Columns(source)
-    left, right, findings = columns.parse(text)
-    response = response_of(left, columns, across_rows=past_of is not None)
+    with columns.reading(text):
+        left, right, findings = columns.parse(text)
+        response = response_of(left, columns, across_rows=past_of is not None)
     weights = tuple(columns.find(name).name for name in reserved)
 
     def others() -> list[str]:
@@ -54,7 +55,8 @@ def build_design(
         return [name for name in columns.exact if name not in taken]
 
     expansion = Expansion(columns, others, past_of is not None)
-    terms = expansion.terms(right or Dot())
+    with columns.reading(text):
+        terms = expansion.terms(right or Dot())
     variables = list(dict.fromkeys(variable for term in terms for variable in term))
     _check_response_is_apart(response, variables)
     inputs = inputs_of([*variables, response], columns, weights)

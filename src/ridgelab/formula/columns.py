@@ -3,6 +3,8 @@
 import difflib
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from ridgelab.data.source import Column, Source
@@ -18,11 +20,6 @@ from ridgelab.i18n import N_
 
 _MAX_COMPARED = 2000
 _PIECE = re.compile(r"[^\s\x00-\x2d\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f]+|\S")
-
-
-def find_column(name: str, source: Source) -> Column:
-    """The column called `name`, in another letter case or width if only one fits."""
-    return Columns(source).find(name)
 
 
 class Columns:
@@ -81,32 +78,38 @@ class Columns:
         return self._loose[close[0]][0] if close else None
 
     def unknown(self, name: str) -> FormulaError:
-        origin, nearest = self.source.origin, self.nearest(name)
-        if nearest and origin.encoding_guessed:
-            template = N_(
-                "There is no column '{name}'. Did you mean '{nearest}'? Read as {encoding}, which is a "
-                "guess, the columns are: {columns}. If these look wrong, name the encoding with {option}."
-            )
-        elif origin.encoding_guessed:
-            template = N_(
-                "There is no column '{name}'. Read as {encoding}, which is a guess, the columns are: "
-                "{columns}. If these look wrong, name the file's encoding with {option}."
-            )
-        elif nearest:
+        if nearest := self.nearest(name):
             template = N_(
                 "There is no column '{name}'. Did you mean '{nearest}'? The columns are: {columns}."
             )
         else:
             template = N_("There is no column '{name}'. The columns are: {columns}.")
+        error = FormulaError("unknown_column", template, name=name, nearest=nearest, columns=list(self.exact))
+        return self._doubting_encoding(error)
+
+    def _doubting_encoding(self, error: FormulaError) -> FormulaError:
+        if not self.source.origin.encoding_guessed:
+            return error
         return FormulaError(
-            "unknown_column",
-            template,
-            name=name,
-            nearest=nearest,
-            columns=list(self.exact),
-            encoding=origin.encoding,
-            **({"option": Option("encoding")} if origin.encoding_guessed else {}),
+            error.code,
+            N_(
+                "{cause} The file was read as {encoding}, which is a guess. If its names come out wrong, give {option}."
+            ),
+            cause=error,
+            encoding=self.source.origin.encoding,
+            option=Option("encoding"),
+            **error.details,
         )
+
+    @contextmanager
+    def reading(self, text: object) -> Iterator[None]:
+        """Where the file's names are garbled, `GDP(亿元)` fails as a function, and `率(%)` as syntax."""
+        try:
+            yield
+        except FormulaError as error:
+            if error.code in ("unknown_function", "formula_syntax") and not str(text).isascii():
+                raise self._doubting_encoding(error) from None
+            raise
 
     def parse(self, text: str) -> tuple[Expression, Expression | None, list[Finding]]:
         """The two sides of a formula, in which a column such as `GDP(亿元)` may lack its backticks.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from types import EllipsisType
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from ridgelab.data.dates import spell_day
 from ridgelab.formula.moments import CODINGS, dated_days, decoded, first_days, months_of, read_moments
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
 
 Unit = Literal["number", "year", "quarter", "month", "day", "working_day"]
 Cells = Mapping[str, NDArray[Any]]
@@ -105,9 +106,11 @@ class Timing:
     """Whether most times are one step from the next, or most years, quarters or months have a row."""
 
 
-def timing_of(columns: tuple[str, ...], cells: Cells, coding: str = "plain") -> Timing:
-    """The calendar that suits these rows. With the `coding` "plain", numbers may turn out to be dates."""
-    numbers, days = _readings(columns, cells, coding)
+def timing_of(
+    columns: tuple[str, ...], cells: Cells, coding: str = "plain", rows: Mask | EllipsisType = ...
+) -> Timing:
+    """The calendar that suits these `rows`. With the `coding` "plain", numbers may turn out to be dates."""
+    numbers, days = (reading[rows] for reading in _readings(columns, cells, coding))
     if len(columns) > 1 or np.isnan(days).sum() < np.isnan(numbers).sum():
         unit = _unit_of(_distinct(days))
     elif (coding := _coding_of(distinct := _distinct(numbers))) != "plain":

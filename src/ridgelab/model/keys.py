@@ -104,9 +104,7 @@ def keys_of(
     if groups and time is not None and any(each.columns == (groups[0].name,) for each in times):
         raise OptionError(
             "time_is_group",
-            N_(
-                "{option} and {other} name the same column. Name the units with one and the time with the other."
-            ),
+            N_("{option} and {other} name the same column, but the units and the time must differ."),
             option=Option("group"),
             other=Option("time"),
         )

@@ -48,7 +48,7 @@ def place(keys: Keys, rows: KeyRows) -> Placing:
     refusals = []
     notes: list[Finding] = []
     for time in keys.times:
-        timing = timing_of(time.columns, cells, time.coding)
+        timing = timing_of(time.columns, rows.cells, time.coding, rows.used)
         if len(unread := np.flatnonzero(np.isnan(timing.periods))):
             refusals.append(_no_time(time, cells, numbers, unread[0]))
             if 4 * len(unread) < len(numbers) and timing.even and timing.calendar.unit != "number":
