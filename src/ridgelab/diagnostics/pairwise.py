@@ -12,6 +12,7 @@ from ridgelab.data import Block, ReadOptions, Source, open_source
 from ridgelab.diagnostics.pairs import Descriptive, Pair, tested_pairs
 from ridgelab.errors import LimitError
 from ridgelab.findings import Finding
+from ridgelab.findings.fit import UndefinedCorrelations
 from ridgelab.formula import Design, build_design
 from ridgelab.i18n import N_
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
@@ -92,7 +93,7 @@ def correlate_pairwise(
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         descriptives, pairs = _tables(names, sums, origins, np.roll(design.rounding, 1), one_tailed)
     if undefined := [[pair.a, pair.b] for pair in pairs if np.isnan(pair.r)]:
-        notes = (*notes, Finding("undefined_correlations", pairs=undefined))
+        notes = (*notes, UndefinedCorrelations(pairs=undefined))
     return PairwiseCorrelations(source, design, weighting, descriptives, pairs, one_tailed, notes)
 
 

@@ -8,8 +8,8 @@ from itertools import groupby
 
 from ridgelab.diagnostics.correlations import Correlations
 from ridgelab.diagnostics.pairwise import PairwiseCorrelations
-from ridgelab.estimators.ols import LeastSquaresFit
 from ridgelab.findings.spss import SkippedSyntax
+from ridgelab.fit import Fit
 from ridgelab.i18n import _
 from ridgelab.model import ModelResult
 from ridgelab.nonlinear_fit.sample import SampleResult
@@ -83,9 +83,9 @@ def _section(procedure: Procedure, *, quoted: bool) -> Iterator[Block]:
 def _opening(result: Result) -> list[Block]:
     if isinstance(result, PairwiseCorrelations):
         return [*paragraph(source_sentence(result.source.origin))]
-    if isinstance(result, ModelResult) and isinstance(result.model, PairwiseModel):
+    if isinstance(result, Fit) and isinstance(result.model, PairwiseModel):
         return _pairwise_opening(result.model)
-    if isinstance(result, ModelResult):
+    if isinstance(result, Fit | ModelResult):
         return what_was_read(result.model)
     assert isinstance(result, SampleResult)
     sample, names = result.sample, Names(result.sample.labels)
@@ -118,7 +118,7 @@ def _outcome(outcome: Outcome) -> Iterator[Block]:
         yield from _correlations(result)
     else:
         yield from import_module(f"ridgelab.report.{result.kind}").body(result)
-    if outcome.shows_partials and isinstance(result, LeastSquaresFit):
+    if outcome.shows_partials and isinstance(result, Fit):
         yield from partial_correlations_tables(result)
     if outcome.collinearity:
         yield Heading(_("Collinearity diagnostics"), 2)

@@ -14,7 +14,7 @@ from ridgelab.errors import FitError, OptionError
 from ridgelab.i18n import N_
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
-from ridgelab.selection.stepwise import Block, Stepwise, select_in_blocks
+from ridgelab.selection.stepwise import Block, StepwiseFit, select_in_blocks
 from ridgelab.selection.thresholds import Thresholds
 from ridgelab.spss_syntax.dataset import Dataset, Variable, is_true
 from ridgelab.spss_syntax.expressions import Calculation
@@ -242,7 +242,7 @@ def _correlations(model: Model) -> Correlations | PairwiseCorrelations:
 
 
 def _casewise(
-    session: Session, request: _Request, fit: Stepwise
+    session: Session, request: _Request, fit: StepwiseFit
 ) -> tuple[Residuals | None, dict[str, Array]]:
     """The residuals to show, and the variables of /SAVE.
 

@@ -6,10 +6,9 @@ from itertools import count
 import numpy as np
 
 from ridgelab.diagnostics.residuals import Residuals
-from ridgelab.formula import INTERCEPT
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
-from ridgelab.selection.stepwise import Stepwise
+from ridgelab.selection.stepwise import StepwiseFit
 from ridgelab.spss_syntax.dataset import Dataset, new_names
 from ridgelab.spss_syntax.dictionary import named_twice
 from ridgelab.spss_syntax.keywords import Items
@@ -50,12 +49,11 @@ def _free_name(session: Session, root: str) -> str:
     return next(name for name in names if name not in session.reserved and not session.dataset.lookup(name))
 
 
-def predictions(dataset: Dataset, fit: Stepwise) -> dict[str, Array]:
+def predictions(dataset: Dataset, fit: StepwiseFit) -> dict[str, Array]:
     """A value for each case. A prediction needs only the predictors, so cases outside the fit get one."""
-    model, coefficients = fit.model, fit.coefficients
-    predicted = np.where(dataset.active, coefficients.get(INTERCEPT, 0.0), np.nan)
-    for name in model.names:
-        predicted += coefficients.get(name, 0.0) * dataset.valid(name)
+    model = fit.model
+    predictors = np.reshape([dataset.valid(name) for name in model.names], (-1, dataset.size)).T
+    predicted = np.where(dataset.active, fit.values_at(predictors), np.nan)
     measures = {"PRED": predicted, "RESID": dataset.valid(model.response) - predicted}
     if _is_plain(model):
         deviation = np.sqrt(fit.anova[0].sum_of_squares / (model.n - 1)) or np.nan
