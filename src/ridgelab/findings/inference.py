@@ -41,6 +41,12 @@ class TwoGroups(Finding):
     group: str
 
 
+class FewGroups(Finding):
+    """The terms could fit each group's own level, so the cluster test uses the jackknife's errors."""
+
+    groups: int
+
+
 class SeasonsLeftOut(Finding):
     """There are too few rows for the series test to have a dummy for each season."""
 

@@ -7,7 +7,7 @@ taken out of U, and leave I − H_gg = D − U_g·U_gᵀ, where D is diagonal: 1
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,22 @@ class _Batch:
     periods: Codes
     shares: Array
     """Each row's share of the weight of its period, or 0 where periods are not taken out."""
+    scores: Array
+    changes: Array
+    """How far leaving out each group moves the estimate."""
+    leverages: Array
+    """Each group's largest eigenvalue of H_gg, other than 1."""
+
+    @staticmethod
+    def of(design: Array, residuals: Array, periods: Codes, shares: Array) -> tuple["_Batch", Array]:
+        """Also U along the null vectors of I − H_gg, where the inverse is taken to be 0."""
+        values, vectors = _eigensystem(design, 1 - shares)
+        along, inverses = vectors.swapaxes(1, 2) @ design, reciprocal(values, values > _ALONE)
+        adjusted = vectors @ (along * np.sqrt(inverses)[:, :, None])
+        scores = np.einsum("gi,gij->gj", residuals, adjusted)
+        changes = np.einsum("gk,gkj->gj", np.einsum("gi,gik->gk", residuals, vectors) * inverses, along)
+        leverages = 1 - 1 / inverses.max(axis=1, initial=1.0)
+        return _Batch(design, adjusted, periods, shares, scores, changes, leverages), along[values <= _ALONE]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,38 +78,46 @@ class ClusterTest:
         design: Array, residuals: Array, weights: Array, groups: Codes, periods: Array | None
     ) -> "ClusterTest":
         """The rows in the basis, unweighted. `design` is overwritten. A group has a period only once."""
-        codes, shares, total = np.zeros(len(groups), np.intp), np.zeros(len(groups)), weights @ residuals**2
-        if periods is not None:
-            codes, residuals = np.unique(periods, return_inverse=True)[1], residuals.copy()
-            shares = weights / np.bincount(codes, weights)[codes]
-            for column in (*design.T, residuals):
-                column -= np.bincount(codes, column * shares)[codes]
+        total, residuals = weights @ residuals**2, residuals.copy()
+        codes, shares = _take_out(periods, weights, [*design.T, residuals])
         design *= np.sqrt(weights)[:, None]
+        residuals *= np.sqrt(weights)
         whitener, absorbed = whitening(design.T @ design, 1.0)
-        residuals = residuals * np.sqrt(weights)
         shift = whitener @ (residuals @ design @ whitener)
         residuals -= design @ shift
-        size = whitener.shape[1]
-        batches, scores, lost = [], [np.zeros((0, size))], np.zeros((size, size))
+        size, count = whitener.shape[1], 0 if periods is None else int(codes.max()) + 1
+        batches, lost = [], np.zeros((size, size))
         for rows in _by_size(groups, np.flatnonzero(shares < 1), size):
-            own = design[rows] @ whitener
-            adjusted, hidden = _adjusted(own, 1 - shares[rows])
-            batches.append(_Batch(own, adjusted, codes[rows], shares[rows]))
-            scores.append(np.einsum("gi,gij->gj", residuals[rows], adjusted))
+            batch, hidden = _Batch.of(design[rows] @ whitener, residuals[rows], codes[rows], shares[rows])
+            batches.append(batch)
             lost += hidden.T @ hidden
         values, vectors = np.linalg.eigh(lost)
-        count = 0 if periods is None else int(codes.max()) + 1
         return ClusterTest(
             batches=tuple(batches),
             periods=count,
             whitener=whitener,
             absorbed=absorbed,
             shift=shift,
-            scores=np.concatenate(scores),
+            scores=np.concatenate([np.zeros((0, size)), *(batch.scores for batch in batches)]),
             alone=vectors[:, values > _ALONE],
             df_residual=len(groups) - count - size,
             exact=bool(residuals @ residuals <= NEGLIGIBLE * total),
         )
+
+    @property
+    def overfitted(self) -> bool:
+        """Whether the terms are enough to fit every group's own level, and do fit the groups closely.
+
+        The residuals then hide the groups' errors, and CR2 rejects 9% to 39% of true zeros.
+        """
+        free = self.whitener.shape[1] - self.alone.shape[1] + (self.periods > 0)
+        leverage = sum(float(batch.leverages.sum()) for batch in self.batches)
+        return self.groups <= free and leverage > self.groups / 2
+
+    def jackknifed(self) -> "ClusterTest":
+        """With the errors that leaving out each group in turn gives, CR3, and the same degrees of freedom."""
+        changes = np.concatenate([batch.changes for batch in self.batches])
+        return replace(self, scores=changes * np.sqrt(1 - 1 / self.groups))
 
     @property
     def groups(self) -> int:
@@ -156,6 +180,17 @@ class ClusterTest:
         return np.concatenate([flat @ batch.design, by_period], axis=2).reshape(groups, count, size, -1)
 
 
+def _take_out(periods: Array | None, weights: Array, columns: Sequence[Array]) -> tuple[Codes, Array]:
+    """Subtract each period's mean, in place. Gives each row's period as a code, and its share of that."""
+    if periods is None:
+        return np.zeros(len(weights), np.intp), np.zeros(len(weights))
+    codes = np.unique(periods, return_inverse=True)[1]
+    shares = weights / np.bincount(codes, weights)[codes]
+    for column in columns:
+        column -= np.bincount(codes, column * shares)[codes]
+    return codes, shares
+
+
 def _by_size(groups: Codes, rows: Codes, width: int) -> Iterator[Codes]:
     """Matrices of `rows`, with a group on each line."""
     rows = rows[np.argsort(groups[rows], kind="stable")]
@@ -167,11 +202,11 @@ def _by_size(groups: Codes, rows: Codes, width: int) -> Iterator[Codes]:
             yield rows[firsts[start : start + step, None] + np.arange(size)]
 
 
-def _adjusted(design: Array, diagonal: Array) -> tuple[Array, Array]:
-    """(D − UUᵀ)^(−1/2)·U for each group, and U along the null vectors, where the inverse is taken as 0.
+def _eigensystem(design: Array, diagonal: Array) -> tuple[Array, Array]:
+    """Of each group's D − UUᵀ, within a subspace that holds U.
 
-    A long group is solved within a small subspace. That is exact where D is constant. Elsewhere the
-    subspace holds the null vectors and the leading term of the root, and the errors stay unbiased.
+    For a long group the subspace is small. That loses nothing where D is constant. Elsewhere it holds the
+    null vectors and the leading term of the inverse root, and the errors stay unbiased.
     """
     _, rows, width = design.shape
     diagonal = diagonal[:, :, None]
@@ -185,9 +220,7 @@ def _adjusted(design: Array, diagonal: Array) -> tuple[Array, Array]:
         span = np.eye(rows)[None]
     within = span.swapaxes(1, 2) @ design
     values, vectors = np.linalg.eigh(span.swapaxes(1, 2) @ (diagonal * span) - within @ within.swapaxes(1, 2))
-    along = vectors.swapaxes(1, 2) @ within
-    roots = np.sqrt(reciprocal(values, values > _ALONE))
-    return span @ (vectors @ (along * roots[:, :, None])), along[values <= _ALONE]
+    return values, span @ vectors
 
 
 def _alike(hypotheses: Sequence[Array]) -> Iterator[list[int]]:

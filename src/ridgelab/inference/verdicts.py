@@ -9,6 +9,7 @@ import numpy as np
 
 from ridgelab.findings import Finding
 from ridgelab.findings.inference import (
+    FewGroups,
     LaggedResponse,
     NoTest,
     NoVerdict,
@@ -28,7 +29,7 @@ from ridgelab.numerics.distributions import f_upper
 SIGNIFICANCE = 0.05
 
 TestName = Literal["series", "cluster", "robust"]
-Unusual = Literal["lagged_response", "two_groups", "trending_rows"]
+Unusual = Literal["lagged_response", "two_groups", "few_groups", "trending_rows"]
 Verdict = Literal["holds", "classical_only", "no_evidence"]
 
 
@@ -126,10 +127,7 @@ def _planned(model: Model) -> _Plan:
     if kind == "independent":
         return _for_independent_rows(model)
     if groups > 2:
-        test = reading.cluster_test(model, by_period=True)
-        if test.df_residual < MIN_DF:
-            return _Plan(name, None, "too_few_rows")
-        return _Plan(name, None, "exact_fit") if test.exact else _Plan(name, test)
+        return _for_groups(reading.cluster_test(model, by_period=True))
     if kind == "groups" or (groups == 2 and reading.lagged_in_panel(model)):
         return _Plan(name, None, "too_few_groups")
     if groups == 2:
@@ -157,6 +155,18 @@ def _for_independent_rows(model: Model) -> _Plan:
                 plan, reason="trending_rows", findings=(TrendingRows(rows=model.rows_used),), also=series.test
             )
     return plan
+
+
+def _for_groups(test: ClusterTest) -> _Plan:
+    if test.df_residual < MIN_DF:
+        return _Plan("cluster", None, "too_few_rows")
+    if test.groups < 3:
+        return _Plan("cluster", None, "too_few_groups")
+    if test.exact:
+        return _Plan("cluster", None, "exact_fit")
+    if test.overfitted:
+        return _Plan("cluster", test.jackknifed(), "few_groups", (FewGroups(groups=test.groups),))
+    return _Plan("cluster", test)
 
 
 def _for_series(model: Model, test: SeriesTest, reason: Unusual | None, *findings: Finding) -> _Plan:

@@ -1,7 +1,14 @@
 """Sentences about the tests behind the verdicts."""
 
 from ridgelab.errors import Option
-from ridgelab.findings.inference import LaggedResponse, NoVerdict, SeasonsLeftOut, TrendingRows, TwoGroups
+from ridgelab.findings.inference import (
+    FewGroups,
+    LaggedResponse,
+    NoVerdict,
+    SeasonsLeftOut,
+    TrendingRows,
+    TwoGroups,
+)
 from ridgelab.i18n import N_, _
 from ridgelab.report.phrases import Names
 from ridgelab.report.wording import wording
@@ -63,6 +70,15 @@ def two_groups(found: TwoGroups, names: Names) -> str:
         "There are only two groups in {group}, which is too few for the cluster test. The verdicts come from "
         "the series test of the difference between the two.",
         group=names(found.group),
+    )
+
+
+@wording
+def few_groups(found: FewGroups, names: Names) -> str:
+    return _(
+        "With {groups} groups and so many terms, the usual cluster errors would be too small. The verdicts "
+        "use errors from leaving out each group in turn, and can find only a very clear effect.",
+        groups=found.groups,
     )
 
 
