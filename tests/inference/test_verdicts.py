@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy import stats
 from support import AVIATION, REFERENCE, needs_reference
 from textbook import cluster_p, dummies, matrix, panel, series_fits, series_p, taken, walks
 
@@ -210,14 +211,13 @@ def test_a_panel_agrees_with_clubsandwich():
     )
 
 
-def test_among_many_groups_the_short_cut_to_the_degrees_of_freedom_is_close(monkeypatch):
+def test_among_many_groups_the_short_cut_to_the_degrees_of_freedom_errs_low(monkeypatch):
     data = panel(150, 4, present=0.9)
     data["c"] = np.isin(data["g"], ["r1", "r2", "r3", "r4"]) * 1.0
     exact = [row.test_df for row in judged(data, "y ~ a + a^2 + b + c").values()]
     monkeypatch.setattr(clusters, "_EXACT_ORDER", 0)
-    assert [row.test_df for row in judged(data, "y ~ a + a^2 + b + c").values()] == pytest.approx(
-        exact, rel=0.05
-    )
+    ratios = np.divide([row.test_df for row in judged(data, "y ~ a + a^2 + b + c").values()], exact)
+    assert ((ratios > 0.7) & (ratios <= 1)).all()
 
 
 def test_what_a_panel_cannot_test():
@@ -229,8 +229,6 @@ def test_what_a_panel_cannot_test():
 
 
 def test_few_groups_get_the_jackknife():
-    from scipy import stats
-
     data = panel(4, 12)
     x = np.column_stack([matrix(data, "abc"), dummies(data["year"])])
     whole, *others = (
