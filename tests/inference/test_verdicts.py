@@ -127,6 +127,7 @@ def test_a_lagged_response_gets_the_robust_test(term):
     assert (row.test, row.reason, found(data, formula)) == ("robust", "lagged_response", ["lagged_response"])
     assert row.p_value == pytest.approx(judged(data, "y ~ a + last", time="none")["a"].p_value)
     assert name_of_test(rl.Model(data, formula)) == "robust"
+    assert judged(data, f"diff(y) ~ a + {term}")["a"].reason == "lagged_response"
 
 
 def test_undated_trends_need_both_tests_unless_the_rows_are_named_or_declared():
@@ -137,6 +138,17 @@ def test_undated_trends_need_both_tests_unless_the_rows_are_named_or_declared():
     assert p_values(data) != pytest.approx(robust)
     assert found(data) == ["trending_rows"]
     assert p_values(data | {"province": [f"p{row}x" for row in range(30)]}) == pytest.approx(robust)
+
+
+def test_a_long_table_sorted_by_its_predictor_is_no_series():
+    data = scattered(1000)
+    assert found({"x": np.sort(data["a"]), "y": 3 * np.sort(data["a"]) + data["c"]}, "y ~ x") == []
+
+
+def test_evenly_spaced_doses_keep_their_verdict():
+    data = {"dose": np.arange(12.0), "y": np.arange(12.0) + scattered(12)["c"]}
+    assert judged(data, "y ~ dose")["dose"].p_value == judged(data, "y ~ dose", time="none")["dose"].p_value
+    assert verdict_findings(rl.Model(data, "y ~ dose"))[0].evenly_spaced == ["dose"]
 
 
 def test_a_table_sorted_by_treatment_is_no_series():
@@ -248,6 +260,9 @@ def test_two_groups_are_a_series_of_differences_or_have_no_verdict():
     assert (row.test, row.reason) == ("series", "two_groups")
     assert row.p_value == pytest.approx(series_p([0], gaps[:, :3], gaps[:, 3], np.arange(20)))
     assert judged(data, time="none", group="g")["a"].reason == "too_few_groups"
+    assert (
+        judged(ordered | {"last": np.roll(ordered["y"], 1)}, "y ~ a + last")["a"].reason == "too_few_groups"
+    )
 
 
 @pytest.mark.parametrize("make", [lambda: walks(25), panel, scattered])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ridgelab.diagnostics.influence import Placed
-from ridgelab.estimators.fit import Fit
+from ridgelab.fit import Fit
 from ridgelab.inference.basis import ORTHOGONAL
 from ridgelab.inference.sandwich import inflated_squares
 from ridgelab.numerics.dd import Array

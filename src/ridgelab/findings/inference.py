@@ -26,7 +26,8 @@ class NoVerdict(Finding):
 class TrendingRows(Finding):
     """The rows have no time, yet look like a series. A verdict needs the robust and the series test."""
 
-    rows: int
+    evenly_spaced: list[str]
+    """The variables that move in equal steps, as doses do. They have no series test, and need none."""
 
 
 class LaggedResponse(Finding):

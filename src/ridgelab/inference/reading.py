@@ -6,16 +6,15 @@ from functools import reduce
 
 import numpy as np
 
-from ridgelab.formula.design import expression_of
-from ridgelab.formula.tree import Call, names_in, walk
 from ridgelab.inference.basis import Basis
 from ridgelab.inference.clusters import ClusterTest
 from ridgelab.inference.differences import Differences, Run, calendar_columns
 from ridgelab.inference.sandwich import RobustSums
 from ridgelab.inference.series import SeriesTest
 from ridgelab.model import Model
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.summary import reciprocal
 
 # A column is the lagged response if they agree, but for units, in the first rows.
 _OPENING_ROWS, _FEWEST_PAIRS, _LAGS, _SAME = 64, 4, (1, 2, 3, 4), 1 - 1e-9
@@ -60,16 +59,22 @@ def cluster_test(model: Model, *, by_period: bool) -> ClusterTest:
     )
 
 
-def two_group_test(model: Model) -> SeriesTest:
-    """The series test of one group less the other, which takes out whatever they share in a period."""
+def two_group_test(model: Model) -> SeriesTest | None:
+    """The series test of one group less the other, which takes out whatever they share in a period.
+
+    None if the response is lagged.
+    """
     places, seasons = model.places, model.structure.seasons
     assert places is not None and places.groups is not None and places.periods is not None
-    design, residuals, weights = placed_rows(model)
+    rows = model.all_rows()
+    (_, design, residuals), weights = Basis.of(model).place(rows), _weights(rows)
     first, second = (np.flatnonzero(places.groups == group) for group in np.unique(places.groups))
     periods, in_first, in_second = np.intersect1d(
         places.periods[first], places.periods[second], return_indices=True
     )
     first, second = first[in_first], second[in_second]
+    if _lagged_response(model, rows[first[:_OPENING_ROWS]], periods[:_OPENING_ROWS]):
+        return None
     gaps = [design[first] - design[second], residuals[first] - residuals[second]]
     levels = np.column_stack([calendar_columns(periods, seasons), *gaps])
     run = Run(periods, levels, 1 / (1 / weights[first] + 1 / weights[second]))
@@ -118,38 +123,29 @@ def _series(model: Model) -> Series:
     else:
         total = work(model.all_rows()[np.argsort(dated)])
     opening, periods = total.opening, periods_of(total.opening)
-    lagged = {*_lags_in_formula(model), *_lags_in_data(opening, periods, seasons)}
     latest = total.final if periods[0] < periods[-1] else opening[:1]
-    return Series(SeriesTest.of(total.differences, seasons), tuple(sorted(lagged)), latest)
+    return Series(
+        SeriesTest.of(total.differences, seasons), _lagged_response(model, opening, periods), latest
+    )
 
 
-def lagged_in_panel(model: Model) -> bool:
-    return bool(_lags_in_formula(model))
-
-
-def _lags_in_formula(model: Model) -> list[int]:
-    response = set(names_in(model.design.left))
-    return [
-        index
-        for index, feature in enumerate(model.design.features)
-        for part in feature.parts
-        for node in walk(expression_of(part))
-        if isinstance(node, Call) and node.function in ("lag", "diff") and response <= set(names_in(node))
-    ]
-
-
-def _lags_in_data(rows: Rows, periods: Array, seasons: int) -> list[int]:
-    """The columns in which the user has put the response's earlier values."""
-    found = []
-    for lag in {*_LAGS, seasons}:
+def _lagged_response(model: Model, rows: Rows, periods: Array) -> tuple[int, ...]:
+    """The columns that hold the response's earlier values, by the formula or as the user has typed them."""
+    found = np.array(model.design.lags_response, dtype=bool)
+    for lag in {*_LAGS, model.structure.seasons}:
         _, later, earlier = np.intersect1d(periods - lag, periods, return_indices=True)
         if len(later) >= _FEWEST_PAIRS:
-            columns = np.column_stack([rows.x[later], rows.y[earlier]])
-            columns -= columns.mean(axis=0)
-            varying = np.abs(columns).max(axis=0) > 0
-            columns[:, varying] /= np.abs(columns[:, varying]).max(axis=0)
-            lengths = np.linalg.norm(columns, axis=0)
-            found += np.flatnonzero(
-                columns[:, -1] @ columns[:, :-1] > _SAME * lengths[:-1] * lengths[-1]
-            ).tolist()
-    return found
+            found |= _same_but_for_units(rows.x[later], rows.y[earlier])
+            # Where the response is a change, its earlier level rises by it.
+            found |= _same_but_for_units(
+                np.subtract(rows.x[later], rows.x[earlier], dtype=float), rows.y[earlier]
+            )
+    return tuple(np.flatnonzero(found).tolist())
+
+
+def _same_but_for_units(x: Array, y: Array) -> Mask:
+    columns = np.column_stack([x, y])
+    columns -= columns.mean(axis=0)
+    lengths = np.hypot.reduce(columns)
+    columns *= reciprocal(lengths, lengths > 0)
+    return columns[:, -1] @ columns[:, :-1] > _SAME

@@ -14,6 +14,9 @@ from ridgelab.numerics.summary import reciprocal
 # A column follows the row order if its autocorrelation passes this, and twice its standard error.
 _AUTOCORRELATION = 0.5
 
+# Errors with less autocorrelation than this leave a test near its level.
+_HARMLESS = 0.2
+
 
 def inflated_squares(squares: Array, one_minus_h: Array, power: int) -> Array:
     """e²/(1 − h)^power: HC0, HC2 and HC3 at 0, 1 and 2. A row whose 1 − h is 0 or NaN is skipped."""
@@ -29,7 +32,7 @@ class RobustSums:
     skipped: Array
     """The weighted rows of leverage 1. They are orthonormal, so no more than the coordinates in number."""
     step_squares: Array
-    """The squared changes from row to row in each column of the standardized [X, y]."""
+    """The squared changes from row to row in each column of the standardized [X, y, residual]."""
     changes: Array
     """How many of those are not 0."""
     ends: Array
@@ -50,13 +53,14 @@ class RobustSums:
         squares = (weights * residuals) ** 2 * (1.0 if rows.counts is None else rows.counts)
         design *= np.sqrt(inflated_squares(squares, one_minus_h, 2))[:, None]
         response = (rows.y - scaling.response_mean) / scaling.response_length
-        steps = [np.diff(part, axis=0) for part in (standardized, response[:, None])]
+        rest = np.column_stack([response, residuals / np.sqrt(basis.spectrum.residual_share or 1.0)])
+        steps = [np.diff(part, axis=0) for part in (standardized, rest)]
         return RobustSums(
             design.T @ design,
             skipped,
             np.concatenate([np.einsum("ij,ij->j", part, part) for part in steps]),
             np.concatenate([np.count_nonzero(part, axis=0) for part in steps]),
-            np.column_stack([standardized[[0, -1]], response[[0, -1]]]),
+            np.column_stack([standardized[[0, -1]], rest[[0, -1]]]),
         )
 
     def __add__(self, later: "RobustSums") -> "RobustSums":
@@ -72,13 +76,16 @@ class RobustSums:
     def follows_row_order(self, basis: Basis) -> bool:
         """Whether the response and most predictors trend, or wander, from row to row as a series does.
 
-        A column that changes in few rows, as the levels of a sorted table do, is no series.
+        A column that changes in few rows, as the levels of a sorted table do, is no series. Nor is a
+        table so long that its residuals are clearly not autocorrelated.
         """
         scaling = basis.spectrum.scaling
         count, moving = scaling.count, self.changes > scaling.count / 2
         autocorrelations = 1 - self.step_squares * scaling.total_weight / (2 * count)
         follows: Mask = moving & (autocorrelations > max(_AUTOCORRELATION, 2 / np.sqrt(count)))
-        return bool(follows[-1] and 2 * follows[:-1].sum() > (moving[:-1] & basis.in_fit).sum())
+        most = 2 * (follows[:-2] & basis.in_fit).sum() > (moving[:-2] & basis.in_fit).sum()
+        cleared = autocorrelations[-1] + 2.5 / np.sqrt(basis.spectrum.df_residual) < _HARMLESS
+        return bool(follows[-2] and most and not cleared)
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,8 +25,7 @@ from ridgelab.inference.series import SeriesTest
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import f_upper
-
-SIGNIFICANCE = 0.05
+from ridgelab.numerics.significance import SIGNIFICANCE
 
 TestName = Literal["series", "cluster", "robust"]
 Unusual = Literal["lagged_response", "two_groups", "few_groups", "trending_rows"]
@@ -70,8 +69,7 @@ def term_p_values(model: Model) -> Array | None:
         return None
 
     def compute() -> Array:
-        sources = model.design.sources
-        subjects = [_Subject(sources[index], (index,)) for index in range(len(model.names))]
+        subjects = [_Subject(names, (index,)) for index, names in enumerate(model.design.variables)]
         return np.array([row.p_value for row in _tested(model, subjects)])
 
     return model.remembered("term_p_values", compute)
@@ -88,7 +86,12 @@ def verdict_findings(model: Model) -> tuple[Finding, ...]:
     for row in (rows := variable_tests(model)):
         if row.significant is None:
             untested[row.reason].append(row.variable)  # type: ignore[index]
-    about_the_test = _plan(model).findings if any(row.significant is not None for row in rows) else ()
+    plan, tested = _plan(model), [row for row in rows if row.significant is not None]
+    about_the_test = plan.findings if tested else ()
+    if plan.also is not None:
+        about_the_test += (
+            TrendingRows(evenly_spaced=[row.variable for row in tested if row.reason is None]),
+        )
     return (*about_the_test, *(NoVerdict(variables=names, reason=why) for why, names in untested.items()))
 
 
@@ -128,11 +131,12 @@ def _planned(model: Model) -> _Plan:
         return _for_independent_rows(model)
     if groups > 2:
         return _for_groups(reading.cluster_test(model, by_period=True))
-    if kind == "groups" or (groups == 2 and reading.lagged_in_panel(model)):
+    if kind == "groups":
         return _Plan(name, None, "too_few_groups")
     if groups == 2:
-        found = TwoGroups(group=model.structure.group or "")
-        return _for_series(model, reading.two_group_test(model), "two_groups", found)
+        if (test := reading.two_group_test(model)) is None:
+            return _Plan(name, None, "too_few_groups")
+        return _for_series(model, test, "two_groups", TwoGroups(group=model.structure.group or ""))
     series = reading.series(model)
     if series.lagged_response:
         lagged = LaggedResponse(terms=[model.names[index] for index in series.lagged_response])
@@ -151,9 +155,7 @@ def _for_independent_rows(model: Model) -> _Plan:
     if reading.robust_sums(model).follows_row_order(Basis.of(model)) and not model.has_row_names:
         series = reading.series(model)
         if not series.lagged_response and series.test.df >= MIN_DF and not series.test.exact:
-            return replace(
-                plan, reason="trending_rows", findings=(TrendingRows(rows=model.rows_used),), also=series.test
-            )
+            return replace(plan, also=series.test)
     return plan
 
 
@@ -181,8 +183,8 @@ def _for_series(model: Model, test: SeriesTest, reason: Unusual | None, *finding
 
 def _variable_tests(model: Model) -> tuple[VariableTest, ...]:
     holding = defaultdict(list)
-    for index, names in enumerate(model.design.sources[:-1]):
-        for name in dict.fromkeys(names):
+    for index, names in enumerate(model.design.variables):
+        for name in names:
             holding[name].append(index)
     return _tested(model, [_Subject((name,), tuple(columns)) for name, columns in holding.items()])
 
@@ -216,6 +218,10 @@ def _tested(model: Model, subjects: Sequence[_Subject]) -> tuple[VariableTest, .
     if plan.also is not None:
         second = [_testable(model, plan.also, *pair) for pair in zip(subjects, hypotheses, strict=True)]
         outcomes = list(map(_weaker, outcomes, _outcomes(plan.also, second, basis)))
+        rows = [
+            row if isinstance(part, str) else replace(row, reason="trending_rows")
+            for row, part in zip(rows, second, strict=True)
+        ]
     return tuple(
         _judged(replace(row, estimates=tuple(estimates[list(subject.columns)].tolist())), part, outcome)
         for row, subject, part, outcome in zip(rows, subjects, parts, outcomes, strict=True)

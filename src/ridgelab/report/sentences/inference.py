@@ -10,7 +10,7 @@ from ridgelab.findings.inference import (
     TwoGroups,
 )
 from ridgelab.i18n import N_, _
-from ridgelab.report.phrases import Names
+from ridgelab.report.phrases import Names, joined
 from ridgelab.report.wording import wording
 
 _NO_TEST = {
@@ -45,13 +45,21 @@ def no_verdict(found: NoVerdict, names: Names) -> str:
 
 @wording
 def trending_rows(found: TrendingRows, names: Names) -> str:
-    return _(
+    both = _(
         "The response and most predictors trend with the order of the rows, as in a time series, so a "
         "verdict needs both the robust test and the series test. If the rows are successive periods, use "
         "{series}. If they are only sorted, use {independent}.",
         series=Option("time", "rows"),
         independent=Option("time", "none"),
     )
+    if not found.evenly_spaced:
+        return both
+    exception = _(
+        "What moves in equal steps ({variables}) has the robust test alone, which does not hold if it "
+        "stands for time.",
+        variables=names.listed(found.evenly_spaced),
+    )
+    return joined(both, exception)
 
 
 @wording
