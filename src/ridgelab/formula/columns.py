@@ -93,7 +93,8 @@ class Columns:
         return FormulaError(
             error.code,
             N_(
-                "{cause} The file was read as {encoding}, which is a guess. If its names come out wrong, give {option}."
+                "{cause} The file was read as {encoding}, which is a guess. If its names come out wrong, "
+                "give {option}."
             ),
             cause=error,
             encoding=self.source.origin.encoding,

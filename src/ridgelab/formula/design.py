@@ -230,19 +230,6 @@ class Design:
         recoded = [parts for products in coded(whole, self.intercept) for parts in products]
         return whole if recoded == columns else columns
 
-    def to_dict(self) -> dict[str, Any]:
-        """The design as JSON data, for a saved fit."""
-        from ridgelab.formula.saved import design_to_dict
-
-        return design_to_dict(self)
-
-    @staticmethod
-    def from_dict(saved: object) -> "Design":
-        """The design that `to_dict` gave. Anything else raises a `RidgelabError`."""
-        from ridgelab.formula.saved import design_from_dict
-
-        return design_from_dict(saved)
-
 
 def _indicator(level: Level, codes: NDArray[np.intp]) -> Array:
     return np.where(codes == MISSING, np.nan, codes == level.factor.levels.index(level.level))

@@ -1,9 +1,8 @@
 """The model: everything that the estimators and diagnostics know about the data."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any, TypeVar, Unpack
 
 import numpy as np
@@ -49,9 +48,6 @@ class Model(Problem):
 
     `drop` gives the model without some terms, and `from_arrays` a model of a matrix.
     """
-
-    structure = Structure()
-    keywords: Mapping[str, str] = MappingProxyType({})
 
     def __init__(
         self,
