@@ -164,7 +164,7 @@ def test_finding_a_column():
     with pytest.raises(rl.FormulaError, match="Did you mean 'Income'"):
         Columns(source).find("incme")
     garbled = MemorySource([Column("爛爺", "number")], {"爛爺": A}, Origin("f", "csv", (), "big5", True))
-    with pytest.raises(rl.FormulaError, match=r"big5.*爛爺.*--encoding"):
+    with pytest.raises(rl.FormulaError, match=r"爛爺.*big5.*--encoding"):
         Columns(garbled).find("年份")
     for formula in ("总产值(亿元) ~ AB", "AB ~ 总产值(亿元)", "AB ~ 增长率(%)"):
         with pytest.raises(rl.RidgelabError, match="--encoding"):

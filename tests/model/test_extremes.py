@@ -10,7 +10,6 @@ from scipy.linalg import hadamard
 
 import ridgelab as rl
 from ridgelab.diagnostics.collinearity import MAX_PARTIAL_PAIRS
-from ridgelab.estimators.trace_errors import prediction_errors
 from ridgelab.formula import Design
 
 
@@ -63,10 +62,8 @@ def test_condition_indices_far_from_the_origin(origins):
 
 def test_errors_of_prediction_do_not_depend_on_the_scale_of_the_weights():
     x, y = collinear()
-    plain, weighted = (
-        prediction_errors(rl.trace(rl.Model.from_arrays(x, y, weights=w))) for w in (None, np.full(20, 9))
-    )
-    assert_allclose([weighted.gcv, weighted.leave_one_out], [plain.gcv, plain.leave_one_out])
+    plain, weighted = (rl.trace(rl.Model.from_arrays(x, y, weights=w)) for w in (None, np.full(20, 9)))
+    assert_allclose([weighted.gcv_rmse, weighted.loo_rmse], [plain.gcv_rmse, plain.loo_rmse])
 
 
 def test_wide_data_list_the_strongest_pairs(monkeypatch):
@@ -78,7 +75,7 @@ def test_wide_data_list_the_strongest_pairs(monkeypatch):
     monkeypatch.setattr(importlib.import_module("ridgelab.diagnostics.correlations"), "MAX_SEARCHED", 1000)
     result = rl.correlations(model)
     assert {pair.a for pair in result.pairs} == {"y"}
-    assert not result.findings[-1]["among_terms"]
+    assert not result.findings[-1].among_terms
 
 
 def test_many_terms_list_the_strongest_partial_correlations():

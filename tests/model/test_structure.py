@@ -229,3 +229,9 @@ def test_a_guess_takes_no_pass_of_its_own(monkeypatch):
     monkeypatch.setattr(reduction, "MAX_GUESSED_ROWS", 50_000)
     assert codes(rl.Model(panel, "y ~ x")) == ["time_passed_over"]
     assert rl.Model(panel, "y ~ x", time="year").structure.kind == "panel"
+
+
+def test_the_periods_of_a_turned_table_are_its_time():
+    source = Counting(**table(across=np.arange(1.0, 7)))
+    source.time = "across"
+    assert rl.Model(source, "y ~ x").structure.time == "across"
