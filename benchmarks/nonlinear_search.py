@@ -25,15 +25,15 @@ VOIGT = "a#*(h/(1 + ((x - m#)/s#)^2) + (1 - h)*exp(-log(2)*((x - m#)/s#)^2))"
 WAVE = "a#*sin(w#*x + p#)"
 
 
-def summed(terms):
-    return " + ".join(["c", *(term.replace("#", str(i)) for i, term in enumerate(terms))])
+def summed(terms, background="c"):
+    return " + ".join([background, *(term.replace("#", str(i)) for i, term in enumerate(terms))])
 
 
 def numbered(**values):
     return {f"{name}{i}": value for name, row in values.items() for i, value in enumerate(row)}
 
 
-def peaks(*shapes, apart=(2.5, 7), rows=150):
+def peaks(*shapes, apart=(2.5, 7), rows=150, signs=1, background="c"):
     """Neighbours lie `apart` by so many of their mean widths."""
 
     def make(random):
@@ -41,9 +41,9 @@ def peaks(*shapes, apart=(2.5, 7), rows=150):
         gaps = random.uniform(*apart, len(shapes) - 1) * (widths[1:] + widths[:-1]) / 2
         places = np.cumsum([random.uniform(4, 8), *gaps])
         unit, order = 300 / (places[-1] + random.uniform(4, 8)), random.permutation(len(shapes))
-        heights = random.uniform(0.5, 3, len(shapes))
-        truth = numbered(a=heights, m=400 + unit * places[order], s=unit * widths[order])
-        return summed(shapes), np.linspace(400, 700, rows), {"c": 0.2, "h": 0.4, **truth}, 0.01
+        heights = random.uniform(0.5, 3, len(shapes)) * signs
+        truth = numbered(a=heights, m=400 + unit * places[order], s=unit * widths[order], h=widths - 0.5)
+        return summed(shapes, background), np.linspace(400, 700, rows), {"c": 0.2, "h": 0.4, **truth}, 0.01
 
     return make
 
@@ -79,7 +79,12 @@ CASES = {
     "5 Lorentzian peaks": peaks(*[LORENTZ] * 5, apart=(1.5, 6)),
     "3 Lorentzian peaks by area": peaks(*[AREA] * 3),
     "3 pseudo-Voigt peaks": peaks(*[VOIGT] * 3),
+    "3 pseudo-Voigt peaks, each of its own shape": peaks(*[VOIGT.replace("h", "h#")] * 3),
+    "4 dips": peaks(*[GAUSS] * 4, signs=-1),
+    "3 peaks and 2 dips": peaks(*[GAUSS] * 5, signs=(1, -1, 1, -1, 1)),
     "4 peaks of three shapes": peaks(GAUSS, LORENTZ, GAUSS, SECH),
+    "2 peaks on a decay": peaks(GAUSS, GAUSS, apart=(1.8, 4), background="10*c*exp(-h*(x - 400)/50)"),
+    "3 dips on a slope": peaks(*[LORENTZ] * 3, signs=-1, background="c + h*x/50"),
     "sum of 4 waves": waves(summed([WAVE] * 4), 4),
     "sum of 2 damped waves": waves(summed([WAVE + "*exp(-k#*x)"] * 2), 2),
     "product of 2 waves": waves("a0*sin(w0*x + p0)*cos(w1*x + p1)", 2),

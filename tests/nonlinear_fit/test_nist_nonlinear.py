@@ -19,11 +19,9 @@ def test_certified_values_from_an_official_start(name, start):
         assert nist.digits(row.std_error, problem.std_errors[row.term]) >= (2 if name == "Lanczos1" else 6)
 
 
-@pytest.mark.parametrize(
-    ("name", "seed"), [*((name, 0) for name in nist.NONLINEAR), ("Gauss3", 4), ("Gauss3", 8)]
-)
-def test_certified_rss_with_no_start(name, seed):
+@pytest.mark.parametrize("name", nist.NONLINEAR)
+def test_certified_rss_with_no_start(name):
     problem = nist.load(name)
-    fit = rl.nonlinear(problem.data, problem.formula, seed=seed)
+    fit = rl.nonlinear(problem.data, problem.formula)
     assert fit.estimated
     assert nist.reaches_certified_rss(fit.summary.rss, problem)

@@ -34,7 +34,7 @@ class StartAbandoned(Finding):
 
 
 class LowerMinimum(Finding):
-    """Only in saved fits of format 1, which kept the local minimum that given values led to."""
+    """The minimum that the given values lead to was kept, and this one is lower."""
 
     rss: float
     estimates: dict[str, float]

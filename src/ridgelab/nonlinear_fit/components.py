@@ -6,16 +6,19 @@ another, while elsewhere one covers two peaks, or none does. No small step mends
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ridgelab.formula.tree import Call, Expression, Name, Sum, children, names_in, substitute, walk
-from ridgelab.nonlinear_fit.problem import Problem, column_sizes, gradients, values_at
+from ridgelab.formula.tree import Call, Expression, Name, Number, Sum, children, names_in, substitute, walk
+from ridgelab.nonlinear_fit.problem import Problem, column_sizes, degree, gradients, values_at
+from ridgelab.nonlinear_fit.projection import project
 from ridgelab.numerics.dd import Array
 
 _SPLITS = 4
 _SHAKES = 8
+_LOOKED_AT = 5
+_TRIED = 100
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,39 @@ def components(problem: Problem) -> list[Component]:
         for child in varying:
             yield from within(child)
 
-    found = {tuple(part.own): part for part in within(problem.expression) if part.own}
+    def curved(part: Component) -> bool:
+        """False for a mere coefficient, such as b in 1/(1 + b*x + c*x^2)."""
+        return degree(part.expression, [problem.parameters[i] for i in part.own]) > 1
+
+    found = {tuple(part.own): part for part in within(problem.expression) if curved(part)}
     return list(found.values()) if len(found) > 1 else []
 
 
 def _occurrences(root: Expression) -> Counter[str]:
     return Counter(node.name for node in walk(root) if isinstance(node, Name))
+
+
+def without_cancelling(problem: Problem, parts: list[Component], guesses: Array) -> Problem:
+    """`problem` with bounds that make all the peaks point one way: that which suits the `guesses` better.
+
+    Broad peaks that nearly cancel can mimic much, and so make most of the local minima. A peak is a
+    component that keeps its sign at the `guesses`, as a wave does not. For the same reason a share, such as
+    the h of h*f + (1 - h)*g, is kept between 0 and 1.
+    """
+    nodes = {node for part in parts for node in walk(part.expression)}
+    named = [Name(name) for name in problem.parameters]
+    unbounded = np.isinf(problem.lower) & np.isinf(problem.upper)
+    shares = unbounded & [Sum((Number(1.0), name), (1, -1)) in nodes for name in named]
+    lower, upper = np.where(shares, 0.0, problem.lower), np.where(shares, 1.0, problem.upper)
+    slopes = np.nan_to_num(problem.linearized(np.clip(guesses[:_LOOKED_AT], lower, upper))[1])
+    signs = 1.0 * (slopes >= 0).all(axis=(0, 1)) - (slopes <= 0).all(axis=(0, 1))
+    signs *= unbounded & problem.linear & [name in nodes for name in named]
+    up, down = (
+        replace(problem, lower=np.where(way > 0, 0.0, lower), upper=np.where(way < 0, 0.0, upper))
+        for way in (signs, -signs)
+    )
+    tried = np.clip(guesses[:_TRIED], lower, upper)
+    return min(up, down, key=lambda side: np.sort(project(side, tried)[1])[:_LOOKED_AT].sum())
 
 
 def replaced(parts: list[Component], point: Array, drawn: Array, random: np.random.Generator) -> list[Array]:
@@ -66,6 +96,17 @@ def replaced(parts: list[Component], point: Array, drawn: Array, random: np.rand
         group[:, part.own] = np.where(borrows, borrowed, guesses[:, part.own])
         groups.append(group)
     return groups
+
+
+def half_replaced(parts: list[Component], point: Array, drawn: Array, random: np.random.Generator) -> Array:
+    """The `drawn` guesses, each with about half its components from `point`.
+
+    This frees components that have taken one another's roles, as when a peak serves as the background.
+    """
+    mixed = drawn.copy()
+    for part in parts:
+        mixed[np.ix_(random.random(len(drawn)) < 0.5, part.own)] = point[part.own]
+    return mixed
 
 
 def rearranged(

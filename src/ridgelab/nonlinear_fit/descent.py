@@ -60,7 +60,7 @@ def _effort(problem: Problem, most: int) -> int:
 
 def _by_projection(problem: Problem, start: Array, *, by_ratio: bool) -> Array:
     steps = _effort(problem, _MAX_POLISH)
-    return descend(problem, start[None], np.full((1, len(start)), by_ratio), steps)[0][0]
+    return descend(problem, start[None], np.full((1, len(start)), by_ratio), [1] * steps)[0][0]
 
 
 def _by_scipy(problem: Problem, start: Array, method: str) -> Array:

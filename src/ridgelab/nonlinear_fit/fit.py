@@ -14,6 +14,7 @@ from ridgelab.findings.curves import (
     AtBound,
     CollinearParameters,
     InseparableParameters,
+    LowerMinimum,
     NotConverged,
     SearchesDisagree,
     StartAbandoned,
@@ -224,11 +225,12 @@ class NonlinearFit(SampleResult):
             for name, free in zip(model.free, minimum.free, strict=True)
             if not free
         ]
-        if local := solution.local:
-            values = dict(zip(model.free, local.point.tolist(), strict=True))
-            found.append(StartAbandoned(rss=local.rss * self.unit * self.unit, estimates=values))
+        if solution.local:
+            found.append(StartAbandoned(**self._described(solution.local)))
         elif solution.abandoned:
             found.append(StartAbandoned())
+        if solution.rival:
+            found.append(LowerMinimum(**self._described(solution.rival)))
         if minimum.exact and self.converged:
             found.append(Finding("exact_fit"))
         elif self.summary.r_squared < -_ROUNDING:
@@ -237,6 +239,10 @@ class NonlinearFit(SampleResult):
             names = [name for name, share in weakest.proportions.items() if share > LARGE_PROPORTION]
             found.append(CollinearParameters(parameters=names, condition_index=weakest.condition_index))
         return tuple(found)
+
+    def _described(self, other: Minimum) -> dict[str, Any]:
+        estimates = dict(zip(self.specification.free, other.point.tolist(), strict=True))
+        return {"rss": other.rss * self.unit * self.unit, "estimates": estimates}
 
     def content(self) -> dict[str, Any]:
         pairs = zip(*np.triu_indices(len(self.estimated), 1), strict=True)

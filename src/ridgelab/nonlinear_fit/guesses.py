@@ -10,7 +10,7 @@ import numpy as np
 
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.tree import Call, Expression, Name, Sum, children, names_in
-from ridgelab.nonlinear_fit.problem import Problem, values_at
+from ridgelab.nonlinear_fit.problem import Problem, degree, values_at
 from ridgelab.nonlinear_fit.waves import WAVES, multiplied_phases, periodogram
 from ridgelab.numerics.dd import Array
 
@@ -80,7 +80,7 @@ class Guesser:
             case Call("log" | "ln" | "log2" | "log10" | "log1p", (argument, *_)):
                 self._pull(levers[0], 1 / self._at(argument, self._rows()))
             case Call(function, (argument,)) if levers[0]:
-                wanted = self._phase_spreads(argument) if function in WAVES else self._spreads()
+                wanted = self._phase_spreads(argument) if function in WAVES else self._spreads(argument)
                 self._pull(levers[0], wanted / self._spread(argument))
         return {}
 
@@ -123,18 +123,19 @@ class Guesser:
             return _raised(base_lever, float(evaluate(exponent, {})))
         rows = self._rows()
         if base_lever and self._varies(exponent):
-            growth = np.exp(self._spreads() * self._signs(0.5) / self._spread(exponent))
+            growth = np.exp(self._spreads(exponent) * self._signs(0.5) / self._spread(exponent))
             self._pull(base_lever, growth / self._at(base, rows))
         elif base_lever:
             self._pull(base_lever, 1 / self._at(base, rows))
         if exponent_lever and self._varies(exponent):
-            self._pull(exponent_lever, self._spreads() / self._spread(exponent))
+            self._pull(exponent_lever, self._spreads(exponent) / self._spread(exponent))
         self._settled.update(exponent_lever)
         return {}
 
-    def _spreads(self) -> Array:
-        """How much the argument of a function might change over the rows."""
-        return np.where(self._signs(0.7) > 0, self._sizes(0.05, 30), self._sizes(1e-3, 1e6))
+    def _spreads(self, argument: Expression) -> Array:
+        """How much the `argument` of a function might change over the rows: more if it is a peak's square."""
+        usual = (0.3, 1000) if degree(argument, self._problem.columns) > 1 else (0.05, 30)
+        return np.where(self._signs(0.7) > 0, self._sizes(*usual), self._sizes(1e-3, 1e6))
 
     def _phase_spreads(self, phase: Expression) -> Array:
         """The same for a wave. Most of them are at frequencies that the leftover has."""

@@ -47,7 +47,7 @@ class Problem:
     @cached_property
     def linear(self) -> Mask:
         """As many parameters as can be solved for exactly, once the others are given."""
-        alone = [name for name in self.parameters if _degree(self.expression, {name}) == 1]
+        alone = [name for name in self.parameters if degree(self.expression, {name}) == 1]
         sets = [self._linear_with(first, alone) for first in alone[:_TRIED_FIRST]]
         chosen = max(sets, key=len, default=set())
         return np.array([name in chosen for name in self.parameters])
@@ -55,7 +55,7 @@ class Problem:
     def _linear_with(self, first: str, others: Sequence[str]) -> set[str]:
         chosen = {first}
         for name in others:
-            if _degree(self.expression, chosen | {name}) == 1:
+            if degree(self.expression, chosen | {name}) == 1:
                 chosen.add(name)
         return chosen
 
@@ -86,11 +86,11 @@ def column_sizes(matrix: Array) -> Array:
     return largest * np.where(lengths == 0, 1.0, lengths)
 
 
-def _degree(node: Expression, names: Collection[str]) -> int:
+def degree(node: Expression, names: Collection[str]) -> int:
     """0 if `node` is free of `names`, 1 if it is affine in them, and 2 otherwise."""
     if isinstance(node, Name):
         return int(node.name in names)
-    degrees = [_degree(child, names) for child in children(node)]
+    degrees = [degree(child, names) for child in children(node)]
     match node:
         case Sum() | Call("I"):
             return max(degrees)

@@ -4,6 +4,8 @@ The parameters that enter linearly are solved for exactly, and Levenberg–Marqu
 That removes the long curved valleys in which a scale and a rate trade off against each other.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ridgelab.formula.tree import names_in
@@ -16,6 +18,8 @@ _RIDGE = 1e-22
 _STALLED = 1e-11
 _ABSORBED = 1e-14
 _MOST_DAMPING = 1e8
+_LITTLE_DAMPING = 1e-6
+_HOPELESS = 1e-3
 
 
 def project(problem: Problem, points: Array) -> tuple[Array, Array]:
@@ -71,8 +75,13 @@ def _solve(matrices: Array, targets: Array, damping: float | Array) -> tuple[Arr
     return np.linalg.solve(r, _times(q.swapaxes(1, 2), targets)[..., None])[..., 0] / sizes, q
 
 
-def descend(problem: Problem, points: Array, by_ratio: Mask, steps: int) -> tuple[Array, Array]:
-    """The points after at most `steps` steps downhill, and their RSS.
+def descend(
+    problem: Problem, points: Array, by_ratio: Mask, places: Sequence[int], to_beat: float = np.inf
+) -> tuple[Array, Array]:
+    """The points after a step downhill for each of the `places`, and their RSS.
+
+    Only so many of the lowest points take that step. One drops out if it is far too slow to overtake the
+    lowest of them, or an RSS `to_beat`.
 
     Where `by_ratio`, which has the shape of `points`, a parameter steps along its logarithm. One inside a
     wave never does, since it would leap to a huge value, and the wave would then fit its own rounding.
@@ -82,7 +91,8 @@ def descend(problem: Problem, points: Array, by_ratio: Mask, steps: int) -> tupl
     points, residuals, spans = _projected(problem, points)
     rss, damping = _rss(residuals), np.full(len(points), 1e-3)
     moving = np.flatnonzero(np.isfinite(rss) & ~problem.linear.all())
-    for _ in range(steps):
+    for most in places:
+        moving = moving[rss[moving] <= np.sort(rss)[:most][-1]]
         if not len(moving):
             break
         step = _step(problem, points[moving], residuals[moving], spans[moving], damping[moving])
@@ -93,6 +103,8 @@ def descend(problem: Problem, points: Array, by_ratio: Mask, steps: int) -> tupl
             kept[moving[better]] = new[better]
         damping[moving] = np.maximum(damping[moving] * np.where(better, 0.1, 10.0), _RIDGE)
         stalled = (np.abs(gain) < _STALLED) | (damping[moving] > _MOST_DAMPING) | (rss[moving] == 0)
+        behind = 1 - min(rss.min(), to_beat) / rss[moving]
+        stalled |= better & (gain < _HOPELESS * behind) & (damping[moving] < _LITTLE_DAMPING)
         moving = moving[~stalled]
     return points, rss
 

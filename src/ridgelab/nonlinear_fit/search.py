@@ -4,7 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ridgelab.nonlinear_fit.components import Component, rearranged, replaced
+from ridgelab.nonlinear_fit.components import (
+    Component,
+    half_replaced,
+    rearranged,
+    replaced,
+    without_cancelling,
+)
 from ridgelab.nonlinear_fit.guesses import Guesser
 from ridgelab.nonlinear_fit.problem import Problem
 from ridgelab.nonlinear_fit.projection import descend, project
@@ -61,7 +67,7 @@ def search(
             return [
                 *replaced(parts, points[0], draw(points[0], max(count // 2, len(parts))), random),
                 *rearranged(problem, parts, points[0], _PAIRS, random),
-                _blended(points, draw(None, count // 8), random),
+                half_replaced(parts, points[0], draw(None, count // 4), random),
             ]
         return [
             _crossed(points, draw(points[0], count // 2), random),
@@ -69,13 +75,17 @@ def search(
         ]
 
     pool = _Pool(whole, problem, np.empty((0, len(given))), np.empty(0), np.empty(0, dtype=bool))
-    first = [best[None]] if resume and best is not None else [draw(None, count)]
-    pool, idle = pool.joined(*_race(problem, first, random)), 0
+    first = best[None] if resume and best is not None else draw(None, count)
+    confined = problem
+    if parts and not resume and (not thorough or random.random() < 0.5):
+        confined = without_cancelling(problem, parts, first)
+    first = np.clip(first, confined.lower, confined.upper)
+    pool, idle = pool.joined(*_race(confined, [first], random)), 0
     if not len(pool.rss):
         return []
     for _ in range(MAX_ROUNDS if parts or thorough else 0):
         points, rss = pool.eligible()
-        pool = pool.joined(*_race(problem, varied(points[_distinct(problem, rss)]), random))
+        pool = pool.joined(*_race(problem, varied(points[_distinct(problem, rss)]), random, rss.min()))
         gained = pool.eligible()[1].min() < rss.min() * (1 - _WORTHWHILE) - _floor(problem)
         if (idle := 0 if gained else idle + 1) > (thorough and bool(parts)):
             break
@@ -160,7 +170,9 @@ def _blended(parents: Array, drawn: Array, random: np.random.Generator) -> Array
     return chosen + (drawn - chosen) * random.random(drawn.shape) ** 2
 
 
-def _race(problem: Problem, groups: list[Array], random: np.random.Generator) -> tuple[Array, Array]:
+def _race(
+    problem: Problem, groups: list[Array], random: np.random.Generator, to_beat: float = np.inf
+) -> tuple[Array, Array]:
     """The guesses that stay ahead through ever longer descents, and their RSS.
 
     Each group enters its own best, since those that change a good point least would crowd out the rest.
@@ -168,13 +180,11 @@ def _race(problem: Problem, groups: list[Array], random: np.random.Generator) ->
     points, rss = project(problem, np.vstack(groups))
     members = np.split(np.arange(len(rss)), np.cumsum([len(group) for group in groups[:-1]], dtype=int))
     entered = np.concatenate([i[np.argsort(rss[i])[: max(len(i) // _ENTERED, 1)]] for i in members])
-    points, rss = points[entered], rss[entered]
-    by_ratio = random.random(points.shape) < 0.5
-    for share, steps in _HEATS:
-        ahead = np.argsort(rss)[: max(len(entered) // share, _FINALISTS)]
-        by_ratio = by_ratio[ahead]
-        points, rss = descend(problem, points[ahead], by_ratio, steps)
-    return points, rss
+    places = [max(len(entered) // share, _FINALISTS) for share, steps in _HEATS for _ in range(steps)]
+    points = points[entered]
+    points, rss = descend(problem, points, random.random(points.shape) < 0.5, places, to_beat)
+    ahead = np.argsort(rss)[: places[-1]]
+    return points[ahead], rss[ahead]
 
 
 def _distinct(problem: Problem, rss: Array) -> np.ndarray:

@@ -15,10 +15,12 @@ from ridgelab.nonlinear_fit.search import ordinary_points, search
 from ridgelab.numerics.dd import Array
 
 MAX_SEARCHES = 12
-_CHALLENGES = 4
-"""The minimum that given values lead to stands once this many searches have found none lower."""
 _AGREEMENT = 5e-5
 """Two searches agree if the lengths of their residuals differ by less than this share."""
+_MOST_BY_CHANCE = 0.1
+_FEWEST_ROWS = 30
+_PATTERN = 0.25
+"""Residuals show a pattern if those of neighbouring rows correlate more strongly than this."""
 _TASK = N_("Searching for starting values")
 
 
@@ -35,6 +37,8 @@ class Solution:
     """Whether parameters that the model can tell apart elsewhere have merged, as they do on running off."""
     confirmed: bool = True
     """False if only one search came this low, so that there may well be a lower minimum."""
+    rival: Minimum | None = None
+    """A lower minimum than the given values lead to, but by too little for the data to choose."""
 
     @property
     def stationary(self) -> bool:
@@ -45,7 +49,7 @@ class Solution:
 def solve(problem: Problem, start: Array, seed: int) -> Solution | None:
     """The least-squares solution. NaN in `start` marks a value to be searched for.
 
-    Given values are abandoned if a search does better. None if no point could be computed.
+    Given values are abandoned if a search does clearly better. None if no point could be computed.
     """
     random, missing = np.random.default_rng(seed), np.isnan(start)
     partial, local, trusted = bool(missing[~problem.linear].any()), None, True
@@ -57,7 +61,8 @@ def solve(problem: Problem, start: Array, seed: int) -> Solution | None:
     best, confirmed = _agreed(problem, np.full(len(start), np.nan), regular if trusted else None, random)
     if regular and not (best and _displaces(problem, best, regular)):
         confirmed = trusted or bool(best and not regular.lower_than(best, _AGREEMENT))
-        return Solution(regular, searched=partial, confirmed=confirmed)
+        rival = best if best and best.regular and best.lower_than(regular, _AGREEMENT) else None
+        return Solution(regular, searched=partial, confirmed=confirmed, rival=rival)
     if (best := lowest([local, best])) is None:
         return None
     searched, degenerate = best is not local, _is_degenerate(problem, best, seed)
@@ -68,43 +73,63 @@ def solve(problem: Problem, start: Array, seed: int) -> Solution | None:
     return Solution(best, partial or searched, abandoned, regular, degenerate, confirmed)
 
 
-def _displaces(problem: Problem, found: Minimum, given: Minimum) -> bool:
-    """Whether what a search `found` is to be preferred to the regular minimum that was `given`.
+def _displaces(problem: Problem, found: Minimum, other: Minimum) -> bool:
+    """Whether `found` is lower than `other` by more than noise would make it, which is σ² a parameter."""
+    by_chance = min(len(problem.parameters) / len(problem.y), _MOST_BY_CHANCE)
+    return found.lower_than(other, _AGREEMENT) and found.rss < other.rss * (1 - by_chance)
 
-    A point with no standard errors, such as a spike through one row, must gain more than noise would give
-    it, which is σ² for each parameter.
-    """
-    by_chance = 0.0 if found.regular else len(problem.parameters) / len(problem.y)
-    return found.lower_than(given, _AGREEMENT) and found.rss < given.rss * (1 - by_chance)
+
+def _preferred(problem: Problem, ends: list[Minimum]) -> Minimum | None:
+    """The lowest, unless that is no regular minimum and barely beats one, as a spike through a row may."""
+    best, regular = lowest(ends), lowest(end for end in ends if end.regular)
+    return regular if best and regular and not _displaces(problem, best, regular) else best
 
 
 def _agreed(
     problem: Problem, given: Array, known: Minimum | None, random: np.random.Generator
 ) -> tuple[Minimum | None, bool]:
-    """The lowest end of independent searches, and whether more than one of them reached it.
+    """The best end of independent searches, and whether more than one of them came as low.
 
-    Two that agree are enough, or three once any has ended elsewhere. A `known` minimum counts as one.
+    A `known` minimum counts as one of them.
     """
     parts = components(problem)
     ends, best, votes = [known] if known else [], known, 0
-    if known and parts and not known.exact:
-        points = search(problem, parts, given, random, known.point, resume=True)
-        ends = [best := lowest([known, *finished(problem, points)]) or known]
     for done in range(MAX_SEARCHES):
         if best and best.exact and best.regular:
             votes = MAX_SEARCHES
             break
         progress.advance(_TASK, done, MAX_SEARCHES)
-        points = search(problem, parts, given, random, best and best.point, thorough=votes < done)
-        ends += filter(None, [lowest(finished(problem, points))])
-        best = lowest(ends)
+        thorough = done > 0 and votes < len(ends)
+        points = search(problem, parts, given, random, best and best.point, thorough=thorough)
+        ends += filter(None, [_preferred(problem, list(filter(None, finished(problem, points))))])
+        if known and parts and not done and known.lower_than(ends[-1], _AGREEMENT):
+            # It has beaten the search, but may be a local minimum that a rearrangement would show up.
+            points = search(problem, parts, given, random, known.point, resume=True)
+            ends[0] = lowest([known, *finished(problem, points)]) or known
+        best = _preferred(problem, ends)
         votes = sum(not best.lower_than(end, _AGREEMENT) for end in ends) if best else 0
-        if votes >= (2 if votes == len(ends) and (known or parts) else 3):
-            break
-        if done + 1 >= _CHALLENGES and (not best or (known and not _displaces(problem, best, known))):
+        needed = _needed(problem, best, bool(parts), unopposed=bool(known) and votes == len(ends))
+        unbeaten = not best or (known and not _displaces(problem, best, known))
+        if votes >= needed or (unbeaten and done + 1 >= needed):
             break
     progress.advance(_TASK, MAX_SEARCHES, MAX_SEARCHES)
     return best, votes > 1
+
+
+def _needed(problem: Problem, best: Minimum | None, composite: bool, *, unopposed: bool) -> int:
+    """How many searches must agree. Two may well share a wrong minimum, but that leaves a pattern."""
+    if best and best.regular and _leaves_noise(problem, best.point):
+        return 2
+    return 4 if composite else 2 if unopposed else 3
+
+
+def _leaves_noise(problem: Problem, point: Array) -> bool:
+    """Whether the residuals, in the order of each variable, are seen to be unrelated at lags 1 and 2."""
+    residuals = problem.residuals(point)
+    ordered = (residuals[np.argsort(x, kind="stable")] for x in problem.columns.values() if x.dtype != object)
+    return len(residuals) >= _FEWEST_ROWS and all(
+        abs(r[lag:] @ r[:-lag]) < _PATTERN * (r @ r) for r in ordered for lag in (1, 2)
+    )
 
 
 def _is_degenerate(problem: Problem, minimum: Minimum, seed: int) -> bool:
