@@ -105,7 +105,7 @@ def half_replaced(parts: list[Component], point: Array, drawn: Array, random: np
     """
     mixed = drawn.copy()
     for part in parts:
-        mixed[np.ix_(random.random(len(drawn)) < 0.5, part.own)] = point[part.own]
+        mixed[np.flatnonzero(random.random(len(drawn)) < 0.5)[:, None], part.own] = point[part.own]
     return mixed
 
 

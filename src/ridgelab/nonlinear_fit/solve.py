@@ -100,7 +100,7 @@ def _agreed(
             break
         progress.advance(_TASK, done, MAX_SEARCHES)
         thorough = done > 0 and votes < len(ends)
-        points = search(problem, parts, given, random, best and best.point, thorough=thorough)
+        points = search(problem, parts, given, random, best.point if best else None, thorough=thorough)
         ends += filter(None, [_preferred(problem, list(filter(None, finished(problem, points))))])
         if known and parts and not done and known.lower_than(ends[-1], _AGREEMENT):
             # It has beaten the search, but may be a local minimum that a rearrangement would show up.
@@ -110,7 +110,9 @@ def _agreed(
         votes = sum(not best.lower_than(end, _AGREEMENT) for end in ends) if best else 0
         needed = _needed(problem, best, bool(parts), unopposed=bool(known) and votes == len(ends))
         unbeaten = not best or (known and not _displaces(problem, best, known))
-        if votes >= needed or (unbeaten and done + 1 >= needed):
+        # Searches that run off to infinity stop at different places, and would never agree.
+        running_off = not parts and not any(end.regular for end in ends) and best and not best.converged
+        if votes >= needed or ((unbeaten or running_off) and done + 1 >= needed):
             break
     progress.advance(_TASK, MAX_SEARCHES, MAX_SEARCHES)
     return best, votes > 1
