@@ -16,7 +16,7 @@ from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.parser import parse_expression
 from ridgelab.formula.tree import names_in
 
-SAMPLES = 10
+SEEDS = range(100, 103)
 GAUSS = "a#*exp(-(x - m#)^2/(2*s#^2))"
 LORENTZ = "a#/(1 + ((x - m#)/s#)^2)"
 AREA = "a#*s#/(pi*((x - m#)^2 + s#^2))"
@@ -120,12 +120,14 @@ def outcome(fit, reference):
 
 def scores(case, poor_start):
     began = time.process_time()
-    counts = Counter(outcome(*trial(case, seed, poor_start)) for seed in range(SAMPLES))
-    seconds = (time.process_time() - began) / SAMPLES
+    counts = Counter(outcome(*trial(case, seed, poor_start)) for seed in SEEDS)
+    seconds = (time.process_time() - began) / len(SEEDS)
     return case, counts["found"], counts["not converged"], counts["wrong"], f"{seconds:.1f}"
 
 
 def main():
     header = ("Model", "Found", "Not converged", "Wrong", "CPU seconds a fit")
     for title, poor_start in (("no start", False), ("a poor start", True)):
-        print_table(f"{SAMPLES} samples with {title}", header, (scores(case, poor_start) for case in CASES))
+        print_table(
+            f"{len(SEEDS)} samples with {title}", header, (scores(case, poor_start) for case in CASES)
+        )

@@ -25,7 +25,7 @@ def fitted_equation(result):
 )
 def test_the_printed_equation_gives_the_fitted_values(formula):
     fit = rl.nonlinear(SMALL, formula)
-    typed = fitted_equation(fit).replace("·", "*")
+    typed = fitted_equation(fit).replace("·", "*").replace("²", "^2")
     again = rl.nonlinear(SMALL, f"y ~ zero + ({typed})", bounds={"zero": (0, 1e-300)})
     np.testing.assert_allclose(again.fitted, fit.fitted, atol=3e-3 * np.ptp(fit.fitted))
 

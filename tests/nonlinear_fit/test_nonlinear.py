@@ -311,9 +311,10 @@ def test_a_saved_fit_predicts_and_prints_without_its_rows(tmp_path):
     ],
 )
 def test_an_edited_saved_fit_is_refused(tmp_path, key, value):
-    record = rl.nonlinear(SMALL, GROWTH).to_saved()
+    path = rl.nonlinear(SMALL, GROWTH).save(tmp_path / "fit.json")
+    record = json.loads(path.read_text(encoding="utf-8"))
     record["state"][key] = value
-    (path := tmp_path / "fit.json").write_text(json.dumps(record))
+    path.write_text(json.dumps(record))
     with pytest.raises(rl.DataError, match="damaged"):
         rl.load(path)
 

@@ -9,8 +9,8 @@ import numpy as np
 from ridgelab.data import Column, MemorySource
 from ridgelab.errors import RidgelabError
 from ridgelab.estimators.ols import ols
-from ridgelab.estimators.tables import FitSummary, Term
 from ridgelab.findings.curves import FamilySkipped, SkipReason
+from ridgelab.fit.tables import FitSummary, Term
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.parser import parse_expression
 from ridgelab.formula.tree import Call, Expression, Name, Number, Sum, substitute

@@ -20,6 +20,7 @@ from ridgelab.findings.curves import (
     StartAbandoned,
     WorseThanMean,
 )
+from ridgelab.findings.fit import ExactFit
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.tree import Name, Number, substitute
 from ridgelab.model.cases import Weighting
@@ -232,7 +233,7 @@ class NonlinearFit(SampleResult):
         if solution.rival:
             found.append(LowerMinimum(**self._described(solution.rival)))
         if minimum.exact and self.converged:
-            found.append(Finding("exact_fit"))
+            found.append(ExactFit())
         elif self.summary.r_squared < -_ROUNDING:
             found.append(WorseThanMean())
         if self.dimensions and (weakest := self.dimensions[-1]).condition_index > SEVERE_INDEX:

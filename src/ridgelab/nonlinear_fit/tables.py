@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ridgelab.diagnostics.collinearity import Dimension
-from ridgelab.estimators.tables import ratio
 from ridgelab.nonlinear_fit.minimum import Minimum
 from ridgelab.nonlinear_fit.sample import Sample
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical, t_two_sided
+from ridgelab.numerics.significance import ratio
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,10 @@ def sample_page(
         rows_sentence(len(sample.numbers), sample.omitted.count),
         weighting_sentence(weighting.weights, weighting.frequencies, sample.n),
     )
-    closing = reproducing_on_data(origin, function, sample.formula, {**vars(weighting), **options})
+    overruled = sample.source.frequencies and "none"
+    frequencies = None if weighting.by_file else weighting.frequencies or overruled
+    options = {"weights": weighting.weights, "frequencies": frequencies, **options}
+    closing = reproducing_on_data(origin, function, sample.formula, options)
     return page(title, [*opening, *bullets(sample.findings, names), *body, *closing])
 
 
