@@ -20,3 +20,22 @@ class PredictionError(Finding):
     scheme: str
     rmse: float
     ols_rmse: float
+
+
+class ClassicalOnly(Finding):
+    """The classical test finds an effect of these variables, and the test that suits the rows does not."""
+
+    variables: list[str]
+    test: str
+
+
+class SignNotTheTests(Finding):
+    """These variables are significant, but the test's estimate and the fit's differ in sign."""
+
+    variables: list[str]
+
+
+class SignificantButLeftOut(Finding):
+    """These variables are significant in the model with all the terms, and the fit has none of them."""
+
+    variables: list[str]

@@ -31,8 +31,12 @@ from ridgelab.options import checked_integer, names_listed
 from ridgelab.resampling.compare import Entry, Validation, entries
 from ridgelab.resampling.cross_validation import Stability, stability, unstable_selection
 from ridgelab.selection.wrappers import IfCollinear, Without, without
+from ridgelab.study.accuracy import Accuracy, Equation, Errors
 from ridgelab.study.drops import selection_findings, smaller_model
+from ridgelab.study.effects import Effect, Effects, Profile, all_slopes, effect_findings, elasticity_sum
 from ridgelab.study.options import StudyOptions
+from ridgelab.study.row_sums import Described, read_rows
+from ridgelab.study.shares import ShareMethod, share_method
 
 if TYPE_CHECKING:
     from ridgelab.prediction.result import Prediction
@@ -157,6 +161,49 @@ class Study(ModelResult):
     def predict(self, new_rows: Any, **options: Any) -> "Prediction":
         return self.fit.predict(new_rows, **options)
 
+    # What the fit says.
+
+    @cached_property
+    def _from_rows(self) -> tuple[Described, Errors]:
+        return read_rows(self.model, Equation.of(self.model, all_slopes(self.model, self.fit)))
+
+    @property
+    def described(self) -> Described:
+        """The variables, with their means and ranges in the rows used."""
+        return self._from_rows[0]
+
+    @cached_property
+    def _effects(self) -> Effects:
+        return Effects(self.model, self.fit, self.described)
+
+    @cached_property
+    def effects(self) -> tuple[Effect, ...]:
+        """Each variable's effect in `fit`, with its verdict and its share of R²."""
+        return self._effects.rows()
+
+    @property
+    def elasticity_sum(self) -> float:
+        return elasticity_sum(self.effects, self.model)
+
+    @property
+    def share_method(self) -> ShareMethod | None:
+        return share_method(self.model)
+
+    @cached_property
+    def profile(self) -> Profile | None:
+        """The lines of the simple slopes in the first product, along a variable with many values."""
+        moderated = sorted(
+            (row for row in self.effects if row.simple_slopes), key=lambda row: bool(row.two_values)
+        )
+        if not moderated:
+            return None
+        return self._effects.profile(moderated[0].variable, moderated[0].simple_slopes[0].moderator)
+
+    @cached_property
+    def accuracy(self) -> Accuracy:
+        """Actual against fitted, in the response's original units."""
+        return Accuracy.of(self.model, self._from_rows[1])
+
     # What was dropped.
 
     @cached_property
@@ -253,6 +300,7 @@ class Study(ModelResult):
                 gcv_rmse=by_gcv,
                 ridge_predicts_better=by_gcv < CLEARLY_BETTER * first.rmse,
             )
+        yield from effect_findings(self.effects)
         if self.smaller_model:
             yield self.smaller_model
         yield from unstable_selection(self.stability or (), self.model.folds(self.options.seed).count)
@@ -273,7 +321,10 @@ class Study(ModelResult):
         return {
             "fit": self.fit,
             "validation": {**vars(self.validation), "rmse": self.own.rmse},
-            "effects": self.tests,
+            "effects": self.effects,
+            "elasticity_sum": self.elasticity_sum,
+            "share_method": self.share_method,
+            "accuracy": self.accuracy,
             "stability": self.stability,
             "correlations": self.correlations,
             "ols": self.ols,
@@ -302,5 +353,5 @@ def analyze(model: Model, k: float | str | None = None, **options: Any) -> Study
     other than those in `keep`. `seed` deals the folds, where there are too many rows to leave out each.
     """
     study = Study.of(model, StudyOptions.of(k=k, **options))
-    study.findings  # noqa: B018  The rows are read now, while the data are as the model saw them.
+    study.findings, study.accuracy  # noqa: B018  The rows are read now, while the data are as the model saw them.
     return study

@@ -2,8 +2,15 @@
 
 import math
 
-from ridgelab.findings.study import OlsWillDo, PredictionError, RidgeOnly
-from ridgelab.i18n import _
+from ridgelab.findings.study import (
+    ClassicalOnly,
+    OlsWillDo,
+    PredictionError,
+    RidgeOnly,
+    SignificantButLeftOut,
+    SignNotTheTests,
+)
+from ridgelab.i18n import N_, _
 from ridgelab.report.method_names import scheme_name
 from ridgelab.report.numbers import brief
 from ridgelab.report.phrases import Names, joined
@@ -30,3 +37,42 @@ def prediction_error(found: PredictionError, names: Names) -> str:
     )
     rival = _("That of least squares on all the terms is {rmse}.", rmse=brief(found.ols_rmse))
     return joined(own, None if math.isnan(found.ols_rmse) else rival)
+
+
+_CLASSICAL_ONLY = {
+    "series": N_(
+        "Only the classical test finds an effect of {variables}. A shared trend can deceive that test, so "
+        "the effect is not established."
+    ),
+    "cluster": N_(
+        "Only the classical test finds an effect of {variables}. That test takes the rows of a group to be "
+        "independent, so the effect is not established."
+    ),
+    "robust": N_(
+        "Only the classical test finds an effect of {variables}. That test takes the errors to be "
+        "independent and of equal variance, so the effect is not established."
+    ),
+}
+
+
+@wording
+def classical_only(found: ClassicalOnly, names: Names) -> str:
+    return _(_CLASSICAL_ONLY[found.test], variables=names.listed(found.variables))
+
+
+@wording
+def sign_not_the_tests(found: SignNotTheTests, names: Names) -> str:
+    return _(
+        "For {variables}, the sign in the fitted equation is the opposite of the test's own estimate, so "
+        "the test does not support the direction of the effect.",
+        variables=names.listed(found.variables),
+    )
+
+
+@wording
+def significant_but_left_out(found: SignificantButLeftOut, names: Names) -> str:
+    return _(
+        "The equation leaves out {variables} in spite of that verdict, so the remaining coefficients take "
+        "up part of the effect.",
+        variables=names.listed(found.variables),
+    )
