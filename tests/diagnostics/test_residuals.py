@@ -21,6 +21,7 @@ from ridgelab.data import Block, Column, Origin, Source
 from ridgelab.diagnostics import durbin_watson
 from ridgelab.diagnostics.normality import normal_plot, shapiro_wilk
 from ridgelab.diagnostics.residuals import MAX_LISTED_ROWS
+from ridgelab.estimators.registry import ESTIMATORS, estimator_function
 
 MEASURES = (
     "residual",
@@ -358,9 +359,22 @@ def test_any_small_table_gives_a_report_or_a_refusal(rows, formula, k, options):
     assert column(result.to_dict()["rows"], "row") == list(range(1, len(rows) + 1))
 
 
-def test_other_estimators_are_refused():
-    with pytest.raises(rl.OptionError, match="least-squares or ridge"):
-        rl.residuals(rl.liu(rl.Model(SMALL, "y ~ a + b")))
+@pytest.mark.parametrize("method", [name for name in ESTIMATORS if name != "ols"])
+def test_any_estimator_has_residuals(method):
+    model = rl.Model(AVIATION, "y ~ . - year")
+    result, fit = rl.residuals(model, method=method), estimator_function(method)(model)
+    assert_allclose(result.rows.residual, fit.residuals, rtol=1e-7)
+    assert result.to_dict() == rl.residuals(fit).to_dict()
+    assert "leverage_one" not in [finding.code for finding in result.findings]
+    assert result.text()
+
+
+def test_the_leverages_of_a_filter_are_the_diagonal_of_its_hat_matrix():
+    def fitted(y):
+        return rl.liu(rl.Model({**SMALL, "y": y}, "y ~ a + b"), d=0.3).fitted
+
+    diagonal = [(fitted(SMALL["y"] + unit) - fitted(SMALL["y"])) @ unit for unit in np.eye(8)]
+    assert_allclose(rl.residuals(rl.Model(SMALL, "y ~ a + b"), method="liu", d=0.3).rows.leverage, diagonal)
 
 
 @pytest.mark.parametrize("name", ["residuals", "qq", "influence", "sequence"])

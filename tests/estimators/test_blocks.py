@@ -13,11 +13,11 @@ def test_each_block_is_tested_against_the_one_before():
     fit = rl.ols(rl.Model(AVIATION, "y ~ . - year"), blocks=[["x4", "x3"], "x1"])
     nested = [smf.ols(f"y ~ {right}", FRAME).fit() for right in ("1", "x4+x3", "x4+x3+x1", "x4+x3+x1+x2+x5")]
     assert [step.entered for step in fit.steps] == [("x4", "x3"), ("x1",), ("x2", "x5")]
-    for step, own, small, large in zip(fit.steps, fit.step_fits, nested, nested[1:], strict=False):
+    for step, own, small, large in zip(fit.steps, fit.step_models, nested, nested[1:], strict=False):
         assert (step.f_change, step.p_change, step.df_change) == pytest.approx(large.compare_f_test(small))
         assert step.r_squared_change == pytest.approx(large.rsquared - small.rsquared)
         assert step.adj_r_squared == pytest.approx(large.rsquared_adj)
-        assert list(own.coefficients.values()) == pytest.approx(large.params.tolist())
+        assert [row.estimate for row in own.terms] == pytest.approx(large.params.tolist())
 
 
 def test_a_block_that_adds_nothing_has_no_test():

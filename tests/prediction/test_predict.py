@@ -125,8 +125,8 @@ def test_intervals_cover_at_their_level_and_ridges_own_errors_would_not():
             low, high, new_low, new_high = bounds(method(model).predict(x)).T
             hits[name] += [(low < mean) & (mean < high), (new_low < future) & (future < new_high)]
         ridge = rl.ridge(model, k=0.08)
-        variances = 1 / 16 + model.spectrum.scores(model.all_rows()) ** 2 @ ridge.estimate.component_variances
-        naive += np.abs(ridge.fitted - mean) < 2.228 * ridge.summary.sigma * np.sqrt(variances)
+        errors = np.linalg.norm(np.column_stack([np.ones(16), x]) @ ridge.covariance_factor, axis=1)
+        naive += np.abs(ridge.fitted - mean) < 2.228 * errors
     assert_allclose(hits["ols"].mean(axis=1) / trials, 0.95, atol=0.025)
     assert all((hits[name] >= hits["ols"]).all() for name in methods)
     assert naive.min() / trials < 0.5
@@ -176,12 +176,48 @@ def test_missing_columns_are_named_unless_they_were_dropped():
 
 
 @pytest.mark.parametrize("select", [rl.stepwise, lambda model: rl.analyze(model, select=True)])
-def test_no_interval_is_given_after_selection(select, tmp_path):
-    fit = select(rl.Model(AVIATION, "y ~ . - year"))
-    for prediction in (fit.predict(AVIATION), rl.predict(fit.save(tmp_path / "fit.json"), AVIATION)):
+def test_after_selection_only_rows_with_all_the_columns_get_intervals(select, tmp_path):
+    model = rl.Model(AVIATION, "y ~ . - year")
+    fit, whole = select(model), rl.ols(model).predict(AVIATION)
+    left = pd.read_csv(AVIATION)[list(getattr(fit, "fit", fit).design.names)]
+    for each in (fit, fit.save(tmp_path / "fit.json")):
+        prediction, judged = rl.predict(each, left), rl.predict(each, AVIATION)
         assert np.isfinite(prediction.fitted).all()
         assert np.isnan([prediction.conf_low, prediction.pred_high, prediction.std_error]).all()
-        assert "predict from a fit of all the terms" in " ".join(prediction.text(lang="en").split())
+        assert "For intervals, give x" in " ".join(prediction.text(lang="en").split())
+        reach = np.maximum(whole.pred_high - judged.fitted, judged.fitted - whole.pred_low)
+        assert_allclose([judged.pred_low, judged.pred_high], [judged.fitted - reach, judged.fitted + reach])
+
+
+def test_after_a_drop_a_row_with_the_dropped_column_is_judged_against_all_the_data():
+    model = rl.Model(AVIATION, "y ~ . - year")
+    row = pd.read_csv(AVIATION).iloc[[8, 8, 8]].assign(x1=lambda rows: rows.x1 * [1, 1.5, np.nan])
+    prediction, whole = rl.ridge(model.drop("x1"), k=0.08).predict(row), rl.ols(model).predict(row)
+    assert prediction.outside.tolist() == [0, 1, 0]
+    assert prediction.pred_low[1] <= whole.pred_low[1] < whole.pred_high[1] <= prediction.pred_high[1] + 1e-9
+    assert findings(prediction)["intervals_after_dropping"]["rows"] == [3]
+    junk = rl.ridge(model.drop("x1"), k=0.08).predict(row.assign(x1=["1", "2", "about 3"]))
+    assert_allclose(junk.fitted, prediction.fitted)
+
+
+def test_intervals_for_later_years_widen_and_rows_with_no_time_keep_the_classical_ones(tmp_path):
+    frame = pd.read_csv(AVIATION)
+    fit, rows = rl.ols(rl.Model(frame, "y ~ x2 + x4")), frame.iloc[[15] * 5].assign(year=range(1994, 1999))
+    classical = rl.ols(rl.Model(frame, "y ~ x2 + x4", time="none")).predict(rows)
+    assert_allclose(fit.predict(rows.drop(columns="year")).pred_high, classical.pred_high)
+    later = fit.predict(rows)
+    assert (np.diff(later.pred_high - later.pred_low) > 0).all()
+    assert findings(later)["later_periods"]["count"] == 5
+    assert rl.predict(fit.save(tmp_path / "fit.json"), rows).to_dict() == later.to_dict()
+
+
+def test_lags_and_centres_are_remembered(tmp_path):
+    frame = pd.read_csv(AVIATION)
+    fit = rl.ols(rl.Model(frame[:14], "y ~ center(x2) + lag(x4)"))
+    b0, b1, b2 = fit.coefficients.values()
+    expected = b0 + b1 * (frame.x2[14:].to_numpy() - frame.x2[1:14].mean()) + b2 * frame.x4[13:15].to_numpy()
+    for each in (fit, fit.save(tmp_path / "fit.json")):
+        assert_allclose(rl.predict(each, frame[14:]).fitted, expected)
 
 
 def test_one_column_does_not_stand_for_two_that_differ_in_case():

@@ -36,6 +36,7 @@ AWKWARD["g"][3] = np.nan
 
 def check_round_trip(fit, data, tmp_path):
     loaded = rl.load(fit.save(tmp_path / "fit.json"))
+    assert type(loaded) is type(fit)
     assert loaded.to_dict() == fit.to_dict()
     assert loaded.text() == fit.text()
     assert loaded.coefficients == fit.coefficients
@@ -69,8 +70,13 @@ def test_a_wide_fit_holds_no_matrix(terms, name, tmp_path):
     x = np.random.default_rng(0).normal(size=(12, terms))
     fit = ESTIMATORS[name](rl.Model.from_arrays(x, x[:, :3].sum(axis=1) + x[::-1, 0]))
     check_round_trip(fit, x, tmp_path)
-    state = record_of(fit)["state"]["model"]
-    assert state["spectrum"]["basis"] is state["region"]["low"] is state["independent"] is None
+    state = record_of(fit)["state"]
+    assert (
+        state["covariance_factor"]
+        is state["baseline"]["inverse_root"]
+        is state["baseline"]["region"]["low"]
+        is None
+    )
 
 
 def test_a_file_holds_no_value_of_the_data_and_does_not_grow_with_them():
@@ -145,7 +151,7 @@ def test_foreign_files_are_refused(content, tmp_path):
 
 
 def test_newer_cut_and_edited_files_are_refused(record, tmp_path):
-    assert refusal(tmp_path, {**record, "version": 2}) == "newer_fit"
+    assert refusal(tmp_path, {**record, "version": 3}) == "newer_fit"
     assert refusal(tmp_path, json.dumps(record).encode()[:-50]) == "damaged_fit"
     for change in ({"version": "1"}, {"kind": "os"}, {"kind": []}, {"method": "__init__"}, {"state": None}):
         assert refusal(tmp_path, {**record, **change}) == "damaged_fit"
@@ -154,7 +160,7 @@ def test_newer_cut_and_edited_files_are_refused(record, tmp_path):
         edited["terms"][term]["estimate"] *= 1.001
         assert refusal(tmp_path, edited) == "damaged_fit"
     edited = copy.deepcopy(record)
-    edited["state"]["model"]["spectrum"]["unexplained"] /= 2
+    edited["state"]["baseline"]["sigma"] *= 2
     assert refusal(tmp_path, edited) == "damaged_fit"
 
 
@@ -166,7 +172,7 @@ def test_missing_files_and_folders_are_refused(tmp_path):
 
 def test_an_expression_in_a_file_is_never_run(record, tmp_path):
     edited = copy.deepcopy(record)
-    edited["state"]["model"]["design"]["columns"][0]["parts"] = [f"open('{tmp_path / 'made'}', 'w')"]
+    edited["state"]["design"]["columns"][0]["parts"] = [f"open('{tmp_path / 'made'}', 'w')"]
     assert refusal(tmp_path, edited) == "damaged_fit"
     assert not (tmp_path / "made").exists()
 

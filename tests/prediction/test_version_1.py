@@ -25,7 +25,7 @@ ROW |= {"x1": 2, "x2": 2, "x3": 3, "x4": 1}
 
 
 def model(formula="y ~ a + b", **options):
-    return rl.Model(DATA, formula, **options)
+    return rl.Model(DATA, formula, time="none", **options)
 
 
 FITS = {
@@ -73,7 +73,8 @@ def test_known_predictions(name, fitted):
 @pytest.mark.parametrize("name", FITS)
 def test_a_file_loads_with_every_figure_that_it_was_saved_with(name):
     loaded, record = rl.load(FIXTURES / f"version-1-{name}.json"), stored(name)
-    del record["written_by"]
+    for key in ("written_by", "version", "state"):
+        del record[key]
     then, now = dict(leaves(record)), dict(leaves(record_of(loaded)))
     assert {path: now.get(path) for path in then} == nearly(then, 1e-9)
     assert all(loaded.text(lang=lang) for lang in ("en", "zh", "ja"))
@@ -81,18 +82,31 @@ def test_a_file_loads_with_every_figure_that_it_was_saved_with(name):
 
 @pytest.mark.parametrize("name", FITS)
 def test_a_file_predicts_as_a_new_fit_does(name):
+    """Version 1 knew nothing of the dropped terms, or of time."""
+    fresh = FITS[name]()
+    row = {key: value for key, value in ROW.items() if key in (*fresh.predictor.needs, "w")}
     (then,), (now,) = (
-        rl.predict(fit, ROW).to_dict()["rows"] for fit in (FIXTURES / f"version-1-{name}.json", FITS[name]())
+        rl.predict(fit, row).to_dict()["rows"] for fit in (FIXTURES / f"version-1-{name}.json", fresh)
     )
     assert then == nearly(now, 1e-6)
 
 
-@pytest.mark.parametrize("name", FITS)
-def test_the_state_that_is_written_has_the_keys_of_version_1(name):
-    """The state mirrors classes of the core, so a field that is renamed there must not change it."""
+@pytest.mark.parametrize("name", [name for name in FITS if name not in ("nonlinear", "curve")])
+def test_a_file_is_migrated_to_the_fit_that_is_made_today(name, tmp_path):
+    then, now = rl.load(FIXTURES / f"version-1-{name}.json"), FITS[name]()
+    assert type(then) is type(now)
+    assert then.covariance is now.covariance is None or then.covariance == pytest.approx(
+        now.covariance, rel=1e-6
+    )
+    assert rl.load(then.save(tmp_path / "fit.json")).text() == then.text()
 
-    def keys(record):
-        paths = (path for path, _ in leaves(record["state"]) if not {"findings", "notes"} & set(path))
-        return {tuple(key for key in path if isinstance(key, str)) for path in paths}
 
-    assert keys(FITS[name]().to_saved()) == keys(stored(name))
+@pytest.mark.parametrize("place", [("terms", 1, "estimate"), ("state", "model", "spectrum", "unexplained")])
+def test_an_edited_file_is_refused(place, tmp_path):
+    record = holder = stored("ridge")
+    for key in place[:-1]:
+        holder = holder[key]
+    holder[place[-1]] /= 2
+    (path := tmp_path / "fit.json").write_text(json.dumps(record), encoding="utf-8")
+    with pytest.raises(rl.DataError, match="damaged"):
+        rl.load(path)

@@ -127,10 +127,10 @@ def test_steps_keep_their_digits_on_an_ill_conditioned_polynomial():
     y = np.sin(x) + np.random.default_rng(0).normal(0, 0.05, 60)
     result = rl.stepwise(rl.Model({"x": x, "y": y}, "y ~ poly(x, 10)"), "backward", p_remove=0, tolerance=0)
     assert len(result.steps) > 3
-    assert max(row.vif for row in result.step_fits[0].terms[1:]) > 1e15
-    for step, fit, before in zip(result.steps[1:], result.step_fits[1:], result.step_fits, strict=False):
+    assert max(row.vif for row in result.step_models[0].terms[1:]) > 1e15
+    for step, fit, before in zip(result.steps[1:], result.step_models[1:], result.step_models, strict=False):
         removed = next(row for row in before.terms if row.term == step.removed[0])
-        assert step.sigma == pytest.approx(fit.summary.sigma, rel=1e-10)
+        assert step.sigma == pytest.approx(fit.anova[1].mean_square ** 0.5, rel=1e-10)
         assert step.f_change == pytest.approx(removed.statistic**2, rel=1e-7)
 
 
@@ -194,7 +194,7 @@ def test_no_intercept_uses_the_uncentred_sums():
 
 
 def test_selection_does_not_read_the_rows(monkeypatch):
-    model = rl.Model(AVIATION, "y ~ . - year")
+    model = rl.Model(AVIATION, "y ~ . - year", time="none")
     monkeypatch.setattr(rl.Model, "reduce_parts", None)
     assert "conditional_on_selection" in [row["code"] for row in rl.stepwise(model).to_dict()["findings"]]
 

@@ -69,6 +69,6 @@ def test_a_tiny_term_may_go_only_if_it_is_not_significant():
     model = built(np.eye(3), [1, 0.05, 0.001], n=2000)
     tiny = [finding["p_value"] for finding in read_trace(model) if finding.code == "curve_tiny"]
     assert tiny == pytest.approx([term.p_value for term in rl.ols(model).terms[2:]])
-    text = " ".join(rl.analyze(model).text(lang="en").split())
+    text = " ".join(rl.trace(model).text(lang="en").split())
     assert "no reason to drop x2," in text
-    assert "does not find x3 significant" in text
+    assert "0.05 or more for x3," in text

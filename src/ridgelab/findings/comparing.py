@@ -5,7 +5,8 @@ from ridgelab.findings import Finding
 
 class EstimatorsLeftOut(Finding):
     methods: list[str]
-    k: str
+    k: list[float | str | None]
+    """For each method, what tells one ridge from another."""
 
 
 class NotCrossValidated(Finding):

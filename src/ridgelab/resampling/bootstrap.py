@@ -84,16 +84,37 @@ class Bootstrap(ModelResult):
     kind = "bootstrap"
 
     fit: Fit[Any, Any]
-    terms: tuple[TermSpread, ...]
-    """With the intercept first. A term that selection drops counts as 0."""
+    estimates: Array
+    """The fit's coefficients among all the terms, with the intercept first and 0 for one that was dropped."""
+    draws: Array
+    """Likewise for each resample that could be fitted."""
+    ols_draws: Array
+    """Likewise, with NaN for a resample that has no unique least-squares solution."""
     tuning_draws: Array
     """The k, or its like, of each resample that could be fitted. Empty if there is no such number."""
-    resamples: int
-    """How many could be fitted."""
     stability: tuple[Stability, ...] | None
     """How often selection dropped each term."""
     options: Mapping[str, Any]
     """The arguments of `bootstrap`, to repeat it."""
+
+    @property
+    def resamples(self) -> int:
+        return len(self.draws)
+
+    @cached_property
+    def terms(self) -> tuple[TermSpread, ...]:
+        spectrum, scaling = self.model.spectrum, self.model.spectrum.scaling
+        ols, units = _least_squares(spectrum, spectrum), scaling.inverse_lengths * scaling.response_length
+        units = np.append(np.nan, np.where(units > 0, units, np.nan))
+        return tuple(
+            TermSpread(
+                name,
+                Spread.of(float(self.estimates[index]), self.draws[:, index], self.options["level"]),
+                Spread.of(float(ols[index]), self.ols_draws[:, index], self.options["level"]),
+                float(1 / units[index]),
+            )
+            for index, name in enumerate((INTERCEPT, *self.model.names))
+        )
 
     @cached_property
     def tuning(self) -> Spread | None:
@@ -166,27 +187,18 @@ def bootstrap(
             tuning += [again.settings[again.settings.tuned]] if again.settings.tuned else []
             dropped.update(again.dropped)
     _check_enough(len(draws), replications)
-    spreads = _spreads(model, _coefficients(solution, model), np.array(draws), np.array(ols_draws), level)
     selects = method.select or dropped or solution.dropped
     shares = stability(model, dropped, len(draws)) if selects else None
     repeated = {**method.keywords, "replications": replications, "level": level, "seed": seed}
-    return Bootstrap(model, fit, spreads, np.array(tuning, dtype=float), len(draws), shares, repeated)
-
-
-def _spreads(
-    model: Model, own: Array, draws: Array, ols_draws: Array, level: float
-) -> tuple[TermSpread, ...]:
-    spectrum, scaling = model.spectrum, model.spectrum.scaling
-    ols, units = _least_squares(spectrum, spectrum), scaling.inverse_lengths * scaling.response_length
-    units = np.append(np.nan, np.where(units > 0, units, np.nan))
-    return tuple(
-        TermSpread(
-            name,
-            Spread.of(float(own[index]), draws[:, index], level),
-            Spread.of(float(ols[index]), ols_draws[:, index], level),
-            float(1 / units[index]),
-        )
-        for index, name in enumerate((INTERCEPT, *model.names))
+    return Bootstrap(
+        model,
+        fit,
+        _coefficients(solution, model),
+        np.array(draws),
+        np.array(ols_draws),
+        np.array(tuning, dtype=float),
+        shares,
+        repeated,
     )
 
 

@@ -136,8 +136,8 @@ class Comparison(ModelResult):
     folds: int
     leaves_one_out: bool
     """This and `folds` describe `cv_rmse`."""
-    left_out: tuple[str, ...]
-    """The methods that need least squares, where the model has too few rows for it."""
+    left_out: tuple[Estimator[Any, Any], ...]
+    """Those that need least squares, where the model has too few rows for it."""
     options: Mapping[str, Any]
     """The arguments of `compare`, to repeat it."""
 
@@ -159,7 +159,9 @@ class Comparison(ModelResult):
 
     def _verdicts(self) -> Iterator[Finding]:
         if self.left_out:
-            yield EstimatorsLeftOut(methods=list(self.left_out), k="trace")
+            yield EstimatorsLeftOut(
+                methods=list(map(method_of, self.left_out)), k=[each.label for each in self.left_out]
+            )
         if unjudged := len(self.estimators) - len(self.ranked):
             yield NotCrossValidated(count=unjudged)
         if len(self.ranked) > 1 and (self.model.spectrum.residual_share or self.left_out):
@@ -193,7 +195,7 @@ def compare(
     for estimator in usable:
         estimator.check(model)
     found, folds = entries(model, usable, seed), model.folds(seed)
-    left_out = tuple(method_of(each) for each in wanted if not any(each is kept for kept in usable))
+    left_out = tuple(each for each in wanted if not any(each is kept for kept in usable))
     options = {"k": k, "methods": named(methods), "select": select, "seed": seed or None}
     return Comparison(
         model, found, Validation.of(model, seed), folds.count, folds.leave_one_out, left_out, options

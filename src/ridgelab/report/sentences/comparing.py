@@ -25,7 +25,7 @@ from ridgelab.report.wording import wording
 def estimators_left_out(found: EstimatorsLeftOut, names: Names) -> str:
     return _(
         "These need least squares, for which there are too few rows, and are left out: {methods}.",
-        methods=listed([method_name(method, found.k) for method in found.methods]),
+        methods=listed([method_name(method, k) for method, k in zip(found.methods, found.k, strict=True)]),
     )
 
 

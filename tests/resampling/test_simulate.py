@@ -59,7 +59,7 @@ def test_drawing_the_sufficient_statistics_is_like_drawing_rows():
     )
     responses = x @ true + 2 * rng.normal(size=(300, 8)) / np.sqrt(weights)
     by_rows = [from_arrays(x, response, weights=weights).spectrum for response in responses]
-    direct = [truth.draw(rng)[0] for _ in range(3000)]
+    direct = [truth.draw(rng)[0].spectrum for _ in range(3000)]
     for statistic in (
         lambda s: s.residual_share,
         lambda s: s.scaling.response_length,

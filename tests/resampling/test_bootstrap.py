@@ -23,7 +23,7 @@ def test_each_draw_is_the_public_fit_on_the_resampled_rows(k):
         rows = np.repeat(np.arange(24), rng.multinomial(24, np.full(24, 1 / 24)))
         model = from_arrays(x[rows], y[rows], weights=weights[rows])
         fit = rl.ridge(model, k)
-        assert result.k_draws[index] == pytest.approx(fit.k, rel=1e-6)
+        assert result.tuning_draws[index] == pytest.approx(fit.k, rel=1e-6)
         assert_allclose(result.draws[index], estimates(fit), rtol=1e-6)
         assert_allclose(result.ols_draws[index], estimates(rl.ols(model)), rtol=1e-6)
 
@@ -52,28 +52,28 @@ def test_the_spread_of_least_squares_is_near_its_standard_error(count):
 def test_a_term_counts_only_in_the_resamples_where_it_varies():
     x, y = collinear(n=12, p=1)
     result = rl.bootstrap(from_arrays(np.column_stack([x, np.arange(12) == 0]), y), replications=40)
-    assert result.terms[1].ridge.resamples == 40 > result.terms[2].ridge.resamples > 10
+    assert result.terms[1].own.resamples == 40 > result.terms[2].own.resamples > 10
     assert "does not vary" in result.text()
 
 
 def test_resamples_in_which_nothing_varies_are_counted():
     result = rl.bootstrap(from_arrays([1, 2, 4], [1, 3, 2]), 0.1, replications=100)
     skipped = next(found for found in result.findings if found.code == "resamples_skipped")
-    assert 0 < skipped["count"] == np.isnan(result.k_draws).sum() < 30
+    assert 0 < skipped["count"] == 100 - len(result.draws) < 30
 
 
 def test_a_wide_model_needs_k_as_a_number():
     model = from_arrays(*collinear(n=10, p=30))
-    with pytest.raises(rl.FitError, match="Give k as a number"):
+    with pytest.raises(rl.FitError, match="Give --k as a number"):
         rl.bootstrap(model)
     row = rl.bootstrap(model, 0.5, replications=10).terms[1]
-    assert (row.ridge.resamples, row.ols.resamples) == (10, 0)
+    assert (row.own.resamples, row.ols.resamples) == (10, 0)
 
 
 def test_the_spread_follows_the_units_however_extreme():
     x, y = collinear()
     plain, scaled = (rl.bootstrap(from_arrays(x / unit, y * unit), replications=10) for unit in (1, 1e100))
-    assert scaled.terms[1].ridge.std_dev == pytest.approx(1e200 * plain.terms[1].ridge.std_dev, rel=1e-6)
+    assert scaled.terms[1].own.std_dev == pytest.approx(1e200 * plain.terms[1].own.std_dev, rel=1e-6)
 
 
 def test_limits():
@@ -81,3 +81,26 @@ def test_limits():
         rl.bootstrap(from_arrays(*collinear()), replications=100_001)
     with pytest.raises(rl.LimitError, match="in memory"):
         rl.bootstrap(from_arrays(*collinear(n=4, p=300)), 1, replications=100_000)
+
+
+def test_selection_is_repeated_in_each_resample():
+    x, y = collinear(n=20, p=4)
+    result, rng = (
+        rl.bootstrap(from_arrays(x, y), method="stepwise", replications=10),
+        np.random.default_rng(0),
+    )
+    dropped = np.zeros(4)
+    for draw in result.draws:
+        rows = np.repeat(np.arange(20), rng.multinomial(20, np.full(20, 1 / 20)))
+        fit = rl.stepwise(from_arrays(x[rows], y[rows]))
+        slopes = [fit.coefficients.get(f"x{index}", 0) for index in range(1, 5)]
+        assert_allclose(draw, [fit.intercept, *slopes], rtol=1e-6)
+        dropped += np.equal(slopes, 0)
+    assert [row["dropped_share"] for row in result.to_dict()["stability"]] == pytest.approx(dropped / 10)
+    assert dropped.any()
+
+
+def test_an_option_of_another_estimator_names_it():
+    with pytest.raises(rl.OptionError, match="--method pcr") as caught:
+        rl.bootstrap(from_arrays(*collinear()), components=2)
+    assert caught.value.option == "components"

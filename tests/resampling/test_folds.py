@@ -8,11 +8,12 @@ from sklearn.preprocessing import StandardScaler
 from support import AVIATION
 
 import ridgelab as rl
-from ridgelab.numerics.estimate import Estimate
+from ridgelab.estimators.ols import LeastSquares
+from ridgelab.estimators.ridge import Ridge as Ours
 from ridgelab.numerics.rows import Rows
 from ridgelab.problem.assignment import FOLDS, fold_shares
-from ridgelab.tuning.folds import ModelSample, RowSample
-from ridgelab.tuning.rules import RULES
+from ridgelab.problem.samples import RowSample
+from ridgelab.resampling.cross_validation import cross_validate, least_squares_rmse
 
 
 def data(n, p, seed=0):
@@ -21,12 +22,8 @@ def data(n, p, seed=0):
     return x, x[:, 0] - x[:, 1] / 2 + rng.normal(size=n)
 
 
-def at(k):
-    return lambda training: Estimate.ridge(training.spectrum, k)
-
-
-def tuned(rule):
-    return lambda training: Estimate.ridge(training.spectrum, RULES[rule](training))
+def validated(problem, *k, seed=0):
+    return [row.rmse for row in cross_validate(problem, list(map(Ours, k)), problem.folds(seed))]
 
 
 def folds_of(n, seed=0):
@@ -45,8 +42,8 @@ def refitted_rmse(x, y, weights, folds, k):
 
 
 def test_the_aviation_study_pays_for_its_signs_in_prediction():
-    whole = ModelSample(rl.Model(AVIATION, "y ~ . - year"))
-    errors = [*whole.cross_validate([at(0)]), *whole.keep([1, 2, 3, 4]).cross_validate([at(0), at(0.08)])]
+    whole = rl.Model(AVIATION, "y ~ . - year")
+    errors = [*validated(whole, 0), *validated(whole.drop("x1"), 0, 0.08)]
     assert np.round(errors).tolist() == [74, 108, 116]
 
 
@@ -55,11 +52,11 @@ def test_the_aviation_study_pays_for_its_signs_in_prediction():
 def test_errors_equal_refits_in_scikit_learn(n, p, weighted):
     x, y = data(n, p)
     weights = np.random.default_rng(1).uniform(0.2, 5, n) if weighted else None
-    sample = ModelSample(rl.Model.from_arrays(x, y, weights=weights), seed=3)
-    assert sample.leaves_one_out == (n <= 100)
+    sample = rl.Model.from_arrays(x, y, weights=weights)
+    assert sample.folds().leave_one_out == (n <= 100)
     folds = np.arange(n) if n <= 100 else folds_of(n, seed=3)
     expected = [refitted_rmse(x, y, np.ones(n) if weights is None else weights, folds, k) for k in (0.01, 2)]
-    assert sample.cross_validate([at(0.01), at(2)]) == pytest.approx(expected, rel=1e-8)
+    assert validated(sample, 0.01, 2, seed=3) == pytest.approx(expected, rel=1e-8)
 
 
 def test_folds_are_even_and_follow_the_seed():
@@ -72,10 +69,9 @@ def test_folds_are_even_and_follow_the_seed():
 def test_frequencies_give_what_repeated_rows_give(n, p):
     x, y = data(n, p)
     counts = np.random.default_rng(2).integers(1, 5, n)
-    counted = ModelSample(rl.Model.from_arrays(x, y, frequencies=counts))
-    repeated = ModelSample(rl.Model.from_arrays(x.repeat(counts, axis=0), y.repeat(counts)))
-    estimators = [at(0.1), tuned("gcv")]
-    assert counted.cross_validate(estimators) == pytest.approx(repeated.cross_validate(estimators), rel=1e-6)
+    counted = rl.Model.from_arrays(x, y, frequencies=counts)
+    repeated = rl.Model.from_arrays(x.repeat(counts, axis=0), y.repeat(counts))
+    assert validated(counted, 0.1, "gcv") == pytest.approx(validated(repeated, 0.1, "gcv"), rel=1e-6)
 
 
 @pytest.mark.parametrize("frequencies", [None, "count"])
@@ -85,7 +81,7 @@ def test_partitions_do_not_matter(frequencies):
     frame = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": y, "count": np.arange(700) % 13})
     frame.loc[[3, 400], "a"] = np.nan
     whole, split = (
-        ModelSample(rl.Model(source, "y ~ a + b", frequencies=frequencies)).cross_validate([at(0.1)])
+        validated(rl.Model(source, "y ~ a + b", frequencies=frequencies), 0.1)
         for source in (frame, dd.from_pandas(frame, npartitions=7))
     )
     assert split == pytest.approx(whole, rel=1e-10)
@@ -103,15 +99,15 @@ def hard_cases():
 @pytest.mark.parametrize(("x", "y"), list(hard_cases()))
 def test_summaries_give_what_the_rows_give(x, y):
     model = rl.Model.from_arrays(x, y)
-    by_rows = RowSample(model.all_rows(), model.rounding, 0).cross_validate([at(0), at(0.5)])
-    assert ModelSample(model).cross_validate([at(0), at(0.5)]) == pytest.approx(by_rows, rel=1e-6)
+    by_rows = validated(RowSample(model.design, model.rounding, model.all_rows()), 0, 0.5)
+    assert validated(model, 0, 0.5) == pytest.approx(by_rows, rel=1e-6)
 
 
 def test_tuning_nests_inside_the_folds():
     x, y = data(12, 3)
     fits = [rl.ridge(rl.Model.from_arrays(np.delete(x, i, 0), np.delete(y, i)), "kfold") for i in range(12)]
     errors = [y[i] - fit.values_at(x[i]) for i, fit in enumerate(fits)]
-    nested = ModelSample(rl.Model.from_arrays(x, y)).cross_validate([tuned("kfold")])
+    nested = validated(rl.Model.from_arrays(x, y), "kfold")
     assert nested == pytest.approx([np.sqrt(np.mean(np.square(errors)))], rel=1e-7)
 
 
@@ -130,7 +126,7 @@ def test_the_error_of_least_squares_from_leverages_equals_that_from_refits(case)
     extra = {"dependent": x[:, 0] + x[:, 1], "lone row": np.arange(20) == 3}.get(case, np.sin(y))
     options = {"weights": np.linspace(0.5, 9, 20), "frequencies": np.arange(20) % 4}
     given = {name: values for name, values in options.items() if case in (name, "both")}
-    sample = ModelSample(rl.Model.from_arrays(np.c_[x, extra], y, **given))
-    (refitted,) = sample.cross_validate([lambda training: Estimate.ridge(training.spectrum, 0.0)])
-    assert sample.leaves_one_out
-    assert sample.least_squares_rmse() == pytest.approx(refitted, rel=1e-8)
+    sample = rl.Model.from_arrays(np.c_[x, extra], y, **given)
+    (refitted,) = cross_validate(sample, [LeastSquares()], sample.folds())
+    assert sample.folds().leave_one_out
+    assert least_squares_rmse(sample, 0) == pytest.approx(refitted.rmse, rel=1e-8)

@@ -7,18 +7,18 @@ from numpy.testing import assert_allclose
 from support import AVIATION, codes, column
 
 import ridgelab as rl
+from ridgelab.estimators.registry import ESTIMATORS, estimator_class
+from ridgelab.problem import Problem
 
 from_arrays = rl.Model.from_arrays
 
-PUBLIC = [
-    rl.ols,
-    rl.ridge,
-    lambda model: rl.ridge(model, "trace"),
-    rl.generalized_ridge,
-    rl.pcr,
-    rl.stein,
-    rl.latent_root,
-    rl.liu,
+SHRINKING = [getattr(rl, name.replace("-", "_")) for name, entry in ESTIMATORS.items() if entry.shrinks]
+PUBLIC = [rl.ols, rl.ridge, lambda model: rl.ridge(model, "trace"), *SHRINKING[1:]]
+SELECTING = [lambda model: rl.analyze(model, "trace", select=True).fit, rl.stepwise]
+WITHOUT_LEAST_SQUARES = [
+    name
+    for name, entry in ESTIMATORS.items()
+    if entry.shrinks and estimator_class(name)().needs_least_squares is False
 ]
 
 
@@ -60,7 +60,7 @@ def test_the_trace_rule_is_listed_once():
 
 def test_many_rows_are_compared_from_summaries_in_seeded_folds(monkeypatch):
     model = from_arrays(*collinear(n=3000))
-    monkeypatch.delattr(rl.Model, "all_rows")
+    monkeypatch.delattr(Problem, "all_rows")
     result = rl.compare(model)
     assert (result.folds, result.leaves_one_out) == (10, False)
     assert_allclose(errors(result), 1, atol=0.05)
@@ -76,14 +76,15 @@ def test_inner_folds_are_bounded_without_changing_the_outer_ones():
 
 def test_a_wide_model_keeps_ridge_and_pcr_and_names_the_rest():
     result = rl.compare(from_arrays(*collinear(n=10, p=150)))
-    assert [entry.fit.method for entry in result.estimators] == ["ridge", "pcr"]
+    assert [entry.fit.method for entry in result.estimators] == WITHOUT_LEAST_SQUARES
     assert np.isfinite(errors(result)).all()
     assert "Least squares, Ridge (trace), Generalized ridge" in " ".join(result.text().split())
 
 
 def test_no_error_is_given_where_a_fold_cannot_be_tuned():
     result = rl.compare(from_arrays(*collinear(n=7)))
-    assert [entry.fit.method for entry in result.estimators if np.isfinite(entry.cv_rmse)] == ["ridge", "pcr"]
+    judged = [entry.fit.method for entry in result.estimators if np.isfinite(entry.cv_rmse)]
+    assert judged == ["ols", *WITHOUT_LEAST_SQUARES]  # Least squares passes through the six rows of a fold.
     assert "not_cross_validated" in codes(result)
 
 
@@ -99,3 +100,17 @@ def test_dependent_constant_and_lone_columns_are_reported(tmp_path):
     assert (ols["signs"]["x3"], ols["signs"]["x4"], ridge["signs"]["x3"]) == (None, None, 1)
     assert np.isfinite(errors(result)).all()
     assert result.save(tmp_path / "compare.html").read_text(encoding="utf-8").count("<svg") == 2
+
+
+def test_selection_is_repeated_in_each_fold():
+    x, y = collinear(n=12, p=4)
+    errors = np.zeros((12, 2))
+    for row in range(12):
+        model = from_arrays(np.delete(x, row, 0), np.delete(y, row))
+        new = {f"x{index + 1}": value for index, value in enumerate(x[row])}
+        errors[row] = [y[row] - select(model).predict(new)[0] for select in SELECTING]
+    result = rl.compare(from_arrays(x, y), methods="ols", select=True)
+    assert [entry.method for entry in result.estimators] == ["ols", "select+ridge", "stepwise"]
+    assert_allclose(
+        [entry.cv_rmse for entry in result.estimators[1:]], np.sqrt((errors**2).mean(axis=0)), rtol=1e-7
+    )
