@@ -14,7 +14,7 @@ from tables import contents, noticed, refusal
 
 import ridgelab as rl
 from ridgelab.data import describe, open_source
-from ridgelab.errors import DataError
+from ridgelab.errors import DataError, OptionError
 
 FORMULA = "y ~ a + b + g"
 CUTS = [0, 0, 1, 700, 700, 2990, 3000, 3000]
@@ -152,3 +152,52 @@ def test_a_folders_messages_name_the_file(tmp_path):
 def test_a_folder_names_what_it_does_not_read(tmp_path):
     (folder_of(tmp_path) / "late.xlsx").touch()
     assert "and not late.xlsx." in str(describe(tmp_path))
+
+
+def test_a_part_rewritten_between_passes_is_refused(tmp_path):
+    source = open_source(folder_of(tmp_path))
+    contents(source)
+    (tmp_path / "part.8.csv").write_text("a,b,g,y\n1,2,p,3\n")
+    assert refusal(source).code == "file_changed"
+
+
+def test_a_dask_frame_whose_files_change_is_refused(tmp_path):
+    FRAME.to_csv(path := tmp_path / "a.csv", index=False)
+    source = open_source(dd.from_delayed([dask.delayed(pd.read_csv)(path)], meta=FRAME.iloc[:0]))
+    assert describe(source).rows == 3000
+    FRAME[::-1].to_csv(path, index=False)
+    assert refusal(source).code == "file_changed"
+
+
+def test_folders_named_by_a_key_give_a_column(tmp_path):
+    table = pd.DataFrame({"y": [1.0, 2, 4, 9], "year": [2019, 2019, 2020, 2020], "g": ["a/b", "c", "c", "d"]})
+    table.to_parquet(tmp_path, partition_cols=["year", "g"])
+    assert contents(tmp_path) == contents(table)
+
+
+def test_files_with_one_header_are_read_alike(tmp_path):
+    (tmp_path / "1.csv").write_text("Title\ng;a\nx;1,5\ny;2\n")
+    (tmp_path / "2.csv").write_text("Title\ng;a\nx;1,234\nz;7\nw;9\nSource: NBS\n")
+    (tmp_path / "3.csv").write_text("Title\ng;a\n")
+    assert contents(tmp_path)["a"] == [1.5, 2, 1.234, 7, 9]
+    assert contents(tmp_path, leave_out="2.csv:4,y")["a"] == [1.5, 1.234, 9]
+
+
+def test_a_cluster_without_workers_is_not_awaited_for_ever(tmp_path, monkeypatch):
+    monkeypatch.setattr("ridgelab.data.partitioned.WORKER_SECONDS", 0.2)
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
+    with LocalCluster(n_workers=0, **options) as empty:
+        with pytest.raises(OptionError, match="No worker joined"):
+            rl.Model(folder_of(tmp_path), FORMULA, scheduler=empty.scheduler_address)
+        with Client(empty):
+            assert refusal(partitioned(FRAME)).code == "no_workers"
+
+
+def test_a_worker_without_ridgelab_is_named(client, monkeypatch):
+    here = os.getpid()
+    monkeypatch.setattr("ridgelab.data.partitioned.find_spec", lambda name: os.getpid() == here or None)
+    assert refusal(partitioned(FRAME)).details["machines"] == list(client.nthreads())

@@ -9,10 +9,12 @@ import sys
 from datetime import date, datetime
 from decimal import Decimal
 
+import docx
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 import xlsxwriter
@@ -59,7 +61,7 @@ SAVINGS = {
     "thousands": lambda path: path.write_text(respelled("{:,}".format)),
     "percent": lambda path: path.write_text(respelled(lambda value: f"{Decimal(repr(value)) * 100}%")),
     "full width": lambda path: path.write_text(
-        respelled(lambda value: f" {value} ".translate(WIDE)), encoding="gbk"
+        "民航客运量\n" + respelled(lambda value: f" {value} ".translate(WIDE)), encoding="gbk"
     ),
     "yearbook": lambda path: path.write_text(
         f"民航客运量及其影响因素\n\n{TEXT}{','.join(map(str, TOTALS))}\n资料来源：中国统计年鉴\n",
@@ -128,7 +130,9 @@ def test_a_small_csv_imports_nothing_heavy():
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert not {"polars", "pandas", "charset_normalizer", "python_calamine", "dask"} & set(loaded)
+    assert not {"polars", "pandas", "chardet", "clevercsv", "narwhals", "python_calamine", "dask"} & set(
+        loaded
+    )
 
 
 def test_a_workbook_keeps_every_digit(tmp_path):
@@ -257,7 +261,8 @@ def test_a_lazy_frame_computes_only_what_is_wanted():
         ({"a": np.eye(2)}, "not_a_column"),
         ({"a": [1, 2j]}, "not_a_number"),
         (np.eye(2), "not_a_table"),
-        (pd.DataFrame([[1, 2]], columns=["a", "a"]), "duplicate_names"),
+        (pa.table([[1], [2]], names=["a", "a"]), "duplicate_names"),
+        ("https://example.org/a.csv", "file_not_found"),
         ("no such file.csv", "file_not_found"),
     ],
 )
@@ -283,3 +288,55 @@ def test_describe_shows_what_a_model_would_refuse(tmp_path):
     assert [a[key] for key in ("n", "missing", "minimum", "maximum", "mean")] == [2, 1, 1, 4, 2.5]
     assert [a[key] for key in ("strays", "first_stray", "first_stray_row")] == [2, "oops", 2]
     assert (day["kind"], day["minimum"], day["maximum"]) == ("date", "2020-01-05", "2021-03-04")
+
+
+def test_a_fixed_time_zone_and_a_repeated_name_stop_no_fit(tmp_path):
+    when = pa.array([0, 43_200], pa.timestamp("s", "+05:30"))
+    pq.write_table(pa.table({"a": [1, 2], "when": when}), tmp_path / "a.parquet")
+    assert contents(tmp_path / "a.parquet") == {"a": [1, 2], "when": [0, 0.5]}
+    assert contents(pd.DataFrame([[1, 2, 3]], columns=["y", "a", "a"])) == {"y": [1], "a_1": [2], "a_2": [3]}
+
+
+def test_durations_in_a_sheet_or_as_text_are_seconds(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, "t")
+        sheet.write_column(1, 0, [90 / 86400, 1.5], book.add_format({"num_format": "[h]:mm:ss"}))
+    for path in tmp_path / "a.xlsx", written(tmp_path, "t\n0:01:30\n36:00:00\n"):
+        assert contents(path) == {"t": [90, 129_600]}
+        assert noticed(open_source(path))["durations"] == {"columns": ["t"], "unit": "seconds"}
+
+
+def test_each_unreadable_file_is_given_its_own_cause(tmp_path, monkeypatch):
+    docx.Document().save(tmp_path / "a.docx")
+    assert refusal(tmp_path / "a.docx").code == "word_file"
+    assert "Download the file" in str(refusal("https://example.org/a.csv"))
+    assert refusal(written(tmp_path, "a,b\n1," + "x" * 200_000 + "\n")).code == "cell_too_long"
+    assert refusal(written(tmp_path, "a,b\n1,2\n"), encoding="utf-16").option == "encoding"
+    cut = workbook(tmp_path / "a.xlsx", data=ROWS).read_bytes()[:2000]
+    assert "damaged" in str(refusal(written(tmp_path, cut)))
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(shutil, "copyfileobj", full)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"a\n1\n")))
+    assert str(refusal("-")).endswith("No space left on device.")
+
+
+@pytest.mark.parametrize("edit", [np.negative, np.flip, lambda values: 2 * values])
+def test_columns_edited_between_passes_are_refused(edit):
+    columns = {"a": np.arange(128.0) % 7, "y": np.arange(128.0)}
+    source = open_source(columns)
+    assert contents(source) == contents(source)
+    columns["y"][:] = edit(columns["y"].copy())
+    assert refusal(source).code == "file_changed"
+
+
+def test_a_file_rewritten_between_passes_is_refused(tmp_path):
+    FRAME.to_parquet(path := tmp_path / "a.parquet")
+    sources = open_source(path), open_source(pl.scan_csv(text := written(tmp_path, TEXT)))
+    assert contents(sources[0]) == contents(sources[1])
+    FRAME[::-1].reset_index(drop=True).to_parquet(path)
+    FRAME[::-1].to_csv(text, index=False)
+    assert [refusal(source).code for source in sources] == ["file_changed"] * 2

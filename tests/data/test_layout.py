@@ -33,6 +33,9 @@ CLEAN = {"a": [1, 4, 7], "b": [2.5, 5.5, 1.5], "y": [3, 9, 2]}
         "The data of table one\n  a    b   y\n" + BODY.replace(",", "   "),
         "a b y\n" + BODY.replace(",", " ").replace(".", ","),
         "a\tb\ty\n" + BODY.replace(",", "\t\t"),
+        "a,b,y\n,(m),\n" + BODY,
+        pytest.param("Title\n" * 100 + "a,b,y\n" + BODY + "Note: a\n" * 100, id="margins at their limit"),
+        "Table 1\na,b,y\n" + BODY.replace("\n7", "\n\nTable 1 (continued)\na,b,y\n7"),
         "# a b y\n" + BODY.replace(",", " "),
     ],
 )
@@ -87,10 +90,14 @@ def test_an_index_column_is_marked(tmp_path, text):
     [
         (BODY, "no_header", "--header-row 0", {"header_row": 0, "names": "a,b,y"}),
         ("a,b,y\nkg,m,s\n" + BODY, "second_header_row", "--data-row 3", {"data_row": 3}),
-        ("a,b,y\n,(m),\n" + BODY, "second_header_row", "--data-row 3", {"header_row": 1, "data_row": 3}),
+        (
+            "a,b,y\nA,B,C\nkg,m,s\n" + BODY,
+            "second_header_row",
+            "--data-row 4",
+            {"header_row": 1, "data_row": 4},
+        ),
         ("a,b,y\n\nkg,m,s\n" + BODY, "second_header_row", "--data-row 4", {"data_row": 4}),
         ("p,q,r\na,b,y\n" + BODY, "second_header_row", "--header-row 2", {"header_row": 2}),
-        ("a,a,y\n" + BODY, "duplicate_names", "--names", {"names": ["a", "b", "y"]}),
     ],
 )
 def test_an_ambiguity_names_the_option_that_settles_it(tmp_path, text, code, hint, options):
@@ -109,7 +116,9 @@ def test_an_ambiguity_names_the_option_that_settles_it(tmp_path, text, code, hin
         ("a,b,y\n" + BODY + "8,2", "ragged_row", 5),
         ("a,y\n1,2,5\n2,3,5\n3,1,5\n", "ragged_row", 2),
         ('a,b,y\n1,2,"3\n' + BODY, "unclosed_quote", 2),
-        ("a,b,y\n" + BODY + "\na,b,y\n" + BODY, "not_a_number", 6),
+        ("g,2019,2020\nA,3,5\nB,4,9\ng,2021,2022\nA,5,5\nB,7,1\n", "second_table", 4),
+        ("412,301,x\n388,195,120\n655,288,64\n240,410,98\n", "no_header", 1),
+        ("Title\n" * 101 + "a,b,y\n" + BODY, "too_many_titles", None),
         ("A,100,200\nB,3,5\nC,4,9\nD,7,7\n", "no_header", 1),
         ("1950,1960\n1944,1971\n1933,1990\n1921,1980\n", "no_header", 1),
         ("g,a,b,y\n甲,1,2,3\nA,3,5,1\nB,4,9,2\n", "second_header_row", 2),

@@ -109,6 +109,13 @@ def far_cell(path):
         sheet.write(1_048_575, 16_383, 1)
 
 
+def stray_cell(path):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["a", 1, 2])
+        sheet.write("AD999001", 1)
+
+
 def swollen_workbook(path):
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("xl/workbook.xml", "")
@@ -133,6 +140,7 @@ def repeated_cells(path):
     ("write", "code"),
     [
         (far_cell, "too_many_cells"),
+        (stray_cell, "too_many_cells"),
         (repeated_cells, "too_many_cells"),
         (swollen_workbook, "unpacks_too_large"),
         (

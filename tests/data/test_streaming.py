@@ -11,7 +11,7 @@ from tables import contents, noticed, refusal, written
 
 from ridgelab import progress
 from ridgelab.data import frames, open_source, text, textfiles
-from ridgelab.data.textfiles import StreamedSource
+from ridgelab.data.delimited import split_rows
 
 VALUES = np.random.default_rng(0).normal(50, 10, (3000, 2))
 LINES = [f"{n},{a!r},{y!r}" for n, (a, y) in enumerate(VALUES.tolist())]
@@ -38,13 +38,12 @@ def changed(row, line):
 def test_a_clean_file_is_parsed_by_polars_in_one_pass(tmp_path, monkeypatch):
     source = open_source(written(tmp_path, joined(LINES)))
     split, reports = [], []
-    original = StreamedSource._split
     monkeypatch.setattr(
-        StreamedSource, "_split", lambda self, chunk: split.append(chunk.lines) or original(self, chunk)
+        textfiles, "split_rows", lambda text, *more: split.append(text) or split_rows(text, *more)
     )
     with progress.listening(lambda task, done, total: reports.append(done / total)):
         assert contents(source) == CLEAN
-    assert split == [100]
+    assert set(split) == {LINES[-1], LINES[-1] + "\n"}
     assert reports == sorted(reports)
     assert reports[-1] == 1
     assert [source.line_of(row) for row in (1, 1500, 3000)] == [2, 1501, 3001]
@@ -65,15 +64,18 @@ def test_a_clean_file_is_parsed_by_polars_in_one_pass(tmp_path, monkeypatch):
         joined([*LINES[:1500], ",,", *LINES[1500:]]),
         joined([*LINES, TOTAL, "", "Source: NBS", *[",,"] * 20_000]),
         joined([TOTAL, *LINES]),
+        joined([*LINES[:2950], TOTAL, *LINES[2950:]]),
+        joined([*LINES[:1500], "n,a,y", *LINES[1500:]]),
+        joined(LINES).replace(",", "，"),
         joined([*LINES, TOTAL]).encode("gbk"),
         joined(LINES).encode("utf-16"),
         gzip.compress(joined(LINES).encode()),
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_any_saving_gives_the_clean_table_on_every_pass(tmp_path, content):
     source = open_source(written(tmp_path, content))
-    assert isinstance(source, StreamedSource)
+    assert not source.complete
     assert contents(source, {"a": "number"}) == {"a": CLEAN["a"]}
     findings = source.findings
     assert contents(source) == CLEAN
@@ -81,7 +83,7 @@ def test_any_saving_gives_the_clean_table_on_every_pass(tmp_path, content):
 
 
 def test_a_late_totals_row_is_reported(tmp_path):
-    source = open_source(written(tmp_path, joined([*LINES, TOTAL.replace("合计", "")])))
+    source = open_source(written(tmp_path, joined([*LINES, TOTAL])))
     assert contents(source) == CLEAN
     assert noticed(source)["totals_row"]["line"] == 3002
 
@@ -121,7 +123,7 @@ def test_a_late_ragged_row(tmp_path, line, wanted):
 
 @given(
     st.lists(
-        st.sampled_from(["x", '5" pipe', '"a,b"', '"a""b"', '"two\nlines"', '""', " y "]),
+        st.sampled_from(["x", '5" pipe', '"a,b"', '"a""b"', '"two\nlines"', '""', " y ", ' "c,d" ']),
         min_size=1,
         max_size=3,
     )

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyreadstat
 import pytest
 from tables import contents, noticed, refusal, written
@@ -21,11 +22,10 @@ def opened(folder, rows, header="region,a,y,rate", **options):
     ("row", "statistic"),
     [
         ("合计,127.1,2127,32.7", "sum"),
-        ("ºÏ¼Æ,127.1,2127,6.4", "sum"),
-        (",127.2,2126,", "sum"),
+        ("00 全 国,127.2,2126,6.4", "sum"),
+        ("World,123,2050,", "sum"),
         ("Total,,2130,", "sum"),
         ("Mean,25.4,425,6.5", "mean"),
-        ("Ø,25.42,425.4,6.54", "mean"),
     ],
 )
 def test_a_summary_row_is_left_out_and_reported(tmp_path, row, statistic, at_top):
@@ -34,6 +34,40 @@ def test_a_summary_row_is_left_out_and_reported(tmp_path, row, statistic, at_top
     assert noticed(source) == {
         "totals_row": {"line": 2 if at_top else 7, "label": row.split(",")[0], "statistic": statistic}
     }
+
+
+def doubted(data, **options):
+    error = refusal(data, **options)
+    assert error.code == "doubtful_totals"
+    return [row["line"] for row in error.details["rows"]]
+
+
+@pytest.mark.parametrize("place", [0, 5])
+@pytest.mark.parametrize(
+    "row", ["ºÏ¼Æ,127.1,2127,6.4", ",127.2,2126,", "Ø,25.42,425.4,6.54", "中国,131,2200,6"]
+)
+def test_no_row_is_left_out_on_arithmetic_alone(tmp_path, row, place):
+    path = written(tmp_path, "\n".join(["region,a,y,rate", *ROWS[:place], row, *ROWS[place:]]))
+    error = refusal(path)
+    assert error.details["rows"] == [{"row": place + 1, "line": place + 2, "label": row.split(",")[0]}]
+    assert error.options == ("--totals drop", "--totals keep", "--leave-out")
+    assert contents(path, totals="drop")["y"] == contents(path, leave_out=place + 2)["y"] == Y
+    assert len(contents(path, totals="keep")["y"]) == 6
+
+
+def test_keeping_a_row_in_doubt_does_not_bring_back_a_certain_total(tmp_path):
+    path = written(tmp_path, "\n".join(["region,a,y,rate", "全区,30,500,6", *ROWS, "合计,127.1,2127,"]))
+    assert refusal(path).details["keep"].value == "certain"
+    assert contents(path, totals="certain")["y"] == [500, *Y]
+
+
+def test_rows_named_by_line_or_label(tmp_path):
+    source = opened(tmp_path, ROWS, leave_out="2-3, e")
+    assert contents(source)["y"] == [735, 198]
+    assert noticed(source)["named_rows"]["lines"] == [2, 3, 6]
+    assert source.line_of(1) == 4
+    assert contents({"y": Y}, leave_out=[1, 5])["y"] == Y[1:4]
+    assert refusal({"y": Y}, leave_out=2020).code == "unknown_row"
 
 
 def test_several_summary_rows_and_a_note(tmp_path):
@@ -45,11 +79,8 @@ def test_several_summary_rows_and_a_note(tmp_path):
 
 
 def test_a_label_in_a_column_of_years(tmp_path):
-    assert contents(opened(tmp_path, ["2001,3", "2002,4", "2003,8", "Yhteensä,15"], "year,y"))["y"] == [
-        3,
-        4,
-        8,
-    ]
+    assert contents(opened(tmp_path, ["2001,3", "2002,4", "2003,8", "Total,15"], "year,y"))["y"] == [3, 4, 8]
+    assert doubted(written(tmp_path, "year,y\n2001,3\n2002,4\n2003,6\n2004,2\nYhteensä,15\n")) == [6]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +118,19 @@ def test_random_tables_lose_no_row(tmp_path):
     for _ in range(150):
         shape = random.integers(3, 12), 3
         values = random.choice([random.integers(0, 6, shape), np.round(random.lognormal(3, 2, shape), 1)])
-        assert not opened(tmp_path, [f"r{n},{a},{b},{c}" for n, (a, b, c) in enumerate(values)]).findings
+        source = opened(tmp_path, [f"r{n},{a},{b},{c}" for n, (a, b, c) in enumerate(values)])
+        assert set(noticed(source)) <= {"dominant_row"}
+
+
+def test_a_calibration_series_keeps_its_last_point_and_mentions_it():
+    random = np.random.default_rng(3)
+    x = np.array([0, 10, 20, 30, 40, 100])
+    for _ in range(60):
+        source = open_source(
+            {"x": x, "y": (x * random.uniform(0.01, 10) * random.normal(1, 0.005, 6)).round(3)}
+        )
+        assert len(contents(source)["x"]) == 6
+        assert noticed(source) == {"dominant_row": {"line": 6, "label": ""}}
 
 
 def test_a_label_alone_leaves_nothing_out(tmp_path):
@@ -101,7 +144,10 @@ def test_a_label_alone_leaves_nothing_out(tmp_path):
     [
         ["全国,999.9,9999,6.1", *ROWS],
         [*ROWS, "全国,30.0,500,6.1"],
-        [*ROWS[:3], "小计,90.7,1365,", *ROWS[3:], "合计,127.1,2127,"],
+        [*ROWS[:3], "小计,70.7,1065,", *ROWS[3:], "合计,127.1,2127,"],
+        [*ROWS, "High income,72.6,784,8.1", "Euro area,42.2,933,5", "World,127.1,2127,6"],
+        ["合计,127.1,2127,", ROWS[0], "其中:城区,9.1,300,5", *ROWS[1:]],
+        ["合计,127.1,2127,", "Towns,45.6,1145,5.7", *ROWS],
     ],
 )
 def test_a_total_that_does_not_add_up_needs_the_option(tmp_path, rows):
@@ -118,16 +164,33 @@ NORTH, SOUTH, NATION = "North,90.7,1365,6.1", "South,36.4,762,8.0", "All,127.1,2
     [
         ([*ROWS[:3], NORTH, *ROWS[3:], SOUTH], [5, 8]),
         ([*ROWS[:3], NORTH, *ROWS[3:], SOUTH, NATION], [5, 8]),
+        ([NATION, *ROWS, NORTH, SOUTH], [8, 9]),
         ([NATION, NORTH, *ROWS[:3], SOUTH, *ROWS[3:]], [3, 7]),
         ([NORTH, *ROWS[:3], SOUTH, *ROWS[3:], NATION], [2, 6]),
         ([*ROWS[:2], "p,57.4,630,", ROWS[2], "q,33.3,735,", *ROWS[3:], SOUTH], [4, 6, 9]),
     ],
 )
-def test_subtotals_are_known_by_their_sums(tmp_path, rows, lines):
-    source = opened(tmp_path, rows)
-    assert contents(source)["y"] == Y
-    assert noticed(source)["subtotal_rows"]["lines"] == lines
+def test_subtotals_that_only_their_sums_show_are_all_in_doubt(tmp_path, rows, lines):
+    assert doubted(written(tmp_path, "\n".join(["region,a,y,rate", *rows]))) == lines
+    assert contents(opened(tmp_path, rows, totals="drop"))["y"] == Y
     assert len(contents(opened(tmp_path, rows, totals="keep"))["y"]) == len(rows)
+
+
+def test_labelled_subtotals_are_left_out_wherever_they_stand(tmp_path):
+    north, south = "小计,90.7,1365,", "小计,36.4,762,"
+    for rows in [*ROWS[:3], north, *ROWS[3:], south], [north, south, *ROWS]:
+        source = opened(tmp_path, rows)
+        assert (contents(source)["y"], noticed(source)["subtotal_rows"]["count"]) == (Y, 2)
+
+
+def test_a_category_called_total_is_data():
+    random = np.random.default_rng(4)
+    for kinds in ["Total", "Partial"], ["All", "Some", "None"], ["総数"]:
+        table = {
+            "g": kinds * 100,
+            **dict(zip("abc", random.integers(1, 6, (3, 100 * len(kinds))), strict=True)),
+        }
+        assert contents(table)["g"] == table["g"]
 
 
 @pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta, pd.DataFrame.to_parquet])
@@ -154,9 +217,22 @@ def with_sums(cuts, above):
 def test_subtotals_in_a_long_file_are_refused(tmp_path, form, cuts, above):
     path = tmp_path / "long"
     getattr(with_sums(cuts, above).add_prefix("x"), f"to_{form}")(path, index=False)
-    error = refusal(path)
-    assert (error.code, error.details["line"]) == (
-        "sums_among_rows",
-        (0 if above else cuts[0]) + (2 if form == "csv" else 1),
-    )
-    assert len(contents(path, totals="keep")["x0"]) == len(LONG) + len(cuts)
+    assert doubted(path)[0] == (0 if above else cuts[0]) + (2 if form == "csv" else 1)
+    assert len(contents(path, totals="drop")["x0"]) == len(LONG)
+
+
+@pytest.mark.parametrize("place", [0, 33_000, 59_990])
+@pytest.mark.parametrize("form", ["csv", "parquet", "frame"])
+def test_a_total_anywhere_in_a_long_table(tmp_path, monkeypatch, form, place):
+    monkeypatch.setattr("ridgelab.data.screening.MAX_HELD_CELLS", 3000)
+
+    def table(label):
+        frame = pd.DataFrame(np.insert(LONG, place, 1.01 * LONG.sum(axis=0), axis=0).round(2)).add_prefix("x")
+        frame.insert(0, "name", np.insert(np.full(len(LONG), "shop", object), place, label))
+        if form != "frame":
+            getattr(pl.from_pandas(frame), f"write_{form}")(frame := tmp_path / "long")
+        return frame
+
+    wanted = {"x0": "number", "x1": "number"}
+    assert contents(table("Total"), wanted)["x0"] == LONG[:, 0].tolist()
+    assert doubted(table("shop"), wanted=wanted) == [place + 1 + (form == "csv")]

@@ -62,7 +62,14 @@ class Reading:
     missing: Annotated[
         str | None, _reading("More spellings of a missing value, as in -999,none.", allow_leading_hyphen=True)
     ] = None
-    totals: Annotated[str | None, _reading("keep or drop the rows that may hold totals.")] = None
+    totals: Annotated[
+        str | None, _reading("Rows that may be totals: drop, keep, or leave out the certain.")
+    ] = None
+    leave_out: Annotated[
+        str | None, _reading("Rows to leave out, by line or label, as in 5,12-14,World.")
+    ] = None
+    hidden: Annotated[str | None, _reading("keep or drop the rows and columns that a sheet hides.")] = None
+    transpose: Annotated[bool | None, _reading("The variables are in rows.", negative=())] = None
     scheduler: Annotated[str | None, _reading("The Dask scheduler whose workers read a folder.")] = None
 
     @property

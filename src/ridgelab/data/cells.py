@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
@@ -42,6 +42,7 @@ _NUMBER = re.compile(
 _KEPT_AS_TEXT = re.compile(r"'([^']+)|=\"(.+)\"")
 """The two ways to make a spreadsheet leave a number alone."""
 _YEAR = re.compile(r"([12][0-9]{3}) ?年度?")
+_DURATION = re.compile(r"(-?)([0-9]{1,6}):([0-5][0-9]):([0-5][0-9](?:\.[0-9]+)?)")
 _SHIFT = {"%": 2, "‰": 3}
 _DIGITS = {
     mark: re.compile(
@@ -89,15 +90,23 @@ def is_missing(cell: Cell) -> bool:
 def read_number(cell: Cell) -> Number | None:
     """The readings of `cell` as a number, each correctly rounded, or None if it has none."""
     if not isinstance(cell, str):
-        return _typed_number(cell)
+        return _typed_number(seconds_of(cell) if isinstance(cell, time | timedelta) else cell)
     text = fold(cell)
     if quoted := _KEPT_AS_TEXT.fullmatch(text):
         text = quoted[1] or quoted[2]
     if match := _NUMBER.fullmatch(text):
         number = Number(_value(match, "."), _value(match, ","))
         return None if number == (None, None) else number
-    value = float(year[1]) if (year := _YEAR.fullmatch(text)) else _NAMED.get(text.lower())
+    value = float(year[1]) if (year := _YEAR.fullmatch(text)) else _NAMED.get(text.lower(), seconds_of(text))
     return None if value is None else Number(value, value)
+
+
+def seconds_of(cell: Cell) -> float | None:
+    """A duration or a time of day, typed or written like 1:30:00."""
+    if isinstance(cell, timedelta):
+        return cell.total_seconds()
+    parts = _DURATION.fullmatch(fold(str(cell))) if isinstance(cell, str | time) else None
+    return parts and (-1 if parts[1] else 1) * (3600 * int(parts[2]) + 60 * int(parts[3]) + float(parts[4]))
 
 
 def _typed_number(cell: Cell) -> Number | None:

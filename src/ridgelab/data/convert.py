@@ -42,6 +42,10 @@ def convert(cells: Cells, kind: Kind, style: Style) -> Converted:
     return converted
 
 
+def taken(cells: Cells, indices: NDArray) -> Cells:
+    return [cells[index] for index in indices.tolist()] if isinstance(cells, Sequence) else cells[indices]
+
+
 def number_of(cell: Cell, style: Style) -> float | None:
     """The value of `cell`: NaN if it is missing, None if it is no number or could be either of two."""
     number = read_number(cell)
@@ -98,6 +102,7 @@ def _missing_codes(style: Style) -> list[float]:
 def _from_array(cells: NDArray, kind: Kind, style: Style) -> Converted:
     held: Kind = "date" if cells.dtype.kind == "M" or style.kind == "date" else "number"
     values = days_of(cells) if cells.dtype.kind == "M" else cells
+    values = values / np.timedelta64(1, "D") if values.dtype.kind == "m" else values
     if kind == "text":
         distinct, positions = np.unique(values, return_inverse=True)
         if held == "date":

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from ridgelab.data.frames import check_names, columns_of, field_of, name_of
+from ridgelab.data.frames import columns_of, field_of, name_of
 from ridgelab.data.kinds import Style, Tally, styles_of
 from ridgelab.data.memory import MemorySource
+from ridgelab.data.names import distinct
 from ridgelab.data.options import Settings
 from ridgelab.data.partitioned import PartitionedSource, Reader, compute, task_of
-from ridgelab.data.pieces import check_present, label_findings
+from ridgelab.data.pieces import check_present, column_findings
 from ridgelab.data.source import Block, Column, Origin, Wanted
 from ridgelab.errors import DataError
 from ridgelab.findings import Finding
@@ -22,7 +23,7 @@ from ridgelab.i18n import N_
 class DaskFrameSource(PartitionedSource):
     def __init__(self, frame: Any, settings: Settings) -> None:
         self.origin = Origin("Dask DataFrame", "dask", options=settings.given)
-        self.scheduler = settings.scheduler
+        super().__init__(settings.scheduler)
         # Taken once for all passes: Dask regroups partitions to suit the columns that a query selects.
         self._partitions = frame.to_delayed()
         fields = [field_of(key, values) for key, values in frame._meta.items()]
@@ -31,7 +32,8 @@ class DaskFrameSource(PartitionedSource):
             field._replace(levels=None) if "__UNKNOWN_CATEGORIES__" in (field.levels or ()) else field
             for field in fields
         ]
-        check_names([field.name for field in fields])
+        names = [field.name for field in fields]
+        distinct(names, " ~ ".join(f"`{name}`" for name in names))  # Refuses any that repeats.
         tallies = {field.name: field.tally(settings) for field in fields}
         untyped = [name for name, counts in tallies.items() if not counts.total()]
         survey = task_of(partial(_survey, untyped, settings))
@@ -54,7 +56,9 @@ class DaskFrameSource(PartitionedSource):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return label_findings(self.columns)
+        return tuple(
+            column_findings([column.name for column in self.columns if column.row_labels], self._styles)
+        )
 
 
 def _survey(names: Sequence[str], settings: Settings, frame: Any) -> tuple[int, list[Tally]]:
@@ -90,7 +94,7 @@ class DaskArraySource(PartitionedSource):
                 y=str(y.shape),
             )
         self.origin = Origin("Dask Array", "dask")
-        self.scheduler = None
+        super().__init__(None)
         x_rounding, y_rounding = (field_of("", np.empty(0, values.dtype)).rounding for values in (X, y))
         predictors = (Column(f"x{number + 1}", "number", rounding=x_rounding) for number in range(X.shape[1]))
         self.columns = (*predictors, Column("y", "number", rounding=y_rounding))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ridgelab.data.cells import excerpt, is_blank
 from ridgelab.data.kinds import sort_of
 from ridgelab.data.layout import MAX_MARGIN_ROWS, Row
-from ridgelab.errors import DataError
+from ridgelab.errors import DataError, LimitError
 from ridgelab.i18n import N_
 
 ONE_COLUMN = "\x1f"
@@ -45,7 +45,11 @@ def _records(lines: list[str], separator: str, first_line: int) -> Iterator[Row]
         try:
             cells = next(reader)
         except csv.Error:
-            if reader.line_num > start + 1 or len(lines[start]) > csv.field_size_limit():
+            if reader.line_num == start + 1 and len(lines[start]) > csv.field_size_limit():
+                template = N_("Line {line} has a cell longer than the limit of {limit} characters.")
+                limit = csv.field_size_limit()
+                raise LimitError("cell_too_long", template, line=first_line + start, limit=limit) from None
+            if reader.line_num > start + 1:
                 raise DataError(
                     "unclosed_quote",
                     N_("Line {line} has a cell that does not end: '{text}'. Check its quotation marks."),
@@ -63,40 +67,41 @@ def take_declared_separator(text: str) -> tuple[str | None, str]:
 
 
 def find_separator(text: str) -> str:
-    """The separator that sets free the most numbers. Commas also occur inside numbers, so lose a tie."""
-    lines = [line[:_PROBED_CHARACTERS] for line in text.split("\n", 3 * MAX_MARGIN_ROWS)[:-1] if line.strip()]
-    lines = [re.sub(r'"[^"]*"', _masked, line) for line in lines[:20] + lines[20:][-20:]]
-    if not lines or (not re.search(r"[,;\t|，]", lines[0]) and _is_one_column(lines)):
+    """What separates the cells, judged by lines with figures in them and the names above those."""
+    lines = [line.strip(" \r") for line in text.split("\n", 3 * MAX_MARGIN_ROWS)[:-1] if line.strip()]
+    figures = [bool(re.search(r"\d", line)) for line in lines]
+    lines = [line for n, line in enumerate(lines) if any(figures[n : n + 2])] or lines
+    lines = [re.sub(r'"[^"]*"', "0", line)[:_PROBED_CHARACTERS] for line in lines[:20] + lines[20:][-20:]]
+    sample = re.sub(r" *([,;\t|， ]) *", r"\1", re.sub(r"[^\w\n,;\t|， .:%+-]", "x", "\n".join([*lines, ""])))
+    present = [
+        mark
+        for mark in ",;\t|， "
+        if 2 * sum(mark in line for line in sample.split("\n")) >= max(len(lines) - 1, 1)
+    ]
+    present = present or [
+        mark for mark in ",;\t|，" if lines and mark in lines[-1] and sample.count(mark) > 1
+    ]
+    if not present or _is_one_column(lines):
         return ONE_COLUMN
-    scores = {separator: _score(lines, separator) for separator in "\t;,|， "}
-    best = max("\t;,|，", key=lambda separator: (scores[separator][0], scores[separator][1] > 0))
-    (values, regular), (blank_values, blank_regular) = scores[best], scores[" "]
-    wide_values, wide_regular = _score([_GAP.sub(WIDE_GAP, line.strip()) for line in lines], WIDE_GAP)
-    if blank_values > values and (2 * regular < len(lines) or (best == "," and blank_regular >= regular)):
-        return WIDE_GAP if wide_regular > blank_regular and wide_values == blank_values else " "
-    # Typed by hand, a table may have as many tabs between cells as it takes to line them up.
-    aligned = best == "," or (best == "\t" and blank_regular == len(lines))
-    if aligned and blank_values == values > 0 and blank_regular > regular:
-        return " "
-    alone = sum(sort_of(line) == "value" for line in lines)
-    return best if regular and (values >= alone or 2 * regular > len(lines)) else ONE_COLUMN
+    separator = present[0]
+    if len(present) > 1:
+        from clevercsv import Detector
 
-
-def _masked(quoted: re.Match[str]) -> str:
-    """A stand-in of the same sort for a quoted cell, whose own separators do not count."""
-    return "1" if sort_of(quoted[0][1:-1]) == "value" else "a"
+        dialect = Detector().detect(sample, delimiters=present)
+        separator = (dialect and dialect.delimiter) or separator
+    if separator not in " \t":
+        return separator
+    # Lined up by hand, a table has as many blanks or tabs between its cells as it takes.
+    ways = {separator: re.escape(separator) + "+" * (separator == " "), " ": r"\s+", WIDE_GAP: _GAP.pattern}
+    widths = {way: Counter(len(re.split(gap, line)) for line in lines) for way, gap in ways.items()}
+    return max(ways, key=lambda way: max([n for width, n in widths[way].items() if width > 1], default=0))
 
 
 def _is_one_column(lines: list[str]) -> bool:
-    """Whether each line under the name is one number, though it may hold a comma or a space."""
-    named = sort_of(lines[0]) == "word" and (
-        len(lines[0].split()) == 1 or not any(" " in line.strip() for line in lines[1:])
-    )
+    """Whether each line under the name is one number or a few words, with a comma or a blank inside."""
+    if re.search("[,;\t|，]", lines[0]) or sort_of(lines[0]) != "word":
+        return False
+    if not re.search(r"[,;\t|，\d]|  ", "".join(lines)):
+        return True
+    named = len(lines[0].split()) == 1 or not any(" " in line for line in lines[1:])
     return named and all(sort_of(line) != "word" for line in lines[1:])
-
-
-def _score(lines: list[str], separator: str) -> tuple[int, int]:
-    """How many values `separator` sets apart, and how many lines it splits into the commonest count."""
-    rows = [cells for line in lines if len(cells := line.split(separator.strip(" ") or None)) > 1]
-    values = sum(sort_of(cell) == "value" for cells in rows for cell in cells)
-    return values, max(Counter(map(len, rows)).values(), default=0)

@@ -10,9 +10,10 @@ from typing import IO
 
 from ridgelab.data.options import Settings
 from ridgelab.data.pieces import PieceSource, unreadable_file
+from ridgelab.data.screening import SHORT_ROWS, screened
 from ridgelab.data.source import Origin
-from ridgelab.data.textfiles import text_source
-from ridgelab.errors import DataError, OptionError
+from ridgelab.data.textfiles import TextSource
+from ridgelab.errors import DataError, Option, OptionError
 from ridgelab.i18n import N_
 
 _SIGNATURES = {
@@ -24,13 +25,14 @@ _SIGNATURES = {
     b"<stata_dta>": "dta",
     bytes(12) + b"\xc2\xea\x81\x60": "sas7bdat",
     b"HEADER RECORD***": "xpt",
-    b"\x1f\x8b": "gzip",
     **{bytes([release, order, 1]): "dta" for release in range(104, 116) for order in (1, 2)},
 }
-_TEXT_OPTIONS = {"separator", "header_row", "data_row", "names"}
+_GRID_OPTIONS = {"sheet", "separator", "header_row", "data_row", "names", "transpose", "hidden"}
 _UNUSED_OPTIONS = {
-    **dict.fromkeys(("text", "gzip"), frozenset({"sheet"})),
-    **dict.fromkeys(("xlsx", "xls"), frozenset({"separator"})),
+    "text": {"sheet", "hidden"},
+    "xlsx": {"separator"},
+    "xls": {"separator"},
+    "dask": {*_GRID_OPTIONS, "leave_out"},
 }
 
 
@@ -39,32 +41,29 @@ def file_source(path: Path, origin: Origin, settings: Settings) -> PieceSource:
     origin = replace(origin, format=_format(path, origin.name))
     check_options(origin, settings)
     match origin.format:
-        case "text" | "gzip":
-            return text_source(path, origin, settings)
+        case "text":
+            text = TextSource(path, origin, settings)
+            return screened(text, settings, at_once=text.complete)
         case "xlsx" | "xls":
             from ridgelab.data.workbook import workbook_source
 
-            return workbook_source(path, origin, settings)
+            return screened(workbook_source(path, origin, settings), settings, at_once=True)
         case "parquet":
             from ridgelab.data.frames import parquet_source
 
-            return parquet_source(path, origin, settings)
+            table = parquet_source(path, origin, settings)
+            return screened(table, settings, at_once=(table.rows or 0) <= SHORT_ROWS)
     from ridgelab.data.statfiles import statistical_source
 
-    return statistical_source(path, origin, settings)
+    return screened(statistical_source(path, origin, settings), settings, at_once=True)
 
 
 def check_options(origin: Origin, settings: Settings) -> None:
     """Refuse an option that picks out a table in a way that this format does not have."""
-    unused = _UNUSED_OPTIONS.get(origin.format, {"sheet", *_TEXT_OPTIONS})
-    for option, _ in settings.given:
-        if option in unused:
-            raise OptionError(
-                "option_unused",
-                N_("{option} does not apply to {file}. Leave it out."),
-                option="--" + option.replace("_", "-"),
-                file=origin.name,
-            )
+    for option, value in settings.given:
+        if option in _UNUSED_OPTIONS.get(origin.format, _GRID_OPTIONS) and value is not False:
+            template = N_("{option} does not apply to {file}. Leave it out.")
+            raise OptionError("option_unused", template, option=Option(option), file=origin.name)
 
 
 def stream_source(stream: IO[bytes], origin: Origin, settings: Settings) -> PieceSource:
@@ -74,8 +73,14 @@ def stream_source(stream: IO[bytes], origin: Origin, settings: Settings) -> Piec
     handle, name = tempfile.mkstemp(prefix="ridgelab-")
     path = Path(name)
     try:
-        with os.fdopen(handle, "wb") as copy:
-            shutil.copyfileobj(stream, copy)
+        try:
+            with os.fdopen(handle, "wb") as copy:
+                shutil.copyfileobj(stream, copy)
+        except OSError as error:
+            template = N_("{file} cannot be copied to the temporary folder {folder}: {reason}.")
+            raise DataError(
+                "copy_failed", template, file=origin.name, folder=path.parent, reason=error.strerror
+            ) from None
         source = file_source(path, origin, settings)
     except BaseException:
         path.unlink()
@@ -89,9 +94,10 @@ def _format(path: Path, name: str) -> str:
         with path.open("rb") as file:
             start = file.read(512)
     except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise DataError(
-            "file_not_found", N_("There is no file {file}. Check the name and the folder."), file=name
-        ) from None
+        template = N_("There is no file {file}. Check the name and the folder.")
+        if re.match(r"[A-Za-z][\w+]+://", name):
+            template = N_("{file} is an address on a network. Download the file, and give its path.")
+        raise DataError("file_not_found", template, file=name) from None
     except OSError as error:
         raise unreadable_file(name, error) from None
     if b"SPSSPORT" in re.sub(rb"[\r\n]", b"", start) or Path(name).suffix.lower() == ".por":

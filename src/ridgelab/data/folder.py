@@ -1,57 +1,43 @@
 """A folder of files with the same columns, read as one table in the order of their names."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import numpy as np
 
 from ridgelab import progress
+from ridgelab.data.changes import Stamp
+from ridgelab.data.convert import convert
 from ridgelab.data.files import file_source
+from ridgelab.data.kinds import Style, styles_of, tally
 from ridgelab.data.options import Settings
 from ridgelab.data.partitioned import PartitionedSource, Reader, compute, raised, task_of
 from ridgelab.data.pieces import READING, PieceSource, unreadable_file
-from ridgelab.data.source import Block, Origin, Source, T, Wanted
-from ridgelab.errors import DataError, RidgelabError
+from ridgelab.data.screening import screened
+from ridgelab.data.source import Block, Column, Origin, T, Wanted
+from ridgelab.data.textfiles import TextSource
+from ridgelab.errors import DataError, Option, OptionError, RidgelabError
 from ridgelab.findings import Finding, distinct
+from ridgelab.findings.files import FilesNotRead
 from ridgelab.i18n import N_, current_language, language
 
 _TABLE_NAME = re.compile(r".*\.((csv|tsv)(\.gz)?|parquet|pq)", re.IGNORECASE)
+_MAX_DEPTH = 10
 
 
 @dataclass(frozen=True)
-class _Folder:
-    """What it takes to open any file of the folder, on any machine."""
+class _Part:
+    """One file, with what it takes to read it on any machine."""
 
-    settings: Settings
-    lang: str
-
-    def open(self, path: Path) -> PieceSource | None:
-        """None for a file with no rows, as a job with an empty partition writes."""
-        try:
-            with language(self.lang):
-                return file_source(path, Origin(path.name, "file", (path,)), self.settings)
-        except DataError as error:
-            if error.code == "no_rows":
-                return None
-            raise
-
-    def read(self, part: Path, wanted: Wanted, start: int, strict: bool) -> Iterator[Block]:
-        with _naming(part):
-            if source := self.open(part):
-                yield from (source if strict else source.lenient()).blocks(wanted, start)
-
-    def survey(self, path: Path) -> "_Survey | RidgelabError":
-        try:
-            with _naming(path):
-                source = self.open(path)
-                if source is None:
-                    return _Survey(0, ())
-                return _Survey(sum(block.size for block in source.blocks({})), _findings_of(source))
-        except RidgelabError as error:
-            return error
+    stamp: Stamp
+    keys: Mapping[str, str]
+    """The values that its folders give it, as year=2020 does."""
 
 
 class _Survey(NamedTuple):
@@ -59,87 +45,147 @@ class _Survey(NamedTuple):
     findings: tuple[Finding, ...]
 
 
+@dataclass(frozen=True)
+class _Folder:
+    settings: Settings
+    lang: str
+    keys: Mapping[str, Style]
+
+    def open(self, part: _Part, first: PieceSource | None = None) -> PieceSource | None:
+        """None for a file with no rows, as a job with an empty partition writes."""
+        path, name = part.stamp.path, part.stamp.name
+        items = tuple(item.removeprefix(f"{name}:") for item in self.settings.leave_out)
+        settings = replace(self.settings, leave_out=items, in_folder=True)
+        try:
+            with language(self.lang):
+                if isinstance(first, TextSource) and (twin := first.continued_in(path)):
+                    return screened(twin, settings, at_once=False)
+                return file_source(path, Origin(name, "file", (path,)), settings)
+        except DataError as error:
+            if error.code == "no_rows":
+                return None
+            raise
+
+    def read(
+        self, part: _Part, wanted: Wanted, start: int, strict: bool, source: PieceSource | None = None
+    ) -> Iterator[Block]:
+        own = {name: kind for name, kind in wanted.items() if name not in self.keys}
+        keys = {
+            n: convert([part.keys.get(n)], wanted[n], self.keys[n]).values for n in wanted if n not in own
+        }
+        with _naming(part):
+            if source := source or self.open(part):
+                for block in (source if strict else source.lenient()).blocks(own, start):
+                    constants = {name: np.repeat(value, block.size) for name, value in keys.items()}
+                    yield replace(block, values={**block.values, **constants})
+
+    def survey(self, part: _Part) -> _Survey | RidgelabError:
+        try:
+            with _naming(part):
+                source = self.open(part)
+                numbers: Wanted = {
+                    c.name: c.kind for c in (source.columns if source else ()) if c.kind == "number"
+                }
+                rows = sum(block.size for block in source.lenient().blocks(numbers)) if source else 0
+            return _Survey(rows, _findings_of(source, part))
+        except RidgelabError as error:
+            return error
+
+
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def _naming(part: _Part) -> Iterator[None]:
+    """Name the file in any error. If it has changed, that is the error."""
+    part.stamp.check()
     try:
         yield
     except RidgelabError as error:
-        details = error.details | {"file": path.name, "cause": error}
+        part.stamp.check()
+        details = error.details | {"file": part.stamp.name, "cause": error}
         raise type(error)(error.code, N_("In {file}: {cause}"), **details) from None
+    part.stamp.check()
 
 
-def _findings_of(source: Source) -> tuple[Finding, ...]:
+def _findings_of(source: PieceSource | None, part: _Part) -> tuple[Finding, ...]:
     """The findings of one file. Those that point at its lines also name it."""
-    return tuple(
-        Finding(finding.code, **finding.details, file=source.origin.name)
-        if {"line", "lines"} & set(finding.details)
-        else finding
-        for finding in source.findings
-    )
+    found: Sequence[Any] = source.findings if source else ()
+    return tuple(replace(each, file=part.stamp.name) if hasattr(each, "file") else each for each in found)
 
 
-def _listing(folder: Path, name: str) -> list[Path]:
-    """What is in the folder, but for hidden files and the markers that jobs leave."""
+def _listing(folder: Path, name: str, depth: int = 0) -> Iterator[Path]:
+    """What is in the folder and its key=value folders, but for hidden files and the markers of jobs."""
     try:
         paths = [path for path in folder.iterdir() if not path.name.startswith((".", "_", "~"))]
     except OSError as error:
         raise unreadable_file(name, error) from None
     # Padding the digits puts part.2 before part.10.
-    return sorted(
-        paths, key=lambda path: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name), path.name)
-    )
+    for path in sorted(
+        paths, key=lambda path: (re.sub(r"\d+", lambda n: n[0].zfill(20), path.name), path.name)
+    ):
+        nested = "=" in path.name and path.is_dir() and depth < _MAX_DEPTH
+        yield from _listing(path, name, depth + 1) if nested else [path]
+
+
+def _part(path: Path, folder: Path) -> _Part:
+    inside = path.relative_to(folder)
+    pairs = (step.replace("=__HIVE_DEFAULT_PARTITION__", "=").partition("=") for step in inside.parts[:-1])
+    return _Part(Stamp.of(path, inside.as_posix()), {unquote(key): unquote(value) for key, _, value in pairs})
 
 
 class FolderSource(PartitionedSource):
     def __init__(self, folder: Path, name: str, settings: Settings) -> None:
-        self.scheduler = settings.scheduler
+        super().__init__(settings.scheduler)
+        if any(re.fullmatch(r"[0-9-]+", item) for item in settings.leave_out):
+            template = N_("In a folder, {option} needs the file with each line, as in part1.csv:12.")
+            raise OptionError("unknown_row", template, option=Option("leave_out"))
         listing = {
             path: _TABLE_NAME.fullmatch(path.name) and path.is_file() for path in _listing(folder, name)
         }
-        self._paths = [path for path, is_table in listing.items() if is_table]
+        self._parts = [_part(path, folder) for path, is_table in listing.items() if is_table]
         others = [path.name for path, is_table in listing.items() if not is_table]
-        self._unread = [Finding("files_not_read", count=len(others), files=others[:10])] if others else []
-        self._folder = _Folder(settings, current_language())
-        self._surveys: dict[Path, _Survey] = {}
+        self._unread = [FilesNotRead(count=len(others), files=others[:10])] if others else []
+        self._folder = _Folder(settings, current_language(), {})
+        self._surveys: dict[int, _Survey] = {}
+        self._opened: dict[int, PieceSource] = {}
         tables = self._tables()
-        first = next(tables, None)
+        self._first = first = next(tables, None)
         if first is None:
-            raise DataError(
-                "empty_folder",
-                N_("The folder {folder} has no .csv, .tsv or .parquet file with rows in it."),
-                folder=name,
-            )
+            template = N_("The folder {folder} has no .csv, .tsv or .parquet file with rows in it.")
+            raise DataError("empty_folder", template, folder=name)
         columns = {column.name: column for column in first.columns}
         undecided = {name for name, style in first.styles.items() if style.empty}
         while undecided and (later := next(tables, None)):
             filled = {column.name: column for column in later.columns if not later.styles[column.name].empty}
             columns |= {name: filled[name] for name in undecided & filled.keys()}
             undecided -= filled.keys()
-        self.columns = tuple(columns.values())
-        self.origin = replace(
-            first.origin, name=name, format="folder", paths=tuple(self._paths), options=settings.given
-        )
+        keys = list(dict.fromkeys(key for part in self._parts for key in part.keys if key not in columns))
+        tallies = [tally([part.keys.get(key) for part in self._parts], settings) for key in keys]
+        styles = dict(zip(keys, styles_of(tallies, settings, ",", complete=True), strict=True))
+        self._folder = replace(self._folder, keys=styles)
+        self.columns = (*columns.values(), *(Column(key, style.kind) for key, style in styles.items()))
+        self.time, paths = first.time, tuple(part.stamp.path for part in self._parts)
+        self.origin = replace(first.origin, name=name, format="folder", paths=paths, options=settings.given)
 
     def _tables(self) -> Iterator[PieceSource]:
-        for path in self._paths:
-            with _naming(path):
-                source = self._folder.open(path)
+        for index, part in enumerate(self._parts):
+            with _naming(part):
+                source = self._folder.open(part)
                 filled = source and next(source.blocks({}), None)
             if source and filled:
+                self._opened = self._opened or {index: source}
                 yield source
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
         done = 0
-        for path in progress.track(READING, self._paths):
+        for index, part in enumerate(progress.track(READING, self._parts)):
             start = done
-            with _naming(path):
-                if source := self._folder.open(path):
-                    for block in _quietly(
-                        (source if self.strict else source.lenient()).blocks(wanted, start)
-                    ):
-                        done += block.size
-                        yield block
-            self._surveys[path] = _Survey(done - start, _findings_of(source) if source else ())
+            with _naming(part):
+                source = self._opened.get(index) or self._folder.open(part, self._first)
+            if source and not (isinstance(source, TextSource) and source.rows):  # One that holds no rows.
+                self._opened[index] = source
+            for block in _quietly(self._folder.read(part, wanted, start, self.strict, source)):
+                done += block.size
+                yield block
+            self._surveys[index] = _Survey(done - start, _findings_of(source, part))
 
     def reduce_parts(
         self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]
@@ -147,16 +193,18 @@ class FolderSource(PartitionedSource):
         return super().reduce_parts(wanted, work, merge) if self.scheduler else work(self.blocks(wanted))
 
     def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[Any], Sequence[int]]:
-        if len(self._surveys) < len(self._paths):
-            survey = task_of(partial(_Folder.survey, self._folder))
-            outcomes = compute([survey(path) for path in self._paths], self.scheduler)
-            self._surveys.update(zip(self._paths, map(raised, outcomes), strict=True))
-        return self._folder.read, self._paths, [self._surveys[path].rows for path in self._paths]
+        if len(self._surveys) < len(self._parts):
+            outcomes = compute(
+                [task_of(partial(self._folder.survey, part))() for part in self._parts], self.scheduler
+            )
+            self._surveys.update(enumerate(map(raised, outcomes)))
+        return self._folder.read, self._parts, [survey.rows for survey in self._surveys.values()]
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        found = (finding for survey in self._surveys.values() for finding in survey.findings)
-        return distinct([*self._unread, *found])
+        return distinct(
+            [*self._unread, *(each for survey in self._surveys.values() for each in survey.findings)]
+        )
 
 
 def _quietly(blocks: Iterator[Block]) -> Iterator[Block]:

@@ -1,30 +1,26 @@
 """Mappings, pandas, polars and Arrow frames, and Parquet files."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import narwhals as nw
 import numpy as np
 
 from ridgelab import progress
 from ridgelab.data.cells import spell
+from ridgelab.data.changes import Stamp
 from ridgelab.data.convert import Cells
 from ridgelab.data.kinds import SAMPLE_CELLS, Style, Tally, styles_of, tally
 from ridgelab.data.limits import check_columns
 from ridgelab.data.memory import MemorySource
+from ridgelab.data.names import INDEX_NAME, distinct
 from ridgelab.data.options import Settings
-from ridgelab.data.pieces import (
-    BLOCK_ROWS,
-    INDEX_NAME,
-    READING,
-    Piece,
-    PieceSource,
-    repeated,
-    unreadable_file,
-)
+from ridgelab.data.pieces import BLOCK_ROWS, READING, Piece, PieceSource, unreadable_file
 from ridgelab.data.source import DOUBLE_ROUNDING, Column, Origin, Wanted
-from ridgelab.data.typedfiles import without_totals
 from ridgelab.errors import DataError
 from ridgelab.i18n import N_
 
@@ -51,7 +47,8 @@ class Field(NamedTuple):
             return Counter(text=1)
         if isinstance(self.cells, np.ndarray):
             empty = len(self.cells) and np.isnan(self.cells[0]) and np.isnan(self.cells).all()
-            return Counter([] if empty else ["date" if self.cells.dtype.kind == "M" else "number"])
+            sorts = {"M": ["date"], "m": ["number", "days"]}.get(self.cells.dtype.kind, ["number"])
+            return Counter([] if empty else sorts)
         if isinstance(self.cells, Sequence):
             return tally(self.cells, settings)
         filled = self.cells.drop_nulls()
@@ -59,33 +56,44 @@ class Field(NamedTuple):
         return counts if counts.total() else tally(filled.unique(maintain_order=True).to_list(), settings)
 
 
-def library_of(data: object) -> set[str]:
-    """The packages that define the type of `data` and its bases, found without importing any."""
-    return {base.__module__.partition(".")[0] for base in type(data).__mro__}
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    import polars as pl
+
+    # Times are read in UTC, so the name of a zone does not matter, and polars refuses one such as +05:30.
+    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise unreadable_file(name, error) from None
 
 
-def frame_source(data: Any, settings: Settings) -> PieceSource:
+def frame_source(data: Any, settings: Settings) -> "MemorySource | LazySource":
     """Open a mapping or a frame that is on this machine."""
     origin = Origin(type(data).__name__, "frame", options=settings.given)
-    libraries = library_of(data)
-    if isinstance(data, Mapping) or ("pandas" in libraries and hasattr(data, "columns")):
-        return fields_source([field_of(name, values) for name, values in data.items()], origin, settings)
     if isinstance(data, np.ndarray) and data.dtype.names:
-        return fields_source([field_of(name, data[name]) for name in data.dtype.names], origin, settings)
-    if "polars" in libraries and hasattr(data, "collect"):
+        data = {name: data[name] for name in data.dtype.names}
+    if isinstance(data, Mapping) or nw.dependencies.is_pandas_dataframe(data):
+        return fields_source([field_of(name, values) for name, values in data.items()], origin, settings)
+    if nw.dependencies.is_polars_lazyframe(data):
         return LazySource(data, origin, settings)
-    if "polars" in libraries and hasattr(data, "get_columns"):
-        return fields_source([_polars_field(column) for column in data.get_columns()], origin, settings)
-    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
-        import polars as pl
-
-        check_names(getattr(data.schema, "names", ()))
+    with _reading(origin.name):
         try:
-            frame = pl.DataFrame(data)
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            raise unreadable_file(origin.name, error) from None
-        return fields_source([_polars_field(column) for column in frame], origin, settings)
-    raise DataError(
+            frame = nw.from_native(data, pass_through=True)
+            if isinstance(frame, nw.DataFrame | nw.LazyFrame):
+                frame = (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_polars()
+            elif hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
+                frame = nw.from_arrow(data, backend="polars").to_native()
+            else:
+                raise _not_a_table(data)
+        except nw.exceptions.DuplicateError:
+            template = N_("Some columns of the {frame} share a name. Rename all but one of them.")
+            raise DataError("duplicate_names", template, frame=origin.name) from None
+    return fields_source([_polars_field(column) for column in frame], origin, settings)
+
+
+def _not_a_table(data: object) -> DataError:
+    return DataError(
         "not_a_table",
         N_(
             "The data are of type {type}. Give a path, a pandas, polars, Arrow or Dask frame, or a dict of "
@@ -97,35 +105,25 @@ def frame_source(data: Any, settings: Settings) -> PieceSource:
 
 def fields_source(fields: Sequence[Field], origin: Origin, settings: Settings) -> MemorySource:
     styles = styles_of([field.tally(settings) for field in fields], settings, complete=True)
-    return MemorySource(
-        columns_of(fields, styles), {field.name: field.cells for field in fields}, origin, styles
-    )
+    columns = columns_of(fields, styles, settings.formula)
+    cells = {column.name: field.cells for column, field in zip(columns, fields, strict=True)}
+    return MemorySource(columns, cells, origin, styles)
 
 
-def columns_of(fields: Sequence[Field], styles: Sequence[Style]) -> list[Column]:
-    check_names([field.name for field in fields])
+def columns_of(fields: Sequence[Field], styles: Sequence[Style], formula: str = "") -> list[Column]:
+    check_columns(len(fields))
+    names = distinct([field.name for field in fields], formula)
     return [
         Column(
-            field.name,
+            name,
             style.kind,
             field.label,
             field.rounding,
             field.levels,
-            bool(INDEX_NAME.fullmatch(field.name)),
+            not field.name or bool(INDEX_NAME.fullmatch(name)),
         )
-        for field, style in zip(fields, styles, strict=True)
+        for name, field, style in zip(names, fields, styles, strict=True)
     ]
-
-
-def check_names(names: Sequence[str]) -> None:
-    check_columns(len(names))
-    if twice := repeated(names):
-        raise DataError(
-            "duplicate_names",
-            N_("The name '{name}' is given to columns {positions}. Rename all but one of them."),
-            name=twice[0],
-            positions=twice[1],
-        )
 
 
 def name_of(key: object) -> str:
@@ -135,13 +133,11 @@ def name_of(key: object) -> str:
 
 def field_of(key: object, values: Any) -> Field:
     """One column, from a series, an array or a list."""
-    name, libraries = name_of(key), library_of(values)
-    if "pandas" in libraries and getattr(values, "ndim", 0) == 1:
+    name = name_of(key)
+    if nw.dependencies.is_pandas_series(values) or nw.dependencies.is_pandas_index(values):
         return _pandas_field(name, values)
-    if libraries & {"polars", "pyarrow"} and not hasattr(values, "columns"):
-        import polars as pl
-
-        return _polars_field(pl.Series(values).alias(name))
+    if nw.dependencies.is_into_series(values):
+        return _polars_field(nw.from_native(values, series_only=True).to_polars().alias(name))
     if hasattr(values, "__array__") and np.ndim(values) == 1:
         return _array_field(name, np.asanyarray(values))
     if (
@@ -162,8 +158,7 @@ def _array_field(name: str, values: np.ndarray) -> Field:
     rounding = float(np.finfo(values.dtype).eps) / 2 if narrow else DOUBLE_ROUNDING
     if values.dtype.kind not in "biufmM" or np.ma.is_masked(values):
         return Field(name, values.tolist(), rounding)
-    values = np.asarray(values)
-    return Field(name, values / np.timedelta64(1, "D") if values.dtype.kind == "m" else values, rounding)
+    return Field(name, np.asarray(values), rounding)
 
 
 def _pandas_field(name: str, values: Any) -> Field:
@@ -206,29 +201,30 @@ def _polars_field(values: "pl.Series") -> Field:
         return _array_field(name, values.cast(pl.Float64).to_numpy())
     if dtype.is_numeric() or isinstance(dtype, pl.Date | pl.Datetime | pl.Duration):
         return _array_field(name, values.to_numpy())
-    return Field(name, values.to_list(), categorical=dtype.is_nested() or dtype in (pl.Binary, pl.Time))
+    return Field(name, values.to_list(), categorical=dtype.is_nested() or dtype == pl.Binary)
 
 
 class LazySource(PieceSource):
     """A polars query, of which only the wanted columns are ever computed."""
 
-    def __init__(self, query: "pl.LazyFrame", origin: Origin, settings: Settings) -> None:
+    typed = True
+
+    def __init__(
+        self, query: "pl.LazyFrame", origin: Origin, settings: Settings, stamp: Stamp | None = None
+    ) -> None:
+        """`stamp` is that of the file that the query scans."""
         import polars as pl
 
-        self._query = query
-        self.rows: int | None = None
-        try:
+        self._query, self._stamp = query, stamp
+        with _reading(origin.name):
             empty = pl.DataFrame(schema=query.collect_schema())
             sample = query.select(pl.col(pl.String)).head(BLOCK_ROWS).collect()
-            if origin.paths:
-                self.rows = query.select(pl.len()).collect().item()
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-            raise unreadable_file(origin.name, error) from None
+            self.rows: int | None = query.select(pl.len()).collect().item() if stamp else None
         sampled = {column.name: column for column in sample}
         fields = [_polars_field(sampled.get(column.name, column)) for column in empty]
         styles = styles_of([field.tally(settings) for field in fields], settings, complete=False)
         super().__init__(origin, columns_of(fields, styles), styles)
-        self._positions = {field.name: position for position, field in enumerate(fields)}
+        self._positions = {column.name: position for position, column in enumerate(self.columns)}
 
     def pieces(self, wanted: Wanted) -> Iterator[Piece]:
         import polars as pl
@@ -237,13 +233,21 @@ class LazySource(PieceSource):
         query = self._query.select(pl.nth([self._positions[name] for name in wanted] or [0]))
         done = 0
         try:
-            for batch in self._batches(query, max(len(wanted), 1)):
-                progress.advance(READING, done, self.rows)
-                yield Piece(batch.height, {field.name: field.cells for field in map(_polars_field, batch)})
-                done += batch.height
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-            raise unreadable_file(self.origin.name, error) from None
+            with _reading(self.origin.name):
+                for batch in self._batches(query, max(len(wanted), 1)):
+                    progress.advance(READING, done, self.rows)
+                    cells = (_polars_field(column).cells for column in batch)
+                    yield Piece(batch.height, dict(zip(wanted, cells, strict=False)))
+                    done += batch.height
+        except DataError:
+            self._check_unchanged()
+            raise
+        self._check_unchanged()
         progress.advance(READING, done, done)
+
+    def _check_unchanged(self) -> None:
+        if self._stamp:
+            self._stamp.check()
 
     def _batches(self, query: "pl.LazyFrame", width: int) -> Iterator["pl.DataFrame"]:
         """A file is read in slices, since a streaming scan decodes several whole row groups ahead."""
@@ -252,12 +256,12 @@ class LazySource(PieceSource):
             return
         step = max(_SLICE_CELLS // width, 1024)
         for start in range(0, self.rows, step):
+            self._check_unchanged()
             yield from query.slice(start, step).collect().iter_slices(BLOCK_ROWS)
 
 
-def parquet_source(path: Path, origin: Origin, settings: Settings) -> PieceSource:
+def parquet_source(path: Path, origin: Origin, settings: Settings) -> LazySource:
     import polars as pl
 
     query = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
-    source = LazySource(query, origin, settings)
-    return without_totals(source, source.rows or 0, settings)
+    return LazySource(query, origin, settings, Stamp.of(path, origin.name))

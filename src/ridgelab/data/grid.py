@@ -1,9 +1,9 @@
-"""A table as people lay it out in a sheet or text file, with titles above it and totals and notes below."""
+"""A table as people lay it out in a sheet or text file, with titles above it and notes below."""
 
 from array import array
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data.convert import Cells, convert
@@ -12,8 +12,9 @@ from ridgelab.data.layout import Row, filled, lay_out, no_rows, rows_finding, sp
 from ridgelab.data.options import Settings
 from ridgelab.data.pieces import Piece, PieceSource
 from ridgelab.data.source import Column, Origin, Wanted
-from ridgelab.data.totals import Margins, Sums
+from ridgelab.data.turning import may_turn, turned
 from ridgelab.findings import Finding
+from ridgelab.findings.files import NoteRows, RepeatedHeader, RepeatedNames, TableTurned, TitleRows
 
 
 class GridSource(PieceSource):
@@ -30,27 +31,32 @@ class GridSource(PieceSource):
         everything, rows = rows, filled(rows)
         if not rows:
             raise no_rows()
-        self.settings = settings
+        self.settings, self.complete = settings, complete
+        self.noticed: list[Finding] = []
+        self.repeats: dict[int, Row] = {}
+        self.turned = turned(rows, settings) if complete and may_turn(rows, settings) else None
+        if self.turned:
+            everything = rows = [Row(row.line + 1, row.cells) for row in self.turned.rows]
+            settings, self.time = replace(settings, header_row=1, data_row=2), self.turned.time
+            self.noticed += [TableTurned(time=self.time), *rows_finding(TitleRows, self.turned.titles)]
+            self.noticed += rows_finding(NoteRows, self.turned.notes)
         self.layout = layout = lay_out(rows, settings, separator)
-        self.noticed = rows_finding("title_rows", layout.titles)
-        self.rows = self.without_notes(rows[layout.first :]) if complete else rows[layout.first :]
-        layout.check(self.rows)
+        self.noticed += rows_finding(TitleRows, layout.titles)
+        self.noticed += [RepeatedNames(columns=layout.numbered)] if layout.numbered else []
+        self.rows = self.table_in(rows[layout.first :], at_end=complete and not self.turned)
+        if not self.rows:
+            raise no_rows()
         tallies = [tally(self._cells(self.rows, name), settings) for name in layout.positions]
         styles = styles_of(tallies, settings, separator or "", complete=complete)
+        keys = list(layout.positions)[: self.turned.keys] if self.turned else []
         columns = [
-            Column(name, style.kind, row_labels=name in layout.unnamed)
+            Column(name, style.kind, row_labels=name in layout.unnamed or name in keys)
             for name, style in zip(layout.positions, styles, strict=True)
         ]
         super().__init__(origin, columns, styles)
-        self.numeric: Wanted = {column.name: "number" for column in columns if column.kind == "number"}
-        percent = [name for name, counts in zip(layout.positions, tallies, strict=True) if counts["percent"]]
-        if percent := [name for name in percent if name in self.numeric]:
-            self.noticed.append(Finding("percentages", columns=percent))
-        self.watched = settings.totals != "keep"
+        self.unnamed = [name for name in self.unnamed if name not in keys]
         self._converted: dict[str, NDArray] = {}
-        if complete:
-            self.rows = self.without(self.totals(self.rows, at_top=True), self.rows)
-        self._width = len(self.rows[-1].cells)
+        self.width = len(self.rows[-1].cells)
         self.rows = self.with_empty(self.rows, everything, at_end=complete)
 
     def pieces(self, wanted: Wanted) -> Iterator[Piece]:
@@ -67,50 +73,33 @@ class GridSource(PieceSource):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return (*super().findings, *self.noticed)
+        repeats = rows_finding(RepeatedHeader, [self.repeats[line] for line in sorted(self.repeats)])
+        return (*self.noticed, *repeats, *super().findings)
 
     def piece(self, rows: Sequence[Row], wanted: Wanted) -> Piece:
         lines: Sequence[int] = array("q", [row.line for row in rows])
         if rows and lines[-1] - lines[0] + 1 == len(lines):
             lines = range(lines[0], lines[-1] + 1)
-        return Piece(len(rows), {name: self._cells(rows, name) for name in wanted}, lines)
+        cells = {name: self._cells(rows, name) for name in wanted}
+        return Piece(len(rows), cells, None if self.turned else lines)
 
-    def numbers(self, piece: Piece) -> NDArray:
-        """The numeric columns of `piece` as a matrix, with NaN for whatever is not a number."""
-        matrix = np.empty((piece.size, len(self.numeric)), order="F")
-        for index, name in enumerate(self.numeric):
-            matrix[:, index] = convert(piece.cells[name], "number", self.styles[name]).values
-        return matrix
-
-    def margins(self, rows: Sequence[Row], between: Sums | None = None) -> Margins:
-        first = self.columns[0]
-        position = None if first.kind == "text" else self.layout.positions[first.name]
-        return Margins(rows, self.numbers(self.piece(rows, self.numeric)), position, between)
-
-    def totals(self, rows: Sequence[Row], at_top: bool, between: Sums | None = None) -> set[int]:
-        """Find and report the lines among `rows` that sum up the table."""
-        if self.settings.totals == "keep" or not self.numeric:
-            return set()
-        lines, findings = self.margins(rows, between).left_out(self.settings.totals, at_top)
-        self.noticed += findings
-        return lines
-
-    def without_notes(self, rows: Sequence[Row]) -> Sequence[Row]:
-        table, notes = split_notes(rows, self.layout)
-        self.noticed += rows_finding("note_rows", notes)
-        return table
+    def table_in(self, rows: Sequence[Row], at_end: bool) -> Sequence[Row]:
+        """`rows` without repeated headings and the notes at the end. What is left must fit the table."""
+        rows, repeats = self.layout.without_repeats(rows)
+        self.repeats.update({row.line: row for row in repeats})
+        if at_end:
+            rows, notes = split_notes(rows, self.layout)
+            self.noticed += [each for each in rows_finding(NoteRows, notes) if each not in self.noticed]
+        self.layout.check(rows)
+        return rows
 
     def with_empty(self, rows: Sequence[Row], among: Sequence[Row], at_end: bool) -> Sequence[Row]:
         """`rows` with the empty rows of `among` as missing values, if asked for, but none below the table."""
         if self.settings.empty_rows != "keep":
             return rows
-        end = max((row.line for row in rows), default=0) if at_end else np.inf
+        end = max((row.line for row in rows), default=0) if at_end else float("inf")
         lines = (row.line for row in among if not row.cells and self.layout.start <= row.line < end)
-        return sorted([*rows, *(Row(line, [""] * self._width) for line in lines)], key=lambda row: row.line)
-
-    @staticmethod
-    def without(lines: set[int], rows: Sequence[Row]) -> list[Row]:
-        return [row for row in rows if row.line not in lines]
+        return sorted([*rows, *(Row(line, [""] * self.width) for line in lines)], key=lambda row: row.line)
 
     def _cells(self, rows: Sequence[Row], name: str) -> list[object]:
         position = self.layout.positions[name]

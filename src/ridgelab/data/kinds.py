@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ridgelab.data.cells import MISSING_TEXT, Cell, fold, is_missing, is_percentage, read_number
+from ridgelab.data.cells import MISSING_TEXT, Cell, fold, is_missing, is_percentage, read_number, seconds_of
 from ridgelab.data.dates import ORDERS, read_date
 from ridgelab.data.options import Settings
 from ridgelab.data.source import Kind
@@ -17,7 +17,10 @@ SAMPLE_CELLS = 4000
 Tally = Counter[str]
 """How many cells of a column are of each sort. The tallies of a column's parts add."""
 
+UNITS: tuple[Literal["percent", "seconds", "days"], ...] = ("percent", "seconds", "days")
+_IDENTIFIER = re.compile(r"[0-9]+[._-][A-Za-z]+|(0[0-9]+|[0-9]{4,})([A-Z]+|[号號])")
 _QUANTITY = re.compile(r"[<>≤≥~≈(△▲]? ?([+-]?[0-9][0-9.,]*) ?([^0-9]{0,12})")
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _WHOLE = re.compile(r"(?:-?[0-9]++\n)*+")
 _POINTED = re.compile(r"(?:-?[0-9]++(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?\n|\n)*+")
 _LARGE = re.compile(r"^-?(?:[2-9]|1[0-9])[0-9.]*$", re.MULTILINE)
@@ -41,6 +44,8 @@ class Style:
     """False beside plain numbers that are no fractions: of 12% and 13, one is off a hundredfold."""
     empty: bool = False
     """The whole column is known to be missing. It counts as text, which `.` passes over."""
+    unit: str | None = None
+    """One of "percent", "seconds" and "days", where the numbers were converted."""
 
     @property
     def plain(self) -> bool:
@@ -50,6 +55,8 @@ class Style:
 
 def sort_of(cell: Cell) -> Literal["missing", "value", "word"]:
     """Whether `cell` is missing, a number or date, or neither."""
+    if isinstance(cell, str) and _PLAIN.fullmatch(cell):
+        return "value"
     if is_missing(cell):
         return "missing"
     return "value" if read_number(cell) or read_date(cell) else "word"
@@ -76,7 +83,8 @@ def tally(cells: Sequence[Cell], settings: Settings) -> Tally:
         sorts = _sorts(cell)
         counts.update(sorts)
         distinct[sorts[0]].add(str(cell))
-        if "text" in sorts and isinstance(cell, str) and (quantity := _QUANTITY.fullmatch(fold(cell))):
+        quantity = "text" in sorts and isinstance(cell, str) and _QUANTITY.fullmatch(fold(cell))
+        if quantity and not _IDENTIFIER.fullmatch(quantity[0]):
             amounts.setdefault(quantity[2], []).append(quantity[1])
     spoilt = sum(map(len, filter(_are_measurements, amounts.values())))
     if len(distinct["number"]) > 2 * len(distinct["text"]) + 2:  # However often "refused" is written.
@@ -101,6 +109,8 @@ def _sorts(cell: Cell) -> list[str]:
         sorts = ["number"]
         if is_percentage(cell):
             sorts.append("percent")
+        elif seconds_of(cell) is not None:
+            sorts.append("seconds")
         elif all(abs(value) >= 2 for value in number if value is not None):
             sorts.append("large")
         if None in number:
@@ -151,6 +161,7 @@ def styles_of(
                 frozenset({""}) if separator is None else MISSING_TEXT,
                 not counts["large"],
                 empty,
+                next((unit for unit in UNITS if counts[unit] and kind_of(counts) == "number"), None),
             )
         )
     return styles

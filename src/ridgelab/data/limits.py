@@ -9,6 +9,8 @@ MAX_WORKBOOK_BYTES = 2**30
 """Unpacked."""
 MAX_SHEET_CELLS = 30_000_000
 """In the rectangle around a sheet's filled cells, all of which is held in memory."""
+MAX_TURNED_BYTES = 64 * 2**20
+"""Of a text file that is transposed, and so held whole."""
 MAX_STATISTICAL_CELLS = 100_000_000
 MAX_GZIP_RATIO = 200
 """Tables of numbers shrink 2 to 30 times. The ratio binds only past `FREE_GZIP_BYTES`."""
@@ -48,3 +50,9 @@ def check_unpacked(size: int, limit: int) -> None:
             N_("The file unpacks to more than the limit of {limit} MiB. Save it as plain CSV or as Parquet."),
             limit=limit // 2**20,
         )
+
+
+def check_turned(size: int) -> None:
+    if size > MAX_TURNED_BYTES:
+        template = N_("A text file can be transposed only up to the limit of {limit} MiB. Export fewer rows.")
+        raise LimitError("too_large_to_turn", template, limit=MAX_TURNED_BYTES // 2**20)

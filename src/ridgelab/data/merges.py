@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ridgelab.data.cells import Cell, is_blank, read_number, spell
 from ridgelab.data.kinds import sort_of
-from ridgelab.data.layout import MAX_MARGIN_ROWS, is_year
+from ridgelab.data.layout import MAX_MARGIN_ROWS, is_period
 
 _MAX_HEADER_ROWS = 6
 
@@ -36,7 +36,7 @@ def unmerge(grid: list[list[Cell]], areas: Sequence[Area], join_headers: bool) -
 
 def _is_label(cell: Cell) -> bool:
     number = read_number(cell)
-    return number is None or is_year(number.with_point or 0)
+    return number is None or is_period(number.with_point or 0)
 
 
 def _has_figures(row: Sequence[Cell]) -> bool:

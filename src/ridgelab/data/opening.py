@@ -5,11 +5,11 @@ import sys
 from typing import Any, Unpack
 
 from ridgelab.data.files import check_options, file_source, stream_source
-from ridgelab.data.frames import frame_source, library_of
 from ridgelab.data.options import ReadOptions, Settings, settle
 from ridgelab.data.pieces import unreadable_file
+from ridgelab.data.screening import SHORT_ROWS, screened
 from ridgelab.data.source import Origin, Source
-from ridgelab.errors import DataError, OptionError
+from ridgelab.errors import DataError, Option, OptionError
 from ridgelab.files import expanded
 from ridgelab.i18n import N_
 
@@ -25,13 +25,20 @@ def open_source(data: Any, formula: str = "", /, **options: Unpack[ReadOptions])
     settings = settle(options, formula)
     if isinstance(data, str | os.PathLike):
         return _path_source(os.fsdecode(data), settings)
-    check_options(Origin(type(data).__name__, "frame"), settings)
-    if library_of(data) & {"dask", "dask_expr"} and hasattr(data, "columns"):
+    from narwhals.dependencies import is_dask_dataframe
+
+    if is_dask_dataframe(data):
         from ridgelab.data.daskdata import DaskFrameSource
 
+        check_options(Origin("Dask DataFrame", "dask"), settings)
         return DaskFrameSource(data, settings)
+    from ridgelab.data.frames import frame_source
+
+    check_options(Origin(type(data).__name__, "frame"), settings)
     _check_no_scheduler(settings)
-    return frame_source(data, settings)
+    source = frame_source(data, settings)
+    source.mutable = True
+    return screened(source, settings, at_once=source.rows is not None and source.rows <= SHORT_ROWS)
 
 
 def array_source(X: Any, y: Any) -> Source:
@@ -68,5 +75,6 @@ def _check_no_scheduler(settings: Settings) -> None:
     if settings.scheduler is not None:
         raise OptionError(
             "scheduler_unused",
-            N_("--scheduler needs a folder of files or a Dask DataFrame, to share among the workers."),
+            N_("{option} needs a folder of files or a Dask DataFrame, to share among the workers."),
+            option=Option("scheduler"),
         )

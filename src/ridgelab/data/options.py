@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from ridgelab.errors import OptionError, check_choice
+from ridgelab.errors import Option, OptionError, check_choice
 from ridgelab.i18n import N_
 from ridgelab.options import listed
 
@@ -34,7 +34,8 @@ class ReadOptions(TypedDict, total=False):
     missing: str | list[str] | tuple[str, ...] | None
     """Further spellings of a missing value, such as "-999", as a sequence or joined by commas."""
     totals: str | None
-    """With "keep", totals rows are data. With "drop", rows labelled as totals go whatever their sums."""
+    """What to do with rows that may be totals: "drop" them all, "keep" them all, or leave out only those
+    that are "certain", because label and arithmetic agree."""
     leave_out: str | int | Sequence[str | int] | None
     """Rows to leave out, by line or by label, as in "5,12-14,World". A frame's lines are its rows, from 1."""
     hidden: str | None
@@ -67,6 +68,7 @@ class Settings:
     hidden: str | None = None
     scheduler: str | None = None
     formula: str = ""
+    in_folder: bool = False
     given: tuple[tuple[str, object], ...] = ()
 
 
@@ -82,7 +84,7 @@ def settle(options: ReadOptions, formula: str = "") -> Settings:
 
 def _checked(name: str, value: Any) -> Any:
     check_choice("option", name, tuple(ReadOptions.__annotations__))
-    flag = "--" + name.replace("_", "-")
+    flag = Option(name)
     match name:
         case "separator":
             if str(value) not in SEPARATORS:
@@ -92,7 +94,9 @@ def _checked(name: str, value: Any) -> Any:
             check_choice(flag, value, (".", ","))
         case "date_order":
             check_choice(flag, value, ("dmy", "mdy", "ymd"))
-        case "totals" | "empty_rows" | "hidden":
+        case "totals":
+            check_choice(flag, value, ("keep", "drop", "certain"))
+        case "empty_rows" | "hidden":
             check_choice(flag, value, ("keep", "drop"))
         case "header_row" | "data_row":
             return _line_number(flag, value)
@@ -121,5 +125,6 @@ def _encoding(name: str) -> str:
             "unknown_encoding",
             N_("'{encoding}' is not an encoding. Try utf-8, utf-16, gb18030, big5, cp932 or cp1252."),
             encoding=name,
+            option=Option("encoding"),
         ) from None
     return codecs.lookup(name).name

@@ -1,16 +1,22 @@
 """A table in parts that can be read apart, here or on the workers of a Dask cluster."""
 
 from abc import abstractmethod
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from importlib.util import find_spec
 from itertools import accumulate
 from typing import Any, Protocol
 
+from ridgelab import progress
+from ridgelab.data.changes import Digests, check_same, digesting
 from ridgelab.data.source import Block, Source, T, Wanted
 from ridgelab.errors import OptionError, RidgelabError
 from ridgelab.i18n import N_
 
 CONNECT_SECONDS = 10
+WORKER_SECONDS = 30
+_WAITING = N_("Waiting for a Dask worker")
 
 
 class Reader(Protocol):
@@ -20,16 +26,22 @@ class Reader(Protocol):
 
 
 class PartitionedSource(Source):
-    scheduler: str | None
+    def __init__(self, scheduler: str | None) -> None:
+        self.scheduler = scheduler
+        self._digests: dict[tuple[str, str], int] = {}
 
     @abstractmethod
     def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[Any], Sequence[int]]:
         """How to read a part, the parts as values or Dask tasks, and how many rows each has."""
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
-        """Every row, brought here one part at a time. `fold` leaves the rows where they are."""
+        """Every row, brought here one part at a time. `reduce_parts` leaves the rows where they are."""
+        digests: Digests = Counter()
         for task in self._tasks(wanted, list):
-            yield from raised(compute([task], self.scheduler)[0])
+            blocks, digest = raised(compute([task], self.scheduler)[0])
+            digests.update(digest)
+            yield from blocks
+        check_same(self._digests, digests, self.origin.name)
 
     def reduce_parts(
         self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]
@@ -41,7 +53,9 @@ class PartitionedSource(Source):
         while len(tasks) > 1:  # Neighbours merge on the workers, so one outcome comes back.
             pairs = [tasks[index : index + 2] for index in range(0, len(tasks), 2)]
             tasks = [merged(*pair) if len(pair) == 2 else pair[0] for pair in pairs]
-        return raised(compute(tasks, self.scheduler)[0])
+        outcome, digests = raised(compute(tasks, self.scheduler)[0])
+        check_same(self._digests, digests, self.origin.name)
+        return outcome
 
     def _tasks(self, wanted: Wanted, work: Callable[[Iterator[Block]], Any]) -> list[Any]:
         read, parts, sizes = self.parts(wanted)
@@ -55,17 +69,21 @@ class PartitionedSource(Source):
 
 def _worked(
     read: Reader, wanted: Wanted, strict: bool, work: Callable[[Iterator[Block]], T], part: Any, start: int
-) -> T | RidgelabError:
+) -> tuple[T, Digests] | RidgelabError:
     """A refusal travels as a value, so that the earliest row's is raised and no worker logs a traceback."""
+    digests: Digests = Counter()
     try:
-        return work(read(part, wanted, start, strict))
+        blocks = digesting(read(part, wanted, start, strict), wanted, digests)
+        outcome = work(blocks)
+        deque(blocks, maxlen=0)
     except RidgelabError as error:
         return error
+    return outcome, digests
 
 
-def _merged(merge: Callable[[T, T], T], first: Any, second: Any) -> T | RidgelabError:
+def _merged(merge: Callable[[T, T], T], first: Any, second: Any) -> tuple[T, Digests] | RidgelabError:
     try:
-        return merge(raised(first), raised(second))
+        return merge(raised(first)[0], raised(second)[0]), first[1] + second[1]
     except RidgelabError as error:
         return error
 
@@ -91,6 +109,9 @@ def compute(tasks: Sequence[Any], scheduler: str | None) -> list[Any]:
     import dask
 
     if scheduler is None:
+        client = getattr(dask.base.get_scheduler(), "__self__", None)
+        if hasattr(client, "run_on_scheduler"):
+            _check_cluster(client)
         return list(dask.compute(*tasks))
     try:
         from distributed import Client, KilledWorker
@@ -107,6 +128,7 @@ def compute(tasks: Sequence[Any], scheduler: str | None) -> list[Any]:
             address=scheduler,
         ) from None
     with client:
+        _check_cluster(client)
         try:
             return client.gather(client.compute(list(tasks)))
         except KilledWorker:
@@ -115,6 +137,26 @@ def compute(tasks: Sequence[Any], scheduler: str | None) -> list[Any]:
                 N_("The workers at {address} kept dying on one part of the data. Give them more memory."),
                 address=scheduler,
             ) from None
+
+
+def _check_cluster(client: Any) -> None:
+    """Dask itself would wait for ever for a worker that is not there, or that cannot import ridgelab."""
+    address = client.scheduler.address
+    if not client.nthreads():
+        progress.advance(_WAITING, 0, None)
+        try:  # A task, since an adaptive cluster starts workers only when it has work.
+            client.submit(int, pure=False).result(timeout=WORKER_SECONDS)
+        except TimeoutError:
+            template = N_(
+                "No worker joined the Dask scheduler at {address} within {seconds} seconds. Start one with: "
+                "dask worker {address}"
+            )
+            raise OptionError("no_workers", template, address=address, seconds=WORKER_SECONDS) from None
+        progress.advance(_WAITING, 1, 1)
+    found = {address: client.run_on_scheduler(find_spec, "ridgelab"), **client.run(find_spec, "ridgelab")}
+    if lacking := [machine for machine, package in found.items() if package is None]:
+        template = N_("ridgelab is not installed at {machines}. Install it on every machine of the cluster.")
+        raise OptionError("not_on_workers", template, machines=lacking)
 
 
 def _needs_dask() -> OptionError:

@@ -1,26 +1,24 @@
 """What all readers share: raw cells become blocks, and a cell that cannot be read is named."""
 
-import re
 from abc import abstractmethod
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ridgelab.data.cells import Cell, excerpt, is_percentage, read_number
+from ridgelab.data.changes import Digests, check_same, digesting
 from ridgelab.data.convert import Cells, convert
-from ridgelab.data.dates import read_date
-from ridgelab.data.kinds import Style
+from ridgelab.data.dates import ORDERS, read_date
+from ridgelab.data.kinds import UNITS, Style
 from ridgelab.data.source import Block, Column, Kind, Origin, Source, Strays, Wanted
-from ridgelab.data.subtotals import Watch
-from ridgelab.errors import DataError
+from ridgelab.errors import DataError, Option
 from ridgelab.findings import Finding
+from ridgelab.findings.files import Durations, Percentages, RowLabels
 from ridgelab.i18n import N_
 
 BLOCK_ROWS = 32_768
 READING = N_("Reading the data")
-INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?|\.\.\.1|rownames|__index_level_\d+__|__null_dask_index__")
-"""What pandas, R and Arrow call a column of row labels that came without a name."""
 
 
 class Piece(NamedTuple):
@@ -31,29 +29,48 @@ class Piece(NamedTuple):
     lines: Sequence[int] | None = None
 
 
+class RowFilter(Protocol):
+    findings: list[Finding]
+
+    def pieces(self, source: Any, wanted: Wanted) -> Iterator[Piece]: ...
+
+
 class PieceSource(Source):
     """A table that comes in pieces of raw cells."""
 
-    watched = False
-    """Whether to refuse a total that turns up among the rows, when it is too late to leave it out."""
+    screen: RowFilter | None = None
+    typed = False
+    """Whether a column of numbers cannot hold a word."""
+    mutable = False
+    """Whether the caller may change the values between passes."""
 
     def __init__(self, origin: Origin, columns: Sequence[Column], styles: Sequence[Style]) -> None:
         self.origin = self.lifetime = origin
         """`lifetime` is shared by the copies of a source, and so goes when the last of them does."""
         self.columns = tuple(columns)
         self.styles = {column.name: style for column, style in zip(columns, styles, strict=True)}
+        self.unnamed = [column.name for column in columns if column.row_labels]
+        self._digests: dict[tuple[str, str], int] = {}
         self._lines: dict[int, Sequence[int]] = {}
 
     @abstractmethod
     def pieces(self, wanted: Wanted) -> Iterator[Piece]:
-        """The wanted columns of every data row, in order."""
+        """The wanted columns of every row, in order."""
+
+    def kept_pieces(self, wanted: Wanted) -> Iterator[Piece]:
+        """The same, without totals and the rows that the user leaves out."""
+        return self.screen.pieces(self, wanted) if self.screen else self.pieces(wanted)
 
     def blocks(self, wanted: Wanted, start: int = 0) -> Iterator[Block]:
         """Every data row in order, numbered as if `start` rows came before this table."""
         check_present(wanted, self.styles)
-        done, watch = 0, Watch()
-        numeric = [name for name, kind in wanted.items() if kind == "number"]
-        for piece in self.pieces(wanted):
+        digests: Digests = Counter()
+        yield from digesting(self._blocks(wanted, start), wanted if self.mutable else {}, digests)
+        check_same(self._digests, digests, self.origin.name)
+
+    def _blocks(self, wanted: Wanted, start: int) -> Iterator[Block]:
+        done = 0
+        for piece in self.kept_pieces(wanted):
             if not piece.size:
                 continue
             if piece.lines is not None:
@@ -69,10 +86,6 @@ class PieceSource(Source):
                         place = _place(name, row, self.line_of(done + first + 1))
                         raise _unreadable(cells[first], kind, style, place, self.origin)
                     strays[name] = Strays(len(places), row, excerpt(cells[first]))
-            if self.watched and self.strict and numeric:
-                index = watch.find([values[name] for name in numeric])
-                if index is not None:
-                    raise sums_among_rows(self.line_of(index + 1) or index + 1)
             yield Block(start + done, piece.size, values, strays)
             done += piece.size
 
@@ -86,7 +99,7 @@ class PieceSource(Source):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return label_findings(self.columns)
+        return (*column_findings(self.unnamed, self.styles), *(self.screen.findings if self.screen else ()))
 
 
 def check_present(wanted: Wanted, names: Collection[str]) -> None:
@@ -100,37 +113,33 @@ def check_present(wanted: Wanted, names: Collection[str]) -> None:
             )
 
 
-def label_findings(columns: Sequence[Column]) -> tuple[Finding, ...]:
-    return tuple(Finding("row_labels", column=column.name) for column in columns if column.row_labels)
-
-
-def repeated(names: Sequence[str]) -> tuple[str, list[int]] | None:
-    """The first name that occurs more than once, with its positions from 1."""
-    for name, count in Counter(names).items():
-        if count > 1:
-            return name, [place for place, other in enumerate(names, 1) if other == name]
-    return None
+def column_findings(unnamed: Sequence[str], styles: Mapping[str, Style]) -> list[Finding]:
+    found: list[Finding] = [RowLabels(column=name) for name in unnamed]
+    for unit in UNITS:
+        if columns := [name for name, style in styles.items() if style.unit == unit]:
+            found.append(
+                Percentages(columns=columns) if unit == "percent" else Durations(columns=columns, unit=unit)
+            )
+    return found
 
 
 def unreadable_file(name: str, cause: BaseException) -> DataError:
-    """The error for a file that its library cannot read."""
-    return DataError(
-        "unreadable_file",
-        N_("{file} cannot be read: {reason}. If it is damaged or has a password, save it again without one."),
-        file=name,
-        reason=excerpt(getattr(cause, "strerror", None) or str(cause).partition("\n")[0]).rstrip("."),
-    )
-
-
-def sums_among_rows(line: int) -> DataError:
-    return DataError(
-        "sums_among_rows",
-        N_(
-            "Line {line} holds the sums of other rows. Delete the totals and subtotals from the file, or "
-            "give --totals keep if they are data."
-        ),
-        line=line,
-    )
+    """The error for a file that the system or a library cannot read."""
+    reason = excerpt(getattr(cause, "strerror", None) or str(cause).partition("\n")[0]).rstrip(".")
+    if isinstance(cause, UnicodeError):
+        template = N_("{file} is not in the encoding that it was read with. Give {option}.")
+        return DataError("wrong_encoding", template, file=name, option=Option("encoding"))
+    if getattr(cause, "errno", None):
+        template = N_("{file} cannot be read: {reason}.")
+    elif type(cause).__name__ == "PasswordError":
+        template = N_("{file} has a password. Save it again without one.")
+    elif type(cause).__name__ in ("BadZipFile", "BadGzipFile", "EOFError"):
+        template = N_("{file} is damaged or cut short: {reason}. Download or save it again.")
+    else:
+        template = N_(
+            "{file} cannot be read: {reason}. Open it in the program that made it, and save it again."
+        )
+    return DataError("unreadable_file", template, file=name, reason=reason)
 
 
 def _place(column: str, row: int, line: int | None) -> DataError:
@@ -148,7 +157,7 @@ def _unreadable(cell: Cell, kind: Kind, style: Style, place: DataError, origin: 
         code = "ambiguous_date"
         template = N_(
             "{place}: nothing settles the order of day, month and year in '{text}'. "
-            "Give --date-order dmy, mdy or ymd."
+            "Give {dmy}, {mdy} or {ymd}."
         )
     elif kind == "date":
         code = "not_a_date"
@@ -163,24 +172,33 @@ def _unreadable(cell: Cell, kind: Kind, style: Style, place: DataError, origin: 
         code = "ambiguous_number"
         template = N_(
             "{place}: the mark in '{text}' may be a decimal mark or a thousands separator. "
-            "Name the decimal mark with --decimal . or --decimal ,"
+            "Name the decimal mark with {point} or {comma}"
         )
     elif number:
         code = "mixed_decimal_marks"
         template = N_(
             "{place}: '{text}' does not fit the decimal mark '{decimal}' that this table is read with. "
-            "Correct the cell, or name the mark with --decimal."
+            "Correct the cell, or name the mark with {mark}."
         )
     elif origin.encoding_guessed and not excerpt(cell).isascii():
         code = "not_a_number"
         template = N_(
-            "{place}: '{text}' is not a number. Correct the cell, declare it missing with --missing, "
-            "or write factor() around a column of categories. If the text looks garbled, give --encoding."
+            "{place}: '{text}' is not a number. Correct the cell, declare it missing with {missing}, "
+            "or write factor() around a column of categories. If the text looks garbled, give {encoding}."
         )
     else:
         code = "not_a_number"
         template = N_(
-            "{place}: '{text}' is not a number. Correct the cell, declare it missing with --missing, "
+            "{place}: '{text}' is not a number. Correct the cell, declare it missing with {missing}, "
             "or write factor() around a column of categories."
         )
-    return DataError(code, template, place=place, text=excerpt(cell), decimal=style.decimal, **place.details)
+    options = {order: Option("date_order", order) for order in ORDERS} | {
+        "point": Option("decimal", "."),
+        "comma": Option("decimal", ","),
+        "mark": Option("decimal"),
+        "missing": Option("missing"),
+        "encoding": Option("encoding"),
+    }
+    named = {key: option for key, option in options.items() if f"{{{key}}}" in template}
+    details = {"place": place, "text": excerpt(cell), "decimal": style.decimal, **place.details, **named}
+    return DataError(code, template, **details)

@@ -1,91 +1,123 @@
-"""The fast reader: polars parses a chunk whose every line is one complete row."""
+"""A chunk of a long text file. polars parses it, once the few rows that are odd have been written afresh.
 
-import re
+polars pads a short row in silence and stumbles on a stray quotation mark, so rows are measured here first.
+"""
+
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from ridgelab.data.convert import Cells
+from ridgelab.data.delimited import ONE_COLUMN
+from ridgelab.data.layout import Row
 from ridgelab.data.pieces import Piece
-from ridgelab.data.text import Chunk, count
+from ridgelab.data.text import Chunk
 
 
-class RegularReader:
+@dataclass
+class ChunkReader:
     """Reads the same columns from one chunk after another."""
 
-    def __init__(self, separator: str, width: int, positions: Mapping[str, int], plain: set[str]) -> None:
-        """The columns in `plain` are parsed as doubles, for as long as they hold nothing else."""
-        self.separator, self.width, self.positions, self.plain = separator, width, positions, plain
-        self._empty_row = re.compile(rb'\n[ \t\r"' + re.escape(separator.encode()) + rb"]*\n")
+    separator: str
+    width: int
+    positions: Mapping[str, int]
+    plain: set[str]
+    """The columns that are parsed as doubles, for as long as they hold nothing else."""
+    headings: Sequence[bytes]
+    """The lines above the data."""
+    split: Callable[[bytes, int], Sequence[Row]]
+    """The row of data in an odd line, if there is one. It refuses a ragged row."""
 
-    def read(self, chunk: Chunk, skip_empty: bool) -> Piece | None:
-        """The rows of `chunk`, or None for a ragged row, a cell of several lines or an empty row to keep."""
-        numbers: Sequence[int] = range(chunk.line, chunk.line + chunk.lines)
-        cells = self._cells(chunk.data, chunk.lines)
-        if cells is None and skip_empty and self._empty_row.search(b"\n" + chunk.data):
-            lines = chunk.data.split(b"\n")
-            filler = b" \t\r" + self.separator.encode()[:1]
-            filled = [index for index, line in enumerate(lines) if line.strip(filler)]
-            numbers = array("q", [chunk.line + index for index in filled])
-            cells = self._cells(b"".join([lines[index] + b"\n" for index in filled]), len(filled))
-        return None if cells is None else Piece(len(numbers), cells, numbers)
+    def __post_init__(self) -> None:
+        self.separator = self.separator if self.separator.isascii() else ONE_COLUMN
 
-    def _cells(self, data: bytes, lines: int) -> dict[str, Cells] | None:
+    def read(self, chunk: Chunk) -> Piece:
+        data = chunk.data
         if self.separator == " ":
             data = b"\n".join([b" ".join(line.split()) for line in data.split(b"\n")])
-        if not self.separator.isascii():
-            return None
+        data, lines = self._mended(data, chunk.line)
         plain = self.plain
-        frame = self._parse(data, plain)
-        if frame is None and plain:
-            frame = self._parse(data, set())
-            if frame is not None:
-                self.plain = {name for name in plain if _holds_doubles(frame[str(self.positions[name])])}
-            plain = set()
-        if frame is None or frame.height != lines or not self._is_regular(data, frame):
-            return None
+        try:
+            frame = self._parse(data, plain)
+        except pl.exceptions.ComputeError:
+            frame, plain = self._parse(data, set()), set()
+            self.plain = {name for name in self.plain if _holds_doubles(frame[str(self.positions[name])])}
         columns = {column.name: column for column in frame}
         series = {name: columns[str(position)] for name, position in self.positions.items()}
-        if all(series[name].null_count() for name in plain) and self._empty_row.search(b"\n" + data):
-            return None
-        return {name: column.to_numpy() if name in plain else column for name, column in series.items()}
+        return Piece(
+            len(lines), {name: s.to_numpy() if name in plain else s for name, s in series.items()}, lines
+        )
 
-    def _is_regular(self, data: bytes, frame: pl.DataFrame) -> bool:
-        """polars pads a short line in silence, and sees a long one only when it reads every column."""
-        gaps, lines, quoted = self.width - 1, frame.height, b'"' in data
-        none_short, none_long = not frame[str(gaps)].null_count(), frame.width == self.width
-        if not quoted and (none_short or none_long):
-            return (none_short and none_long) or count(data, self.separator) == gaps * lines
-        codes = np.frombuffer(data, np.uint8)
-        separators, ends = np.flatnonzero(codes == ord(self.separator)), np.flatnonzero(codes == ord("\n"))
-        if quoted:
-            quotes = np.flatnonzero(codes == ord('"'))
-            # polars knows a quote only at the very start of a cell.
-            before = codes[quotes[::2] - 1]
-            if (np.searchsorted(quotes, ends) % 2).any() or not np.isin(
-                before, list(f'{self.separator}\n"'.encode())
-            ).all():
-                return False
-            separators = separators[np.searchsorted(quotes, separators) % 2 == 0]
-        return np.array_equal(np.searchsorted(separators, ends), gaps * np.arange(1, lines + 1))
-
-    def _parse(self, data: bytes, plain: set[str]) -> pl.DataFrame | None:
+    def _parse(self, data: bytes, plain: set[str]) -> pl.DataFrame:
         doubles = {self.positions[name] for name in plain}
-        try:
-            return pl.read_csv(
-                data,
-                has_header=False,
-                separator=self.separator,
-                schema={
-                    str(index): pl.Float64 if index in doubles else pl.String for index in range(self.width)
-                },
-                columns=sorted({*self.positions.values(), self.width - 1}),
-                raise_if_empty=False,
-            )
-        except pl.exceptions.PolarsError:
-            return None
+        schema = {str(index): pl.Float64 if index in doubles else pl.String for index in range(self.width)}
+        if not (data and self.positions):
+            return pl.DataFrame(schema=schema)
+        columns = sorted(self.positions.values())
+        return pl.read_csv(data, has_header=False, separator=self.separator, schema=schema, columns=columns)
+
+    def _mended(self, data: bytes, first_line: int) -> tuple[bytes, Sequence[int]]:
+        """`data` with one complete row in each record, and the line that each starts on."""
+        codes = np.frombuffer(data, np.uint8)
+        breaks = ends = np.flatnonzero(codes == ord("\n"))
+        gaps, strays = codes == ord(self.separator), ends[:0]
+        if b'"' in data:
+            quotes, strays = self._quotes(data, codes)
+            ends = np.union1d(ends[np.searchsorted(quotes, ends) % 2 == 0], ends[-1:])
+            spans = np.diff(np.r_[0, quotes, len(data)])
+            gaps &= np.repeat(np.arange(len(spans)) % 2 == 0, spans)
+        starts = np.r_[0, ends[:-1] + 1]
+        odd = np.diff(_set_before(gaps, ends), prepend=0) != self.width - 1
+        odd[np.searchsorted(ends, strays)] = True
+        filler = list(f' \t\r\n"{self.separator}'.encode())
+        odd |= (
+            np.isin(codes[starts], filler)
+            & np.isin(codes[np.minimum(starts + 1, ends)], filler)
+            & np.isin(codes[ends - 1 - (codes[ends - 1] == ord("\r"))], filler)
+        )
+        for heading in filter(None, self.headings):
+            odd |= (ends - starts == len(heading)) & (codes[starts] == heading[0])
+        if len(ends) == len(breaks) and not odd.any():
+            return data, range(first_line, first_line + len(ends))
+        lines: NDArray = first_line + np.searchsorted(breaks, starts)
+        kept = ~odd
+        parts: list[bytes | memoryview] = []
+        done = 0
+        for index in np.flatnonzero(odd).tolist():
+            parts.append(memoryview(data)[done : starts[index]])
+            done = ends[index] + 1
+            for row in self.split(data[starts[index] : done], int(lines[index]))[:1]:
+                cells = [*row.cells, *[""] * self.width][: self.width]
+                quoted = ['"' + cell.replace('"', '""') + '"' if cell else "" for cell in cells]
+                parts.append(f"{self.separator.join(quoted)}\n".encode())
+                kept[index] = True
+        return b"".join([*parts, memoryview(data)[done:]]), array("q", lines[kept].astype(np.int64).tobytes())
+
+    def _quotes(self, data: bytes, codes: NDArray) -> tuple[NDArray, NDArray]:
+        """Where the quotation marks are that open and close cells, and those that polars would misread."""
+        quotes, edges = np.flatnonzero(codes == ord('"')), list(f'{self.separator}\n\r"'.encode())
+        if len(quotes) % 2 or not np.isin(codes[quotes[::2] - 1], edges).all():
+            paired = [-2, -2]
+            for at in quotes.tolist():
+                before = data[max(at - 40, 0) : at].rstrip(b" " * (self.separator != " "))[-1:]
+                if len(paired) % 2 or paired[-1] == at - 1 or before in f"{self.separator}\n".encode():
+                    paired.append(at)
+            strays, quotes = np.setdiff1d(quotes, paired), np.array(paired[2:], np.intp)
+        else:
+            strays = quotes[:0]
+        beside = codes[quotes + np.where(np.arange(len(quotes)) % 2, 1, -1)]
+        return quotes, np.r_[strays, quotes[~np.isin(beside, edges)], quotes[len(quotes) // 2 * 2 :]]
+
+
+def _set_before(flags: NDArray, places: NDArray) -> NDArray:
+    """How many `flags` are set before each place. Counting 64 at a time is ten times as fast as `cumsum`."""
+    packed = np.packbits(flags, bitorder="little")
+    words = np.append(packed, np.zeros(-len(packed) % 8, np.uint8)).view("<u8")
+    later = np.bitwise_count(words[places >> 6] >> (places & 63).astype(np.uint64))
+    return np.bitwise_count(words).cumsum(dtype=np.int64)[places >> 6] - later
 
 
 def _holds_doubles(texts: pl.Series) -> bool:

@@ -5,8 +5,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -19,10 +18,11 @@ from ridgelab.errors import DataError, LimitError
 from ridgelab.i18n import N_, current_language
 
 HEAD_BYTES = 2**19
-"""A file of this size is held whole. Of a longer one, this much decides the layout and the kinds."""
+"""Of a long file, this much decides the layout and the kinds."""
 HEAD_LINES = 30
 
 _LINES_IN_A_CELL = 200
+_PROBED_BYTES = 2**16
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _CODE_PAGES = {
     "en": ("cp1252", "gb18030", "cp932", "big5"),
@@ -55,8 +55,9 @@ def guess_encoding(data: bytes) -> str:
 
     if 0 not in data:  # Figures and words in ASCII say nothing of a code page, and dilute the words that do.
         data = b" ".join(dict.fromkeys(word for word in _BETWEEN_WORDS.split(data) if not word.isascii()))
+    pages = _CODE_PAGES[current_language()]
     found = chardet.detect(
-        data, include_encodings=_UNICODE + _CODE_PAGES[current_language()], compat_names=False
+        data, include_encodings=_UNICODE + pages, no_match_encoding=pages[0], compat_names=False
     )
     return codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
 
@@ -67,52 +68,52 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     return data.decode(encoding, "backslashreplace").removeprefix("\ufeff"), encoding
 
 
-@dataclass(frozen=True)
+@dataclass
 class TextFile:
     path: Path
     name: str
-    gzipped: bool
-    encoding: str = "utf-8"
-    recoded: bool = False
-    """Whether the bytes are anything but UTF-8 with line feeds."""
+    encoding: str | None
+    """None until the first chunk that is not plain ASCII has shown it."""
 
-    def head(self) -> bytes:
-        """The first bytes, cut where no encoding is in the middle of a character."""
-        with self._opened() as (_, stream):
-            data = stream.read(HEAD_BYTES)
-        ends = range(len(data), 0, -2) if len(data) == HEAD_BYTES else ()
-        return data[: next((end for end in ends if data[end - 1] < ord("0")), None)]
-
-    def chunks(self, size: int) -> Generator[Chunk, None, None]:
-        """The head, of at least `HEAD_LINES` lines, and then the rest in chunks of `size` or just over."""
-        with self._opened() as (disk, stream):
-            # Escapes keep bytes that cannot be decoded distinct, so no two categories become one.
-            reader = io.TextIOWrapper(stream, self.encoding, "backslashreplace") if self.recoded else stream
-            line, unpacked = 1, 0
-            while data := self._read(reader, size if line > 1 else HEAD_BYTES, 0 if line > 1 else HEAD_LINES):
-                unpacked += len(data)
-                if self.gzipped:
-                    check_unpacked(unpacked, max(FREE_GZIP_BYTES, MAX_GZIP_RATIO * disk.tell()))
-                lines = count(data, "\n")
-                yield Chunk(data, line, lines, disk.tell())
-                line += lines
-
-    @contextmanager
-    def _opened(self) -> Iterator[tuple[IO[bytes], Any]]:
+    def chunks(self, size: int, head_lines: int | None = None) -> Generator[Chunk, None, None]:
+        """The head, and then the rest in chunks of `size` or just over."""
         try:
-            with (
-                self.path.open("rb") as disk,
-                gzip.GzipFile(fileobj=disk) if self.gzipped else disk as stream,
-            ):
-                yield disk, stream
+            with self.path.open("rb") as disk:
+                stream: Any = gzip.GzipFile(fileobj=disk) if disk.peek(2)[:2] == b"\x1f\x8b" else disk
+                start = stream.read(_PROBED_BYTES)
+                stream.seek(0)
+                if 0 in start:
+                    self.encoding = self.encoding or guess_encoding(start)
+                # Lines can be told apart in the bytes, but for UTF-16 and the line ends of an old Mac.
+                wide = (self.encoding or "").startswith(("utf-16", "utf-32"))
+                codec = self.encoding if wide else "latin-1" if re.search(rb"\r[^\n]", start) else None
+                reader = io.TextIOWrapper(stream, codec, "backslashreplace") if codec else stream
+                line, unpacked = 1, 0
+                head = (HEAD_BYTES, HEAD_LINES) if head_lines is None else (0, head_lines)
+                while data := self._read(reader, *(head if line == 1 else (size, 0)), reader is disk):
+                    unpacked += len(data)
+                    check_unpacked(unpacked, max(FREE_GZIP_BYTES, MAX_GZIP_RATIO * disk.tell()))
+                    if not wide and not data.isascii():
+                        text, self.encoding = decode(data, self.encoding)
+                        data = text.encode("utf-8", "backslashreplace")
+                    lines = count(data, "\n")
+                    yield Chunk(data, line, lines, disk.tell())
+                    line += lines
         except (OSError, EOFError, zlib.error, UnicodeError) as error:
             raise unreadable_file(self.name, error) from None
 
-    def _read(self, reader: IO[Any], size: int, least_lines: int) -> bytes:
-        parts = self._lines(reader, size)
+    def _read(self, reader: IO[Any], size: int, least_lines: int, on_disk: bool) -> bytes:
+        if size and on_disk:  # Looking ahead for the end of the line is free, and saves a copy.
+            start = reader.tell()
+            reader.seek(start + size)
+            size += len(self._line(reader))
+            reader.seek(start)
+            parts = [reader.read(size)]
+        else:
+            parts = [_bytes(reader, reader.read(size)), self._line(reader)] if size else []
         if least_lines:
-            parts += [self._line(reader) for _ in range(least_lines - parts[0].count(b"\n"))]
-        quotes = sum(count(part, '"') for part in parts if b'"' in part)
+            parts += [self._line(reader) for _ in range(least_lines - b"".join(parts).count(b"\n"))]
+        quotes = sum(count(part, '"') for part in parts if size and b'"' in part)
         for _ in range(_LINES_IN_A_CELL):  # Read on to the end of a quoted cell. A lone inch mark has none.
             if quotes % 2 == 0:
                 break
@@ -120,16 +121,6 @@ class TextFile:
             quotes += parts[-1].count(b'"')
         data = b"".join(filter(None, parts))
         return data if not data or data.endswith(b"\n") else data + b"\n"
-
-    def _lines(self, reader: IO[Any], size: int) -> list[bytes]:
-        """`size` and the rest of that line: in one piece where looking ahead is free, which saves a copy."""
-        if self.recoded or self.gzipped:
-            return [_utf8(reader.read(size)), self._line(reader)]
-        start = reader.tell()
-        reader.seek(start + size)
-        size += len(self._line(reader))
-        reader.seek(start)
-        return [reader.read(size)]
 
     def _line(self, reader: IO[Any]) -> bytes:
         line = reader.readline(MAX_LINE_BYTES)
@@ -140,11 +131,14 @@ class TextFile:
                 file=self.name,
                 limit=MAX_LINE_BYTES // 2**20,
             )
-        return _utf8(line)
+        return _bytes(reader, line)
 
 
-def _utf8(text: str | bytes) -> bytes:
-    return text.encode("utf-8", "backslashreplace") if isinstance(text, str) else text
+def _bytes(reader: Any, text: str | bytes) -> bytes:
+    """The file's own bytes, or UTF-8 where they had to be decoded to find the lines."""
+    if isinstance(text, bytes):
+        return text
+    return text.encode("latin-1" if reader.encoding == "latin-1" else "utf-8", "backslashreplace")
 
 
 def not_a_table(name: str) -> DataError:

@@ -1,25 +1,24 @@
 """CSV, TSV and blank-aligned text. A short file is held whole and a long one streams."""
 
-import codecs
+import copy
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from ridgelab import progress
+from ridgelab.data.changes import Stamp
 from ridgelab.data.delimited import WIDE_GAP, find_separator, split_rows, take_declared_separator
 from ridgelab.data.grid import GridSource
 from ridgelab.data.layout import MAX_MARGIN_ROWS, Row, filled
+from ridgelab.data.limits import MAX_TURNED_BYTES, check_turned
 from ridgelab.data.options import Settings
 from ridgelab.data.pieces import READING, Piece
 from ridgelab.data.source import Origin, Wanted
-from ridgelab.data.text import Chunk, TextFile, guess_encoding, not_a_table
-from ridgelab.data.totals import MAX_SUMMARY_ROWS, Sums
-from ridgelab.errors import DataError
-from ridgelab.i18n import N_
+from ridgelab.data.text import Chunk, TextFile, not_a_table
+from ridgelab.data.turning import may_turn
+from ridgelab.findings.files import NoteRows
 
 CHUNK_BYTES = 2**23
 _CHUNK_BYTES_PER_COLUMN = 1500
@@ -31,151 +30,98 @@ _NO_TABLE = re.compile(
 _FORMATS = {"\t": "tsv", " ": "text", WIDE_GAP: "text"}
 
 
-def text_source(path: Path, origin: Origin, settings: Settings) -> GridSource:
-    file = _text_file(TextFile(path, origin.name, origin.format == "gzip"), settings)
-    with closing(file.chunks(CHUNK_BYTES)) as chunks:
-        head, more = next(chunks, None), next(chunks, None)
-        beyond = next(chunks, None) if more and len(more.data) < CHUNK_BYTES // 32 else more
-    data = (head.data if head else b"") + (more.data if more and not beyond else b"")
-    text = _decoded(data).removeprefix("\ufeff")
-    if _NO_TABLE.match(text.replace("\0", "", 1)):  # One NUL is a slip in a cell; more are a binary file.
-        raise not_a_table(origin.name)
-    declared, text = take_declared_separator(text)
-    separator = settings.separator or declared or find_separator(text)
-    origin = _encoded(replace(origin, format=_FORMATS.get(separator, "csv")), file.encoding, settings)
-    rows = split_rows(text, separator)
-    if beyond:
-        undecided = data.isascii() and not file.recoded and settings.encoding is None
-        return StreamedSource(file, rows, origin, settings, separator, undecided)
-    return GridSource(rows, origin, settings, separator)
+class TextSource(GridSource):
+    """The first rows are held. If there are more, they are read again on each pass."""
 
+    def __init__(self, path: Path, origin: Origin, settings: Settings) -> None:
+        self._stamp = Stamp.of(path, origin.name)
+        self._file = TextFile(path, origin.name, settings.encoding)
+        with closing(self._file.chunks(CHUNK_BYTES // 32)) as chunks:
+            parts = [chunk.data for _, chunk in zip(range(3), chunks, strict=False)]
+            complete = len(parts) < 3
+            head = b"".join(parts if complete else parts[:1])
+            text = head.decode().removeprefix("\ufeff")
+            if _NO_TABLE.match(text.replace("\0", "", 1)):  # One NUL is a slip in a cell; more are no text.
+                raise not_a_table(origin.name)
+            declared, text = take_declared_separator(text)
+            self._separator = separator = settings.separator or declared or find_separator(text)
+            rows = split_rows(text, separator)
+            self._skipped = head.count(b"\n")
+            small = path.stat().st_size <= MAX_TURNED_BYTES
+            if not complete and (small or settings.transpose) and may_turn(filled(rows), settings):
+                rest = bytearray(b"".join(parts[1:]))
+                for chunk in chunks:
+                    rest += chunk.data
+                    check_turned(len(rest))
+                rows, complete = rows + split_rows(rest.decode(), separator, self._skipped + 1), True
+        super().__init__(
+            rows, replace(origin, format=_FORMATS.get(separator, "csv")), settings, separator, complete
+        )
+        self._headings = head.split(b"\n", self.layout.start)[: max(self.layout.start - 1, 0)]
+        self._state_encoding()
 
-def _text_file(file: TextFile, settings: Settings) -> TextFile:
-    head = file.head()
-    encoding = settings.encoding or guess_encoding(head)
-    recoded = encoding != "utf-8" or re.search(rb"\r[^\n]", head) is not None
-    return replace(file, encoding=encoding, recoded=recoded)
-
-
-def _encoded(origin: Origin, encoding: str, settings: Settings) -> Origin:
-    guessed = settings.encoding is None and not encoding.startswith("utf")
-    return replace(origin, encoding=encoding.replace("cp950", "big5"), encoding_guessed=guessed)
-
-
-def _decoded(data: bytes) -> str:
-    return data.decode("utf-8", "backslashreplace")
-
-
-class StreamedSource(GridSource):
-    """A long file: its first and last rows are held, and the chunks between them are read on each pass."""
-
-    def __init__(
-        self,
-        file: TextFile,
-        rows: Sequence[Row],
-        origin: Origin,
-        settings: Settings,
-        separator: str,
-        undecided: bool,
-    ) -> None:
-        """`undecided` says that the first rows are ASCII, so that a later chunk must show the encoding."""
-        super().__init__(rows, origin, settings, separator, complete=False)
-        self._file, self._separator = file, separator
-        self._late_encoding = None if undecided else "utf-8"
-        self._stamp = self._current_stamp()
-        self._tail: list[Sequence[Row]] = []  # In a list, so that a `lenient` copy shares it.
-        if self.settings.totals != "keep" and self.margins(self.rows[:1000]).is_suspect(0):
-            between, rows = self._add_up()
-            tail = self._checked_tail(rows)
-            lines = self.totals([*self.rows, *tail], True, between)
-            self.rows = self.without(lines, self.rows)
-            self._tail.append(self.with_empty(self.without(lines, tail), rows, at_end=True))
+    def continued_in(self, path: Path) -> "TextSource | None":
+        """Another file of a folder, read as this one is, if it starts with the same lines."""
+        if not self._headings or self.turned or any(style.empty for style in self.styles.values()):
+            return None
+        stamp, start = Stamp.of(path, path.name), b"\n".join([*self._headings, b""])
+        file = TextFile(path, path.name, self.settings.encoding if start.isascii() else self._file.encoding)
+        with closing(file.chunks(1, len(self._headings))) as chunks:
+            if not next(chunks, Chunk(b"", 1, 0, 0)).data.startswith(start):
+                return None
+        twin = copy.copy(self)
+        twin._stamp, twin._file, twin._skipped, twin.complete = stamp, file, len(self._headings), False
+        twin.rows, twin.repeats, twin._converted, twin._lines, twin.screen = [], {}, {}, {}, None
+        twin.noticed = [found for found in self.noticed if not isinstance(found, NoteRows)]
+        twin.origin = replace(self.origin, name=path.name, paths=(path,))
+        return twin
 
     def pieces(self, wanted: Wanted) -> Iterator[Piece]:
-        if self._current_stamp() != self._stamp:
-            raise DataError(
-                "file_changed",
-                N_("{file} has changed since it was opened. Open it again."),
-                file=self.origin.name,
-            )
-        yield from super().pieces(wanted)
+        if self.rows:
+            yield from super().pieces(wanted)
+        if self.complete:
+            return
+        self._stamp.check()
         last_rows: list[Row] = []
         yield from self._middle(wanted, last_rows)
-        if not self._tail:
-            tail = self._without_totals(self._checked_tail(last_rows))
-            self._tail.append(self.with_empty(tail, last_rows, at_end=True))
-        yield self.piece(self._tail[0], wanted)
+        self._stamp.check()
+        self._state_encoding()
+        yield self.piece(self._table(last_rows, at_end=True), wanted)
 
-    def _current_stamp(self) -> tuple[int, int]:
-        try:
-            status = self._file.path.stat()
-        except OSError:
-            return 0, 0
-        return status.st_size, status.st_mtime_ns
+    def _state_encoding(self) -> None:
+        encoding = self._file.encoding or "utf-8"
+        guessed = self.settings.encoding is None and not encoding.startswith("utf")
+        self.origin = replace(self.origin, encoding=encoding, encoding_guessed=guessed)
 
-    def _checked_tail(self, rows: Sequence[Row]) -> Sequence[Row]:
-        rows = self.without_notes(filled(rows))
-        self.layout.check(rows)
-        return rows
-
-    def _without_totals(self, tail: Sequence[Row]) -> Sequence[Row]:
-        """Adding up every column takes a pass of its own, so a clean file must not come to it."""
-        margins = self.margins(tail)
-        last = range(max(len(tail) - MAX_SUMMARY_ROWS, 1), len(tail))
-        if self.settings.totals == "keep" or not any(map(margins.is_suspect, last)):
-            return tail
-        return self.without(self.totals([*self.rows, *tail], False, self._add_up()[0]), tail)
-
-    def _add_up(self) -> tuple[Sums, list[Row]]:
-        """The sums of the chunks between the first rows and the last, and those last rows."""
-        last_rows: list[Row] = []
-        sums = Sums.of(self.numbers(self.piece([], self.numeric)))
-        for piece in self._middle(self.numeric, last_rows):
-            sums += Sums.of(self.numbers(piece))
-        return sums, last_rows
+    def _table(self, rows: Sequence[Row], at_end: bool) -> Sequence[Row]:
+        return self.with_empty(self.table_in(filled(rows), at_end), rows, at_end)
 
     def _middle(self, wanted: Wanted, last_rows: list[Row]) -> Iterator[Piece]:
         """Parse a few chunks ahead of the caller, and put the file's last rows in `last_rows`."""
         from concurrent.futures import ThreadPoolExecutor
 
-        from ridgelab.data.regular import RegularReader
+        from ridgelab.data.regular import ChunkReader
         from ridgelab.numerics.threads import in_order
 
+        def split(data: bytes, line: int) -> Sequence[Row]:
+            return self._table(split_rows(data.decode(), self._separator, line), at_end=False)
+
         positions = {name: self.layout.positions[name] for name in wanted}
-        plain = {
-            name
-            for name, kind in wanted.items()
-            if kind == "number" == self.styles[name].kind and self.styles[name].plain
-        }
-        reader = RegularReader(self._separator, self._width, positions, plain)
-
-        def parse(chunk: Chunk) -> Piece:
-            if piece := reader.read(chunk, skip_empty=self.settings.empty_rows != "keep"):
-                return piece
-            rows = self._split(chunk)
-            self.layout.check(table := filled(rows))
-            return self.piece(self.with_empty(table, rows, at_end=False), wanted)
-
-        size = self._stamp[0]
-
-        def chunks() -> Iterator[Chunk]:
-            for chunk in self._middle_chunks(last_rows):
-                progress.advance(READING, min(chunk.position, size - 1), size)
-                yield chunk
-
+        numbers = {name for name in wanted if wanted[name] == "number" == self.styles[name].kind}
+        plain = {name for name in numbers if self.styles[name].plain}
+        reader = ChunkReader(self._separator, self.width, positions, plain, self._headings, split)
         with ThreadPoolExecutor(_PARSING_THREADS) as pool:
-            yield from in_order(parse, chunks(), pool, _PARSING_THREADS)
-        progress.advance(READING, size, size)
+            yield from in_order(reader.read, self._middle_chunks(last_rows), pool, _PARSING_THREADS)
+        progress.advance(READING, self._stamp.size, self._stamp.size)
 
     def _middle_chunks(self, last_rows: list[Row]) -> Iterator[Chunk]:
         filler = b" \t\r\n\x1a" + self._separator.encode()[:1]
-        size = max(CHUNK_BYTES, _CHUNK_BYTES_PER_COLUMN * self._width)
+        size = max(CHUNK_BYTES, _CHUNK_BYTES_PER_COLUMN * self.width)
         held = None
-        with closing(self._file.chunks(size)) as chunks:
+        with closing(self._file.chunks(size, self._skipped)) as chunks:
             next(chunks, None)
-            for chunk in map(self._in_utf8, chunks):
-                if not chunk.data.lstrip(filler):
-                    continue
+            for chunk in (chunk for chunk in chunks if chunk.data.lstrip(filler)):
+                progress.advance(READING, min(chunk.position, self._stamp.size - 1), self._stamp.size)
                 # The last rows may straddle two chunks, so one that may hold few joins the one before.
                 few = len(chunk.data) < size or not chunk.data[-1000:].lstrip(filler)
                 if held and few and held.line + held.lines == chunk.line and len(held.data) < 2 * size:
@@ -184,32 +130,23 @@ class StreamedSource(GridSource):
                     yield held
                 held = chunk
         if held:
-            body, tail = _cut_tail(held, filler)
-            if body.lines:
-                yield body
-            last_rows += self._split(tail)
+            cut = self._start_of_tail(held.data, filler)
+            if cut:
+                yield held._replace(data=held.data[:cut])
+            line = held.line + held.lines - held.data.count(b"\n", cut)
+            last_rows += split_rows(held.data[cut:].decode(), self._separator, line)
 
-    def _in_utf8(self, chunk: Chunk) -> Chunk:
-        if self._late_encoding is None and np.frombuffer(chunk.data, np.uint8).max() > 127:
-            self._late_encoding = codecs.lookup(guess_encoding(chunk.data) or "utf-8").name
-            self.origin = _encoded(self.origin, self._late_encoding, self.settings)
-        if self._late_encoding is None or self._late_encoding == "utf-8":
-            return chunk
-        return chunk._replace(data=chunk.data.decode(self._late_encoding, "backslashreplace").encode())
-
-    def _split(self, chunk: Chunk) -> list[Row]:
-        return split_rows(_decoded(chunk.data), self._separator, chunk.line)
-
-
-def _cut_tail(chunk: Chunk, filler: bytes) -> tuple[Chunk, Chunk]:
-    """`chunk` without its last filled lines, and those lines. No quoted cell is cut in two."""
-    data = chunk.data
-    cut = len(data.rstrip(filler))
-    lines = quotes = 0
-    while cut > 0 and (lines < MAX_MARGIN_ROWS or quotes % 2):
-        end, cut = cut, data.rfind(b"\n", 0, cut - 1) + 1
-        quotes += data.count(b'"', cut, end)
-        lines += 1
-    lines = data.count(b"\n", cut)
-    body = chunk._replace(data=data[:cut], lines=chunk.lines - lines)
-    return body, chunk._replace(data=data[cut:], line=chunk.line + body.lines, lines=lines)
+    def _start_of_tail(self, data: bytes, filler: bytes) -> int:
+        """Where the last row of data starts, with any notes below it. No quoted cell is cut in two."""
+        cut, quotes = len(data.rstrip(filler)), 0
+        for lines in range(3 * MAX_MARGIN_ROWS):
+            end, cut = cut, data.rfind(b"\n", 0, max(cut - 1, 0)) + 1
+            quotes += data.count(b'"', cut, end)
+            last = [] if quotes else filled(split_rows(data[cut:end].decode(), self._separator))
+            if (
+                not cut
+                or (last and self.layout.has_data(last[0]))
+                or (lines > MAX_MARGIN_ROWS and not quotes % 2)
+            ):
+                break
+        return cut

@@ -25,7 +25,7 @@ def copied_columns(source: Source, numeric: Collection[str]) -> Iterator[list[Va
         for block in source.blocks(wanted):
             yield [block.values[name] if name in numeric else block.values[name].tolist() for name in wanted]
         return
-    for piece in source.pieces(wanted):
+    for piece in source.kept_pieces(wanted):
         yield [
             convert(piece.cells[name], kind, source.styles[name]).values
             if name in numeric

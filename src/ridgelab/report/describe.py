@@ -1,6 +1,7 @@
 """The report of a file's columns."""
 
 from ridgelab.data.description import ColumnDescription, Description
+from ridgelab.errors import Option
 from ridgelab.i18n import N_, _
 from ridgelab.report.document import Block, Bullets, Cell, Document
 from ridgelab.report.layout import Field, table
@@ -60,7 +61,8 @@ def _examples(row: ColumnDescription) -> str | None:
 def _stray(row: ColumnDescription) -> str:
     return _(
         "The column {column} cannot be used as it is: row {row} holds '{text}'. Correct such cells, or "
-        "declare them missing with --missing.",
+        "declare them missing with {option}.",
+        option=Option("missing"),
         column=row.name,
         row=row.first_stray_row,
         text=row.first_stray,

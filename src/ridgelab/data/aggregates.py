@@ -1,0 +1,164 @@
+"""The one policy for rows that sum up others.
+
+A row goes only if its label and its arithmetic agree. If only one of them speaks, and clearly, the row is in
+doubt. If one speaks faintly, the row is data, and is mentioned.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.data.sums import Sums
+
+
+def _label(words: str) -> str:
+    """A pattern for Python and for polars, which allows a code before the words and blanks inside them."""
+    words = re.sub(r"(?<=[\u4e00-\u9fff\]])(?=[\u4e00-\u9fff\[])", r"\\s*", words)
+    return rf"(?i)^[\s0-9_.*#【-]*(?:{words})[\s:：】]*(?:[(（].*[)）])?\s*$"
+
+
+_SUM = (
+    "(?:.{0,12}(?:[合总總小][计計]|汇总)|[共累総集]?[计計]|[总總総][和数數]|全[国國省市県县区區府域]|全?世界|全球"
+    "|(?:grand|sub)[ -]?totals?|totale|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|world)"
+)
+_MEAN = "mean|mittelwert|.{1,4}平均[值値数]?|平均[值値数]|均值"
+_MAYBE_MEAN = r"average|avg\.?|平均"
+_MAYBE_SUM = r"sum|all|overall|all .+|(?:.+ )?totals?(?:[ ,].+)?|全[体部州都道]|.{1,6}計"
+LABEL = _label(f"{_SUM}|{_MEAN}|{_MAYBE_MEAN}|{_MAYBE_SUM}")
+_IS_LABEL, _IS_SURE = re.compile(LABEL).match, re.compile(_label(f"{_SUM}|{_MEAN}")).match
+_IS_MEAN = re.compile(_label(f"{_MEAN}|{_MAYBE_MEAN}")).match
+_IS_PART = re.compile(
+    r"(?i)\s*(其中|うち|of which)|.*( income|small states|demographic dividend|\(excluding .*|countries\)"
+    r"|(east|central) asia.*|& caribbean|north africa.*)$|(ida|ibrd|oecd|euro(pe|pean)?|africa|arab|fragile"
+    r"|heavily|least) (?!of)|(south asia|north america|sub-saharan africa)$"
+).match
+"""What stands beside a total without being a member of it: "of which", and the World Bank's groups."""
+_IS_STATISTIC = re.compile(
+    _label(
+        r"s\.?d\.?|std\.? ?(?:dev\.?)?|standard deviation|variance|median|min(?:imum)?|max(?:imum)?|count|n"
+        r"|[标標][准準]偏?差|方差|分散|中位数|中央値|最[大小][值値]?"
+    )
+).match
+
+Verdict = Literal["sum", "mean", "other", "subtotal", "doubt", "label kept", "dominant"]
+
+
+def is_label(cell: object) -> bool:
+    return isinstance(cell, str) and _IS_LABEL(cell) is not None
+
+
+@np.errstate(all="ignore")
+def judge(table: Sums, labels: Sequence[str]) -> dict[int, Verdict]:
+    """What to do with each row that is not simply data. `labels` are empty for rows that have none."""
+    by_label: dict[str, list[int]] = {}
+    for index, label in enumerate(labels):
+        by_label.setdefault(label, []).append(index)
+    labelled = {label: np.array(rows) for label, rows in by_label.items() if _IS_LABEL(label)}
+    verdicts: dict[int, Verdict] = {}
+    if any(map(_IS_SURE, labelled)):
+        verdicts = {index: "doubt" for label, rows in by_label.items() if _IS_PART(label) for index in rows}
+    plain = np.ones(len(labels), bool)
+    plain[[*verdicts, *(index for rows in labelled.values() for index in rows)]] = False
+    foot = len(labels)
+    while foot and (not plain[foot - 1] or _IS_STATISTIC(labels[foot - 1])):
+        foot -= 1
+    statistics = [index for index in range(foot, len(labels)) if plain[index] and not plain[foot:].all()]
+    plain[statistics] = False
+    if plain.sum() < 2:
+        return {}
+    once = [rows[0] for label, rows in labelled.items() if len(rows) == 1 and not _IS_MEAN(label)]
+    stated = max((table.total[index] for index in once), key=lambda row: np.abs(row).sum(), default=None)
+    verdicts |= _by_arithmetic(table, labels, plain, stated)
+    plain[[index for index, verdict in verdicts.items() if verdict == "doubt"]] = False
+    whole, groups = table[plain].whole(), _sums_of_neighbours(table, plain)
+    for label, rows in labelled.items():
+        verdicts = _by_label(label, rows, table[rows], whole, groups[rows]) | verdicts
+    if {verdicts.get(index) for index in range(foot, len(labels))} & {"sum", "mean", "doubt"}:
+        verdicts |= dict.fromkeys(statistics, "other")
+    return dict(sorted(verdicts.items()))
+
+
+def _sums_of_neighbours(table: Sums, plain: NDArray) -> NDArray:
+    """Whether each row sums the plain rows just above it, or just below it."""
+    starts = np.flatnonzero(~plain | np.r_[True, ~plain[:-1]])
+    runs, found = table.runs(starts), np.zeros(len(plain), bool)
+    for own, next_to in (slice(1, None), slice(-1)), (slice(-1), slice(1, None)):
+        match = runs[next_to].match(runs.total[own], 0.005)
+        clear = (match.close & match.beyond).any(-1) | (2 * match.close.sum(-1) > match.close.shape[1])
+        found[starts[own]] |= plain[starts[next_to]] & (match.lead >= 0) & clear
+    return found
+
+
+def _by_label(label: str, rows: NDArray, own: Sums, whole: Sums, groups: NDArray) -> dict[int, Verdict]:
+    """The verdict on the rows with one label. A label that many rows bear must add up more exactly."""
+    once, sure = len(rows) == 1, _IS_SURE(label)
+    verdict: Verdict
+    if _IS_MEAN(label):
+        close = whole.digits_of_mean(own.total[0])[own.count[0] > 0] > 0
+        if not once and label.isascii():  # The name of a grade or of a method.
+            return {}
+        if once and close.any() and 2 * close.sum() >= len(close) + (not sure):
+            return {int(rows[0]): "mean"}
+    match = whole.match(own.whole().total, 0.05 if once else 1e-9)
+    large = 2 * (own.high > whole.high).sum() >= max((own.count > 0).sum(), 1)
+    if once and match.lead[0] >= 0 and (match.close & (own.high > whole.high)).any():
+        verdict = "sum"
+    elif not once and match.evidence(0) >= 5:
+        verdict = "subtotal"
+    elif groups.mean() >= 0.8:
+        return {int(row): "subtotal" if adds else "doubt" for row, adds in zip(rows, groups, strict=True)}
+    elif sure or (large and (once or (own.high > 2 * whole.high).any())):
+        verdict = "doubt"
+    elif once and not _IS_MEAN(label):
+        verdict = "label kept"
+    else:
+        return {}
+    return dict.fromkeys(rows.tolist(), verdict)
+
+
+def _by_arithmetic(
+    table: Sums, labels: Sequence[str], plain: NDArray, stated: NDArray | None
+) -> dict[int, Verdict]:
+    """The rows among `plain` that sum groups or the whole, though no label says so."""
+    rest = np.flatnonzero(plain)
+    found = rest[table[rest].subtotals() or table[rest].counted_twice(stated)]
+    verdicts: dict[int, Verdict] = dict.fromkeys(found.tolist(), "doubt")
+    rest = np.setdiff1d(rest, found)
+    for index in np.unique(rest[[0, -1, *table.high[rest].argmax(axis=0)]]).tolist() if len(rest) > 2 else ():
+        others = rest[rest != index]
+        # Std6 after Std5 is one of a series. A name of its own, or a lack of one, sets a row apart.
+        stems = {re.sub(r"\d+", "", labels[other]) for other in others[:50]}
+        apart = re.sub(r"\d+", "", labels[index]) not in stems
+        if table.rows[index] == 1 and (
+            verdict := _dominance(table.total[index], table[others].whole(), apart)
+        ):
+            verdicts[index] = verdict
+    return verdicts
+
+
+def _dominance(row: NDArray, others: Sums, apart: bool) -> Verdict | None:
+    """The verdict on a row that is the first, the last, or the largest in some column."""
+    size, share = np.abs(row) / others.high[0], row / others.total[0]
+    towers, rows = size > 2.1, others.rows[0]  # No term of a series that doubles towers over the others.
+    exact = others.match(row)
+    if (
+        rows >= 3 - apart
+        and (apart or not others.doubled_by(row)[0])
+        and exact.evidence(0) >= (3 if apart else 5)
+    ):
+        return "doubt"
+    mean = others.digits_of_mean(row)
+    if apart and len(row) > 1 and (mean > 0).all() and mean.sum() >= 6:
+        return "doubt"
+    near = (towers & (np.abs(share - 1) <= 0.1)).sum()
+    about = towers & (share >= 2 / 3)
+    if rows < 4 - apart or 2 * about.sum() < towers.sum():
+        return None
+    if (apart and (near > 1 or (exact.close & towers).any() or near == len(row))) or (
+        about & (share <= 1.5) & (size > 10)
+    ).sum() > 1:
+        return "doubt"
+    return "dominant" if near or about.sum() >= max(2, len(row) / 4) else None

@@ -1,0 +1,83 @@
+"""What reading a file passed over, or took in a way that the reader should know of."""
+
+from typing import Literal
+
+from ridgelab.findings import Finding
+
+
+class _Row(Finding):
+    line: int
+    label: str
+    file: str | None = None
+    """Which file of a folder."""
+
+
+class _Rows(Finding):
+    count: int
+    lines: list[int]
+    """The first ten."""
+    text: str
+    file: str | None = None
+
+
+class TotalsRow(_Row):
+    statistic: Literal["sum", "mean", "other"]
+
+
+class TotalsLabelKept(_Row):
+    """The row is labelled like a total, but is of ordinary size."""
+
+
+class DominantRow(_Row):
+    """The row is about as large as all the others together, and was read as data."""
+
+
+class SubtotalRows(_Rows):
+    """The sums of groups were left out."""
+
+
+class NamedRows(_Rows):
+    """The user named these rows to be left out."""
+
+
+class TitleRows(_Rows):
+    """Rows above the data, other than the names."""
+
+
+class NoteRows(_Rows):
+    """Rows below the data."""
+
+
+class RepeatedHeader(_Rows):
+    """The heading of a continued table."""
+
+
+class HiddenRows(_Rows):
+    kept: bool
+
+
+class TableTurned(Finding):
+    time: str | None
+
+
+class RepeatedNames(Finding):
+    columns: list[str]
+    """The names that the columns were given."""
+
+
+class FilesNotRead(Finding):
+    count: int
+    files: list[str]
+
+
+class RowLabels(Finding):
+    column: str
+
+
+class Percentages(Finding):
+    columns: list[str]
+
+
+class Durations(Finding):
+    columns: list[str]
+    unit: Literal["seconds", "days"]
