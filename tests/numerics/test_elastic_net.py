@@ -6,11 +6,11 @@ import mpmath
 import numpy as np
 import pytest
 from exact import Exact
-from sklearn.linear_model import ElasticNet as Peer
+from sklearn.linear_model import ElasticNet
 
 from ridgelab.numerics.accumulate import summary_of
 from ridgelab.numerics.decompose import decompose
-from ridgelab.numerics.elastic_net import ElasticNet
+from ridgelab.numerics.elastic_net import Net
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.wide import wide_spectrum
 
@@ -18,9 +18,9 @@ from ridgelab.numerics.wide import wide_spectrum
 def net_of(x, y, l1_ratio=1.0, weights=None):
     rows, rounding = Rows(x, y, range(1, len(y) + 1), weights), np.full(x.shape[1] + 1, 2.0**-53)
     if len(y) <= x.shape[1]:
-        return ElasticNet(wide_spectrum(rows, rounding), l1_ratio), None
+        return Net(wide_spectrum(rows, rounding), l1_ratio), None
     summary = summary_of(rows, rounding)
-    return ElasticNet(decompose(summary), l1_ratio), summary
+    return Net(decompose(summary), l1_ratio), summary
 
 
 def assert_exact(exact, found, penalty, l1_ratio, slack=1e-25):
@@ -66,7 +66,7 @@ def test_ten_digits_on_collinear_columns(seed, condition, l1_ratio):
     y = x @ rng.normal(size=6) + rng.normal(size=30) * [1, 1e-3, 1e-9][seed]
     weights = rng.uniform(0.1, 3, 30) if seed == 1 else None
     (net, summary), exact = net_of(x, y, l1_ratio, weights), Exact(x, y, weights)
-    for penalty in net.grid()[3::12]:
+    for penalty in net.grid[3::12]:
         assert_exact(exact, net.solve(penalty, summary), penalty, l1_ratio)
 
 
@@ -84,8 +84,8 @@ def degenerate(rng):
 def test_ties_copies_and_dummies(seed, l1_ratio):
     x, y = degenerate(np.random.default_rng(seed))
     net, summary = net_of(x, y, l1_ratio)
-    grid = net.grid()
-    path = net.path(grid)
+    grid = net.grid
+    path = net.path
     assert_optimal(x, y, path, grid, l1_ratio)
     assert not path[:, 0].any()
     assert not path[6].any()
@@ -129,8 +129,8 @@ def test_the_whole_path_is_optimal_with_many_terms(rows, terms, common, l1_ratio
     x[:, -1] = x[:, 0]
     y = x[:, :5] @ [3, -2, 2, 1, -1] + rng.normal(size=rows)
     net, summary = net_of(x, y, l1_ratio)
-    grid = net.grid()
-    path = net.path(grid)
+    grid = net.grid
+    path = net.path
     assert_optimal(x, y, path, grid, l1_ratio)
     assert net.solve(grid[70], summary) == pytest.approx(path[:, 70], abs=1e-9)
     rss = ((standardized(y)[:, None] - standardized(x) @ path) ** 2).sum(axis=0)
@@ -146,7 +146,7 @@ def test_agrees_with_scikit_learn_under_weights(terms, l1_ratio):
     both = np.column_stack([x, y])
     both -= np.average(both, axis=0, weights=w)
     both /= np.sqrt(np.average(both**2, axis=0, weights=w))
-    peer = Peer(0.08, l1_ratio=l1_ratio, tol=1e-14, max_iter=10**5).fit(both[:, :-1], both[:, -1], w)
+    peer = ElasticNet(0.08, l1_ratio=l1_ratio, tol=1e-14, max_iter=10**5).fit(both[:, :-1], both[:, -1], w)
     net, summary = net_of(x, y, l1_ratio, w)
     assert net.solve(0.08, summary) == pytest.approx(peer.coef_, abs=1e-10)
 
@@ -159,7 +159,7 @@ def test_the_grid_ends_near_least_squares_which_a_penalty_of_0_gives(l1_ratio):
     net, summary = net_of(x, y, l1_ratio)
     least_squares = Exact(x, y).fit().standardized
     assert net.solve(0.0, summary) == pytest.approx(least_squares, rel=1e-9)
-    assert net.path(net.grid())[:, -1] == pytest.approx(least_squares, abs=0.02 * least_squares.max())
+    assert net.path[:, -1] == pytest.approx(least_squares, abs=0.02 * least_squares.max())
 
 
 @pytest.mark.parametrize("shape", [(10, 3), (2, 5), (4, 9)])
@@ -167,5 +167,5 @@ def test_nothing_to_learn_gives_zeros(shape):
     varied = np.random.default_rng(0).normal(size=shape)
     for x, y in ((varied, np.ones(len(varied))), (np.ones(shape), varied[:, 0])):
         net, summary = net_of(x, y, 0.5)
-        assert not net.path(net.grid()).any()
+        assert not net.path.any()
         assert not net.solve(0.1, summary).any()

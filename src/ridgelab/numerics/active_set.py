@@ -169,9 +169,9 @@ class ElasticSet(ActiveSet):
         products = kept @ kept.T if few else kept.T @ kept
         products.flat[:: len(products) + 1] += l2
         if few:
-            coefficients: Array = np.linalg.solve(products, kept @ self.target - l1 * self.signs)
+            coefficients = np.asarray(np.linalg.solve(products, kept @ self.target - l1 * self.signs), float)
             return coefficients, self.target - coefficients @ kept
-        residuals: Array = np.linalg.solve(products, l2 * self.target + l1 * (self.signs @ kept))
+        residuals = np.asarray(np.linalg.solve(products, l2 * self.target + l1 * (self.signs @ kept)), float)
         return (kept @ residuals - l1 * self.signs) / l2, residuals
 
     def _singular(self) -> tuple[Array, Array, Array]:

@@ -22,7 +22,7 @@ _LEAST_RATIO = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class ElasticNet:
+class Net:
     """The solutions for one set of data and one `l1_ratio`. Coefficients are standardized."""
 
     spectrum: Spectrum
@@ -32,12 +32,13 @@ class ElasticNet:
     def _root(self) -> Root:
         return Root.of(self.spectrum)
 
-    def grid(self, count: int = PENALTIES) -> Array:
+    @cached_property
+    def grid(self) -> Array:
         """Penalties evenly spaced in the logarithm, from the least that keeps no term to a negligible one."""
         spectrum, columns, target = self.spectrum, self._root.columns, self._root.target
         largest = float(np.abs(columns @ target).max(initial=0.0))
         if largest <= ROUNDING:
-            return np.geomspace(1.0, 1e-4, count)
+            return np.geomspace(1.0, 1e-4, PENALTIES)
         ratio = max(self.l1_ratio, _LEAST_RATIO)
         if spectrum.df_residual:
             # The weakest component is left alone once l₁ is small beside the noise in its gradient,
@@ -49,10 +50,14 @@ class ElasticNet:
             # The fit ends by passing through every row. A factor common to the columns says nothing of when.
             least = 0.01 * min(largest, np.abs(columns[:, 1:] @ target[1:]).max() or largest)
             least = least / max(ratio, 0.1)
-        return np.geomspace(largest / ratio, max(least, 1e-12 * largest), count)
+        return np.geomspace(largest / ratio, max(least, 1e-12 * largest), PENALTIES)
 
-    def path(self, penalties: Array) -> Array:
-        """Terms by penalties, which should fall. The error is about 10⁻¹⁶ times the condition number of F."""
+    @cached_property
+    def path(self) -> Array:
+        """Terms by the penalties of `grid`. Its error is about 10⁻¹⁶ times the terms' condition number."""
+        return self._along(self.grid)
+
+    def _along(self, penalties: Array) -> Array:
         if not self.l1_ratio:
             values = self.spectrum.values[:, None]
             return self.spectrum.expand(self.spectrum.coordinates[:, None] * values / (values + penalties))
@@ -65,9 +70,9 @@ class ElasticNet:
         """
         root, last = self._root, np.array([penalty])
         if not self.l1_ratio or not root.target.any():
-            return self.path(last)[:, 0]
+            return self._along(last)[:, 0]
         active, terms = root.empty_set(last, self.l1_ratio), len(root.columns)
-        above = self.grid() if root.dependent or terms > WATCHED else last
+        above = self.grid if root.dependent or terms > WATCHED else last
         root.follow(active, np.append(above[above > penalty], penalty), self.l1_ratio)
         active.refresh()
         if summary is None:

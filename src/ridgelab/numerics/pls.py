@@ -16,7 +16,7 @@ _ROUNDING = 1e-14
 
 
 @dataclass(frozen=True, eq=False)
-class PartialLeastSquares:
+class Components:
     """Each array has a row for each component, in the basis of the spectrum."""
 
     spectrum: Spectrum
@@ -32,7 +32,7 @@ class PartialLeastSquares:
     """What each component adds to the coordinates."""
 
     @staticmethod
-    def of(spectrum: Spectrum, most: int) -> "PartialLeastSquares":
+    def of(spectrum: Spectrum, most: int) -> "Components":
         """Up to `most` components. There are fewer if fewer already give least squares."""
         most, roots = min(most, spectrum.rank), np.sqrt(spectrum.values)
         directions, scores, rotations = np.zeros((3, most, spectrum.rank))
@@ -51,12 +51,14 @@ class PartialLeastSquares:
             count += 1
             residual = _orthogonal(residual, scores[:count])[0]
         steps = rotations * correlations[:, None]
-        return PartialLeastSquares(
-            spectrum, *(part[:count] for part in (directions, scores, lengths, correlations, steps))
-        )
+        return Components(spectrum, directions, scores, lengths, correlations, steps).first(count)
 
     def __len__(self) -> int:
         return len(self.steps)
+
+    def first(self, count: int) -> "Components":
+        parts = self.directions, self.scores, self.score_lengths, self.correlations, self.steps
+        return Components(self.spectrum, *(part[:count] for part in parts))
 
     def coordinates(self, most: int) -> Array:
         """γ, where the standardized coefficients are Vγ: a column for each of 0 to `most` components."""
