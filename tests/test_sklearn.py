@@ -24,13 +24,17 @@ FUNCTIONS = {
     ours.SteinRegressor: rl.stein,
     ours.LatentRootRegressor: rl.latent_root,
     ours.LiuRegressor: rl.liu,
+    ours.LassoRegressor: rl.lasso,
+    ours.ElasticNetRegressor: rl.elastic_net,
+    ours.PLSRegressor: rl.pls,
 }
 
 
 @pytest.mark.parametrize("kind", FUNCTIONS)
 def test_scikit_learns_own_checks_pass(kind):
-    expected = ours.expected_failed_checks(kind())
-    results = check_estimator(kind(), expected_failed_checks=expected, on_skip=None)
+    estimator = kind(0.01) if hasattr(kind(), "penalty") else kind()  # A path in every fold would be slow.
+    expected = ours.expected_failed_checks(estimator)
+    results = check_estimator(estimator, expected_failed_checks=expected, on_skip=None)
     refusals = [result["exception"].code for result in results if result["status"] == "xfail"]
     assert refusals == ["needs_least_squares"] * len(expected)
     check_dataframe_column_names_consistency(kind.__name__, kind())
@@ -62,9 +66,9 @@ def test_the_result_does_not_change_with_the_callers_arrays():
     assert result.residuals == pytest.approx(rl.ridge(rl.Model(AVIATION, "y ~ . - year"), 0.1).residuals)
 
 
-def test_weights_that_add_up_to_one_are_refused_with_the_reason():
-    with pytest.raises(ValueError, match="counts observations"):
-        ours.RidgeRegressor().fit(X, Y, sample_weight=np.full(16, 1 / 16))
+def test_weights_that_are_not_whole_are_rescaled_to_average_one():
+    small = ours.RidgeRegressor().fit(X, Y, sample_weight=np.full(16, 1 / 16))
+    assert small.coef_ == pytest.approx(ours.RidgeRegressor().fit(X, Y).coef_)
 
 
 def test_a_grid_search_scores_as_scikit_learns_ridge_does():

@@ -24,11 +24,14 @@ if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HO
     from ridgelab.diagnostics.correlations import correlations as correlations
     from ridgelab.diagnostics.pairwise import pairwise_correlations as pairwise_correlations
     from ridgelab.diagnostics.residuals import residuals as residuals
+    from ridgelab.estimators.elastic_net import elastic_net as elastic_net
+    from ridgelab.estimators.elastic_net import lasso as lasso
     from ridgelab.estimators.generalized_ridge import generalized_ridge as generalized_ridge
     from ridgelab.estimators.latent_root import latent_root as latent_root
     from ridgelab.estimators.liu import liu as liu
     from ridgelab.estimators.ols import ols as ols
     from ridgelab.estimators.pcr import pcr as pcr
+    from ridgelab.estimators.pls import pls as pls
     from ridgelab.estimators.ridge import ridge as ridge
     from ridgelab.estimators.stein import stein as stein
     from ridgelab.estimators.trace import trace as trace

@@ -25,10 +25,13 @@ except ImportError as error:
     ) from error
 
 __all__ = [
+    "ElasticNetRegressor",
     "GeneralizedRidgeRegressor",
+    "LassoRegressor",
     "LatentRootRegressor",
     "LiuRegressor",
     "PCRRegressor",
+    "PLSRegressor",
     "RidgeRegressor",
     "SteinRegressor",
     "expected_failed_checks",
@@ -159,9 +162,51 @@ class LiuRegressor(_Regressor):
         return fit
 
 
+class LassoRegressor(_Regressor):
+    """`ridgelab.lasso`. `penalty` is a number, "cv", "1se" or "gcv"; `penalty_` is the number used."""
+
+    def __init__(self, penalty: float | str = "cv", *, seed: int = 0) -> None:
+        self.penalty = penalty
+        self.seed = seed
+
+    def _estimate(self, model: Model) -> Fit[Any, Any]:
+        fit = rl.lasso(model, self.penalty, seed=self.seed)
+        self.penalty_ = fit.settings.penalty
+        return fit
+
+
+class ElasticNetRegressor(_Regressor):
+    """`ridgelab.elastic_net`, with `penalty` and `penalty_` as for `LassoRegressor`."""
+
+    def __init__(self, penalty: float | str = "cv", *, l1_ratio: float = 0.5, seed: int = 0) -> None:
+        self.penalty = penalty
+        self.l1_ratio = l1_ratio
+        self.seed = seed
+
+    def _estimate(self, model: Model) -> Fit[Any, Any]:
+        fit = rl.elastic_net(model, self.penalty, l1_ratio=self.l1_ratio, seed=self.seed)
+        self.penalty_ = fit.settings.penalty
+        return fit
+
+
+class PLSRegressor(_Regressor):
+    """`ridgelab.pls`. `components` is a number, "cv", "1se" or "gcv"; `n_components_` is the number kept."""
+
+    def __init__(self, components: int | str = "cv", *, seed: int = 0) -> None:
+        self.components = components
+        self.seed = seed
+
+    def _estimate(self, model: Model) -> Fit[Any, Any]:
+        fit = rl.pls(model, self.components, seed=self.seed)
+        self.n_components_ = fit.settings.components
+        return fit
+
+
 def expected_failed_checks(estimator: BaseEstimator) -> dict[str, str]:
     """For scikit-learn's `check_estimator`: the checks that `estimator` refuses, with the reason."""
-    if isinstance(estimator, RidgeRegressor | PCRRegressor):
+    if isinstance(
+        estimator, RidgeRegressor | PCRRegressor | LassoRegressor | ElasticNetRegressor | PLSRegressor
+    ):
         return {}
     reason = "It fits more columns than rows, where there is no least-squares solution to shrink."
     return {"check_sample_weight_equivalence_on_dense_data": reason}

@@ -33,6 +33,9 @@ ESTIMATORS = {
         "estimators.latent_root:LatentRoots", N_("Least squares without the useless near dependences.")
     ),
     "liu": Entry("estimators.liu:Liu", N_("Liu's estimator.")),
+    "lasso": Entry("estimators.elastic_net:Lasso", N_("The lasso, which sets some coefficients to 0.")),
+    "elastic-net": Entry("estimators.elastic_net:ElasticNet", N_("A blend of the lasso and ridge.")),
+    "pls": Entry("estimators.pls:PartialLeastSquares", N_("Partial least squares regression.")),
 }
 
 

@@ -89,7 +89,7 @@ class Net:
         return self.spectrum.residual_share + ((target - coefficients.T @ columns) ** 2).sum(axis=-1)
 
     def effective_df(self, coefficients: Array, penalties: Array) -> Array:
-        """For each column, the trace of the hat matrix of the terms kept. For the lasso it is their number."""
+        """For each column, the trace of the hat matrix of the terms kept. For the lasso, their number."""
         kept, l2 = coefficients.T != 0, split(penalties, self.l1_ratio)[1]
         if not l2.any():
             return np.minimum(kept.sum(axis=1), self.spectrum.rank).astype(float)

@@ -1,0 +1,197 @@
+"""The elastic net and the lasso: their path, and their penalty in other software."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ridgelab.estimators.elastic_net import (
+    LassoNotUnique,
+    LeastPenaltyChosen,
+    NetSettings,
+    NetTables,
+    PathPoint,
+    TermsSetToZero,
+)
+from ridgelab.fit import Fit
+from ridgelab.i18n import N_, _
+from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
+from ridgelab.report.document import Block, Cell, Column, Figure, Paragraph, Table
+from ridgelab.report.estimators import Particulars
+from ridgelab.report.estimators.error_curve import RULE_NAMES, error_chart, error_heading
+from ridgelab.report.layout import MAX_ACROSS, Field, table
+from ridgelab.report.numbers import count, k_value, marked, number, r_squared
+from ridgelab.report.phrases import Names, joined
+from ridgelab.report.wording import wording
+
+NAME = N_("Elastic net")
+
+NetFit = Fit[NetSettings, NetTables]
+
+# How many terms the table of the path has room for, and how many of its rows a page shows.
+_MAX_COLUMNS, _MAX_ROWS = 8, 20
+
+
+def particulars(fit: NetFit) -> Particulars:
+    settings, is_lasso = fit.settings, fit.estimator == "lasso"
+    return Particulars(
+        _("Lasso regression") if is_lasso else _("Elastic net regression"),
+        _introduction(fit),
+        {
+            "penalty": settings.rule or settings.penalty,
+            "l1_ratio": None if is_lasso else settings.l1_ratio,
+            "seed": settings.seed or None,
+        },
+        _("Penalty: {penalty}", penalty=k_value(settings.penalty)),
+        [_path_table(fit), *_figures(fit), *_equivalents(fit)],
+    )
+
+
+def _introduction(fit: NetFit) -> str:
+    rule, penalty = fit.settings.rule, k_value(fit.settings.penalty)
+    if rule is None:
+        origin = _("The penalty was set to {penalty}.", penalty=penalty)
+    else:
+        origin = _("The penalty {penalty} was chosen by {rule}.", penalty=penalty, rule=_(RULE_NAMES[rule]))
+    share = _("The lasso's share of it is {ratio}.", ratio=k_value(fit.settings.l1_ratio))
+    kept = _(
+        "The fit keeps {kept} of the {total} terms.", kept=int((fit.slopes != 0).sum()), total=len(fit.slopes)
+    )
+    return joined(origin, None if fit.estimator == "lasso" else share, kept)
+
+
+def _largest_terms(fit: NetFit, limit: int) -> list[str]:
+    """Of the terms on the path, those that are largest in the fit, and then anywhere along it."""
+    sizes: dict[str, float] = {}
+    for point in fit.tables.path:
+        sizes |= {term: max(abs(value), sizes.get(term, 0)) for term, value in point.standardized.items()}
+    own = dict(zip(fit.design.names, abs(fit.standardized).tolist(), strict=True))
+    chosen = set(sorted(sizes, key=lambda term: (-own[term], -sizes[term]))[:limit])
+    return [term for term in fit.design.names if term in chosen]
+
+
+def _shown_points(path: Sequence[PathPoint], penalty: float) -> list[PathPoint]:
+    """Both ends, the chosen one, and those where the terms change, thinned to what a page has room for."""
+    changes = [
+        at for at in range(1, len(path)) if path[at].standardized.keys() != path[at - 1].standardized.keys()
+    ]
+    thinned = changes[:: -(-len(changes) // _MAX_ROWS) or 1]
+    return [
+        point
+        for at, point in enumerate(path)
+        if at in (0, len(path) - 1, *thinned) or point.penalty == penalty
+    ]
+
+
+def _path_table(fit: NetFit) -> Table:
+    names, chosen, terms = Names(fit.data.labels), fit.settings.penalty, _largest_terms(fit, _MAX_COLUMNS)
+
+    def coefficient(term: str, row: PathPoint) -> Cell:
+        return number(row.standardized.get(term, 0.0), digits=3)
+
+    fields: list[Field[PathPoint]] = [
+        Field(_("Penalty"), lambda row: marked(number(row.penalty), "†" if row.penalty == chosen else "")),
+        Field(_("Terms kept"), lambda row: count(len(row.standardized))),
+        Field("R²", lambda row: r_squared(row.r_squared)),
+        Field(error_heading(fit.settings.rule), lambda row: number(row.rmse)),
+        *(
+            Field(names.short(term), partial(coefficient, term), _("Standardized coefficient"))
+            for term in terms
+        ),
+    ]
+    rows = _shown_points(fit.tables.path, chosen)
+    notes = [
+        _("† The penalty of this fit.") if any(row.penalty == chosen for row in rows) else None,
+        _(
+            "The rows are penalties at which terms enter or leave. The JSON output has every term at all "
+            "{count} penalties.",
+            count=len(fit.tables.path),
+        ),
+    ]
+    return table(_("The fit along the path of penalties"), rows, fields, notes)
+
+
+def _figures(fit: NetFit) -> list[Block]:
+    path, settings = fit.tables.path, fit.settings
+    axis, penalties = Axis(_("Penalty (logarithmic scale)"), "log"), [point.penalty for point in path]
+    caption, shown = _("Standardized coefficients against the penalty"), _largest_terms(fit, MAX_ACROSS)
+    if (total := len(set().union(*(point.standardized for point in path)))) > len(shown):
+        caption = _(
+            "{caption} (the {shown} largest of {total} terms)", caption=caption, shown=len(shown), total=total
+        )
+
+    def coefficients() -> XYChart:
+        names = Names(fit.data.labels)
+        layers: list[Layer] = [
+            Line(penalties, [point.standardized.get(term, 0.0) for point in path], names.drawn(term))
+            for term in shown
+        ]
+        if penalties[-1] <= settings.penalty <= penalties[0]:
+            layers.append(
+                Mark("x", settings.penalty, _("Penalty: {penalty}", penalty=k_value(settings.penalty)))
+            )
+        return XYChart(axis, Axis(_("Standardized coefficient")), [Mark("y", 0), *layers])
+
+    errors = partial(error_chart, axis, penalties, path, settings.penalty, settings.rule)
+    figures: list[Block] = [Figure("path", caption, coefficients)] if shown else []
+    return (
+        [*figures, Figure("error", _("Error of prediction against the penalty"), errors)]
+        if settings.rule
+        else figures
+    )
+
+
+def _equivalents(fit: NetFit) -> list[Block]:
+    same = fit.tables.equivalents
+    alpha = f"alpha={same.sklearn_alpha:.12g}"
+    python = f"Lasso({alpha}"
+    if fit.settings.l1_ratio < 1:
+        python = f"ElasticNet({alpha}, l1_ratio={same.sklearn_l1_ratio:.12g}"
+    r = f"glmnet(x, y, alpha={same.glmnet_alpha:.12g}, lambda={same.glmnet_lambda:.12g}"
+    rows: list[list[Cell]] = [
+        ["scikit-learn: StandardScaler", f"{python}, tol=1e-14, max_iter=10_000_000)"],
+        ["R", f"{r}, thresh=1e-24, maxit=1e9)"],
+    ]
+    lead = _(
+        "Other programs scale the penalty in their own ways, and on collinear terms they stop short of the "
+        "solution unless told otherwise. These calls give the same fit."
+    )
+    weighted = fit.data.weighting.weights or fit.data.weighting.frequencies
+    note = _("Pass the weights as sample_weight to both steps in scikit-learn, and as weights in glmnet.")
+    columns = [Column(_("Software")), Column(_("Call"))]
+    return [
+        Paragraph(lead),
+        Table(_("The same fit in other software"), columns, rows, [note] if weighted else []),
+    ]
+
+
+@wording
+def terms_set_to_zero(found: TermsSetToZero, names: Names) -> str:
+    if found.count == found.total:
+        return _("The penalty sets every coefficient to 0, so the fit predicts the mean of the response.")
+    if found.count > len(found.terms):
+        which = _(
+            "The penalty sets {count} of the {total} coefficients to 0.", count=found.count, total=found.total
+        )
+    else:
+        which = _("The penalty sets these coefficients to 0: {terms}.", terms=names.listed(found.terms))
+    return joined(
+        which,
+        _(
+            "That is no evidence that those terms have no effect: of correlated terms, one can stand in for "
+            "the others, and another sample may keep different ones."
+        ),
+    )
+
+
+@wording
+def least_penalty_chosen(found: LeastPenaltyChosen, names: Names) -> str:
+    if found.near_least_squares:
+        return _("The smallest penalty on the path predicts best, so this fit is practically least squares.")
+    return _("The smallest penalty on the path predicts best. A still smaller one might predict better.")
+
+
+@wording
+def lasso_not_unique(found: LassoNotUnique, names: Names) -> str:
+    return _(
+        "With exactly dependent terms, other coefficients may give the same fit at the same penalty. Of "
+        "duplicate columns the lasso keeps the first, where the elastic net shares the coefficient equally."
+    )
