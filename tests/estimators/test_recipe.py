@@ -65,7 +65,8 @@ assert main(["part", *data, "--share", "0.25", "--save", "fit.json"]) == 0
 assert main(["analyze", *data, "--method", "part", "--share", "0.25"]) == 0
 model, loaded = rl.Model(*data), rl.load("fit.json")
 assert abs(loaded.coefficients["x2"] / rl.ols(model).coefficients["x2"] - 0.25) < 1e-12
-assert loaded.predict(data[0]).tolist() == estimator_function("part")(model, share=0.25).predict(data[0]).tolist()
+fresh = estimator_function("part")(model, share=0.25)
+assert loaded.predict(data[0]).tolist() == fresh.predict(data[0]).tolist()
 assert "Only 0.25 is left." in loaded.text()
 assert "Part" in rl.compare(model, methods="part").text()
 assert rl.simulate(model, replications=10).to_dict()["estimators"][-1]["method"] == "part"

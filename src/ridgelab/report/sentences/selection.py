@@ -19,11 +19,12 @@ from ridgelab.report.wording import wording
 _REASONS = {
     "redundant": N_("{term} was dropped, because it adds nothing that the other terms do not hold."),
     "tiny": N_(
-        "{term} was dropped, because its coefficient is steady, tiny and within its classical error ({p})."
+        "{term} was dropped, because its coefficient is steady and tiny, and the classical test does not "
+        "tell it from zero ({p})."
     ),
     "sinks": N_(
-        "{term} was dropped, because its coefficient sinks to near zero and is within its classical error "
-        "({p})."
+        "{term} was dropped, because its coefficient sinks to near zero, and the classical test does not "
+        "tell it from zero ({p})."
     ),
     "stands_in": N_(
         "{term} was dropped, because {partner} stands in for it, and with both the trace does not settle at "
