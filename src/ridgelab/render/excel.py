@@ -149,7 +149,8 @@ def _long_rows(
 ) -> int:
     """As `_rows`, with one number format for each column, chosen from the rows that a page has `shown`."""
     patterns = list(map(_column_pattern, zip(*shown, strict=True)))
-    styles = [book.style(num_format=pattern) for pattern in patterns]
+    # A cell with no style is quicker to write.
+    styles = [None if pattern == "General" else book.style(num_format=pattern) for pattern in patterns]
     whole, last = book.style(num_format="0"), start + len(rows) - 1
     is_number, reads_numbers = re.compile(PLAIN_NUMBER).fullmatch, cache(rows.reads_numbers)
     for row, values in enumerate(rows.values(), start):
@@ -158,13 +159,11 @@ def _long_rows(
             whole = book.style(num_format="0", bottom=rule)
         for column, value in enumerate(values):
             is_text = isinstance(value, str) and not (reads_numbers(column) and is_number(value))
-            if value is not None and not is_text and math.isfinite(number := _Exact(value)):
-                sheet.write_number(
-                    row,
-                    column,
-                    number,
-                    styles[column] if abs(number) < LONG_NUMBER or not number.is_integer() else whole,
-                )
+            size = math.nan if value is None or is_text else abs(number := _Exact(value))
+            if size < LONG_NUMBER:
+                sheet.write_number(row, column, number, styles[column])
+            elif size < math.inf:
+                sheet.write_number(row, column, number, whole)
             elif (cell := rows.shows[column](value)) or row == last:
                 book.write(sheet, row, column, cell, bottom=rule * (row == last))
     return last + 1
