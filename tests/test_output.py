@@ -22,6 +22,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
 
 @dataclass(repr=False)
 class Sample(Result):
+    kind = "sample"
     inputs: tuple = ()
     charts: tuple = ()
     findings: tuple = ()
