@@ -56,8 +56,8 @@ def summarize(blocks: Iterable[Rows], rounding: Array, plan: Plan | None = None)
     chosen = plan or _first_plan(first, rounding)
     stream = chain([first], stream)
     if first.x.shape[1] > _MANY_TERMS:
-        return reduce(_Totals.__add__, (_totals(rows, chosen) for rows in stream)).summary(chosen, rounding)
-    totals = map_reduce(lambda rows: _totals(rows, chosen), _Totals.__add__, stream)
+        return reduce(Totals.__add__, (totals_of(rows, chosen) for rows in stream)).summary(chosen, rounding)
+    totals = map_reduce(lambda rows: totals_of(rows, chosen), Totals.__add__, stream)
     assert totals is not None
     return totals.summary(chosen, rounding)
 
@@ -96,16 +96,18 @@ def summary_of(rows: Rows, rounding: Array, *, quick: bool = False) -> Summary:
 
 
 @dataclass(frozen=True, eq=False)
-class _Totals:
+class Totals:
+    """Cross-products about the shift of one plan. They add at a fraction of the cost of summaries."""
+
     rows: int
     count: float
     log_weights: float
     products: DD
 
-    def __add__(self, other: "_Totals") -> "_Totals":
+    def __add__(self, other: "Totals") -> "Totals":
         with np.errstate(invalid="ignore", over="ignore"):
             products = _sum(self.products, other.products)
-        return _Totals(
+        return Totals(
             self.rows + other.rows, self.count + other.count, self.log_weights + other.log_weights, products
         )
 
@@ -143,7 +145,7 @@ def _first_plan(first: Rows, rounding: Array) -> Plan:
         return Plan(shift, Precision.FULL)
     plain = Plan(shift, Precision.PLAIN)
     with quiet_blas(terms):
-        trial = _totals(pilot, plain).summary(plain, rounding)
+        trial = totals_of(pilot, plain).summary(plain, rounding)
         if len(pilot) <= terms + 2 or not np.isfinite(trial.scatter.hi).all():
             return plain
         # Sorted data often start with a dependence that later rows break, so FULL waits for proof.
@@ -161,21 +163,23 @@ def _shift(rows: Rows) -> Array:
 
 
 @np.errstate(invalid="ignore", over="ignore")
-def _totals(rows: Rows, plan: Plan) -> _Totals:
+def totals_of(rows: Rows, plan: Plan) -> Totals:
     if plan.precision is Precision.PLAIN:
         products = DD.of(_plain(rows, plan.shift))
     elif plan.precision is Precision.SPLIT and rows.case_weights is None and rows.x_low is None:
         products = _split(rows, plan.shift)
     else:
         products = _full(rows, plan.shift)
-    return _Totals(len(rows), rows.count, rows.log_weights, products)
+    return Totals(len(rows), rows.count, rows.log_weights, products)
 
 
 def _buffer(rows: Rows) -> Array:
     """Room for one piece of [X, y, 1], laid out as X is."""
     terms = rows.x.shape[1]
     shape = (min(len(rows), cache_rows(terms)), terms + 2)
-    return np.ones(shape, order="F" if rows.x.strides[0] < rows.x.strides[1] else "C")
+    buffer = np.empty(shape, order="F" if rows.x.strides[0] < rows.x.strides[1] else "C")
+    buffer[:, -1] = 1.0
+    return buffer
 
 
 def _shifted(piece: Rows, shift: Array, buffer: Array) -> Array:
