@@ -4,7 +4,7 @@ from typing import Any
 
 import ridgelab as rl
 from ridgelab.cli.inputs import File, Formula, Modelling
-from ridgelab.cli.outputs import FitOutput
+from ridgelab.cli.outputs import ChapterOutput
 from ridgelab.cli.records import with_options
 from ridgelab.options import declared
 from ridgelab.study.options import StudyOptions
@@ -18,7 +18,7 @@ def analyze(
     /,
     *,
     data: Modelling = Modelling(),
-    out: FitOutput = FitOutput(),
+    out: ChapterOutput = ChapterOutput(),
     **options: Any,
 ) -> None:
     """The whole study, from correlations to one fit and its verdicts, written up as a chapter.

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
-from ridgelab.cli import console
+from ridgelab.cli import console, lists
+from ridgelab.cli.inputs import Whole
 from ridgelab.cli.progress_bar import progress_bar
 from ridgelab.errors import Option, OptionError, check_language
 from ridgelab.i18n import N_, _
@@ -111,3 +112,31 @@ class FitOutput(Output):
             return written
         fit: Result = getattr(result, "fit", result)
         return [*written, str(fit.save(self.save))]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class ChapterOutput(FitOutput):
+    """The options of a command whose result is written up as a chapter."""
+
+    symbols: Annotated[
+        str | None,
+        Parameter(
+            help=N_("Short symbols for the equations and tables, as in population=P,income=A."), group=_OUTPUT
+        ),
+    ] = None
+    digits: Annotated[
+        int | None, Parameter(help=N_("Significant digits, from 2 to 10. [4]"), group=_OUTPUT), Whole
+    ] = None
+    detail: Annotated[
+        str | None,
+        Parameter(help=N_("chapter, or full to add the rest of the evidence as an appendix."), group=_OUTPUT),
+    ] = None
+
+    def run(self, compute: Callable[[], "Result"], *inputs: str) -> None:
+        from ridgelab.output import look
+        from ridgelab.report.look import looking
+
+        symbols = lists.pairs(Option("symbols"), self.symbols, "population=P,income=A")
+        with looking(look(symbols, self.digits, self.detail)):
+            super().run(compute, *inputs)

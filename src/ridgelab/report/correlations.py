@@ -32,32 +32,32 @@ def body(result: Correlations) -> list[Block]:
     blocks: list[Block] = [descriptives_table(result.descriptives, names)]
     if not result.pairs:
         return blocks
-    with_response, among = _strongest_first(result)
+    with_response, among = strongest_first(result)
     order = _("The pairs with the response come first. Within each part, the strongest come first.")
     listing = pairs_table([*with_response, *among], names, result.one_tailed, order)
     as_matrix = result.complete and len(result.descriptives) <= MAX_MATRIX
     return [
         *blocks,
         *paragraph(
-            _response_sentence(with_response, names),
-            _predictors_sentence(among, names),
+            response_sentence(with_response, names),
+            predictors_sentence(among, names),
             *worded(own_findings(result), names),
         ),
         matrix_table(result.pairs, names, result.one_tailed)
         if as_matrix
         else replace(listing, preview=min(listing.preview, len(with_response) + _PAIRS_AMONG)),
-        _figure(result, with_response[:MAX_ACROSS], names),
+        figure(result),
     ]
 
 
-def _strongest_first(result: Correlations) -> tuple[list[Pair], list[Pair]]:
+def strongest_first(result: Correlations) -> tuple[list[Pair], list[Pair]]:
     """The pairs with the response, and the pairs of terms. A constant has no correlations."""
     pairs = sorted((pair for pair in result.pairs if not math.isnan(pair.r)), key=lambda pair: -abs(pair.r))
     response = result.model.response
     return [pair for pair in pairs if pair.a == response], [pair for pair in pairs if pair.a != response]
 
 
-def _response_sentence(pairs: Sequence[Pair], names: Names) -> str | None:
+def response_sentence(pairs: Sequence[Pair], names: Names) -> str | None:
     if not pairs:
         return None
     best = pairs[0]
@@ -72,7 +72,7 @@ def _response_sentence(pairs: Sequence[Pair], names: Names) -> str | None:
     return _("The predictor most strongly correlated with {response} is {term} (r = {r}, {p}).", **values)
 
 
-def _predictors_sentence(pairs: Sequence[Pair], names: Names) -> str | None:
+def predictors_sentence(pairs: Sequence[Pair], names: Names) -> str | None:
     if not pairs:
         return None
     return _(
@@ -83,9 +83,10 @@ def _predictors_sentence(pairs: Sequence[Pair], names: Names) -> str | None:
     )
 
 
-def _figure(result: Correlations, strongest: Sequence[Pair], names: Names) -> Figure:
+def figure(result: Correlations) -> Figure:
+    names = Names(result.model.labels)
     if not result.complete:
-        chart = partial(_dot_plot, strongest, names)
+        chart = partial(_dot_plot, strongest_first(result)[0][:MAX_ACROSS], names)
         return Figure("correlations", _("The strongest correlations with the response"), chart)
     if len(result.descriptives) > MAX_ACROSS + 1:
         caption = _("Correlations among the response and the terms most correlated with it")

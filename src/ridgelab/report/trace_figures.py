@@ -21,9 +21,11 @@ def shown_terms(trace: Trace) -> list[int]:
     return largest(np.abs(trace.standardized).max(axis=0))
 
 
-def coefficient_figure(trace: Trace, name: str, caption: str, chosen: float | None = None) -> Figure:
+def coefficient_figure(
+    trace: Trace, name: str, caption: str, chosen: float | None = None, names: Names | None = None
+) -> Figure:
     trace = trace.reaching(chosen)
-    return Figure(name, _of_largest(trace, caption), partial(_coefficients, trace, chosen))
+    return Figure(name, _of_largest(trace, caption), partial(_coefficients, trace, chosen, names))
 
 
 def fit_figures(trace: Trace, chosen: float | None = None) -> list[Figure]:
@@ -59,16 +61,16 @@ def _against_k(trace: Trace, axis: Axis, layers: Sequence[Layer], chosen: float 
     return XYChart(across, axis, layers)
 
 
-def _curves(trace: Trace, values: Array) -> list[Line]:
-    names = Names(trace.model.labels)
+def _curves(trace: Trace, values: Array, names: Names | None = None) -> list[Line]:
+    names = names or Names(trace.model.labels)
     return [
         Line(trace.smooth.k, values[:, term], names.drawn(trace.model.names[term]))
         for term in shown_terms(trace)
     ]
 
 
-def _coefficients(trace: Trace, chosen: float | None) -> XYChart:
-    layers: list[Layer] = [Mark("y", 0), *_curves(trace, trace.smooth.standardized)]
+def _coefficients(trace: Trace, chosen: float | None, names: Names | None) -> XYChart:
+    layers: list[Layer] = [Mark("y", 0), *_curves(trace, trace.smooth.standardized, names)]
     return _against_k(trace, Axis(_("Standardized coefficient")), layers, chosen)
 
 

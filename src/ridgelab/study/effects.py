@@ -96,6 +96,8 @@ class Effect(VariableTest):
     """`slope`, or the one contrast, by the coefficients of the verdict's test."""
     share: float = np.nan
     """Its part of the R² of least squares."""
+    share_of_explained: float = np.nan
+    """`share` over that R²."""
 
     @property
     def direction(self) -> float:
@@ -145,12 +147,15 @@ class Effects:
     @np.errstate(all="ignore")
     def rows(self) -> tuple[Effect, ...]:
         parts = shares(self._model)
-        return tuple(
-            self._effect(
-                Effect(**vars(test), share=parts.get(test.variable, np.nan), relative=bool(self._log))
+        total = math.fsum(parts.values()) or np.nan
+
+        def started(test: VariableTest) -> Effect:
+            share = parts.get(test.variable, np.nan)
+            return Effect(
+                **vars(test), share=share, share_of_explained=share / total, relative=bool(self._log)
             )
-            for test in variable_tests(self._model)
-        )
+
+        return tuple(self._effect(started(test)) for test in variable_tests(self._model))
 
     def _effect(self, row: Effect) -> Effect:
         variable = self._described.variables[row.variable]

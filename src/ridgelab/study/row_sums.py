@@ -10,6 +10,7 @@ import numpy as np
 
 from ridgelab.formula import Design
 from ridgelab.formula.coding import Feature, Part
+from ridgelab.formula.factors import Factor, Level
 from ridgelab.model import Model
 from ridgelab.model.feeds import TableFeed
 from ridgelab.numerics.dd import Array
@@ -98,6 +99,15 @@ class Described:
     response: Spread
     """In its original units."""
 
+    def spread(self, name: str) -> Spread | None:
+        """Of a variable that acts as a number, in its original units."""
+        variable = self.variables[name]
+        return self.spreads[variable.raw(variable.uses[0])] if variable.uses else None
+
+    def level_shares(self, factor: Factor) -> dict[str, float]:
+        """The share of the observations at each level, the baseline first."""
+        return {level: self.spreads[Level(factor, level)].mean for level in factor.levels}
+
 
 def read_rows(model: Model, equation: Equation) -> tuple[Described, Errors]:
     """Few rows are kept, so that another fit of the same model reads none."""
@@ -120,6 +130,7 @@ def read_rows(model: Model, equation: Equation) -> tuple[Described, Errors]:
 def _extended(design: Design, variables: dict[str, Variable]) -> Design:
     """With further columns for what the design holds only inside others, such as x in log(x)."""
     needed: list[Part] = [part for f in design.features for part in f.parts if not is_smooth(part)]
+    needed += [Level(factor, level) for factor in design.factors for level in factor.levels]
     for variable in variables.values():
         needed += [form(use) for use in variable.uses for form in (variable.raw, variable.measured)]
     present = {feature.parts for feature in design.features}

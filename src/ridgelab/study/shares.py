@@ -38,7 +38,7 @@ def shares(model: Model) -> dict[str, float]:
 
 
 def _shapley(model: Model, names: list[str]) -> dict[str, float]:
-    """What a variable adds to R², on average over all orders of entry. A product enters with its last part."""
+    """What a variable adds to R², on average over all orders. A product enters with its last variable."""
     spectrum, count = model.spectrum, len(names)
     roots = np.sqrt(spectrum.values)
     needs = np.array([sum(1 << names.index(name) for name in held) for held in model.design.variables])

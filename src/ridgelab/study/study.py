@@ -37,6 +37,7 @@ from ridgelab.study.effects import Effect, Effects, Profile, all_slopes, effect_
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.row_sums import Described, read_rows
 from ridgelab.study.shares import ShareMethod, share_method
+from ridgelab.study.shown_trace import ShownTrace
 
 if TYPE_CHECKING:
     from ridgelab.prediction.result import Prediction
@@ -237,6 +238,12 @@ class Study(ModelResult):
         return left.remembered(Trace, lambda: trace(left)) if self.dropped and left.spectrum.rank else None
 
     @cached_property
+    def shown_traces(self) -> tuple[ShownTrace, ...]:
+        """What shows the choice of k: the trace of all the terms, then that of any fewer."""
+        k = self.ridge.settings.k
+        return tuple(ShownTrace.of(path, k) for path in (self.trace, self.selected_trace) if path)
+
+    @cached_property
     def smaller_model(self) -> SmallerModel | None:
         """Whether the data reject the fit without the dropped terms."""
         return smaller_model(self.model, self.fit, self.dropped) if self.dropped and self.ols else None
@@ -273,6 +280,20 @@ class Study(ModelResult):
         *rivals, own = self._entries
         same = [row for row in rivals if _identity(row) == _identity(own)]
         return tuple(own if row in same else row for row in rivals) if same else self._entries
+
+    @cached_property
+    def unsteady_signs(self) -> tuple[str, ...]:
+        """The terms that are positive in one fit of `comparison` and negative in another."""
+        signs = np.array([row.signs for row in self.comparison])
+        return tuple(
+            self.model.names[i] for i in np.flatnonzero((signs > 0).any(axis=0) & (signs < 0).any(axis=0))
+        )
+
+    @property
+    def best_rival(self) -> Entry | None:
+        """The fit that predicts best, if it does so clearly better than `fit`."""
+        better = [row for row in self.comparison if row.rmse < CLEARLY_BETTER * self.own.rmse]
+        return min(better, key=lambda row: row.rmse, default=None)
 
     @cached_property
     def validation(self) -> Validation:

@@ -1,38 +1,65 @@
-"""The whole study as a results section: the conclusions, then the evidence in order, then the methods."""
+"""The whole study as a chapter. Each section is a function from a study to blocks, in a module of its own."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ridgelab.i18n import _
-from ridgelab.report.document import Block, Document, Heading
+from ridgelab.report.document import AuthorNotes, Block, Document, Heading
+from ridgelab.report.look import current_look
 from ridgelab.report.page import page
-from ridgelab.report.phrases import Names
-from ridgelab.report.study import evidence
-from ridgelab.report.study.comparison import comparison
-from ridgelab.report.study.conclusions import conclusions
-from ridgelab.report.study.methods import methods
+from ridgelab.report.study import (
+    accuracy,
+    appendix,
+    choice,
+    data,
+    diagnosis,
+    effects,
+    estimates,
+    methods,
+    notes,
+    rivals,
+    summary,
+    terminal,
+)
+from ridgelab.report.study.notation import Notation
 from ridgelab.study.study import Study
+
+Section = tuple[str, Callable[[Study], Sequence[Block]]]
 
 
 def document(study: Study) -> Document:
-    response = Names(study.model.labels).drawn(study.model.response)
-    pages = page(_("Regression analysis of {response}", response=response), body(study))
-    return replace(pages, gallery=evidence.gallery(study))
+    blocks = body(study)
+    if current_look().detail == "full":
+        blocks += list(appendix.appendix(study, blocks))
+    pages = page(_title(study), [*blocks, AuthorNotes(notes.notes(study))])
+    return replace(pages, gallery=appendix.gallery(study), numbered_sections=True)
+
+
+def terminal_document(study: Study) -> Document:
+    return document(study) if current_look().detail == "full" else page(_title(study), terminal.answer(study))
+
+
+def _title(study: Study) -> str:
+    return _("Regression analysis of {response}", response=Notation(study, assign=False).response)
 
 
 def body(study: Study) -> list[Block]:
-    sections = [
-        (_("Conclusions"), conclusions),
-        (_("Data and correlations"), evidence.data),
-        (_("Least-squares regression"), evidence.least_squares),
-        (_("Collinearity diagnostics"), evidence.diagnosis),
-        (_("Ridge trace"), evidence.whole_trace),
-        (_("Selection of terms"), evidence.selection),
-        (_("Ridge regression"), evidence.final_fit),
-        (_("The fits side by side") if study.ols else _("Error of prediction"), comparison),
-        (_("Residual diagnostics"), evidence.checks),
-        (_("Methods"), methods),
+    """A section that has nothing to say is left out."""
+    plain = diagnosis.is_plain_least_squares(study)
+    sections: list[Section] = [
+        (_("Model and data"), data.data),
+        (
+            _("Correlations and collinearity") if plain else _("Least squares and collinearity"),
+            diagnosis.diagnosis,
+        ),
+        (choice.choice_title(study), choice.choice),
+        (estimates.fit_title(study), estimates.estimates),
+        (_("Effects"), effects.effects),
+        (_("Robustness"), rivals.rivals),
+        (_("Fit and prediction"), accuracy.accuracy),
+        (_("Methods"), methods.methods),
     ]
-    blocks: list[Block] = []
+    blocks: list[Block] = [Heading(_("Summary"), role="unnumbered"), *summary.summary(study)]
     for title, section in sections:
         if content := section(study):
             blocks += [Heading(title), *content]

@@ -1,0 +1,160 @@
+"""Actual against fitted in original units, and the error to expect of a prediction."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from ridgelab.findings.study import PredictionError
+from ridgelab.i18n import N_, _
+from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
+from ridgelab.report.citations import cite
+from ridgelab.report.document import Block, Figure, Table
+from ridgelab.report.layout import Field, table
+from ridgelab.report.numbers import column_format, percent
+from ridgelab.report.phrases import listed, paragraph
+from ridgelab.report.study.estimates import line
+from ridgelab.report.study.notation import Notation
+from ridgelab.report.study.tables import digits, rounded
+from ridgelab.study.accuracy import FittedRow
+from ridgelab.study.study import Study
+
+MAX_LISTED_ROWS = 40
+
+_PREDICTING = {
+    "rolling": N_(
+        "When later periods are predicted from earlier ones alone, the root mean squared error (RMSE) of "
+        "{response} is {rmse}."
+    ),
+    "groups": N_(
+        "When whole groups are left out and predicted, the root mean squared error (RMSE) of {response} is "
+        "{rmse}."
+    ),
+}
+_HELD_OUT = N_(
+    "When observations are left out and predicted, the root mean squared error (RMSE) of {response} is "
+    "{rmse}."
+)
+
+
+def accuracy(study: Study) -> list[Block]:
+    notation, result = Notation(study), study.accuracy
+    if not study.fit.summary.rss:
+        return []
+    tables = [rows_table(study, notation)] if is_listed(study) else []
+    figures = [] if line(study, notation) and not _in_time(study) else [accuracy_figure(study, notation)]
+    blocks: list[Table | Figure] = [*tables, *figures]
+    places = [cite(block) for block in blocks]
+    shown = (
+        _("The actual and fitted values are compared in {places}.", places=listed(places)) if places else None
+    )
+    return [
+        *paragraph(
+            shown, mean_error(study, notation), _largest(study, result.largest), *_prediction(study, notation)
+        ),
+        *blocks,
+    ]
+
+
+def is_listed(study: Study) -> bool:
+    """Whether the chapter has the table of rows: they are few, and have years or names."""
+    return study.accuracy.named and len(study.accuracy.rows) <= MAX_LISTED_ROWS
+
+
+def _in_time(study: Study) -> bool:
+    return study.model.structure.kind == "series"
+
+
+def mean_error(study: Study, notation: Notation) -> str:
+    result = study.accuracy
+    if math.isnan(result.mape):
+        return _(
+            "The mean absolute error of the fitted values of {response} is {error}.",
+            response=notation.response,
+            error=rounded(result.mae),
+        )
+    return _(
+        "The fitted values of {response} have a mean absolute relative error of {error}.",
+        response=notation.response,
+        error=percent(result.mape, 2),
+    )
+
+
+def _largest(study: Study, row: FittedRow) -> str:
+    place = row.label if study.accuracy.named else _("observation {number}", number=row.row)
+    if math.isnan(row.relative_error):
+        return _(
+            "The largest error is {error}, for {place}. There are no relative errors, because the response "
+            "reaches or crosses zero.",
+            error=rounded(row.error),
+            place=place,
+        )
+    return _(
+        "The largest relative error is {error}, for {place}.",
+        error=percent(row.relative_error, 2),
+        place=place,
+    )
+
+
+def prediction_error(study: Study, notation: Notation) -> str | None:
+    if not study.own.rmse > 0:
+        return None
+    return _(
+        _PREDICTING.get(study.validation.scheme, _HELD_OUT),
+        response=notation.modelled,
+        rmse=rounded(study.own.rmse),
+    )
+
+
+def _prediction(study: Study, notation: Notation) -> Iterator[str | None]:
+    for found in (each for each in study.conclusions if isinstance(each, PredictionError)):
+        yield _("A close fit to the data that it was made from does not show how well a model predicts.")
+        yield prediction_error(study, notation)
+        if not math.isnan(found.ols_rmse):
+            yield _("That of least squares on all the terms is {rmse}.", rmse=rounded(found.ols_rmse))
+
+
+def rows_table(study: Study, notation: Notation) -> Table:
+    result, structure = study.accuracy, study.model.structure
+    rows, stub = result.rows, structure.time if _in_time(study) and structure.time else _("Observation")
+    show = column_format((value for row in rows for value in (row.actual, row.fitted)), digits() + 1)
+    fields: list[Field[FittedRow]] = [
+        Field(stub, lambda row: row.label),
+        Field(_("Actual value"), lambda row: show(row.actual)),
+        Field(_("Fitted value"), lambda row: show(row.fitted)),
+        Field(_("Error"), lambda row: show(row.error)),
+        Field(_("Relative error"), lambda row: percent(row.relative_error, 2)),
+    ]
+    notes = [
+        _("The error is the fitted value less the actual one."),
+        None if result.complete else _("There are many rows, so these are a sample."),
+    ]
+    return table(
+        _("Actual and fitted values of {response}", response=notation.response_axis), rows, fields, notes
+    )
+
+
+def accuracy_figure(study: Study, notation: Notation) -> Figure:
+    caption = _("Actual against fitted {response}", response=notation.response)
+    if not study.accuracy.complete:
+        caption = _("{term} ({value})", term=caption, value=_("a sample of the rows"))
+    return Figure("fitted", caption, partial(_over_time if _in_time(study) else _scatter, study, notation))
+
+
+def _over_time(study: Study, notation: Notation) -> XYChart:
+    rows, structure = study.accuracy.rows, study.model.structure
+    periods = [row.period for row in rows]
+    layers: list[Layer] = [
+        Line(periods, [row.actual for row in rows], _("Actual value"), observed=True),
+        Line(periods, [row.fitted for row in rows], _("Fitted value")),
+    ]
+    time = Axis(structure.time or _("Row"), whole=True, names=structure.label)
+    return XYChart(time, Axis(notation.response_axis), layers)
+
+
+def _scatter(study: Study, notation: Notation) -> XYChart:
+    result = study.accuracy
+    fitted, actual = [row.fitted for row in result.rows], [row.actual for row in result.rows]
+    labels = [row.label if result.named and row.row == result.largest.row else "" for row in result.rows]
+    ends = [min(fitted), max(fitted)]
+    layers: list[Layer] = [Line(ends, ends, guide=True), Points(fitted, actual, labels)]
+    return XYChart(Axis(_("Fitted value")), Axis(_("Actual value")), layers)

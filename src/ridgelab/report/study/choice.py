@@ -1,0 +1,148 @@
+"""How the fit was chosen: the trace, what was dropped and why, and which k."""
+
+from collections.abc import Iterator
+
+from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbounded
+from ridgelab.findings.selection import NothingDropped, SmallerModel, UnstableSelection
+from ridgelab.i18n import _
+from ridgelab.report.citations import cite
+from ridgelab.report.document import Block, Figure
+from ridgelab.report.method_names import rule_description, rule_name
+from ridgelab.report.numbers import k_value
+from ridgelab.report.phrases import listed, paragraph
+from ridgelab.report.study.notation import Notation
+from ridgelab.report.trace_figures import coefficient_figure
+from ridgelab.report.wording import worded
+from ridgelab.study.shown_trace import ShownTrace
+from ridgelab.study.study import Study
+
+_MAX_EXPLAINED = 3
+"""For how many drops the chapter gives the reason and the cost one by one."""
+
+
+def is_ridge(study: Study) -> bool:
+    return study.fit.method == "ridge" and study.fit.shrunken
+
+
+def choice_title(study: Study) -> str:
+    return _("The ridge trace and the choice of k") if is_ridge(study) else _("Selection of terms")
+
+
+def choice(study: Study) -> list[Block]:
+    notation = Notation(study)
+    dropping = _dropping(study, notation)
+    if not (is_ridge(study) or study.drops):
+        return dropping
+    (whole, *fewer), (first, *second) = study.shown_traces, trace_figures(study, notation)
+    lead = _(
+        "{figure} follows each standardized coefficient as the ridge parameter k grows from 0.",
+        figure=cite(first),
+    )
+    blocks: list[Block] = [*paragraph(lead, *_reading(whole, notation)), first, *dropping]
+    if not is_ridge(study):
+        return blocks
+    if not fewer:
+        return [*blocks, *paragraph(*_k_sentences(study, whole, notation))]
+    again = _("{figure} is the trace of the remaining terms.", figure=cite(second[0]))
+    return [
+        *blocks,
+        *paragraph(again, *_reading(fewer[0], notation), *_k_sentences(study, fewer[0], notation)),
+        *second,
+    ]
+
+
+def trace_figures(study: Study, notation: Notation) -> list[Figure]:
+    """The chosen k is marked on the last."""
+    whole, *fewer = (shown.trace for shown in study.shown_traces)
+    k = study.ridge.settings.k if study.fit.method == "ridge" else None
+    if not fewer:
+        return [coefficient_figure(whole, "trace", _("Ridge trace"), k, notation.terms)]
+    return [
+        coefficient_figure(whole, "trace", _("Ridge trace of all the terms"), None, notation.terms),
+        coefficient_figure(
+            fewer[0], "selected_trace", _("Ridge trace of the remaining terms"), k, notation.terms
+        ),
+    ]
+
+
+def _reading(shown: ShownTrace, notation: Notation) -> Iterator[str]:
+    names = notation.terms
+    if shown.changing_sign:
+        yield _("The coefficient changes sign for {terms}.", terms=names.listed(shown.changing_sign))
+    if shown.moving:
+        yield _("The coefficient moves but keeps its sign for {terms}.", terms=names.listed(shown.moving))
+    if shown.steady:
+        yield _("The coefficient changes little for {terms}.", terms=names.listed(shown.steady))
+    for first, second in shown.pairs[:_MAX_EXPLAINED]:
+        yield _(
+            "The curves of {a} and {b} make up for each other, so the two terms carry much the same "
+            "information.",
+            a=names(first),
+            b=names(second),
+        )
+
+
+def _dropping(study: Study, notation: Notation) -> list[Block]:
+    names, drops = notation.terms, study.drops
+    by_trace = [drop.term for drop in drops]
+    sentences = []
+    if study.left_out:
+        given = (
+            [term for term in study.dropped if term not in by_trace]
+            if study.fit.estimator != "stepwise"
+            else study.left_out
+        )
+        sentences.append(_("The final fit leaves out {terms} by choice.", terms=names.listed(given)))
+    if len(drops) > _MAX_EXPLAINED:
+        sentences.append(_("Reading the ridge trace led to dropping {terms}.", terms=names.listed(by_trace)))
+    else:
+        sentences += worded(
+            [each for each in study.selection if each in drops or isinstance(each, NothingDropped)], names
+        )
+    costs = [each for each in study.conclusions if isinstance(each, SmallerModel | UnstableSelection)]
+    return [*paragraph(*sentences, *worded(costs, names))]
+
+
+def _k_sentences(study: Study, shown: ShownTrace, notation: Notation) -> Iterator[str]:
+    """The chapter names one k, so these say what the other values show without naming them."""
+    settings, found = study.ridge.settings, {type(note) for note in study.fit.notes}
+    k = k_value(settings.k)
+    if KUnbounded in found:
+        yield _(
+            "The criterion for k finds nothing in the predictors worth keeping, so every coefficient is "
+            "shrunk to nearly zero and the fit is in effect the mean."
+        )
+        return
+    if settings.rule is None:
+        yield _("The ridge parameter was set to k = {k}.", k=k)
+    elif settings.rule in ("gcv", "trace"):
+        yield _("The ridge parameter k = {k} was chosen by {rule}.", k=k, rule=rule_name(settings.rule))
+    else:
+        yield _(
+            "The ridge parameter k = {k} was chosen by this criterion: {criterion}.",
+            k=k,
+            criterion=rule_description(settings.rule),
+        )
+    if GcvRaised in found:
+        yield _(
+            "With so few rows for the terms that criterion shrinks too little, so its value was raised to "
+            "this one."
+        )
+    if settings.signs or settings.bounds:
+        expected = [notation.terms(term) for term in {**(settings.signs or {}), **(settings.bounds or {})}]
+        yield _("A sign or a size was expected beforehand for {terms}.", terms=listed(expected))
+    if shown.unsettled:
+        yield _(
+            "At that value the coefficient is still moving quickly for {terms}, and so depends on the "
+            "choice of k.",
+            terms=notation.terms.listed(shown.unsettled),
+        )
+    else:
+        yield _("At that value all the curves have levelled off.")
+    if KCapped in found:
+        yield _("A larger k would take the fit outside the 95% confidence region of least squares.")
+    if KRejected in found:
+        yield _(
+            "It shrinks more than the data support: the fit lies outside the 95% confidence region of least "
+            "squares."
+        )

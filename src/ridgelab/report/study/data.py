@@ -1,0 +1,126 @@
+"""The model in symbols, and the data."""
+
+from ridgelab.findings.model import RowsInTime
+from ridgelab.formula.factors import Factor
+from ridgelab.i18n import _
+from ridgelab.report.citations import cite
+from ridgelab.report.document import Block, Equation, Math, Name, Operator, Row, Table
+from ridgelab.report.expressions import term_math
+from ridgelab.report.layout import Field, number_field, table
+from ridgelab.report.numbers import count, percent
+from ridgelab.report.page import weighting_sentence
+from ridgelab.report.phrases import MAX_LISTED, listed, paragraph
+from ridgelab.report.study.notation import MAX_IN_EQUATION, MAX_ROWS, Notation
+from ridgelab.study.row_sums import Spread
+from ridgelab.study.study import Study
+
+_MAX_FACTORS = 6
+
+_Row = tuple[str, Spread | None]
+
+
+def data(study: Study) -> list[Block]:
+    model, notation = study.model, Notation(study)
+    variables, weighting = _variables_table(study, notation), model.weighting
+    left_out = _(
+        "A further {count} rows were incomplete or could not be used, and were left out.",
+        count=count(model.rows_left_out),
+    )
+    condition = model.keywords.get("where")
+    return [
+        *_model_in_symbols(study, notation),
+        *paragraph(
+            sample_sentence(study, notation),
+            condition and _("They are those that meet the condition {condition}.", condition=condition),
+            left_out if model.rows_left_out else None,
+            weighting_sentence(weighting.weights, weighting.frequencies, model.n),
+            _("{table} describes the variables.", table=cite(variables)),
+            *(_factor_sentence(study, notation, factor) for factor in model.design.factors[:_MAX_FACTORS]),
+        ),
+        variables,
+    ]
+
+
+def sample_sentence(study: Study, notation: Notation) -> str:
+    n, structure = count(study.model.n), study.model.structure
+    found = next((each for each in study.model.findings if isinstance(each, RowsInTime)), None)
+    span = {"first": found.first, "last": found.last} if found and found.time else {}
+    if structure.kind == "series" and span:
+        return _("The data are a time series of {n} observations, from {first} to {last}.", n=n, **span)
+    if structure.kind == "series":
+        return _("The data are a time series of {n} observations.", n=n)
+    if found and span:
+        return _(
+            "The data are a panel of {groups} units from {first} to {last}, with {n} observations.",
+            n=n,
+            groups=found.groups,
+            **span,
+        )
+    if structure.group:
+        return _(
+            "The data are {n} observations, grouped by {group}.", n=n, group=notation.title(structure.group)
+        )
+    return _("The data are {n} observations.", n=n)
+
+
+def _model_in_symbols(study: Study, notation: Notation) -> list[Block]:
+    design = study.model.design
+    if len(design.names) > MAX_IN_EQUATION:
+        return [
+            *paragraph(
+                _(
+                    "The model is a linear regression of {response} on {count} terms and a constant.",
+                    response=notation.modelled,
+                    count=len(design.names),
+                )
+            )
+        ]
+    items: list[Math] = [Name("β", index="0")]
+    for index, name in enumerate(design.names, 1):
+        items += [Operator("+"), Name("β", index=str(index)), notation.math(name)]
+    lead = _("With {response} as the response and ε as the error, the model is:", response=notation.response)
+    right = Row([*items, Operator("+"), Name("ε")])
+    return [*paragraph(lead), Equation(term_math(design.left, notation.symbols), right)]
+
+
+def _variables_table(study: Study, notation: Notation) -> Table:
+    described, inputs = study.described, study.model.design.inputs
+    response = notation.response_column or notation.response
+    rows: list[_Row] = [(response, described.response)]
+    rows += [
+        (name, described.spread(name) if inputs[name].kind == "number" else None)
+        for name in described.variables
+        if name != response
+    ]
+    fields: list[Field[_Row]] = [
+        Field(_("Variable"), lambda row: notation.title(row[0])),
+        Field(_("Symbol"), lambda row: notation.symbol(row[0])),
+        Field(_("Unit"), lambda row: notation.unit(row[0]) or None),
+        number_field(_("Mean"), rows, lambda row: row[1] and row[1].mean),
+        number_field(_("Standard deviation"), rows, lambda row: row[1] and row[1].sd),
+        number_field(_("Minimum"), rows, lambda row: row[1] and row[1].minimum),
+        number_field(_("Maximum"), rows, lambda row: row[1] and row[1].maximum),
+    ]
+    wholes = [
+        _("{symbol} stands for {term}.", symbol=notation.symbol(name), term=name)
+        for name in notation.defined
+        if name not in dict(rows)
+    ]
+    return table(_("The variables and their descriptive statistics"), rows, fields, wholes, preview=MAX_ROWS)
+
+
+def _factor_sentence(study: Study, notation: Notation, factor: Factor) -> str:
+    values = {"variable": notation.title(factor.name), "baseline": factor.levels[0]}
+    if len(factor.levels) > MAX_LISTED:
+        return _(
+            "The variable {variable} has {count} categories, and the baseline is “{baseline}”.",
+            count=len(factor.levels),
+            **values,
+        )
+    shares = study.described.level_shares(factor).items()
+    levels = listed([_("{term} ({value})", term=level, value=percent(share)) for level, share in shares])
+    return _(
+        "The categories of {variable} are {levels}, and the baseline is “{baseline}”.",
+        levels=levels,
+        **values,
+    )

@@ -1,0 +1,168 @@
+"""Correlations, least squares and collinearity: why least squares will or will not do."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ridgelab.diagnostics.collinearity import Collinearity
+from ridgelab.findings.collinearity import HighVif, NearDependence, NoCollinearity, RemovedByCentring
+from ridgelab.findings.model import ConstantTerm, ExactDependence
+from ridgelab.i18n import _
+from ridgelab.report.citations import cite
+from ridgelab.report.correlations import predictors_sentence, strongest_first
+from ridgelab.report.document import Block, Cell, Column, Table
+from ridgelab.report.fit_tables import marks_note
+from ridgelab.report.layout import Field, table
+from ridgelab.report.numbers import count, fixed, marked, p_clause, percent, r_squared
+from ridgelab.report.phrases import paragraph
+from ridgelab.report.study.notation import Notation
+from ridgelab.report.study.tables import coefficients, figure, rounded
+from ridgelab.report.wording import worded
+from ridgelab.study.study import Study
+
+_MAX_ACROSS = 8
+"""How many terms go across a table."""
+
+_WEAKEST, _MAX_SAID = 4, 2
+
+
+def is_plain_least_squares(study: Study) -> bool:
+    """Whether the study's fit is least squares on all the terms, which is then shown only once."""
+    return study.ols is not None and not study.fit.shrunken and not study.dropped
+
+
+def diagnosis(study: Study) -> list[Block]:
+    if len(study.model.names) < 2:
+        return []
+    notation = Notation(study)
+    if study.collinearity is None:
+        wide = _(
+            "There are {n} observations for {terms} terms, which is too few for least squares and its "
+            "tests. A shrunken fit can still predict, but its single coefficients should not be relied on.",
+            n=count(study.model.n),
+            terms=len(study.model.names),
+        )
+        return [*paragraph(wide)]
+    return [
+        *_correlations(study, notation),
+        *_least_squares(study, notation),
+        *_collinearity(study, study.collinearity, notation),
+    ]
+
+
+def _correlations(study: Study, notation: Notation) -> list[Block]:
+    with_response, among = (
+        [replace(pair, mark="") for pair in pairs] for pairs in strongest_first(study.correlations)
+    )
+    if not with_response:
+        return []
+    best = with_response[0]
+    sentences = [
+        _(
+            "The term most strongly correlated with {response} is {term} (r = {r}).",
+            response=notation.terms(best.a),
+            term=notation.terms(best.b),
+            r=r_squared(best.r, 3),
+        ),
+        predictors_sentence(among, notation.terms),
+    ]
+    if len(study.model.names) > _MAX_ACROSS:
+        return [*paragraph(*sentences)]
+    matrix = _matrix(study, notation)
+    return [*paragraph(_("{table} gives the correlations.", table=cite(matrix)), *sentences), matrix]
+
+
+def _matrix(study: Study, notation: Notation) -> Table:
+    """The usual test of a correlation needs independent rows, so others have no stars."""
+    model, pairs = study.model, {(pair.a, pair.b): pair for pair in study.correlations.pairs}
+    names, starred = (model.response, *model.names), model.structure.kind == "independent"
+
+    def cell(a: str, b: str) -> Cell:
+        pair = pairs.get((a, b))
+        return marked(r_squared(pair.r, 3), pair.mark * starred) if pair else None
+
+    rows = [[notation.term_cell(b), *(cell(a, b) for a in names[:-1])] for b in names[1:]]
+    columns = [Column(_("Term")), *(Column(notation.term(name)) for name in names[:-1])]
+    notes = [marks_note()] if starred and any(pair.mark for pair in pairs.values()) else []
+    return Table(_("Pearson correlations"), columns, rows, notes)
+
+
+def _least_squares(study: Study, notation: Notation) -> list[Block]:
+    if study.ols is None or is_plain_least_squares(study):
+        return []
+    shown = coefficients(study.ols, notation, _("Least-squares estimates with all the terms"))
+    lead = _(
+        "{table} gives the least-squares estimates, which account for {share} of the variance of {response}.",
+        table=cite(shown),
+        share=percent(study.ols.summary.r_squared),
+        response=notation.modelled,
+    )
+    return [*paragraph(lead, *worded(study.opposed_signs, notation.terms)), shown]
+
+
+def _collinearity(study: Study, result: Collinearity, notation: Notation) -> list[Block]:
+    kinds = (ConstantTerm, ExactDependence, HighVif, RemovedByCentring, NoCollinearity)
+    found = worded([each for each in result.findings if isinstance(each, kinds)], notation.terms, _MAX_SAID)
+    rule = _("A variance inflation factor (VIF) of 10 or more counts as severe multicollinearity.")
+    if not result.collinear:
+        enough = _("Least squares is therefore adequate.")
+        return [*paragraph(rule, *found, None if study.fit.shrunken else enough)]
+    indices = _indices_table(result, notation)
+    largest = _(
+        "The largest condition index is {index} ({table}).",
+        index=rounded(result.condition_indices[-1]),
+        table=cite(indices),
+    )
+    return [*paragraph(rule, *found, largest, *_dependences(result, notation), _consequence(study)), indices]
+
+
+def _dependences(result: Collinearity, notation: Notation) -> Iterator[str]:
+    for found in [each for each in result.findings if isinstance(each, NearDependence)][:_MAX_SAID]:
+        yield _(
+            "At the index of {index}, the variance proportions show a near dependence among {terms}.",
+            index=rounded(found.condition_index),
+            terms=notation.terms.listed(found.terms),
+        )
+
+
+def _consequence(study: Study) -> str:
+    if study.fit.shrunken:
+        return _(
+            "The least-squares coefficients are therefore unstable, and a biased estimator is used to "
+            "steady them."
+        )
+    return _("The single least-squares coefficients of these terms are therefore unstable.")
+
+
+def _indices_table(result: Collinearity, notation: Notation) -> Table:
+    dimensions, few = range(len(result.eigenvalues)), len(result.columns) <= _MAX_ACROSS
+
+    def share(column: int) -> Field[int]:
+        title = notation.term(result.columns[column])
+        return Field(title, lambda row: fixed(result.proportions[row, column], 2), _("Variance proportions"))
+
+    fields: list[Field[int]] = [
+        Field(_("Dimension"), lambda row: count(row + 1)),
+        Field(_("Eigenvalue"), lambda row: figure(result.eigenvalues[row])),
+        Field(_("Condition index"), lambda row: fixed(result.condition_indices[row], 1)),
+        *map(share, range(len(result.columns) if few else 0)),
+    ]
+    notes = [
+        _("The columns are scaled to length 1 and not centred, as in SPSS."),
+        None if few else _("Only the weakest dimensions are shown."),
+    ]
+    return table(_("Collinearity diagnostics"), dimensions if few else dimensions[-_WEAKEST:], fields, notes)
+
+
+def f_test(study: Study) -> str | None:
+    """The classical test of least squares as a whole."""
+    summary = study.fit.summary
+    if math.isnan(summary.p_value) or not is_plain_least_squares(study):
+        return None
+    return _(
+        "The classical test of the whole model gives F({df_model}, {df_residual}) = {f}, {p}.",
+        df_model=count(summary.df_model),
+        df_residual=count(summary.df_residual),
+        f=figure(summary.f),
+        p=p_clause(summary.p_value),
+    )

@@ -1,0 +1,180 @@
+"""The one fit: its table, its equation, and the checks on its errors."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from ridgelab.findings.residuals import Autocorrelation, NonNormal, UnequalVariance
+from ridgelab.findings.selection import ConditionalOnSelection
+from ridgelab.fit import Fit
+from ridgelab.i18n import _
+from ridgelab.report.charts import Axis, XYChart
+from ridgelab.report.citations import cite
+from ridgelab.report.document import Block, Equation, Figure, Paragraph, Table, linear_equation
+from ridgelab.report.estimators.ols import line_figure
+from ridgelab.report.expressions import fitted, standardized, term_math
+from ridgelab.report.fit import particulars
+from ridgelab.report.numbers import DOUBLE_DIGITS, fixed, number, p_clause, percent, r_squared
+from ridgelab.report.phrases import listed, paragraph
+from ridgelab.report.study.diagnosis import f_test
+from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
+from ridgelab.report.study.tables import coefficients, digits, on_unit_scale
+from ridgelab.report.wording import worded
+from ridgelab.study.study import Study
+
+
+def fit_title(study: Study) -> str:
+    if study.fit.shrunken or study.fit.estimator not in ("ols", "ridge"):
+        return particulars(study.fit).title
+    return _("Simple linear regression") if study.fit.is_simple else _("Multiple linear regression")
+
+
+def coefficient_table(study: Study, notation: Notation) -> Table:
+    tuning = particulars(study.fit).tuning if study.fit.shrunken else ""
+    caption = _("{method}: the estimates", method=fit_title(study))
+    return coefficients(
+        study.fit, notation, _("{term} ({value})", term=caption, value=tuning) if tuning else caption
+    )
+
+
+def estimates(study: Study) -> list[Block]:
+    fit, notation = study.fit, Notation(study)
+    shown = coefficient_table(study, notation)
+    lead = _(
+        "{table} gives the estimates. The fit accounts for {share} of the variance of {response}.",
+        table=cite(shown),
+        share=percent(fit.summary.r_squared),
+        response=notation.modelled,
+    )
+    conditional = [note for note in fit.notes if isinstance(note, ConditionalOnSelection)]
+    flipped = [name for name in fit.design.names if name in fit.signs_from_shrinkage]
+    signs = _(
+        "For {terms} the sign comes from shrinkage: least squares on the same terms gives the opposite one.",
+        terms=notation.terms.listed(flipped),
+    )
+    return [
+        *_tuning(fit),
+        *paragraph(
+            _correlation(study, notation),
+            lead,
+            f_test(study),
+            signs if flipped else None,
+            *worded(conditional, notation.terms),
+        ),
+        shown,
+        *_equations(fit, notation),
+        *_line(study, notation),
+        *paragraph(*_checks(study)),
+    ]
+
+
+def _tuning(fit: Fit[Any, Any]) -> list[Block]:
+    """Ridge's has a section of its own."""
+    if fit.estimator in ("ols", "ridge"):
+        return []
+    own = particulars(fit)
+    figures = [block for block in own.blocks if isinstance(block, Figure)][:1]
+    cited = (_("{figure} shows what that choice rests on.", figure=cite(each)) for each in figures)
+    return [*paragraph(own.introduction, *cited), *figures]
+
+
+def _correlation(study: Study, notation: Notation) -> str | None:
+    if len(study.model.names) > 1:
+        return None
+    (pair,) = study.correlations.pairs
+    term = notation.title(pair.b) if pair.b in study.described.variables else notation.terms(pair.b)
+    return _(
+        "The correlation of {response} with {term} is r = {r}.",
+        response=notation.modelled,
+        term=term,
+        r=r_squared(pair.r, 3),
+    )
+
+
+def equation(fit: Fit[Any, Any], notation: Notation) -> list[Equation]:
+    """It has more digits where large terms cancel. A slope of 0 is left out, and so is a long equation."""
+    slopes = [pair for pair in zip(fit.slopes.tolist(), fit.design.names, strict=True) if pair[0]]
+    if len(slopes) > MAX_IN_EQUATION:
+        return []
+    kept = min(digits() + max(fit.cancelled_digits - 2, 0), DOUBLE_DIGITS)
+    pairs = [(fit.intercept, None), *((value, notation.math(name)) for value, name in slopes)]
+    terms = [(cell, term) for value, term in pairs if (cell := number(value, digits=kept))]
+    return [linear_equation(fitted(term_math(fit.design.left, notation.symbols)), terms)]
+
+
+def _equations(fit: Fit[Any, Any], notation: Notation) -> list[Block]:
+    if not (raw := equation(fit, notation)):
+        return []
+    blocks: list[Block] = [Paragraph(_("The fitted equation is:")), *raw]
+    terms = [
+        (cell, standardized(notation.math(name)))
+        for name, value in zip(fit.design.names, fit.standardized.tolist(), strict=True)
+        if value and (cell := on_unit_scale(value))
+    ]
+    if len(terms) < 2:
+        return blocks
+    left = standardized(fitted(term_math(fit.design.left, notation.symbols)))
+    return [
+        *blocks,
+        Paragraph(_("With every variable standardized (marked *), it is:")),
+        linear_equation(left, terms),
+    ]
+
+
+def line(study: Study, notation: Notation) -> list[Figure]:
+    """The points and the line of a simple regression, with the chapter's names on the axes."""
+    fit = study.fit
+    if fit.shrunken or fit.design.factors or not (found := line_figure(fit)):
+        return []
+    term = fit.design.names[0]
+    x = notation.with_unit(term) if term in study.described.variables else notation.terms(term)
+    y = notation.response_axis if notation.response_column == fit.design.response else notation.modelled
+
+    def chart() -> XYChart:
+        drawn = found[0].chart()
+        assert isinstance(drawn, XYChart)
+        return replace(drawn, x=Axis(x), y=Axis(y))
+
+    return [replace(found[0], chart=chart)]
+
+
+def _line(study: Study, notation: Notation) -> Iterator[Block]:
+    for figure in line(study, notation):
+        yield from (
+            Paragraph(_("{figure} shows the data with the fitted line.", figure=cite(figure))),
+            figure,
+        )
+
+
+def _checks(study: Study) -> Iterator[str]:
+    tests, found = study.residuals.tests, {type(each) for each in study.residuals.own_findings}
+    if study.ols and not study.ols.summary.rss:
+        yield _("Least squares fits the data exactly, so there is no error to test against.")
+    if math.isnan(tests.jarque_bera.p_value):
+        return
+    ranked = not math.isnan(tests.shapiro_wilk.p_value)
+    shape = (
+        ("Shapiro–Wilk", tests.shapiro_wilk.p_value) if ranked else ("Jarque–Bera", tests.jarque_bera.p_value)
+    )
+    checks = [
+        (UnequalVariance, _("unequal variance"), f"Breusch–Pagan {p_clause(tests.breusch_pagan.p_value)}"),
+        (NonNormal, _("departure from normality"), f"{shape[0]} {p_clause(shape[1])}"),
+    ]
+    if study.model.structure.kind == "series":
+        checks.insert(
+            0,
+            (
+                Autocorrelation,
+                _("autocorrelation"),
+                f"Durbin–Watson d = {fixed(tests.durbin_watson.statistic, 2)}",
+            ),
+        )
+    named = [(kind in found, _("{term} ({value})", term=name, value=value)) for kind, name, value in checks]
+    if present := [text for marked, text in named if marked]:
+        yield _("The least-squares residuals show {faults}.", faults=listed(present))
+    if absent := [text for marked, text in named if not marked]:
+        yield _(
+            "The checks of the least-squares residuals for {faults} find nothing marked.",
+            faults=listed(absent),
+        )

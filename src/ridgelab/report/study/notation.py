@@ -1,0 +1,188 @@
+"""What the chapter calls things: a variable by its name in the prose, and by a short symbol in equations."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count
+
+from ridgelab.errors import Option, OptionError
+from ridgelab.formula import INTERCEPT, Design
+from ridgelab.formula.factors import Level
+from ridgelab.formula.inverse import inverse_of
+from ridgelab.formula.printing import to_text
+from ridgelab.formula.spelling import folded
+from ridgelab.formula.tree import Expression, Name
+from ridgelab.i18n import N_, _
+from ridgelab.report.document import Math
+from ridgelab.report.expressions import symbol, term_math, term_text
+from ridgelab.report.inline import Typeset
+from ridgelab.report.look import current_look
+from ridgelab.report.phrases import Names
+from ridgelab.study.study import Study
+
+MAX_ROWS = 20
+"""How many variables or terms a table of the chapter lists on the page."""
+
+MAX_IN_EQUATION = 12
+
+_SHORT = re.compile(r"[A-Za-zα-ωΑ-Ω][A-Za-z0-9]{0,7}")
+_LIKE_A_SYMBOL = re.compile(r"[A-Za-zα-ω][0-9]*")
+_WITH_UNIT = re.compile(r"(.*\S)\s*[(（]([^()（）=＝:：,，~〜～–-]{1,16})[)）]")
+
+
+@dataclass(frozen=True)
+class _Called(Names):
+    """Names for the sentences of findings."""
+
+    call: Callable[[str], str] = str
+
+    def drawn(self, term: str) -> str:
+        return str(self.call(term))
+
+
+class Notation:
+    """With `assign`, variables whose names are too long for an equation get symbols: Y, X1 and D1."""
+
+    def __init__(self, study: Study, *, assign: bool = True) -> None:
+        model = study.model
+        self._design = design = model.design
+        self._features = {feature.name: feature for feature in design.features}
+        inner = (inverse_of(design.left) or (design.left,))[0]
+        self.response_column = inner.name if isinstance(inner, Name) else None
+        columns = list(dict.fromkeys([*design.sources[-1], *study.described.variables]))
+        known = {column.name: column.label for column in model.source.columns} if model.source else {}
+        self._labels = {name: known.get(name) or name for name in columns}
+        self._split = _without_units(self._labels)
+        given = _matched(current_look().symbols, self._labels, design)
+        defined = [
+            name for name in columns if name == self.response_column or name in study.described.variables
+        ]
+        assigned = _assigned(defined, given, self.response_column, design) if assign else {}
+        self.defined = {**assigned, **given}
+        """The symbols that stand for other names."""
+        in_logs = any(row.logarithm for row in study.described.variables.values()) or inner != design.left
+        own = {name: name for name in columns if in_logs and assign and _SHORT.fullmatch(name)}
+        self.symbols = {**own, **self.defined}
+        self.variables: Names = _Called(call=self.title)
+        self.terms: Names = _Called(call=self.term)
+
+    def title(self, name: str) -> str:
+        """A variable in a sentence: its label or name, without the unit."""
+        title = self._split.get(name, (name,))[0]
+        return Typeset(symbol(name)) if self.symbols.get(name) == title == name else title
+
+    def unit(self, name: str) -> str:
+        return self._split.get(name, ("", ""))[1]
+
+    def with_unit(self, name: str) -> str:
+        """A variable on an axis."""
+        return self._labels[name] if self.unit(name) else self.title(name)
+
+    def symbol(self, name: str) -> Typeset | None:
+        return Typeset(symbol(self.defined[name])) if name in self.defined else None
+
+    def variable_cell(self, name: str) -> str:
+        if name not in self.defined:
+            return self.title(name)
+        return _("{term} ({value})", term=self.title(name), value=self.symbol(name))
+
+    def math(self, term: str) -> Math:
+        return term_math(self._features[term], self.symbols)
+
+    def term(self, term: str) -> str:
+        """A column of the design, the response or a whole factor, in symbols."""
+        if term == INTERCEPT:
+            return _("(Constant)")
+        if term == self._design.response:
+            return term_text(self._design.left, self.symbols)
+        if term in self._features:
+            return Typeset(self.math(term))
+        behind = (
+            self._design.variables[self._design.groups[term][0]] if term in self._design.groups else (term,)
+        )
+        return " × ".join(map(self.title, behind))
+
+    def term_cell(self, term: str) -> str:
+        """At the head of a row, where there is room for a variable's name or a level's."""
+        match self._features[term].parts if term in self._features else ():
+            case (Name(name),):
+                return self.variable_cell(name)
+            case (Level(factor, level),) if isinstance(factor.expression, Name):
+                return _("{factor}: {level}", factor=self.title(factor.expression.name), level=level)
+        return self.term(term)
+
+    def quantity(self, expression: Expression) -> tuple[str, str]:
+        """The response, or what it is a logarithm of, in a sentence; and its unit."""
+        if isinstance(expression, Name):
+            return self.title(expression.name), self.unit(expression.name)
+        return str(term_text(expression, self.symbols)), ""
+
+    @property
+    def response(self) -> str:
+        """In its original units."""
+        return self.quantity((inverse_of(self._design.left) or (self._design.left,))[0])[0]
+
+    @property
+    def response_axis(self) -> str:
+        return self.with_unit(self.response_column) if self.response_column else self.response
+
+    @property
+    def modelled(self) -> str:
+        """The response as the formula has it."""
+        return self.quantity(self._design.left)[0]
+
+
+def _without_units(labels: Mapping[str, str]) -> dict[str, tuple[str, str]]:
+    """Brackets that tell two variables apart hold no unit, and a label that two share names neither."""
+    uses = Counter(labels.values())
+    found = {name: _WITH_UNIT.fullmatch(label) for name, label in labels.items()}
+    stems = Counter(match[1] if match else labels[name] for name, match in found.items())
+    return {
+        name: (match[1], match[2])
+        if match and stems[match[1]] == 1
+        else (labels[name] if uses[labels[name]] == 1 else name, "")
+        for name, match in found.items()
+    }
+
+
+def _matched(given: Mapping[str, str], labels: Mapping[str, str], design: Design) -> dict[str, str]:
+    """The user's symbols by the names that they are for, which may be typed as freely as in a formula."""
+    if not given:
+        return {}
+    names = [*design.names, to_text(design.left, backticks=False), *labels]
+    known = {folded(title): name for name, (title, _unit) in _without_units(labels).items()}
+    known |= {folded(label): name for name, label in labels.items()} | {folded(name): name for name in names}
+    matched = {}
+    for typed, text in given.items():
+        if (name := typed if typed in names else known.get(folded(typed))) is None:
+            raise OptionError(
+                "unknown_symbol",
+                N_("{option} names '{name}', which is not in the model. Its variables are: {variables}."),
+                option=Option("symbols"),
+                name=typed,
+                variables=list(labels),
+            )
+        matched[name] = text.strip()
+    return matched
+
+
+def _assigned(
+    names: list[str], given: Mapping[str, str], response: str | None, design: Design
+) -> dict[str, str]:
+    """None where the names are all short, or are too many for one table to define."""
+    left = [name for name in names if name not in given]
+    taken = {text.casefold() for text in given.values()}
+    if len(names) > MAX_ROWS or all(_SHORT.fullmatch(name) and name.casefold() not in taken for name in left):
+        return {}
+    left = [name for name in left if not _LIKE_A_SYMBOL.fullmatch(name) or name.casefold() in taken]
+    taken |= {name.casefold() for name in names}
+
+    def free(letter: str) -> Iterator[str]:
+        numbered = (f"{letter}{index or ''}" for index in count(letter != "Y"))
+        return (text for text in numbered if text.casefold() not in taken)
+
+    letters, factors = {letter: free(letter) for letter in "YXD"}, {factor.name for factor in design.factors}
+    return {
+        name: next(letters["Y" if name == response else "D" if name in factors else "X"]) for name in left
+    }

@@ -1,0 +1,112 @@
+"""Robustness: the study's fit among a few rivals, in one table."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ridgelab.i18n import _
+from ridgelab.report.charts import Axis, DotPlot, Dots
+from ridgelab.report.citations import cite
+from ridgelab.report.document import Block, Cell, Column, Figure, Table
+from ridgelab.report.layout import MAX_ACROSS, largest
+from ridgelab.report.method_names import method_name
+from ridgelab.report.numbers import column_format, fixed, k_value
+from ridgelab.report.phrases import paragraph
+from ridgelab.report.study.diagnosis import is_plain_least_squares
+from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
+from ridgelab.report.study.tables import goodness, on_unit_scale
+from ridgelab.resampling.compare import Entry
+from ridgelab.study.study import Study
+
+_OWN = "†"
+
+
+def rivals(study: Study) -> list[Block]:
+    collinear = study.collinearity is not None and study.collinearity.collinear
+    if len(study.comparison) < 2 or (is_plain_least_squares(study) and not collinear):
+        return []
+    notation = Notation(study)
+    shown = rivals_table(study, notation)
+    signs = _("No term changes its sign from one fit to another.")
+    if study.unsteady_signs:
+        signs = _(
+            "The sign depends on the method for {terms}.", terms=notation.terms.listed(study.unsteady_signs)
+        )
+    prediction = _("None of the others predicts clearly better.")
+    if best := study.best_rival:
+        prediction = _(
+            "The smallest error of prediction is not this fit's, but that of column ({number}).",
+            number=study.comparison.index(best) + 1,
+        )
+    lead = _("As a check of robustness, {table} sets the fit beside other estimates.", table=cite(shown))
+    return [*paragraph(lead, signs, prediction if study.own.rmse > 0 else None), shown]
+
+
+def _name(row: Entry) -> str:
+    rules = {"gcv": "GCV", "trace": _("trace")}
+    name = method_name(row.fit.estimator)
+    return _("{term} ({value})", term=name, value=rules[row.k]) if row.k in rules else name  # type: ignore[index]
+
+
+def rivals_table(study: Study, notation: Notation) -> Table:
+    fits, names = study.comparison, study.model.names
+
+    def across(title: str, cell: Callable[[Entry], Cell]) -> list[Cell]:
+        return [title, *map(cell, fits)]
+
+    def term(index: int) -> list[Cell]:
+        return across(notation.term_cell(names[index]), lambda row: on_unit_scale(row.standardized[index]))
+
+    def column(number: int, row: Entry) -> Column:
+        stage = _("Fewer terms") if row.reduced else _("All terms")
+        return Column(f"({number}) {_name(row)}{_OWN * (row is study.own)}", stage if study.dropped else "")
+
+    ordinary = study.validation.scheme in ("leave_one_out", "folds")
+    error = column_format(value for row in fits for value in (row.rmse, row.cv_rmse))
+    foot = [
+        across("k", lambda row: k_value(row.fit.settings["k"]) if row.fit.method == "ridge" else None),
+        across("R²", lambda row: goodness(row.fit.summary.r_squared)),
+        across(_("Largest VIF"), lambda row: fixed(row.largest_vif, 1)),
+        across(
+            _("Cross-validated RMSE"), lambda row: None if ordinary or not study.drops else error(row.cv_rmse)
+        ),
+        across(_("RMSE of prediction"), lambda row: error(row.rmse)),
+    ]
+    notes = [
+        _("{mark} The fit of this study. The entries are standardized coefficients.", mark=_OWN),
+        _("RMSE is the root mean squared error in predicting rows that were held out. Lower is better."),
+    ]
+    if not ordinary and study.drops:
+        notes.append(
+            _(
+                "The cross-validated RMSE mixes the rows as if they were independent. It is not the error "
+                "of a forecast, or of a prediction for a new group."
+            )
+        )
+    if len(names) > MAX_IN_EQUATION:
+        notes.append(_("Only the terms with the largest coefficients are shown."))
+    return Table(
+        _("The fit beside other estimates"),
+        [Column(_("Term")), *(column(number, row) for number, row in enumerate(fits, 1))],
+        [term(index) for index in largest(study.own.standardized, MAX_IN_EQUATION)],
+        notes,
+        foot=[row for row in foot if any(cell is not None for cell in row[1:])],
+    )
+
+
+def rivals_figure(study: Study, notation: Notation) -> Figure:
+    many = len(study.model.names) > MAX_ACROSS
+    caption = (
+        _("The largest standardized coefficients of each fit")
+        if many
+        else _("Standardized coefficients of each fit")
+    )
+    return Figure("comparison", caption, partial(_chart, study, notation))
+
+
+def _chart(study: Study, notation: Notation) -> DotPlot:
+    """The fits on the terms that are left."""
+    rows = [row for row in study.comparison if row.reduced == study.own.reduced]
+    shown = largest(study.own.standardized)
+    series = [Dots(_name(row), row.standardized[shown]) for row in rows]
+    terms = [notation.terms(study.model.names[index]) for index in shown]
+    return DotPlot(terms, Axis(_("Standardized coefficient")), series, reference=0)

@@ -1,0 +1,86 @@
+"""The answer in a few sentences: the fit, the effects and their size, and how far to trust it."""
+
+from collections.abc import Iterator
+
+from ridgelab.findings.choosing_k import KRejected, KUnbounded
+from ridgelab.findings.study import ClassicalOnly, SignNotTheTests
+from ridgelab.i18n import _
+from ridgelab.report.document import Block
+from ridgelab.report.fit import particulars
+from ridgelab.report.numbers import count, percent
+from ridgelab.report.phrases import paragraph
+from ridgelab.report.study.accuracy import prediction_error
+from ridgelab.report.study.effect_words import EffectWords, by_weight, name_of_test
+from ridgelab.report.study.notation import Notation
+from ridgelab.report.wording import worded
+from ridgelab.study.study import Study
+
+_MAX_SIZED = 3
+
+
+def summary(study: Study, notation: Notation | None = None) -> list[Block]:
+    notation = notation or Notation(study)
+    return [
+        *paragraph(*_fit(study, notation), *_effects(study, notation)),
+        *paragraph(*_trust(study, notation)),
+    ]
+
+
+def _fit(study: Study, notation: Notation) -> Iterator[str]:
+    fit = study.fit
+    values = {
+        "response": notation.modelled,
+        "n": count(study.model.n),
+        "share": percent(fit.summary.r_squared),
+    }
+    if not fit.shrunken:
+        yield _(
+            "On {n} observations, least squares accounts for {share} of the variance of {response}.", **values
+        )
+        return
+    own = particulars(fit)
+    unbounded = any(isinstance(note, KUnbounded) for note in fit.notes)
+    method = (
+        _("{term} ({value})", term=own.title, value=own.tuning) if own.tuning and not unbounded else own.title
+    )
+    if study.collinearity and study.collinearity.collinear:
+        yield _("The predictors are severely collinear.")
+    yield _(
+        "{method} on {n} observations accounts for {share} of the variance of {response}.",
+        method=method,
+        **values,
+    )
+
+
+def _effects(study: Study, notation: Notation) -> Iterator[str | None]:
+    rows, words, names = study.effects, EffectWords(study, notation), notation.variables
+    if not any(row.verdict for row in rows):
+        yield _("These data allow no test of the effects.")
+    elif significant := [row.variable for row in rows if row.significant]:
+        yield _(
+            "By {test}, a significant effect is found for {variables}.",
+            test=name_of_test(study),
+            variables=names.listed(significant),
+        )
+    else:
+        yield _("By {test}, no variable has a significant effect.", test=name_of_test(study))
+    firm = [
+        row for row in by_weight(rows) if row.significant and row.status == "fitted" and not row.sign_disputed
+    ]
+    for row in rows if len(rows) == 1 else firm[:_MAX_SIZED]:
+        yield words.size(row)
+        yield words.shape(row) if row.turning_point_reached else None
+    doubts = [each for each in study.conclusions if isinstance(each, ClassicalOnly | SignNotTheTests)]
+    yield from worded(doubts, names)
+
+
+def _trust(study: Study, notation: Notation) -> Iterator[str | None]:
+    dropped = notation.terms.listed(study.dropped)
+    if study.smaller_model and study.smaller_model.rejected:
+        yield _("The final equation leaves out {terms}, and the data reject that smaller fit.", terms=dropped)
+    elif study.dropped:
+        yield _("The final equation leaves out {terms}.", terms=dropped)
+    elif any(isinstance(note, KRejected) for note in study.fit.notes):
+        yield _("The fit is shrunk more than the data support.")
+    yield prediction_error(study, notation)
+    yield _("These results describe association, and do not show cause.")

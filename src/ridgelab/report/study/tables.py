@@ -1,0 +1,94 @@
+"""The chapter's table of coefficients, and the digits of its numbers."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from ridgelab.fit import Fit
+from ridgelab.fit.tables import Term
+from ridgelab.formula import INTERCEPT
+from ridgelab.formula.factors import Level
+from ridgelab.i18n import _
+from ridgelab.report.document import Cell, Number, Table
+from ridgelab.report.fit_tables import order_note
+from ridgelab.report.layout import Field, by_size, number_field, table
+from ridgelab.report.look import current_look
+from ridgelab.report.numbers import USUAL_DIGITS, count, fixed, number, p_value, r_squared
+from ridgelab.report.study.notation import MAX_ROWS, Notation
+
+T = TypeVar("T")
+
+
+def digits() -> int:
+    return current_look().digits or USUAL_DIGITS
+
+
+def figure(value: float) -> Number | None:
+    """With the digits of the tables."""
+    return number(value, digits=digits())
+
+
+def rounded(value: float) -> Number | None:
+    """For a sentence, which gives no more than three digits unless the user has chosen."""
+    return number(value, digits=current_look().digits or 3)
+
+
+def on_unit_scale(value: float) -> Number | None:
+    """A standardized coefficient, which is read by its decimals."""
+    return fixed(value, current_look().digits or 3)
+
+
+def goodness(value: float) -> Number | None:
+    """An R²."""
+    return r_squared(value, digits())
+
+
+def shortlisted(records: Sequence[T], size: Callable[[T], float], limit: int = MAX_ROWS) -> Sequence[T]:
+    """`records` as they are if the page lists them all, and otherwise the largest first."""
+    return records if len(records) <= limit else [records[i] for i in by_size([size(row) for row in records])]
+
+
+def coefficients(fit: Fit[Any, Any], notation: Notation, caption: str) -> Table:
+    """No star stands here, since the verdicts have a table of their own."""
+    terms = fit.terms
+    levels = {f.name for f in fit.design.features if any(isinstance(part, Level) for part in f.parts)}
+
+    def size(row: Term) -> float:
+        """The many levels of a factor come after the other terms."""
+        return (
+            math.inf
+            if row.term == INTERCEPT
+            else math.atan(abs(row.standardized)) + 2 * (row.term not in levels)
+        )
+
+    rows, several = shortlisted(terms, size, MAX_ROWS + 1), len(fit.design.names) > 1
+    fields: list[Field[Term]] = [
+        Field(_("Term"), lambda row: notation.term_cell(row.term)),
+        number_field(_("Coefficient B"), terms, lambda row: row.estimate),
+        number_field(_("Standard error"), terms, lambda row: row.std_error),
+        Field(_("Standardized β"), lambda row: on_unit_scale(row.standardized)),
+        Field("B/SE" if fit.biased else "t", lambda row: fixed(row.statistic, 2)),
+        Field("p", lambda row: None if fit.biased else p_value(row.p_value)),
+        Field("VIF", lambda row: fixed(row.vif, 2) if several and fit.has_least_squares else None),
+    ]
+    tested = any(not math.isnan(row.statistic) for row in terms)
+    ratio = _("B/SE describes the shrunken coefficient, and does not test that the true one is zero.")
+    notes = [
+        _("The response is {response}.", response=notation.modelled),
+        (ratio if fit.biased else _("The p-values are classical. Significance is judged under “Effects”."))
+        if tested
+        else None,
+        order_note(rows, terms),
+    ]
+    return table(caption, rows, fields, notes, preview=MAX_ROWS + 1, foot=_foot(fit))
+
+
+def _foot(fit: Fit[Any, Any]) -> list[list[Cell]]:
+    summary = fit.summary
+    rows: list[list[Cell]] = [
+        ["R²", goodness(summary.r_squared)],
+        [_("Adjusted R²"), goodness(summary.adj_r_squared)],
+        [f"F({count(summary.df_model)}, {count(summary.df_residual)})", figure(summary.f)],
+        ["n", count(summary.n)],
+    ]
+    return [row for row in rows if row[1] is not None]

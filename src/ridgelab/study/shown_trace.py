@@ -1,0 +1,58 @@
+"""The stretch of a trace that shows the choice of k, and what its curves do there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ridgelab.estimators.trace import Trace, trace_at
+from ridgelab.findings.reading_trace import CurveStandsIn
+from ridgelab.tuning.trace_rule import STEADY_SPEED
+
+_LINEAR = (0.01, 100.0)
+"""A k in this range can be seen on a linear axis."""
+
+_SHORTEST, _REACH = 0.2, 3
+_MOVES, _NO_SIGN = 0.1, 0.005
+"""A standardized coefficient moves if it changes by more than the first. Below the second, it has no sign."""
+
+
+@dataclass(frozen=True, eq=False)
+class ShownTrace:
+    trace: Trace
+    changing_sign: tuple[str, ...]
+    moving: tuple[str, ...]
+    """These keep their signs."""
+    steady: tuple[str, ...]
+    pairs: tuple[tuple[str, str], ...]
+    """Terms whose curves make up for each other."""
+    unsettled: tuple[str, ...]
+    """The terms that still move quickly at k."""
+
+    @staticmethod
+    def of(whole: Trace, k: float) -> "ShownTrace":
+        model, linear = whole.model, _LINEAR[0] <= k <= _LINEAR[1]
+        shown = (
+            trace_at(model, np.linspace(0, max(_SHORTEST, _REACH * k), 21)) if linear else whole.reaching(k)
+        )
+        curves = shown.smooth.standardized
+        low, high = curves.min(axis=0), curves.max(axis=0)
+        crosses = (low < -_NO_SIGN) & (high > _NO_SIGN) | (curves[0] * curves[-1] < 0) & (
+            high - low > _NO_SIGN
+        )
+        step = 1e-6 * (k + model.spectrum.values[-1])
+        speeds = np.abs(np.diff(trace_at(model, np.array([k, k + step])).standardized, axis=0)[0]) / step
+        partners = {
+            frozenset((f.term, f.partner)): f for f in whole.findings[::-1] if isinstance(f, CurveStandsIn)
+        }
+
+        def named(chosen: np.ndarray) -> tuple[str, ...]:
+            return tuple(model.names[index] for index in np.flatnonzero(chosen))
+
+        return ShownTrace(
+            shown,
+            changing_sign=named(crosses),
+            moving=named(~crosses & (high - low > _MOVES)),
+            steady=named(~crosses & (high - low <= _MOVES)),
+            pairs=tuple((found.term, found.partner) for found in partners.values())[::-1],
+            unsettled=named(speeds > 1.05 * STEADY_SPEED),  # The trace rule rounds its k.
+        )
