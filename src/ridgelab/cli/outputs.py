@@ -49,7 +49,7 @@ class Output:
         with progress_bar():
             result = compute()
             written = self._write(result)
-            shown = result.to_dict() if self.json else result.text()
+            shown = result.to_dict() if self.json else str(result)
             hint = self._other_figures(result)
         if isinstance(shown, str):
             console.print_text(shown)

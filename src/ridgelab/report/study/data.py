@@ -93,7 +93,7 @@ def _variables_table(study: Study, notation: Notation) -> Table:
         if name != response
     ]
     fields: list[Field[_Row]] = [
-        Field(_("Variable"), lambda row: notation.title(row[0])),
+        Field(_("Variable"), lambda row: notation.definition(row[0])),
         Field(_("Symbol"), lambda row: notation.symbol(row[0])),
         Field(_("Unit"), lambda row: notation.unit(row[0]) or None),
         number_field(_("Mean"), rows, lambda row: row[1] and row[1].mean),

@@ -26,6 +26,9 @@ MAX_ROWS = 20
 
 MAX_IN_EQUATION = 12
 
+_LONGEST_TITLE = 40
+"""A longer label, such as a whole question, stands only in the table of the variables."""
+
 _SHORT = re.compile(r"[A-Za-zα-ωΑ-Ω][A-Za-z0-9]{0,7}")
 _LIKE_A_SYMBOL = re.compile(r"[A-Za-zα-ω][0-9]*")
 _WITH_UNIT = re.compile(r"(.*\S)\s*[(（]([^()（）=＝:：,，~〜～–-]{1,16})[)）]")
@@ -42,7 +45,10 @@ class _Called(Names):
 
 
 class Notation:
-    """With `assign`, variables whose names are too long for an equation get symbols: Y, X1 and D1."""
+    """With `assign`, variables whose names are too long for an equation get symbols: Y, X1 and D1.
+
+    Without it, as where no table has yet defined a symbol, each variable goes by its title.
+    """
 
     def __init__(self, study: Study, *, assign: bool = True) -> None:
         model = study.model
@@ -53,16 +59,21 @@ class Notation:
         columns = list(dict.fromkeys([*design.sources[-1], *study.described.variables]))
         known = {column.name: column.label for column in model.source.columns} if model.source else {}
         self._labels = {name: known.get(name) or name for name in columns}
-        self._split = _without_units(self._labels)
+        self._split = _without_units(
+            {name: name if len(label) > _LONGEST_TITLE else label for name, label in self._labels.items()}
+        )
         given = _matched(current_look().symbols, self._labels, design)
         defined = [
             name for name in columns if name == self.response_column or name in study.described.variables
         ]
         assigned = _assigned(defined, given, self.response_column, design) if assign else {}
-        self.defined = {**assigned, **given}
+        self.defined = {**assigned, **given} if assign else {}
         """The symbols that stand for other names."""
         in_logs = any(row.logarithm for row in study.described.variables.values()) or inner != design.left
-        own = {name: name for name in columns if in_logs and assign and _SHORT.fullmatch(name)}
+        if assign:
+            own = {name: name for name in columns if in_logs and _SHORT.fullmatch(name)}
+        else:
+            own = {name: title for name, (title, _unit) in self._split.items() if in_logs or title != name}
         self.symbols = {**own, **self.defined}
         self.variables: Names = _Called(call=self.title)
         self.terms: Names = _Called(call=self.term)
@@ -71,6 +82,13 @@ class Notation:
         """A variable in a sentence: its label or name, without the unit."""
         title = self._split.get(name, (name,))[0]
         return Typeset(symbol(name)) if self.symbols.get(name) == title == name else title
+
+    def definition(self, name: str) -> str:
+        """A variable in full: any label, with the name that commands use."""
+        label = self._labels.get(name, name)
+        if label == name:
+            return self.title(name)
+        return _("{label} ({name})", label=label if self.title(name) == name else self.title(name), name=name)
 
     def unit(self, name: str) -> str:
         return self._split.get(name, ("", ""))[1]

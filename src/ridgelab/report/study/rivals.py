@@ -82,6 +82,10 @@ def rivals_table(study: Study, notation: Notation) -> Table:
                 "of a forecast, or of a prediction for a new group."
             )
         )
+    if study.drops:
+        notes.append(
+            _("For the errors of the fits with fewer terms, the selection was repeated in each fold.")
+        )
     if len(names) > MAX_IN_EQUATION:
         notes.append(_("Only the terms with the largest coefficients are shown."))
     return Table(

@@ -18,8 +18,8 @@ from ridgelab.study.study import Study
 _MAX_SIZED = 3
 
 
-def summary(study: Study, notation: Notation | None = None) -> list[Block]:
-    notation = notation or Notation(study)
+def summary(study: Study) -> list[Block]:
+    notation = Notation(study, assign=False)
     return [
         *paragraph(*_fit(study, notation), *_effects(study, notation)),
         *paragraph(*_trust(study, notation)),

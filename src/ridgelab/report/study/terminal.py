@@ -29,7 +29,7 @@ _AROUND = 8
 def answer(study: Study) -> list[Block]:
     """The summary, the equation and the effects; then the notes and the coefficients, as room allows."""
     notation = Notation(study, assign=False)
-    opening = [*summary(study, notation), *equation(study.fit, notation)]
+    opening = [*summary(study), *equation(study.fit, notation)]
     effects = effects_table(study, notation, _MAX_EFFECTS, notes=False)
     closing = Paragraph(
         _(
