@@ -24,7 +24,7 @@ from ridgelab.report.study import (
 from ridgelab.report.study.notation import Notation
 from ridgelab.study.study import Study
 
-Section = tuple[str, Callable[[Study], Sequence[Block]]]
+Section = tuple[str, Callable[[Study, Notation], Sequence[Block]]]
 
 
 def document(study: Study) -> Document:
@@ -45,6 +45,7 @@ def _title(study: Study) -> str:
 
 def body(study: Study) -> list[Block]:
     """A section that has nothing to say is left out."""
+    notation = Notation(study)
     plain = diagnosis.is_plain_least_squares(study)
     sections: list[Section] = [
         (_("Model and data"), data.data),
@@ -57,10 +58,9 @@ def body(study: Study) -> list[Block]:
         (_("Effects"), effects.effects),
         (_("Robustness"), rivals.rivals),
         (_("Fit and prediction"), accuracy.accuracy),
-        (_("Methods"), methods.methods),
     ]
     blocks: list[Block] = [Heading(_("Summary"), role="unnumbered"), *summary.summary(study)]
     for title, section in sections:
-        if content := section(study):
+        if content := section(study, notation):
             blocks += [Heading(title), *content]
-    return blocks
+    return [*blocks, Heading(_("Methods")), *methods.methods(study)]

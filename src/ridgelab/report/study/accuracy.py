@@ -36,8 +36,8 @@ _HELD_OUT = N_(
 )
 
 
-def accuracy(study: Study) -> list[Block]:
-    notation, result = Notation(study), study.accuracy
+def accuracy(study: Study, notation: Notation) -> list[Block]:
+    result = study.accuracy
     if not study.fit.summary.rss:
         return []
     tables = [rows_table(study, notation)] if is_listed(study) else []

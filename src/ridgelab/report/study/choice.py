@@ -28,8 +28,7 @@ def choice_title(study: Study) -> str:
     return _("The ridge trace and the choice of k") if is_ridge(study) else _("Selection of terms")
 
 
-def choice(study: Study) -> list[Block]:
-    notation = Notation(study)
+def choice(study: Study, notation: Notation) -> list[Block]:
     dropping = _dropping(study, notation)
     if not (is_ridge(study) or study.drops):
         return dropping

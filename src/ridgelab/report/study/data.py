@@ -19,8 +19,8 @@ _MAX_FACTORS = 6
 _Row = tuple[str, Spread | None]
 
 
-def data(study: Study) -> list[Block]:
-    model, notation = study.model, Notation(study)
+def data(study: Study, notation: Notation) -> list[Block]:
+    model = study.model
     variables, weighting = _variables_table(study, notation), model.weighting
     left_out = _(
         "A further {count} rows were incomplete or could not be used, and were left out.",

@@ -31,10 +31,9 @@ def is_plain_least_squares(study: Study) -> bool:
     return study.ols is not None and not study.fit.shrunken and not study.dropped
 
 
-def diagnosis(study: Study) -> list[Block]:
+def diagnosis(study: Study, notation: Notation) -> list[Block]:
     if len(study.model.names) < 2:
         return []
-    notation = Notation(study)
     if study.collinearity is None:
         wide = _(
             "There are {n} observations for {terms} terms, which is too few for least squares and its "

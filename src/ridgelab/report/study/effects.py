@@ -25,8 +25,8 @@ MAX_WORDED = 8
 """How many variables get a paragraph each."""
 
 
-def effects(study: Study) -> list[Block]:
-    notation, rows = Notation(study), study.effects
+def effects(study: Study, notation: Notation) -> list[Block]:
+    rows = study.effects
     words, shown = EffectWords(study, notation), effects_table(study, notation)
     caveats = [
         each

@@ -38,8 +38,8 @@ def coefficient_table(study: Study, notation: Notation) -> Table:
     )
 
 
-def estimates(study: Study) -> list[Block]:
-    fit, notation = study.fit, Notation(study)
+def estimates(study: Study, notation: Notation) -> list[Block]:
+    fit = study.fit
     shown = coefficient_table(study, notation)
     lead = _(
         "{table} gives the estimates. The fit accounts for {share} of the variance of {response}.",

@@ -20,11 +20,10 @@ from ridgelab.study.study import Study
 _OWN = "†"
 
 
-def rivals(study: Study) -> list[Block]:
+def rivals(study: Study, notation: Notation) -> list[Block]:
     collinear = study.collinearity is not None and study.collinearity.collinear
     if len(study.comparison) < 2 or (is_plain_least_squares(study) and not collinear):
         return []
-    notation = Notation(study)
     shown = rivals_table(study, notation)
     signs = _("No term changes its sign from one fit to another.")
     if study.unsteady_signs:
