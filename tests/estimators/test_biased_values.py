@@ -196,7 +196,7 @@ def test_latent_roots_match_fifty_digit_arithmetic(gap):
     fit = rl.latent_root(from_arrays(x, y))
     assert fit.settings["vectors_dropped"] == 6 - len(kept) > 0
     assert_allclose(standardized(fit), exact, rtol=1e-9)
-    assert_allclose([row.root for row in fit.latent_roots], [float(root) for root in roots][::-1], rtol=1e-9)
+    assert_allclose([row.root for row in fit.roots], [float(root) for root in roots][::-1], rtol=1e-9)
     assert fit.summary.r_squared == pytest.approx(float(1 - 1 / sums[0]), rel=1e-10)
 
 
@@ -250,8 +250,8 @@ def test_latent_roots_match_the_reference(name, dropped):
     block = values["latent_root"]
     by_count = block["coef_by_number_of_smallest_roots_dropped"]
     fit = rl.latent_root(model)
-    assert_allclose([row.root for row in fit.latent_roots], block["latent_roots"], rtol=block["rtol"])
-    assert_allclose([row.loading for row in fit.latent_roots], block["abs_gamma0"], rtol=block["rtol"])
+    assert_allclose([row.root for row in fit.roots], block["latent_roots"], rtol=block["rtol"])
+    assert_allclose([row.loading for row in fit.roots], block["abs_gamma0"], rtol=block["rtol"])
     assert_allclose(estimates(fit), by_count[dropped], rtol=block["rtol"])
     two = rl.latent_root(model, root_cutoff=block["latent_roots"][-2] * 1.01, loading_cutoff=1)
     assert_allclose(estimates(two), by_count[2], rtol=block["rtol"])

@@ -23,7 +23,7 @@ def test_each_draw_is_the_public_fit_on_the_resampled_rows(k):
         rows = np.repeat(np.arange(24), rng.multinomial(24, np.full(24, 1 / 24)))
         model = from_arrays(x[rows], y[rows], weights=weights[rows])
         fit = rl.ridge(model, k)
-        assert result.tuning_draws[index] == pytest.approx(fit.k, rel=1e-6)
+        assert result.k_draws[index] == pytest.approx(fit.k, rel=1e-6)
         assert_allclose(result.draws[index], estimates(fit), rtol=1e-6)
         assert_allclose(result.ols_draws[index], estimates(rl.ols(model)), rtol=1e-6)
 
@@ -59,7 +59,7 @@ def test_a_term_counts_only_in_the_resamples_where_it_varies():
 def test_resamples_in_which_nothing_varies_are_counted():
     result = rl.bootstrap(from_arrays([1, 2, 4], [1, 3, 2]), 0.1, replications=100)
     skipped = next(found for found in result.findings if found.code == "resamples_skipped")
-    assert 0 < skipped["count"] == 100 - len(result.draws) < 30
+    assert 0 < skipped["count"] == np.isnan(result.k_draws).sum() < 30
 
 
 def test_a_wide_model_needs_k_as_a_number():

@@ -45,6 +45,10 @@ class LatentRootTables(Tables):
     latent_roots: tuple[LatentRoot, ...]
     """Of the correlations of the response and the predictors, largest first, without exact dependences."""
 
+    @property
+    def roots(self) -> tuple[LatentRoot, ...]:
+        return self.latent_roots
+
 
 @dataclass(frozen=True)
 class LatentRoots(Estimator[LatentRootSettings, LatentRootTables]):

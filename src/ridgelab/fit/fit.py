@@ -105,7 +105,7 @@ class Fit(Result, Generic[S, T]):
 
         def __getattr__(self, name: str) -> Any:
             for record in (vars(self).get("settings"), vars(self).get("tables")):
-                if record is not None and name in vars(record):
+                if not name.startswith("_") and hasattr(record, name):
                     return getattr(record, name)
             return object.__getattribute__(self, name)
 

@@ -1,14 +1,12 @@
 """From a finding to its sentence. Each area words its own codes in a module of `report.sentences`."""
 
-import pkgutil
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, wraps
+from functools import wraps
 from importlib import import_module
 from typing import Any
 
 from ridgelab.findings import Finding
 from ridgelab.i18n import _
-from ridgelab.report import sentences
 from ridgelab.report.document import Bullets
 from ridgelab.report.phrases import Names
 
@@ -36,25 +34,16 @@ def joint_wording(function: JointWording) -> JointWording:
     return function
 
 
-@cache
-def wordings() -> dict[str, Wording]:
-    """The sentence of every code."""
-    for module in pkgutil.iter_modules(sentences.__path__):
-        import_module(f"{sentences.__name__}.{module.name}")
-    return _wordings
+def has_sentence(kind: type[Finding]) -> bool:
+    """Loads the sentences of the finding's area or, for one that an estimator declares, its own wording."""
+    package, _dot, area = kind.__module__.rpartition(".")
+    import_module(f"ridgelab.report.{'sentences' if package.endswith('findings') else 'estimators'}.{area}")
+    return kind.code in _wordings
 
 
 def sentence(finding: Finding, names: Names) -> str:
-    return _wording_of(finding)(finding, names)
-
-
-def _wording_of(finding: Finding) -> Wording:
-    """From the module of the finding's area or, for one that an estimator declares, from its own wording."""
-    package, _dot, area = type(finding).__module__.rpartition(".")
-    if package == "ridgelab":
-        return wordings()[finding.code]
-    import_module(f"ridgelab.report.{'sentences' if package.endswith('findings') else 'estimators'}.{area}")
-    return _wordings[finding.code]
+    has_sentence(type(finding))
+    return _wordings[finding.code](finding, names)
 
 
 def worded(findings: Iterable[Finding], names: Names, limit: int = MAX_ALIKE) -> list[str]:
@@ -66,8 +55,7 @@ def worded(findings: Iterable[Finding], names: Names, limit: int = MAX_ALIKE) ->
 
 
 def _alike(findings: Sequence[Finding], names: Names, limit: int) -> list[str]:
-    _wording_of(findings[0])
-    if (code := findings[0].code) in _joint:
+    if has_sentence(type(findings[0])) and (code := findings[0].code) in _joint:
         return [_joint[code](findings, names)]
     found = [sentence(finding, names) for finding in findings[:limit]]
     if rest := len(findings[limit:]):

@@ -87,11 +87,11 @@ class Bootstrap(ModelResult):
     estimates: Array
     """The fit's coefficients among all the terms, with the intercept first and 0 for one that was dropped."""
     draws: Array
-    """Likewise for each resample that could be fitted."""
+    """Likewise for each resample, with NaN for one that could not be fitted."""
     ols_draws: Array
     """Likewise, with NaN for a resample that has no unique least-squares solution."""
     tuning_draws: Array
-    """The k, or its like, of each resample that could be fitted. Empty if there is no such number."""
+    """The k, or its like, of each resample. NaN if there is no such number."""
     stability: tuple[Stability, ...] | None
     """How often selection dropped each term."""
     options: Mapping[str, Any]
@@ -99,7 +99,7 @@ class Bootstrap(ModelResult):
 
     @property
     def resamples(self) -> int:
-        return len(self.draws)
+        return int(np.isfinite(self.draws[:, 0]).sum())
 
     @cached_property
     def terms(self) -> tuple[TermSpread, ...]:
@@ -118,10 +118,14 @@ class Bootstrap(ModelResult):
 
     @cached_property
     def tuning(self) -> Spread | None:
-        if not len(self.tuning_draws):
+        if self.fit.settings.tuned is None:
             return None
         estimate = self.fit.settings[self.fit.settings.tuned]
         return replace(Spread.of(estimate, self.tuning_draws, self.options["level"]), same_sign_rate=np.nan)
+
+    @property
+    def k_draws(self) -> Array | None:
+        return self.tuning_draws if self.fit.method == "ridge" else None
 
     @property
     def k(self) -> Spread | None:
@@ -139,7 +143,7 @@ class Bootstrap(ModelResult):
         if unsteady := [row.term for row in self.terms[1:] if row.own.same_sign_rate < STEADY_SIGN]:
             yield SignsVary(terms=unsteady, share=STEADY_SIGN)
         if self.k and (rule := self.fit.settings.chosen_by):
-            yield KVaries(rule=rule, zero_rate=float((self.tuning_draws == 0).mean()))
+            yield KVaries(rule=rule, zero_rate=float((self.tuning_draws == 0).sum() / self.resamples))
         yield from unstable_selection(self.stability or (), self.resamples)
         if skipped := self.options["replications"] - self.resamples:
             yield ResamplesSkipped(count=skipped, total=self.options["replications"])
@@ -179,27 +183,19 @@ def bootstrap(
     estimator.check(model)
     fit = finished(solution := estimator.solve(model))
     _check_rule(fit)
-    draws, ols_draws, tuning, dropped = [], [], [], Counter[str]()
-    for resample in _resamples(model, replications, seed):
+    tuning, (draws, ols_draws) = np.full(replications, np.nan), np.full((2, replications, terms + 1), np.nan)
+    fitted, dropped = 0, Counter[str]()
+    for index, resample in enumerate(_resamples(model, replications, seed)):
         if can_learn(resample) and (again := refit(estimator, resample)):
-            draws.append(_coefficients(again, resample))
-            ols_draws.append(_least_squares(resample.spectrum, model.spectrum))
-            tuning += [again.settings[again.settings.tuned]] if again.settings.tuned else []
+            draws[index] = _coefficients(again, resample)
+            ols_draws[index] = _least_squares(resample.spectrum, model.spectrum)
+            tuning[index] = again.settings[again.settings.tuned] if again.settings.tuned else np.nan
+            fitted += 1
             dropped.update(again.dropped)
-    _check_enough(len(draws), replications)
-    selects = method.select or dropped or solution.dropped
-    shares = stability(model, dropped, len(draws)) if selects else None
+    _check_enough(fitted, replications)
+    shares = stability(model, dropped, fitted) if method.select or dropped or solution.dropped else None
     repeated = {**method.keywords, "replications": replications, "level": level, "seed": seed}
-    return Bootstrap(
-        model,
-        fit,
-        _coefficients(solution, model),
-        np.array(draws),
-        np.array(ols_draws),
-        np.array(tuning, dtype=float),
-        shares,
-        repeated,
-    )
+    return Bootstrap(model, fit, _coefficients(solution, model), draws, ols_draws, tuning, shares, repeated)
 
 
 def _resamples(model: Model, replications: int, seed: int) -> Iterator[Problem]:

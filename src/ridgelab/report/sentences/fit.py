@@ -17,11 +17,11 @@ from ridgelab.report.wording import joint_wording, wording
 
 _CONTRADICTED = N_(
     "The sign of {term} comes from shrinkage: its coefficient is {estimate} here but {ols} by least squares, "
-    "and the data contradict the new sign ({p})."
+    "and the classical test contradicts the new sign ({p})."
 )
 _UNDECIDED = N_(
     "The sign of {term} comes from shrinkage: its coefficient is {estimate} here but {ols} by least squares. "
-    "The data neither confirm nor contradict the new sign ({p})."
+    "The classical test neither confirms nor contradicts the new sign ({p})."
 )
 _EXACT = N_(
     "The sign of {term} comes from shrinkage: its coefficient is {estimate} here but {ols} by least squares, "
@@ -48,10 +48,13 @@ def sign_from_shrinkage(found: Sequence[SignFromShrinkage], names: Names) -> str
     )
     if contradicted:
         return joined(
-            changed, _("The data contradict the new sign for {terms}.", terms=names.listed(contradicted))
+            changed,
+            _("The classical test contradicts the new sign for {terms}.", terms=names.listed(contradicted)),
         )
     tested = not any(math.isnan(each.p_value) for each in found)
-    return joined(changed, _("The data neither confirm nor contradict the new signs.") if tested else None)
+    return joined(
+        changed, _("The classical test neither confirms nor contradicts the new signs.") if tested else None
+    )
 
 
 def _one_sign(found: SignFromShrinkage, names: Names) -> str:
