@@ -4,6 +4,7 @@ import ast
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib import import_module
 
 from support import ROOT
@@ -11,7 +12,7 @@ from support import ROOT
 import ridgelab as rl
 
 PACKAGE = ROOT / "src" / "ridgelab"
-LAZY = {("result", "output"), ("estimators", "prediction"), ("nonlinear_fit", "prediction")}
+LAZY = {("result", "output")}
 
 
 def layers():
@@ -42,6 +43,31 @@ def test_imports_point_to_earlier_layers():
     assert wrong == []
 
 
+def test_no_files_import_each_other_in_a_circle():
+    """Imports inside functions count too, and those for type checkers."""
+    files = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in PACKAGE.rglob("*.py")
+    }
+    graph = {name: set() for name in files if name != "ridgelab"}
+    for name, imported in graph.items():
+        for node in ast.walk(ast.parse(files[name].read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                inside = (f"{node.module}.{alias.name}" for alias in node.names)
+                imported |= {each if each in files else node.module for each in inside} & graph.keys()
+    graph["ridgelab.result"].remove("ridgelab.output")
+    assert len(list(TopologicalSorter(graph).static_order())) == len(graph)
+
+
+def test_reports_and_predictions_touch_no_spectrum():
+    for layer in ("report", "render", "web", "prediction"):
+        assert [
+            path.name
+            for path in (PACKAGE / layer).rglob("*.py")
+            if "spectrum" in path.read_text("utf-8").lower()
+        ] == []
+
+
 def test_type_checkers_see_the_same_public_names_as_python():
     declared = {
         alias.name: getattr(import_module(node.module), alias.name)
@@ -49,8 +75,10 @@ def test_type_checkers_see_the_same_public_names_as_python():
         if isinstance(node, ast.ImportFrom) and node.module.startswith("ridgelab")
         for alias in node.names
     }
-    assert declared == {name: getattr(rl, name) for name in {*rl.__all__, *rl._HOMES}}
-    assert set(declared) == set(rl.__all__)
+    public = {
+        name: value for name, value in declared.items() if name not in ("ESTIMATORS", "estimator_function")
+    }
+    assert public == {name: getattr(rl, name) for name in rl.__all__}
 
 
 def test_a_ridge_fit_loads_no_optional_or_slow_library():

@@ -10,19 +10,19 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from typing import Any, ClassVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
 
 _kinds: dict[str, type["Finding"]] = {}
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class Finding:
-    """A subclass declares its fields as a dataclass does. `ConstantTerm` has the code "constant_term"."""
+    """A subclass declares its fields as a dataclass does. `ConstantTerm` has the code "constant_term".
+
+    One whose name starts with _ only holds the fields that others share.
+    """
 
     code: ClassVar[str]
-
-    def __init__(self, code: str = "", /, **details: Any) -> None:
-        vars(self).update(details, code=code)
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)(cls)
@@ -36,11 +36,13 @@ class Finding:
         return {
             name: value
             for name, value in vars(self).items()
-            if name != "code" and (value is not None or not hasattr(type(self), name))
+            if value is not None or not hasattr(type(self), name)
         }
 
-    def __getitem__(self, name: str) -> Any:
-        return self.details[name]
+    if not TYPE_CHECKING:  # The source reads fields as attributes, so that mypy checks their names.
+
+        def __getitem__(self, name: str) -> Any:
+            return self.details[name]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Finding) and repr(self) == repr(other)
@@ -58,11 +60,6 @@ def kinds() -> dict[str, type[Finding]]:
     for module in pkgutil.iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
     return _kinds
-
-
-def restored(code: str, details: dict[str, Any]) -> Finding:
-    known: dict[str, Any] = kinds()
-    return known[code](**details) if code in known else Finding(code, **details)
 
 
 def distinct(findings: Iterable[Finding]) -> tuple[Finding, ...]:
