@@ -49,6 +49,7 @@ COMMANDS = {
     "Other tools": [
         ("spss", "spss:spss", "Run SPSS syntax."),
         ("predict", "predict:predict", "Predictions for new rows, from a saved fit."),
+        ("forecast", "forecast:forecast", "Paths under scenarios of growth, from a saved fit."),
         ("serve", "serve:serve", "The whole study in a local web page."),
     ],
 }

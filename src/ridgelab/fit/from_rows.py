@@ -13,18 +13,20 @@ from ridgelab.numerics.distributions import t_critical
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.rows import Rows
 from ridgelab.prediction.baseline import Baseline, Region
+from ridgelab.prediction.last_row import LastRow, last_row
 
 MAX_POINTS = 5000
 """About how many rows are kept to be drawn."""
 
 
 def with_region(baseline: Baseline, model: Model) -> Baseline:
-    """The region stays unknown if the data have gone since the fit, which is no reason not to predict."""
+    """With a series' last row too. Both stay unknown if the data have gone, which need not stop predictions."""
     try:
         region = model.remembered(Region, lambda: model.map_rows(baseline.region_of, Region.__or__))
+        last = model.whole.remembered(LastRow, lambda: last_row(model.whole))
     except DataError:
         return baseline
-    return replace(baseline, region=region)
+    return replace(baseline, region=region, last_row=last)
 
 
 def wide_inflation(model: Model, canonical: Sequence[Component]) -> Array:

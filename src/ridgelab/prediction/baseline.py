@@ -16,6 +16,7 @@ from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.elimination import Relation
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.scaling import Scaling
+from ridgelab.prediction.last_row import LastRow
 
 # So that the rows at the edge count as inside, on any machine.
 _MARGIN = 1 + 1e-6
@@ -64,6 +65,8 @@ class Baseline:
     region: Region | None = None
     series: SeriesModel | None = None
     """For a series, what gives the intervals of later periods."""
+    last_row: LastRow | None = None
+    """For a series, where its forecasts start. Like the region, it is read when first needed."""
 
     def through_means(self, x: NDArray[Any], slopes: Array) -> Array:
         """The values, at rows of the design, of the plane with these slopes that passes through the means."""

@@ -18,15 +18,19 @@ from ridgelab.prediction.predictor import Predictor
 
 def open_new_rows(data: Any, predictor: Predictor, **options: Unpack[ReadOptions]) -> Source:
     """What `open_source` takes, a list of dicts, one row as a dict, or an array in the terms' order."""
-    if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
-        names = dict.fromkeys(name for row in data for name in row)
-        data = {name: [row.get(name) for row in data] for name in names}
-    elif isinstance(data, Mapping) or _is_labelled_row(data, predictor):
-        data = _repeating_scalars(data)
-    elif _is_array(data):
+    data = _repeating_scalars(data) if _is_labelled_row(data, predictor) else as_columns(data)
+    if _is_array(data):
         data = _named_columns(data, predictor)
     options.setdefault("empty_rows", "keep")
     return open_source(data, **options)
+
+
+def as_columns(data: Any) -> Any:
+    """A list of dicts, or a dict with single values, as a dict of columns. Anything else is left as it is."""
+    if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
+        names = dict.fromkeys(name for row in data for name in row)
+        return {name: [row.get(name) for row in data] for name in names}
+    return _repeating_scalars(data) if isinstance(data, Mapping) else data
 
 
 def _is_labelled_row(data: Any, predictor: Predictor) -> bool:

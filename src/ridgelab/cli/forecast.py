@@ -1,0 +1,35 @@
+"""The command that forecasts under scenarios."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import ridgelab as rl
+from ridgelab.cli.inputs import Reading
+from ridgelab.cli.outputs import Output
+
+
+def forecast(
+    fit: Annotated[str, Parameter(help="A fit that --save wrote.")],
+    scenarios: Annotated[str, Parameter(help="A table of growth rates, or of future values.")],
+    /,
+    *,
+    level: Annotated[float, Parameter(help="The confidence level of the intervals.")] = 0.95,
+    holds: Annotated[
+        str | None, Parameter(help="What the table's bare numbers are: fractions, percents or values.")
+    ] = None,
+    data: Reading = Reading(),
+    out: Output = Output(),
+) -> None:
+    """Paths under scenarios from a saved fit, in original units, with intervals and peaks.
+
+    The table has the columns scenario, from and to, and one for each variable with its yearly growth.
+
+    ```
+    ridgelab ridge data.csv "y ~ . - year" --save fit.json
+    ridgelab forecast fit.json scenarios.xlsx -o forecasts.docx
+    ```
+    """
+    out.run(
+        lambda: rl.forecast(fit, scenarios, level=level, holds=holds, **data.read_options), fit, scenarios
+    )

@@ -1,0 +1,48 @@
+"""How a table of scenarios was understood, and what its forecasts can and cannot say."""
+
+from ridgelab.findings import Finding
+
+
+class ObservedPeriodsSkipped(Finding):
+    last: str
+
+
+class ScenariosFollowRows(Finding):
+    """The series has no time column, so the table's first period is taken to be the next."""
+
+    first: str
+
+
+class YearlyRatesSpread(Finding):
+    years: float
+    """The length of a period."""
+
+
+class AdvancedByItself(Finding):
+    columns: list[str]
+
+
+class ForecastOfMedian(Finding):
+    response: str
+
+
+class SeriesIntervals(Finding):
+    pass
+
+
+class IntervalsWithoutSeries(Finding):
+    pass
+
+
+class ErrorsCarriedForward(Finding):
+    response: str
+
+
+class ForecastAfterDropping(Finding):
+    columns: list[str]
+    """Those that would give intervals that allow for the drop."""
+    selected: bool
+
+
+class ForecastUndetermined(Finding):
+    scenarios: list[str]

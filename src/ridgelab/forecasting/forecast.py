@@ -1,0 +1,175 @@
+"""Forecasts from a fit, a study or a saved fit, under the scenarios of a table."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any, Unpack
+
+import numpy as np
+
+from ridgelab.data import ReadOptions, open_source
+from ridgelab.errors import FitError, Option, OptionError, check_choice
+from ridgelab.findings import Finding
+from ridgelab.findings.forecast import (
+    AdvancedByItself,
+    ErrorsCarriedForward,
+    ForecastAfterDropping,
+    ForecastOfMedian,
+    ForecastUndetermined,
+    IntervalsWithoutSeries,
+    ObservedPeriodsSkipped,
+    ScenariosFollowRows,
+    SeriesIntervals,
+    YearlyRatesSpread,
+)
+from ridgelab.findings.prediction import TransformedResponse
+from ridgelab.fit import Fit
+from ridgelab.forecasting.figures import HOLDS
+from ridgelab.forecasting.paths import Path, Projector, cells_of
+from ridgelab.forecasting.response import Response
+from ridgelab.forecasting.result import Extrapolation, Forecast, Peak
+from ridgelab.forecasting.scenarios import Scenarios, drivers_of
+from ridgelab.forecasting.table import Sheet
+from ridgelab.formula.evaluate import evaluate
+from ridgelab.formula.tree import Call, names_in
+from ridgelab.i18n import N_
+from ridgelab.numerics.dd import Array
+from ridgelab.options import checked_level
+from ridgelab.prediction.last_row import latest_rows
+from ridgelab.prediction.new_rows import as_columns
+from ridgelab.saved.files import load
+
+MAX_HISTORY = 2000
+"""How many of the latest observed periods stand before the paths."""
+
+
+def forecast(
+    fit: Any, scenarios: Any, *, level: float = 0.95, holds: str | None = None, **options: Unpack[ReadOptions]
+) -> Forecast:
+    """The response's path under each scenario, in its original units, with intervals and its peak.
+
+    `fit` is a study, a linear fit or the path of a saved one.
+    `scenarios` is a file, a frame, a dict of columns or a list of dicts. It has a row for each scenario and
+    period, under `scenario`, `from` and `to`, and a column for each variable with its yearly growth, such as
+    5% or 0.05. Or it has a row for each scenario and year, with the variables' future values.
+    `holds` says what its bare numbers are, where that is unclear: "fractions", "percents" or "values".
+    `level` is that of the prediction intervals.
+    `options` say how to read `scenarios`: see `ridgelab.data.ReadOptions`.
+    """
+    level, fit = checked_level(level), _linear_fit(fit).complete
+    if holds is not None:
+        check_choice(Option("holds"), holds, HOLDS)
+    table = _read(fit, scenarios, holds, options)
+    label, design, last_row = table.schedule.times.label, fit.design, table.last_row
+    projector, response = Projector(fit.predictor, last_row, table.origin, label, level), Response.of(design)
+    lags = bool((fit.whole or fit.baseline).design.lags)
+    paths = tuple(projector.path(table.scenario(name, unbroken=lags)) for name in table.schedule.stages)
+    history = _history(fit, response, table)
+    start = history[1][-1] if design.lags else projector.start(response)
+    ranges = {name: (table.courses[name].low, table.courses[name].high) for name in table.figures if last_row}
+    yearly = table.schedule.times.years and fit.data.structure.calendar
+    return Forecast(
+        fit=fit,
+        origin=table.sheet.source.origin,
+        options={"level": None if level == 0.95 else level, "holds": holds},
+        response=response.name,
+        level=level,
+        scenarios=paths,
+        peaks=tuple(Peak.of(path, start, fit.data.structure.seasons, label) for path in paths),
+        extrapolation=tuple(Extrapolation.of(path, ranges, label) for path in paths),
+        ranges=ranges,
+        history=history,
+        rates_per=("year" if yearly else "period") if table.growing else None,
+        label=label,
+        findings=(*_about_table(table), *_about_response(response), *_about_intervals(fit, response, paths)),
+    )
+
+
+def _linear_fit(given: Any) -> Fit[Any, Any]:
+    fit = load(given) if isinstance(given, str | os.PathLike) else getattr(given, "fit", given)
+    if not isinstance(fit, Fit):
+        raise OptionError(
+            "not_a_fit",
+            N_(
+                "A forecast takes a study, a linear fit or the path of a saved one, not {found}. For a "
+                "curve, use predict."
+            ),
+            found=type(fit).__name__,
+        )
+    return fit
+
+
+def _read(fit: Fit[Any, Any], scenarios: Any, holds: str | None, options: ReadOptions) -> Scenarios:
+    whole, structure = fit.whole or fit.baseline, fit.data.structure
+    past = whole.design.past
+    if past and (whole.last_row is None or _step(past.clock.calendar) != _step(structure.calendar)):
+        raise FitError(
+            "lags_need_a_series",
+            N_(
+                "A fit with lags can be forecast only from one series with a row for each period. Use "
+                "predict."
+            ),
+        )
+    defaults: ReadOptions = {"totals": "keep"}
+    return Scenarios(
+        Sheet(open_source(as_columns(scenarios), **(defaults | options))),
+        fit.design,
+        whole.design,
+        structure,
+        whole.last_row,
+        labels=fit.data.labels,
+        weights=fit.data.weighting.weights,
+        holds=holds,
+    )
+
+
+def _step(calendar: Any) -> object:
+    return calendar and (calendar.unit, round(calendar.step, 6))
+
+
+def _history(fit: Fit[Any, Any], response: Response, table: Scenarios) -> tuple[Array, Array]:
+    if table.last_row is None:
+        return np.empty(0), np.empty(0)
+    periods, cells = np.array([table.last_row.period]), cells_of(table.last_row)
+    if fit.live is not None:
+        wanted = {name: fit.design.inputs[name].kind for name in names_in(response.core)}
+        periods, cells, _ranges = fit.live.whole.remembered(
+            (Forecast, response.core), lambda: latest_rows(fit.model, wanted, MAX_HISTORY)
+        )
+    return periods + (table.origin - table.last_row.period), np.asarray(
+        evaluate(response.core, cells), dtype=float
+    )
+
+
+def _about_table(table: Scenarios) -> Iterator[Finding]:
+    times = table.schedule.times
+    if table.starts_early:
+        yield ObservedPeriodsSkipped(last=str(times.label(table.origin)))
+    if table.last_row and not table.structure.calendar:
+        yield ScenariosFollowRows(first=str(times.label(table.origin + 1)))
+    elif table.growing and times.years not in (None, 1):
+        yield YearlyRatesSpread(years=times.years or 1)
+    if advancing := [name for name in table.advancing if name in table.needed]:
+        yield AdvancedByItself(columns=advancing)
+
+
+def _about_response(response: Response) -> Iterator[Finding]:
+    if response.is_median:
+        yield ForecastOfMedian(response=response.name)
+    if isinstance(response.core, Call) and len(names_in(response.core)) == 1:
+        yield TransformedResponse(response=response.name)
+
+
+def _about_intervals(fit: Fit[Any, Any], response: Response, paths: Sequence[Path]) -> Iterator[Finding]:
+    yield from fit.predictor.notes
+    if bounded := [path for path in paths if np.isfinite(path.pred_low).any()]:
+        if response.fed_back:
+            yield ErrorsCarriedForward(response=response.fed_back)
+        elif all(path.by_series for path in bounded):
+            yield SeriesIntervals()
+        else:
+            yield IntervalsWithoutSeries()
+    if fit.whole and fit.has_least_squares and not all(path.by_all_terms for path in paths):
+        columns = [name for name in drivers_of(fit.whole.design) if name not in drivers_of(fit.design)]
+        yield ForecastAfterDropping(columns=columns if fit.predictor.whole else [], selected=fit.selected)
+    if names := [path.scenario.name for path in paths if path.undetermined]:
+        yield ForecastUndetermined(scenarios=names)

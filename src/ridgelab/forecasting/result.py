@@ -1,0 +1,159 @@
+"""The result of a forecast."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path as FilePath
+from typing import Any, Literal
+
+import numpy as np
+
+from ridgelab.data import Origin
+from ridgelab.findings import Finding
+from ridgelab.fit import Fit
+from ridgelab.forecasting.paths import Path
+from ridgelab.numerics.dd import Array
+from ridgelab.result import Result
+
+Time = int | float | str
+
+_TIED = 1e-12
+
+
+@dataclass(frozen=True)
+class Peak:
+    """`time` and `fitted` are None unless the path is highest "within" the horizon."""
+
+    scenario: str
+    time: Time | None
+    fitted: float | None
+    highest: Literal["start", "within", "end"]
+
+    @staticmethod
+    def of(path: Path, start: float, seasons: int, label: Callable[[float], Time]) -> "Peak":
+        """A peak has a rise before it, perhaps from `start`, and a fall after it that is not the season's."""
+        periods, fitted, name = path.scenario.periods, path.fitted, path.scenario.name
+        tops = np.flatnonzero(fitted >= fitted.max() - _TIED * abs(fitted.max()))
+        if periods[tops[-1]] > periods[-1] - seasons:
+            return Peak(name, None, None, "end")
+        if periods[tops[0]] < periods[0] + seasons and not (
+            seasons == 1 and fitted[0] > start + _TIED * abs(start)
+        ):
+            return Peak(name, None, None, "start")
+        return Peak(name, label(periods[tops[0]]), float(fitted[tops[0]]), "within")
+
+
+@dataclass(frozen=True)
+class Extrapolation:
+    """How far a scenario lies outside the data."""
+
+    scenario: str
+    periods_outside: int
+    first_outside: Time | None
+    distance: float
+    """The largest of `Path.distance`."""
+    beyond_range: tuple[str, ...]
+    """The variables that leave their observed range."""
+
+    @staticmethod
+    def of(
+        path: Path, ranges: Mapping[str, tuple[float, float]], label: Callable[[float], Time]
+    ) -> "Extrapolation":
+        outside, columns = path.scenario.periods[path.outside == 1], path.scenario.columns
+        beyond = (
+            name
+            for name, (low, high) in ranges.items()
+            if name in columns and (columns[name].min() < low or columns[name].max() > high)
+        )
+        first = label(outside[0]) if len(outside) else None
+        return Extrapolation(
+            path.scenario.name, len(outside), first, float(path.distance.max()), tuple(beyond)
+        )
+
+
+@dataclass(frozen=True)
+class Point:
+    scenario: str
+    time: Time
+    fitted: float
+    pred_low: float
+    pred_high: float
+    outside: bool | None
+    distance: float
+    values: Mapping[str, float | str]
+    """Of the variables."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Forecast(Result):
+    """All figures are in the original units of the response."""
+
+    kind = "forecast"
+
+    fit: Fit[Any, Any]
+    origin: Origin
+    """Of the scenario table."""
+    options: Mapping[str, object]
+    response: str
+    level: float
+    scenarios: tuple[Path, ...]
+    peaks: tuple[Peak, ...]
+    extrapolation: tuple[Extrapolation, ...]
+    ranges: Mapping[str, tuple[float, float]]
+    """Of the variables in the data."""
+    history: tuple[Array, Array]
+    """The observed periods and responses. A saved fit has only the last, and a fit of no series none."""
+    rates_per: Literal["year", "period"] | None
+    """None for a table of future values."""
+    label: Callable[[float], Time]
+    """What a period is called."""
+    findings: tuple[Finding, ...]
+
+    @property
+    def inputs(self) -> tuple[FilePath, ...]:
+        return (*self.fit.inputs, *self.origin.paths)
+
+    @property
+    def paths(self) -> list[Point]:
+        return [point for path in self.scenarios for point in self.points(path)]
+
+    def points(self, path: Path) -> list[Point]:
+        columns = {name: cells.tolist() for name, cells in path.scenario.columns.items()}
+        figures = (
+            path.scenario.periods,
+            path.fitted,
+            path.pred_low,
+            path.pred_high,
+            path.outside,
+            path.distance,
+        )
+        return [
+            Point(
+                path.scenario.name,
+                self.label(period),
+                fitted,
+                low,
+                high,
+                None if np.isnan(outside) else bool(outside),
+                distance,
+                {name: cells[index] for name, cells in columns.items()},
+            )
+            for index, (period, fitted, low, high, outside, distance) in enumerate(
+                np.transpose(figures).tolist()
+            )
+        ]
+
+    def content(self) -> dict[str, Any]:
+        return {
+            "response": self.response,
+            "level": self.level,
+            "paths": self.paths,
+            "peaks": self.peaks,
+            "extrapolation": self.extrapolation,
+            "rates_per": self.rates_per,
+            "assumptions": [row for path in self.scenarios for row in path.scenario.assumptions],
+            "history": [
+                {"time": self.label(period), "observed": value}
+                for period, value in zip(*self.history, strict=True)
+            ],
+            "data": {"source": self.origin.name, **self.origin.reading},
+        }

@@ -1,0 +1,200 @@
+"""A scenario table as it was typed: the scenario and the periods of each row, and the cells of each column."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ridgelab.data import Source
+from ridgelab.data.cells import excerpt, is_percentage
+from ridgelab.data.convert import number_of
+from ridgelab.data.pieces import PieceSource
+from ridgelab.errors import DataError, LimitError
+from ridgelab.forecasting.headers import FROM, SCENARIO, TIME, TO, named
+from ridgelab.forecasting.times import Times
+from ridgelab.formula.columns import Columns
+from ridgelab.formula.periods import Calendar
+from ridgelab.formula.spelling import level_key
+from ridgelab.i18n import N_
+from ridgelab.model import Structure
+
+MAX_SCENARIOS, MAX_PERIODS, MAX_ROWS = 250, 1200, 30_000
+UNNAMED = "1"
+
+
+class Stage(NamedTuple):
+    """A row of the table, from 0, with its first and last period."""
+
+    row: int
+    first: float
+    last: float
+
+
+class Figure(NamedTuple):
+    """A cell as a number, which is NaN if it is blank and None if it is no number."""
+
+    value: float | None
+    percent: bool
+    text: str
+
+
+class Sheet:
+    """The cells of a small table, both as text and as they were typed."""
+
+    def __init__(self, source: Source) -> None:
+        if not isinstance(source, PieceSource):
+            raise DataError("scenarios_not_a_table", N_("The scenarios must be one file or one frame."))
+        self.source, self.names = source, [column.name for column in source.columns]
+        self.texts: dict[str, list[str | None]] = {name: [] for name in self.names}
+        self.size = 0
+        for block in source.lenient().blocks(dict.fromkeys(self.names, "text")):
+            self.size += block.size
+            check_limit(
+                self.size, MAX_ROWS, N_("The scenarios have more than {limit} rows, which is the limit.")
+            )
+            for name, texts in self.texts.items():
+                texts += block.values[name].tolist()
+
+    def figures(self, column: str) -> list[Figure]:
+        style = replace(self.source.styles[column], percentages=True)
+        pieces = (piece.cells[column] for piece in self.source.kept_pieces({column: "text"}))
+        cells = (cell for piece in pieces for cell in piece)
+        return [Figure(number_of(cell, style), is_percentage(cell), excerpt(cell)) for cell in cells]
+
+    def refusal(self, code: str, template: str, row: int, column: str, **details: Any) -> DataError:
+        """An error about one cell, which the `template` calls {place}."""
+        if (line := self.source.line_of(row + 1)) is None:
+            place = DataError(
+                "place", N_("Row {row} of the scenarios, column '{column}'"), row=row + 1, column=column
+            )
+        else:
+            place = DataError(
+                "place", N_("Line {line} of the scenarios, column '{column}'"), line=line, column=column
+            )
+        return DataError(code, template, place=place, row=row + 1, column=column, **details)
+
+
+def check_limit(count: float, limit: int, template: str) -> None:
+    if count > limit:
+        raise LimitError("scenarios_too_large", template, limit=limit)
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    times: Times
+    stages: dict[str, list[Stage]]
+    """Of each scenario, in order of time. No two overlap."""
+    spans: bool
+    """Whether the table gives stretches of time, and not single periods."""
+
+
+def schedule_of(sheet: Sheet, structure: Structure, variables: Collection[str]) -> Schedule:
+    """`variables` are the columns that are known to hold something else."""
+    free = [name for name in sheet.names if name not in variables]
+    keys, own = _time_columns(sheet, structure.calendar, free)
+    rows = [row for row in range(sheet.size) if any(sheet.texts[name][row] for name in (*keys, *variables))]
+    if not rows:
+        raise DataError("no_scenarios", N_("The table of scenarios has no rows."))
+    texts = [sheet.texts[key][row] or "" for key in keys for row in rows]
+    times = Times.of(structure.calendar) if structure.calendar else Times.of_table(texts)
+    names = _scenario_names(sheet, [name for name in free if name not in keys], structure.group)
+    stages: dict[str, list[Stage]] = {}
+    for row, span in zip(rows, _spans(sheet, rows, keys, own, times), strict=True):
+        stages.setdefault(names[row], []).append(_stage(sheet, row, keys, span, times))
+    check_limit(len(stages), MAX_SCENARIOS, N_("There are more than {limit} scenarios, which is the limit."))
+    for name, own_stages in stages.items():
+        own_stages.sort(key=lambda stage: stage.first)
+        _check_overlap(name, own_stages, times)
+    stretched = any(stage.last > stage.first for each in stages.values() for stage in each)
+    return Schedule(times, stages, stretched)
+
+
+def _time_columns(
+    sheet: Sheet, calendar: Calendar | None, free: list[str]
+) -> tuple[list[str], Calendar | None]:
+    """From and to, or one column, or the data's own several with the calendar that reads them."""
+    if (first := named(FROM, free)) and (last := named(TO, free)):
+        return [first[0], last[0]], None
+    columns = Columns(sheet.source)
+    own = [columns.matches(name)[:1] for name in (calendar.columns if calendar else ())]
+    if own and all(own):
+        keys = [name for (name,) in own]
+        return keys, replace(calendar, columns=tuple(keys)) if calendar and len(keys) > 1 else None
+    dated = [name for name in named(TIME, sheet.names) if any(map(str.isdigit, sheet.texts[name][0] or "0"))]
+    if found := [name for name in dated if name in free] or dated or named(TIME, free):
+        return found[:1], None
+    raise DataError(
+        "scenarios_without_time",
+        N_(
+            "The scenarios do not say when. Give them the columns from and to, or a column named period or "
+            "year. Their columns are: {columns}."
+        ),
+        columns=sheet.names,
+    )
+
+
+def _scenario_names(sheet: Sheet, free: list[str], group: str | None) -> list[str]:
+    """A blank cell belongs to the scenario above it."""
+    unheaded = [c.name for c in sheet.source.columns[:1] if c.kind == "text" and not named(TIME, [c.name])]
+    columns = named(SCENARIO, free)[:1]
+    columns += Columns(sheet.source).matches(group)[:1] if group else []
+    columns = columns or [name for name in unheaded if name in free]
+    names, latest, usual = [], dict.fromkeys(columns, ""), dict[str, str]()
+    for row in range(sheet.size):
+        latest |= {column: text for column in columns if (text := sheet.texts[column][row])}
+        name = " ".join(filter(None, latest.values())) or UNNAMED
+        names.append(usual.setdefault(level_key(name), name))
+    return names
+
+
+def _spans(
+    sheet: Sheet, rows: list[int], keys: list[str], own: Calendar | None, times: Times
+) -> Iterator[tuple[float, float] | None]:
+    if own:
+        cells = {key: np.array(sheet.texts[key], dtype=object)[rows] for key in keys}
+        yield from (
+            (period, period) if period == period else None for period in own.periods_of(cells).tolist()
+        )
+        return
+    typed = [tuple(sheet.texts[key][row] or "" for key in keys) for row in rows]
+    known = {texts: times.span(*texts) if len(keys) > 1 else times.span_in(*texts) for texts in set(typed)}
+    yield from map(known.__getitem__, typed)
+
+
+def _stage(sheet: Sheet, row: int, keys: list[str], span: tuple[float, float] | None, times: Times) -> Stage:
+    if span is None or span[0] > span[1]:
+        template = N_(
+            "{place}: '{text}' is not a period of this series, or a stretch from an earlier one to a later. "
+            "Write it like 2030, 2026-2030 or 2026Q1."
+        )
+    elif span[1] % 1 and (span[0] == span[1] or times.calendar.unit == "year"):
+        template = N_("{place}: '{text}' ends between two periods of this series, {before} and {after}.")
+    else:
+        return Stage(row, float(np.ceil(span[0])), float(np.floor(span[1])))
+    before = np.floor(span[1]) if span else 0
+    text = "–".join(sheet.texts[key][row] or "" for key in keys)
+    raise sheet.refusal(
+        "bad_period",
+        template,
+        row,
+        keys[0],
+        text=text,
+        before=times.label(before),
+        after=times.label(before + 1),
+    )
+
+
+def _check_overlap(scenario: str, stages: list[Stage], times: Times) -> None:
+    for earlier, later in pairwise(stages):
+        if later.first <= earlier.last:
+            raise DataError(
+                "periods_overlap",
+                N_(
+                    "The periods of scenario '{scenario}' overlap: two rows cover {time}. Let each start "
+                    "after the one before it ends, and give each scenario its own name."
+                ),
+                scenario=scenario,
+                time=times.label(later.first),
+            )

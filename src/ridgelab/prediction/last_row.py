@@ -1,0 +1,127 @@
+"""Where a series ends, which is where its forecasts start."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.data import Block, Wanted
+from ridgelab.model import Model
+from ridgelab.numerics.dd import Array
+
+_RECENT = 240
+"""How many of the latest rows show how a column moves."""
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """A column that the calendar decides, such as a trend or a season: each year it repeats, plus a step."""
+
+    values: tuple[Any, ...]
+    """In each season of the year that ends with the last row."""
+    step: float
+
+    def after(self, periods: NDArray[np.intp]) -> NDArray[Any]:
+        years, seasons = np.divmod(periods - 1, len(self.values))
+        if isinstance(self.values[0], str):
+            return np.array(self.values, dtype=object)[seasons]
+        return np.array(self.values)[seasons] + self.step * (years + 1)
+
+
+@dataclass(frozen=True)
+class Course:
+    """What a column has done up to the last row."""
+
+    last: Any
+    """A number or a category, or NaN or None if the last row lacks it."""
+    low: float = np.nan
+    high: float = np.nan
+    fastest: float = np.nan
+    """The largest recent change of its logarithm in a period. NaN unless it was positive throughout."""
+    indicator: bool = False
+    """It holds nothing but 0 and 1."""
+    cycle: Cycle | None = None
+
+
+@dataclass(frozen=True)
+class LastRow:
+    """The latest row that was used, whatever the order of the file. It is saved with a fit."""
+
+    period: float
+    columns: Mapping[str, Course]
+
+
+def last_row(model: Model) -> LastRow | None:
+    """None unless the rows are one series."""
+    if model.structure.kind != "series" or model.source is None:
+        return None
+    wanted = {name: model.design.inputs[name].kind for names in model.design.sources for name in names}
+    if model.weighting.weights:
+        wanted[model.weighting.weights] = "number"
+    periods, cells, ranges = latest_rows(model, wanted, _RECENT)
+    seasons = model.structure.seasons
+    courses = {name: _course(cells[name], periods, seasons, ranges.get(name)) for name in wanted}
+    return LastRow(float(periods[-1]), courses)
+
+
+def latest_rows(
+    model: Model, wanted: Wanted, count: int
+) -> tuple[Array, dict[str, NDArray[Any]], dict[str, Array]]:
+    """The periods and cells of a series' latest rows, oldest first, and each number's range in all of it."""
+    assert model.source is not None and model.places is not None and model.places.periods is not None
+    used, periods = model.places.numbers, model.places.periods
+    latest = np.argsort(periods, kind="stable")[-count:]
+    kept, numeric = np.sort(used[latest]), [name for name, kind in wanted.items() if kind != "text"]
+
+    def on_part(blocks: Iterator[Block]) -> list[dict[str, Any]]:
+        parts = []
+        for block in blocks:
+            inside, late = _among(block.numbers, used), _among(block.numbers, kept)
+            if inside.any():
+                ends = {name: _range(block.values[name][inside]) for name in numeric}
+                parts.append({"ends": ends, "cells": {name: block.values[name][late] for name in wanted}})
+        return parts
+
+    parts, order = (
+        model.source.reduce_parts(wanted, on_part, list.__add__),
+        np.searchsorted(kept, used[latest]),
+    )
+    cells = {name: np.concatenate([part["cells"][name] for part in parts])[order] for name in wanted}
+    ranges = {name: _range(np.concatenate([part["ends"][name] for part in parts])) for name in numeric}
+    return periods[latest], cells, ranges
+
+
+def _among(numbers: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[np.bool_]:
+    return np.take(ascending, np.searchsorted(ascending, numbers), mode="clip") == numbers
+
+
+def _range(values: Array) -> Array:
+    return np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
+
+
+def _course(cells: NDArray[Any], periods: Array, seasons: int, ends: Array | None) -> Course:
+    cycle = _cycle(cells, periods, seasons)
+    if ends is None:
+        return Course(cells[-1], cycle=cycle)
+    low, high = ends.tolist()
+    fastest = np.fmax.reduce(np.abs(np.diff(np.log(cells)) / np.diff(periods))) if low > 0 else np.nan
+    indicator = (low, high) == (0, 1) and bool(np.isin(cells[~np.isnan(cells)], (0, 1)).all())
+    return Course(float(cells[-1]), low, high, float(fastest), indicator, cycle)
+
+
+def _cycle(cells: NDArray[Any], periods: Array, seasons: int) -> Cycle | None:
+    years, places = np.divmod((periods - periods[-1] - 1).astype(np.intp), seasons)
+    latest = {place: row for row, place in enumerate(places.tolist())}
+    if len(latest) < seasons or len(cells) < seasons + 3 or (cells == cells[0]).all():
+        return None
+    anchors = np.array([latest[place] for place in range(seasons)])
+    back = years - years[anchors][places]
+    if cells.dtype == object:
+        repeats = (cells == cells[anchors][places]).all() and None not in cells.tolist()
+        return Cycle(tuple(cells[anchors].tolist()), 0.0) if repeats else None
+    step = (cells[0] - cells[anchors][places[0]]) / back[0]
+    if not np.allclose(cells, cells[anchors][places] + step * back, rtol=1e-12, atol=0):
+        return None
+    return Cycle(tuple((cells[anchors] - step * (years[anchors] + 1)).tolist()), float(step))

@@ -1,0 +1,272 @@
+"""The report of a forecast. A study's chapter and the page take its parts, or all of `body`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ridgelab.findings import Finding
+from ridgelab.findings.forecast import ForecastAfterDropping, ObservedPeriodsSkipped, ScenariosFollowRows
+from ridgelab.forecasting.paths import Path
+from ridgelab.forecasting.result import Extrapolation, Forecast, Peak, Point
+from ridgelab.forecasting.scenarios import Assumption
+from ridgelab.i18n import _
+from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
+from ridgelab.report.citations import cite
+from ridgelab.report.document import Block, Cell, Document, Figure, Number, Table
+from ridgelab.report.expressions import symbol
+from ridgelab.report.inline import Typeset
+from ridgelab.report.layout import MAX_ACROSS, Field, table
+from ridgelab.report.look import current_look
+from ridgelab.report.numbers import brief, column_format
+from ridgelab.report.page import page, source_sentence
+from ridgelab.report.phrases import Names, joined, paragraph
+from ridgelab.report.reproduce import reproducing_command
+from ridgelab.report.wording import bullets, worded
+
+MAX_TOLD = 6
+"""Of more scenarios than this, the prose leaves the figures to the table."""
+MAX_SHADED = 4
+MAX_DRAWN = 12
+
+_FOR_THE_AUTHOR = (ObservedPeriodsSkipped, ScenariosFollowRows, ForecastAfterDropping)
+
+
+def document(result: Forecast) -> Document:
+    model = _("The model is {formula}.", formula=result.fit.design.formula)
+    blocks = [*paragraph(source_sentence(result.origin), model), *body(result), paths_table(result)]
+    blocks += bullets(notes(result), _names(result))
+    if result.fit.loaded_from and result.origin.paths:
+        files = [str(result.fit.loaded_from), result.origin.name]
+        blocks += reproducing_command("forecast", files, {**dict(result.origin.options), **result.options})
+    return page(_("Forecasts"), blocks)
+
+
+def body(result: Forecast) -> list[Block]:
+    """What the reader needs, with no heading: two tables and a figure, each cited in the prose."""
+    assumed, outcome, drawn = assumptions_table(result), peaks_table(result), figure(result)
+    if result.rates_per:
+        lead = _(
+            "{table} gives the scenarios. Each variable grows from its value in {time}, the last period "
+            "observed.",
+            table=cite(assumed),
+            time=result.label(result.history[0][-1]),
+        )
+    else:
+        lead = _("{table} gives the values that the scenarios assume.", table=cite(assumed))
+    shown = _(
+        "{figure} shows the paths, and {table} their peaks and last values.",
+        figure=cite(drawn),
+        table=cite(outcome),
+    )
+    return [
+        *paragraph(lead),
+        assumed,
+        *paragraph(shown, *peak_sentences(result)),
+        drawn,
+        outcome,
+        *paragraph(*extrapolation_sentences(result), *caveats(result)),
+    ]
+
+
+def notes(result: Forecast) -> list[Finding]:
+    """What is addressed to the author, and so is not in `body`."""
+    return [found for found in result.findings if _is_for_the_author(found)]
+
+
+def _is_for_the_author(found: Finding) -> bool:
+    return isinstance(found, _FOR_THE_AUTHOR)
+
+
+def caveats(result: Forecast) -> list[str]:
+    return worded((found for found in result.findings if not _is_for_the_author(found)), _names(result))
+
+
+def peak_sentences(result: Forecast) -> list[str]:
+    told = list(zip(result.scenarios, result.peaks, strict=True))
+    return [_peak_sentence(result, *each) for each in told] if len(told) <= MAX_TOLD else []
+
+
+def _peak_sentence(result: Forecast, path: Path, peak: Peak) -> str:
+    show = column_format(path.fitted)
+    details = {
+        "scenario": peak.scenario,
+        "response": _names(result)(result.response),
+        "end": result.label(path.scenario.periods[-1]),
+        "last": show(path.fitted[-1]),
+    }
+    if peak.highest == "within":
+        return _(
+            "In scenario '{scenario}', {response} peaks in {time} at {peak}, and is {last} in {end}.",
+            time=peak.time,
+            peak=show(peak.fitted),
+            **details,
+        )
+    if peak.highest == "end":
+        return _(
+            "In scenario '{scenario}', {response} has no peak within the horizon, and reaches {last} in "
+            "{end}.",
+            **details,
+        )
+    return _(
+        "In scenario '{scenario}', {response} is highest at the start, with no peak ahead, and is {last} in "
+        "{end}.",
+        **details,
+    )
+
+
+def extrapolation_sentences(result: Forecast) -> Iterator[str]:
+    outside = [each for each in result.extrapolation if each.periods_outside]
+    if not outside:
+        if not np.isnan(result.extrapolation[0].distance):
+            yield _("Every path stays within the region of the data.")
+        return
+    farthest = max(outside, key=lambda each: each.distance)
+    beyond = list(dict.fromkeys(name for each in outside for name in each.beyond_range))
+    yield _("These forecasts go outside the data, and hold only if the model does there.")
+    if beyond:
+        yield _("The observed range is left by {variables}.", variables=_names(result).listed(beyond))
+    if farthest.distance > 1:
+        yield _(
+            "At its farthest, scenario '{scenario}' lies {distance} times as far from the centre of the "
+            "data as any observed row.",
+            scenario=farthest.scenario,
+            distance=brief(farthest.distance),
+        )
+
+
+def assumptions_table(result: Forecast) -> Table:
+    rows = [row for path in result.scenarios for row in path.scenario.assumptions]
+    variables = list(dict.fromkeys(name for row in rows for name in (*row.rates, *row.values)))
+    fields: list[Field[Assumption]] = [
+        Field(_("Scenario"), lambda row: row.scenario),
+        Field(
+            _("Period"), lambda row: str(row.first) if row.first == row.last else f"{row.first}–{row.last}"
+        ),
+        *(_assumed(result, name) for name in variables[:MAX_ACROSS]),
+    ]
+    caption = {
+        "year": _("Yearly growth rates of the scenarios"),
+        "period": _("Growth rates of the scenarios, per period"),
+        None: _("Values assumed in the scenarios"),
+    }[result.rates_per]
+    return table(caption, rows, fields, [_more_variables(len(variables))], stubs=2)
+
+
+def _more_variables(count: int) -> str | None:
+    return _("The JSON output has all {count} variables.", count=count) if count > MAX_ACROSS else None
+
+
+def _assumed(result: Forecast, name: str) -> Field[Assumption]:
+    def cell(row: Assumption) -> Cell:
+        if name in row.rates:
+            return Number(row.rates[name], f"{brief(100 * row.rates[name], 6)}%")
+        value = row.values.get(name)
+        return value if isinstance(value, str) else brief(value, 6)
+
+    symbols = current_look().symbols
+    return Field(Typeset(symbol(symbols[name])) if name in symbols else _names(result).drawn(name), cell)
+
+
+def peaks_table(result: Forecast) -> Table:
+    ends = [result.points(path)[-1] for path in result.scenarios]
+    rows = list(zip(result.peaks, ends, result.extrapolation, strict=True))
+    show = column_format(value for end in ends for value in (end.fitted, end.pred_low, end.pred_high))
+    peak, last, outside = _("Peak"), _("End of the horizon"), _("Outside the data")
+    fields: list[Field[tuple[Peak, Point, Extrapolation]]] = [
+        Field(_("Scenario"), lambda row: row[0].scenario),
+        Field(_("Period"), lambda row: _("no peak") if row[0].time is None else str(row[0].time), peak),
+        Field(_("Forecast"), lambda row: show(row[0].fitted), peak),
+        Field(_("Period"), lambda row: str(row[1].time), last),
+        Field(_("Forecast"), lambda row: show(row[1].fitted), last),
+        Field(_("Lower"), lambda row: show(row[1].pred_low), last),
+        Field(_("Upper"), lambda row: show(row[1].pred_high), last),
+        Field(
+            _("First in"),
+            lambda row: None if row[2].first_outside is None else str(row[2].first_outside),
+            outside,
+        ),
+        Field(_("Distance"), lambda row: brief(row[2].distance), outside),
+    ]
+    note = joined(
+        _("Lower and Upper bound the {level}% prediction interval.", level=_level(result))
+        if _bounded(result)
+        else None,
+        _(
+            "Distance is the path's largest Mahalanobis distance from the centre of the data, over that of "
+            "the farthest observed row."
+        ),
+    )
+    return table(
+        _("Peak and last forecast of {response}", response=_names(result)(result.response)),
+        rows,
+        fields,
+        [note],
+    )
+
+
+def paths_table(result: Forecast) -> Table:
+    """Every period of every scenario."""
+    points = result.paths
+    show = column_format(
+        value for point in points for value in (point.fitted, point.pred_low, point.pred_high)
+    )
+    interval = _("{level}% prediction interval", level=_level(result))
+    words = {True: _("yes"), False: _("no"), None: None}
+    fields: list[Field[Point]] = [
+        Field(_("Scenario"), lambda point: point.scenario),
+        Field(_("Period"), lambda point: str(point.time)),
+        Field(_("Forecast"), lambda point: show(point.fitted)),
+        Field(_("Lower"), lambda point: show(point.pred_low), interval),
+        Field(_("Upper"), lambda point: show(point.pred_high), interval),
+        Field(_("Outside the data"), lambda point: words[point.outside]),
+    ]
+    caption = _("Forecasts of {response} by period", response=_names(result)(result.response))
+    return replace(table(caption, points, fields, stubs=2), preview=300)
+
+
+def figure(result: Forecast) -> Figure:
+    response, count = _names(result)(result.response), len(result.scenarios)
+    shaded = _bounded(result) and count <= MAX_SHADED
+    if shaded:
+        caption = _(
+            "{response} under each scenario, with {level}% prediction intervals",
+            response=response,
+            level=_level(result),
+        )
+    elif count <= MAX_DRAWN:
+        caption = _("{response} under each scenario", response=response)
+    else:
+        caption = _("{response} under the first {count} scenarios", response=response, count=MAX_DRAWN)
+    return Figure("forecast", caption, lambda: _chart(result, shaded))
+
+
+def _chart(result: Forecast, shaded: bool) -> XYChart:
+    periods, observed = result.history
+    layers: list[Layer] = [Line(periods, observed, _("Observed"), observed=True)] if len(periods) else []
+    for path, peak in list(zip(result.scenarios, result.peaks, strict=True))[:MAX_DRAWN]:
+        fitted, low, high = (
+            np.append(observed[-1:], each) for each in (path.fitted, path.pred_low, path.pred_high)
+        )
+        x = np.append(periods[-1:], path.scenario.periods)
+        layers.append(
+            Line(x, fitted, peak.scenario, low=low if shaded else None, high=high if shaded else None)
+        )
+        if peak.fitted is not None:
+            layers.append(
+                Points([path.scenario.periods[path.fitted.argmax()]], [peak.fitted], [str(peak.time)])
+            )
+    time = Axis(result.fit.data.structure.time or _("Period"), whole=True, names=result.label)
+    return XYChart(time, Axis(_names(result)(result.response)), layers)
+
+
+def _names(result: Forecast) -> Names:
+    return Names(result.fit.data.labels)
+
+
+def _level(result: Forecast) -> Number | None:
+    return brief(100 * result.level, digits=6)
+
+
+def _bounded(result: Forecast) -> bool:
+    return any(np.isfinite(path.pred_low).any() for path in result.scenarios)
