@@ -35,6 +35,7 @@ if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HO
     from ridgelab.estimators.ridge import ridge as ridge
     from ridgelab.estimators.stein import stein as stein
     from ridgelab.estimators.trace import trace as trace
+    from ridgelab.forecasting.forecast import forecast as forecast
     from ridgelab.model import Model as Model
     from ridgelab.nonlinear_fit.curve import curve as curve
     from ridgelab.nonlinear_fit.fit import nonlinear as nonlinear
@@ -57,6 +58,7 @@ _HOMES = {
     "correlations": "diagnostics.correlations",
     "describe": "data.description",
     "curve": "nonlinear_fit.curve",
+    "forecast": "forecasting.forecast",
     "nonlinear": "nonlinear_fit.fit",
     "pairwise_correlations": "diagnostics.pairwise",
     "k_rules": "selection.k_rules",

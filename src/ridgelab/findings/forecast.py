@@ -34,6 +34,10 @@ class IntervalsWithoutSeries(Finding):
     pass
 
 
+class AllowanceForBias(Finding):
+    pass
+
+
 class ErrorsCarriedForward(Finding):
     response: str
 

@@ -20,7 +20,7 @@ MAX_POINTS = 5000
 
 
 def with_region(baseline: Baseline, model: Model) -> Baseline:
-    """With a series' last row too. Both stay unknown if the data have gone, which need not stop predictions."""
+    """With a series' last row too. Both stay unknown if the data have gone, and predictions go on."""
     try:
         region = model.remembered(Region, lambda: model.map_rows(baseline.region_of, Region.__or__))
         last = model.whole.remembered(LastRow, lambda: last_row(model.whole))

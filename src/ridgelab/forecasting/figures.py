@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ridgelab.errors import DataError, Option
 from ridgelab.forecasting.headers import Header
@@ -53,7 +54,7 @@ def growing(
 
 
 def _continues(figure: Figure, course: Course | None) -> bool:
-    """Whether a number could be the next value of a column. One that was always positive does not collapse."""
+    """Whether a number could be the next value of a column. One that was always positive stays so."""
     if course is None or not course.low > 0 or figure.value is None:
         return not figure.percent or (course is not None and course.high <= 1)
     return not figure.value < min(course.low, course.last / 3) / (1 if figure.percent else 1.5)
@@ -70,7 +71,7 @@ def rate_of(
     """One cell as a fraction. `fastest` is the largest rate of growth or decline that the data have seen."""
     value, percent, text = figures[row]
     assert value is not None
-    details = {"row": row, "column": header.column, "text": text, **_OPTIONS}
+    details: dict[str, Any] = {"row": row, "column": header.column, "text": text, **_OPTIONS}
     if not percent and value and holds not in ("fractions", "percents"):
         if header.percent:  # Under such a header, a spreadsheet may still hold 5% as 0.05.
             clear = any(abs(other.value or 0) >= _ORDINARY_RATE for other in figures if not other.percent)

@@ -11,6 +11,7 @@ from ridgelab.errors import FitError, Option, OptionError, check_choice
 from ridgelab.findings import Finding
 from ridgelab.findings.forecast import (
     AdvancedByItself,
+    AllowanceForBias,
     ErrorsCarriedForward,
     ForecastAfterDropping,
     ForecastOfMedian,
@@ -21,7 +22,7 @@ from ridgelab.findings.forecast import (
     SeriesIntervals,
     YearlyRatesSpread,
 )
-from ridgelab.findings.prediction import TransformedResponse
+from ridgelab.findings.prediction import TransformedResponse, WidenedIntervals
 from ridgelab.fit import Fit
 from ridgelab.forecasting.figures import HOLDS
 from ridgelab.forecasting.paths import Path, Projector, cells_of
@@ -70,7 +71,7 @@ def forecast(
     return Forecast(
         fit=fit,
         origin=table.sheet.source.origin,
-        options={"level": None if level == 0.95 else level, "holds": holds},
+        options={"level": None if level == 0.95 else level, "holds": holds, **options},
         response=response.name,
         level=level,
         scenarios=paths,
@@ -160,7 +161,7 @@ def _about_response(response: Response) -> Iterator[Finding]:
 
 
 def _about_intervals(fit: Fit[Any, Any], response: Response, paths: Sequence[Path]) -> Iterator[Finding]:
-    yield from fit.predictor.notes
+    yield from (note for note in fit.predictor.notes if not isinstance(note, WidenedIntervals))
     if bounded := [path for path in paths if np.isfinite(path.pred_low).any()]:
         if response.fed_back:
             yield ErrorsCarriedForward(response=response.fed_back)
@@ -168,6 +169,8 @@ def _about_intervals(fit: Fit[Any, Any], response: Response, paths: Sequence[Pat
             yield SeriesIntervals()
         else:
             yield IntervalsWithoutSeries()
+        if fit.shrunken:
+            yield AllowanceForBias()
     if fit.whole and fit.has_least_squares and not all(path.by_all_terms for path in paths):
         columns = [name for name in drivers_of(fit.whole.design) if name not in drivers_of(fit.design)]
         yield ForecastAfterDropping(columns=columns if fit.predictor.whole else [], selected=fit.selected)

@@ -41,7 +41,7 @@ class Scenario:
     name: str
     periods: Array
     columns: Mapping[str, NDArray[Any]]
-    """Each variable in each period. One that the fit can do without is absent unless it is given throughout.
+    """Each variable in each period. An optional one is absent unless it is given throughout.
     """
     assumptions: tuple[Assumption, ...]
 
@@ -54,7 +54,7 @@ def drivers_of(design: Design) -> dict[str, Kind]:
 
 
 class Scenarios:
-    """A table, read for one fit. `whole` is its design before any drop, whose further columns are optional."""
+    """A table, read for one fit. `whole` is its design before any drop, whose other columns are optional."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""A scenario table as it was typed: the scenario and the periods of each row, and the cells of each column."""
+"""A scenario table as it was typed: the scenario and periods of each row, and the cells of each column."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -22,6 +22,8 @@ from ridgelab.model import Structure
 
 MAX_SCENARIOS, MAX_PERIODS, MAX_ROWS = 250, 1200, 30_000
 UNNAMED = "1"
+_DITTO = (None, "〃", "同上", '"')
+_JAPANESE_MINUS = str.maketrans("▲△", "--")
 
 
 class Stage(NamedTuple):
@@ -60,7 +62,7 @@ class Sheet:
     def figures(self, column: str) -> list[Figure]:
         style = replace(self.source.styles[column], percentages=True)
         pieces = (piece.cells[column] for piece in self.source.kept_pieces({column: "text"}))
-        cells = (cell for piece in pieces for cell in piece)
+        cells = (c.translate(_JAPANESE_MINUS) if isinstance(c, str) else c for piece in pieces for c in piece)
         return [Figure(number_of(cell, style), is_percentage(cell), excerpt(cell)) for cell in cells]
 
     def refusal(self, code: str, template: str, row: int, column: str, **details: Any) -> DataError:
@@ -143,7 +145,7 @@ def _scenario_names(sheet: Sheet, free: list[str], group: str | None) -> list[st
     columns = columns or [name for name in unheaded if name in free]
     names, latest, usual = [], dict.fromkeys(columns, ""), dict[str, str]()
     for row in range(sheet.size):
-        latest |= {column: text for column in columns if (text := sheet.texts[column][row])}
+        latest |= {column: text for column in columns if (text := sheet.texts[column][row]) not in _DITTO}
         name = " ".join(filter(None, latest.values())) or UNNAMED
         names.append(usual.setdefault(level_key(name), name))
     return names

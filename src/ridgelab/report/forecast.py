@@ -18,7 +18,7 @@ from ridgelab.report.expressions import symbol
 from ridgelab.report.inline import Typeset
 from ridgelab.report.layout import MAX_ACROSS, Field, table
 from ridgelab.report.look import current_look
-from ridgelab.report.numbers import brief, column_format
+from ridgelab.report.numbers import brief, column_format, fixed
 from ridgelab.report.page import page, source_sentence
 from ridgelab.report.phrases import Names, joined, paragraph
 from ridgelab.report.reproduce import reproducing_command
@@ -38,7 +38,7 @@ def document(result: Forecast) -> Document:
     blocks += bullets(notes(result), _names(result))
     if result.fit.loaded_from and result.origin.paths:
         files = [str(result.fit.loaded_from), result.origin.name]
-        blocks += reproducing_command("forecast", files, {**dict(result.origin.options), **result.options})
+        blocks += reproducing_command("forecast", files, result.options)
     return page(_("Forecasts"), blocks)
 
 
@@ -125,13 +125,13 @@ def extrapolation_sentences(result: Forecast) -> Iterator[str]:
     beyond = list(dict.fromkeys(name for each in outside for name in each.beyond_range))
     yield _("These forecasts go outside the data, and hold only if the model does there.")
     if beyond:
-        yield _("The observed range is left by {variables}.", variables=_names(result).listed(beyond))
+        yield _("They take {variables} beyond the observed range.", variables=_names(result).listed(beyond))
     if farthest.distance > 1:
         yield _(
             "At its farthest, scenario '{scenario}' lies {distance} times as far from the centre of the "
             "data as any observed row.",
             scenario=farthest.scenario,
-            distance=brief(farthest.distance),
+            distance=fixed(farthest.distance, 2),
         )
 
 
@@ -186,7 +186,7 @@ def peaks_table(result: Forecast) -> Table:
             lambda row: None if row[2].first_outside is None else str(row[2].first_outside),
             outside,
         ),
-        Field(_("Distance"), lambda row: brief(row[2].distance), outside),
+        Field(_("Distance"), lambda row: fixed(row[2].distance, 2), outside),
     ]
     note = joined(
         _("Lower and Upper bound the {level}% prediction interval.", level=_level(result))

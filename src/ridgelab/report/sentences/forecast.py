@@ -2,6 +2,7 @@
 
 from ridgelab.findings.forecast import (
     AdvancedByItself,
+    AllowanceForBias,
     ErrorsCarriedForward,
     ForecastAfterDropping,
     ForecastOfMedian,
@@ -74,6 +75,11 @@ def intervals_without_series(found: IntervalsWithoutSeries, names: Names) -> str
         "The intervals take each scenario as given, and the errors as independent. If errors persist from "
         "period to period, they are too narrow."
     )
+
+
+@wording
+def allowance_for_bias(found: AllowanceForBias, names: Names) -> str:
+    return _("They are also widened to allow for the bias of shrinkage.")
 
 
 @wording
