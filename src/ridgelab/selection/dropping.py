@@ -1,5 +1,6 @@
 """Dropping terms by the ridge trace: one at a time, tracing again after each."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
@@ -7,7 +8,7 @@ from itertools import permutations
 import numpy as np
 
 from ridgelab import progress
-from ridgelab.diagnostics.inflation import is_collinear
+from ridgelab.diagnostics.inflation import inflated_terms, is_collinear
 from ridgelab.errors import LimitError
 from ridgelab.findings.selection import Reason
 from ridgelab.i18n import N_
@@ -83,20 +84,19 @@ def _next_to_go(problem: Problem, protected: Collection[str]) -> Drop | None:
     found = readings(problem.spectrum, choice.steady_k)
     if drop := _negligible(problem, weakest_first, found):
         return drop
-    return (
-        _unstable(problem, weakest_first, found, choice.cap)
-        if choice.capped and is_collinear(problem)
-        else None
-    )
+    if not (choice.capped and is_collinear(problem)):
+        return None
+    by_origin = {term.term for term in inflated_terms(problem) if not term.real}
+    others = {term: p_value for term, p_value in weakest_first.items() if term not in by_origin}
+    return _unstable(problem, others, found, choice.cap)
 
 
 def _bases(problem: Problem) -> dict[str, set[str]]:
     """For each term that has any, those that it is an interaction with, or a later power or transform of."""
     design, found = problem.design, dict[str, set[str]]()
     inputs = {term: (set(design.sources[first]), first) for term, (first, *_rest) in design.groups.items()}
-    if sum(len(own) for own, _first in inputs.values()) > len(
-        set().union(*(own for own, _ in inputs.values()))
-    ):
+    uses = Counter(name for own, _first in inputs.values() for name in own)
+    if max(uses.values()) > 1:
         for (term, (own, first)), (base, (shared, base_first)) in permutations(inputs.items(), 2):
             if shared < own or (shared == own and base_first < first):
                 found.setdefault(term, set()).add(base)
