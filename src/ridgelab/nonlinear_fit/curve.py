@@ -11,7 +11,7 @@ import numpy as np
 from ridgelab.data import ReadOptions, open_source
 from ridgelab.errors import FitError, FormulaError, OptionError, check_choice
 from ridgelab.findings import Finding
-from ridgelab.findings.curves import FamilySkipped, RefitFailed
+from ridgelab.findings.curves import FamilySkipped, FamilyUsed, RefitFailed
 from ridgelab.formula import Design, build_design
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.factors import Level
@@ -20,10 +20,13 @@ from ridgelab.formula.tree import Expression
 from ridgelab.i18n import N_
 from ridgelab.model.cases import Weighting
 from ridgelab.model.model import MIN_ROWS
+from ridgelab.model.where import selected
 from ridgelab.nonlinear_fit.families import FAMILIES, Family
 from ridgelab.nonlinear_fit.family_fit import FamilyFit, Points
 from ridgelab.nonlinear_fit.plotted import Scatter, scatter
-from ridgelab.nonlinear_fit.sample import SampleResult, read_sample
+from ridgelab.nonlinear_fit.predictor import CurveState, state_of
+from ridgelab.nonlinear_fit.result import SampleResult
+from ridgelab.nonlinear_fit.sample import read_sample
 from ridgelab.numerics.dd import Array
 from ridgelab.options import checked_level, checked_number, listed
 
@@ -43,6 +46,7 @@ def curve(
     intercept: bool = True,
     weights: str | None = None,
     frequencies: str | None = None,
+    where: str | None = None,
     level: float = 0.95,
     **options: Unpack[ReadOptions],
 ) -> "Curves":
@@ -51,8 +55,8 @@ def curve(
     `upper_bound` is the logistic's. `refit` fits the families that SPSS fits to a logarithm by least
     squares on y itself. Without an `intercept` the equations lose b0.
     `families` are named as in SPSS, such as ["linear", "power"].
-    `level` is that of the confidence intervals. `data`, `weights`, `frequencies` and `options` are as for
-    `Model`.
+    `level` is that of the confidence intervals. `data`, `weights`, `frequencies`, `where` and `options` are
+    as for `Model`.
     """
     chosen, level = _families(families), checked_level(level)
     upper_bound = None if upper_bound is None else checked_number("upper_bound", upper_bound)
@@ -62,7 +66,7 @@ def curve(
             N_("The upper bound must be above 0 and above every response, not {value}."),
             value=upper_bound,
         )
-    source = open_source(data, **options)
+    source = selected(open_source(data, formula, **options), where)
     weighting = Weighting.of(source, weights, frequencies)
     design, notes = build_design(formula, source, reserved=weighting.names)
     design = replace(design, intercept=design.intercept and bool(intercept))
@@ -145,6 +149,12 @@ class Curves(SampleResult):
     def ranking(self) -> tuple[FamilyFit, ...]:
         """The best first."""
         return tuple(sorted(self.fits, key=lambda fit: fit.rank))
+
+    @property
+    def state(self) -> CurveState:
+        best = self.family()
+        used = FamilyUsed(family=best.family, transformed=best.curve.inverse is not None)
+        return state_of(self.sample, best.curve, {"t": self.right}, used)
 
     def family(self, name: str | None = None) -> FamilyFit:
         """The fit of the family called `name`, or else the best."""

@@ -14,22 +14,27 @@ from ridgelab.findings.curves import (
     AtBound,
     CollinearParameters,
     InseparableParameters,
+    IrregularFit,
     LowerMinimum,
     NotConverged,
     SearchesDisagree,
     StartAbandoned,
+    WaldIntervals,
     WorseThanMean,
 )
 from ridgelab.findings.fit import ExactFit
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.tree import Name, Number, substitute
 from ridgelab.model.cases import Weighting
+from ridgelab.model.where import selected
 from ridgelab.nonlinear_fit.domain import check_domain, undefined_everywhere
 from ridgelab.nonlinear_fit.fitted import FittedCurve
 from ridgelab.nonlinear_fit.minimum import Minimum
 from ridgelab.nonlinear_fit.plotted import ResidualPoints, Scatter, residual_points, scatter
+from ridgelab.nonlinear_fit.predictor import CurveState, state_of
 from ridgelab.nonlinear_fit.problem import Problem, column_sizes
-from ridgelab.nonlinear_fit.sample import Sample, SampleResult, kinds_of, read_sample
+from ridgelab.nonlinear_fit.result import SampleResult
+from ridgelab.nonlinear_fit.sample import Sample, kinds_of, read_sample
 from ridgelab.nonlinear_fit.solve import MAX_SEARCHES, Solution, solve
 from ridgelab.nonlinear_fit.specification import Bounds, Specification, specify
 from ridgelab.nonlinear_fit.tables import (
@@ -56,6 +61,7 @@ def nonlinear(
     start: Mapping[str, float] | None = None,
     weights: str | None = None,
     frequencies: str | None = None,
+    where: str | None = None,
     bounds: Bounds | None = None,
     fixed: Mapping[str, float] | None = None,
     seed: int = 0,
@@ -67,11 +73,11 @@ def nonlinear(
     Starting values that `start` does not give are searched for, from `seed`. `bounds` gives a lower and
     an upper end, either of which may be None, and `fixed` holds parameters at known values.
     All three are by name, as in {"b1": 1.5}.
-    `level` is that of the confidence intervals. `data`, `weights`, `frequencies` and `options` are as for
-    `Model`.
+    `level` is that of the confidence intervals. `data`, `weights`, `frequencies`, `where` and `options` are
+    as for `Model`.
     """
     seed, level = checked_integer("seed", seed, 0), checked_level(level)
-    source = open_source(data, **options)
+    source = selected(open_source(data, formula, **options), where)
     weighting = Weighting.of(source, weights, frequencies)
     model = specify(formula, Columns(source), start, fixed, bounds)
     wanted = kinds_of(source, model.left, model.expression)
@@ -119,6 +125,13 @@ class NonlinearFit(SampleResult):
     def converged(self) -> bool:
         """Whether the estimates are at a minimum, and the search gives no reason to expect a lower one."""
         return self.solution.stationary and self.solution.confirmed
+
+    @property
+    def state(self) -> CurveState:
+        note = IrregularFit(converged=self.converged) if self.curve.root is None else WaldIntervals()
+        return state_of(
+            self.sample, self.curve, {name: Name(name) for name in self.specification.variables}, note
+        )
 
     @cached_property
     def coefficients(self) -> dict[str, float]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ridgelab.diagnostics.thinning import MAX_POINTS, drawn_rows
 from ridgelab.nonlinear_fit.sample import Sample
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.thinning import MAX_POINTS, drawn_rows
 
 _GRID = 400
 _CROWDED = 0.04

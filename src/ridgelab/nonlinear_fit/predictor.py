@@ -9,15 +9,12 @@ import numpy as np
 
 from ridgelab.data import Block, Kind, Wanted
 from ridgelab.findings import Finding
-from ridgelab.findings.curves import FamilyUsed, IrregularFit, WaldIntervals
 from ridgelab.formula.evaluate import check, evaluate
 from ridgelab.formula.parser import parse_expression
 from ridgelab.formula.printing import quoted, to_text
 from ridgelab.formula.tree import Expression, Name, names_in
-from ridgelab.nonlinear_fit.curve import Curves
-from ridgelab.nonlinear_fit.fit import NonlinearFit
 from ridgelab.nonlinear_fit.fitted import LINKED, FittedCurve
-from ridgelab.nonlinear_fit.sample import SampleResult, kinds_of
+from ridgelab.nonlinear_fit.sample import Sample, kinds_of
 from ridgelab.numerics.dd import Array
 from ridgelab.prediction.predictor import Predicted, Predictor, t_reaches
 
@@ -63,17 +60,9 @@ class CurvePredictor(Predictor):
         return self.curve.to_response(values)
 
 
-def state_of(fit: SampleResult) -> CurveState:
-    sample, notes = fit.sample, list[Finding]()
-    if isinstance(fit, Curves):
-        best = fit.family()
-        curve, variables = best.curve, {"t": fit.right}
-        notes.append(FamilyUsed(family=best.family, transformed=curve.inverse is not None))
-    else:
-        assert isinstance(fit, NonlinearFit)
-        curve, variables = fit.curve, {name: Name(name) for name in fit.specification.variables}
-        irregular = curve.root is None
-        notes.append(IrregularFit(converged=fit.converged) if irregular else WaldIntervals())
+def state_of(
+    sample: Sample, curve: FittedCurve, variables: Mapping[str, Expression], note: Finding
+) -> CurveState:
     values = {name: evaluate(node, sample.columns) for name, node in variables.items()}
     return CurveState(
         response=to_text(sample.left),
@@ -87,7 +76,7 @@ def state_of(fit: SampleResult) -> CurveState:
         sigma=curve.sigma,
         df=curve.df,
         weights=sample.weighting.weights,
-        notes=tuple(notes),
+        notes=(note,),
     )
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +17,6 @@ from ridgelab.formula.tree import Expression, names_in
 from ridgelab.i18n import N_
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
 from ridgelab.numerics.dd import Array
-from ridgelab.result import Result
-
-if TYPE_CHECKING:
-    from ridgelab.nonlinear_fit.predictor import CurvePredictor
-    from ridgelab.prediction.result import Prediction
 
 MAX_CELLS = 50_000_000
 """Rows × parameters."""
@@ -84,7 +78,7 @@ class Sample:
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return (*self.source.findings, *self.omitted.findings(self.source.line_of))
+        return (*self.source.findings, *self.weighting.findings, *self.omitted.findings(self.source.line_of))
 
     def check_enough(self, parameters: int) -> None:
         """Refuse rows too few to leave a degree of freedom for the error."""
@@ -117,30 +111,6 @@ class Sample:
             "rows_left_out": self.omitted.count,
             "labels": self.labels,
         }
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class SampleResult(Result):
-    sample: Sample
-
-    @property
-    def inputs(self) -> tuple[Path, ...]:
-        return self.sample.source.origin.paths
-
-    def to_dict(self) -> dict[str, Any]:
-        return {**super().to_dict(), "data": self.sample.to_dict()}
-
-    @cached_property
-    def predictor(self) -> "CurvePredictor":
-        from ridgelab.nonlinear_fit.predictor import curve_predictor, state_of
-
-        return curve_predictor(state_of(self), self.inputs)
-
-    def predict(self, data: Any, **options: Any) -> "Prediction":
-        """Predict each row of `data`, with the options of `ridgelab.predict`."""
-        from ridgelab.prediction.predict import predict_with
-
-        return predict_with(self.predictor, data, **options)
 
 
 def kinds_of(source: Source, *expressions: Expression) -> Wanted:
@@ -197,7 +167,7 @@ def _complete_rows(block: Block, needed: Sequence[Expression], weighting: Weight
     omitted = Omissions()
     numeric = {name: values for name, values in block.values.items() if values.dtype != object}
     computed = {to_text(node, backticks=False): evaluate(node, block.values) for node in needed}
-    weights = {name: block.values[name] for name in weighting.names}
+    weights = weighting.columns(block)
     keep = usable_rows(block.numbers, as_named(block.values), as_named(numeric | computed), weights, omitted)
     return _Gathered(
         [(block.numbers[keep], {name: x[keep] for name, x in block.values.items()})], omitted, limit

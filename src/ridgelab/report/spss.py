@@ -12,7 +12,7 @@ from ridgelab.findings.spss import SkippedSyntax
 from ridgelab.fit import Fit
 from ridgelab.i18n import _
 from ridgelab.model import ModelResult
-from ridgelab.nonlinear_fit.sample import SampleResult
+from ridgelab.nonlinear_fit.result import SampleResult
 from ridgelab.numerics.dd import Array
 from ridgelab.report import collinearity, residuals
 from ridgelab.report.document import Block, Code, Document, Figure, Heading, Table

@@ -7,8 +7,8 @@ from typing import Any
 
 from ridgelab.findings import Finding
 from ridgelab.nonlinear_fit.curve import Curves
-from ridgelab.nonlinear_fit.predictor import CurvePredictor, CurveState, curve_predictor, state_of
-from ridgelab.nonlinear_fit.sample import SampleResult
+from ridgelab.nonlinear_fit.predictor import CurvePredictor, CurveState, curve_predictor
+from ridgelab.nonlinear_fit.result import SampleResult
 from ridgelab.nonlinear_fit.tables import Parameter
 from ridgelab.prediction.predict import predict_with
 from ridgelab.prediction.result import Prediction
@@ -49,10 +49,8 @@ _ENVELOPE = ("format", "version", "written_by", "kind", "state")
 
 def curve_state(result: Result) -> CurveState | None:
     """A `curve` whose families were all ruled out has its tables, and nothing to predict with."""
-    if isinstance(result, SavedCurve):
-        return result.state
-    assert isinstance(result, SampleResult)
-    return None if isinstance(result, Curves) and not result.fits else state_of(result)
+    assert isinstance(result, SampleResult | SavedCurve)
+    return None if isinstance(result, Curves) and not result.fits else result.state
 
 
 def restored_curve(record: Mapping[str, Any], path: Path) -> SavedCurve:
