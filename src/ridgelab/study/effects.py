@@ -17,6 +17,7 @@ from ridgelab.formula.factors import Level
 from ridgelab.inference.verdicts import VariableTest, variable_tests
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.summary import reciprocal
 from ridgelab.study.accuracy import original_units
 from ridgelab.study.row_sums import Described
 from ridgelab.study.shares import shares
@@ -98,6 +99,8 @@ class Effect(VariableTest):
     """Its part of the R² of least squares."""
     share_of_explained: float = np.nan
     """`share` over that R²."""
+    largest_standardized: float = 0.0
+    """The size of the largest standardized coefficient among its terms."""
 
     @property
     def direction(self) -> float:
@@ -135,6 +138,12 @@ class Effects:
         self._model, self._fit, self._described = model, fit, described
         self._slopes = all_slopes(model, fit)
         self._estimated = dict(zip(model.positions(fit.design.names), fit.in_fit.tolist(), strict=True))
+        scaling = model.spectrum.scaling
+        self._sizes = (
+            np.abs(self._slopes)
+            * reciprocal(scaling.inverse_lengths, scaling.inverse_lengths > 0)
+            / scaling.response_length
+        )
         self._means = Point.at_means(model.design, described)
         self._log = (response_logarithm(model.design.left) or (None, None))[1]
         self._to_own = 1.0
@@ -162,6 +171,7 @@ class Effects:
         estimated = [self._estimated[index] for index in variable.columns if index in self._estimated]
         if not any(estimated):
             return replace(row, status="aliased" if estimated else "dropped")
+        row = replace(row, largest_standardized=float(self._sizes[list(variable.columns)].max()))
         if not self._own(variable).any():
             row = replace(row, status="zero")
         if variable.irregular:
@@ -314,7 +324,10 @@ def elasticity_sum(effects: Sequence[Effect], model: Model) -> float:
     """Of the predictors that have one, other than the response's own past. NaN unless there are two."""
     own = model.design.sources[-1][0]
     found = [row.elasticity for row in effects if row.variable != own and not math.isnan(row.elasticity)]
-    return math.fsum(found) if len(found) > 1 else np.nan
+    if len(found) < 2:
+        return np.nan
+    total = math.fsum(found)
+    return total if abs(total) > _SAME * max(map(abs, found)) else 0.0
 
 
 def effect_findings(effects: Sequence[Effect]) -> Iterator[Finding]:

@@ -295,6 +295,13 @@ class Study(ModelResult):
         better = [row for row in self.comparison if row.rmse < CLEARLY_BETTER * self.own.rmse]
         return min(better, key=lambda row: row.rmse, default=None)
 
+    @property
+    def no_better_than_the_mean(self) -> bool:
+        """In prediction. A series is not so judged, since it leaves its mean behind."""
+        scaling = self.model.spectrum.scaling
+        spread = scaling.response_length / np.sqrt(scaling.total_weight)
+        return self.validation.scheme != "rolling" and bool(self.own.rmse >= spread)
+
     @cached_property
     def validation(self) -> Validation:
         return Validation.of(self.model, self.options.seed)

@@ -11,7 +11,7 @@ from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure, Table
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import column_format, percent
-from ridgelab.report.phrases import listed, paragraph
+from ridgelab.report.phrases import joined, listed, paragraph
 from ridgelab.report.study.estimates import line
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.tables import digits, rounded
@@ -98,10 +98,11 @@ def _largest(study: Study, row: FittedRow) -> str:
 def prediction_error(study: Study, notation: Notation) -> str | None:
     if not study.own.rmse > 0:
         return None
-    return _(
-        _PREDICTING.get(study.validation.scheme, _HELD_OUT),
-        response=notation.modelled,
-        rmse=rounded(study.own.rmse),
+    template = _PREDICTING.get(study.validation.scheme, _HELD_OUT)
+    useless = _("That is no better than always predicting the mean.")
+    return joined(
+        _(template, response=notation.modelled, rmse=rounded(study.own.rmse)),
+        useless if study.no_better_than_the_mean else None,
     )
 
 
@@ -110,7 +111,7 @@ def _prediction(study: Study, notation: Notation) -> Iterator[str | None]:
         yield _("A close fit to the data that it was made from does not show how well a model predicts.")
         yield prediction_error(study, notation)
         if not math.isnan(found.ols_rmse):
-            yield _("That of least squares on all the terms is {rmse}.", rmse=rounded(found.ols_rmse))
+            yield _("The RMSE of least squares on all the terms is {rmse}.", rmse=rounded(found.ols_rmse))
 
 
 def rows_table(study: Study, notation: Notation) -> Table:

@@ -75,9 +75,10 @@ def _model_in_symbols(study: Study, notation: Notation) -> list[Block]:
                 )
             )
         ]
-    items: list[Math] = [Name("β", index="0")]
+    letter = "b" if "b" not in {*design.inputs, *notation.symbols.values()} else "γ"  # β is standardized.
+    items: list[Math] = [Name(letter, index="0")]
     for index, name in enumerate(design.names, 1):
-        items += [Operator("+"), Name("β", index=str(index)), notation.math(name)]
+        items += [Operator("+"), Name(letter, index=str(index)), notation.math(name)]
     lead = _("With {response} as the response and ε as the error, the model is:", response=notation.response)
     right = Row([*items, Operator("+"), Name("ε")])
     return [*paragraph(lead), Equation(term_math(design.left, notation.symbols), right)]
@@ -106,7 +107,9 @@ def _variables_table(study: Study, notation: Notation) -> Table:
         for name in notation.defined
         if name not in dict(rows)
     ]
-    return table(_("The variables and their descriptive statistics"), rows, fields, wholes, preview=MAX_ROWS)
+    return table(
+        _("The variables and their descriptive statistics"), rows, fields, wholes, preview=MAX_ROWS + 1
+    )
 
 
 def _factor_sentence(study: Study, notation: Notation, factor: Factor) -> str:

@@ -32,7 +32,7 @@ def is_plain_least_squares(study: Study) -> bool:
 
 
 def diagnosis(study: Study, notation: Notation) -> list[Block]:
-    if len(study.model.names) < 2:
+    if len(study.model.names) < 2 or (len(study.model.design.groups) < 2 and is_plain_least_squares(study)):
         return []
     if study.collinearity is None:
         wide = _(

@@ -30,7 +30,7 @@ _TURNS = {
 }
 _LEFT_OUT = {
     "dropped": N_("The variable {variable} is not in the final equation."),
-    "zero": N_("The coefficient of {variable} is shrunk to zero."),
+    "zero": N_("The coefficient of {variable} is zero in the final equation."),
     "aliased": N_("The variable {variable} has no effect of its own, being constant or fixed by the others."),
 }
 
@@ -40,8 +40,14 @@ def name_of_test(study: Study) -> str:
 
 
 def by_weight(effects: Sequence[Effect]) -> list[Effect]:
-    """The significant first, and within each kind those with the largest share."""
-    return sorted(effects, key=lambda row: (not row.significant, 0 if math.isnan(row.share) else -row.share))
+    """The significant first, and within each kind the largest by share of R², or else by coefficient."""
+    return sorted(
+        effects,
+        key=lambda row: (
+            not row.significant,
+            -(row.largest_standardized if math.isnan(row.share) else row.share),
+        ),
+    )
 
 
 def _with_unit(value: object, unit: str) -> str:
@@ -64,8 +70,17 @@ class EffectWords:
     def __init__(self, study: Study, notation: Notation) -> None:
         self._notation, self._inputs = notation, study.model.design.inputs
         left, self._relative = study.model.design.left, study.effects[0].relative
+        self._own = study.model.design.sources[-1][0]
         logged = response_logarithm(left) if self._relative else None
         self.response, self._unit = notation.quantity(logged[0] if logged else left)
+
+    def subject(self, row: Effect) -> str:
+        """The variable in a sentence, where the response's own past needs telling from the response."""
+        title = self._notation.title(row.variable)
+        return _("the earlier {variable}", variable=title) if self.is_past(row) else title
+
+    def is_past(self, row: Effect) -> bool:
+        return bool(row.lags) and row.variable == self._own
 
     def signed(self, change: float) -> str:
         """A change in the response, such as −3.1%."""
@@ -98,7 +113,7 @@ class EffectWords:
 
     def size(self, row: Effect) -> str | None:
         """The effect in one sentence."""
-        variable = self._notation.title(row.variable)
+        variable = self.subject(row)
         if row.status != "fitted":
             return _(_LEFT_OUT[row.status], variable=variable)
         if math.isnan(row.change):
@@ -176,11 +191,16 @@ class EffectWords:
                 variable=self._notation.title(row.variable),
             )
         if len(row.lags) == 1:
-            yield _("That effect comes with a lag of {periods}.", periods=row.lags[0])
+            later = _("That effect comes {periods} periods later.", periods=row.lags[0])
+            yield _("That effect comes one period later.") if row.lags == (1,) else later
         elif row.lags:
-            yield _("That is the sum of the effects over the lags up to {periods}.", periods=row.lags[-1])
+            yield _(
+                "That is the sum of its effects over all the lags, up to lag {periods}.", periods=row.lags[-1]
+            )
         if row.contrasts and not math.isnan(row.change):
             yield self._contrasts(row)
+        if row.contrasts and not row.constant and math.isnan(row.change):
+            yield _("That is with the other variables at their means.")
         if row.curved:
             yield self.shape(row)
         for moderator, slopes in groupby(row.simple_slopes, lambda each: each.moderator):
@@ -220,6 +240,9 @@ def verdict(row: Effect) -> str | None:
             classical=p_clause(row.classical_p),
             p=p,
         )
+    joint = len(row.terms) > 1
+    if row.verdict == "no_evidence" and joint:
+        return _("Taken together, its terms are not significant ({p}).", p=p)
     if row.verdict == "no_evidence":
         return _("The effect is not significant ({p}).", p=p)
     if row.verdict is None:
@@ -236,4 +259,6 @@ def verdict(row: Effect) -> str | None:
             "direction of this effect is not established.",
             p=p,
         )
+    if joint:
+        return _("Taken together, its terms are significant ({p}).", p=p)
     return _("The effect is significant ({p}).", p=p)

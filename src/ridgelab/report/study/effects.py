@@ -100,7 +100,10 @@ def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, no
     rows, words = study.effects, EffectWords(study, notation)
     ordered = rows if len(rows) <= limit else by_weight(rows)
     fields: list[Field[Effect]] = [
-        Field(_("Variable"), lambda row: notation.variable_cell(row.variable)),
+        Field(
+            _("Variable"),
+            lambda row: words.subject(row) if words.is_past(row) else notation.variable_cell(row.variable),
+        ),
         Field(_("Change"), lambda row: _cause(row, words)),
         Field(_("Effect"), lambda row: _effect(row, words)),
         Field(_("Share of R²"), lambda row: percent(row.share_of_explained) if len(rows) > 1 else None),
@@ -120,7 +123,7 @@ def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, no
         if study.ols and (study.fit.shrunken or study.dropped)
         else None,
         marks_note() if any(row.significant and not row.sign_disputed for row in rows) else None,
-        None if ordered is rows else _("There are many variables, so the significant ones come first."),
+        None if ordered is rows else _("There are many variables, so the most important come first."),
     ]
     caption = _("Effects on {response}, and their tests", response=words.response)
     return table(caption, ordered, fields, remarks if notes else (), preview=limit)

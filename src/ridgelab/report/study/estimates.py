@@ -19,7 +19,7 @@ from ridgelab.report.numbers import DOUBLE_DIGITS, fixed, number, p_clause, perc
 from ridgelab.report.phrases import listed, paragraph
 from ridgelab.report.study.diagnosis import f_test
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
-from ridgelab.report.study.tables import coefficients, digits, on_unit_scale
+from ridgelab.report.study.tables import coefficients, digits, on_unit_scale, with_tuning
 from ridgelab.report.wording import worded
 from ridgelab.study.study import Study
 
@@ -31,11 +31,8 @@ def fit_title(study: Study) -> str:
 
 
 def coefficient_table(study: Study, notation: Notation) -> Table:
-    tuning = particulars(study.fit).tuning if study.fit.shrunken else ""
     caption = _("{method}: the estimates", method=fit_title(study))
-    return coefficients(
-        study.fit, notation, _("{term} ({value})", term=caption, value=tuning) if tuning else caption
-    )
+    return coefficients(study.fit, notation, with_tuning(caption, study.fit))
 
 
 def estimates(study: Study, notation: Notation) -> list[Block]:
@@ -175,6 +172,6 @@ def _checks(study: Study) -> Iterator[str]:
         yield _("The least-squares residuals show {faults}.", faults=listed(present))
     if absent := [text for marked, text in named if not marked]:
         yield _(
-            "The checks of the least-squares residuals for {faults} find nothing marked.",
+            "Tests for {faults} find nothing marked in the least-squares residuals.",
             faults=listed(absent),
         )

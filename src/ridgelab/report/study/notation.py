@@ -191,7 +191,9 @@ def _assigned(
     """None where the names are all short, or are too many for one table to define."""
     left = [name for name in names if name not in given]
     taken = {text.casefold() for text in given.values()}
-    if len(names) > MAX_ROWS or all(_SHORT.fullmatch(name) and name.casefold() not in taken for name in left):
+    if len(names) > MAX_ROWS + 1 or all(
+        _SHORT.fullmatch(name) and name.casefold() not in taken for name in left
+    ):
         return {}
     left = [name for name in left if not _LIKE_A_SYMBOL.fullmatch(name) or name.casefold() in taken]
     taken |= {name.casefold() for name in names}

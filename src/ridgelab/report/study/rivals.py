@@ -1,5 +1,6 @@
 """Robustness: the study's fit among a few rivals, in one table."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -13,7 +14,7 @@ from ridgelab.report.numbers import column_format, fixed, k_value
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.diagnosis import is_plain_least_squares
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
-from ridgelab.report.study.tables import goodness, on_unit_scale
+from ridgelab.report.study.tables import goodness, is_unbounded, on_unit_scale
 from ridgelab.resampling.compare import Entry
 from ridgelab.study.study import Study
 
@@ -22,7 +23,7 @@ _OWN = "†"
 
 def rivals(study: Study, notation: Notation) -> list[Block]:
     collinear = study.collinearity is not None and study.collinearity.collinear
-    if len(study.comparison) < 2 or (is_plain_least_squares(study) and not collinear):
+    if len(_shown(study)) < 2 or (is_plain_least_squares(study) and not collinear):
         return []
     shown = rivals_table(study, notation)
     signs = _("No term changes its sign from one fit to another.")
@@ -34,10 +35,22 @@ def rivals(study: Study, notation: Notation) -> list[Block]:
     if best := study.best_rival:
         prediction = _(
             "The smallest error of prediction is not this fit's, but that of column ({number}).",
-            number=study.comparison.index(best) + 1,
+            number=_shown(study).index(best) + 1,
         )
     lead = _("As a check of robustness, {table} sets the fit beside other estimates.", table=cite(shown))
     return [*paragraph(lead, signs, prediction if study.own.rmse > 0 else None), shown]
+
+
+def _shown(study: Study) -> list[Entry]:
+    """Ridge at k = 0 would repeat least squares."""
+    kept = (study.own, study.best_rival)
+    return [row for row in study.comparison if row in kept or row.fit.shrunken or not row.fit.biased]
+
+
+def _k(row: Entry) -> Cell:
+    if row.fit.method != "ridge":
+        return None
+    return k_value(math.inf if is_unbounded(row.fit) else row.fit.settings["k"])
 
 
 def _name(row: Entry) -> str:
@@ -47,7 +60,7 @@ def _name(row: Entry) -> str:
 
 
 def rivals_table(study: Study, notation: Notation) -> Table:
-    fits, names = study.comparison, study.model.names
+    fits, names = _shown(study), study.model.names
 
     def across(title: str, cell: Callable[[Entry], Cell]) -> list[Cell]:
         return [title, *map(cell, fits)]
@@ -62,7 +75,7 @@ def rivals_table(study: Study, notation: Notation) -> Table:
     ordinary = study.validation.scheme in ("leave_one_out", "folds")
     error = column_format(value for row in fits for value in (row.rmse, row.cv_rmse))
     foot = [
-        across("k", lambda row: k_value(row.fit.settings["k"]) if row.fit.method == "ridge" else None),
+        across("k", _k),
         across("R²", lambda row: goodness(row.fit.summary.r_squared)),
         across(_("Largest VIF"), lambda row: fixed(row.largest_vif, 1)),
         across(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ridgelab.findings.choosing_k import KRejected, KUnbounded
+from ridgelab.findings.choosing_k import KRejected
 from ridgelab.findings.study import ClassicalOnly, SignNotTheTests
 from ridgelab.i18n import _
 from ridgelab.report.document import Block
@@ -12,6 +12,7 @@ from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.accuracy import prediction_error
 from ridgelab.report.study.effect_words import EffectWords, by_weight, name_of_test
 from ridgelab.report.study.notation import Notation
+from ridgelab.report.study.tables import with_tuning
 from ridgelab.report.wording import worded
 from ridgelab.study.study import Study
 
@@ -38,11 +39,7 @@ def _fit(study: Study, notation: Notation) -> Iterator[str]:
             "On {n} observations, least squares accounts for {share} of the variance of {response}.", **values
         )
         return
-    own = particulars(fit)
-    unbounded = any(isinstance(note, KUnbounded) for note in fit.notes)
-    method = (
-        _("{term} ({value})", term=own.title, value=own.tuning) if own.tuning and not unbounded else own.title
-    )
+    method = with_tuning(particulars(fit).title, fit)
     if study.collinearity and study.collinearity.collinear:
         yield _("The predictors are severely collinear.")
     yield _(

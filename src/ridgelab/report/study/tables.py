@@ -4,12 +4,14 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from ridgelab.findings.choosing_k import KUnbounded
 from ridgelab.fit import Fit
 from ridgelab.fit.tables import Term
 from ridgelab.formula import INTERCEPT
 from ridgelab.formula.factors import Level
 from ridgelab.i18n import _
 from ridgelab.report.document import Cell, Number, Table
+from ridgelab.report.fit import particulars
 from ridgelab.report.fit_tables import order_note
 from ridgelab.report.layout import Field, by_size, number_field, table
 from ridgelab.report.look import current_look
@@ -41,6 +43,16 @@ def on_unit_scale(value: float) -> Number | None:
 def goodness(value: float) -> Number | None:
     """An R²."""
     return r_squared(value, digits())
+
+
+def is_unbounded(fit: Fit[Any, Any]) -> bool:
+    """Whether its k stands for infinity."""
+    return any(isinstance(note, KUnbounded) for note in fit.notes)
+
+
+def with_tuning(text: str, fit: Fit[Any, Any]) -> str:
+    tuning = particulars(fit).tuning if fit.shrunken and not is_unbounded(fit) else ""
+    return _("{term} ({value})", term=text, value=tuning) if tuning else text
 
 
 def shortlisted(records: Sequence[T], size: Callable[[T], float], limit: int = MAX_ROWS) -> Sequence[T]:
@@ -84,11 +96,14 @@ def coefficients(fit: Fit[Any, Any], notation: Notation, caption: str) -> Table:
 
 
 def _foot(fit: Fit[Any, Any]) -> list[list[Cell]]:
-    summary = fit.summary
+    summary, has_errors = fit.summary, fit.covariance_factor is not None or not fit.shrunken
     rows: list[list[Cell]] = [
         ["R²", goodness(summary.r_squared)],
-        [_("Adjusted R²"), goodness(summary.adj_r_squared)],
-        [f"F({count(summary.df_model)}, {count(summary.df_residual)})", figure(summary.f)],
+        [_("Adjusted R²"), goodness(summary.adj_r_squared) if has_errors else None],
+        [
+            f"F({count(summary.df_model)}, {count(summary.df_residual)})",
+            figure(summary.f) if has_errors else None,
+        ],
         ["n", count(summary.n)],
     ]
     return [row for row in rows if row[1] is not None]
