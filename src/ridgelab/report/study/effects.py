@@ -104,7 +104,7 @@ def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, no
             _("Variable"),
             lambda row: words.subject(row) if words.is_past(row) else notation.variable_cell(row.variable),
         ),
-        Field(_("Change"), lambda row: _cause(row, words)),
+        Field(_("Change in the variable"), lambda row: _cause(row, words)),
         Field(_("Effect"), lambda row: _effect(row, words)),
         Field(_("Share of R²"), lambda row: percent(row.share_of_explained) if len(rows) > 1 else None),
         Field(_("p (classical)"), lambda row: p_value(row.classical_p)),
