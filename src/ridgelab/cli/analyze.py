@@ -27,6 +27,8 @@ def analyze(
     ridgelab analyze data.csv "y ~ . - year" --k 0.08
     ridgelab analyze data.csv "y ~ . - year" --select --signs x2=+ -o report.docx --lang zh
     ridgelab analyze data.csv "y ~ . - year" --method lasso --save fit.json
+    ridgelab analyze data.csv "y ~ . - year" --scenarios scenarios.xlsx --symbols y=C,x1=P -o chapter.docx
     ```
     """
-    out.run(lambda: rl.analyze(data.model(file, formula), **options), file)
+    inputs = filter(None, [file, options.get("scenarios")])
+    out.run(lambda: rl.analyze(data.model(file, formula), **options), *inputs)

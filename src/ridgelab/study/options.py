@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ridgelab.i18n import N_
 from ridgelab.options import option
@@ -12,4 +13,8 @@ from ridgelab.selection.method import Method
 class StudyOptions(Method):
     drop: str | Sequence[str] = option(
         (), N_("Terms to take out after the whole formula has been studied, as in x1,x2."), "items"
+    )
+    scenarios: Any = option(None, N_("A table of growth rates or future values, to forecast from the fit."))
+    holds: str | None = option(
+        None, N_("What the scenarios' bare numbers are: fractions, percents or values.")
     )

@@ -7,6 +7,7 @@ model, so a second study of the same model costs only what has changed.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,6 +41,7 @@ from ridgelab.study.shares import ShareMethod, share_method
 from ridgelab.study.shown_trace import ShownTrace
 
 if TYPE_CHECKING:
+    from ridgelab.forecasting.result import Forecast
     from ridgelab.prediction.result import Prediction
 
 CLEARLY_BETTER = 0.95
@@ -63,6 +65,11 @@ class Study(ModelResult):
             options = replace(options, drop=(*model.dropped, *asked))
         study = Study(model.whole, options)
         checked_integer("seed", options.seed, 0)
+        if options.holds is not None and options.scenarios is None:
+            template = N_("{option} describes the scenarios. Give them with {scenarios}.")
+            raise OptionError(
+                "holds_needs_scenarios", template, option=Option("holds"), scenarios=Option("scenarios")
+            )
         study.model.columns_named(names_listed(options.keep))
         check_shrinkable(study.candidates)
         if both := set(study.left_out) & {
@@ -161,6 +168,19 @@ class Study(ModelResult):
 
     def predict(self, new_rows: Any, **options: Any) -> "Prediction":
         return self.fit.predict(new_rows, **options)
+
+    @cached_property
+    def forecast(self) -> "Forecast | None":
+        """The paths of `fit` under the scenarios, if there are any."""
+        if self.options.scenarios is None:
+            return None
+        from ridgelab.forecasting.forecast import forecast
+
+        return forecast(self.fit, self.options.scenarios, holds=self.options.holds)
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return (*self.model.inputs, *(self.forecast.inputs if self.forecast else ()))
 
     # What the fit says.
 
@@ -353,6 +373,7 @@ class Study(ModelResult):
             "elasticity_sum": self.elasticity_sum,
             "share_method": self.share_method,
             "accuracy": self.accuracy,
+            "forecast": self.forecast,
             "stability": self.stability,
             "correlations": self.correlations,
             "ols": self.ols,
@@ -379,7 +400,8 @@ def analyze(model: Model, k: float | str | None = None, **options: Any) -> Study
     lasso. Ridge's default rule is `gcv`, or `trace` with `select`, `signs` or `bounds`.
     `drop` takes out terms after the whole formula has been studied. `select` drops terms by the trace,
     other than those in `keep`. `seed` deals the folds, where there are too many rows to leave out each.
+    `scenarios` and `holds` are those of `forecast`, and add its paths to the study.
     """
     study = Study.of(model, StudyOptions.of(k=k, **options))
-    study.findings, study.accuracy  # noqa: B018  The rows are read now, while the data are as the model saw them.
+    study.forecast, study.findings, study.accuracy  # noqa: B018  The rows are read now, while the data are as the model saw them.
     return study

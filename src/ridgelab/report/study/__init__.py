@@ -15,6 +15,7 @@ from ridgelab.report.study import (
     diagnosis,
     effects,
     estimates,
+    forecasts,
     methods,
     notes,
     rivals,
@@ -58,6 +59,7 @@ def body(study: Study) -> list[Block]:
         (_("Effects"), effects.effects),
         (_("Robustness"), rivals.rivals),
         (_("Fit and prediction"), accuracy.accuracy),
+        (_("Forecasts"), forecasts.forecasts),
     ]
     blocks: list[Block] = [Heading(_("Summary"), role="unnumbered"), *summary.summary(study)]
     for title, section in sections:

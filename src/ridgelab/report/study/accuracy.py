@@ -145,7 +145,7 @@ def _over_time(study: Study, notation: Notation) -> XYChart:
     rows, structure = study.accuracy.rows, study.model.structure
     periods = [row.period for row in rows]
     layers: list[Layer] = [
-        Line(periods, [row.actual for row in rows], _("Actual value"), observed=True),
+        Line(periods, [row.actual for row in rows], _("Actual value")),
         Line(periods, [row.fitted for row in rows], _("Fitted value")),
     ]
     time = Axis(structure.time or _("Row"), whole=True, names=structure.label)

@@ -9,7 +9,7 @@ from ridgelab.estimators.ridge import RidgeSettings, RidgeTables
 from ridgelab.estimators.trace import Trace, trace_at
 from ridgelab.fit import Fit
 from ridgelab.i18n import _
-from ridgelab.report import collinearity, correlations, residual_figures, residuals, trace
+from ridgelab.report import collinearity, correlations, forecast, residual_figures, residuals, trace
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure, Heading, Table
 from ridgelab.report.fit import particulars
@@ -41,6 +41,7 @@ def appendix(study: Study, chapter: Sequence[Block]) -> Iterator[Block]:
         (_("Ridge trace"), _traces),
         (fit_title(study), _fit),
         (_("Residual diagnostics"), _residuals),
+        (_("Forecasts"), _paths),
     ]
     yield Heading(_("Further evidence"), role="appendix")
     for title, part in parts:
@@ -129,6 +130,10 @@ def _fit(study: Study) -> Iterator[Block]:
         yield canonical_table(fit, _("Canonical form"))
     yield from own.blocks
     yield rivals_figure(study, Notation(study))
+
+
+def _paths(study: Study) -> list[Block]:
+    return [forecast.paths_table(study.forecast)] if study.forecast else []
 
 
 def _residuals(study: Study) -> Iterator[Block]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ridgelab.i18n import N_, _
+from ridgelab.report.look import current_look
 from ridgelab.report.numbers import brief, p_clause
 from ridgelab.report.phrases import listed
 from ridgelab.report.study.notation import Notation
@@ -109,7 +110,7 @@ class EffectWords:
         """A place on a variable's scale, or a level."""
         if isinstance(at, str):
             return _("“{level}”", level=at)
-        return _with_unit(brief(at, 4), self._notation.unit(variable))
+        return _with_unit(brief(at, current_look().digits or 4), self._notation.unit(variable))
 
     def size(self, row: Effect) -> str | None:
         """The effect in one sentence."""

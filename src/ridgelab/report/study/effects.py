@@ -44,6 +44,8 @@ def effects(study: Study, notation: Notation) -> list[Block]:
         "Significance is judged at the 5% level by {test}, in the model with all the terms.",
         test=name_of_test(study),
     )
+    if len(rows) == 1:
+        judged = _("Significance is judged at the 5% level by {test}.", test=name_of_test(study))
     tested = any(row.verdict for row in rows)
     blocks: list[Block] = [
         *paragraph(lead, judged if tested else None, *worded(caveats, notation.variables)),

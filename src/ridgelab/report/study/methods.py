@@ -37,10 +37,21 @@ _SHARES = {
 }
 
 
+class _Variable(str):
+    """Stands in the code for a table that was given in memory."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 def methods(study: Study) -> list[Block]:
     cited, look = Cited(), current_look()
     text = paragraph(*_estimation(study, cited), *_judgement(study, cited))
     options = dict(study.options.keywords)
+    if study.forecast:
+        options["scenarios"] = (
+            study.forecast.origin.name if study.forecast.origin.paths else _Variable("scenarios")
+        )
     if study.model.inputs:  # In Python, the look is given to `save`.
         options |= {
             "symbols": dict(look.symbols),

@@ -202,6 +202,8 @@ def _assigned(
         numbered = (f"{letter}{index or ''}" for index in count(letter != "Y"))
         return (text for text in numbered if text.casefold() not in taken)
 
+    if sum(name != response for name in names) == 1 and "x" not in taken and not design.factors:
+        return {name: next(free("Y")) if name == response else "X" for name in left}
     letters, factors = {letter: free(letter) for letter in "YXD"}, {factor.name for factor in design.factors}
     return {
         name: next(letters["Y" if name == response else "D" if name in factors else "X"]) for name in left

@@ -16,6 +16,7 @@ from ridgelab.findings import (
 )
 from ridgelab.findings import study as concluded
 from ridgelab.i18n import _
+from ridgelab.report import forecast
 from ridgelab.report.numbers import k_value
 from ridgelab.report.page import source_sentence
 from ridgelab.report.phrases import MAX_LISTED, Names, listed
@@ -68,6 +69,7 @@ def notes(study: Study) -> list[str]:
     if study.model.structure.kind != "independent":
         said += (residuals.Autocorrelation,)
     origin, left = study.model.origin, [each for each in study.findings if not isinstance(each, said)]
+    left += forecast.notes(study.forecast) if study.forecast else []
     source = source_sentence(origin) if origin.encoding_guessed or origin.sheet else None
     found = [source, *worded(left, Names(study.model.labels), _MAX_ALIKE), *_rows(study), *_advice(study)]
     return list(filter(None, found))

@@ -11,6 +11,7 @@ from ridgelab.report.numbers import count, percent
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.accuracy import prediction_error
 from ridgelab.report.study.effect_words import EffectWords, by_weight, name_of_test
+from ridgelab.report.study.forecasts import outlook
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.tables import with_tuning
 from ridgelab.report.wording import worded
@@ -24,6 +25,7 @@ def summary(study: Study) -> list[Block]:
     return [
         *paragraph(*_fit(study, notation), *_effects(study, notation)),
         *paragraph(*_trust(study, notation)),
+        *paragraph(*outlook(study)),
     ]
 
 

@@ -1,6 +1,7 @@
 """The chapter's table of coefficients, and the digits of its numbers."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -76,20 +77,32 @@ def coefficients(fit: Fit[Any, Any], notation: Notation, caption: str) -> Table:
     rows, several = shortlisted(terms, size, MAX_ROWS + 1), len(fit.design.names) > 1
     fields: list[Field[Term]] = [
         Field(_("Term"), lambda row: notation.term_cell(row.term)),
-        number_field(_("Coefficient B"), terms, lambda row: row.estimate),
+        number_field(
+            _("Coefficient B") if several else _("Regression coefficient B"), terms, lambda row: row.estimate
+        ),
         number_field(_("Standard error"), terms, lambda row: row.std_error),
-        Field(_("Standardized β"), lambda row: on_unit_scale(row.standardized)),
+        Field(
+            _("Standardized β") if several else _("Standardized coefficient β"),
+            lambda row: on_unit_scale(row.standardized),
+        ),
         Field("B/SE" if fit.biased else "t", lambda row: fixed(row.statistic, 2)),
         Field("p", lambda row: None if fit.biased else p_value(row.p_value)),
         Field("VIF", lambda row: fixed(row.vif, 2) if several and fit.has_least_squares else None),
     ]
     tested = any(not math.isnan(row.statistic) for row in terms)
     ratio = _("B/SE describes the shrunken coefficient, and does not test that the true one is zero.")
+    numeric = [
+        fit.design.variables[index] for index, name in enumerate(fit.design.names) if name not in levels
+    ]
+    uses = Counter(name for group in fit.design.groups.values() for name in fit.design.variables[group[0]])
+    shared = any(uses[name] > 1 for names in numeric for name in names)
+    at_zero = _("Where a variable stands in several terms, no one coefficient is its effect.")
     notes = [
         _("The response is {response}.", response=notation.modelled),
         (ratio if fit.biased else _("The p-values are classical. Significance is judged under “Effects”."))
         if tested
         else None,
+        at_zero if shared else None,
         order_note(rows, terms),
     ]
     return table(caption, rows, fields, notes, preview=MAX_ROWS + 1, foot=_foot(fit))
