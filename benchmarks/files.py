@@ -7,6 +7,7 @@ import os
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -52,6 +53,28 @@ def measure(path, rows, repeats, others=()):
         yield file, name, f"{seconds:.1f} s", f"{seconds / times[0]:.2f}", f"{peaks[name]:,.0f}"
 
 
+def awkward_files(folder):
+    """One clean file, and the same rows in 40 files and with inch marks in a column that is not used."""
+    x, y = collinear(200_000, TERMS)
+    frame = pl.DataFrame({"y": y} | {f"x{j + 1}": x[:, j] for j in range(TERMS)}).with_columns(
+        item=pl.lit("pipe")
+    )
+    text = frame.write_csv(float_precision=6)
+    (folder / "one.csv").write_text(text)
+    lines = text.splitlines()
+    lines[10_000::20_000] = [line.replace("pipe", '5" pipe') for line in lines[10_000::20_000]]
+    (folder / "inches.csv").write_text("\n".join(lines))
+    (folder / "parts").mkdir()
+    for number, part in enumerate(frame.iter_slices(5_000)):
+        part.write_csv(folder / "parts" / f"{number}.csv", float_precision=6)
+    paths = {"one file": "one.csv", "40 files": "parts", "ten inch marks": "inches.csv"}
+    jobs = [partial(run, RIDGELAB, "ridge", folder / path, "y ~ . - item") for path in paths.values()]
+    times = best_times(*jobs, repeats=3)
+    return [
+        (name, f"{took:.1f} s", f"{took / times[0]:.2f}") for name, took in zip(paths, times, strict=True)
+    ]
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         csv, parquet, longer = write_files(Path(folder))
@@ -64,4 +87,6 @@ def main():
             *measure(parquet, ROWS, 2),
             *measure(longer, ROWS * COPIES, 1),
         ]
+        awkward = awkward_files(Path(folder))
     print_table("Files of 21 columns", ["File", "Job", "Time", "Ratio to the scan", "Peak MiB"], rows)
+    print_table("`ridgelab ridge` on 200,000 rows", ["Saved as", "Time", "Ratio to one file"], awkward)

@@ -185,7 +185,7 @@ def test_labelled_subtotals_are_left_out_wherever_they_stand(tmp_path):
 
 def test_a_category_called_total_is_data():
     random = np.random.default_rng(4)
-    for kinds in ["Total", "Partial"], ["All", "Some", "None"], ["総数"]:
+    for kinds in ["Total", "Partial"], ["All", "Some", "None"], ["総数"], ["s", "*s*", "設計", "x"]:
         table = {
             "g": kinds * 100,
             **dict(zip("abc", random.integers(1, 6, (3, 100 * len(kinds))), strict=True)),

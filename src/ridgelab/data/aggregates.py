@@ -5,7 +5,7 @@ doubt. If one speaks faintly, the row is data, and is mentioned.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal
 
 import numpy as np
@@ -16,7 +16,7 @@ from ridgelab.data.sums import Sums
 
 def _label(words: str) -> str:
     """A pattern for Python and for polars, which allows a code before the words and blanks inside them."""
-    words = re.sub(r"(?<=[\u4e00-\u9fff\]])(?=[\u4e00-\u9fff\[])", r"\\s*", words)
+    words = re.sub(r"(\[[\u4e00-\u9fff]+\]|[\u4e00-\u9fff])\??", r"\g<0>\\s*", words)
     return rf"(?i)^[\s0-9_.*#【-]*(?:{words})[\s:：】]*(?:[(（].*[)）])?\s*$"
 
 
@@ -26,9 +26,10 @@ _SUM = (
 )
 _MEAN = "mean|mittelwert|.{1,4}平均[值値数]?|平均[值値数]|均值"
 _MAYBE_MEAN = r"average|avg\.?|平均"
-_MAYBE_SUM = r"sum|all|overall|all .+|(?:.+ )?totals?(?:[ ,].+)?|全[体部州都道]|.{1,6}計"
+_MAYBE_SUM = r"sum|all|overall|all .+|(?:.+ )?totals?(?:[ ,].+)?|全[体部州都道]|.{0,6}[都道府県市区郡町村部国男女年月]計"
 LABEL = _label(f"{_SUM}|{_MEAN}|{_MAYBE_MEAN}|{_MAYBE_SUM}")
 _IS_LABEL, _IS_SURE = re.compile(LABEL).match, re.compile(_label(f"{_SUM}|{_MEAN}")).match
+_HINT = re.compile("[计計总總総全均世]|tot|sum|mean|av[eg]|all|world|gesamt|mittel")
 _IS_MEAN = re.compile(_label(f"{_MEAN}|{_MAYBE_MEAN}")).match
 _IS_PART = re.compile(
     r"(?i)\s*(其中|うち|of which)|.*( income|small states|demographic dividend|\(excluding .*|countries\)"
@@ -46,8 +47,9 @@ _IS_STATISTIC = re.compile(
 Verdict = Literal["sum", "mean", "other", "subtotal", "doubt", "label kept", "dominant"]
 
 
-def is_label(cell: object) -> bool:
-    return isinstance(cell, str) and _IS_LABEL(cell) is not None
+def labels_among(texts: Collection[str]) -> set[str]:
+    """Those of `texts` that may label a total. Most columns have none, which one search shows."""
+    return set(filter(_IS_LABEL, texts)) if _HINT.search("\n".join(texts).lower()) else set()
 
 
 @np.errstate(all="ignore")
@@ -127,6 +129,8 @@ def _by_arithmetic(
     found = rest[table[rest].subtotals() or table[rest].counted_twice(stated)]
     verdicts: dict[int, Verdict] = dict.fromkeys(found.tolist(), "doubt")
     rest = np.setdiff1d(rest, found)
+    if stated is not None and len(rest) and table[rest].whole().match(stated, 0.05).lead[0] > 0:
+        return verdicts  # The total counts each of these rows once.
     for index in np.unique(rest[[0, -1, *table.high[rest].argmax(axis=0)]]).tolist() if len(rest) > 2 else ():
         others = rest[rest != index]
         # Std6 after Std5 is one of a series. A name of its own, or a lack of one, sets a row apart.
@@ -141,24 +145,19 @@ def _by_arithmetic(
 
 def _dominance(row: NDArray, others: Sums, apart: bool) -> Verdict | None:
     """The verdict on a row that is the first, the last, or the largest in some column."""
-    size, share = np.abs(row) / others.high[0], row / others.total[0]
-    towers, rows = size > 2.1, others.rows[0]  # No term of a series that doubles towers over the others.
-    exact = others.match(row)
-    if (
-        rows >= 3 - apart
-        and (apart or not others.doubled_by(row)[0])
-        and exact.evidence(0) >= (3 if apart else 5)
-    ):
-        return "doubt"
+    size, share, rows = np.abs(row) / others.high[0], row / others.total[0], others.rows[0]
+    if others.doubled_by(row)[0] and not apart:
+        return None
     mean = others.digits_of_mean(row)
     if apart and len(row) > 1 and (mean > 0).all() and mean.sum() >= 6:
         return "doubt"
-    near = (towers & (np.abs(share - 1) <= 0.1)).sum()
-    about = towers & (share >= 2 / 3)
-    if rows < 4 - apart or 2 * about.sum() < towers.sum():
-        return None
-    if (apart and (near > 1 or (exact.close & towers).any() or near == len(row))) or (
-        about & (share <= 1.5) & (size > 10)
-    ).sum() > 1:
+    if rows >= 3 - apart and others.match(row).evidence(0) >= (3 if apart else 5):
         return "doubt"
-    return "dominant" if near or about.sum() >= max(2, len(row) / 4) else None
+    # The more a row towers over the next largest, the less exactly it need add up.
+    near = (size > 1.2) & (np.abs(share - 1) <= np.clip(0.02 * size, 0.03, 0.5))
+    about = near | ((size > 2.1) & (share >= 2 / 3))
+    if rows < 4 - apart or 2 * about.sum() < (size > 2.1).sum():
+        return None
+    if near.sum() >= min(2, len(row)) and (apart or (rows >= 10 and (near & (size > 3)).sum() > 1)):
+        return "doubt"
+    return "dominant" if (near & (size > 2.1)).any() or about.sum() >= max(2, len(row) / 4) else None

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ridgelab.data.cells import excerpt, is_blank
 from ridgelab.data.kinds import sort_of
-from ridgelab.data.layout import MAX_MARGIN_ROWS, Row
+from ridgelab.data.rows import MAX_MARGIN_ROWS, Row
 from ridgelab.errors import DataError, LimitError
 from ridgelab.i18n import N_
 

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from ridgelab.data.convert import Cells, convert
 from ridgelab.data.kinds import styles_of, tally
-from ridgelab.data.layout import Row, filled, lay_out, no_rows, rows_finding, split_notes
+from ridgelab.data.layout import lay_out, split_notes
 from ridgelab.data.options import Settings
 from ridgelab.data.pieces import Piece, PieceSource
+from ridgelab.data.rows import Row, filled, no_rows, rows_finding
 from ridgelab.data.source import Column, Origin, Wanted
 from ridgelab.data.turning import may_turn, turned
 from ridgelab.findings import Finding

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ridgelab.data.cells import Cell, is_blank, read_number, spell
+from ridgelab.data.header import is_period
 from ridgelab.data.kinds import sort_of
-from ridgelab.data.layout import MAX_MARGIN_ROWS, is_period
+from ridgelab.data.rows import MAX_MARGIN_ROWS
 
 _MAX_HEADER_ROWS = 6
 

@@ -12,9 +12,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ridgelab.data.delimited import ONE_COLUMN
-from ridgelab.data.layout import Row
 from ridgelab.data.pieces import Piece
-from ridgelab.data.text import Chunk
+from ridgelab.data.rows import Row
+from ridgelab.data.text import Chunk, bits, places
 
 
 @dataclass
@@ -35,10 +35,10 @@ class ChunkReader:
         self.separator = self.separator if self.separator.isascii() else ONE_COLUMN
 
     def read(self, chunk: Chunk) -> Piece:
-        data = chunk.data
         if self.separator == " ":
-            data = b"\n".join([b" ".join(line.split()) for line in data.split(b"\n")])
-        data, lines = self._mended(data, chunk.line)
+            data = b"\n".join([b" ".join(line.split()) for line in chunk.data.split(b"\n")])
+            chunk = chunk._replace(data=data, ends=places(data, "\n"))
+        data, lines = self._mended(chunk.data, chunk.line, chunk.ends)
         plain = self.plain
         try:
             frame = self._parse(data, plain)
@@ -59,27 +59,28 @@ class ChunkReader:
         columns = sorted(self.positions.values())
         return pl.read_csv(data, has_header=False, separator=self.separator, schema=schema, columns=columns)
 
-    def _mended(self, data: bytes, first_line: int) -> tuple[bytes, Sequence[int]]:
+    def _mended(self, data: bytes, first_line: int, breaks: NDArray) -> tuple[bytes, Sequence[int]]:
         """`data` with one complete row in each record, and the line that each starts on."""
         codes = np.frombuffer(data, np.uint8)
-        breaks = ends = np.flatnonzero(codes == ord("\n"))
-        gaps, strays = codes == ord(self.separator), ends[:0]
+        ends, gaps, strays = breaks, bits(data, self.separator), breaks[:0]
         if b'"' in data:
             quotes, strays = self._quotes(data, codes)
-            ends = np.union1d(ends[np.searchsorted(quotes, ends) % 2 == 0], ends[-1:])
-            spans = np.diff(np.r_[0, quotes, len(data)])
-            gaps &= np.repeat(np.arange(len(spans)) % 2 == 0, spans)
+            ends = np.append(ends[:-1][np.searchsorted(quotes, ends[:-1]) % 2 == 0], ends[-1])
+            spans = np.diff(np.r_[0, quotes, 64 * len(gaps)])
+            gaps &= np.packbits(np.repeat(np.arange(len(spans)) % 2 == 0, spans), bitorder="little").view(
+                "<u8"
+            )
         starts = np.r_[0, ends[:-1] + 1]
         odd = np.diff(_set_before(gaps, ends), prepend=0) != self.width - 1
         odd[np.searchsorted(ends, strays)] = True
-        filler = list(f' \t\r\n"{self.separator}'.encode())
-        odd |= (
-            np.isin(codes[starts], filler)
-            & np.isin(codes[np.minimum(starts + 1, ends)], filler)
-            & np.isin(codes[ends - 1 - (codes[ends - 1] == ord("\r"))], filler)
-        )
+        filler = np.zeros(256, bool)  # A row that starts and ends with these may be empty.
+        filler[list(f' \t\r\n"{self.separator}'.encode())] = True
+        maybe = np.flatnonzero(filler[codes[starts]])
+        second, last = np.minimum(starts[maybe] + 1, ends[maybe]), ends[maybe] - 1
+        odd[maybe] |= filler[codes[second]] & filler[codes[last - (codes[last] == ord("\r"))]]
         for heading in filter(None, self.headings):
-            odd |= (ends - starts == len(heading)) & (codes[starts] == heading[0])
+            alike = np.flatnonzero(ends - starts == len(heading))
+            odd[alike] |= codes[starts[alike]] == heading[0]
         if len(ends) == len(breaks) and not odd.any():
             return data, range(first_line, first_line + len(ends))
         lines: NDArray = first_line + np.searchsorted(breaks, starts)
@@ -98,7 +99,7 @@ class ChunkReader:
 
     def _quotes(self, data: bytes, codes: NDArray) -> tuple[NDArray, NDArray]:
         """Where the quotation marks are that open and close cells, and those that polars would misread."""
-        quotes, edges = np.flatnonzero(codes == ord('"')), list(f'{self.separator}\n\r"'.encode())
+        quotes, edges = places(data, '"'), list(f'{self.separator}\n\r"'.encode())
         if len(quotes) % 2 or not np.isin(codes[quotes[::2] - 1], edges).all():
             paired = [-2, -2]
             for at in quotes.tolist():
@@ -112,10 +113,8 @@ class ChunkReader:
         return quotes, np.r_[strays, quotes[~np.isin(beside, edges)], quotes[len(quotes) // 2 * 2 :]]
 
 
-def _set_before(flags: NDArray, places: NDArray) -> NDArray:
-    """How many `flags` are set before each place. Counting 64 at a time is ten times as fast as `cumsum`."""
-    packed = np.packbits(flags, bitorder="little")
-    words = np.append(packed, np.zeros(-len(packed) % 8, np.uint8)).view("<u8")
+def _set_before(words: NDArray, places: NDArray) -> NDArray:
+    """How many bits are set before each place. Counting 64 at a time is much faster than `cumsum`."""
     later = np.bitwise_count(words[places >> 6] >> (places & 63).astype(np.uint64))
     return np.bitwise_count(words).cumsum(dtype=np.int64)[places >> 6] - later
 

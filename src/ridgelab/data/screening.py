@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.data.aggregates import LABEL, Verdict, is_label, judge
-from ridgelab.data.cells import excerpt, loose
+from ridgelab.data.aggregates import LABEL, Verdict, judge, labels_among
+from ridgelab.data.cells import excerpt, loose, spell
 from ridgelab.data.convert import Cells, convert, taken
 from ridgelab.data.kinds import sort_of
-from ridgelab.data.layout import Row, rows_finding
 from ridgelab.data.options import Settings
 from ridgelab.data.pieces import Piece, PieceSource
+from ridgelab.data.rows import Row, rows_finding
 from ridgelab.data.source import Wanted
 from ridgelab.data.sums import Sums
 from ridgelab.errors import DataError, Option, OptionError
@@ -29,7 +29,7 @@ SHORT_ROWS = 5_000
 MAX_HELD_CELLS = 3_000_000
 """Past this many numbers, an examination holds only the labelled and the largest rows, and sums the rest."""
 _EXAMINED_COLUMNS, _WATCHED_COLUMNS, _LABEL_COLUMNS = 24, 4, 6
-_FIRST_ROWS, _LISTED_ROWS = 300, 1000
+_FIRST_ROWS, _LISTED_ROWS = 250, 1000
 _LINES = re.compile(r"([0-9]{1,12})(?:-([0-9]{1,12}))?")
 
 
@@ -55,6 +55,7 @@ class Screen:
         texts = [column.name for column in source.columns if column.kind == "text"][:_LABEL_COLUMNS]
         # "Total" may also stand under the years.
         self._labels = texts if source.typed else list(dict.fromkeys([*texts, source.columns[0].name]))
+        self._named_in = self._labels
         self._left_out: NDArray | None = None
         self._watched: set[str] = set()
         self._given = 0
@@ -91,12 +92,14 @@ class Screen:
             first = np.column_stack([column[:_FIRST_ROWS] for column in columns])
             if judge(Sums.of(first, np.arange(len(first))), [""] * len(first)):
                 return True
-        for index, sizes in enumerate(np.fmax(np.abs(column), 0) for column in columns):
+        for index, sizes in enumerate(map(np.abs, columns)):
+            if not np.isfinite(total := sizes.sum()):
+                total = np.nan_to_num(sizes, copy=False, posinf=0).sum()
             if sizes.max(initial=0) > 0.3 * before[index]:
                 dwarfs = (sizes > 0.25 * (before[index] + sizes.cumsum())) & (sizes > 0)
                 if dwarfs[max(_FIRST_ROWS - done, 0) :].any():
                     return True
-            before[index] += sizes.sum()
+            before[index] += total
         return False
 
     def _drop_constant_labels(self, piece: Piece) -> None:
@@ -119,7 +122,7 @@ class Screen:
         held: list[_Held] = []
         named: list[_Held] = []
         parts, done = [], 0
-        for piece in source.pieces({name: source.styles[name].kind for name in [*self._labels, *numeric]}):
+        for piece in source.pieces({name: source.styles[name].kind for name in [*self._named_in, *numeric]}):
             marked = self._named(piece, _lines(piece, done), items)
             named += self._held(piece, done, np.flatnonzero(marked))
             if not done:
@@ -144,7 +147,8 @@ class Screen:
 
     def _named(self, piece: Piece, lines: Sequence[int], items: dict[str, bool]) -> NDArray:
         marked = np.zeros(piece.size, bool)
-        labels = [np.array([loose(excerpt(c)) for c in piece.cells[name]]) for name in self._labels if items]
+        by_label = self._named_in if not all(map(_LINES.fullmatch, items)) else []
+        labels = [np.array([loose(spell(cell)) for cell in piece.cells[name]]) for name in by_label]
         for item in items:
             if span := _LINES.fullmatch(item):
                 found = (np.array(lines) >= int(span[1])) & (np.array(lines) <= int(span[2] or span[1]))
@@ -202,7 +206,7 @@ def _labelled(cells: Cells) -> NDArray:
         return np.empty(0, np.intp)
     if not isinstance(cells, Sequence):
         return cells.str.contains(LABEL).arg_true().to_numpy().astype(np.intp)
-    found = set(filter(is_label, {cell for cell in cells if isinstance(cell, str)}))
+    found = labels_among({cell for cell in cells if isinstance(cell, str)})
     return np.flatnonzero([isinstance(cell, str) and cell in found for cell in cells] if found else [])
 
 

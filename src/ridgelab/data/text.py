@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ridgelab.data.limits import FREE_GZIP_BYTES, MAX_GZIP_RATIO, MAX_LINE_BYTES, check_unpacked
 from ridgelab.data.pieces import unreadable_file
@@ -20,6 +21,7 @@ from ridgelab.i18n import N_, current_language
 HEAD_BYTES = 2**19
 """Of a long file, this much decides the layout and the kinds."""
 HEAD_LINES = 30
+_SLICE_BYTES = 2**18
 
 _LINES_IN_A_CELL = 200
 _PROBED_BYTES = 2**16
@@ -37,14 +39,28 @@ class Chunk(NamedTuple):
     """Whole lines, each ending in a line feed."""
     line: int
     """The number of its first line."""
-    lines: int
+    ends: NDArray[np.intp]
+    """Where its line feeds are."""
     position: int
     """How much of the file on disk has been read."""
 
 
-def count(data: bytes, character: str) -> int:
-    """As `bytes.count`, several times faster."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+def bits(data: bytes, character: str) -> NDArray[np.uint64]:
+    """A bit for each byte, set where it is `character`. The work is done in slices that stay in the cache."""
+    codes, packed = np.frombuffer(data, np.uint8), np.zeros((len(data) + 63) // 64 * 8, np.uint8)
+    for start in range(0, len(data), _SLICE_BYTES):
+        part = np.packbits(codes[start : start + _SLICE_BYTES] == ord(character), bitorder="little")
+        packed[start // 8 :][: len(part)] = part
+    return packed.view("<u8")
+
+
+def places(data: bytes, character: str) -> NDArray[np.intp]:
+    """Where `character` stands in `data`."""
+    words = bits(data, character)
+    at = np.flatnonzero(words != 0)
+    if np.bitwise_count(words := words[at]).max(initial=1) > 1:
+        return np.flatnonzero(np.frombuffer(data, np.uint8) == ord(character))
+    return 64 * at + np.bitwise_count(words - np.uint64(1))  # Far apart, as line ends mostly are.
 
 
 def guess_encoding(data: bytes) -> str:
@@ -93,12 +109,12 @@ class TextFile:
                 while data := self._read(reader, *(head if line == 1 else (size, 0)), reader is disk):
                     unpacked += len(data)
                     check_unpacked(unpacked, max(FREE_GZIP_BYTES, MAX_GZIP_RATIO * disk.tell()))
-                    if not wide and not data.isascii():
+                    if not wide and (not data.isascii() or "2022" in (self.encoding or "")):
                         text, self.encoding = decode(data, self.encoding)
                         data = text.encode("utf-8", "backslashreplace")
-                    lines = count(data, "\n")
-                    yield Chunk(data, line, lines, disk.tell())
-                    line += lines
+                    ends = places(data, "\n")
+                    yield Chunk(data, line, ends, disk.tell())
+                    line += len(ends)
         except (OSError, EOFError, zlib.error, UnicodeError) as error:
             raise unreadable_file(self.name, error) from None
 
@@ -113,7 +129,7 @@ class TextFile:
             parts = [_bytes(reader, reader.read(size)), self._line(reader)] if size else []
         if least_lines:
             parts += [self._line(reader) for _ in range(least_lines - b"".join(parts).count(b"\n"))]
-        quotes = sum(count(part, '"') for part in parts if size and b'"' in part)
+        quotes = sum(len(places(part, '"')) for part in parts if size and b'"' in part)
         for _ in range(_LINES_IN_A_CELL):  # Read on to the end of a quoted cell. A lone inch mark has none.
             if quotes % 2 == 0:
                 break

@@ -5,16 +5,19 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+
+import numpy as np
 
 from ridgelab import progress
 from ridgelab.data.changes import Stamp
 from ridgelab.data.delimited import WIDE_GAP, find_separator, split_rows, take_declared_separator
 from ridgelab.data.grid import GridSource
-from ridgelab.data.layout import MAX_MARGIN_ROWS, Row, filled
 from ridgelab.data.limits import MAX_TURNED_BYTES, check_turned
 from ridgelab.data.options import Settings
 from ridgelab.data.pieces import READING, Piece
+from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, filled
 from ridgelab.data.source import Origin, Wanted
 from ridgelab.data.text import Chunk, TextFile, not_a_table
 from ridgelab.data.turning import may_turn
@@ -37,7 +40,7 @@ class TextSource(GridSource):
         self._stamp = Stamp.of(path, origin.name)
         self._file = TextFile(path, origin.name, settings.encoding)
         with closing(self._file.chunks(CHUNK_BYTES // 32)) as chunks:
-            parts = [chunk.data for _, chunk in zip(range(3), chunks, strict=False)]
+            parts = [chunk.data for chunk in islice(chunks, 3)]
             complete = len(parts) < 3
             head = b"".join(parts if complete else parts[:1])
             text = head.decode().removeprefix("\ufeff")
@@ -67,7 +70,7 @@ class TextSource(GridSource):
         stamp, start = Stamp.of(path, path.name), b"\n".join([*self._headings, b""])
         file = TextFile(path, path.name, self.settings.encoding if start.isascii() else self._file.encoding)
         with closing(file.chunks(1, len(self._headings))) as chunks:
-            if not next(chunks, Chunk(b"", 1, 0, 0)).data.startswith(start):
+            if not any(chunk.data.startswith(start) for chunk in islice(chunks, 1)):
                 return None
         twin = copy.copy(self)
         twin._stamp, twin._file, twin._skipped, twin.complete = stamp, file, len(self._headings), False
@@ -124,17 +127,18 @@ class TextSource(GridSource):
                 progress.advance(READING, min(chunk.position, self._stamp.size - 1), self._stamp.size)
                 # The last rows may straddle two chunks, so one that may hold few joins the one before.
                 few = len(chunk.data) < size or not chunk.data[-1000:].lstrip(filler)
-                if held and few and held.line + held.lines == chunk.line and len(held.data) < 2 * size:
-                    chunk = Chunk(held.data + chunk.data, held.line, held.lines + chunk.lines, chunk.position)
+                if held and few and held.line + len(held.ends) == chunk.line and len(held.data) < 2 * size:
+                    ends = np.r_[held.ends, chunk.ends + len(held.data)]
+                    chunk = Chunk(held.data + chunk.data, held.line, ends, chunk.position)
                 elif held:
                     yield held
                 held = chunk
         if held:
             cut = self._start_of_tail(held.data, filler)
+            ends = held.ends[held.ends < cut]
             if cut:
-                yield held._replace(data=held.data[:cut])
-            line = held.line + held.lines - held.data.count(b"\n", cut)
-            last_rows += split_rows(held.data[cut:].decode(), self._separator, line)
+                yield held._replace(data=held.data[:cut], ends=ends)
+            last_rows += split_rows(held.data[cut:].decode(), self._separator, held.line + len(ends))
 
     def _start_of_tail(self, data: bytes, filler: bytes) -> int:
         """Where the last row of data starts, with any notes below it. No quoted cell is cut in two."""

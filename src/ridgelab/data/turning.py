@@ -7,9 +7,9 @@ from typing import NamedTuple
 from ridgelab.data.cells import Cell, fold, spell
 from ridgelab.data.dates import read_date, spell_day
 from ridgelab.data.kinds import sort_of
-from ridgelab.data.layout import MAX_MARGIN_ROWS, Row, ragged_row
 from ridgelab.data.names import mentioned, name_in
 from ridgelab.data.options import Settings
+from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, ragged_row
 
 _YEAR = re.compile(r"([12]\d{3}) ?(?:年度?|\[YR\d{4}\])?")
 _QUARTER = re.compile(r"([12]\d{3})[ 年-]*[Qq第]([1-4一二三四])(?:季度?|四半期)?(?: \[.*\])?")

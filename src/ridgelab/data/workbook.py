@@ -15,11 +15,11 @@ from ridgelab.data.archives import Sheet, survey, word_file
 from ridgelab.data.cells import is_blank, loose
 from ridgelab.data.grid import GridSource
 from ridgelab.data.kinds import sort_of
-from ridgelab.data.layout import Row, filled, rows_finding
 from ridgelab.data.limits import MAX_SHEET_CELLS, check_cells
 from ridgelab.data.merges import Area, unmerge
 from ridgelab.data.options import Settings
 from ridgelab.data.pieces import unreadable_file
+from ridgelab.data.rows import Row, filled, rows_finding
 from ridgelab.data.source import Origin
 from ridgelab.errors import DataError, Option, OptionError, RidgelabError
 from ridgelab.findings.files import HiddenRows
