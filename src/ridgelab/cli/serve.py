@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from ridgelab.cli import console
-from ridgelab.errors import OptionError, check_language
+from ridgelab.errors import Option, OptionError, check_language
 from ridgelab.i18n import N_, _
 
 
@@ -17,7 +17,7 @@ def serve(
     no_browser: Annotated[bool, Parameter(help="Only print the address.", show_default=False)] = False,
     sheet: Annotated[str | None, Parameter(help="FILE's sheet, by name or by position from 1.")] = None,
     encoding: Annotated[str | None, Parameter(help="FILE's encoding, such as gb18030 or cp932.")] = None,
-    lang: Annotated[str | None, Parameter(help="en, zh or ja. By default, the locale's.")] = None,
+    lang: Annotated[str | None, Parameter(help="en, zh or ja. By default, the browser's.")] = None,
 ) -> None:
     """A web page, private to this computer, for doing the whole study and choosing k by eye.
 
@@ -32,8 +32,8 @@ def serve(
     options = {name: value for name, value in (("sheet", sheet), ("encoding", encoding)) if value is not None}
     if options and file is None:
         template = N_("{option} needs a file. Name one, or leave the option out.")
-        raise OptionError("option_unused", template, option=f"--{next(iter(options))}")
-    server.serve(file, options, port, browser=not no_browser, announce=_announce)
+        raise OptionError("option_unused", template, option=Option(next(iter(options))))
+    server.serve(file, options, port, lang=lang, browser=not no_browser, announce=_announce)
 
 
 def _announce(address: str) -> None:

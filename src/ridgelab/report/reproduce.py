@@ -1,6 +1,7 @@
 """The command, or the Python, that gives a result again from the same rows."""
 
 import math
+import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from ridgelab.fit import Provenance
 from ridgelab.i18n import _, current_language
 from ridgelab.model import Model
 from ridgelab.report.document import Block, Code, Paragraph
+from ridgelab.report.look import Look
 from ridgelab.result import plain
 from ridgelab.version import __version__
 
@@ -18,27 +20,51 @@ Options = Mapping[str, object]
 """Keyword arguments as Python takes them. None, False and empty collections count as not given."""
 
 _BARE = re.compile(r"[\w.+=:/-]+")
-_ACTIVE_IN_DOUBLE_QUOTES = re.compile(r'[$`"!]|\\\\|\\$')
+_POSIX = re.compile(r"`|\$(?![\s)/]|\Z)|![^\s=]|!\Z|\\[\\$\n]")
+"""What a POSIX shell acts on between double quotes."""
+_SPECIAL_TO_WINDOWS = re.compile("[&|<>^]")
 
 
 def reproducing(data: Model | Provenance, function: str, options: Options) -> list[Block]:
     """How to repeat `ridgelab.<function>(model, **options)`. Dropped terms still decide the rows."""
     model = Provenance.of(data)
-    weighting = {
-        "weights": model.weighting.weights,
-        "frequencies": model.weighting.frequencies,
-        **model.keywords,
-    }
-    origin, formula = model.origin, model.formula
-    if _is_file(origin):
-        return reproducing_on_data(origin, function, formula, {**weighting, "drop": model.dropped, **options})
-    if origin.format == "arrays":
-        made = _call("rl.Model.from_arrays", ["X", "y", *(f"{key}={key}" for key in _given(weighting))], {})
+    if _is_file(model.origin):
+        return reproducing_on_data(model.origin, function, model.formula, {**_flags(model), **options})
+    return _python(f"model = {_made(model, 'data')}", _call(f"rl.{function}", ["model"], options))
+
+
+def writing(data: Model, function: str, options: Options, target: str, look: Look) -> tuple[str, str]:
+    """The command and the Python that each write the report `target`, for a model of a file."""
+    model = Provenance.of(data)
+    origin, appearance = model.origin, {**vars(look), "detail": look.detail != Look.detail and look.detail}
+    flags = {**dict(origin.options), **_flags(model), **options, **appearance, "output": _path(target)}
+    python = [
+        "import ridgelab as rl\n",
+        f"model = {_made(model, repr(origin.name))}",
+        f"study = {_call(f'rl.{function}', ['model'], options)}",
+        _call("study.save", [repr(target)], {"lang": current_language(), **appearance}),
+    ]
+    command = _command(function, [_path(origin.name), model.formula], {**flags, "lang": current_language()})
+    return command, "\n".join(python)
+
+
+def _rows(model: Provenance) -> Options:
+    return {"weights": model.weighting.weights, "frequencies": model.weighting.frequencies, **model.keywords}
+
+
+def _flags(model: Provenance) -> Options:
+    return {**_rows(model), "drop": model.dropped}
+
+
+def _made(model: Provenance, data: str) -> str:
+    """The Python that makes the model."""
+    if model.origin.format == "arrays":
+        made = _call(
+            "rl.Model.from_arrays", ["X", "y", *(f"{key}={key}" for key in _given(_rows(model)))], {}
+        )
     else:
-        made = _call("rl.Model", ["data", repr(formula)], {**dict(origin.options), **weighting})
-    if model.dropped:
-        made += _call(".drop", [repr(term) for term in model.dropped], {})
-    return _python(f"model = {made}", _call(f"rl.{function}", ["model"], options))
+        made = _call("rl.Model", [data, repr(model.formula)], {**dict(model.origin.options), **_rows(model)})
+    return made + _call(".drop", [repr(term) for term in model.dropped], {}) * bool(model.dropped)
 
 
 def reproducing_on_data(origin: Origin, function: str, formula: str | None, options: Options) -> list[Block]:
@@ -47,17 +73,26 @@ def reproducing_on_data(origin: Origin, function: str, formula: str | None, opti
     texts = [] if formula is None else [formula]
     if not _is_file(origin):
         return _python(_call(f"rl.{function}", ["data", *map(repr, texts)], options))
-    path = f"./{origin.name}" if origin.name.startswith("-") and origin.paths else origin.name
-    return reproducing_command(function, [path, *texts], options)
+    return reproducing_command(
+        function, [_path(origin.name) if origin.paths else origin.name, *texts], options
+    )
 
 
 def reproducing_command(function: str, arguments: Sequence[str], options: Options) -> list[Block]:
     """How to repeat any command."""
     options = {**options, "lang": None if current_language() == "en" else current_language()}
+    lead = _("This command reproduces these results (ridgelab {version}):", version=__version__)
+    return [Paragraph(lead), Code(_command(function, arguments, options))]
+
+
+def _command(function: str, arguments: Sequence[str], options: Options) -> str:
     words = ["ridgelab", function.replace("_", "-"), *map(_quoted, arguments)]
     words += [_option("--" + name.replace("_", "-"), value) for name, value in _given(options).items()]
-    lead = _("This command reproduces these results (ridgelab {version}):", version=__version__)
-    return [Paragraph(lead), Code(" ".join(words))]
+    return " ".join(words)
+
+
+def _path(name: str) -> str:
+    return f"./{name}" if name.startswith("-") else name
 
 
 def _is_file(origin: Origin) -> bool:
@@ -133,7 +168,21 @@ def _item(value: object) -> str:
 
 
 def _quoted(text: str) -> str:
-    """Double quotes wherever they will do, because the Windows command prompt knows no others."""
+    """For both a POSIX shell and the Windows command prompt or, failing that, for the one that is here."""
     if _BARE.fullmatch(text):
         return text
-    return shlex.quote(text) if _ACTIVE_IN_DOUBLE_QUOTES.search(text) else f'"{text}"'
+    if os.name == "nt":
+        return _for_windows(text)
+    both = _for_windows(text)
+    return (
+        both
+        if both == '"' + text.replace('"', '\\"') + '"' and not _POSIX.search(text)
+        else shlex.quote(text)
+    )
+
+
+def _for_windows(text: str) -> str:
+    """The command prompt takes \\" for the end of the quotes, and "" does not expose what follows to it."""
+    exposed = any(_SPECIAL_TO_WINDOWS.search(part) for part in text.split('"')[1::2]) or text.count('"') % 2
+    quote = '""' if exposed else '\\"'
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', quote) + '"'

@@ -1,6 +1,7 @@
 """The routes."""
 
 import mimetypes
+import os
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +10,7 @@ from pathlib import Path
 from string import Template
 
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -18,20 +20,27 @@ from starlette.staticfiles import StaticFiles
 
 from ridgelab.errors import LimitError, RidgelabError
 from ridgelab.files import expanded
-from ridgelab.i18n import LANGUAGES, language
+from ridgelab.i18n import LANGUAGES, current_language, language
 from ridgelab.result import plain
-from ridgelab.web import jobs, limits
-from ridgelab.web.choices import Choices
+from ridgelab.web import jobs, limits, methods
+from ridgelab.web.choices import Choices, File
 from ridgelab.web.datasets import DataSets, example_path
 from ridgelab.web.guard import Guard, Keys
+from ridgelab.web.messages import refusal
 from ridgelab.web.views import VIEWS
 from ridgelab.web.words import page_words
+from ridgelab.web.work import Work
 
 _HERE = Path(__file__).parent
 
 
-def application(keys: Keys, folder: Path, file: str | None, options: dict[str, str], lang: str) -> Starlette:
-    """The page, which opens `file` with its reading `options`, in `lang`, and keeps uploads in `folder`."""
+def application(
+    keys: Keys, folder: Path, file: str | None, options: dict[str, str], lang: str | None
+) -> Starlette:
+    """The page, which opens `file` with its reading `options` and keeps uploads in `folder`.
+
+    It starts in `lang`, or else in the browser's language.
+    """
     mimetypes.add_type("text/javascript", ".js")  # Windows may have it as text/plain, which no browser runs.
     site = _Site(keys.token, DataSets(folder), jobs.RightOfWay(), file, options, lang)
     private = [
@@ -41,6 +50,7 @@ def application(keys: Keys, folder: Path, file: str | None, options: dict[str, s
         Route("/open/given", site.open_given, methods=["POST"]),
         Route("/hold/{key}", site.hold, methods=["POST"]),
         Route("/release/{key}", site.release, methods=["POST"]),
+        Route("/check", site.check, methods=["POST"]),
         Route("/views/{name}", site.view, methods=["POST"]),
         _file_route(example_path()),
         _file_route(resources.files("plotly") / "package_data" / "plotly.min.js"),
@@ -49,7 +59,7 @@ def application(keys: Keys, folder: Path, file: str | None, options: dict[str, s
     ]
     return Starlette(
         routes=[Route("/", site.page), Mount(f"/{keys.token}", routes=private)],
-        middleware=[Middleware(Guard, keys=keys, lang=lang)],
+        middleware=[Middleware(Guard, keys=keys, lang=lang or current_language())],
         exception_handlers={RidgelabError: site.refuse},
     )
 
@@ -66,7 +76,7 @@ class _Site:
     right_of_way: jobs.RightOfWay
     file: str | None
     options: dict[str, str]
-    lang: str
+    lang: str | None
 
     async def page(self, request: Request) -> Response:
         template = Template((_HERE / "page.html").read_text(encoding="utf-8"))
@@ -76,24 +86,26 @@ class _Site:
 
     def words(self, request: Request) -> Response:
         with language(self._language(request)):
-            return JSONResponse({"result": page_words()})
+            return JSONResponse({"result": {"words": page_words(), "methods": methods.menu()}})
 
     async def open_upload(self, request: Request) -> Response:
         content = _body(request, limits.MAX_UPLOAD_BYTES, limits.upload_too_large)
         with language(self._language(request)):
-            return self._opened(await self.data_sets.receive(request.query_params.get("name", ""), content))
+            key = await self.data_sets.receive(request.query_params.get("name", ""), content)
+        return await self._opened(key)
 
     async def open_example(self, request: Request) -> Response:
         key = self.data_sets.add(example_path(), example_path().name)
-        return self._opened(key, example=True)
+        return await self._opened(key, example=True)
 
     async def open_given(self, request: Request) -> Response:
         """The file that the command line named."""
         if self.file is None:
             raise HTTPException(404)
         with language(self._language(request)):
-            key = self.data_sets.add(expanded(self.file).absolute(), self.file)
-        return self._opened(key, options=self.options)
+            path = Path(os.path.normpath(expanded(self.file).absolute()))
+            key = self.data_sets.add(expanded(self.file).absolute(), path.name)
+        return await self._opened(key, self.options)
 
     async def hold(self, request: Request) -> Response:
         self.data_sets.hold(request.path_params["key"])
@@ -103,29 +115,43 @@ class _Site:
         self.data_sets.release(request.path_params["key"], for_good="for_good" in request.query_params)
         return JSONResponse({"result": None})
 
+    async def check(self, request: Request) -> Response:
+        """The choices of a saved study, with a default for whatever it leaves out."""
+        return JSONResponse({"result": plain(await _choices(request))})
+
     async def view(self, request: Request) -> Response:
         if (view := VIEWS.get(request.path_params["name"])) is None:
             raise HTTPException(404)
-        chunks = [chunk async for chunk in _body(request, limits.MAX_REQUEST_BYTES, limits.request_too_large)]
-        choices = Choices.parse(b"".join(chunks))
+        choices = await _choices(request)
         if view is VIEWS["fit"]:
             self.right_of_way.claim()
-        work = partial(view, self.data_sets[choices.data], choices)
-        lines = jobs.lines(work, self._language(request), self.right_of_way)
+        work = Work(choices, self.data_sets[choices.data.key], self.data_sets.if_open(choices.new_rows))
+        lines = jobs.lines(partial(view, work), self._language(request), self.right_of_way)
         return StreamingResponse(lines, media_type="application/x-ndjson")
 
     async def refuse(self, request: Request, error: Exception) -> Response:
         assert isinstance(error, RidgelabError)
         with language(self._language(request)):
-            return JSONResponse(jobs.refusal(error), 413 if isinstance(error, LimitError) else 400)
+            return JSONResponse(refusal(error), 413 if isinstance(error, LimitError) else 400)
 
-    def _opened(self, key: str, **more: object) -> Response:
-        """The choices that a tab starts from."""
-        return JSONResponse({"result": plain({"data": key, "name": self.data_sets[key].name, **more})})
+    async def _opened(
+        self, key: str, options: dict[str, str] | None = None, *, example: bool = False
+    ) -> Response:
+        data = self.data_sets[key]
+        file = File(key, data.name, await run_in_threadpool(data.fingerprint), example)
+        return JSONResponse({"result": plain({"data": file, "options": options or {}})})
 
     def _language(self, request: Request) -> str:
-        asked = request.query_params.get("lang", "")
-        return asked if asked in LANGUAGES else self.lang
+        accepted = [
+            each.strip()[:2].lower() for each in request.headers.get("accept-language", "").split(",")
+        ]
+        wanted = [request.query_params.get("lang"), self.lang, *accepted]
+        return next((each for each in wanted if each in LANGUAGES), None) or current_language()
+
+
+async def _choices(request: Request) -> Choices:
+    chunks = [chunk async for chunk in _body(request, limits.MAX_REQUEST_BYTES, limits.request_too_large)]
+    return Choices.parse(b"".join(chunks))
 
 
 async def _body(request: Request, limit: int, too_large: Callable[[], LimitError]) -> AsyncIterator[bytes]:

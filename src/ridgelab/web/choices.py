@@ -1,70 +1,91 @@
-"""What the user has chosen. Every request carries all of it, so the server holds no state for a tab."""
+"""All that the user has chosen, as one value. Every request carries it, and a saved study is the same value.
+
+Names of columns stand in lists, and never as keys, so that any name is safe in the browser too.
+"""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ridgelab.data import Column
 from ridgelab.errors import OptionError, check_choice
-from ridgelab.formula.printing import quoted
 from ridgelab.i18n import N_
-from ridgelab.prediction.records import decoded
-from ridgelab.web.words import OPTION_LABELS
+from ridgelab.saved.records import decoded
+from ridgelab.web.words import READING
 
-_MAX_SPELLED_OUT = 12
+Columns = tuple[str, ...]
+Term = tuple[str, ...]
+"""The columns that are multiplied: one, the same twice, or two. Taking a logarithm leaves it the same."""
+TextByColumn = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class File:
+    key: str = ""
+    """That of an open data set."""
+    name: str = ""
+    fingerprint: str = ""
+    example: bool = False
 
 
 @dataclass(frozen=True)
 class Variables:
-    """The part that each column plays."""
+    """What makes the model: the part that each column plays, its form, and the rows."""
 
-    response: str
-    predictors: tuple[str, ...]
-    """The columns that are ticked. One that plays another part is passed over."""
-    categories: tuple[str, ...]
-    """The columns of numbers that are codes for categories."""
-    weights: str | None
-    frequencies: str | None
+    response: str = ""
+    predictors: Columns = ()
+    logs: Columns = ()
+    squares: Columns = ()
+    centred: Columns = ()
+    categories: Columns = ()
+    """Numbers that are codes."""
+    numbers: Columns = ()
+    """Codes that the file labels, and that are to count as numbers all the same."""
+    products: tuple[tuple[str, str], ...] = ()
+    weights: str = ""
+    frequencies: str = ""
+    time: str = ""
+    group: str = ""
+    where: str = ""
 
-    def formula(self, columns: Sequence[Column]) -> str:
-        """The formula of these variables. A long one names what it leaves out, if that is shorter."""
-        parts = {self.response, self.weights, self.frequencies}
-        predictors = [name for name in self.predictors if name not in parts]
-        if not predictors:
-            raise OptionError("no_predictors", N_("Choose at least one predictor."))
-        chosen, coded = set(predictors), set(self.categories)
-        taken = chosen | parts
-        left_out = [column.name for column in columns if column.name not in taken]
-        # `.` would pass over labels, and take codes as numbers.
-        plain = {column.name for column in columns if column.kind != "text" and not column.row_labels}
-        if len(chosen) > max(_MAX_SPELLED_OUT, len(left_out)) and chosen <= plain - coded:
-            right = " - ".join([".", *map(quoted, left_out)])
-        else:
-            right = " + ".join(
-                f"factor({quoted(name)})" if name in coded else quoted(name) for name in predictors
-            )
-        return f"{quoted(self.response)} ~ {right}"
+    @property
+    def terms(self) -> list[Term]:
+        """In the order of the formula."""
+        squared = set(self.squares)
+        powers = [(name,) * power for name in self.predictors for power in range(1, 2 + (name in squared))]
+        return [*powers, *self.products]
 
 
 @dataclass(frozen=True)
 class Choices:
-    data: str
-    """The key of an open data set."""
-    options: dict[str, str]
-    variables: Variables
-    off: tuple[str, ...]
-    """The terms that are switched off."""
-    select: bool
-    """Whether the suggested drops are accepted. They then take the place of `off`."""
-    k: str | None
-    """A number or the name of a rule. None is the default rule."""
+    data: File = File()
+    options: dict[str, str] = field(default_factory=dict)
+    """How to read the file."""
+    missing: TextByColumn = ()
+    """Each column's own codes for a missing value."""
+    variables: Variables | None = None
+    off: tuple[Term, ...] = ()
+    keep: tuple[Term, ...] = ()
+    select: bool = False
+    """Whether the trace drops further terms, other than those in `keep`."""
+    signs: TextByColumn = ()
+    method: str = ""
+    """An estimator's name. With none, the study decides between ridge and least squares."""
+    tuning: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Each estimator's options, as they were typed."""
+    symbols: TextByColumn = ()
+    look: dict[str, str] = field(default_factory=dict)
+    """The report's `digits` and `detail`."""
+    scenarios: tuple[tuple[str, ...], ...] = ()
+    """A table of text, with its names in the first row."""
+    new_rows: File | None = None
+    curve: dict[str, str] = field(default_factory=dict)
+    """A nonlinear `model` with its `start`, `fixed` and `bounds`, and whether to `refit` the families."""
 
     @classmethod
     def parse(cls, body: bytes) -> "Choices":
         try:
             choices: Choices = decoded(cls, json.loads(body))
-        except (ValueError, TypeError, KeyError, RecursionError):
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             raise OptionError("bad_request", N_("The request was not understood. Reload the page.")) from None
         for option in choices.options:
-            check_choice("option", option, tuple(OPTION_LABELS))
+            check_choice("option", option, tuple(READING))
         return choices

@@ -1,5 +1,6 @@
 """The files that are open. A request names one by a random key, and never by a path."""
 
+import hashlib
 import secrets
 import time
 from collections.abc import AsyncIterable, Mapping
@@ -11,7 +12,7 @@ from typing import Any
 
 from anyio import open_file
 
-from ridgelab.data import Origin, Source, open_source
+from ridgelab.data import Origin, Source
 from ridgelab.data.description import Description, describe
 from ridgelab.data.files import file_source
 from ridgelab.data.options import settle
@@ -19,11 +20,11 @@ from ridgelab.errors import DataError, OutputError, RidgelabError
 from ridgelab.i18n import N_, current_language, language
 from ridgelab.render.text import printable
 from ridgelab.web import limits
-from ridgelab.web.choices import Choices
+from ridgelab.web.choices import File
 from ridgelab.web.memo import Memo
-from ridgelab.web.study import Study
 
 _MAX_NAME = 255
+_MAX_HASHED_BYTES = 2**28
 
 
 def example_path() -> Path:
@@ -44,7 +45,10 @@ class DataSet:
         self._language = current_language()
         self._stamp = _stamp(path)
         self._readings = Memo(6)
-        self._studies = Memo(3)
+        self.models = Memo(3)
+        self.studies = Memo(12)
+        self.results = Memo(4)
+        """Curves and predictions."""
 
     @property
     def unused(self) -> bool:
@@ -55,22 +59,25 @@ class DataSet:
         if _stamp(self.path) != self._stamp:
             raise DataError("data_changed", N_("The file has changed since it was opened. Reload the page."))
 
+    def fingerprint(self) -> str:
+        """The same only for the same content. A folder or a very large file goes by its size and time."""
+        if self.path.is_file() and self.path.stat().st_size <= _MAX_HASHED_BYTES:
+            with suppress(OSError), self.path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.sha256(repr(self._stamp).encode()).hexdigest()
+
     def sheets(self) -> list[str]:
         """The sheets of a workbook. Any other file has none."""
         return self._readings.get("sheets", self._list_sheets)
 
-    def source(self, options: Mapping[str, str]) -> Source:
+    def source(self, options: Mapping[str, Any]) -> Source:
         return self._readings.get(("source", *sorted(options.items())), lambda: self._read(options))
 
-    def description(self, options: Mapping[str, str]) -> Description:
+    def description(self, options: Mapping[str, Any]) -> Description:
         key = ("description", *sorted(options.items()))
         return self._readings.get(key, lambda: describe(self.source(options)))
 
-    def study(self, choices: Choices) -> Study:
-        key = (choices.variables, *sorted(choices.options.items()))
-        return self._studies.get(key, lambda: Study(self.source(choices.options), choices.variables))
-
-    def _read(self, options: Mapping[str, str]) -> Source:
+    def _read(self, options: Mapping[str, Any]) -> Source:
         # The guess of an encoding depends on the language. Switching that must not rename the columns,
         # and the reproducing command must not guess afresh.
         with language(self._language):
@@ -81,9 +88,11 @@ class DataSet:
         return source
 
     def _open(self, options: Any) -> Source:
-        if self.path.is_dir():
-            return open_source(self.name, **options)
         settings = settle(options)
+        if self.path.is_dir():
+            from ridgelab.data.folder import FolderSource
+
+            return FolderSource(self.path, self.name, settings)
         return file_source(
             self.path, Origin(self.name, "file", (self.path,), options=settings.given), settings
         )
@@ -112,6 +121,9 @@ class DataSets:
         self._folder = folder
         self._open: dict[str, DataSet] = {}
         self._arriving = 0
+
+    def if_open(self, file: File | None) -> DataSet | None:
+        return self[file.key] if file and file.key in self._open else None
 
     def __getitem__(self, key: str) -> DataSet:
         if key not in self._open:
@@ -147,7 +159,7 @@ class DataSets:
         self[key].tabs += 1
 
     def release(self, key: str, *, for_good: bool) -> None:
-        """One tab fewer shows them. It may be reloading, so they stay until their room is needed."""
+        """One tab fewer shows them. For a reload or an undo, they stay until their room is needed."""
         if data := self._open.get(key):
             data.tabs -= 1
             if for_good and data.tabs <= 0:
@@ -158,7 +170,7 @@ class DataSets:
             unused = [key for key, data in self._open.items() if data.unused]
             if not unused:
                 raise limits.too_many_data_sets()
-            self._close(min(unused, key=lambda key: self._open[key].tabs > 0))
+            self._close(min(unused, key=lambda key: (self._open[key].tabs > 0, self._open[key].last_used)))
 
     def _close(self, key: str) -> None:
         path = self._open.pop(key).path

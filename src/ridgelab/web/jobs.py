@@ -13,7 +13,7 @@ from ridgelab import progress
 from ridgelab.errors import RidgelabError
 from ridgelab.i18n import _, language
 from ridgelab.result import plain
-from ridgelab.web.words import message_for_the_page, options_in, with_field_names
+from ridgelab.web.messages import on_the_page, refusal
 
 _SECONDS_BETWEEN_REPORTS = 0.2
 _SECONDS_OF_WAY = 0.25
@@ -37,15 +37,6 @@ class RightOfWay:
     def give(self) -> None:
         while (left := self._until - time.monotonic()) > 0:
             time.sleep(left)
-
-
-def refusal(error: RidgelabError) -> Message:
-    """The message, and the options that it says to try, whose fields the page then points out."""
-    message = message_for_the_page(error)
-    options = options_in(message)
-    if error.code.startswith("unknown_"):
-        options.append(error.code.removeprefix("unknown_"))
-    return {"error": {"code": error.code, "message": with_field_names(message), "options": options}}
 
 
 async def lines(work: Callable[[], object], lang: str, right_of_way: RightOfWay) -> AsyncIterator[bytes]:
@@ -72,7 +63,7 @@ class _Job:
         self._lang = lang
 
     def run(self) -> None:
-        with language(self._lang), progress.listening(self._listen):
+        with language(self._lang), on_the_page(), progress.listening(self._listen):
             answer = _line(self._outcome())
             with suppress(RuntimeError):  # The server has stopped, and its loop is closed.
                 self.answer.get_loop().call_soon_threadsafe(self.answer.set_result, answer)

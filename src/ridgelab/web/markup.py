@@ -6,25 +6,23 @@ from itertools import islice
 
 from ridgelab.i18n import _
 from ridgelab.render import html
-from ridgelab.report.document import Block, Bullets, Paragraph, Table
+from ridgelab.report.document import Block, Document, Table
 from ridgelab.report.page import page
-from ridgelab.web.words import with_field_names
 
 
-def markup(blocks: Iterable[Block]) -> str:
-    """The blocks without their figures, or "" if there are none."""
-    shown = [_for_the_page(block) for block in blocks]
-    return html.fragment(page("", shown), figures=False) if shown else ""
+def markup(blocks: Iterable[Block], *, figures: bool = False) -> str:
+    """With no blocks, it is empty."""
+    shown = list(blocks)
+    return document_markup(page("", shown), figures=figures) if shown else ""
 
 
-def _for_the_page(block: Block) -> Block:
-    match block:
-        case Paragraph(text):
-            return Paragraph(with_field_names(text))
-        case Bullets(items):
-            return Bullets([with_field_names(item) for item in items])
-        case Table(rows=rows, preview=shown) if len(rows) > shown:
-            # The renderer's own note would advise a file that the page may not offer.
-            note = _("The first {shown} of {total} rows.", shown=shown, total=len(rows))
-            return replace(block, rows=list(islice(rows, shown)), notes=[*block.notes, note])
-    return block
+def document_markup(document: Document, *, figures: bool = True) -> str:
+    return html.fragment(replace(document, blocks=list(map(_shortened, document.blocks))), figures=figures)
+
+
+def _shortened(block: Block) -> Block:
+    """The renderer's own note would advise a file that the page may not offer."""
+    if not isinstance(block, Table) or len(block.rows) <= block.preview:
+        return block
+    note = _("The first {shown} of {total} rows.", shown=block.preview, total=len(block.rows))
+    return replace(block, rows=list(islice(block.rows, block.preview)), notes=[*block.notes, note])

@@ -15,7 +15,7 @@ from pathlib import Path
 import uvicorn
 
 from ridgelab.errors import DataError, OptionError
-from ridgelab.i18n import N_, current_language
+from ridgelab.i18n import N_
 from ridgelab.options import checked_integer
 from ridgelab.web.guard import Keys
 
@@ -26,7 +26,13 @@ _SECONDS_PER_TURN = 0.0002
 
 
 def serve(
-    file: str | None, options: dict[str, str], port: int, *, browser: bool, announce: Callable[[str], None]
+    file: str | None,
+    options: dict[str, str],
+    port: int,
+    *,
+    lang: str | None,
+    browser: bool,
+    announce: Callable[[str], None],
 ) -> None:
     """Serve the page until Ctrl-C or SIGTERM. It opens `file` with these reading `options`.
 
@@ -48,7 +54,7 @@ def serve(
         from ridgelab.web.app import application  # Slow, so the browser starts meanwhile.
 
         config = uvicorn.Config(
-            application(keys, Path(folder), file, options, current_language()),
+            application(keys, Path(folder), file, options, lang),
             lifespan="off",
             ws="none",
             proxy_headers=False,

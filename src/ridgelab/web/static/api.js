@@ -1,27 +1,28 @@
 // Asking the server. An answer is lines of JSON: any progress, then one result or error.
 
+import * as connection from "./connection.js";
 import * as progress from "./progress.js";
-import { choices } from "./store.js";
+import { choices, lang } from "./store.js";
 import { word } from "./words.js";
 
 export const base = document.documentElement.dataset.base;
 
-const NO_VARIABLES = { response: "", predictors: [], categories: [], weights: null, frequencies: null };
+const address = (path, query) => `${base}/${path}?${new URLSearchParams({ lang, ...query })}`;
 
-const address = (path, query) => `${base}/${path}?${new URLSearchParams({ lang: choices.lang, ...query })}`;
-const unreachable = () => ({ message: word("unreachable"), options: [] });
-
-/** Gives the result, or throws an error with a `message` and the reading `options` that it points to. */
+/** Gives the result, or throws an error with a `code`, a `message` and the `options` that it names. */
 async function ask(path, init, query) {
   const job = {};
   let last;
+  connection.asked(job);
   try {
     for await (last of messages(await fetch(address(path, query), init))) {
+      connection.heard();
       if ("progress" in last) progress.report(job, last.progress);
     }
-  } catch {
-    throw unreachable();
+  } catch (error) {
+    throw init.signal?.aborted ? error : connection.lost();
   } finally {
+    connection.ended(job);
     progress.finish(job);
   }
   return outcome(last);
@@ -29,7 +30,7 @@ async function ask(path, init, query) {
 
 function outcome(message = {}) {
   if ("result" in message) return message.result;
-  throw message.error ?? unreachable();
+  throw message.error ?? connection.lost();
 }
 
 async function* messages(response) {
@@ -46,11 +47,9 @@ async function* messages(response) {
 
 export const wordsOf = (lang) => ask("words", {}, { lang });
 export const post = (path, query) => ask(path, { method: "POST", keepalive: true }, query);
-
-export function view(name, signal) {
-  const body = JSON.stringify({ ...choices, variables: choices.variables?.response ? choices.variables : NO_VARIABLES });
-  return ask(`views/${name}`, { method: "POST", body, signal });
-}
+export const checked = (value) => ask("check", { method: "POST", body: JSON.stringify(value) });
+export const view = (name, signal, value = choices) =>
+  ask(`views/${name}`, { method: "POST", body: JSON.stringify(value), signal });
 
 /** `fetch` cannot tell how far an upload is. */
 export async function upload(file, signal) {
@@ -59,13 +58,20 @@ export async function upload(file, signal) {
   const request = new XMLHttpRequest();
   request.open("POST", address("open/upload", { name: file.name }));
   request.responseType = "json";
-  request.upload.onprogress = ({ loaded, total }) =>
+  request.upload.onprogress = ({ loaded, total }) => {
+    connection.heard();
     progress.report(request, { task: word("uploading"), share: total ? loaded / total : null });
-  signal.onabort = () => request.abort();
+  };
+  signal?.addEventListener("abort", () => request.abort());
+  connection.asked(request);
   await new Promise((resolve) => {
     request.onloadend = resolve;
     request.send(file);
   });
+  connection.ended(request);
   progress.finish(request);
-  return outcome(request.response ?? undefined);
+  signal?.throwIfAborted();
+  if (request.response) return outcome(request.response);
+  await wordsOf(lang); // If the server answers this, the fault lay with the file.
+  throw { message: word("not_sent", { file: file.name }) };
 }

@@ -2,6 +2,7 @@
 
 import { base } from "./api.js";
 import { element, one } from "./dom.js";
+import { onScale, scale } from "./scale.js";
 import { word } from "./words.js";
 
 const COLOURS = [
@@ -16,7 +17,7 @@ const loaded = new Promise((onload) =>
 );
 
 let order = new Map();
-let shown = null;
+let trace = null;
 let picked = null;
 
 /** Fix each column's line, so that it stays the same as others are switched off. */
@@ -30,9 +31,9 @@ export function lineOf(column) {
   return { color: COLOURS[at % COLOURS.length], dash, borderStyle };
 }
 
-export function showCurves(trace, scale) {
-  shown = { trace, scale };
-  draw();
+/** They are drawn when the axis has been fitted to them. */
+export function useCurves(result) {
+  trace = result;
 }
 
 /** Bring out the curves of these columns, or with null, of all. */
@@ -44,19 +45,18 @@ export function pickOut(columns) {
 
 async function draw() {
   await loaded;
-  if (!shown || !chart.clientWidth) return;
-  const { trace, scale } = shown;
-  const x = trace.k.map(scale.position);
+  if (!trace || !chart.clientWidth) return;
+  const x = trace.k.map(scale.exact);
   const picking = trace.curves.some(({ column }) => picked?.includes(column));
   const lines = trace.curves.map(({ column, values }) => {
     const { color, dash } = lineOf(column);
     const opacity = picking && !picked.includes(column) ? 0.2 : 1;
     return { x, y: values, mode: "lines", opacity, line: { color, dash, width: 2, simplify: false } };
   });
-  Plotly.react(chart, lines, layout(trace, scale), { staticPlot: true });
+  Plotly.react(chart, lines, layout(trace), { staticPlot: true });
 }
 
-function layout({ cap, end }, scale) {
+function layout({ cap }) {
   const style = getComputedStyle(chart);
   const pixels = (name) => parseFloat(style.getPropertyValue(name));
   const ticks = scale.ticks(TICK_PIXELS / chart.clientWidth);
@@ -76,7 +76,7 @@ function layout({ cap, end }, scale) {
       title: { text: word("k_axis"), standoff: 6 },
     },
     yaxis: { ...axis, rangemode: "tozero", zerolinecolor: "#7d8894", title: { text: word("beta_axis"), standoff: 8 } },
-    ...(cap !== null && cap < end && shading(scale.position(cap))),
+    ...(cap !== null && cap < scale.end && shading(scale.position(cap))),
   };
 }
 
@@ -90,4 +90,5 @@ function shading(from) {
   };
 }
 
+onScale(draw);
 new ResizeObserver(draw).observe(chart);

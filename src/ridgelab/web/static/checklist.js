@@ -38,6 +38,11 @@ export class Checklist {
     else this.#list();
   }
 
+  clearSearch() {
+    this.#search.value = "";
+    this.#list();
+  }
+
   #matching() {
     const sought = this.#search.value.trim().toLowerCase();
     return this.#columns.filter(({ label }) => label.toLowerCase().includes(sought));
@@ -58,12 +63,12 @@ export class Checklist {
   }
 }
 
-function box({ name, label, kind }) {
+function box({ name, label, kind, values }) {
   return element(
     "label",
     { className: "tick" },
     element("input", { type: "checkbox", value: name }),
-    element("span", {}, label),
+    element("span", {}, label, values && element("small", { className: "values", title: values }, values)),
     kind === "number" ? "" : element("small", {}, word(kind)),
   );
 }

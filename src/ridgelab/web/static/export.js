@@ -1,46 +1,50 @@
-// Downloads, and copying the code.
+// Downloads, and copying the code. Both ask the server afresh, so they hold the choices of the moment.
 
 import * as api from "./api.js";
-import { all, element, one } from "./dom.js";
+import { all, enable, one, saveFile } from "./dom.js";
+import { showError } from "./errors.js";
 import { watch } from "./store.js";
 import { word } from "./words.js";
 
-const KEEP_FILE_MS = 60_000;
+const placeOf = (button) => one("[data-download-error]", button.closest("details, section"));
 
 /** They speak of the choices as they were, so they go at the next one. */
 function clearMessages() {
-  for (const each of all("#download-error, .code [role=status]")) each.replaceChildren();
+  for (const each of all("[data-download-error]")) showError(each, null);
+  for (const each of all(".code [role=status]")) each.replaceChildren();
 }
 
 async function download(button) {
   if (button.getAttribute("aria-disabled") === "true") return;
-  button.setAttribute("aria-disabled", true); // A button that is really disabled loses the focus.
+  enable(button, false);
   clearMessages();
   try {
     const { name, base64 } = await api.view(button.dataset.download);
-    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-    const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
-    element("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MS);
+    saveFile(name, Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
   } catch (error) {
-    one("#download-error").textContent = error.message;
+    showError(placeOf(button), error);
   }
-  button.removeAttribute("aria-disabled");
+  enable(button, true);
 }
 
 async function copy(button) {
-  const [code, status] = [one(`#${button.dataset.copy}`), one("[role=status]", button.parentElement)];
+  const kind = button.dataset.copy;
+  clearMessages();
+  const text = api.view("code").then((code) => code[kind]);
+  // A browser lets the clipboard be claimed only during the click, though the text may come later.
+  const item = new ClipboardItem({ "text/plain": text.then((each) => new Blob([each], { type: "text/plain" })) });
+  const copied = navigator.clipboard.write([item]).then(() => true, () => false);
   try {
-    await navigator.clipboard.writeText(code.textContent);
-    clearMessages();
-    status.textContent = word("copied");
-  } catch {
-    getSelection().selectAllChildren(code); // The browser refused, which leaves Ctrl-C.
+    one(`#${kind}`).textContent = await text;
+  } catch (error) {
+    return showError(placeOf(button), error);
   }
+  if (await copied) one("[role=status]", button.parentElement).textContent = word("copied");
+  else getSelection().selectAllChildren(one(`#${kind}`)); // The browser refused, which leaves Ctrl-C.
 }
 
 for (const button of all("[data-download]")) button.onclick = () => download(button);
 for (const button of all("[data-copy]")) button.onclick = () => copy(button);
 
-watch([], clearMessages);
-watch(["data"], ({ example }) => (one("#example-file").hidden = !example));
+watch(["step", "lang"], clearMessages);
+watch(["data"], ({ data }) => (one("#example-file").hidden = !data?.example));

@@ -2,24 +2,29 @@
 
 import * as api from "./api.js";
 import { one } from "./dom.js";
+import { offerMethods } from "./estimator.js";
 import "./export.js";
+import "./history.js";
 import { openFirst } from "./opening.js";
-import { choices, choose } from "./store.js";
+import { retry } from "./panel.js";
+import { lang, speak, start } from "./store.js";
 import "./study.js";
 import { useWords } from "./words.js";
 
 const menu = one("#language");
 
-async function speak(lang) {
-  const words = await api.wordsOf(lang);
-  if (menu.value !== lang) return;
-  useWords(lang, words);
-  choose({ lang });
+async function learn(language) {
+  const { words, methods } = await api.wordsOf(language);
+  if (menu.value !== language) return false;
+  useWords(language, words);
+  offerMethods(methods);
+  return true;
 }
 
-menu.value = choices.lang;
-menu.onchange = () => speak(menu.value).catch(() => (menu.value = choices.lang));
+menu.value = lang;
+await learn(lang);
+menu.onchange = () => learn(menu.value).then((latest) => latest && speak(menu.value), () => (menu.value = lang));
+one("#retry").onclick = () => api.wordsOf(lang).then(retry, () => {});
 
-await speak(choices.lang);
+await openFirst(start);
 document.body.hidden = false;
-await openFirst();

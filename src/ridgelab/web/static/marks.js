@@ -1,7 +1,8 @@
 // Each rule's k, as a button under the axis. A rule that is neither recommended nor chosen is a mere dot.
 
 import { all, element, one } from "./dom.js";
-import { choose } from "./store.js";
+import { onScale, scale } from "./scale.js";
+import { chooseK } from "./slider.js";
 
 const DOT_PIXELS = 12;
 const LANE_PIXELS = 28;
@@ -10,9 +11,15 @@ const GAP_PIXELS = 4;
 const [host, nameAll] = [one("#marks"), one("#all-rules")];
 
 let current = null;
+let shown = [];
 
-export function showMarks(marks, scale) {
-  host.replaceChildren(...marks.sort((a, b) => a.k - b.k).map((each) => mark(each, scale)));
+export function showMarks(marks) {
+  shown = marks.sort((a, b) => a.k - b.k);
+  place();
+}
+
+function place() {
+  host.replaceChildren(...shown.map(mark));
   arrange();
 }
 
@@ -22,10 +29,10 @@ export function pressMark(rule) {
   arrange();
 }
 
-function mark({ rule, k, text, recommended }, scale) {
+function mark({ rule, k, text, recommended }) {
   const label = k > scale.end ? `${rule} →` : rule;
   const title = `${rule}, ${text}`;
-  const button = element("button", { value: rule, title, ariaLabel: title, onclick: () => choose({ k: rule }) }, label);
+  const button = element("button", { value: rule, title, ariaLabel: title, onclick: () => chooseK(rule) }, label);
   const stem = element("div", { className: recommended ? "mark recommended" : "mark" }, button);
   stem.style.left = `${100 * scale.position(k)}%`;
   return stem;
@@ -51,5 +58,6 @@ function arrange() {
   host.style.height = `${DOT_PIXELS + ends.length * LANE_PIXELS}px`;
 }
 
+onScale(place);
 nameAll.onchange = arrange;
 new ResizeObserver(arrange).observe(one("#stage"));

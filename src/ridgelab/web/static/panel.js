@@ -7,12 +7,13 @@
 
 import * as api from "./api.js";
 import { all, one } from "./dom.js";
-import { choices, watch } from "./store.js";
+import { showError } from "./errors.js";
+import { choices, lang, watch } from "./store.js";
 
-export const DATA = ["data", "options", "lang"];
+export const DATA = ["data", "options", "missing"];
 export const MODEL = [...DATA, "variables"];
-export const TERMS = [...MODEL, "off", "select"];
-export const FIT = [...TERMS, "k"];
+export const TERMS = [...MODEL, "off", "keep", "select"];
+export const FIT = [...TERMS, "method", "tuning", "signs", "symbols", "look"];
 
 const FADE_MS = 200;
 
@@ -22,17 +23,22 @@ export function refresh() {
   for (const panel of panels) panel.sync();
 }
 
+/** Ask again for whatever got no answer. */
+export function retry() {
+  for (const panel of panels) if (panel.state !== "ready") panel.forget();
+  refresh();
+}
+
 watch([], refresh);
 
 export class Panel {
-  state = null;
   #asked = null;
   #request = null;
   #timer = null;
   #fading = null;
 
   /**
-   * `uses` names the choices that the view depends on. It is asked for only `when` that holds, the panel
+   * `uses` names the choices that the view depends on, or gives parts of them by functions. It is asked for only `when` that holds, the panel
    * that it `needs` is ready, and the one that it comes `after` has finished. (A browser opens only six
    * connections to a server, for all its tabs.) It waits `delay` ms for the choices to settle, and gives
    * an open request `patience` ms to finish before dropping it, so that numbers move during a drag.
@@ -40,7 +46,8 @@ export class Panel {
   constructor(view, { uses, show, clear, fail, needs, after, when = () => true, delay = 0, patience = 0 }) {
     Object.assign(this, { view, uses, show, clear, fail, needs, after, when, delay, patience });
     this.hosts = all(`[data-view=${view}]`);
-    this.#become("idle");
+    this.state = "idle";
+    for (const host of this.hosts) host.dataset.state = "idle";
     panels.push(this);
   }
 
@@ -48,11 +55,19 @@ export class Panel {
     return this.state === "loading" || this.state === "stale";
   }
 
+  forget() {
+    this.#drop();
+  }
+
+  #wanted() {
+    return [lang, ...this.uses.map((use) => (typeof use === "string" ? choices[use] : use(choices)))];
+  }
+
   sync() {
     if (!this.when() || ["idle", "failed"].includes(this.needs?.state)) {
       this.#drop();
       this.#become("idle");
-    } else if (!this.#asked || this.uses.some((key) => this.#asked[key] !== choices[key])) {
+    } else if (!this.#asked || this.#wanted().some((value, at) => value !== this.#asked[at])) {
       this.#become(this.state === "ready" || this.state === "stale" ? "stale" : "loading");
       if (this.needs?.busy || this.after?.busy) this.#drop();
       else this.#schedule();
@@ -68,7 +83,7 @@ export class Panel {
     } else {
       return this.#ask();
     }
-    this.#asked = choices;
+    this.#asked = this.#wanted();
   }
 
   #drop() {
@@ -79,7 +94,7 @@ export class Panel {
 
   async #ask() {
     this.#drop();
-    this.#asked = choices;
+    this.#asked = this.#wanted();
     const request = (this.#request = new AbortController());
     const answer = await api.view(this.view, request.signal).then((result) => ({ result }), (error) => ({ error }));
     if (request.signal.aborted) return;
@@ -91,7 +106,7 @@ export class Panel {
       }
       return this.#ask();
     }
-    this.#become(answer.error ? "failed" : "ready", answer.error?.message);
+    this.#become(answer.error ? "failed" : "ready", answer.error);
     if (answer.error) this.fail?.(answer.error);
     else this.show(answer.result);
     refresh();
@@ -107,8 +122,9 @@ export class Panel {
     for (const host of this.hosts) host.classList.remove("faded");
   }
 
-  #become(state, message = "") {
+  #become(state, error) {
     if (state === this.state) return;
+    if (state !== "failed") this.fail?.(null);
     if (state === "idle" || state === "failed") this.clear?.();
     if (state === "stale") this.#fadeSoon();
     else this.#unfade();
@@ -117,6 +133,7 @@ export class Panel {
       host.dataset.state = state;
       host.setAttribute("aria-busy", this.busy);
     }
-    one(`[data-error=${this.view}]`)?.replaceChildren(message);
+    const place = one(`[data-error=${this.view}]`);
+    if (place) showError(place, error);
   }
 }

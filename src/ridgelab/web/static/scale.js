@@ -2,12 +2,39 @@
 
 export const STEPS = 200;
 
+const listeners = [];
+
+let span = null;
+
+export let scale = null;
+
+export const onScale = (listener) => listeners.push(listener);
+
+/** The axis for a new trace. */
+export function useSpan({ bend, end }) {
+  span = { bend, end };
+  rescale(end);
+}
+
+/** The axis grows to hold any k, and shrinks again when it can, but not under a moving hand. */
+export function reach(k, dragging) {
+  if (!span || dragging || !Number.isFinite(k)) return;
+  const end = k > span.end ? 2 * k : span.end;
+  if (k > scale.end || (end === span.end && scale.end !== end)) rescale(end);
+}
+
+function rescale(end) {
+  scale = scaleOf({ bend: span.bend, end });
+  for (const listener of listeners) listener();
+}
+
 /** Linear up to about `bend`, and logarithmic from there to `end`. */
-export function scaleOf({ bend, end }) {
+function scaleOf({ bend, end }) {
   const length = Math.log1p(end / bend);
   const exact = (k) => Math.log1p(k / bend) / length;
   return {
     end,
+    exact,
     position: (k) => Math.min(exact(k), 1),
 
     /** The roundest k that is nearer to this step of the slider than to any other. */

@@ -1,38 +1,51 @@
 // Choosing k: by dragging on the chart, with the slider, or by typing.
 
 import { one } from "./dom.js";
-import { STEPS } from "./scale.js";
+import { tuningOf, withTuning } from "./edits.js";
+import { field } from "./fields.js";
+import { STEPS, onScale, reach, scale } from "./scale.js";
 import { choices, choose, watch } from "./store.js";
 
-const [slider, area, cursor, field] = ["#slider", "#drag", "#cursor", "#k"].map((id) => one(id));
+const [slider, area, cursor] = ["#slider", "#drag", "#cursor"].map((id) => one(id));
 
-let scale = null;
-let typing = false;
+const chosen = () => tuningOf(choices, "ridge", "k");
 
-export function useScale(next) {
-  scale = next;
-  place(chosenNumber());
+let shownK = NaN;
+let chosenText = "";
+let gesture = {};
+let dragged = null;
+
+const showText = field(one("#k"), (text) => chooseK(text));
+
+export function chooseK(text, step = null) {
+  if (!step) dragged = null;
+  choose(withTuning(choices, "ridge", "k", text), step);
 }
 
-/** A rule's k is known only when its fit arrives. A number is in place long before. */
-export function showK({ k, k_text: text, rule }) {
-  if (!rule || !Number.isNaN(chosenNumber())) return;
-  place(k);
+/** A rule's k is known only when its fit arrives. A plain number is in place long before. */
+export function showK({ k, k_text: text }) {
+  if (chosen() && Number(chosen()) >= 0) return;
+  show(k, text.replace("−", "-"));
+}
+
+function show(k, text) {
+  shownK = k;
+  showText(text);
   slider.setAttribute("aria-valuetext", text);
-  if (!typing) field.value = text.replace("−", "-");
+  reach(k, text === dragged);
+  place();
 }
 
-const chosenNumber = () => Number(choices.k ?? NaN);
-
-function place(k) {
-  if (!scale || !(k >= 0)) return;
-  cursor.style.left = `${100 * scale.position(k)}%`;
-  slider.value = Math.round(STEPS * scale.position(k));
+function place() {
+  cursor.hidden = !(shownK >= 0);
+  if (!scale || cursor.hidden) return;
+  cursor.style.left = `${100 * scale.position(shownK)}%`;
+  slider.value = Math.round(STEPS * scale.position(shownK));
 }
 
 function moveTo(step) {
-  const k = String(scale.kAt(step));
-  if (k !== choices.k) choose({ k });
+  dragged = String(scale.kAt(step));
+  chooseK(dragged, gesture);
 }
 
 function follow({ clientX }) {
@@ -42,26 +55,23 @@ function follow({ clientX }) {
 
 slider.max = STEPS;
 slider.oninput = () => moveTo(slider.valueAsNumber);
+slider.onpointerdown = slider.onblur = () => (gesture = {});
 
 area.onpointerdown = (event) => {
   if (event.button) return;
   event.preventDefault();
   area.setPointerCapture(event.pointerId);
   slider.focus({ preventScroll: true });
+  gesture = {};
   if (event.pointerType !== "touch") follow(event); // A finger may be about to scroll.
 };
 area.onpointermove = area.onpointerup = (event) => area.hasPointerCapture(event.pointerId) && follow(event);
 
-field.oninput = () => (typing = true);
-field.onblur = () => (typing = false);
-field.onchange = () => {
-  typing = false;
-  // A Chinese or Japanese keyboard gives full-width digits, and its own full stop.
-  choose({ k: field.value.normalize("NFKC").replace("。", ".").trim() || null });
-};
+onScale(() => {
+  reach(shownK, false);
+  place();
+});
 
-watch(["k"], ({ k }) => {
-  field.value = k ?? "";
-  slider.setAttribute("aria-valuetext", k ?? "");
-  place(chosenNumber());
+watch(["tuning"], () => {
+  if (chosenText !== (chosenText = chosen())) show(chosenText ? Number(chosenText) : NaN, chosenText);
 });

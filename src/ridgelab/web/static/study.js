@@ -1,29 +1,42 @@
 // Which view fills which part of the page, from the diagnosis on.
 
-import { showCurves } from "./chart.js";
-import { one, showReport } from "./dom.js";
+import { showAbsent } from "./absent.js";
+import { useCurves } from "./chart.js";
+import { isCategory } from "./columns.js";
+import { all, enable, one, showReport } from "./dom.js";
+import { tuningOf, withText } from "./edits.js";
+import { isRidge } from "./estimator.js";
+import { bind } from "./fields.js";
+import "./forms.js";
+import "./later.js";
 import { pressMark, showMarks } from "./marks.js";
 import { FIT, MODEL, Panel, TERMS, refresh } from "./panel.js";
-import { columns, pointTo } from "./reading.js";
-import { scaleOf } from "./scale.js";
-import { showK, useScale } from "./slider.js";
+import "./products.js";
+import { columns } from "./reading.js";
+import { useSpan } from "./scale.js";
+import { showK } from "./slider.js";
 import { choices, choose, watch } from "./store.js";
-import { showNumbers, showSwitches } from "./terms.js";
+import { showLeft, showNumbers, showSwitches } from "./terms.js";
+import "./variables.js";
 
 const SETTLE_MS = 300;
-const FIT_TEXTS = {
-  r_squared: "#r-squared", largest_vif: "#largest-vif", k_sentence: "#k-sentence", command: "#command", python: "#python",
-};
+const FIT_TEXTS = { r_squared: "#r-squared", largest_vif: "#largest-vif", sentence: "#k-sentence" };
 
-let scale = null;
+/** A view that is a piece of a report. In a fold, it is not computed until that is opened. */
+function report(view, { when = () => true, ...options }) {
+  const host = one(`#${view}`);
+  const fold = host.closest("details");
+  fold?.addEventListener("toggle", refresh);
+  const show = ({ html }) => showReport(host, html);
+  return new Panel(view, { show, when: () => (!fold || fold.open) && when(), ...options });
+}
 
 const terms = new Panel("terms", {
   uses: MODEL,
   needs: columns,
   when: () => choices.variables?.response,
-  fail: (error) => pointTo(error.options),
+  fail: showAbsent,
   show({ switches, note }) {
-    pointTo([]);
     showSwitches(switches);
     one("#terms-note").textContent = note;
   },
@@ -43,9 +56,9 @@ const trace = new Panel("trace", {
   uses: TERMS,
   needs: terms,
   show(result) {
-    scale = scaleOf(result);
-    showCurves(result, scale);
-    useScale(scale);
+    useCurves(result);
+    useSpan(result);
+    showLeft(result.left);
     showReport(one("#readings"), result.html);
     one("#curves-note").textContent = result.note;
   },
@@ -61,7 +74,7 @@ const fit = new Panel("fit", {
     for (const id of Object.values(FIT_TEXTS)) one(id).textContent = "";
   },
   show(result) {
-    showK(result);
+    if (isRidge()) showK(result);
     showNumbers(result.rows);
     pressMark(result.rule);
     for (const [key, id] of Object.entries(FIT_TEXTS)) one(id).textContent = result[key];
@@ -71,24 +84,25 @@ const fit = new Panel("fit", {
   },
 });
 
-new Panel("rules", {
-  uses: TERMS,
+const rules = new Panel("rules", {
+  uses: [...TERMS, "signs", ...["bounds", "seed"].map((name) => (now) => tuningOf(now, "ridge", name))],
   needs: trace,
   after: fit,
+  when: isRidge,
   show({ marks, html }) {
-    showMarks(marks, scale);
+    showMarks(marks);
     showReport(one("#rules"), html);
   },
 });
 
 const suggestion = new Panel("suggestion", {
-  uses: MODEL,
-  needs: terms,
+  uses: TERMS,
+  needs: trace,
   after: fit,
-  show({ terms: off, text, html }) {
+  show({ count, text, html }) {
     one("#suggested").textContent = text;
-    one("#accept").hidden = one("#show-reasons").hidden = !off.length;
-    one("#accept").onclick = () => suggestion.busy || choose({ off, select: true });
+    one("#accept").hidden = !count || choices.select;
+    one("#show-reasons").hidden = !count;
     showReport(one("#reasons"), html);
   },
 });
@@ -105,20 +119,43 @@ const cost = new Panel("cost", {
   },
 });
 
-/** A report that is not computed until it is unfolded. */
-function folded(view, after) {
-  const details = one(`#show-${view}`);
-  details.ontoggle = refresh;
-  const show = ({ html }) => showReport(one(`#${view}`), html);
-  new Panel(view, { uses: FIT, needs: fit, after, when: () => details.open, delay: SETTLE_MS, show });
+const ofTheFit = { uses: FIT, needs: fit, delay: SETTLE_MS };
+const ofTheStudy = { ...ofTheFit, uses: [...FIT, "scenarios"] };
+
+report("path", { ...ofTheFit, delay: 0, when: () => !isRidge() });
+report("tables", ofTheFit);
+report("effects", { ...ofTheFit, after: rules });
+for (const view of ["accuracy", "residuals", "estimators"]) report(view, { ...ofTheFit, after: cost });
+report("predictions", { ...ofTheFit, uses: [...FIT, "new_rows"], when: () => choices.new_rows });
+report("chapter", { ...ofTheStudy, after: cost });
+
+new Panel("code", {
+  ...ofTheStudy,
+  show(result) {
+    for (const kind of ["command", "python"]) one(`#${kind}`).textContent = result[kind];
+  },
+});
+
+const isSimple = ({ variables } = choices) => variables?.predictors.length === 1 && !isCategory(variables, variables.predictors[0]);
+
+report("families", { uses: [...MODEL, ({ curve }) => curve.refit], needs: terms, after: fit, when: isSimple });
+report("nonlinear", { uses: [...MODEL, "curve"], needs: terms, when: () => isSimple() && choices.curve.model });
+
+for (const part of ["curve", "look"]) {
+  for (const control of all(`[data-part=${part}]`)) {
+    const name = control.name;
+    control.dataset.option = name;
+    bind(control, (now) => now[part][name], (text) => choose({ [part]: withText(choices[part], name, text) }));
+  }
 }
 
-folded("tables");
-folded("estimators", cost);
+one("#accept").onclick = () => suggestion.busy || choose({ select: true });
+one("#stop-selecting").onclick = () => choose({ select: false });
+one("#all-on").onclick = () => choose({ off: [], select: false });
 
-one("#all-on").onclick = () => choices.off.length && choose({ off: [], select: false });
-
-watch([], ({ off, select }) => {
-  one("#all-on").setAttribute("aria-disabled", !off.length);
-  one("#accept").setAttribute("aria-disabled", select);
+watch([], ({ off, select, signs }) => {
+  enable(one("#all-on"), off.length || select);
+  one("#stop-selecting").hidden = !select;
+  one("#signs-unused").hidden = isRidge() || !signs.length;
+  one("#curves").hidden = !isSimple();
 });

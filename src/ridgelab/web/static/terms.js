@@ -2,17 +2,37 @@
 
 import { assignLines, lineOf, pickOut } from "./chart.js";
 import { all, element, one } from "./dom.js";
+import { hasTerm, termKey, termsToggled } from "./edits.js";
+import { tell } from "./notice.js";
 import { choices, choose, watch } from "./store.js";
+import { listed, word } from "./words.js";
 
 const body = one("#terms tbody");
 
 let cellsOf = new Map();
+let terms = new Map();
+
+/** The terms that the trace's selection has dropped, by their keys. */
+let selectedOut = null;
 
 export function showSwitches(switches) {
   cellsOf = new Map();
+  terms = new Map(switches.map(({ name, term }) => [name, term]));
   assignLines(switches.flatMap(({ columns }) => columns));
   body.replaceChildren(...switches.flatMap(rowsOf));
   showOff();
+}
+
+/** Selection is made again whenever the terms change. If it then drops others, the user is told. */
+export function showLeft(left) {
+  const [before, on] = [selectedOut, new Set(left)];
+  const gone = [...terms].filter(([name, term]) => !on.has(name) && !hasTerm(choices.off, term));
+  selectedOut = choices.select ? new Set(gone.map(([, term]) => termKey(term))) : null;
+  showOff();
+  if (!before || !selectedOut) return;
+  const asked = new Set([...choices.off, ...choices.keep].map(termKey));
+  const changed = [...terms.values()].map(termKey).some((key) => before.has(key) !== selectedOut.has(key) && !asked.has(key));
+  if (changed) tell(gone.length ? word("now_drops", { terms: listed(gone.map(([name]) => name)) }) : word("now_drops_none"));
 }
 
 export function showNumbers(rows) {
@@ -25,7 +45,7 @@ export function showNumbers(rows) {
   one("#flipped").classList.toggle("unseen", !rows.some(({ flipped }) => flipped));
 }
 
-function rowsOf({ term, label, columns }) {
+function rowsOf({ name: term, label, columns }) {
   const box = element("input", { type: "checkbox", value: term });
   const name = (text) => element("span", { title: text }, text);
   const tick = (...content) => element("label", { className: "tick" }, box, ...content);
@@ -51,10 +71,12 @@ function swatch(column) {
 }
 
 function showOff() {
+  const off = new Set([...choices.off.map(termKey), ...((choices.select && selectedOut) || [])]);
+  for (const term of choices.keep) off.delete(termKey(term));
   let on;
   for (const each of all("tr", body)) {
     const box = one("input", each); // A factor's levels have none, and follow the factor.
-    if (box) on = box.checked = !choices.off.includes(box.value);
+    if (box) on = box.checked = !off.has(termKey(terms.get(box.value)));
     each.classList.toggle("off", !on);
   }
 }
@@ -62,9 +84,11 @@ function showOff() {
 body.onmouseleave = () => pickOut(null);
 body.addEventListener("focusout", () => pickOut(null));
 body.onchange = ({ target }) => {
-  const others = choices.off.filter((term) => term !== target.value);
+  const [term, on] = [terms.get(target.value), target.checked];
+  const rescued = on && choices.select && !hasTerm(choices.off, term);
+  const keep = on && !rescued ? choices.keep : termsToggled(choices.keep, [term], rescued);
   pickOut(null);
-  choose({ off: target.checked ? others : [...others, target.value], select: false });
+  choose({ off: termsToggled(choices.off, [term], !on), keep });
 };
 
-watch(["off"], showOff);
+watch(["off", "keep", "select"], showOff);

@@ -1,73 +1,72 @@
-// The part that each column plays.
+// The part that each column plays, and which rows are used.
 
 import { Checklist } from "./checklist.js";
+import { columns, fileFrequencies, fillMenu, labelOf, named, onColumns } from "./columns.js";
 import { one } from "./dom.js";
+import { toggled, withVariables } from "./edits.js";
+import { bind } from "./fields.js";
+import { tell } from "./notice.js";
 import { choices, choose, watch } from "./store.js";
-import { word } from "./words.js";
+import { listed, word } from "./words.js";
 
-const PARTS = { response: "choose", weights: "unused", frequencies: "unused" };
+/** A column with one of these parts is no predictor. */
+const EXCLUSIVE = ["response", "weights", "frequencies"];
 
-let columns = [];
-let table = null;
+const predictors = new Checklist(one("#predictors"), (names, ticked) => {
+  const chosen = new Set(toggled(choices.variables.predictors, names, ticked));
+  const inOrder = columns.map(({ name }) => name).filter((name) => chosen.has(name));
+  change(choices, { predictors: [...inOrder, ...[...chosen].filter((name) => !named.has(name))] });
+});
 
-const change = (changes) => choose({ variables: { ...choices.variables, ...changes } });
+function change(before, changes, gesture, ...said) {
+  const after = withVariables(before, changes);
+  choose(after, gesture);
+  const lost = before.variables.products.filter((pair) => !after.variables.products.includes(pair));
+  if (lost.length) said.push(word("products_gone", { terms: listed(lost.map((pair) => pair.map(labelOf).join(" × "))) }));
+  if (said.length) tell(said.join(" "));
+}
 
-function checklist(part) {
-  return new Checklist(one(`#${part}`), (names, ticked) => {
-    const [changed, before] = [new Set(names), new Set(choices.variables[part])];
-    const inOrder = columns.map(({ name }) => name);
-    change({ [part]: inOrder.filter((name) => (changed.has(name) ? ticked : before.has(name))) });
+for (const part of EXCLUSIVE) {
+  const menu = one(`#${part}`);
+  // Keys pass through the entries of a closed menu. Those that are only passed must keep their ticks.
+  let passing = null;
+  menu.onkeydown = () => (passing ??= { before: choices });
+  menu.onblur = menu.onpointerdown = () => (passing = null);
+  bind(menu, ({ variables }) => variables?.[part], (name) => {
+    if (passing && passing.after !== choices.variables) passing = { before: choices };
+    const before = passing?.before ?? choices;
+    const others = toggled(before.variables.predictors, [name], false);
+    const wasTicked = part !== "response" && others.length < before.variables.predictors.length;
+    const said = wasTicked ? [word("no_longer_predictor", { column: labelOf(name) })] : [];
+    change(before, { [part]: name, predictors: others }, passing, ...said);
+    if (passing) passing.after = choices.variables;
   });
 }
 
-const predictors = checklist("predictors");
-const categories = checklist("categories");
+for (const part of ["time", "group", "where"]) {
+  bind(one(`#${part}`), ({ variables }) => variables?.[part], (value) => change(choices, { [part]: value }));
+}
 
-/** Offer the columns of a new reading, and keep those choices that still apply. */
-export function offerColumns(read) {
-  const readTable = `${choices.data} ${choices.options.sheet}`;
-  const before = readTable === table ? columns : [];
-  [columns, table] = [read, readTable];
+onColumns(() => {
   const numbers = columns.filter(({ kind }) => kind === "number");
-  for (const [part, empty] of Object.entries(PARTS)) {
-    const menu = one(`#${part}`);
-    menu.replaceChildren(new Option(word(empty), ""));
-    for (const { name, label } of numbers) menu.append(new Option(label, name));
-  }
-  const variables = carriedOver(choices.variables, before) ?? firstChoice();
-  if (JSON.stringify(variables) === JSON.stringify(choices.variables)) show();
-  else choose({ variables });
-}
-
-/** Another encoding gives the same columns other names, so a name that has gone is followed by its position. */
-function carriedOver(variables, before) {
-  if (!variables) return null;
-  const moved = before.length === columns.length ? before.map(({ name }, at) => [name, columns[at].name]) : [];
-  const now = new Map([...moved, ...columns.map(({ name }) => [name, name])]);
-  const follow = (value) => (Array.isArray(value) ? value.flatMap((name) => now.get(name) ?? []) : now.get(value));
-  const kept = Object.fromEntries(Object.entries(variables).map(([part, value]) => [part, follow(value) ?? null]));
-  return kept.predictors.length ? kept : null;
-}
-
-function firstChoice() {
-  const usable = columns.filter(({ ticked }) => ticked).map(({ name }) => name);
-  const response = usable.find((name) => name.toLowerCase() === "y") ?? null;
-  const others = usable.filter((name) => name !== response);
-  return { response, predictors: others, categories: [], weights: null, frequencies: null };
-}
+  const unused = [word("unused"), ""];
+  const automatic = [word("automatic"), ""];
+  fillMenu(one("#response"), [[word("choose"), ""]], numbers);
+  fillMenu(one("#weights"), [unused], numbers);
+  const byFile = [[word("as_in_file", { column: fileFrequencies }), ""], [word("unused"), "none"]];
+  fillMenu(one("#frequencies"), fileFrequencies ? byFile : [unused], numbers);
+  fillMenu(one("#time"), [automatic, [word("no_time"), "none"], [word("row_order"), "rows"]], columns);
+  fillMenu(one("#group"), [automatic], columns);
+  show();
+});
 
 function show() {
   const { variables } = choices;
   if (!variables) return;
-  for (const part in PARTS) one(`#${part}`).value = variables[part] ?? "";
   one("#choose-response").hidden = Boolean(variables.response);
-  const taken = Object.keys(PARTS).map((part) => variables[part]);
-  const free = columns.filter(({ name }) => !taken.includes(name));
-  const ticked = new Set(variables.predictors);
-  predictors.show(free, ticked);
-  categories.show(free.filter(({ name, kind }) => kind === "number" && ticked.has(name)), variables.categories);
+  const taken = EXCLUSIVE.map((part) => variables[part]);
+  predictors.show(columns.filter(({ name }) => !taken.includes(name)), variables.predictors);
 }
 
-for (const part in PARTS) one(`#${part}`).onchange = ({ target }) => change({ [part]: target.value || null });
-
 watch(["variables"], show);
+watch(["data"], () => predictors.clearSearch());

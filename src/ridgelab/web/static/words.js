@@ -2,9 +2,16 @@
 
 import { all } from "./dom.js";
 
+const MAX_LISTED = 12;
+
 let words = {};
 
 export const word = (key, values = {}) => words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+
+export function listed(items) {
+  const shown = items.length > MAX_LISTED ? [...items.slice(0, MAX_LISTED), "…"] : items;
+  return shown.join(document.documentElement.lang === "en" ? ", " : "、");
+}
 
 export function useWords(lang, translated) {
   words = translated;

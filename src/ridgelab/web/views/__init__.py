@@ -1,26 +1,38 @@
-"""What each part of the page shows, as a function of a data set and the user's choices."""
+"""What each part of the page shows, as a function of the user's choices."""
 
 from collections.abc import Callable
 from functools import partial
 
-from ridgelab.web.choices import Choices
-from ridgelab.web.datasets import DataSet
-from ridgelab.web.views import comparing, data, diagnosis, export, ridge
+from ridgelab.web.views import comparing, curves, data, diagnosis, export, fit, later, sections, trace
+from ridgelab.web.work import Work
 
-VIEWS: dict[str, Callable[[DataSet, Choices], object]] = {
+VIEWS: dict[str, Callable[[Work], object]] = {
+    "readable": data.readable,
     "sheets": data.sheets,
     "columns": data.columns,
+    "terms": trace.terms,
     "diagnosis": diagnosis.diagnosis,
-    "terms": ridge.terms,
-    "trace": ridge.curves,
-    "rules": ridge.rules,
-    "fit": ridge.fit,
-    "tables": ridge.tables,
-    "suggestion": comparing.suggestion,
+    "families": curves.families,
+    "nonlinear": curves.nonlinear,
+    "trace": trace.curves,
+    "rules": trace.rules,
+    "suggestion": trace.suggestion,
+    "fit": fit.fit,
+    "path": fit.path,
+    "tables": fit.tables,
     "cost": comparing.cost,
     "estimators": comparing.estimators,
+    "effects": sections.effects,
+    "accuracy": sections.accuracy,
+    "residuals": sections.residuals,
+    "chapter": sections.chapter,
+    "predictions": later.predictions,
+    "code": export.code,
     "docx": partial(export.report, ".docx"),
     "xlsx": partial(export.report, ".xlsx"),
     "html": partial(export.report, ".html"),
     "saved_fit": export.saved_fit,
+    "families_docx": curves.families_file,
+    "nonlinear_docx": curves.nonlinear_file,
+    "predictions_xlsx": later.predictions_file,
 }

@@ -1,39 +1,81 @@
-"""How the file was read."""
+"""How the file was read, and what its columns offer."""
 
 import math
+from collections.abc import Iterator
 
+import numpy as np
+
+from ridgelab.data import Column
+from ridgelab.data.dates import spell_day
 from ridgelab.data.description import ColumnDescription
+from ridgelab.errors import DataError, RidgelabError
+from ridgelab.formula.printing import number_text
+from ridgelab.i18n import N_, _
+from ridgelab.model.model import MIN_ROWS
 from ridgelab.report import describe
 from ridgelab.report.document import Table
-from ridgelab.report.phrases import Names
-from ridgelab.web.choices import Choices
-from ridgelab.web.datasets import DataSet
+from ridgelab.report.phrases import Names, listed
+from ridgelab.web.choices import Variables
 from ridgelab.web.markup import markup
+from ridgelab.web.sentences import reworded
+from ridgelab.web.work import Work
 
 _NAMES_OF_ROWS = {"year", "id", "no", "no.", "年", "年份", "年度", "西暦", "序号", "编号", "番号"}
+_DOUBTFUL_COLUMNS = 8
 
 
-def sheets(data: DataSet, choices: Choices) -> object:
+def readable(work: Work) -> object:
+    """Refuses a file, unless it opens or its error names an option that may open it."""
+    try:
+        work.source  # noqa: B018
+    except RidgelabError as error:
+        if not error.options:
+            raise
+    return None
+
+
+def sheets(work: Work) -> object:
     """Apart from `columns`, because a workbook may not be readable until a sheet is chosen."""
-    return data.sheets()
+    return work.data.sheets()
 
 
-def columns(data: DataSet, choices: Choices) -> object:
-    description = data.description(choices.options)
-    row_labels = {column.name for column in data.source(choices.options).columns if column.row_labels}
-    row_labels.update(column.name for column in description.columns[:1] if _counts_rows(column))
-    names = Names({column.name: column.label for column in description.columns if column.label})
+def columns(work: Work) -> object:
+    try:
+        description, source = work.description, work.source
+    except DataError as error:
+        raise _with_rows_in_doubt(error, work) if error.code == "doubtful_totals" else error from None
+    names = Names({column.name: column.label for column in source.columns if column.label})
+    pairs = list(zip(source.columns, description.columns, strict=True))
+    usable = [
+        column.name
+        for at, (column, seen) in enumerate(pairs)
+        if _is_ready_to_use(seen) and not column.row_labels and not (at == 0 and _counts_rows(seen))
+        if column.name not in (source.frequencies, source.time)
+    ]
+    response = next((name for name in usable if name.lower() == "y"), "")
+    few = _(
+        "Too few rows: {n} are complete, and a fit needs at least {needed}.",
+        n=description.rows,
+        needed=MIN_ROWS,
+    )
+    blocks = reworded(describe.body(description), description.findings, names)
     return {
-        "html": markup(sorted(describe.body(description), key=lambda block: isinstance(block, Table))),
-        "columns": [
-            {
-                "name": column.name,
-                "label": names.cell(column.name),
-                "kind": column.kind,
-                "ticked": _is_ready_to_use(column) and column.name not in row_labels,
-            }
-            for column in description.columns
-        ],
+        "html": markup(sorted(blocks, key=lambda block: isinstance(block, Table))),
+        "columns": [_column(column, seen, names) for column, seen in pairs],
+        "first": Variables(response, tuple(name for name in usable if name != response)),
+        "frequencies": source.frequencies,
+        "warning": few if description.rows < MIN_ROWS else "",
+    }
+
+
+def _column(column: Column, seen: ColumnDescription, names: Names) -> object:
+    return {
+        "name": column.name,
+        "label": names.cell(column.name),
+        "kind": column.kind,
+        "categorical": column.categorical,
+        "positive": isinstance(seen.minimum, float) and seen.minimum > 0,
+        "values": listed([f"{code} = {label}" for code, label in column.value_labels]),
     }
 
 
@@ -48,3 +90,36 @@ def _counts_rows(column: ColumnDescription) -> bool:
     if not (isinstance(low, float) and isinstance(high, float) and column.mean is not None):
         return False
     return high - low == column.n - 1 and math.isclose(column.mean, (low + high) / 2)
+
+
+def _with_rows_in_doubt(error: DataError, work: Work) -> DataError:
+    """The rows themselves, each after the row above it, so that the user can judge them."""
+    source = work.data.source({**work.reading, "totals": "keep", "leave_out": None}).lenient()
+    shown = source.columns[:_DOUBTFUL_COLUMNS]
+    doubtful = {row["row"]: row for row in error.details["rows"]}
+    wanted = sorted({*doubtful, *(row - 1 for row in doubtful)})
+
+    def rows() -> Iterator[object]:
+        for block in source.blocks({column.name: column.kind for column in shown}):
+            for at in np.flatnonzero(np.isin(block.numbers, wanted)):
+                row = int(block.numbers[at])
+                cells = [cell_text(block.values[column.name][at], column) for column in shown]
+                if found := doubtful.get(row):
+                    cells[0] = cells[0] or found["label"]
+                yield {"line": found["line"] if found else None, "cells": cells}
+
+    table = {
+        "names": [column.name for column in shown],
+        "rows": list(rows()),
+        "keep": error.details["keep"].value,
+    }
+    template = N_("These rows may hold totals or means of the others. Untick any that is an observation.")
+    return DataError(error.code, template, table=table)
+
+
+def cell_text(value: float | str | None, column: Column) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    if math.isnan(value):
+        return ""
+    return spell_day(value) if column.kind == "date" else number_text(value)

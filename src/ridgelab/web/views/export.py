@@ -1,53 +1,34 @@
 """What the user takes away: reports, the saved fit, and the code that gives them again."""
 
 import base64
-import threading
 from pathlib import PurePath
 
 from ridgelab import output
-from ridgelab.model import Model
-from ridgelab.report.document import Code
-from ridgelab.report.reproduce import Options, reproducing
-from ridgelab.web.choices import Choices
-from ridgelab.web.datasets import DataSet
-from ridgelab.web.study import Study
-
-_drawing = threading.Lock()
-"""matplotlib's settings belong to the whole process."""
+from ridgelab.report.look import Look
+from ridgelab.report.reproduce import writing
+from ridgelab.result import Result
+from ridgelab.web.work import Work
 
 
-def report(extension: str, data: DataSet, choices: Choices) -> object:
-    analysis = data.study(choices).analysis(choices)
-    with _drawing:
-        return _file(data, f"report{extension}", output.encode(analysis, extension)[0])
+def report(extension: str, work: Work) -> object:
+    return download(work, f"report{extension}", work.study, work.look)
 
 
-def saved_fit(data: DataSet, choices: Choices) -> object:
-    return _file(data, "fit.json", output.encode(data.study(choices).fit(choices), ".json")[0])
+def saved_fit(work: Work) -> object:
+    return download(work, "fit.json", work.study.fit)
 
 
-def _file(data: DataSet, ending: str, content: bytes) -> object:
-    return {"name": f"{PurePath(data.name).stem}-{ending}", "base64": base64.b64encode(content).decode()}
+def download(work: Work, ending: str, result: Result, look: Look | None = None) -> object:
+    name = file_name(work, ending)
+    content, _beside = output.encode(result, PurePath(name).suffix, look=look)
+    return {"name": name, "base64": base64.b64encode(content).decode()}
 
 
-def code(study: Study, choices: Choices) -> dict[str, str]:
-    model, options = study.arguments(choices)
-    (command,) = (block.text for block in reproducing(model, "analyze", options) if isinstance(block, Code))
-    return {"command": command, "python": _python(model, options)}
+def file_name(work: Work, ending: str) -> str:
+    return f"{PurePath(work.data.name).stem}-{ending}"
 
 
-def _python(model: Model, options: Options) -> str:
-    weighting = {"weights": model.weighting.weights, "frequencies": model.weighting.frequencies}
-    reading = _keywords({**dict(model.origin.options), **weighting})
-    drop = f".drop({', '.join(map(repr, model.dropped))})" if model.dropped else ""
-    return (
-        "import ridgelab as rl\n\n"
-        f"model = rl.Model({model.origin.name!r}, {model.formula!r}{reading}){drop}\n"
-        f"study = rl.analyze(model{_keywords(options)})\n"
-        "print(study)"
-    )
-
-
-def _keywords(options: Options) -> str:
-    given = ((name, value) for name, value in options.items() if value is not None and value is not False)
-    return "".join(f", {name}={value!r}" for name, value in given)
+def code(work: Work) -> object:
+    study, target = work.study, file_name(work, "report.docx")
+    command, python = writing(study.model, "analyze", study.options.keywords, target, work.look)
+    return {"command": command, "python": python}

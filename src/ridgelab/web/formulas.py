@@ -1,0 +1,92 @@
+"""The formula that the chosen variables stand for, and which of its terms is which."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from ridgelab.data import Source
+from ridgelab.errors import FormulaError, OptionError
+from ridgelab.formula import Design
+from ridgelab.formula.columns import Columns
+from ridgelab.formula.printing import quoted
+from ridgelab.i18n import N_
+from ridgelab.web.choices import Term, Variables
+
+_MAX_SPELLED_OUT = 12
+
+
+def check_present(variables: Variables, source: Source) -> None:
+    """A chosen column that the table lacks is never passed over, nor matched with a similar one."""
+    named = [variables.response, *variables.predictors, variables.weights, variables.group]
+    named += [name for name in (variables.time, variables.frequencies) if name not in ("rows", "none")]
+    present = {"", *(column.name for column in source.columns)}
+    if absent := [name for name in dict.fromkeys(named) if name not in present]:
+        raise OptionError(
+            "columns_absent",
+            N_("The study uses columns that this table does not have: {columns}."),
+            columns=absent,
+        )
+
+
+def formula_of(variables: Variables, source: Source) -> str:
+    check_present(variables, source)
+    if not variables.predictors:
+        raise OptionError("no_predictors", N_("Choose at least one predictor."))
+    return plainest(lambda spell: _formula(variables, source, spell), source)
+
+
+def plainest(write: Callable[[Callable[[str], str]], str], source: Source) -> str:
+    """A formula without backticks, if it means the same: no quoting of them suits every shell."""
+    exact, bare = write(quoted), write(str)
+    if bare == exact:
+        return exact
+    columns = Columns(source)
+    try:
+        return bare if columns.parse(bare) == columns.parse(exact) else exact
+    except FormulaError:
+        return exact
+
+
+def _formula(variables: Variables, source: Source, spell: Callable[[str], str]) -> str:
+    """A long one names what it leaves out, if that is shorter."""
+    logs, centred, categories, numbers = map(
+        set, (variables.logs, variables.centred, variables.categories, variables.numbers)
+    )
+
+    def form(name: str) -> str:
+        if name in categories:
+            return f"factor({spell(name)})"
+        text = f"log({spell(name)})" if name in logs else spell(name)
+        if name in centred:
+            return f"center({text})"
+        return f"I({text})" if name in numbers and name not in logs else text
+
+    def written(term: Term) -> str:
+        return f"{form(term[0])}^2" if term[1:] == term[:1] else ":".join(map(form, term))
+
+    response = spell(variables.response)
+    left = f"log({response})" if variables.response in logs else response
+    right = [written(term) for term in variables.terms]
+    taken = {*variables.predictors, variables.response, variables.weights, variables.frequencies}
+    left_out = [spell(column.name) for column in source.columns if column.name not in taken]
+    # `.` takes the columns as they are and in their order, and passes over labels and a file's weights.
+    as_they_are = [
+        spell(column.name)
+        for column in source.columns
+        if column.kind != "text" and not column.row_labels and column.name in taken
+        if column.name
+        not in (variables.response, variables.weights, variables.frequencies, source.frequencies)
+    ]
+    if len(right) > max(_MAX_SPELLED_OUT, len(left_out)) and right == as_they_are:
+        return f"{left} ~ {' - '.join(['.', *left_out])}"
+    return f"{left} ~ {' + '.join(right)}"
+
+
+def terms_by_name(design: Design) -> dict[str, Term]:
+    """The term behind each of the design's. A product has its columns in sorted order."""
+    found: dict[str, Term] = {}
+    seen: Counter[Term] = Counter()
+    for name, indices in design.groups.items():
+        columns = tuple(sorted(design.variables[indices[0]]))
+        seen[columns] += 1
+        found[name] = columns * seen[columns]
+    return found

@@ -1,0 +1,73 @@
+"""Errors as the page words them: by its own controls, with no flag and no formula."""
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+from ridgelab.errors import Option, RidgelabError, spelling_options
+from ridgelab.i18n import N_, _
+from ridgelab.report.phrases import listed
+from ridgelab.web.words import MENU_ENTRIES, OPTION_LABELS, READING, ROWS
+
+_ERRORS = {
+    "not_a_number": N_(
+        "{place}: '{text}' is not a number. Correct the cell, or declare it missing with {missing}. "
+        "If the column holds categories, tick {category} for it."
+    ),
+    "text_response": N_("The response {column} holds no numbers. Choose another."),
+    "no_predictors": N_("Choose at least one predictor that varies, and leave it switched on."),
+    "too_many_terms_to_select": N_("Selection by the trace takes at most {limit} terms, not {terms}."),
+}
+
+
+def on_the_page() -> AbstractContextManager[None]:
+    return spelling_options(_control)
+
+
+def _control(option: Option) -> str:
+    field = _("“{field}”", field=_(OPTION_LABELS.get(option.name, option.name)))
+    if option.value is None:
+        return field
+    entry = MENU_ENTRIES.get(option.name, {}).get(option.value)
+    return f"{field} → {_('“{field}”', field=_(entry) if entry else option.value)}"
+
+
+def refusal(error: RidgelabError) -> dict[str, Any]:
+    """The message, the options that it names, and the remedies that it spells out, which become buttons."""
+    error = _reworded(error)
+    with on_the_page():
+        found = {
+            "code": error.code,
+            "message": error.message(),
+            "options": [option.name for option in error.options],
+            "remedies": [_remedy(options) for options in _remedies(error)],
+        }
+    return {"error": found | {key: error.details.get(key) for key in ("columns", "table")}}
+
+
+def _remedies(error: RidgelabError) -> list[list[Option]]:
+    complete = [each for each in error.options if each.value is not None and each.name in {*READING, *ROWS}]
+    if error.code == "second_header_row":  # Either row of names goes with the first line of data.
+        return [[each, error.details["data"]] for each in complete if each.name == "header_row"]
+    return [[each] for each in complete]
+
+
+def _remedy(options: list[Option]) -> dict[str, Any]:
+    settings = [
+        {"part": "options" if each.name in READING else "variables", "name": each.name, "value": each.value}
+        for each in options
+    ]
+    return {"label": listed([_control(each) for each in options]), "settings": settings}
+
+
+def _reworded(error: RidgelabError) -> RidgelabError:
+    details = dict(error.details)
+    named = details.get("option")
+    if type(named) is str and (name := named.removeprefix("--")) in OPTION_LABELS:
+        details["option"] = Option(name)
+    template = _ERRORS.get(error.code, error.template)
+    if error.code == "not_a_number":
+        if "place" in details:
+            details["category"] = Option("category")
+        else:  # It is about an option.
+            template = error.template
+    return RidgelabError(error.code, template, **details)

@@ -1,0 +1,48 @@
+// The estimator, and a control for each option that it declares.
+
+import { element, one } from "./dom.js";
+import { tuningOf, withTuning } from "./edits.js";
+import { bind, field } from "./fields.js";
+import { choices, choose, watch } from "./store.js";
+import { word } from "./words.js";
+
+const menu = one("#method");
+
+let methods = [];
+let shows = [];
+
+const chosenMethod = () => choices.method || "ridge";
+
+export const isRidge = () => chosenMethod() === "ridge";
+
+export function offerMethods(offered) {
+  methods = offered;
+  menu.replaceChildren(new Option(word("ridge_if_needed"), ""), ...methods.map(({ name, label }) => new Option(label, name)));
+}
+
+function showControls() {
+  const { name: method, summary = "", options = [] } = methods.find(({ name }) => name === chosenMethod()) ?? {};
+  shows = [];
+  // Ridge's own are needed by few, and stay folded.
+  for (const host of ["#tuning", "#ridge-tuning"]) one(host).replaceChildren();
+  one(isRidge() ? "#ridge-tuning" : "#tuning").append(...options.map((option) => control(method, option)));
+  one("#method-summary").textContent = isRidge() ? "" : summary;
+  one("#ridge").classList.toggle("other-method", !isRidge());
+  showValues();
+}
+
+function control(method, { name, label, help, form, default: placeholder }) {
+  const input = element("input", form === "switch" ? { type: "checkbox" } : { placeholder });
+  input.dataset.option = name;
+  const show = field(input, (text) => choose(withTuning(choices, method, name, text)));
+  shows.push(() => show(tuningOf(choices, method, name)));
+  return element("label", {}, element("span", {}, label), input, element("small", { className: "hint" }, help));
+}
+
+function showValues() {
+  for (const show of shows) show();
+}
+
+bind(menu, ({ method }) => method, (method) => choose({ method }));
+watch(["method", "lang"], showControls);
+watch(["tuning"], showValues);

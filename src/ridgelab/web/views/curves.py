@@ -1,0 +1,73 @@
+"""For one predictor: the scatter plot with the curve families, and a model that the user types."""
+
+from typing import Any
+
+from ridgelab.data import Source
+from ridgelab.model.where import selected
+from ridgelab.nonlinear_fit.curve import Curves, curve
+from ridgelab.nonlinear_fit.fit import NonlinearFit
+from ridgelab.nonlinear_fit.fit import nonlinear as fit_nonlinear
+from ridgelab.report import curve as curve_report
+from ridgelab.report import nonlinear as nonlinear_report
+from ridgelab.report.document import Block, Figure
+from ridgelab.web import typed
+from ridgelab.web.formulas import plainest
+from ridgelab.web.markup import markup
+from ridgelab.web.views.export import download
+from ridgelab.web.work import Work
+
+
+def families(work: Work) -> object:
+    return _shown(curve_report.body(_families(work)))
+
+
+def nonlinear(work: Work) -> object:
+    return _shown(nonlinear_report.body(_nonlinear(work)))
+
+
+def families_file(work: Work) -> object:
+    return download(work, "curves.docx", _families(work))
+
+
+def nonlinear_file(work: Work) -> object:
+    return download(work, "nonlinear.docx", _nonlinear(work))
+
+
+def _shown(blocks: list[Block]) -> object:
+    """The picture comes first."""
+    first = [block for block in blocks if isinstance(block, Figure)][:1]
+    return {"html": markup([*first, *(block for block in blocks if block not in first)], figures=True)}
+
+
+def _families(work: Work) -> Curves:
+    """Of the columns as they are, since the families take their own logarithms."""
+    chosen, refit = work.variables, bool(work.choices.curve.get("refit"))
+    formula = plainest(
+        lambda spell: f"{spell(chosen.response)} ~ {' + '.join(map(spell, chosen.predictors))}", work.source
+    )
+    key = (curve, work.source, chosen, refit)
+    return work.data.results.get(key, lambda: curve(_rows(work), formula, refit=refit, **_weighting(work)))
+
+
+def _nonlinear(work: Work) -> NonlinearFit:
+    """The response may be left out of what is typed."""
+    texts = work.choices.curve
+    formula = texts.get("model", "")
+    if not set(formula) & set("~～=＝"):
+        formula = f"{plainest(lambda spell: spell(work.variables.response), work.source)} ~ {formula}"
+    options = {
+        "start": typed.values("start", texts.get("start", "")),
+        "fixed": typed.values("fixed", texts.get("fixed", "")),
+        "bounds": typed.parsed("bounds", "bounds", texts.get("bounds", "")),
+        **_weighting(work),
+    }
+    key = (formula, work.source, work.variables, repr(options))
+    return work.data.results.get(key, lambda: fit_nonlinear(_rows(work), formula, **options))
+
+
+def _rows(work: Work) -> Source:
+    return selected(work.source, work.variables.where or None)
+
+
+def _weighting(work: Work) -> dict[str, Any]:
+    return {"weights": work.variables.weights or None, "frequencies": work.variables.frequencies or None}

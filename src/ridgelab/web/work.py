@@ -1,0 +1,125 @@
+"""From the user's choices to the library's objects. Each is made when first asked for, and then shared."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ridgelab.data import Source
+from ridgelab.data.description import Description
+from ridgelab.errors import OptionError
+from ridgelab.i18n import N_
+from ridgelab.model import Model
+from ridgelab.report.look import Look
+from ridgelab.report.phrases import Names
+from ridgelab.study.options import StudyOptions
+from ridgelab.study.study import Study
+from ridgelab.web import methods, typed
+from ridgelab.web.choices import Choices, Term, TextByColumn, Variables
+from ridgelab.web.datasets import DataSet
+from ridgelab.web.formulas import formula_of, terms_by_name
+
+_ANY_K = 1.0
+"""For a study that is asked only about its terms."""
+
+
+class Work:
+    def __init__(self, choices: Choices, data: DataSet, new_rows: DataSet | None = None) -> None:
+        self.choices = choices
+        self.data = data
+        self.new_rows = new_rows
+        self.variables = choices.variables or Variables()
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        options: dict[str, Any] = dict(self.choices.options)
+        if "transpose" in options:
+            options["transpose"] = True
+        if self.choices.missing:
+            present = {column.name for column in self.data.source(options).columns}
+            own = [(name, text) for name, text in self.choices.missing if name in present]
+            codes = typed.codes(options.get("missing", ""))
+            codes += [f"{name}={code}" for name, text in own for code in typed.codes(text)]
+            options["missing"] = tuple(codes) or None
+        return options
+
+    @property
+    def source(self) -> Source:
+        return self.data.source(self.reading)
+
+    @property
+    def description(self) -> Description:
+        return self.data.description(self.reading)
+
+    @property
+    def model(self) -> Model:
+        source, variables = self.source, self.variables
+        parts = ("weights", "frequencies", "time", "group", "where")
+        rows: dict[str, Any] = {part: getattr(variables, part) or None for part in parts}
+        return self.data.models.get(
+            (source, variables), lambda: Model(source, formula_of(variables, source), **rows)
+        )
+
+    @property
+    def names(self) -> Names:
+        return Names(self.model.labels)
+
+    @property
+    def terms(self) -> dict[str, Term]:
+        model = self.model
+        return model.remembered(terms_by_name, lambda: terms_by_name(model.design))
+
+    @property
+    def study(self) -> Study:
+        """The one study that the screen, the reports, the saved fit and the code all come from."""
+        choices = self.choices
+        method = choices.method or "ridge"
+        tuning = methods.tuning(method, choices.tuning.get(method, {}))
+        if choices.signs and "signs" in methods.options_of(method):
+            tuning["signs"] = self.signs or None
+        return self._study(method=choices.method or None, select=choices.select, **tuning)
+
+    @property
+    def signs(self) -> dict[str, str]:
+        """By the name of each variable's own term."""
+        expected = {(column,): sign for column, sign in self.choices.signs}
+        return {name: expected[term] for name, term in self.terms.items() if term in expected}
+
+    @property
+    def of_all_terms(self) -> Study:
+        """For the evidence, which no term that is switched off changes."""
+        return Study.of(self.model, StudyOptions.of(k=_ANY_K))
+
+    def at_any_k(self, *, select: bool) -> Study:
+        """For what does not depend on the estimator, and so must not fail or wait with it."""
+        return self._study(k=_ANY_K, select=select)
+
+    @property
+    def traced(self) -> Model:
+        """The model of the terms that are switched on."""
+        return self.at_any_k(select=self.choices.select).fit.model
+
+    @property
+    def look(self) -> Look:
+        look, digits = self.choices.look, self.choices.look.get("digits")
+        return Look(
+            self._of_variables(self.choices.symbols),
+            typed.parsed("digits", "whole", digits) if digits else None,
+            look.get("detail") or "chapter",
+        )
+
+    def _study(self, **options: Any) -> Study:
+        model, off = self.model, self._named(self.choices.off)
+        if off and len(off) == len(self.terms):
+            raise OptionError("no_predictors", N_("Leave at least one term switched on."))
+        selecting = options["select"] or options.get("method") == "stepwise"
+        options |= {"drop": off or None, "keep": (selecting and self._named(self.choices.keep)) or None}
+        return self.data.studies.get(
+            (model, repr(options)), lambda: Study.of(model, StudyOptions.of(**options))
+        )
+
+    def _named(self, terms: Iterable[Term]) -> tuple[str, ...]:
+        wanted = {tuple(sorted(term)) for term in terms}
+        return tuple(name for name, term in self.terms.items() if term in wanted) if wanted else ()
+
+    def _of_variables(self, texts: TextByColumn) -> dict[str, str]:
+        used = {self.variables.response, *self.variables.predictors}
+        return {name: text for name, text in texts if name in used}
