@@ -76,6 +76,8 @@ class Choices:
     """The report's `digits` and `detail`."""
     scenarios: tuple[tuple[str, ...], ...] = ()
     """A table of text, with its names in the first row."""
+    forecast: dict[str, str] = field(default_factory=dict)
+    """What the bare numbers of that table are, as `holds`."""
     new_rows: File | None = None
     curve: dict[str, str] = field(default_factory=dict)
     """A nonlinear `model` with its `start`, `fixed` and `bounds`, and whether to `refit` the families."""

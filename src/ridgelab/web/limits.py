@@ -11,6 +11,8 @@ MAX_REQUEST_BYTES = 16 * 2**20
 """For anything but an upload. It is room for the names of the most columns that a file may have."""
 MAX_LISTED_TERMS = 200
 """Beside the trace. Any others are still in the fit."""
+MAX_GRID_CELLS = 5000
+"""Of an uploaded table of scenarios. Each becomes a field."""
 
 
 def upload_too_large() -> LimitError:

@@ -8,6 +8,9 @@ from ridgelab.i18n import N_, _
 from ridgelab.report.phrases import listed
 from ridgelab.web.words import MENU_ENTRIES, OPTION_LABELS, READING, ROWS
 
+_PARTS = {**dict.fromkeys(READING, "options"), **dict.fromkeys(ROWS, "variables"), "holds": "forecast"}
+"""Where the choices hold each option that a click can set."""
+
 _ERRORS = {
     "not_a_number": N_(
         "{place}: '{text}' is not a number. Correct the cell, or declare it missing with {missing}. "
@@ -45,17 +48,14 @@ def refusal(error: RidgelabError) -> dict[str, Any]:
 
 
 def _remedies(error: RidgelabError) -> list[list[Option]]:
-    complete = [each for each in error.options if each.value is not None and each.name in {*READING, *ROWS}]
+    complete = [each for each in error.options if each.value is not None and each.name in _PARTS]
     if error.code == "second_header_row":  # Either row of names goes with the first line of data.
         return [[each, error.details["data"]] for each in complete if each.name == "header_row"]
     return [[each] for each in complete]
 
 
 def _remedy(options: list[Option]) -> dict[str, Any]:
-    settings = [
-        {"part": "options" if each.name in READING else "variables", "name": each.name, "value": each.value}
-        for each in options
-    ]
+    settings = [{"part": _PARTS[each.name], "name": each.name, "value": each.value} for each in options]
     return {"label": listed([_control(each) for each in options]), "settings": settings}
 
 

@@ -47,6 +47,7 @@ OPTION_LABELS = {
     "digits": N_("Significant digits"),
     "detail": N_("Length"),
     "scenarios": N_("Scenarios"),
+    "holds": N_("Bare numbers are"),
 }
 """What the control for each option is called. An estimator's option that is not here goes by its name."""
 
@@ -63,6 +64,11 @@ MENU_ENTRIES = {
     "hidden": _KEEP_OR_DROP,
     "time": {"none": N_("None: the rows are independent"), "rows": N_("The order of the rows")},
     "frequencies": {"none": N_("Not used")},
+    "holds": {
+        "percents": N_("Growth in percent (5 is 5%)"),
+        "fractions": N_("Growth as fractions (0.05 is 5%)"),
+        "values": N_("Future values"),
+    },
     "detail": {"full": N_("With every table")},
 }
 
@@ -205,6 +211,18 @@ _WORDS = {
     "estimators": N_("Compare the other estimators"),
     # New rows
     "later": N_("Forecasts"),
+    **MENU_ENTRIES["holds"],
+    "scenarios_hint": N_(
+        "Give each variable's yearly growth, such as 5%, or its future value. A scenario may have several "
+        "rows, "
+        "one for each stretch of time. You can paste cells from a spreadsheet."
+    ),
+    "add_scenario": N_("Add a row"),
+    "new_scenario": N_("Scenario {count}"),
+    "choose_scenarios": N_("Fill from a file"),
+    "clear_scenarios": N_("Clear the scenarios"),
+    "forecast_tables": N_("The scenarios as they were understood, and every period"),
+    "scenarios_file": N_("Download the scenarios, to put beside the data"),
     "predictions": N_("Predict the rows of another file"),
     "predictions_hint": N_(
         "It needs a column for each predictor, with the same name and in the original units."

@@ -1,6 +1,7 @@
 """From the user's choices to the library's objects. Each is made when first asked for, and then shared."""
 
 from collections.abc import Iterable
+from pathlib import PurePath
 from typing import Any
 
 from ridgelab.data import Source
@@ -12,7 +13,7 @@ from ridgelab.report.look import Look
 from ridgelab.report.phrases import Names
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.study import Study
-from ridgelab.web import methods, typed
+from ridgelab.web import methods, scenarios, typed
 from ridgelab.web.choices import Choices, Term, TextByColumn, Variables
 from ridgelab.web.datasets import DataSet
 from ridgelab.web.formulas import formula_of, terms_by_name
@@ -70,12 +71,27 @@ class Work:
     @property
     def study(self) -> Study:
         """The one study that the screen, the reports, the saved fit and the code all come from."""
+        return self._study(**self._fitting)
+
+    @property
+    def with_forecast(self) -> Study:
+        """The same with any scenarios, which must not stop the fit while they are being typed."""
+        grid = self.choices.scenarios
+        if not scenarios.is_filled(grid):
+            return self.study
+        source = self.data.results.get(
+            grid, lambda: scenarios.as_source(grid, self.file_name("scenarios.csv"))
+        )
+        return self._study(**self._fitting, scenarios=source, holds=self.choices.forecast.get("holds"))
+
+    @property
+    def _fitting(self) -> dict[str, Any]:
         choices = self.choices
         method = choices.method or "ridge"
         tuning = methods.tuning(method, choices.tuning.get(method, {}))
         if choices.signs and "signs" in methods.options_of(method):
             tuning["signs"] = self.signs or None
-        return self._study(method=choices.method or None, select=choices.select, **tuning)
+        return {"method": choices.method or None, "select": choices.select, **tuning}
 
     @property
     def signs(self) -> dict[str, str]:
@@ -105,6 +121,9 @@ class Work:
             typed.parsed("digits", "whole", digits) if digits else None,
             look.get("detail") or "chapter",
         )
+
+    def file_name(self, ending: str) -> str:
+        return f"{PurePath(self.data.name).stem}-{ending}"
 
     def _study(self, **options: Any) -> Study:
         model, off = self.model, self._named(self.choices.off)

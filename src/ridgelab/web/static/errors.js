@@ -1,7 +1,6 @@
 // An error in its place: the controls that it names are pointed out, and a remedy that it spells out is a button.
 
 import { all, button, element } from "./dom.js";
-import { withText, withVariables } from "./edits.js";
 import { choices, choose } from "./store.js";
 
 const pointing = new Map();
@@ -22,11 +21,9 @@ export function showError(host, error) {
 }
 
 function apply(settings) {
-  let changes = {};
+  const changes = {};
   for (const { name, value, part } of settings) {
-    const now = { ...choices, ...changes };
-    const own = part === "options" ? { options: withText(now.options, name, value) } : withVariables(now, { [name]: value });
-    changes = { ...changes, ...own };
+    changes[part] = { ...(changes[part] ?? choices[part]), [name]: value };
   }
   choose(changes);
 }

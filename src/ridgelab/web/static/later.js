@@ -1,4 +1,4 @@
-// A file of new rows to predict.
+// Files beside the data: new rows to predict, and how a part of the page takes a file of its own.
 
 import * as api from "./api.js";
 import { one } from "./dom.js";

@@ -8,12 +8,12 @@ import { tuningOf, withText } from "./edits.js";
 import { isRidge } from "./estimator.js";
 import { bind } from "./fields.js";
 import "./forms.js";
-import "./later.js";
 import { pressMark, showMarks } from "./marks.js";
 import { FIT, MODEL, Panel, TERMS, refresh } from "./panel.js";
 import "./products.js";
 import { columns } from "./reading.js";
 import { useSpan } from "./scale.js";
+import { hasScenarios, useTemplate } from "./scenarios.js";
 import { showK } from "./slider.js";
 import { choices, choose, watch } from "./store.js";
 import { showLeft, showNumbers, showSwitches } from "./terms.js";
@@ -120,7 +120,7 @@ const cost = new Panel("cost", {
 });
 
 const ofTheFit = { uses: FIT, needs: fit, delay: SETTLE_MS };
-const ofTheStudy = { ...ofTheFit, uses: [...FIT, "scenarios"] };
+const ofTheStudy = { ...ofTheFit, uses: [...FIT, "scenarios", "forecast"] };
 
 report("path", { ...ofTheFit, delay: 0, when: () => !isRidge() });
 report("tables", ofTheFit);
@@ -128,6 +128,25 @@ report("effects", { ...ofTheFit, after: rules });
 for (const view of ["accuracy", "residuals", "estimators"]) report(view, { ...ofTheFit, after: cost });
 report("predictions", { ...ofTheFit, uses: [...FIT, "new_rows"], when: () => choices.new_rows });
 report("chapter", { ...ofTheStudy, after: cost });
+
+const scenarios = one("#show-scenarios");
+scenarios.addEventListener("toggle", refresh);
+
+new Panel("blank", {
+  uses: [...TERMS, (now) => JSON.stringify(now.scenarios[0])],
+  needs: trace,
+  when: () => scenarios.open,
+  show: useTemplate,
+});
+
+new Panel("forecast", {
+  ...ofTheStudy,
+  when: () => scenarios.open && hasScenarios(),
+  show({ html, paths }) {
+    showReport(one("#forecast"), html);
+    showReport(one("#forecast-tables"), paths);
+  },
+});
 
 new Panel("code", {
   ...ofTheStudy,
@@ -141,7 +160,7 @@ const isSimple = ({ variables } = choices) => variables?.predictors.length === 1
 report("families", { uses: [...MODEL, ({ curve }) => curve.refit], needs: terms, after: fit, when: isSimple });
 report("nonlinear", { uses: [...MODEL, "curve"], needs: terms, when: () => isSimple() && choices.curve.model });
 
-for (const part of ["curve", "look"]) {
+for (const part of ["curve", "look", "forecast"]) {
   for (const control of all(`[data-part=${part}]`)) {
     const name = control.name;
     control.dataset.option = name;

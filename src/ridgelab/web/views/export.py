@@ -7,28 +7,35 @@ from ridgelab import output
 from ridgelab.report.look import Look
 from ridgelab.report.reproduce import writing
 from ridgelab.result import Result
+from ridgelab.web.scenarios import as_csv
 from ridgelab.web.work import Work
 
 
 def report(extension: str, work: Work) -> object:
-    return download(work, f"report{extension}", work.study, work.look)
+    return download(work, f"report{extension}", work.with_forecast, work.look)
 
 
 def saved_fit(work: Work) -> object:
     return download(work, "fit.json", work.study.fit)
 
 
+def scenarios_file(work: Work) -> object:
+    return _file(work.file_name("scenarios.csv"), as_csv(work.choices.scenarios))
+
+
 def download(work: Work, ending: str, result: Result, look: Look | None = None) -> object:
-    name = file_name(work, ending)
-    content, _beside = output.encode(result, PurePath(name).suffix, look=look)
+    content, _beside = output.encode(result, PurePath(ending).suffix, look=look)
+    return _file(work.file_name(ending), content)
+
+
+def _file(name: str, content: bytes) -> object:
     return {"name": name, "base64": base64.b64encode(content).decode()}
 
 
-def file_name(work: Work, ending: str) -> str:
-    return f"{PurePath(work.data.name).stem}-{ending}"
-
-
 def code(work: Work) -> object:
-    study, target = work.study, file_name(work, "report.docx")
-    command, python = writing(study.model, "analyze", study.options.keywords, target, work.look)
+    study = work.with_forecast
+    options = study.options.keywords
+    if "scenarios" in options:
+        options["scenarios"] = options["scenarios"].origin.name
+    command, python = writing(study.model, "analyze", options, work.file_name("report.docx"), work.look)
     return {"command": command, "python": python}

@@ -1,12 +1,50 @@
 """What the fit says of rows that it has not seen."""
 
 from ridgelab.errors import DataError
-from ridgelab.i18n import N_
+from ridgelab.forecasting.template import template
+from ridgelab.i18n import N_, _
 from ridgelab.prediction.result import Prediction
+from ridgelab.report import forecast as forecast_report
 from ridgelab.report import prediction as prediction_report
+from ridgelab.report.look import looking
+from ridgelab.report.phrases import paragraph
+from ridgelab.report.wording import bullets
 from ridgelab.web.markup import markup
+from ridgelab.web.scenarios import grid_of
 from ridgelab.web.views.export import download
 from ridgelab.web.work import Work
+
+
+def blank(work: Work) -> object:
+    """What the grid starts as, and the columns that it lacks."""
+    typed = work.choices.scenarios[:1]
+    wanted = template(work.traced, typed[0] if typed else ())
+    return {
+        "header": [_("scenario"), _("from"), _("to")],
+        "lacking": wanted.variables,
+        "first": [_("Scenario {count}", count=1), *(wanted.span or ("1", "1"))],
+    }
+
+
+def grid(work: Work) -> object:
+    """Of an uploaded table of scenarios, which stands in place of the data."""
+    return grid_of(work.data.source({"totals": "keep"}))
+
+
+def forecast(work: Work) -> object:
+    """The figure comes first, under the grid that it follows."""
+    if (result := work.with_forecast.forecast) is None:
+        return {"html": "", "paths": ""}
+    with looking(work.look):
+        blocks = [
+            forecast_report.figure(result),
+            *paragraph(*forecast_report.peak_sentences(result)),
+            forecast_report.peaks_table(result),
+            *paragraph(*forecast_report.extrapolation_sentences(result)),
+            *bullets(result.findings, work.names),
+        ]
+        read = [forecast_report.assumptions_table(result), forecast_report.paths_table(result)]
+        return {"html": markup(blocks, figures=True), "paths": markup(read)}
 
 
 def predictions(work: Work) -> object:

@@ -41,6 +41,6 @@ def residuals(work: Work) -> object:
 
 
 def chapter(work: Work) -> object:
-    document = report.build(work.study, None, work.look)
+    document = report.build(work.with_forecast, None, work.look)
     blocks = reworded(document.blocks, work.study.findings, work.names)
     return {"html": document_markup(replace(document, blocks=blocks))}

@@ -1,0 +1,98 @@
+// The scenarios: a grid of text to type or paste into, which a file may fill.
+
+import * as api from "./api.js";
+import { all, button, element, enable, one } from "./dom.js";
+import { field } from "./fields.js";
+import { takeFiles } from "./later.js";
+import { choices, choose, watch } from "./store.js";
+import { word } from "./words.js";
+
+const [fold, table] = [one("#show-scenarios"), one("#grid")];
+
+let template = { header: [], lacking: [], first: [] };
+let shape = null;
+let cells = [];
+
+export const hasScenarios = ({ scenarios } = choices) => scenarios.slice(1).some((row) => row.some(Boolean));
+
+export function useTemplate(given) {
+  template = given;
+  show();
+}
+
+/** What is typed, with an empty column for each variable that has none yet. */
+function grid() {
+  const [typedHeader, ...rows] = choices.scenarios.length ? choices.scenarios : [template.header, template.first];
+  const header = [...typedHeader, ...template.lacking.filter((name) => !typedHeader.includes(name))];
+  return [header, ...rows.map((row) => header.map((_, at) => row[at] ?? ""))];
+}
+
+function write(top, left, block) {
+  const rows = grid();
+  block.forEach((texts, down) => {
+    const row = (rows[top + down] ??= rows[0].map(() => ""));
+    texts.slice(0, row.length - left).forEach((text, across) => (row[left + across] = text.trim()));
+  });
+  choose({ scenarios: rows });
+}
+
+function show() {
+  const rows = grid();
+  const now = JSON.stringify([word("scenarios"), rows.length, rows[0].length]);
+  if (shape !== (shape = now)) build(rows);
+  rows.forEach((row, down) => row.forEach((text, across) => cells[down][across](text, rows[0][across])));
+  enable(one("#clear-scenarios"), choices.scenarios.length > 0);
+  one("#scenarios-file").hidden = !hasScenarios();
+}
+
+function build(rows) {
+  const focused = all("input", table).indexOf(document.activeElement);
+  cells = rows.map(() => []);
+  const [header, ...body] = rows.map((row, down) => {
+    const remove = button("×", () => choose({ scenarios: grid().toSpliced(down, 1) }), "link");
+    remove.ariaLabel = word("remove", { term: word("line", { line: down + 1 }) });
+    const made = row.map((_, across) => cell(down, across));
+    const edge = (content) => element(down ? "td" : "th", { className: "hint" }, down ? content : "");
+    return element("tr", {}, edge(String(down + 1)), ...made, edge(remove));
+  });
+  one("thead", table).replaceChildren(header);
+  one("tbody", table).replaceChildren(...body);
+  all("input", table)[focused]?.focus();
+}
+
+function cell(down, across) {
+  if (!down) {
+    const head = element("th", { scope: "col" });
+    cells[0].push((text) => (head.textContent = text));
+    return head;
+  }
+  const input = element("input");
+  const showText = field(input, (text) => write(down, across, [[text]]));
+  cells[down].push((text, name) => {
+    showText(text);
+    input.ariaLabel = `${name}, ${word("line", { line: down + 1 })}`;
+  });
+  input.onpaste = (event) => {
+    const lines = event.clipboardData.getData("text").replace(/[\r\n]+$/, "").split(/\r?\n/);
+    if (lines.length < 2 && !lines[0].includes("\t")) return;
+    event.preventDefault();
+    input.blur();
+    write(down, across, lines.map((line) => line.split("\t")));
+  };
+  return element("td", {}, input);
+}
+
+/** A new row starts as a copy of the last, since most of it usually stays. */
+one("#add-scenario").onclick = () => {
+  const rows = grid();
+  const last = rows.length > 1 ? rows.at(-1) : template.first;
+  choose({ scenarios: [...rows, [word("new_scenario", { count: rows.length }), ...last.slice(1)]] });
+};
+one("#clear-scenarios").onclick = () => choose({ scenarios: [], forecast: {} });
+
+takeFiles(fold, async (data) => choose({ scenarios: await api.view("grid", undefined, { data }), forecast: {} }));
+
+watch(["scenarios"], () => {
+  if (hasScenarios()) fold.open = true;
+  show();
+});
