@@ -30,7 +30,7 @@ def check_present(variables: Variables, source: Source) -> None:
 def formula_of(variables: Variables, source: Source) -> str:
     check_present(variables, source)
     if not variables.predictors:
-        raise OptionError("no_predictors", N_("Choose at least one predictor."))
+        raise OptionError("nothing_ticked", N_("Choose at least one predictor."))
     return plainest(lambda spell: _formula(variables, source, spell), source)
 
 

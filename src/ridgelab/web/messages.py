@@ -66,8 +66,8 @@ def _reworded(error: RidgelabError) -> RidgelabError:
         details["option"] = Option(name)
     template = _ERRORS.get(error.code, error.template)
     if error.code == "not_a_number":
-        if "place" in details:
+        if "missing" in details:
             details["category"] = Option("category")
-        else:  # It is about an option.
+        else:  # It is about an option or a scenario.
             template = error.template
     return RidgelabError(error.code, template, **details)

@@ -128,7 +128,7 @@ class Work:
     def _study(self, **options: Any) -> Study:
         model, off = self.model, self._named(self.choices.off)
         if off and len(off) == len(self.terms):
-            raise OptionError("no_predictors", N_("Leave at least one term switched on."))
+            raise OptionError("all_switched_off", N_("Leave at least one term switched on."))
         selecting = options["select"] or options.get("method") == "stepwise"
         options |= {"drop": off or None, "keep": (selecting and self._named(self.choices.keep)) or None}
         return self.data.studies.get(

@@ -20,7 +20,7 @@ def blank(work: Work) -> object:
     typed = work.choices.scenarios[:1]
     wanted = template(work.traced, typed[0] if typed else ())
     return {
-        "header": [_("scenario"), _("from"), _("to")],
+        "header": [_("Scenario"), _("from"), _("to")],
         "lacking": wanted.variables,
         "first": [_("Scenario {count}", count=1), *(wanted.span or ("1", "1"))],
     }
