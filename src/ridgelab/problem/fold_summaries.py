@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial, reduce
 from itertools import starmap
 from operator import add
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.numerics.accumulate import Plan, Precision, summarize
+from ridgelab.numerics.accumulate import Plan, Precision, Totals, totals_of
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
@@ -17,7 +18,8 @@ from ridgelab.numerics.threads import map_reduce
 from ridgelab.problem.assignment import fold_shares, observations_before, portion
 from ridgelab.problem.problem import Problem
 
-Parts = dict[int, Summary]
+Sums = TypeVar("Sums", Summary, Totals)
+Parts = dict[int, Totals]
 Pieces = Iterator[tuple[int, Rows]]
 """The rows of one block by label. They are picked out by the thread that summarizes them."""
 Split = Callable[[Iterator[Rows]], Iterator[Pieces]]
@@ -32,26 +34,29 @@ def fold_summaries(problem: Problem, seed: int, *, counted: bool) -> tuple[Summa
     return tuple(_summaries(problem, partial(_dealt, seed=seed, starts=starts)).values())
 
 
-def labelled_summaries(problem: Problem, numbers: NDArray[np.int64], labels: NDArray[np.intp]) -> Parts:
+def labelled_summaries(
+    problem: Problem, numbers: NDArray[np.int64], labels: NDArray[np.intp]
+) -> dict[int, Summary]:
     """The summary of the rows of each label, where the row with each of `numbers` has that of `labels`."""
     return _summaries(problem, partial(_labelled, numbers=numbers, labels=labels))
 
 
-def _summaries(problem: Problem, split: Split) -> Parts:
+def _summaries(problem: Problem, split: Split) -> dict[int, Summary]:
     """By label, in order. The pass is repeated if leaving out a part needs more precision."""
     summary = problem.summary
     for precision in Precision:
         exact = precision is Precision.FULL
         if exact or summary.tolerates(precision.error * _LENIENCY):
             plan = Plan(summary.mean.hi, precision)
-            work = partial(_summarize_part, plan=plan, rounding=problem.rounding, split=split)
-            parts = dict(sorted(problem.reduce_parts(work, _merged).items()))
-            if exact or _can_leave_out_each(list(parts.values())):
+            work = partial(_summarize_part, plan=plan, split=split)
+            totals = dict(sorted(problem.reduce_parts(work, _merged).items()))
+            rests = without_each(list(totals.values())) if len(totals) > 1 else ()
+            if exact or all(_is_precise(rest.summary(plan, problem.rounding)) for rest in rests):
                 break
-    return parts
+    return {label: part.summary(plan, problem.rounding) for label, part in totals.items()}
 
 
-def without_each(parts: Sequence[Summary], others: Sequence[Summary] = ()) -> Iterator[Summary]:
+def without_each(parts: Sequence[Sums], others: Sequence[Sums] = ()) -> Iterator[Sums]:
     """For each part in turn, the sum of the rest and of `others`. Halving shares most of the additions."""
     if len(parts) == 1:
         yield reduce(add, others)
@@ -61,10 +66,8 @@ def without_each(parts: Sequence[Summary], others: Sequence[Summary] = ()) -> It
     yield from without_each(second, [reduce(add, [*first, *others])])
 
 
-def _can_leave_out_each(parts: Sequence[Summary]) -> bool:
-    return len(parts) < 2 or all(
-        rest.tolerates(rest.relative_error() * _LENIENCY) for rest in without_each(parts)
-    )
+def _is_precise(training: Summary) -> bool:
+    return training.tolerates(training.relative_error() * _LENIENCY)
 
 
 def _part_starts(problem: Problem) -> dict[int, float]:
@@ -110,10 +113,9 @@ def _labelled(
     return map(pieces, blocks)
 
 
-def _summarize_part(blocks: Iterator[Rows], plan: Plan, rounding: Array, split: Split) -> Parts:
+def _summarize_part(blocks: Iterator[Rows], plan: Plan, split: Split) -> Parts:
     def on_block(pieces: Pieces) -> Parts:
-        found = ((label, summarize([rows], rounding, plan)) for label, rows in pieces)
-        return {label: summary for label, summary in found if summary is not None}
+        return {label: totals_of(rows, plan) for label, rows in pieces if len(rows)}
 
     return map_reduce(on_block, _merged, split(blocks)) or {}
 
