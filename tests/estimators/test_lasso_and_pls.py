@@ -154,3 +154,16 @@ def test_a_saved_fit_prints_and_predicts_the_same(estimator, terms, tmp_path):
 def test_a_bad_option_is_refused(aviation, estimator, options, message):
     with pytest.raises(rl.RidgelabError, match=message):
         estimator(aviation, **options)
+
+
+@pytest.mark.parametrize(("noise", "whole"), [(3.0, False), (0.0, True)])
+def test_a_wide_path_is_cross_validated_to_its_end_only_if_the_error_still_falls(monkeypatch, noise, whole):
+    monkeypatch.setattr("ridgelab.estimators.elastic_net._MANY_ROWS", 10)
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(20, 22))
+    model = rl.Model.from_arrays(x, x[:, : 10 if whole else 2].sum(axis=1) * 3 + noise * rng.normal(size=20))
+    fit = rl.lasso(model)
+    assert len(fit.path[-1].standardized) > 15
+    assert np.isfinite(fit.path[-1].rmse) == whole
+    monkeypatch.undo()
+    assert fit.penalty == rl.lasso(model).penalty

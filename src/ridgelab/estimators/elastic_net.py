@@ -28,6 +28,10 @@ MAX_PENALTY = 1e100
 
 _MAX_NAMED = 10
 
+# From this many rows, cross-validation of wide data stops where the terms kept are this share of them,
+# unless the least error lies within this many penalties of the stop.
+_MANY_ROWS, _CROWDED, _MARGIN = 100, 0.75, 3
+
 
 class TermsSetToZero(Finding):
     """The penalty leaves out `count` of `total` terms. `terms` names the first of them."""
@@ -56,7 +60,7 @@ class PathPoint:
     """The coefficients that are not 0."""
     r_squared: float
     rmse: float
-    """The error of prediction by which the rule chose, or NaN if there was no choosing."""
+    """The error of prediction by which the rule chose, or NaN where there is none."""
     rmse_low: float
     """With one standard error of the mean squared error taken off, and in `rmse_high` added."""
     rmse_high: float
@@ -128,12 +132,14 @@ class _Penalized(Estimator[NetSettings, NetTables]):
 
     def tables(self, solution: Solution[NetSettings]) -> NetTables:
         net, curve = solution.working
-        curve, names = curve or ErrorCurve.unknown(len(net.grid)), solution.problem.names
+        curve, names = curve or ErrorCurve(*np.empty((3, 0))), solution.problem.names
         kept = (
             {names[index]: float(column[index]) for index in np.flatnonzero(column)} for column in net.path.T
         )
         r_squared = np.where(net.path.any(axis=0), 1 - net.residual_shares(net.path), 0.0)
-        figures = (values.tolist() for values in (r_squared, curve.rmse, curve.low, curve.high))
+        untried = np.full(len(net.grid) - len(curve.rmse), np.nan)
+        errors = (np.append(values, untried) for values in (curve.rmse, curve.low, curve.high))
+        figures = (values.tolist() for values in (r_squared, *errors))
         return NetTables(tuple(map(PathPoint, net.grid.tolist(), kept, *figures)), _equivalents(solution))
 
     def finish(
@@ -185,16 +191,37 @@ def _at(problem: Problem, net: Net, penalty: float) -> Estimate:
         check_least_squares(problem)
     if not net.l1_ratio or not (penalty or (spectrum.relations and net.l1_ratio == 1)):
         return Estimate.ridge(spectrum, penalty)
-    reported = isinstance(problem, Model) and not problem.wide
-    return Estimate.of(spectrum, net.solve(penalty, problem.summary if reported else None))
+    if isinstance(problem, Model) and not problem.wide:
+        return Estimate.of(spectrum, net.solve(penalty, problem.summary))
+    # The path has the digits that a refit needs and, for the lasso, all that wide data can give.
+    if penalty in net.grid and (net.l1_ratio == 1 or not isinstance(problem, Model)):
+        return Estimate.of(spectrum, net.path[:, net.grid == penalty][:, 0])
+    return Estimate.of(spectrum, net.solve(penalty))
 
 
 def _errors(problem: Problem, net: Net, rule: str, seed: int) -> ErrorCurve:
     if folds := folds_for(problem, rule, seed):
-        return ErrorCurve.cross_validated(problem, folds, partial(_held_out_errors, net.grid, net.l1_ratio))
+        for count in sorted({_worth_trying(problem, net), len(net.grid)}):
+            errors = partial(_held_out_errors, net.grid[:count], net.l1_ratio)
+            curve = ErrorCurve.cross_validated(problem, folds, errors)
+            if curve.chosen("cv") < count - _MARGIN:
+                break
+        return curve
     return ErrorCurve.generalized(
         problem, net.residual_shares(net.path), net.effective_df(net.path, net.grid)
     )
+
+
+def _worth_trying(problem: Problem, net: Net) -> int:
+    """How many penalties to cross-validate at first.
+
+    A lasso that keeps nearly as many terms as there are rows takes most of the time, and seldom predicts
+    best.
+    """
+    if not problem.wide or net.l1_ratio < 1 or problem.spectrum.rank < _MANY_ROWS:
+        return len(net.grid)
+    crowded = np.count_nonzero(net.path, axis=0) > _CROWDED * problem.spectrum.rank
+    return int(np.append(crowded, True).argmax())
 
 
 def _held_out_errors(penalties: Array, l1_ratio: float, fold: Fold) -> Array:

@@ -25,10 +25,6 @@ class ErrorCurve:
     high: Array
 
     @staticmethod
-    def unknown(size: int) -> "ErrorCurve":
-        return ErrorCurve(*np.full((3, size), np.nan))
-
-    @staticmethod
     def cross_validated(problem: Problem, folds: Folds, errors: Callable[[Fold], Array]) -> "ErrorCurve":
         """`errors` gives a fold's sum of squared errors for each fit. The standard error is glmnet's."""
         sums, weights = map(np.array, zip(*((errors(fold), fold.weight) for fold in folds), strict=True))

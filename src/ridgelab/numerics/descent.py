@@ -22,7 +22,7 @@ from ridgelab.numerics.wide import WideSpectrum, standardized_rows
 ROUNDING = 1e-14
 
 # Penalties are tried together, up to this many multiplications at a time.
-_WINDOW_WORK = 2**16
+_WINDOW_WORK = 2**17
 
 # With many columns, only this many spare ones are watched, and the rest are checked after each stretch.
 WATCHED, _STRETCH = 100, 8
@@ -53,7 +53,7 @@ class Root:
     def of_wide(rows: Rows, rounding: Array) -> "Root":
         """The standardized rows are a root themselves, at a fraction of the cost of their spectrum."""
         scaling, x, y = standardized_rows(rows, rounding)
-        return Root(scaling, np.ascontiguousarray(x.T), y, dependent=True)
+        return Root(scaling, x.T, y, dependent=True)
 
     @cached_property
     def noise(self) -> float:

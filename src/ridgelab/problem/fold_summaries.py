@@ -61,9 +61,9 @@ def without_each(parts: Sequence[Sums], others: Sequence[Sums] = ()) -> Iterator
     if len(parts) == 1:
         yield reduce(add, others)
         return
-    first, second = parts[: len(parts) // 2], parts[len(parts) // 2 :]
-    yield from without_each(first, [reduce(add, [*second, *others])])
-    yield from without_each(second, [reduce(add, [*first, *others])])
+    half = len(parts) // 2
+    yield from without_each(parts[:half], [reduce(add, [*parts[half:], *others])])
+    yield from without_each(parts[half:], [reduce(add, [*parts[:half], *others])])
 
 
 def _is_precise(training: Summary) -> bool:

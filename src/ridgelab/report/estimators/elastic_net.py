@@ -16,7 +16,7 @@ from ridgelab.i18n import N_, _
 from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
 from ridgelab.report.document import Block, Cell, Column, Figure, Paragraph, Table
 from ridgelab.report.estimators import Particulars
-from ridgelab.report.estimators.error_curve import RULE_NAMES, error_chart, error_heading
+from ridgelab.report.estimators.error_curve import RULE_NAMES, error_chart, error_heading, mixed_rows_note
 from ridgelab.report.layout import MAX_ACROSS, Field, table
 from ridgelab.report.numbers import count, k_value, marked, number, r_squared
 from ridgelab.report.phrases import Names, joined
@@ -105,6 +105,7 @@ def _path_table(fit: NetFit) -> Table:
             "{count} penalties.",
             count=len(fit.tables.path),
         ),
+        mixed_rows_note(fit) if fit.settings.rule else None,
     ]
     return table(_("The fit along the path of penalties"), rows, fields, notes)
 

@@ -1,9 +1,11 @@
 """The error of prediction along a run of fits, as a column and as a chart."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ridgelab.estimators.elastic_net import PathPoint
 from ridgelab.estimators.pls import Explained
+from ridgelab.fit import Fit
 from ridgelab.i18n import N_, _
 from ridgelab.report.charts import Axis, Band, Layer, Line, Mark, Points, XYChart
 
@@ -16,6 +18,15 @@ RULE_NAMES = {
 
 def error_heading(rule: str | None) -> str:
     return "√GCV" if rule == "gcv" else _("Cross-validated RMSE")
+
+
+def mixed_rows_note(fit: Fit[Any, Any]) -> str | None:
+    if fit.data.structure.kind == "independent" or fit.settings.chosen_by == "gcv":
+        return None
+    return _(
+        "The cross-validated RMSE mixes the rows as if they were independent. It is not the error of a "
+        "forecast, or of a prediction for a new group."
+    )
 
 
 def error_chart(

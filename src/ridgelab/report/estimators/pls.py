@@ -8,7 +8,7 @@ from ridgelab.i18n import N_, _
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.document import Block, Cell, Figure, Table
 from ridgelab.report.estimators import Particulars
-from ridgelab.report.estimators.error_curve import RULE_NAMES, error_chart, error_heading
+from ridgelab.report.estimators.error_curve import RULE_NAMES, error_chart, error_heading, mixed_rows_note
 from ridgelab.report.fit_tables import order_note
 from ridgelab.report.layout import MAX_ACROSS, Field, by_size, largest_first, table
 from ridgelab.report.numbers import count, fixed, number, percent, r_squared
@@ -28,7 +28,7 @@ def particulars(fit: PlsFit) -> Particulars:
         _("Partial least squares regression"),
         _introduction(fit),
         {"components": settings.rule or settings.components, "seed": settings.seed or None},
-        _("Components: {count}", count=settings.components),
+        _("PLS components: {count}", count=settings.components),
         [_explained_table(fit), _loadings_table(fit), *_figures(fit)] if fit.tables.explained else [],
     )
 
@@ -57,15 +57,15 @@ def _introduction(fit: PlsFit) -> str:
 
 def _explained_table(fit: PlsFit) -> Table:
     fields: list[Field[Explained]] = [
-        Field(_("Components"), lambda row: count(row.components)),
+        Field(_("PLS components"), lambda row: count(row.components)),
         Field(_("Share of the predictors' variance"), lambda row: percent(row.variance_share)),
         Field("R²", lambda row: r_squared(row.r_squared)),
         Field("Q²", lambda row: r_squared(row.q_squared)),
         Field(error_heading(fit.settings.rule), lambda row: number(row.rmse)),
     ]
     note = None if fit.settings.rule == "gcv" else _("Q² is 1 − PRESS/SST, the R² of cross-validation.")
-    caption, shown = _("The fit by the number of components"), fit.settings.components + _MAX_FURTHER
-    return table(caption, fit.tables.explained, fields, [note], preview=shown)
+    caption, shown = _("The fit by the number of PLS components"), fit.settings.components + _MAX_FURTHER
+    return table(caption, fit.tables.explained, fields, [note, mixed_rows_note(fit)], preview=shown)
 
 
 def _loadings_table(fit: PlsFit) -> Table:
@@ -107,6 +107,9 @@ def _figures(fit: PlsFit) -> list[Block]:
     rows = fit.tables.explained[: settings.components + _MAX_FURTHER]
     if len(rows) < 2:
         return [importance]
-    axis, counts = Axis(_("Components"), whole=True), [row.components for row in rows]
+    axis, counts = Axis(_("PLS components"), whole=True), [row.components for row in rows]
     errors = partial(error_chart, axis, counts, rows, min(settings.components, counts[-1]), settings.rule)
-    return [Figure("components", _("Error of prediction by the number of components"), errors), importance]
+    return [
+        Figure("components", _("Error of prediction by the number of PLS components"), errors),
+        importance,
+    ]
