@@ -13,7 +13,7 @@ from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import column_format, percent
 from ridgelab.report.phrases import joined, listed, paragraph
 from ridgelab.report.study.estimates import line
-from ridgelab.report.study.notation import Notation
+from ridgelab.report.study.notation import Notation, is_year, row_name
 from ridgelab.report.study.tables import digits, rounded
 from ridgelab.study.accuracy import FittedRow
 from ridgelab.study.study import Study
@@ -42,7 +42,7 @@ def accuracy(study: Study, notation: Notation) -> list[Block]:
         return []
     tables = [rows_table(study, notation)] if is_listed(study) else []
     figures = [] if line(study, notation) and not _in_time(study) else [accuracy_figure(study, notation)]
-    blocks: list[Table | Figure] = [*tables, *figures]
+    blocks: list[Table | Figure] = [*figures, *tables]
     places = [cite(block) for block in blocks]
     shown = (
         _("The actual and fitted values are compared in {places}.", places=listed(places)) if places else None
@@ -64,6 +64,10 @@ def _in_time(study: Study) -> bool:
     return study.model.structure.kind == "series"
 
 
+def _time(study: Study) -> str:
+    return _("Year") if is_year(study.accuracy.largest.label) else study.model.structure.time or _("Row")
+
+
 def mean_error(study: Study, notation: Notation) -> str:
     result = study.accuracy
     if math.isnan(result.mape):
@@ -80,7 +84,7 @@ def mean_error(study: Study, notation: Notation) -> str:
 
 
 def _largest(study: Study, row: FittedRow) -> str:
-    place = row.label if study.accuracy.named else _("observation {number}", number=row.row)
+    place = row_name(row.row, row.label if study.accuracy.named else None)
     if math.isnan(row.relative_error):
         return _(
             "The largest error is {error}, for {place}. There are no relative errors, because the response "
@@ -108,15 +112,14 @@ def prediction_error(study: Study, notation: Notation) -> str | None:
 
 def _prediction(study: Study, notation: Notation) -> Iterator[str | None]:
     for found in (each for each in study.conclusions if isinstance(each, PredictionError)):
-        yield _("A close fit to the data that it was made from does not show how well a model predicts.")
         yield prediction_error(study, notation)
         if not math.isnan(found.ols_rmse):
             yield _("The RMSE of least squares on all the terms is {rmse}.", rmse=rounded(found.ols_rmse))
 
 
 def rows_table(study: Study, notation: Notation) -> Table:
-    result, structure = study.accuracy, study.model.structure
-    rows, stub = result.rows, structure.time if _in_time(study) and structure.time else _("Observation")
+    result, rows = study.accuracy, study.accuracy.rows
+    stub = _time(study) if _in_time(study) else _("Observation")
     show = column_format((value for row in rows for value in (row.actual, row.fitted)), digits() + 1)
     fields: list[Field[FittedRow]] = [
         Field(stub, lambda row: row.label),
@@ -148,7 +151,7 @@ def _over_time(study: Study, notation: Notation) -> XYChart:
         Line(periods, [row.actual for row in rows], _("Actual value")),
         Line(periods, [row.fitted for row in rows], _("Fitted value")),
     ]
-    time = Axis(structure.time or _("Row"), whole=True, names=structure.label)
+    time = Axis(_time(study), whole=True, names=structure.label)
     return XYChart(time, Axis(notation.response_axis), layers)
 
 

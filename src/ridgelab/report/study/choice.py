@@ -8,8 +8,8 @@ from ridgelab.i18n import _
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure
 from ridgelab.report.method_names import rule_description, rule_name
-from ridgelab.report.numbers import k_value
-from ridgelab.report.phrases import listed, paragraph
+from ridgelab.report.numbers import brief, k_value
+from ridgelab.report.phrases import MAX_LISTED, listed, paragraph
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.trace_figures import coefficient_figure
 from ridgelab.report.wording import worded
@@ -55,7 +55,7 @@ def trace_figures(study: Study, notation: Notation) -> list[Figure]:
     whole, *fewer = (shown.trace for shown in study.shown_traces)
     k = study.ridge.settings.k if study.fit.method == "ridge" else None
     if not fewer:
-        return [coefficient_figure(whole, "trace", _("Ridge trace"), k, notation.terms)]
+        return [coefficient_figure(whole, "trace", _("The ridge trace"), k, notation.terms)]
     return [
         coefficient_figure(whole, "trace", _("Ridge trace of all the terms"), None, notation.terms),
         coefficient_figure(
@@ -67,7 +67,14 @@ def trace_figures(study: Study, notation: Notation) -> list[Figure]:
 def _reading(shown: ShownTrace, notation: Notation) -> Iterator[str]:
     names = notation.terms
     if shown.changing_sign:
-        yield _("The coefficient changes sign for {terms}.", terms=names.listed(shown.changing_sign))
+        curves = shown.trace.standardized[[0, -1]].T[
+            shown.trace.model.positions(shown.changing_sign[:MAX_LISTED])
+        ]
+        moves = [
+            _("{term} (from {start} to {end})", term=names(term), start=brief(start, 2), end=brief(end, 2))
+            for term, (start, end) in zip(shown.changing_sign, curves, strict=False)
+        ]
+        yield _("The coefficient changes sign for {terms}.", terms=listed(moves, len(shown.changing_sign)))
     if shown.moving:
         yield _("The coefficient moves but keeps its sign for {terms}.", terms=names.listed(shown.moving))
     if shown.steady:

@@ -5,12 +5,11 @@ from ridgelab.formula.factors import Factor
 from ridgelab.i18n import _
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Equation, Math, Name, Operator, Row, Table
-from ridgelab.report.expressions import term_math
 from ridgelab.report.layout import Field, number_field, table
 from ridgelab.report.numbers import count, percent
 from ridgelab.report.page import weighting_sentence
 from ridgelab.report.phrases import MAX_LISTED, listed, paragraph
-from ridgelab.report.study.notation import MAX_IN_EQUATION, MAX_ROWS, Notation
+from ridgelab.report.study.notation import MAX_IN_EQUATION, MAX_ROWS, Notation, is_year
 from ridgelab.study.row_sums import Spread
 from ridgelab.study.study import Study
 
@@ -45,6 +44,16 @@ def sample_sentence(study: Study, notation: Notation) -> str:
     n, structure = count(study.model.n), study.model.structure
     found = next((each for each in study.model.findings if isinstance(each, RowsInTime)), None)
     span = {"first": found.first, "last": found.last} if found and found.time else {}
+    yearly = bool(span) and all(map(is_year, span.values()))
+    if structure.kind == "series" and yearly:
+        return _("The data are a time series of {n} years, from {first} to {last}.", n=n, **span)
+    if found and yearly:
+        return _(
+            "The data are a panel of {groups} units in the years {first} to {last}, with {n} observations.",
+            n=n,
+            groups=found.groups,
+            **span,
+        )
     if structure.kind == "series" and span:
         return _("The data are a time series of {n} observations, from {first} to {last}.", n=n, **span)
     if structure.kind == "series":
@@ -81,7 +90,7 @@ def _model_in_symbols(study: Study, notation: Notation) -> list[Block]:
         items += [Operator("+"), Name(letter, index=str(index)), notation.math(name)]
     lead = _("With {response} as the response and ε as the error, the model is:", response=notation.response)
     right = Row([*items, Operator("+"), Name("ε")])
-    return [*paragraph(lead), Equation(term_math(design.left, notation.symbols), right)]
+    return [*paragraph(lead), Equation(notation.math(design.response), right)]
 
 
 def _variables_table(study: Study, notation: Notation) -> Table:

@@ -100,8 +100,14 @@ def _least_squares(study: Study, notation: Notation) -> list[Block]:
 
 
 def _collinearity(study: Study, result: Collinearity, notation: Notation) -> list[Block]:
-    kinds = (ConstantTerm, ExactDependence, HighVif, RemovedByCentring, NoCollinearity)
+    kinds = (ConstantTerm, ExactDependence, HighVif, NoCollinearity)
     found = worded([each for each in result.findings if isinstance(each, kinds)], notation.terms, _MAX_SAID)
+    for apparent in (each for each in result.findings if isinstance(each, RemovedByCentring)):
+        beside = _(
+            "The high VIFs of {terms} only reflect powers or products of uncentred variables.",
+            terms=notation.terms.listed(apparent.terms),
+        )
+        found += [beside] if result.collinear else worded([apparent], notation.terms)
     rule = _("A variance inflation factor (VIF) of 10 or more counts as severe multicollinearity.")
     if not result.collinear:
         enough = _("Least squares is therefore adequate.")

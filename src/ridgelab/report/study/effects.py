@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from ridgelab.findings.inference import LaggedResponse, NoVerdict, SeasonsLeftOut, TwoGroups
 from ridgelab.findings.study import ClassicalOnly
@@ -9,11 +10,11 @@ from ridgelab.i18n import _
 from ridgelab.numerics.significance import mark
 from ridgelab.report.charts import Axis, Line, XYChart
 from ridgelab.report.citations import cite
-from ridgelab.report.document import Block, Cell, Figure, Number, Table
+from ridgelab.report.document import Block, Cell, Figure, Number, Paragraph, Table
 from ridgelab.report.fit_tables import marks_note, test_heading
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import marked, p_value, percent
-from ridgelab.report.phrases import paragraph
+from ridgelab.report.phrases import joined, paragraph
 from ridgelab.report.study.effect_words import EffectWords, by_weight, name_of_test, verdict
 from ridgelab.report.study.notation import MAX_ROWS, Notation
 from ridgelab.report.study.tables import rounded
@@ -54,14 +55,22 @@ def effects(study: Study, notation: Notation) -> list[Block]:
     chosen = (
         rows if len(rows) <= MAX_WORDED else [row for row in by_weight(rows) if row.significant][:MAX_WORDED]
     )
-    for row in chosen:
-        size = words.size(row)
-        blocks += paragraph(size, *words.details(row), verdict(row))
+    for alone, alike in groupby(chosen, _needs_a_paragraph):
+        told = [joined(words.size(row), *words.details(row), verdict(row)) for row in alike]
+        blocks += map(Paragraph, told) if alone else paragraph(*told)
     return [
         *blocks,
         *paragraph(*_others(study, notation, chosen), *_together(study, notation)),
         *_profile(study, notation),
     ]
+
+
+def _needs_a_paragraph(row: Effect) -> bool:
+    """Effects that take one sentence and a plain verdict share a paragraph."""
+    plain = (
+        row.constant and row.status == "fitted" and row.verdict != "classical_only" and not row.sign_disputed
+    )
+    return not plain
 
 
 def _others(study: Study, notation: Notation, chosen: Sequence[Effect]) -> Iterator[str]:

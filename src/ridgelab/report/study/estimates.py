@@ -13,7 +13,7 @@ from ridgelab.report.charts import Axis, XYChart
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Equation, Figure, Paragraph, Table, linear_equation
 from ridgelab.report.estimators.ols import line_figure
-from ridgelab.report.expressions import fitted, standardized, term_math
+from ridgelab.report.expressions import fitted, standardized
 from ridgelab.report.fit import particulars
 from ridgelab.report.numbers import DOUBLE_DIGITS, fixed, number, p_clause, percent, r_squared
 from ridgelab.report.phrases import listed, paragraph
@@ -97,7 +97,7 @@ def equation(fit: Fit[Any, Any], notation: Notation) -> list[Equation]:
     kept = min(digits() + max(fit.cancelled_digits - 2, 0), DOUBLE_DIGITS)
     pairs = [(fit.intercept, None), *((value, notation.math(name)) for value, name in slopes)]
     terms = [(cell, term) for value, term in pairs if (cell := number(value, digits=kept))]
-    return [linear_equation(fitted(term_math(fit.design.left, notation.symbols)), terms)]
+    return [linear_equation(fitted(notation.math(fit.design.response)), terms)]
 
 
 def _equations(fit: Fit[Any, Any], notation: Notation) -> list[Block]:
@@ -111,7 +111,7 @@ def _equations(fit: Fit[Any, Any], notation: Notation) -> list[Block]:
     ]
     if len(terms) < 2:
         return blocks
-    left = standardized(fitted(term_math(fit.design.left, notation.symbols)))
+    left = standardized(fitted(notation.math(fit.design.response)))
     return [
         *blocks,
         Paragraph(_("With every variable standardized (marked *), it is:")),

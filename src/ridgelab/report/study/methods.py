@@ -85,6 +85,8 @@ def _estimation(study: Study, cited: Cited) -> Iterator[str]:
             )
         if study.ridge.settings.rule == "trace":
             yield _trace_rule_sentence()
+            if study.ridge.settings.signs or study.ridge.settings.bounds:
+                yield _("It also asks that the expected signs and sizes hold.")
     elif not fit.shrunken:
         yield _("The coefficients were estimated by least squares.")
     else:
@@ -128,9 +130,7 @@ def _judgement(study: Study, cited: Cited) -> Iterator[str]:
 def _trace_rule_sentence() -> str:
     return _(
         "The trace rule takes the smallest k at which no standardized coefficient moves faster than {speed} "
-        "per unit of k, no VIF exceeds {vif} and any expected signs and bounds hold, but keeps the fit "
-        "within the {level} confidence region of least squares. It takes 0 if no VIF is that large to begin "
-        "with.",
+        "per unit of k and no VIF exceeds {vif}, within the {level} confidence region of least squares.",
         speed=brief(trace_rule.STEADY_SPEED),
         vif=brief(trace_rule.VIF_LIMIT),
         level=percent(trace_rule.CAP_LEVEL, decimals=0),

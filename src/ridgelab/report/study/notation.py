@@ -30,6 +30,7 @@ _LONGEST_TITLE = 40
 """A longer label, such as a whole question, stands only in the table of the variables."""
 
 _SHORT = re.compile(r"[A-Za-zα-ωΑ-Ω][A-Za-z0-9]{0,7}")
+_YEAR = re.compile("(18|19|20)[0-9][0-9]")
 _LIKE_A_SYMBOL = re.compile(r"[A-Za-zα-ω][0-9]*")
 _WITH_UNIT = re.compile(r"(.*\S)\s*[(（]([^()（）=＝:：,，~〜～–-]{1,16})[)）]")
 
@@ -75,6 +76,8 @@ class Notation:
         else:
             own = {name: title for name, (title, _unit) in self._split.items() if in_logs or title != name}
         self.symbols = {**own, **self.defined}
+        indexed = {name: name for name in columns if assign and _LIKE_A_SYMBOL.fullmatch(name)}
+        self._in_equations = {**indexed, **self.symbols}
         self.variables: Names = _Called(call=self.title)
         self.terms: Names = _Called(call=self.term)
 
@@ -106,7 +109,8 @@ class Notation:
         return _("{term} ({value})", term=self.title(name), value=self.symbol(name))
 
     def math(self, term: str) -> Math:
-        return term_math(self._features[term], self.symbols)
+        """A column of the design, or the response, in an equation."""
+        return term_math(self._features.get(term) or self._design.left, self._in_equations)
 
     def term(self, term: str) -> str:
         """A column of the design, the response or a whole factor, in symbols."""
@@ -115,7 +119,7 @@ class Notation:
         if term == self._design.response:
             return term_text(self._design.left, self.symbols)
         if term in self._features:
-            return Typeset(self.math(term))
+            return term_text(self._features[term], self.symbols)
         behind = (
             self._design.variables[self._design.groups[term][0]] if term in self._design.groups else (term,)
         )
@@ -149,6 +153,17 @@ class Notation:
     def modelled(self) -> str:
         """The response as the formula has it."""
         return self.quantity(self._design.left)[0]
+
+
+def is_year(label: str) -> bool:
+    return _YEAR.fullmatch(label) is not None
+
+
+def row_name(number: int, label: str | None) -> str:
+    """A row in a sentence: by its year or name if it has one."""
+    if label is None:
+        return _("observation {number}", number=number)
+    return _("the year {year}", year=label) if is_year(label) else label
 
 
 def _without_units(labels: Mapping[str, str]) -> dict[str, tuple[str, str]]:

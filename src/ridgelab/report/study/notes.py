@@ -20,6 +20,7 @@ from ridgelab.report import forecast
 from ridgelab.report.numbers import k_value
 from ridgelab.report.page import source_sentence
 from ridgelab.report.phrases import MAX_LISTED, Names, listed
+from ridgelab.report.study.notation import row_name
 from ridgelab.report.wording import worded
 from ridgelab.study.study import Study
 
@@ -79,7 +80,7 @@ def _rows(study: Study) -> Iterator[str]:
     """A row goes by its year or name, as in the chapter."""
     labels = {row.row: row.label for row in study.accuracy.rows} if study.accuracy.named else {}
     for found in (each for each in study.findings if isinstance(each, _ABOUT_ROWS)):
-        names = [labels.get(row) or _("observation {number}", number=row) for row in found.rows[:MAX_LISTED]]
+        names = [row_name(row, labels.get(row)) for row in found.rows[:MAX_LISTED]]
         rows = listed(names, found.count)
         if isinstance(found, residuals.InfluentialRows):
             yield _(

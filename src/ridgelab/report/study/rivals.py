@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from ridgelab.i18n import _
+from ridgelab.i18n import N_, _
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Cell, Column, Figure, Table
@@ -19,6 +19,11 @@ from ridgelab.resampling.compare import Entry
 from ridgelab.study.study import Study
 
 _OWN = "†"
+_HELD_OUT = N_("RMSE is the root mean squared error in predicting rows that were held out. Lower is better.")
+_ERRORS = {
+    "rolling": N_("RMSE is the root mean squared error in predicting later periods from earlier ones."),
+    "groups": N_("RMSE is the root mean squared error in predicting groups that were held out."),
+}
 
 
 def rivals(study: Study, notation: Notation) -> list[Block]:
@@ -72,32 +77,17 @@ def rivals_table(study: Study, notation: Notation) -> Table:
         stage = _("Fewer terms") if row.reduced else _("All terms")
         return Column(f"({number}) {_name(row)}{_OWN * (row is study.own)}", stage if study.dropped else "")
 
-    ordinary = study.validation.scheme in ("leave_one_out", "folds")
-    error = column_format(value for row in fits for value in (row.rmse, row.cv_rmse))
+    error = column_format(row.rmse for row in fits)
     foot = [
         across("k", _k),
         across("R²", lambda row: goodness(row.fit.summary.r_squared)),
         across(_("Largest VIF"), lambda row: fixed(row.largest_vif, 1)),
-        across(
-            _("Cross-validated RMSE"), lambda row: None if ordinary or not study.drops else error(row.cv_rmse)
-        ),
         across(_("RMSE of prediction"), lambda row: error(row.rmse)),
     ]
     notes = [
         _("{mark} The fit of this study. The entries are standardized coefficients.", mark=_OWN),
-        _("RMSE is the root mean squared error in predicting rows that were held out. Lower is better."),
+        _(_ERRORS.get(study.validation.scheme, _HELD_OUT)),
     ]
-    if not ordinary and study.drops:
-        notes.append(
-            _(
-                "The cross-validated RMSE mixes the rows as if they were independent. It is not the error "
-                "of a forecast, or of a prediction for a new group."
-            )
-        )
-    if study.drops:
-        notes.append(
-            _("For the errors of the fits with fewer terms, the selection was repeated in each fold.")
-        )
     if len(names) > MAX_IN_EQUATION:
         notes.append(_("Only the terms with the largest coefficients are shown."))
     return Table(

@@ -98,7 +98,6 @@ def coefficients(fit: Fit[Any, Any], notation: Notation, caption: str) -> Table:
     shared = any(uses[name] > 1 for names in numeric for name in names)
     at_zero = _("Where a variable stands in several terms, no one coefficient is its effect.")
     notes = [
-        _("The response is {response}.", response=notation.modelled),
         (ratio if fit.biased else _("The p-values are classical. Significance is judged under “Effects”."))
         if tested
         else None,
