@@ -18,7 +18,7 @@ from ridgelab.numerics.threads import map_reduce
 from ridgelab.problem.assignment import fold_shares, observations_before, portion
 from ridgelab.problem.problem import Problem
 
-Sums = TypeVar("Sums", Summary, Totals)
+Sums = TypeVar("Sums", bound=Summary | Totals)
 Parts = dict[int, Totals]
 Pieces = Iterator[tuple[int, Rows]]
 """The rows of one block by label. They are picked out by the thread that summarizes them."""
