@@ -59,7 +59,7 @@ def _alike(findings: Sequence[Finding], names: Names, limit: int) -> list[str]:
         return [_joint[code](findings, names)]
     found = [sentence(finding, names) for finding in findings[:limit]]
     if rest := len(findings[limit:]):
-        found.append(_("Further findings of this kind, listed in the JSON output: {count}.", count=rest))
+        found.append(_("Further findings of this kind: {count}.", count=rest))
     return found
 
 

@@ -17,7 +17,10 @@ def own_r_squared(problem: Problem, term: str) -> tuple[float, int]:
 
 def term_p_value(problem: Problem, term: str) -> float:
     """The least-squares F test that all of a term's coefficients are zero."""
-    spectrum, (lost, df) = problem.independent, own_r_squared(problem, term)
+    spectrum, (lost, df) = (
+        problem.independent,
+        problem.remembered((own_r_squared, term), lambda: own_r_squared(problem, term)),
+    )
     if not (df and spectrum.residual_share):  # A redundant term, or one in an exact fit, is needed or is not.
         return float(lost < 1e-24)
     return float(f_upper(lost / df / spectrum.variance, df, spectrum.df_residual))

@@ -94,7 +94,7 @@ def _draw_layers(ax: Axes, chart: XYChart, last: float) -> _Drawn:
             case Line(guide=True):
                 _line(ax, layer, drawn, GREY, DASHES[1], 0.7)
             case Line(x, y, label, observed=True):
-                stops_short = np.nanmax(_finite(x), initial=-np.inf) < last
+                stops_short = bool(np.nanmax(_finite(x), initial=-np.inf) < last)
                 line = _line(ax, replace(layer, label="") if stops_short else layer, drawn, INK, "-", 0.9)
                 line.set(marker="o" if len(y) <= MOST_DOTS else "", markersize=2.5, zorder=3)
                 drawn.keys += [(line, label)] * (stops_short and bool(label))
