@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ridgelab.diagnostics.inflation import SEVERE_VIF as SEVERE_VIF
 from ridgelab.diagnostics.inflation import (
     GroupInflation,
     Inflated,
