@@ -46,6 +46,7 @@ if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HO
     from ridgelab.saved.predicting import predict as predict
     from ridgelab.selection.k_rules import k_rules as k_rules
     from ridgelab.selection.stepwise import stepwise as stepwise
+    from ridgelab.side_by_side.models import models as models
     from ridgelab.spss_syntax.run import spss as spss
     from ridgelab.study.study import analyze as analyze
 
@@ -59,6 +60,7 @@ _HOMES = {
     "describe": "data.description",
     "curve": "nonlinear_fit.curve",
     "forecast": "forecasting.forecast",
+    "models": "side_by_side.models",
     "nonlinear": "nonlinear_fit.fit",
     "pairwise_correlations": "diagnostics.pairwise",
     "k_rules": "selection.k_rules",

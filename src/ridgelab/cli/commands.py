@@ -37,6 +37,7 @@ COMMANDS = {
         (name, f"estimators:{name.replace('-', '_')}", entry.summary) for name, entry in ESTIMATORS.items()
     ],
     "Choosing and comparing": [
+        ("models", "models:models", "Several formulas side by side, as journals print them."),
         ("k-rules", "comparing:k_rules", "The k that each rule chooses, side by side."),
         ("compare", "comparing:compare", "Least squares and every biased estimator on your data."),
         ("simulate", "comparing:simulate", "The same estimators on responses drawn from a known truth."),

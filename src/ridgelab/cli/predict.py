@@ -18,6 +18,9 @@ def predict(
     weights: Annotated[
         str | None, Parameter(help="The column of the new rows' weights, if not named as in the fit.")
     ] = None,
+    where: Annotated[
+        str | None, Parameter(help='Predict only the rows that meet a condition, as in "year > 2020".')
+    ] = None,
     data: Reading = Reading(),
     out: Output = Output(),
 ) -> None:
@@ -28,4 +31,4 @@ def predict(
     ridgelab predict fit.json new.csv -o predictions.xlsx
     ```
     """
-    out.run(lambda: rl.predict(fit, file, level=level, weights=weights, **data.read_options), fit, file)
+    out.run(lambda: rl.predict(fit, file, level=level, weights=weights, where=where, **data.read_options), fit, file)

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any, TypeVar, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ridgelab.data import Origin, ReadOptions, Source, array_source, open_source
 from ridgelab.errors import FitError, OptionError
 from ridgelab.findings import Finding
-from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares
+from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares, RowsLeftOut
+from ridgelab.findings.side_by_side import RowsOfOtherModels
+from ridgelab.model.shared_rows import WithoutResponses
 from ridgelab.formula import Design, build_design
 from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED, Weighting
@@ -70,13 +72,33 @@ class Model(Problem):
             given["frequencies"] = frequencies
         self.keywords = {name: value for name, value in given.items() if value is not None}
         """The arguments that choose the rows and say what they are, as far as they were given."""
-        timeline = Timeline(source, time, group, guess=weighting.frequencies is None)
+        self._read(source, weighting, source)
+
+    def _read(self, source: Source, weighting: Weighting, in_time: Source) -> None:
+        """Lags come from `in_time`, which has the same rows as `source`."""
+        time, group = self.keywords.get("time"), self.keywords.get("group")
+        timeline = Timeline(in_time, time, group, guess=weighting.frequencies is None)
         design, findings = build_design(
-            formula, source, weighting.names, frequencies=weighting.frequencies, past_of=timeline.past
+            self.formula, source, weighting.names, frequencies=weighting.frequencies, past_of=timeline.past
         )
         keys = timeline.keys(source, design.sources[-1], design.wanted)
         reduction, placing = reduce_and_place(TableFeed(source, design, weighting), keys)
         self._take(reduction, placing, design, design.rounding, weighting, source, findings)
+
+    def without_rows(self, numbers: NDArray[np.int64]) -> "Model":
+        """The whole formula without rows that another model cannot use. Centres and levels are found anew."""
+        if not len(numbers):
+            return self
+        assert self.source is not None
+        model = Model.__new__(Model)
+        model.formula, model.keywords = self.formula, self.keywords
+        model._read(WithoutResponses(self.source, self.design.sources[-1][0], numbers), self.weighting, self.source)
+        model._read_findings = (
+            *(found for found in model._read_findings if not isinstance(found, RowsLeftOut)),
+            *(found for found in self._read_findings if isinstance(found, RowsLeftOut)),
+            RowsOfOtherModels(count=len(numbers), rows=numbers[:MAX_NAMED].tolist()),
+        )
+        return model
 
     @classmethod
     def from_arrays(

@@ -146,6 +146,7 @@ def linear_predictor(
             judge.design.predictor_inputs if judge else {},
             structure.wanted if own.series or (judge and judge.series) else {},
         ),
+        keys=(*filter(None, [structure.group]), *structure.wanted),
         width=len((judge or own).design.names),
         has_intervals=own.slopes is not None and (judge is not None or not selected),
         weights=weights,

@@ -120,6 +120,15 @@ def optional_columns(predictor: Predictor, source: Source) -> dict[str, str]:
     return found
 
 
+def key_columns(predictor: Predictor, source: Source) -> tuple[str, ...]:
+    """The columns that say which row it is: the fit's group and time, or else a first that is no predictor."""
+    columns = Columns(source)
+    if keys := {match for name in predictor.keys for match in columns.matches(name)[:1]}:
+        return tuple(name for name in columns.exact if name in keys)
+    needed = {match for name in predictor.needs for match in columns.matches(name)}
+    return tuple(first.name for first in source.columns[:1] if first.name not in needed or first.kind != "number")
+
+
 def _candidates(name: str, names: Sequence[str], columns: Columns) -> list[str]:
     """Where the fit has both `x` and `X`, neither may stand in for the other."""
     return [match for match in columns.matches(name) if match == name or match not in names]

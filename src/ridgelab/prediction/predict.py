@@ -26,9 +26,12 @@ from ridgelab.formula.printing import to_text
 from ridgelab.formula.tree import Expression, Name
 from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED
+from ridgelab.findings.model import RowsSelected
+from ridgelab.model.where import selected, unfiltered
+from ridgelab.prediction.figures import Figures
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.options import checked_level
-from ridgelab.prediction.new_rows import matched_columns, open_new_rows, optional_columns, skipped_lines
+from ridgelab.prediction.new_rows import key_columns, matched_columns, open_new_rows, optional_columns, skipped_lines
 from ridgelab.prediction.predictor import Predictor
 from ridgelab.prediction.result import Prediction
 
@@ -42,12 +45,13 @@ def predict_with(
     *,
     level: float = 0.95,
     weights: str | ArrayLike | None = None,
+    where: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> Prediction:
     """The options are those of `ridgelab.predict`."""
-    level, source = checked_level(level), open_new_rows(data, predictor, **options)
+    level, source = checked_level(level), selected(open_new_rows(data, predictor, **options), where)
     columns = matched_columns(list(predictor.needs), source)
-    predictor = predictor.ready_for(source)
+    predictor = predictor.ready_for(unfiltered(source))
     weight_column = _weight_column(predictor, source, weights)
     job = _Job(
         predictor, level, _given_weights(predictor, weights) if weight_column is None else weight_column
@@ -57,24 +61,20 @@ def predict_with(
         with suppress(DataError):  # A fault in a column that the equation does not need is no reason to stop.
             gathered = job.run(source, further | columns)
     gathered = gathered or job.run(source, columns)
-    fitted, errors, *ends, outside = np.hstack([np.empty((7, 0)), *gathered.figures])
-    if isinstance(job.weights, np.ndarray) and job.weights.size not in (1, len(fitted)):
-        raise _bad_weights(len(fitted))
-    read = (*source.findings, *skipped_lines(source, len(fitted)))
-    conf_low, conf_high, pred_low, pred_high = ends
+    size = sum(figures.size for figures in gathered.figures)
+    total = next((found.total for found in source.findings if isinstance(found, RowsSelected)), size)
+    if isinstance(job.weights, np.ndarray) and job.weights.size not in (1, total):
+        raise _bad_weights(total)
+    read = (*source.findings, *(skipped_lines(source, size) if where is None else ()))
     return Prediction(
         predictor,
         to_text(predictor.left, backticks=False),
         source,
         frozenset(columns[name] for name, kind in predictor.needs.items() if kind == "number"),
+        key_columns(predictor, source),
         level,
-        fitted,
-        errors,
-        conf_low,
-        conf_high,
-        pred_low,
-        pred_high,
-        outside,
+        tuple(gathered.figures),
+        size - sum(gathered.flagged.get(kind, (0, []))[0] for kind in (IncompleteRows, UndefinedRows)),
         (*read, *gathered.findings(predictor), *predictor.notes, *_scale_findings(predictor.left)),
     )
 
@@ -116,7 +116,7 @@ def _bad_weights(rows: object) -> OptionError:
 class _Gathered:
     """The figures of consecutive blocks, and the rows that findings will name."""
 
-    figures: list[Array] = field(default_factory=list)
+    figures: list[Figures] = field(default_factory=list)
     flagged: dict[type[RowsFinding], tuple[int, list[int]]] = field(default_factory=dict)
     lacking: dict[str, None] = field(default_factory=dict)
     """The columns with a missing value, as an ordered set."""
@@ -163,14 +163,16 @@ class _Job:
         if not wanted:  # The fit is a constant, but some column has to count the rows.
             wanted[source.columns[0].name] = "text"
         step = max(_PIECE_CELLS // (self.predictor.width + 1), 256)
+        spill = bool(source.origin.paths) or source.origin.name == "-"
 
         def on_part(blocks: Iterator[Block]) -> _Gathered:
-            gathered = _Gathered()
+            gathered = _Gathered([figures := Figures(spill)])
             for block in (piece for whole in blocks for piece in whole.pieces(step)):
                 renamed = replace(
                     block, values={name: block.values[column] for name, column in columns.items()}
                 )
-                gathered.figures.append(self._figures(renamed, self._weights_of(block), gathered))
+                found = self._figures(renamed, self._weights_of(block), gathered)
+                figures.append(np.vstack([block.numbers, found]).T)
             return gathered
 
         return source.reduce_parts(wanted, on_part, _Gathered.joined)

@@ -38,6 +38,8 @@ class Predictor(ABC):
     """The columns that new rows must have."""
     optional: tuple[Wanted, ...] = ()
     """Sets of further columns. Each is used if the new rows have all of it."""
+    keys: tuple[str, ...] = ()
+    """The columns of the data's group and time."""
     width: int
     """How many numbers `predict` works with for each row."""
     has_intervals: bool

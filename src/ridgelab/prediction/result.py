@@ -14,12 +14,13 @@ from ridgelab.data import Source
 from ridgelab.findings import Finding
 from ridgelab.formula.inverse import inverse_of
 from ridgelab.formula.printing import to_text
-from ridgelab.formula.tree import Name
+from ridgelab.formula.tree import Expression, Name
+from ridgelab.prediction.figures import COLUMNS, FIGURES, Figures
 from ridgelab.numerics.dd import Array
 from ridgelab.prediction.predictor import Predictor
 from ridgelab.result import Result
 
-FIGURES = ("fitted", "std_error", "conf_low", "conf_high", "pred_low", "pred_high")
+_CHUNK_ROWS = 2**16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,23 +35,74 @@ class Prediction(Result, NDArrayOperatorsMixin):
     source: Source
     numeric_columns: frozenset[str]
     """The columns of `source` that the fit read as numbers."""
+    key_columns: tuple[str, ...]
+    """Those that say which row it is, such as the year."""
     level: float
-    fitted: Array
-    std_error: Array
-    """Of `fitted`. A biased fit has none, since it would leave out the bias."""
-    conf_low: Array
-    conf_high: Array
-    """The interval for the mean response."""
-    pred_low: Array
-    pred_high: Array
-    """The interval for one new observation."""
-    outside: Array
-    """1 outside the region of the data, and 0 inside it."""
+    figures: tuple[Figures, ...]
+    """Of each part of `source`. An array is made from them when it is first asked for."""
+    predicted: int
+    """How many rows have a prediction."""
     findings: tuple[Finding, ...]
+    undone: Expression | None = None
+    """The response whose logarithm or root is taken off the figures."""
 
-    def __post_init__(self) -> None:
-        for name in (*FIGURES, "outside"):
-            getattr(self, name).flags.writeable = False
+    @cached_property
+    def rows(self) -> NDArray[np.int64]:
+        """The rows' numbers in the table, which skip those that a condition leaves out."""
+        return self._column("row").astype(np.int64)
+
+    @cached_property
+    def fitted(self) -> Array:
+        return self._column("fitted")
+
+    @cached_property
+    def std_error(self) -> Array:
+        """Of `fitted`. A biased fit has none, since it would leave out the bias."""
+        return self._column("std_error")
+
+    @cached_property
+    def conf_low(self) -> Array:
+        """With `conf_high`, the interval for the mean response."""
+        return self._column("conf_low")
+
+    @cached_property
+    def conf_high(self) -> Array:
+        return self._column("conf_high")
+
+    @cached_property
+    def pred_low(self) -> Array:
+        """With `pred_high`, the interval for one new observation."""
+        return self._column("pred_low")
+
+    @cached_property
+    def pred_high(self) -> Array:
+        return self._column("pred_high")
+
+    @cached_property
+    def outside(self) -> Array:
+        """1 outside the region of the data, and 0 inside it."""
+        return self._column("outside")
+
+    def _column(self, name: str) -> Array:
+        values = np.empty(len(self))
+        for start in range(0, len(self), _CHUNK_ROWS):
+            values[start : start + _CHUNK_ROWS] = self.part(start, start + _CHUNK_ROWS)[name]
+        values.flags.writeable = False
+        return values
+
+    def part(self, start: int, stop: int) -> dict[str, Array]:
+        """Each of `COLUMNS` for these positions among the predictions."""
+        pieces = []
+        for figures in self.figures:
+            if start < figures.size and stop > 0:
+                pieces.append(figures.read(max(start, 0), min(stop, figures.size)))
+            start, stop = start - figures.size, stop - figures.size
+        columns = dict(zip(COLUMNS, np.vstack([np.empty((0, len(COLUMNS))), *pieces]).T, strict=True))
+        if inverse := self.undone and inverse_of(self.undone):
+            with np.errstate(over="ignore"):
+                columns |= {name: inverse[1](columns[name]) for name in FIGURES}
+            columns["std_error"] = np.full(len(columns["row"]), np.nan)
+        return columns
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -62,15 +114,10 @@ class Prediction(Result, NDArrayOperatorsMixin):
         inverse = inverse_of(self.predictor.left)
         if inverse is None:
             return None
-        left, undo = inverse
-        with np.errstate(over="ignore"):
-            figures: dict[str, Any] = {name: undo(getattr(self, name)) for name in FIGURES}
-        figures["std_error"] = np.full(len(self), np.nan)
         # Nothing is left to undo, whatever is still around the response.
-        response = to_text(left, backticks=False)
-        return replace(
-            self, predictor=replace(self.predictor, left=Name(response)), response=response, **figures
-        )
+        response = to_text(inverse[0], backticks=False)
+        predictor = replace(self.predictor, left=Name(response))
+        return replace(self, predictor=predictor, response=response, undone=self.predictor.left)
 
     def content(self) -> dict[str, Any]:
         origin = self.source.origin
@@ -88,7 +135,7 @@ class Prediction(Result, NDArrayOperatorsMixin):
     def _records(self) -> list[dict[str, Any]]:
         """Made by columns, which is many times quicker than `plain` for a million rows."""
         columns = {
-            "row": range(1, len(self) + 1),
+            "row": self.rows.tolist(),
             **{name: _or_none(values := getattr(self, name), values) for name in FIGURES},
             "outside": _or_none(self.outside == 1, self.outside),
         }
@@ -96,13 +143,13 @@ class Prediction(Result, NDArrayOperatorsMixin):
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.fitted.shape
+        return (len(self),)
 
     def tolist(self) -> list[float]:
         return self.fitted.tolist()
 
     def __len__(self) -> int:
-        return len(self.fitted)
+        return sum(figures.size for figures in self.figures)
 
     def __getitem__(self, index: Any) -> Any:
         return self.fitted[index]

@@ -5,44 +5,57 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ridgelab.i18n import _
-from ridgelab.numerics.dd import Array
-from ridgelab.prediction.copied import copied_columns
+from ridgelab.model.where import unfiltered
+from ridgelab.prediction.copied import Values, copied_columns
 from ridgelab.prediction.result import Prediction
 from ridgelab.report.batches import PLAIN_NUMBER, Batch, BatchedRows
-from ridgelab.report.document import MINUS, Cell, Column, Document, Number, Table
+from ridgelab.report.document import MINUS, Block, Cell, Column, Document, Number, Table
 from ridgelab.report.numbers import brief, count, estimate
 from ridgelab.report.page import page, source_sentence
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import bullets
 
+_BATCH_ROWS = 8192
+
 MAX_SHOWN_ROWS = 100
 """How many rows a page lists. Excel, CSV and JSON hold them all."""
 
 MAX_COPIED_COLUMNS = 1_000
-"""With more columns than this in the new rows, none is copied beside the predictions."""
+"""With more columns than this in the new rows, only those that say which row it is are copied."""
+
+MAX_PRINTED_COLUMNS = 8
+"""With more than this, the terminal shows only those that say which row it is."""
 
 
 def document(result: Prediction) -> Document:
-    predicted = int(np.isfinite(result.fitted).sum())
+    return page(_("Predictions"), body(result, MAX_COPIED_COLUMNS))
+
+
+def terminal_document(result: Prediction) -> Document:
+    return page(_("Predictions"), body(result))
+
+
+def body(result: Prediction, most_copied: int = MAX_PRINTED_COLUMNS) -> list[Block]:
     introduction = paragraph(
         source_sentence(result.source.origin),
-        _("Rows predicted: {predicted} of {total}.", predicted=predicted, total=len(result)),
+        _("Rows predicted: {predicted} of {total}.", predicted=result.predicted, total=len(result)),
     )
-    return page(_("Predictions"), [*introduction, _table(result), *bullets(result.findings, Names())])
+    return [*introduction, _table(result, most_copied), *bullets(result.findings, Names())]
 
 
-def _table(result: Prediction) -> Table:
+def _table(result: Prediction, most_copied: int) -> Table:
     """Its columns depend on the fit and not on the values in the new rows, so that files line up."""
     predictor, level = result.predictor, brief(100 * result.level, digits=6)
-    figures, notes = {Column(_("Predicted {response}", response=result.response)): result.fitted}, []
+    figures, notes = {Column(_("Predicted {response}", response=result.response)): (result, "fitted")}, []
     if predictor.has_intervals:
         for title, low, high in (
-            (_("{level}% confidence interval", level=level), result.conf_low, result.conf_high),
-            (_("{level}% prediction interval", level=level), result.pred_low, result.pred_high),
+            (_("{level}% confidence interval", level=level), "conf_low", "conf_high"),
+            (_("{level}% prediction interval", level=level), "pred_low", "pred_high"),
         ):
-            figures |= {Column(_("Lower"), title): low, Column(_("Upper"), title): high}
+            figures |= {Column(_("Lower"), title): (result, low), Column(_("Upper"), title): (result, high)}
         notes.append(
             _(
                 "The confidence interval is for the mean response, and the prediction interval for one new "
@@ -50,38 +63,60 @@ def _table(result: Prediction) -> Table:
             )
         )
     if (original := result.original) is not None:
-        figures[Column(_("Predicted {response}", response=original.response))] = original.fitted
+        figures[Column(_("Predicted {response}", response=original.response))] = original, "fitted"
         if predictor.has_intervals:
             title = _("{level}% prediction interval of {response}", level=level, response=original.response)
             figures |= {
-                Column(_("Lower"), title): original.pred_low,
-                Column(_("Upper"), title): original.pred_high,
+                Column(_("Lower"), title): (original, "pred_low"),
+                Column(_("Upper"), title): (original, "pred_high"),
             }
-    rows = _Rows(result, list(figures.values()))
+    keys, others = result.key_columns, [c.name for c in result.source.columns if c.name not in result.key_columns]
+    if len(result.source.columns) > most_copied:
+        notes.append(_("Columns of the new rows that are not shown: {count}.", count=len(others)))
+        others = []
+    rows = _Rows(result, [*keys, *others], list(figures.values()))
     columns = [Column(_("Row")), *map(Column, rows.copied), *figures, Column(_("Outside the data"))]
-    return Table(_("Predictions"), columns, rows, notes, preview=MAX_SHOWN_ROWS)
+    return Table(_("Predictions"), columns, rows, notes, stubs=1 + len(keys), preview=MAX_SHOWN_ROWS)
 
 
 class _Rows(BatchedRows):
-    def __init__(self, result: Prediction, figures: list[Array]) -> None:
-        self.result, self.figures = result, figures
-        columns = result.source.columns if len(result.source.columns) <= MAX_COPIED_COLUMNS else ()
-        self.copied = [column.name for column in columns]
+    def __init__(self, result: Prediction, copied: list[str], figures: list[tuple[Prediction, str]]) -> None:
+        self.result, self.copied, self.figures = result, copied, figures
         self.words = np.array([_("no"), _("yes"), None])
-        copying = [_number if column.kind == "number" else _text for column in columns]
+        kinds = {column.name: column.kind for column in result.source.columns}
+        copying = [_number if kinds[name] == "number" else _text for name in copied]
         self.shows = [count, *copying, *[estimate] * len(figures), _text]
 
     def __len__(self) -> int:
         return len(self.result)
 
     def batches(self) -> Iterator[Batch]:
-        result, start = self.result, 0
-        for copied in copied_columns(result.source, result.numeric_columns) if self.copied else [[]]:
-            stop = start + len(copied[0]) if copied else len(result)
-            outside = self.words[np.nan_to_num(result.outside[start:stop], nan=2).astype(np.intp)].tolist()
-            figures = (values[start:stop] for values in self.figures)
-            yield [np.arange(start + 1.0, stop + 1), *copied, *figures, outside]
-            start = stop
+        """The table is read again beside the figures, which lack any rows that a condition left out."""
+        result, source, rows_read, done = self.result, unfiltered(self.result.source), 0, 0
+        places = {column.name: place for place, column in enumerate(source.columns)}
+        for columns in copied_columns(source, result.numeric_columns):
+            size = len(columns[0])
+            kept = result.part(done, done + size)["row"].astype(np.intp) - rows_read - 1
+            kept = kept[kept < size]
+            for start in range(0, len(kept), _BATCH_ROWS):
+                rows = kept[start : start + _BATCH_ROWS]
+                parts = {id(each): each for each, _name in self.figures}
+                found = {key: each.part(done, done + len(rows)) for key, each in parts.items()}
+                own = found[id(result)]
+                yield [
+                    own["row"],
+                    *(_taken(columns[places[name]], rows) for name in self.copied),
+                    *(found[id(each)][name] for each, name in self.figures),
+                    self.words[np.nan_to_num(own["outside"], nan=2).astype(np.intp)].tolist(),
+                ]
+                done += len(rows)
+            rows_read += size
+
+
+def _taken(values: Values, rows: NDArray[np.intp]) -> Values:
+    if rows[-1] - rows[0] + 1 == len(rows):
+        return values[rows[0] : rows[-1] + 1]
+    return values[rows] if isinstance(values, np.ndarray) else [values[row] for row in rows.tolist()]
 
 
 def _text(value: float | str | None) -> Cell:

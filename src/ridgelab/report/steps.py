@@ -9,7 +9,10 @@ from ridgelab.fit import Fit, Settings
 from ridgelab.fit.tables import Term
 from ridgelab.i18n import _
 from ridgelab.report.document import Table
-from ridgelab.report.fit_tables import marks_note
+from ridgelab.report.fit_tables import marks_note, test_heading
+from ridgelab.numerics.significance import mark
+from ridgelab.report.look import current_look
+from ridgelab.report.model_columns import ModelColumn, models_table
 from ridgelab.report.layout import Field, largest_first, table
 from ridgelab.report.numbers import count, estimate, marked, p_value, r_squared
 from ridgelab.report.phrases import Names, listed
@@ -27,6 +30,18 @@ def steps_tables(fit: Fit[Settings, LeastSquaresTables], criterion: str | None =
     ]
 
 
+def blocks_tables(fit: Fit[Settings, LeastSquaresTables]) -> list[Table]:
+    """The model after each block, side by side. In full detail, SPSS's tables of the steps follow."""
+    if len(fit.tables.step_models) < 2:
+        return steps_tables(fit)
+    columns = [
+        ModelColumn(fit, model.terms, step.r_squared, step.adj_r_squared, step, step.step - 1)
+        for step, model in zip(fit.tables.steps, fit.tables.step_models, strict=True)
+    ]
+    further = steps_tables(fit) if current_look().detail == "full" else []
+    return [models_table(_("The model after each block"), columns), *further]
+
+
 def _steps_table(steps: Sequence[Step], criterion: str | None) -> Table:
     model, change = _("Model after the step"), _("Change")
     fields: list[Field[Step]] = [
@@ -39,8 +54,8 @@ def _steps_table(steps: Sequence[Step], criterion: str | None) -> Table:
         Field(_("Standard error"), lambda row: estimate(row.sigma), model),
         Field("AIC", lambda row: estimate(row.aic) if criterion == "aic" else None, model),
         Field("BIC", lambda row: estimate(row.bic) if criterion == "bic" else None, model),
-        Field("R²", lambda row: r_squared(row.r_squared_change), change),
-        Field("F", lambda row: estimate(row.f_change), change),
+        Field("ΔR²", lambda row: r_squared(row.r_squared_change), change),
+        Field("ΔF", lambda row: estimate(row.f_change), change),
         Field("df1", lambda row: count(row.df_change), change),
         Field("df2", lambda row: count(row.df_residual), change),
         Field("p", lambda row: p_value(row.p_change), change),
@@ -58,7 +73,8 @@ def _models_table(fit: Fit[Settings, LeastSquaresTables]) -> Table:
         Field("SE(B)", lambda row: estimate(row[1].std_error)),
         Field("Beta", lambda row: estimate(row[1].standardized)),
         Field("t", lambda row: estimate(row[1].statistic)),
-        Field("p", lambda row: marked(p_value(row[1].p_value), row[1].mark)),
+        Field("p", lambda row: marked(p_value(row[1].p_value), "" if fit.summary.test else row[1].mark)),
+        Field(test_heading(fit.summary.test), lambda row: marked(p_value(row[1].p_test), mark(row[1].p_test))),
         Field("VIF", lambda row: estimate(row[1].vif)),
     ]
     return table(_("Coefficients after each step"), rows, fields, [marks_note()], stubs=2)

@@ -14,7 +14,7 @@ from ridgelab.report.document import Block, Figure
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.numbers import brief, count, p_clause, percent
 from ridgelab.report.phrases import Names, joined
-from ridgelab.report.steps import partial_correlations_tables, steps_tables
+from ridgelab.report.steps import blocks_tables, partial_correlations_tables
 
 NAME = N_("Least squares")
 
@@ -37,7 +37,7 @@ def particulars(fit: Fit[Settings, LeastSquaresTables]) -> Particulars:
         "blocks": [step.entered for step in fit.tables.steps],
         "errors": errors and errors.kind,
     }
-    blocks: list[Block] = [*line_figure(fit), *steps_tables(fit), *partial_correlations_tables(fit)]
+    blocks: list[Block] = [*line_figure(fit), *blocks_tables(fit), *partial_correlations_tables(fit)]
     introduction = joined(fit_sentence(fit), _errors_sentence(errors) if errors else None)
     return Particulars(title, introduction, options, blocks=blocks)
 

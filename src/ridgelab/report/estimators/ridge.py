@@ -1,5 +1,7 @@
 """Ridge regression, and its k in other software."""
 
+import math
+
 from ridgelab.estimators.ridge import RidgeSettings, RidgeTables
 from ridgelab.fit import Fit
 from ridgelab.i18n import N_, _
@@ -48,19 +50,37 @@ def k_sentence(fit: Fit[RidgeSettings, RidgeTables]) -> str:
 
 
 def equivalents(fit: Fit[RidgeSettings, RidgeTables]) -> list[Block]:
-    same = fit.tables.equivalents
-    settings = [
-        ("SPSS RIDGEREG, SAS PROC REG", "k", fit.settings.k),
-        ("scikit-learn: StandardScaler, Ridge", "alpha", same.sklearn_alpha),
-        ("R: MASS::lm.ridge", "lambda", same.mass_lambda),
-        ("R: glmnet(alpha = 0)", "lambda", same.glmnet_lambda),
+    same, weighting = fit.tables.equivalents, fit.data.weighting
+    factors = [name for name, column in (("w", weighting.weights), ("f", weighting.frequencies)) if column]
+    product = " * ".join(factors)
+    in_python, in_r = (f", sample_weight={product}", f", weights = {product}") if factors else ("", "")
+    repeated = ", subset = rep(seq_along(y), f)" if weighting.frequencies else ""
+    calls = [
+        ("SPSS RIDGEREG, SAS PROC REG", fit.settings.k, "k = {}"),
+        (
+            "scikit-learn",
+            same.sklearn_alpha,
+            f"Ridge(alpha={{}}).fit(StandardScaler().fit_transform(x{in_python}), y{in_python})",
+        ),
+        ("R", same.mass_lambda if fit.data.n % 1 == 0 else math.nan, f"MASS::lm.ridge(y ~ x, lambda = {{}}{repeated})"),
+        (
+            "R",
+            same.glmnet_lambda if len(fit.design.names) > 1 else math.nan,
+            f"glmnet::glmnet(x, y, alpha = 0, lambda = {{}}{in_r}, thresh = 1e-24, maxit = 1e9)",
+        ),
+    ]
+    rows: list[list[Cell]] = [
+        [software, call.format(f"{value:.10g}")] for software, value, call in calls if math.isfinite(value)
     ]
     lead = _(
         "Other programs scale the penalty in their own ways, so k itself would give other coefficients "
-        "there. These settings give the same fit."
+        "there. These calls give the same fit."
     )
-    columns = [Column(_("Software")), Column(_("Parameter")), Column(_("Value"))]
-    rows: list[list[Cell]] = [
-        [software, name, cell] for software, name, value in settings if (cell := brief(value, digits=7))
-    ]
-    return [Paragraph(lead), Table(_("The same fit in other software"), columns, rows)]
+    note = joined(
+        _("x is the matrix of the terms and y the response, in the rows used."),
+        weighting.weights and _("w holds the weights."),
+        weighting.frequencies and _("f holds the frequencies."),
+        _("scikit-learn's coefficients are those of the scaled terms."),
+    )
+    columns = [Column(_("Software")), Column(_("Call"))]
+    return [Paragraph(lead), Table(_("The same fit in other software"), columns, rows, [note])]
