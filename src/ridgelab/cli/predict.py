@@ -31,4 +31,8 @@ def predict(
     ridgelab predict fit.json new.csv -o predictions.xlsx
     ```
     """
-    out.run(lambda: rl.predict(fit, file, level=level, weights=weights, where=where, **data.read_options), fit, file)
+    out.run(
+        lambda: rl.predict(fit, file, level=level, weights=weights, where=where, **data.read_options),
+        fit,
+        file,
+    )

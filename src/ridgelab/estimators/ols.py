@@ -94,7 +94,9 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
     ) -> Fit[Settings, LeastSquaresTables]:
         model, blocks, level = solution.model, solution.working, checked_level(self.level)
         tables = LeastSquaresTables(
-            partial_correlations(solution), _block_steps(model, blocks), step_models(model, blocks, level, self.errors)
+            partial_correlations(solution),
+            _block_steps(model, blocks),
+            step_models(model, blocks, level, self.errors),
         )
         fit = fit_of(solution, tables, notes, biased=False, level=level)
         kind = str(self.errors or "classical").strip().lower().replace("_", "-")
@@ -108,9 +110,13 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
 ols = as_function(LeastSquares)
 
 
-def step_models(model: Model, columns: Sequence[Sequence[int]], level: float, errors: str | None = None) -> tuple[StepModel, ...]:
+def step_models(
+    model: Model, columns: Sequence[Sequence[int]], level: float, errors: str | None = None
+) -> tuple[StepModel, ...]:
     """The fit on each set of `columns` of the model."""
-    fits = (ols(model.keep(kept), level=level, errors=errors) for kept in columns if len(columns) <= MAX_STEP_FITS)
+    fits = (
+        ols(model.keep(kept), level=level, errors=errors) for kept in columns if len(columns) <= MAX_STEP_FITS
+    )
     return tuple(StepModel(fit.terms, fit.anova) for fit in fits)
 
 

@@ -13,7 +13,6 @@ from ridgelab.errors import FitError, OptionError
 from ridgelab.findings import Finding
 from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares, RowsLeftOut
 from ridgelab.findings.side_by_side import RowsOfOtherModels
-from ridgelab.model.shared_rows import WithoutResponses
 from ridgelab.formula import Design, build_design
 from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED, Weighting
@@ -21,6 +20,7 @@ from ridgelab.model.feeds import ArrayFeed, Merge, TableFeed, Work, rows_from_ar
 from ridgelab.model.placing import Placing
 from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
 from ridgelab.model.row_names import column_of_names, names_of_rows
+from ridgelab.model.shared_rows import WithoutResponses
 from ridgelab.model.structure import Structure
 from ridgelab.model.timeline import Timeline
 from ridgelab.model.where import selected
@@ -92,7 +92,9 @@ class Model(Problem):
         assert self.source is not None
         model = Model.__new__(Model)
         model.formula, model.keywords = self.formula, self.keywords
-        model._read(WithoutResponses(self.source, self.design.sources[-1][0], numbers), self.weighting, self.source)
+        model._read(
+            WithoutResponses(self.source, self.design.sources[-1][0], numbers), self.weighting, self.source
+        )
         model._read_findings = (
             *(found for found in model._read_findings if not isinstance(found, RowsLeftOut)),
             *(found for found in self._read_findings if isinstance(found, RowsLeftOut)),

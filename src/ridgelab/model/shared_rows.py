@@ -29,7 +29,9 @@ class WithoutResponses(Source):
         self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]
     ) -> T:
         response, numbers = self._response, self._numbers  # A cluster is sent these, and not the source.
-        return self.whole.reduce_parts(wanted, lambda blocks: work(_blanked(blocks, response, numbers)), merge)
+        return self.whole.reduce_parts(
+            wanted, lambda blocks: work(_blanked(blocks, response, numbers)), merge
+        )
 
     def lenient(self) -> Self:
         twin = copy.copy(self)

@@ -36,7 +36,9 @@ class Figures:
             self._file.flush()
         except OSError as error:
             template = N_("The predictions cannot be kept in the temporary folder {folder}: {reason}.")
-            raise OutputError("copy_failed", template, folder=tempfile.gettempdir(), reason=error.strerror) from None
+            raise OutputError(
+                "copy_failed", template, folder=tempfile.gettempdir(), reason=error.strerror
+            ) from None
         self.size += len(rows)
 
     def read(self, start: int, stop: int) -> Array:

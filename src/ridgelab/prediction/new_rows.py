@@ -1,5 +1,6 @@
 """The rows to predict, as a source, and which of its columns the fit needs."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence, Sized
 from numbers import Real
@@ -22,6 +23,8 @@ def open_new_rows(data: Any, predictor: Predictor, **options: Unpack[ReadOptions
     if _is_array(data):
         data = _named_columns(data, predictor)
     options.setdefault("empty_rows", "keep")
+    if not isinstance(data, str | os.PathLike):  # The caller pairs each row of a frame with its prediction.
+        options.setdefault("totals", "keep")
     return open_source(data, **options)
 
 
@@ -121,12 +124,14 @@ def optional_columns(predictor: Predictor, source: Source) -> dict[str, str]:
 
 
 def key_columns(predictor: Predictor, source: Source) -> tuple[str, ...]:
-    """The columns that say which row it is: the fit's group and time, or else a first that is no predictor."""
+    """The columns that say which row it is: the fit's group and time, or a first that is no predictor."""
     columns = Columns(source)
     if keys := {match for name in predictor.keys for match in columns.matches(name)[:1]}:
         return tuple(name for name in columns.exact if name in keys)
     needed = {match for name in predictor.needs for match in columns.matches(name)}
-    return tuple(first.name for first in source.columns[:1] if first.name not in needed or first.kind != "number")
+    return tuple(
+        first.name for first in source.columns[:1] if first.name not in needed or first.kind != "number"
+    )
 
 
 def _candidates(name: str, names: Sequence[str], columns: Columns) -> list[str]:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ridgelab.data import Block, ReadOptions, Source
 from ridgelab.errors import DataError, OptionError
 from ridgelab.findings import Finding
+from ridgelab.findings.model import RowsSelected
 from ridgelab.findings.prediction import (
     BackTransformed,
     IncompleteRows,
@@ -26,12 +27,17 @@ from ridgelab.formula.printing import to_text
 from ridgelab.formula.tree import Expression, Name
 from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED
-from ridgelab.findings.model import RowsSelected
 from ridgelab.model.where import selected, unfiltered
-from ridgelab.prediction.figures import Figures
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.options import checked_level
-from ridgelab.prediction.new_rows import key_columns, matched_columns, open_new_rows, optional_columns, skipped_lines
+from ridgelab.prediction.figures import Figures
+from ridgelab.prediction.new_rows import (
+    key_columns,
+    matched_columns,
+    open_new_rows,
+    optional_columns,
+    skipped_lines,
+)
 from ridgelab.prediction.predictor import Predictor
 from ridgelab.prediction.result import Prediction
 

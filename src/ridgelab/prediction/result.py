@@ -15,8 +15,8 @@ from ridgelab.findings import Finding
 from ridgelab.formula.inverse import inverse_of
 from ridgelab.formula.printing import to_text
 from ridgelab.formula.tree import Expression, Name
-from ridgelab.prediction.figures import COLUMNS, FIGURES, Figures
 from ridgelab.numerics.dd import Array
+from ridgelab.prediction.figures import COLUMNS, FIGURES, Figures
 from ridgelab.prediction.predictor import Predictor
 from ridgelab.result import Result
 

@@ -63,19 +63,25 @@ class ModelColumn:
 def models_table(caption: str, models: Sequence[ModelColumn]) -> Table:
     names = Names({term: label for model in models for term, label in model.fit.data.labels.items()})
     by_term = [{row.term: row for row in model.terms} for model in models]
-    terms = sorted(dict.fromkeys(term for rows in by_term for term in rows), key=lambda term: term == INTERCEPT)
+    terms = sorted(
+        dict.fromkeys(term for rows in by_term for term in rows), key=lambda term: term == INTERCEPT
+    )
     tests = dict.fromkeys(model.fit.summary.test for model in models if model.shows_p)
     heading = (test_heading(*tests) if len(tests) == 1 else "") or "p"
     rows: list[list[Cell]] = []
     for term in terms:
         found = [(model, each.get(term)) for model, each in zip(models, by_term, strict=True)]
-        rows.append([names.cell(term), *(row and _coefficient(model, row) for model, row in found)])
-        if any(cells := [row and _earning_p(model, row) for model, row in found]):
+        rows.append([names.cell(term), *(_coefficient(model, row) if row else None for model, row in found)])
+        if any(cells := [_earning_p(model, row) if row else None for model, row in found]):
             rows.append([heading, *cells])
-    columns = [Column(f"({at})", names.drawn(model.fit.design.response)) for at, model in enumerate(models, 1)]
+    columns = [
+        Column(f"({at})", names.drawn(model.fit.design.response)) for at, model in enumerate(models, 1)
+    ]
     notes = [_errors_note(models), *(_(_TESTS[test]) for test in tests), marks_note(), _change_note(models)]
     foot = [row for row in _foot(models) if any(row[1:])]
-    return Table(caption, [Column(_("Term")), *columns], rows, [joined(*notes)], 1, MAX_TABLE_TERMS + 1, foot)
+    return Table(
+        caption, [Column(_("Term")), *columns], rows, [*filter(None, notes)], 1, MAX_TABLE_TERMS + 1, foot
+    )
 
 
 def _figure(value: float) -> Number | None:
@@ -96,7 +102,7 @@ def _earning_p(model: ModelColumn, row: Term) -> Cell:
 
 def _foot(models: Sequence[ModelColumn]) -> Iterator[list[Cell]]:
     def changes(title: str, cell: Callable[[Change | Step, ModelColumn], Cell]) -> list[Cell]:
-        return [title, *(model.change and cell(model.change, model) for model in models)]
+        return [title, *(cell(model.change, model) if model.change else None for model in models)]
 
     yield [_("Method"), *(model.method for model in models)]
     yield ["n", *(count(model.fit.summary.n) for model in models)]
@@ -110,7 +116,9 @@ def _foot(models: Sequence[ModelColumn]) -> Iterator[list[Cell]]:
     yield changes(_("df of ΔF"), lambda change, model: f"{change.df_change}, {count(change.df_residual)}")
     yield changes(
         _("p of ΔF"),
-        lambda change, model: marked(p_value(change.p_change), mark(change.p_change) if model.is_classical else ""),
+        lambda change, model: marked(
+            p_value(change.p_change), mark(change.p_change) if model.is_classical else ""
+        ),
     )
 
 
@@ -118,10 +126,18 @@ def _errors_note(models: Sequence[ModelColumn]) -> str:
     kinds: dict[str | None, list[str]] = {}
     for at, model in enumerate(models, 1):
         kinds.setdefault(model.errors, []).append(f"({at})")
-    return joined(*(joined("".join(which) if len(kinds) > 1 else None, _(_ERRORS[kind])) for kind, which in kinds.items()))
+    return joined(
+        *(
+            joined("".join(which) if len(kinds) > 1 else None, _(_ERRORS[kind]))
+            for kind, which in kinds.items()
+        )
+    )
 
 
 def _change_note(models: Sequence[ModelColumn]) -> str | None:
     if any(model.change and not model.is_classical for model in models):
-        return _("ΔF is the classical test, which takes the rows as independent with equal variance, so it has no star.")
+        return _(
+            "ΔF is the classical test, which takes the rows as independent with equal variance, so it has "
+            "no star."
+        )
     return None

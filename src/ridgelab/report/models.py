@@ -1,14 +1,13 @@
 """The report of several models side by side."""
 
 from ridgelab.i18n import _
-from ridgelab.report.document import Block, Document
+from ridgelab.report.document import Block, Bullets, Document
 from ridgelab.report.method_names import method_name
 from ridgelab.report.model_columns import ModelColumn, models_table
 from ridgelab.report.page import page, rows_sentence, source_sentence, weighting_sentence
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing_command, reproducing_on_data
 from ridgelab.report.wording import bullets, worded
-from ridgelab.report.document import Bullets
 from ridgelab.side_by_side.models import Models
 
 
@@ -19,8 +18,14 @@ def document(result: Models) -> Document:
         sentences.append(rows_sentence(read[0].rows_used, read[0].rows_left_out))
         sentences.append(_("Every model is fitted to the same rows.") if read[0].rows_left_out else None)
     if len({data.weighting for data in read}) == 1:
-        sentences.append(weighting_sentence(read[0].weighting.weights, read[0].weighting.frequencies, read[0].n))
-    blocks = [*paragraph(*dict.fromkeys(sentences)), *bullets(result.findings, Names(read[0].labels)), *body(result)]
+        sentences.append(
+            weighting_sentence(read[0].weighting.weights, read[0].weighting.frequencies, read[0].n)
+        )
+    blocks = [
+        *paragraph(*dict.fromkeys(sentences)),
+        *bullets(result.findings, Names(read[0].labels)),
+        *body(result),
+    ]
     return page(_("Models side by side"), [*blocks, *_reproducing(result)])
 
 
@@ -35,12 +40,16 @@ def body(result: Models) -> list[Block]:
             fit.summary.adj_r_squared,
             changes.get(at),
             changes[at].against if at in changes else 0,
-            method_name(fit.estimator, fit.settings["k"] if fit.estimator == "ridge" else None) if named else None,
+            method_name(fit.estimator, fit.settings["k"] if fit.estimator == "ridge" else None)
+            if named
+            else None,
         )
         for at, fit in enumerate(result.models, 1)
     ]
     notes = [
-        f"({at}) {text}" for at, fit in enumerate(result.models, 1) for text in worded(fit.notes, Names(fit.data.labels))
+        f"({at}) {text}"
+        for at, fit in enumerate(result.models, 1)
+        for text in worded(fit.notes, Names(fit.data.labels))
     ]
     return [models_table(_("Regression results"), columns), *([Bullets(notes)] if notes else [])]
 

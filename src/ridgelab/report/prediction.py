@@ -70,7 +70,10 @@ def _table(result: Prediction, most_copied: int) -> Table:
                 Column(_("Lower"), title): (original, "pred_low"),
                 Column(_("Upper"), title): (original, "pred_high"),
             }
-    keys, others = result.key_columns, [c.name for c in result.source.columns if c.name not in result.key_columns]
+    keys, others = (
+        result.key_columns,
+        [c.name for c in result.source.columns if c.name not in result.key_columns],
+    )
     if len(result.source.columns) > most_copied:
         notes.append(_("Columns of the new rows that are not shown: {count}.", count=len(others)))
         others = []

@@ -8,12 +8,12 @@ from ridgelab.estimators.steps import Step
 from ridgelab.fit import Fit, Settings
 from ridgelab.fit.tables import Term
 from ridgelab.i18n import _
+from ridgelab.numerics.significance import mark
 from ridgelab.report.document import Table
 from ridgelab.report.fit_tables import marks_note, test_heading
-from ridgelab.numerics.significance import mark
+from ridgelab.report.layout import Field, largest_first, table
 from ridgelab.report.look import current_look
 from ridgelab.report.model_columns import ModelColumn, models_table
-from ridgelab.report.layout import Field, largest_first, table
 from ridgelab.report.numbers import count, estimate, marked, p_value, r_squared
 from ridgelab.report.phrases import Names, listed
 
@@ -74,7 +74,9 @@ def _models_table(fit: Fit[Settings, LeastSquaresTables]) -> Table:
         Field("Beta", lambda row: estimate(row[1].standardized)),
         Field("t", lambda row: estimate(row[1].statistic)),
         Field("p", lambda row: marked(p_value(row[1].p_value), "" if fit.summary.test else row[1].mark)),
-        Field(test_heading(fit.summary.test), lambda row: marked(p_value(row[1].p_test), mark(row[1].p_test))),
+        Field(
+            test_heading(fit.summary.test), lambda row: marked(p_value(row[1].p_test), mark(row[1].p_test))
+        ),
         Field("VIF", lambda row: estimate(row[1].vif)),
     ]
     return table(_("Coefficients after each step"), rows, fields, [marks_note()], stubs=2)

@@ -20,6 +20,7 @@ def predict(
     *,
     level: float = 0.95,
     weights: str | ArrayLike | None = None,
+    where: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> Prediction:
     """Predict each row of `data` from `fit`, which may be the path of a saved one.
@@ -27,9 +28,10 @@ def predict(
     Columns are matched by name. A weighted fit's prediction intervals need each new row's weight: the
     column that the fit used, or `weights` as another column's name, one number, or a number for each row.
     `level` is that of the confidence and prediction intervals.
+    `where` keeps the rows that meet a condition, such as "year > 2020". They keep their numbers.
     `options` say how to read `data`: see `ridgelab.data.ReadOptions`.
     """
-    return predict_with(_predictor_of(fit), data, level=level, weights=weights, **options)
+    return predict_with(_predictor_of(fit), data, level=level, weights=weights, where=where, **options)
 
 
 def _predictor_of(fit: Any) -> Predictor:

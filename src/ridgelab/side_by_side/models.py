@@ -72,11 +72,20 @@ def models(
     """
     items = _items(data if formulas is None else formulas)
     texts = {index: item for index, item in enumerate(items) if _is_formula(item)}
-    keywords: dict[str, Any] = {"weights": weights, "frequencies": frequencies, "time": time, "group": group, "where": where}
+    keywords: dict[str, Any] = {
+        "weights": weights,
+        "frequencies": frequencies,
+        "time": time,
+        "group": group,
+        "where": where,
+    }
     if texts and (formulas is None or data is None or isinstance(data, Model)):
         raise _not_models(type(data).__name__)
     if not texts and any(value is not None for value in (errors, *keywords.values(), *options.values())):
-        raise OptionError("option_unused", N_("Fits are shown as they are. Give these options to each fit, or give formulas."))
+        raise OptionError(
+            "option_unused",
+            N_("Fits are shown as they are. Give these options to each fit, or give formulas."),
+        )
     if texts:
         source = open_source(data, " ".join(texts.values()), **options)
         shared = _on_shared_rows([Model(source, text, **keywords) for text in texts.values()])
@@ -90,7 +99,9 @@ def models(
 def _items(given: Any) -> list[Any]:
     items = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else [given]
     if len(items) > MAX_MODELS:
-        raise LimitError("too_many_models", N_("At most {limit} models can stand side by side."), limit=MAX_MODELS)
+        raise LimitError(
+            "too_many_models", N_("At most {limit} models can stand side by side."), limit=MAX_MODELS
+        )
     if not items:
         raise _not_models("[]")
     return items

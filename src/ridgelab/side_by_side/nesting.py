@@ -21,7 +21,7 @@ _CELLS = 2**20
 
 @dataclass(frozen=True)
 class Change:
-    """From the model numbered `against` to `model`, counting from 1. It is negative if terms were left out."""
+    """From the model numbered `against` to `model`, counting from 1. A loss of terms is negative."""
 
     model: int
     against: int
@@ -49,7 +49,9 @@ def _change(before: AnyFit, after: AnyFit, against: int, model: int) -> Change:
     first, second = (Stage(fit.summary.df_model, fit.summary.rss / total) for fit in (before, after))
     totals = Totals(after.summary.n, after.design.intercept, total, 0.0)
     step = step_between(first, second, totals, model, (), removal=second.rank < first.rank)
-    return Change(model, against, step.r_squared_change, step.f_change, step.df_change, step.df_residual, step.p_change)
+    return Change(
+        model, against, step.r_squared_change, step.f_change, step.df_change, step.df_residual, step.p_change
+    )
 
 
 def _nests(small: AnyFit, large: AnyFit) -> bool:
@@ -69,7 +71,13 @@ def _nests(small: AnyFit, large: AnyFit) -> bool:
 
 def _same_response(first: AnyFit, second: AnyFit) -> bool:
     figures = [
-        [each.intercept, each.count, each.total_weight, each.response_length, abs(each.response_mean) + each.response_length]
+        [
+            each.intercept,
+            each.count,
+            each.total_weight,
+            each.response_length,
+            abs(each.response_mean) + each.response_length,
+        ]
         for each in (first.baseline.scaling, second.baseline.scaling)
     ]
     return bool(np.allclose(figures[0], figures[1], rtol=_SAME, atol=0))
@@ -79,9 +87,16 @@ def _has_all_terms(small: AnyFit, large: AnyFit) -> bool:
     """With no rows to look at, terms are the same if their names, means and spreads are."""
     if not set(small.design.names) <= set(large.design.names):
         return False
-    places, inner, outer = list(map(large.design.names.index, small.design.names)), small.baseline.scaling, large.baseline.scaling
+    places, inner, outer = (
+        list(map(large.design.names.index, small.design.names)),
+        small.baseline.scaling,
+        large.baseline.scaling,
+    )
     moved = np.abs(inner.means - outer.means[places]) * inner.inverse_lengths
-    return bool((moved <= _WITHIN).all() and np.allclose(inner.inverse_lengths, outer.inverse_lengths[places], rtol=_WITHIN, atol=0))
+    return bool(
+        (moved <= _WITHIN).all()
+        and np.allclose(inner.inverse_lengths, outer.inverse_lengths[places], rtol=_WITHIN, atol=0)
+    )
 
 
 def _sketch(fit: AnyFit, waves: int) -> Array:
@@ -98,6 +113,8 @@ def _sketch(fit: AnyFit, waves: int) -> Array:
         for factor in (rows.weights, rows.counts):
             columns *= 1 if factor is None else factor[:, None]
         numbers, parts = np.asarray(rows.numbers), (slice(at, at + step) for at in range(0, len(rows), step))
-        return np.sum([np.cos(frequencies * numbers[part] + phases) @ columns[part] for part in parts], axis=0)
+        return np.sum(
+            [np.cos(frequencies * numbers[part] + phases) @ columns[part] for part in parts], axis=0
+        )
 
     return fit.model.remembered((_sketch, waves), lambda: fit.model.map_rows(products, np.add))

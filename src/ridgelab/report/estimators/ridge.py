@@ -62,7 +62,11 @@ def equivalents(fit: Fit[RidgeSettings, RidgeTables]) -> list[Block]:
             same.sklearn_alpha,
             f"Ridge(alpha={{}}).fit(StandardScaler().fit_transform(x{in_python}), y{in_python})",
         ),
-        ("R", same.mass_lambda if fit.data.n % 1 == 0 else math.nan, f"MASS::lm.ridge(y ~ x, lambda = {{}}{repeated})"),
+        (
+            "R",
+            same.mass_lambda if fit.data.n % 1 == 0 else math.nan,
+            f"MASS::lm.ridge(y ~ x, lambda = {{}}{repeated})",
+        ),
         (
             "R",
             same.glmnet_lambda if len(fit.design.names) > 1 else math.nan,

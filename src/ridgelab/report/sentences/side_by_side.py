@@ -9,11 +9,15 @@ from ridgelab.report.wording import wording
 
 @wording
 def rows_of_other_models(found: RowsOfOtherModels, names: Names) -> str:
-    return _("Left out because a model beside this one cannot use them: {rows}.", rows=rows_named(found.rows, found.count))
+    return _(
+        "Left out because a model beside this one cannot use them: {rows}.",
+        rows=rows_named(found.rows, found.count),
+    )
 
 
 @wording
 def fits_on_other_rows(found: FitsOnOtherRows, names: Names) -> str:
     return _(
-        "These fits are not on the same rows, so their R² cannot be compared. To fit the same rows, give formulas in place of fits."
+        "These fits are not on the same rows, so their R² cannot be compared. To fit the same rows, give "
+        "formulas in place of fits."
     )
