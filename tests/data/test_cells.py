@@ -170,3 +170,16 @@ def test_an_unsettled_date_is_refused_only_if_used(tmp_path):
 def test_missing_codes_may_come_in_any_collection(tmp_path, codes):
     (path := tmp_path / "coded.csv").write_text("y,a\n1,2\n2,-999\n4,3\n3,5\n7,6\n")
     assert rl.Model(path, "y ~ a", missing=codes).n == 4
+
+
+def test_a_missing_code_for_one_column_and_codes_that_match_nothing(tmp_path):
+    path = written(tmp_path, "age,weight,g\n99,99,x\n30,-9,y\n41,70,z\n")
+    missing = "-9,Age=99,g=z,age=70,-999"
+    assert contents(path, missing=missing) == {
+        "age": [None, 30, 41],
+        "weight": [99, None, 70],
+        "g": ["x", "y", None],
+    }
+    assert noticed(rl.describe(path, missing=missing)) == {
+        "unused_missing_codes": {"codes": ["age=70", "-999"]}
+    }

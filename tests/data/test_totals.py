@@ -202,7 +202,7 @@ def test_a_totals_row_in_a_converted_sheet(tmp_path, write):
     assert len(contents(tmp_path / "table", totals="keep")["y"]) == 6
 
 
-LONG = np.random.default_rng(2).lognormal(3, 1, (60_000, 3)).round(2)
+LONG = np.random.default_rng(2).lognormal(3, 1, (40_000, 3)).round(2)
 
 
 def with_sums(cuts, above):
@@ -212,16 +212,16 @@ def with_sums(cuts, above):
 
 
 @pytest.mark.parametrize("above", [False, True])
-@pytest.mark.parametrize("cuts", [[50_000], [700, 1400], range(4, 2000, 4)], ids=["one", "two", "many"])
+@pytest.mark.parametrize("cuts", [[35_000], [700, 1400], range(4, 2000, 4)], ids=["one", "two", "many"])
 @pytest.mark.parametrize("form", ["csv", "parquet"])
 def test_subtotals_in_a_long_file_are_refused(tmp_path, form, cuts, above):
     path = tmp_path / "long"
-    getattr(with_sums(cuts, above).add_prefix("x"), f"to_{form}")(path, index=False)
+    getattr(pl.from_pandas(with_sums(cuts, above).add_prefix("x")), f"write_{form}")(path)
     assert doubted(path)[0] == (0 if above else cuts[0]) + (2 if form == "csv" else 1)
     assert len(contents(path, totals="drop")["x0"]) == len(LONG)
 
 
-@pytest.mark.parametrize("place", [0, 33_000, 59_990])
+@pytest.mark.parametrize("place", [0, 33_000, 39_990])
 @pytest.mark.parametrize("form", ["csv", "parquet", "frame"])
 def test_a_total_anywhere_in_a_long_table(tmp_path, monkeypatch, form, place):
     monkeypatch.setattr("ridgelab.data.screening.MAX_HELD_CELLS", 3000)
@@ -236,3 +236,10 @@ def test_a_total_anywhere_in_a_long_table(tmp_path, monkeypatch, form, place):
     wanted = {"x0": "number", "x1": "number"}
     assert contents(table("Total"), wanted)["x0"] == LONG[:, 0].tolist()
     assert doubted(table("shop"), wanted=wanted) == [place + 1 + (form == "csv")]
+
+
+def test_the_nation_in_a_panel_is_in_doubt_in_every_year():
+    provinces = np.random.default_rng(5).lognormal(5, 0.5, (8, 20, 2))
+    values = np.vstack([*provinces[:3], 0.98 * provinces.sum(axis=0), *provinces[3:]]).round(1)
+    table = {"region": np.repeat(list("ABCXDEFGH"), 20), "year": [*range(2001, 2021)] * 9, "a": values[:, 0]}
+    assert doubted(table | {"y": values[:, 1]}) == list(range(61, 81))

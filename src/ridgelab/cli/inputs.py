@@ -21,8 +21,6 @@ File = Annotated[
     Parameter(help="A CSV, text, Excel, ODS, SPSS, Stata, SAS or Parquet file, or - for standard input."),
 ]
 Formula = Annotated[str, Parameter(help='The model, in quotes: "y ~ x1 + x2", or "y ~ . - year".')]
-Signs = Annotated[str | None, Parameter(help="The signs that theory expects, as in x2=+,x3=-.")]
-Bounds = Annotated[str | None, Parameter(help="Limits, as in x2=0:1,x3=:0. An empty end is open.")]
 
 
 def _whole(_type: object, tokens: Sequence[Token]) -> int:
@@ -60,11 +58,11 @@ class Reading:
     ] = None
     names: Annotated[str | None, _reading("Names in place of the file's own, as in y,x1,x2.")] = None
     missing: Annotated[
-        str | None, _reading("More spellings of a missing value, as in -999,none.", allow_leading_hyphen=True)
+        str | None, _reading("More codes for a missing value, as in -999,age=99.", allow_leading_hyphen=True)
     ] = None
-    totals: Annotated[
-        str | None, _reading("Rows that may be totals: drop, keep, or leave out the certain.")
-    ] = None
+    totals: Annotated[str | None, _reading("drop or keep possible totals; certain drops only sure ones.")] = (
+        None
+    )
     leave_out: Annotated[
         str | None, _reading("Rows to leave out, by line or label, as in 5,12-14,World.")
     ] = None
@@ -97,8 +95,28 @@ class Modelling(Weighted):
         Parameter(help="Terms to take out while keeping the formula's rows, as in x1,x2.", group=_MODEL),
     ] = None
 
+    time: Annotated[
+        str | None,
+        Parameter(help="The column of years or dates; rows for their order; or none.", group=_MODEL),
+    ] = None
+    group: Annotated[
+        str | None, Parameter(help="The column of regions, firms or other groups.", group=_MODEL)
+    ] = None
+    where: Annotated[str | None, Parameter(help='The rows to use, as in "year >= 2000".', group=_MODEL)] = (
+        None
+    )
+
     def model(self, file: str, formula: str) -> "Model":
         from ridgelab.model import Model
 
-        model = Model(file, formula, weights=self.weights, frequencies=self.frequencies, **self.read_options)
+        model = Model(
+            file,
+            formula,
+            weights=self.weights,
+            frequencies=self.frequencies,
+            time=self.time,
+            group=self.group,
+            where=self.where,
+            **self.read_options,
+        )
         return model.drop(*dropped) if (dropped := lists.items(self.drop)) else model

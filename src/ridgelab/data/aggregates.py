@@ -26,7 +26,10 @@ _SUM = (
 )
 _MEAN = "mean|mittelwert|.{1,4}平均[值値数]?|平均[值値数]|均值"
 _MAYBE_MEAN = r"average|avg\.?|平均"
-_MAYBE_SUM = r"sum|all|overall|all .+|(?:.+ )?totals?(?:[ ,].+)?|全[体部州都道]|.{0,6}[都道府県市区郡町村部国男女年月]計"
+_MAYBE_SUM = (
+    r"sum|all|overall|all .+|(?:.+ )?totals?(?:[ ,].+)?|全[体部州都道]"
+    "|.{0,6}[都道府県市区郡町村部国男女年月]計"
+)
 LABEL = _label(f"{_SUM}|{_MEAN}|{_MAYBE_MEAN}|{_MAYBE_SUM}")
 _IS_LABEL, _IS_SURE = re.compile(LABEL).match, re.compile(_label(f"{_SUM}|{_MEAN}")).match
 _HINT = re.compile("[计計总總総全均世]|tot|sum|mean|av[eg]|all|world|gesamt|mittel")
@@ -131,7 +134,9 @@ def _by_arithmetic(
     rest = np.setdiff1d(rest, found)
     if stated is not None and len(rest) and table[rest].whole().match(stated, 0.05).lead[0] > 0:
         return verdicts  # The total counts each of these rows once.
-    for index in np.unique(rest[[0, -1, *table.high[rest].argmax(axis=0)]]).tolist() if len(rest) > 2 else ():
+    if len(rest) < 3:
+        return verdicts
+    for index in np.unique(rest[[0, -1, *table.high[rest].argmax(axis=0)]]).tolist():
         others = rest[rest != index]
         # Std6 after Std5 is one of a series. A name of its own, or a lack of one, sets a row apart.
         stems = {re.sub(r"\d+", "", labels[other]) for other in others[:50]}
@@ -140,7 +145,20 @@ def _by_arithmetic(
             verdict := _dominance(table.total[index], table[others].whole(), apart)
         ):
             verdicts[index] = verdict
-    return verdicts
+    return verdicts | dict.fromkeys(_whole_of_panel(table, labels, rest), "doubt")
+
+
+def _whole_of_panel(table: Sums, labels: Sequence[str], rest: NDArray) -> list[int]:
+    """The rows of a unit, such as the nation, that stands to the other units as their total does."""
+    _, units, sizes = np.unique(np.array(labels, object)[rest], return_inverse=True, return_counts=True)
+    if len(sizes) < 5 or not 1 < sizes.max() <= 1.5 * sizes.mean() or table.rows[rest].max() > 1:
+        return []
+    sums = table[rest[np.argsort(units, kind="stable")]].runs(np.cumsum(sizes) - sizes)
+    sums = Sums.of(sums.total, np.arange(len(sizes)))
+    for unit in np.unique(sums.high.argmax(axis=0)):
+        if _dominance(sums.total[unit], sums[np.arange(len(sizes)) != unit].whole(), True) == "doubt":
+            return rest[units == unit].tolist()
+    return []
 
 
 def _dominance(row: NDArray, others: Sums, apart: bool) -> Verdict | None:
@@ -158,6 +176,8 @@ def _dominance(row: NDArray, others: Sums, apart: bool) -> Verdict | None:
     about = near | ((size > 2.1) & (share >= 2 / 3))
     if rows < 4 - apart or 2 * about.sum() < (size > 2.1).sum():
         return None
-    if near.sum() >= min(2, len(row)) and (apart or (rows >= 10 and (near & (size > 3)).sum() > 1)):
+    if near.sum() >= (1 if np.count_nonzero(row) == 1 else 2) and (
+        apart or (rows >= 10 and (near & (size > 3)).sum() > 1)
+    ):
         return "doubt"
     return "dominant" if (near & (size > 2.1)).any() or about.sum() >= max(2, len(row) / 4) else None

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ridgelab.data.frames import columns_of, field_of, name_of
-from ridgelab.data.kinds import Style, Tally, styles_of
+from ridgelab.data.kinds import Style, Tally, styles_of, with_own_missing
 from ridgelab.data.memory import MemorySource
 from ridgelab.data.names import distinct
 from ridgelab.data.options import Settings
@@ -43,7 +43,7 @@ class DaskFrameSource(PartitionedSource):
             tallies[name] = sum((counts[index] for _, counts in surveys), Counter())
         styles = styles_of(list(tallies.values()), settings, complete=True)
         self.columns = tuple(columns_of(fields, styles))
-        self._styles = dict(zip(tallies, styles, strict=True))
+        self._styles = with_own_missing(dict(zip(tallies, styles, strict=True)))
 
     def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[Any], Sequence[int]]:
         check_present(wanted, self._styles)

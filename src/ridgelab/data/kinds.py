@@ -2,11 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from ridgelab.data.cells import MISSING_TEXT, Cell, fold, is_missing, is_percentage, read_number, seconds_of
+from ridgelab.data.cells import (
+    MISSING_TEXT,
+    Cell,
+    fold,
+    is_missing,
+    is_percentage,
+    loose,
+    read_number,
+    seconds_of,
+)
 from ridgelab.data.dates import ORDERS, read_date
 from ridgelab.data.options import Settings
 from ridgelab.data.source import Kind
@@ -165,6 +174,24 @@ def styles_of(
             )
         )
     return styles
+
+
+def with_own_missing(styles: Mapping[str, Style]) -> dict[str, Style]:
+    """`styles`, where a spelling of missing such as age=99 counts in its own column only."""
+    named = {loose(name) for name in styles}
+
+    def own(name: str, items: frozenset[str]) -> frozenset[str]:
+        parts = {item: item.rpartition("=") for item in items}
+        general = {item for item, (column, sign, _) in parts.items() if not (sign and loose(column) in named)}
+        return frozenset(
+            general
+            | {code.strip() for column, sign, code in parts.values() if sign and loose(column) == loose(name)}
+        )
+
+    return {
+        name: replace(style, missing=own(name, style.missing)) if style.missing else style
+        for name, style in styles.items()
+    }
 
 
 def _date_order(counts: Tally) -> str | None:

@@ -32,7 +32,8 @@ class ReadOptions(TypedDict, total=False):
     names: str | list[str] | tuple[str, ...] | None
     """Names to use in place of the file's own, as a sequence or joined by commas."""
     missing: str | list[str] | tuple[str, ...] | None
-    """Further spellings of a missing value, such as "-999", as a sequence or joined by commas."""
+    """Further spellings of a missing value, as a sequence or joined by commas: "-999" in any column, or
+    "age=99" in one."""
     totals: str | None
     """What to do with rows that may be totals: "drop" them all, "keep" them all, or leave out only those
     that are "certain", because label and arithmetic agree."""

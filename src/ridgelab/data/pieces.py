@@ -10,7 +10,7 @@ from ridgelab.data.cells import Cell, excerpt, is_percentage, read_number
 from ridgelab.data.changes import Digests, check_same, digesting
 from ridgelab.data.convert import Cells, convert
 from ridgelab.data.dates import ORDERS, read_date
-from ridgelab.data.kinds import UNITS, Style
+from ridgelab.data.kinds import UNITS, Style, with_own_missing
 from ridgelab.data.source import Block, Column, Kind, Origin, Source, Strays, Wanted
 from ridgelab.errors import DataError, Option
 from ridgelab.findings import Finding
@@ -48,7 +48,9 @@ class PieceSource(Source):
         self.origin = self.lifetime = origin
         """`lifetime` is shared by the copies of a source, and so goes when the last of them does."""
         self.columns = tuple(columns)
-        self.styles = {column.name: style for column, style in zip(columns, styles, strict=True)}
+        self.styles = with_own_missing(
+            {column.name: style for column, style in zip(columns, styles, strict=True)}
+        )
         self.unnamed = [column.name for column in columns if column.row_labels]
         self._digests: dict[tuple[str, str], int] = {}
         self._lines: dict[int, Sequence[int]] = {}

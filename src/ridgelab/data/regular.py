@@ -83,7 +83,7 @@ class ChunkReader:
             odd[alike] |= codes[starts[alike]] == heading[0]
         if len(ends) == len(breaks) and not odd.any():
             return data, range(first_line, first_line + len(ends))
-        lines: NDArray = first_line + np.searchsorted(breaks, starts)
+        lines = np.asarray(first_line + np.searchsorted(breaks, starts))
         kept = ~odd
         parts: list[bytes | memoryview] = []
         done = 0

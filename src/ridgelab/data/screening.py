@@ -52,7 +52,9 @@ class Screen:
         self.settings = settings
         self.findings: list[Finding] = []
         self._numeric = [column.name for column in source.columns if column.kind == "number"]
-        texts = [column.name for column in source.columns if column.kind == "text"][:_LABEL_COLUMNS]
+        self._texts = texts = [column.name for column in source.columns if column.kind == "text"][
+            :_LABEL_COLUMNS
+        ]
         # "Total" may also stand under the years.
         self._labels = texts if source.typed else list(dict.fromkeys([*texts, source.columns[0].name]))
         self._named_in = self._labels
@@ -160,12 +162,14 @@ class Screen:
 
     def _held(self, piece: Piece, done: int, rows: NDArray) -> list[_Held]:
         labels = np.full(piece.size, "", object)
-        columns = [cells for name in self._labels if not isinstance(cells := piece.cells[name], np.ndarray)]
-        words = [_words(taken(cells, rows)) for cells in columns]
+        columns = {
+            name: cells for name in self._labels if not isinstance(cells := piece.cells[name], np.ndarray)
+        }
+        words = [_words(taken(cells, rows), name in self._texts) for name, cells in columns.items()]
         # A name tells more than the code beside it.
         for column in sorted(words, key=lambda texts: bool(re.search("[0-9]", "".join(texts[:9])))):
             labels[rows] = np.where(labels[rows] == "", np.array(column, object), labels[rows])
-        for cells in columns:
+        for cells in columns.values():
             at = _labelled(cells)
             labels[at] = [excerpt(cell) for cell in taken(cells, at)]
         lines = _lines(piece, done)
@@ -210,10 +214,8 @@ def _labelled(cells: Cells) -> NDArray:
     return np.flatnonzero([isinstance(cell, str) and cell in found for cell in cells] if found else [])
 
 
-def _words(cells: Cells) -> list[str]:
-    texts = [cell if isinstance(cell, str) else "" for cell in cells]
-    words = {text for text in set(texts) if not text.isdecimal() and sort_of(text) == "word"}
-    return [text.strip()[:80] if text in words else "" for text in texts]
+def _words(cells: Cells, is_text: bool) -> list[str]:
+    return [c.strip()[:80] if isinstance(c, str) and (is_text or sort_of(c) == "word") else "" for c in cells]
 
 
 def _in_doubt(rows: Sequence[_Held], keeping: str) -> DataError:

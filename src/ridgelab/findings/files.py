@@ -81,3 +81,7 @@ class Percentages(Finding):
 class Durations(Finding):
     columns: list[str]
     unit: Literal["seconds", "days"]
+
+
+class UnusedMissingCodes(Finding):
+    codes: list[str]

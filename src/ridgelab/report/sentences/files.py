@@ -138,3 +138,10 @@ def percentages(found: files.Percentages, names: Names) -> str:
 @wording
 def durations(found: files.Durations, names: Names) -> str:
     return _(_DURATIONS[found.unit], columns=names.listed(found.columns))
+
+
+@wording
+def unused_missing_codes(found: files.UnusedMissingCodes, names: Names) -> str:
+    return _(
+        "These codes in {option} match no cell: {codes}.", option=Option("missing"), codes=listed(found.codes)
+    )
