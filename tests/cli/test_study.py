@@ -53,8 +53,12 @@ def absent(figures, text):
         ),
         (["ridge", FOUR, "--k", "0.08"], RIDGE),
         (["ridge", ALL, "--drop", "x1", "--k", "0.08"], RIDGE),
-        (["analyze", ALL, "--k", "0.08"], f"{CORRELATIONS} {OLS} {COLLINEARITY} 74"),
-        (["analyze", FOUR, "--k", "0.08"], f"{RIDGE} 108 116"),
+        (["analyze", ALL, "--k", "0.08", "--detail", "full"], f"{CORRELATIONS} {OLS} {COLLINEARITY}"),
+        (["analyze", FOUR, "--k", "0.08", "--time", "none", "--detail", "full"], f"{RIDGE} 108 116"),
+        (
+            ["analyze", ALL, "--drop", "x1", "--k", "0.08", "--time", "none", "--detail", "full"],
+            f"{OLS} {RIDGE} 74 108 116",
+        ),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )
@@ -96,3 +100,31 @@ def test_the_saved_fit_predicts(words, printed, tmp_path, capsys):
     fitted = column(json.loads(capsys.readouterr().out)["rows"], "fitted")
     observed = [float(line.split(",")[1]) for line in AVIATION.read_text().splitlines()[1:]]
     assert sum((a - b) ** 2 for a, b in zip(fitted, observed, strict=True)) == pytest.approx(136765.16)
+
+
+def test_the_look_is_set_by_flags_and_the_command_repeats_them(printed, tmp_path):
+    look = ["--symbols", "y=C,x1=P", "--digits", "3", "--detail", "full"]
+    printed("analyze", ALL, *look, "-o", str(tmp_path / "chapter.txt"))
+    text = (tmp_path / "chapter.txt").read_text(encoding="utf-8")
+    slope = json.loads(printed("ridge", ALL, "--json"))["terms"][1]["estimate"]
+    assert f"{slope:.3f} P" in text
+    assert "Appendix" in text
+    assert " P " in printed("analyze", ALL, *look[:2])
+    assert " ".join(look) in text.replace('"', "")
+
+
+@pytest.mark.parametrize(
+    "look", [["--digits", "1"], ["--symbols", "y"], ["--symbols", "x9=P"], ["--detail", "all"]]
+)
+def test_a_bad_look_is_refused_and_nothing_is_written(look, tmp_path, capsys):
+    assert main(["analyze", str(AVIATION), ALL, *look, "-o", str(tmp_path / "chapter.txt")]) != 0
+    assert look[0].removeprefix("--") in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_scenarios_are_never_written_over(printed, tmp_path):
+    content = AVIATION.with_name("aviation-scenarios.csv").read_bytes()
+    (path := tmp_path / "scenarios.csv").write_bytes(content)
+    assert json.loads(printed("analyze", ALL, "--scenarios", str(path), "--json"))["forecast"]["paths"]
+    assert main(["analyze", str(AVIATION), ALL, "--scenarios", str(path), "-o", str(path)]) != 0
+    assert path.read_bytes() == content

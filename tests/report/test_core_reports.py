@@ -10,9 +10,8 @@ from support import AVIATION, SMALL
 import ridgelab as rl
 from ridgelab import report
 from ridgelab.data import Column, MemorySource
-from ridgelab.report.charts import Band, Line, Mark, Points
-from ridgelab.report.document import Equation, Heading, Number, Operator
-from ridgelab.report.layout import MAX_ACROSS, MAX_TABLE_TERMS
+from ridgelab.report.charts import Band, Line, Points
+from ridgelab.report.document import Equation, Number, Operator
 
 
 def prose(result):
@@ -36,63 +35,6 @@ def random_model(n, p, seed=0):
 @pytest.fixture(scope="module")
 def aviation():
     return rl.Model(AVIATION, "y ~ . - year")
-
-
-def test_the_study_opens_with_conclusions_and_closes_with_methods(aviation):
-    study = rl.analyze(aviation, k=0.08)
-    headings = [block.text for block in report.build(study).blocks if isinstance(block, Heading)]
-    assert (headings[0], headings[-1]) == ("Conclusions", "Methods")
-    opening = prose(study).partition("Data and correlations")[0]
-    assert "The sign of x2 comes from shrinkage" in opening
-    assert "data contradict" in opening
-    # x2 is positive at this k, but its test is of a negative coefficient.
-    assert "positive for x1, x4 and x5, and significantly negative for x3." in opening
-    assert "do not show cause" in opening
-
-
-def test_without_collinearity_the_conclusion_is_least_squares():
-    opening = prose(rl.analyze(random_model(60, 3))).partition("Data and correlations")[0]
-    assert "least squares will do" in opening
-    assert "ridge fit" not in opening
-    assert "the least-squares equation" in opening
-
-
-def test_a_study_is_shorter_where_ridge_is_not_needed_but_offers_every_figure():
-    document = report.build(rl.analyze(random_model(60, 1)))
-    assert not {"Canonical form", "Condition indices and variance proportions"} & {
-        each.caption for each in document.tables
-    }
-    assert "vif" not in [figure.name for figure in document.figures]
-    assert next(iter(document.named_figures)) == "trace"
-    assert {"vif", "mse", "qq", "influence", "regression"} <= set(document.named_figures)
-
-
-def test_a_study_of_noise_recommends_nothing():
-    rng = np.random.default_rng(1)
-    X = rng.normal(size=(30, 1)) + 0.1 * rng.normal(size=(30, 3))
-    study = rl.analyze(rl.Model.from_arrays(X, rng.normal(size=30)))
-    assert study.ols.summary.p_value > 0.05
-    assert "no fit should be relied on" in prose(study)
-
-
-def test_thirty_collinear_terms_repeat_no_sentence():
-    rng = np.random.default_rng(0)
-    X = 4 * rng.normal(size=(120, 1)) + rng.normal(size=(120, 30))
-    text = prose(rl.analyze(rl.Model.from_arrays(X, X @ rng.normal(size=30) + 9 * rng.normal(size=120))))
-    assert "Further findings" not in text
-    assert text.count("which can happen when") == text.count("steady and tiny") == 1
-
-
-@pytest.mark.parametrize(
-    ("formula", "grid"),
-    [("y ~ . - year", {"stop": 1, "step": 0.05}), ("y ~ x2 + x3 + x4 + x5", {"stop": 0.2, "step": 0.02})],
-)
-def test_a_given_k_brings_the_even_steps_that_it_was_read_from(formula, grid):
-    model = rl.Model(AVIATION, formula)
-    (even, *_rest), study = report.build(rl.trace(model, **grid)).tables, rl.analyze(model, k=0.08)
-    listed = next(each for each in report.build(study).tables if each.caption == even.caption)
-    rows = [list(map(str, row[:-1])) for row in listed.rows]
-    assert [row for row in even.rows if list(map(str, row)) not in rows] == []
 
 
 def test_a_fit_that_is_not_significant_says_so():
@@ -162,23 +104,6 @@ def test_a_long_table_is_drawn_as_a_sample():
     assert 4000 < len(points.x) < 6000
 
 
-def test_the_trace_is_drawn_where_it_moves_with_the_chosen_k(aviation):
-    drawn = chart(rl.analyze(aviation, k=0.08), "trace")
-    curves = layers(drawn, Line)
-    assert [curve.label for curve in curves] == list(aviation.names)
-    assert drawn.x.scale == "symlog"
-    assert np.mean(curves[0].x < 0.05) > 0.5
-    assert Mark("x", 0.08, "k = 0.08") in drawn.layers
-
-
-def test_a_chosen_k_beyond_the_usual_grid_is_marked_too(aviation):
-    study = rl.analyze(aviation, k=30)
-    for name in ("trace", "r_squared", "vif", "error"):
-        drawn = chart(study, name)
-        assert Mark("x", 30, "k = 30") in drawn.layers
-        assert layers(drawn, Line)[0].x.max() > 30
-
-
 def test_the_error_curves_start_at_least_squares(aviation):
     path, fit = rl.trace(aviation), rl.ols(aviation)
     rows = aviation.all_rows()
@@ -189,47 +114,6 @@ def test_the_error_curves_start_at_least_squares(aviation):
     assert variance.y[0] == pytest.approx(sum((row.standardized / row.statistic) ** 2 for row in slopes))
     assert bias.y[0] == 0
     assert mse.y.min() < mse.y[0]
-
-
-@pytest.mark.parametrize(("n", "p"), [(400, 150), (30, 3000)])
-def test_many_terms_are_cut_to_the_largest(n, p):
-    study = rl.analyze(random_model(n, p))
-    text = study.text()
-    assert len(text.splitlines()) < 20 * MAX_TABLE_TERMS
-    assert "the largest come first" in text
-    labels = [curve.label for curve in layers(chart(study, "trace"), Line)]
-    assert len(labels) == MAX_ACROSS
-    assert f"x{p}" in labels
-    coefficients = next(each for each in report.build(study).tables if each.caption == "Ridge coefficients")
-    assert [row[0] for row in coefficients.rows[:2]] == ["(Constant)", f"x{p}"]
-    assert len(coefficients.rows) == p + 1
-
-
-AWKWARD = SMALL | {
-    "h": 1 - SMALL["g"],
-    "c": np.full(8, 0.1),
-    "line": 2 * SMALL["a"] + 1,
-    "f": np.array(list("uvwuvwuv"), dtype=object),
-}
-
-
-@pytest.mark.parametrize(
-    ("formula", "said"),
-    [
-        ("y ~ a + g + h", "h = 1 - g"),
-        ("y ~ a + c", "c is 0.1 in every row"),
-        ("line ~ a + b", "The fit is exact"),
-        ("y ~ a + f", "'u' as the baseline"),
-        ("y ~ poly(a, 7)", "no degrees of freedom"),
-        ("y ~ a", "The correlation of y with a"),
-    ],
-)
-def test_awkward_models_are_explained(formula, said):
-    study = rl.analyze(rl.Model(AWKWARD, formula), select=True)
-    text = prose(study).partition("import ridgelab")[0]
-    assert said in text
-    assert not re.search(r"\b(None|nan|inf)\b", text)
-    assert all(figure.chart() for figure in report.build(study).figures)
 
 
 def test_no_intercept_and_no_terms():

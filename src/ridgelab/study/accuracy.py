@@ -12,8 +12,8 @@ from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 
-MAX_ROWS = 2000
-"""Of more rows than this, a sample of about so many is kept."""
+MAX_ROWS, SAMPLED_ROWS = 2000, 400
+"""Of more rows than the first, a sample of about the second is kept."""
 
 _GOLDEN = (5**0.5 - 1) / 2
 """Its multiples fall evenly between whole numbers, so a sample by them follows no season of the rows."""
@@ -40,9 +40,8 @@ class Equation:
     @staticmethod
     def of(model: Model, slopes: Array) -> "Equation":
         scaling = model.spectrum.scaling
-        return Equation(
-            model.design.left, scaling.means, scaling.response_mean, slopes, MAX_ROWS / model.rows_used
-        )
+        share = 1.0 if model.rows_used <= MAX_ROWS else SAMPLED_ROWS / model.rows_used
+        return Equation(model.design.left, scaling.means, scaling.response_mean, slopes, share)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +118,10 @@ class Accuracy:
     complete: bool
     rows: tuple[FittedRow, ...]
     """Every row if `complete`, and otherwise a sample. A series is in the order of time."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """A sample serves only for drawing."""
+        return {**vars(self), "rows": self.rows if self.complete else None}
 
     @staticmethod
     def of(model: Model, errors: Errors) -> "Accuracy":

@@ -14,7 +14,7 @@ class StudyOptions(Method):
     drop: str | Sequence[str] = option(
         (), N_("Terms to take out after the whole formula has been studied, as in x1,x2."), "items"
     )
-    scenarios: Any = option(None, N_("A table of growth rates or future values, to forecast from the fit."))  # noqa: RUF009
+    scenarios: Any = option(None, N_("A table of growth rates or future values, to forecast from the fit."))
     holds: str | None = option(
         None, N_("What the scenarios' bare numbers are: fractions, percents or values.")
     )

@@ -92,13 +92,16 @@ def _dropping(study: Study, notation: Notation) -> list[Block]:
     names, drops = notation.terms, study.drops
     by_trace = [drop.term for drop in drops]
     sentences = []
-    if study.left_out:
-        given = (
-            [term for term in study.dropped if term not in by_trace]
-            if study.fit.estimator != "stepwise"
-            else study.left_out
-        )
+    groups, columns = study.model.design.groups, study.model.positions(study.left_out)
+    given = [
+        term
+        for term in study.dropped
+        if term in study.left_out or set(groups.get(term, [-1])) <= set(columns)
+    ]
+    if given:
         sentences.append(_("The final fit leaves out {terms} by choice.", terms=names.listed(given)))
+    if stepwise := [term for term in study.dropped if term not in (*given, *by_trace)]:
+        sentences.append(_("Stepwise selection left out {terms}.", terms=names.listed(stepwise)))
     if len(drops) > _MAX_EXPLAINED:
         sentences.append(_("Reading the ridge trace led to dropping {terms}.", terms=names.listed(by_trace)))
     else:

@@ -48,7 +48,7 @@ class _Called(Names):
 class Notation:
     """With `assign`, variables whose names are too long for an equation get symbols: Y, X1 and D1.
 
-    Without it, as where no table has yet defined a symbol, each variable goes by its title.
+    Without it, a variable goes by its title unless the user has given it a symbol.
     """
 
     def __init__(self, study: Study, *, assign: bool = True) -> None:
@@ -68,7 +68,7 @@ class Notation:
             name for name in columns if name == self.response_column or name in study.described.variables
         ]
         assigned = _assigned(defined, given, self.response_column, design) if assign else {}
-        self.defined = {**assigned, **given} if assign else {}
+        self.defined = {**assigned, **given}
         """The symbols that stand for other names."""
         in_logs = any(row.logarithm for row in study.described.variables.values()) or inner != design.left
         if assign:

@@ -61,7 +61,7 @@ def _k(row: Entry) -> Cell:
 def _name(row: Entry) -> str:
     rules = {"gcv": "GCV", "trace": _("trace")}
     name = method_name(row.fit.estimator)
-    return _("{term} ({value})", term=name, value=rules[row.k]) if row.k in rules else name  # type: ignore[index]
+    return _("{term} ({value})", term=name, value=rules[row.k]) if row.k in rules else name
 
 
 def rivals_table(study: Study, notation: Notation) -> Table:

@@ -1,12 +1,14 @@
 """The answer in a few sentences: the fit, the effects and their size, and how far to trust it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ridgelab.findings.choosing_k import KRejected
 from ridgelab.findings.study import ClassicalOnly, SignNotTheTests
 from ridgelab.i18n import _
 from ridgelab.report.document import Block
 from ridgelab.report.fit import particulars
+from ridgelab.report.look import current_look, looking
 from ridgelab.report.numbers import count, percent
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.accuracy import prediction_error
@@ -21,7 +23,8 @@ _MAX_SIZED = 3
 
 
 def summary(study: Study) -> list[Block]:
-    notation = Notation(study, assign=False)
+    with looking(replace(current_look(), symbols={})):  # No table has yet defined a symbol.
+        notation = Notation(study, assign=False)
     return [
         *paragraph(*_fit(study, notation), *_effects(study, notation)),
         *paragraph(*_trust(study, notation)),

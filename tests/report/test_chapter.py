@@ -1,0 +1,293 @@
+"""The chapter that `analyze` writes: its parts and its manners, on ordinary and on awkward models."""
+
+import re
+
+import numpy as np
+import pytest
+from support import AVIATION, REFERENCE, SMALL, needs_reference
+
+import ridgelab as rl
+from ridgelab import output, report
+from ridgelab.data import Column, MemorySource
+from ridgelab.i18n import language
+from ridgelab.render import terminal
+from ridgelab.render.pages import resolved
+from ridgelab.report.charts import Line, Mark
+from ridgelab.report.citations import label
+from ridgelab.report.document import AuthorNotes, Figure, Heading, Number, Paragraph, Table
+from ridgelab.report.layout import MAX_ACROSS
+from ridgelab.report.look import Look
+
+FULL = Look(detail="full")
+
+
+def prose(study, lang="en", look=None):
+    """The paragraphs, without the tables, the command and the notes to the author."""
+    blocks = [block for _number, block in resolved(report.build(study, lang, look))]
+    return " ".join(" ".join(block.text for block in blocks if isinstance(block, Paragraph)).split())
+
+
+def whole(study, look=None):
+    return " ".join(terminal.render(report.build(study, "en", look)).split())
+
+
+def headings(study):
+    return [block.text for block in report.build(study, "en").blocks if isinstance(block, Heading)]
+
+
+def chart(study, name):
+    return report.build(study).named_figures[name].chart()
+
+
+def curves(drawn):
+    return [layer for layer in drawn.layers if isinstance(layer, Line)]
+
+
+def random_model(n, p):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(n, p))
+    return rl.Model.from_arrays(x, 30 * x[:, -1] + rng.normal(size=n))
+
+
+@pytest.fixture(scope="module")
+def aviation():
+    return rl.Model(AVIATION, "y ~ . - year")
+
+
+@pytest.fixture(scope="module")
+def demo(aviation):
+    return rl.analyze(aviation, select=True)
+
+
+@pytest.fixture(scope="module")
+def questionnaire():
+    rng = np.random.default_rng(0)
+    stress, support, noise = rng.normal(3, 1, (3, 120))
+    degree = rng.choice(["school", "college", "master"], 120)
+    y = 5 - stress + 0.3 * stress * support + (degree == "master") + noise / 2
+    data = {"satisfaction": y, "stress": stress, "social support (points)": support, "degree": degree}
+    return rl.analyze(rl.Model(data, "satisfaction ~ degree + stress * `social support (points)`"))
+
+
+def test_the_parts_of_the_demo(demo):
+    assert headings(demo) == [
+        "Summary",
+        "Model and data",
+        "Least squares and collinearity",
+        "The ridge trace and the choice of k",
+        "Ridge regression",
+        "Effects",
+        "Robustness",
+        "Fit and prediction",
+        "Methods",
+        "References",
+    ]
+    document = report.build(demo)
+    assert (len(document.tables), len(document.figures)) == (8, 3)
+    assert isinstance(document.blocks[-1], AuthorNotes)
+
+
+@pytest.mark.parametrize("lang", ["en", "zh", "ja"])
+@pytest.mark.parametrize("look", [None, FULL])
+def test_the_prose_cites_everything_and_names_no_flag(demo, questionnaire, lang, look):
+    for study in (demo, questionnaire):
+        text = prose(study, lang, look)
+        for number, block in report.build(study, lang, look).numbered():
+            if isinstance(block, Table | Figure):
+                with language(lang):
+                    assert re.search(label(type(block).__name__.lower(), number) + r"(?!\d)", text), (
+                        block.caption
+                    )
+        assert not re.search(r"--\w|\bgcv\b|None|\bnan\b", text)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"select": True}, {"k": "trace"}, {"k": "hkb"}, {"k": 0.08, "drop": "x1"}]
+)
+def test_the_prose_names_one_k(aviation, options):
+    study = rl.analyze(aviation, **options)
+    (named,) = set(re.findall(r"k = ([\d.]*\d(?:E−\d+)?)", prose(study)))
+    assert float(named.replace("−", "-")) == pytest.approx(study.fit.k, rel=1e-3)
+
+
+def test_only_the_verdicts_call_a_variable_significant(demo):
+    text = prose(demo)
+    assert "a significant effect is found for x1, x2, x4 and x5." in text
+    assert "Only the classical test finds an effect of x3." in text
+    assert "For x2, the sign in the fitted equation is the opposite of the test's" in text
+    assert "leaves out x1, and the data reject that smaller fit" in text
+    starred = [
+        cell.value
+        for table in report.build(demo).tables
+        for row in table.rows
+        for cell in row
+        if isinstance(cell, Number) and cell.mark
+    ]
+    assert starred == [row.p_value for row in demo.effects if row.variable in ("x1", "x4", "x5")]
+
+
+def test_rows_go_by_their_years(demo):
+    assert "17.49%, for the year 1989" in prose(demo)
+    assert "depends heavily on the year 1988" in whole(demo)
+
+
+def test_where_least_squares_will_do_there_is_no_trace_but_every_figure_is_offered():
+    study = rl.analyze(random_model(60, 1))
+    assert headings(study)[1:4] == ["Model and data", "Simple linear regression", "Effects"]
+    assert not re.search("[Rr]idge |collinear", prose(study))
+    document = report.build(study)
+    assert [figure.name for figure in document.figures] == ["regression"]
+    assert next(iter(document.named_figures)) == "trace"
+    assert {"vif", "mse", "qq", "influence", "correlations", "fitted"} <= set(document.named_figures)
+
+
+def test_the_figures_of_a_full_study_are_all_offered_by_the_chapter(demo):
+    offered = set(output.figure_names(demo))
+    assert {
+        "selected_trace",
+        "r_squared",
+        "error",
+        "proportions",
+        "comparison",
+        "residuals",
+        "sequence",
+    } <= offered
+    shown = [figure.name for figure in report.build(demo, look=FULL).figures]
+    assert len(shown) == len(set(shown))
+    assert set(shown) <= offered
+
+
+def test_a_questionnaire_is_told_by_its_labels_and_units(questionnaire):
+    text, degree = prose(questionnaire), questionnaire.effects[0]
+    assert f"from “college” is +{degree.contrasts[0].change:#.3g} for “master”" in text
+    assert "a rise of 1 points in social support" in text
+    assert "The fitted effect varies with social support" in text
+    assert len(curves(chart(questionnaire, "simple_slopes"))) == 3
+
+
+def test_variable_labels_name_the_variables():
+    columns = [Column("y", "number", "Sales (yen)"), Column("a", "number", "Advertising")]
+    study = rl.analyze(rl.Model(MemorySource(columns, {name: SMALL[name] for name in "ya"}), "y ~ a"))
+    assert re.search(r"one unit in Advertising goes with a rise of [\d.]+ yen in Sales", prose(study))
+
+
+@needs_reference
+def test_the_carbon_study_in_the_field_s_own_terms():
+    formula = "ln(碳排放量(百万吨)) ~ ln(人口(万人)) + poly(ln(人均GDP(美元)), 2)"
+    formula += " + ln(能源强度(千瓦时/美元)) + ln(煤炭占比(%))"
+    study = rl.analyze(rl.Model(REFERENCE / "data" / "china_carbon.csv", formula), k=0.05)
+    for words in ("弹性为 0.656", "不存在拐点", "相对误差为 1.87%", "2002 年"):
+        assert words in prose(study, "zh")
+    assert "3.112 ln X₁ + 0.3296 ln X₂ + 0.01900 (ln X₂)²" in whole(study)
+    assert "3.11 ln P + 0.330 ln A" in whole(study, Look({"人口": "P", "人均GDP（美元）": "A"}, digits=3))
+
+
+def test_an_assigned_symbol_is_no_other_variable_s_name():
+    study = rl.analyze(
+        rl.Model(
+            {"turnover in all": SMALL["y"], "x1": SMALL["a"], "floor space": SMALL["b"]},
+            "`turnover in all` ~ .",
+        )
+    )
+    assert "floor space (X₂)" in whole(study)
+
+
+def test_the_trace_is_linear_where_that_shows_k_and_the_words_fit_it(aviation):
+    study = rl.analyze(aviation, k=0.08)
+    drawn = chart(study, "trace")
+    assert drawn.x.scale == "linear"
+    assert Mark("x", 0.08, "k = 0.08") in drawn.layers
+    assert [line.label for line in curves(drawn) if line.y.min() < 0 < line.y.max()] == ["x2"]
+    assert "changes sign for x2 (from −2.5" in prose(study)
+    assert "levelled off" in prose(study)
+    by_gcv = rl.analyze(aviation)
+    assert chart(by_gcv, "trace").x.scale == "symlog"
+    assert "still moving quickly" in prose(by_gcv)
+    assert "levelled off" not in prose(by_gcv)
+
+
+def test_a_chosen_k_beyond_the_usual_grid_is_marked_too(aviation):
+    study = rl.analyze(aviation, k=30)
+    for name in ("trace", "r_squared", "vif", "error"):
+        drawn = chart(study, name)
+        assert Mark("x", 30, "k = 30") in drawn.layers
+        assert curves(drawn)[0].x.max() > 30
+
+
+@pytest.mark.parametrize(
+    ("formula", "grid"),
+    [("y ~ . - year", {"stop": 1, "step": 0.05}), ("y ~ x2 + x3 + x4 + x5", {"stop": 0.2, "step": 0.02})],
+)
+def test_a_given_k_brings_the_even_steps_that_it_was_read_from(formula, grid):
+    model = rl.Model(AVIATION, formula)
+    (even, *_rest), study = report.build(rl.trace(model, **grid)).tables, rl.analyze(model, k=0.08)
+    listed = next(each for each in report.build(study, look=FULL).tables if each.caption == even.caption)
+    rows = [list(map(str, row[:-1])) for row in listed.rows]
+    assert [row for row in even.rows if list(map(str, row)) not in rows] == []
+
+
+@pytest.mark.parametrize("method", ["ols", "pls", "liu", "stepwise"])
+def test_any_method_gets_its_own_section(aviation, method):
+    study = rl.analyze(aviation, method=method)
+    assert not re.search(r"k = |None", prose(study))
+    assert not any("idge" in heading for heading in headings(study))
+    assert f"{study.fit.coefficients['x4']:#.4g} x₄" in whole(study)
+
+
+def test_forecasts_follow_the_fit(aviation):
+    study = rl.analyze(aviation, scenarios=AVIATION.with_name("aviation-scenarios.csv"))
+    assert headings(study)[-4:-2] == ["Fit and prediction", "Forecasts"]
+    assert re.search(r"--scenarios \S*aviation-scenarios.csv", whole(study))
+    assert "In scenario" in study.text(lang="en")
+
+
+def many_levels():
+    rng = np.random.default_rng(0)
+    a = rng.normal(size=240)
+    return rl.Model(
+        {"f": [f"L{i % 60}" for i in range(240)], "a": a, "y": a + rng.normal(size=240)}, "y ~ f + a"
+    )
+
+
+@pytest.mark.parametrize("make", [lambda: random_model(400, 50), lambda: random_model(30, 600), many_levels])
+def test_many_terms_keep_it_short_and_the_largest_come_first(make):
+    study = rl.analyze(model := make())
+    document = report.build(study, "en")
+    assert len(terminal.render(document).splitlines()) < 260
+    coefficients = next(each for each in document.tables if "the estimates" in each.caption)
+    assert [row[0] for row in coefficients.rows[:2]] == ["(Constant)", model.names[-1]]
+    assert len(coefficients.rows) == len(model.names) + 1
+    assert len(curves(chart(study, "trace"))) == MAX_ACROSS
+    assert len(study.text().splitlines()) <= 60
+
+
+@pytest.mark.parametrize("lang", ["en", "zh", "ja"])
+def test_the_terminal_gets_the_answer_on_one_screen(demo, questionnaire, lang):
+    for study in (demo, questionnaire):
+        assert len(terminal.render(report.build(study, lang, terminal=True), 80).splitlines()) <= 60
+
+
+AWKWARD = SMALL | {
+    "h": 1 - SMALL["g"],
+    "c": np.full(8, 0.1),
+    "line": 2 * SMALL["a"] + 1,
+    "f": np.array(list("uvwuvwuv"), dtype=object),
+}
+
+
+@pytest.mark.parametrize(
+    ("formula", "said"),
+    [
+        ("y ~ a + g + h", "h = 1 - g"),
+        ("y ~ a + c", "c is 0.1 in every row"),
+        ("line ~ a + b", "fits the data exactly"),
+        ("y ~ a + f", "the baseline is “u”"),
+        ("y ~ poly(a, 7)", "too few for least squares"),
+        ("y ~ a", "The correlation of y with a"),
+    ],
+)
+def test_awkward_models_are_explained(formula, said):
+    study = rl.analyze(rl.Model(AWKWARD, formula), select=True)
+    assert said in whole(study)
+    assert not re.search(r"\b(None(?! of)|nan|inf)\b", whole(study, FULL))
+    assert all(figure.chart() for figure in report.build(study).named_figures.values())
