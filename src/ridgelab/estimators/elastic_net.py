@@ -18,6 +18,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.descent import Root
 from ridgelab.numerics.elastic_net import Net
 from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.threads import quiet_blas
 from ridgelab.numerics.wide import is_wide
 from ridgelab.options import checked_integer, checked_name, checked_number, option, seed_option
 from ridgelab.problem import Fold, Problem
@@ -103,6 +104,11 @@ class _Penalized(Estimator[NetSettings, NetTables]):
 
     def _l1_ratio(self) -> float:
         return 1.0
+
+    def fit(self, model: Model) -> Fit[NetSettings, NetTables]:
+        """Wide data need no pass over the rows, only many products too small for BLAS's threads."""
+        with quiet_blas(model.spectrum.rank if model.wide else 0):
+            return super().fit(model)
 
     def solve(self, problem: Problem) -> Solution[NetSettings]:
         net, seed = Net(problem.spectrum, self._l1_ratio()), checked_integer("seed", self.seed, 0)

@@ -15,7 +15,7 @@ from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.scaling import Scaling
 from ridgelab.numerics.spectrum import Spectrum, signs
 from ridgelab.numerics.summary import reciprocal, rounding_noise
-from ridgelab.numerics.threads import map_reduce
+from ridgelab.numerics.threads import map_reduce, quiet_blas
 
 _SLAB_CELLS = 2**18
 
@@ -98,7 +98,8 @@ def wide_spectrum(rows: Rows, rounding: Array) -> WideSpectrum:
     assert products is not None
     scaling, response = _with_response(rows, rounding, means, inverse)
 
-    values, left = np.linalg.eigh(products)
+    with quiet_blas(len(products)):
+        values, left = np.linalg.eigh(products)
     values, left, right = values[:0:-1], left[:, :0:-1], None  # Centring makes the least one zero.
     if not len(values) or values[-1] <= _RATIO * values[0]:
         left, values, right = _by_singular_values(rows, scaling, rounding)
