@@ -1,9 +1,10 @@
 """Scenario tables as people type them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import xlsxwriter
-from support import codes
+from support import ROOT, codes
 
 import ridgelab as rl
 
@@ -87,6 +88,37 @@ def test_doubtful_tables_are_refused(tmp_path, text, code):
     with pytest.raises(rl.RidgelabError) as caught:
         forecast(tmp_path, text)
     assert caught.value.code == code
+
+
+def test_a_cell_shown_as_a_percentage_is_never_in_doubt(tmp_path):
+    for name, shown in (("percent", "0.00%"), ("plain", '0.00"%"')):
+        with xlsxwriter.Workbook(tmp_path / f"{name}.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.write_row(2, 1, ["period", "人口(万人)", "GDP增长率(%)"])
+            sheet.write(3, 1, "2017-2020")
+            sheet.write_row(3, 2, [0.3, 1.2], book.add_format({"num_format": shown}))
+    (row,) = rl.forecast(FIT, tmp_path / "percent.xlsx").to_dict()["assumptions"]
+    assert row["rates"] == {"人口(万人)": 0.3, "gdp": 1.2}
+    with pytest.raises(rl.DataError, match=r"0\.3% or 30%"):
+        rl.forecast(FIT, tmp_path / "plain.xlsx")
+
+
+def test_frames_and_dicts():
+    first = {"period": ["2017-2018", 2019], "人口": [0.003, -0.002], "gdp": ["5%", "3.5%"]}
+    second = {"period": "2017-2018", "人口": 0.01, "gdp": 0.07}
+    frame = pd.concat([pd.DataFrame(first).assign(scenario="A"), pd.DataFrame([second]).assign(scenario="B")])
+    for table in (frame, frame.set_index("scenario"), frame.to_dict("records"), {"A": first, "B": [second]}):
+        assert fitted(rl.forecast(FIT, table)) == pytest.approx(EXPECTED)
+
+
+def test_a_fit_in_the_first_format_takes_future_values():
+    saved, rows = (
+        ROOT / "tests/prediction/fixtures/version-1-ridge.json",
+        {"year": [2030, 2031], "a": [3, 4], "b": [2, 5]},
+    )
+    assert fitted(rl.forecast(saved, rows)) == pytest.approx(rl.predict(saved, rows).fitted)
+    with pytest.raises(rl.FitError, match="Fit it again"):
+        rl.forecast(saved, {"period": "2030-2035", "a": "1%", "b": "2%"})
 
 
 def test_bare_percentages_on_request(tmp_path):

@@ -5,8 +5,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import ridgelab as rl
-from ridgelab.cli.inputs import File, Reading
+from ridgelab.cli.inputs import File, Modelling
 from ridgelab.cli.outputs import Output
+from ridgelab.errors import Option, OptionError
+from ridgelab.i18n import N_
 
 
 def models(
@@ -17,17 +19,8 @@ def models(
     errors: Annotated[
         str | None, Parameter(help="Robust standard errors: hc3, cluster or newey-west.")
     ] = None,
-    weights: Annotated[str | None, Parameter(help="The column of inverse variances.")] = None,
-    frequencies: Annotated[str | None, Parameter(help="The column of counts.")] = None,
-    time: Annotated[
-        str | None, Parameter(help="The column of years or dates; rows for their order; or none.")
-    ] = None,
-    group: Annotated[str | None, Parameter(help="The column of a panel's units, or of clusters.")] = None,
-    where: Annotated[
-        str | None, Parameter(help='Keep the rows that meet a condition, as in "year > 1990".')
-    ] = None,
     level: Annotated[float, Parameter(help="The confidence level of the intervals.")] = 0.95,
-    data: Reading = Reading(),
+    data: Modelling = Modelling(),
     out: Output = Output(),
 ) -> None:
     """Several formulas on the same rows, a column each, with ΔR² and ΔF where they nest.
@@ -36,19 +29,15 @@ def models(
     ridgelab models data.csv "y ~ a" "y ~ a + b" "y ~ a*b" -o table.docx
     ```
     """
+    if data.drop is not None:
+        raise OptionError(
+            "option_unused",
+            N_("Leave the terms out of each formula, in place of {option}."),
+            option=Option("drop"),
+        )
+    rows = {name: getattr(data, name) for name in ("weights", "frequencies", "time", "group", "where")}
     out.run(
-        lambda: rl.models(
-            file,
-            formulas,
-            errors=errors,
-            level=level,
-            weights=weights,
-            frequencies=frequencies,
-            time=time,
-            group=group,
-            where=where,
-            **data.read_options,
-        ),
+        lambda: rl.models(file, formulas, errors=errors, level=level, **rows, **data.read_options),
         file,
         *(name for name in formulas if name.lower().endswith(".json")),
     )

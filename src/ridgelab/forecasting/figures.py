@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ridgelab.errors import DataError, Option
@@ -13,8 +13,7 @@ from ridgelab.prediction.last_row import Course
 
 HOLDS = ("fractions", "percents", "values")
 
-_ORDINARY_RATE = 0.2
-"""A bare number below this is a fraction. From here to 1 it is one only if the data have moved so fast."""
+_SMALL_RATE, _ORDINARY_RATE = 0.1, 0.2
 _TIMES_FASTEST = 3
 _LOGGED = re.compile(r"ln|log(?!i)", re.IGNORECASE)
 _OPTIONS = {name: Option("holds", name) for name in HOLDS}
@@ -60,37 +59,36 @@ def _continues(figure: Figure, course: Course | None) -> bool:
     return not figure.value < min(course.low, course.last / 3) / (1 if figure.percent else 1.5)
 
 
+def in_percent(columns: Iterable[Sequence[Figure]]) -> bool:
+    """Whether columns headed (%) are so. A spreadsheet may still hold their 5% as 0.05."""
+    return any(
+        abs(each.value or 0) >= _ORDINARY_RATE for column in columns for each in column if not each.percent
+    )
+
+
+def _is_fraction(size: float, fastest: float) -> bool:
+    """0.05 is 5%. But 0.3 for a population is more likely 0.3%, and is 30% only if the data moved so fast."""
+    ordinary = min(max(2 * _TIMES_FASTEST * fastest, _SMALL_RATE), _ORDINARY_RATE)
+    return size < 1 and not (size >= ordinary and size > _TIMES_FASTEST * fastest)
+
+
 def rate_of(
-    sheet: Sheet,
-    header: Header,
-    figures: Sequence[Figure],
-    row: int,
-    fastest: float,
-    holds: str | None,
+    sheet: Sheet, header: Header, figure: Figure, row: int, *, fastest: float, headed: bool, holds: str | None
 ) -> float:
-    """One cell as a fraction. `fastest` is the largest rate of growth or decline that the data have seen."""
-    value, percent, text = figures[row]
+    """One cell as a fraction. `fastest` is the largest growth in the data, and `headed` is `in_percent`."""
+    value, percent, text = figure
     assert value is not None
     details: dict[str, Any] = {"row": row, "column": header.column, "text": text, **_OPTIONS}
-    if not percent and value and holds not in ("fractions", "percents"):
-        if header.percent:  # Under such a header, a spreadsheet may still hold 5% as 0.05.
-            clear = any(abs(other.value or 0) >= _ORDINARY_RATE for other in figures if not other.percent)
-        else:
-            clear = abs(value) < _ORDINARY_RATE or (
-                abs(value) < 1 and not abs(value) > _TIMES_FASTEST * fastest
-            )
-        if not clear:
-            template = N_(
-                "{place}: the growth rate {text} could be {text}% or {hundredfold}%. Write the % sign in the "
-                "cell, or give {percents} if 5 means 5% or {fractions} if 0.05 does. For future values, give "
-                "{values}."
-            )
-            raise sheet.refusal("ambiguous_rate", template, hundredfold=f"{100 * value:.12g}", **details)
-    rate = (
-        value / 100
-        if not percent and (holds == "percents" or (header.percent and holds != "fractions"))
-        else value
-    )
+    settled = percent or not value or holds in ("fractions", "percents")
+    if not (settled or (headed if header.percent else _is_fraction(abs(value), fastest))):
+        template = N_(
+            "{place}: the growth rate {text} could be {text}% or {hundredfold}%. Write the % sign in the "
+            "cell, or give {percents} if 5 means 5% or {fractions} if 0.05 does. For future values, give "
+            "{values}."
+        )
+        raise sheet.refusal("ambiguous_rate", template, hundredfold=f"{100 * value:.12g}", **details)
+    hundredths = not percent and (holds == "percents" or (header.percent and holds != "fractions"))
+    rate = value / 100 if hundredths else value
     if not -1 < rate < math.inf:
         raise sheet.refusal(
             "impossible_rate", N_("{place}: nothing can grow by {text}. A rate is above −100%."), **details

@@ -1,7 +1,8 @@
 """Forecasts from a fit, a study or a saved fit, under the scenarios of a table."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any, Unpack
 
 import numpy as np
@@ -112,7 +113,7 @@ def _read(fit: Fit[Any, Any], scenarios: Any, holds: str | None, options: ReadOp
         )
     defaults: ReadOptions = {"totals": "keep"}
     return Scenarios(
-        Sheet(open_source(as_columns(scenarios), **(defaults | options))),
+        Sheet(open_source(_as_table(scenarios), **(defaults | options))),
         fit.design,
         whole.design,
         structure,
@@ -121,6 +122,24 @@ def _read(fit: Fit[Any, Any], scenarios: Any, holds: str | None, options: ReadOp
         weights=fit.data.weighting.weights,
         holds=holds,
     )
+
+
+def _as_table(given: Any) -> Any:
+    """A named index is among the columns, and a dict may have each scenario's rows under its name."""
+    if any(getattr(getattr(given, "index", None), "names", ())):
+        return given.reset_index(drop=any(name in given.columns for name in given.index.names))
+    if isinstance(given, Mapping) and given:
+        tables = {name: as_columns(rows) for name, rows in given.items()}
+        if all(
+            isinstance(table, Mapping) and all(isinstance(key, str) for key in table)
+            for table in tables.values()
+        ):
+            given = [
+                {"scenario": name, **dict(zip(table, row, strict=True))}
+                for name, table in tables.items()
+                for row in zip_longest(*table.values())
+            ]
+    return as_columns(given)
 
 
 def _step(calendar: Any) -> object:

@@ -74,11 +74,11 @@ class Projector:
         if response.fed_back:
             levels, carried = self._fed_back(response, judge.design, values, earlier[response.fed_back], size)
             values |= _lagged(judge.design, {response.fed_back: levels}, size)
-        shift = self.last_row.period - self.origin if self.last_row else np.nan
+        shift = self.last_row.period - self.origin if self.last_row and carried is None else np.nan
         block = Block(0, size, {**values, _PERIOD: scenario.periods + shift})
         found = predictor.predict(block, self._weights(values, size), self.level)
         by_series = bool(found.flags[LaterPeriods].any())
-        reach = found.reaches[1] if carried is None else _accumulated(carried, found.reaches, by_series)
+        reach = found.reaches[1] if carried is None else self._accumulated(carried, found.reaches)
         fitted, *ends = (
             response.solved(found.fitted + side * reach if side else found.fitted, values)
             for side in (0, -1, 1)
@@ -149,6 +149,20 @@ class Projector:
         moved = levels[depth:, 1:] - levels[depth:, :1]
         return levels[:, 0], np.abs(moved / np.diag(moved)[:, None])
 
+    def _accumulated(self, carried: Array, reaches: Array) -> Array:
+        """From each period's least-squares interval, given its lags, to that of the path.
+
+        The coefficients' errors add up in full. The rest follow an AR(1). Its correlation is the residuals'
+        plus 2/√n, since a short series understates it.
+        """
+        assert self.last_row is not None
+        of_mean, of_one = reaches
+        allowance = 2 / np.sqrt(self.predictor.own.scaling.count)
+        correlation, steps = np.clip(self.last_row.autocorrelation + allowance, 0, 1), np.arange(len(of_one))
+        shares = carried * np.sqrt(of_one**2 - of_mean**2)
+        shocks = np.einsum("ij,ij->i", shares @ correlation ** np.abs(steps - steps[:, None]), shares)
+        return np.sqrt((carried @ of_mean) ** 2 + shocks)
+
     def _check_defined(self, scenario: Scenario, fitted: Array) -> None:
         if len(failed := np.flatnonzero(~np.isfinite(fitted))):
             raise DataError(
@@ -177,17 +191,6 @@ def _lagged(design: Design, known: Mapping[str, NDArray[Any]], size: int) -> Val
         for lag in design.lags
         if lag.column in known
     }
-
-
-def _accumulated(carried: Array, reaches: Array, by_series: bool) -> Array:
-    """Errors that persist add up in full, and those that are new in each period add as squares.
-
-    The coefficients' errors persist. The series model lets all of the error do so.
-    """
-    of_mean, of_one = reaches
-    if by_series:
-        return carried @ of_one
-    return np.sqrt((carried @ of_mean) ** 2 + carried**2 @ (of_one**2 - of_mean**2))
 
 
 def _distances(baseline: Baseline, block: Block) -> Array:

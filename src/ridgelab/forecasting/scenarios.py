@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ridgelab.data import Kind
 from ridgelab.errors import DataError, FitError, Option
-from ridgelab.forecasting.figures import growing, rate_of
+from ridgelab.forecasting.figures import growing, in_percent, rate_of
 from ridgelab.forecasting.headers import headers_of
 from ridgelab.forecasting.response import Response
 from ridgelab.forecasting.table import MAX_PERIODS, Sheet, Stage, check_limit, schedule_of
@@ -103,6 +103,7 @@ class Scenarios:
             if Name(name) not in factors and not (name in self.courses and self.courses[name].indicator)
         }
         self.growing = growing(amounts, self.headers, self.courses, self.schedule, holds)
+        self.headed = in_percent(amounts[name] for name in self.growing if self.headers[name].percent)
         if self.growing and last_row is None:
             raise self._no_last_row()
 
@@ -203,7 +204,15 @@ class Scenarios:
         course = self.courses.get(variable, Course(None))
         if variable in self.growing and not math.isnan(value):
             fastest = math.expm1(min(course.fastest / (self.schedule.times.years or 1), 100))
-            return rate_of(self.sheet, header, self.figures[variable], row, fastest, self.holds)
+            return rate_of(
+                self.sheet,
+                header,
+                self.figures[variable][row],
+                row,
+                fastest=fastest,
+                headed=self.headed,
+                holds=self.holds,
+            )
         if percent and (course.indicator or course.high > 1):
             template = N_(
                 "{place}: '{text}' is a percentage, where the variable's own value is needed, as in the data."

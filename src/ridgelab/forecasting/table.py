@@ -13,6 +13,7 @@ from ridgelab.data.convert import number_of
 from ridgelab.data.pieces import PieceSource
 from ridgelab.errors import DataError, LimitError
 from ridgelab.forecasting.headers import FROM, SCENARIO, TIME, TO, named
+from ridgelab.forecasting.percent_cells import percent_cells
 from ridgelab.forecasting.times import Times
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.periods import Calendar
@@ -58,12 +59,18 @@ class Sheet:
             )
             for name, texts in self.texts.items():
                 texts += block.values[name].tolist()
+        self._percent_cells = percent_cells(source.origin)
 
     def figures(self, column: str) -> list[Figure]:
         style = replace(self.source.styles[column], percentages=True)
         pieces = (piece.cells[column] for piece in self.source.kept_pieces({column: "text"}))
         cells = (c.translate(_JAPANESE_MINUS) if isinstance(c, str) else c for piece in pieces for c in piece)
-        return [Figure(number_of(cell, style), is_percentage(cell), excerpt(cell)) for cell in cells]
+        return [self._figure(row, cell, number_of(cell, style)) for row, cell in enumerate(cells, 1)]
+
+    def _figure(self, row: int, cell: Any, value: float | None) -> Figure:
+        if value is not None and (self.source.line_of(row), value) in self._percent_cells:
+            return Figure(value, True, f"{100 * value:.12g}%")
+        return Figure(value, is_percentage(cell), excerpt(cell))
 
     def refusal(self, code: str, template: str, row: int, column: str, **details: Any) -> DataError:
         """An error about one cell, which the `template` calls {place}."""

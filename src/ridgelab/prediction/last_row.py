@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from ridgelab.data import Block, Wanted
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.rows import Rows
 
 _RECENT = 240
 """How many of the latest rows show how a column moves."""
@@ -51,6 +53,8 @@ class LastRow:
 
     period: float
     columns: Mapping[str, Course]
+    autocorrelation: float = np.nan
+    """Of the least-squares residuals at lag 1, if the formula lags or differences its response."""
 
 
 def last_row(model: Model) -> LastRow | None:
@@ -63,7 +67,23 @@ def last_row(model: Model) -> LastRow | None:
     periods, cells, ranges = latest_rows(model, wanted, _RECENT)
     seasons = model.structure.seasons
     courses = {name: _course(cells[name], periods, seasons, ranges.get(name)) for name in wanted}
-    return LastRow(float(periods[-1]), courses)
+    return LastRow(float(periods[-1]), courses, _autocorrelation(model))
+
+
+def _autocorrelation(model: Model) -> float:
+    response, places = model.design.sources[-1][0], model.places
+    if not (model.has_least_squares and any(lag.column == response for lag in model.design.lags)):
+        return np.nan
+    assert places is not None and places.periods is not None
+    slopes, scaling = Estimate.ridge(model.independent, 0.0).slopes, model.spectrum.scaling
+
+    def residuals(rows: Rows) -> list[Array]:
+        errors = rows.y - scaling.response_mean - (rows.x - scaling.means) @ slopes
+        return [errors if rows.weights is None else errors * np.sqrt(rows.weights)]
+
+    order = np.argsort(places.periods, kind="stable")
+    errors, adjacent = np.concatenate(model.map_rows(residuals))[order], np.diff(places.periods[order]) == 1
+    return float(errors[1:][adjacent] @ errors[:-1][adjacent] / (errors @ errors or 1))
 
 
 def latest_rows(

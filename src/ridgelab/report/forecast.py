@@ -10,7 +10,7 @@ from ridgelab.findings.forecast import ForecastAfterDropping, ObservedPeriodsSki
 from ridgelab.forecasting.paths import Path
 from ridgelab.forecasting.result import Extrapolation, Forecast, Peak, Point
 from ridgelab.forecasting.scenarios import Assumption
-from ridgelab.i18n import _
+from ridgelab.i18n import _, current_language
 from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Cell, Document, Figure, Number, Table
@@ -33,7 +33,7 @@ _FOR_THE_AUTHOR = (ObservedPeriodsSkipped, ScenariosFollowRows, ForecastAfterDro
 
 
 def document(result: Forecast) -> Document:
-    model = _("The model is {formula}.", formula=result.fit.design.formula)
+    model = _("The model is {formula}.", formula=result.fit.design.formula.replace("`", ""))
     blocks = [*paragraph(source_sentence(result.origin), model), *body(result), paths_table(result)]
     blocks += bullets(notes(result), _names(result))
     if result.fit.loaded_from and result.origin.paths:
@@ -50,7 +50,7 @@ def body(result: Forecast) -> list[Block]:
             "{table} gives the scenarios. Each variable grows from its value in {time}, the last period "
             "observed.",
             table=cite(assumed),
-            time=result.label(result.history[0][-1]),
+            time=_spoken(result, result.label(result.history[0][-1])),
         )
     else:
         lead = _("{table} gives the values that the scenarios assume.", table=cite(assumed))
@@ -92,13 +92,13 @@ def _peak_sentence(result: Forecast, path: Path, peak: Peak) -> str:
     details = {
         "scenario": peak.scenario,
         "response": _names(result)(result.response),
-        "end": result.label(path.scenario.periods[-1]),
+        "end": _spoken(result, result.label(path.scenario.periods[-1])),
         "last": show(path.fitted[-1]),
     }
     if peak.highest == "within":
         return _(
             "In scenario '{scenario}', {response} peaks in {time} at {peak}, and is {last} in {end}.",
-            time=peak.time,
+            time=_spoken(result, peak.time),
             peak=show(peak.fitted),
             **details,
         )
@@ -227,7 +227,7 @@ def paths_table(result: Forecast) -> Table:
 
 def figure(result: Forecast) -> Figure:
     response, count = _names(result)(result.response), len(result.scenarios)
-    shaded = _bounded(result) and count <= MAX_SHADED
+    shaded = count <= MAX_SHADED and _intervals_fit(result)
     if shaded:
         caption = _(
             "{response} under each scenario, with {level}% prediction intervals",
@@ -241,6 +241,14 @@ def figure(result: Forecast) -> Figure:
     return Figure("forecast", caption, lambda: _chart(result, shaded))
 
 
+def _intervals_fit(result: Forecast) -> bool:
+    """Intervals so wide that they would flatten the paths are left to the table."""
+    paths = np.concatenate([result.history[1], *(path.fitted for path in result.scenarios)])
+    ends = np.concatenate([end for path in result.scenarios for end in (path.pred_low, path.pred_high)])
+    span = np.ptp(np.append(paths, ends[~np.isnan(ends)]))
+    return _bounded(result) and bool(len(result.scenarios) == 1 or span <= 2 * np.ptp(paths))
+
+
 def _chart(result: Forecast, shaded: bool) -> XYChart:
     periods, observed = result.history
     layers: list[Layer] = [Line(periods, observed, _("Observed"), observed=True)] if len(periods) else []
@@ -248,16 +256,21 @@ def _chart(result: Forecast, shaded: bool) -> XYChart:
         fitted, low, high = (
             np.append(observed[-1:], each) for each in (path.fitted, path.pred_low, path.pred_high)
         )
-        x = np.append(periods[-1:], path.scenario.periods)
-        layers.append(
-            Line(x, fitted, peak.scenario, low=low if shaded else None, high=high if shaded else None)
-        )
-        if peak.fitted is not None:
-            layers.append(
-                Points([path.scenario.periods[path.fitted.argmax()]], [peak.fitted], [str(peak.time)])
-            )
+        x, name = np.append(periods[-1:], path.scenario.periods), peak.scenario
+        if peak.time is not None:
+            name = _("{scenario} (peak in {time})", scenario=name, time=_spoken(result, peak.time))
+        layers.append(Line(x, fitted, name, low=low if shaded else None, high=high if shaded else None))
+        top = [] if peak.fitted is None else [path.fitted.argmax() - len(path.fitted)]
+        layers.append(Points(x[top], fitted[top]))
     time = Axis(result.fit.data.structure.time or _("Period"), whole=True, names=result.label)
     return XYChart(time, Axis(_names(result)(result.response)), layers)
+
+
+def _spoken(result: Forecast, time: object) -> str:
+    """In a Chinese or Japanese sentence a year is 2030年."""
+    calendar = result.fit.data.structure.calendar
+    suffix = {"zh": " 年", "ja": "年"}.get(current_language(), "")
+    return f"{time}{suffix if calendar and calendar.unit == 'year' else ''}"
 
 
 def _names(result: Forecast) -> Names:
