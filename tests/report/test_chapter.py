@@ -261,9 +261,16 @@ def test_many_terms_keep_it_short_and_the_largest_come_first(make):
     assert len(study.text().splitlines()) <= 60
 
 
+@pytest.fixture(scope="module")
+def long_names():
+    x = np.random.default_rng(0).normal(size=(60, 13))
+    data = {f"household indicator number {i} (thousand yuan)": x[:, i] for i in range(12)}
+    return rl.analyze(rl.Model(data | {"y": x.sum(axis=1)}, "y ~ ."))
+
+
 @pytest.mark.parametrize("lang", ["en", "zh", "ja"])
-def test_the_terminal_gets_the_answer_on_one_screen(demo, questionnaire, lang):
-    for study in (demo, questionnaire):
+def test_the_terminal_gets_the_answer_on_one_screen(demo, questionnaire, long_names, lang):
+    for study in (demo, questionnaire, long_names):
         assert len(terminal.render(report.build(study, lang, terminal=True), 80).splitlines()) <= 60
 
 

@@ -40,7 +40,10 @@ class ShownTrace:
             high - low > _NO_SIGN
         )
         step = 1e-6 * (k + model.spectrum.values[-1])
-        speeds = np.abs(np.diff(trace_at(model, np.array([k, k + step])).standardized, axis=0)[0]) / step
+        at_k, near, far = trace_at(model, np.array([k, k + step, max(10 * k, _SHORTEST / 4)])).standardized
+        quick = np.abs(near - at_k) > 1.05 * STEADY_SPEED * step  # The trace rule rounds its k.
+        # At a tiny k even a curve that hardly moves is steep, which a logarithmic axis does not show.
+        unsettled = quick & (linear | (np.abs(far - at_k) > _MOVES / 2))
         partners = {
             frozenset((f.term, f.partner)): f for f in whole.findings[::-1] if isinstance(f, CurveStandsIn)
         }
@@ -54,5 +57,5 @@ class ShownTrace:
             moving=named(~crosses & (high - low > _MOVES)),
             steady=named(~crosses & (high - low <= _MOVES)),
             pairs=tuple((found.term, found.partner) for found in partners.values())[::-1],
-            unsettled=named(speeds > 1.05 * STEADY_SPEED),  # The trace rule rounds its k.
+            unsettled=named(unsettled),
         )

@@ -148,7 +148,7 @@ def _over_time(study: Study, notation: Notation) -> XYChart:
     rows, structure = study.accuracy.rows, study.model.structure
     periods = [row.period for row in rows]
     layers: list[Layer] = [
-        Line(periods, [row.actual for row in rows], _("Actual value")),
+        Line(periods, [row.actual for row in rows], _("Actual value"), observed=True),
         Line(periods, [row.fitted for row in rows], _("Fitted value")),
     ]
     time = Axis(_time(study), whole=True, names=structure.label)

@@ -107,7 +107,8 @@ def _together(study: Study, notation: Notation) -> Iterator[str]:
             )
 
 
-def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, notes: bool = True) -> Table:
+def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, brief: bool = False) -> Table:
+    """A `brief` one has no notes, shares or classical p."""
     rows, words = study.effects, EffectWords(study, notation)
     ordered = rows if len(rows) <= limit else by_weight(rows)
     fields: list[Field[Effect]] = [
@@ -117,8 +118,11 @@ def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, no
         ),
         Field(_("Change in the variable"), lambda row: _cause(row, words)),
         Field(_("Effect"), lambda row: _effect(row, words)),
-        Field(_("Share of R²"), lambda row: percent(row.share_of_explained) if len(rows) > 1 else None),
-        Field(_("p (classical)"), lambda row: p_value(row.classical_p)),
+        Field(
+            _("Share of R²"),
+            lambda row: percent(row.share_of_explained) if len(rows) > 1 and not brief else None,
+        ),
+        Field(_("p (classical)"), lambda row: None if brief else p_value(row.classical_p)),
         Field(
             test_heading(rows[0].test),
             lambda row: marked(p_value(row.p_value), "" if row.sign_disputed else mark(row.p_value)),
@@ -137,7 +141,7 @@ def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, no
         None if ordered is rows else _("There are many variables, so the most important come first."),
     ]
     caption = _("Effects on {response}, and their tests", response=words.response)
-    return table(caption, ordered, fields, remarks if notes else (), preview=limit)
+    return table(caption, ordered, fields, () if brief else remarks, preview=limit)
 
 
 def _cause(row: Effect, words: EffectWords) -> str | None:

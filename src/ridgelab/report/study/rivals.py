@@ -59,9 +59,9 @@ def _k(row: Entry) -> Cell:
 
 
 def _name(row: Entry) -> str:
-    rules = {"gcv": "GCV", "trace": _("trace")}
-    name = method_name(row.fit.estimator)
-    return _("{term} ({value})", term=name, value=rules[row.k]) if row.k in rules else name
+    name, rule = method_name(row.fit.estimator), row.fit.settings.chosen_by
+    short = {"gcv": "GCV", "trace": _("trace")}.get(rule or "")
+    return _("{term} ({value})", term=name, value=short) if short else name
 
 
 def rivals_table(study: Study, notation: Notation) -> Table:

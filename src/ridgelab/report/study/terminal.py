@@ -1,7 +1,7 @@
 """The answer on one screen."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from unicodedata import east_asian_width
 
@@ -18,51 +18,75 @@ from ridgelab.study.study import Study
 
 MAX_LINES = 60
 
-_WIDTH = 72
-"""What a line holds in a terminal of 80 columns, after indenting and wrapping."""
+_COLUMNS, _WRAPPED = 80, 74
+"""The width of a usual terminal, and what its lines hold of wrapped text."""
 
-_MAX_EFFECTS = 10
-_AROUND = 8
+_FEWEST_EFFECTS, _MOST_EFFECTS = 3, 10
+_FIRST_NOTES = 9
+"""The lines that the notes have, however long the rest is."""
+
+_AROUND = 7
 """The lines of the title, and of what the command says at the end."""
 
 
 def answer(study: Study) -> list[Block]:
-    """The summary, the equation and the effects; then the notes and the coefficients, as room allows."""
-    notation = Notation(study, assign=False)
-    opening = [*summary(study), *equation(study.fit, notation)]
-    effects = effects_table(study, notation, _MAX_EFFECTS, notes=False)
+    """The summary and the first notes; then the effects, the equation and the rest, as room allows."""
+    notation, opening, remarks = Notation(study, assign=False), summary(study), notes(study)
     closing = Paragraph(
         _(
             "For the whole chapter, add -o chapter.docx, or print it with {option}.",
             option=Option("detail", "full"),
         )
     )
-    room = MAX_LINES - _AROUND - sum(map(_lines, [*opening, effects, closing]))
-    shown = list(every := notes(study))
-    while len(shown) > 1 and _lines(Bullets(shown)) + (len(shown) < len(every)) > room:
-        shown.pop()
-    if len(shown) < len(every):
-        shown.append(
-            _("Further notes, on the last page of the chapter: {count}.", count=len(every) - len(shown))
-        )
-    remarks = [Bullets(shown)] if shown else []
-    estimates = replace(coefficient_table(study, notation), notes=(), foot=())
-    fits = _lines(estimates) + sum(map(_lines, remarks)) <= room
-    return [*opening, *[estimates] * fits, effects, *remarks, closing]
+    reserved = _lines(_notes(remarks, _FIRST_NOTES))
+    room = MAX_LINES - _AROUND - _lines([*opening, closing]) - reserved
+    limits = range(_MOST_EFFECTS, _FEWEST_EFFECTS - 1, -1)
+    tables = (effects_table(study, notation, limit, brief=True) for limit in limits)
+    effects = next(([table] for table in tables if _lines([table]) <= room), [])
+    room -= _lines(effects)
+    fitted = _if_room(equation(study.fit, notation), room)
+    room += reserved - _lines(fitted)
+    noted = _notes(remarks, max(room, _FIRST_NOTES))
+    estimates = _if_room(
+        [replace(coefficient_table(study, notation), notes=(), foot=())], room - _lines(noted)
+    )
+    return [*opening, *fitted, *estimates, *effects, *noted, closing]
 
 
-def _lines(block: Block) -> int:
+def _if_room(blocks: Sequence[Block], room: int) -> Sequence[Block]:
+    return blocks if _lines(blocks) <= room else []
+
+
+def _notes(remarks: Sequence[str], room: int) -> list[Bullets]:
+    """As many as fit, and at least one. The others are counted."""
+    for shown in range(len(remarks), 0, -1):
+        further = _("Further notes, on the last page of the chapter: {count}.", count=len(remarks) - shown)
+        block = Bullets([*remarks[:shown], *[further] * (shown < len(remarks))])
+        if shown == 1 or _lines([block]) <= room:
+            return [block]
+    return []
+
+
+def _lines(blocks: Iterable[Block]) -> int:
+    """With a blank line after each."""
+    return sum(1 + _height(block) for block in blocks)
+
+
+def _height(block: Block) -> int:
     match block:
         case Table():
-            return min(len(block.rows), block.preview + 2) + 7
+            rows = [[column.title for column in block.columns], *block.rows[: block.preview]]
+            stub, *others = (
+                max(_width(str(cell or "")) for cell in cells) + 2 for cells in zip(*rows, strict=True)
+            )
+            parts = math.ceil(sum(others) / max(_COLUMNS - stub, *others))
+            return parts * (len(rows) + 4) + (len(block.rows) > block.preview)
         case Equation(left, right):
-            return _wrapped([f"{plain(left)} = {plain(right)}"])
+            return 2 * _width(plain(right)) // max(_WRAPPED - _width(plain(left)), 20) + 1
         case Bullets(items):
-            return _wrapped(items)
-    return _wrapped([getattr(block, "text", "")])
+            return sum(math.ceil(_width(item) / _WRAPPED) for item in items)
+    return math.ceil(_width(getattr(block, "text", "")) / _WRAPPED)
 
 
-def _wrapped(texts: Iterable[str]) -> int:
-    """With the blank line after them."""
-    widths = (sum(1 + (east_asian_width(letter) in "WF") for letter in text) for text in texts)
-    return 1 + sum(math.ceil(width / _WIDTH) for width in widths)
+def _width(text: str) -> int:
+    return sum(1 + (east_asian_width(letter) in "WF") for letter in text)
