@@ -14,6 +14,7 @@ from ridgelab.findings.study import ClassicalOnly, SignificantButLeftOut, SignNo
 from ridgelab.fit import Fit
 from ridgelab.formula.coding import Part, term_name
 from ridgelab.formula.factors import Level
+from ridgelab.formula.tree import Name
 from ridgelab.inference.verdicts import VariableTest, variable_tests
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
@@ -249,6 +250,9 @@ class Effects:
 
     def _turns(self, variable: Variable) -> tuple[tuple[Turn, ...], bool]:
         """Where the slope changes its sign, and whether it changes at all."""
+        features = self._model.design.features
+        if all(isinstance(part, Name | Level) for i in variable.columns for part in features[i].parts):
+            return (), False
         spread, own = self._means.spread(variable), self._own(variable)
 
         def slopes_at(places: Array) -> Array:
