@@ -42,8 +42,11 @@ def document(result: Forecast) -> Document:
     return page(_("Forecasts"), blocks)
 
 
-def body(result: Forecast) -> list[Block]:
-    """What the reader needs, with no heading: two tables and a figure, each cited in the prose."""
+def body(result: Forecast, names: Names | None = None) -> list[Block]:
+    """What the reader needs, with no heading: two tables and a figure, each cited in the prose.
+
+    `names` are for the prose. The tables and the figure keep the variables' own, which may hold their units.
+    """
     assumed, outcome, drawn = assumptions_table(result), peaks_table(result), figure(result)
     if result.rates_per:
         lead = _(
@@ -62,10 +65,10 @@ def body(result: Forecast) -> list[Block]:
     return [
         *paragraph(lead),
         assumed,
-        *paragraph(shown, *peak_sentences(result)),
+        *paragraph(shown, *peak_sentences(result, names)),
         drawn,
         outcome,
-        *paragraph(*extrapolation_sentences(result), *caveats(result)),
+        *paragraph(*extrapolation_sentences(result, names), *caveats(result, names)),
     ]
 
 
@@ -78,20 +81,26 @@ def _is_for_the_author(found: Finding) -> bool:
     return isinstance(found, _FOR_THE_AUTHOR)
 
 
-def caveats(result: Forecast) -> list[str]:
-    return worded((found for found in result.findings if not _is_for_the_author(found)), _names(result))
+def caveats(result: Forecast, names: Names | None = None) -> list[str]:
+    return worded(
+        (found for found in result.findings if not _is_for_the_author(found)), names or _names(result)
+    )
 
 
-def peak_sentences(result: Forecast) -> list[str]:
+def peak_sentences(result: Forecast, names: Names | None = None) -> list[str]:
     told = list(zip(result.scenarios, result.peaks, strict=True))
-    return [_peak_sentence(result, *each) for each in told] if len(told) <= MAX_TOLD else []
+    return (
+        [_peak_sentence(result, names or _names(result), *each) for each in told]
+        if len(told) <= MAX_TOLD
+        else []
+    )
 
 
-def _peak_sentence(result: Forecast, path: Path, peak: Peak) -> str:
+def _peak_sentence(result: Forecast, names: Names, path: Path, peak: Peak) -> str:
     show = column_format(path.fitted)
     details = {
         "scenario": peak.scenario,
-        "response": _names(result)(result.response),
+        "response": names(result.response),
         "end": _spoken(result, result.label(path.scenario.periods[-1])),
         "last": show(path.fitted[-1]),
     }
@@ -115,7 +124,7 @@ def _peak_sentence(result: Forecast, path: Path, peak: Peak) -> str:
     )
 
 
-def extrapolation_sentences(result: Forecast) -> Iterator[str]:
+def extrapolation_sentences(result: Forecast, names: Names | None = None) -> Iterator[str]:
     outside = [each for each in result.extrapolation if each.periods_outside]
     if not outside:
         if not np.isnan(result.extrapolation[0].distance):
@@ -125,7 +134,10 @@ def extrapolation_sentences(result: Forecast) -> Iterator[str]:
     beyond = list(dict.fromkeys(name for each in outside for name in each.beyond_range))
     yield _("These forecasts go outside the data, and hold only if the model does there.")
     if beyond:
-        yield _("They take {variables} beyond the observed range.", variables=_names(result).listed(beyond))
+        yield _(
+            "They take {variables} beyond the observed range.",
+            variables=(names or _names(result)).listed(beyond),
+        )
     if farthest.distance > 1:
         yield _(
             "At its farthest, scenario '{scenario}' lies {distance} times as far from the centre of the "
