@@ -5,7 +5,7 @@ import pytest
 from support import codes
 
 import ridgelab as rl
-from ridgelab.diagnostics.inflation import centred_vif, inflated_terms, is_collinear
+from ridgelab.inference.inflation import centred_vif, inflated_terms, is_collinear
 
 
 def table(origin=20.0, n=60):

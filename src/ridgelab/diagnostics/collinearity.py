@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ridgelab.diagnostics.inflation import (
+from ridgelab.findings import Finding
+from ridgelab.findings.collinearity import HighVif, NearDependence, NoCollinearity, RemovedByCentring
+from ridgelab.formula import INTERCEPT
+from ridgelab.inference.inflation import (
     GroupInflation,
     Inflated,
     centred_vif,
@@ -15,9 +18,6 @@ from ridgelab.diagnostics.inflation import (
     inflated_terms,
     vif_of,
 )
-from ridgelab.findings import Finding
-from ridgelab.findings.collinearity import HighVif, NearDependence, NoCollinearity, RemovedByCentring
-from ridgelab.formula import INTERCEPT
 from ridgelab.model import Model, ModelResult, check_predictors
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper, f_upper, t_two_sided

@@ -12,8 +12,8 @@ from ridgelab.diagnostics.collinearity import (
     TermInflation,
     TermTest,
 )
-from ridgelab.diagnostics.inflation import SEVERE_VIF, GroupInflation
 from ridgelab.i18n import _
+from ridgelab.inference.inflation import SEVERE_VIF, GroupInflation
 from ridgelab.report.charts import HeatMap
 from ridgelab.report.document import Block, Document, Figure, Table
 from ridgelab.report.fit_tables import order_note

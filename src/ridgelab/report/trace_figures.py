@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from ridgelab.diagnostics.inflation import SEVERE_VIF
 from ridgelab.estimators.trace import RiskCurves, Trace
 from ridgelab.i18n import _
+from ridgelab.inference.inflation import SEVERE_VIF
 from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
 from ridgelab.report.document import Figure

@@ -8,10 +8,10 @@ from itertools import permutations
 import numpy as np
 
 from ridgelab import progress
-from ridgelab.diagnostics.inflation import inflated_terms, is_collinear
 from ridgelab.errors import LimitError
 from ridgelab.findings.selection import Reason
 from ridgelab.i18n import N_
+from ridgelab.inference.inflation import inflated_terms, is_collinear
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.problem import Problem
 from ridgelab.tuning import trace_rule

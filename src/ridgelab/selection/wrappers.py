@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ridgelab.diagnostics.inflation import is_collinear
 from ridgelab.estimators.estimator import Estimator
 from ridgelab.estimators.ols import LeastSquares
 from ridgelab.estimators.solution import Solution
+from ridgelab.inference.inflation import is_collinear
 from ridgelab.model import Model, check_shrinkable
 from ridgelab.problem import Problem
 from ridgelab.selection.dropping import drops_of, protected_terms

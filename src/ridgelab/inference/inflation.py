@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ridgelab.diagnostics.centring import centred_summary
 from ridgelab.formula import Design
+from ridgelab.inference.centring import centred_summary
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.decompose import decompose
 from ridgelab.numerics.estimate import Estimate
