@@ -11,10 +11,10 @@ from textbook import cluster_p, dummies, matrix, panel, series_fits, series_p, t
 
 import ridgelab as rl
 from ridgelab.inference import clusters
-from ridgelab.inference.basis import Basis
-from ridgelab.inference.sandwich import RobustSums
+from ridgelab.inference.reading import sums_for_tests
 from ridgelab.inference.verdicts import name_of_test, term_p_values, variable_tests, verdict_findings
 from ridgelab.numerics import rows as row_blocks
+from ridgelab.problem.sums import summed
 from ridgelab.report.phrases import Names
 from ridgelab.report.wording import sentence
 from ridgelab.result import plain
@@ -172,9 +172,10 @@ def test_robust_is_the_larger_of_the_classical_and_hc3_p(intercept):
 def test_sums_from_another_pass_spare_the_rows(monkeypatch):
     data = scattered()
     model, expected = rl.Model(data, "y ~ a + b + c"), p_values(data)
-    first, second = (RobustSums.of(Basis.of(model), part) for part in model.all_rows().pieces(13))
+    monkeypatch.setattr("ridgelab.problem.sums.cache_rows", lambda terms: 4)
+    summed(sums_for_tests(model))
     monkeypatch.setattr(rl.Model, "reduce_parts", None)
-    assert [row.p_value for row in variable_tests(model, first + second)] == pytest.approx(expected)
+    assert [row.p_value for row in variable_tests(model)] == pytest.approx(expected)
     assert term_p_values(model) is None
 
 

@@ -31,4 +31,4 @@ def analyze(
     ```
     """
     inputs = filter(None, [file, options.get("scenarios")])
-    out.run(lambda: rl.analyze(data.model(file, formula), **options), *inputs)
+    out.run(lambda: rl.analyze(data.model(file, formula, options.get("seed") or 0), **options), *inputs)

@@ -43,7 +43,7 @@ def compare(
     """
     out.run(
         lambda: rl.compare(
-            data.model(file, formula),
+            data.model(file, formula, seed),
             k=lists.number_or_name(k),
             methods=lists.items(methods),
             select=select,

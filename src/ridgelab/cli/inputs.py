@@ -106,7 +106,7 @@ class Modelling(Weighted):
         None
     )
 
-    def model(self, file: str, formula: str) -> "Model":
+    def model(self, file: str, formula: str, fold_seed: int | None = None) -> "Model":
         from ridgelab.model import Model
 
         model = Model(
@@ -117,6 +117,7 @@ class Modelling(Weighted):
             time=self.time,
             group=self.group,
             where=self.where,
+            fold_seed=fold_seed,
             **self.read_options,
         )
         return model.drop(*dropped) if (dropped := lists.items(self.drop)) else model

@@ -14,11 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.fit import Fit
+from ridgelab.inference.basis import Basis
+from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.estimate import Estimate
-from ridgelab.numerics.leave_one_out import ALONE
-from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
+from ridgelab.problem.assignment import row_numbers
+from ridgelab.problem.sums import Piece
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,22 +63,19 @@ class Hat:
 
     estimate: Estimate
     shrunken: bool
-    mean_remainders: Array
-    """What rounding the means of [X, y] lost, which shows where the origin is far off."""
+    basis: Basis
 
     @staticmethod
-    def of(fit: Fit[Any, Any]) -> "Hat":
-        model = fit.model
-        centred = model.intercept and not model.wide
-        remainders = model.summary.mean.lo if centred else np.zeros(len(model.names) + 1)
+    def of(model: Model, fit: Fit[Any, Any] | None = None) -> "Hat":
+        """Of least squares, unless a fit of the model is given."""
+        if fit is None or not fit.shrunken:
+            return Hat(Estimate.ridge(model.independent, 0.0), False, Basis.of(model))
         filters = np.array([row.shrinkage for row in fit.canonical or ()])
-        if not fit.shrunken:
-            estimate = Estimate.ridge(model.independent, 0.0)
-        elif len(filters) and not np.isnan(filters).any():
+        if len(filters) and not np.isnan(filters).any():
             estimate = Estimate.filtered(model.spectrum, filters)
         else:
             estimate = Estimate.of(model.spectrum, np.nan_to_num(fit.standardized))
-        return Hat(estimate, fit.shrunken, remainders)
+        return Hat(estimate, True, Basis.about(model, estimate))
 
     @property
     def size(self) -> int:
@@ -95,102 +94,83 @@ class Hat:
     @cached_property
     def directions(self) -> Array:
         """How each coefficient depends on the orthonormal coordinates, scaled to length 1."""
-        spectrum = self.estimate.spectrum
-        matrix = spectrum.vectors / np.sqrt(spectrum.values)
-        if spectrum.scaling.intercept:
-            constant = np.append(
-                spectrum.scaling.total_weight**-0.5, -spectrum.mean_coordinates / np.sqrt(spectrum.values)
-            )
-            matrix = np.vstack([constant, np.pad(matrix, ((0, 0), (1, 0)))])
+        matrix = self.basis.whitener
+        if self.basis.intercept:
+            constant = self.basis.to_coefficients[0] / self.estimate.spectrum.scaling.response_length
+            matrix = np.vstack([constant, matrix])
         lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
         return matrix * np.where(lengths > 0, reciprocal(lengths, lengths > 0), np.nan)
 
-    def place(self, rows: Rows) -> "Placed":
-        estimate, spectrum, scaling = self.estimate, self.estimate.spectrum, self.estimate.spectrum.scaling
-        centred = np.subtract(rows.x, scaling.means, dtype=np.float64)
-        centred -= self.mean_remainders[:-1] if rows.x_low is None else self.mean_remainders[:-1] - rows.x_low
-        residuals = rows.y - scaling.response_mean - self.mean_remainders[-1] - centred @ estimate.slopes
-        centred *= scaling.inverse_lengths
-        basis = np.full((len(rows), self.size), scaling.total_weight**-0.5)
-        basis[:, scaling.intercept :] = centred @ (spectrum.vectors / np.sqrt(spectrum.values))
-        return Placed(self, rows, basis, residuals if estimate.residual_share else np.zeros(len(rows)))
 
-
-@dataclass(frozen=True, eq=False)
-class Placed:
+class Influence:
     """A block of rows in the orthonormal basis of a fit."""
 
-    hat: Hat
-    rows: Rows
-    unweighted: Array
-    residuals: Array
-
-    @cached_property
-    def counts(self) -> Array:
-        return np.ones(len(self.rows)) if self.rows.counts is None else self.rows.counts
-
-    @cached_property
-    def basis(self) -> Array:
-        weights = self.rows.weights
-        return self.unweighted if weights is None else self.unweighted * np.sqrt(weights)[:, None]
-
-    @cached_property
-    def weighted_residuals(self) -> Array:
+    def __init__(self, hat: Hat, piece: Piece) -> None:
+        self.hat, self.rows, placed = hat, piece.rows, piece.shared(hat.basis.place)
+        weights, size = self.rows.weights, len(self.rows)
+        self.counts = np.ones(size) if self.rows.counts is None else self.rows.counts
+        self.unweighted, self.residuals = placed.design, placed.errors
+        self.basis = placed.design if weights is None else placed.design * np.sqrt(weights)[:, None]
+        self.weighted_residuals = placed.residuals if weights is None else placed.residuals * np.sqrt(weights)
         """√w·e, over the length of the response so that its powers cannot overflow."""
-        relative = self.residuals / self.hat.estimate.spectrum.scaling.response_length
-        return relative if self.rows.weights is None else relative * np.sqrt(self.rows.weights)
-
-    @cached_property
-    def standardized(self) -> Array:
-        return self.weighted_residuals * (self.hat.estimate.spectrum.scaling.response_length / self.hat.sigma)
-
-    @cached_property
-    def pulls(self) -> Array:
-        """How far a unit of each row's weighted response moves each coefficient, in its standard errors."""
-        return self.basis @ self.hat.directions.T
-
-    @cached_property
-    def _hat_sums(self) -> Array:
-        """The diagonals of H and of H²."""
-        if self.hat.estimate.filters is None:
-            return np.full((2, len(self.rows)), np.nan)
-        filters = np.append(
-            np.ones(self.hat.size - self.hat.estimate.spectrum.rank), self.hat.estimate.filters
+        self.standardized = self.weighted_residuals * (
+            hat.estimate.spectrum.scaling.response_length / hat.sigma
         )
-        return (np.square(self.basis) @ np.column_stack([filters, filters**2])).T
+        if hat.estimate.filters is None:
+            self.leverage = self._reach = np.full(size, np.nan)
+        elif hat.shrunken:  # The diagonals of H and of H².
+            filters = np.append(np.ones(int(hat.basis.intercept)), hat.estimate.filters)
+            self.leverage, self._reach = np.array([filters, filters**2]) @ np.square(self.basis).T
+        else:
+            self.leverage = self._reach = placed.leverages if weights is None else placed.leverages * weights
+        self.one_minus_h = 1 - self.leverage
+        """NaN where the fit passes through the row whatever its response."""
+        self.one_minus_h[self.one_minus_h <= hat.basis.least_remainder] = np.nan
 
-    @cached_property
-    def one_minus_h(self) -> Array:
-        """1 − h, or NaN where the fit passes through the row whatever its response."""
-        values = self.hat.estimate.spectrum.values
-        condition = np.sqrt(values[0] / values[-1]) if len(values) else 1.0
-        one_minus_h = 1 - self._hat_sums[0]
-        return np.where(one_minus_h > max(ALONE, 1e-15 * condition), one_minus_h, np.nan)
+    def pulls(self, index: NDArray[np.intp] | slice = slice(None)) -> Array:
+        """How far a unit of each row's weighted response moves each coefficient, in its standard errors."""
+        return (self.hat.directions @ self.basis[index].T).T
 
     @np.errstate(divide="ignore", invalid="ignore")
-    def measures(self) -> RowMeasures:
-        hat, one_minus_h, (leverage, reach) = self.hat, self.one_minus_h, self._hat_sums
-        internal = (
-            np.full(len(one_minus_h), np.nan) if hat.shrunken else self.standardized / np.sqrt(one_minus_h)
+    def sizes(self) -> tuple[Array, Array, Array]:
+        """Cook's distance, the size of the residual and the leverage, by which rows are unusual."""
+        cooks_distance = (self.standardized / self.one_minus_h) ** 2 * self._reach / self.hat.size
+        residuals = np.abs(self.standardized)
+        if not self.hat.shrunken:
+            residuals = np.fmax(residuals, residuals / np.sqrt(self.one_minus_h))
+        return (
+            cooks_distance,
+            residuals,
+            np.where(np.isnan(self.one_minus_h), np.sign(self.leverage), self.leverage),
         )
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def measures(self, index: NDArray[np.intp] | slice = slice(None)) -> RowMeasures:
+        hat, one_minus_h, leverage = self.hat, self.one_minus_h[index], self.leverage[index]
+        observed, residuals, standardized = (
+            self.rows.y[index],
+            self.residuals[index],
+            self.standardized[index],
+        )
+        internal = np.full(len(one_minus_h), np.nan) if hat.shrunken else standardized / np.sqrt(one_minus_h)
         external = _external(internal, hat.df)
         return RowMeasures(
-            row=np.asarray(self.rows.numbers),
-            count=self.counts,
-            observed=self.rows.y,
-            fitted=self.rows.y - self.residuals,
-            residual=self.residuals,
-            standardized=self.standardized,
-            deleted=self.residuals / one_minus_h,
+            row=row_numbers(self.rows)[index],
+            count=self.counts[index],
+            observed=observed,
+            fitted=observed - residuals,
+            residual=residuals,
+            standardized=standardized,
+            deleted=residuals / one_minus_h,
             leverage=np.where(np.isnan(one_minus_h) & ~np.isnan(leverage), 1.0, leverage),
             studentized_internal=internal,
             studentized_external=external,
-            cooks_distance=(self.standardized / one_minus_h) ** 2 * reach / hat.size,
+            cooks_distance=(standardized / one_minus_h) ** 2 * self._reach[index] / hat.size,
             dffits=external * np.sqrt(leverage / one_minus_h),
             dfbetas=(
                 np.empty((len(one_minus_h), 0))
                 if hat.shrunken
-                else self.pulls * (external / np.sqrt(one_minus_h))[:, None]
+                else self.pulls(index) * (external / np.sqrt(one_minus_h))[:, None]
             ),
         )
 

@@ -1,15 +1,14 @@
 """Residual diagnostics of any linear fit, from one more pass over the rows."""
 
-import operator
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.diagnostics.durbin_watson import MAX_EXACT, DurbinWatson, Steps, approximate_test, exact_test
-from ridgelab.diagnostics.influence import Hat, Placed, RowMeasures
+from ridgelab.diagnostics.influence import Hat, Influence, RowMeasures
 from ridgelab.diagnostics.normality import (
     MAX_SHAPIRO_WILK,
     JarqueBera,
@@ -26,7 +25,7 @@ from ridgelab.diagnostics.unequal_variance import (
     robust_terms,
     sandwich_sums,
 )
-from ridgelab.diagnostics.unusual_rows import Thresholds, for_plotting, row_findings, shortlist
+from ridgelab.diagnostics.unusual_rows import Thresholds, candidates, for_plotting, row_findings, shortlist
 from ridgelab.errors import OptionError
 from ridgelab.findings import Finding
 from ridgelab.findings.fit import ExactFit
@@ -35,11 +34,14 @@ from ridgelab.fit import Fit
 from ridgelab.i18n import N_
 from ridgelab.model import Model, ModelResult
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.significance import SIGNIFICANCE
+from ridgelab.problem.sums import Piece, Sum
 from ridgelab.selection.method import Method
 
 MAX_LISTED_ROWS = MAX_SHAPIRO_WILK
+
+# The candidates of this many pieces are gathered before the shortlist is drawn up again.
+_MAX_PARTS = 32
 
 # In a large sample a test rejects over trifles, so a finding also needs a departure of this size.
 _AUTOCORRELATION, _VARIANCE_SPREAD, _SKEWNESS, _EXCESS_KURTOSIS = 0.1, 0.1, 0.5, 1.0
@@ -128,22 +130,29 @@ def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: Any) -> Re
     `MAX_LISTED_ROWS` only the most unusual rows and a sample are kept, unless `all_rows` is set.
     """
     fit = _checked(fit, Method.of(**options))
-    model, hat = fit.model, Hat.of(fit)
+    model, hat = fit.model, Hat.of(fit.model, fit)
     thresholds = Thresholds.of(hat)
     if model.rows_used <= MAX_LISTED_ROWS:
-        held = hat.place(model.all_rows())
-        tally = _Tally.of(held, thresholds, keep_all=True)
+        held = Influence(hat, Piece(model.all_rows()))
+        tally = _Tally.of(held, thresholds, None)
     else:
-        held = None
-
-        def work(rows: Rows) -> _Tally:
-            tallies = (_Tally.of(hat.place(piece), thresholds, keep_all=all_rows) for piece in rows.pieces())
-            return reduce(operator.add, tallies)
-
-        tally = model.map_rows(work)
+        held, tally = None, _tally_sum(model, hat, keep_all=all_rows).value()
     robust = () if tally.sums is None else robust_terms(fit, tally.sums.sandwich)
     rows = RowMeasures.joined(tally.parts)
+    rows = rows if tally.keep_all else shortlist(rows)
     return Residuals(model, fit, rows, _tests(hat, tally, held), robust, thresholds, tally.flag_counts)
+
+
+def sums_for_residuals(model: Model) -> list[Sum[Any]]:
+    """What the residuals of least squares will need of the rows, as far as that can share a pass."""
+    many = model.has_least_squares and model.rows_used > MAX_LISTED_ROWS
+    return [_tally_sum(model, Hat.of(model), keep_all=False)] if many else []
+
+
+def _tally_sum(model: Model, hat: Hat, *, keep_all: bool) -> Sum["_Tally"]:
+    thresholds, thinned = Thresholds.of(hat), None if keep_all else model.rows_used
+    key = None if keep_all or hat.shrunken else _Tally
+    return Sum(model, key, lambda piece: _Tally.of(Influence(hat, piece), thresholds, thinned))
 
 
 def _checked(fit: object, method: Method) -> Fit[Any, Any]:
@@ -185,19 +194,21 @@ class _Tally:
     sums: _Sums | None
 
     @staticmethod
-    def of(placed: Placed, thresholds: Thresholds, *, keep_all: bool) -> "_Tally":
-        rows, sums = placed.measures(), None
+    def of(placed: Influence, thresholds: Thresholds, thinned: int | None) -> "_Tally":
+        """`thinned` is the number of rows in the data, or None to keep them all."""
+        rows = placed.measures(candidates(placed, thresholds, thinned)) if thinned else placed.measures()
+        sums = None
         if not placed.hat.shrunken and placed.hat.sigma > 0:
             powers = power_sums(placed.standardized, placed.counts)
             sums = _Sums(powers, auxiliary_products(placed), sandwich_sums(placed))
         steps = Steps.of(placed.basis[:, : None if sums else 0], placed.weighted_residuals, placed.counts)
         flag_counts = thresholds.flags(rows).sum(axis=1)
-        return _Tally((rows if keep_all else shortlist(rows),), keep_all, flag_counts, steps, sums)
+        return _Tally((rows,), not thinned, flag_counts, steps, sums)
 
     def __add__(self, other: "_Tally") -> "_Tally":
         parts = self.parts + other.parts
         return _Tally(
-            parts if self.keep_all else (shortlist(RowMeasures.joined(parts)),),
+            parts if self.keep_all or len(parts) < _MAX_PARTS else (shortlist(RowMeasures.joined(parts)),),
             self.keep_all,
             self.flag_counts + other.flag_counts,
             self.steps + other.steps,
@@ -205,7 +216,7 @@ class _Tally:
         )
 
 
-def _tests(hat: Hat, tally: _Tally, held: Placed | None) -> Tests:
+def _tests(hat: Hat, tally: _Tally, held: Influence | None) -> Tests:
     """`held` has all the rows, where they are few."""
     if not hat.estimate.residual_share:
         return Tests()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ridgelab.diagnostics.influence import Placed
+from ridgelab.diagnostics.influence import Influence
 from ridgelab.fit import Fit
 from ridgelab.inference.basis import ORTHOGONAL
 from ridgelab.inference.sandwich import inflated_squares
@@ -41,14 +41,14 @@ class RobustTerm:
     p_value: float
 
 
-def auxiliary_products(placed: Placed) -> Array:
+def auxiliary_products(placed: Influence) -> Array:
     """The cross-products of [1, predictors, e²/mean(e²) − 1]. They add across blocks."""
     hat, scaling = placed.hat, placed.hat.estimate.spectrum.scaling
     excess = placed.standardized**2 * (scaling.count / hat.df) - 1
-    columns = np.column_stack([np.ones(len(excess)), placed.unweighted[:, scaling.intercept :], excess])
+    columns = np.vstack([np.ones(len(excess)), placed.unweighted[:, scaling.intercept :].T, excess])
     if placed.rows.counts is not None:
-        columns *= np.sqrt(placed.rows.counts)[:, None]
-    return columns.T @ columns
+        columns *= np.sqrt(placed.rows.counts)
+    return columns @ columns.T
 
 
 def breusch_pagan(products: Array) -> BreuschPagan:
@@ -65,15 +65,17 @@ def breusch_pagan(products: Array) -> BreuschPagan:
     )
 
 
-def sandwich_sums(placed: Placed) -> Array:
+def sandwich_sums(placed: Influence) -> Array:
     """The HC0, HC2 and HC3 variances over the usual ones, for each coefficient. They add across blocks.
 
     A row of leverage 1 is skipped, and a coefficient that rests on it has no HC2 or HC3.
     """
     squares = placed.counts * placed.standardized**2
     inflated = np.array([inflated_squares(squares, placed.one_minus_h, power) for power in range(3)])
-    sums = inflated @ np.square(placed.pulls)
-    sums[1:, (np.abs(placed.pulls[np.isnan(placed.one_minus_h)]) > ORTHOGONAL).any(axis=0)] = np.nan
+    pulls = placed.pulls()
+    resting = (np.abs(pulls[np.flatnonzero(np.isnan(placed.one_minus_h))]) > ORTHOGONAL).any(axis=0)
+    sums = inflated @ np.square(pulls, out=pulls)
+    sums[1:, resting] = np.nan
     return sums
 
 

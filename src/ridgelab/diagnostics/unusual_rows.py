@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.diagnostics.influence import Hat, RowMeasures
+from ridgelab.diagnostics.influence import Hat, Influence, RowMeasures
 from ridgelab.findings import Finding
 from ridgelab.findings.residuals import InfluentialRows, LeverageOne, OutlyingRows
 from ridgelab.model.cases import MAX_NAMED
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import t_critical
+from ridgelab.problem.assignment import row_numbers
 
 INFLUENTIAL = 0.5
 """The Cook's distance above which a row is named. The common 4/n names 5% of any clean sample."""
@@ -62,6 +63,21 @@ def _sampled(rows: RowMeasures) -> Mask:
     """A sample spread evenly by Fibonacci hashing. It depends on the row numbers, and not on the blocks."""
     keys = rows.row.astype(np.uint64) * _GOLDEN
     return keys <= np.partition(keys, last := min(SAMPLE_SIZE, len(keys)) - 1)[last]
+
+
+def candidates(rows: Influence, thresholds: Thresholds, rows_used: int) -> NDArray[np.intp]:
+    """The positions of those rows of a block that may be flagged, or come to be on the shortlist."""
+    share = min(2 * SAMPLE_SIZE / rows_used, 1 - 1e-9)
+    kept = row_numbers(rows.rows).astype(np.uint64) * _GOLDEN < np.uint64(share * 2.0**64)
+    cooks_distance, residuals, leverage = sizes = rows.sizes()
+    for size in sizes:
+        kept[_largest(size, MAX_NAMED)] = True
+    # The externally studentized residual passes its threshold where the internal one passes this.
+    least = thresholds.studentized_external * np.sqrt(
+        rows.hat.df / (rows.hat.df - 1 + thresholds.studentized_external**2)
+    )
+    kept |= (cooks_distance > thresholds.cooks_distance) | (residuals > 0.999 * least) | (leverage == 1)
+    return np.flatnonzero(kept)
 
 
 def shortlist(rows: RowMeasures) -> RowMeasures:

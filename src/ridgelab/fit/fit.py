@@ -13,7 +13,7 @@ from ridgelab.errors import FitError
 from ridgelab.findings import Finding
 from ridgelab.findings.fit import SignFromShrinkage
 from ridgelab.findings.selection import ConditionalOnSelection
-from ridgelab.fit.from_rows import RegressionLine, regression_line, wide_inflation, with_region
+from ridgelab.fit.from_rows import RegressionLine, regression_line, wide_inflation, with_regions
 from ridgelab.fit.provenance import Provenance
 from ridgelab.fit.tables import AnovaRow, Component, FitSummary, Term, TermColumns
 from ridgelab.formula import INTERCEPT, Design
@@ -240,8 +240,10 @@ class Fit(Result, Generic[S, T]):
         """This fit with all that was put off until needed, which takes one more pass over the rows."""
         if self.live is None:
             return self
-        whole = self.whole and with_region(self.whole, self.live.whole)
-        return replace(self, vif=self.inflation, baseline=with_region(self.baseline, self.live), whole=whole)
+        if self.whole is None:
+            return replace(self, vif=self.inflation, baseline=with_regions([self.baseline], [self.live])[0])
+        baseline, whole = with_regions([self.baseline, self.whole], [self.live, self.live.whole])
+        return replace(self, vif=self.inflation, baseline=baseline, whole=whole)
 
     @cached_property
     def predictor(self) -> "LinearPredictor":

@@ -7,6 +7,7 @@ import numpy as np
 
 from ridgelab.errors import DataError
 from ridgelab.fit.tables import Component
+from ridgelab.inference.basis import Basis
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical
@@ -14,19 +15,37 @@ from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.rows import Rows
 from ridgelab.prediction.baseline import Baseline, Region
 from ridgelab.prediction.last_row import LastRow, last_row
+from ridgelab.problem.sums import Piece, Sum, column_ranges, summed
 
 MAX_POINTS = 5000
 """About how many rows are kept to be drawn."""
 
 
-def with_region(baseline: Baseline, model: Model) -> Baseline:
+def region_sum(model: Model) -> Sum[Region]:
+    baseline = Baseline(model.design, model.spectrum.scaling)
+    if not model.has_least_squares:
+        return Sum(model, Region, lambda piece: baseline.region_of(piece.rows), Region.__or__)
+    basis = Basis.of(model)
+    baseline = replace(baseline, inverse_root=basis.whitener[:, basis.intercept :])
+
+    def of(piece: Piece) -> Region:
+        farthest = baseline.region_of(piece.rows[piece.shared(basis.place).leverages.argmax(keepdims=True)])
+        return Region(farthest.reach, *baseline.scaling.standardize(piece.shared(column_ranges)))
+
+    return Sum(model, Region, of, Region.__or__)
+
+
+def with_regions(baselines: Sequence[Baseline], models: Sequence[Model]) -> list[Baseline]:
     """With a series' last row too. Both stay unknown if the data have gone, and predictions go on."""
+    whole = models[0].whole
     try:
-        region = model.remembered(Region, lambda: model.map_rows(baseline.region_of, Region.__or__))
-        last = model.whole.remembered(LastRow, lambda: last_row(model.whole))
+        regions = summed(list(map(region_sum, models)))
+        last = whole.remembered(LastRow, lambda: last_row(whole))
     except DataError:
-        return baseline
-    return replace(baseline, region=region, last_row=last)
+        return list(baselines)
+    return [
+        replace(each, region=region, last_row=last) for each, region in zip(baselines, regions, strict=True)
+    ]
 
 
 def wide_inflation(model: Model, canonical: Sequence[Component]) -> Array:

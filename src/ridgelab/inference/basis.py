@@ -37,11 +37,20 @@ class Basis:
     slopes: Array
     mean_remainders: Array
     """What rounding the means of [X, y] lost, which shows where the origin is far off."""
+    exact: bool
+    """Whether the residuals are nothing but rounding."""
 
     @staticmethod
     def of(model: Model) -> "Basis":
-        remainders = model.summary.mean.lo if model.intercept else np.zeros(len(model.names) + 1)
-        return Basis(model.independent, Estimate.ridge(model.independent, 0.0).slopes, remainders)
+        """Of least squares. There is one for each model, so sums that share a pass place each row once."""
+        return model.remembered(Basis, lambda: Basis.about(model, Estimate.ridge(model.independent, 0.0)))
+
+    @staticmethod
+    def about(model: Model, estimate: Estimate) -> "Basis":
+        """With the residuals of any estimate, on its own spectrum."""
+        centred = model.intercept and not model.wide
+        remainders = model.summary.mean.lo if centred else np.zeros(len(model.names) + 1)
+        return Basis(estimate.spectrum, estimate.slopes, remainders, not estimate.residual_share)
 
     @property
     def intercept(self) -> bool:
@@ -87,24 +96,43 @@ class Basis:
         """That the coefficients of these columns are 0. Those that least squares leaves out do not count."""
         return orthonormal(self.whitener[[column for column in columns if self.in_fit[column]]].T)
 
+    @cached_property
+    def _from_centred(self) -> Array:
+        """From the centred terms and a constant to the basis."""
+        scaling = self.spectrum.scaling
+        terms = self.whitener * scaling.inverse_lengths[:, None]
+        constant = -self.mean_remainders[:-1] @ terms
+        constant[: self.intercept] = scaling.total_weight**-0.5
+        return np.vstack([terms, constant])
+
     def place(self, rows: Rows) -> "Placed":
         scaling, remainders = self.spectrum.scaling, self.mean_remainders
-        centred = np.subtract(rows.x, scaling.means, dtype=np.float64)
-        centred -= remainders[:-1] if rows.x_low is None else remainders[:-1] - rows.x_low
-        residuals = rows.y - scaling.response_mean - remainders[-1] - centred @ self.slopes
-        centred *= scaling.inverse_lengths
-        design = centred @ self.whitener
-        design[:, : self.intercept] = scaling.total_weight**-0.5
-        exact = not self.spectrum.residual_share
-        return Placed(centred, design, np.zeros(len(rows)) if exact else residuals / scaling.response_length)
+        # Everything after this runs down the columns, so each column is kept together.
+        with_constant = np.empty((len(rows), len(self.slopes) + 1), order="F")
+        centred = np.subtract(rows.x, scaling.means, out=with_constant[:, :-1], dtype=np.float64)
+        with_constant[:, -1] = 1.0
+        if rows.x_low is not None:
+            centred += rows.x_low
+        design = (self._from_centred.T @ with_constant.T).T
+        offset = remainders[-1] - remainders[:-1] @ self.slopes
+        errors = rows.y - scaling.response_mean - offset - centred @ self.slopes
+        if self.exact:
+            errors[:] = 0
+        leverages = np.einsum("ij,ij->i", design, design)
+        return Placed(centred, design, errors, errors / scaling.response_length, leverages)
 
 
 class Placed(NamedTuple):
     """A block of rows, not yet weighted."""
 
-    standardized: Array
+    centred: Array
     design: Array
+    errors: Array
+    """The residuals in the response's own units."""
     residuals: Array
+    """Likewise for a response of length 1."""
+    leverages: Array
+    """For a weight of 1."""
 
 
 class Outcome(NamedTuple):

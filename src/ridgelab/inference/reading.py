@@ -2,7 +2,8 @@
 
 import operator
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from ridgelab.model import Model
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
+from ridgelab.problem.sums import Piece, Sum
 
 # A column is the lagged response if they agree, but for units, in the first rows.
 _OPENING_ROWS, _FEWEST_PAIRS, _LAGS, _SAME = 64, 4, (1, 2, 3, 4), 1 - 1e-9
@@ -29,21 +31,50 @@ class Series:
     """The last row in time."""
 
 
+def sums_for_tests(model: Model) -> list[Sum[Any]]:
+    """What the verdicts will need of the rows, as far as that is known beforehand and can share a pass."""
+    if not model.has_least_squares:
+        return []
+    if model.structure.kind == "independent":
+        return [_robust_sum(model)]
+    if model.structure.kind != "series":
+        return [_cluster_sum(model, by_period=True)] if group_count(model) > 2 else []
+    lagged = [_robust_sum(model)] if any(model.design.lags_response) else []
+    return [_series_sum(model), *lagged] if _is_sorted(model) else lagged
+
+
+def group_count(model: Model) -> int:
+    places = model.places
+    return 1 if places is None or places.groups is None else np.count_nonzero(np.bincount(places.groups))
+
+
 def robust_sums(model: Model) -> RobustSums:
-    basis = Basis.of(model)
-    return model.remembered("robust_sums", lambda: model.map_rows(lambda rows: RobustSums.of(basis, rows)))
+    return _robust_sum(model).value()
+
+
+def _robust_sum(model: Model) -> Sum[RobustSums]:
+    return Sum(model, RobustSums, partial(RobustSums.of, Basis.of(model)))
 
 
 def placed_rows(model: Model) -> tuple[Array, Array, Array]:
     """Every row in the basis, its residual, and its weight times its count."""
+    return _placed_sum(model).value()
+
+
+def _placed_sum(model: Model) -> Sum[tuple[Array, Array, Array]]:
     basis = Basis.of(model)
 
-    def work(rows: Rows) -> list[tuple[Array, Array, Array]]:
-        return [(*basis.place(piece)[1:], _weights(piece)) for piece in rows.pieces()]
+    def of(piece: Piece) -> list[tuple[Array, Array, Array]]:
+        placed = piece.shared(basis.place)
+        return [(placed.design, placed.residuals, _weights(piece.rows))]
 
-    designs, residuals, weights = zip(*model.map_rows(work), strict=True)
-    design = np.concatenate(designs, out=np.empty((model.rows_used, basis.size), order="F"))
-    return design, np.concatenate(residuals), np.concatenate(weights)
+    def joined(parts: list[tuple[Array, Array, Array]]) -> tuple[Array, Array, Array]:
+        designs, residuals, weights = zip(*parts, strict=True)
+        parts.clear()  # Or they would be held until every sum of the pass is finished.
+        design = np.concatenate(designs, out=np.empty((model.rows_used, basis.size), order="F"))
+        return design, np.concatenate(residuals), np.concatenate(weights)
+
+    return Sum(model, None, of, finish=joined)
 
 
 def _weights(rows: Rows) -> Array:
@@ -51,12 +82,19 @@ def _weights(rows: Rows) -> Array:
 
 
 def cluster_test(model: Model, *, by_period: bool) -> ClusterTest:
+    return _cluster_sum(model, by_period=by_period).value()
+
+
+def _cluster_sum(model: Model, *, by_period: bool) -> Sum[ClusterTest]:
     places = model.places
     assert places is not None and places.groups is not None
     groups, periods = places.groups, places.periods if by_period else None
-    return model.remembered(
-        ("cluster_test", periods is None), lambda: ClusterTest.of(*placed_rows(model), groups, periods)
-    )
+    placed = _placed_sum(model)
+
+    def finish(parts: Any) -> ClusterTest:
+        return ClusterTest.of(*placed.finish(parts), groups, periods)
+
+    return Sum(model, (ClusterTest, periods is None), placed.of, finish=finish)
 
 
 def two_group_test(model: Model) -> SeriesTest | None:
@@ -67,7 +105,7 @@ def two_group_test(model: Model) -> SeriesTest | None:
     places, seasons = model.places, model.structure.seasons
     assert places is not None and places.groups is not None and places.periods is not None
     rows = model.all_rows()
-    (_, design, residuals), weights = Basis.of(model).place(rows), _weights(rows)
+    placed, weights = Basis.of(model).place(rows), _weights(rows)
     first, second = (np.flatnonzero(places.groups == group) for group in np.unique(places.groups))
     periods, in_first, in_second = np.intersect1d(
         places.periods[first], places.periods[second], return_indices=True
@@ -75,7 +113,7 @@ def two_group_test(model: Model) -> SeriesTest | None:
     first, second = first[in_first], second[in_second]
     if _lagged_response(model, rows[first[:_OPENING_ROWS]], periods[:_OPENING_ROWS]):
         return None
-    gaps = [design[first] - design[second], residuals[first] - residuals[second]]
+    gaps = [part[first] - part[second] for part in (placed.design, placed.residuals)]
     levels = np.column_stack([calendar_columns(periods, seasons), *gaps])
     run = Run(periods, levels, 1 / (1 / weights[first] + 1 / weights[second]))
     return SeriesTest.of(Differences.of(run), seasons)
@@ -83,7 +121,22 @@ def two_group_test(model: Model) -> SeriesTest | None:
 
 def series(model: Model) -> Series:
     """The rows as one series. Those with no time are taken in their order."""
-    return model.remembered("series", lambda: _series(model))
+    return model.remembered(Series, lambda: _series(model))
+
+
+def _series(model: Model) -> Series:
+    tally = _series_sum(model)
+    if _is_sorted(model):
+        return tally.value()
+    assert model.places is not None and model.places.periods is not None
+    rows = model.all_rows()[np.argsort(model.places.periods)]
+    return tally.finish(reduce(operator.add, (tally.of(Piece(piece)) for piece in rows.pieces())))
+
+
+def _is_sorted(model: Model) -> bool:
+    if model.places is None or (periods := model.places.periods) is None:
+        return True
+    return bool((periods[1:] > periods[:-1]).all() or (periods[1:] < periods[:-1]).all())
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +152,7 @@ class _Tally:
         return _Tally(self.differences + later.differences, opening, later.final)
 
 
-def _series(model: Model) -> Series:
+def _series_sum(model: Model) -> Sum[Series]:
     basis, places, seasons = Basis.of(model), model.places, model.structure.seasons
     dated = None if places is None else places.periods
 
@@ -109,24 +162,20 @@ def _series(model: Model) -> Series:
             return numbers.astype(np.float64)
         return dated[np.searchsorted(places.numbers, numbers)]
 
-    def tally(rows: Rows) -> _Tally:
+    def tally(piece: Piece) -> _Tally:
+        rows, placed = piece.rows, piece.shared(basis.place)
         periods = periods_of(rows)
-        levels = np.column_stack([calendar_columns(periods, seasons), *basis.place(rows)[1:]])
+        levels = np.vstack([calendar_columns(periods, seasons).T, placed.design.T, placed.residuals]).T
         opening, final = np.arange(min(len(rows), _OPENING_ROWS)), np.array([-1])
         return _Tally(Differences.of(Run(periods, levels, _weights(rows))), rows[opening], rows[final])
 
-    def work(rows: Rows) -> _Tally:
-        return reduce(operator.add, map(tally, rows.pieces()))
+    def finish(total: _Tally) -> Series:
+        opening, periods = total.opening, periods_of(total.opening)
+        latest = total.final if periods[0] < periods[-1] else opening[:1]
+        test = SeriesTest.of(total.differences, seasons)
+        return Series(test, _lagged_response(model, opening, periods), latest)
 
-    if dated is None or (np.diff(dated) > 0).all() or (np.diff(dated) < 0).all():
-        total = model.map_rows(work)
-    else:
-        total = work(model.all_rows()[np.argsort(dated)])
-    opening, periods = total.opening, periods_of(total.opening)
-    latest = total.final if periods[0] < periods[-1] else opening[:1]
-    return Series(
-        SeriesTest.of(total.differences, seasons), _lagged_response(model, opening, periods), latest
-    )
+    return Sum(model, Series, tally, finish=finish)
 
 
 def _lagged_response(model: Model, rows: Rows, periods: Array) -> tuple[int, ...]:

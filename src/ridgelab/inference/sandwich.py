@@ -8,8 +8,8 @@ import numpy as np
 from ridgelab.inference.basis import Basis, Outcome, whitening
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import f_upper
-from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
+from ridgelab.problem.sums import Piece
 
 # A column follows the row order if its autocorrelation passes this, and twice its standard error.
 _AUTOCORRELATION = 0.5
@@ -39,28 +39,24 @@ class RobustSums:
     """The first row and the last."""
 
     @staticmethod
-    def of(basis: Basis, rows: Rows) -> "RobustSums":
-        first, *rest = (RobustSums._of_piece(basis, piece) for piece in rows.pieces())
-        return sum(rest, first)
-
-    @staticmethod
-    def _of_piece(basis: Basis, rows: Rows) -> "RobustSums":
-        standardized, design, residuals = basis.place(rows)
+    def of(basis: Basis, piece: Piece) -> "RobustSums":
+        rows, (centred, design, _errors, residuals, leverages) = piece.rows, piece.shared(basis.place)
         weights, scaling = 1.0 if rows.weights is None else rows.weights, basis.spectrum.scaling
-        one_minus_h = 1 - weights * np.einsum("ij,ij->i", design, design)
-        alone = one_minus_h <= basis.least_remainder
-        skipped, one_minus_h[alone] = design[alone] / np.linalg.norm(design[alone], axis=1, keepdims=True), 0
+        one_minus_h = 1 - weights * leverages
+        alone = np.flatnonzero(one_minus_h <= basis.least_remainder)
+        skipped, one_minus_h[alone] = design[alone] / np.sqrt(leverages[alone, None]), 0
         squares = (weights * residuals) ** 2 * (1.0 if rows.counts is None else rows.counts)
-        design *= np.sqrt(inflated_squares(squares, one_minus_h, 2))[:, None]
+        scores = design * np.sqrt(inflated_squares(squares, one_minus_h, 2))[:, None]
         response = (rows.y - scaling.response_mean) / scaling.response_length
-        rest = np.column_stack([response, residuals / np.sqrt(basis.spectrum.residual_share or 1.0)])
-        steps = [np.diff(part, axis=0) for part in (standardized, rest)]
+        rest = np.array([response, residuals / np.sqrt(basis.spectrum.residual_share or 1.0)]).T
+        hc3, steps = scores.T @ scores, [np.diff(part, axis=0) for part in (centred, rest)]
+        units = np.append(scaling.inverse_lengths, [1.0, 1.0])
         return RobustSums(
-            design.T @ design,
+            hc3,
             skipped,
-            np.concatenate([np.einsum("ij,ij->j", part, part) for part in steps]),
-            np.concatenate([np.count_nonzero(part, axis=0) for part in steps]),
-            np.column_stack([standardized[[0, -1]], rest[[0, -1]]]),
+            np.concatenate([np.einsum("ij,ij->j", part, part) for part in steps]) * units**2,
+            np.array([np.count_nonzero(column) for part in steps for column in (part != 0).T]) * (units > 0),
+            np.column_stack([centred[[0, -1]], rest[[0, -1]]]) * units,
         )
 
     def __add__(self, later: "RobustSums") -> "RobustSums":

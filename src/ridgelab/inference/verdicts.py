@@ -20,7 +20,7 @@ from ridgelab.findings.inference import (
 from ridgelab.inference import reading
 from ridgelab.inference.basis import MIN_DF, Basis, Outcome, Test, orthogonal_part
 from ridgelab.inference.clusters import ClusterTest
-from ridgelab.inference.sandwich import RobustSums, WaldTest
+from ridgelab.inference.sandwich import WaldTest
 from ridgelab.inference.series import SeriesTest
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
@@ -56,10 +56,8 @@ class VariableTest:
     """That test's own coefficient for each of `terms`."""
 
 
-def variable_tests(model: Model, sums: RobustSums | None = None) -> tuple[VariableTest, ...]:
-    """In the order of the formula. `sums`, from another pass over independent rows, spare one."""
-    if sums is not None:
-        model.remembered("robust_sums", lambda: sums)
+def variable_tests(model: Model) -> tuple[VariableTest, ...]:
+    """In the order of the formula."""
     return model.remembered("variable_tests", lambda: _variable_tests(model))
 
 
@@ -118,8 +116,7 @@ def _plan(model: Model) -> _Plan:
 
 
 def _planned(model: Model) -> _Plan:
-    kind, places = model.structure.kind, model.places
-    groups = 1 if places is None or places.groups is None else len(np.unique(places.groups))
+    kind, groups = model.structure.kind, reading.group_count(model)
     name: TestName = "robust" if kind == "independent" else "series" if kind == "series" else "cluster"
     if not model.has_least_squares:
         return _Plan(name, None, "no_least_squares")

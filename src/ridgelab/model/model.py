@@ -1,6 +1,7 @@
 """The model: everything that the estimators and diagnostics know about the data."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, Unpack
@@ -14,6 +15,7 @@ from ridgelab.findings import Finding
 from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares, RowsLeftOut
 from ridgelab.findings.side_by_side import RowsOfOtherModels
 from ridgelab.formula import Design, build_design
+from ridgelab.formula.coding import Feature
 from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED, Weighting
 from ridgelab.model.feeds import ArrayFeed, Merge, TableFeed, Work, rows_from_arrays
@@ -29,8 +31,11 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.wide import WideSpectrum, is_wide, wide_spectrum
+from ridgelab.options import checked_integer
 from ridgelab.problem import Folds, Problem
-from ridgelab.problem.samples import sample_of
+from ridgelab.problem.fold_summaries import fold_summaries
+from ridgelab.problem.samples import holds_rows, sample_of
+from ridgelab.problem.sums import Sum
 
 T = TypeVar("T")
 
@@ -46,6 +51,7 @@ class Model(Problem):
     `time` names the column of years or dates, or is "rows" for their order or "none" for independent rows.
     `group` names the column of a panel's units, or of clusters. Left out, both are guessed.
     `where` keeps the rows that meet a condition, such as "year >= 1990".
+    `fold_seed` deals the rows into the folds of that seed at once, which spares cross-validation a pass.
     `options` say how to read `data`: see `ridgelab.data.ReadOptions`.
 
     `drop` gives the model without some terms, and `from_arrays` a model of a matrix.
@@ -61,6 +67,7 @@ class Model(Problem):
         time: str | None = None,
         group: str | None = None,
         where: str | None = None,
+        fold_seed: int | None = None,
         **options: Unpack[ReadOptions],
     ) -> None:
         self.formula = formula
@@ -72,9 +79,11 @@ class Model(Problem):
             given["frequencies"] = frequencies
         self.keywords = {name: value for name, value in given.items() if value is not None}
         """The arguments that choose the rows and say what they are, as far as they were given."""
-        self._read(source, weighting, source)
+        self._read(
+            source, weighting, source, None if fold_seed is None else checked_integer("seed", fold_seed, 0)
+        )
 
-    def _read(self, source: Source, weighting: Weighting, in_time: Source) -> None:
+    def _read(self, source: Source, weighting: Weighting, in_time: Source, seed: int | None = None) -> None:
         """Lags come from `in_time`, which has the same rows as `source`."""
         time, group = self.keywords.get("time"), self.keywords.get("group")
         timeline = Timeline(in_time, time, group, guess=weighting.frequencies is None)
@@ -82,8 +91,12 @@ class Model(Problem):
             self.formula, source, weighting.names, frequencies=weighting.frequencies, past_of=timeline.past
         )
         keys = timeline.keys(source, design.sources[-1], design.wanted)
-        reduction, placing = reduce_and_place(TableFeed(source, design, weighting), keys)
+        reduction, placing = reduce_and_place(
+            TableFeed(source, design, weighting), keys, None if weighting.frequencies else seed
+        )
         self._take(reduction, placing, design, design.rounding, weighting, source, findings)
+        if reduction.folds:
+            self.remembered((fold_summaries, seed), lambda: reduction.folds)
 
     def without_rows(self, numbers: NDArray[np.int64]) -> "Model":
         """The whole formula without rows that another model cannot use. Centres and levels are found anew."""
@@ -309,6 +322,19 @@ class Model(Problem):
         return self._feed.reduce_parts(
             lambda blocks: work(rows.with_terms(indices) for rows in blocks), merge
         )[0]
+
+    def with_columns(self, further: Sequence[Feature]) -> "Model":
+        assert isinstance(self._feed, TableFeed) and not self.dropped
+        model, design = self._bare_copy(), replace(self.design, features=(*self.design.features, *further))
+        model.design = model.full_design = design
+        model._feed, model._held = replace(self._feed, design=design), None
+        model._indices = tuple(range(len(design.names)))
+        return model
+
+    def fold_sums(self, seed: int) -> list[Sum[Any]]:
+        """What `folds` will need of the rows, as far as that can share a pass."""
+        whole = self.whole
+        return [] if holds_rows(whole) or whole.weighting.frequencies else [fold_summaries(whole, seed)]
 
     def folds(self, seed: int = 0) -> Folds:
         """The rows are read when the folds are first asked for, once for the model and all its subsets."""

@@ -22,6 +22,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.wide import WideSpectrum, is_wide, wide_spectrum
+from ridgelab.problem.fold_summaries import dealing, is_precise, merged, without_each
 
 MAX_ORDER = 5_000
 """The largest matrix to decompose: the fewer of the terms and the rows."""
@@ -43,20 +44,22 @@ class Reduction:
     feed: Feed
     basis: Summary | WideSpectrum
     omitted: Omissions
+    folds: dict[int, Summary] | None = None
+    """The summary of each fold, if they were asked for and one pass made them precise enough."""
 
 
-def reduce_and_place(feed: TableFeed, keys: Keys) -> tuple[Reduction, Placing]:
+def reduce_and_place(feed: TableFeed, keys: Keys, seed: int | None) -> tuple[Reduction, Placing]:
     """`reduce_rows`, with the keys gathered on the way."""
     design, stated = feed.design, keys.time_stated or keys.group_stated
     if not keys:
-        return reduce_rows(feed, design, design.rounding), Placing(Structure(stated=stated))
+        return reduce_rows(feed, design, design.rounding, seed), Placing(Structure(stated=stated))
     recorder = Recorder(keys.wanted, math.inf if stated else MAX_GUESSED_ROWS)
     try:
-        reduction = reduce_rows(replace(feed, recorder=recorder), design, design.rounding)
+        reduction = reduce_rows(replace(feed, recorder=recorder), design, design.rounding, seed)
     except DataError:
         if all(kind == "text" or name in feed.wanted for name, kind in keys.wanted.items()):
             raise
-        return reduce_and_place(feed, keys.as_text())  # The bad cell may be one that only a key needs.
+        return reduce_and_place(feed, keys.as_text(), seed)  # The bad cell may be one that only a key needs.
     reduction = replace(reduction, feed=feed)
     if not recorder.parts:
         passed_over = TimePassedOver(column=keys.times[0].columns[0], row=None)
@@ -64,12 +67,13 @@ def reduce_and_place(feed: TableFeed, keys: Keys) -> tuple[Reduction, Placing]:
     return reduction, place(keys, KeyRows.joined(recorder.parts))
 
 
-def reduce_rows(feed: Feed, design: Design, rounding: Array) -> Reduction:
-    """Read the rows, and again if the first pass turns out too coarse for ten digits."""
+def reduce_rows(feed: Feed, design: Design, rounding: Array, seed: int | None = None) -> Reduction:
+    """Read the rows, and again if the first pass turns out too coarse for ten digits. `seed` deals folds."""
     names = (*design.names, design.response)
     if len(design.names) > _FEW_TERMS and _few_rows(feed, len(design.names)):
         return _wide(feed, names, rounding)
-    first, omitted = _one_pass(feed, rounding, None)
+    work = partial(_first_pass, rounding=rounding, seed=seed if len(design.names) <= _FEW_TERMS else None)
+    (first, folds), omitted = feed.reduce_parts(work, lambda a, b: (_merged(a[0], b[0]), merged(a[1], b[1])))
     if first is None:
         raise _no_rows(omitted)
     overflowed = ~np.isfinite(first.scatter.hi.diagonal())
@@ -80,18 +84,25 @@ def reduce_rows(feed: Feed, design: Design, rounding: Array) -> Reduction:
         return _wide(feed, names, rounding)
 
     def again(plan: Plan | None) -> Summary:
-        summary = _one_pass(feed, rounding, plan)[0]
+        summary = feed.reduce_parts(partial(summarize, rounding=rounding, plan=plan), _merged)[0]
         if summary is None or summary.rows != first.rows:
             raise DataError(
                 "data_changed", N_("The data changed while they were being read. Run this again.")
             )
         return summary
 
-    return Reduction(feed, precise_summary(again, first), omitted)
+    parts = [folds[fold] for fold in sorted(folds)]
+    usable = len(parts) > 1 and all(map(is_precise, without_each(parts)))
+    return Reduction(
+        feed, precise_summary(again, first), omitted, dict(sorted(folds.items())) if usable else None
+    )
 
 
-def _one_pass(feed: Feed, rounding: Array, plan: Plan | None) -> tuple[Summary | None, Omissions]:
-    return feed.reduce_parts(partial(summarize, rounding=rounding, plan=plan), _merged)
+def _first_pass(
+    blocks: Iterator[Rows], rounding: Array, seed: int | None
+) -> tuple[Summary | None, dict[int, Summary]]:
+    folds: dict[int, Summary] = {}
+    return summarize(blocks if seed is None else dealing(blocks, seed, rounding, folds), rounding), folds
 
 
 def _merged(first: Summary | None, second: Summary | None) -> Summary | None:

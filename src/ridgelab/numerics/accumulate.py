@@ -53,7 +53,7 @@ def summarize(blocks: Iterable[Rows], rounding: Array, plan: Plan | None = None)
     first = next(stream, None)
     if first is None:
         return None
-    chosen = plan or _first_plan(first, rounding)
+    chosen = plan or first_plan(first, rounding)
     stream = chain([first], stream)
     if first.x.shape[1] > _MANY_TERMS:
         return reduce(Totals.__add__, (totals_of(rows, chosen) for rows in stream)).summary(chosen, rounding)
@@ -135,7 +135,7 @@ def _sum(first: DD, second: DD | Array) -> DD:
     return by_strips(lambda rows: first[rows] + second[rows], first.hi.shape)
 
 
-def _first_plan(first: Rows, rounding: Array) -> Plan:
+def first_plan(first: Rows, rounding: Array) -> Plan:
     terms = first.x.shape[1]
     if terms > _MANY_TERMS:
         return Plan(_shift(first[:2048]), Precision.PLAIN)

@@ -6,8 +6,10 @@ partitioning of the data matters. A row with a frequency is that many consecutiv
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
@@ -18,19 +20,29 @@ FOLDS = 10
 _CRUMB = 1e-9
 
 
-def _first_fold(runs: Array, seed: int) -> Array:
-    """The mixing function of the SplitMix64 generator, on each run's number."""
-    state = runs.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+def hashed(numbers: NDArray[Any], seed: int, count: int) -> NDArray[np.intp]:
+    """One of `count` values for each whole number, as if at random: SplitMix64's mixing function."""
+    state = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     state += np.random.SeedSequence(seed).generate_state(1, np.uint64)
     for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         state = (state ^ (state >> np.uint64(shift))) * np.uint64(multiplier)
-    return ((state ^ (state >> np.uint64(31))) % np.uint64(FOLDS)).astype(np.float64)
+    return _remainders(state ^ (state >> np.uint64(31)), count).astype(np.intp)
+
+
+def _remainders(numbers: NDArray[Any], count: int) -> NDArray[Any]:
+    """Several times faster than NumPy's own."""
+    return numbers - numbers // count * count
+
+
+def fold_of(before: NDArray[np.int64], seed: int) -> NDArray[np.intp]:
+    """The fold of each observation, given how many come before it."""
+    return _remainders(hashed(before // FOLDS, seed, FOLDS) + before, FOLDS)
 
 
 def _dealt(observations: Array, seed: int) -> Array:
     """Folds by entries: how many of the first so many `observations` each fold has."""
     runs, rest = np.divmod(observations, FOLDS)
-    turn = (np.arange(FOLDS)[:, None] - _first_fold(runs, seed)) % FOLDS
+    turn = (np.arange(FOLDS)[:, None] - hashed(runs, seed, FOLDS)) % FOLDS
     return runs + np.clip(rest - turn, 0, 1)
 
 
@@ -38,9 +50,13 @@ def fold_shares(rows: Rows, before: Array, seed: int) -> Array:
     """Folds by rows: how many of each row's observations a fold has. `before` counts those ahead of it."""
     if rows.counts is not None:
         return _dealt(before + rows.counts, seed) - _dealt(before, seed)
-    runs, rest = np.divmod(before.astype(np.int64), FOLDS)
-    folds = (_first_fold(runs, seed) + rest) % FOLDS
-    return (np.arange(FOLDS)[:, None] == folds).astype(np.float64)
+    return (np.arange(FOLDS)[:, None] == fold_of(before.astype(np.int64), seed)).astype(np.float64)
+
+
+def row_numbers(rows: Rows) -> NDArray[np.int64]:
+    """NumPy would spell out a range slowly."""
+    numbers = rows.numbers
+    return np.arange(numbers.start, numbers.stop) if isinstance(numbers, range) else numbers
 
 
 def counts_of(rows: Rows) -> Array:

@@ -1,59 +1,131 @@
-"""The summary of each fold from one pass over the rows, wherever they live."""
+"""The summary of each fold, or of the rows of each label, from one pass over the rows."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import starmap
+from itertools import accumulate
 from operator import add
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.numerics.accumulate import Plan, Precision, Totals, totals_of
+from ridgelab.numerics.accumulate import Plan, Precision, Totals, first_plan, totals_of
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.threads import map_reduce
-from ridgelab.problem.assignment import fold_shares, observations_before, portion
+from ridgelab.problem.assignment import fold_of, fold_shares, observations_before, portion, row_numbers
 from ridgelab.problem.problem import Problem
+from ridgelab.problem.sums import Sum
 
 Sums = TypeVar("Sums", bound=Summary | Totals)
 Parts = dict[int, Totals]
-Pieces = Iterator[tuple[int, Rows]]
-"""The rows of one block by label. They are picked out by the thread that summarizes them."""
-Split = Callable[[Iterator[Rows]], Iterator[Pieces]]
+Split = Callable[[Rows], Iterator[tuple[int, Rows]]]
+"""From some rows to those of each label."""
 
 # A cross-validated error needs seven digits, where a fit is promised ten.
 _LENIENCY = 1e-3
 
 
-def fold_summaries(problem: Problem, seed: int, *, counted: bool) -> tuple[Summary, ...]:
-    """The summary of each fold that has rows. `counted` says that the rows have frequencies."""
-    starts = _part_starts(problem) if counted else None
-    return tuple(_summaries(problem, partial(_dealt, seed=seed, starts=starts)).values())
+def fold_summaries(problem: Problem, seed: int) -> Sum[dict[int, Summary]]:
+    """The summary of each fold that has rows, where those have no frequencies."""
+    return _summaries(problem, (fold_summaries, seed), partial(_dealt, seed=seed))
 
 
 def labelled_summaries(
-    problem: Problem, numbers: NDArray[np.int64], labels: NDArray[np.intp]
-) -> dict[int, Summary]:
+    problem: Problem, key: Hashable, numbers: NDArray[np.int64], labels: NDArray[np.intp]
+) -> Sum[dict[int, Summary]]:
     """The summary of the rows of each label, where the row with each of `numbers` has that of `labels`."""
-    return _summaries(problem, partial(_labelled, numbers=numbers, labels=labels))
+    return _summaries(
+        problem, key, lambda rows: by_label(rows, labels[np.searchsorted(numbers, rows.numbers)])
+    )
 
 
-def _summaries(problem: Problem, split: Split) -> dict[int, Summary]:
-    """By label, in order. The pass is repeated if leaving out a part needs more precision."""
-    summary = problem.summary
-    for precision in Precision:
-        exact = precision is Precision.FULL
-        if exact or summary.tolerates(precision.error * _LENIENCY):
-            plan = Plan(summary.mean.hi, precision)
-            work = partial(_summarize_part, plan=plan, split=split)
-            totals = dict(sorted(problem.reduce_parts(work, _merged).items()))
-            rests = without_each(list(totals.values())) if len(totals) > 1 else ()
-            if exact or all(_is_precise(rest.summary(plan, problem.rounding)) for rest in rests):
-                break
-    return {label: part.summary(plan, problem.rounding) for label, part in totals.items()}
+def counted_fold_summaries(problem: Problem, seed: int) -> dict[int, Summary]:
+    """With frequencies a row's folds depend on all the rows before it, so this takes a pass of its own."""
+    starts: dict[int, float] = {}
+
+    def one_pass(plan: Plan) -> Parts:
+        work = partial(_counted_part, plan=plan, seed=seed, starts=starts)
+        parts, sizes = problem.reduce_parts(work, lambda a, b: (merged(a[0], b[0]), a[1] | b[1]))
+        if len(sizes) == 1 or starts:
+            return parts
+        starts.update(zip(sizes, accumulate(sizes.values(), initial=0.0), strict=False))
+        return one_pass(plan)
+
+    return _precise(problem, one_pass(plans(problem.summary)[0]), one_pass)
+
+
+def _counted_part(
+    blocks: Iterator[Rows], plan: Plan, seed: int, starts: Mapping[int, float]
+) -> tuple[Parts, dict[int, float]]:
+    """A part of the data is known by its first row. `starts` has the observations before each, if known."""
+    sizes: dict[int, float] = {}
+
+    def placed() -> Iterator[tuple[Rows, float]]:
+        for rows in blocks:
+            first = next(iter(sizes), int(rows.numbers[0]))
+            yield (
+                replace(rows, numbers=row_numbers(rows)),
+                starts.get(first, 0.0) + sizes.setdefault(first, 0.0),
+            )
+            sizes[first] += rows.count
+
+    def on_block(block: tuple[Rows, float]) -> Parts:
+        rows, before = block
+        shares = fold_shares(rows, before + observations_before(rows), seed)
+        return totals_by(enumerate(portion(rows, share) for share in shares), plan)
+
+    return map_reduce(on_block, merged, placed()) or {}, sizes
+
+
+def dealing(blocks: Iterator[Rows], seed: int, rounding: Array, folds: dict[int, Summary]) -> Iterator[Rows]:
+    """`blocks` on their first pass. By their end `folds` has the summary of each, perhaps too coarse."""
+    plan, parts = None, Parts()
+    for rows in blocks:
+        yield rows
+        plan = plan or first_plan(rows, rounding)
+        parts = merged(parts, totals_by(_dealt(rows, seed), plan))
+    if plan:
+        folds.update((fold, parts[fold].summary(plan, rounding)) for fold in sorted(parts))
+
+
+def plans(summary: Summary) -> list[Plan]:
+    """Those that may be precise enough for a refit to some of the rows, the cheapest first."""
+    enough = [level for level in Precision if summary.tolerates(level.error * _LENIENCY)]
+    return [Plan(summary.mean.hi, level) for level in sorted({*enough, Precision.FULL})]
+
+
+def _summaries(problem: Problem, key: Hashable, split: Split) -> Sum[dict[int, Summary]]:
+    def totals(plan: Plan) -> Sum[Parts]:
+        return Sum(problem, None, lambda piece: totals_by(split(piece.rows), plan), merged)
+
+    def finish(first: Parts) -> dict[int, Summary]:
+        return _precise(problem, first, lambda plan: totals(plan).value())
+
+    return Sum(problem, key, totals(plans(problem.summary)[0]).of, merged, finish)
+
+
+def _precise(problem: Problem, parts: Parts, again: Callable[[Plan], Parts]) -> dict[int, Summary]:
+    """By label, in order, from the first plan's `parts`. Leaving out a part may need a finer plan."""
+    plan, *finer = plans(problem.summary)
+    for better in finer:
+        rests = without_each(list(parts.values())) if len(parts) > 1 else ()
+        if all(is_precise(rest.summary(plan, problem.rounding)) for rest in rests):
+            break
+        plan, parts = better, again(better)
+    return {label: parts[label].summary(plan, problem.rounding) for label in sorted(parts)}
+
+
+def totals_by(labelled: Iterable[tuple[int, Rows]], plan: Plan) -> Parts:
+    return {label: totals_of(rows, plan) for label, rows in labelled if len(rows)}
+
+
+def merged(first: dict[int, Sums], second: dict[int, Sums]) -> dict[int, Sums]:
+    return first | {
+        label: add(first[label], part) if label in first else part for label, part in second.items()
+    }
 
 
 def without_each(parts: Sequence[Sums], others: Sequence[Sums] = ()) -> Iterator[Sums]:
@@ -66,59 +138,24 @@ def without_each(parts: Sequence[Sums], others: Sequence[Sums] = ()) -> Iterator
     yield from without_each(parts[half:], [reduce(add, [*parts[:half], *others])])
 
 
-def _is_precise(training: Summary) -> bool:
+def is_precise(training: Summary) -> bool:
     return training.tolerates(training.relative_error() * _LENIENCY)
 
 
-def _part_starts(problem: Problem) -> dict[int, float]:
-    """How many observations come before each part of the data, by the number of its first row."""
+def by_label(rows: Rows, labels: NDArray[np.intp]) -> Iterator[tuple[int, Rows]]:
+    """One copy puts the rows in the order of their labels, which are not negative."""
+    order = np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")
+    labels = labels[order]
 
-    def tally(blocks: Iterator[Rows]) -> list[tuple[int, float]]:
-        sizes = [(int(rows.numbers[0]), rows.count) for rows in blocks]
-        return [(sizes[0][0], sum(count for _, count in sizes))] if sizes else []
+    def ordered(x: Array) -> Array:
+        return x.T.take(order, axis=1).T if x.strides[0] < x.strides[1] else x.take(order, axis=0)
 
-    firsts, counts = zip(*problem.reduce_parts(tally, add), strict=True)
-    return dict(zip(firsts, np.cumsum([0.0, *counts[:-1]]).tolist(), strict=True))
-
-
-def _placed(blocks: Iterator[Rows], starts: Mapping[int, float] | None) -> Iterator[tuple[Rows, Array]]:
-    """Each block, with the number of observations before each of its rows."""
-    seen = None
-    for block in blocks:
-        numbers = block.numbers  # A range would be spelled out slowly, and once for every fold.
-        numbers = np.arange(numbers.start, numbers.stop) if isinstance(numbers, range) else numbers
-        rows = replace(block, numbers=numbers)
-        if starts is None:
-            yield rows, (numbers - 1).astype(np.float64)
-            continue
-        seen = starts[int(rows.numbers[0])] if seen is None else seen
-        yield rows, seen + observations_before(rows)
-        seen += rows.count
+    narrow = replace(rows, numbers=row_numbers(rows), x=rows.x[:, :0], x_low=None)[order]
+    rows = replace(narrow, x=ordered(rows.x), x_low=None if rows.x_low is None else ordered(rows.x_low))
+    starts = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist()]
+    for start, stop in zip(starts, [*starts[1:], len(rows)], strict=True):
+        yield int(labels[start]), rows[start:stop]
 
 
-def _dealt(blocks: Iterator[Rows], seed: int, starts: Mapping[int, float] | None) -> Iterator[Pieces]:
-    def pieces(rows: Rows, before: Array) -> Pieces:
-        yield from enumerate(portion(rows, shares) for shares in fold_shares(rows, before, seed))
-
-    return starmap(pieces, _placed(blocks, starts))
-
-
-def _labelled(
-    blocks: Iterator[Rows], numbers: NDArray[np.int64], labels: NDArray[np.intp]
-) -> Iterator[Pieces]:
-    def pieces(rows: Rows) -> Pieces:
-        own = labels[np.searchsorted(numbers, rows.numbers)]
-        yield from ((label, rows[own == label]) for label in np.unique(own).tolist())
-
-    return map(pieces, blocks)
-
-
-def _summarize_part(blocks: Iterator[Rows], plan: Plan, split: Split) -> Parts:
-    def on_block(pieces: Pieces) -> Parts:
-        return {label: totals_of(rows, plan) for label, rows in pieces if len(rows)}
-
-    return map_reduce(on_block, _merged, split(blocks)) or {}
-
-
-def _merged(first: Parts, second: Parts) -> Parts:
-    return first | {fold: first[fold] + part if fold in first else part for fold, part in second.items()}
+def _dealt(rows: Rows, seed: int) -> Iterator[tuple[int, Rows]]:
+    return by_label(rows, fold_of(row_numbers(rows) - 1, seed))

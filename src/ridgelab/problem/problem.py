@@ -13,6 +13,7 @@ import numpy as np
 from ridgelab import progress
 from ridgelab.errors import FitError, FormulaError
 from ridgelab.formula import Design
+from ridgelab.formula.coding import Feature
 from ridgelab.formula.spelling import folded
 from ridgelab.i18n import N_
 from ridgelab.numerics.criteria import Numbers
@@ -56,6 +57,15 @@ class Problem(ABC):
     def reduce_parts(self, work: Callable[[Iterator[Rows]], T], merge: Callable[[T, T], T]) -> T:
         """`work` on the blocks of each part of the rows, with the outcomes merged in order."""
         raise TypeError("only the summary of these rows is known")
+
+    def with_columns(self, further: Sequence[Feature]) -> "Problem":
+        """For reading only: the same rows, with these columns after the design's."""
+        raise TypeError("these rows cannot be read from their source")
+
+    @property
+    def whole(self) -> "Problem":
+        """The problem whose rows this one reads, with all its terms."""
+        return self
 
     @property
     def response(self) -> str:
@@ -180,6 +190,9 @@ class Problem(ABC):
         if key not in memory:
             memory[key] = compute()
         return memory[key]
+
+    def remembers(self, key: Hashable) -> bool:
+        return key in vars(self).get("_memory", ())
 
     def _bare_copy(self) -> Self:
         """A copy without anything that has been worked out from the terms."""

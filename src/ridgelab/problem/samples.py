@@ -21,7 +21,7 @@ from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.wide import is_wide, wide_spectrum
 from ridgelab.problem.assignment import FOLDS, counts_of, fold_shares, observations_before, portion
-from ridgelab.problem.fold_summaries import fold_summaries, without_each
+from ridgelab.problem.fold_summaries import counted_fold_summaries, fold_summaries, without_each
 from ridgelab.problem.problem import Fold, Folds, Problem
 
 T = TypeVar("T")
@@ -143,5 +143,6 @@ def sample_of(problem: Problem, seed: int, *, counted: bool) -> RowSample | Summ
     """Read the rows of `problem` once, into the form that can be split into folds with no more reading."""
     if holds_rows(problem):
         return RowSample(problem.design, problem.rounding, problem.all_rows())
-    parts = fold_summaries(problem, seed, counted=counted)
+    folds = counted_fold_summaries(problem, seed) if counted else fold_summaries(problem, seed).value()
+    parts = tuple(folds.values())
     return SummarySample(problem.design, reduce(add, parts), parts)

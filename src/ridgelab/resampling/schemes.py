@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from ridgelab.formula.design import expression_of
 from ridgelab.formula.tree import names_in
 from ridgelab.model import Model
-from ridgelab.numerics.dd import Array
 from ridgelab.numerics.summary import Summary
 from ridgelab.problem import Fold, Folds
 from ridgelab.problem.assignment import FOLDS
 from ridgelab.problem.fold_summaries import labelled_summaries
 from ridgelab.problem.samples import MAX_LEAVE_ONE_OUT, RowSample, SummarySample
+from ridgelab.problem.sums import Sum
 
 HORIZON = 5
 """A rolling origin pools the errors of this many steps ahead."""
@@ -54,27 +54,48 @@ def _ordinary(model: Model, seed: int) -> Scheme:
     return Scheme("leave_one_out" if folds.leave_one_out else "folds", folds)
 
 
+def sums_for_scheme(model: Model, seed: int) -> list[Sum[Any]]:
+    """What validation will need of the rows, as far as that can share a pass."""
+    sums = model.fold_sums(seed)
+    if model.places is None or _holds_rows(model) or model.remembers((Scheme, seed)):
+        return sums
+    if (groups := _groups(model, seed)) is not None:
+        return [*sums, _of_groups(model, groups, seed)]
+    return [*sums, _of_stretches(model, *rolling[:2])] if (rolling := _origins(model)) else sums
+
+
 def _by_structure(model: Model, seed: int) -> Scheme | None:
-    """A group that is left out has no level, so a model with the groups' dummies rolls if it can."""
-    if (places := model.places) is None:
-        return None
+    if (groups := _groups(model, seed)) is not None:
+        return _by_group(model, groups, seed)
+    return _rolling(model, *rolling) if (rolling := _origins(model)) else None
+
+
+def _groups(model: Model, seed: int) -> NDArray[np.intp] | None:
+    """Each row's fold. A group that is left out has no level, so a model with their dummies has none."""
     factors = {name for factor in model.design.factors for name in names_in(expression_of(factor))}
-    if places.groups is not None and model.structure.group not in factors:
-        groups = np.unique(places.groups, return_inverse=True)[1]
-        if groups.max() > 1 and len(groups) - np.bincount(groups).max() >= _MIN_TRAINING_ROWS:
-            return _by_group(model, places.numbers, groups, seed)
-    return None if places.periods is None else _rolling(model, places.numbers, places.periods)
+    if model.places is None or model.places.groups is None or model.structure.group in factors:
+        return None
+    groups = np.unique(model.places.groups, return_inverse=True)[1]
+    if groups.max() <= 1 or len(groups) - np.bincount(groups).max() < _MIN_TRAINING_ROWS:
+        return None
+    if (count := int(groups.max()) + 1) > MAX_LEAVE_ONE_OUT // 2:
+        return np.random.default_rng(seed).permutation(count)[groups] % FOLDS
+    return groups
 
 
 def _holds_rows(model: Model) -> bool:
     return model.rows_used * len(model.names) <= _HELD_CELLS or model.rows_used <= 4 * len(model.names)
 
 
-def _by_group(model: Model, numbers: NDArray[np.int64], groups: NDArray[np.intp], seed: int) -> Scheme:
-    if (count := int(groups.max()) + 1) > MAX_LEAVE_ONE_OUT // 2:
-        groups, count = np.random.default_rng(seed).permutation(count)[groups] % FOLDS, FOLDS
+def _of_groups(model: Model, groups: NDArray[np.intp], seed: int) -> Sum[dict[int, Summary]]:
+    assert model.places is not None
+    return labelled_summaries(model, (_of_groups, seed), model.places.numbers, groups)
+
+
+def _by_group(model: Model, groups: NDArray[np.intp], seed: int) -> Scheme:
+    count = int(groups.max()) + 1
     if not _holds_rows(model):
-        parts = tuple(labelled_summaries(model, numbers, groups).values())
+        parts = tuple(_of_groups(model, groups, seed).value().values())
         return Scheme("groups", SummarySample(model.design, reduce(add, parts), parts).folds())
     sample = RowSample(model.design, model.rounding, model.all_rows())
 
@@ -85,8 +106,13 @@ def _by_group(model: Model, numbers: NDArray[np.int64], groups: NDArray[np.intp]
     return Scheme("groups", Folds(count, folds))
 
 
-def _rolling(model: Model, numbers: NDArray[np.int64], periods: Array) -> Scheme | None:
-    """From max(n/2, p + 3) rows, or from n/2 where that would leave nothing to predict."""
+def _origins(model: Model) -> tuple[NDArray[np.intp], NDArray[np.intp], int] | None:
+    """Each row's step in time, the steps that are origins, and the number of rows before the first.
+
+    That is max(n/2, p + 3), or n/2 where the larger would leave nothing to predict.
+    """
+    if model.places is None or (periods := model.places.periods) is None:
+        return None
     _periods, steps, sizes = np.unique(periods, return_inverse=True, return_counts=True)
     before = np.append(0, np.cumsum(sizes)[:-1])
     half = max(math.ceil(len(periods) / 2), _MIN_TRAINING_ROWS)
@@ -95,6 +121,10 @@ def _rolling(model: Model, numbers: NDArray[np.int64], periods: Array) -> Scheme
     if not len(origins):
         return None
     origins = origins[np.unique(np.linspace(0, len(origins) - 1, MAX_ORIGINS).round().astype(np.intp))]
+    return steps, origins, int(before[origins[0]])
+
+
+def _rolling(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp], first: int) -> Scheme:
     if _holds_rows(model):
         sample = RowSample(model.design, model.rounding, model.all_rows())
 
@@ -103,13 +133,20 @@ def _rolling(model: Model, numbers: NDArray[np.int64], periods: Array) -> Scheme
                 ahead = (steps >= origin) & (steps < origin + HORIZON)
                 yield Fold(sample.training(sample.rows[steps < origin]), sample.rows[ahead])
 
-        return Scheme("rolling", Folds(len(origins), folds), int(before[origins[0]]))
+        return Scheme("rolling", Folds(len(origins), folds), first)
+    stretches = _of_stretches(model, steps, origins).value()
+    return Scheme("rolling", Folds(len(origins), lambda: _rolled(model, stretches, origins.tolist())), first)
+
+
+def _of_stretches(
+    model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp]
+) -> Sum[dict[int, Summary]]:
+    assert model.places is not None
     starts = np.unique(
         [*np.linspace(0, origins[0], FOLDS + 1).astype(np.intp), *origins, *(origins + HORIZON)]
     )
-    stretches = labelled_summaries(model, numbers, starts[np.searchsorted(starts, steps, side="right") - 1])
-    made = Folds(len(origins), lambda: _rolled(model, stretches, origins.tolist()))
-    return Scheme("rolling", made, int(before[origins[0]]))
+    labels = starts[np.searchsorted(starts, steps, side="right") - 1]
+    return labelled_summaries(model, _of_stretches, model.places.numbers, labels)
 
 
 def _rolled(model: Model, stretches: dict[int, Summary], origins: Sequence[int]) -> Iterator[Fold]:

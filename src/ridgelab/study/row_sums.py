@@ -1,10 +1,8 @@
 """All that the effects and the accuracy need of the rows, as sums that add across blocks, from one pass."""
 
-import operator
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import reduce
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,14 +10,11 @@ from ridgelab.formula import Design
 from ridgelab.formula.coding import Feature, Part
 from ridgelab.formula.factors import Factor, Level
 from ridgelab.model import Model
-from ridgelab.model.feeds import TableFeed
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
-from ridgelab.numerics.threads import map_reduce
+from ridgelab.problem.sums import Piece, Sum, column_ranges, summed
 from ridgelab.study.accuracy import MAX_ROWS, Equation, Errors, original_units
 from ridgelab.study.variables import Variable, is_smooth, variables_of
-
-T = TypeVar("T")
 
 _MAX_KEPT_CELLS = 1_000_000
 
@@ -44,11 +39,11 @@ class Moments:
     highest: Array
 
     @staticmethod
-    def of(columns: Array, rows: Rows) -> "Moments":
+    def of(columns: Array, ranges: Array, rows: Rows) -> "Moments":
         weights = np.ones(len(rows)) if rows.case_weights is None else rows.case_weights
         means = weights @ columns / weights.sum()
-        squares = weights @ (columns - means) ** 2
-        return Moments(rows.count, weights.sum(), means, squares, columns.min(axis=0), columns.max(axis=0))
+        centred = columns - means
+        return Moments(rows.count, weights.sum(), means, weights @ np.square(centred, out=centred), *ranges)
 
     def __add__(self, other: "Moments") -> "Moments":
         weight, gap = self.weight + other.weight, other.means - self.means
@@ -72,25 +67,6 @@ class Moments:
 
 
 @dataclass(frozen=True, eq=False)
-class RowSums:
-    moments: Moments
-    """Of the extended design's columns, and last of the response in its original units."""
-    errors: Errors
-
-    @staticmethod
-    def of(equation: Equation, rows: Rows) -> "RowSums":
-        def of_piece(piece: Rows) -> RowSums:
-            columns = np.column_stack([piece.x, original_units(equation.left, piece.y)])
-            return RowSums(Moments.of(columns, piece), Errors.of(equation, piece))
-
-        first, *rest = map(of_piece, rows.pieces())
-        return sum(rest, first)
-
-    def __add__(self, later: "RowSums") -> "RowSums":
-        return RowSums(self.moments + later.moments, self.errors + later.errors)
-
-
-@dataclass(frozen=True, eq=False)
 class Described:
     """The variables of a model, and the spread of each quantity that their effects are read at."""
 
@@ -109,42 +85,40 @@ class Described:
         return {level: self.spreads[Level(factor, level)].mean for level in factor.levels}
 
 
-def read_rows(model: Model, equation: Equation) -> tuple[Described, Errors]:
-    """Few rows are kept, so that another fit of the same model reads none."""
+def described_sum(model: Model) -> Sum[Described]:
     variables = model.remembered(Variable, lambda: variables_of(model.design))
-    design = model.remembered(RowSums, lambda: _extended(model.design, variables))
-    if model.rows_used <= MAX_ROWS and model.rows_used * len(design.names) <= _MAX_KEPT_CELLS:
-        held = model.remembered(
-            (RowSums, Rows), lambda: Rows.joined(_reduced(model, design, lambda rows: [rows]))
+    left, further = model.design.left, model.remembered(_further, lambda: _further(model.design, variables))
+
+    def of(piece: Piece) -> tuple[Moments, Moments]:
+        rows, response = piece.rows, original_units(left, piece.rows.y)[:, None]
+        ends = np.array([response.min(axis=0), response.max(axis=0)])
+        return Moments.of(rows.x, piece.shared(column_ranges), rows), Moments.of(response, ends, rows)
+
+    def finish(moments: tuple[Moments, Moments]) -> Described:
+        spreads = zip((*model.design.features, *further), moments[0].spreads(), strict=True)
+        alone = {feature.parts[0]: spread for feature, spread in spreads if len(feature.parts) == 1}
+        return Described(variables, alone, moments[1].spreads()[0])
+
+    return Sum(model, Described, of, lambda a, b: (a[0] + b[0], a[1] + b[1]), finish, further)
+
+
+def read_rows(model: Model, equation: Equation, others: Sequence[Sum[Any]]) -> tuple[Described, Errors]:
+    """`others` share the pass. Few rows are kept, so that another fit of the same model reads none."""
+    sums = [described_sum(model), *others]
+    if model.rows_used <= MAX_ROWS and model.rows_used * len(model.names) <= _MAX_KEPT_CELLS:
+        held, described, *_ = summed(
+            [Sum(model, Rows, lambda piece: [piece.rows], finish=Rows.joined), *sums]
         )
-        sums = RowSums.of(equation, held)
-    else:
-        sums = _reduced(model, design, lambda rows: RowSums.of(equation, rows))
-    *spreads, response = sums.moments.spreads()
-    alone = {
-        f.parts[0]: spread for f, spread in zip(design.features, spreads, strict=True) if len(f.parts) == 1
-    }
-    return Described(variables, alone, response), sums.errors
+        return described, Errors.of(equation, held)
+    errors, described, *_ = summed([Sum(model, None, lambda piece: Errors.of(equation, piece.rows)), *sums])
+    return described, errors
 
 
-def _extended(design: Design, variables: dict[str, Variable]) -> Design:
-    """With further columns for what the design holds only inside others, such as x in log(x)."""
+def _further(design: Design, variables: dict[str, Variable]) -> tuple[Feature, ...]:
+    """Columns for what the design holds only inside others, such as x in log(x)."""
     needed: list[Part] = [part for f in design.features for part in f.parts if not is_smooth(part)]
     needed += [Level(factor, level) for factor in design.factors for level in factor.levels]
     for variable in variables.values():
         needed += [form(use) for use in variable.uses for form in (variable.raw, variable.measured)]
     present = {feature.parts for feature in design.features}
-    further = [Feature("", "", (part,)) for part in dict.fromkeys(needed) if (part,) not in present]
-    return replace(design, features=(*design.features, *further)) if further else design
-
-
-def _reduced(model: Model, design: Design, work: Callable[[Rows], T]) -> T:
-    if design is model.design or model.source is None:
-        return model.map_rows(work)
-
-    def on_part(blocks: Iterator[Rows]) -> list[T]:
-        outcome = map_reduce(work, operator.add, blocks)
-        return [] if outcome is None else [outcome]
-
-    parts, _ = TableFeed(model.source, design, model.weighting).reduce_parts(on_part, operator.add)
-    return reduce(operator.add, parts)
+    return tuple(Feature("", "", (part,)) for part in dict.fromkeys(needed) if (part,) not in present)

@@ -15,26 +15,30 @@ import numpy as np
 from ridgelab.diagnostics.collinearity import Collinearity, collinearity
 from ridgelab.diagnostics.correlations import Correlations, correlations
 from ridgelab.diagnostics.opposed_signs import opposed_signs
-from ridgelab.diagnostics.residuals import Residuals, residuals
+from ridgelab.diagnostics.residuals import Residuals, residuals, sums_for_residuals
 from ridgelab.errors import Option, OptionError
 from ridgelab.estimators.estimator import Estimator, finished
 from ridgelab.estimators.ols import LeastSquares, LeastSquaresTables, ols
 from ridgelab.estimators.ridge import Ridge, RidgeSettings, RidgeTables
+from ridgelab.estimators.solution import Solution
 from ridgelab.estimators.trace import Trace, trace
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.selection import SmallerModel, TermDropped
 from ridgelab.findings.study import OlsWillDo, PredictionError, RidgeOnly
 from ridgelab.fit import Fit, Settings
+from ridgelab.fit.from_rows import region_sum
 from ridgelab.i18n import N_
+from ridgelab.inference.reading import sums_for_tests
 from ridgelab.inference.verdicts import VariableTest, variable_tests, verdict_findings
 from ridgelab.model import Model, ModelResult, check_shrinkable
 from ridgelab.options import checked_integer, names_listed
 from ridgelab.resampling.compare import Entry, Validation, entries
 from ridgelab.resampling.cross_validation import Stability, stability, unstable_selection
+from ridgelab.resampling.schemes import sums_for_scheme
 from ridgelab.selection.wrappers import IfCollinear, Without, without
 from ridgelab.study.accuracy import Accuracy, Equation, Errors
 from ridgelab.study.drops import selection_findings, smaller_model
-from ridgelab.study.effects import Effect, Effects, Profile, all_slopes, effect_findings, elasticity_sum
+from ridgelab.study.effects import Effect, Effects, Profile, effect_findings, elasticity_sum
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.row_sums import Described, read_rows
 from ridgelab.study.shares import ShareMethod, share_method
@@ -154,9 +158,13 @@ class Study(ModelResult):
         return self._after_drops(self._core)
 
     @cached_property
+    def _solution(self) -> Solution[Any]:
+        return self.estimator.solve(self.model)
+
+    @cached_property
     def fit(self) -> Fit[Any, Any]:
         """The fit that is printed, interpreted, saved and predicted from."""
-        return finished(self.estimator.solve(self.model))
+        return finished(self._solution)
 
     @cached_property
     def ridge(self) -> Fit[RidgeSettings, RidgeTables]:
@@ -186,7 +194,15 @@ class Study(ModelResult):
 
     @cached_property
     def _from_rows(self) -> tuple[Described, Errors]:
-        return read_rows(self.model, Equation.of(self.model, all_slopes(self.model, self.fit)))
+        """This pass also gathers what the other parts will need of the rows, and the model remembers it."""
+        model, solution = self.model, self._solution
+        others = [
+            *sums_for_tests(model),
+            *sums_for_residuals(model),
+            *sums_for_scheme(model, self.options.seed),
+        ]
+        others += map(region_sum, dict.fromkeys([model, solution.model]))
+        return read_rows(model, Equation.of(model, solution.among(model, solution.estimate.slopes)), others)
 
     @property
     def described(self) -> Described:
@@ -403,5 +419,7 @@ def analyze(model: Model, k: float | str | None = None, **options: Any) -> Study
     `scenarios` and `holds` are those of `forecast`, and add its paths to the study.
     """
     study = Study.of(model, StudyOptions.of(k=k, **options))
-    study.forecast, study.findings, study.accuracy  # noqa: B018  The rows are read now, while the data are as the model saw them.
+    # The rows are read now, while the data are as the model saw them. The first of these makes the shared
+    # pass.
+    study.accuracy, study.forecast, study.findings  # noqa: B018
     return study
