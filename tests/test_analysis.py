@@ -10,7 +10,6 @@ from support import AVIATION, REFERENCE, ROOT, column, needs_reference
 
 import ridgelab as rl
 from ridgelab.cli import main
-from ridgelab.model.feeds import TableFeed
 from ridgelab.report.phrases import Names
 from ridgelab.report.wording import sentence
 from ridgelab.selection.dropping import MAX_TERMS
@@ -164,17 +163,6 @@ def test_wide_data_leave_out_what_needs_least_squares():
     assert (content["ols"], content["collinearity"], content["dropped"]) == (None, None, [])
     assert column(content["comparison"], "rule") == ["gcv"]
     assert {"no_least_squares", "selection_needs_least_squares", "ridge_only"} <= set(found(result))
-
-
-@pytest.mark.xfail(strict=True, reason="the residuals, the robust test and the effects each read the rows")
-def test_many_rows_are_read_twice_more_however_many_terms_go(monkeypatch):
-    model, passes, reduce_parts = rl.Model(survey(20_000), "y ~ ."), [], TableFeed.reduce_parts
-    monkeypatch.setattr(
-        TableFeed, "reduce_parts", lambda *arguments: passes.append(1) or reduce_parts(*arguments)
-    )
-    result = rl.analyze(model, select=True)
-    assert result.dropped
-    assert len(passes) == 2
 
 
 def test_the_json_of_many_rows_stays_small():

@@ -392,3 +392,17 @@ assert "scipy.stats" not in sys.modules
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert b"row 11" in run.stdout
+
+
+@pytest.mark.parametrize("n", [12, 6000])
+@pytest.mark.parametrize("typed", [1e3, 1e7, 1e11])
+def test_a_gross_outlier_is_studentized_by_the_other_rows(n, typed):
+    x, y = sample(n)
+    weights, others = np.linspace(0.5, 2, n), np.arange(n) != 4
+    y[4] = typed
+    rows = rl.residuals(rl.Model.from_arrays(x, y, weights=weights)).rows
+    design = sm.add_constant(x)
+    peer = sm.WLS(y[others], design[others], weights[others]).fit()
+    error = np.sqrt(peer.scale / weights[4] + design[4] @ peer.cov_params() @ design[4])
+    expected = (typed - design[4] @ peer.params) / error
+    assert rows.studentized_external[rows.row == 5] == pytest.approx(expected, rel=1e-4)

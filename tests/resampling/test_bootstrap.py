@@ -104,3 +104,19 @@ def test_an_option_of_another_estimator_names_it():
     with pytest.raises(rl.OptionError, match="--method pcr") as caught:
         rl.bootstrap(from_arrays(*collinear()), components=2)
     assert caught.value.option == "components"
+
+
+@pytest.mark.parametrize("noise", [1, 1e-6])
+def test_many_rows_are_drawn_in_groups_with_the_spread_of_drawing_rows(noise, monkeypatch):
+    """That spread is HC0's. The rows are sorted by their errors, which dealing them in turn would hide."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(60_000, 1)) + noise * rng.normal(size=(60_000, 2))
+    errors = rng.normal(size=len(x)) * (0.2 + x[:, 0] ** 2)
+    x, y = x[np.argsort(errors)], (x.sum(axis=1) + errors)[np.argsort(errors)]
+    model = from_arrays(x, y, weights=rng.uniform(0.5, 2, len(x)))
+    expected = [term.hc0 for term in rl.residuals(model).robust]
+    monkeypatch.setattr(rl.Model, "all_rows", None)
+    result = rl.bootstrap(model, 0, replications=200)
+    assert result.to_dict()["groups"] == 1000
+    assert_allclose([row.own.std_dev for row in result.terms], expected, rtol=0.15)
+    assert rl.bootstrap(model, "kfold", replications=10).resamples == 10

@@ -12,7 +12,8 @@ from ridgelab.cli.records import with_options
 from ridgelab.errors import OptionError
 from ridgelab.estimators.ridge import Ridge
 from ridgelab.i18n import N_
-from ridgelab.options import declared
+from ridgelab.options import checked_level, declared
+from ridgelab.resampling.replications import checked_replications
 from ridgelab.selection.method import Method
 
 _K = Parameter(help="Ridge's k: a number, or a rule that ridgelab k-rules lists.")
@@ -89,6 +90,7 @@ def simulate(
                 "For the teaching example give neither, and no option about the data."
             ),
         )
+    checked_replications(replications)
     out.run(
         lambda: rl.simulate(
             None if file is None or formula is None else data.model(file, formula),
@@ -123,6 +125,8 @@ def bootstrap(
     ridgelab bootstrap data.csv "y ~ . - year" --method pcr --components 2
     ```
     """
+    checked_replications(replications)
+    checked_level(level)
     out.run(
         lambda: rl.bootstrap(data.model(file, formula), replications=replications, level=level, **options),
         file,

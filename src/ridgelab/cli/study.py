@@ -46,10 +46,8 @@ def correlations(
 
     def compute() -> "Result":
         if pairwise and not data.drop:  # Unlike a model, this works where no row is complete.
-            weighting = {"weights": data.weights, "frequencies": data.frequencies}
-            return rl.pairwise_correlations(
-                file, formula, one_tailed=one_tailed, **weighting, **data.read_options
-            )
+            rows = {"weights": data.weights, "frequencies": data.frequencies, "where": data.where}
+            return rl.pairwise_correlations(file, formula, one_tailed=one_tailed, **rows, **data.read_options)
         return rl.correlations(data.model(file, formula), pairwise=pairwise, one_tailed=one_tailed)
 
     out.run(compute, file)
@@ -96,5 +94,8 @@ def trace(
     ridgelab trace data.csv "y ~ x2 + x3 + x4 + x5" --stop 0.2 --step 0.02
     ```
     """
+    from ridgelab.estimators.trace import checked_grid
+
     grid = lists.numbers("--k", k)
+    checked_grid(grid, start, stop, step)
     out.run(lambda: rl.trace(data.model(file, formula), grid, start=start, stop=stop, step=step), file)

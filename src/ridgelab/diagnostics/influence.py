@@ -145,7 +145,10 @@ class Influence:
         )
 
     @np.errstate(divide="ignore", invalid="ignore")
-    def measures(self, index: NDArray[np.intp] | slice = slice(None)) -> RowMeasures:
+    def measures(
+        self, index: NDArray[np.intp] | slice = slice(None), others: Array | None = None
+    ) -> RowMeasures:
+        """`others` is the share of the residual sum of squares that is left without each row, if known."""
         hat, one_minus_h, leverage = self.hat, self.one_minus_h[index], self.leverage[index]
         observed, residuals, standardized = (
             self.rows.y[index],
@@ -153,7 +156,7 @@ class Influence:
             self.standardized[index],
         )
         internal = np.full(len(one_minus_h), np.nan) if hat.shrunken else standardized / np.sqrt(one_minus_h)
-        external = _external(internal, hat.df)
+        external = _external(internal, hat.df, 1 - internal**2 / hat.df if others is None else others)
         return RowMeasures(
             row=row_numbers(self.rows)[index],
             count=self.counts[index],
@@ -175,9 +178,8 @@ class Influence:
         )
 
 
-def _external(internal: Array, df: float) -> Array:
-    """t = r·√((ν − 1)/(ν − r²)). What is left of ν − r² below its rounding is 0."""
+def _external(internal: Array, df: float, others: Array) -> Array:
+    """t = r·√((ν − 1)/(ν − r²)), where ν − r² is ν times `others`."""
     if df <= 1:
         return np.full(len(internal), np.nan)
-    left = df - internal**2
-    return internal * np.sqrt((df - 1) / np.where(left > 1e-12 * df, left, 0.0))
+    return internal * np.sqrt((df - 1) / (df * np.maximum(others, 0)))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.diagnostics.durbin_watson import MAX_EXACT, DurbinWatson, Steps, approximate_test, exact_test
+from ridgelab.diagnostics.gross_outliers import refined
 from ridgelab.diagnostics.influence import Hat, Influence, RowMeasures
 from ridgelab.diagnostics.normality import (
     MAX_SHAPIRO_WILK,
@@ -139,7 +140,7 @@ def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: Any) -> Re
         held, tally = None, _tally_sum(model, hat, keep_all=all_rows).value()
     robust = () if tally.sums is None else robust_terms(fit, tally.sums.sandwich)
     rows = RowMeasures.joined(tally.parts)
-    rows = rows if tally.keep_all else shortlist(rows)
+    rows = refined(model, hat, rows if tally.keep_all else shortlist(rows))
     return Residuals(model, fit, rows, _tests(hat, tally, held), robust, thresholds, tally.flag_counts)
 
 

@@ -127,21 +127,27 @@ def trace(
     With none of these, the grid runs from 0 by round ratios through the range where the curves move.
     """
     check_model(model)
-    spaced = any(value is not None for value in (start, stop, step))
-    if k is None:
-        grid = _even_grid(start, stop, step) if spaced else np.empty(0)
-    elif spaced:
-        raise OptionError("conflicting_grid", N_("Give either the values of k, or start, stop and step."))
-    else:
-        values = np.ravel(np.asarray(k, dtype=object))
-        _check_points(len(values))
-        grid = np.array([checked_k(value) for value in values])
+    grid = checked_grid(k, start, stop, step)
     if len(grid) * len(model.names) > MAX_CELLS:
         raise _too_many_points(len(grid), MAX_CELLS // len(model.names))
     check_shrinkable(model)
     return (
         trace_at(model, grid) if len(grid) else trace_at(model, default_grid(model.spectrum), automatic=True)
     )
+
+
+def checked_grid(
+    k: Sequence[float] | ArrayLike | None, start: float | None, stop: float | None, step: float | None
+) -> Array:
+    """The values of k that `trace` is asked for. None are, where its default grid is wanted."""
+    spaced = any(value is not None for value in (start, stop, step))
+    if k is None:
+        return _even_grid(start, stop, step) if spaced else np.empty(0)
+    if spaced:
+        raise OptionError("conflicting_grid", N_("Give either the values of k, or start, stop and step."))
+    values = np.ravel(np.asarray(k, dtype=object))
+    _check_points(len(values))
+    return np.array([checked_k(value) for value in values])
 
 
 def trace_at(model: Model, k: Array, automatic: bool = False) -> Trace:

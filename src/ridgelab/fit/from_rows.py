@@ -29,7 +29,9 @@ def region_sum(model: Model) -> Sum[Region]:
     baseline = replace(baseline, inverse_root=basis.whitener[:, basis.intercept :])
 
     def of(piece: Piece) -> Region:
-        farthest = baseline.region_of(piece.rows[piece.shared(basis.place).leverages.argmax(keepdims=True)])
+        farthest = baseline.region_of(
+            piece.rows[piece.shared(basis.place).leverages.argmax(0, keepdims=True)]
+        )
         return Region(farthest.reach, *baseline.scaling.standardize(piece.shared(column_ranges)))
 
     return Sum(model, Region, of, Region.__or__)

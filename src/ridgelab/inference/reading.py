@@ -45,7 +45,7 @@ def sums_for_tests(model: Model) -> list[Sum[Any]]:
 
 def group_count(model: Model) -> int:
     places = model.places
-    return 1 if places is None or places.groups is None else np.count_nonzero(np.bincount(places.groups))
+    return 1 if places is None or places.groups is None else int(np.count_nonzero(np.bincount(places.groups)))
 
 
 def robust_sums(model: Model) -> RobustSums:

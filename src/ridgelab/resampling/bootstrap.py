@@ -26,21 +26,19 @@ from ridgelab.i18n import N_
 from ridgelab.model import Model, ModelResult, check_shrinkable
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.estimate import Estimate
-from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.options import checked_integer, checked_level
 from ridgelab.problem import Problem
-from ridgelab.problem.assignment import counts_of
-from ridgelab.problem.samples import RowSample
 from ridgelab.resampling.cross_validation import Stability, can_learn, refit, stability, unstable_selection
 from ridgelab.resampling.replications import checked_replications
+from ridgelab.resampling.resamples import MAX_CELLS, group_count, resamples
 from ridgelab.selection.method import Method
 from ridgelab.tuning.needs import has_least_squares
 
-MAX_CELLS = 25_000_000
-"""The most values that are held in memory: terms times rows, and terms times replications."""
-
 MAX_OBSERVATIONS = 1e15
+
+# A refit from a summary costs about as much as the products of this many rows for each term.
+_DECOMPOSITION = 30
 
 STEADY_SIGN = 0.95
 """A sign that fewer than this share of the resamples repeat is reported."""
@@ -151,6 +149,7 @@ class Bootstrap(ModelResult):
     def content(self) -> dict[str, Any]:
         return {
             **{name: self.options[name] for name in ("replications", "seed", "level")},
+            "groups": group_count(self.model),
             "method": self.fit.estimator,
             "rule": self.fit.settings.chosen_by,
             "k": self.k,
@@ -173,19 +172,23 @@ def bootstrap(
     The estimator is ridge unless `method` names another; its own options, such as `k`, `signs` or `penalty`,
     and `select` and `keep`, are as in `analyze`. The spread is that of the shrunken estimate: it leaves
     out the bias, so it is no confidence interval for the true coefficient. Each interval holds the
-    central `level` of the resamples, which are drawn from `seed`.
+    central `level` of the resamples, which are drawn from `seed`. Very many rows are dealt at random into
+    groups, and those are drawn.
     """
     check_shrinkable(model)
     level, terms, method = checked_level(level), len(model.names), Method.of(k=k, **options)
-    replications = checked_replications(replications, model.rows_used * terms * min(model.rows_used, terms))
-    _check_size(model, replications)
+    groups = group_count(model)
+    rows = model.rows_used if groups is None else groups + _DECOMPOSITION * terms
+    replications = checked_replications(replications, rows * terms * min(model.rows_used, terms))
+    _check_size(model, replications, groups)
     estimator, seed = method.estimator(model), checked_integer("seed", method.seed, 0)
     estimator.check(model)
     fit = finished(solution := estimator.solve(model))
     _check_rule(fit)
     tuning, (draws, ols_draws) = np.full(replications, np.nan), np.full((2, replications, terms + 1), np.nan)
     fitted, dropped = 0, Counter[str]()
-    for index, resample in enumerate(_resamples(model, replications, seed)):
+    turns = progress.track(N_("Resampling"), range(replications))
+    for index, resample in zip(turns, resamples(model, seed), strict=False):
         if can_learn(resample) and (again := refit(estimator, resample)):
             draws[index] = _coefficients(again, resample)
             ols_draws[index] = _least_squares(resample.spectrum, model.spectrum)
@@ -196,19 +199,6 @@ def bootstrap(
     shares = stability(model, dropped, fitted) if method.select or dropped or solution.dropped else None
     repeated = {**method.keywords, "replications": replications, "level": level, "seed": seed}
     return Bootstrap(model, fit, _coefficients(solution, model), draws, ols_draws, tuning, shares, repeated)
-
-
-def _resamples(model: Model, replications: int, seed: int) -> Iterator[Problem]:
-    rows, random = model.all_rows(), np.random.default_rng(seed)
-    for _ in progress.track(N_("Resampling"), range(replications)):
-        yield RowSample(model.design, model.rounding, _resampled(rows, random), nested=True)
-
-
-def _resampled(rows: Rows, random: np.random.Generator) -> Rows:
-    """As frequencies, so that a row which stands for many observations is drawn as they would be."""
-    counts = random.multinomial(round(rows.count), counts_of(rows) / rows.count)
-    drawn = np.flatnonzero(counts)
-    return replace(rows[drawn], counts=counts[drawn].astype(np.float64))
 
 
 def _coefficients(solution: Solution[Any], problem: Problem) -> Array:
@@ -223,8 +213,8 @@ def _least_squares(spectrum: Spectrum, whole: Spectrum) -> Array:
     return np.full(len(whole.scaling.means) + 1, np.nan)
 
 
-def _check_size(model: Model, replications: int) -> None:
-    held = max(model.rows_used, replications) * len(model.names)
+def _check_size(model: Model, replications: int, groups: int | None) -> None:
+    held = max(groups or model.rows_used, replications) * len(model.names)
     if held > MAX_CELLS or model.n > MAX_OBSERVATIONS:
         raise LimitError(
             "too_large_to_resample",

@@ -10,10 +10,13 @@ MAX_WORK = 1e13
 """The most multiplications, over all replications: some tens of minutes."""
 
 
-def checked_replications(value: int, work: float) -> int:
+def checked_replications(value: int, work: float = 1) -> int:
     """`value`, if that many replications of about `work` multiplications each are within the limits."""
     replications = checked_integer("replications", value, MIN_REPLICATIONS)
-    limit = max(min(MAX_REPLICATIONS, int(MAX_WORK / work)), MIN_REPLICATIONS)
+    if replications > MAX_REPLICATIONS:
+        template = N_("The limit is {limit} replications, not {value}. Ask for fewer.")
+        raise LimitError("too_many_replications", template, limit=MAX_REPLICATIONS, value=value)
+    limit = max(int(MAX_WORK / work), MIN_REPLICATIONS)
     if replications > limit:
         raise LimitError(
             "too_many_replications",

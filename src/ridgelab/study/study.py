@@ -201,7 +201,11 @@ class Study(ModelResult):
             *sums_for_residuals(model),
             *sums_for_scheme(model, self.options.seed),
         ]
-        others += map(region_sum, dict.fromkeys([model, solution.model]))
+        others.append(region_sum(model))
+        if (left := solution.model) is not model:
+            # Fewer terms have their own intervals in a series, and their own tests if the user chose them.
+            tested = model.structure.kind == "series" or (model.places is not None and not solution.dropped)
+            others += [region_sum(left), *(sums_for_tests(left) if tested else ())]
         return read_rows(model, Equation.of(model, solution.among(model, solution.estimate.slopes)), others)
 
     @property
