@@ -55,7 +55,7 @@ def _formula(variables: Variables, source: Source, spell: Callable[[str], str]) 
     def form(name: str) -> str:
         if name in categories:
             return f"factor({spell(name)})"
-        text = f"log({spell(name)})" if name in logs else spell(name)
+        text = f"ln({spell(name)})" if name in logs else spell(name)
         if name in centred:
             return f"center({text})"
         return f"I({text})" if name in numbers and name not in logs else text
@@ -64,7 +64,7 @@ def _formula(variables: Variables, source: Source, spell: Callable[[str], str]) 
         return f"{form(term[0])}^2" if term[1:] == term[:1] else ":".join(map(form, term))
 
     response = spell(variables.response)
-    left = f"log({response})" if variables.response in logs else response
+    left = f"ln({response})" if variables.response in logs else response
     right = [written(term) for term in variables.terms]
     taken = {*variables.predictors, variables.response, variables.weights, variables.frequencies}
     left_out = [spell(column.name) for column in source.columns if column.name not in taken]

@@ -5,12 +5,12 @@ import { watch } from "./store.js";
 import { word } from "./words.js";
 
 const host = one("#notice");
-const dismiss = () => host.replaceChildren();
 
 /** `actions` are pairs of a label and what a click on it does. */
 export function tell(text, ...actions) {
-  const close = Object.assign(button("×", dismiss, "link"), { ariaLabel: word("dismiss") });
-  host.replaceChildren(element("span", {}, text), ...actions.map((action) => button(...action)), close);
+  const notice = element("div", {}, element("span", {}, text), ...actions.map((action) => button(...action)));
+  notice.append(Object.assign(button("×", () => notice.remove(), "link"), { ariaLabel: word("dismiss") }));
+  host.append(notice);
 }
 
-watch(["step", "lang"], dismiss);
+watch(["step", "lang"], () => host.replaceChildren());

@@ -12,6 +12,9 @@ import { listed, word } from "./words.js";
 /** The reading options that hold for a table, and not just for one version of its file. */
 const LASTING = ["sheet", "missing", "transpose"];
 
+/** The errors that no reading option can mend. */
+const NO_TABLE = ["unknown_format", "no_rows"];
+
 const trouble = one("#open-error");
 const given = document.documentElement.dataset.given === "true";
 
@@ -39,10 +42,11 @@ async function openData(request, signal, study) {
     if (!same) await api.view("readable", signal, answer);
     signal.throwIfAborted();
   } catch (error) {
-    if (signal.aborted) discard(answer.data);
+    const hopeless = signal.aborted || NO_TABLE.includes(error.code);
+    if (hopeless) discard(answer.data);
     else holdPresent();
     const message = word("not_opened", { file: answer.data.name, cause: error.message });
-    throw error.code === "unreachable" ? error : { message, anyway: error.code !== "unknown_format" && take };
+    throw error.code === "unreachable" ? error : { message, anyway: !hopeless && take };
   }
   take();
 }
@@ -97,13 +101,7 @@ export async function openFirst(start) {
   const { data } = choices;
   const isOpen = data?.key && (await api.post(`hold/${data.key}`).then(() => opened({ data }), () => false));
   start();
-  if (given && !isOpen) {
-    attempt(async () => {
-      const answer = opened(await api.post("open/given"));
-      if (!data || data.name === answer.data.name) takeData(answer);
-      else discard(answer.data);
-    });
-  }
+  if (given && !isOpen) attempt(async () => takeData(opened(await api.post("open/given"))));
 }
 
 one("#choose-file").onclick = () => one("#file").click();

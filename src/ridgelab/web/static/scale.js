@@ -18,9 +18,9 @@ export function useSpan({ bend, end }) {
 
 /** The axis grows to hold any k, and shrinks again when it can, but not under a moving hand. */
 export function reach(k, dragging) {
-  if (!span || dragging || !Number.isFinite(k)) return;
+  if (!span || !Number.isFinite(k)) return;
   const end = k > span.end ? 2 * k : span.end;
-  if (k > scale.end || (end === span.end && scale.end !== end)) rescale(end);
+  if (k > scale.end || (!dragging && end === span.end && scale.end !== end)) rescale(end);
 }
 
 function rescale(end) {

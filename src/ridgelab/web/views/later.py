@@ -33,7 +33,14 @@ def grid(work: Work) -> object:
 
 def forecast(work: Work) -> object:
     """The figure comes first, under the grid that it follows."""
-    if (result := work.with_forecast.forecast) is None:
+    try:
+        result = work.with_forecast.forecast
+    except DataError as error:
+        if error.code != "missing_columns":
+            raise
+        unfilled = N_("Fill in the scenarios for {columns}.")
+        raise DataError(error.code, unfilled, columns=error.details["missing"]) from None
+    if result is None:
         return {"html": "", "paths": ""}
     with looking(work.look):
         blocks = [
