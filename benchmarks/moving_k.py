@@ -75,4 +75,4 @@ def move(page, count):
 
 
 def summary(name, times):
-    return name, *(f"{each:.0f} ms" for each in np.percentile(times, [50, 90])), "100 ms"
+    return name, *(f"{each:.0f} ms" for each in np.percentile(times, [50, 90])), "50 ms"

@@ -3,6 +3,8 @@
 import json
 import math
 import shlex
+import subprocess
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from support import AVIATION, SMALL
 import ridgelab as rl
 from ridgelab import report
 from ridgelab.cli import main
+from ridgelab.report import reproduce
 from ridgelab.report.document import Code
 
 STUDIES = {
@@ -80,6 +83,30 @@ def test_an_ordinary_command_suits_every_shell(monkeypatch):
     monkeypatch.chdir(AVIATION.parent)
     fit = rl.ridge(rl.Model(AVIATION.name, "y ~ . - year"), k=0.08)
     assert code_of(fit) == 'ridgelab ridge aviation.csv "y ~ . - year" --k 0.08'
+
+
+@pytest.mark.parametrize(
+    ("where", "quoted"),
+    [
+        ("year != 1980", '"year != 1980"'),
+        ('year > 1980 or "a" == "b"', r'"year > 1980 or \"a\" == \"b\""'),
+        ("`year` > 1980", "'`year` > 1980'"),
+    ],
+)
+def test_double_quotes_are_used_wherever_a_posix_shell_reads_them_as_windows_does(where, quoted):
+    command = reproduce.reproducing_command("ols", [], {"where": where})[1].text
+    assert command == f"ridgelab ols --where {quoted}"
+    echoed = subprocess.run(["sh", "-c", f"printf %s {quoted}"], capture_output=True, text=True, check=True)
+    assert echoed.stdout == where
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"),
+    [("`a b` > $1", '"`a b` > $1"'), ('g == "R&D"', '"g == ""R&D"""'), ("a b\\", '"a b\\\\"')],
+)
+def test_windows_never_gets_single_quotes(text, quoted, monkeypatch):
+    monkeypatch.setattr(reproduce, "os", SimpleNamespace(name="nt"))
+    assert reproduce.reproducing_command("ols", [text], {})[1].text == f"ridgelab ols {quoted}"
 
 
 def test_data_in_memory_are_not_called_a_file():

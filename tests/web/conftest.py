@@ -1,7 +1,11 @@
+from functools import cache
+
 import pytest
 from browsing import PATIENCE, close
 from playwright.sync_api import sync_playwright
 from serving import BROWSER, serving
+
+CLIPBOARD = ["clipboard-read", "clipboard-write"]
 
 
 @pytest.fixture(scope="session")
@@ -11,25 +15,22 @@ def site(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def context_in():
+    """A browser for each language. Tabs share its cache, and nothing else."""
     if BROWSER is None:
         pytest.skip("there is no Chromium on the PATH to test the page")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=BROWSER) as launched:
-        yield launched
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=BROWSER) as browser:
+        yield cache(lambda locale: browser.new_context(locale=locale, permissions=CLIPBOARD))
 
 
 @pytest.fixture
-def tab(site, browser):
+def tab(site, context_in):
     """Opens a tab. None may raise an error, or ask anything of another server."""
-    faults, contexts = [], {}
+    faults, pages = [], []
 
     def opened(width=1366, locale="en-US", server=site):
-        if locale not in contexts:
-            contexts[locale] = browser.new_context(
-                locale=locale, permissions=["clipboard-read", "clipboard-write"]
-            )
-            contexts[locale].set_default_timeout(PATIENCE)
-        page = contexts[locale].new_page()
+        pages.append(page := context_in(locale).new_page())
+        page.set_default_timeout(PATIENCE)
         page.set_viewport_size({"width": width, "height": 768})
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
@@ -39,8 +40,7 @@ def tab(site, browser):
         return page
 
     yield opened
-    for context in contexts.values():
-        for page in context.pages:
+    for page in pages:
+        if not page.is_closed():
             close(page)
-        context.close()
     assert faults == []

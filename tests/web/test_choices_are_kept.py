@@ -186,7 +186,7 @@ def test_a_study_is_saved_when_the_server_has_gone_and_opens_on_another(tab, tmp
     (tmp_path / "data").mkdir()
     data = shutil.copy(AVIATION, tmp_path / "data")
     with serving(tmp_path, "data/aviation.csv") as first:
-        page = tab(server=first)
+        page = tab(locale="en-GB", server=first)  # A browser of its own, since its clock is moved.
         predictor(page, "x3").uncheck()
         type_k(fitted(page), "0.08")
         expect(page.locator("#command")).to_contain_text("analyze aviation.csv ")

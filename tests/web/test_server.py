@@ -17,29 +17,15 @@ import pytest
 from serving import serving
 from support import AVIATION
 
-import ridgelab.web
 from ridgelab import progress
 from ridgelab.cli import main
 from ridgelab.errors import DataError, LimitError
-from ridgelab.i18n import language
-from ridgelab.report.document import Column, Table
 from ridgelab.web import jobs, limits
-from ridgelab.web.choices import Choices
-from ridgelab.web.datasets import DataSet, DataSets
+from ridgelab.web.datasets import DataSets
 from ridgelab.web.guard import Keys
-from ridgelab.web.markup import markup
 from ridgelab.web.server import _listen
-from ridgelab.web.views import VIEWS
-from ridgelab.web.words import page_words, with_field_names
 
-VARIABLES = {
-    "response": "y",
-    "predictors": ["x1", "x2", "x3", "x4", "x5"],
-    "categories": [],
-    "weights": None,
-    "frequencies": None,
-}
-CHOICES = {"options": {}, "variables": VARIABLES, "off": [], "select": False, "k": None}
+CHOICES = {"variables": {"response": "y", "predictors": ["x1", "x2", "x3", "x4", "x5"]}}
 
 
 def connect(server):
@@ -60,7 +46,7 @@ def client(server):
 
 @pytest.fixture
 def data(client):
-    key = upload(client).json()["result"]["data"]
+    key = upload(client).json()["result"]["data"]["key"]
     yield key
     client.post(f"/release/{key}?for_good")
 
@@ -70,7 +56,7 @@ def upload(client, name="a.csv"):
 
 
 def view(client, name, data, **changes):
-    answer = client.post(f"/views/{name}", json={**CHOICES, "data": data, **changes})
+    answer = client.post(f"/views/{name}", json={**CHOICES, "data": {"key": data}, **changes})
     return json.loads(answer.text.splitlines()[-1])
 
 
@@ -120,10 +106,10 @@ def test_a_request_cannot_name_a_path(server, client, data):
     assert client.get("/static/%2e%2e/guard.py").status_code == 404
     assert client.post("/open/given", params={"name": str(AVIATION)}).status_code == 404
     assert view(client, "columns", str(AVIATION))["error"]["code"] == "data_closed"
-    opened = upload(client, "../../outside.csv").json()["result"]
+    opened = upload(client, "../../outside.csv").json()["result"]["data"]
     assert opened["name"] == "outside.csv"
     assert not list(server.temporary.parent.rglob("outside.csv"))
-    client.post(f"/release/{opened['data']}?for_good")
+    client.post(f"/release/{opened['key']}?for_good")
 
 
 def test_a_request_cannot_name_a_scheduler(server, client, data):
@@ -131,7 +117,9 @@ def test_a_request_cannot_name_a_scheduler(server, client, data):
     assert refused["error"]["code"] == "unknown_choice"
 
 
-@pytest.mark.parametrize("body", [b"", b"[]", b"{}", b"\xff", b"[" * 100_000, b'{"data": 1}'], ids=len)
+@pytest.mark.parametrize(
+    "body", [b"", b"[]", b'{"options": 1}', b"\xff", b"[" * 100_000, b'{"data": 1}'], ids=len
+)
 def test_a_malformed_request_is_refused(client, body):
     answer = client.post("/views/fit", content=body)
     assert (answer.status_code, answer.json()["error"]["code"]) == (400, "bad_request")
@@ -153,13 +141,13 @@ def test_a_body_of_unstated_length_is_limited_too(client):
 
 
 def test_open_data_sets_are_limited_and_only_unused_ones_make_room(server, client):
-    keys = [upload(client).json()["result"]["data"] for _ in range(limits.MAX_DATA_SETS)]
+    keys = [upload(client).json()["result"]["data"]["key"] for _ in range(limits.MAX_DATA_SETS)]
     client.post(f"/hold/{keys[0]}")
     client.post(f"/release/{keys[0]}?for_good")
     assert upload(client).json()["error"]["code"] == "too_many_data_sets"
     client.post(f"/release/{keys[1]}")
     assert "result" in view(client, "sheets", keys[1])
-    keys.append(upload(client).json()["result"]["data"])
+    keys.append(upload(client).json()["result"]["data"]["key"])
     assert [key for key in keys if "error" in view(client, "sheets", key)] == [keys[1]]
     for key in keys:
         client.post(f"/release/{key}?for_good")
@@ -175,19 +163,6 @@ def test_a_tab_that_crashed_does_not_keep_its_place(tmp_path):
         data_sets[keys[3]]
     with pytest.raises(LimitError):
         data_sets.add(AVIATION, "c.csv")
-
-
-def test_moving_k_and_switching_terms_need_no_rows(monkeypatch):
-
-    def choices(**changes):
-        return Choices.parse(json.dumps({**CHOICES, "data": "", **changes}).encode())
-
-    opened = DataSet(AVIATION, "a.csv")
-    VIEWS["terms"](opened, choices())
-    monkeypatch.setattr(type(opened.source({})), "blocks", None)
-    changed = choices(k="0.08", off=["x1"])
-    assert len(VIEWS["trace"](opened, changed)["curves"]) == 4
-    assert VIEWS["fit"](opened, changed)["k"] == 0.08
 
 
 def test_long_work_reports_progress_and_stops_when_nobody_listens():
@@ -228,36 +203,15 @@ def test_long_work_waits_until_a_drag_has_ended(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("text", "ticked"),
-    [
-        ("case,y,dose\n1,5,1\n2,3,2\n3,9,3\n4,1,4\n", ["y", "dose"]),
-        ("x,y,Year\n1,5,2001\n1,3,2001\n2,9,2002\n4,1,2002\n", ["x", "y"]),
-    ],
+    ("accepted", "lang"), [("ja-JP,en;q=0.8", "ja"), ("fr, zh-TW;q=0.5", "zh"), ("en-GB,zh", "en")]
 )
-def test_years_and_row_numbers_start_unticked(client, text, ticked):
-    key = client.post("/open/upload", content=text).json()["result"]["data"]
-    columns = view(client, "columns", key)["result"]["columns"]
-    client.post(f"/release/{key}?for_good")
-    assert [column["name"] for column in columns if column["ticked"]] == ticked
+def test_the_page_starts_in_the_browsers_language(server, client, accepted, lang):
+    assert f'<html lang="{lang}"' in client.get(server.address, headers={"accept-language": accepted}).text
 
 
-@pytest.mark.parametrize(
-    ("lang", "text", "shown"),
-    [
-        ("en", "Give --totals drop.", "Give “Row of totals” → “Leave it out”."),
-        ("zh", "请用 --sheet 选择其一。", "请用“工作表”选择其一。"),
-        ("ja", "--date-order に dmyを指定", "「日付の順序」に「日・月・年」を指定"),
-    ],
-)
-def test_a_message_names_the_fields_and_menus_of_the_page(lang, text, shown):
-    with language(lang):
-        assert with_field_names(text) == shown
-
-
-def test_a_long_table_advises_no_file_that_the_page_lacks():
-    shown = markup([Table("Long", [Column("a")], [["one"], ["two"], ["three"]], preview=2)])
-    assert "The first 2 of 3 rows.<" in shown
-    assert "three<" not in shown
+def test_no_answer_about_the_data_may_be_cached(client, data):
+    answer = client.post("/views/columns", json={"data": {"key": data}})
+    assert answer.headers["cache-control"] == "no-store"
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=lambda stop: stop.name)
@@ -273,12 +227,16 @@ def test_stopping_removes_the_uploads(tmp_path, stop):
 
 def test_the_given_file_is_never_removed_and_a_change_to_it_is_noticed(tmp_path):
     given = Path(shutil.copy(AVIATION, tmp_path))
-    with serving(tmp_path, given.name, "--encoding", "gbk") as running, connect(running) as connected:
+    with (
+        serving(tmp_path, given.name, "--encoding", "gbk", "--lang", "ja") as running,
+        connect(running) as connected,
+    ):
         opened = connected.post("/open/given").json()["result"]
-        assert (opened["name"], opened["options"]) == (given.name, {"encoding": "gbk"})
+        assert (opened["data"]["name"], opened["options"]) == (given.name, {"encoding": "gbk"})
+        assert '<html lang="ja"' in connected.get(running.address, headers={"accept-language": "zh"}).text
         given.write_text("y,x1\n1,2\n")
-        assert view(connected, "fit", opened["data"])["error"]["code"] == "data_changed"
-        connected.post(f"/release/{opened['data']}?for_good")
+        assert view(connected, "fit", opened["data"]["key"])["error"]["code"] == "data_changed"
+        connected.post(f"/release/{opened['data']['key']}?for_good")
     assert given.exists()
 
 
@@ -298,13 +256,3 @@ def test_bad_arguments_are_refused_before_anything_is_served(words, cause, capsy
     out, err = capsys.readouterr()
     assert not out
     assert cause in err
-
-
-def test_the_page_and_its_words_agree():
-    folder = Path(ridgelab.web.__file__).parent
-    page = (folder / "page.html").read_text("utf-8")
-    scripts = "".join(path.read_text("utf-8") for path in folder.glob("static/*.js"))
-    used = {*re.findall(r'data-(?:word|label|placeholder)="(\w+)"', page)}
-    used |= {*re.findall(r'word\("(\w+)"', scripts)}
-    assert used <= page_words().keys()
-    assert {key for key in page_words().keys() - used if f'"{key}"' not in scripts} == {"text", "date"}

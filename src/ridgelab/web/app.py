@@ -32,6 +32,8 @@ from ridgelab.web.words import page_words
 from ridgelab.web.work import Work
 
 _HERE = Path(__file__).parent
+_MAY_BE_KEPT = {"Cache-Control": "private, max-age=86400"}
+"""For files of the package, above all plotly's. Nothing about the user's data is ever cached."""
 
 
 def application(
@@ -66,7 +68,7 @@ def application(
 
 def _file_route(resource: object) -> Route:
     path = Path(str(resource))
-    return Route(f"/{path.name}", lambda request: FileResponse(path))
+    return Route(f"/{path.name}", lambda request: FileResponse(path, headers=_MAY_BE_KEPT))
 
 
 @dataclass(frozen=True)

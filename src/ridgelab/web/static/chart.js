@@ -3,6 +3,7 @@
 import { base } from "./api.js";
 import { element, one } from "./dom.js";
 import { onScale, scale } from "./scale.js";
+import { watch } from "./store.js";
 import { word } from "./words.js";
 
 const COLOURS = [
@@ -12,9 +13,10 @@ const DASHES = [["solid", "solid"], ["dash", "dashed"], ["dot", "dotted"]];
 const TICK_PIXELS = 56;
 
 const chart = one("#chart");
-const loaded = new Promise((onload) =>
-  document.head.append(element("script", { src: `${base}/plotly.min.js`, onload })),
-);
+const loaded = new Promise((onload) => {
+  const script = element("script", { src: `${base}/plotly.min.js`, onload });
+  watch(["data"], ({ data }) => data && document.head.append(script)); // The first screen does without it.
+});
 
 let order = new Map();
 let trace = null;
