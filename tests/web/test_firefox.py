@@ -16,11 +16,12 @@ pytestmark = pytest.mark.skipif(not (FIREFOX and DRIVER), reason="Firefox or gec
 HOLD_BACK_FITS = """
   const fetch = window.fetch;
   const held = new Promise((release) => (window.release = release));
-  window.fetch = async (address, init) => (address.includes("views/fit") && (await held), fetch(address, init));
+  window.fetch = async (address, init) => {
+    if (address.includes("views/fit")) await held;
+    return fetch(address, init);
+  };
 """
-SLOPES = (
-    "return [...document.querySelectorAll('#terms tbody tr:not(.off)')].map(row => row.cells[2].textContent)"
-)
+SLOPES = "return [...document.querySelectorAll('#terms tbody tr:not(.off)')].map(r => r.cells[2].textContent)"
 
 
 @pytest.fixture

@@ -113,8 +113,9 @@ def test_a_request_cannot_name_a_path(server, client, data):
 
 
 def test_a_request_cannot_name_a_scheduler(server, client, data):
-    refused = view(client, "columns", data, options={"scheduler": f"tcp://127.0.0.1:{server.port}"})
-    assert refused["error"]["code"] == "unknown_choice"
+    for part in ("options", "new_options"):
+        refused = view(client, "columns", data, **{part: {"scheduler": f"tcp://127.0.0.1:{server.port}"}})
+        assert refused["error"]["code"] == "unknown_choice"
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def test_every_estimator_is_offered_and_names_nothing_that_the_page_lacks(aviati
     with on_the_page():
         shown = [VIEWS[view](asked) for view in ("fit", "tables", "cost", "effects")]
     assert asked.study.fit.estimator == method
-    assert not NOT_ON_THE_PAGE.search(re.sub("<style.*?</style>", "", str(shown)))
+    assert not NOT_ON_THE_PAGE.search(re.sub("<style.*?</style>|<[^>]*>", "", str(shown)))
 
 
 def test_a_term_is_known_by_its_columns_whatever_its_form(aviation):

@@ -39,7 +39,7 @@ def cells(table):
 
 def test_a_study_in_logs_with_a_square_and_scenarios_in_chinese(tab, tmp_path, capsys):
     page = open_file(tab(locale="zh-CN"), write_table(tmp_path / "民航 数据.csv", NAMES, ROWS, "gbk"))
-    page.get_by_label("因变量").select_option("民航客运量")
+    page.select_option("#response", "民航客运量")
     for name in NAMES[3:5]:
         predictor(page, name).uncheck()
     unfold(page, "forms")
@@ -84,19 +84,22 @@ def test_any_estimator_is_the_final_fit_and_predicts_a_file(tab, tmp_path, capsy
     page.select_option("#method", "lasso")
     expect(page.locator("#path svg").first).to_be_visible()
     expect(page.locator("#k")).to_be_hidden()
-    enter(page.get_by_label("Penalty"), "-1")
+    enter(page.get_by_role("textbox", name="Penalty"), "-1")
     expect(page.locator("#k-error")).not_to_be_empty()
-    enter(page.get_by_label("Penalty"), "0,05")
+    enter(page.get_by_role("textbox", name="Penalty"), "0,05")
     slopes = np.array([*slopes_shown(page).values()])
     assert 0 in slopes
-    download_link = page.locator("#example-file")
     with page.expect_download() as started:
-        download_link.click()
+        page.click("#example-file")
     started.value.save_as(tmp_path / "aviation.csv")
     assert_reproduced(page, tmp_path, capsys)
 
     unfold(page, "predictions")
-    page.set_input_files("#new-rows", write_table(tmp_path / "new.csv", PLAIN_NAMES[2:], ROWS[-2:, 2:]))
+    with pd.ExcelWriter(tmp_path / "new.xlsx") as book:
+        for name, rows in (("first", ROWS[:5]), ("last", ROWS[-2:])):
+            pd.DataFrame(rows[:, 2:], columns=PLAIN_NAMES[2:]).to_excel(book, sheet_name=name, index=False)
+    page.set_input_files("#new-rows", tmp_path / "new.xlsx")
+    enter(page.locator("#predictions-error").get_by_label("Sheet"), "last")
     expect(page.locator("#predictions")).to_contain_text("Rows predicted: 2 of 2")
     wanted = ROWS[:, 1].mean() + (ROWS[-1, 2:] - ROWS[:, 2:].mean(axis=0)) @ slopes
     sheet = openpyxl.load_workbook(download(page, "Download the predictions", tmp_path))

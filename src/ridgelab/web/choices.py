@@ -79,15 +79,17 @@ class Choices:
     forecast: dict[str, str] = field(default_factory=dict)
     """What the bare numbers of that table are, as `holds`."""
     new_rows: File | None = None
+    new_options: dict[str, str] = field(default_factory=dict)
+    """How to read `new_rows`."""
     curve: dict[str, str] = field(default_factory=dict)
     """A nonlinear `model` with its `start`, `fixed` and `bounds`, and whether to `refit` the families."""
 
     @classmethod
     def parse(cls, body: bytes) -> "Choices":
         try:
-            choices: Choices = decoded(cls, json.loads(body))
+            choices: Choices = decoded(cls, {**json.loads(body)})
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             raise OptionError("bad_request", N_("The request was not understood. Reload the page.")) from None
-        for option in choices.options:
+        for option in (*choices.options, *choices.new_options):
             check_choice("option", option, tuple(READING))
         return choices

@@ -42,6 +42,7 @@ def refusal(error: RidgelabError) -> dict[str, Any]:
             "code": error.code,
             "message": error.message(),
             "options": [option.name for option in error.options],
+            "reading": [option.name for option in error.options if option.name in READING],
             "remedies": [_remedy(options) for options in _remedies(error)],
         }
     return {"error": found | {key: error.details.get(key) for key in ("columns", "table")}}

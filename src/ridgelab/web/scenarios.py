@@ -23,8 +23,8 @@ def is_filled(grid: Grid) -> bool:
 
 
 def as_csv(grid: Grid) -> bytes:
-    """Without its empty rows and columns."""
-    header, *rows = (row for row in grid if any(row))
+    """Without its empty columns. Each row is on the line that the grid gives it."""
+    header, *rows = grid
     used = [at for at in range(len(header)) if any(at < len(row) and row[at] for row in rows)]
     text = io.StringIO()
     csv.writer(text).writerows(

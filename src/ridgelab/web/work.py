@@ -1,6 +1,6 @@
 """From the user's choices to the library's objects. Each is made when first asked for, and then shared."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
 
@@ -31,15 +31,18 @@ class Work:
 
     @property
     def reading(self) -> dict[str, Any]:
-        options: dict[str, Any] = dict(self.choices.options)
+        return self.reading_of(self.data, self.choices.options)
+
+    def reading_of(self, data: DataSet, texts: Mapping[str, str]) -> dict[str, Any]:
+        """The reading options, with the missing codes of those columns that `data` has."""
+        options: dict[str, Any] = {**texts, "missing": tuple(typed.codes(texts.get("missing", ""))) or None}
         if "transpose" in options:
             options["transpose"] = True
         if self.choices.missing:
-            present = {column.name for column in self.data.source(options).columns}
+            present = {column.name for column in data.source(options).columns}
             own = [(name, text) for name, text in self.choices.missing if name in present]
-            codes = typed.codes(options.get("missing", ""))
-            codes += [f"{name}={code}" for name, text in own for code in typed.codes(text)]
-            options["missing"] = tuple(codes) or None
+            codes = [f"{name}={code}" for name, text in own for code in typed.codes(text)]
+            options["missing"] = (*(options["missing"] or ()), *codes) or None
         return options
 
     @property

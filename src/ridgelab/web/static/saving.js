@@ -11,7 +11,7 @@ const FORMAT = 1;
 export const stem = () => choices.data.name.replace(/\.[^.]*$/, "");
 
 function save() {
-  const study = { [MARK]: FORMAT, ...choices, data: { ...choices.data, key: "" }, new_rows: null };
+  const study = { [MARK]: FORMAT, ...choices, data: { ...choices.data, key: "" }, new_rows: null, new_options: {} };
   saveFile(`${stem()}-study.json`, JSON.stringify(study, null, 1));
 }
 

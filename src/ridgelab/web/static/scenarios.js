@@ -1,9 +1,9 @@
 // The scenarios: a grid of text to type or paste into, which a file may fill.
 
 import * as api from "./api.js";
+import { askHow, takeFiles } from "./beside.js";
 import { all, button, element, enable, one } from "./dom.js";
 import { field } from "./fields.js";
-import { takeFiles } from "./later.js";
 import { choices, choose, watch } from "./store.js";
 import { word } from "./words.js";
 
@@ -90,7 +90,18 @@ one("#add-scenario").onclick = () => {
 };
 one("#clear-scenarios").onclick = () => choose({ scenarios: [], forecast: {} });
 
-takeFiles(fold, async (data) => choose({ scenarios: await api.view("grid", undefined, { data }), forecast: {} }));
+const trouble = one("[data-upload-error]", fold);
+
+async function fill(data, options = {}) {
+  try {
+    choose({ scenarios: await api.view("grid", undefined, { data, options }), forecast: {} });
+    askHow(trouble, null);
+  } catch (error) {
+    askHow(trouble, error, options, (next) => fill(data, next));
+  }
+}
+
+takeFiles(fold, fill);
 
 watch(["scenarios"], () => {
   if (hasScenarios()) fold.open = true;

@@ -3,7 +3,7 @@
 
 export const NOTHING = {
   data: null, options: {}, missing: [], variables: null, off: [], keep: [], select: false, signs: [], method: "",
-  tuning: {}, symbols: [], look: {}, scenarios: [], forecast: {}, new_rows: null, curve: {},
+  tuning: {}, symbols: [], look: {}, scenarios: [], forecast: {}, new_rows: null, new_options: {}, curve: {},
 };
 
 const MAX_STEPS = 200;

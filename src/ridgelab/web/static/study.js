@@ -8,6 +8,7 @@ import { tuningOf, withText } from "./edits.js";
 import { isRidge } from "./estimator.js";
 import { bind } from "./fields.js";
 import "./forms.js";
+import { showTrouble } from "./later.js";
 import { pressMark, showMarks } from "./marks.js";
 import { FIT, MODEL, Panel, TERMS, refresh } from "./panel.js";
 import "./products.js";
@@ -126,7 +127,7 @@ report("path", { ...ofTheFit, delay: 0, when: () => !isRidge() });
 report("tables", ofTheFit);
 report("effects", { ...ofTheFit, after: rules });
 for (const view of ["accuracy", "residuals", "estimators"]) report(view, { ...ofTheFit, after: cost });
-report("predictions", { ...ofTheFit, uses: [...FIT, "new_rows"], when: () => choices.new_rows });
+report("predictions", { ...ofTheFit, uses: [...FIT, "new_rows", "new_options"], fail: showTrouble, when: () => choices.new_rows });
 report("chapter", { ...ofTheStudy, after: cost });
 
 const scenarios = one("#show-scenarios");

@@ -6,6 +6,7 @@ from ridgelab.i18n import N_, _
 from ridgelab.prediction.result import Prediction
 from ridgelab.report import forecast as forecast_report
 from ridgelab.report import prediction as prediction_report
+from ridgelab.report.document import Block
 from ridgelab.report.look import looking
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.wording import bullets
@@ -28,7 +29,7 @@ def blank(work: Work) -> object:
 
 def grid(work: Work) -> object:
     """Of an uploaded table of scenarios, which stands in place of the data."""
-    return grid_of(work.data.source({"totals": "keep"}))
+    return grid_of(work.data.source({"totals": "keep", **work.reading}))
 
 
 def forecast(work: Work) -> object:
@@ -43,7 +44,7 @@ def forecast(work: Work) -> object:
     if result is None:
         return {"html": "", "paths": ""}
     with looking(work.look):
-        blocks = [
+        blocks: list[Block] = [
             forecast_report.figure(result),
             *paragraph(*forecast_report.peak_sentences(result)),
             forecast_report.peaks_table(result),
@@ -66,8 +67,7 @@ def _predicted(work: Work) -> Prediction:
     """Each row of the file gets its line, and the codes for missing are those of the data."""
     if (new_rows := work.new_rows) is None:
         raise DataError("data_closed", N_("These data are no longer open. Open the file again."))
-    study, options = (
-        work.study,
-        {"totals": "keep", "empty_rows": "keep", "missing": work.choices.options.get("missing")},
-    )
-    return work.data.results.get((study, new_rows), lambda: study.predict(new_rows.source(options)))
+    own = {"totals": "keep", "empty_rows": "keep", **work.choices.new_options}
+    own["missing"] = ",".join(options.get("missing", "") for options in (own, work.choices.options))
+    study, source = work.study, new_rows.source(work.reading_of(new_rows, own))
+    return work.data.results.get((study, source), lambda: study.predict(source))

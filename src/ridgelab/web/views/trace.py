@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 
@@ -74,7 +75,7 @@ def curves(work: Work) -> object:
 def rules(work: Work) -> object:
     """With the expectations that the fit has, so that a mark stands where a click on it leads."""
     model, typed = work.traced, work.choices.tuning.get("ridge", {})
-    options = methods.tuning("ridge", {**typed, "k": ""}) | {"signs": work.signs}
+    options: dict[str, Any] = methods.tuning("ridge", {**typed, "k": ""}) | {"signs": work.signs}
     left = {*model.names, *model.design.groups}
     for name in options.keys() & {"signs", "bounds"}:
         options[name] = {term: value for term, value in options[name].items() if term in left} or None
