@@ -141,7 +141,7 @@ def test_a_questionnaire_shows_its_labels_and_takes_missing_codes_by_column(tab,
         frame.astype(float), path, column_labels={"age": question}, variable_value_labels=labels
     )
     page = open_file(tab(768), path)
-    expect(page.locator("#predictors")).to_contain_text("1 = North, 2 = South and 3 = Coast")
+    expect(page.locator("#predictors")).to_contain_text("1 = North; 2 = South; 3 = Coast")
     expect(page.locator("#diagnosis")).to_contain_text("untick “Category”")
     name = fitted(page).locator("#terms").get_by_text(question)
     assert name.evaluate("name => name.scrollWidth <= name.clientWidth")
@@ -150,7 +150,7 @@ def test_a_questionnaire_shows_its_labels_and_takes_missing_codes_by_column(tab,
     assert len(slopes_shown(page)) == 3
     enter(page.get_by_label(f"Codes for missing: {question}"), "99, -9")
     expect(page.locator("#diagnosis")).to_contain_text("57 were used")
-    expect(page.locator("#columns li").filter(has_text="-9")).to_have_count(1)
+    expect(page.locator("#diagnosis li").filter(has_text="-9")).to_have_count(1)
 
 
 def test_rows_in_doubt_are_settled_with_a_click_and_a_table_is_turned(tab, tmp_path):

@@ -18,6 +18,19 @@ _ERRORS = {
     ),
     "text_response": N_("The response {column} holds no numbers. Choose another."),
     "no_predictors": N_("Choose at least one predictor that varies, and leave it switched on."),
+    "too_many_levels": N_(
+        "{column} has more than {limit} different values, too many for categories. Untick it."
+    ),
+    "no_levels": N_(
+        "No row has a value in {column} and in all the other chosen columns. Untick those that are mostly "
+        "empty."
+    ),
+    "rate_of_a_logarithm": N_(
+        "{place}: this column seems to be a logarithm, and growth of {text} in a logarithm is far more than "
+        "in "
+        "its variable. Use the variable itself and tick {log}, or give future values. If it is meant, give "
+        "{fractions}."
+    ),
     "too_many_terms_to_select": N_("Selection by the trace takes at most {limit} terms, not {terms}."),
 }
 
@@ -65,10 +78,8 @@ def _reworded(error: RidgelabError) -> RidgelabError:
     named = details.get("option")
     if type(named) is str and (name := named.removeprefix("--")) in OPTION_LABELS:
         details["option"] = Option(name)
-    template = _ERRORS.get(error.code, error.template)
-    if error.code == "not_a_number":
-        if "missing" in details:
-            details["category"] = Option("category")
-        else:  # It is about an option or a scenario.
-            template = error.template
+    # An option or a scenario may be no number too, but only a cell of the data can be declared missing.
+    own = error.code in _ERRORS and (error.code != "not_a_number" or "missing" in details)
+    template = _ERRORS[error.code] if own else error.template
+    details |= {name: Option(name) for name in ("category", "log") if f"{{{name}}}" in template and own}
     return RidgelabError(error.code, template, **details)

@@ -31,6 +31,7 @@ ROWS = {
 OPTION_LABELS = {
     **READING,
     **ROWS,
+    "log": N_("Log"),
     "category": N_("Category"),
     "signs": N_("Expected sign"),
     "keep": N_("Always keep"),
@@ -38,7 +39,7 @@ OPTION_LABELS = {
     "method": N_("Estimator"),
     "select": N_("Accept the suggested drops"),
     "penalty": N_("Penalty"),
-    "components": N_("Components"),
+    "components": N_("Number of components"),
     "bounds": N_("Bounds"),
     "seed": N_("Random seed"),
     "start": N_("Starting values"),
@@ -159,7 +160,6 @@ _WORDS = {
         "term. A variable that is always kept is never dropped by selection."
     ),
     "variable": N_("Variable"),
-    "log": N_("Log"),
     "square": N_("Square"),
     "centre": N_("Centre"),
     "log_all": N_("Take logs of all"),
@@ -171,6 +171,7 @@ _WORDS = {
     "add_product": N_("Add the product"),
     "remove": N_("Remove {term}"),
     "families": N_("Scatter plot and curve families"),
+    "more_families": N_("Every family's parameters, and those that do not apply"),
     "download_curves": N_("Download the curves for Word"),
     "nonlinear": N_("A nonlinear model of your own"),
     "model": N_("The response equals"),
@@ -231,7 +232,8 @@ _WORDS = {
     "download_predictions": N_("Download the predictions"),
     # The report
     "chapter": N_("Preview the report"),
-    "more_report": N_("Length and digits"),
+    "more_report": N_("Length, digits and JSON"),
+    "json": N_("JSON output, with every number"),
     "chapter_only": N_("A chapter"),
     "with_appendix": MENU_ENTRIES["detail"]["full"],
     "report": N_("Report"),

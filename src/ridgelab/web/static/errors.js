@@ -16,7 +16,7 @@ export function showError(host, error) {
   const named = [...pointing.values()].flat();
   for (const control of all("[data-option]")) {
     control.setAttribute("aria-invalid", named.includes(control.dataset.option));
-    if (options.includes(control.dataset.option)) control.closest("details")?.setAttribute("open", "");
+    if (!remedies.length && options.includes(control.dataset.option)) control.closest("details")?.setAttribute("open", "");
   }
 }
 

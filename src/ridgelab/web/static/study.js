@@ -158,7 +158,12 @@ new Panel("code", {
 
 const isSimple = ({ variables } = choices) => variables?.predictors.length === 1 && !isCategory(variables, variables.predictors[0]);
 
-report("families", { uses: [...MODEL, ({ curve }) => curve.refit], needs: terms, after: fit, when: isSimple });
+function showFamilies({ html, more }) {
+  showReport(one("#families"), html);
+  showReport(one("#more-families"), more);
+}
+
+report("families", { uses: [...MODEL, ({ curve }) => curve.refit], needs: terms, after: fit, when: isSimple, show: showFamilies });
 report("nonlinear", { uses: [...MODEL, "curve"], needs: terms, when: () => isSimple() && choices.curve.model });
 
 for (const part of ["curve", "look", "forecast"]) {

@@ -62,6 +62,7 @@ onColumns(() => {
 
 function show() {
   const { variables } = choices;
+  one("#variables").inert = !variables; // A new file is being read, and the old one's columns are still in sight.
   if (!variables) return;
   one("#choose-response").hidden = Boolean(variables.response);
   const taken = EXCLUSIVE.map((part) => variables[part]);

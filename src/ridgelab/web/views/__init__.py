@@ -35,6 +35,7 @@ VIEWS: dict[str, Callable[[Work], object]] = {
     "docx": partial(export.report, ".docx"),
     "xlsx": partial(export.report, ".xlsx"),
     "html": partial(export.report, ".html"),
+    "json": partial(export.report, ".json"),
     "saved_fit": export.saved_fit,
     "families_docx": curves.families_file,
     "nonlinear_docx": curves.nonlinear_file,

@@ -9,7 +9,7 @@ from ridgelab.nonlinear_fit.fit import NonlinearFit
 from ridgelab.nonlinear_fit.fit import nonlinear as fit_nonlinear
 from ridgelab.report import curve as curve_report
 from ridgelab.report import nonlinear as nonlinear_report
-from ridgelab.report.document import Block, Figure
+from ridgelab.report.document import Block, Bullets, Figure, Table
 from ridgelab.web import typed
 from ridgelab.web.formulas import plainest
 from ridgelab.web.markup import markup
@@ -18,11 +18,16 @@ from ridgelab.web.work import Work
 
 
 def families(work: Work) -> object:
-    return _shown(curve_report.body(_families(work)))
+    """The picture, the ranking and the best equation, and the `more` that stays folded away."""
+    blocks = curve_report.body(_families(work))
+    if not (tables := [block for block in blocks if isinstance(block, Table)]):
+        return {"html": markup(blocks), "more": ""}
+    more = [*(block for block in blocks if isinstance(block, Bullets)), *tables[1:]]
+    return {"html": _shown([block for block in blocks if block not in more]), "more": markup(more)}
 
 
 def nonlinear(work: Work) -> object:
-    return _shown(nonlinear_report.body(_nonlinear(work)))
+    return {"html": _shown(nonlinear_report.body(_nonlinear(work)))}
 
 
 def families_file(work: Work) -> object:
@@ -33,10 +38,10 @@ def nonlinear_file(work: Work) -> object:
     return download(work, "nonlinear.docx", _nonlinear(work))
 
 
-def _shown(blocks: list[Block]) -> object:
+def _shown(blocks: list[Block]) -> str:
     """The picture comes first."""
     first = [block for block in blocks if isinstance(block, Figure)][:1]
-    return {"html": markup([*first, *(block for block in blocks if block not in first)], figures=True)}
+    return markup([*first, *(block for block in blocks if block not in first)], figures=True)
 
 
 def _families(work: Work) -> Curves:

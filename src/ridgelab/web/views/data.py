@@ -14,7 +14,7 @@ from ridgelab.i18n import N_, _
 from ridgelab.model.model import MIN_ROWS
 from ridgelab.report import describe
 from ridgelab.report.document import Table
-from ridgelab.report.phrases import Names, listed
+from ridgelab.report.phrases import MAX_LISTED, Names
 from ridgelab.web.choices import Variables
 from ridgelab.web.markup import markup
 from ridgelab.web.sentences import reworded
@@ -69,13 +69,14 @@ def columns(work: Work) -> object:
 
 
 def _column(column: Column, seen: ColumnDescription, names: Names) -> object:
+    values = [f"{code} = {label}" for code, label in column.value_labels]
     return {
         "name": column.name,
         "label": names.cell(column.name),
         "kind": column.kind,
         "categorical": column.categorical,
         "positive": isinstance(seen.minimum, float) and seen.minimum > 0,
-        "values": listed([f"{code} = {label}" for code, label in column.value_labels]),
+        "values": "; ".join([*values[:MAX_LISTED], *"…" * (len(values) > MAX_LISTED)]),
     }
 
 

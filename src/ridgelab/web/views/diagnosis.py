@@ -1,5 +1,6 @@
 """Least squares on the chosen variables, and what is wrong with it."""
 
+from ridgelab.findings.files import UnusedMissingCodes
 from ridgelab.i18n import _
 from ridgelab.report import collinearity, correlations
 from ridgelab.report.document import Block, Paragraph
@@ -36,9 +37,10 @@ def diagnosis(work: Work) -> object:
 
 
 def _rows_used(work: Work) -> list[Block]:
-    """How the file was read stands in the step above, and is not said again."""
+    """How the file was read stands in the step above, but missing codes are typed in this one."""
     model, said = work.model, work.description.findings
     weighting = weighting_sentence(model.weighting.weights, model.weighting.frequencies, model.n)
     rows = rows_sentence(model.rows_used, model.rows_left_out)
     found = [finding for finding in model.findings if finding not in said]
+    found += [finding for finding in said if isinstance(finding, UnusedMissingCodes)]
     return [*paragraph(rows, weighting), *reworded(bullets(found, work.names), found, work.names)]
