@@ -13,7 +13,7 @@ from ridgelab.estimators.ridge import Ridge as Ours
 from ridgelab.numerics.rows import Rows
 from ridgelab.problem.assignment import FOLDS, fold_shares
 from ridgelab.problem.samples import RowSample
-from ridgelab.resampling.cross_validation import cross_validate, least_squares_rmse
+from ridgelab.resampling.cross_validation import cross_validate, least_squares_rmse, nested_rmse
 
 
 def data(n, p, seed=0):
@@ -130,3 +130,15 @@ def test_the_error_of_least_squares_from_leverages_equals_that_from_refits(case)
     (refitted,) = cross_validate(sample, [LeastSquares()], sample.folds())
     assert sample.folds().leave_one_out
     assert least_squares_rmse(sample, 0) == pytest.approx(refitted.rmse, rel=1e-8)
+
+
+@pytest.mark.parametrize("twin", [False, True])
+def test_nested_fits_have_the_errors_of_separate_ones(twin):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(400, 5)) + 3 * rng.normal(size=(400, 1))
+    if twin:
+        x[:, 1] = x[:, 0]
+    model = rl.Model.from_arrays(x, x.sum(axis=1) + rng.normal(size=400), weights=rng.uniform(1, 2, 400))
+    problems = [model, model.keep([0, 2, 3, 4]), model.keep([2, 4]), model.keep([4])]
+    expected = [least_squares_rmse(problem, 1) for problem in problems]
+    assert nested_rmse(problems, 1) == pytest.approx(expected, rel=1e-9)

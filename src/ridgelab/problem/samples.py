@@ -98,6 +98,8 @@ class SummarySample(Problem):
     total: Summary
     parts: tuple[Summary, ...] = ()
     """The folds, which add up to `total`."""
+    kept: Sequence[int] | None = None
+    """Which of the folds' terms are left, if not all. Selection keeps fewer many times, and seldom splits."""
 
     has_rows = False
 
@@ -114,8 +116,8 @@ class SummarySample(Problem):
         return decompose(self.total, intercept=self.intercept, without=[*constant, *without], quick=True)
 
     def keep(self, indices: Sequence[int]) -> "SummarySample":
-        parts = tuple(part.with_terms(indices) for part in self.parts)
-        return SummarySample(self.design.subset(indices), self.total.with_terms(indices), parts)
+        kept = indices if self.kept is None else [self.kept[index] for index in indices]
+        return SummarySample(self.design.subset(indices), self.total.with_terms(indices), self.parts, kept)
 
     def folds(self, seed: int = 0) -> Folds:
         """They were dealt when the rows were read, so `seed` plays no part."""
@@ -123,9 +125,9 @@ class SummarySample(Problem):
         return _kept_if_small(self, 0, folds, self.total.scatter.hi.size)
 
     def _folds(self) -> Iterator[Fold]:
-        for index, rest in enumerate(without_each(self.parts)):
-            others = self.parts[:index] + self.parts[index + 1 :]
-            yield Fold(SummarySample(self.design, rest, others), self.parts[index])
+        parts = self.parts if self.kept is None else tuple(part.with_terms(self.kept) for part in self.parts)
+        for index, rest in enumerate(without_each(parts)):
+            yield Fold(SummarySample(self.design, rest, parts[:index] + parts[index + 1 :]), parts[index])
 
 
 def _kept_if_small(problem: Problem, seed: int, folds: Folds, cells: int) -> Folds:

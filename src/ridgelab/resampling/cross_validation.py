@@ -80,6 +80,33 @@ def least_squares_rmse(problem: Problem, seed: int) -> float:
     return cross_validate(problem, [LeastSquares()], folds)[0].rmse
 
 
+def nested_rmse(problems: Sequence[Problem], seed: int) -> list[float]:
+    """The error of least squares for each problem, where each has some of the terms of the one before."""
+    first, folds = problems[0], problems[0].folds(seed)
+    stays = Counter(name for problem in problems for name in problem.names)
+    order = first.positions([name for name, _times in stays.most_common()])
+    last_columns = [len(problem.names) - 1 for problem in problems]
+    errors, weight = np.zeros(len(problems)), 0.0
+    for fold in () if folds.leave_one_out else folds:
+        spectrum = fold.training.spectrum
+        if (
+            spectrum.rank < len(order)
+            or min(spectrum.residual_share, spectrum.values[-1]) <= WELL_CONDITIONED
+        ):
+            break
+        # With the terms in the order in which they last, one triangular factor holds every fit.
+        roots, scaling = np.sqrt(spectrum.values), spectrum.scaling
+        rotation, triangle = np.linalg.qr((spectrum.vectors[order] * roots).T)
+        steps = np.linalg.inv(triangle) * (spectrum.coordinates * roots @ rotation)
+        standardized = steps.cumsum(axis=1)[np.ix_(np.argsort(order), last_columns)]
+        errors += fold.errors(standardized * (scaling.inverse_lengths * scaling.response_length)[:, None])
+        weight += fold.weight
+    else:
+        if weight:
+            return first.rmse(errors, weight).tolist()
+    return [least_squares_rmse(problem, seed) for problem in problems]
+
+
 def stability(problem: Problem, dropped: Counter[str], times: int) -> tuple[Stability, ...]:
     return tuple(Stability(term, dropped[term] / times) for term in problem.design.groups)
 

@@ -10,13 +10,14 @@ import numpy as np
 from ridgelab import progress
 from ridgelab.errors import LimitError
 from ridgelab.findings.selection import Reason
+from ridgelab.formula import Design
 from ridgelab.i18n import N_
 from ridgelab.inference.inflation import inflated_terms, is_collinear
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.problem import Problem
 from ridgelab.tuning import trace_rule
 from ridgelab.tuning.readings import Reading, readings
-from ridgelab.tuning.whole_terms import own_r_squared, term_p_value
+from ridgelab.tuning.whole_terms import own_r_squared, term_p_values
 
 MAX_TERMS = 200
 
@@ -70,16 +71,17 @@ def _check_size(problem: Problem) -> None:
 
 
 def _next_to_go(problem: Problem, protected: Collection[str]) -> Drop | None:
-    groups, in_fit = problem.design.groups, problem.independent.scaling.inverse_lengths > 0
+    groups, in_fit = problem.design.groups, problem.independent.scaling.inverse_lengths.tolist()
+    estimated = {term for term, indices in groups.items() for index in indices if in_fit[index]}
     free = [term for term in groups if term not in protected]
-    if redundant := [term for term in free if not in_fit[list(groups[term])].any()]:
+    if redundant := [term for term in free if term not in estimated]:
         return Drop(redundant[-1], "redundant")
-    if sum(in_fit[list(indices)].any() for indices in groups.values()) == 1:
+    if len(estimated) == 1:
         return None
-    bases = _bases(problem)
-    outermost = [term for term in free if not any(term in others for others in bases.values())]
-    p_values = {term: term_p_value(problem, term) for term in outermost}
-    weakest_first = dict(sorted(p_values.items(), key=lambda item: -item[1]))
+    bases = set[str]().union(*_bases(problem).values())
+    outermost = [term for term in free if term not in bases]
+    p_values = term_p_values(problem)
+    weakest_first = {term: p_values[term] for term in sorted(outermost, key=lambda term: -p_values[term])}
     choice = trace_rule.trace_choice(problem.spectrum)
     found = readings(problem.spectrum, choice.steady_k)
     if drop := _negligible(problem, weakest_first, found):
@@ -93,7 +95,11 @@ def _next_to_go(problem: Problem, protected: Collection[str]) -> Drop | None:
 
 def _bases(problem: Problem) -> dict[str, set[str]]:
     """For each term that has any, those that it is an interaction with, or a later power or transform of."""
-    design, found = problem.design, dict[str, set[str]]()
+    return problem.remembered(_bases, lambda: _bases_in(problem.design))
+
+
+def _bases_in(design: Design) -> dict[str, set[str]]:
+    found = dict[str, set[str]]()
     inputs = {term: (set(design.sources[first]), first) for term, (first, *_rest) in design.groups.items()}
     uses = Counter(name for own, _first in inputs.values() for name in own)
     if max(uses.values()) > 1:
@@ -115,7 +121,7 @@ def _is_irreplaceable(problem: Problem, term: str) -> bool:
 
 def _negligible(problem: Problem, p_values: dict[str, float], found: Sequence[Reading]) -> Drop | None:
     """The weakest term that is not significant, and all of whose curves are tiny or sink to zero."""
-    shapes = {reading.index: reading.shape for reading in found}
+    shapes = {reading.column: reading.shape for reading in found}
     for term, p_value in p_values.items():
         seen = {shapes.get(index, "tiny") for index in problem.design.groups[term]}
         if p_value >= SIGNIFICANCE and seen <= {"tiny", "sinks"}:
@@ -131,11 +137,12 @@ def _unstable(
     unrest = np.abs(trace_rule.speeds(spectrum, at_cap))[:, 0]
     if unrest.max() <= trace_rule.STEADY_SPEED:
         unrest = trace_rule.inflations(spectrum, at_cap)[:, 0]
-    partners = {reading.index: reading.partner for reading in found}
+    partners = {reading.column: reading.partner for reading in found}
     calm = not any(reading.swings for reading in found)  # As in a large sample, whose cap is near 0.
+    is_restless = (unrest >= SHARE_OF_FASTEST * unrest.max()).tolist()
     for term, p_value in p_values.items():
         indices = problem.design.groups[term]
-        restless = unrest[list(indices)].max() >= SHARE_OF_FASTEST * unrest.max()
+        restless = any(is_restless[index] for index in indices)
         if restless and (p_value >= SIGNIFICANCE or not (calm or _is_irreplaceable(problem, term))):
             partner = partners.get(indices[0]) if len(indices) == 1 else None
             if partner is None:

@@ -12,8 +12,7 @@ from ridgelab.model import Model
 from ridgelab.numerics.distributions import f_quantile, f_upper
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.significance import SIGNIFICANCE, ratio
-from ridgelab.problem import Problem
-from ridgelab.resampling.cross_validation import least_squares_rmse
+from ridgelab.resampling.cross_validation import nested_rmse
 from ridgelab.selection.dropping import drops_of, protected_terms
 from ridgelab.tuning.trace_rule import CAP_LEVEL
 
@@ -22,14 +21,15 @@ def selection_findings(model: Model, keep: Sequence[str], seed: int) -> tuple[Fi
     if not model.has_least_squares:
         return (SelectionNeedsLeastSquares(),)
 
-    def quality(problem: Problem) -> tuple[float, float]:
-        rmse = problem.remembered(("least squares", seed), lambda: least_squares_rmse(problem, seed))
-        return Estimate.ridge(problem.spectrum, 0.0).r_squared, rmse
-
+    protected = protected_terms(model, keep)
+    if not (drops := drops_of(model, protected)):
+        return (NothingDropped(),)
+    problems = [model, *(left for _drop, left in drops)]
+    rmse = model.remembered((nested_rmse, protected, seed), lambda: nested_rmse(problems, seed))
+    r_squared = [Estimate.ridge(problem.spectrum, 0.0).r_squared for problem in problems]
     found: list[Finding] = []
-    before: Problem = model
-    for drop, after in drops_of(model, protected_terms(model, keep)):
-        (r_squared_before, rmse_before), (r_squared_after, rmse_after) = quality(before), quality(after)
+    for step, (drop, _left) in enumerate(drops):
+        before = problems[step]
         found.append(
             TermDropped(
                 term=drop.term,
@@ -37,14 +37,13 @@ def selection_findings(model: Model, keep: Sequence[str], seed: int) -> tuple[Fi
                 reason=drop.reason,
                 partner=drop.partner,
                 p_value=drop.p_value,
-                r_squared_before=r_squared_before,
-                r_squared_after=r_squared_after,
-                rmse_before=rmse_before,
-                rmse_after=rmse_after,
+                r_squared_before=r_squared[step],
+                r_squared_after=r_squared[step + 1],
+                rmse_before=rmse[step],
+                rmse_after=rmse[step + 1],
             )
         )
-        before = after
-    return tuple(found) or (NothingDropped(),)
+    return tuple(found)
 
 
 def smaller_model(whole: Model, fit: Fit[Any, Any], dropped: Sequence[str]) -> SmallerModel | None:

@@ -1,7 +1,6 @@
 """What each term's curve in the ridge trace does between least squares and the k at which all are steady."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,11 +48,10 @@ _OTHERS: dict[Shape, type[Curve]] = {
 _POINTS = 60
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """Coefficients are standardized."""
 
-    index: int
+    column: int
     shape: Shape
     at_zero: float
     settled: float
@@ -72,8 +70,9 @@ def readings(spectrum: Spectrum, steady_k: float | None = None) -> tuple[Reading
     swinging = _swings(curves) > np.maximum(TINY, LARGE_CHANGE * np.abs(curves[:, -1]))
     partners = _partners(spectrum, curves, np.flatnonzero(swinging))
     found = []
+    ends = list(zip(curves[:, 0].tolist(), curves[:, -1].tolist(), swinging.tolist(), strict=True))
     for index in np.flatnonzero(spectrum.scaling.inverse_lengths).tolist():
-        at_zero, settled, swings = float(curves[index, 0]), float(curves[index, -1]), bool(swinging[index])
+        at_zero, settled, swings = ends[index]
         shape = "stands_in" if index in partners else _shape(at_zero, settled, swings)
         found.append(Reading(index, shape, at_zero, settled, k, swings, partners.get(index)))
     return tuple(found)
@@ -101,13 +100,17 @@ def _partners(spectrum: Spectrum, curves: Array, swinging: NDArray[np.intp]) -> 
     """
     roots = spectrum.vectors[swinging] * np.sqrt(spectrum.values)
     correlations = np.triu(roots @ roots.T, 1)
-    alike = np.argwhere(np.abs(correlations) >= ALIKE)
+    swings, moves, signs = _swings(curves), curves[swinging, 0] - curves[swinging, -1], np.sign(correlations)
+    allowed = SUM_HOLDS * np.minimum.outer(swings[swinging], swings[swinging])
+    # Most sums have already moved too far at k = 0.
+    near = np.abs(moves[:, None] + signs * moves) < 1.001 * allowed
+    alike = np.argwhere(near & (np.abs(correlations) >= ALIKE))
     alike = alike[np.argsort(-np.abs(correlations[tuple(alike.T)]), kind="stable")]
-    swings, partners = _swings(curves), dict[int, int]()
-    for (first, second), r in zip(swinging[alike].tolist(), correlations[tuple(alike.T)], strict=True):
+    partners = dict[int, int]()
+    for (first, second), sign in zip(swinging[alike].tolist(), signs[tuple(alike.T)].tolist(), strict=True):
         if first not in partners and second not in partners:
-            together = _swings(curves[[first]] + np.sign(r) * curves[[second]])[0]
-            if together < SUM_HOLDS * min(swings[first], swings[second]):
+            together = curves[first] + sign * curves[second]
+            if np.abs(together - together[-1]).max() < SUM_HOLDS * min(swings[first], swings[second]):
                 partners |= {first: second, second: first}
     return partners
 
@@ -118,7 +121,7 @@ def read_trace(problem: Problem) -> tuple[Finding, ...]:
         return ()
     found = readings(problem.spectrum)
     terms = {index: term for term, indices in problem.design.groups.items() for index in indices}
-    findings = [_finding(reading, problem, terms[reading.index]) for reading in found]
+    findings = [_finding(reading, problem, terms[reading.column]) for reading in found]
     if not any(reading.swings for reading in found):
         findings.append(TraceCalm())
     elif all(reading.swings for reading in found):
@@ -127,7 +130,7 @@ def read_trace(problem: Problem) -> tuple[Finding, ...]:
 
 
 def _finding(reading: Reading, problem: Problem, whole_term: str) -> Finding:
-    term, at_zero, settled, k = problem.names[reading.index], reading.at_zero, reading.settled, reading.k
+    term, at_zero, settled, k = problem.names[reading.column], reading.at_zero, reading.settled, reading.k
     if reading.partner is not None:
         return CurveStandsIn(
             term=term, at_zero=at_zero, settled=settled, k=k, partner=problem.names[reading.partner]

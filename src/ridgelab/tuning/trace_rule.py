@@ -1,7 +1,7 @@
 """Choosing k from the trace: the smallest k that is steady and plausible, but none that the data reject."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -32,7 +32,7 @@ def coefficients(spectrum: Spectrum, k: Array) -> Array:
 def speeds(spectrum: Spectrum, k: Array) -> Array:
     """The derivatives of the standardized coefficients with respect to k, terms by k."""
     values = spectrum.values[:, None]
-    return -spectrum.vectors @ (spectrum.coordinates[:, None] * values / (values + k) ** 2)
+    return spectrum.vectors @ (-spectrum.coordinates[:, None] * values / (values + k) ** 2)
 
 
 def inflations(spectrum: Spectrum, k: Array) -> Array:
@@ -86,7 +86,11 @@ def expectation_margin(spectrum: Spectrum, expectation: Expectation, k: Array) -
 class TraceChoice:
     steady_k: float
     """The smallest k that meets the conditions, whatever the cap."""
-    cap: float
+    spectrum: Spectrum
+
+    @cached_property
+    def cap(self) -> float:
+        return cap(self.spectrum)
 
     @property
     def capped(self) -> bool:
@@ -103,12 +107,12 @@ def trace_choice(spectrum: Spectrum, expectations: Expectations = ()) -> TraceCh
     An expectation that cannot be met under the cap along with those before it is set aside, since
     shrinking further for its sake would gain nothing.
     """
-    limit = cap(spectrum)
+    limit = cap(spectrum) if expectations else np.inf
     bounds = [each for each in expectations if each.kind == "bound" and delivering_k(spectrum, each) <= limit]
     zero = np.zeros(1)
     within_bounds = all(expectation_margin(spectrum, each, zero)[0] >= 0 for each in bounds)
     if within_bounds and inflations(spectrum, zero).max() <= VIF_LIMIT:
-        return TraceChoice(0.0, limit)
+        return TraceChoice(0.0, spectrum)
     unbounded = np.delete(np.arange(len(spectrum.vectors)), [each.index for each in bounds])
     margins: list[Margin] = [
         lambda k: STEADY_SPEED - np.abs(speeds(spectrum, k)).max(axis=0),
@@ -120,4 +124,4 @@ def trace_choice(spectrum: Spectrum, expectations: Expectations = ()) -> TraceCh
         if np.isfinite(k := first_k(spectrum, [*margins, margin], limit)):
             margins.append(margin)
             steady_k = k
-    return TraceChoice(steady_k, limit)
+    return TraceChoice(steady_k, spectrum)

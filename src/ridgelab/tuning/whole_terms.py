@@ -3,6 +3,7 @@
 import numpy as np
 
 from ridgelab.numerics.distributions import f_upper
+from ridgelab.numerics.summary import reciprocal
 from ridgelab.problem import Problem
 
 
@@ -17,10 +18,27 @@ def own_r_squared(problem: Problem, term: str) -> tuple[float, int]:
 
 def term_p_value(problem: Problem, term: str) -> float:
     """The least-squares F test that all of a term's coefficients are zero."""
-    spectrum, (lost, df) = (
-        problem.independent,
-        problem.remembered((own_r_squared, term), lambda: own_r_squared(problem, term)),
+    return term_p_values(problem)[term]
+
+
+def term_p_values(problem: Problem) -> dict[str, float]:
+    return problem.remembered(term_p_values, lambda: _p_values(problem))
+
+
+def _p_values(problem: Problem) -> dict[str, float]:
+    spectrum, groups = problem.independent, problem.design.groups
+    used, inflation = spectrum.scaling.inverse_lengths > 0, spectrum.squared_vectors @ (1 / spectrum.values)
+    alone = (spectrum.vectors @ spectrum.coordinates) ** 2 * reciprocal(inflation, used)
+    single = list(zip(alone.tolist(), used.tolist(), strict=True))
+    lost, df = np.transpose(
+        [single[own[0]] if len(own) == 1 else own_r_squared(problem, term) for term, own in groups.items()]
     )
-    if not (df and spectrum.residual_share):  # A redundant term, or one in an exact fit, is needed or is not.
-        return float(lost < 1e-24)
-    return float(f_upper(lost / df / spectrum.variance, df, spectrum.df_residual))
+    p_values = (lost < 1e-24).astype(
+        np.float64
+    )  # A redundant term, or one in an exact fit, is needed or is not.
+    if spectrum.residual_share:
+        tested = df > 0
+        p_values[tested] = f_upper(
+            lost[tested] / df[tested] / spectrum.variance, df[tested], spectrum.df_residual
+        )
+    return dict(zip(groups, p_values.tolist(), strict=True))
