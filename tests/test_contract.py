@@ -24,8 +24,10 @@ from ridgelab.render import figures
 from ridgelab.report.document import MINUS, Number
 
 MARKUP = "<img src=x>"
-_, y, x1, x2, x3, x4, x5 = np.genfromtxt(AVIATION, delimiter=",", skip_header=1).T
+year, y, x1, x2, x3, x4, x5 = np.genfromtxt(AVIATION, delimiter=",", skip_header=1).T
 DATA = {"y": y, "=1+1": x1, "消费": x2, MARKUP: x3, "a_b$%|": x4, "x5": np.append(x5[:-1], np.nan)}
+SERIES = {"year": year, "y": y, "=1+1": x1, MARKUP: x3}
+SCENARIOS = {"scenario": [MARKUP], "from": [1994], "to": [1998], "=1+1": ["5%"], MARKUP: ["1%"]}
 
 
 @cache
@@ -55,6 +57,11 @@ RESULTS = {
     "stein": lambda: rl.stein(model()),
     "latent_root": lambda: rl.latent_root(model()),
     "liu": lambda: rl.liu(model()),
+    "lasso": lambda: rl.lasso(model()),
+    "elastic_net": lambda: rl.elastic_net(model()),
+    "pls": lambda: rl.pls(model()),
+    "models": lambda: rl.models(DATA, ["y ~ 消费", "y ~ ."]),
+    "forecast": lambda: rl.forecast(rl.ridge(rl.Model(SERIES, "y ~ . - year"), k=0.08), SCENARIOS),
     "compare": lambda: rl.compare(model()),
     "simulate": lambda: rl.simulate(model(), replications=10),
     "bootstrap": lambda: rl.bootstrap(model(), replications=10),
@@ -131,7 +138,8 @@ def test_every_format_holds_the_numbers(name, lang, extension, monkeypatch):
     monkeypatch.setattr(figures, "picture", lambda figure, lang, extension: any_picture(extension))
     content, _beside = output.encode(result(name), extension, lang=lang)
     rows = [table.rows[0] for table in report.build(result(name), lang).tables]
-    cells = [cell for row in rows for cell in row if isinstance(cell, Number) and np.isfinite(cell.value)]
+    cells = [getattr(cell, "estimate", cell) for row in rows for cell in row]
+    cells = [cell for cell in cells if isinstance(cell, Number) and np.isfinite(cell.value)]
     assert cells
     if extension in (".csv", ".xlsx"):
         values = np.array(values_of(content, extension))

@@ -22,7 +22,7 @@ msgstr ""
 
 
 def messages(package: Path = PACKAGE) -> list[str]:
-    """Every message of the source, in order.
+    """Every message of the source, in order, with the prose of the docstrings that --help shows.
 
     Babel's own extractor reads tokens, and would take the key in `_(TABLE[found["key"]])` for a message.
     """
@@ -32,6 +32,9 @@ def messages(package: Path = PACKAGE) -> list[str]:
             match node:
                 case ast.Call(ast.Name("_" | "N_"), [ast.Constant(str(message)), *_]):
                     found.add(message)
+                case ast.FunctionDef() if path.parent.name == "cli":
+                    prose, fence, _examples = (ast.get_docstring(node) or "").partition("```")
+                    found.update(prose.strip().split("\n\n") if fence else ())
     return sorted(found)
 
 

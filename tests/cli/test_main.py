@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -124,6 +125,31 @@ def test_usage_errors_follow_lang(words, capsys, monkeypatch):
 def test_every_command_has_help_with_an_example(name, capsys):
     assert main([name, "--help"]) == 0
     assert capsys.readouterr().out.count(f"ridgelab {name}") >= 2
+
+
+@pytest.mark.parametrize(("lang", "words"), [("zh", "频数列"), ("ja", "度数の列")])
+def test_help_is_in_the_users_language(lang, words, capsys, monkeypatch):
+    assert main(["analyze", "--help", "--lang", lang]) == 0
+    asked = capsys.readouterr().out
+    monkeypatch.setenv("LANGUAGE", lang)
+    assert main(["analyze", "-h"]) == 0
+    assert capsys.readouterr().out == asked
+    assert words in asked
+    assert " the " not in asked
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["ols", "y ~ x1"], ["curve", "y ~ x1"], ["nonlinear", "y ~ a*x1^b"], ["models", "y ~ x1", "y ~ x2"]],
+)
+def test_where_gives_what_a_file_of_those_rows_gives(words, tmp_path, capsys):
+    header, *rows = Path(FILE).read_text().splitlines()
+    (later := tmp_path / "later.csv").write_text("\n".join([header, *rows[4:]]))
+    tables = []
+    for source in ([FILE, *words[1:], "--where", "year > 1981"], [str(later), *words[1:]]):
+        assert main([words[0], *source, "-o", str(tmp_path / "out.csv")]) == 0
+        tables.append(re.findall(r"\d\.\d{6}", (tmp_path / "out.csv").read_text("utf-8")))
+    assert tables[0] == tables[1] != []
 
 
 def test_the_list_of_commands_and_the_version(capsys):

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import ridgelab as rl
-from ridgelab.cli import lists
+from ridgelab import lists
 from ridgelab.cli.inputs import File, Formula, Modelling, Whole
 from ridgelab.cli.outputs import Output
 from ridgelab.cli.records import with_options
@@ -16,11 +16,11 @@ from ridgelab.options import checked_level, declared
 from ridgelab.resampling.replications import checked_replications
 from ridgelab.selection.method import Method
 
-_K = Parameter(help="Ridge's k: a number, or a rule that ridgelab k-rules lists.")
-_Methods = Annotated[str | None, Parameter(help="Only these beside least squares, as in ridge,lasso.")]
-_Select = Annotated[bool, Parameter(help="Add selection by the trace, and stepwise.", show_default=False)]
-_Replications = Annotated[int, Whole, Parameter(help="How many times to draw and fit again.")]
-_Seed = Annotated[int, Whole, Parameter(help="The same seed gives the same draws.")]
+_K = Parameter(help=N_("Ridge's k: a number, or a rule that ridgelab k-rules lists."))
+_Methods = Annotated[str | None, Parameter(help=N_("Only these beside least squares, as in ridge,lasso."))]
+_Select = Annotated[bool, Parameter(help=N_("Add selection by the trace, and stepwise."))]
+_Replications = Annotated[int, Whole, Parameter(help=N_("How many times to draw and fit again."))]
+_Seed = Annotated[int, Whole, Parameter(help=N_("The same seed gives the same draws."))]
 
 
 def compare(
@@ -31,7 +31,7 @@ def compare(
     k: Annotated[str, _K] = "gcv",
     methods: _Methods = None,
     select: _Select = False,
-    seed: Annotated[int, Whole, Parameter(help="Deals the rows into folds.")] = 0,
+    seed: Annotated[int, Whole, Parameter(help=N_("Deals the rows into folds."))] = 0,
     data: Modelling = Modelling(),
     out: Output = Output(),
 ) -> None:
@@ -55,15 +55,15 @@ def compare(
 
 
 def simulate(
-    file: Annotated[str | None, Parameter(help="The data, whose predictors are used.")] = None,
-    formula: Annotated[str | None, Parameter(help='The model, in quotes: "y ~ x1 + x2".')] = None,
+    file: Annotated[str | None, Parameter(help=N_("The data, whose predictors are used."))] = None,
+    formula: Annotated[str | None, Parameter(help=N_('The model, in quotes: "y ~ x1 + x2".'))] = None,
     /,
     *,
     coefficients: Annotated[
-        str | None, Parameter(help="True slopes, as in x1=2,x2=3. The rest are those of least squares.")
+        str | None, Parameter(help=N_("True slopes, as in x1=2,x2=3. The rest are those of least squares."))
     ] = None,
     sigma: Annotated[
-        float | None, Parameter(help="The errors' standard deviation. By default, that of least squares.")
+        float | None, Parameter(help=N_("The errors' standard deviation. By default, that of least squares."))
     ] = None,
     k: Annotated[str, _K] = "gcv",
     methods: _Methods = None,
@@ -113,7 +113,7 @@ def bootstrap(
     /,
     *,
     replications: _Replications = 1000,
-    level: Annotated[float, Parameter(help="The central share of the resamples to enclose.")] = 0.95,
+    level: Annotated[float, Parameter(help=N_("The central share of the resamples to enclose."))] = 0.95,
     data: Modelling = Modelling(),
     out: Output = Output(),
     **options: Any,

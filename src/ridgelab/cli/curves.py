@@ -5,22 +5,25 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import ridgelab as rl
-from ridgelab.cli import lists
+from ridgelab import lists
 from ridgelab.cli.inputs import File, Weighted, Whole
 from ridgelab.cli.outputs import FitOutput
+from ridgelab.i18n import N_
 
-Level = Annotated[float, Parameter(help="The confidence level of the intervals.")]
+Level = Annotated[float, Parameter(help=N_("The confidence level of the intervals."))]
 
 
 def nonlinear(
     file: File,
-    formula: Annotated[str, Parameter(help='The model, in quotes: "y ~ a*exp(-b*x) + c".')],
+    formula: Annotated[str, Parameter(help=N_('The model, in quotes: "y ~ a*exp(-b*x) + c".'))],
     /,
     *,
-    start: Annotated[str | None, Parameter(help="Starting values, as in a=1,b=0.5. Optional.")] = None,
-    bounds: Annotated[str | None, Parameter(help="Limits, as in a=0:100,b=0:. An empty end is open.")] = None,
-    fixed: Annotated[str | None, Parameter(help="Parameters held at known values, as in c=0.")] = None,
-    seed: Annotated[int, Whole, Parameter(help="Seeds the search for starting values.")] = 0,
+    start: Annotated[str | None, Parameter(help=N_("Starting values, as in a=1,b=0.5. Optional."))] = None,
+    bounds: Annotated[
+        str | None, Parameter(help=N_("Limits, as in a=0:100,b=0:. An empty end is open."))
+    ] = None,
+    fixed: Annotated[str | None, Parameter(help=N_("Parameters held at known values, as in c=0."))] = None,
+    seed: Annotated[int, Whole, Parameter(help=N_("Seeds the search for starting values."))] = 0,
     level: Level = 0.95,
     data: Weighted = Weighted(),
     out: FitOutput = FitOutput(),
@@ -42,6 +45,7 @@ def nonlinear(
             fixed=lists.values("--fixed", fixed),
             weights=data.weights,
             frequencies=data.frequencies,
+            where=data.where,
             seed=seed,
             level=level,
             **data.read_options,
@@ -52,22 +56,24 @@ def nonlinear(
 
 def curve(
     file: File,
-    formula: Annotated[str, Parameter(help='The response and one predictor, in quotes: "y ~ x".')],
+    formula: Annotated[str, Parameter(help=N_('The response and one predictor, in quotes: "y ~ x".'))],
     /,
     *,
     families: Annotated[
         str | None,
         Parameter(
-            help="Any of linear, logarithmic, inverse, quadratic, cubic, compound, power, s, growth, "
-            "exponential and logistic, joined by commas. By default, all."
+            help=N_(
+                "Any of linear, logarithmic, inverse, quadratic, cubic, compound, power, s, growth, "
+                "exponential and logistic, joined by commas. By default, all."
+            )
         ),
     ] = None,
-    upper_bound: Annotated[float | None, Parameter(help="The logistic's ceiling. By default, none.")] = None,
-    refit: Annotated[
-        bool, Parameter(help="Fit by least squares on y, not on its logarithm.", show_default=False)
-    ] = False,
+    upper_bound: Annotated[
+        float | None, Parameter(help=N_("The logistic's ceiling. By default, none."))
+    ] = None,
+    refit: Annotated[bool, Parameter(help=N_("Fit by least squares on y, not on its logarithm."))] = False,
     intercept: Annotated[
-        bool, Parameter(help="Whether the equations have b0.", negative="--no-intercept")
+        bool, Parameter(help=N_("Whether the equations have b0."), negative="--no-intercept")
     ] = True,
     level: Level = 0.95,
     data: Weighted = Weighted(),
@@ -90,6 +96,7 @@ def curve(
             intercept=intercept,
             weights=data.weights,
             frequencies=data.frequencies,
+            where=data.where,
             level=level,
             **data.read_options,
         ),

@@ -8,10 +8,11 @@ from ridgelab.cli.inputs import File, Formula, Modelling
 from ridgelab.cli.outputs import FitOutput
 from ridgelab.cli.records import Command, with_options
 from ridgelab.estimators.registry import ESTIMATORS, estimator_class
+from ridgelab.i18n import N_
 from ridgelab.options import declared
 from ridgelab.result import Result
 
-_Rows = Annotated[bool, Parameter(help="Add each row's prediction and residual.", show_default=False)]
+_Rows = Annotated[bool, Parameter(help=N_("Add each row's prediction and residual."))]
 
 
 def __getattr__(attribute: str) -> Command:

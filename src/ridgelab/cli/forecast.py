@@ -7,16 +7,17 @@ from cyclopts import Parameter
 import ridgelab as rl
 from ridgelab.cli.inputs import Reading
 from ridgelab.cli.outputs import Output
+from ridgelab.i18n import N_
 
 
 def forecast(
-    fit: Annotated[str, Parameter(help="A fit that --save wrote.")],
-    scenarios: Annotated[str, Parameter(help="A table of growth rates, or of future values.")],
+    fit: Annotated[str, Parameter(help=N_("A fit that --save wrote."))],
+    scenarios: Annotated[str, Parameter(help=N_("A table of growth rates, or of future values."))],
     /,
     *,
-    level: Annotated[float, Parameter(help="The confidence level of the intervals.")] = 0.95,
+    level: Annotated[float, Parameter(help=N_("The confidence level of the intervals."))] = 0.95,
     holds: Annotated[
-        str | None, Parameter(help="What the table's bare numbers are: fractions, percents or values.")
+        str | None, Parameter(help=N_("What the table's bare numbers are: fractions, percents or values."))
     ] = None,
     data: Reading = Reading(),
     out: Output = Output(),

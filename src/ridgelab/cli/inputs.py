@@ -7,20 +7,21 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from cyclopts import CoercionError, Group, Parameter, Token
 
-from ridgelab.cli import lists
+from ridgelab import lists
+from ridgelab.i18n import N_
 
 if TYPE_CHECKING:
     from ridgelab.data import ReadOptions
     from ridgelab.model import Model
 
-_MODEL = Group("The model", sort_key=1)
-_READING = Group("Reading the file", sort_key=3)
+_MODEL = Group(N_("The model"), sort_key=1)
+_READING = Group(N_("Reading the file"), sort_key=3)
 
 File = Annotated[
     str,
-    Parameter(help="A CSV, text, Excel, ODS, SPSS, Stata, SAS or Parquet file, or - for standard input."),
+    Parameter(help=N_("A CSV, text, Excel, ODS, SPSS, Stata, SAS or Parquet file, or - for standard input.")),
 ]
-Formula = Annotated[str, Parameter(help='The model, in quotes: "y ~ x1 + x2", or "y ~ . - year".')]
+Formula = Annotated[str, Parameter(help=N_('The model, in quotes: "y ~ x1 + x2", or "y ~ . - year".'))]
 
 
 def _whole(_type: object, tokens: Sequence[Token]) -> int:
@@ -45,30 +46,33 @@ def _reading(description: str, **more: Any) -> Parameter:
 class Reading:
     """The options of a command that reads a file."""
 
-    sheet: Annotated[str | None, _reading("A workbook's sheet, by name or by position from 1.")] = None
-    encoding: Annotated[str | None, _reading("A text file's encoding, such as gb18030 or cp932.")] = None
-    separator: Annotated[str | None, _reading("Between cells: a comma, ; or |, tab or blank.")] = None
-    decimal: Annotated[str | None, _reading("The decimal mark: . or ,")] = None
-    date_order: Annotated[str | None, _reading("How to read 01/02/2024: dmy or mdy.")] = None
+    sheet: Annotated[str | None, _reading(N_("A workbook's sheet, by name or by position from 1."))] = None
+    encoding: Annotated[str | None, _reading(N_("A text file's encoding, such as gb18030 or cp932."))] = None
+    separator: Annotated[str | None, _reading(N_("Between cells: a comma, ; or |, tab or blank."))] = None
+    decimal: Annotated[str | None, _reading(N_("The decimal mark: . or ,"))] = None
+    date_order: Annotated[str | None, _reading(N_("How to read 01/02/2024: dmy or mdy."))] = None
     header_row: Annotated[
-        int | None, Whole, _reading("The line that holds the names, or 0 if none does.")
+        int | None, Whole, _reading(N_("The line that holds the names, or 0 if none does."))
     ] = None
     data_row: Annotated[
-        int | None, Whole, _reading("The line where the data start, below a row of units.")
+        int | None, Whole, _reading(N_("The line where the data start, below a row of units."))
     ] = None
-    names: Annotated[str | None, _reading("Names in place of the file's own, as in y,x1,x2.")] = None
+    names: Annotated[str | None, _reading(N_("Names in place of the file's own, as in y,x1,x2."))] = None
     missing: Annotated[
-        str | None, _reading("More codes for a missing value, as in -999,age=99.", allow_leading_hyphen=True)
+        str | None,
+        _reading(N_("More codes for a missing value, as in -999,age=99."), allow_leading_hyphen=True),
     ] = None
-    totals: Annotated[str | None, _reading("drop or keep possible totals; certain drops only sure ones.")] = (
+    totals: Annotated[
+        str | None, _reading(N_("drop or keep possible totals; certain drops only sure ones."))
+    ] = None
+    leave_out: Annotated[
+        str | None, _reading(N_("Rows to leave out, by line or label, as in 5,12-14,World."))
+    ] = None
+    hidden: Annotated[str | None, _reading(N_("keep or drop the rows and columns that a sheet hides."))] = (
         None
     )
-    leave_out: Annotated[
-        str | None, _reading("Rows to leave out, by line or label, as in 5,12-14,World.")
-    ] = None
-    hidden: Annotated[str | None, _reading("keep or drop the rows and columns that a sheet hides.")] = None
-    transpose: Annotated[bool | None, _reading("The variables are in rows.", negative=())] = None
-    scheduler: Annotated[str | None, _reading("The Dask scheduler whose workers read a folder.")] = None
+    transpose: Annotated[bool | None, _reading(N_("The variables are in rows."), negative=())] = None
+    scheduler: Annotated[str | None, _reading(N_("The Dask scheduler whose workers read a folder."))] = None
 
     @property
     def read_options(self) -> "ReadOptions":
@@ -78,11 +82,21 @@ class Reading:
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Weighted(Reading):
+class Filtered(Reading):
+    """The options of a command that reads rows of data."""
+
+    where: Annotated[str | None, _reading(N_('The rows to use, as in "year >= 2000".'))] = None
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Weighted(Filtered):
     """The options of a command that fits rows of its own."""
 
-    weights: Annotated[str | None, Parameter(help="The column of inverse variances.", group=_MODEL)] = None
-    frequencies: Annotated[str | None, Parameter(help="The column of counts.", group=_MODEL)] = None
+    weights: Annotated[str | None, Parameter(help=N_("The column of inverse variances."), group=_MODEL)] = (
+        None
+    )
+    frequencies: Annotated[str | None, Parameter(help=N_("The column of counts."), group=_MODEL)] = None
 
 
 @Parameter(name="*")
@@ -92,19 +106,16 @@ class Modelling(Weighted):
 
     drop: Annotated[
         str | None,
-        Parameter(help="Terms to take out while keeping the formula's rows, as in x1,x2.", group=_MODEL),
+        Parameter(help=N_("Terms to take out while keeping the formula's rows, as in x1,x2."), group=_MODEL),
     ] = None
 
     time: Annotated[
         str | None,
-        Parameter(help="The column of years or dates; rows for their order; or none.", group=_MODEL),
+        Parameter(help=N_("The column of years or dates; rows for their order; or none."), group=_MODEL),
     ] = None
     group: Annotated[
-        str | None, Parameter(help="The column of regions, firms or other groups.", group=_MODEL)
+        str | None, Parameter(help=N_("The column of regions, firms or other groups."), group=_MODEL)
     ] = None
-    where: Annotated[str | None, Parameter(help='The rows to use, as in "year >= 2000".', group=_MODEL)] = (
-        None
-    )
 
     def model(self, file: str, formula: str, fold_seed: int | None = None) -> "Model":
         from ridgelab.model import Model

@@ -13,13 +13,13 @@ from ridgelab.i18n import N_
 
 def models(
     file: File,
-    formulas: Annotated[list[str], Parameter(help="The models, each in its own quotes.")],
+    formulas: Annotated[list[str], Parameter(help=N_("The models, each in its own quotes."))],
     /,
     *,
     errors: Annotated[
-        str | None, Parameter(help="Robust standard errors: hc3, cluster or newey-west.")
+        str | None, Parameter(help=N_("Robust standard errors: hc3, cluster or newey-west."))
     ] = None,
-    level: Annotated[float, Parameter(help="The confidence level of the intervals.")] = 0.95,
+    level: Annotated[float, Parameter(help=N_("The confidence level of the intervals."))] = 0.95,
     data: Modelling = Modelling(),
     out: Output = Output(),
 ) -> None:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
-from ridgelab.cli import console, lists
+from ridgelab import lists
+from ridgelab.cli import console
 from ridgelab.cli.inputs import Whole
 from ridgelab.cli.progress_bar import progress_bar
 from ridgelab.errors import Option, OptionError, check_language
@@ -16,7 +17,7 @@ from ridgelab.i18n import N_, _
 if TYPE_CHECKING:
     from ridgelab.result import Result
 
-_OUTPUT = Group("Output", sort_key=2)
+_OUTPUT = Group(N_("Output"), sort_key=2)
 
 
 @Parameter(name="*")
@@ -28,20 +29,22 @@ class Output:
         str | None,
         Parameter(
             alias="-o",
-            help="Write a report (.docx .html .xlsx .csv .tex .md .txt .json) or a figure (.png .svg .pdf).",
+            help=N_(
+                "Write a report (.docx .html .xlsx .csv .tex .md .txt .json) or a figure (.png .svg .pdf)."
+            ),
             group=_OUTPUT,
         ),
     ] = None
     figure: Annotated[
-        str | None, Parameter(help="Which figure a .png, .svg or .pdf shows, by name.", group=_OUTPUT)
+        str | None, Parameter(help=N_("Which figure a .png, .svg or .pdf shows, by name."), group=_OUTPUT)
     ] = None
     json: Annotated[
         bool,
-        Parameter(help="Print JSON at full precision, and nothing else.", group=_OUTPUT, show_default=False),
+        Parameter(help=N_("Print JSON at full precision, and nothing else."), group=_OUTPUT),
     ] = False
-    lang: Annotated[str | None, Parameter(help="en, zh or ja. By default, the locale's.", group=_OUTPUT)] = (
-        None
-    )
+    lang: Annotated[
+        str | None, Parameter(help=N_("en, zh or ja. By default, the locale's."), group=_OUTPUT)
+    ] = None
 
     def run(self, compute: Callable[[], "Result"], *inputs: str) -> None:
         """Check the targets against the files in `inputs`, then compute, write and print."""
@@ -93,7 +96,7 @@ class FitOutput(Output):
     """The options of a command whose result is a fit, or holds one as `fit`."""
 
     save: Annotated[
-        str | None, Parameter(help="Save the fit as FIT.json, for ridgelab predict.", group=_OUTPUT)
+        str | None, Parameter(help=N_("Save the fit as FIT.json, for ridgelab predict."), group=_OUTPUT)
     ] = None
 
     def _check(self, inputs: Sequence[str]) -> None:

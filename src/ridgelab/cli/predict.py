@@ -5,23 +5,21 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import ridgelab as rl
-from ridgelab.cli.inputs import File, Reading
+from ridgelab.cli.inputs import File, Filtered
 from ridgelab.cli.outputs import Output
+from ridgelab.i18n import N_
 
 
 def predict(
-    fit: Annotated[str, Parameter(help="A fit that --save wrote.")],
+    fit: Annotated[str, Parameter(help=N_("A fit that --save wrote."))],
     file: File,
     /,
     *,
-    level: Annotated[float, Parameter(help="The confidence level of the intervals.")] = 0.95,
+    level: Annotated[float, Parameter(help=N_("The confidence level of the intervals."))] = 0.95,
     weights: Annotated[
-        str | None, Parameter(help="The column of the new rows' weights, if not named as in the fit.")
+        str | None, Parameter(help=N_("The column of the new rows' weights, if not named as in the fit."))
     ] = None,
-    where: Annotated[
-        str | None, Parameter(help='Predict only the rows that meet a condition, as in "year > 2020".')
-    ] = None,
-    data: Reading = Reading(),
+    data: Filtered = Filtered(),
     out: Output = Output(),
 ) -> None:
     """Predictions for new rows from a saved fit, with intervals. Columns are matched by name.
@@ -32,7 +30,7 @@ def predict(
     ```
     """
     out.run(
-        lambda: rl.predict(fit, file, level=level, weights=weights, where=where, **data.read_options),
+        lambda: rl.predict(fit, file, level=level, weights=weights, where=data.where, **data.read_options),
         fit,
         file,
     )

@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import Field
 from typing import Annotated, Any
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
-from ridgelab.cli import lists
+from ridgelab import lists
 from ridgelab.cli.inputs import Whole
 from ridgelab.errors import Option
-from ridgelab.i18n import _
 from ridgelab.options import Form
 
 Command = Callable[..., None]
@@ -38,23 +37,21 @@ def with_options(fields: Iterable[Field[Any]], tuning: bool = False) -> Callable
 
     With `tuning`, it also takes the options of any estimator that `--method` may name.
     """
-    flags = {each.name: (each.metadata["form"], _help(each)) for each in fields}
+    flags: dict[str, tuple[Field[Any], Group | None]] = {each.name: (each, None) for each in fields}
     if tuning:
-        flags = _tuning_flags() | flags
+        flags = {**_tuning_flags(), **flags}
 
     def decorate(command: Command) -> Command:
         def run(*arguments: Any, **options: Any) -> None:
             typed = {name: options.pop(name, None) for name in flags}
             given = {name: value for name, value in typed.items() if value is not None and value is not False}
-            command(
-                *arguments, **options, **{name: _parsed(name, flags[name][0], given[name]) for name in given}
-            )
+            command(*arguments, **options, **{name: _parsed(flags[name][0], given[name]) for name in given})
 
         own = [
             each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD
         ]
         first = sum(each.kind == each.POSITIONAL_ONLY for each in own)
-        parameters = [*own[:first], *(_parameter(name, *flag) for name, flag in flags.items()), *own[first:]]
+        parameters = [*own[:first], *(_parameter(*flag) for flag in flags.values()), *own[first:]]
         vars(run)["__signature__"] = inspect.Signature(parameters)
         run.__annotations__ = {each.name: each.annotation for each in parameters}
         run.__name__, run.__doc__ = command.__name__, command.__doc__
@@ -63,27 +60,31 @@ def with_options(fields: Iterable[Field[Any]], tuning: bool = False) -> Callable
     return decorate
 
 
-def _help(field: Field[Any]) -> Callable[[], str]:
-    shown = field.default not in (None, ()) and field.metadata["form"] != "switch"
-    return lambda: f"{_(field.metadata['help'])} [{field.default}]" if shown else _(field.metadata["help"])
-
-
-def _tuning_flags() -> dict[str, tuple[Form, Callable[[], str]]]:
+def _tuning_flags() -> dict[str, tuple[Field[Any], Group]]:
+    """Each stands in the help under the estimators that take it."""
     from ridgelab.selection.method import tuning_options
 
-    def flag(takers: list[tuple[str, Field[Any]]]) -> tuple[Form, Callable[[], str]]:
-        first = takers[0][1]
-        return first.metadata["form"], lambda: f"{takers[0][0]}: {_help(first)()}"
-
-    return {name: flag(takers) for name, takers in tuning_options().items()}
-
-
-def _parameter(name: str, form: Form, description: Callable[[], str]) -> inspect.Parameter:
-    kind, *more = _TYPES.get(form, (str | None,))
-    annotation = Annotated[kind, Parameter(help=description(), show_default=False), *more]  # type: ignore[valid-type]
-    default = False if form == "switch" else None
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+    return {
+        name: (
+            takers[0][1],
+            Group("--method " + ", ".join(method for method, _field in takers), sort_key=0.5),
+        )
+        for name, takers in tuning_options().items()
+    }
 
 
-def _parsed(name: str, form: Form, value: Any) -> Any:
-    return _PARSERS[form](Option(name), value) if form in _PARSERS else value
+def _parameter(field: Field[Any], group: Group | None) -> inspect.Parameter:
+    """The flag's own default is None, which leaves the record's in force."""
+    switch = field.metadata["form"] == "switch"
+    kind, *more = _TYPES.get(field.metadata["form"], (str | None,))
+    shown = None if switch or field.default in (None, ()) else str(field.default)
+    flag = Parameter(help=field.metadata["help"], show_default=shown, group=group)
+    annotation = Annotated[kind, flag, *more]  # type: ignore[valid-type]
+    return inspect.Parameter(
+        field.name, inspect.Parameter.KEYWORD_ONLY, default=False if switch else None, annotation=annotation
+    )
+
+
+def _parsed(field: Field[Any], value: Any) -> Any:
+    form = field.metadata["form"]
+    return _PARSERS[form](Option(field.name), value) if form in _PARSERS else value

@@ -8,6 +8,7 @@ import ridgelab as rl
 from ridgelab.cli.inputs import File, Formula, Modelling
 from ridgelab.cli.outputs import Output
 from ridgelab.cli.records import with_options
+from ridgelab.i18n import N_
 from ridgelab.options import declared
 from ridgelab.selection.method import Method
 
@@ -18,9 +19,7 @@ def residuals(
     formula: Formula,
     /,
     *,
-    all_rows: Annotated[
-        bool, Parameter(help="Keep every row, even above 5,000 of them.", show_default=False)
-    ] = False,
+    all_rows: Annotated[bool, Parameter(help=N_("Keep every row, even above 5,000 of them."))] = False,
     data: Modelling = Modelling(),
     out: Output = Output(),
     **options: Any,

@@ -10,14 +10,14 @@ from ridgelab.i18n import N_, _
 
 
 def serve(
-    file: Annotated[str | None, Parameter(help="A data file for the page to open at once.")] = None,
+    file: Annotated[str | None, Parameter(help=N_("A data file for the page to open at once."))] = None,
     /,
     *,
-    port: Annotated[int, Parameter(help="The port to listen on. With 0, any free one.")] = 0,
-    no_browser: Annotated[bool, Parameter(help="Only print the address.", show_default=False)] = False,
-    sheet: Annotated[str | None, Parameter(help="FILE's sheet, by name or by position from 1.")] = None,
-    encoding: Annotated[str | None, Parameter(help="FILE's encoding, such as gb18030 or cp932.")] = None,
-    lang: Annotated[str | None, Parameter(help="en, zh or ja. By default, the browser's.")] = None,
+    port: Annotated[int, Parameter(help=N_("The port to listen on. With 0, any free one."))] = 0,
+    no_browser: Annotated[bool, Parameter(help=N_("Only print the address."))] = False,
+    sheet: Annotated[str | None, Parameter(help=N_("FILE's sheet, by name or by position from 1."))] = None,
+    encoding: Annotated[str | None, Parameter(help=N_("FILE's encoding, such as gb18030 or cp932."))] = None,
+    lang: Annotated[str | None, Parameter(help=N_("en, zh or ja. By default, the browser's."))] = None,
 ) -> None:
     """A web page, private to this computer, for doing the whole study and choosing k by eye.
 

@@ -7,14 +7,17 @@ from cyclopts import Parameter
 import ridgelab as rl
 from ridgelab.cli.inputs import Reading
 from ridgelab.cli.outputs import Output
+from ridgelab.i18n import N_
 
 
 def spss(
-    script: Annotated[str, Parameter(help="The file of SPSS syntax.")],
+    script: Annotated[str, Parameter(help=N_("The file of SPSS syntax."))],
     /,
     *,
-    data: Annotated[str | None, Parameter(help="The data, in place of the script's GET FILE.")] = None,
-    script_encoding: Annotated[str | None, Parameter(help="The script's encoding, such as cp932.")] = None,
+    data: Annotated[str | None, Parameter(help=N_("The data, in place of the script's GET FILE."))] = None,
+    script_encoding: Annotated[
+        str | None, Parameter(help=N_("The script's encoding, such as cp932."))
+    ] = None,
     reading: Reading = Reading(),
     out: Output = Output(),
 ) -> None:

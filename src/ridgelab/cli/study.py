@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 import ridgelab as rl
-from ridgelab.cli import lists
+from ridgelab import lists
 from ridgelab.cli.inputs import File, Formula, Modelling, Reading
 from ridgelab.cli.outputs import Output
+from ridgelab.i18n import N_
 
 if TYPE_CHECKING:
     from ridgelab.result import Result
-
-Switch = Parameter(show_default=False)
 
 
 def describe(file: File, /, *, data: Reading = Reading(), out: Output = Output()) -> None:
@@ -31,8 +30,8 @@ def correlations(
     formula: Formula,
     /,
     *,
-    pairwise: Annotated[bool, Switch, Parameter(help="Give each pair every row that has both.")] = False,
-    one_tailed: Annotated[bool, Switch, Parameter(help="Test each r in its own direction.")] = False,
+    pairwise: Annotated[bool, Parameter(help=N_("Give each pair every row that has both."))] = False,
+    one_tailed: Annotated[bool, Parameter(help=N_("Test each r in its own direction."))] = False,
     data: Modelling = Modelling(),
     out: Output = Output(),
 ) -> None:
@@ -59,7 +58,7 @@ def collinearity(
     /,
     *,
     centred: Annotated[
-        bool, Switch, Parameter(alias="--centered", help="Centre the columns, which SPSS does not.")
+        bool, Parameter(alias="--centered", help=N_("Centre the columns, which SPSS does not."))
     ] = False,
     data: Modelling = Modelling(),
     out: Output = Output(),
@@ -78,10 +77,12 @@ def trace(
     formula: Formula,
     /,
     *,
-    start: Annotated[float | None, Parameter(help="The first k of an even grid: 0 if not given.")] = None,
-    stop: Annotated[float | None, Parameter(help="Its last k, which is included: 1 if not given.")] = None,
-    step: Annotated[float | None, Parameter(help="Its step: 0.05 if not given.")] = None,
-    k: Annotated[str | None, Parameter(help="The values of k themselves, as in 0,0.01,0.1.")] = None,
+    start: Annotated[float | None, Parameter(help=N_("The first k of an even grid: 0 if not given."))] = None,
+    stop: Annotated[
+        float | None, Parameter(help=N_("Its last k, which is included: 1 if not given."))
+    ] = None,
+    step: Annotated[float | None, Parameter(help=N_("Its step: 0.05 if not given."))] = None,
+    k: Annotated[str | None, Parameter(help=N_("The values of k themselves, as in 0,0.01,0.1."))] = None,
     data: Modelling = Modelling(),
     out: Output = Output(),
 ) -> None:

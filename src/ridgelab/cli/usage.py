@@ -3,10 +3,13 @@
 import difflib
 from collections.abc import Sequence
 
-from cyclopts import exceptions
+from cyclopts import Parameter, exceptions
 
 from ridgelab.errors import OptionError
 from ridgelab.i18n import N_
+
+NO_NEGATIVES = Parameter(negative=())
+"""A switch such as --json has no --no-json."""
 
 
 def usage_error(

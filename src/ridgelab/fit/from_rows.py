@@ -13,12 +13,10 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.thinning import MAX_POINTS
 from ridgelab.prediction.baseline import Baseline, Region
 from ridgelab.prediction.last_row import LastRow, last_row
 from ridgelab.problem.sums import Piece, Sum, column_ranges, summed
-
-MAX_POINTS = 5000
-"""About how many rows are kept to be drawn."""
 
 
 def region_sum(model: Model) -> Sum[Region]:

@@ -75,10 +75,10 @@ def _autocorrelation(model: Model) -> float:
     if not (model.has_least_squares and any(lag.column == response for lag in model.design.lags)):
         return np.nan
     assert places is not None and places.periods is not None
-    slopes, scaling = Estimate.ridge(model.independent, 0.0).slopes, model.spectrum.scaling
+    least_squares = Estimate.ridge(model.independent, 0.0)
 
     def residuals(rows: Rows) -> list[Array]:
-        errors = rows.y - scaling.response_mean - (rows.x - scaling.means) @ slopes
+        errors = rows.y - least_squares.predict(rows.x)
         return [errors if rows.weights is None else errors * np.sqrt(rows.weights)]
 
     order = np.argsort(places.periods, kind="stable")

@@ -36,7 +36,7 @@ def resolved(document: Document, *, links: bool = False, counters: bool = False)
 def blocks(document: Document, *, links: bool = False, counters: bool = False) -> list[tuple[int, Block]]:
     """As `resolved`, for the formats that are read as pages, where a table stops at its `preview`."""
     return [
-        (number, _previewed(block) if isinstance(block, Table) else block)
+        (number, _previewed(block.narrower or block) if isinstance(block, Table) else block)
         for number, block in resolved(document, links=links, counters=counters)
     ]
 

@@ -22,7 +22,7 @@ _EMS = {
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _WIDE = "\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff60"
 _OPENING = "（「『《“"
-_CLOSING = "，。、；：！？）」』》”・ー"
+_CLOSING = "，。、；：！？）」』》”・ーァィゥェォッャュョっゃゅょ"
 _ASIDE = "（[^（）]{1,3}）"  # Too short to break, as in the header p（压缩）.
 _P_CLAUSE = re.compile(r"(?<![A-Za-z0-9_])p [<=] [01]\.[0-9]+")
 _NARROW = f"(?:{_P_CLAUSE.pattern}|[^ {_WIDE}])+"

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ridgelab.i18n import _
+from ridgelab.i18n import N_, _
 from ridgelab.report.charts import Axis, Bars, DotPlot, Dots, Layer, Mark, XYChart
 from ridgelab.report.document import Block, Document, Figure, Table
 from ridgelab.report.fit import particulars
@@ -19,6 +19,13 @@ from ridgelab.report.wording import bullets
 from ridgelab.resampling.bootstrap import Bootstrap, Spread, TermSpread
 
 _BINS = 24
+
+_TUNED = {
+    "components": N_("Components"),
+    "factor": N_("Shrinkage factor"),
+    "penalty": N_("Penalty"),
+    "vectors_dropped": N_("Vectors dropped"),
+}
 
 
 def document(result: Bootstrap) -> Document:
@@ -83,8 +90,9 @@ def _term_table(result: Bootstrap) -> Table:
 
 
 def _tuning_table(result: Bootstrap, spread: Spread) -> Table:
+    tuned = result.fit.settings.tuned
     fields: list[Field[Spread]] = [
-        Field(result.fit.settings.tuned, lambda row: number(row.estimate)),
+        Field(_(_TUNED[tuned]) if tuned in _TUNED else tuned, lambda row: number(row.estimate)),
         Field(_("Median"), lambda row: number(row.median)),
         Field(_("Lower"), lambda row: number(row.low), _central(result)),
         Field(_("Upper"), lambda row: number(row.high), _central(result)),

@@ -97,6 +97,8 @@ class Table:
     preview: int = 1000
     foot: Sequence[Sequence[Cell]] = ()
     """Rows under a rule, such as n and R². They may stop short of the last column."""
+    narrower: "Table | None" = None
+    """What pages show in its place, where it has too many columns for them."""
     key: int = field(default_factory=_keys.__next__, compare=False, repr=False)
     """What a citation knows it by, also after `dataclasses.replace`."""
 

@@ -13,14 +13,19 @@ MAX_LISTED = 12
 """How many items a sentence names before it counts the rest."""
 
 
+def comma() -> str:
+    return ", " if current_language() == "en" else "、"
+
+
 def listed(items: Sequence[object], total: int | None = None) -> str:
     """The `items` as in "a, b and c". `total` is their full number, if only the first are given."""
-    comma = ", " if current_language() == "en" else "、"
     shown = [str(item) for item in items[:MAX_LISTED]]
     if rest := (len(items) if total is None else total) - len(shown):
-        return _("{items} and {count} more", items=comma.join(shown), count=rest)
+        return _("{items} and {count} more", items=comma().join(shown), count=rest)
     return (
-        _("{items} and {last}", items=comma.join(shown[:-1]), last=shown[-1]) if shown[1:] else "".join(shown)
+        _("{items} and {last}", items=comma().join(shown[:-1]), last=shown[-1])
+        if shown[1:]
+        else "".join(shown)
     )
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from ridgelab.model.where import unfiltered
 from ridgelab.prediction.copied import Values, copied_columns
 from ridgelab.prediction.result import Prediction
 from ridgelab.report.batches import PLAIN_NUMBER, Batch, BatchedRows
-from ridgelab.report.document import MINUS, Block, Cell, Column, Document, Number, Table
+from ridgelab.report.document import MINUS, Cell, Column, Document, Number, Table
 from ridgelab.report.numbers import brief, count, estimate
 from ridgelab.report.page import page, source_sentence
 from ridgelab.report.phrases import Names, paragraph
@@ -27,23 +28,16 @@ MAX_COPIED_COLUMNS = 1_000
 """With more columns than this in the new rows, only those that say which row it is are copied."""
 
 MAX_PRINTED_COLUMNS = 8
-"""With more than this, the terminal shows only those that say which row it is."""
+"""With more than this, a page or the terminal shows only those. Excel and CSV have the rest."""
 
 
 def document(result: Prediction) -> Document:
-    return page(_("Predictions"), body(result, MAX_COPIED_COLUMNS))
-
-
-def terminal_document(result: Prediction) -> Document:
-    return page(_("Predictions"), body(result))
-
-
-def body(result: Prediction, most_copied: int = MAX_PRINTED_COLUMNS) -> list[Block]:
     introduction = paragraph(
         source_sentence(result.source.origin),
         _("Rows predicted: {predicted} of {total}.", predicted=result.predicted, total=len(result)),
     )
-    return [*introduction, _table(result, most_copied), *bullets(result.findings, Names())]
+    table = replace(_table(result, MAX_COPIED_COLUMNS), narrower=_table(result, MAX_PRINTED_COLUMNS))
+    return page(_("Predictions"), [*introduction, table, *bullets(result.findings, Names())])
 
 
 def _table(result: Prediction, most_copied: int) -> Table:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Any
 
-from ridgelab.cli import lists
+from ridgelab import lists
 from ridgelab.errors import Option
 from ridgelab.options import Form, checked_integer, checked_number
 

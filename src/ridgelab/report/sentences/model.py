@@ -6,7 +6,7 @@ from ridgelab.formula.printing import quoted
 from ridgelab.i18n import N_, _
 from ridgelab.report.document import MINUS
 from ridgelab.report.numbers import brief, count
-from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed
+from ridgelab.report.phrases import MAX_LISTED, Names, comma, joined, listed
 from ridgelab.report.wording import wording
 
 _REASONS = {
@@ -21,7 +21,9 @@ def rows_named(rows: list[int], total: int | None = None) -> str:
     """As in "row 4" or "rows 4, 7 and 9"."""
     if (total or len(rows)) == 1:
         return _("row {row}", row=rows[0])
-    return _("rows {rows}", rows=listed(rows, total))
+    if rest := (total or len(rows)) - len(shown := rows[:MAX_LISTED]):
+        return _("rows {rows} and {count} more", rows=comma().join(map(str, shown)), count=rest)
+    return _("rows {rows}", rows=listed(rows))
 
 
 @wording

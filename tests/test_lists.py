@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ridgelab import OptionError
-from ridgelab.cli import lists
+from ridgelab import OptionError, lists
 
 
 @pytest.mark.parametrize(
