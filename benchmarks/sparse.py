@@ -28,13 +28,16 @@ def row(job, peer, target, ours, theirs):
 
 def tall():
     x, y = collinear(200_000, 50)
-    lasso, pls = best_times(
-        lambda: rl.lasso(rl.Model.from_arrays(x, y)), lambda: rl.pls(rl.Model.from_arrays(x, y))
+    lasso, pls, dealt = best_times(
+        lambda: rl.lasso(rl.Model.from_arrays(x, y)),
+        lambda: rl.pls(rl.Model.from_arrays(x, y)),
+        lambda: rl.pls(rl.Model.from_arrays(x, y, fold_seed=0)),
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         peers = best_times(lambda: LassoCV(cv=10).fit(x, y), lambda: PLSRegression(20).fit(x, y), repeats=2)
     yield row("lasso, 200,000 × 50, r = 0.99", "LassoCV", 15, lasso, peers[0])
     yield row("pls, 200,000 × 50, r = 0.99", "one PLSRegression(20)", 8, pls, peers[1])
+    yield row("the same, with `fold_seed=0`", "one PLSRegression(20)", 8, dealt, peers[1])
 
 
 def wide(correlation, effects):

@@ -18,8 +18,13 @@ def table(seed=0, rows=ROWS):
     rng = np.random.default_rng(seed)
     a, b, idle, noise = rng.normal(size=(4, rows))
     columns = {"a": a, "b": a + b / 10, "idle": idle, "size": np.exp(rng.normal(size=rows))}
-    places = {"slot": np.arange(rows), "firm": np.arange(rows) // 20, "wave": np.arange(rows) % 20}
+    places = {"slot": np.arange(rows), "u": np.arange(rows) // 20, "v": np.arange(rows) % 20}
     return pl.DataFrame(columns | places | {"y": 2 * a + b + np.log(columns["size"]) + noise})
+
+
+@pytest.fixture(autouse=True)
+def as_if_the_rows_were_many(monkeypatch):
+    monkeypatch.setattr("ridgelab.model.reduction._FEW_CELLS", 0)
 
 
 FORMULA = "y ~ a + b + idle + log(size)"
@@ -45,7 +50,7 @@ def passes(monkeypatch):
         ["--select", "--save", "fit.json"],
         ["--method", "lasso"],
         ["--time", "slot", "--select"],
-        ["--time", "wave", "--group", "firm", "--drop", "idle"],
+        ["--time", "v", "--group", "u", "--drop", "idle"],
     ],
 )
 def test_the_command_reads_a_file_twice(options, passes, tmp_path, monkeypatch):
@@ -55,6 +60,13 @@ def test_the_command_reads_a_file_twice(options, passes, tmp_path, monkeypatch):
     assert len(passes) == 2
 
 
+@pytest.mark.parametrize("command", ["ridge", "lasso", "pls", "pcr"])
+def test_a_fit_reads_a_file_once(command, passes, tmp_path):
+    table().write_csv(tmp_path / "rows.csv")
+    assert main([command, str(tmp_path / "rows.csv"), FORMULA]) == 0
+    assert len(passes) == 1
+
+
 @pytest.mark.parametrize(("options", "count"), [({}, 2), ({"select": True}, 2), ({"method": "lasso"}, 3)])
 def test_without_folds_from_the_first_pass_only_cross_validation_takes_a_third(options, count, passes):
     study = rl.analyze(rl.Model(table(), FORMULA), **options)
@@ -62,7 +74,7 @@ def test_without_folds_from_the_first_pass_only_cross_validation_takes_a_third(o
     assert len(passes) == count
 
 
-@pytest.mark.parametrize("structure", [{}, {"time": "slot"}, {"group": "firm"}])
+@pytest.mark.parametrize("structure", [{}, {"time": "slot"}, {"group": "u"}])
 def test_sums_are_the_same_together_as_alone(structure, monkeypatch):
     alone = Study.of(rl.Model(table(), FORMULA, **structure), StudyOptions(select=True))
 

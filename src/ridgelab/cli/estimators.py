@@ -31,7 +31,8 @@ def __getattr__(attribute: str) -> Command:
         **options: Any,
     ) -> None:
         def compute() -> Result:
-            fit = record(**options).fit(data.model(file, formula))
+            estimator = record(**options)
+            fit = estimator.fit(data.model(file, formula, estimator.fold_seed))
             if not rows:
                 return fit
             from ridgelab.diagnostics.fit_with_rows import with_rows

@@ -102,6 +102,10 @@ class _Penalized(Estimator[NetSettings, NetTables]):
     )
     seed: int = seed_option()
 
+    @property
+    def fold_seed(self) -> int | None:
+        return self.seed if self.penalty in ("cv", "1se") else None
+
     def _l1_ratio(self) -> float:
         return 1.0
 

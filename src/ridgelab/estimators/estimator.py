@@ -30,6 +30,11 @@ class Estimator(ABC, Generic[S, T]):
         """What tells this one from another of its name in a comparison, as a rule for k does."""
         return None
 
+    @property
+    def fold_seed(self) -> int | None:
+        """The seed of the folds, if `fit` is going to cross-validate."""
+        return None
+
     @abstractmethod
     def solve(self, problem: Problem) -> Solution[S]:
         """Tune and fit. This runs in every fold and resample, so it does no more than that.

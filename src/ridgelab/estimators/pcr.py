@@ -68,6 +68,10 @@ class PrincipalComponents(Estimator[PcrSettings, PcrTables]):
     )
     seed: int = seed_option()
 
+    @property
+    def fold_seed(self) -> int | None:
+        return self.seed if self.components == "cv" else None
+
     def solve(self, problem: Problem) -> Solution[PcrSettings]:
         spectrum, seed = problem.spectrum, checked_integer("seed", self.seed, 0)
         ends = group_ends(spectrum.values)

@@ -90,6 +90,10 @@ class PartialLeastSquares(Estimator[PlsSettings, PlsTables]):
     )
     seed: int = seed_option()
 
+    @property
+    def fold_seed(self) -> int | None:
+        return self.seed if self.components != "gcv" else None
+
     def solve(self, problem: Problem) -> Solution[PlsSettings]:
         spectrum, seed = problem.spectrum, checked_integer("seed", self.seed, 0)
         if isinstance(self.components, str):

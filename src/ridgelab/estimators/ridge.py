@@ -83,6 +83,10 @@ class Ridge(Estimator[RidgeSettings, RidgeTables]):
         wanted = None if self.k is None else rule_or_number(self.k)
         return wanted.name if isinstance(wanted, Rule) else wanted
 
+    @property
+    def fold_seed(self) -> int | None:
+        return self.seed if self.k == "kfold" else None
+
     def check(self, model: Model) -> None:
         check_shrinkable(model)
         check_expectations(model, self.signs, self.bounds)

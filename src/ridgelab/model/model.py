@@ -42,6 +42,11 @@ T = TypeVar("T")
 MIN_ROWS = 3
 
 
+def _dealing(seed: int | None, weighting: Weighting) -> int | None:
+    """Rows with frequencies cannot be dealt until they have been counted."""
+    return None if seed is None or weighting.frequencies else checked_integer("seed", seed, 0)
+
+
 class Model(Problem):
     """A response and its terms on the complete rows of some data, reduced in one pass to a summary.
 
@@ -79,9 +84,7 @@ class Model(Problem):
             given["frequencies"] = frequencies
         self.keywords = {name: value for name, value in given.items() if value is not None}
         """The arguments that choose the rows and say what they are, as far as they were given."""
-        self._read(
-            source, weighting, source, None if fold_seed is None else checked_integer("seed", fold_seed, 0)
-        )
+        self._read(source, weighting, source, fold_seed)
 
     def _read(self, source: Source, weighting: Weighting, in_time: Source, seed: int | None = None) -> None:
         """Lags come from `in_time`, which has the same rows as `source`."""
@@ -92,11 +95,9 @@ class Model(Problem):
         )
         keys = timeline.keys(source, design.sources[-1], design.wanted)
         reduction, placing = reduce_and_place(
-            TableFeed(source, design, weighting), keys, None if weighting.frequencies else seed
+            TableFeed(source, design, weighting), keys, _dealing(seed, weighting)
         )
         self._take(reduction, placing, design, design.rounding, weighting, source, findings)
-        if reduction.folds:
-            self.remembered((fold_summaries, seed), lambda: reduction.folds)
 
     def without_rows(self, numbers: NDArray[np.int64]) -> "Model":
         """The whole formula without rows that another model cannot use. Centres and levels are found anew."""
@@ -117,7 +118,13 @@ class Model(Problem):
 
     @classmethod
     def from_arrays(
-        cls, X: Any, y: Any, *, weights: ArrayLike | None = None, frequencies: ArrayLike | None = None
+        cls,
+        X: Any,
+        y: Any,
+        *,
+        weights: ArrayLike | None = None,
+        frequencies: ArrayLike | None = None,
+        fold_seed: int | None = None,
     ) -> "Model":
         """A model of `y` on the columns of `X`, named x1, x2, …. `X` is not copied, so leave it unchanged."""
         if hasattr(X, "dask"):
@@ -126,7 +133,7 @@ class Model(Problem):
                     "dask_weights",
                     N_("To weight the rows of Dask data, use a Dask DataFrame and name the column."),
                 )
-            return cls(array_source(X, y), "y ~ .")
+            return cls(array_source(X, y), "y ~ .", fold_seed=fold_seed)
         rows, rounding = rows_from_arrays(X, y, weights, frequencies)
         design = Design.plain([f"x{index + 1}" for index in range(rows.x.shape[1])], "y")
         weighting = Weighting(
@@ -136,7 +143,7 @@ class Model(Problem):
         model.formula = "y ~ ."
         feed = ArrayFeed(rows, design.names, trusted=not weighting.names)
         model.keywords = {}
-        reduction = reduce_rows(feed, design, rounding)
+        reduction = reduce_rows(feed, design, rounding, _dealing(fold_seed, weighting))
         model._take(reduction, Placing(Structure()), design, rounding, weighting, None, ())
         return model
 
@@ -169,6 +176,8 @@ class Model(Problem):
             *reduction.omitted.findings(source.line_of if source else lambda row: None),
             *placing.findings,
         )
+        for seed, folds in reduction.folds.items():
+            self.remembered((fold_summaries, seed), folds.copy)
         self._check()
 
     def _check(self) -> None:

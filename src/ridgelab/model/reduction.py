@@ -2,9 +2,11 @@
 
 import math
 import operator
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -22,7 +24,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.wide import WideSpectrum, is_wide, wide_spectrum
-from ridgelab.problem.fold_summaries import dealing, is_precise, merged, without_each
+from ridgelab.problem.fold_summaries import is_precise, merged, summarize_by_fold, without_each
 
 MAX_ORDER = 5_000
 """The largest matrix to decompose: the fewer of the terms and the rows."""
@@ -38,14 +40,17 @@ _SHORTEST, _LONGEST = 1e-120, 1e120
 # With no more terms than this, a summary is too cheap to count the rows first.
 _FEW_TERMS = 200
 
+# Up to this many values, a second pass for the folds costs next to nothing.
+_FEW_CELLS = 500_000
+
 
 @dataclass(frozen=True, eq=False)
 class Reduction:
     feed: Feed
     basis: Summary | WideSpectrum
     omitted: Omissions
-    folds: dict[int, Summary] | None = None
-    """The summary of each fold, if they were asked for and one pass made them precise enough."""
+    folds: dict[int, dict[int, Summary]] = field(default_factory=dict)
+    """By seed, the summary of each fold, if that was asked for and one pass made it precise enough."""
 
 
 def reduce_and_place(feed: TableFeed, keys: Keys, seed: int | None) -> tuple[Reduction, Placing]:
@@ -78,7 +83,7 @@ def reduce_rows(feed: Feed, design: Design, rounding: Array, seed: int | None = 
         raise _no_rows(omitted)
     overflowed = ~np.isfinite(first.scatter.hi.diagonal())
     if overflowed.any() and isinstance(feed, ArrayFeed) and feed.trusted:
-        return reduce_rows(feed.checked(), design, rounding)
+        return reduce_rows(feed.checked(), design, rounding, seed)
     _check_sizes(names, np.where(overflowed, np.inf, first.lengths), first.mean.hi)
     if is_wide(first.rows, first.count, len(design.names)):
         return _wide(feed, names, rounding)
@@ -92,17 +97,24 @@ def reduce_rows(feed: Feed, design: Design, rounding: Array, seed: int | None = 
         return summary
 
     parts = [folds[fold] for fold in sorted(folds)]
-    usable = len(parts) > 1 and all(map(is_precise, without_each(parts)))
-    return Reduction(
-        feed, precise_summary(again, first), omitted, dict(sorted(folds.items())) if usable else None
-    )
+    complete = len(parts) > 1 and sum(part.rows for part in parts) == first.rows
+    usable = complete and all(map(is_precise, without_each(parts)))
+    dealt = {seed: dict(sorted(folds.items()))} if usable and seed is not None else {}
+    return Reduction(feed, precise_summary(again, first), omitted, dealt)
 
 
 def _first_pass(
     blocks: Iterator[Rows], rounding: Array, seed: int | None
 ) -> tuple[Summary | None, dict[int, Summary]]:
-    folds: dict[int, Summary] = {}
-    return summarize(blocks if seed is None else dealing(blocks, seed, rounding, folds), rounding), folds
+    """Few rows are not dealt, so that their results are the same to the last bit with or without `seed`."""
+    head, cells = deque[Rows](), 0
+    while seed is not None and (rows := next(blocks, None)):
+        head.append(rows)
+        if (cells := cells + rows.x.size) > _FEW_CELLS:
+            return summarize_by_fold(
+                chain((head.popleft() for _ in range(len(head))), blocks), rounding, seed
+            )
+    return summarize(chain(head, blocks), rounding), {}
 
 
 def _merged(first: Summary | None, second: Summary | None) -> Summary | None:

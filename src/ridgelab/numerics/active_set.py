@@ -148,10 +148,13 @@ class LassoSet(ActiveSet):
 class ElasticSet(ActiveSet):
     """For l₂ > 0. Its columns may be dependent, and may outnumber the rows."""
 
-    _exact = False
+    def __init__(self, columns: Array, target: Array, noise: float, floor: float) -> None:
+        super().__init__(columns, target, noise)
+        self._floor, self._exact = floor, False
+        self._products = columns @ columns.T if floor else None
 
     def solve(self, l1: Array, l2: Array) -> tuple[Array, Array]:
-        if len(l2) == 1 and not self._exact and len(self.indices) < _NORMAL_EQUATIONS * l2[0]:
+        if len(l2) == 1 and not self._exact and len(self.indices) < _NORMAL_EQUATIONS * (l2[0] + self._floor):
             coefficients, residuals = self._by_normal_equations(l1[0], l2[0])
             return coefficients[None], residuals[None]
         right, roots, left = self._singular()
@@ -166,7 +169,10 @@ class ElasticSet(ActiveSet):
         """In the columns or in the rows, whichever are fewer."""
         kept = self.columns[self.indices]
         few = len(kept) <= len(self.target)
-        products = kept @ kept.T if few else kept.T @ kept
+        if self._products is not None:
+            products = self._products[self.indices].take(self.indices, axis=1)
+        else:
+            products = kept @ kept.T if few else kept.T @ kept
         products.flat[:: len(products) + 1] += l2
         if few:
             coefficients = np.asarray(np.linalg.solve(products, kept @ self.target - l1 * self.signs), float)

@@ -41,13 +41,16 @@ class Root:
     """t, such that F′t holds the correlations with the response."""
     dependent: bool
     """Whether some of the terms that vary are combinations of others."""
+    floor: float = 0.0
+    """No set of the terms that vary has a smaller eigenvalue."""
 
     @staticmethod
     def of(spectrum: Spectrum) -> "Root":
         roots, scaling = np.sqrt(spectrum.values), spectrum.scaling
         columns = spectrum.loadings() if isinstance(spectrum, WideSpectrum) else spectrum.vectors * roots
         dependent = bool(spectrum.rank < np.count_nonzero(scaling.inverse_lengths))
-        return Root(scaling, np.ascontiguousarray(columns), roots * spectrum.coordinates, dependent)
+        floor = 0.0 if dependent or not spectrum.rank else float(spectrum.values[-1])
+        return Root(scaling, np.ascontiguousarray(columns), roots * spectrum.coordinates, dependent, floor)
 
     @staticmethod
     def of_wide(rows: Rows, rounding: Array) -> "Root":
@@ -69,8 +72,9 @@ class Root:
         return self.follow(self.empty_set(penalties, l1_ratio), penalties, l1_ratio).T
 
     def empty_set(self, penalties: Array, l1_ratio: float) -> ActiveSet:
-        kind = ElasticSet if split(penalties, l1_ratio)[1].all() else LassoSet
-        return kind(self.columns, self.target, self.noise)
+        if split(penalties, l1_ratio)[1].all():
+            return ElasticSet(self.columns, self.target, self.noise, self.floor)
+        return LassoSet(self.columns, self.target, self.noise)
 
     def follow(self, active: ActiveSet, penalties: Array, l1_ratio: float) -> Array:
         """A row of coefficients for each penalty, starting from `active` and leaving it at the last."""

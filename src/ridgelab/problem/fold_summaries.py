@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import accumulate
+from itertools import accumulate, chain
 from operator import add
 from typing import TypeVar
 
@@ -80,15 +80,16 @@ def _counted_part(
     return map_reduce(on_block, merged, placed()) or {}, sizes
 
 
-def dealing(blocks: Iterator[Rows], seed: int, rounding: Array, folds: dict[int, Summary]) -> Iterator[Rows]:
-    """`blocks` on their first pass. By their end `folds` has the summary of each, perhaps too coarse."""
-    plan, parts = None, Parts()
-    for rows in blocks:
-        yield rows
-        plan = plan or first_plan(rows, rounding)
-        parts = merged(parts, totals_by(_dealt(rows, seed), plan))
-    if plan:
-        folds.update((fold, parts[fold].summary(plan, rounding)) for fold in sorted(parts))
+def summarize_by_fold(
+    blocks: Iterator[Rows], rounding: Array, seed: int
+) -> tuple[Summary, dict[int, Summary]]:
+    """The first pass over some rows: their summary and each fold's, which may all be too coarse."""
+    first = next(blocks)
+    plan = first_plan(first, rounding)
+    parts = map_reduce(lambda rows: totals_by(_dealt(rows, seed), plan), merged, chain([first], blocks))
+    assert parts is not None
+    folds = {fold: part.summary(plan, rounding) for fold, part in parts.items()}
+    return reduce(add, parts.values()).summary(plan, rounding), folds
 
 
 def plans(summary: Summary) -> list[Plan]:

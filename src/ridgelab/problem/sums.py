@@ -16,7 +16,7 @@ from ridgelab.problem.problem import Problem
 T = TypeVar("T")
 
 # A piece is this many times what fits in the nearest cache. Shorter ones spend their time in Python.
-_PIECE = 3
+_PIECE = 2
 
 
 @dataclass(frozen=True, eq=False)

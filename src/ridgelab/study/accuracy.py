@@ -11,6 +11,7 @@ from ridgelab.formula.tree import Expression
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
+from ridgelab.problem.assignment import row_numbers
 
 MAX_ROWS, SAMPLED_ROWS = 2000, 400
 """Of more rows than the first, a sample of about the second is kept."""
@@ -60,14 +61,13 @@ class Errors:
     @staticmethod
     @np.errstate(all="ignore")
     def of(equation: Equation, rows: Rows) -> "Errors":
-        values = (
-            equation.response_mean + (rows.x[:, : len(equation.slopes)] - equation.means) @ equation.slopes
-        )
+        values = equation.response_mean + (rows.x - equation.means) @ equation.slopes
         actual, fitted = (original_units(equation.left, each) for each in (rows.y, values))
-        table, sizes = np.column_stack([rows.numbers, actual, fitted]), np.abs(fitted - actual)
+        table, sizes = np.array([row_numbers(rows), actual, fitted]).T, np.abs(fitted - actual)
         counts = np.ones(len(rows)) if rows.counts is None else rows.counts
         sums = np.array([counts.sum(), counts @ sizes, counts @ sizes**2, counts @ (sizes / np.abs(actual))])
-        sample = table[table[:, 0] * _GOLDEN % 1 < equation.sampled_share]
+        turns = table[:, 0] * _GOLDEN
+        sample = table[np.flatnonzero(turns - np.floor(turns) < equation.sampled_share)]
         return Errors(sums, bool(actual.min() > 0), bool(actual.max() < 0), _extremes(table), sample)
 
     def __add__(self, later: "Errors") -> "Errors":
