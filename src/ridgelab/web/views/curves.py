@@ -22,7 +22,7 @@ def families(work: Work) -> object:
     blocks = curve_report.body(_families(work))
     if not (tables := [block for block in blocks if isinstance(block, Table)]):
         return {"html": markup(blocks), "more": ""}
-    more = [*(block for block in blocks if isinstance(block, Bullets)), *tables[1:]]
+    more: list[Block] = [*(block for block in blocks if isinstance(block, Bullets)), *tables[1:]]
     return {"html": _shown([block for block in blocks if block not in more]), "more": markup(more)}
 
 
