@@ -1,8 +1,9 @@
 PYTHON ?= python3
 RUN = .venv-demo/bin
 DEV = .venv/bin
+LOWEST = .venv-lowest
 
-.PHONY: demo test lint bench messages
+.PHONY: demo test test-lowest lint bench messages
 
 demo: $(RUN)/.installed
 	$(RUN)/ridgelab analyze examples/aviation.csv "y ~ . - year" --select -o report.html
@@ -10,6 +11,13 @@ demo: $(RUN)/.installed
 test: $(DEV)/.installed
 	$(DEV)/python -m compileall -q src
 	$(DEV)/pytest -q -n 2
+
+# What ridgelab itself needs is held at its lower bound. The tools of the tests may be as new as that allows.
+test-lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	sed -nE 's/.*"([a-z0-9-]+)(\[[a-z,]+\])?>=([0-9.]+)".*/\1==\3/p' pyproject.toml > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/pip install -q -c $(LOWEST)/constraints.txt -e ".[dev]"
+	$(LOWEST)/bin/pytest -q -n 2
 
 lint: $(DEV)/.installed
 	$(DEV)/ruff check .

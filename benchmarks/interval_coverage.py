@@ -17,16 +17,16 @@ FITS = {
     "ridge, k by gcv": rl.ridge,
     "ridge, k = 0.08": lambda model: rl.ridge(model, k=0.08),
     "pcr, 2 components": lambda model: rl.pcr(model, 2),
-    "stepwise, as if given": lambda model: rl.ols(rl.stepwise(model).model),
+    "stepwise": rl.stepwise,
     "without x1": lambda model: rl.ols(model.drop("x1")),
 }
 
 
 def own_margins(fit):
     """What ridge's standard errors alone would give, for the mean and for a new case."""
-    scores = fit.model.spectrum.scores(fit.model.all_rows())
-    variances = 1 / fit.summary.n + scores**2 @ fit.estimate.component_variances
-    return t_critical(0.95, fit.summary.df_residual) * fit.summary.sigma * np.sqrt([variances, variances + 1])
+    x = fit.model.all_rows().x
+    variances = ((np.column_stack([np.ones(len(x)), x]) @ fit.covariance_factor) ** 2).sum(axis=1)
+    return t_critical(0.95, fit.summary.df_residual) * np.sqrt([variances, variances + fit.summary.sigma**2])
 
 
 def main():
@@ -41,6 +41,10 @@ def main():
             hits[name].append(
                 ([new.conf_low, new.pred_low] < targets) & (targets < [new.conf_high, new.pred_high])
             )
+        alone = rl.ols(model.drop("x1")).predict(x[:, 1:])
+        hits["x1 not given"].append(
+            ([alone.conf_low, alone.pred_low] < targets) & (targets < [alone.conf_high, alone.pred_high])
+        )
         ridge = rl.ridge(model, k=0.08)
         hits["k = 0.08, own errors"].append(np.abs(ridge.fitted - targets) < own_margins(ridge))
     print(f"\n{'Coverage':22}{'mean':>8}{'worst row':>11}{'new case':>11}{'worst row':>11}")
