@@ -61,7 +61,7 @@ SAVINGS = {
     "thousands": lambda path: path.write_text(respelled("{:,}".format)),
     "percent": lambda path: path.write_text(respelled(lambda value: f"{Decimal(repr(value)) * 100}%")),
     "full width": lambda path: path.write_text(
-        "民航客运量\n" + respelled(lambda value: f" {value} ".translate(WIDE)), encoding="gbk"
+        respelled(lambda value: f" {value} ".translate(WIDE)), encoding="gbk"
     ),
     "yearbook": lambda path: path.write_text(
         f"民航客运量及其影响因素\n\n{TEXT}{','.join(map(str, TOTALS))}\n资料来源：中国统计年鉴\n",

@@ -31,7 +31,9 @@ _CODE_PAGES = {
     "zh": ("gb18030", "cp932", "big5"),
     "ja": ("cp932", "gb18030"),
 }
-_BETWEEN_WORDS = re.compile(rb"[\x00-/:-?]+")
+_NOT_ASCII = re.compile(rb"[A-Za-z]{0,7}(?:[\x80-\xff][0-9@-~]{0,7})+")
+_GBK_SYMBOLS = re.compile(rb"(?:[\xa1-\xa9][\xa1-\xfe]|[ -~])*+")
+"""Greek letters, units and wide digits, whose bytes are common characters in Big5."""
 
 
 class Chunk(NamedTuple):
@@ -69,11 +71,19 @@ def guess_encoding(data: bytes) -> str:
         return "utf-8"
     import chardet
 
+    pages, most = _CODE_PAGES[current_language()], 200_000
     if 0 not in data:  # Figures and words in ASCII say nothing of a code page, and dilute the words that do.
-        data = b" ".join(dict.fromkeys(word for word in _BETWEEN_WORDS.split(data) if not word.isascii()))
-    pages = _CODE_PAGES[current_language()]
+        data = b" ".join([b"", *dict.fromkeys(_NOT_ASCII.findall(data)), b""])
+        if len(set(re.findall(rb"([\x80-\xff]).", data))) < 4:
+            most = 15  # chardet refuses any more from so few rows of a code page, as with kana alone.
+        if _GBK_SYMBOLS.fullmatch(data):
+            pages = tuple(page for page in pages if page != "big5")
     found = chardet.detect(
-        data, include_encodings=_UNICODE + pages, no_match_encoding=pages[0], compat_names=False
+        data,
+        max_bytes=most,
+        include_encodings=_UNICODE + pages,
+        no_match_encoding=pages[0],
+        compat_names=False,
     )
     return codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
 
