@@ -170,3 +170,33 @@ def test_hidden_rows_and_columns_of_a_second_sheet(tmp_path):
     subprocess.run(["soffice", profile, "--convert-to", "ods", "--outdir", tmp_path, path], check=True)
     for each in path, path.with_suffix(".ods"):
         assert contents(each, hidden="drop") == {"a": [1, 9], "y": [3, 2]}
+
+
+def listed(pattern):
+    return "".join(pattern.format(n=n, x=x, y=y) for n, (x, y) in enumerate(zip(X, Y, strict=True), 1))
+
+
+ACROSS = f"x,{str(X)[1:-1]}\ny,{str(Y)[1:-1]}\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "formula"),
+    [
+        (ACROSS, "y ~ x"),
+        ("Country,Code,Series,Key,2020 [YR2020]\n" + listed("c{n},C,x,X,{x}\nc{n},C,y,Y,{y}\n"), "y ~ x"),
+        (",A,A,B,B\nday,t,t,t,t\n,,flag,,flag\n" + listed("{n},{x},8,{y},8\n"), "`B t` ~ `A t`"),
+        (",,A1101,A7101\n,,x,y\ncode,area,,\n" + listed("0{n},a{n},{x},{y}\n"), "y ~ x"),
+        ("set,A1101,A7101\n年度,2021,2020\ncode,x,y\n" + listed("R{n},{x},{y}\n"), "y ~ x"),
+        ("地区,x,y\n" + listed("a{n},{x},{y}\n").replace("a5", "续表,,单位\n地 区,x,y\na5"), "y ~ x"),
+        ("id,x,y\n" + listed("{x}号,{x},{y}\n"), "y ~ ."),
+    ],
+)
+def test_other_layouts_of_downloads(tmp_path, text, formula):
+    assert estimates(written(tmp_path, text), formula) == pytest.approx(CLEAN)
+
+
+def test_a_turned_table_keeps_its_word_for_the_years_and_is_turned_for_prediction(tmp_path):
+    path = written(tmp_path, f"年份,{str(list(range(2001, 2009)))[1:-1]}\n{ACROSS}")
+    assert open_source(path, "y ~ 年份").time == "年份"
+    fit = rl.ols(rl.Model(path, "y ~ x"))
+    assert fit.predict(path).predicted == pytest.approx(np.polyval(CLEAN[::-1], X))

@@ -155,6 +155,9 @@ def test_a_broken_table_is_refused(tmp_path, text, code, line):
         ("utf-8", ["é", "b", "y"], "zh"),
         ("utf-8", ["é", "è", "ê"], "ja"),
         ("utf-16-be", ["年份", "国民收入", "y"], "zh"),
+        ("gbk", ["PM2.5(μg/m3)", "α", "y"], "zh"),
+        ("cp932", ["コード", "データ", "サイズ"], "zh"),
+        ("cp932", ["コード", "データ", "サイズ"], "en"),
     ],
 )
 def test_encodings(tmp_path, encoding, names, lang):

@@ -243,3 +243,50 @@ def test_the_nation_in_a_panel_is_in_doubt_in_every_year():
     values = np.vstack([*provinces[:3], 0.98 * provinces.sum(axis=0), *provinces[3:]]).round(1)
     table = {"region": np.repeat(list("ABCXDEFGH"), 20), "year": [*range(2001, 2021)] * 9, "a": values[:, 0]}
     assert doubted(table | {"y": values[:, 1]}) == list(range(61, 81))
+
+
+def listed_with_sums(random, depth, off=0.0):
+    """Rows in which each group stands under its sum, and whether each row is an observation."""
+    if not depth:
+        return [(random.lognormal(6, 1) * random.lognormal(0, 0.3, 3)).round(1)], [True]
+    groups = [listed_with_sums(random, depth - 1, off) for _ in range(random.integers(3, 6))]
+    rows, real = (np.concatenate(each) for each in zip(*groups, strict=True))
+    return [(rows[real].sum(axis=0) * (1 + off * random.uniform(-1, 1, 3))).round(1), *rows], [False, *real]
+
+
+@pytest.mark.parametrize(("top", "depth", "off"), [("全国", 3, 0), ("全国", 2, 0.002), ("中国", 2, 0)])
+def test_the_advice_leaves_out_every_level_of_sums(tmp_path, top, depth, off):
+    for seed in range(5):
+        rows, real = listed_with_sums(np.random.default_rng(seed), depth, off)
+        lines = [f"{chr(0x5C71 + n) if n else top},{a},{y},{c}" for n, (a, y, c) in enumerate(rows)]
+        assert contents(opened(tmp_path, lines, totals="drop"))["y"] == np.array(rows)[real, 1].tolist()
+
+
+def test_subtotals_that_cannot_be_found_are_warned_of(tmp_path):
+    rows = ["全国,77.1,1327,6", *ROWS]
+    assert noticed(opened(tmp_path, rows, totals="drop"))["total_exceeded"]["line"] == 2
+
+
+def test_standards_with_names_of_their_own_are_fitted_whole(tmp_path):
+    rows = ["A,0,0,0", "B,10,1.02,3.1", "C,20,1.99,5.9", "D,30,3.01,9", "E,40,3.98,12", "F,100,10.06,30.3"]
+    assert set(noticed(opened(tmp_path, rows))) == {"dominant_row"}
+
+
+def test_growth_rates_under_the_years_are_in_doubt(tmp_path):
+    rows = [f"{2001 + n},{row[2:]}" for n, row in enumerate(ROWS)]
+    assert doubted(written(tmp_path, "\n".join(["year,a,y,rate", *rows, "年均增长(%),4.6,1.3,2"]))) == [7]
+
+
+def test_a_frame_of_numbers_alone_is_never_refused():
+    frame = pd.DataFrame(LONG[:20]).add_prefix("x")
+    summed = pd.concat([frame, frame.sum().to_frame("All").T])
+    assert doubted(summed) == [21]
+    source = open_source(summed.reset_index(drop=True))
+    assert (len(contents(source)["x0"]), noticed(source)["sums_kept"]["lines"]) == (21, [21])
+
+
+def test_a_total_in_a_file_of_its_own(tmp_path):
+    written(tmp_path, "\n".join(["region,a,y,rate", *ROWS]), "a.csv")
+    written(tmp_path, "region,a,y,rate\n合计,127.1,2127,6", "b.csv")
+    assert doubted(tmp_path) == [2]
+    assert contents(tmp_path, totals="drop")["y"] == Y

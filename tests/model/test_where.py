@@ -5,6 +5,7 @@ import pytest
 
 import ridgelab as rl
 from ridgelab.data import Column, MemorySource, open_source
+from ridgelab.model.describing import describe
 from ridgelab.model.where import selected
 
 TABLE = {
@@ -120,3 +121,21 @@ def test_a_partitioned_table_is_filtered_and_placed_where_it_lives():
     )
     assert (parts.structure, parts.findings) == (whole.structure, whole.findings)
     np.testing.assert_allclose(parts.all_rows().x, whole.all_rows().x)
+
+
+@pytest.mark.parametrize("in_folder", [False, True])
+def test_a_bad_cell_stops_a_fit_only_in_a_row_that_is_kept(tmp_path, in_folder):
+    (path := tmp_path / "a.csv").write_text("k,x,y\n1,1,2\n2,oops,3\n1,3,5\n1,4,4\n3,typo,1\n1,7,9\n")
+    data = tmp_path if in_folder else path
+    assert rl.Model(data, "y ~ x", where="k == 1").n == 4
+    for where, cell in ("k != 2", "typo"), ("x > 0", "oops"):
+        with pytest.raises(rl.DataError, match=cell):
+            rl.Model(data, "y ~ x", where=where)
+
+
+def test_describe_and_syntax_take_a_condition():
+    data = {"k": [1, 2, 1, 1, 1], "x": [1, 9, 3, 4, 7], "y": [2, 3, 5, 4, 9]}
+    described = describe(data, where="k == 1")
+    assert (described.rows, described.columns[1].maximum) == (4, 7)
+    script = rl.spss("REGRESSION /DEPENDENT y /METHOD=ENTER x.\n", data, where="k == 1")
+    assert script.results[0].slopes == pytest.approx(np.polyfit([1, 3, 4, 7], [2, 5, 4, 9], 1)[:1])

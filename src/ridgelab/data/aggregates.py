@@ -30,14 +30,16 @@ _MAYBE_SUM = (
     r"sum|all|overall|all .+|(?:.+ )?totals?(?:[ ,].+)?|全[体部州都道]"
     "|.{0,6}[都道府県市区郡町村部国男女年月]計"
 )
-LABEL = _label(f"{_SUM}|{_MEAN}|{_MAYBE_MEAN}|{_MAYBE_SUM}")
+_CHANGE = ".{0,16}(?:增长率?|增速|増[減加]率|伸び率|前年度?比)|.{0,20}growth(?: rate)?"
+LABEL = _label(f"{_SUM}|{_MEAN}|{_MAYBE_MEAN}|{_MAYBE_SUM}|{_CHANGE}")
 _IS_LABEL, _IS_SURE = re.compile(LABEL).match, re.compile(_label(f"{_SUM}|{_MEAN}")).match
-_HINT = re.compile("[计計总總総全均世]|tot|sum|mean|av[eg]|all|world|gesamt|mittel")
+_HINT = re.compile("[计計总總総全均世增増伸比]|growth|tot|sum|mean|av[eg]|all|world|gesamt|mittel")
 _IS_MEAN = re.compile(_label(f"{_MEAN}|{_MAYBE_MEAN}")).match
+_IS_CHANGE = re.compile(_label(_CHANGE)).match
 _IS_PART = re.compile(
     r"(?i)\s*(其中|うち|of which)|.*( income|small states|demographic dividend|\(excluding .*|countries\)"
-    r"|(east|central) asia.*|& caribbean|north africa.*)$|(ida|ibrd|oecd|euro(pe|pean)?|africa|arab|fragile"
-    r"|heavily|least) (?!of)|(south asia|north america|sub-saharan africa)$"
+    r"|(east|central) asia.*|& caribbean|baltics|ibrd\)|north africa.*)$|(ida|ibrd|oecd|euro(pe|pean)?|africa"
+    r"|arab|fragile|heavily|least) (?!of)|(south asia|north america|sub-saharan africa)$"
 ).match
 """What stands beside a total without being a member of it: "of which", and the World Bank's groups."""
 _IS_STATISTIC = re.compile(
@@ -47,7 +49,7 @@ _IS_STATISTIC = re.compile(
     )
 ).match
 
-Verdict = Literal["sum", "mean", "other", "subtotal", "doubt", "label kept", "dominant"]
+Verdict = Literal["sum", "mean", "other", "subtotal", "doubt", "exceeded", "label kept", "dominant"]
 
 
 def labels_among(texts: Collection[str]) -> set[str]:
@@ -61,10 +63,14 @@ def judge(table: Sums, labels: Sequence[str]) -> dict[int, Verdict]:
     by_label: dict[str, list[int]] = {}
     for index, label in enumerate(labels):
         by_label.setdefault(label, []).append(index)
-    labelled = {label: np.array(rows) for label, rows in by_label.items() if _IS_LABEL(label)}
+    labelled = {label: np.array(by_label[label]) for label in sorted(labels_among(by_label))}
+    changes = [index for label in list(labelled) if _IS_CHANGE(label) for index in labelled.pop(label)]
     verdicts: dict[int, Verdict] = {}
-    if any(map(_IS_SURE, labelled)):
-        verdicts = {index: "doubt" for label, rows in by_label.items() if _IS_PART(label) for index in rows}
+    if 2 * labels.count("") > len(labels):  # Under years, which are no labels, come rows of growth rates.
+        verdicts = {index: "doubt" for index in changes if index >= len(labels) - 8}
+    parts = list(filter(_IS_PART, by_label))
+    if len(parts) > 7 or any(map(_IS_SURE, labelled)):
+        verdicts |= {index: "doubt" for label in parts for index in by_label[label]}
     plain = np.ones(len(labels), bool)
     plain[[*verdicts, *(index for rows in labelled.values() for index in rows)]] = False
     foot = len(labels)
@@ -72,16 +78,25 @@ def judge(table: Sums, labels: Sequence[str]) -> dict[int, Verdict]:
         foot -= 1
     statistics = [index for index in range(foot, len(labels)) if plain[index] and not plain[foot:].all()]
     plain[statistics] = False
-    if plain.sum() < 2:
-        return {}
-    once = [rows[0] for label, rows in labelled.items() if len(rows) == 1 and not _IS_MEAN(label)]
-    stated = max((table.total[index] for index in once), key=lambda row: np.abs(row).sum(), default=None)
+    if plain.sum() < 2:  # Such as a folder's last file, with nothing but the total.
+        return {
+            int(rows[0]): "doubt" for label, rows in labelled.items() if len(rows) == 1 and _IS_SURE(label)
+        }
+    once = [
+        rows[0]
+        for label, rows in labelled.items()
+        if len(rows) == 1 and not _IS_MEAN(label) and label not in parts
+    ]
+    top = max(once, key=lambda index: np.abs(table.total[index]).sum(), default=None)
+    stated = None if top is None else table.total[top]
     verdicts |= _by_arithmetic(table, labels, plain, stated)
     plain[[index for index, verdict in verdicts.items() if verdict == "doubt"]] = False
     whole, groups = table[plain].whole(), _sums_of_neighbours(table, plain)
     for label, rows in labelled.items():
         verdicts = _by_label(label, rows, table[rows], whole, groups[rows]) | verdicts
-    if {verdicts.get(index) for index in range(foot, len(labels))} & {"sum", "mean", "doubt"}:
+    if top is not None and verdicts.get(top) == "doubt" and table[plain].times(stated) > 1.3:
+        verdicts[top] = "exceeded"
+    if {verdicts.get(index) for index in range(foot, len(labels))} & {"sum", "mean", "doubt", "exceeded"}:
         verdicts |= dict.fromkeys(statistics, "other")
     return dict(sorted(verdicts.items()))
 
@@ -128,19 +143,25 @@ def _by_arithmetic(
     table: Sums, labels: Sequence[str], plain: NDArray, stated: NDArray | None
 ) -> dict[int, Verdict]:
     """The rows among `plain` that sum groups or the whole, though no label says so."""
-    rest = np.flatnonzero(plain)
-    found = rest[table[rest].subtotals() or table[rest].counted_twice(stated)]
-    verdicts: dict[int, Verdict] = dict.fromkeys(found.tolist(), "doubt")
-    rest = np.setdiff1d(rest, found)
-    if stated is not None and len(rest) and table[rest].whole().match(stated, 0.05).lead[0] > 0:
+    rest, verdicts = np.flatnonzero(plain), dict[int, Verdict]()
+    if stated is None and (top := table[rest].over_subtotals()) is not None:
+        stated, verdicts, rest = table.total[rest[top]], {int(rest[top]): "doubt"}, np.delete(rest, top)
+    while len(rest) > 2:  # Regions may hold provinces, and those cities.
+        part, times = table[rest], table[rest].times(stated)
+        sums = part.subtotals(times > 1.5)
+        sums += part.inner_sums() if sums or times > 1.01 else []
+        found = rest[sums or part.counted_twice(stated)]
+        verdicts |= dict.fromkeys(found.tolist(), "doubt")
+        rest = np.setdiff1d(rest, found)
+        if not len(found) or not len(rest) or table[rest].times(stated) <= 1.01:
+            break
+    if len(rest) < 3 or 0.8 < table[rest].times(stated) < 1.2:
         return verdicts  # The total counts each of these rows once.
-    if len(rest) < 3:
-        return verdicts
     for index in np.unique(rest[[0, -1, *table.high[rest].argmax(axis=0)]]).tolist():
         others = rest[rest != index]
         # Std6 after Std5 is one of a series. A name of its own, or a lack of one, sets a row apart.
         stems = {re.sub(r"\d+", "", labels[other]) for other in others[:50]}
-        apart = re.sub(r"\d+", "", labels[index]) not in stems
+        apart = re.sub(r"\d+", "", labels[index]) not in stems and not table[rest].are_doses()
         if table.rows[index] == 1 and (
             verdict := _dominance(table.total[index], table[others].whole(), apart)
         ):
@@ -172,12 +193,11 @@ def _dominance(row: NDArray, others: Sums, apart: bool) -> Verdict | None:
     if rows >= 3 - apart and others.match(row).evidence(0) >= (3 if apart else 5):
         return "doubt"
     # The more a row towers over the next largest, the less exactly it need add up.
-    near = (size > 1.2) & (np.abs(share - 1) <= np.clip(0.02 * size, 0.03, 0.5))
-    about = near | ((size > 2.1) & (share >= 2 / 3))
-    if rows < 4 - apart or 2 * about.sum() < (size > 2.1).sum():
+    near = (size > 1) & (np.abs(share - 1) <= np.clip(0.02 * size, 0.03, 0.5))
+    about = near | ((size > 2.1) & (share >= 0.8)) | ((size > 1.2) & (np.abs(share - 1) < 0.15) & apart)
+    if rows < 4 - apart or 2 * about.sum() < (size > 1.5).sum():
         return None
-    if near.sum() >= (1 if np.count_nonzero(row) == 1 else 2) and (
-        apart or (rows >= 10 and (near & (size > 3)).sum() > 1)
-    ):
+    clear = (near & (size > 1.2)).sum() >= max(1 + (np.count_nonzero(row) > 1), about.sum() / 2)
+    if clear and (apart or (rows >= 10 and (near & (size > 3)).sum() > 1)):
         return "doubt"
     return "dominant" if (near & (size > 2.1)).any() or about.sum() >= max(2, len(row) / 4) else None

@@ -14,7 +14,7 @@ from ridgelab.data.names import distinct
 from ridgelab.data.options import Settings
 from ridgelab.data.partitioned import PartitionedSource, Reader, compute, task_of
 from ridgelab.data.pieces import check_present, column_findings
-from ridgelab.data.source import Block, Column, Origin, Wanted
+from ridgelab.data.source import Block, Column, Origin, Strictness, Wanted
 from ridgelab.errors import DataError
 from ridgelab.findings import Finding
 from ridgelab.i18n import N_
@@ -68,13 +68,13 @@ def _survey(names: Sequence[str], settings: Settings, frame: Any) -> tuple[int, 
 
 
 def _read_frame(
-    styles: dict[str, Style], part: Any, wanted: Wanted, start: int, strict: bool
+    styles: dict[str, Style], part: Any, wanted: Wanted, start: int, strict: Strictness
 ) -> Iterator[Block]:
     held = {name_of(key): values for key, values in part.items()}
     cells = {name: field_of(name, held[name]).cells for name in styles}
     columns = [Column(name, style.kind) for name, style in styles.items()]
     source = MemorySource(columns, cells, styles=list(styles.values()))
-    return (source if strict else source.lenient()).blocks(wanted, start)
+    return source.refusing(strict).blocks(wanted, start)
 
 
 class DaskArraySource(PartitionedSource):
@@ -112,7 +112,7 @@ def _with_known_chunks(array: Any) -> Any:
 
 
 def _read_arrays(
-    columns: Sequence[Column], part: Any, wanted: Wanted, start: int, strict: bool
+    columns: Sequence[Column], part: Any, wanted: Wanted, start: int, strict: Strictness
 ) -> Iterator[Block]:
     X, y = part
     cells = {

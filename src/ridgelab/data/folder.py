@@ -20,7 +20,7 @@ from ridgelab.data.options import Settings
 from ridgelab.data.partitioned import PartitionedSource, Reader, compute, raised, task_of
 from ridgelab.data.pieces import READING, PieceSource, unreadable_file
 from ridgelab.data.screening import screened
-from ridgelab.data.source import Block, Column, Origin, T, Wanted
+from ridgelab.data.source import Block, Column, Origin, Strictness, T, Wanted
 from ridgelab.data.textfiles import TextSource
 from ridgelab.errors import DataError, Option, OptionError, RidgelabError
 from ridgelab.findings import Finding, distinct
@@ -67,7 +67,7 @@ class _Folder:
             raise
 
     def read(
-        self, part: _Part, wanted: Wanted, start: int, strict: bool, source: PieceSource | None = None
+        self, part: _Part, wanted: Wanted, start: int, strict: Strictness, source: PieceSource | None = None
     ) -> Iterator[Block]:
         own = {name: kind for name, kind in wanted.items() if name not in self.keys}
         keys = {
@@ -75,7 +75,7 @@ class _Folder:
         }
         with _naming(part):
             if source := source or self.open(part):
-                for block in (source if strict else source.lenient()).blocks(own, start):
+                for block in source.refusing(strict).blocks(own, start):
                     constants = {name: np.repeat(value, block.size) for name, value in keys.items()}
                     yield replace(block, values={**block.values, **constants})
 

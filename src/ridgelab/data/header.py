@@ -17,6 +17,7 @@ from ridgelab.errors import DataError, LimitError, Option, OptionError
 from ridgelab.i18n import N_
 
 _PROBED_COLUMNS = 60
+_OVER_YEARS = ("", "year", "年", "年度", "年次", "年份", "調査年")
 
 
 class Header(NamedTuple):
@@ -93,7 +94,8 @@ class _Shape:
         cells = [spell(row.cells[index]) for index in self.numeric if index < len(row.cells)]
         if not self.is_heading(row) or any(re.match(r"\W*\d|.* [\d.]+$", cell) for cell in cells):
             return False
-        return self.sorts(row)["word"] > 1 or is_blank(row.cells[0])
+        stub_only = self.numeric[0] == 0 and len(cells) > 1 and not any(cells[1:])
+        return self.sorts(row)["word"] > 1 or is_blank(row.cells[0]) or stub_only
 
     def fill(self, row: Row) -> int:
         """How many of the table's cells `row` fills: none if it runs past them, as a long title may."""
@@ -105,12 +107,13 @@ def _row_of_names(
     rows: Sequence[Row], tiers: range, likeliest: int, shape: _Shape, settings: Settings
 ) -> int:
     """Which row of a header holds the names: the one that the formula uses, or else the fullest."""
-    scores = {index: len(mentioned(rows[index].cells, settings.formula)) for index in tiers}
-    if not any(scores.values()):
-        scores = {index: shape.fill(rows[index]) for index in tiers}
+    used = {index: len(mentioned(rows[index].cells, settings.formula)) for index in tiers}
+    scores = used if any(used.values()) else {index: shape.fill(rows[index]) for index in tiers}
     best = [index for index in tiers if scores[index] == max(scores.values())]
-    if len(best) > 1 and all(rows[index].key == rows[best[0]].key for index in best):
+    if all(rows[index].key == rows[best[0]].key for index in best):
         best = best[:1]
+    elif any(used.values()):  # As with a name that is joined from two rows.
+        best = best[-1:]
     given = settings.header_row is not None or (settings.data_row is not None and len(best) > 1)
     at = likeliest if given else best[0]
     doubtful = [rows[index] for index in tiers if index > at and not shape.is_surely_heading(rows[index])]
@@ -220,7 +223,7 @@ def _is_numeric_heading(row: Row, shape: _Shape) -> bool:
     stub = excerpt(*row.cells[: min(shape.rows[-1].filled, default=0) + 1])
     if len(numbers) > 2 and [abs(number) for number in numbers[:3]] in ([1, 2, 3], [2, 3, 4]):
         return stub in ("甲", "栏次") or (apart and abs(numbers[-1] - numbers[0]) == len(numbers) - 1)
-    return apart and not stub and all(map(is_period, numbers))
+    return apart and stub.lower() in _OVER_YEARS and all(map(is_period, numbers))
 
 
 def first_reading(cell: Cell) -> float | None:

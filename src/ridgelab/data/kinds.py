@@ -27,7 +27,7 @@ Tally = Counter[str]
 """How many cells of a column are of each sort. The tallies of a column's parts add."""
 
 UNITS: tuple[Literal["percent", "seconds", "days"], ...] = ("percent", "seconds", "days")
-_IDENTIFIER = re.compile(r"[0-9]+[._-][A-Za-z]+|(0[0-9]+|[0-9]{4,})([A-Z]+|[号號])")
+_IDENTIFIER = re.compile(r"[0-9]+[._-][A-Za-z]+|(0[0-9]+|[0-9]{4,})[A-Z]+|[0-9]+[号號]")
 _QUANTITY = re.compile(r"[<>≤≥~≈(△▲]? ?([+-]?[0-9][0-9.,]*) ?([^0-9]{0,12})")
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _WHOLE = re.compile(r"(?:-?[0-9]++\n)*+")

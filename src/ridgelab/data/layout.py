@@ -4,9 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
-from ridgelab.data.cells import excerpt, fold, is_blank, spell
+from ridgelab.data.cells import excerpt, fold, is_blank, loose, spell
 from ridgelab.data.header import find_header, first_reading, is_period
 from ridgelab.data.kinds import sort_of
 from ridgelab.data.limits import check_columns
@@ -51,18 +50,19 @@ class Layout:
     def without_repeats(self, rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
         """The rows of data, and those that head the table again where it is continued."""
         headings = {key for key in (row.key for row in self.headings) if "word" in map(sort_of, key)}
-        starts = {cell for row in self.headings for cell in (row.cells[0], spell(row.cells[0]))}
+        starts = {loose(spell(row.cells[0])) for row in self.headings}
         corner, place = next(iter(self.positions.items()))
         table: list[Row] = []
         repeats: list[Row] = []
         for row in rows:
-            if self.width == 1 or (row.cells[0] not in starts and row.cells[0] != f"\ufeff{corner}"):
+            if self.width == 1 or loose(spell(row.cells[0])) not in starts:
                 table.append(row)
             elif row.key in headings:
-                captions = takewhile(
-                    lambda above: len(above.filled) == 1 and not self.has_data(above), table[:-4:-1]
-                )
-                repeats += [*(table.pop() for _ in list(captions)), row]
+                while (
+                    table and len(table[-1].filled) < min(3, len(row.filled)) and not self.has_data(table[-1])
+                ):
+                    repeats.append(table.pop())
+                repeats.append(row)
             elif (
                 row.cells[place : place + 1] == [corner]
                 and len(row.filled) > 1

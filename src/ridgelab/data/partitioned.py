@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from ridgelab import progress
 from ridgelab.data.changes import Digests, check_same, digesting
-from ridgelab.data.source import Block, Source, T, Wanted
+from ridgelab.data.source import Block, Source, Strictness, T, Wanted
 from ridgelab.errors import OptionError, RidgelabError
 from ridgelab.i18n import N_
 
@@ -22,7 +22,7 @@ _WAITING = N_("Waiting for a Dask worker")
 class Reader(Protocol):
     """Reads one part. It is sent to the workers, so it holds no rows."""
 
-    def __call__(self, part: Any, wanted: Wanted, start: int, strict: bool) -> Iterator[Block]: ...
+    def __call__(self, part: Any, wanted: Wanted, start: int, strict: Strictness) -> Iterator[Block]: ...
 
 
 class PartitionedSource(Source):
@@ -68,7 +68,12 @@ class PartitionedSource(Source):
 
 
 def _worked(
-    read: Reader, wanted: Wanted, strict: bool, work: Callable[[Iterator[Block]], T], part: Any, start: int
+    read: Reader,
+    wanted: Wanted,
+    strict: Strictness,
+    work: Callable[[Iterator[Block]], T],
+    part: Any,
+    start: int,
 ) -> tuple[T, Digests] | RidgelabError:
     """A refusal travels as a value, so that the earliest row's is raised and no worker logs a traceback."""
     digests: Digests = Counter()

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 from ridgelab.data.cells import Cell, excerpt, is_percentage, read_number
 from ridgelab.data.changes import Digests, check_same, digesting
 from ridgelab.data.convert import Cells, convert
@@ -41,6 +43,8 @@ class PieceSource(Source):
     screen: RowFilter | None = None
     typed = False
     """Whether a column of numbers cannot hold a word."""
+    indexed_by_name = False
+    """Whether the rows have names that are not in any column, as in a pandas index."""
     mutable = False
     """Whether the caller may change the values between passes."""
 
@@ -77,17 +81,19 @@ class PieceSource(Source):
                 continue
             if piece.lines is not None:
                 self._lines[done] = piece.lines
-            values, strays = {}, {}
-            for name, kind in wanted.items():
-                cells, style = piece.cells[name], self.styles[name]
-                values[name], places = convert(cells, kind, style)
+            read = {
+                name: convert(piece.cells[name], kind, self.styles[name]) for name, kind in wanted.items()
+            }
+            values, strays = {name: each.values for name, each in read.items()}, {}
+            for name, (_, places) in read.items():
+                if len(places) and callable(self.strict):
+                    places = places[np.broadcast_to(self.strict(name, values), piece.size)[places]]
                 if len(places):
-                    first = int(places[0])
-                    row = start + done + first + 1
+                    cell, row = piece.cells[name][int(places[0])], done + int(places[0]) + 1
                     if self.strict:
-                        place = _place(name, row, self.line_of(done + first + 1))
-                        raise _unreadable(cells[first], kind, style, place, self.origin)
-                    strays[name] = Strays(len(places), row, excerpt(cells[first]))
+                        place = _place(name, start + row, self.line_of(row))
+                        raise _unreadable(cell, wanted[name], self.styles[name], place, self.origin)
+                    strays[name] = Strays(len(places), start + row, excerpt(cell))
             yield Block(start + done, piece.size, values, strays)
             done += piece.size
 

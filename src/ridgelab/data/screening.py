@@ -22,7 +22,15 @@ from ridgelab.data.source import Wanted
 from ridgelab.data.sums import Sums
 from ridgelab.errors import DataError, Option, OptionError
 from ridgelab.findings import Finding
-from ridgelab.findings.files import DominantRow, NamedRows, SubtotalRows, TotalsLabelKept, TotalsRow
+from ridgelab.findings.files import (
+    DominantRow,
+    NamedRows,
+    SubtotalRows,
+    SumsKept,
+    TotalExceeded,
+    TotalsLabelKept,
+    TotalsRow,
+)
 from ridgelab.i18n import N_
 
 SHORT_ROWS = 5_000
@@ -61,6 +69,8 @@ class Screen:
         self._left_out: NDArray | None = None
         self._watched: set[str] = set()
         self._given = 0
+        self._unlabelled_stay = source.origin.format == "frame" and not source.indexed_by_name
+        """A program's frame may be one of thousands that it simulates, so chance must never stop it."""
 
     def pieces(self, source: PieceSource, wanted: Wanted) -> Iterator[Piece]:
         numbers = [name for name in self._numeric if wanted.get(name) == "number"]
@@ -177,8 +187,15 @@ class Screen:
 
     def _settle(self, verdicts: dict[_Held, Verdict], named: list[_Held]) -> None:
         mentions = {"dominant": DominantRow, "label kept": TotalsLabelKept}
+        exceeded = [row for row, verdict in verdicts.items() if verdict == "exceeded"]
+        verdicts |= dict.fromkeys(exceeded, "doubt")
         if self.settings.totals == "drop":
+            self.findings += [TotalExceeded(line=row.line, label=row.label) for row in exceeded]
             verdicts |= {row: "other" for row, was in verdicts.items() if was in ("doubt", "label kept")}
+        elif self._unlabelled_stay:
+            kept = [row for row, verdict in verdicts.items() if verdict == "doubt" and not row.label]
+            self.findings += rows_finding(SumsKept, [Row(row.line, ()) for row in kept])
+            verdicts = {row: was for row, was in verdicts.items() if was != "doubt" or row.label}
         out = {row: verdict for row, verdict in verdicts.items() if verdict not in ("doubt", *mentions)}
         # A row that has been handed on already cannot be taken back.
         doubtful = [

@@ -18,6 +18,9 @@ Kind = Literal["number", "date", "text"]
 Wanted = Mapping[str, Kind]
 """The columns to read, each with the kind to read it as."""
 
+Strictness = bool | Callable[[str, Mapping[str, NDArray]], NDArray[np.bool_] | bool]
+"""Whether a cell of the wrong kind is refused, or in which rows, given its column's name and the block."""
+
 DOUBLE_ROUNDING = 2.0**-53
 
 
@@ -104,7 +107,7 @@ class Source(ABC):
 
     origin: Origin
     columns: tuple[Column, ...]
-    strict = True
+    strict: Strictness = True
     frequencies: str | None = None
     """The column that the file itself weights its cases by."""
     time: str | None = None
@@ -126,8 +129,11 @@ class Source(ABC):
 
     def lenient(self) -> Self:
         """The same table, with cells of the wrong kind counted in `Block.strays` and not refused."""
+        return self.refusing(False)
+
+    def refusing(self, strict: Strictness) -> Self:
         twin = copy.copy(self)
-        twin.strict = False
+        twin.strict = strict
         return twin
 
     def line_of(self, row: int) -> int | None:

@@ -72,7 +72,35 @@ class Sums:
 
     def doubled_by(self, values: NDArray) -> NDArray:
         """Whether `values` go on with a series that doubles, where each term is about the sum so far."""
-        return (np.abs(np.abs(values) / self.high - 2) < 0.02).any(axis=-1) & (self.rows > 4)
+        return (np.abs(np.abs(values) / self.high - 2) < 0.002).any(axis=-1) & (self.rows > 4)
+
+    def are_doses(self) -> bool:
+        """Whether a column rises or falls through round figures, as the standards of a calibration do."""
+        ordered = np.abs(np.sign(np.diff(self.total[:20], axis=0)).sum(axis=0)) == len(self.rows) - 1
+        return any(
+            all(float(f"{dose:.2g}") == dose for dose in doses)
+            and np.sort(doses)[-1] > 1.5 * np.sort(doses)[-2]
+            for doses in self.total[:, ordered].T
+        )
+
+    def times(self, stated: NDArray | None) -> float:
+        """How many times the rows make up a `stated` total, in the columns where none of them exceeds it."""
+        whole = self.whole()
+        ratios = [] if stated is None else (whole.total / stated)[whole.high < np.abs(stated)]
+        return float(np.sort(ratios)[(len(ratios) - 1) // 2]) if len(ratios) else 0.0
+
+    def over_subtotals(self) -> int | None:
+        """The row that the others make up exactly two or three times, as with regions under a nation."""
+        for index in np.unique(self.high.argmax(axis=0)).tolist() if len(self.rows) > 6 else ():
+            others = self[np.arange(len(self.rows)) != index].whole()
+            for times in 2, 3:
+                match = others.match(times * self.total[index])
+                if (
+                    match.close.sum() > 1
+                    and match._replace(beyond=self.high[[index]] > 1.2 * others.high).evidence(0) >= 6
+                ):
+                    return index
+        return None
 
     def digits_of_mean(self, row: NDArray) -> NDArray:
         """How many digits of each cell agree with the mean, as far as the cell prints it."""
@@ -80,41 +108,60 @@ class Sums:
         close = np.abs(row - self.total[0] / self.count[0]) <= 0.5001 * unit
         return np.where(close, np.maximum(np.log10(self.high[0] / unit), 0.1), 0)
 
-    def subtotals(self) -> list[int]:
-        """The rows that each sum the group above them, or each the group below, from the top of the table."""
+    def subtotals(self, overrun: bool) -> list[int]:
+        """The rows that each sum the group above them, or each the group below, from the top of the table.
+
+        Where the rows `overrun` their total there must be some, so less evidence is asked for.
+        """
+        best: tuple[float, list[int]] = (0, [])
         for start, below in (0, False), (0, True), (1, False), (1, True):
             groups: dict[bytes, float] = {}  # A designed experiment repeats 10, 20, 30, and that counts once.
             found = []
-            for index, evidence, size in self._groups(start, below):
+            for index, evidence, size in self._groups(start, below, overrun):
                 found.append(index)
                 if size > 1:
                     groups[self.total[index, self.total[index] != 0].tobytes()] = evidence
                 if len(found) > 2 * len(groups) + 2:
                     break
             lone = len(found) == 1 and size >= 10 and evidence >= 8
-            if lone or (len(groups) > 1 and sum(groups.values()) >= 6 + len(groups) / 2):
-                return found
-        return []
+            if lone or (len(groups) > 1 and sum(groups.values()) >= (3 if overrun else 6) + len(groups) / 2):
+                best = max(best, (sum(groups.values()), found))
+        return best[1]
 
-    def _groups(self, start: int, below: bool) -> Iterator[tuple[int, float, int]]:
+    def _groups(self, start: int, below: bool, overrun: bool) -> Iterator[tuple[int, float, int]]:
         window = 256
         while start + 1 < len(self.rows):
             rows = self[start : start + window]
             members = (rows[1:] if below else rows[:-1]).running()
             totals = rows.total[:1] if below else rows.total[1:]
-            match = members.match(totals)
-            hits = (match.lead > 0) & ((match.close & match.beyond).any(-1) | (members.rows <= 3))
-            hits &= ~members.doubled_by(totals) & (3 * match.close.sum(-1) >= min(totals.shape[1], 9))
+            match = members.match(totals, 0.01 if overrun else 1e-9)
+            hits = (match.lead > 0) & (3 * match.close.sum(-1) >= min(totals.shape[1], 9))
+            hits &= (match.close & match.beyond).any(-1) | (members.rows <= 3) | (match.digits.sum(-1) > 5)
+            hits &= ~members.doubled_by(totals) | overrun
             both = rows.count[:2].all(axis=0)  # A group of one:
             hits[0] = (rows.total[0] == rows.total[1])[both].all() and rows.total[0, both].any()
             if hits.any():
-                end = int(hits.argmax())
+                end = int((hits * (1 + match.digits.sum(-1)) if below else hits).argmax())
                 yield start if below else start + end + 1, match.evidence(end), int(members.rows[end])
                 start, window = start + end + 2, 256
             elif start + window < len(self.rows):
                 window *= 16
             else:
                 return
+
+    def inner_sums(self) -> list[int]:
+        """The rows, anywhere, that are exactly the sum of a few next to them, as a city is of its wards."""
+        found, running = set(), Sums.joined([self[:1], self]).running()
+        for size in range(2, min(len(self.rows), 40)):
+            total, count = (each[size:] - each[:-size] for each in (running.total, running.count))
+            for rows, own in (slice(1, None), 0), (slice(-1), size):
+                match = Sums(total, count, 0 * total, self.steps)[rows].match(
+                    self.total[own:][: len(total) - 1]
+                )
+                match = match._replace(beyond=np.zeros_like(match.close))
+                several = np.flatnonzero(match.close.sum(-1) > 1).tolist()
+                found |= {own + n for n in several if match.evidence(n) >= 3.5 + np.log10(len(self.rows))}
+        return sorted(found)
 
     def counted_twice(self, stated: NDArray | None) -> list[int]:
         """Some first, last or largest rows that sum the rest, or that overrun a `stated` total."""

@@ -14,6 +14,7 @@ from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, ragged_row
 _YEAR = re.compile(r"([12]\d{3}) ?(?:年度?|\[YR\d{4}\])?")
 _QUARTER = re.compile(r"([12]\d{3})[ 年-]*[Qq第]([1-4一二三四])(?:季度?|四半期)?(?: \[.*\])?")
 _VARIABLES = re.compile("(?i)series|indicator|variable|指标|指標|項目")
+_TIME = re.compile("(?i)years?|time|date|年[份度次月]?|时间|時間|日期|月份|季度")
 _MAX_STUBS = 12
 
 
@@ -40,14 +41,16 @@ def _periods(row: Row) -> dict[int, str]:
             found[index] = spell_day(days.pop())
         elif sort_of(text) == "value" or index > _MAX_STUBS + len(found):
             return {}
-    return found if len(set(found.values())) == len(found) > 1 and min(found) > 0 else {}
+    return found if len(set(found.values())) == len(found) > 0 and min(found) > 0 else {}
 
 
 def _header(rows: Sequence[Row], settings: Settings) -> tuple[Row, dict[int, str]]:
     top = [row for row in rows[:MAX_MARGIN_ROWS] if settings.header_row in (None, 0, row.line)] or rows[:1]
     fullest = max(top, key=lambda row: len(row.filled))
     dated = ((row, _periods(row)) for row in top if row.line <= fullest.line)
-    return next((each for each in dated if 3 * len(each[1]) > len(fullest.filled)), (fullest, {}))
+    return next(
+        (each for each in dated if each[1] and 2 * len(each[0].filled) > len(fullest.filled)), (fullest, {})
+    )
 
 
 def may_turn(rows: Sequence[Row], settings: Settings) -> bool:
@@ -55,11 +58,13 @@ def may_turn(rows: Sequence[Row], settings: Settings) -> bool:
     if settings.transpose is not None or not settings.formula or not rows:
         return bool(rows and settings.transpose)
     header, periods = _header(rows, settings)
-    below = [row for row in rows[: 2 * MAX_MARGIN_ROWS] if row.line > header.line]
-    if periods:
-        return not mentioned([header.cells[index] for index in periods], settings.formula)
-    stub = [row.cells[header.filled[0]] for row in below if len(row.cells) > header.filled[0]]
-    return not mentioned(header.cells, settings.formula) and len(mentioned(stub, settings.formula)) > 1
+    below = [row for row in rows[: 2 * MAX_MARGIN_ROWS] if row.line >= header.line]
+    corner = header.filled[0]
+    valued = {n for row in below[1:6] for n in row.filled if sort_of(row.cells[n]) == "value"}
+    if mentioned(header.cells, settings.formula) & (valued | periods.keys()):
+        return False
+    stub = [row.cells[corner] for row in below if len(row.cells) > corner]
+    return bool(periods) or len(mentioned(stub, settings.formula)) > 1
 
 
 def turned(rows: Sequence[Row], settings: Settings) -> Turned | None:
@@ -91,6 +96,7 @@ def turned(rows: Sequence[Row], settings: Settings) -> Turned | None:
         key, name = ("", place) if group is None else (stubs[group][place], names[place])
         groups.setdefault(key, {})[name] = row
     time = None if not periods else "year" if all(map(str.isdecimal, periods.values())) else "period"
+    time = heads[stub] if time and _TIME.fullmatch(heads[stub]) else time
     while time is not None and time in names:
         time += "_"
     variables: Sequence[str | int] = range(len(body)) if group is None else list(dict.fromkeys(names))

@@ -28,12 +28,20 @@ class TotalsLabelKept(_Row):
     """The row is labelled like a total, but is of ordinary size."""
 
 
+class TotalExceeded(_Row):
+    """The rows that remain add up to much more than this total, so subtotals may be among them."""
+
+
 class DominantRow(_Row):
     """The row is about as large as all the others together, and was read as data."""
 
 
 class SubtotalRows(_Rows):
     """The sums of groups were left out."""
+
+
+class SumsKept(_Rows):
+    """Rows of a frame that add up like totals, but have no label, were read as data."""
 
 
 class NamedRows(_Rows):

@@ -129,6 +129,7 @@ def _spelled_out(node: Expression, columns: Columns) -> Expression:
 
 def _ordered_in_time(node: Expression, columns: Columns) -> Expression:
     """Text has an order where it is a time, as 2021Q1 is."""
+    symbol: str
     match node:
         case Call("<" | "<=" | ">" | ">=" as symbol, (Number() | Text() as value, Name(name))):
             symbol = MIRRORED[symbol]

@@ -138,5 +138,6 @@ def grouped(cells: NDArray[Any], *, dated: bool = False) -> tuple[NDArray[np.int
     del counts[None]
     usual = usual_spellings(counts)
     places = {label: code for code, label in enumerate(sorted(set(usual.values()), key=sort_key))}
-    known = {None: MISSING, **{text: places[label] for text, label in usual.items()}}
+    known: dict[str | None, int] = {text: places[label] for text, label in usual.items()}
+    known[None] = MISSING
     return np.fromiter(map(known.__getitem__, texts), np.intp, len(texts)), tuple(places)

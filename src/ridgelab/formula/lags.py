@@ -90,6 +90,7 @@ class Past:
         spelled = {name: columns.find(name).name for name in wanted}
         numbers, read = all_cells(source, {spelled[name]: kind for name, kind in wanted.items()})
         cells = {name: read[spelled[name]] for name in wanted}
+        names: Sequence[str]
         if group:
             groups, names = self._among_known(*grouped(cells[group]))
         else:
@@ -139,7 +140,7 @@ def _looked_up(table: Placed, lag: Lag, rows: Placed, numbers: NDArray[np.int64]
     order = np.flatnonzero(~np.isnan(places) & ~is_missing(values))
     order = order[np.argsort(places[order], kind="stable")]
     values, places, sought = values[order], places[order], rows.places - 1j * lag.periods
-    first, end = (np.searchsorted(places, sought, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    first, end = (np.searchsorted(places, sought, side) for side in ("left", "right"))
     hit = np.flatnonzero(end > first)
     changes = np.append(0, np.cumsum(values[1:] != values[:-1]))
     if len(unclear := hit[changes[end[hit] - 1] != changes[first[hit]]]):

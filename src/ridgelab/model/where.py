@@ -1,8 +1,9 @@
 """The rows of a table that meet a condition."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from ridgelab.data import Block, Kind, Source, Wanted
 from ridgelab.errors import DataError, FormulaError, Option
 from ridgelab.findings import Finding
+from ridgelab.findings.files import SubtotalRows
 from ridgelab.findings.model import RowsSelected
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.condition import Condition, parse_condition
@@ -66,11 +68,12 @@ class _Selection(Source):
         self.whole, self._condition = whole, condition
         self.columns, self.frequencies, self.time = whole.columns, whole.frequencies, whole.time
         self.origin = replace(whole.origin, options=(*whole.origin.options, ("where", condition.text)))
+        self._reader = whole.refusing(partial(_needed, condition) if whole.strict else False)
         self._counted: dict[str, Finding] = {}
         """Shared with the lenient twin."""
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
-        blocks = self.whole.blocks({**self._condition.wanted, **wanted})
+        blocks = self._reader.blocks({**self._condition.wanted, **wanted})
         yield from _filtered(blocks, self._condition, wanted, count := _Count())
         self._note(count)
 
@@ -82,7 +85,7 @@ class _Selection(Source):
         def on_part(blocks: Iterator[Block]) -> tuple[T, _Count]:
             return work(_filtered(blocks, condition, wanted, count := _Count())), count
 
-        outcome, count = self.whole.reduce_parts(
+        outcome, count = self._reader.reduce_parts(
             {**condition.wanted, **wanted}, on_part, lambda a, b: (merge(a[0], b[0]), a[1] + b[1])
         )
         self._note(count)
@@ -92,12 +95,26 @@ class _Selection(Source):
         if not count.complete:
             return
         if count.total and not count.kept:
+            template = N_(
+                "None of the {total} rows meets the condition {condition}. Check its values in {option}."
+            )
+            remedy = {}
+            if any(isinstance(found, SubtotalRows) for found in self.whole.findings):
+                remedy = {"keep": Option("totals", "keep")}
+                template = N_(
+                    "None of the {total} rows meets the condition {condition}, but totals were left out "
+                    "first. "
+                    "To choose among those too, give {keep}, and exclude any that you do not want in "
+                    "{option}."
+                )
+            text = self._condition.text
             raise DataError(
                 "no_rows_selected",
-                N_("None of the {total} rows meets the condition {condition}. Check its values in {option}."),
+                template,
                 total=count.total,
-                condition=self._condition.text,
+                condition=text,
                 option=Option("where"),
+                **remedy,
             )
         self._counted["rows"] = RowsSelected(
             condition=self._condition.text, kept=count.kept, total=count.total, undecided=count.undecided
@@ -105,7 +122,8 @@ class _Selection(Source):
 
     def lenient(self) -> Self:
         twin = copy.copy(self)
-        twin.whole, twin.strict = self.whole.lenient(), False
+        twin.whole = twin._reader = self.whole.lenient()
+        twin.strict = False
         return twin
 
     def line_of(self, row: int) -> int | None:
@@ -116,11 +134,24 @@ class _Selection(Source):
         return (*self.whole.findings, *self._counted.values())
 
 
+def _truth(condition: Condition, values: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
+    return condition.on({name: _as(kind, values[name]) for name, kind in condition.wanted.items()})
+
+
+def _needed(
+    condition: Condition, column: str, values: Mapping[str, NDArray[Any]]
+) -> NDArray[np.bool_] | bool:
+    """The rows in which `column` must be readable. A part of a folder lacks the keys that its path gives."""
+    if column in condition.wanted or not condition.wanted.keys() <= values.keys():
+        return True
+    return np.abs(_truth(condition, values)) > 0
+
+
 def _filtered(
     blocks: Iterator[Block], condition: Condition, wanted: Wanted, count: _Count
 ) -> Iterator[Block]:
     for block in blocks:
-        truth = condition.on({name: _as(kind, block.values[name]) for name, kind in condition.wanted.items()})
+        truth = _truth(condition, block.values)
         kept = np.abs(truth) > 0
         numbers = block.numbers[kept]
         count.kept += len(numbers)

@@ -25,7 +25,7 @@ def open_new_rows(data: Any, predictor: Predictor, **options: Unpack[ReadOptions
     options.setdefault("empty_rows", "keep")
     if not isinstance(data, str | os.PathLike):  # The caller pairs each row of a frame with its prediction.
         options.setdefault("totals", "keep")
-    return open_source(data, **options)
+    return open_source(data, " + ".join(f"`{name}`" for name in predictor.needs), **options)
 
 
 def as_columns(data: Any) -> Any:

@@ -28,13 +28,14 @@ def spss(
     data: Any = None,
     *,
     script_encoding: str | None = None,
+    where: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> ScriptResult:
     """Run SPSS syntax: a path, or the syntax itself if it has a line break.
 
     `data`, a path or a frame, stands in for the file that the script names, and `options` say how to
     read it. A script runs no programs and writes no files. `script_encoding`, such as "gb18030", is that
-    of the script's own file.
+    of the script's own file. `where` keeps only the cases that meet a condition, as each table is opened.
     """
     if not isinstance(script, str | os.PathLike):
         template = N_("The script must be a path or SPSS syntax, not {found}. The data come second.")
@@ -44,7 +45,7 @@ def spss(
     guessed = None if script_encoding or not encoding or encoding.startswith("utf") else encoding
     folder, files = (path.parent, [path.absolute()]) if path else (Path(), [])
     # An empty row is a case, which counts for $CASENUM, LAG and CURVEFIT's time.
-    session = Session(folder, data, options | {"empty_rows": "keep"}, guessed, files=files)
+    session = Session(folder, data, options | {"empty_rows": "keep"}, guessed, files=files, where=where)
     procedures = _run_all(session, split(text))
     if session.data_unused:
         session.findings.append(DataUnused())
@@ -52,7 +53,7 @@ def spss(
     return ScriptResult(
         script=os.fspath(script) if path else None,
         encoding=encoding,
-        options={**given, "script_encoding": script_encoding},
+        options={**given, "where": where, "script_encoding": script_encoding},
         files=tuple(session.files),
         procedures=procedures,
         notes=distinct(session.findings),

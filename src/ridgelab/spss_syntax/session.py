@@ -1,7 +1,7 @@
 """What a script has set up so far."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from ridgelab.data import ReadOptions, Source, open_source
 from ridgelab.errors import DataError, FormulaError, Option
 from ridgelab.findings import Finding
+from ridgelab.findings.model import RowsSelected
 from ridgelab.findings.spss import SavedWithWeight, SkippedSyntax
 from ridgelab.formula.tree import Expression
 from ridgelab.i18n import N_
+from ridgelab.model.where import selected
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.dataset import Dataset
 from ridgelab.spss_syntax.expressions import Calculation
@@ -83,6 +85,8 @@ class Session:
     """The names of the variables that a skipped /SAVE would have made."""
     files: list[Path] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    where: str | None = None
+    """The user's condition, which every table must meet as it is opened."""
     _given: Source | None = None
 
     @property
@@ -111,7 +115,13 @@ class Session:
         self.files += source.origin.paths
         if source.frequencies is not None:
             self.findings.append(SavedWithWeight(column=source.frequencies))
-        return Dataset.of(source, formats)
+        dataset = Dataset.of(source, formats)
+        if self.where is None:
+            return dataset
+        chosen = selected(source, self.where)
+        order = np.concatenate([np.empty(0, np.intp), *(block.numbers - 1 for block in chosen.blocks({}))])
+        self.findings += [found for found in chosen.findings if isinstance(found, RowsSelected)]
+        return replace(dataset, order=order)
 
     def activate(self, dataset: Dataset | None, name: str | None = None) -> None:
         self.pass_over_data()

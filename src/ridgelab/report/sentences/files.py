@@ -49,6 +49,16 @@ def totals_label_kept(found: files.TotalsLabelKept, names: Names) -> str:
 
 
 @wording
+def total_exceeded(found: files.TotalExceeded, names: Names) -> str:
+    return _(
+        "The rows that remain add up to much more than the total in {place}. If some of them are subtotals, "
+        "name them with {option}.",
+        place=_place(found),
+        option=Option("leave_out"),
+    )
+
+
+@wording
 def dominant_row(found: files.DominantRow, names: Names) -> str:
     return _(
         "One row is about as large as all the others together, or larger, and was read as data: {place}. "
@@ -61,6 +71,16 @@ def dominant_row(found: files.DominantRow, names: Names) -> str:
 @wording
 def subtotal_rows(found: files.SubtotalRows, names: Names) -> str:
     return _("Rows that hold the sums of groups were left out: {place}.", place=_place(found))
+
+
+@wording
+def sums_kept(found: files.SumsKept, names: Names) -> str:
+    return _(
+        "Rows that seem to hold the sums of others, but have no label, were read as data: {place}. If they "
+        "are totals, use {option}.",
+        place=_place(found),
+        option=Option("totals", "drop"),
+    )
 
 
 @wording
