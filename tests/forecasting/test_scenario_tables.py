@@ -45,6 +45,14 @@ def fitted(result):
      "A;2019;2019;-0,2%;3,5%|B;2017;2018;1%;7%", "utf-8"),
     ("scenario,year,人口,gdp|A,2017,0.003,0.05|"
      "A,2018,0.003,0.05|A,2019,-0.002,0.035|B,2017,0.01,0.07|B,2018,0.01,0.07", "utf-8"),
+    ("规划期,发展路径,人口,gdp|2017-2018,A,0.3%,5%|,B,1%,7%|2019,A,-0.2%,3.5%", "utf-8"),
+    ("情景,变量,2017—2018年,2019年|低碳,人口,0.3%,-0.2%|,gdp,5%,3.5%|基准,人口,1%,|,gdp,7%,", "utf-8"),
+    ("要因,想定,単位,2017,2018,2019|人口伸び率(%),低位,%,0.3,0.3,-0.2|,高位,%,1,1,|"
+     "gdp伸び率(%),低位,%,5,5,3.5|,高位,%,7,7,", "utf-8"),
+    ("variable,from,to,A,B|人口,2017,2018,0.3%,1%|,2019,2019,-0.2%,|"
+     "gdp,2017,2018,5%,7%|,2019,2019,3.5%,", "utf-8"),
+    ("scenario,period,variable,growth (%)|A,2017-2018,人口,0.3|,,gdp,5|,2019,人口,-0.2|,,gdp,3.5|"
+     "B,2017-2018,人口,1|,,gdp,7", "utf-8"),
 ])  # fmt: skip
 def test_typed_tables_agree(tmp_path, text, encoding):
     assert fitted(forecast(tmp_path, text, encoding)) == pytest.approx(EXPECTED, rel=1e-12)
@@ -71,6 +79,12 @@ def test_a_workbook_with_merged_scenarios_and_percent_cells(tmp_path):
     ("year,人口,gdp|2017,0.3,5|2018,0.3,5", "rates_or_values"),
     ("year,人口,gdp|2017,1600,5%|2018,1610,5%", "rates_or_values"),
     ("from,to,人口|2017,2020,1%", "missing_columns"),
+    ("variable,2017-2020|人口,1%", "missing_columns"),
+    ("variable,2017-2020|人口,1%|gdp,5", "ambiguous_rate"),
+    ("variable,2017-2020|人口,1%|gdp,5%|gdp,6%", "periods_overlap"),
+    ("variable,2017-2020,2020-2025|人口,1%,1%|gdp,5%,5%", "periods_overlap"),
+    ("variable,2017-2020,2022-2025|人口,1%,1%|gdp,5%,5%", "periods_gap"),
+    ("scenario,variable,2017-2020|A,人口,1%|,gdp,5%|B,gdp,6%", "missing_value"),
     ("year,人口(亿人),gdp|2017,0.16,260", "missing_columns"),
     ("from,to,人口,gdp|2017,2020,1%,5%|2022,2025,1%,5%", "periods_gap"),
     ("from,to,人口,gdp|2018,2020,1%,5%", "periods_gap"),

@@ -33,6 +33,7 @@ _GROWTH = re.compile(
 _FILLER = re.compile(
     r"annual|yearly|average|peryear|p\.a\.|of|in|年平?均|平均|年[间間]?|的|の|[-_.,:/()\[\]%]"
 )
+_YEAR = re.compile(r"(?<![\d.])(?:19|2[01])\d\d(?!\d)|(?:令和|平成)(?:\d+|元)")
 _UNIT = re.compile(r"(?<=.)[(\[].*[)\]]$")
 
 
@@ -46,6 +47,10 @@ class Header(NamedTuple):
 
 def named(pattern: re.Pattern[str], columns: Iterable[str]) -> list[str]:
     return [column for column in columns if pattern.fullmatch(folded(column))]
+
+
+def has_year(text: str) -> bool:
+    return _YEAR.search(folded(text)) is not None
 
 
 def headers_of(variables: Iterable[str], labels: Mapping[str, str], columns: list[str]) -> dict[str, Header]:

@@ -13,6 +13,7 @@ from ridgelab.data import Kind
 from ridgelab.errors import DataError, FitError, Option
 from ridgelab.forecasting.figures import growing, in_percent, rate_of
 from ridgelab.forecasting.headers import headers_of
+from ridgelab.forecasting.regrouping import with_variables_across
 from ridgelab.forecasting.response import Response
 from ridgelab.forecasting.table import MAX_PERIODS, Sheet, Stage, check_limit, schedule_of
 from ridgelab.formula import Design
@@ -68,14 +69,14 @@ class Scenarios:
         weights: str | None,
         holds: str | None,
     ) -> None:
-        self.sheet, self.structure, self.last_row, self.holds = sheet, structure, last_row, holds
+        self.structure, self.last_row, self.holds = structure, last_row, holds
         self.needed, self.courses = drivers_of(design), last_row.columns if last_row else {}
         self.kinds: dict[str, Kind] = {**drivers_of(whole), **({weights: "number"} if weights else {})}
         # A series works out its own time, and any other fit is told it like a variable.
         self.clock = set(structure.wanted) if last_row else set()
-        self.headers = headers_of(
-            (name for name in self.kinds if name not in self.clock), labels, sheet.names
-        )
+        told = [name for name in self.kinds if name not in self.clock]
+        self.sheet = sheet = with_variables_across(sheet, told, labels, structure)
+        self.headers = headers_of(told, labels, sheet.names)
         taken = [header.column for name, header in self.headers.items() if name not in structure.wanted]
         self.schedule = schedule_of(sheet, structure, taken)
         self.advancing = [name for name in self.kinds if name not in self.headers and self._advances(name)]

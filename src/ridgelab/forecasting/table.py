@@ -1,8 +1,8 @@
 """A scenario table as it was typed: the scenario and periods of each row, and the cells of each column."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from ridgelab.data.cells import excerpt, is_percentage
 from ridgelab.data.convert import number_of
 from ridgelab.data.pieces import PieceSource
 from ridgelab.errors import DataError, LimitError
-from ridgelab.forecasting.headers import FROM, SCENARIO, TIME, TO, named
+from ridgelab.forecasting.headers import FROM, SCENARIO, TIME, TO, has_year, named
 from ridgelab.forecasting.percent_cells import percent_cells
 from ridgelab.forecasting.times import Times
 from ridgelab.formula.columns import Columns
@@ -67,6 +67,11 @@ class Sheet:
         cells = (c.translate(_JAPANESE_MINUS) if isinstance(c, str) else c for piece in pieces for c in piece)
         return [self._figure(row, cell, number_of(cell, style)) for row, cell in enumerate(cells, 1)]
 
+    def holds_words(self, column: str) -> bool:
+        """Whether most of what it holds is not numbers."""
+        values = [each.value for each in self.figures(column) if each.value == each.value]
+        return 2 * values.count(None) > len(values)
+
     def _figure(self, row: int, cell: Any, value: float | None) -> Figure:
         if value is not None and (self.source.line_of(row), value) in self._percent_cells:
             return Figure(value, True, f"{100 * value:.12g}%")
@@ -83,6 +88,11 @@ class Sheet:
                 "place", N_("Line {line} of the scenarios, column '{column}'"), line=line, column=column
             )
         return DataError(code, template, place=place, row=row + 1, column=column, **details)
+
+
+def filled_down(texts: Iterable[str | None]) -> list[str]:
+    """A blank or merged cell, or a ditto mark, stands for the one above it."""
+    return list(accumulate(texts, lambda above, text: above if text in _DITTO else text, initial=""))[1:]  # type: ignore[arg-type]
 
 
 def check_limit(count: float, limit: int, template: str) -> None:
@@ -102,15 +112,17 @@ class Schedule:
 def schedule_of(sheet: Sheet, structure: Structure, variables: Collection[str]) -> Schedule:
     """`variables` are the columns that are known to hold something else."""
     free = [name for name in sheet.names if name not in variables]
-    keys, own = _time_columns(sheet, structure.calendar, free)
+    keys, own = time_columns(sheet, structure.calendar, free)
     rows = [row for row in range(sheet.size) if any(sheet.texts[name][row] for name in (*keys, *variables))]
     if not rows:
         raise DataError("no_scenarios", N_("The table of scenarios has no rows."))
-    texts = [sheet.texts[key][row] or "" for key in keys for row in rows]
+    typed = list(zip(*(filled_down(sheet.texts[key][row] for row in rows) for key in keys), strict=True))
+    texts = [text for each in typed for text in each]
     times = Times.of(structure.calendar) if structure.calendar else Times.of_table(texts)
-    names = _scenario_names(sheet, [name for name in free if name not in keys], structure.group)
+    others = [name for name in free if name not in keys]
+    names = _scenario_names(sheet, others, structure.group, repeats=len(set(typed)) < len(typed))
     stages: dict[str, list[Stage]] = {}
-    for row, span in zip(rows, _spans(sheet, rows, keys, own, times), strict=True):
+    for row, span in zip(rows, _spans(typed, keys, own, times), strict=True):
         stages.setdefault(names[row], []).append(_stage(sheet, row, keys, span, times))
     check_limit(len(stages), MAX_SCENARIOS, N_("There are more than {limit} scenarios, which is the limit."))
     for name, own_stages in stages.items():
@@ -120,7 +132,7 @@ def schedule_of(sheet: Sheet, structure: Structure, variables: Collection[str]) 
     return Schedule(times, stages, stretched)
 
 
-def _time_columns(
+def time_columns(
     sheet: Sheet, calendar: Calendar | None, free: list[str]
 ) -> tuple[list[str], Calendar | None]:
     """From and to, or one column, or the data's own several with the calendar that reads them."""
@@ -134,6 +146,9 @@ def _time_columns(
     dated = [name for name in named(TIME, sheet.names) if any(map(str.isdigit, sheet.texts[name][0] or "0"))]
     if found := [name for name in dated if name in free] or dated or named(TIME, free):
         return found[:1], None
+    filled = {name: list(filter(None, sheet.texts[name])) for name in free}
+    if found := [name for name, texts in filled.items() if texts and all(map(has_year, texts))]:
+        return found[:2] if len(found) == 2 and not sheet.holds_words(found[0]) else found[:1], None
     raise DataError(
         "scenarios_without_time",
         N_(
@@ -144,30 +159,28 @@ def _time_columns(
     )
 
 
-def _scenario_names(sheet: Sheet, free: list[str], group: str | None) -> list[str]:
-    """A blank cell belongs to the scenario above it."""
-    unheaded = [c.name for c in sheet.source.columns[:1] if c.kind == "text" and not named(TIME, [c.name])]
+def _scenario_names(sheet: Sheet, free: list[str], group: str | None, *, repeats: bool) -> list[str]:
+    """Under another header, names are known by standing first, or by a period that `repeats`."""
     columns = named(SCENARIO, free)[:1]
-    columns += Columns(sheet.source).matches(group)[:1] if group else []
-    columns = columns or [name for name in unheaded if name in free]
-    names, latest, usual = [], dict.fromkeys(columns, ""), dict[str, str]()
-    for row in range(sheet.size):
-        latest |= {column: text for column in columns if (text := sheet.texts[column][row]) not in _DITTO}
-        name = " ".join(filter(None, latest.values())) or UNNAMED
-        names.append(usual.setdefault(level_key(name), name))
-    return names
+    columns += (
+        [name for name in Columns(sheet.source).matches(group)[:1] if name in sheet.names] if group else []
+    )
+    unheaded = (name for name in free if (repeats or name == sheet.names[0]) and not named(TIME, [name]))
+    columns = columns or [name for name in unheaded if sheet.holds_words(name)][:1]
+    parts, usual = [filled_down(sheet.texts[column]) for column in columns], dict[str, str]()
+    names = (" ".join(filter(None, (part[row] for part in parts))) or UNNAMED for row in range(sheet.size))
+    return [usual.setdefault(level_key(name), name) for name in names]
 
 
 def _spans(
-    sheet: Sheet, rows: list[int], keys: list[str], own: Calendar | None, times: Times
+    typed: list[tuple[str, ...]], keys: list[str], own: Calendar | None, times: Times
 ) -> Iterator[tuple[float, float] | None]:
     if own:
-        cells = {key: np.array(sheet.texts[key], dtype=object)[rows] for key in keys}
+        cells = dict(zip(keys, np.array(typed, dtype=object).T, strict=True))
         yield from (
             (period, period) if period == period else None for period in own.periods_of(cells).tolist()
         )
         return
-    typed = [tuple(sheet.texts[key][row] or "" for key in keys) for row in rows]
     known = {texts: times.span(*texts) if len(keys) > 1 else times.span_in(*texts) for texts in set(typed)}
     yield from map(known.__getitem__, typed)
 
