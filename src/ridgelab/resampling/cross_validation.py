@@ -14,6 +14,7 @@ from ridgelab.estimators.ols import LeastSquares
 from ridgelab.estimators.solution import Solution
 from ridgelab.findings.selection import UnstableSelection
 from ridgelab.numerics.leave_one_out import Scored
+from ridgelab.numerics.threads import quiet_blas
 from ridgelab.problem import Folds, Problem
 from ridgelab.problem.held_out import WELL_CONDITIONED
 
@@ -56,16 +57,17 @@ def cross_validate(
     problem: Problem, estimators: Sequence[Estimator[Any, Any]], folds: Folds
 ) -> list[Validated]:
     errors, weight, dropped = np.zeros(len(estimators)), 0.0, [Counter[str]() for _ in estimators]
-    for fold in folds:
-        slopes = np.zeros((len(problem.names), len(estimators)))
-        for index, estimator in enumerate(estimators if can_learn(fold.training) else ()):
-            if (solution := refit(estimator, fold.training)) is None:
-                errors[index] = np.nan
-                continue
-            slopes[:, index] = solution.among(fold.training, solution.estimate.slopes)
-            dropped[index].update(solution.dropped)
-        errors += fold.errors(slopes)
-        weight += fold.weight
+    with quiet_blas(problem.spectrum.rank):
+        for fold in folds:
+            slopes = np.zeros((len(problem.names), len(estimators)))
+            for index, estimator in enumerate(estimators if can_learn(fold.training) else ()):
+                if (solution := refit(estimator, fold.training)) is None:
+                    errors[index] = np.nan
+                    continue
+                slopes[:, index] = solution.among(fold.training, solution.estimate.slopes)
+                dropped[index].update(solution.dropped)
+            errors += fold.errors(slopes)
+            weight += fold.weight
     return list(map(Validated, problem.rmse(errors, weight).tolist(), dropped))
 
 

@@ -14,6 +14,7 @@ from ridgelab.formula import Design
 from ridgelab.i18n import N_
 from ridgelab.inference.inflation import inflated_terms, is_collinear
 from ridgelab.numerics.significance import SIGNIFICANCE
+from ridgelab.numerics.threads import quiet_blas
 from ridgelab.problem import Problem
 from ridgelab.tuning import trace_rule
 from ridgelab.tuning.readings import Reading, readings
@@ -57,7 +58,11 @@ def drops_of(problem: Problem, protected: frozenset[str] = frozenset()) -> tuple
             progress.advance(N_("Selecting terms"), total - len(left.design.groups), total)
         progress.advance(N_("Selecting terms"), total, total)
 
-    return problem.remembered((Drop, protected), lambda: tuple(drops())) if problem.has_least_squares else ()
+    def all_drops() -> tuple[tuple[Drop, Problem], ...]:
+        with quiet_blas(len(problem.names)):
+            return tuple(drops())
+
+    return problem.remembered((Drop, protected), all_drops) if problem.has_least_squares else ()
 
 
 def _check_size(problem: Problem) -> None:
