@@ -100,7 +100,7 @@ def nested_rmse(problems: Sequence[Problem], seed: int) -> list[float]:
         roots, scaling = np.sqrt(spectrum.values), spectrum.scaling
         rotation, triangle = np.linalg.qr((spectrum.vectors[order] * roots).T)
         steps = np.linalg.inv(triangle) * (spectrum.coordinates * roots @ rotation)
-        standardized = steps.cumsum(axis=1)[np.ix_(np.argsort(order), last_columns)]
+        standardized = steps.cumsum(axis=1)[np.argsort(order)][:, last_columns]
         errors += fold.errors(standardized * (scaling.inverse_lengths * scaling.response_length)[:, None])
         weight += fold.weight
     else:
