@@ -199,4 +199,4 @@ def test_a_turned_table_keeps_its_word_for_the_years_and_is_turned_for_predictio
     path = written(tmp_path, f"年份,{str(list(range(2001, 2009)))[1:-1]}\n{ACROSS}")
     assert open_source(path, "y ~ 年份").time == "年份"
     fit = rl.ols(rl.Model(path, "y ~ x"))
-    assert fit.predict(path).predicted == pytest.approx(np.polyval(CLEAN[::-1], X))
+    assert fit.predict(path).fitted == pytest.approx(np.polyval(CLEAN[::-1], X))

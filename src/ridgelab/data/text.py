@@ -88,12 +88,6 @@ def guess_encoding(data: bytes) -> str:
     return codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
 
 
-def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """The text of `data`, and its encoding. A byte that does not fit the encoding becomes an escape."""
-    encoding = encoding or guess_encoding(data)
-    return data.decode(encoding, "backslashreplace").removeprefix("\ufeff"), encoding
-
-
 @dataclass
 class TextFile:
     path: Path
@@ -120,7 +114,9 @@ class TextFile:
                     unpacked += len(data)
                     check_unpacked(unpacked, max(FREE_GZIP_BYTES, MAX_GZIP_RATIO * disk.tell()))
                     if not wide and (not data.isascii() or "2022" in (self.encoding or "")):
-                        text, self.encoding = decode(data, self.encoding)
+                        self.encoding = self.encoding or guess_encoding(data)
+                        # Escapes keep bytes that do not fit distinct, so that no two categories become one.
+                        text = data.decode(self.encoding, "backslashreplace").removeprefix("\ufeff")
                         data = text.encode("utf-8", "backslashreplace")
                     ends = places(data, "\n")
                     yield Chunk(data, line, ends, disk.tell())
