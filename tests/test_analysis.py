@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from statsmodels.stats.stattools import durbin_watson
 from support import AVIATION, REFERENCE, ROOT, column, needs_reference
 
 import ridgelab as rl
@@ -13,6 +14,8 @@ from ridgelab.cli import main
 from ridgelab.report.phrases import Names
 from ridgelab.report.wording import sentence
 from ridgelab.selection.dropping import MAX_TERMS
+from ridgelab.study.options import StudyOptions
+from ridgelab.study.study import Study
 
 
 @pytest.fixture(scope="module")
@@ -272,3 +275,82 @@ def test_scenarios_are_forecast_from_the_one_fit_and_are_an_input(aviation):
     assert scenarios in study.inputs
     with pytest.raises(rl.OptionError, match="scenarios"):
         rl.analyze(aviation, holds="percents")
+
+
+def regions(seed=0, years=10):
+    rng, count = np.random.default_rng(seed), 6
+    table = pd.DataFrame(
+        {"id": np.repeat(range(count), years), "year": np.tile(2000 + np.arange(years), count)}
+    )
+    table["region"] = "r" + table["id"].astype(str)
+    table["a"] = rng.normal(size=len(table))
+    table["y"] = table["a"] + 5 * rng.normal(size=count)[table["id"]] + rng.normal(size=len(table))
+    return table
+
+
+def test_an_idle_term_of_a_series_is_seldom_said_to_be_missed():
+    rng, found = np.random.default_rng(0), []
+    for _sample in range(40):
+        walks = dict(zip("yab", rng.normal(0.5, 1, (3, 20)).cumsum(axis=1), strict=True))
+        model = rl.Model({"year": 2000 + np.arange(20), **walks}, "y ~ a + b")
+        found.append(Study.of(model, StudyOptions.of(drop="b", method="ols")).smaller_model)
+    assert sum(each.rejected for each in found) <= 5
+    assert sum(each.classical_only for each in found) >= 10
+
+
+def test_a_term_has_one_series_p_however_others_were_dropped(aviation):
+    study = rl.analyze(aviation, drop="x1")
+    verdicts = {row.variable: row.p_value for row in study.effects}
+    assert [row.p_test for row in study.fit.terms[1:]] == pytest.approx(
+        [verdicts[f"x{i}"] for i in (2, 3, 4, 5)]
+    )
+    assert study.smaller_model.rejected
+
+
+@pytest.mark.parametrize(
+    ("table", "formula"), [(pd.read_csv(AVIATION), "y ~ . - year"), (regions(), "y ~ a")]
+)
+def test_durbin_watson_follows_time_and_not_the_file(table, formula):
+    expected = durbin_watson(smf.ols(formula.replace(". - year", "x1+x2+x3+x4+x5"), table).fit().resid)
+    tests = [
+        rl.residuals(rl.Model(rows, formula)).tests for rows in (table, table.sample(frac=1, random_state=0))
+    ]
+    assert [each.durbin_watson.statistic for each in tests] == pytest.approx([expected] * 2)
+    assert tests[0].durbin_watson.p_value == pytest.approx(tests[1].durbin_watson.p_value)
+
+
+@pytest.mark.parametrize(
+    "dummies", ["factor(id)", "(id == 1) + (id == 2) + (id == 3) + (id == 4) + (id == 5)"]
+)
+def test_group_dummies_are_known_by_any_name(dummies):
+    def validation(terms):
+        return rl.analyze(rl.Model(regions(), f"y ~ a + {terms}", group="region"), method="ols").validation
+
+    assert validation(dummies).scheme == "rolling"
+    assert validation(dummies).rmse == pytest.approx(validation("region").rmse)
+    assert validation("id").scheme == "groups"
+
+
+def test_a_lagged_response_is_validated_one_period_ahead():
+    assert rl.analyze(rl.Model(AVIATION, "y ~ x4 + lag(y)")).validation.horizon == 1
+
+
+def test_a_study_takes_the_options_that_its_command_takes(aviation, capsys):
+    expected = rl.analyze(aviation, method="stepwise", criterion="bic").fit.coefficients
+    assert (
+        main(
+            ["analyze", str(AVIATION), "y ~ . - year", "--method", "stepwise", "--criterion", "bic", "--json"]
+        )
+        == 0
+    )
+    assert {
+        row["term"]: row["estimate"] for row in json.loads(capsys.readouterr().out)["fit"]["terms"]
+    } == expected
+    with pytest.raises(rl.OptionError, match="only to a single fit"):
+        rl.analyze(aviation, method="ols", blocks=[["x1"]])
+
+
+def test_the_rivals_after_selection_keep_their_estimators_names(aviation):
+    record = rl.analyze(aviation, select=True).to_dict()
+    assert {row["method"] for row in record["comparison"]} == {"ols", "ridge"}
+    assert (record["validation"]["folds"], record["validation"]["leave_one_out"]) == (16, True)

@@ -62,7 +62,7 @@ def test_many_rows_are_compared_from_summaries_in_seeded_folds(monkeypatch):
     model = from_arrays(*collinear(n=3000))
     monkeypatch.delattr(Problem, "all_rows")
     result = rl.compare(model)
-    assert (result.folds, result.leaves_one_out) == (10, False)
+    assert (result.validation.folds, result.validation.leave_one_out) == (10, False)
     assert_allclose(errors(result), 1, atol=0.05)
     assert errors(result) == errors(rl.compare(model)) != errors(rl.compare(model, seed=1))
 

@@ -1,6 +1,6 @@
 """Residual diagnostics of any linear fit, from one more pass over the rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -33,6 +33,7 @@ from ridgelab.findings.fit import ExactFit
 from ridgelab.findings.residuals import Autocorrelation, NonNormal, UnequalVariance
 from ridgelab.fit import Fit
 from ridgelab.i18n import N_
+from ridgelab.inference.reading import group_count
 from ridgelab.model import Model, ModelResult
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.significance import SIGNIFICANCE
@@ -138,6 +139,9 @@ def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: Any) -> Re
         tally = _Tally.of(held, thresholds, None)
     else:
         held, tally = None, _tally_sum(model, hat, keep_all=all_rows).value()
+    if (order := _order_in_time(model)) is not None:
+        held = Influence(hat, Piece(model.all_rows()[order]))
+        tally = replace(tally, steps=_steps(held, with_basis=tally.sums is not None))
     robust = () if tally.sums is None else robust_terms(fit, tally.sums.sandwich)
     rows = RowMeasures.joined(tally.parts)
     rows = refined(model, hat, rows if tally.keep_all else shortlist(rows))
@@ -202,9 +206,8 @@ class _Tally:
         if not placed.hat.shrunken and placed.hat.sigma > 0:
             powers = power_sums(placed.standardized, placed.counts)
             sums = _Sums(powers, auxiliary_products(placed), sandwich_sums(placed))
-        steps = Steps.of(placed.basis[:, : None if sums else 0], placed.weighted_residuals, placed.counts)
         flag_counts = thresholds.flags(rows).sum(axis=1)
-        return _Tally((rows,), not thinned, flag_counts, steps, sums)
+        return _Tally((rows,), not thinned, flag_counts, _steps(placed, with_basis=sums is not None), sums)
 
     def __add__(self, other: "_Tally") -> "_Tally":
         parts = self.parts + other.parts
@@ -217,8 +220,25 @@ class _Tally:
         )
 
 
+def _steps(placed: Influence, *, with_basis: bool) -> Steps:
+    return Steps.of(placed.basis[:, : None if with_basis else 0], placed.weighted_residuals, placed.counts)
+
+
+def _order_in_time(model: Model) -> NDArray[np.intp] | None:
+    """What sorts the rows by group and period. None if they have no time, or already run in it either way."""
+    if (places := model.places) is None or places.periods is None:
+        return None
+    groups = np.zeros(len(places.periods), dtype=np.intp) if places.groups is None else places.groups
+    within = groups[1:] == groups[:-1]
+    steps = np.diff(places.periods)[within]
+    if np.count_nonzero(~within) == group_count(model) - 1 and ((steps > 0).all() or (steps < 0).all()):
+        return None
+    ranks = np.argsort(np.argsort(places.group_labels or ("",)))
+    return np.lexsort((places.periods, ranks[groups]))
+
+
 def _tests(hat: Hat, tally: _Tally, held: Influence | None) -> Tests:
-    """`held` has all the rows, where they are few."""
+    """`held` has all the rows, where they are few or had to be put in order."""
     if not hat.estimate.residual_share:
         return Tests()
     n, statistic = hat.estimate.spectrum.scaling.count, tally.steps.squares / hat.estimate.residual_share

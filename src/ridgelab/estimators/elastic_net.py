@@ -13,7 +13,7 @@ from ridgelab.findings import Finding
 from ridgelab.findings.estimators import NoStandardErrors
 from ridgelab.fit import Fit, Settings, Tables
 from ridgelab.i18n import N_
-from ridgelab.model import Model
+from ridgelab.model import Model, check_model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.descent import Root
 from ridgelab.numerics.elastic_net import Net
@@ -111,6 +111,7 @@ class _Penalized(Estimator[NetSettings, NetTables]):
 
     def fit(self, model: Model) -> Fit[NetSettings, NetTables]:
         """Wide data need no pass over the rows, only many products too small for BLAS's threads."""
+        check_model(model)
         with quiet_blas(model.spectrum.rank if model.wide else 0):
             return super().fit(model)
 

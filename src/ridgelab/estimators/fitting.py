@@ -40,7 +40,7 @@ def fit_of(
     classical, summary = Ratios.classical(model) if biased else own, fit_summary(estimate)
     # An interval about a shrunken estimate would not cover the true coefficient.
     margins = absent if shrunken else own.std_errors * t_critical(level, summary.df_residual)
-    p_test, test = _suitable_test(model, selected=bool(solution.dropped))
+    p_test, test = _suitable_test(model)
     columns = TermColumns(
         estimate=own.estimates,
         standardized=np.append(np.nan, estimate.per_term(estimate.standardized)),
@@ -75,9 +75,9 @@ def fit_of(
     )
 
 
-def _suitable_test(model: Model, *, selected: bool) -> tuple[Array | None, str | None]:
-    """For a series or a panel, each term's p and its test: after selection, among all the terms."""
-    tested = model.whole if selected else model
+def _suitable_test(model: Model) -> tuple[Array | None, str | None]:
+    """For a series or a panel, each term's p and its test. As for a verdict, that is among all the terms."""
+    tested = model.whole if model.whole.has_least_squares else model
     if (p_values := term_p_values(tested)) is None:
         return None, None
     return p_values[tested.positions(model.names)], name_of_test(tested)

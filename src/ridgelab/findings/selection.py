@@ -54,6 +54,8 @@ class SmallerModel(Finding):
     p_value: float
     """Of the classical F test that the dropped terms' coefficients are all zero."""
     rejected: bool
+    classical_only: bool
+    """The classical figures reject it, but the test that suits rows in time or in groups does not."""
 
 
 class CannotEnter(Finding):

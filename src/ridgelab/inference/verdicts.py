@@ -73,6 +73,12 @@ def term_p_values(model: Model) -> Array | None:
     return model.remembered("term_p_values", compute)
 
 
+def joint_test(model: Model, columns: Sequence[int]) -> VariableTest:
+    """The verdicts' test that the coefficients of these columns of the design are all zero."""
+    variables = dict.fromkeys(name for index in columns for name in model.design.variables[index])
+    return _tested(model, [_Subject(tuple(variables), tuple(columns))])[0]
+
+
 def name_of_test(model: Model) -> TestName:
     """The test that gives this model's verdicts."""
     return _plan(model).name

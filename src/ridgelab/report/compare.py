@@ -24,13 +24,16 @@ _OPPOSED = "†"
 _SCHEMES = {
     "leave_one_out": N_("The error of prediction is found by leaving out each row in turn."),
     "folds": N_("The error of prediction is found by {folds}-fold cross-validation."),
-    "groups": N_("The error of prediction is found by leaving out whole groups, in {folds} folds."),
+    "groups": N_("The error of prediction is found by leaving out whole groups, in {splits} folds."),
     "rolling": N_(
         "The error of prediction is found by a rolling origin: the first {first_origin} rows in time, and "
-        "then "
-        "more and more of them, predict 1 to {horizon} periods ahead, and those errors are pooled."
+        "then more and more of them, predict 1 to {horizon} periods ahead, and those errors are pooled."
     ),
 }
+_NEXT_PERIOD = N_(
+    "The error of prediction is found by a rolling origin: the first {first_origin} rows in time, and then "
+    "more and more of them, predict the next period. Errors further ahead are larger."
+)
 
 
 def document(result: Comparison) -> Document:
@@ -62,7 +65,7 @@ def _name(entry: Entry) -> str:
 
 
 def validation_sentence(validation: Validation) -> str:
-    return _(_SCHEMES[validation.scheme], **vars(validation))
+    return _(_NEXT_PERIOD if validation.horizon == 1 else _SCHEMES[validation.scheme], **vars(validation))
 
 
 def _fit_table(result: Comparison) -> Table:

@@ -18,7 +18,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.options import checked_integer
 from ridgelab.resampling.cross_validation import Validated, cross_validate
 from ridgelab.resampling.lineup import Methods, lineup, method_of, named
-from ridgelab.resampling.schemes import HORIZON, scheme_of
+from ridgelab.resampling.schemes import horizon_of, scheme_of
 
 # A standardized coefficient below this is rounding, and has no sign.
 _NO_SIGN = 1e-13
@@ -85,18 +85,30 @@ class Validation:
 
     scheme: str
     """"leave_one_out", "folds", "groups" or "rolling"."""
-    folds: int
+    splits: int
+    """How many fits the scheme makes."""
     seed: int
     first_origin: int | None
     """For a rolling origin, how many rows the first fit has."""
     horizon: int | None
     """For a rolling origin, how many steps ahead are pooled."""
+    folds: int
+    leave_one_out: bool
+    """This and `folds` describe `cv_rmse`, which takes the rows as independent."""
 
     @staticmethod
     def of(model: Model, seed: int) -> "Validation":
-        scheme = scheme_of(model, seed)
-        horizon = HORIZON if scheme.name == "rolling" else None
-        return Validation(scheme.name, scheme.folds.count, seed, scheme.first_origin, horizon)
+        scheme, folds = scheme_of(model, seed), model.folds(seed)
+        horizon = horizon_of(model) if scheme.name == "rolling" else None
+        return Validation(
+            scheme.name,
+            scheme.folds.count,
+            seed,
+            scheme.first_origin,
+            horizon,
+            folds.count,
+            folds.leave_one_out,
+        )
 
 
 def entries(model: Model, estimators: Sequence[Estimator[Any, Any]], seed: int) -> tuple[Entry, ...]:
@@ -133,9 +145,6 @@ class Comparison(ModelResult):
 
     estimators: tuple[Entry, ...]
     validation: Validation
-    folds: int
-    leaves_one_out: bool
-    """This and `folds` describe `cv_rmse`."""
     left_out: tuple[Estimator[Any, Any], ...]
     """Those that need least squares, where the model has too few rows for it."""
     options: Mapping[str, Any]
@@ -173,7 +182,7 @@ class Comparison(ModelResult):
             yield SignsDisagree(terms=[self.model.names[index] for index in disputed])
 
     def content(self) -> dict[str, Any]:
-        folds = {"folds": self.folds, "leave_one_out": self.leaves_one_out, "seed": self.validation.seed}
+        folds = {key: vars(self.validation)[key] for key in ("folds", "leave_one_out", "seed")}
         rows = [{**entry.to_dict(), "rank": self.rank(entry)} for entry in self.estimators]
         return {"estimators": rows, "validation": self.validation, "cross_validation": folds}
 
@@ -194,9 +203,7 @@ def compare(
     usable = [each for each in wanted if model.has_least_squares or not each.needs_least_squares]
     for estimator in usable:
         estimator.check(model)
-    found, folds = entries(model, usable, seed), model.folds(seed)
+    found = entries(model, usable, seed)
     left_out = tuple(each for each in wanted if not any(each is kept for kept in usable))
     options = {"k": k, "methods": named(methods), "select": select, "seed": seed or None}
-    return Comparison(
-        model, found, Validation.of(model, seed), folds.count, folds.leave_one_out, left_out, options
-    )
+    return Comparison(model, found, Validation.of(model, seed), left_out, options)

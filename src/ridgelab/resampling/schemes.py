@@ -10,9 +10,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.formula.design import expression_of
-from ridgelab.formula.tree import names_in
+from ridgelab.inference.reading import group_count
 from ridgelab.model import Model
+from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 from ridgelab.problem import Fold, Folds
 from ridgelab.problem.assignment import FOLDS
@@ -45,6 +45,11 @@ class Scheme:
         return self.name in ("leave_one_out", "folds")
 
 
+def horizon_of(model: Model) -> int:
+    """With a lagged response, a held-out row knows the period before it, so it is one step ahead at most."""
+    return 1 if any(model.design.lags_response) else HORIZON
+
+
 def scheme_of(model: Model, seed: int) -> Scheme:
     return model.remembered((Scheme, seed), lambda: _by_structure(model, seed) or _ordinary(model, seed))
 
@@ -72,8 +77,7 @@ def _by_structure(model: Model, seed: int) -> Scheme | None:
 
 def _groups(model: Model, seed: int) -> NDArray[np.intp] | None:
     """Each row's fold. A group that is left out has no level, so a model with their dummies has none."""
-    factors = {name for factor in model.design.factors for name in names_in(expression_of(factor))}
-    if model.places is None or model.places.groups is None or model.structure.group in factors:
+    if model.places is None or model.places.groups is None or _has_group_dummies(model):
         return None
     groups = np.unique(model.places.groups, return_inverse=True)[1]
     if groups.max() <= 1 or len(groups) - np.bincount(groups).max() < _MIN_TRAINING_ROWS:
@@ -81,6 +85,33 @@ def _groups(model: Model, seed: int) -> NDArray[np.intp] | None:
     if (count := int(groups.max()) + 1) > MAX_LEAVE_ONE_OUT // 2:
         return np.random.default_rng(seed).permutation(count)[groups] % FOLDS
     return groups
+
+
+def _has_group_dummies(model: Model) -> bool:
+    """Whether the terms that are constant within groups give each its own level, whatever their names."""
+    places = model.places
+    assert places is not None and places.groups is not None
+    groups, count = places.groups, group_count(model)
+
+    def of(rows: Rows) -> list[tuple[NDArray[np.intp], NDArray[Any], NDArray[np.bool_]]]:
+        return [_by_first_row(groups[np.searchsorted(places.numbers, rows.numbers)], rows.x)]
+
+    def look() -> bool:
+        found, firsts, steady = zip(*model.map_rows(of), strict=True)
+        _groups, levels, across = _by_first_row(np.concatenate(found), np.concatenate(firsts))
+        levels = levels[:, np.all([*steady, across], axis=0)]
+        gaps = (levels - levels[0])[:, np.ptp(levels, axis=0) > 0]
+        return bool(gaps.size and np.linalg.matrix_rank(gaps / np.abs(gaps).max(axis=0)) == count - 1)
+
+    return len(model.names) >= count - 1 and model.remembered(_has_group_dummies, look)
+
+
+def _by_first_row(
+    groups: NDArray[np.intp], x: NDArray[Any]
+) -> tuple[NDArray[np.intp], NDArray[Any], NDArray[np.bool_]]:
+    """The groups that occur, the first row of each, and which columns never leave that row's value."""
+    found, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
+    return found, x[first], (x == x[first][inverse]).all(axis=0)
 
 
 def _holds_rows(model: Model) -> bool:
@@ -130,7 +161,7 @@ def _rolling(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp], f
 
         def folds() -> Iterator[Fold]:
             for origin in origins:
-                ahead = (steps >= origin) & (steps < origin + HORIZON)
+                ahead = (steps >= origin) & (steps < origin + horizon_of(model))
                 yield Fold(sample.training(sample.rows[steps < origin]), sample.rows[ahead])
 
         return Scheme("rolling", Folds(len(origins), folds), first)
@@ -143,7 +174,7 @@ def _of_stretches(
 ) -> Sum[dict[int, Summary]]:
     assert model.places is not None
     starts = np.unique(
-        [*np.linspace(0, origins[0], FOLDS + 1).astype(np.intp), *origins, *(origins + HORIZON)]
+        [*np.linspace(0, origins[0], FOLDS + 1).astype(np.intp), *origins, *(origins + horizon_of(model))]
     )
     labels = starts[np.searchsorted(starts, steps, side="right") - 1]
     return labelled_summaries(model, _of_stretches, model.places.numbers, labels)
@@ -154,7 +185,7 @@ def _rolled(model: Model, stretches: dict[int, Summary], origins: Sequence[int])
     parts: list[Summary] = []
     for index, (start, stretch) in enumerate(stretches.items()):
         if start in origins:
-            ahead = (part for step, part in stretches.items() if start <= step < start + HORIZON)
+            ahead = (part for step, part in stretches.items() if start <= step < start + horizon_of(model))
             yield Fold(SummarySample(model.design, reduce(add, parts), tuple(parts)), reduce(add, ahead))
         if index < FOLDS:
             parts.append(stretch)

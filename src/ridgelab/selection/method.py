@@ -12,6 +12,9 @@ from ridgelab.model import Model
 from ridgelab.options import checked_integer, declared, given, names_listed, option, seed_option
 from ridgelab.selection.wrappers import Select
 
+# These shape the tables of a single fit. They do not choose an estimate, and a study has tests of its own.
+_OF_SINGLE_FITS = {"level", "blocks", "errors"}
+
 
 @dataclass(frozen=True)
 class Method:
@@ -60,6 +63,9 @@ class Method:
         return self.selecting(self.plain_estimator(model, default))
 
     def _check_tuning(self, name: str, takes: set[str]) -> None:
+        for single in self.tuning.keys() & _OF_SINGLE_FITS:
+            template = N_("{option} applies only to a single fit, such as that of ols. Leave it out.")
+            raise OptionError("option_not_for_method", template, option=Option(single))
         for unknown in self.tuning.keys() - takes:
             owners = [
                 each for each in ESTIMATORS if unknown in (f.name for f in declared(estimator_class(each)))
@@ -76,11 +82,11 @@ class Method:
 
 
 def tuning_options() -> dict[str, list[tuple[str, Field[Any]]]]:
-    """Each option of the biased estimators that `Method` does not declare, with those that take it."""
+    """Each option of the estimators that `Method` does not declare, with those that take it."""
     own = {each.name for each in declared(Method)}
     found: dict[str, list[tuple[str, Field[Any]]]] = {}
-    for name, entry in ESTIMATORS.items():
-        for each in declared(estimator_class(name)) if entry.shrinks else ():
-            if each.name not in own:
+    for name in ESTIMATORS:
+        for each in declared(estimator_class(name)):
+            if each.name not in own | _OF_SINGLE_FITS:
                 found.setdefault(each.name, []).append((name, each))
     return found

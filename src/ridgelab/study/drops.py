@@ -8,6 +8,7 @@ import numpy as np
 from ridgelab.findings import Finding
 from ridgelab.findings.selection import NothingDropped, SelectionNeedsLeastSquares, SmallerModel, TermDropped
 from ridgelab.fit import Fit
+from ridgelab.inference.verdicts import joint_test
 from ridgelab.model import Model
 from ridgelab.numerics.distributions import f_quantile, f_upper
 from ridgelab.numerics.estimate import Estimate
@@ -56,7 +57,18 @@ def smaller_model(whole: Model, fit: Fit[Any, Any], dropped: Sequence[str]) -> S
     allowed = 1 + full.rank * f_quantile(CAP_LEVEL, full.rank, df) / df
     f = ratio(max(left.residual_share - full.residual_share, 0.0) / lost, full.variance)
     p_value = float(f_upper(f, lost, df))
-    rejected = bool(np.logical_or(rss_ratio > allowed, p_value < SIGNIFICANCE))
+    classical = bool(np.logical_or(rss_ratio > allowed, p_value < SIGNIFICANCE))
+    test = joint_test(
+        whole, [index for index, name in enumerate(whole.names) if name not in fit.design.names]
+    )
+    # A shrunken fit of independent rows can lie outside the region even where the dropped terms are idle.
+    by_region = rss_ratio > allowed and test.test == "robust" and test.reason is None
+    rejected = classical and bool(test.significant or by_region)
     return SmallerModel(
-        dropped=list(dropped), rss_ratio=rss_ratio, allowed=allowed, p_value=p_value, rejected=rejected
+        dropped=list(dropped),
+        rss_ratio=rss_ratio,
+        allowed=allowed,
+        p_value=p_value,
+        rejected=rejected,
+        classical_only=classical and not rejected,
     )

@@ -52,6 +52,12 @@ CLEARLY_BETTER = 0.95
 """One error of prediction is clearly better than another below this multiple of it."""
 
 
+@dataclass(frozen=True)
+class ErrorOfPrediction(Validation):
+    rmse: float
+    """That of the study's fit."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Study(ModelResult):
     """`model` has all the terms. What needs least squares is None where the rows are too few for it."""
@@ -168,7 +174,7 @@ class Study(ModelResult):
 
     @cached_property
     def ridge(self) -> Fit[RidgeSettings, RidgeTables]:
-        """Ridge on the terms of `fit`. It is `fit` itself unless that is by another method."""
+        """Ridge after any `drop` and `select`. It is `fit` itself unless that is by another method."""
         if self.fit.method == "ridge":
             return self.fit
         own = self._plain if isinstance(self._plain, Ridge) else Ridge(seed=self.options.seed)
@@ -203,9 +209,8 @@ class Study(ModelResult):
         ]
         others.append(region_sum(model))
         if (left := solution.model) is not model:
-            # Fewer terms have their own intervals in a series, and their own tests if the user chose them.
-            tested = model.structure.kind == "series" or (model.places is not None and not solution.dropped)
-            others += [region_sum(left), *(sums_for_tests(left) if tested else ())]
+            # In a series, fewer terms have their own intervals.
+            others += [region_sum(left), *(sums_for_tests(left) if model.structure.kind == "series" else ())]
         return read_rows(model, Equation.of(model, solution.among(model, solution.estimate.slopes)), others)
 
     @property
@@ -293,7 +298,9 @@ class Study(ModelResult):
         """How often each term was dropped when selection was repeated in the folds."""
         if not (self.options.select or self._plain.name == "stepwise"):
             return None
-        return stability(self.model, self.own.in_folds.dropped, self.model.folds(self.options.seed).count)
+        return stability(
+            self.candidates, self.own.in_folds.dropped, self.model.folds(self.options.seed).count
+        )
 
     # How well it predicts.
 
@@ -343,8 +350,8 @@ class Study(ModelResult):
         return self.validation.scheme != "rolling" and bool(self.own.rmse >= spread)
 
     @cached_property
-    def validation(self) -> Validation:
-        return Validation.of(self.model, self.options.seed)
+    def validation(self) -> ErrorOfPrediction:
+        return ErrorOfPrediction(**vars(Validation.of(self.model, self.options.seed)), rmse=self.own.rmse)
 
     @cached_property
     def residuals(self) -> Residuals:
@@ -388,7 +395,7 @@ class Study(ModelResult):
     def content(self) -> dict[str, Any]:
         return {
             "fit": self.fit,
-            "validation": {**vars(self.validation), "rmse": self.own.rmse},
+            "validation": self.validation,
             "effects": self.effects,
             "elasticity_sum": self.elasticity_sum,
             "share_method": self.share_method,
@@ -403,7 +410,10 @@ class Study(ModelResult):
             "selection": [drop.details for drop in self.drops] if self.options.select else None,
             "selected_trace": self.selected_trace,
             "ridge": self.ridge,
-            "comparison": [{**row.to_dict(), "chosen": row is self.own} for row in self.comparison],
+            "comparison": [
+                {**row.to_dict(), "method": row.fit.estimator, "chosen": row is self.own}
+                for row in self.comparison
+            ],
             "residual_tests": self.residuals.tests,
         }
 

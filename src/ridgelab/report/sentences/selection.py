@@ -121,6 +121,12 @@ def smaller_model(found: SmallerModel, names: Names) -> str:
         allowed=brief(found.allowed),
         p=p_clause(found.p_value),
     )
+    if found.classical_only:
+        doubt = _(
+            "These figures take the rows as independent with equal variance. The test that suits the rows "
+            "does not reject the smaller fit."
+        )
+        return joined(figures, doubt)
     verdict = (
         N_("So the data reject this smaller fit.")
         if found.rejected
