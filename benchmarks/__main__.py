@@ -13,9 +13,17 @@ ALL = [
     "leave_one_out",
     "start_up",
     "files",
+    "predicting",
+    "excel",
+    "many_terms",
+    "sparse",
     "moving_k",
     "k_rules",
     "interval_coverage",
+    "verdicts",
+    "prediction_error",
+    "fed_back",
+    "nonlinear_search",
 ]
 
 for name in sys.argv[1:] or ALL:

@@ -32,16 +32,16 @@ def own_margins(fit):
 def main():
     truth = rl.ols(rl.Model(Path(__file__).parent.parent / "examples" / "aviation.csv", "y ~ . - year"))
     x, mean, random = truth.model.all_rows().x, truth.fitted, np.random.default_rng(0)
-    hits = defaultdict(list)
+    columns, hits = dict(zip(truth.model.names, x.T, strict=True)), defaultdict(list)
     for _ in range(TRIALS):
         y, future = random.normal([mean, mean], truth.summary.sigma)
         model, targets = rl.Model.from_arrays(x, y), np.array([mean, future])
         for name, method in FITS.items():
-            new = method(model).predict(x)
+            new = method(model).predict(columns)
             hits[name].append(
                 ([new.conf_low, new.pred_low] < targets) & (targets < [new.conf_high, new.pred_high])
             )
-        alone = rl.ols(model.drop("x1")).predict(x[:, 1:])
+        alone = rl.ols(model.drop("x1")).predict({name: columns[name] for name in model.names[1:]})
         hits["x1 not given"].append(
             ([alone.conf_low, alone.pred_low] < targets) & (targets < [alone.conf_high, alone.pred_high])
         )

@@ -140,7 +140,13 @@ def test_help_is_in_the_users_language(lang, words, capsys, monkeypatch):
 
 @pytest.mark.parametrize(
     "words",
-    [["ols", "y ~ x1"], ["curve", "y ~ x1"], ["nonlinear", "y ~ a*x1^b"], ["models", "y ~ x1", "y ~ x2"]],
+    [
+        ["describe"],
+        ["ols", "y ~ x1"],
+        ["curve", "y ~ x1"],
+        ["nonlinear", "y ~ a*x1^b"],
+        ["models", "y ~ x1", "y ~ x2"],
+    ],
 )
 def test_where_gives_what_a_file_of_those_rows_gives(words, tmp_path, capsys):
     header, *rows = Path(FILE).read_text().splitlines()

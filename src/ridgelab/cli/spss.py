@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import ridgelab as rl
-from ridgelab.cli.inputs import Reading
+from ridgelab.cli.inputs import Filtered
 from ridgelab.cli.outputs import Output
 from ridgelab.i18n import N_
 
@@ -18,7 +18,7 @@ def spss(
     script_encoding: Annotated[
         str | None, Parameter(help=N_("The script's encoding, such as cp932."))
     ] = None,
-    reading: Reading = Reading(),
+    reading: Filtered = Filtered(),
     out: Output = Output(),
 ) -> None:
     """Run SPSS syntax: RIDGEREG, REGRESSION, CORRELATIONS, CURVEFIT, NLR and the data commands around them.
@@ -29,7 +29,9 @@ def spss(
     ```
     """
     out.run(
-        lambda: rl.spss(script, data, script_encoding=script_encoding, **reading.read_options),
+        lambda: rl.spss(
+            script, data, script_encoding=script_encoding, where=reading.where, **reading.read_options
+        ),
         script,
         *([] if data is None else [data]),
     )

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 import ridgelab as rl
 from ridgelab import lists
-from ridgelab.cli.inputs import File, Formula, Modelling, Reading
+from ridgelab.cli.inputs import File, Filtered, Formula, Modelling
 from ridgelab.cli.outputs import Output
 from ridgelab.i18n import N_
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ridgelab.result import Result
 
 
-def describe(file: File, /, *, data: Reading = Reading(), out: Output = Output()) -> None:
+def describe(file: File, /, *, data: Filtered = Filtered(), out: Output = Output()) -> None:
     """The columns of a file as they are read: their types, missing values and ranges.
 
     ```
@@ -22,7 +22,7 @@ def describe(file: File, /, *, data: Reading = Reading(), out: Output = Output()
     ridgelab describe data.csv --encoding gb18030
     ```
     """
-    out.run(lambda: rl.describe(file, **data.read_options), file)
+    out.run(lambda: rl.describe(file, where=data.where, **data.read_options), file)
 
 
 def correlations(
