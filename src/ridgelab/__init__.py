@@ -19,7 +19,6 @@ from ridgelab.estimators.registry import ESTIMATORS, estimator_function
 from ridgelab.version import __version__ as __version__
 
 if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HOMES` and the registry.
-    from ridgelab.data.description import describe as describe
     from ridgelab.diagnostics.collinearity import collinearity as collinearity
     from ridgelab.diagnostics.correlations import correlations as correlations
     from ridgelab.diagnostics.pairwise import pairwise_correlations as pairwise_correlations
@@ -37,6 +36,7 @@ if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HO
     from ridgelab.estimators.trace import trace as trace
     from ridgelab.forecasting.forecast import forecast as forecast
     from ridgelab.model import Model as Model
+    from ridgelab.model.describing import describe as describe
     from ridgelab.nonlinear_fit.curve import curve as curve
     from ridgelab.nonlinear_fit.fit import nonlinear as nonlinear
     from ridgelab.resampling.bootstrap import bootstrap as bootstrap
@@ -57,7 +57,7 @@ _HOMES = {
     "collinearity": "diagnostics.collinearity",
     "compare": "resampling.compare",
     "correlations": "diagnostics.correlations",
-    "describe": "data.description",
+    "describe": "model.describing",
     "curve": "nonlinear_fit.curve",
     "forecast": "forecasting.forecast",
     "models": "side_by_side.models",
