@@ -35,8 +35,9 @@ def resolved(document: Document, *, links: bool = False, counters: bool = False)
 
 def blocks(document: Document, *, links: bool = False, counters: bool = False) -> list[tuple[int, Block]]:
     """As `resolved`, for the formats that are read as pages, where a table stops at its `preview`."""
+    advise = not any(isinstance(block, AuthorNotes) for block in document.blocks)
     return [
-        (number, _previewed(block.narrower or block) if isinstance(block, Table) else block)
+        (number, _previewed(block.narrower or block, advise) if isinstance(block, Table) else block)
         for number, block in resolved(document, links=links, counters=counters)
     ]
 
@@ -82,17 +83,16 @@ def _headings(document: Document, counters: bool) -> Iterator[Heading]:
             yield Heading(f"{number}  {heading.text}", heading.level, "unnumbered")
 
 
-def _previewed(table: Table) -> Table:
-    """Its `rows` are all the lines to print, and so end with those of its `foot`."""
+def _previewed(table: Table, advise: bool) -> Table:
+    """Its `rows` are all the lines to print, and so end with those of its `foot`.
+
+    A document with a page for its author gives its advice there.
+    """
     notes = list(table.notes)
     if len(table.rows) > table.preview:
-        notes.append(
-            _(
-                "The first {shown} of {total} rows. Save as .csv or .xlsx for all of them.",
-                shown=table.preview,
-                total=len(table.rows),
-            )
-        )
+        counts = {"shown": table.preview, "total": len(table.rows)}
+        advice = _("The first {shown} of {total} rows. Save as .csv or .xlsx for all of them.", **counts)
+        notes.append(advice if advise else _("The first {shown} of {total} rows are shown.", **counts))
     foot = tables.foot_lines(table)
     return replace(
         table, rows=[*tables.lines(islice(table.rows, table.preview)), *foot], foot=foot, notes=notes

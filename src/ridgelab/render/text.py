@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from ridgelab.i18n import _
+from ridgelab.i18n import _, current_language
 
 Measure = Callable[[str], float]
 """Gives the width of a text, in the units of some format."""
@@ -35,8 +35,12 @@ def printable(text: str) -> str:
 
 
 def unbroken(text: str) -> str:
-    """`text` with no-break spaces in "p < 0.001", for a format that leaves the wrapping to its reader."""
-    return _P_CLAUSE.sub(lambda found: found[0].replace(" ", "\u00a0"), text)
+    """`text` with no-break spaces in "p < 0.001", for a format that leaves the wrapping to its reader.
+
+    Japanese gets narrow ones: after a full one, LibreOffice breaks its lines between the digits.
+    """
+    space = "\u202f" if current_language() == "ja" else "\u00a0"
+    return _P_CLAUSE.sub(lambda found: found[0].replace(" ", space), text)
 
 
 def is_wide(character: str) -> bool:

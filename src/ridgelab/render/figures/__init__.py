@@ -125,7 +125,7 @@ def _inches(chart: Chart) -> tuple[float, float]:
     return WIDTH / POINTS_PER_INCH, min(_height(chart), TALLEST) / POINTS_PER_INCH
 
 
-def _height(chart: Chart, usual: float = 200) -> float:
+def _height(chart: Chart, usual: float = 180) -> float:
     match chart:
         case XYChart():
             return max(usual, xy.height(chart))

@@ -19,6 +19,9 @@ SAMPLE = 15
 LEADER = SAMPLE + 16
 """The room between a curve's end and its label."""
 
+_LEADER_PEN = {"color": GREY, "linewidth": 0.4, "linestyle": (0, (1, 2))}
+"""In the curve's own colour, a leader would read as the curve going on."""
+
 MOST_POINT_LABELS = 30
 
 
@@ -75,7 +78,7 @@ def label_ends(frame: Frame, ends: Sequence[End], share: float, on_left: bool) -
     for end, (x, y), level in zip(ends, places, spread(list(places[:, 1]), sizes, 1), strict=True):
         pen = {"color": end.colour, "scalex": False, "scaley": False, **placed}
         stop = bend if end.dash else start - gap
-        ax.plot([x + gap, share + gap, bend, stop], [y, y, level, level], linewidth=0.4, **pen)
+        ax.plot([x + gap, share + gap, bend, stop], [y, y, level, level], **pen | _LEADER_PEN)
         if end.dash:
             ax.plot([bend, start - gap], [level, level], linewidth=1.3, linestyle=end.dash, **pen)
         style = {"ha": "right" if on_left else "left", "va": "center", **frame.style(color=end.colour)}

@@ -33,7 +33,7 @@ from ridgelab.report.document import (
 _CHINESE = {"body_font": "SimSun", "heading_font": "SimHei", "language": "zh-CN"}
 _JAPANESE = {"body_font": "MS Mincho", "heading_font": "MS Gothic", "language": "ja-JP"}
 _SETTINGS: dict[str, dict[str, object]] = {
-    "en": {**_CHINESE, "size": 21, "leading": 270, "indent": 0, "align": "left"},
+    "en": {**_CHINESE, "size": 20, "leading": 256, "indent": 0, "align": "left"},
     "zh": {**_CHINESE, "size": 21, "leading": 310, "indent": 420, "align": "both"},
     "ja": {**_JAPANESE, "size": 21, "leading": 310, "indent": 210, "align": "both"},
 }
@@ -139,9 +139,9 @@ def _set_numbering(file: WordFile) -> None:
 def _set_page(file: WordFile) -> None:
     section = file.sections[0]
     section.page_width, section.page_height = Twips(xml.PAGE_WIDTH), Twips(xml.PAGE_HEIGHT)
-    section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Twips(
-        xml.MARGIN
-    )
+    section.left_margin = section.right_margin = Twips(xml.MARGIN)
+    section.top_margin = section.bottom_margin = Twips(xml.END_MARGIN)
+    section.footer_distance = Twips(xml.END_MARGIN // 2)
     section.footer.paragraphs[0]._p.extend(xml.field("PAGE", 1))
     # python-docx starts from a Word 2010 file, which later versions would open in compatibility mode.
     for setting in file.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
