@@ -12,6 +12,7 @@ from ridgelab.data import Column, MemorySource
 from ridgelab.i18n import language
 from ridgelab.render import terminal
 from ridgelab.render.pages import resolved
+from ridgelab.render.text import unbroken
 from ridgelab.report.charts import Line, Mark
 from ridgelab.report.citations import label
 from ridgelab.report.document import AuthorNotes, Figure, Heading, Number, Paragraph, Table
@@ -298,3 +299,58 @@ def test_awkward_models_are_explained(formula, said):
     assert said in whole(study)
     assert not re.search(r"\b(None(?! of)|nan|inf)\b", whole(study, FULL))
     assert all(figure.chart() for figure in report.build(study).named_figures.values())
+
+
+def test_a_product_is_tested_by_itself_and_its_slopes_are_placed(questionnaire):
+    text = prose(questionnaire)
+    assert "itself has p < 0.001" in text
+    assert "not established that the slopes differ" not in text
+    assert "(mean − 1 SD)" in text
+
+
+def test_a_turning_point_of_noise_is_not_established():
+    x, noise = np.random.default_rng(1).normal(size=(2, 60))
+    study = rl.analyze(rl.Model({"y": 10 + noise, "x": x}, "y ~ x + x^2"))
+    assert study.effects[0].turning_point_reached
+    assert "So the turning point is not established." in prose(study)
+
+
+def test_no_rival_of_a_stepwise_fit_stands_twice(aviation):
+    blocks = report.build(rl.analyze(aviation, method="stepwise"), "en").blocks
+    rivals = next(b for b in blocks if isinstance(b, Table) and b.caption == "The fit beside other estimates")
+    assert [column.group for column in rivals.columns[1:]] == ["All terms"] * 3 + ["Fewer terms"]
+
+
+def test_the_demo_has_one_measure_of_prediction_and_names_a_tie(demo):
+    assert "cross-validated RMSE" not in prose(demo)
+    assert "falls to x1 and x4 (25.5% each)" in prose(demo)
+    assert " 1963.34 " not in whole(demo)
+
+
+def test_least_squares_by_choice_still_admits_collinearity(aviation):
+    assert prose(rl.analyze(aviation, method="ols")).startswith("The predictors are severely collinear.")
+
+
+def test_pls_shows_the_vip_that_it_explains(aviation):
+    assert re.search(r"Standardized β .* VIP \S*-", whole(rl.analyze(aviation, method="pls", components=2)))
+
+
+def test_a_forecast_puts_the_unit_with_the_figure():
+    x = 100 * np.cumprod(np.random.default_rng(0).normal(1.05, 0.02, 20))
+    data = {"year": range(2001, 2021), "CO2 (Mt)": 2 * x + np.cos(x), "GDP (bn)": x}
+    study = rl.analyze(
+        rl.Model(data, "`CO2 (Mt)` ~ `GDP (bn)`"), scenarios={"period": ["2021-2025"], "GDP": ["5%"]}
+    )
+    assert re.search(r"CO2 has no peak within the horizon, and reaches [\d.]+ Mt in 2025", prose(study))
+
+
+def test_advice_on_cut_tables_is_for_the_author():
+    chapter, _title, notes = whole(rl.analyze(random_model(60, 25))).partition("Notes to the author")
+    assert "rows are shown" in chapter
+    assert ".xlsx" not in chapter
+    assert ".xlsx" in notes
+
+
+def test_a_japanese_p_value_is_held_by_narrow_spaces():
+    with language("ja"):
+        assert unbroken("（p < 0.001）") == "（p\u202f<\u202f0.001）"

@@ -114,13 +114,13 @@ def coefficient_table(fit: Fit[Any, Any], caption: str) -> Table:
         Field(_("Upper"), lambda row: estimate(row.conf_high), interval),
         Field(_("Tolerance"), lambda row: number(row.tolerance, digits=3)),
         Field("VIF", lambda row: estimate(row.vif)),
-        *(_further(fit, name, values) for name, values in fit.tables.by_term().items()),
+        *(further_field(fit, name, values) for name, values in fit.tables.by_term().items()),
     ]
     rows = largest_first(fit.terms, lambda row: math.inf if row.term == INTERCEPT else row.standardized)
     return table(caption, rows, fields, [*_coefficient_notes(fit), order_note(rows, fit.terms)])
 
 
-def _further(fit: Fit[Any, Any], name: str, values: Sequence[float]) -> Field[Term]:
+def further_field(fit: Fit[Any, Any], name: str, values: Sequence[float]) -> Field[Term]:
     by_term = dict(zip(fit.design.names, values, strict=True))
     return Field(name.upper(), lambda row: estimate(by_term.get(row.term)))
 

@@ -20,7 +20,7 @@ from ridgelab.report.layout import MAX_ACROSS, Field, table
 from ridgelab.report.look import current_look
 from ridgelab.report.numbers import brief, column_format, fixed
 from ridgelab.report.page import page, source_sentence
-from ridgelab.report.phrases import Names, joined, paragraph
+from ridgelab.report.phrases import Names, joined, paragraph, with_unit, without_units
 from ridgelab.report.reproduce import reproducing_command
 from ridgelab.report.wording import bullets, worded
 
@@ -42,11 +42,8 @@ def document(result: Forecast) -> Document:
     return page(_("Forecasts"), blocks)
 
 
-def body(result: Forecast, names: Names | None = None) -> list[Block]:
-    """What the reader needs, with no heading: two tables and a figure, each cited in the prose.
-
-    `names` are for the prose. The tables and the figure keep the variables' own, which may hold their units.
-    """
+def body(result: Forecast) -> list[Block]:
+    """What the reader needs, with no heading: two tables and a figure, each cited in the prose."""
     assumed, outcome, drawn = assumptions_table(result), peaks_table(result), figure(result)
     if result.rates_per:
         lead = _(
@@ -65,10 +62,10 @@ def body(result: Forecast, names: Names | None = None) -> list[Block]:
     return [
         *paragraph(lead),
         assumed,
-        *paragraph(shown, *peak_sentences(result, names)),
+        *paragraph(shown, *peak_sentences(result)),
         drawn,
         outcome,
-        *paragraph(*extrapolation_sentences(result, names), *caveats(result, names)),
+        *paragraph(*extrapolation_sentences(result), *caveats(result)),
     ]
 
 
@@ -81,34 +78,28 @@ def _is_for_the_author(found: Finding) -> bool:
     return isinstance(found, _FOR_THE_AUTHOR)
 
 
-def caveats(result: Forecast, names: Names | None = None) -> list[str]:
-    return worded(
-        (found for found in result.findings if not _is_for_the_author(found)), names or _names(result)
-    )
+def caveats(result: Forecast) -> list[str]:
+    return worded((found for found in result.findings if not _is_for_the_author(found)), _titles(result))
 
 
-def peak_sentences(result: Forecast, names: Names | None = None) -> list[str]:
+def peak_sentences(result: Forecast) -> list[str]:
     told = list(zip(result.scenarios, result.peaks, strict=True))
-    return (
-        [_peak_sentence(result, names or _names(result), *each) for each in told]
-        if len(told) <= MAX_TOLD
-        else []
-    )
+    return [_peak_sentence(result, *each) for each in told] if len(told) <= MAX_TOLD else []
 
 
-def _peak_sentence(result: Forecast, names: Names, path: Path, peak: Peak) -> str:
-    show = column_format(path.fitted)
+def _peak_sentence(result: Forecast, path: Path, peak: Peak) -> str:
+    show, (response, unit) = column_format(path.fitted), _split_names(result)[result.response]
     details = {
         "scenario": peak.scenario,
-        "response": names(result.response),
+        "response": response,
         "end": _spoken(result, result.label(path.scenario.periods[-1])),
-        "last": show(path.fitted[-1]),
+        "last": with_unit(show(path.fitted[-1]), unit),
     }
     if peak.highest == "within":
         return _(
             "In scenario '{scenario}', {response} peaks in {time} at {peak}, and is {last} in {end}.",
             time=_spoken(result, peak.time),
-            peak=show(peak.fitted),
+            peak=with_unit(show(peak.fitted), unit),
             **details,
         )
     if peak.highest == "end":
@@ -124,7 +115,7 @@ def _peak_sentence(result: Forecast, names: Names, path: Path, peak: Peak) -> st
     )
 
 
-def extrapolation_sentences(result: Forecast, names: Names | None = None) -> Iterator[str]:
+def extrapolation_sentences(result: Forecast) -> Iterator[str]:
     outside = [each for each in result.extrapolation if each.periods_outside]
     if not outside:
         if not np.isnan(result.extrapolation[0].distance):
@@ -136,7 +127,7 @@ def extrapolation_sentences(result: Forecast, names: Names | None = None) -> Ite
     if beyond:
         yield _(
             "They take {variables} beyond the observed range.",
-            variables=(names or _names(result)).listed(beyond),
+            variables=_titles(result).listed(beyond),
         )
     if farthest.distance > 1:
         yield _(
@@ -150,12 +141,14 @@ def extrapolation_sentences(result: Forecast, names: Names | None = None) -> Ite
 def assumptions_table(result: Forecast) -> Table:
     rows = [row for path in result.scenarios for row in path.scenario.assumptions]
     variables = list(dict.fromkeys(name for row in rows for name in (*row.rates, *row.values)))
+    percents = [100 * rate for row in rows for rate in row.rates.values()]
+    decimals = next((n for n in range(4) if np.allclose(np.round(percents, n), percents, rtol=1e-9)), 4)
     fields: list[Field[Assumption]] = [
         Field(_("Scenario"), lambda row: row.scenario),
         Field(
             _("Period"), lambda row: str(row.first) if row.first == row.last else f"{row.first}–{row.last}"
         ),
-        *(_assumed(result, name) for name in variables[:MAX_ACROSS]),
+        *(_assumed(result, name, decimals) for name in variables[:MAX_ACROSS]),
     ]
     caption = {
         "year": _("Yearly growth rates of the scenarios"),
@@ -169,15 +162,16 @@ def _more_variables(count: int) -> str | None:
     return _("The JSON output has all {count} variables.", count=count) if count > MAX_ACROSS else None
 
 
-def _assumed(result: Forecast, name: str) -> Field[Assumption]:
+def _assumed(result: Forecast, name: str, decimals: int) -> Field[Assumption]:
     def cell(row: Assumption) -> Cell:
         if name in row.rates:
-            return Number(row.rates[name], f"{brief(100 * row.rates[name], 6)}%")
+            return Number(row.rates[name], f"{fixed(100 * row.rates[name], decimals)}%")
         value = row.values.get(name)
         return value if isinstance(value, str) else brief(value, 6)
 
-    symbols = current_look().symbols
-    return Field(Typeset(symbol(symbols[name])) if name in symbols else _names(result).drawn(name), cell)
+    symbols, grows = current_look().symbols, name in result.scenarios[0].scenario.assumptions[0].rates
+    names = _titles(result) if grows else _names(result)
+    return Field(Typeset(symbol(symbols[name])) if name in symbols else names.drawn(name), cell)
 
 
 def peaks_table(result: Forecast) -> Table:
@@ -185,9 +179,10 @@ def peaks_table(result: Forecast) -> Table:
     rows = list(zip(result.peaks, ends, result.extrapolation, strict=True))
     show = column_format(value for end in ends for value in (end.fitted, end.pred_low, end.pred_high))
     peak, last, outside = _("Peak"), _("End of the horizon"), _("Outside the data")
+    no_peak = {"start": _("highest at the start"), "end": _("no peak yet")}
     fields: list[Field[tuple[Peak, Point, Extrapolation]]] = [
         Field(_("Scenario"), lambda row: row[0].scenario),
-        Field(_("Period"), lambda row: _("no peak") if row[0].time is None else str(row[0].time), peak),
+        Field(_("Period"), lambda row: no_peak.get(row[0].highest, str(row[0].time)), peak),
         Field(_("Forecast"), lambda row: show(row[0].fitted), peak),
         Field(_("Period"), lambda row: str(row[1].time), last),
         Field(_("Forecast"), lambda row: show(row[1].fitted), last),
@@ -238,7 +233,7 @@ def paths_table(result: Forecast) -> Table:
 
 
 def figure(result: Forecast) -> Figure:
-    response, count = _names(result)(result.response), len(result.scenarios)
+    response, count = _titles(result)(result.response), len(result.scenarios)
     shaded = count <= MAX_SHADED and _intervals_fit(result)
     if shaded:
         caption = _(
@@ -287,6 +282,20 @@ def _spoken(result: Forecast, time: object) -> str:
 
 def _names(result: Forecast) -> Names:
     return Names(result.fit.data.labels)
+
+
+def _split_names(result: Forecast) -> dict[str, tuple[str, str]]:
+    """Each variable's title and unit."""
+    names, columns = _names(result), [result.response, *result.fit.design.inputs, *result.ranges]
+    split = without_units({name: names(name) for name in columns})
+    if result.response not in result.fit.design.inputs:  # The brackets of a calculation hold no unit.
+        split[result.response] = (result.response, "")
+    return split
+
+
+def _titles(result: Forecast) -> Names:
+    """For the prose, where a unit goes with the figure. Tables and axes keep it in the name."""
+    return Names({name: title for name, (title, _unit) in _split_names(result).items()})
 
 
 def _level(result: Forecast) -> Number | None:

@@ -1,5 +1,6 @@
 """The names of terms, lists and paragraphs, as the current language writes them."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from ridgelab.report.document import Paragraph
 
 MAX_LISTED = 12
 """How many items a sentence names before it counts the rest."""
+
+_WITH_UNIT = re.compile(r"(.*\S)\s*[(（]([^()（）=＝:：,，~〜～–-]{1,16})[)）]")
 
 
 def comma() -> str:
@@ -37,6 +40,29 @@ def joined(*sentences: str | None) -> str:
 def paragraph(*sentences: str | None) -> list[Paragraph]:
     """A paragraph, or no block at all if there is nothing to say."""
     return [Paragraph(text)] if (text := joined(*sentences)) else []
+
+
+def without_units(labels: Mapping[str, str]) -> dict[str, tuple[str, str]]:
+    """Brackets that tell two variables apart hold no unit, and a label that two share names neither."""
+    uses = Counter(labels.values())
+    found = {name: _WITH_UNIT.fullmatch(label) for name, label in labels.items()}
+    stems = Counter(match[1] if match else labels[name] for name, match in found.items())
+    return {
+        name: (match[1], match[2])
+        if match and stems[match[1]] == 1
+        else (labels[name] if uses[labels[name]] == 1 else name, "")
+        for name, match in found.items()
+    }
+
+
+def with_unit(value: object, unit: str) -> str:
+    if unit in ("%", "％"):
+        return f"{value}%"
+    return (
+        _("{value} {unit}", value=value, unit=f"× {unit}" if unit[:1].isdigit() else unit)
+        if unit
+        else str(value)
+    )
 
 
 @dataclass(frozen=True)

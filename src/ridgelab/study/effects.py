@@ -63,6 +63,8 @@ class SimpleSlope:
     """In original units, or a level."""
     slope: float
     change: float
+    deviations: int | None = None
+    """-1, 0 or 1, where `at` is so many standard deviations from the moderator's mean."""
 
 
 @dataclass(frozen=True)
@@ -286,14 +288,25 @@ class Effects:
         partners = (name for name in others if name != variable.name)
 
         def by(name: str) -> list[SimpleSlope]:
-            settings = self._settings(self._described.variables[name])
+            settings = self._settings(moderator := self._described.variables[name])
             slopes = [(at, float(point.gradient(variable) @ own)) for at, point in settings]
             if all(abs(slope - row.slope) <= _SAME * abs(row.slope) for _, slope in slopes):
                 return []
-            return [SimpleSlope(name, at, slope, self._change(row, variable, slope)) for at, slope in slopes]
+            return [
+                SimpleSlope(
+                    name, at, slope, self._change(row, variable, slope), self._deviations(moderator, at)
+                )
+                for at, slope in slopes
+            ]
 
         for found in islice(filter(None, map(by, partners)), MAX_MODERATORS):
             yield from found
+
+    def _deviations(self, moderator: Variable, at: float | str) -> int | None:
+        if isinstance(at, str) or (spread := self._means.spread(moderator)).two_valued:
+            return None
+        places = {count: float(moderator.unmeasured(spread.mean + count * spread.sd)) for count in (-1, 0, 1)}
+        return next((count for count, place in places.items() if math.isclose(place, at)), None)
 
     def _settings(self, moderator: Variable) -> list[tuple[float | str, Point]]:
         """Its levels, its two values, or its mean and one standard deviation to each side within the data."""

@@ -3,21 +3,23 @@
 from collections.abc import Iterator
 
 from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbounded
-from ridgelab.findings.selection import NothingDropped, SmallerModel, UnstableSelection
+from ridgelab.findings.selection import NothingDropped, SmallerModel, TermDropped, UnstableSelection
 from ridgelab.i18n import _
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure
 from ridgelab.report.method_names import rule_description, rule_name
-from ridgelab.report.numbers import brief, k_value
-from ridgelab.report.phrases import MAX_LISTED, listed, paragraph
+from ridgelab.report.numbers import brief, k_value, p_clause
+from ridgelab.report.phrases import Names, joined, listed, paragraph
+from ridgelab.report.sentences.selection import _REASONS
 from ridgelab.report.study.notation import Notation
+from ridgelab.report.study.tables import goodness
 from ridgelab.report.trace_figures import coefficient_figure
 from ridgelab.report.wording import worded
 from ridgelab.study.shown_trace import ShownTrace
 from ridgelab.study.study import Study
 
 _MAX_EXPLAINED = 3
-"""For how many drops the chapter gives the reason and the cost one by one."""
+"""How many drops, or curves, the chapter tells of one by one."""
 
 
 def is_ridge(study: Study) -> bool:
@@ -34,8 +36,9 @@ def choice(study: Study, notation: Notation) -> list[Block]:
         return dropping
     (whole, *fewer), (first, *second) = study.shown_traces, trace_figures(study, notation)
     lead = _(
-        "{figure} follows each standardized coefficient as the ridge parameter k grows from 0.",
+        "{figure} follows each standardized coefficient as the ridge parameter k grows from 0 to {end}.",
         figure=cite(first),
+        end=brief(whole.trace.k[-1], 2),
     )
     blocks: list[Block] = [*paragraph(lead, *_reading(whole, notation)), first, *dropping]
     if not is_ridge(study):
@@ -66,15 +69,15 @@ def trace_figures(study: Study, notation: Notation) -> list[Figure]:
 
 def _reading(shown: ShownTrace, notation: Notation) -> Iterator[str]:
     names = notation.terms
-    if shown.changing_sign:
-        curves = shown.trace.standardized[[0, -1]].T[
-            shown.trace.model.positions(shown.changing_sign[:MAX_LISTED])
-        ]
+    if len(shown.changing_sign) > _MAX_EXPLAINED:
+        yield _("The coefficient changes sign for {terms}.", terms=names.listed(shown.changing_sign))
+    elif shown.changing_sign:
+        curves = shown.trace.standardized[[0, -1]].T[shown.trace.model.positions(shown.changing_sign)]
         moves = [
             _("{term} (from {start} to {end})", term=names(term), start=brief(start, 2), end=brief(end, 2))
-            for term, (start, end) in zip(shown.changing_sign, curves, strict=False)
+            for term, (start, end) in zip(shown.changing_sign, curves, strict=True)
         ]
-        yield _("The coefficient changes sign for {terms}.", terms=listed(moves, len(shown.changing_sign)))
+        yield _("The coefficient changes sign for {terms}.", terms=listed(moves))
     if shown.moving:
         yield _("The coefficient moves but keeps its sign for {terms}.", terms=names.listed(shown.moving))
     if shown.steady:
@@ -105,11 +108,22 @@ def _dropping(study: Study, notation: Notation) -> list[Block]:
     if len(drops) > _MAX_EXPLAINED:
         sentences.append(_("Reading the ridge trace led to dropping {terms}.", terms=names.listed(by_trace)))
     else:
-        sentences += worded(
-            [each for each in study.selection if each in drops or isinstance(each, NothingDropped)], names
-        )
+        sentences += [_drop(each, names) for each in drops]
+        sentences += worded([each for each in study.selection if isinstance(each, NothingDropped)], names)
     costs = [each for each in study.conclusions if isinstance(each, SmallerModel | UnstableSelection)]
     return [*paragraph(*sentences, *worded(costs, names))]
+
+
+def _drop(found: TermDropped, names: Names) -> str:
+    """Its cost in prediction is left to the table of rivals, so that the chapter has one measure of that."""
+    cost = _(
+        "For least squares, R² went from {before} to {after}.",
+        before=goodness(found.r_squared_before),
+        after=goodness(found.r_squared_after),
+    )
+    partner = names(found.partner) if found.partner else ""
+    reason = _(_REASONS[found.reason], term=names(found.term), partner=partner, p=p_clause(found.p_value))
+    return joined(reason, None if found.reason == "redundant" else cost)
 
 
 def _k_sentences(study: Study, shown: ShownTrace, notation: Notation) -> Iterator[str]:

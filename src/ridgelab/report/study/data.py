@@ -116,8 +116,13 @@ def _variables_table(study: Study, notation: Notation) -> Table:
         for name in notation.defined
         if name not in dict(rows)
     ]
+    weighted = _("The means and standard deviations are weighted.") if study.model.weighting.weights else None
     return table(
-        _("The variables and their descriptive statistics"), rows, fields, wholes, preview=MAX_ROWS + 1
+        _("The variables and their descriptive statistics"),
+        rows,
+        fields,
+        [*wholes, weighted],
+        preview=MAX_ROWS + 1,
     )
 
 

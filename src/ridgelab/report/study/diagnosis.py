@@ -16,7 +16,7 @@ from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import count, fixed, marked, p_clause, percent, r_squared
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.notation import Notation
-from ridgelab.report.study.tables import coefficients, figure, rounded
+from ridgelab.report.study.tables import bounded, coefficients, figure, rounded
 from ridgelab.report.wording import worded
 from ridgelab.study.study import Study
 
@@ -149,7 +149,7 @@ def _indices_table(result: Collinearity, notation: Notation) -> Table:
     fields: list[Field[int]] = [
         Field(_("Dimension"), lambda row: count(row + 1)),
         Field(_("Eigenvalue"), lambda row: figure(result.eigenvalues[row])),
-        Field(_("Condition index"), lambda row: fixed(result.condition_indices[row], 1)),
+        Field(_("Condition index"), lambda row: bounded(result.condition_indices[row], 1)),
         *map(share, range(len(result.columns) if few else 0)),
     ]
     notes = [

@@ -4,13 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from ridgelab.formula.coding import Part
+from ridgelab.formula.tree import Call
 from ridgelab.i18n import N_, _
+from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.report.look import current_look
 from ridgelab.report.numbers import brief, p_clause
-from ridgelab.report.phrases import listed
+from ridgelab.report.phrases import joined, listed, with_unit
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.tables import rounded
-from ridgelab.study.effects import Contrast, Effect, Turn
+from ridgelab.study.effects import Contrast, Effect, SimpleSlope, Turn
 from ridgelab.study.study import Study
 from ridgelab.study.variables import response_logarithm
 
@@ -29,6 +32,11 @@ _TURNS = {
         "The curve falls to a low at {at} and then rises, and that turning point lies within the data."
     ),
 }
+_ELASTICITIES = {
+    True: N_("{elasticity} for {variable}"),
+    False: N_("{elasticity} for {variable} (at the means)"),
+}
+_PLACES = {-1: N_("mean − 1 SD"), 0: N_("mean"), 1: N_("mean + 1 SD")}
 _LEFT_OUT = {
     "dropped": N_("The variable {variable} is not in the final equation."),
     "zero": N_("The coefficient of {variable} is zero in the final equation."),
@@ -51,25 +59,19 @@ def by_weight(effects: Sequence[Effect]) -> list[Effect]:
     )
 
 
-def _with_unit(value: object, unit: str) -> str:
-    if unit in ("%", "％"):
-        return f"{value}%"
-    return (
-        _("{value} {unit}", value=value, unit=f"× {unit}" if unit[:1].isdigit() else unit)
-        if unit
-        else str(value)
-    )
+def _is_power(part: Part) -> bool:
+    return isinstance(part, Call) and part.function == "^"
 
 
 def _difference(value: object, unit: str) -> str:
     if unit not in ("%", "％"):
-        return _with_unit(value, unit)
+        return with_unit(value, unit)
     return _("1 percentage point") if str(value) == "1" else _("{value} percentage points", value=value)
 
 
 class EffectWords:
     def __init__(self, study: Study, notation: Notation) -> None:
-        self._notation, self._inputs = notation, study.model.design.inputs
+        self._study, self._notation, self._inputs = study, notation, study.model.design.inputs
         left, self._relative = study.model.design.left, study.effects[0].relative
         self._own = study.model.design.sources[-1][0]
         logged = response_logarithm(left) if self._relative else None
@@ -110,7 +112,7 @@ class EffectWords:
         """A place on a variable's scale, or a level."""
         if isinstance(at, str):
             return _("“{level}”", level=at)
-        return _with_unit(brief(at, current_look().digits or 4), self._notation.unit(variable))
+        return with_unit(brief(at, current_look().digits or 4), self._notation.unit(variable))
 
     def size(self, row: Effect) -> str | None:
         """The effect in one sentence."""
@@ -146,6 +148,18 @@ class EffectWords:
         return _(
             "At the means, a rise of {step} in {variable} goes with {change}.", step=self.step(row), **values
         )
+
+    def elasticities(self, rows: Sequence[Effect]) -> str:
+        """Several in one sentence."""
+        each = [
+            _(
+                _ELASTICITIES[row.constant],
+                variable=self.subject(row),
+                elasticity=rounded(row.elasticity),
+            )
+            for row in rows
+        ]
+        return _("The elasticity of {response} is {effects}.", response=self.response, effects=listed(each))
 
     def _contrasts(self, row: Effect) -> str:
         variable, first = self._notation.title(row.variable), row.contrasts[0]
@@ -209,7 +223,7 @@ class EffectWords:
                 _(
                     "{amount} at {value}",
                     amount=self.signed(each.change),
-                    value=self.value(moderator, each.at),
+                    value=self._place(each),
                 )
                 for each in slopes
             ]
@@ -219,15 +233,56 @@ class EffectWords:
                 effects=listed(places),
             )
 
+    def _place(self, slope: SimpleSlope) -> str:
+        value = self.value(slope.moderator, slope.at)
+        if slope.deviations is None:
+            return value
+        return _("{term} ({value})", term=value, value=_(_PLACES[slope.deviations]))
+
+    def product(self, variable: str, moderator: str) -> str:
+        """Whether the simple slopes differ, which no verdict says."""
+        held = enumerate(self._study.model.design.variables)
+        return self._alone(
+            [index for index, names in held if {variable, moderator} <= set(names)],
+            _("So it is not established that the slopes differ."),
+        ) or _("The verdicts are about whole variables, and do not test whether these slopes differ.")
+
+    def _bend(self, row: Effect) -> str:
+        """Whether the curve bends at all."""
+        model = self._study.model
+        own = [i for i in model.positions(row.terms) if model.design.variables[i] == (row.variable,)]
+        return self._alone(
+            [index for index in own if any(map(_is_power, model.design.features[index].parts))],
+            _("So the turning point is not established."),
+        ) or _("The verdict is about the whole variable, and does not test that the curve turns.")
+
+    def _alone(self, columns: Sequence[int], doubt: str) -> str | None:
+        """The test of one product or power, with the `doubt` that a large p leaves."""
+        model, ols = self._study.model, self._study.ols
+        if ols is None or len(columns) != 1:
+            return None
+        term = next(row for row in ols.terms if row.term == model.names[columns[0]])
+        p = term.p_test if ols.summary.test else term.p_value
+        if math.isnan(p):
+            return None
+        found = _(
+            "By {test}, the term {term} itself has {p}.",
+            test=name_of_test(self._study) if ols.summary.test else _("the classical test"),
+            term=self._notation.terms(term.term),
+            p=p_clause(p),
+        )
+        return joined(found, doubt if p >= SIGNIFICANCE else None)
+
     def shape(self, row: Effect) -> str:
         reached: list[Turn] = [turn for turn in row.turns if turn.reached]
         places = [self.value(row.variable, turn.at) for turn in reached or row.turns]
         if len(reached) > 1:
-            return _(
+            several = _(
                 "The curve has turning points at {places}, which lie within the data.", places=listed(places)
             )
+            return joined(several, self._bend(row))
         if reached:
-            return _(_TURNS[reached[0].kind], at=places[0])
+            return joined(_(_TURNS[reached[0].kind], at=places[0]), self._bend(row))
         return _("The effect changes along the curve, but there is no turning point within the data.")
 
 

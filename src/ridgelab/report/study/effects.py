@@ -94,12 +94,15 @@ def _together(study: Study, notation: Notation) -> Iterator[str]:
             total=rounded(total),
             response=EffectWords(study, notation).response,
         )
+        if not all(row.constant for row in study.effects if not math.isnan(row.elasticity)):
+            yield _("That sum holds at the means.")
     if len(study.effects) > 1 and study.share_method and study.ols:
-        first = max(study.effects, key=lambda row: row.share)
+        most = percent(max(row.share_of_explained for row in study.effects))
+        first = [row.variable for row in study.effects if str(percent(row.share_of_explained)) == str(most)]
         yield _(
             "The largest share of the explained variance falls to {variable} ({share}).",
-            variable=notation.title(first.variable),
-            share=percent(first.share_of_explained),
+            variable=notation.variables.listed(first),
+            share=most if len(first) == 1 else _("{share} each", share=most),
         )
         if study.collinearity and study.collinearity.collinear:
             yield _(
@@ -200,6 +203,8 @@ def _profile(study: Study, notation: Notation) -> Iterator[Block]:
                 "{figure} draws the simple slopes, with any other variables at their means.",
                 figure=cite(figure),
             ),
-            _("The verdicts are about whole variables, and do not test whether these slopes differ."),
+            EffectWords(study, notation).product(study.profile.variable, study.profile.moderator)
+            if study.profile
+            else None,
         )
         yield figure

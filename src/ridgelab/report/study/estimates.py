@@ -44,6 +44,8 @@ def estimates(study: Study, notation: Notation) -> list[Block]:
         share=percent(fit.summary.r_squared),
         response=notation.modelled,
     )
+    if fit.estimator == "stepwise":  # Its introduction ends with that share.
+        lead = _("{table} gives the estimates.", table=cite(shown))
     conditional = [note for note in fit.notes if isinstance(note, ConditionalOnSelection)]
     flipped = [name for name in fit.design.names if name in fit.signs_from_shrinkage]
     signs = _(
@@ -72,7 +74,7 @@ def _tuning(fit: Fit[Any, Any]) -> list[Block]:
         return []
     own = particulars(fit)
     figures = [block for block in own.blocks if isinstance(block, Figure)][:1]
-    cited = (_("{figure} shows what that choice rests on.", figure=cite(each)) for each in figures)
+    cited = (_("{figure} shows what the tuning of the fit rests on.", figure=cite(each)) for each in figures)
     return [*paragraph(own.introduction, *cited), *figures]
 
 

@@ -1,7 +1,6 @@
 """What the chapter calls things: a variable by its name in the prose, and by a short symbol in equations."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
@@ -18,7 +17,7 @@ from ridgelab.report.document import Math
 from ridgelab.report.expressions import symbol, term_math, term_text
 from ridgelab.report.inline import Typeset
 from ridgelab.report.look import current_look
-from ridgelab.report.phrases import Names
+from ridgelab.report.phrases import Names, without_units
 from ridgelab.study.study import Study
 
 MAX_ROWS = 20
@@ -32,7 +31,6 @@ _LONGEST_TITLE = 40
 _SHORT = re.compile(r"[A-Za-zα-ωΑ-Ω][A-Za-z0-9]{0,7}")
 _YEAR = re.compile("(18|19|20)[0-9][0-9]")
 _LIKE_A_SYMBOL = re.compile(r"[A-Za-zα-ω][0-9]*")
-_WITH_UNIT = re.compile(r"(.*\S)\s*[(（]([^()（）=＝:：,，~〜～–-]{1,16})[)）]")
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ class Notation:
         columns = list(dict.fromkeys([*design.sources[-1], *study.described.variables]))
         known = {column.name: column.label for column in model.source.columns} if model.source else {}
         self._labels = {name: known.get(name) or name for name in columns}
-        self._split = _without_units(
+        self._split = without_units(
             {name: name if len(label) > _LONGEST_TITLE else label for name, label in self._labels.items()}
         )
         given = _matched(current_look().symbols, self._labels, design)
@@ -79,7 +77,7 @@ class Notation:
         indexed = {name: name for name in columns if assign and _LIKE_A_SYMBOL.fullmatch(name)}
         self._in_equations = {**indexed, **self.symbols}
         self.variables: Names = _Called(call=self.title)
-        self.terms: Names = _Called(call=self.term)
+        self.terms: Names = _Called(call=self._spoken)
 
     def title(self, name: str) -> str:
         """A variable in a sentence: its label or name, without the unit."""
@@ -125,6 +123,13 @@ class Notation:
         )
         return " × ".join(map(self.title, behind))
 
+    def _spoken(self, term: str) -> str:
+        """In a sentence or a figure, where a level cannot be a subscript."""
+        match self._features[term].parts if term in self._features else ():
+            case (Level(factor, level),) if isinstance(factor.expression, Name):
+                return _("{factor} “{level}”", factor=self.title(factor.expression.name), level=level)
+        return self.term(term)
+
     def term_cell(self, term: str) -> str:
         """At the head of a row, where there is room for a variable's name or a level's."""
         match self._features[term].parts if term in self._features else ():
@@ -163,20 +168,10 @@ def row_name(number: int, label: str | None) -> str:
     """A row in a sentence: by its year or name if it has one."""
     if label is None:
         return _("observation {number}", number=number)
-    return _("the year {year}", year=label) if is_year(label) else label
-
-
-def _without_units(labels: Mapping[str, str]) -> dict[str, tuple[str, str]]:
-    """Brackets that tell two variables apart hold no unit, and a label that two share names neither."""
-    uses = Counter(labels.values())
-    found = {name: _WITH_UNIT.fullmatch(label) for name, label in labels.items()}
-    stems = Counter(match[1] if match else labels[name] for name, match in found.items())
-    return {
-        name: (match[1], match[2])
-        if match and stems[match[1]] == 1
-        else (labels[name] if uses[labels[name]] == 1 else name, "")
-        for name, match in found.items()
-    }
+    unit, _space, time = label.rpartition(" ")
+    if not is_year(time):
+        return label
+    return _("{unit} in {year}", unit=unit, year=time) if unit else _("the year {year}", year=time)
 
 
 def _matched(given: Mapping[str, str], labels: Mapping[str, str], design: Design) -> dict[str, str]:
@@ -184,7 +179,7 @@ def _matched(given: Mapping[str, str], labels: Mapping[str, str], design: Design
     if not given:
         return {}
     names = [*design.names, to_text(design.left, backticks=False), *labels]
-    known = {folded(title): name for name, (title, _unit) in _without_units(labels).items()}
+    known = {folded(title): name for name, (title, _unit) in without_units(labels).items()}
     known |= {folded(label): name for name, label in labels.items()} | {folded(name): name for name in names}
     matched = {}
     for typed, text in given.items():

@@ -20,7 +20,7 @@ from ridgelab.report import forecast
 from ridgelab.report.numbers import k_value
 from ridgelab.report.page import source_sentence
 from ridgelab.report.phrases import MAX_LISTED, Names, listed
-from ridgelab.report.study.notation import row_name
+from ridgelab.report.study.notation import MAX_ROWS, row_name
 from ridgelab.report.wording import worded
 from ridgelab.study.study import Study
 
@@ -98,6 +98,8 @@ def _rows(study: Study) -> Iterator[str]:
 
 
 def _advice(study: Study) -> Iterator[str]:
+    if len(study.model.names) > MAX_ROWS:
+        yield _("The tables are cut short. Save as .csv or .xlsx for all their rows.")
     for found in study.findings:
         if isinstance(found, choosing_k.KRejected):
             yield _(

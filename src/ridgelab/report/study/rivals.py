@@ -4,17 +4,19 @@ import math
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from ridgelab.i18n import N_, _
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Cell, Column, Figure, Table
 from ridgelab.report.layout import MAX_ACROSS, largest
 from ridgelab.report.method_names import method_name
-from ridgelab.report.numbers import column_format, fixed, k_value
+from ridgelab.report.numbers import column_format, k_value
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.diagnosis import is_plain_least_squares
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
-from ridgelab.report.study.tables import goodness, is_unbounded, on_unit_scale
+from ridgelab.report.study.tables import bounded, goodness, is_unbounded, on_unit_scale
 from ridgelab.resampling.compare import Entry
 from ridgelab.study.study import Study
 
@@ -47,9 +49,13 @@ def rivals(study: Study, notation: Notation) -> list[Block]:
 
 
 def _shown(study: Study) -> list[Entry]:
-    """Ridge at k = 0 would repeat least squares."""
-    kept = (study.own, study.best_rival)
-    return [row for row in study.comparison if row in kept or row.fit.shrunken or not row.fit.biased]
+    """No fit stands twice: ridge at k = 0 is least squares, and a stepwise fit's rivals lose no terms."""
+    shown: list[Entry] = []
+    for row in dict.fromkeys(study.comparison):
+        repeats = any(np.allclose(row.standardized, each.standardized, 1e-9, 0, True) for each in shown)
+        if row in (study.own, study.best_rival) or not repeats:
+            shown.append(row)
+    return shown
 
 
 def _k(row: Entry) -> Cell:
@@ -81,7 +87,7 @@ def rivals_table(study: Study, notation: Notation) -> Table:
     foot = [
         across("k", _k),
         across("R²", lambda row: goodness(row.fit.summary.r_squared)),
-        across(_("Largest VIF"), lambda row: fixed(row.largest_vif, 1)),
+        across(_("Largest VIF"), lambda row: bounded(row.largest_vif, 1)),
         across(_("RMSE of prediction"), lambda row: error(row.rmse)),
     ]
     notes = [

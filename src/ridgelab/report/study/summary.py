@@ -1,5 +1,6 @@
 """The answer in a few sentences: the fit, the effects and their size, and how far to trust it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -39,14 +40,14 @@ def _fit(study: Study, notation: Notation) -> Iterator[str]:
         "n": count(study.model.n),
         "share": percent(fit.summary.r_squared),
     }
+    if study.collinearity and study.collinearity.collinear:
+        yield _("The predictors are severely collinear.")
     if not fit.shrunken:
         yield _(
             "On {n} observations, least squares accounts for {share} of the variance of {response}.", **values
         )
         return
     method = with_tuning(particulars(fit).title, fit)
-    if study.collinearity and study.collinearity.collinear:
-        yield _("The predictors are severely collinear.")
     yield _(
         "{method} on {n} observations accounts for {share} of the variance of {response}.",
         method=method,
@@ -69,9 +70,13 @@ def _effects(study: Study, notation: Notation) -> Iterator[str | None]:
     firm = [
         row for row in by_weight(rows) if row.significant and row.status == "fitted" and not row.sign_disputed
     ]
-    for row in rows if len(rows) == 1 else firm[:_MAX_SIZED]:
-        yield words.size(row)
-        yield words.shape(row) if row.turning_point_reached else None
+    sized = rows if len(rows) == 1 else firm[:_MAX_SIZED]
+    if len(sized) > 1 and not any(math.isnan(row.elasticity) or row.turning_point_reached for row in sized):
+        yield words.elasticities(sized)
+    else:
+        for row in sized:
+            yield words.size(row)
+            yield words.shape(row) if row.turning_point_reached else None
     doubts = [each for each in study.conclusions if isinstance(each, ClassicalOnly | SignNotTheTests)]
     yield from worded(doubts, names)
 

@@ -13,7 +13,7 @@ from ridgelab.formula.factors import Level
 from ridgelab.i18n import _
 from ridgelab.report.document import Cell, Number, Table
 from ridgelab.report.fit import particulars
-from ridgelab.report.fit_tables import order_note
+from ridgelab.report.fit_tables import further_field, order_note
 from ridgelab.report.layout import Field, by_size, number_field, table
 from ridgelab.report.look import current_look
 from ridgelab.report.numbers import USUAL_DIGITS, count, fixed, number, p_value, r_squared
@@ -39,6 +39,11 @@ def rounded(value: float) -> Number | None:
 def on_unit_scale(value: float) -> Number | None:
     """A standardized coefficient, which is read by its decimals."""
     return fixed(value, current_look().digits or 3)
+
+
+def bounded(value: float, decimals: int) -> Number | None:
+    """A ratio such as t or a VIF. A large one gives up its decimals, to keep to the usual digits."""
+    return fixed(value, max(0, min(decimals, max(digits(), USUAL_DIGITS) - len(f"{abs(value):.0f}"))))
 
 
 def goodness(value: float) -> Number | None:
@@ -85,9 +90,10 @@ def coefficients(fit: Fit[Any, Any], notation: Notation, caption: str) -> Table:
             _("Standardized β") if several else _("Standardized coefficient β"),
             lambda row: on_unit_scale(row.standardized),
         ),
-        Field("B/SE" if fit.biased else "t", lambda row: fixed(row.statistic, 2)),
-        Field("p", lambda row: None if fit.biased else p_value(row.p_value)),
-        Field("VIF", lambda row: fixed(row.vif, 2) if several and fit.has_least_squares else None),
+        Field("B/SE" if fit.shrunken else "t", lambda row: bounded(row.statistic, 2)),
+        Field("p", lambda row: None if fit.shrunken else p_value(row.p_value)),
+        Field("VIF", lambda row: bounded(row.vif, 2) if several and fit.has_least_squares else None),
+        *(further_field(fit, name, values) for name, values in fit.tables.by_term().items()),
     ]
     tested = any(not math.isnan(row.statistic) for row in terms)
     ratio = _("B/SE describes the shrunken coefficient, and does not test that the true one is zero.")
@@ -98,7 +104,7 @@ def coefficients(fit: Fit[Any, Any], notation: Notation, caption: str) -> Table:
     shared = any(uses[name] > 1 for names in numeric for name in names)
     at_zero = _("Where a variable stands in several terms, no one coefficient is its effect.")
     notes = [
-        (ratio if fit.biased else _("The p-values are classical. Significance is judged under “Effects”."))
+        (ratio if fit.shrunken else _("The p-values are classical. Significance is judged under “Effects”."))
         if tested
         else None,
         at_zero if shared else None,
