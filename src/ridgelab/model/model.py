@@ -14,6 +14,7 @@ from ridgelab.errors import FitError, OptionError
 from ridgelab.findings import Finding
 from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares, RowsLeftOut
 from ridgelab.findings.side_by_side import RowsOfOtherModels
+from ridgelab.findings.statistical_files import UserMissing
 from ridgelab.formula import Design, build_design
 from ridgelab.formula.coding import Feature
 from ridgelab.i18n import N_
@@ -169,8 +170,13 @@ class Model(Problem):
         self._held = reduction.basis.rows if isinstance(reduction.basis, WideSpectrum) else None
         self._indices = tuple(range(len(design.names)))
         self._whole: Model | None = None
+
+        def concerns_model(found: Finding) -> bool:
+            """Other columns may have been read too, in looking for the time and the groups."""
+            return not isinstance(found, UserMissing) or found.column in (*design.wanted, *weighting.names)
+
         self._read_findings = (
-            *(source.findings if source else ()),
+            *(each for each in (source.findings if source else ()) if concerns_model(each)),
             *weighting.findings,
             *findings,
             *reduction.omitted.findings(source.line_of if source else lambda row: None),
