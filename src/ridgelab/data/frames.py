@@ -41,6 +41,7 @@ class Field(NamedTuple):
     categorical: bool = False
     levels: tuple[str, ...] | None = None
     label: str | None = None
+    in_index: bool = False
 
     def tally(self, settings: Settings) -> Tally:
         if self.categorical:
@@ -74,7 +75,12 @@ def frame_source(data: Any, settings: Settings) -> "MemorySource | LazySource":
     if isinstance(data, np.ndarray) and data.dtype.names:
         data = {name: data[name] for name in data.dtype.names}
     if isinstance(data, Mapping) or nw.dependencies.is_pandas_dataframe(data):
-        return fields_source([field_of(name, values) for name, values in data.items()], origin, settings)
+        fields = [field_of(name, values) for name, values in data.items()]
+        index = [] if isinstance(data, Mapping) else _index_fields(data.index, fields)
+        source = fields_source([*fields, *index], origin, settings)
+        in_index = {column.name for column in source.columns[len(fields) :]}
+        source.unnamed = [name for name in source.unnamed if name not in in_index]
+        return source
     if nw.dependencies.is_polars_lazyframe(data):
         return LazySource(data, origin, settings)
     with _reading(origin.name):
@@ -90,6 +96,19 @@ def frame_source(data: Any, settings: Settings) -> "MemorySource | LazySource":
             template = N_("Some columns of the {frame} share a name. Rename all but one of them.")
             raise DataError("duplicate_names", template, frame=origin.name) from None
     return fields_source([_polars_field(column) for column in frame], origin, settings)
+
+
+def _index_fields(index: Any, columns: Sequence[Field]) -> list[Field]:
+    """Each level of a pandas index that has a name, or holds dates and is then called "date"."""
+    taken, found = {field.name for field in columns}, []
+    for level, key in enumerate(index.names):
+        values = index.get_level_values(level)
+        dated = values.inferred_type in ("datetime64", "datetime", "date", "period")
+        name = name_of(key) if key is not None else "date" if dated else ""
+        if name and name not in taken:
+            taken.add(name)
+            found.append(_pandas_field(name, values)._replace(in_index=True))
+    return found
 
 
 def _not_a_table(data: object) -> DataError:
@@ -120,7 +139,7 @@ def columns_of(fields: Sequence[Field], styles: Sequence[Style], formula: str = 
             field.label,
             field.rounding,
             field.levels,
-            not field.name or bool(INDEX_NAME.fullmatch(name)),
+            field.in_index or not field.name or bool(INDEX_NAME.fullmatch(name)),
         )
         for name, field, style in zip(names, fields, styles, strict=True)
     ]
