@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 from scipy import stats
-from textbook import dummies, matrix, panel, series_fits, taken, walks
+from textbook import dummies, matrix, series_fits, taken, walks
 
 import ridgelab as rl
+from ridgelab.inference import shared_shocks
 from ridgelab.inference.intervals import series_model
+from ridgelab.inference.series import CORRELATIONS
 
 
 def forecasts(x, y, periods, new_x, horizon, seasons):
@@ -76,7 +78,39 @@ def test_a_trend_in_the_formula_changes_nothing_and_rows_that_are_not_later_get_
 def test_only_a_series_with_a_test_has_one():
     data = walks(20)
     data["last"] = np.append(0.0, data["y"][:-1])
-    assert series_model(rl.Model(panel(), "y ~ a")) is None
     assert series_model(rl.Model(data, "y ~ a", time="none")) is None
     assert series_model(rl.Model(data, "y ~ a + last")) is None
     assert series_model(rl.Model(taken(data, np.arange(5)), "y ~ a + b")) is None
+
+
+def test_a_balanced_panel_has_the_quantiles_of_generalized_least_squares():
+    rng, groups, years, horizon = np.random.default_rng(1), 4, 7, 3
+    a, own = rng.standard_normal((2, groups, years)).cumsum(axis=2)
+    y = a + own + rng.standard_normal(years).cumsum()
+    data = {"y": y.ravel(), "a": a.ravel(), "year": np.tile(2000 + np.arange(years), groups)}
+    data["region"] = np.repeat(list("pqrs"), years)
+    series = series_model(rl.Model(taken(data, rng.permutation(y.size)), "y ~ a + region"))
+    new_x, period = np.array([[a[0, -1] + 2, 0, 0, 0]]), np.array([series.last_period + horizon])
+    found = series.intervals(new_x, period, groups=series.panel.positions(np.array(["P "], dtype=object)))
+    x, steps = np.column_stack([np.diff(a).ravel(), np.ones(y.size - groups)]), np.diff(y).ravel()
+    df, known, times, fits = len(steps) - 2, years - 1, np.arange(years - 1 + horizon), []
+    for rho in CORRELATIONS:
+        in_time = rho ** np.abs(np.subtract.outer(times, times)) / (1 - rho**2)
+        for ratio in shared_shocks._RATIOS:
+            among = np.eye(groups) + ratio
+            inverse = np.kron(np.linalg.inv(among), np.linalg.inv(in_time[:known, :known]))
+            across = np.kron(among[0], in_time[:known, known:].sum(axis=1))
+            of_estimates = np.linalg.inv(x.T @ inverse @ x)
+            errors = steps - x @ (estimates := of_estimates @ x.T @ inverse @ steps)
+            variance, pull = errors @ inverse @ errors / df, inverse @ across
+            loading = np.array([2, horizon]) - pull @ x
+            ahead = among[0, 0] * in_time[known:, known:].sum() - pull @ across
+            logs = np.linalg.slogdet(inverse)[1] + np.linalg.slogdet(of_estimates)[1] - df * np.log(variance)
+            weight = np.exp(logs / 2) * np.sqrt(ratio) / (1 + ratio)
+            spread = np.sqrt(variance * (ahead + loading @ of_estimates @ loading))
+            fits.append([weight, y[0, -1] + loading @ estimates + pull @ steps, spread])
+    weights, centres, spreads = np.transpose(fits)
+    below = [
+        weights @ stats.t.cdf((end - centres) / spreads, df) for end in (found.pred_low, found.pred_high)
+    ]
+    assert below / weights.sum() == pytest.approx([0.025, 0.975], abs=5e-4)

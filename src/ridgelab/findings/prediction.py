@@ -37,6 +37,40 @@ class LaterPeriods(_Rows):
     """These rows come after the data in time, so the series model gives their intervals."""
 
 
+class NewGroups(_Rows):
+    """These rows are in none of a panel's groups, so their intervals add the variance between groups."""
+
+
+class RowsWithoutTime(_Rows):
+    """The data are in time, but these rows give none, so they have the classical intervals."""
+
+    columns: list[str]
+    """Empty if the time is the order of the rows."""
+
+
+class UnreadableTimes(_Rows):
+    columns: list[str]
+
+
+class NoSeriesModel(_Rows):
+    """These rows may be later than the data, but the fit has only the classical intervals."""
+
+    lagged_response: bool
+    """Whether that is because the formula lags its response."""
+
+
+class UndeterminedChanges(_Rows):
+    """These later rows change what the differences say nothing of, so they have the classical intervals."""
+
+
+class UnknownLaggedResponse(_Rows):
+    response: str
+
+
+class UnknownLags(_Rows):
+    """A predictor's earlier value is neither in the data nor in the new rows."""
+
+
 class IntervalsAfterDropping(_Rows):
     terms: list[str]
 

@@ -2,26 +2,33 @@
 
 At each ρ the forecast is the last observation, plus the change in the terms, the drift and the seasons, plus
 what is left of the last innovation. Its error has a t distribution. The interval is that of their mixture.
+A panel pools its groups' differences, and each group starts from its own last row.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from ridgelab.inference import reading
 from ridgelab.inference.basis import MIN_DF, Basis
 from ridgelab.inference.differences import calendar_columns
-from ridgelab.inference.series import Mixture
+from ridgelab.inference.panels import NEW_GROUP, NO_GROUP, LastRows, Panel, pooled_differences
+from ridgelab.inference.series import Mixture, SeriesTest
+from ridgelab.inference.shared_shocks import Shocks
 from ridgelab.model import Model
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import t_critical
 
 _CELLS = 2**20
 
 # A new row is determined if its change along each null direction is below this share of its whole change.
 _DETERMINED = 1e-6
+
+# Where nothing changes, the mean has no variance at all, and its quantiles need some.
+_LEAST_SHARE = 1e-24
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,78 +65,142 @@ class SeriesModel:
     stretches: float
     last_step: Array
     """The last weighted difference in the same columns, or an empty array if a gap precedes the last row."""
+    panel: Panel | None = None
+    """In a panel, the last row above is that of an average group, from which a new group starts."""
 
     @cached_property
-    def _mixture(self) -> Mixture:
-        return Mixture.of(self.products, self.df, self.stretches)
+    def _shocks(self) -> Shocks:
+        if self.panel:
+            return self.panel.shocks.mixed(self.df, self.stretches)
+        mixture = Mixture.of(self.products, self.df, self.stretches)
+        return Shocks(mixture, np.zeros(len(mixture.weights)))
+
+    @cached_property
+    def _last_rows(self) -> LastRows:
+        """Each group's, and then the series' own or the average group's."""
+        step = self.last_step if len(self.last_step) else np.full(len(self.products[0]), np.nan)
+        own = (self.last_period, self.last_terms, self.last_response, self.last_weight, step)
+        rows = [np.array([value]) for value in own]
+        if self.panel:
+            rows = [np.concatenate(pair) for pair in zip(vars(self.panel.last).values(), rows, strict=True)]
+        return LastRows(*rows)
+
+    def is_beyond(self, periods: Array, groups: NDArray[np.intp]) -> Mask:
+        """Whether each row is later than its group's last, or is of a new group and has a time."""
+        later = periods > self._last_rows.periods[np.maximum(groups, NO_GROUP)]
+        return later | ((groups == NEW_GROUP) & np.isfinite(periods))
 
     def intervals(
-        self, x: Array, periods: Array, level: float = 0.95, weights: Array | None = None
+        self,
+        x: Array,
+        periods: Array,
+        level: float = 0.95,
+        weights: Array | None = None,
+        groups: NDArray[np.intp] | None = None,
     ) -> LaterIntervals:
-        """For new rows of the design. Without `weights`, they weigh as the last row did."""
-        weights = np.full(len(x), self.last_weight) if weights is None else weights
+        """For new rows of the design. Without `weights`, they weigh as the last row did.
+
+        `groups` are positions in the panel's names, or `NO_GROUP` or `NEW_GROUP`.
+        """
+        groups = np.full(len(x), NO_GROUP) if groups is None else groups
+        starts = np.maximum(groups, NO_GROUP)
+        weights = self._last_rows.weights[starts] if weights is None else weights
         found = np.full((5, len(x)), np.nan)
-        usable = np.isfinite(x).all(axis=1) & np.isfinite(periods) & np.isfinite(weights)
-        later = np.flatnonzero(usable & (periods > self.last_period) & (weights > 0))
-        step = max(_CELLS // self._mixture.estimates.size, 1)
+        later = np.flatnonzero(np.isfinite(x).all(axis=1) & self.is_beyond(periods, groups))
+        if not len(later):
+            return LaterIntervals(*found)
+        weighted = np.isfinite(weights) & (weights > 0)
+        weights = np.where(weighted, weights, self._last_rows.weights[starts])
+        step = max(_CELLS // max(self._shocks.mixture.estimates.size, 1), 1)
         for start in range(0, len(later), step):
             rows = later[start : start + step]
-            found[:, rows] = self._intervals(x[rows], periods[rows], weights[rows], level)
+            found[:, rows] = self._intervals(x[rows], periods[rows], weights[rows], starts[rows], level)
+        found[3:, ~weighted] = np.nan
         return LaterIntervals(*found)
 
-    def _intervals(self, x: Array, periods: Array, weights: Array, level: float) -> Array:
-        mixture, last = self._mixture, calendar_columns(np.array([self.last_period]), self.seasons)
-        changes = np.column_stack([calendar_columns(periods, self.seasons) - last, x - self.last_terms])
-        rho, horizons = mixture.correlations[:, None], np.ceil(periods - self.last_period)
+    def _intervals(
+        self, x: Array, periods: Array, weights: Array, starts: NDArray[np.intp], level: float
+    ) -> Array:
+        (mixture, shared), last = self._shocks, self._last_rows
+        before, now = (calendar_columns(each, self.seasons) for each in (last.periods[starts], periods))
+        changes = np.column_stack([now - before, x - last.terms[starts]])
+        rho = mixture.correlations[:, None]
+        horizons = np.maximum(np.ceil(np.abs(periods - last.periods[starts])), 1)
         carried = rho * (1 - rho**horizons) / (1 - rho)
         ahead = (horizons - 2 * carried + rho**2 * (1 - rho ** (2 * horizons)) / (1 - rho**2)) / (
             1 - rho
         ) ** 2
-        if not len(self.last_step):
-            ahead, carried = ahead + carried**2 / (1 - rho**2), np.zeros(carried.shape)
-        step, carried = (
-            self.last_step if len(self.last_step) else np.zeros(len(self.products[0])),
-            carried / np.sqrt(weights),
-        )
-        loadings = changes @ self.whitener - carried[..., None] * step[:-1]
-        centres = np.einsum("rij,rj->ri", loadings, mixture.estimates) + carried * step[-1]
+        unknown, steps = np.isnan(last.steps[starts, -1]), np.nan_to_num(last.steps[starts])
+        ahead = (ahead + unknown * carried**2 / (1 - rho**2)) * (1 / weights + shared[:, None])
+        carried = carried / np.sqrt(weights)
+        loadings = changes @ self.whitener - carried[..., None] * steps[:, :-1]
+        centres = np.einsum("rij,rj->ri", loadings, mixture.estimates) + carried * steps[:, -1]
         of_mean = np.einsum("rij,rij->ri", loadings @ mixture.inverses, loadings)
         ends = [mixture.weights @ centres]
-        for variances in (of_mean, of_mean + ahead / weights):
+        for variances in (np.maximum(of_mean, _LEAST_SHARE * ahead), of_mean + ahead):
             spreads = np.sqrt(variances * mixture.variances[:, None])
             ends += [
                 sign * _upper_end(sign * centres, spreads, mixture.weights, self.df, level)
                 for sign in (-1, 1)
             ]
-        found = self.last_response + changes @ self.first_fit + self.scale * np.array(ends)
+        found = last.responses[starts] + changes @ self.first_fit + self.scale * np.array(ends)
         sizes = np.linalg.norm(changes @ self.whitener, axis=1, keepdims=True)
-        return np.where((np.abs(changes @ self.null_space) <= _DETERMINED * sizes).all(axis=1), found, np.nan)
+        determined = (np.abs(changes @ self.null_space) <= _DETERMINED * sizes).all(axis=1)
+        if self.panel:  # What never changes within a group is part of the spread between groups.
+            new, count = starts == NO_GROUP, len(self.panel.last.periods)
+            between = t_critical(level, count - 1) * self.panel.spread * np.sqrt(1 + 1 / count)
+            sides = np.array([[-1], [1], [-1], [1]])
+            found[1:, new] = found[0, new] + sides * np.hypot(found[1:, new] - found[0, new], between)
+            determined |= new
+        return np.where(determined, found, np.nan)
 
 
 def series_model(model: Model) -> SeriesModel | None:
-    """None unless the rows are one series that the series test applies to.
+    """None unless the rows are a series or a panel, whose differences leave an error to estimate.
 
     A lagged response has none: its least-squares interval is that of one step ahead, given the lag.
     """
-    if model.structure.kind != "series" or not model.has_least_squares:
+    if not model.structure.in_time or not model.has_least_squares:
         return None
-    series, basis = reading.series(model), Basis.of(model)
-    test, scaling = series.test, basis.spectrum.scaling
-    if series.lagged_response or test.df < MIN_DF or not basis.spectrum.residual_share or test.exact:
+    if not Basis.of(model).spectrum.residual_share or any(model.design.lags_response):
         return None
+    if model.structure.kind == "panel":
+        return _of_panel(model) if model.structure.calendar else None
+    series = reading.series(model)
+    if series.lagged_response or not _has_errors(series.test):
+        return None
+    latest = series.test.differences.latest
+    (step,), (present,) = latest.steps()
+    return replace(
+        _of_test(model, series.test),
+        last_period=float(latest.periods[-1]),
+        last_terms=series.latest.x[0].astype(np.float64),
+        last_response=float(series.latest.y[0]),
+        last_weight=float(latest.weights[-1]),
+        last_step=step @ series.test.reduction if present else np.zeros(0),
+    )
+
+
+def _has_errors(test: SeriesTest) -> bool:
+    return test.df >= MIN_DF and not test.exact
+
+
+def _of_test(model: Model, test: SeriesTest) -> SeriesModel:
+    """All but the last row."""
+    basis = Basis.of(model)
+    scaling = basis.spectrum.scaling
     to_basis = basis.whitener * scaling.inverse_lengths[:, None]
 
     def from_changes(matrix: Array) -> Array:
         return np.vstack([matrix[: test.calendar], to_basis @ matrix[test.calendar :]])
 
-    latest, whitener = test.differences.latest, from_changes(test.whitener)
-    (step,), (present,) = latest.steps()
+    whitener = from_changes(test.whitener)
     return SeriesModel(
         seasons=test.calendar,
-        last_period=float(latest.periods[-1]),
-        last_terms=series.latest.x[0].astype(np.float64),
-        last_response=float(series.latest.y[0]),
-        last_weight=float(latest.weights[-1]),
+        last_period=np.nan,
+        last_terms=np.zeros(0),
+        last_response=np.nan,
+        last_weight=np.nan,
         scale=scaling.response_length,
         first_fit=np.pad(basis.slopes, (test.calendar, 0))
         + scaling.response_length * (whitener @ test.first_fit),
@@ -138,7 +209,26 @@ def series_model(model: Model) -> SeriesModel | None:
         products=test.products,
         df=test.df,
         stretches=float(test.differences.counts[1]),
-        last_step=step @ test.reduction if present else np.zeros(0),
+        last_step=np.zeros(0),
+    )
+
+
+def _of_panel(model: Model) -> SeriesModel | None:
+    pooled = pooled_differences(model)
+    if pooled is None or not _has_errors(pooled.test):
+        return None
+    series, last = _of_test(model, pooled.test), pooled.last_rows()
+    end, terms = last.periods.max(keepdims=True), last.terms.mean(axis=0)
+    calendar = calendar_columns(end, series.seasons) - calendar_columns(last.periods, series.seasons)
+    levels = last.responses + np.column_stack([calendar, terms - last.terms]) @ series.first_fit
+    spread = float(np.std(levels / series.scale, ddof=1) * series.scale)
+    return replace(
+        series,
+        last_period=float(end[0]),
+        last_terms=terms,
+        last_response=float(levels.mean()),
+        last_weight=float(last.weights.mean()),
+        panel=Panel(pooled.names, last, spread, pooled.shocks()),
     )
 
 

@@ -1,7 +1,6 @@
 """Predictions for new rows, with their intervals."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
@@ -20,6 +19,8 @@ from ridgelab.findings.prediction import (
     RowsWithoutWeight,
     TransformedResponse,
     UndefinedRows,
+    UnknownLaggedResponse,
+    UnknownLags,
 )
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.inverse import inverse_of
@@ -44,6 +45,8 @@ from ridgelab.prediction.result import Prediction
 # The most cells of the design that are built at once, however many terms there are.
 _PIECE_CELLS = 2**19
 
+_UNPREDICTED = (IncompleteRows, UnknownLaggedResponse, UnknownLags, UndefinedRows)
+
 
 def predict_with(
     predictor: Predictor,
@@ -62,11 +65,15 @@ def predict_with(
     job = _Job(
         predictor, level, _given_weights(predictor, weights) if weight_column is None else weight_column
     )
-    gathered = None
-    if further := optional_columns(predictor, source):
-        with suppress(DataError):  # A fault in a column that the equation does not need is no reason to stop.
-            gathered = job.run(source, further | columns)
-    gathered = gathered or job.run(source, columns)
+    further = optional_columns(predictor, source)
+    try:
+        gathered = job.run(source, further | columns)
+    except DataError:
+        if further.keys() <= columns.keys():
+            raise
+        # A bad cell is refused only where the equation needs it. Elsewhere it counts as missing.
+        job.run(source, columns)
+        gathered = job.run(source.lenient(), further | columns)
     size = sum(figures.size for figures in gathered.figures)
     total = next((found.total for found in source.findings if isinstance(found, RowsSelected)), size)
     if isinstance(job.weights, np.ndarray) and job.weights.size not in (1, total):
@@ -80,7 +87,7 @@ def predict_with(
         key_columns(predictor, source),
         level,
         tuple(gathered.figures),
-        size - sum(gathered.flagged.get(kind, (0, []))[0] for kind in (IncompleteRows, UndefinedRows)),
+        size - sum(gathered.flagged.get(kind, (0, []))[0] for kind in _UNPREDICTED),
         (*read, *gathered.findings(predictor), *predictor.notes, *_scale_findings(predictor.left)),
     )
 
@@ -212,8 +219,10 @@ class _Job:
             gaps = {name: _missing(block.values[name]) & failed for name in self.predictor.needs}
             incomplete = np.any(list(gaps.values()), axis=0)
             gathered.lacking |= dict.fromkeys(name for name, rows in gaps.items() if rows.any())
-            gathered.flag(IncompleteRows, incomplete, block)
-            gathered.flag(UndefinedRows, failed & ~incomplete, block)
+            causes = {IncompleteRows: incomplete, **found.causes, UndefinedRows: failed}
+            for kind, rows in causes.items():
+                gathered.flag(kind, rows & failed, block)
+                failed = failed & ~rows
         return figures
 
 

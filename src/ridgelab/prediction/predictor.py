@@ -28,6 +28,8 @@ class Predicted:
     """1 where the row lies outside the region of the data, and 0 where it lies inside."""
     flags: Mapping[type[RowsFinding], Mask] = field(default_factory=dict)
     """The rows that each kind of finding should name."""
+    causes: Mapping[type[RowsFinding], Mask] = field(default_factory=dict)
+    """Likewise for the rows that have no prediction, though none of their own cells is missing."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

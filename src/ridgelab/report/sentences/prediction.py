@@ -8,15 +8,22 @@ from ridgelab.findings.prediction import (
     JudgedByAllTerms,
     LaterPeriods,
     LinesSkipped,
+    NewGroups,
     NoIntervals,
     NoIntervalsAfterSelection,
+    NoSeriesModel,
     RegionUnknown,
     RowsFinding,
     RowsOutside,
+    RowsWithoutTime,
     RowsWithoutWeight,
     TransformedResponse,
     UndefinedRows,
+    UndeterminedChanges,
     UndeterminedRows,
+    UnknownLaggedResponse,
+    UnknownLags,
+    UnreadableTimes,
     WidenedIntervals,
 )
 from ridgelab.i18n import _
@@ -112,6 +119,95 @@ def later_periods(found: LaterPeriods, names: Names) -> str:
     return _(
         "Later in time than the data: {rows}. Their intervals come from the series model, and widen with the "
         "horizon.",
+        rows=_rows(found),
+    )
+
+
+@wording
+def new_groups(found: NewGroups, names: Names) -> str:
+    return _(
+        "Not in any group of the data: {rows}. Their intervals come from the series model, and also allow "
+        "for the variance between groups.",
+        rows=_rows(found),
+    )
+
+
+def _classical(found: RowsFinding, reason: str) -> str:
+    return joined(
+        _(
+            "For {rows}, the intervals take the errors to be independent, so they may be far too narrow for "
+            "a period after the data.",
+            rows=_rows(found),
+        ),
+        reason,
+    )
+
+
+@wording
+def rows_without_time(found: RowsWithoutTime, names: Names) -> str:
+    if not found.columns:
+        reason = _(
+            "The fit's time is the order of its rows, which cannot place a new row. For intervals that "
+            "widen with the horizon, add a column of periods and refit with {option}.",
+            option=Option("time"),
+        )
+    else:
+        reason = _(
+            "They have no time. For intervals that widen with the horizon, give {columns}.",
+            columns=names.listed(found.columns),
+        )
+    return _classical(found, reason)
+
+
+@wording
+def unreadable_times(found: UnreadableTimes, names: Names) -> str:
+    reason = _(
+        "Their time in {columns} cannot be read. Write it as in the data.",
+        columns=names.listed(found.columns),
+    )
+    return _classical(found, reason)
+
+
+@wording
+def no_series_model(found: NoSeriesModel, names: Names) -> str:
+    if found.lagged_response:
+        return _(
+            "The formula lags its response, so the intervals for {rows} take the earlier response as known "
+            "and the errors as independent. They hold for one period ahead only.",
+            rows=_rows(found),
+        )
+    reason = _(
+        "There is no series model, because too few periods are consecutive, the changes are fitted exactly, "
+        "or a column holds earlier values of the response."
+    )
+    return _classical(found, reason)
+
+
+@wording
+def undetermined_changes(found: UndeterminedChanges, names: Names) -> str:
+    reason = _(
+        "The series model cannot determine them, because the terms change there in a way that they never "
+        "did from one period to the next."
+    )
+    return _classical(found, reason)
+
+
+@wording
+def unknown_lagged_response(found: UnknownLaggedResponse, names: Names) -> str:
+    return _(
+        "Not predicted, because an earlier value of {response} is unknown: {rows}. Give {response} for the "
+        "earlier periods in the new rows or, for one series, use forecast, which feeds each prediction into "
+        "the next.",
+        response=names.listed([found.response]),
+        rows=_rows(found),
+    )
+
+
+@wording
+def unknown_lags(found: UnknownLags, names: Names) -> str:
+    return _(
+        "Not predicted, because a lag or a difference needs an earlier period that is unknown: {rows}. "
+        "Check their time, and add rows for the periods between.",
         rows=_rows(found),
     )
 

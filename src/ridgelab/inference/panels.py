@@ -1,0 +1,127 @@
+"""A panel's differences within its groups, pooled, and where each group ends."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.formula.factors import MISSING, grouped
+from ridgelab.formula.lags import _group_key
+from ridgelab.inference.basis import Basis
+from ridgelab.inference.differences import Differences, Run, calendar_columns
+from ridgelab.inference.reading import _OPENING_ROWS, _lagged_response, _weights
+from ridgelab.inference.series import SeriesTest
+from ridgelab.inference.shared_shocks import SharedShocks
+from ridgelab.model import Model
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.rows import Rows
+
+NO_GROUP, NEW_GROUP = -1, -2
+"""For a new row that names no group, and for one that names a group that the data lack."""
+
+
+@dataclass(frozen=True, eq=False)
+class LastRows:
+    """One for each group."""
+
+    periods: Array
+    terms: Array
+    responses: Array
+    weights: Array
+    steps: Array
+    """As `SeriesModel.last_step`, but NaN where a gap precedes the row."""
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """What a series model needs besides for a panel. Plain data, which is saved with a fit."""
+
+    names: Mapping[str, int]
+    """Each group's position in `last`, by its label, and by its code where the file has value labels."""
+    last: LastRows
+    spread: float
+    """The standard deviation of the groups' last responses, at the same terms and period."""
+    shocks: SharedShocks
+
+    def __post_init__(self) -> None:
+        """A saved one may have been edited."""
+        count, size = len(self.last.periods), self.last.steps.shape[-1]
+        if (
+            any(len(values) != count for values in vars(self.last).values())
+            or set(self.names.values()) != set(range(count))
+            or {self.shocks.within.shape, self.shocks.between.shape} != {(3, size, size)}
+        ):
+            raise ValueError
+
+    @cached_property
+    def _loosely(self) -> dict[str, int]:
+        return {_group_key(name): position for name, position in self.names.items()}
+
+    def positions(self, cells: NDArray[Any]) -> NDArray[np.intp]:
+        """Of the groups that new rows name."""
+        codes, labels = grouped(cells)
+        known = [self.names.get(label, self._loosely.get(_group_key(label), NEW_GROUP)) for label in labels]
+        return np.where(codes == MISSING, NO_GROUP, np.array([*known, NO_GROUP])[codes])
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    test: SeriesTest
+    run: Run
+    """The groups one after another, with a gap between each and the next."""
+    periods: Array
+    """The true ones of the rows of `run`."""
+    ends: NDArray[np.intp]
+    """Where each group's last row stands in `run`."""
+    last: Rows
+    names: dict[str, int]
+
+    def shocks(self) -> SharedShocks:
+        return SharedShocks.of(self.run, self.periods, self.test.reduction)
+
+    def last_rows(self) -> LastRows:
+        pairs = np.column_stack([self.ends - 1, self.ends]).ravel()
+        steps, present = Run(*(values[pairs] for values in self.run)).steps()
+        steps = np.where(present[::2, None] > 0, steps[::2] @ self.test.reduction, np.nan)
+        terms, responses = self.last.x.astype(np.float64), self.last.y.astype(np.float64)
+        return LastRows(self.periods[self.ends], terms, responses, self.run.weights[self.ends], steps)
+
+
+def pooled_differences(model: Model) -> Pooled | None:
+    """None if no two periods of a group are consecutive, or a column holds the lagged response."""
+    places, basis, seasons = model.places, Basis.of(model), model.structure.seasons
+    assert places is not None and places.periods is not None and places.groups is not None
+    order = np.lexsort((places.periods, places.groups))
+    periods, groups, numbers = places.periods[order], places.groups[order], places.numbers[order]
+    spaced = periods + groups * (np.ptp(periods) + 2 + max(seasons, 4))  # No lag reaches across groups.
+    if not (np.diff(spaced) == 1).any():
+        return None
+    ends = np.flatnonzero(np.diff(groups, append=-1))
+    kept = np.union1d(numbers[ends], numbers[:_OPENING_ROWS])
+
+    def read(rows: Rows) -> list[tuple[Array, Array, Rows]]:
+        placed = basis.place(rows)
+        levels = np.column_stack([placed.design, placed.residuals])
+        return [(levels, _weights(rows), rows[np.flatnonzero(np.isin(np.asarray(rows.numbers), kept))])]
+
+    levels, weights, pieces = zip(*model.map_rows(read), strict=True)
+    rows = Rows.joined(list(pieces))
+    opening, last = (rows[np.searchsorted(kept, each)] for each in (numbers[:_OPENING_ROWS], numbers[ends]))
+    if _lagged_response(model, opening, spaced[:_OPENING_ROWS]):
+        return None
+    columns = np.column_stack([calendar_columns(periods, seasons), np.concatenate(levels)[order]])
+    run = Run(spaced, columns, np.concatenate(weights)[order])
+    test = SeriesTest.of(Differences.of(run), seasons)
+    return Pooled(
+        test, run, periods, ends, last, _names(model, [places.group_labels[g] for g in groups[ends]])
+    )
+
+
+def _names(model: Model, labels: list[str]) -> dict[str, int]:
+    names = {label: position for position, label in enumerate(labels)}
+    columns = model.source.columns if model.source else ()
+    coded = next((column.value_labels for column in columns if column.name == model.structure.group), ())
+    return {code: names[label] for code, label in coded if label in names} | names
