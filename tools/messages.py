@@ -4,10 +4,11 @@ Entries are sorted and carry no locations or dates, so a catalogue changes only 
 """
 
 import ast
+import io
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
-from babel.messages.pofile import generate_po, read_po
+from babel.messages.pofile import read_po, write_po
 
 from ridgelab.i18n import LANGUAGES
 
@@ -48,7 +49,8 @@ def update(path: Path, wanted: list[str]) -> int:
         new.add(message, entry.string if entry else "", user_comments=entry.user_comments if entry else ())
         # Babel guesses at these flags, and takes the "% o" of "5% of" for a placeholder.
         new[message].flags.clear()
-    entries = "".join(generate_po(new, omit_header=True, width=0))
+    write_po(written := io.BytesIO(), new, omit_header=True, width=0)
+    entries = written.getvalue().decode()
     path.write_text(_HEADER.format(lang=path.stem) + entries.rstrip() + "\n", encoding="utf-8", newline="\n")
     return sum(not new[message].string for message in wanted)
 

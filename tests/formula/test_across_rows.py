@@ -84,7 +84,7 @@ def test_functions_nest():
     model = rl.Model(SERIES, "y ~ diff(diff(x)) + diff(x, 3) + center(lag(x)) + factor(lag(x) > 5) + year^2")
     wanted = [x.diff().diff(), x.diff(3), x.shift() - x.shift()[3:].mean(), x.shift() > 5]
     np.testing.assert_allclose(model.all_rows().x[:, :4], np.column_stack(wanted)[3:], atol=1e-13)
-    assert model.design.of_time_alone(model.structure.wanted) == (False, False, False, False, True)
+    assert model.design.variables[-1] == ("year",)
     assert rl.Model(SERIES, model.design.formula).names == model.names
 
 

@@ -8,14 +8,15 @@ import pytest
 from exact import Exact
 from sklearn.cross_decomposition import PLSRegression
 
+from ridgelab.numerics.accumulate import summary_of
+from ridgelab.numerics.decompose import decompose
 from ridgelab.numerics.pls import Components
 from ridgelab.numerics.rows import Rows
-from ridgelab.numerics.wide import spectrum_of
 
 
 def pls_of(x, y, most, weights=None):
     rows = Rows(x, y, range(1, len(y) + 1), weights)
-    return Components.of(spectrum_of(rows, np.full(x.shape[1] + 1, 2.0**-53)), most)
+    return Components.of(decompose(summary_of(rows, np.full(x.shape[1] + 1, 2.0**-53))), most)
 
 
 def least_squares_in_krylov_space(exact, components):

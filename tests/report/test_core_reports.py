@@ -37,10 +37,10 @@ def aviation():
     return rl.Model(AVIATION, "y ~ . - year")
 
 
-def test_a_fit_that_is_not_significant_says_so():
-    text = prose(rl.ols(rl.Model(SMALL, "y ~ g")))
-    assert "not significantly more than chance" in text
-    assert "No single slope" in text
+def test_only_a_study_says_whether_an_effect_is_significant():
+    model = rl.Model(SMALL, "y ~ g")
+    assert "significan" not in prose(rl.ols(model))
+    assert "no variable has a significant effect" in prose(rl.analyze(model))
 
 
 def test_near_dependences_are_named(aviation):

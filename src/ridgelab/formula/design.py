@@ -1,6 +1,6 @@
 """A design remembers how each column of the matrix is made, so that new rows are treated alike."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
@@ -81,10 +81,6 @@ class Design:
     def variables(self) -> tuple[tuple[str, ...], ...]:
         """The columns of the data behind each column of the matrix, each once."""
         return tuple(tuple(dict.fromkeys(names)) for names in self.sources[:-1])
-
-    def of_time_alone(self, time: Collection[str]) -> tuple[bool, ...]:
-        """Whether each column of the matrix is a function of nothing but these columns of the time."""
-        return tuple(all(name in time for name in names) for names in self.variables)
 
     @cached_property
     def lags_response(self) -> tuple[bool, ...]:

@@ -7,9 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ridgelab.numerics.accumulate import summary_of
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.decompose import decompose
 from ridgelab.numerics.elimination import RESOLUTION
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.scaling import Scaling
@@ -76,13 +74,6 @@ class WideSpectrum(Spectrum):
 def is_wide(rows: int, count: float, terms: int) -> bool:
     """Whether there are too few observations for the terms to be independent."""
     return max(rows, count) <= terms
-
-
-def spectrum_of(rows: Rows, rounding: Array, *, quick: bool = False) -> Spectrum:
-    """The spectrum of rows held in memory, with an intercept, by whichever route suits their shape."""
-    if is_wide(len(rows), rows.count, rows.x.shape[1]):
-        return wide_spectrum(rows, rounding)
-    return decompose(summary_of(rows, rounding, quick=quick), quick=quick)
 
 
 def wide_spectrum(rows: Rows, rounding: Array) -> WideSpectrum:
