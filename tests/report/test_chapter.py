@@ -308,6 +308,12 @@ def test_a_product_is_tested_by_itself_and_its_slopes_are_placed(questionnaire):
     assert "(mean − 1 SD)" in text
 
 
+def test_a_product_without_its_variables_is_no_test_of_moderation():
+    a, b, noise = np.random.default_rng(0).normal(3, 1, (3, 60))
+    text = prose(rl.analyze(rl.Model({"y": a + b + noise, "a": a, "b": b}, "y ~ a + a:b")))
+    assert "do not test whether these slopes differ" in text
+
+
 def test_a_turning_point_of_noise_is_not_established():
     x, noise = np.random.default_rng(1).normal(size=(2, 60))
     study = rl.analyze(rl.Model({"y": 10 + noise, "x": x}, "y ~ x + x^2"))

@@ -92,7 +92,7 @@ class Sheet:
 
 def filled_down(texts: Iterable[str | None]) -> list[str]:
     """A blank or merged cell, or a ditto mark, stands for the one above it."""
-    return list(accumulate(texts, lambda above, text: above if text in _DITTO else text, initial=""))[1:]  # type: ignore[arg-type]
+    return list(accumulate(texts, lambda above, text: above if text in _DITTO else text, initial=""))[1:]
 
 
 def check_limit(count: float, limit: int, template: str) -> None:

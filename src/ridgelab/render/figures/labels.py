@@ -19,7 +19,7 @@ SAMPLE = 15
 LEADER = SAMPLE + 16
 """The room between a curve's end and its label."""
 
-_LEADER_PEN = {"color": GREY, "linewidth": 0.4, "linestyle": (0, (1, 2))}
+_LEADER_PEN: dict[str, Any] = {"color": GREY, "linewidth": 0.4, "linestyle": (0, (1, 2))}
 """In the curve's own colour, a leader would read as the curve going on."""
 
 MOST_POINT_LABELS = 30

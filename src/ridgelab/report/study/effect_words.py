@@ -240,20 +240,21 @@ class EffectWords:
         return _("{term} ({value})", term=value, value=_(_PLACES[slope.deviations]))
 
     def product(self, variable: str, moderator: str) -> str:
-        """Whether the simple slopes differ, which no verdict says."""
-        held = enumerate(self._study.model.design.variables)
+        """Whether the simple slopes differ. A product's p says so only beside terms of both its variables."""
+        held = self._study.model.design.variables
+        products = [index for index, names in enumerate(held) if {variable, moderator} <= set(names)]
+        whole = (variable,) in held and (moderator,) in held
         return self._alone(
-            [index for index, names in held if {variable, moderator} <= set(names)],
-            _("So it is not established that the slopes differ."),
+            products if whole else [], _("So it is not established that the slopes differ.")
         ) or _("The verdicts are about whole variables, and do not test whether these slopes differ.")
 
     def _bend(self, row: Effect) -> str:
-        """Whether the curve bends at all."""
+        """Whether the curve bends at all. A power's p says so only beside a plainer term."""
         model = self._study.model
         own = [i for i in model.positions(row.terms) if model.design.variables[i] == (row.variable,)]
+        powers = [index for index in own if any(map(_is_power, model.design.features[index].parts))]
         return self._alone(
-            [index for index in own if any(map(_is_power, model.design.features[index].parts))],
-            _("So the turning point is not established."),
+            powers if own != powers else [], _("So the turning point is not established.")
         ) or _("The verdict is about the whole variable, and does not test that the curve turns.")
 
     def _alone(self, columns: Sequence[int], doubt: str) -> str | None:
