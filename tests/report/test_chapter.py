@@ -360,3 +360,17 @@ def test_advice_on_cut_tables_is_for_the_author():
 def test_a_japanese_p_value_is_held_by_narrow_spaces():
     with language("ja"):
         assert unbroken("（p < 0.001）") == "（p\u202f<\u202f0.001）"
+
+
+def test_undated_rows_that_trend_name_both_tests_and_promise_no_forecast():
+    table = np.genfromtxt(AVIATION, delimiter=",", names=True)
+    text = prose(
+        rl.analyze(rl.Model({name: table[name] for name in table.dtype.names if name != "year"}, "y ~ ."))
+    )
+    assert "By the robust test and the series test together" in text
+    assert "A shared trend can deceive" in text
+    assert text.count("not the error of a forecast") == 2
+
+
+def test_a_lagged_response_is_predicted_one_period_ahead():
+    assert "When each period is predicted" in prose(rl.analyze(rl.Model(AVIATION, "y ~ lag(y) + x4")))

@@ -116,6 +116,7 @@ def test_blocks_print_the_same_table():
 
     (same,) = (each for each in blocks if each.foot and each.columns == table.columns)
     assert texts(same) == texts(table) and "ΔR²" in [row[0] for row in same.foot]
+    assert any({"Step", "Beta", "VIF"} <= {column.title for column in each.columns} for each in blocks)
 
 
 @pytest.mark.parametrize("arguments", [(DATA,), (DATA, []), (["y ~ a"],), (DATA, [3])])

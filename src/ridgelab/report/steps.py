@@ -31,14 +31,14 @@ def steps_tables(fit: Fit[Settings, LeastSquaresTables], criterion: str | None =
 
 
 def blocks_tables(fit: Fit[Settings, LeastSquaresTables]) -> list[Table]:
-    """The model after each block, side by side. In full detail, SPSS's tables of the steps follow."""
+    """The model after each block, side by side, then its coefficients in full, as SPSS gives them."""
     if len(fit.tables.step_models) < 2:
         return steps_tables(fit)
     columns = [
         ModelColumn(fit, model.terms, step.r_squared, step.adj_r_squared, step, step.step - 1)
         for step, model in zip(fit.tables.steps, fit.tables.step_models, strict=True)
     ]
-    further = steps_tables(fit) if current_look().detail == "full" else []
+    further = steps_tables(fit) if current_look().detail == "full" else [_models_table(fit)]
     return [models_table(_("The model after each block"), columns), *further]
 
 

@@ -347,9 +347,14 @@ def elasticity_sum(effects: Sequence[Effect], model: Model) -> float:
     return total if abs(total) > _SAME * max(map(abs, found)) else 0.0
 
 
+def rows_trend(effects: Sequence[Effect]) -> bool:
+    """Whether rows without a time trend with their order, so that the series test has a say too."""
+    return any(row.reason == "trending_rows" for row in effects)
+
+
 def effect_findings(effects: Sequence[Effect]) -> Iterator[Finding]:
     if names := [row.variable for row in effects if row.verdict == "classical_only"]:
-        yield ClassicalOnly(variables=names, test=effects[0].test)
+        yield ClassicalOnly(variables=names, test="series" if rows_trend(effects) else effects[0].test)
     if names := [row.variable for row in effects if row.sign_disputed]:
         yield SignNotTheTests(variables=names)
     if names := [row.variable for row in effects if row.significant and row.status in ("dropped", "zero")]:

@@ -16,6 +16,7 @@ from ridgelab.report.study.estimates import line
 from ridgelab.report.study.notation import Notation, is_year, row_name
 from ridgelab.report.study.tables import digits, rounded
 from ridgelab.study.accuracy import FittedRow
+from ridgelab.study.effects import rows_trend
 from ridgelab.study.study import Study
 
 MAX_LISTED_ROWS = 40
@@ -30,6 +31,11 @@ _PREDICTING = {
         "{rmse}."
     ),
 }
+_NEXT_PERIOD = N_(
+    "When each period is predicted from the earlier ones, the root mean squared error (RMSE) of {response} "
+    "is "
+    "{rmse}."
+)
 _HELD_OUT = N_(
     "When observations are left out and predicted, the root mean squared error (RMSE) of {response} is "
     "{rmse}."
@@ -103,9 +109,16 @@ def prediction_error(study: Study, notation: Notation) -> str | None:
     if not study.own.rmse > 0:
         return None
     template = _PREDICTING.get(study.validation.scheme, _HELD_OUT)
+    if study.validation.scheme == "rolling" and study.validation.horizon == 1:
+        template = _NEXT_PERIOD
+    undated = _(
+        "The rows trend with their order. If they are successive periods, that is not the error of a "
+        "forecast."
+    )
     useless = _("That is no better than always predicting the mean.")
     return joined(
         _(template, response=notation.modelled, rmse=rounded(study.own.rmse)),
+        undated if rows_trend(study.effects) else None,
         useless if study.no_better_than_the_mean else None,
     )
 

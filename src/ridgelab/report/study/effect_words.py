@@ -13,7 +13,7 @@ from ridgelab.report.numbers import brief, p_clause
 from ridgelab.report.phrases import joined, listed, with_unit
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.tables import rounded
-from ridgelab.study.effects import Contrast, Effect, SimpleSlope, Turn
+from ridgelab.study.effects import Contrast, Effect, SimpleSlope, Turn, rows_trend
 from ridgelab.study.study import Study
 from ridgelab.study.variables import response_logarithm
 
@@ -45,6 +45,8 @@ _LEFT_OUT = {
 
 
 def name_of_test(study: Study) -> str:
+    if rows_trend(study.effects):
+        return _("the robust test and the series test together")
     return _(_TESTS[study.effects[0].test])
 
 

@@ -12,6 +12,7 @@ from ridgelab.report.phrases import paragraph
 from ridgelab.report.reproduce import reproducing
 from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.study.references import WORKS, Cited
+from ridgelab.study.effects import rows_trend
 from ridgelab.study.study import Study
 from ridgelab.tuning import trace_rule
 
@@ -108,7 +109,7 @@ def _judgement(study: Study, cited: Cited) -> Iterator[str]:
         yield cited(_TESTS[tested[0].test])
         if tested[0].test == "cluster" and study.model.structure.in_time:
             yield _("That test also has a dummy for each period.")
-        if tested[0].reason == "trending_rows":
+        if rows_trend(tested):
             yield _(
                 "The rows trend with their order, so a verdict also had to pass a test on their differences."
             )
