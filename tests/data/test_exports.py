@@ -188,6 +188,8 @@ ACROSS = f"x,{str(X)[1:-1]}\ny,{str(Y)[1:-1]}\n"
         (",,A1101,A7101\n,,x,y\ncode,area,,\n" + listed("0{n},a{n},{x},{y}\n"), "y ~ x"),
         ("set,A1101,A7101\n年度,2021,2020\ncode,x,y\n" + listed("R{n},{x},{y}\n"), "y ~ x"),
         ("地区,x,y\n" + listed("a{n},{x},{y}\n").replace("a5", "续表,,单位\n地 区,x,y\na5"), "y ~ x"),
+        ("x,y\n" + listed("{x},{y}\n") + "Source: NBS, 2020\n", "y ~ x"),
+        ("id\tx\ty\n" + listed("r{n}\t{x}\t{y}\n") + "Source: NBS, 2020\n", "y ~ x"),
         ("id,x,y\n" + listed("{x}号,{x},{y}\n"), "y ~ ."),
     ],
 )

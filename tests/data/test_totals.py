@@ -277,6 +277,12 @@ def test_growth_rates_under_the_years_are_in_doubt(tmp_path):
     assert doubted(written(tmp_path, "\n".join(["year,a,y,rate", *rows, "年均增长(%),4.6,1.3,2"]))) == [7]
 
 
+def test_an_answer_called_nationwide_is_data():
+    random = np.random.default_rng(6)
+    table = {"market": random.choice(["本市", "全省", "全国"], 200), "x": LONG[:200, 0], "y": LONG[:200, 1]}
+    assert len(contents(table)["y"]) == 200
+
+
 def test_a_frame_of_numbers_alone_is_never_refused():
     frame = pd.DataFrame(LONG[:20]).add_prefix("x")
     summed = pd.concat([frame, frame.sum().to_frame("All").T])

@@ -20,9 +20,10 @@ def _label(words: str) -> str:
     return rf"(?i)^[\s0-9_.*#【-]*(?:{words})[\s:：】]*(?:[(（].*[)）])?\s*$"
 
 
+_AREA = "全[国國省市県县区區府域]|全?世界|全球|world"
 _SUM = (
-    "(?:.{0,12}(?:[合总總小][计計]|汇总)|[共累総集]?[计計]|[总總総][和数數]|全[国國省市県县区區府域]|全?世界|全球"
-    "|(?:grand|sub)[ -]?totals?|totale|(?:gesamt|zwischen)?summe|(?:ins)?gesamt|world)"
+    f"(?:.{{0,12}}(?:[合总總小][计計]|汇总)|[共累総集]?[计計]|[总總総][和数數]|{_AREA}"
+    "|(?:grand|sub)[ -]?totals?|totale|(?:gesamt|zwischen)?summe|(?:ins)?gesamt)"
 )
 _MEAN = "mean|mittelwert|.{1,4}平均[值値数]?|平均[值値数]|均值"
 _MAYBE_MEAN = r"average|avg\.?|平均"
@@ -35,19 +36,22 @@ LABEL = _label(f"{_SUM}|{_MEAN}|{_MAYBE_MEAN}|{_MAYBE_SUM}|{_CHANGE}")
 _IS_LABEL, _IS_SURE = re.compile(LABEL).match, re.compile(_label(f"{_SUM}|{_MEAN}")).match
 _HINT = re.compile("[计計总總総全均世增増伸比]|growth|tot|sum|mean|av[eg]|all|world|gesamt|mittel")
 _IS_MEAN = re.compile(_label(f"{_MEAN}|{_MAYBE_MEAN}")).match
-_IS_CHANGE = re.compile(_label(_CHANGE)).match
-_IS_PART = re.compile(
-    r"(?i)\s*(其中|うち|of which)|.*( income|small states|demographic dividend|\(excluding .*|countries\)"
-    r"|(east|central) asia.*|& caribbean|baltics|ibrd\)|north africa.*)$|(ida|ibrd|oecd|euro(pe|pean)?|africa"
-    r"|arab|fragile|heavily|least) (?!of)|(south asia|north america|sub-saharan africa)$"
+_IS_CHANGE, _IS_AREA = re.compile(_label(_CHANGE)).match, re.compile(_label(_AREA)).match
+_IS_PART = re.compile(r"(?i)\s*(其中|うち|of which)").match
+_IS_OF_THE_BANK = re.compile("World$|.*(IBRD|demographic dividend)").match
+_IS_GROUP_OF_COUNTRIES = re.compile(
+    r"(?i).*( income|small states|demographic dividend|\(excluding .*|countries\)|(east|central) asia.*"
+    r"|& caribbean|baltics|ibrd\)|north africa.*)$|(south asia|north america|sub-saharan africa)$"
+    r"|(ida|ibrd|oecd|euro(pe|pean)?|africa|arab|fragile|heavily|least) (?!of)"
 ).match
-"""What stands beside a total without being a member of it: "of which", and the World Bank's groups."""
 _IS_STATISTIC = re.compile(
     _label(
         r"s\.?d\.?|std\.? ?(?:dev\.?)?|standard deviation|variance|median|min(?:imum)?|max(?:imum)?|count|n"
         r"|[标標][准準]偏?差|方差|分散|中位数|中央値|最[大小][值値]?"
     )
 ).match
+
+_SEARCHED_CELLS = 200_000
 
 Verdict = Literal["sum", "mean", "other", "subtotal", "doubt", "exceeded", "label kept", "dominant"]
 
@@ -65,12 +69,13 @@ def judge(table: Sums, labels: Sequence[str]) -> dict[int, Verdict]:
         by_label.setdefault(label, []).append(index)
     labelled = {label: np.array(by_label[label]) for label in sorted(labels_among(by_label))}
     changes = [index for label in list(labelled) if _IS_CHANGE(label) for index in labelled.pop(label)]
-    verdicts: dict[int, Verdict] = {}
-    if 2 * labels.count("") > len(labels):  # Under years, which are no labels, come rows of growth rates.
-        verdicts = {index: "doubt" for index in changes if index >= len(labels) - 8}
-    parts = list(filter(_IS_PART, by_label))
-    if len(parts) > 7 or any(map(_IS_SURE, labelled)):
-        verdicts |= {index: "doubt" for label in parts for index in by_label[label]}
+    # A row of growth rates has its label in place of a year.
+    verdicts: dict[int, Verdict] = {
+        index: "doubt" for index in changes if not table.count[index, 0] and not labels[0]
+    }
+    parts = list(filter(_IS_PART, by_label)) if any(map(_IS_SURE, labelled)) else []
+    parts += filter(_IS_GROUP_OF_COUNTRIES, by_label) if any(map(_IS_OF_THE_BANK, by_label)) else ()
+    verdicts |= {index: "doubt" for label in parts for index in by_label[label]}
     plain = np.ones(len(labels), bool)
     plain[[*verdicts, *(index for rows in labelled.values() for index in rows)]] = False
     foot = len(labels)
@@ -91,6 +96,8 @@ def judge(table: Sums, labels: Sequence[str]) -> dict[int, Verdict]:
     stated = None if top is None else table.total[top]
     verdicts |= _by_arithmetic(table, labels, plain, stated)
     plain[[index for index, verdict in verdicts.items() if verdict == "doubt"]] = False
+    if not plain.any():
+        return verdicts
     whole, groups = table[plain].whole(), _sums_of_neighbours(table, plain)
     for label, rows in labelled.items():
         verdicts = _by_label(label, rows, table[rows], whole, groups[rows]) | verdicts
@@ -130,6 +137,8 @@ def _by_label(label: str, rows: NDArray, own: Sums, whole: Sums, groups: NDArray
         verdict = "subtotal"
     elif groups.mean() >= 0.8:
         return {int(row): "subtotal" if adds else "doubt" for row, adds in zip(rows, groups, strict=True)}
+    elif not large and _IS_AREA(label) and len(set(np.diff(rows))) > 4:
+        return {}  # An answer in a survey. In a panel, the nation comes at regular intervals.
     elif sure or (large and (once or (own.high > 2 * whole.high).any())):
         verdict = "doubt"
     elif once and not _IS_MEAN(label):
@@ -146,14 +155,14 @@ def _by_arithmetic(
     rest, verdicts = np.flatnonzero(plain), dict[int, Verdict]()
     if stated is None and (top := table[rest].over_subtotals()) is not None:
         stated, verdicts, rest = table.total[rest[top]], {int(rest[top]): "doubt"}, np.delete(rest, top)
-    while len(rest) > 2:  # Regions may hold provinces, and those cities.
+    for _ in range(4):  # Regions may hold provinces, and those cities.
         part, times = table[rest], table[rest].times(stated)
         sums = part.subtotals(times > 1.5)
-        sums += part.inner_sums() if sums or times > 1.01 else []
+        sums += part.inner_sums() if (sums or times > 1.01) and part.total.size < _SEARCHED_CELLS else []
         found = rest[sums or part.counted_twice(stated)]
         verdicts |= dict.fromkeys(found.tolist(), "doubt")
         rest = np.setdiff1d(rest, found)
-        if not len(found) or not len(rest) or table[rest].times(stated) <= 1.01:
+        if not len(found) or len(rest) < 3 or table[rest].times(stated) <= 1.01:
             break
     if len(rest) < 3 or 0.8 < table[rest].times(stated) < 1.2:
         return verdicts  # The total counts each of these rows once.

@@ -92,6 +92,7 @@ def find_separator(text: str) -> str:
     if separator not in " \t":
         return separator
     # Lined up by hand, a table has as many blanks or tabs between its cells as it takes.
+    lines = [line for line in lines if separator in line]
     ways = {separator: re.escape(separator) + "+" * (separator == " "), " ": r"\s+", WIDE_GAP: _GAP.pattern}
     widths = {way: Counter(len(re.split(gap, line)) for line in lines) for way, gap in ways.items()}
     return max(ways, key=lambda way: max([n for width, n in widths[way].items() if width > 1], default=0))

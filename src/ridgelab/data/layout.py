@@ -15,11 +15,9 @@ from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, no_rows, ragged_row
 from ridgelab.errors import DataError, Option, OptionError
 from ridgelab.i18n import N_
 
-_NOTE = re.compile(
-    r"[*#※]+ ?\w|(?:sources?|notes?|quelle|注|註|备注|備考|说明|出典|出所|資料|(?:资料|数据|資料)?[来來]源)\W"
-    r"|\(注|[^:]{1,30}: ?\D",
-    re.IGNORECASE,
-)
+_NOTE_WORDS = "sources?|notes?|quelle|注|註|备注|備考|说明|出典|出所|資料|(?:资料|数据|資料)?[来來]源"
+_NOTE = re.compile(rf"[*#※]+ ?\w|(?:{_NOTE_WORDS})\W|\(注|[^:]{{1,30}}: ?\D", re.IGNORECASE)
+_SURELY_NOTE = re.compile(rf"(?:{_NOTE_WORDS}):", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -84,7 +82,8 @@ class Layout:
             return False
         ragged = not max(self.positions.values()) < len(row.cells) <= self.width
         if _is_marked_note(row):
-            return not ragged and (sorts["value"] > 1 or 2 * sorts.total() > len(self.positions))
+            full = 2 * sorts.total() > len(self.positions) and not _SURELY_NOTE.match(row.key[0])
+            return not ragged and (sorts["value"] > 1 or full)
         return not (ragged and sorts["word"] > sorts["value"] and sort_of(row.cells[0]) == "word")
 
 
