@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from support import AVIATION, REFERENCE, SMALL, needs_reference
 
 import ridgelab as rl
@@ -303,7 +304,7 @@ def test_awkward_models_are_explained(formula, said):
 
 def test_a_product_is_tested_by_itself_and_its_slopes_are_placed(questionnaire):
     text = prose(questionnaire)
-    assert "itself has p < 0.001" in text
+    assert "the slopes differ significantly (p < 0.001)" in text
     assert "not established that the slopes differ" not in text
     assert "(mean − 1 SD)" in text
 
@@ -317,8 +318,10 @@ def test_a_product_without_its_variables_is_no_test_of_moderation():
 def test_a_turning_point_of_noise_is_not_established():
     x, noise = np.random.default_rng(1).normal(size=(2, 60))
     study = rl.analyze(rl.Model({"y": 10 + noise, "x": x}, "y ~ x + x^2"))
-    assert study.effects[0].turning_point_reached
-    assert "So the turning point is not established." in prose(study)
+    reference = sm.OLS(10 + noise, np.vander(x, 3))
+    p = max(reference.fit(cov_type=kind, use_t=True).pvalues[0] for kind in ("nonrobust", "HC3"))
+    assert study.effects[0].bend_p == pytest.approx(p)
+    assert "so the turning point is not established." in prose(study)
 
 
 def test_no_rival_of_a_stepwise_fit_stands_twice(aviation):

@@ -14,8 +14,8 @@ from ridgelab.findings.study import ClassicalOnly, SignificantButLeftOut, SignNo
 from ridgelab.fit import Fit
 from ridgelab.formula.coding import Part, term_name
 from ridgelab.formula.factors import Level
-from ridgelab.formula.tree import Name
-from ridgelab.inference.verdicts import VariableTest, variable_tests
+from ridgelab.formula.tree import Call, Name
+from ridgelab.inference.verdicts import VariableTest, joint_test, variable_tests
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.summary import reciprocal
@@ -94,6 +94,8 @@ class Effect(VariableTest):
     turns: tuple[Turn, ...] = ()
     """Those within the data or, if there is none, the vertex of a parabola."""
     curved: bool = False
+    bend_p: float = np.nan
+    """Where the data reach a turning point, the p of the verdict's test for the variable's powers alone."""
     contrasts: tuple[Contrast, ...] = ()
     simple_slopes: tuple[SimpleSlope, ...] = ()
     test_slope: float = np.nan
@@ -125,6 +127,8 @@ class Profile:
     moderator: str
     x: Array
     lines: tuple[tuple[float | str, Array], ...]
+    p_value: float
+    """Of the verdicts' test for the products of the two. NaN unless each has a term of its own too."""
 
 
 def all_slopes(model: Model, fit: Fit[Any, Any]) -> Array:
@@ -238,6 +242,7 @@ class Effects:
             turning_point_reached=turns[0].reached if turns else None,
             turns=turns,
             curved=curved,
+            bend_p=self._bend_p(variable) if turns and turns[0].reached else np.nan,
             simple_slopes=simple,
         )
 
@@ -281,6 +286,17 @@ class Effects:
             vertex = float(variable.unmeasured(grid[0] - along[0] / bend))
             turns.append(Turn(vertex, "peak" if bend < 0 else "trough", False))
         return tuple(turns), True
+
+    def _bend_p(self, variable: Variable) -> float:
+        """The powers tell whether the curve bends only beside a plainer term."""
+        design = self._model.design
+        own = [index for index in variable.columns if design.variables[index] == (variable.name,)]
+        powers = [
+            index
+            for index in own
+            if any(isinstance(part, Call) and part.function == "^" for part in design.features[index].parts)
+        ]
+        return joint_test(self._model, powers).p_value if 0 < len(powers) < len(own) else np.nan
 
     def _simple_slopes(self, row: Effect, variable: Variable) -> Iterator[SimpleSlope]:
         behind, own = self._model.design.variables, self._own(variable)
@@ -334,7 +350,10 @@ class Effects:
         for at, point in self._settings(self._described.variables[moderator]):
             values = self._fit.intercept + self._slopes[columns] @ point.moved(variable, grid).terms(columns)
             lines.append((at, original_units(design.left, values)))
-        return Profile(name, moderator, variable.unmeasured(grid), tuple(lines))
+        products = [index for index in variable.columns if moderator in design.variables[index]]
+        whole = {(name,), (moderator,)} <= set(design.variables)
+        p_value = joint_test(self._model, products).p_value if whole else np.nan
+        return Profile(name, moderator, variable.unmeasured(grid), tuple(lines), p_value)
 
 
 def elasticity_sum(effects: Sequence[Effect], model: Model) -> float:

@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ridgelab.formula.coding import Part
-from ridgelab.formula.tree import Call
 from ridgelab.i18n import N_, _
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.report.look import current_look
@@ -59,10 +57,6 @@ def by_weight(effects: Sequence[Effect]) -> list[Effect]:
             -(row.largest_standardized if math.isnan(row.share) else row.share),
         ),
     )
-
-
-def _is_power(part: Part) -> bool:
-    return isinstance(part, Call) and part.function == "^"
 
 
 def _difference(value: object, unit: str) -> str:
@@ -241,40 +235,26 @@ class EffectWords:
             return value
         return _("{term} ({value})", term=value, value=_(_PLACES[slope.deviations]))
 
-    def product(self, variable: str, moderator: str) -> str:
-        """Whether the simple slopes differ. A product's p says so only beside terms of both its variables."""
-        held = self._study.model.design.variables
-        products = [index for index, names in enumerate(held) if {variable, moderator} <= set(names)]
-        whole = (variable,) in held and (moderator,) in held
-        return self._alone(
-            products if whole else [], _("So it is not established that the slopes differ.")
-        ) or _("The verdicts are about whole variables, and do not test whether these slopes differ.")
+    def product(self, p: float) -> str:
+        """Whether the simple slopes differ, which no verdict says."""
+        if math.isnan(p):
+            return _("The verdicts are about whole variables, and do not test whether these slopes differ.")
+        template = (
+            N_("By {test}, the slopes differ significantly ({p}).")
+            if p < SIGNIFICANCE
+            else N_("By {test}, it is not established that the slopes differ ({p}).")
+        )
+        return _(template, test=name_of_test(self._study), p=p_clause(p))
 
     def _bend(self, row: Effect) -> str:
-        """Whether the curve bends at all. A power's p says so only beside a plainer term."""
-        model = self._study.model
-        own = [i for i in model.positions(row.terms) if model.design.variables[i] == (row.variable,)]
-        powers = [index for index in own if any(map(_is_power, model.design.features[index].parts))]
-        return self._alone(
-            powers if own != powers else [], _("So the turning point is not established.")
-        ) or _("The verdict is about the whole variable, and does not test that the curve turns.")
-
-    def _alone(self, columns: Sequence[int], doubt: str) -> str | None:
-        """The test of one product or power, with the `doubt` that a large p leaves."""
-        model, ols = self._study.model, self._study.ols
-        if ols is None or len(columns) != 1:
-            return None
-        term = next(row for row in ols.terms if row.term == model.names[columns[0]])
-        p = term.p_test if ols.summary.test else term.p_value
-        if math.isnan(p):
-            return None
-        found = _(
-            "By {test}, the term {term} itself has {p}.",
-            test=name_of_test(self._study) if ols.summary.test else _("the classical test"),
-            term=self._notation.terms(term.term),
-            p=p_clause(p),
+        if math.isnan(row.bend_p):
+            return _("The verdict is about the whole variable, and does not test that the curve turns.")
+        if row.bend_p < SIGNIFICANCE:
+            return _("The curvature is significant ({p}).", p=p_clause(row.bend_p))
+        return _(
+            "The curvature is not significant ({p}), so the turning point is not established.",
+            p=p_clause(row.bend_p),
         )
-        return joined(found, doubt if p >= SIGNIFICANCE else None)
 
     def shape(self, row: Effect) -> str:
         reached: list[Turn] = [turn for turn in row.turns if turn.reached]

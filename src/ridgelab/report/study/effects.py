@@ -203,8 +203,6 @@ def _profile(study: Study, notation: Notation) -> Iterator[Block]:
                 "{figure} draws the simple slopes, with any other variables at their means.",
                 figure=cite(figure),
             ),
-            EffectWords(study, notation).product(study.profile.variable, study.profile.moderator)
-            if study.profile
-            else None,
+            EffectWords(study, notation).product(study.profile.p_value) if study.profile else None,
         )
         yield figure
