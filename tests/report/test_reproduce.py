@@ -11,7 +11,7 @@ import pytest
 from support import AVIATION, SMALL
 
 import ridgelab as rl
-from ridgelab import report
+from ridgelab import lists, report
 from ridgelab.cli import main
 from ridgelab.report import reproduce
 from ridgelab.report.document import Code
@@ -138,3 +138,12 @@ def test_numpy_values_give_the_report_that_plain_ones_do(name):
     function, options = getattr(rl, name), NUMPY_OPTIONS[name]
     model, plain = rl.Model(AVIATION, "y ~ . - year"), {key: value.tolist() for key, value in options.items()}
     assert function(model, **options).text() == function(model, **plain).text()
+
+
+def test_the_items_of_a_list_are_read_back_whatever_their_names():
+    names = ["ln(强度(吨/元))", "ln(a`b)", "ln(c`d)", "a,b", "(open", "年龄，周岁"]
+    symbols = {name: f"x_{at},t" for at, name in enumerate(names)}
+    _, code = reproduce.reproducing_command("analyze", [], {"drop": names, "symbols": symbols})
+    *_, dropped, _, pairs = shlex.split(code.text)
+    assert (lists.items(dropped), lists.pairs("--symbols", pairs, "")) == (names, symbols)
+    assert dropped.startswith("ln(强度(吨/元)),")

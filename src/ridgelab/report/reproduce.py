@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ridgelab import lists
 from ridgelab.data.source import Origin
 from ridgelab.fit import Provenance
 from ridgelab.i18n import _, current_language
@@ -142,7 +143,7 @@ def _option(flag: str, value: object) -> str:
     if isinstance(value, list | tuple) and isinstance(value[0], list | tuple):
         return " ".join(_option(flag, each) for each in value)
     if isinstance(value, Mapping):
-        text = ",".join(f"{_item(name)}={_range(each)}" for name, each in value.items())
+        text = ",".join(_item(f"{name}={_range(each)}") for name, each in value.items())
     elif isinstance(value, list | tuple):
         text = ",".join(map(_item, value))
     else:
@@ -161,10 +162,9 @@ def _text(value: object) -> str:
 
 
 def _item(value: object) -> str:
-    """An item of a list, in backticks if a comma or a lone bracket would blur where it ends."""
+    """An item of a list, in backticks unless it would be read back without them."""
     text = _text(value)
-    unpaired = re.sub(r"\([^()\[\]]*\)|\[[^()\[\]]*\]", "", text)
-    return "`" + text.replace("`", "``") + "`" if re.search(r"[,，、`()\[\]]", unpaired) else text
+    return text if lists.items(f"{text},{text}") == [text, text] else "`" + text.replace("`", "``") + "`"
 
 
 def _quoted(text: str) -> str:
