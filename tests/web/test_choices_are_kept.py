@@ -237,3 +237,26 @@ def test_two_tabs_keep_their_own_choices_through_a_drag_a_new_language_and_a_rel
     switch(first, "x5").uncheck()
     expect(first.locator("#chart")).to_contain_text("Rejected by the data")
     expect(first.locator("#chart .js-line")).to_have_count(4)
+
+
+def test_leaving_the_page_asks_first_while_no_file_holds_the_choices(tab, tmp_path):
+    page, asked = example(tab()), []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
+
+    def asks():
+        asked.clear()
+        page.reload()
+        fitted(page)
+        return asked == ["beforeunload"]
+
+    page.fill("#k", "0.08")  # Not yet entered.
+    assert asks()
+    assert_slopes(page, [2, 3, 4, 5, 6], 0.08)
+    saved = download(page, "Save the study", tmp_path)
+    assert not asks()
+    switch(page, "x5").uncheck()
+    assert asks()
+    page.set_input_files("#file", saved)
+    switch(page, "x5").click(trial=True)
+    expect(switch(page, "x5")).to_be_checked()
+    assert not asks()

@@ -5,7 +5,7 @@ import { button, element, one } from "./dom.js";
 import { showError } from "./errors.js";
 import { discard, holdPresent, opened } from "./holding.js";
 import { tell } from "./notice.js";
-import { isStudy, studyIn } from "./saving.js";
+import { isStudy, markSaved, studyIn } from "./saving.js";
 import { NOTHING, choices, choose, hasChosenVariables, watch } from "./store.js";
 import { listed, word } from "./words.js";
 
@@ -81,6 +81,7 @@ async function openFiles(files, signal) {
   const kinds = await Promise.all(files.map(isStudy));
   const [saved, table] = [files[kinds.indexOf(true)], files[kinds.indexOf(false)]];
   const study = saved && (await studyIn(saved));
+  if (study) markSaved(study);
   if (table) return openData(api.upload(table, signal), signal, study);
   const { data } = choices;
   if (data?.key && (data.name === study.data.name || data.fingerprint === study.data.fingerprint)) {
