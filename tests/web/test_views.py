@@ -20,11 +20,11 @@ from ridgelab.web.datasets import DataSet
 from ridgelab.web.markup import markup
 from ridgelab.web.messages import on_the_page, refusal
 from ridgelab.web.views import VIEWS
-from ridgelab.web.words import page_words
+from ridgelab.web.words import OPTION_LABELS, page_words
 from ridgelab.web.work import Work
 
 PREDICTORS = ["x1", "x2", "x3", "x4", "x5"]
-NOT_ON_THE_PAGE = re.compile(r"--[a-z]{2}|factor\(\)|\bformula\b(?! would)|ridgelab [a-z]|\bcommand\b")
+NOT_ON_THE_PAGE = re.compile(r"--[a-z]{2}|factor\(\)|\bI\(|~|\bformula\b(?! would)|ridgelab [a-z]|\bcommand\b")
 
 
 def work(data, variables=(), **choices):
@@ -66,6 +66,25 @@ def test_every_estimator_is_offered_and_names_nothing_that_the_page_lacks(aviati
         shown = [VIEWS[view](asked) for view in ("fit", "tables", "cost", "effects")]
     assert asked.study.fit.estimator == method
     assert not NOT_ON_THE_PAGE.search(re.sub("<style.*?</style>|<[^>]*>", "", str(shown)))
+
+
+def test_every_option_of_an_estimator_has_a_label_and_every_entry_of_its_menu_fits(aviation):
+    for method in methods.menu():
+        for option in method["options"]:
+            assert option["name"] in {"k", "d", *OPTION_LABELS}
+            for _text, value in option["entries"]:
+                tuning = {method["name"]: {option["name"]: value}}
+                assert VIEWS["fit"](work(aviation, method=method["name"], tuning=tuning))["rows"]
+
+
+def test_curves_and_typed_models_speak_of_no_formula(tmp_path):
+    data = table(tmp_path, "y,t\n" + "".join(f"{3**at + at},{2000 + at}\n" for at in range(9)))
+    with on_the_page():
+        more = VIEWS["families"](work(data, {"predictors": ["t"]}))["more"]
+    assert "counting years from 2000" in more
+    for model in ("a * x", "2 * t"):
+        error = refused("nonlinear", work(data, {"predictors": ["t"]}, curve={"model": model}))
+        assert not NOT_ON_THE_PAGE.search(error["message"])
 
 
 def test_a_term_is_known_by_its_columns_whatever_its_form(aviation):
@@ -161,5 +180,5 @@ def test_the_page_its_words_and_its_views_agree():
     }
     assert used <= page_words().keys()
     unused = {key for key in page_words().keys() - used if f'"{key}"' not in scripts}
-    assert unused <= {"text", "date", "penalty", "components", "seed"}
+    assert unused <= {"text", "date", *OPTION_LABELS}
     assert {*re.findall(r'data-(?:view|download|error)="(\w+)"', page)} <= VIEWS.keys()

@@ -81,6 +81,12 @@ def test_a_study_in_logs_with_a_square_and_scenarios_in_chinese(tab, tmp_path, c
 
 def test_any_estimator_is_the_final_fit_and_predicts_a_file(tab, tmp_path, capsys):
     page = example(tab())
+    page.select_option("#method", "stepwise")
+    enter(page.get_by_label("p to enter"), "0.5")
+    expect(page.locator("#k-error")).to_contain_text("With these limits")
+    page.get_by_label("Criterion").select_option("VIF")
+    expect(page.get_by_label("p to enter")).to_be_hidden()
+    expect(page.locator("#command")).to_contain_text('" --criterion vif --method stepwise')
     page.select_option("#method", "lasso")
     expect(page.locator("#path svg").first).to_be_visible()
     expect(page.locator("#k")).to_be_hidden()

@@ -9,8 +9,10 @@ from ridgelab.i18n import _
 from ridgelab.options import declared
 from ridgelab.report.method_names import method_name
 from ridgelab.selection.method import tuning_options
+from ridgelab.selection.stepwise import Stepwise
+from ridgelab.selection.thresholds import DEFAULTS
 from ridgelab.web import typed
-from ridgelab.web.words import OPTION_LABELS
+from ridgelab.web.words import MENU_ENTRIES, OPTION_LABELS
 
 
 @cache
@@ -21,12 +23,20 @@ def options_of(method: str) -> dict[str, Field[Any]]:
 
 
 def tuning(method: str, texts: dict[str, str]) -> dict[str, Any]:
-    fields = options_of(estimator_name(method))
+    """Without the limits of other criteria, which the page hides and remembers."""
+    fields, criterion = options_of(estimator_name(method)), texts.get("criterion", "")
     return {
         name: typed.parsed(name, fields[name].metadata["form"], text)
         for name, text in texts.items()
-        if text and name in fields
+        if text and name in fields and criterion not in _criteria_without(name)
     }
+
+
+def _criteria_without(name: str) -> list[str]:
+    """Those of stepwise selection to which the option does not apply. "" is the default one."""
+    takes = {**DEFAULTS, "": DEFAULTS[Stepwise.criterion]}
+    without = [criterion for criterion, limits in takes.items() if name not in limits]
+    return without if len(without) < len(takes) else []
 
 
 def menu() -> list[dict[str, object]]:
@@ -47,10 +57,13 @@ def menu() -> list[dict[str, object]]:
 
 
 def _control(field: Field[Any]) -> dict[str, object]:
+    entries = MENU_ENTRIES.get(field.name, {})
     return {
         "name": field.name,
         "label": _(OPTION_LABELS.get(field.name, field.name)),
-        "help": _(field.metadata["help"]),
+        "help": "" if entries else _(field.metadata["help"]),
+        "entries": [(_(text), "" if value == field.default else value) for value, text in entries.items()],
+        "hidden_by": _criteria_without(field.name),
         "form": field.metadata["form"],
         "default": "" if field.default in (None, ()) else str(field.default),
     }

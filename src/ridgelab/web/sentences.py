@@ -6,12 +6,14 @@ from typing import Any
 
 from ridgelab.errors import Option
 from ridgelab.findings import Finding, files, model
+from ridgelab.findings.curves import FamilySkipped
 from ridgelab.findings.estimators import NoStandardErrors
 from ridgelab.findings.selection import TermDropped
 from ridgelab.i18n import N_, _
 from ridgelab.report.document import AuthorNotes, Block, Bullets
 from ridgelab.report.numbers import p_clause
 from ridgelab.report.phrases import Names, listed
+from ridgelab.report.sentences.curves import family_name
 from ridgelab.report.wording import sentence
 
 _SUGGESTED = {
@@ -83,9 +85,19 @@ def _no_standard_errors(found: NoStandardErrors, names: Names) -> str:
     )
 
 
+def _family_skipped(found: FamilySkipped, names: Names) -> str:
+    if found.reason != "range":
+        return sentence(found, names)
+    return _(
+        "{family}: skipped, because its figures are too large or too small to compute. Shift or rescale the predictor in the file, as by counting years from 2000.",
+        family=family_name(found.family),
+    )
+
+
 _OWN: dict[type[Finding], Callable[[Any, Names], str]] = {
     model.LabelledPredictors: _labelled_predictors,
     model.LevelsMerged: _levels_merged,
     files.RowLabels: _row_labels,
+    FamilySkipped: _family_skipped,
     NoStandardErrors: _no_standard_errors,
 }

@@ -48,6 +48,10 @@ OPTION_LABELS = {
     "f_remove": N_("F to remove"),
     "max_vif": N_("Largest VIF"),
     "tolerance": N_("Tolerance"),
+    "l1_ratio": N_("The lasso's share"),
+    "rule": N_("Rule for the factor"),
+    "root_cutoff": N_("Limit for the root"),
+    "loading_cutoff": N_("Limit for the response's entry"),
     "seed": N_("Random seed"),
     "start": N_("Starting values"),
     "fixed": N_("Fixed parameters"),
@@ -77,6 +81,8 @@ MENU_ENTRIES = {
         "fractions": N_("Growth as fractions (0.05 is 5%)"),
         "values": N_("Future values"),
     },
+    "criterion": {"p": N_("p value"), "f": "F", "aic": "AIC", "bic": "BIC", "vif": "VIF"},
+    "rule": {"james_stein": "James–Stein", "min_mse": N_("Least mean squared error")},
     "detail": {"full": N_("With every table")},
 }
 

@@ -31,12 +31,18 @@ function showControls() {
   showValues();
 }
 
-function control(method, { name, label, help, form, default: placeholder }) {
-  const input = element("input", form === "switch" ? { type: "checkbox" } : { placeholder });
+function control(method, { name, label, help, form, default: placeholder, entries, hidden_by: hiddenBy }) {
+  const input = entries.length
+    ? element("select", {}, ...entries.map((entry) => new Option(...entry)))
+    : element("input", form === "switch" ? { type: "checkbox" } : { placeholder });
   input.dataset.option = name;
   const show = field(input, (text) => choose(withTuning(choices, method, name, text)));
-  shows.push(() => show(tuningOf(choices, method, name)));
-  return element("label", {}, element("span", {}, label), input, element("small", { className: "hint" }, help));
+  const made = element("label", {}, element("span", {}, label), input, element("small", { className: "hint" }, help));
+  shows.push(() => {
+    show(tuningOf(choices, method, name));
+    made.hidden = hiddenBy.includes(tuningOf(choices, method, "criterion"));
+  });
+  return made;
 }
 
 function showValues() {

@@ -13,13 +13,15 @@ from ridgelab.report.document import Block, Bullets, Figure, Table
 from ridgelab.web import typed
 from ridgelab.web.formulas import plainest
 from ridgelab.web.markup import markup
+from ridgelab.web.sentences import reworded
 from ridgelab.web.views.export import download
 from ridgelab.web.work import Work
 
 
 def families(work: Work) -> object:
     """The picture, the ranking and the best equation, and the `more` that stays folded away."""
-    blocks = curve_report.body(_families(work))
+    fitted = _families(work)
+    blocks = reworded(curve_report.body(fitted), fitted.findings, work.names)
     if not (tables := [block for block in blocks if isinstance(block, Table)]):
         return {"html": markup(blocks), "more": ""}
     more: list[Block] = [*(block for block in blocks if isinstance(block, Bullets)), *tables[1:]]
