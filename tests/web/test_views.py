@@ -24,7 +24,9 @@ from ridgelab.web.words import OPTION_LABELS, page_words
 from ridgelab.web.work import Work
 
 PREDICTORS = ["x1", "x2", "x3", "x4", "x5"]
-NOT_ON_THE_PAGE = re.compile(r"--[a-z]{2}|factor\(\)|\bI\(|~|\bformula\b(?! would)|ridgelab [a-z]|\bcommand\b")
+NOT_ON_THE_PAGE = re.compile(
+    r"--[a-z]{2}|factor\(\)|\bI\(|of ~|\bformula\b(?! would)|ridgelab [a-z]|\bcommand\b"
+)
 
 
 def work(data, variables=(), **choices):

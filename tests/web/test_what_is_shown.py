@@ -176,3 +176,41 @@ def test_more_terms_than_rows_and_then_too_few_rows(tab, tmp_path):
     open_file(page, write_table(tmp_path / "few.csv", names[1:], rows[:2, 1:]))
     expect(page.locator("#few-rows")).to_contain_text("Too few rows")
     expect(predictor(page, "Find a column")).to_have_value("")
+
+
+def test_the_grid_reads_a_pasted_table_by_its_names_and_says_which_columns_count(tab):
+    page = example(tab())
+    switch(page, "x1").uncheck()
+    unfold(page, "scenarios")
+    grid, heads = page.locator("#grid input"), page.locator("#grid th:has(small)")
+    expect(heads).to_have_text(["Scenario", "from", "to", "x1Optional", "x2", "x3", "x4", "x5"])
+
+    def paste(text, at):
+        page.evaluate("text => navigator.clipboard.writeText(text)", text.replace(" ", "\t"))
+        grid.nth(at).press("Control+v")
+
+    paste("2% 3% 4% 5% 6%", 4)
+    expect(page.locator("#notice")).to_contain_text("wider than the grid")
+    settle(page)
+    typed = page.locator("#forecast tbody").inner_text()
+    paste("case from to x5 x4 x3 x2\nScenario\u00a01 1994 2003 5% 4% 3% 2%", 0)
+    expect(heads).to_have_text(["case", "from", "to", "x5", "x4", "x3", "x2", "x1Optional"])
+    settle(page)
+    assert page.locator("#forecast tbody").inner_text().split() == typed.split()
+    predictor(page, "x3").uncheck()
+    expect(heads.nth(5)).to_have_text("x3Not used")
+
+
+def test_a_slow_file_of_scenarios_does_not_overtake_a_later_one(tab, tmp_path):
+    page = example(tab())
+    unfold(page, "scenarios")
+    slow, quick = (
+        write_table(tmp_path / f"{name}.csv", ["case", "x1"], [[name, "5%"]]) for name in ("a", "b")
+    )
+    held = []
+    page.route("**/views/grid?*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/views/grid?*"):
+        page.set_input_files("#scenario-file", slow)
+    with page.expect_event("requestfailed", lambda request: "views/grid" in request.url):
+        page.set_input_files("#scenario-file", quick)
+    expect(page.locator("#grid input").first).to_have_value("b")

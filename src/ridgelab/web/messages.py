@@ -32,14 +32,19 @@ _ERRORS = {
         "{fractions}."
     ),
     "no_variable": N_(
-        "The model names no column, so all of its names ({parameters}) would be parameters. The columns are: {columns}."
+        "The model names no column, so all of its names ({parameters}) would be parameters. The columns "
+        "are: {columns}."
     ),
-    "no_parameter": N_("The model has nothing to estimate. Give it a parameter whose name is not a column's."),
+    "no_parameter": N_(
+        "The model has nothing to estimate. Give it a parameter whose name is not a column's."
+    ),
     "thresholds_cross": N_(
-        "With these limits a term could be removed as soon as it had entered. Make entry at least as strict as removal."
+        "With these limits a term could be removed as soon as it had entered. Make entry at least as strict "
+        "as removal."
     ),
     "no_last_row": N_(
-        "Growth rates start from the last row of one series. Choose its {time}, or one unit of a panel with {where}, or give future values."
+        "Growth rates start from the last row of one series. Choose its {time}, or one unit of a panel with "
+        "{where}, or give future values."
     ),
     "too_many_terms_to_select": N_("Selection by the trace takes at most {limit} terms, not {terms}."),
 }

@@ -9,6 +9,7 @@ from ridgelab.data import Origin, Source
 from ridgelab.data.files import stream_source
 from ridgelab.data.options import settle
 from ridgelab.errors import LimitError
+from ridgelab.forecasting import headers
 from ridgelab.forecasting.table import Sheet
 from ridgelab.formula.printing import number_text
 from ridgelab.i18n import N_
@@ -20,6 +21,13 @@ Grid = Sequence[Sequence[str]]
 
 def is_filled(grid: Grid) -> bool:
     return any(cell for row in grid[1:] for cell in row)
+
+
+def is_heading(name: str) -> bool:
+    """Whether a column so named gives each row's scenario or time."""
+    return any(
+        headers.named(each, [name]) for each in (headers.SCENARIO, headers.FROM, headers.TO, headers.TIME)
+    )
 
 
 def as_csv(grid: Grid) -> bytes:

@@ -89,7 +89,8 @@ def _family_skipped(found: FamilySkipped, names: Names) -> str:
     if found.reason != "range":
         return sentence(found, names)
     return _(
-        "{family}: skipped, because its figures are too large or too small to compute. Shift or rescale the predictor in the file, as by counting years from 2000.",
+        "{family}: skipped, because its figures are too large or too small to compute. Shift or rescale the "
+        "predictor in the file, as by counting years from 2000.",
         family=family_name(found.family),
     )
 

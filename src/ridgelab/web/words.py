@@ -231,6 +231,7 @@ _WORDS = {
         "rows, "
         "one for each stretch of time. You can paste cells from a spreadsheet."
     ),
+    "paste_too_wide": N_("What was pasted is wider than the grid, and its last columns were left out."),
     "add_scenario": N_("Add a row"),
     "new_scenario": N_("Scenario {count}"),
     "choose_scenarios": N_("Fill from a file"),

@@ -5,19 +5,30 @@ import { button, element, one } from "./dom.js";
 import { withText } from "./edits.js";
 import { field } from "./fields.js";
 import { holdPresent, opened } from "./holding.js";
+import { watch } from "./store.js";
 import { word } from "./words.js";
 
-/** Lets `zone` take a file, by its button or by a drop. `use` gets it once it is on the server. */
+/**
+ * Lets `zone` take a file, by its button or by a drop. `use` gets it once it is on the server, with a signal
+ * that a later file, or other data, has overtaken it.
+ */
 export function takeFiles(zone, use) {
   const input = one("[type=file]", zone);
+  const trouble = one("[data-upload-error]", zone);
+  let taking = null;
+  function stop() {
+    taking?.abort();
+    askHow(trouble, null);
+  }
+  watch(["data"], stop);
   async function take(file) {
     if (!file) return;
-    const trouble = one("[data-upload-error]", zone);
-    askHow(trouble, null);
+    stop();
+    const { signal } = (taking = new AbortController());
     try {
-      await use(opened(await api.upload(file)).data);
+      await use(opened(await api.upload(file, signal)).data, signal);
     } catch (error) {
-      askHow(trouble, error);
+      if (!signal.aborted) askHow(trouble, error);
     }
     holdPresent();
   }

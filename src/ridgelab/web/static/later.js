@@ -10,8 +10,8 @@ const fold = one("#show-predictions");
 export const showTrouble = (error) =>
   askHow(one("#predictions-error"), error, choices.new_options, (options) => choose({ new_options: options }));
 
-takeFiles(fold, async (data) => {
-  await api.view("readable", undefined, { data });
+takeFiles(fold, async (data, signal) => {
+  await api.view("readable", signal, { data });
   choose({ new_rows: data, new_options: {} });
 });
 

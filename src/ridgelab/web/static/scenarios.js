@@ -3,13 +3,16 @@
 import * as api from "./api.js";
 import { askHow, takeFiles } from "./beside.js";
 import { all, button, element, enable, one } from "./dom.js";
+import { named } from "./columns.js";
+import { textOf } from "./edits.js";
 import { field } from "./fields.js";
+import { tell } from "./notice.js";
 import { choices, choose, watch } from "./store.js";
 import { word } from "./words.js";
 
 const [fold, table] = [one("#show-scenarios"), one("#grid")];
 
-let template = { header: [], lacking: [], first: [] };
+let template = { header: [], lacking: [], notes: [], first: [] };
 let shape = null;
 let cells = [];
 
@@ -31,9 +34,19 @@ function write(top, left, block) {
   const rows = grid();
   block.forEach((texts, down) => {
     const row = (rows[top + down] ??= rows[0].map(() => ""));
-    texts.slice(0, row.length - left).forEach((text, across) => (row[left + across] = text.trim()));
+    texts.slice(0, row.length - left).forEach((text, across) => (row[left + across] = text));
   });
   choose({ scenarios: rows });
+  if (block.some((texts) => texts.slice(rows[0].length - left).some(Boolean))) tell(word("paste_too_wide"));
+}
+
+/** A block under its own names is a whole table, whose columns may be in any order. */
+function paste(top, left, block) {
+  const withoutUnit = (name) => name.replace(/(?<=.)\s*[(（].*$/, "").toLowerCase();
+  const names = new Set([...grid()[0], ...named.keys()].map(withoutUnit));
+  const isTable = !left && block.length > 1 && block[0].slice(1).some((text) => names.has(withoutUnit(text)));
+  if (isTable) choose({ scenarios: block, forecast: {} });
+  else write(top, left, block);
 }
 
 function show() {
@@ -63,7 +76,7 @@ function build(rows) {
 function cell(down, across) {
   if (!down) {
     const head = element("th", { scope: "col" });
-    cells[0].push((text) => (head.textContent = text));
+    cells[0].push((text) => head.replaceChildren(text, element("small", {}, textOf(template.notes, text))));
     return head;
   }
   const input = element("input");
@@ -77,7 +90,7 @@ function cell(down, across) {
     if (lines.length < 2 && !lines[0].includes("\t")) return;
     event.preventDefault();
     input.blur();
-    write(down, across, lines.map((line) => line.split("\t")));
+    paste(down, across, lines.map((line) => line.split("\t").map((text) => text.trim())));
   };
   return element("td", {}, input);
 }
@@ -92,12 +105,12 @@ one("#clear-scenarios").onclick = () => choose({ scenarios: [], forecast: {} });
 
 const trouble = one("[data-upload-error]", fold);
 
-async function fill(data, options = {}) {
+async function fill(data, signal, options = {}) {
   try {
-    choose({ scenarios: await api.view("grid", undefined, { data, options }), forecast: {} });
+    choose({ scenarios: await api.view("grid", signal, { data, options }), forecast: {} });
     askHow(trouble, null);
   } catch (error) {
-    askHow(trouble, error, options, (next) => fill(data, next));
+    if (!signal.aborted) askHow(trouble, error, options, (next) => fill(data, signal, next));
   }
 }
 

@@ -11,18 +11,28 @@ from ridgelab.report.look import looking
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.wording import bullets
 from ridgelab.web.markup import markup
-from ridgelab.web.scenarios import grid_of
+from ridgelab.web.scenarios import grid_of, is_heading
 from ridgelab.web.views.export import download
 from ridgelab.web.work import Work
 
 
 def blank(work: Work) -> object:
-    """What the grid starts as, and the columns that it lacks."""
-    typed = work.choices.scenarios[:1]
-    wanted = template(work.traced, typed[0] if typed else ())
+    """What the grid starts as, the columns that it lacks, and what to say of those that need no filling.
+
+    A dropped variable does not move the forecast, but lets its intervals allow for the drop.
+    """
+    typed = next(iter(work.choices.scenarios), ())
+    wanted, needed = template(work.model, typed), set(template(work.traced).variables)
+    taken = {*work.variables.predictors, work.variables.weights, *work.model.structure.wanted}
+    others = {column.name for column in work.source.columns} - taken
+    unused = [name for name in typed if name in others and not is_heading(name)]
     return {
         "header": [_("Scenario"), _("from"), _("to")],
         "lacking": wanted.variables,
+        "notes": [
+            *((name, _("Optional")) for name in template(work.model).variables if name not in needed),
+            *((name, _("Not used")) for name in unused),
+        ],
         "first": [_("Scenario {count}", count=1), *(wanted.span or ("1", "1"))],
     }
 
