@@ -15,12 +15,13 @@ from scipy import special
 from ridgelab.inference import reading
 from ridgelab.inference.basis import MIN_DF, Basis
 from ridgelab.inference.differences import calendar_columns
-from ridgelab.inference.panels import NEW_GROUP, NO_GROUP, LastRows, Panel, pooled_differences
+from ridgelab.inference.panels import NEW_GROUP, NO_GROUP, LastRows, Panel, Pooled, pooled_differences
 from ridgelab.inference.series import Mixture, SeriesTest
 from ridgelab.inference.shared_shocks import Shocks
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import t_critical
+from ridgelab.problem.sums import Sum
 
 _CELLS = 2**20
 
@@ -160,12 +161,10 @@ def series_model(model: Model) -> SeriesModel | None:
 
     A lagged response has none: its least-squares interval is that of one step ahead, given the lag.
     """
-    if not model.structure.in_time or not model.has_least_squares:
-        return None
-    if not Basis.of(model).spectrum.residual_share or any(model.design.lags_response):
+    if not _may_have_one(model):
         return None
     if model.structure.kind == "panel":
-        return _of_panel(model) if model.structure.calendar else None
+        return _panel_sum(model).value()
     series = reading.series(model)
     if series.lagged_response or not _has_errors(series.test):
         return None
@@ -179,6 +178,20 @@ def series_model(model: Model) -> SeriesModel | None:
         last_weight=float(latest.weights[-1]),
         last_step=step @ series.test.reduction if present else np.zeros(0),
     )
+
+
+def sums_for_intervals(model: Model) -> list[Sum[SeriesModel | None]]:
+    """What `series_model` needs of a panel's rows, to share a pass. A series needs only its test."""
+    return [_panel_sum(model)] if model.structure.kind == "panel" and _may_have_one(model) else []
+
+
+def _may_have_one(model: Model) -> bool:
+    structure = model.structure
+    if not structure.in_time or (structure.kind == "panel" and not structure.calendar):
+        return False
+    if not model.has_least_squares or any(model.design.lags_response):
+        return False
+    return bool(Basis.of(model).spectrum.residual_share)
 
 
 def _has_errors(test: SeriesTest) -> bool:
@@ -213,8 +226,12 @@ def _of_test(model: Model, test: SeriesTest) -> SeriesModel:
     )
 
 
-def _of_panel(model: Model) -> SeriesModel | None:
+def _panel_sum(model: Model) -> Sum[SeriesModel | None]:
     pooled = pooled_differences(model)
+    return Sum(model, Panel, pooled.of, finish=lambda parts: _of_panel(model, pooled.finish(parts)))
+
+
+def _of_panel(model: Model, pooled: Pooled | None) -> SeriesModel | None:
     if pooled is None or not _has_errors(pooled.test):
         return None
     series, last = _of_test(model, pooled.test), pooled.last_rows()

@@ -18,6 +18,7 @@ from ridgelab.inference.shared_shocks import SharedShocks
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
+from ridgelab.problem.sums import Piece, Sum
 
 NO_GROUP, NEW_GROUP = -1, -2
 """For a new row that names no group, and for one that names a group that the data lack."""
@@ -90,34 +91,38 @@ class Pooled:
         return LastRows(self.periods[self.ends], terms, responses, self.run.weights[self.ends], steps)
 
 
-def pooled_differences(model: Model) -> Pooled | None:
-    """None if no two periods of a group are consecutive, or a column holds the lagged response."""
+def pooled_differences(model: Model) -> Sum[Pooled | None]:
+    """Its value is None if no two periods of a group are consecutive, or a column lags the response."""
     places, basis, seasons = model.places, Basis.of(model), model.structure.seasons
     assert places is not None and places.periods is not None and places.groups is not None
     order = np.lexsort((places.periods, places.groups))
     periods, groups, numbers = places.periods[order], places.groups[order], places.numbers[order]
-    spaced = periods + groups * (np.ptp(periods) + 2 + max(seasons, 4))  # No lag reaches across groups.
-    if not (np.diff(spaced) == 1).any():
-        return None
     ends = np.flatnonzero(np.diff(groups, append=-1))
-    kept = np.union1d(numbers[ends], numbers[:_OPENING_ROWS])
+    kept, labels = np.union1d(numbers[ends], numbers[:_OPENING_ROWS]), places.group_labels
 
-    def read(rows: Rows) -> list[tuple[Array, Array, Rows]]:
-        placed = basis.place(rows)
-        levels = np.column_stack([placed.design, placed.residuals])
-        return [(levels, _weights(rows), rows[np.flatnonzero(np.isin(np.asarray(rows.numbers), kept))])]
+    def of(piece: Piece) -> list[tuple[Array, Array, Rows]]:
+        rows, placed = piece.rows, piece.shared(basis.place)
+        own = np.asarray(rows.numbers)
+        wanted = np.flatnonzero(np.take(kept, np.searchsorted(kept, own), mode="clip") == own)
+        return [(np.column_stack([placed.design, placed.residuals]), _weights(rows), rows[wanted])]
 
-    levels, weights, pieces = zip(*model.map_rows(read), strict=True)
-    rows = Rows.joined(list(pieces))
-    opening, last = (rows[np.searchsorted(kept, each)] for each in (numbers[:_OPENING_ROWS], numbers[ends]))
-    if _lagged_response(model, opening, spaced[:_OPENING_ROWS]):
-        return None
-    columns = np.column_stack([calendar_columns(periods, seasons), np.concatenate(levels)[order]])
-    run = Run(spaced, columns, np.concatenate(weights)[order])
-    test = SeriesTest.of(Differences.of(run), seasons)
-    return Pooled(
-        test, run, periods, ends, last, _names(model, [places.group_labels[g] for g in groups[ends]])
-    )
+    def finish(parts: list[tuple[Array, Array, Rows]]) -> Pooled | None:
+        spaced = periods + groups * (np.ptp(periods) + 2 + max(seasons, 4))  # No lag reaches across groups.
+        levels, weights, pieces = zip(*parts, strict=True)
+        parts.clear()
+        rows = Rows.joined(list(pieces))
+        opening, last = (
+            rows[np.searchsorted(kept, each)] for each in (numbers[:_OPENING_ROWS], numbers[ends])
+        )
+        if not (np.diff(spaced) == 1).any() or _lagged_response(model, opening, spaced[:_OPENING_ROWS]):
+            return None
+        columns = np.column_stack([calendar_columns(periods, seasons), np.concatenate(levels)[order]])
+        del levels
+        run = Run(spaced, columns, np.concatenate(weights)[order])
+        test = SeriesTest.of(Differences.of(run), seasons)
+        return Pooled(test, run, periods, ends, last, _names(model, [labels[code] for code in groups[ends]]))
+
+    return Sum(model, None, of, finish=finish)
 
 
 def _names(model: Model, labels: list[str]) -> dict[str, int]:
