@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Block, Wanted
+from ridgelab.inference.basis import Basis
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.rows import Rows
 
 _RECENT = 240
@@ -75,10 +75,10 @@ def _autocorrelation(model: Model) -> float:
     if not (model.has_least_squares and any(lag.column == response for lag in model.design.lags)):
         return np.nan
     assert places is not None and places.periods is not None
-    least_squares = Estimate.ridge(model.independent, 0.0)
+    least_squares = Basis.of(model)
 
     def residuals(rows: Rows) -> list[Array]:
-        errors = rows.y - least_squares.predict(rows.x)
+        errors = least_squares.place(rows).errors
         return [errors if rows.weights is None else errors * np.sqrt(rows.weights)]
 
     order = np.argsort(places.periods, kind="stable")

@@ -219,7 +219,11 @@ class _Job:
             gaps = {name: _missing(block.values[name]) & failed for name in self.predictor.needs}
             incomplete = np.any(list(gaps.values()), axis=0)
             gathered.lacking |= dict.fromkeys(name for name, rows in gaps.items() if rows.any())
-            causes = {IncompleteRows: incomplete, **found.causes, UndefinedRows: failed}
+            causes: dict[type[RowsFinding], Any] = {
+                IncompleteRows: incomplete,
+                **found.causes,
+                UndefinedRows: failed,
+            }
             for kind, rows in causes.items():
                 gathered.flag(kind, rows & failed, block)
                 failed = failed & ~rows
