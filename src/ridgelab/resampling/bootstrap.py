@@ -27,11 +27,12 @@ from ridgelab.model import Model, ModelResult, check_shrinkable
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.spectrum import Spectrum
+from ridgelab.numerics.threads import quiet_blas
 from ridgelab.options import checked_integer, checked_level
 from ridgelab.problem import Problem
 from ridgelab.resampling.cross_validation import Stability, can_learn, refit, stability, unstable_selection
 from ridgelab.resampling.replications import checked_replications
-from ridgelab.resampling.resamples import MAX_CELLS, group_count, resamples
+from ridgelab.resampling.resamples import MAX_CELLS, MAX_ROWS, group_count, resamples
 from ridgelab.selection.method import Method
 from ridgelab.tuning.needs import has_least_squares
 
@@ -188,13 +189,14 @@ def bootstrap(
     tuning, (draws, ols_draws) = np.full(replications, np.nan), np.full((2, replications, terms + 1), np.nan)
     fitted, dropped = 0, Counter[str]()
     turns = progress.track(N_("Resampling"), range(replications))
-    for index, resample in zip(turns, resamples(model, seed), strict=False):
-        if can_learn(resample) and (again := refit(estimator, resample)):
-            draws[index] = _coefficients(again, resample)
-            ols_draws[index] = _least_squares(resample.spectrum, model.spectrum)
-            tuning[index] = again.settings[again.settings.tuned] if again.settings.tuned else np.nan
-            fitted += 1
-            dropped.update(again.dropped)
+    with quiet_blas(terms if groups or model.rows_used <= MAX_ROWS else 0):
+        for index, resample in zip(turns, resamples(model, seed), strict=False):
+            if can_learn(resample) and (again := refit(estimator, resample)):
+                draws[index] = _coefficients(again, resample)
+                ols_draws[index] = _least_squares(resample.spectrum, model.spectrum)
+                tuning[index] = again.settings[again.settings.tuned] if again.settings.tuned else np.nan
+                fitted += 1
+                dropped.update(again.dropped)
     _check_enough(fitted, replications)
     shares = stability(model, dropped, fitted) if method.select or dropped or solution.dropped else None
     repeated = {**method.keywords, "replications": replications, "level": level, "seed": seed}
