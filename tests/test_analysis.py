@@ -354,3 +354,13 @@ def test_the_rivals_after_selection_keep_their_estimators_names(aviation):
     record = rl.analyze(aviation, select=True).to_dict()
     assert {row["method"] for row in record["comparison"]} == {"ols", "ridge"}
     assert (record["validation"]["folds"], record["validation"]["leave_one_out"]) == (16, True)
+
+
+def test_a_block_of_a_series_is_tested_on_its_own_terms():
+    first = rl.ols(rl.Model(AVIATION, "y ~ x1 + x2 + x3"), blocks=["x1"]).step_models[0]
+    assert first.terms[1].p_test == pytest.approx(rl.ols(rl.Model(AVIATION, "y ~ x1")).terms[1].p_test)
+
+
+def test_stepwise_has_each_rival_once(aviation):
+    rows = rl.analyze(aviation, method="stepwise").to_dict()["comparison"]
+    assert [row["method"] for row in rows] == ["ols", "ridge", "ridge", "stepwise"]

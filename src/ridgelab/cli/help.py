@@ -3,6 +3,7 @@
 import inspect
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 
 from cyclopts import App, Argument, Group
 
@@ -58,7 +59,8 @@ def _is_bare(argument: Argument) -> bool:
 
 
 def _group(argument: Argument) -> Group:
-    own = [each for each in argument.parameter.group or () if isinstance(each, Group) and each.sort_key]
+    groups = cast(tuple[Group, ...], argument.parameter.group or ())
+    own = [each for each in groups if each.sort_key]
     return _ARGUMENTS if _is_bare(argument) else next(iter(own), _OPTIONS)
 
 

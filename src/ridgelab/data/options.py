@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
+from ridgelab import lists
 from ridgelab.errors import Option, OptionError, check_choice
 from ridgelab.i18n import N_
 from ridgelab.options import listed
@@ -104,7 +105,8 @@ def _checked(name: str, value: Any) -> Any:
         case "transpose":
             return bool(value)
         case "names" | "missing" | "leave_out":
-            return tuple(str(item).strip() for item in listed(value))
+            given = lists.items(value) if isinstance(value, str) else listed(value)
+            return tuple(str(item).strip() for item in given)
         case "encoding":
             return _encoding(str(value))
     return str(value)

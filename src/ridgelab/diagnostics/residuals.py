@@ -140,8 +140,8 @@ def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: Any) -> Re
     else:
         held, tally = None, _tally_sum(model, hat, keep_all=all_rows).value()
     if (order := _order_in_time(model)) is not None:
-        held = Influence(hat, Piece(model.all_rows()[order]))
-        tally = replace(tally, steps=_steps(held, with_basis=tally.sums is not None))
+        tally = replace(tally, steps=_steps_in_order(model, hat, order).value())
+        held = held and Influence(hat, Piece(model.all_rows()[order]))
     robust = () if tally.sums is None else robust_terms(fit, tally.sums.sandwich)
     rows = RowMeasures.joined(tally.parts)
     rows = refined(model, hat, rows if tally.keep_all else shortlist(rows))
@@ -150,8 +150,13 @@ def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: Any) -> Re
 
 def sums_for_residuals(model: Model) -> list[Sum[Any]]:
     """What the residuals of least squares will need of the rows, as far as that can share a pass."""
-    many = model.has_least_squares and model.rows_used > MAX_LISTED_ROWS
-    return [_tally_sum(model, Hat.of(model), keep_all=False)] if many else []
+    if not model.has_least_squares or model.rows_used <= MAX_LISTED_ROWS:
+        return []
+    hat, order = Hat.of(model), _order_in_time(model)
+    return [
+        _tally_sum(model, hat, keep_all=False),
+        *([] if order is None else [_steps_in_order(model, hat, order)]),
+    ]
 
 
 def _tally_sum(model: Model, hat: Hat, *, keep_all: bool) -> Sum["_Tally"]:
@@ -207,7 +212,7 @@ class _Tally:
             powers = power_sums(placed.standardized, placed.counts)
             sums = _Sums(powers, auxiliary_products(placed), sandwich_sums(placed))
         flag_counts = thresholds.flags(rows).sum(axis=1)
-        return _Tally((rows,), not thinned, flag_counts, _steps(placed, with_basis=sums is not None), sums)
+        return _Tally((rows,), not thinned, flag_counts, Steps.of(*_stepping(placed)), sums)
 
     def __add__(self, other: "_Tally") -> "_Tally":
         parts = self.parts + other.parts
@@ -220,8 +225,21 @@ class _Tally:
         )
 
 
-def _steps(placed: Influence, *, with_basis: bool) -> Steps:
-    return Steps.of(placed.basis[:, : None if with_basis else 0], placed.weighted_residuals, placed.counts)
+def _stepping(placed: Influence) -> tuple[Array, Array, Array]:
+    """What the Durbin–Watson test takes of each row. Only its p-value needs the basis."""
+    return placed.basis[:, : 0 if placed.hat.shrunken else None], placed.weighted_residuals, placed.counts
+
+
+def _steps_in_order(model: Model, hat: Hat, order: NDArray[np.intp]) -> Sum[Steps]:
+    def finish(parts: list[tuple[Array, Array, Array]]) -> Steps:
+        return Steps.of(*(np.concatenate(each)[order] for each in zip(*parts, strict=True)))
+
+    return Sum(
+        model,
+        None if hat.shrunken else Steps,
+        lambda piece: [_stepping(Influence(hat, piece))],
+        finish=finish,
+    )
 
 
 def _order_in_time(model: Model) -> NDArray[np.intp] | None:
@@ -238,7 +256,7 @@ def _order_in_time(model: Model) -> NDArray[np.intp] | None:
 
 
 def _tests(hat: Hat, tally: _Tally, held: Influence | None) -> Tests:
-    """`held` has all the rows, where they are few or had to be put in order."""
+    """`held` has all the rows, where they are few."""
     if not hat.estimate.residual_share:
         return Tests()
     n, statistic = hat.estimate.spectrum.scaling.count, tally.steps.squares / hat.estimate.residual_share

@@ -18,6 +18,7 @@ from ridgelab.fit import Fit, Settings, Tables
 from ridgelab.fit.tables import AnovaRow, Term
 from ridgelab.i18n import N_
 from ridgelab.inference.robust_errors import ERROR_KINDS
+from ridgelab.inference.verdicts import term_p_values
 from ridgelab.model import Model, check_model
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.summary import reciprocal
@@ -113,11 +114,15 @@ ols = as_function(LeastSquares)
 def step_models(
     model: Model, columns: Sequence[Sequence[int]], level: float, errors: str | None = None
 ) -> tuple[StepModel, ...]:
-    """The fit on each set of `columns` of the model."""
-    fits = (
-        ols(model.keep(kept), level=level, errors=errors) for kept in columns if len(columns) <= MAX_STEP_FITS
-    )
-    return tuple(StepModel(fit.terms, fit.anova) for fit in fits)
+    """The fit on each set of `columns`. Each is a model in its own right, and is tested on its own terms."""
+
+    def step(kept: Model) -> StepModel:
+        fit = ols(kept, level=level, errors=errors)
+        if (p_values := term_p_values(kept)) is not None:
+            fit = replace(fit, columns=replace(fit.columns, p_test=np.append(np.nan, p_values)))
+        return StepModel(fit.terms, fit.anova)
+
+    return tuple(step(model.keep(kept)) for kept in columns if len(columns) <= MAX_STEP_FITS)
 
 
 def partial_correlations(solution: Solution[Settings]) -> tuple[TermCorrelation, ...]:

@@ -202,6 +202,7 @@ class Design:
         given: dict[Expression, str] = {
             Name(column.name): column.label for column in source.columns if column.label
         }
+        given |= {Call("I", (name,)): label for name, label in given.items()}
         labels = {self.response: given[self.left]} if self.left in given else {}
         for name, group, parts in self.features if given else ():
             if len(parts) == 1 and (label := given.get(expression_of(parts[0]))):

@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 
 from ridgelab.inference.reading import group_count
 from ridgelab.model import Model
-from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 from ridgelab.problem import Fold, Folds
 from ridgelab.problem.assignment import FOLDS
 from ridgelab.problem.fold_summaries import labelled_summaries
 from ridgelab.problem.samples import MAX_LEAVE_ONE_OUT, RowSample, SummarySample
-from ridgelab.problem.sums import Sum
+from ridgelab.problem.sums import Piece, Sum
 
 HORIZON = 5
 """A rolling origin pools the errors of this many steps ahead."""
@@ -64,20 +63,24 @@ def sums_for_scheme(model: Model, seed: int) -> list[Sum[Any]]:
     sums = model.fold_sums(seed)
     if model.places is None or _holds_rows(model) or model.remembers((Scheme, seed)):
         return sums
-    if (groups := _groups(model, seed)) is not None:
-        return [*sums, _of_groups(model, groups, seed)]
-    return [*sums, _of_stretches(model, *rolling[:2])] if (rolling := _origins(model)) else sums
+    groups, in_doubt = _groups(model, seed), _may_have_group_dummies(model)
+    if groups is not None:
+        sums = [*sums, _of_groups(model, groups, seed), *([_group_dummies(model)] if in_doubt else [])]
+    if (groups is None or in_doubt) and (rolling := _origins(model)):
+        sums = [*sums, _of_stretches(model, *rolling[:2])]
+    return sums
 
 
 def _by_structure(model: Model, seed: int) -> Scheme | None:
-    if (groups := _groups(model, seed)) is not None:
+    """A group that is left out has no level, so a model with the groups' dummies cannot predict it."""
+    if (groups := _groups(model, seed)) is not None and not _has_group_dummies(model):
         return _by_group(model, groups, seed)
     return _rolling(model, *rolling) if (rolling := _origins(model)) else None
 
 
 def _groups(model: Model, seed: int) -> NDArray[np.intp] | None:
-    """Each row's fold. A group that is left out has no level, so a model with their dummies has none."""
-    if model.places is None or model.places.groups is None or _has_group_dummies(model):
+    """Each row's fold, if there are enough groups to leave some out."""
+    if model.places is None or model.places.groups is None:
         return None
     groups = np.unique(model.places.groups, return_inverse=True)[1]
     if groups.max() <= 1 or len(groups) - np.bincount(groups).max() < _MIN_TRAINING_ROWS:
@@ -88,27 +91,32 @@ def _groups(model: Model, seed: int) -> NDArray[np.intp] | None:
 
 
 def _has_group_dummies(model: Model) -> bool:
+    return _may_have_group_dummies(model) and _group_dummies(model).value()
+
+
+def _may_have_group_dummies(model: Model) -> bool:
+    return 0 < group_count(model) - 1 <= len(model.names)
+
+
+def _group_dummies(model: Model) -> Sum[bool]:
     """Whether the terms that are constant within groups give each its own level, whatever their names."""
     places = model.places
     assert places is not None and places.groups is not None
-    groups, count = places.groups, group_count(model)
+    groups, numbers = places.groups, places.numbers
 
-    def of(rows: Rows) -> list[tuple[NDArray[np.intp], NDArray[Any], NDArray[np.bool_]]]:
-        return [_by_first_row(groups[np.searchsorted(places.numbers, rows.numbers)], rows.x)]
+    def of(piece: Piece) -> list[tuple[NDArray[Any], ...]]:
+        return [_by_first_row(groups[np.searchsorted(numbers, piece.rows.numbers)], piece.rows.x)]
 
-    def look() -> bool:
-        found, firsts, steady = zip(*model.map_rows(of), strict=True)
+    def finish(parts: list[tuple[NDArray[Any], ...]]) -> bool:
+        found, firsts, steady = zip(*parts, strict=True)
         _groups, levels, across = _by_first_row(np.concatenate(found), np.concatenate(firsts))
-        levels = levels[:, np.all([*steady, across], axis=0)]
-        gaps = (levels - levels[0])[:, np.ptp(levels, axis=0) > 0]
-        return bool(gaps.size and np.linalg.matrix_rank(gaps / np.abs(gaps).max(axis=0)) == count - 1)
+        gaps = (levels - levels[0])[:, np.all([*steady, across, np.ptp(levels, axis=0) > 0], axis=0)]
+        return bool(gaps.size and np.linalg.matrix_rank(gaps / np.abs(gaps).max(axis=0)) == len(levels) - 1)
 
-    return len(model.names) >= count - 1 and model.remembered(_has_group_dummies, look)
+    return Sum(model, _group_dummies, of, finish=finish)
 
 
-def _by_first_row(
-    groups: NDArray[np.intp], x: NDArray[Any]
-) -> tuple[NDArray[np.intp], NDArray[Any], NDArray[np.bool_]]:
+def _by_first_row(groups: NDArray[np.intp], x: NDArray[Any]) -> tuple[NDArray[Any], ...]:
     """The groups that occur, the first row of each, and which columns never leave that row's value."""
     found, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
     return found, x[first], (x == x[first][inverse]).all(axis=0)

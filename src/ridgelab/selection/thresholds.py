@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ridgelab.errors import OptionError
+from ridgelab.errors import Option, OptionError
 from ridgelab.i18n import N_
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.options import checked_name, checked_number
@@ -51,9 +51,9 @@ class Thresholds:
                 raise OptionError(
                     "option_not_for_criterion",
                     N_("{option} does not apply to the criterion '{criterion}', which takes: {options}."),
-                    option=name,
+                    option=Option(name),
                     criterion=criterion,
-                    options=tuple(limits),
+                    options=tuple(map(Option, limits)),
                 )
             limits[name] = checked_number(name, value, *_RANGES.get(name, (0, np.inf)))
         return Thresholds(criterion, **limits)
@@ -68,9 +68,9 @@ class Thresholds:
                     "With {enter} = {enter_value} and {remove} = {remove_value}, a term could be removed as "
                     "soon as it had entered. Make entry at least as strict as removal."
                 ),
-                enter=enter,
+                enter=Option(enter),
                 enter_value=getattr(self, enter),
-                remove=remove,
+                remove=Option(remove),
                 remove_value=getattr(self, remove),
             )
 

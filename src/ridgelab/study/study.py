@@ -16,7 +16,7 @@ from ridgelab.diagnostics.collinearity import Collinearity, collinearity
 from ridgelab.diagnostics.correlations import Correlations, correlations
 from ridgelab.diagnostics.opposed_signs import opposed_signs
 from ridgelab.diagnostics.residuals import Residuals, residuals, sums_for_residuals
-from ridgelab.errors import Option, OptionError
+from ridgelab.errors import FitError, Option, OptionError
 from ridgelab.estimators.estimator import Estimator, finished
 from ridgelab.estimators.ols import LeastSquares, LeastSquaresTables, ols
 from ridgelab.estimators.ridge import Ridge, RidgeSettings, RidgeTables
@@ -30,7 +30,7 @@ from ridgelab.fit.from_rows import region_sum
 from ridgelab.i18n import N_
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.inference.verdicts import VariableTest, variable_tests, verdict_findings
-from ridgelab.model import Model, ModelResult, check_shrinkable
+from ridgelab.model import Model, ModelResult, check_predictors, check_shrinkable
 from ridgelab.options import checked_integer, names_listed
 from ridgelab.resampling.compare import Entry, Validation, entries
 from ridgelab.resampling.cross_validation import Stability, stability, unstable_selection
@@ -69,7 +69,10 @@ class Study(ModelResult):
     @staticmethod
     def of(model: Model, options: StudyOptions) -> "Study":
         """Checks the options and computes nothing. A model that has lost terms stands for their `drop`."""
-        check_shrinkable(model)
+        check_predictors(model)
+        if not model.intercept:
+            template = N_("A study needs an intercept. Remove '- 1' from the formula, or fit it with ols.")
+            raise FitError("needs_intercept", template)
         asked = names_listed(options.drop)
         if model.dropped:
             options = replace(options, drop=(*model.dropped, *asked))
@@ -313,7 +316,8 @@ class Study(ModelResult):
             ridges = [Ridge(rule, signs=signs, bounds=bounds, seed=seed) for rule in ("gcv", "trace")]
             return [LeastSquares(), *ridges] if model.has_least_squares else [ridges[0]]
 
-        after = [self._after_drops(each) for each in usual(self.candidates)] if self.dropped else []
+        fewer = self.left_out or self.drops
+        after = [self._after_drops(each) for each in usual(self.candidates)] if fewer else []
         return entries(self.model, [*usual(self.model), *after, self.estimator], seed)
 
     @property

@@ -40,7 +40,7 @@ def particulars(fit: NetFit) -> Particulars:
             "l1_ratio": None if is_lasso else settings.l1_ratio,
             "seed": settings.seed or None,
         },
-        _("Penalty: {penalty}", penalty=k_value(settings.penalty)),
+        _("penalty = {penalty}", penalty=k_value(settings.penalty)),
         [_path_table(fit), *_figures(fit), *_equivalents(fit)],
     )
 
@@ -127,7 +127,7 @@ def _figures(fit: NetFit) -> list[Block]:
         ]
         if penalties[-1] <= settings.penalty <= penalties[0]:
             layers.append(
-                Mark("x", settings.penalty, _("Penalty: {penalty}", penalty=k_value(settings.penalty)))
+                Mark("x", settings.penalty, _("penalty = {penalty}", penalty=k_value(settings.penalty)))
             )
         return XYChart(axis, Axis(_("Standardized coefficient")), [Mark("y", 0), *layers])
 

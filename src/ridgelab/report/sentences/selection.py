@@ -63,10 +63,14 @@ def selection_cycles(found: SelectionCycles, names: Names) -> str:
     )
 
 
+def reason_for_drop(found: TermDropped, names: Names) -> str:
+    partner = names(found.partner) if found.partner else ""
+    return _(_REASONS[found.reason], term=names(found.term), partner=partner, p=p_clause(found.p_value))
+
+
 @wording
 def term_dropped(found: TermDropped, names: Names) -> str:
-    partner = names(found.partner) if found.partner else ""
-    reason = _(_REASONS[found.reason], term=names(found.term), partner=partner, p=p_clause(found.p_value))
+    reason = reason_for_drop(found, names)
     cost = _(
         "For least squares, R² went from {before} to {after}, and the cross-validated RMSE from "
         "{error_before} to {error_after}.",

@@ -8,9 +8,9 @@ from ridgelab.i18n import _
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure
 from ridgelab.report.method_names import rule_description, rule_name
-from ridgelab.report.numbers import brief, k_value, p_clause
+from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.phrases import Names, joined, listed, paragraph
-from ridgelab.report.sentences.selection import _REASONS
+from ridgelab.report.sentences.selection import reason_for_drop
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.tables import goodness
 from ridgelab.report.trace_figures import coefficient_figure
@@ -121,8 +121,7 @@ def _drop(found: TermDropped, names: Names) -> str:
         before=goodness(found.r_squared_before),
         after=goodness(found.r_squared_after),
     )
-    partner = names(found.partner) if found.partner else ""
-    reason = _(_REASONS[found.reason], term=names(found.term), partner=partner, p=p_clause(found.p_value))
+    reason = reason_for_drop(found, names)
     return joined(reason, None if found.reason == "redundant" else cost)
 
 
