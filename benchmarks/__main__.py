@@ -23,6 +23,7 @@ ALL = [
     "verdicts",
     "prediction_error",
     "fed_back",
+    "panel_coverage",
     "nonlinear_search",
 ]
 

@@ -113,16 +113,16 @@ class Past:
         self, codes: NDArray[np.intp], names: Sequence[str]
     ) -> tuple[NDArray[np.intp], list[str]]:
         """The new rows' groups, numbered as the remembered ones are, and after them if they are new."""
-        known = {_group_key(name): code for code, name in enumerate(self.last.names)}
+        known = {group_key(name): code for code, name in enumerate(self.last.names)}
         for value, label in self.clock.group_labels:
-            if _group_key(value) in known:
-                known.setdefault(_group_key(label), known[_group_key(value)])
+            if group_key(value) in known:
+                known.setdefault(group_key(label), known[group_key(value)])
         start = len(self.last.names)
-        places = [known.get(_group_key(name), start + code) for code, name in enumerate(names)]
+        places = [known.get(group_key(name), start + code) for code, name in enumerate(names)]
         return np.array([*places, MISSING])[codes], [*self.last.names, *names]
 
 
-def _group_key(name: str) -> str:
+def group_key(name: str) -> str:
     return number_text(float(name)) if NUMBER.fullmatch(name) and len(name) < 16 else level_key(name)
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.formula.factors import MISSING, grouped
-from ridgelab.formula.lags import _group_key
+from ridgelab.formula.lags import group_key
 from ridgelab.inference.basis import Basis
 from ridgelab.inference.differences import Differences, Run, calendar_columns
-from ridgelab.inference.reading import _OPENING_ROWS, _lagged_response, _weights
+from ridgelab.inference.reading import OPENING_ROWS, lags_of_response, row_weights
 from ridgelab.inference.series import SeriesTest
 from ridgelab.inference.shared_shocks import SharedShocks
 from ridgelab.model import Model
@@ -59,12 +59,12 @@ class Panel:
 
     @cached_property
     def _loosely(self) -> dict[str, int]:
-        return {_group_key(name): position for name, position in self.names.items()}
+        return {group_key(name): position for name, position in self.names.items()}
 
     def positions(self, cells: NDArray[Any]) -> NDArray[np.intp]:
         """Of the groups that new rows name."""
         codes, labels = grouped(cells)
-        known = [self.names.get(label, self._loosely.get(_group_key(label), NEW_GROUP)) for label in labels]
+        known = [self.names.get(label, self._loosely.get(group_key(label), NEW_GROUP)) for label in labels]
         return np.where(codes == MISSING, NO_GROUP, np.array([*known, NO_GROUP])[codes])
 
 
@@ -98,13 +98,13 @@ def pooled_differences(model: Model) -> Sum[Pooled | None]:
     order = np.lexsort((places.periods, places.groups))
     periods, groups, numbers = places.periods[order], places.groups[order], places.numbers[order]
     ends = np.flatnonzero(np.diff(groups, append=-1))
-    kept, labels = np.union1d(numbers[ends], numbers[:_OPENING_ROWS]), places.group_labels
+    kept, labels = np.union1d(numbers[ends], numbers[:OPENING_ROWS]), places.group_labels
 
     def of(piece: Piece) -> list[tuple[Array, Array, Rows]]:
         rows, placed = piece.rows, piece.shared(basis.place)
         own = np.asarray(rows.numbers)
         wanted = np.flatnonzero(np.take(kept, np.searchsorted(kept, own), mode="clip") == own)
-        return [(np.column_stack([placed.design, placed.residuals]), _weights(rows), rows[wanted])]
+        return [(np.column_stack([placed.design, placed.residuals]), row_weights(rows), rows[wanted])]
 
     def finish(parts: list[tuple[Array, Array, Rows]]) -> Pooled | None:
         spaced = periods + groups * (np.ptp(periods) + 2 + max(seasons, 4))  # No lag reaches across groups.
@@ -112,9 +112,9 @@ def pooled_differences(model: Model) -> Sum[Pooled | None]:
         parts.clear()
         rows = Rows.joined(list(pieces))
         opening, last = (
-            rows[np.searchsorted(kept, each)] for each in (numbers[:_OPENING_ROWS], numbers[ends])
+            rows[np.searchsorted(kept, each)] for each in (numbers[:OPENING_ROWS], numbers[ends])
         )
-        if not (np.diff(spaced) == 1).any() or _lagged_response(model, opening, spaced[:_OPENING_ROWS]):
+        if not (np.diff(spaced) == 1).any() or lags_of_response(model, opening, spaced[:OPENING_ROWS]):
             return None
         columns = np.column_stack([calendar_columns(periods, seasons), np.concatenate(levels)[order]])
         del levels

@@ -19,7 +19,7 @@ from ridgelab.numerics.summary import reciprocal
 from ridgelab.problem.sums import Piece, Sum
 
 # A column is the lagged response if they agree, but for units, in the first rows.
-_OPENING_ROWS, _FEWEST_PAIRS, _LAGS, _SAME = 64, 4, (1, 2, 3, 4), 1 - 1e-9
+OPENING_ROWS, _FEWEST_PAIRS, _LAGS, _SAME = 64, 4, (1, 2, 3, 4), 1 - 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ def _placed_sum(model: Model) -> Sum[tuple[Array, Array, Array]]:
 
     def of(piece: Piece) -> list[tuple[Array, Array, Array]]:
         placed = piece.shared(basis.place)
-        return [(placed.design, placed.residuals, _weights(piece.rows))]
+        return [(placed.design, placed.residuals, row_weights(piece.rows))]
 
     def joined(parts: list[tuple[Array, Array, Array]]) -> tuple[Array, Array, Array]:
         designs, residuals, weights = zip(*parts, strict=True)
@@ -77,7 +77,7 @@ def _placed_sum(model: Model) -> Sum[tuple[Array, Array, Array]]:
     return Sum(model, None, of, finish=joined)
 
 
-def _weights(rows: Rows) -> Array:
+def row_weights(rows: Rows) -> Array:
     return np.ones(len(rows)) if rows.case_weights is None else rows.case_weights
 
 
@@ -105,13 +105,13 @@ def two_group_test(model: Model) -> SeriesTest | None:
     places, seasons = model.places, model.structure.seasons
     assert places is not None and places.groups is not None and places.periods is not None
     rows = model.all_rows()
-    placed, weights = Basis.of(model).place(rows), _weights(rows)
+    placed, weights = Basis.of(model).place(rows), row_weights(rows)
     first, second = (np.flatnonzero(places.groups == group) for group in np.unique(places.groups))
     periods, in_first, in_second = np.intersect1d(
         places.periods[first], places.periods[second], return_indices=True
     )
     first, second = first[in_first], second[in_second]
-    if _lagged_response(model, rows[first[:_OPENING_ROWS]], periods[:_OPENING_ROWS]):
+    if lags_of_response(model, rows[first[:OPENING_ROWS]], periods[:OPENING_ROWS]):
         return None
     gaps = [part[first] - part[second] for part in (placed.design, placed.residuals)]
     levels = np.column_stack([calendar_columns(periods, seasons), *gaps])
@@ -147,8 +147,8 @@ class _Tally:
 
     def __add__(self, later: "_Tally") -> "_Tally":
         opening = self.opening
-        if len(opening) < _OPENING_ROWS:
-            opening = Rows.joined([opening, later.opening])[:_OPENING_ROWS]
+        if len(opening) < OPENING_ROWS:
+            opening = Rows.joined([opening, later.opening])[:OPENING_ROWS]
         return _Tally(self.differences + later.differences, opening, later.final)
 
 
@@ -166,19 +166,19 @@ def _series_sum(model: Model) -> Sum[Series]:
         rows, placed = piece.rows, piece.shared(basis.place)
         periods = periods_of(rows)
         levels = np.vstack([calendar_columns(periods, seasons).T, placed.design.T, placed.residuals]).T
-        opening, final = np.arange(min(len(rows), _OPENING_ROWS)), np.array([-1])
-        return _Tally(Differences.of(Run(periods, levels, _weights(rows))), rows[opening], rows[final])
+        opening, final = np.arange(min(len(rows), OPENING_ROWS)), np.array([-1])
+        return _Tally(Differences.of(Run(periods, levels, row_weights(rows))), rows[opening], rows[final])
 
     def finish(total: _Tally) -> Series:
         opening, periods = total.opening, periods_of(total.opening)
         latest = total.final if periods[0] < periods[-1] else opening[:1]
         test = SeriesTest.of(total.differences, seasons)
-        return Series(test, _lagged_response(model, opening, periods), latest)
+        return Series(test, lags_of_response(model, opening, periods), latest)
 
     return Sum(model, Series, tally, finish=finish)
 
 
-def _lagged_response(model: Model, rows: Rows, periods: Array) -> tuple[int, ...]:
+def lags_of_response(model: Model, rows: Rows, periods: Array) -> tuple[int, ...]:
     """The columns that hold the response's earlier values, by the formula or as the user has typed them."""
     found = np.array(model.design.lags_response, dtype=bool)
     for lag in {*_LAGS, model.structure.seasons}:

@@ -28,6 +28,7 @@ from ridgelab.findings.study import OlsWillDo, PredictionError, RidgeOnly
 from ridgelab.fit import Fit, Settings
 from ridgelab.fit.from_rows import region_sum
 from ridgelab.i18n import N_
+from ridgelab.inference.intervals import sums_for_intervals
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.inference.verdicts import VariableTest, variable_tests, verdict_findings
 from ridgelab.model import Model, ModelResult, check_predictors, check_shrinkable
@@ -207,12 +208,14 @@ class Study(ModelResult):
         model, solution = self.model, self._solution
         others = [
             *sums_for_tests(model),
+            *sums_for_intervals(model),
             *sums_for_residuals(model),
             *sums_for_scheme(model, self.options.seed),
         ]
         others.append(region_sum(model))
         if (left := solution.model) is not model:
-            # In a series, fewer terms have their own intervals.
+            # In a series or a panel, fewer terms have their own intervals.
+            others += sums_for_intervals(left)
             others += [region_sum(left), *(sums_for_tests(left) if model.structure.kind == "series" else ())]
         return read_rows(model, Equation.of(model, solution.among(model, solution.estimate.slopes)), others)
 
