@@ -13,6 +13,7 @@ ALL = [
     "leave_one_out",
     "start_up",
     "files",
+    "whole_study",
     "predicting",
     "excel",
     "many_terms",
