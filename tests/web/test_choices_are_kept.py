@@ -72,12 +72,13 @@ def test_a_file_that_is_no_table_changes_nothing_and_another_table_can_be_undone
         page.set_input_files("#file", {"name": name, "mimeType": "text/csv", "buffer": content})
         expect(page.locator("#open-error")).to_contain_text(f"{name} was not opened")
     assert_slopes(page, [2, 3, 5, 6], 0.08)
+    page.fill("#k", "0.09")  # What is being typed belongs to the study that the next file ends.
     open_file(page, write_table(tmp_path / "later.csv", PLAIN_NAMES, ROWS[2:]))
     assert ticked(page) == PLAIN_NAMES[2:]
     press(page, "Use the choices made for air.csv")
-    assert_slopes(page, [2, 3, 5, 6], 0.08, ROWS[2:])
-    press(page, "Undo")
-    press(page, "Undo")
+    assert_slopes(page, [2, 3, 5, 6], 0.09, ROWS[2:])
+    for _ in range(3):
+        press(page, "Undo")
     assert_slopes(page, [2, 3, 5, 6], 0.08)
 
 
@@ -176,6 +177,8 @@ def test_the_users_drops_and_the_suggested_ones_stand_together(tab):
     switch(page, "x5").check()
     assert slopes_shown(page) == accepted
     expect(page.locator("#k-sentence")).to_contain_text("the trace rule")
+    switch(page, "x2").check()
+    expect(page.locator("#notice")).to_contain_text("x2 is now always kept")
     unfold(page, "forms")
     press(page, "Take back these drops")
     press(page, "Take logs of all")

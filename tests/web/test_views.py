@@ -112,6 +112,29 @@ def test_a_number_is_read_as_it_is_printed_or_typed(text, value):
     assert typed.parsed("k", "number_or_name", text) == value
 
 
+def test_bounds_may_be_typed_in_full_width_and_their_names_stay():
+    assert typed.parsed("bounds", "bounds", "エネルギー（万）＝−１：０。５，b=:0") == {
+        "エネルギー（万）": (-1, 0.5),
+        "b": (-np.inf, 0),
+    }
+
+
+def test_a_panels_scenarios_are_a_click_from_being_read_as_values(tmp_path):
+    rows = [
+        f"{unit},{2000 + at},{(at * 7 + ord(unit)) % 5},{(at * ord(unit)) % 9}\n"
+        for unit in "abcd"
+        for at in range(6)
+    ]
+    data = table(tmp_path, "region,year,y,x\n" + "".join(rows))
+    grid = {
+        "variables": {"predictors": ["x"]},
+        "scenarios": [["case", "from", "to", "x"], ["s", "2006", "2008", "5"]],
+    }
+    (remedy,) = refused("forecast", work(data, **grid))["remedies"]
+    assert remedy["settings"] == [{"part": "forecast", "name": "holds", "value": "values"}]
+    assert work(data, **grid, forecast={"holds": "values"}).with_forecast.forecast.paths
+
+
 def test_a_comma_that_may_mark_thousands_is_refused(aviation):
     assert "1,000" in refused("fit", work(aviation, tuning={"ridge": {"k": "1,000"}}))["message"]
 

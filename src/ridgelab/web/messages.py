@@ -44,10 +44,13 @@ _ERRORS = {
     ),
     "no_last_row": N_(
         "Growth rates start from the last row of one series. Choose its {time}, or one unit of a panel with "
-        "{where}, or give future values."
+        "{where}. If the numbers are future values, give {values}."
     ),
     "too_many_terms_to_select": N_("Selection by the trace takes at most {limit} terms, not {terms}."),
 }
+
+_CONTROLS = {"category": Option("category"), "log": Option("log"), "values": Option("holds", "values")}
+"""The places in those messages that the library's errors do not fill."""
 
 
 def on_the_page() -> AbstractContextManager[None]:
@@ -96,5 +99,5 @@ def _reworded(error: RidgelabError) -> RidgelabError:
     # An option or a scenario may be no number too, but only a cell of the data can be declared missing.
     own = error.code in _ERRORS and (error.code != "not_a_number" or "missing" in details)
     template = _ERRORS[error.code] if own else error.template
-    details |= {name: Option(name) for name in ("category", "log") if f"{{{name}}}" in template and own}
+    details |= {place: option for place, option in _CONTROLS.items() if own and f"{{{place}}}" in template}
     return RidgelabError(error.code, template, **details)

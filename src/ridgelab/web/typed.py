@@ -33,7 +33,7 @@ def parsed(name: str, form: Form, text: str) -> Any:
         case "signs":
             return lists.signs(text)
         case "bounds":
-            return lists.bounds(text.replace("−", "-"))
+            return lists.bounds(re.sub("[=＝][^,，、]*", lambda ends: _ascii(ends[0]), text))
     return text
 
 

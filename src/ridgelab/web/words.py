@@ -199,6 +199,7 @@ _WORDS = {
     "signs_unused": N_("Expected signs guide ridge alone, and are not used by this estimator."),
     "more_ridge": N_("More options for ridge"),
     "stop_selecting": N_("Take back these drops"),
+    "now_kept": N_("{term} is now always kept, whatever selection finds."),
     "now_drops": N_("The trace was read again for these terms, and now drops {terms}."),
     "now_drops_none": N_("The trace was read again for these terms, and now drops none."),
     "drag": N_("Drag along the trace, click a rule, or type k. Untick a term to leave it out."),

@@ -4,6 +4,9 @@ import { choices, watch } from "./store.js";
 
 export const isUndo = (event) => (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key.toLowerCase() === "z";
 
+/** For whatever ends the present study with no click, which would have left the field. */
+export const commitTyping = () => document.activeElement?.matches("input") && document.activeElement.blur();
+
 /** `commit` gets what the user enters, and "yes" for a tick. The function that is returned shows a value. */
 export function field(control, commit) {
   if (control.type === "checkbox") {

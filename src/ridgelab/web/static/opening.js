@@ -3,6 +3,7 @@
 import * as api from "./api.js";
 import { button, element, one } from "./dom.js";
 import { showError } from "./errors.js";
+import { commitTyping } from "./fields.js";
 import { discard, holdPresent, opened } from "./holding.js";
 import { tell } from "./notice.js";
 import { isStudy, markSaved, studyIn } from "./saving.js";
@@ -48,6 +49,7 @@ async function openData(request, signal, study) {
     const message = word("not_opened", { file: answer.data.name, cause: error.message });
     throw error.code === "unreachable" ? error : { message, anyway: !hopeless && take };
   }
+  commitTyping();
   take();
 }
 
@@ -83,6 +85,7 @@ async function openFiles(files, signal) {
   const study = saved && (await studyIn(saved));
   if (study) markSaved(study);
   if (table) return openData(api.upload(table, signal), signal, study);
+  commitTyping();
   const { data } = choices;
   if (data?.key && (data.name === study.data.name || data.fingerprint === study.data.fingerprint)) {
     return takeStudy(study, { data });

@@ -3,6 +3,7 @@
 
 import * as api from "./api.js";
 import { all, saveFile } from "./dom.js";
+import { commitTyping } from "./fields.js";
 import { NOTHING, canUndo, choices } from "./store.js";
 import { word } from "./words.js";
 
@@ -41,6 +42,6 @@ export async function studyIn(file) {
 for (const each of all("[data-save]")) each.onclick = save;
 
 addEventListener("beforeunload", (event) => {
-  document.activeElement?.blur(); // Commits what is being typed.
+  commitTyping();
   if (canUndo() && contentOf(choices) !== sessionStorage.getItem("saved")) event.preventDefault();
 });

@@ -89,6 +89,7 @@ body.onchange = ({ target }) => {
   const keep = on && !rescued ? choices.keep : termsToggled(choices.keep, [term], rescued);
   pickOut(null);
   choose({ off: termsToggled(choices.off, [term], !on), keep });
+  if (rescued) tell(word("now_kept", { term: target.value }));
 };
 
 watch(["off", "keep", "select"], showOff);
