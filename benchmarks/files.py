@@ -78,10 +78,7 @@ def awkward_files(folder):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         csv, parquet, longer = write_files(Path(folder))
-        others = {
-            "`ridgelab analyze -o`": [RIDGELAB, "analyze", csv, "y ~ .", "-o", f"{folder}/report.html"],
-            "pandas and statsmodels": [sys.executable, "-c", PANDAS, csv],
-        }
+        others = {"pandas and statsmodels": [sys.executable, "-c", PANDAS, csv]}
         rows = [
             *measure(csv, ROWS, 2, others),
             *measure(parquet, ROWS, 2),

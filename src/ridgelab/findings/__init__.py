@@ -25,7 +25,9 @@ class Finding:
     code: ClassVar[str]
 
     def __init_subclass__(cls) -> None:
-        dataclasses.dataclass(frozen=True, kw_only=True, eq=False, repr=False)(cls)
+        # The methods below serve every kind. Compiling them for each of hundreds would slow start-up.
+        cls.__doc__ = cls.__doc__ or cls.__name__
+        dataclasses.dataclass(init=False, kw_only=True, eq=False, repr=False)(cls)
         cls.code = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
         if not cls.__name__.startswith("_") and _kinds.setdefault(cls.code, cls) is not cls:
             raise TypeError(f"two findings have the code {cls.code}")
@@ -39,7 +41,16 @@ class Finding:
             if value is not None or not hasattr(type(self), name)
         }
 
-    if not TYPE_CHECKING:  # The source reads fields as attributes, so that mypy checks their names.
+    if not TYPE_CHECKING:  # The source names fields as keywords and attributes, so that mypy checks them.
+
+        def __init__(self, **values: Any) -> None:
+            for field in dataclasses.fields(self):
+                vars(self)[field.name] = values.pop(field.name, field.default)
+            if values or any(value is dataclasses.MISSING for value in vars(self).values()):
+                raise TypeError(f"the fields of {self.code} are {', '.join(vars(self))}")
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            raise dataclasses.FrozenInstanceError(name)
 
         def __getitem__(self, name: str) -> Any:
             return self.details[name]

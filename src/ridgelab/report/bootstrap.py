@@ -45,8 +45,11 @@ def body(result: Bootstrap) -> list[Block]:
         if tuned or result.stability
         else _("The rows were resampled {count} times, with the tuning held fixed.", count=times)
     )
+    grouped = _(
+        "They were first dealt at random into {count} groups, and the groups were drawn.", count=result.groups
+    )
     blocks: list[Block] = [
-        *paragraph(particulars(result.fit).introduction, method),
+        *paragraph(particulars(result.fit).introduction, method, grouped if result.groups else None),
         _term_table(result),
         *([_tuning_table(result, tuned)] if tuned else []),
         *bullets(own_findings(result), Names(result.model.labels)),

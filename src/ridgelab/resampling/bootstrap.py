@@ -147,10 +147,15 @@ class Bootstrap(ModelResult):
         if skipped := self.options["replications"] - self.resamples:
             yield ResamplesSkipped(count=skipped, total=self.options["replications"])
 
+    @property
+    def groups(self) -> int | None:
+        """How many random groups of rows were drawn from, if not the rows themselves."""
+        return group_count(self.model)
+
     def content(self) -> dict[str, Any]:
         return {
             **{name: self.options[name] for name in ("replications", "seed", "level")},
-            "groups": group_count(self.model),
+            "groups": self.groups,
             "method": self.fit.estimator,
             "rule": self.fit.settings.chosen_by,
             "k": self.k,
