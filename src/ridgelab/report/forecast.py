@@ -95,6 +95,8 @@ def _peak_sentence(result: Forecast, path: Path, peak: Peak) -> str:
         "end": _spoken(result, result.label(path.scenario.periods[-1])),
         "last": with_unit(show(path.fitted[-1]), unit),
     }
+    if len(path.fitted) == 1:
+        return _("In scenario '{scenario}', the forecast of {response} is {last}.", **details)
     if peak.highest == "within":
         return _(
             "In scenario '{scenario}', {response} peaks in {time} at {peak}, and is {last} in {end}.",
