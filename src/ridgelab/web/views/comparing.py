@@ -29,7 +29,7 @@ def cost(work: Work) -> object:
         Field(_("Prediction error"), lambda row: number(row.rmse)),
     ]
     notes = [
-        _("RMSE is the root mean squared error in predicting rows that were held out. Lower is better."),
+        _("The prediction error is the root mean squared error on held-out rows. Lower is better."),
         compare_report.validation_sentence(study.validation),
         _(
             "A rule chooses its k afresh in each fold, and a k that you set stays fixed. So the same k can "
