@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from html import unescape
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 from support import AVIATION
 
 import ridgelab.web
+from ridgelab.cli import main
 from ridgelab.errors import RidgelabError
 from ridgelab.estimators.registry import ESTIMATORS
 from ridgelab.i18n import LANGUAGES, language
@@ -133,6 +135,15 @@ def test_a_panels_scenarios_are_a_click_from_being_read_as_values(tmp_path):
     (remedy,) = refused("forecast", work(data, **grid))["remedies"]
     assert remedy["settings"] == [{"part": "forecast", "name": "holds", "value": "values"}]
     assert work(data, **grid, forecast={"holds": "values"}).with_forecast.forecast.paths
+
+
+def test_the_command_leaves_out_the_same_rows_where_a_name_has_a_comma(tmp_path, monkeypatch, capsys):
+    data = table(tmp_path, 'y,"age, years"\n1,2\n2,1\n4,7\n3,3\n5,99\n6,8\n')
+    asked = work(data, {"predictors": ["age, years"]}, missing=[["age, years", "99"]])
+    monkeypatch.chdir(tmp_path)
+    assert main([*shlex.split(VIEWS["code"](asked)["command"])[1:], "--json"]) == 0
+    slope = json.loads(capsys.readouterr().out)["fit"]["terms"][1]["estimate"]
+    assert slope == pytest.approx(np.polyfit([2, 1, 7, 3, 8], [1, 2, 4, 3, 6], 1)[0])
 
 
 def test_a_comma_that_may_mark_thousands_is_refused(aviation):

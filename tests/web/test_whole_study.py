@@ -151,6 +151,8 @@ def test_a_questionnaire_shows_its_labels_and_takes_missing_codes_by_column(tab,
     expect(page.locator("#diagnosis")).to_contain_text("untick “Category”")
     name = fitted(page).locator("#terms").get_by_text(question)
     assert name.evaluate("name => name.scrollWidth <= name.clientWidth")
+    page.set_viewport_size({"width": 400, "height": 768})
+    assert name.bounding_box()["width"] > 100
     unfold(page, "forms")
     page.get_by_label("Category: area").uncheck()
     assert len(slopes_shown(page)) == 3
