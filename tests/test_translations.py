@@ -6,12 +6,13 @@ from functools import cache
 from string import Formatter
 
 import pytest
+from babel.messages.pofile import read_po
 from support import AVIATION, ROOT
 from test_contract import RESULTS, result
 
 import ridgelab as rl
 from ridgelab import report
-from ridgelab.i18n import LANGUAGES, _, _catalogue, language
+from ridgelab.i18n import LANGUAGES, _, language
 from ridgelab.render.text import wrap
 from ridgelab.report.document import Paragraph
 
@@ -27,7 +28,8 @@ def source_messages():
 
 @cache
 def catalogue(lang):
-    return _catalogue(lang)
+    with (ROOT / "src" / "ridgelab" / "locale" / f"{lang}.po").open("rb") as file:
+        return {entry.id: entry.string for entry in read_po(file) if entry.id and entry.string}
 
 
 def places(template):

@@ -47,14 +47,8 @@ def _catalogue(lang: str) -> dict[str, str]:
         return {}
     from babel.messages.pofile import read_po
 
-    found: dict[str, str] = {}
-    for path in (resources.files("ridgelab") / "locale").iterdir():
-        if path.name.startswith(lang):
-            with path.open("rb") as file:
-                found |= {
-                    str(entry.id): str(entry.string) for entry in read_po(file) if entry.id and entry.string
-                }
-    return found
+    with (resources.files("ridgelab") / "locale" / f"{lang}.po").open("rb") as file:
+        return {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id and entry.string}
 
 
 def _(template: str, /, **values: object) -> str:
