@@ -15,7 +15,7 @@ from ridgelab.report.expressions import fitted, standardized, term_math
 from ridgelab.report.layout import MAX_ACROSS, Field, largest_first, table
 from ridgelab.report.look import current_look
 from ridgelab.report.numbers import count, estimate, marked, number, p_value, r_squared
-from ridgelab.report.phrases import Names
+from ridgelab.report.phrases import Names, joined
 
 MACRO_DECIMALS = 7
 """What SPSS's RIDGEREG macro prints, so that users can check one against the other."""
@@ -144,7 +144,9 @@ def _coefficient_notes(fit: Fit[Any, Any]) -> list[str]:
             )
         )
     if fit.summary.test:
-        notes.append(_(_TESTS[fit.summary.test][1]))
+        among_all = fit.whole is not None and fit.whole.slopes is not None
+        scope = _("That test is made in the model with all the terms, including those left out here.")
+        notes.append(joined(_(_TESTS[fit.summary.test][1]), scope if among_all else None))
     starred = any(_test_mark(fit, row) if fit.summary.test else row.mark for row in fit.terms)
     return [*notes, marks_note()] if starred else notes
 
