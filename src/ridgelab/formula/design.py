@@ -14,7 +14,7 @@ from ridgelab.formula.evaluate import evaluate, evaluate_precisely, multiply_pre
 from ridgelab.formula.factors import MISSING, Factor, Level
 from ridgelab.formula.lags import Past
 from ridgelab.formula.lowering import Centres, Lag, lags_in, lowered
-from ridgelab.formula.printing import operand_text, to_text
+from ridgelab.formula.printing import operand_text, quoted, to_text
 from ridgelab.formula.terms import Term, Variable
 from ridgelab.formula.tree import Call, Expression, Name, Number, Text, names_in
 from ridgelab.numerics.dd import DD, Array
@@ -233,6 +233,8 @@ def _indicator(level: Level, codes: NDArray[np.intp]) -> Array:
 
 
 def _spelled(variable: Variable) -> str:
+    if isinstance(variable, Name):
+        return quoted(variable.name)
     if isinstance(variable, Level):
         return to_text(Call("level", (variable.factor.expression, Text(variable.level))))
     if not isinstance(variable, Factor):
