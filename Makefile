@@ -2,6 +2,8 @@ PYTHON ?= python3
 RUN = .venv-demo/bin
 DEV = .venv/bin
 LOWEST = .venv-lowest
+# Idle BLAS threads sleep at once, where they would spin on cores that other tests need.
+PYTEST_SETTINGS = OPENBLAS_THREAD_TIMEOUT=4
 
 .PHONY: demo test test-lowest lint bench messages
 
@@ -10,14 +12,14 @@ demo: $(RUN)/.installed
 
 test: $(DEV)/.installed
 	$(DEV)/python -m compileall -q src
-	$(DEV)/pytest -q -n 2
+	$(PYTEST_SETTINGS) $(DEV)/pytest -q -n 3 --dist worksteal
 
 # What ridgelab itself needs is held at its lower bound. The tools of the tests may be as new as that allows.
 test-lowest:
 	$(PYTHON) -m venv --clear $(LOWEST)
 	sed -nE 's/.*"([a-z0-9-]+)(\[[a-z,]+\])?>=([0-9.]+)".*/\1==\3/p' pyproject.toml > $(LOWEST)/constraints.txt
 	$(LOWEST)/bin/pip install -q -c $(LOWEST)/constraints.txt -e ".[dev]"
-	$(LOWEST)/bin/pytest -q -n 2
+	$(PYTEST_SETTINGS) $(LOWEST)/bin/pytest -q -n 3 --dist worksteal
 
 lint: $(DEV)/.installed
 	$(DEV)/ruff check .
@@ -39,5 +41,5 @@ $(RUN)/.installed: pyproject.toml
 
 $(DEV)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(DEV)/pip install -q -e ".[dev]"
+	$(DEV)/pip install -q --no-compile -e ".[dev]"
 	touch $@

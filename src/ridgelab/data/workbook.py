@@ -50,7 +50,7 @@ def workbook_source(path: Path, origin: Origin, settings: Settings) -> GridSourc
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
 
             def read(name: str) -> list[Row]:
-                return _rows(book, name, sheets.get(name, Sheet()), settings)
+                return _rows(book, name, sheets.get(name, Sheet()), settings, merges=origin.format != "ods")
 
             sheet, rows = (
                 _only_sheet(book, read)
@@ -78,9 +78,10 @@ def workbook_source(path: Path, origin: Origin, settings: Settings) -> GridSourc
     return source
 
 
-def _rows(book: CalamineWorkbook, name: str, about: Sheet, settings: Settings) -> list[Row]:
+def _rows(book: CalamineWorkbook, name: str, about: Sheet, settings: Settings, *, merges: bool) -> list[Row]:
+    """`merges` is whether the format's merged cells can be read."""
     about.check_filled()
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
     check_cells(sheet.height, sheet.width, MAX_SHEET_CELLS)
     grid, (top, left) = sheet.to_python(), sheet.start or (0, 0)
     areas = [
@@ -88,7 +89,7 @@ def _rows(book: CalamineWorkbook, name: str, about: Sheet, settings: Settings) -
             range(first[0] - top, min(last[0] - top + 1, len(grid))),
             range(first[1] - left, min(last[1] - left + 1, sheet.width)),
         )
-        for first, last in sheet.merged_cell_ranges or ()
+        for first, last in (sheet.merged_cell_ranges if merges else None) or ()
         if 0 <= first[0] - top < len(grid) and 0 <= first[1] - left < sheet.width
     ]
     unmerge(grid, areas, join_headers=settings.header_row is None)
