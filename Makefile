@@ -41,5 +41,5 @@ $(RUN)/.installed: pyproject.toml
 
 $(DEV)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(DEV)/pip install -q --no-compile -e ".[dev]"
+	$(DEV)/pip install -q -e ".[dev]"
 	touch $@
