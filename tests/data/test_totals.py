@@ -7,6 +7,7 @@ import pyreadstat
 import pytest
 from tables import contents, noticed, refusal, written
 
+import ridgelab as rl
 from ridgelab.data import open_source
 
 ROWS = ["A,12.3,410,5.5", "B,45.1,220,7.1", "C,33.3,735,6.0", "D,8.9,198,4.2", "E,27.5,564,9.9"]
@@ -296,3 +297,14 @@ def test_a_total_in_a_file_of_its_own(tmp_path):
     written(tmp_path, "region,a,y,rate\n合计,127.1,2127,6", "b.csv")
     assert doubted(tmp_path) == [2]
     assert contents(tmp_path, totals="drop")["y"] == Y
+
+
+@pytest.mark.parametrize("extension", ["csv", "parquet"])
+def test_an_unlabelled_total_alone_in_a_folders_file_is_mentioned(extension, tmp_path):
+    table = pl.DataFrame(np.random.default_rng(0).lognormal(3, 0.4, (60, 3)), list("yab"))
+    for number, part in enumerate([table[:30], table[30:], table.sum()]):
+        getattr(part, f"write_{extension}")(tmp_path / f"{number}.{extension}")
+    (found,) = rl.Model(tmp_path, "y ~ a + b").findings
+    assert (found.code, found.file) == ("dominant_row", f"2.{extension}")
+    mended = rl.Model(tmp_path, "y ~ a + b", leave_out=f"{found.file}:{found.line}")
+    assert rl.ols(mended).coefficients == pytest.approx(rl.ols(rl.Model(table, "y ~ a + b")).coefficients)

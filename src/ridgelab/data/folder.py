@@ -24,11 +24,12 @@ from ridgelab.data.source import Block, Column, Origin, Strictness, T, Wanted
 from ridgelab.data.textfiles import TextSource
 from ridgelab.errors import DataError, Option, OptionError, RidgelabError
 from ridgelab.findings import Finding, distinct
-from ridgelab.findings.files import FilesNotRead
+from ridgelab.findings.files import DominantRow, FilesNotRead
 from ridgelab.i18n import N_, current_language, language
 
 _TABLE_NAME = re.compile(r".*\.((csv|tsv)(\.gz)?|parquet|pq)", re.IGNORECASE)
 _MAX_DEPTH = 10
+_WATCHED_COLUMNS, _FEWEST_ROWS, _SHARE_OF_A_TOTAL = 4, 5, 0.45
 
 
 @dataclass(frozen=True)
@@ -145,6 +146,7 @@ class FolderSource(PartitionedSource):
         self._unread = [FilesNotRead(count=len(others), files=others[:10])] if others else []
         self._folder = _Folder(settings, current_language(), {})
         self._surveys: dict[int, _Survey] = {}
+        self._lone: dict[int, Finding] = {}
         self._opened: dict[int, PieceSource] = {}
         tables = self._tables()
         self._first = first = next(tables, None)
@@ -175,7 +177,8 @@ class FolderSource(PartitionedSource):
                 yield source
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
-        done = 0
+        done, watched = 0, [name for name, kind in wanted.items() if kind == "number"][-_WATCHED_COLUMNS:]
+        sizes, lone = np.zeros((len(self._parts), len(watched))), {}
         for index, part in enumerate(progress.track(READING, self._parts)):
             start = done
             with _naming(part):
@@ -184,8 +187,15 @@ class FolderSource(PartitionedSource):
                 self._opened[index] = source
             for block in _quietly(self._folder.read(part, wanted, start, self.strict, source)):
                 done += block.size
+                sizes[index] += [np.nansum(np.abs(block.values[name])) for name in watched]
                 yield block
             self._surveys[index] = _Survey(done - start, _findings_of(source, part))
+            if source and done - start == 1:
+                lone[index] = DominantRow(line=source.line_of(1) or 1, label="", file=part.stamp.name)
+        if self._folder.settings.totals != "keep" and done > _FEWEST_ROWS:
+            # A row that is alone in its file can only be set against the sums of the other files.
+            dwarfs = (sizes > _SHARE_OF_A_TOTAL * sizes.sum(axis=0)).sum(axis=1) > len(watched) / 2
+            self._lone |= {index: found for index, found in lone.items() if dwarfs[index]}
 
     def reduce_parts(
         self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]
@@ -202,9 +212,8 @@ class FolderSource(PartitionedSource):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return distinct(
-            [*self._unread, *(each for survey in self._surveys.values() for each in survey.findings)]
-        )
+        of_files = (each for survey in self._surveys.values() for each in survey.findings)
+        return distinct([*self._unread, *of_files, *self._lone.values()])
 
 
 def _quietly(blocks: Iterator[Block]) -> Iterator[Block]:
