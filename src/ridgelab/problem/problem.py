@@ -205,7 +205,8 @@ class Problem(ABC):
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_memory"}
+        # A copy, since another of the page's threads may be adding a cached property.
+        return {name: value for name, value in vars(self).copy().items() if name != "_memory"}
 
 
 @dataclass(frozen=True, eq=False)

@@ -113,7 +113,8 @@ class Validation:
 
 def entries(model: Model, estimators: Sequence[Estimator[Any, Any]], seed: int) -> tuple[Entry, ...]:
     """Fit and validate each estimator. What the model has already seen of one is not worked out again."""
-    known: dict[str, Entry] = model.remembered((Entry, seed), dict)
+    memory: dict[str, Entry] = model.remembered((Entry, seed), dict)
+    known = memory.copy()  # Another thread may forget some meanwhile.
     if new := list({repr(each): each for each in estimators if repr(each) not in known}.values()):
         solutions, scheme = [estimator.solve(model) for estimator in new], scheme_of(model, seed)
         in_folds = cross_validate(model, new, model.folds(seed))
@@ -134,8 +135,9 @@ def entries(model: Model, estimators: Sequence[Estimator[Any, Any]], seed: int) 
                 used.rmse,
             )
     found = tuple(known[repr(estimator)] for estimator in estimators)
-    for stale in list(known)[:-_MAX_REMEMBERED]:
-        known.pop(stale, None)
+    memory.update(known)
+    for stale in list(memory)[:-_MAX_REMEMBERED]:
+        memory.pop(stale, None)
     return found
 
 
