@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Self
 
-from ridgelab.i18n import LANGUAGES, N_, _, current_language, language
+from ridgelab.i18n import LANGUAGES, N_, _, comma, language
 
 MAX_LISTED = 30
 
@@ -128,5 +128,4 @@ def _spelled(value: object) -> object:
         return value.message()
     if not isinstance(value, list | tuple):
         return value
-    comma = ", " if current_language() == "en" else "、"
-    return comma.join(map(str, value[:MAX_LISTED])) + (f"{comma}…" if len(value) > MAX_LISTED else "")
+    return comma().join(map(str, value[:MAX_LISTED])) + (f"{comma()}…" if len(value) > MAX_LISTED else "")

@@ -31,6 +31,11 @@ def current_language() -> str:
     return _chosen.get() or locale_language()
 
 
+def comma() -> str:
+    """What stands between the items of a list."""
+    return ", " if current_language() == "en" else "、"
+
+
 @contextmanager
 def language(lang: str | None) -> Iterator[None]:
     """Write in `lang` within the block, in this thread or task alone. None keeps the current language."""

@@ -12,12 +12,13 @@ from ridgelab.formula.factors import MISSING, grouped
 from ridgelab.formula.lags import group_key
 from ridgelab.inference.basis import Basis
 from ridgelab.inference.differences import Differences, Run, calendar_columns
-from ridgelab.inference.reading import OPENING_ROWS, lags_of_response, row_weights
+from ridgelab.inference.reading import OPENING_ROWS, lags_of_response
 from ridgelab.inference.series import SeriesTest
 from ridgelab.inference.shared_shocks import SharedShocks
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
+from ridgelab.problem.assignment import row_numbers
 from ridgelab.problem.sums import Piece, Sum
 
 NO_GROUP, NEW_GROUP = -1, -2
@@ -102,9 +103,9 @@ def pooled_differences(model: Model) -> Sum[Pooled | None]:
 
     def of(piece: Piece) -> list[tuple[Array, Array, Rows]]:
         rows, placed = piece.rows, piece.shared(basis.place)
-        own = np.asarray(rows.numbers)
+        own = row_numbers(rows)
         wanted = np.flatnonzero(np.take(kept, np.searchsorted(kept, own), mode="clip") == own)
-        return [(np.column_stack([placed.design, placed.residuals]), row_weights(rows), rows[wanted])]
+        return [(np.column_stack([placed.design, placed.residuals]), rows.case_weights_or_ones, rows[wanted])]
 
     def finish(parts: list[tuple[Array, Array, Rows]]) -> Pooled | None:
         spaced = periods + groups * (np.ptp(periods) + 2 + max(seasons, 4))  # No lag reaches across groups.

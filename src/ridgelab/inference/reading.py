@@ -16,6 +16,7 @@ from ridgelab.model import Model
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
+from ridgelab.problem.assignment import row_numbers
 from ridgelab.problem.sums import Piece, Sum
 
 # A column is the lagged response if they agree, but for units, in the first rows.
@@ -66,7 +67,7 @@ def _placed_sum(model: Model) -> Sum[tuple[Array, Array, Array]]:
 
     def of(piece: Piece) -> list[tuple[Array, Array, Array]]:
         placed = piece.shared(basis.place)
-        return [(placed.design, placed.residuals, row_weights(piece.rows))]
+        return [(placed.design, placed.residuals, piece.rows.case_weights_or_ones)]
 
     def joined(parts: list[tuple[Array, Array, Array]]) -> tuple[Array, Array, Array]:
         designs, residuals, weights = zip(*parts, strict=True)
@@ -75,10 +76,6 @@ def _placed_sum(model: Model) -> Sum[tuple[Array, Array, Array]]:
         return design, np.concatenate(residuals), np.concatenate(weights)
 
     return Sum(model, None, of, finish=joined)
-
-
-def row_weights(rows: Rows) -> Array:
-    return np.ones(len(rows)) if rows.case_weights is None else rows.case_weights
 
 
 def cluster_test(model: Model, *, by_period: bool) -> ClusterTest:
@@ -105,7 +102,7 @@ def two_group_test(model: Model) -> SeriesTest | None:
     places, seasons = model.places, model.structure.seasons
     assert places is not None and places.groups is not None and places.periods is not None
     rows = model.all_rows()
-    placed, weights = Basis.of(model).place(rows), row_weights(rows)
+    placed, weights = Basis.of(model).place(rows), rows.case_weights_or_ones
     first, second = (np.flatnonzero(places.groups == group) for group in np.unique(places.groups))
     periods, in_first, in_second = np.intersect1d(
         places.periods[first], places.periods[second], return_indices=True
@@ -157,7 +154,7 @@ def _series_sum(model: Model) -> Sum[Series]:
     dated = None if places is None else places.periods
 
     def periods_of(rows: Rows) -> Array:
-        numbers = np.asarray(rows.numbers)
+        numbers = row_numbers(rows)
         if places is None or dated is None:
             return numbers.astype(np.float64)
         return dated[np.searchsorted(places.numbers, numbers)]
@@ -167,7 +164,9 @@ def _series_sum(model: Model) -> Sum[Series]:
         periods = periods_of(rows)
         levels = np.vstack([calendar_columns(periods, seasons).T, placed.design.T, placed.residuals]).T
         opening, final = np.arange(min(len(rows), OPENING_ROWS)), np.array([-1])
-        return _Tally(Differences.of(Run(periods, levels, row_weights(rows))), rows[opening], rows[final])
+        return _Tally(
+            Differences.of(Run(periods, levels, rows.case_weights_or_ones)), rows[opening], rows[final]
+        )
 
     def finish(total: _Tally) -> Series:
         opening, periods = total.opening, periods_of(total.opening)

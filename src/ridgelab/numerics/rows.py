@@ -43,6 +43,11 @@ class Rows:
         return self.weights * self.counts
 
     @property
+    def case_weights_or_ones(self) -> Array:
+        weights = self.case_weights
+        return np.ones(len(self)) if weights is None else weights
+
+    @property
     def log_weights(self) -> float:
         if self.weights is None:
             return 0.0

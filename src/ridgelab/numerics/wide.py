@@ -134,7 +134,7 @@ def _by_singular_values(rows: Rows, scaling: Scaling, rounding: Array) -> tuple[
 
 
 def _root_weights(rows: Rows) -> Array:
-    return np.ones((len(rows), 1)) if rows.case_weights is None else np.sqrt(rows.case_weights)[:, None]
+    return np.sqrt(rows.case_weights_or_ones)[:, None]
 
 
 def _slabs(rows: Rows) -> list[slice]:
@@ -145,7 +145,7 @@ def _slabs(rows: Rows) -> list[slice]:
 @np.errstate(invalid="ignore", over="ignore")
 def _standardized(columns: Array, rows: Rows, rounding: Array) -> tuple[Array, Array, Array]:
     """The columns centred, weighted and of length 1; their means; and their inverse lengths."""
-    case_weights = np.ones(len(rows)) if rows.case_weights is None else rows.case_weights
+    case_weights = rows.case_weights_or_ones
     # Differences from one row are small, so their mean is accurate however far off the origin is.
     centred = np.subtract(columns, columns[0], dtype=np.float64)
     offsets = case_weights @ centred / case_weights.sum()

@@ -38,7 +38,7 @@ def labelled_summaries(
 ) -> Sum[dict[int, Summary]]:
     """The summary of the rows of each label, where the row with each of `numbers` has that of `labels`."""
     return _summaries(
-        problem, key, lambda rows: by_label(rows, labels[np.searchsorted(numbers, rows.numbers)])
+        problem, key, lambda rows: by_label(rows, labels[np.searchsorted(numbers, row_numbers(rows))])
     )
 
 

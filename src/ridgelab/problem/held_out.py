@@ -58,7 +58,7 @@ def component_errors(spectrum: Spectrum, held_out: Rows | Summary) -> ComponentE
 
 def _of_rows(spectrum: Spectrum, rows: Rows) -> ComponentErrors:
     scaling = spectrum.scaling
-    roots = np.ones(len(rows)) if rows.case_weights is None else np.sqrt(rows.case_weights)
+    roots = np.sqrt(rows.case_weights_or_ones)
     scores = spectrum.scores(rows) * (scaling.response_length * roots[:, None])
     residuals = (rows.y - scaling.response_mean) * roots - scores @ spectrum.coordinates
     return ComponentErrors(scores, residuals, spectrum.values, spectrum.coordinates)

@@ -7,17 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ridgelab.formula import INTERCEPT
-from ridgelab.i18n import _, current_language
+from ridgelab.i18n import _, comma, current_language
 from ridgelab.report.document import Paragraph
 
 MAX_LISTED = 12
 """How many items a sentence names before it counts the rest."""
 
 _WITH_UNIT = re.compile(r"(.*\S)\s*[(（]([^()（）=＝:：,，~〜～–-]{1,16})[)）]")
-
-
-def comma() -> str:
-    return ", " if current_language() == "en" else "、"
 
 
 def listed(items: Sequence[object], total: int | None = None) -> str:

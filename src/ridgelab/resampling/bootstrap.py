@@ -32,7 +32,7 @@ from ridgelab.options import checked_integer, checked_level
 from ridgelab.problem import Problem
 from ridgelab.resampling.cross_validation import Stability, can_learn, refit, stability, unstable_selection
 from ridgelab.resampling.replications import checked_replications
-from ridgelab.resampling.resamples import MAX_CELLS, MAX_ROWS, group_count, resamples
+from ridgelab.resampling.resamples import MAX_CELLS, MAX_ROWS, groups_to_draw, resamples
 from ridgelab.selection.method import Method
 from ridgelab.tuning.needs import has_least_squares
 
@@ -150,7 +150,7 @@ class Bootstrap(ModelResult):
     @property
     def groups(self) -> int | None:
         """How many random groups of rows were drawn from, if not the rows themselves."""
-        return group_count(self.model)
+        return groups_to_draw(self.model)
 
     def content(self) -> dict[str, Any]:
         return {
@@ -183,7 +183,7 @@ def bootstrap(
     """
     check_shrinkable(model)
     level, terms, method = checked_level(level), len(model.names), Method.of(k=k, **options)
-    groups = group_count(model)
+    groups = groups_to_draw(model)
     rows = model.rows_used if groups is None else groups + _DECOMPOSITION * terms
     replications = checked_replications(replications, rows * terms * min(model.rows_used, terms))
     _check_size(model, replications, groups)

@@ -32,7 +32,7 @@ GROUPS, _FEWEST_GROUPS = 1000, 200
 _DEALT_CELLS = 2**21
 
 
-def group_count(model: Model) -> int | None:
+def groups_to_draw(model: Model) -> int | None:
     """None where the rows are drawn. A row with a frequency is many observations, and has no one group."""
     if model.rows_used <= MAX_ROWS or model.weighting.frequencies:
         return None
@@ -43,7 +43,7 @@ def group_count(model: Model) -> int | None:
 
 def resamples(model: Model, seed: int) -> Iterator[Problem]:
     """Without end."""
-    random, count = np.random.default_rng(seed), group_count(model)
+    random, count = np.random.default_rng(seed), groups_to_draw(model)
     return _of_rows(model, random) if count is None else _of_groups(model, count, seed, random)
 
 

@@ -14,7 +14,7 @@ from ridgelab.inference.reading import group_count
 from ridgelab.model import Model
 from ridgelab.numerics.summary import Summary
 from ridgelab.problem import Fold, Folds
-from ridgelab.problem.assignment import FOLDS
+from ridgelab.problem.assignment import FOLDS, row_numbers
 from ridgelab.problem.fold_summaries import labelled_summaries
 from ridgelab.problem.samples import MAX_LEAVE_ONE_OUT, RowSample, SummarySample
 from ridgelab.problem.sums import Piece, Sum
@@ -105,7 +105,7 @@ def _group_dummies(model: Model) -> Sum[bool]:
     groups, numbers = places.groups, places.numbers
 
     def of(piece: Piece) -> list[tuple[NDArray[Any], ...]]:
-        return [_by_first_row(groups[np.searchsorted(numbers, piece.rows.numbers)], piece.rows.x)]
+        return [_by_first_row(groups[np.searchsorted(numbers, row_numbers(piece.rows))], piece.rows.x)]
 
     def finish(parts: list[tuple[NDArray[Any], ...]]) -> bool:
         found, firsts, steady = zip(*parts, strict=True)

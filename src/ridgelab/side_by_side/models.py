@@ -18,6 +18,7 @@ from ridgelab.fit import Fit
 from ridgelab.formula.spelling import as_ascii
 from ridgelab.i18n import N_
 from ridgelab.model import Model
+from ridgelab.problem.assignment import row_numbers
 from ridgelab.result import Result
 from ridgelab.saved.files import load
 from ridgelab.side_by_side.nesting import AnyFit, Change, changes
@@ -129,6 +130,6 @@ def _not_models(found: str) -> OptionError:
 def _on_shared_rows(each: Sequence[Model]) -> Sequence[Model]:
     if not any(model.rows_left_out for model in each):
         return each
-    used = [np.concatenate(model.map_rows(lambda rows: [np.asarray(rows.numbers)])) for model in each]
+    used = [np.concatenate(model.map_rows(lambda rows: [row_numbers(rows)])) for model in each]
     shared = reduce(np.intersect1d, used)
     return [model.without_rows(np.setdiff1d(own, shared)) for model, own in zip(each, used, strict=True)]

@@ -10,6 +10,7 @@ from ridgelab.estimators.steps import Stage, Totals, step_between
 from ridgelab.fit import Fit
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
+from ridgelab.problem.assignment import row_numbers
 
 AnyFit = Fit[Any, Any]
 
@@ -112,7 +113,7 @@ def _sketch(fit: AnyFit, waves: int) -> Array:
         columns = np.column_stack([rows.y - scaling.response_mean, scaling.standardize(rows.x)])
         for factor in (rows.weights, rows.counts):
             columns *= 1 if factor is None else factor[:, None]
-        numbers, parts = np.asarray(rows.numbers), (slice(at, at + step) for at in range(0, len(rows), step))
+        numbers, parts = row_numbers(rows), (slice(at, at + step) for at in range(0, len(rows), step))
         return np.sum(
             [np.cos(frequencies * numbers[part] + phases) @ columns[part] for part in parts], axis=0
         )

@@ -40,7 +40,7 @@ class Moments:
 
     @staticmethod
     def of(columns: Array, ranges: Array, rows: Rows) -> "Moments":
-        weights = np.ones(len(rows)) if rows.case_weights is None else rows.case_weights
+        weights = rows.case_weights_or_ones
         means = weights @ columns / weights.sum()
         centred = columns - means
         return Moments(rows.count, weights.sum(), means, weights @ np.square(centred, out=centred), *ranges)

@@ -28,8 +28,6 @@ def parsed(name: str, form: Form, text: str) -> Any:
             return True
         case "items":
             return lists.items(text)
-        case "blocks":
-            return [lists.items(block) for block in text.split(";")]
         case "signs":
             return lists.signs(text)
         case "bounds":

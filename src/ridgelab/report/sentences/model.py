@@ -3,10 +3,10 @@
 from ridgelab.errors import Option
 from ridgelab.findings import model
 from ridgelab.formula.printing import quoted
-from ridgelab.i18n import N_, _
+from ridgelab.i18n import N_, _, comma
 from ridgelab.report.document import MINUS
 from ridgelab.report.numbers import brief, count
-from ridgelab.report.phrases import MAX_LISTED, Names, comma, joined, listed
+from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed
 from ridgelab.report.wording import wording
 
 _REASONS = {
