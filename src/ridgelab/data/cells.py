@@ -21,6 +21,7 @@ MISSING_TEXT = frozenset(
 
 _MISSING_NUMBER = re.compile(
     r"[-.?/\\*・·―ー─_ ]*|[+-]?nan|nat|n\.?[ad]\.?|<na>|n/a|null|none|nil|missing|\\n|\.[a-z]"
+    r"|:(?: ?@?[a-z]{1,3})?"  # Eurostat's colon, perhaps with the flags that say why.
     r"|#[a-z/0 ]+[!?]|#n/a|#nv|#getting_data|err:\d+|缺失值?|缺|无|無|空|欠損値?|欠測|不明|不详|不詳|なし",
     re.IGNORECASE,
 )
