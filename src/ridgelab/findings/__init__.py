@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 _kinds: dict[str, type["Finding"]] = {}
 
@@ -23,6 +23,8 @@ class Finding:
     """
 
     code: ClassVar[str]
+    quoting: ClassVar[tuple[str, ...]] = ("label", "text")
+    """The fields that, where a finding has them, give a row's name or values."""
 
     def __init_subclass__(cls) -> None:
         # The methods below serve every kind. Compiling them for each of hundreds would slow start-up.
@@ -63,6 +65,11 @@ class Finding:
 
     def to_dict(self) -> dict[str, Any]:
         return {"code": self.code, **self.details}
+
+    def unquoted(self) -> Self:
+        """The finding with its `quoting` fields empty, so that it gives rows by their numbers alone."""
+        emptied = {name: type(value)() for name, value in self.details.items() if name in self.quoting}
+        return type(self)(**(vars(self) | emptied))
 
 
 @cache

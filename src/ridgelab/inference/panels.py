@@ -1,7 +1,7 @@
 """A panel's differences within its groups, pooled, and where each group ends."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -47,6 +47,8 @@ class Panel:
     spread: float
     """The standard deviation of the groups' last responses, at the same terms and period."""
     shocks: SharedShocks
+    withheld: int = 0
+    """How many groups there were, if their names and last rows were left out in saving."""
 
     def __post_init__(self) -> None:
         """A saved one may have been edited."""
@@ -57,6 +59,14 @@ class Panel:
             or {self.shocks.within.shape, self.shocks.between.shape} != {(3, size, size)}
         ):
             raise ValueError
+
+    @property
+    def count(self) -> int:
+        return self.withheld or len(self.last.periods)
+
+    def without_units(self) -> "Panel":
+        nothing = LastRows(*(values[:0] for values in vars(self.last).values()))
+        return replace(self, names={}, last=nothing, withheld=self.count)
 
     @cached_property
     def _loosely(self) -> dict[str, int]:
