@@ -79,7 +79,9 @@ def text_of(cell: Cell, style: Style) -> str | None:
         return None
     if style.kind == "text":
         if isinstance(cell, str):
-            return None if trim(cell) in style.missing_text or trim(cell) in style.missing else spell(cell)
+            if trim(cell) in style.missing_text or trim(cell) in style.missing:
+                return None
+            return " " * (len(cell) - len(cell.lstrip(" "))) + spell(cell) if style.indented else spell(cell)
         return None if is_missing(cell) else spell(cell)
     value = number_of(cell, style) if style.kind == "number" else day_of(cell, style)
     if value is None or abs(value) >= 2**53:  # Long identifiers differ in digits that a double drops.

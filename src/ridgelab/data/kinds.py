@@ -55,6 +55,8 @@ class Style:
     """The whole column is known to be missing. It counts as text, which `.` passes over."""
     unit: str | None = None
     """One of "percent", "seconds" and "days", where the numbers were converted."""
+    indented: bool = False
+    """Whether the spaces before a text are part of it, as they are in SPSS."""
 
     @property
     def plain(self) -> bool:

@@ -1,7 +1,7 @@
 """The options that say how to read a file."""
 
 import codecs
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -71,6 +71,8 @@ class Settings:
     scheduler: str | None = None
     formula: str = ""
     in_folder: bool = False
+    rewrite: Callable[[bytes], bytes] | None = None
+    """Turns whole lines of a text file, in UTF-8, into the same lines of CSV."""
     given: tuple[tuple[str, object], ...] = ()
 
 
