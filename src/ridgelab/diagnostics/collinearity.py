@@ -11,6 +11,7 @@ from ridgelab.findings import Finding
 from ridgelab.findings.collinearity import HighVif, NearDependence, NoCollinearity, RemovedByCentring
 from ridgelab.formula import INTERCEPT
 from ridgelab.inference.inflation import (
+    SEVERE_VIF,
     GroupInflation,
     Inflated,
     centred_vif,
@@ -125,6 +126,7 @@ class Collinearity(ModelResult):
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         found: list[Finding] = []
+        groups, names = self.model.design.groups, self.model.names
         if self.inflated:
             found.append(HighVif(terms=list(self.inflated), vif=list(self.inflated.values())))
         if apparent := [row for row in self.severe if not row.real]:
@@ -136,8 +138,9 @@ class Collinearity(ModelResult):
                 )
             )
         if not found and not self.collinear:
-            found.append(NoCollinearity(largest_vif=float(np.nanmax([row.vif for row in self.terms]))))
-        groups, names = self.model.design.groups, self.model.names
+            vif = np.array([row.vif for row in self.terms])
+            factors = [row.term for row in self.groups if (vif[list(groups[row.term])] >= SEVERE_VIF).any()]
+            found.append(NoCollinearity(largest_vif=float(np.nanmax(vif)), factors=factors or None))
         explained = {names[index] for row in apparent for index in groups.get(row.term, ())}
         explained |= {row.term for row in apparent} | ({INTERCEPT} if apparent else set())
         found += [near for near in self._near_dependences() if not explained.issuperset(near.terms)]

@@ -12,6 +12,7 @@ from ridgelab.model import ModelResult
 @dataclass(frozen=True, eq=False, repr=False)
 class FitWithRows(ModelResult):
     kind = "fit_with_rows"
+    of_rows = True
 
     fit: Fit
     residuals: Residuals

@@ -1,5 +1,6 @@
 """Residual diagnostics of any linear fit, from one more pass over the rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -62,6 +63,7 @@ class Tests:
 @dataclass(frozen=True, eq=False, repr=False)
 class Residuals(ModelResult):
     kind = "residuals"
+    of_rows = True
 
     fit: Fit
     rows: RowMeasures
@@ -97,8 +99,13 @@ class Residuals(ModelResult):
             return (ExactFit(),)
         return (
             *row_findings(self.rows, self.thresholds, self.flag_counts),
-            *_test_findings(self.tests, self.model),
+            *(found for found, marked in self.departures if marked),
         )
+
+    @cached_property
+    def departures(self) -> tuple[tuple[Finding, bool], ...]:
+        """What each significant test detects, and whether it is large enough to be a finding."""
+        return tuple(_departures(self.tests, self.model))
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -271,28 +278,29 @@ def _tests(hat: Hat, tally: _Tally, held: Influence | None) -> Tests:
     return Tests(serial, breusch_pagan(tally.sums.auxiliary), ranked, jarque_bera(tally.sums.powers))
 
 
-def _test_findings(tests: Tests, model: Model) -> list[Finding]:
+def _departures(tests: Tests, model: Model) -> Iterator[tuple[Finding, bool]]:
     serial, spread, shape = tests.durbin_watson, tests.breusch_pagan, tests.jarque_bera
-    findings: list[Finding] = []
     in_order = model.weighting.frequencies is None  # The copies of a counted row were never a sequence.
-    if in_order and serial.p_value < SIGNIFICANCE and abs(serial.autocorrelation) >= _AUTOCORRELATION:
-        findings.append(
+    if in_order and serial.p_value < SIGNIFICANCE:
+        yield (
             Autocorrelation(
                 statistic=serial.statistic, autocorrelation=serial.autocorrelation, p_value=serial.p_value
-            )
+            ),
+            abs(serial.autocorrelation) >= _AUTOCORRELATION,
         )
-    if spread.p_value < SIGNIFICANCE and 2 * spread.original / model.n >= _VARIANCE_SPREAD**2:
-        findings.append(UnequalVariance(statistic=spread.statistic, df=spread.df, p_value=spread.p_value))
+    if spread.p_value < SIGNIFICANCE:
+        yield (
+            UnequalVariance(statistic=spread.statistic, df=spread.df, p_value=spread.p_value),
+            2 * spread.original / model.n >= _VARIANCE_SPREAD**2,
+        )
     by_moments = np.isnan(tests.shapiro_wilk.p_value)
-    p_value = shape.p_value if by_moments else tests.shapiro_wilk.p_value
-    marked = abs(shape.skewness) >= _SKEWNESS or abs(shape.excess_kurtosis) >= _EXCESS_KURTOSIS
-    if p_value < SIGNIFICANCE and marked:
-        findings.append(
+    if (p_value := shape.p_value if by_moments else tests.shapiro_wilk.p_value) < SIGNIFICANCE:
+        yield (
             NonNormal(
                 test="jarque_bera" if by_moments else "shapiro_wilk",
                 p_value=p_value,
                 skewness=shape.skewness,
                 excess_kurtosis=shape.excess_kurtosis,
-            )
+            ),
+            abs(shape.skewness) >= _SKEWNESS or abs(shape.excess_kurtosis) >= _EXCESS_KURTOSIS,
         )
-    return findings

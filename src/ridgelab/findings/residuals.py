@@ -6,6 +6,8 @@ from ridgelab.findings import Finding
 
 
 class _ExtremeRows(Finding):
+    quoting = ("values",)  # A row's residual and influence can give back its values.
+
     count: int
     rows: list[int]
     values: list[float]

@@ -18,6 +18,8 @@ class TermDropped(Finding):
     """The term that stands in for it."""
     p_value: float
     """Of the F test of the whole term, just before it went."""
+    significant: bool
+    """Whether that test is against the drop."""
     r_squared_before: float
     r_squared_after: float
     rmse_before: float
@@ -53,9 +55,13 @@ class SmallerModel(Finding):
     """The largest `rss_ratio` within the 95% confidence region of least squares."""
     p_value: float
     """Of the classical F test that the dropped terms' coefficients are all zero."""
+    test_p: float
+    """Of the same hypothesis by the verdicts' test. NaN where that cannot be made."""
     rejected: bool
     classical_only: bool
     """The classical figures reject it, but the test that suits rows in time or in groups does not."""
+    test_only: bool
+    """The reverse: that test rejects it, and the classical figures do not."""
 
 
 class CannotEnter(Finding):

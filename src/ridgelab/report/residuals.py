@@ -1,7 +1,7 @@
 """The report of the residual diagnostics."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,15 +9,17 @@ from numpy.typing import NDArray
 
 from ridgelab.diagnostics.residuals import Residuals
 from ridgelab.diagnostics.unequal_variance import RobustTerm
+from ridgelab.findings import Finding
+from ridgelab.findings.residuals import Autocorrelation, NonNormal, UnequalVariance
 from ridgelab.i18n import _
 from ridgelab.numerics.significance import mark
 from ridgelab.report.document import Block, Document, Number, Table
 from ridgelab.report.fit import particulars
 from ridgelab.report.fit_tables import marks_note
 from ridgelab.report.layout import Field, by_size, table
-from ridgelab.report.numbers import count, estimate, fixed, marked, p_value
+from ridgelab.report.numbers import brief, count, estimate, fixed, marked, p_clause, p_value
 from ridgelab.report.page import model_page
-from ridgelab.report.phrases import Names, paragraph
+from ridgelab.report.phrases import Names, listed, paragraph
 from ridgelab.report.residual_figures import figures
 from ridgelab.report.wording import bullets
 
@@ -65,19 +67,48 @@ def verdict(result: Residuals) -> list[Block]:
         )
     if blocks or math.isnan(result.tests.jarque_bera.p_value):
         return blocks
-    return [
-        *paragraph(
-            _(
-                "No row is unduly influential, and the residuals show no marked autocorrelation, unequal "
-                "variance or departure from normality."
-            )
-            if result.model.weighting.frequencies is None
-            else _(
-                "No row is unduly influential, and the residuals show no marked unequal variance or "
-                "departure from normality."
-            )
-        )
+    return [*paragraph(_("No row is unduly influential."), *checks(result, in_order=True))]
+
+
+def checks(result: Residuals, *, in_order: bool) -> Iterator[str]:
+    """The tests of the errors in words. Autocorrelation is among them only for rows that are `in_order`."""
+    tests, detected = result.tests, {type(found): large for found, large in result.departures}
+    serial, spread, shape = tests.durbin_watson, tests.breusch_pagan, tests.jarque_bera
+    ranked = not math.isnan(tests.shapiro_wilk.p_value)
+    shape_test, shape_p = (
+        ("Shapiro–Wilk", tests.shapiro_wilk.p_value) if ranked else ("Jarque–Bera", shape.p_value)
+    )
+    made: list[tuple[type[Finding], str, str, float]] = [
+        (UnequalVariance, _("unequal variance"), "Breusch–Pagan", spread.p_value),
+        (NonNormal, _("departure from normality"), shape_test, shape_p),
     ]
+    if in_order and result.model.weighting.frequencies is None:
+        test = f"Durbin–Watson d = {fixed(serial.statistic, 2)},"
+        made.insert(0, (Autocorrelation, _("autocorrelation"), test, serial.p_value))
+    named = {
+        kind: _("{term} ({value})", term=fault, value=f"{test} {p_clause(p)}")
+        for kind, fault, test, p in made
+        if not math.isnan(p)
+    }
+    if present := [text for kind, text in named.items() if kind in detected]:
+        yield _("The least-squares residuals show {faults}.", faults=listed(present))
+    slight = {
+        Autocorrelation: _(
+            "The autocorrelation is slight, however (r = {r}).", r=brief(serial.autocorrelation, 2)
+        ),
+        UnequalVariance: _("The variance changes only slightly with the predictors, however."),
+        NonNormal: _(
+            "Their skewness ({skewness}) and excess kurtosis ({kurtosis}) are small, however.",
+            skewness=brief(shape.skewness, 2),
+            kurtosis=brief(shape.excess_kurtosis, 2),
+        ),
+    }
+    yield from (text for kind, text in slight.items() if kind in named and not detected.get(kind, True))
+    if absent := [text for kind, text in named.items() if kind not in detected]:
+        yield _(
+            "In the least-squares residuals, the evidence of {faults} is not significant.",
+            faults=listed(absent),
+        )
 
 
 def test_tables(result: Residuals) -> list[Table]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 from ridgelab.findings import Finding
 from ridgelab.i18n import _
@@ -12,6 +12,7 @@ from ridgelab.report.phrases import Names
 
 Wording = Callable[[Any, Names], str]
 JointWording = Callable[[Sequence[Any], Names], str]
+F = TypeVar("F", bound=Finding)
 
 MAX_ALIKE = 12
 """How many findings of one code are put into words. The rest are counted."""
@@ -39,6 +40,10 @@ def has_sentence(kind: type[Finding]) -> bool:
     package, _dot, area = kind.__module__.rpartition(".")
     import_module(f"ridgelab.report.{'sentences' if package.endswith('findings') else 'estimators'}.{area}")
     return kind.code in _wordings
+
+
+def first(findings: Iterable[Finding], kind: type[F]) -> F | None:
+    return next((finding for finding in findings if isinstance(finding, kind)), None)
 
 
 def sentence(finding: Finding, names: Names) -> str:

@@ -86,7 +86,12 @@ def _next_to_go(problem: Problem, protected: Collection[str]) -> Drop | None:
     bases = set[str]().union(*_bases(problem).values())
     outermost = [term for term in free if term not in bases]
     p_values = term_p_values(problem)
-    weakest_first = {term: p_values[term] for term in sorted(outermost, key=lambda term: -p_values[term])}
+
+    def strength(term: str) -> tuple[float, float]:
+        """Where p has underflowed to 0, what R² would lose tells the terms apart."""
+        return -p_values[term], 0.0 if p_values[term] else own_r_squared(problem, term)[0]
+
+    weakest_first = {term: p_values[term] for term in sorted(outermost, key=strength)}
     choice = trace_rule.trace_choice(problem.spectrum)
     found = readings(problem.spectrum, choice.steady_k)
     if drop := _negligible(problem, weakest_first, found):

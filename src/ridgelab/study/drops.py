@@ -38,6 +38,7 @@ def selection_findings(model: Model, keep: Sequence[str], seed: int) -> tuple[Fi
                 reason=drop.reason,
                 partner=drop.partner,
                 p_value=drop.p_value,
+                significant=drop.p_value < SIGNIFICANCE,
                 r_squared_before=r_squared[step],
                 r_squared_after=r_squared[step + 1],
                 rmse_before=rmse[step],
@@ -63,12 +64,14 @@ def smaller_model(whole: Model, fit: Fit[Any, Any], dropped: Sequence[str]) -> S
     )
     # A shrunken fit of independent rows can lie outside the region even where the dropped terms are idle.
     by_region = rss_ratio > allowed and test.test == "robust" and test.reason is None
-    rejected = classical and bool(test.significant or by_region)
+    rejected = bool(test.significant or by_region)
     return SmallerModel(
         dropped=list(dropped),
         rss_ratio=rss_ratio,
         allowed=allowed,
         p_value=p_value,
+        test_p=test.p_value,
         rejected=rejected,
         classical_only=classical and not rejected,
+        test_only=rejected and not classical,
     )

@@ -12,14 +12,15 @@ _LINEAR = (0.01, 100.0)
 """A k in this range can be seen on a linear axis."""
 
 _SHORTEST, _REACH = 0.2, 3
-_MOVES, _NO_SIGN = 0.1, 0.005
+MOVES, _NO_SIGN = 0.1, 0.005
 """A standardized coefficient moves if it changes by more than the first. Below the second, it has no sign."""
 
 
 @dataclass(frozen=True, eq=False)
 class ShownTrace:
     trace: Trace
-    changing_sign: tuple[str, ...]
+    changing_sign: dict[str, tuple[float, float]]
+    """Where each starts, and where it ends or, if it crosses back, its farthest point on the other side."""
     moving: tuple[str, ...]
     """These keep their signs."""
     steady: tuple[str, ...]
@@ -43,19 +44,21 @@ class ShownTrace:
         at_k, near, far = trace_at(model, np.array([k, k + step, max(10 * k, _SHORTEST / 4)])).standardized
         quick = np.abs(near - at_k) > 1.05 * STEADY_SPEED * step  # The trace rule rounds its k.
         # At a tiny k even a curve that hardly moves is steep, which a logarithmic axis does not show.
-        unsettled = quick & (linear | (np.abs(far - at_k) > _MOVES / 2))
+        unsettled = quick & (linear | (np.abs(far - at_k) > MOVES / 2))
         partners = {
             frozenset((f.term, f.partner)): f for f in whole.findings[::-1] if isinstance(f, CurveStandsIn)
         }
+
+        across = np.where(curves[0] * curves[-1] < 0, curves[-1], np.where(curves[0] > 0, low, high))
 
         def named(chosen: np.ndarray) -> tuple[str, ...]:
             return tuple(model.names[index] for index in np.flatnonzero(chosen))
 
         return ShownTrace(
             shown,
-            changing_sign=named(crosses),
-            moving=named(~crosses & (high - low > _MOVES)),
-            steady=named(~crosses & (high - low <= _MOVES)),
+            changing_sign={model.names[i]: (curves[0, i], across[i]) for i in np.flatnonzero(crosses)},
+            moving=named(~crosses & (high - low > MOVES)),
+            steady=named(~crosses & (high - low <= MOVES)),
             pairs=tuple((found.term, found.partner) for found in partners.values())[::-1],
             unsettled=named(unsettled),
         )

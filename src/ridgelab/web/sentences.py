@@ -11,9 +11,10 @@ from ridgelab.findings.estimators import NoStandardErrors
 from ridgelab.findings.selection import TermDropped
 from ridgelab.i18n import N_, _
 from ridgelab.report.document import AuthorNotes, Block, Bullets
-from ridgelab.report.numbers import p_clause
-from ridgelab.report.phrases import Names, listed
+from ridgelab.report.numbers import p_clause, r_squared
+from ridgelab.report.phrases import Names, joined, listed
 from ridgelab.report.sentences.curves import family_name
+from ridgelab.report.sentences.selection import evidence_on_drop
 from ridgelab.report.wording import sentence
 
 _SUGGESTED = {
@@ -26,18 +27,24 @@ _SUGGESTED = {
         "({p})."
     ),
     "stands_in": N_(
-        "{partner} stands in for {term}, and with both the trace does not settle at any k that the data "
-        "allow."
+        "{term} is nearly collinear with {partner}, and with both the trace does not settle at any k that "
+        "the data allow."
     ),
     "unstable": N_(
-        "{term} is the weakest of the terms that keep the trace from settling at any k that the data allow."
+        "{term} is one of the terms that keep the trace from settling at any k that the data allow."
     ),
 }
 
 
 def suggested(drop: TermDropped, names: Names) -> str:
     partner = names(drop.partner) if drop.partner else ""
-    return _(_SUGGESTED[drop.reason], term=names(drop.term), partner=partner, p=p_clause(drop.p_value))
+    reason = _(_SUGGESTED[drop.reason], term=names(drop.term), partner=partner, p=p_clause(drop.p_value))
+    cost = _(
+        "Without it, the R² of least squares would go from {before} to {after}.",
+        before=r_squared(drop.r_squared_before),
+        after=r_squared(drop.r_squared_after),
+    )
+    return joined(reason, evidence_on_drop(drop), None if drop.reason == "redundant" else cost)
 
 
 def reworded(blocks: Iterable[Block], findings: Iterable[Finding], names: Names) -> list[Block]:

@@ -51,8 +51,8 @@ def k_unbounded(found: KUnbounded, names: Names) -> str:
 def k_capped(found: KCapped, names: Names) -> str:
     return _(
         "The trace does not settle until k = {steady}, but the data reject any k above {cap}, so the trace "
-        "rule stops there, where the coefficients are still moving. Leaving out one of the collinear terms "
-        "may steady them.",
+        "rule stops there, where a coefficient still moves quickly or a VIF is still severe. Leaving out one "
+        "of the collinear terms may help.",
         steady=brief(found.steady_k, 2),
         cap=k_value(found.cap),
     )

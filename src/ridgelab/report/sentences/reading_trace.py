@@ -111,9 +111,9 @@ def curve_stands_in(found: Sequence[CurveStandsIn], names: Names) -> str:
 
 @wording
 def trace_calm(found: TraceCalm, names: Names) -> str:
-    return _("All the curves of the trace are calm, so collinearity does not disturb least squares.")
+    return _("All the curves of the trace are calm: none moves far before the trace settles.")
 
 
 @wording
 def trace_wild(found: TraceWild, names: Names) -> str:
-    return _("All the curves of the trace swing, so the least-squares coefficients should not be trusted.")
+    return _("All the curves of the trace swing, so every coefficient depends heavily on k.")

@@ -1,5 +1,7 @@
 """Sentences for dropping terms, by the trace or stepwise."""
 
+import math
+
 from ridgelab.findings.selection import (
     CannotEnter,
     ConditionalOnSelection,
@@ -27,12 +29,12 @@ _REASONS = {
         "tell it from zero ({p})."
     ),
     "stands_in": N_(
-        "{term} was dropped, because {partner} stands in for it, and with both the trace does not settle at "
-        "any k that the data allow."
+        "{term} was dropped, because it is nearly collinear with {partner}, and with both the trace does not "
+        "settle at any k that the data allow."
     ),
     "unstable": N_(
-        "{term} was dropped, because it is the weakest of the terms that keep the trace from settling at "
-        "any k that the data allow."
+        "{term} was dropped, because it is one of the terms that keep the trace from settling at any k that "
+        "the data allow."
     ),
 }
 _CANNOT_ENTER = {
@@ -65,12 +67,24 @@ def selection_cycles(found: SelectionCycles, names: Names) -> str:
 
 def reason_for_drop(found: TermDropped, names: Names) -> str:
     partner = names(found.partner) if found.partner else ""
-    return _(_REASONS[found.reason], term=names(found.term), partner=partner, p=p_clause(found.p_value))
+    reason = _(_REASONS[found.reason], term=names(found.term), partner=partner, p=p_clause(found.p_value))
+    return joined(reason, evidence_on_drop(found))
+
+
+def evidence_on_drop(found: TermDropped) -> str | None:
+    """For a term that goes for the sake of the trace. The other reasons hold their own test."""
+    if found.reason not in ("stands_in", "unstable"):
+        return None
+    if found.significant:
+        return _(
+            "The classical test is against the drop ({p}): the term holds information that the others lack.",
+            p=p_clause(found.p_value),
+        )
+    return _("The classical test has nothing against the drop ({p}).", p=p_clause(found.p_value))
 
 
 @wording
 def term_dropped(found: TermDropped, names: Names) -> str:
-    reason = reason_for_drop(found, names)
     cost = _(
         "For least squares, R² went from {before} to {after}, and the cross-validated RMSE from "
         "{error_before} to {error_after}.",
@@ -79,7 +93,7 @@ def term_dropped(found: TermDropped, names: Names) -> str:
         error_before=brief(found.rmse_before),
         error_after=brief(found.rmse_after),
     )
-    return joined(reason, None if found.reason == "redundant" else cost)
+    return joined(reason_for_drop(found, names), None if found.reason == "redundant" else cost)
 
 
 @wording
@@ -117,23 +131,28 @@ def unstable_selection(found: UnstableSelection, names: Names) -> str:
 @wording
 def smaller_model(found: SmallerModel, names: Names) -> str:
     figures = _(
-        "Without {terms}, the residual sum of squares is {ratio} times that of least squares on all the "
-        "terms, "
-        "whose 95% confidence region allows {allowed}. The classical F test of the drop gives {p}.",
+        "The final fit, which lacks {terms}, has {ratio} times the residual sum of squares of least squares "
+        "on all the terms, whose 95% confidence region allows {allowed}. The classical F test of the drop "
+        "gives {p}.",
         terms=names.listed(found.dropped),
         ratio=brief(found.rss_ratio),
         allowed=brief(found.allowed),
         p=p_clause(found.p_value),
     )
-    if found.classical_only:
-        doubt = _(
-            "These figures take the rows as independent with equal variance. The test that suits the rows "
-            "does not reject the smaller fit."
-        )
-        return joined(figures, doubt)
+    if found.classical_only or found.test_only:
+        doubt = _("These figures take the rows as independent with equal variance.")
+        return joined(figures, doubt, _by_the_suitable_test(found))
     verdict = (
         N_("So the data reject this smaller fit.")
         if found.rejected
         else N_("So the data do not reject this smaller fit.")
     )
     return joined(figures, _(verdict))
+
+
+def _by_the_suitable_test(found: SmallerModel) -> str:
+    if math.isnan(found.test_p):
+        return _("The test that suits the rows cannot be made, so the drop is not judged.")
+    if found.rejected:
+        return _("The test that suits the rows rejects the drop ({p}).", p=p_clause(found.test_p))
+    return _("The test that suits the rows does not reject the drop ({p}).", p=p_clause(found.test_p))

@@ -1,6 +1,6 @@
 """How the fit was chosen: the trace, what was dropped and why, and which k."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbounded
 from ridgelab.findings.selection import NothingDropped, SmallerModel, TermDropped, UnstableSelection
@@ -8,14 +8,15 @@ from ridgelab.i18n import _
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure
 from ridgelab.report.method_names import rule_description, rule_name
-from ridgelab.report.numbers import brief, k_value
-from ridgelab.report.phrases import Names, joined, listed, paragraph
+from ridgelab.report.numbers import brief, k_value, p_clause
+from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed, paragraph
 from ridgelab.report.sentences.selection import reason_for_drop
 from ridgelab.report.study.notation import Notation
+from ridgelab.report.study.steadiness import achieved
 from ridgelab.report.study.tables import goodness
 from ridgelab.report.trace_figures import coefficient_figure
 from ridgelab.report.wording import worded
-from ridgelab.study.shown_trace import ShownTrace
+from ridgelab.study.shown_trace import MOVES, ShownTrace
 from ridgelab.study.study import Study
 
 _MAX_EXPLAINED = 3
@@ -43,13 +44,15 @@ def choice(study: Study, notation: Notation) -> list[Block]:
     blocks: list[Block] = [*paragraph(lead, *_reading(whole, notation)), first, *dropping]
     if not is_ridge(study):
         return blocks
+    outcome = paragraph(*achieved(study, notation.terms))
     if not fewer:
-        return [*blocks, *paragraph(*_k_sentences(study, whole, notation))]
+        return [*blocks, *paragraph(*_k_sentences(study, whole, notation)), *outcome]
     again = _("{figure} is the trace of the remaining terms.", figure=cite(second[0]))
     return [
         *blocks,
         *paragraph(again, *_reading(fewer[0], notation), *_k_sentences(study, fewer[0], notation)),
         *second,
+        *outcome,
     ]
 
 
@@ -70,18 +73,21 @@ def trace_figures(study: Study, notation: Notation) -> list[Figure]:
 def _reading(shown: ShownTrace, notation: Notation) -> Iterator[str]:
     names = notation.terms
     if len(shown.changing_sign) > _MAX_EXPLAINED:
-        yield _("The coefficient changes sign for {terms}.", terms=names.listed(shown.changing_sign))
+        yield _("The coefficient changes sign for {terms}.", terms=names.listed(list(shown.changing_sign)))
     elif shown.changing_sign:
-        curves = shown.trace.standardized[[0, -1]].T[shown.trace.model.positions(shown.changing_sign)]
         moves = [
             _("{term} (from {start} to {end})", term=names(term), start=brief(start, 2), end=brief(end, 2))
-            for term, (start, end) in zip(shown.changing_sign, curves, strict=True)
+            for term, (start, end) in shown.changing_sign.items()
         ]
         yield _("The coefficient changes sign for {terms}.", terms=listed(moves))
     if shown.moving:
         yield _("The coefficient moves but keeps its sign for {terms}.", terms=names.listed(shown.moving))
     if shown.steady:
-        yield _("The coefficient changes little for {terms}.", terms=names.listed(shown.steady))
+        yield _(
+            "The coefficient changes by no more than {limit} for {terms}.",
+            limit=MOVES,
+            terms=names.listed(shown.steady),
+        )
     for first, second in shown.pairs[:_MAX_EXPLAINED]:
         yield _(
             "The curves of {a} and {b} make up for each other, so the two terms carry much the same "
@@ -106,23 +112,38 @@ def _dropping(study: Study, notation: Notation) -> list[Block]:
     if stepwise := [term for term in study.dropped if term not in (*given, *by_trace)]:
         sentences.append(_("Stepwise selection left out {terms}.", terms=names.listed(stepwise)))
     if len(drops) > _MAX_EXPLAINED:
-        sentences.append(_("Reading the ridge trace led to dropping {terms}.", terms=names.listed(by_trace)))
+        sentences += [_many_drops(drops, names), _cost(drops)]
     else:
-        sentences += [_drop(each, names) for each in drops]
+        sentences += [joined(reason_for_drop(each, names), _cost([each])) for each in drops]
         sentences += worded([each for each in study.selection if isinstance(each, NothingDropped)], names)
     costs = [each for each in study.conclusions if isinstance(each, SmallerModel | UnstableSelection)]
     return [*paragraph(*sentences, *worded(costs, names))]
 
 
-def _drop(found: TermDropped, names: Names) -> str:
-    """Its cost in prediction is left to the table of rivals, so that the chapter has one measure of that."""
-    cost = _(
-        "For least squares, R² went from {before} to {after}.",
-        before=goodness(found.r_squared_before),
-        after=goodness(found.r_squared_after),
+def _many_drops(drops: Sequence[TermDropped], names: Names) -> str:
+    gone = _(
+        "Reading the ridge trace led to dropping {terms}.", terms=names.listed([each.term for each in drops])
     )
-    reason = reason_for_drop(found, names)
-    return joined(reason, None if found.reason == "redundant" else cost)
+    if not (needed := [each for each in drops if each.significant]):
+        return joined(gone, _("Just before each drop, the classical test had nothing against it."))
+    tested = [
+        _("{term} ({value})", term=names(each.term), value=p_clause(each.p_value))
+        for each in needed[:MAX_LISTED]
+    ]
+    return joined(
+        gone, _("The classical test is against dropping {terms}.", terms=listed(tested, len(needed)))
+    )
+
+
+def _cost(drops: Sequence[TermDropped]) -> str | None:
+    """The cost in prediction is left to the table of rivals, so that the chapter has one measure of that."""
+    if all(each.reason == "redundant" for each in drops):
+        return None
+    return _(
+        "For least squares, R² went from {before} to {after}.",
+        before=goodness(drops[0].r_squared_before),
+        after=goodness(drops[-1].r_squared_after),
+    )
 
 
 def _k_sentences(study: Study, shown: ShownTrace, notation: Notation) -> Iterator[str]:
@@ -147,8 +168,8 @@ def _k_sentences(study: Study, shown: ShownTrace, notation: Notation) -> Iterato
         )
     if GcvRaised in found:
         yield _(
-            "With so few rows for the terms that criterion shrinks too little, so its value was raised to "
-            "this one."
+            "With so few rows for the terms that criterion tends to shrink too little, so its value was "
+            "raised to this one."
         )
     if settings.signs or settings.bounds:
         expected = [notation.terms(term) for term in {**(settings.signs or {}), **(settings.bounds or {})}]

@@ -25,6 +25,8 @@ def data(study: Study, notation: Notation) -> list[Block]:
         "A further {count} rows were incomplete or could not be used, and were left out.",
         count=count(model.rows_left_out),
     )
+    if model.rows_left_out == 1:
+        left_out = _("One further row was incomplete or could not be used, and was left out.")
     condition = model.keywords.get("where")
     return [
         *_model_in_symbols(study, notation),

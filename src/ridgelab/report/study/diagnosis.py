@@ -13,7 +13,7 @@ from ridgelab.report.correlations import predictors_sentence, strongest_first
 from ridgelab.report.document import Block, Cell, Column, Table
 from ridgelab.report.fit_tables import marks_note
 from ridgelab.report.layout import Field, table
-from ridgelab.report.numbers import count, fixed, marked, p_clause, percent, r_squared
+from ridgelab.report.numbers import brief, count, fixed, marked, p_clause, percent, r_squared
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.tables import bounded, coefficients, figure, rounded
@@ -110,7 +110,7 @@ def _collinearity(study: Study, result: Collinearity, notation: Notation) -> lis
         found += [beside] if result.collinear else worded([apparent], notation.terms)
     rule = _("A variance inflation factor (VIF) of 10 or more counts as severe multicollinearity.")
     if not result.collinear:
-        enough = _("Least squares is therefore adequate.")
+        enough = _("Collinearity therefore gives no reason to depart from least squares.")
         return [*paragraph(rule, *found, None if study.fit.shrunken else enough)]
     indices = _indices_table(result, notation)
     largest = _(
@@ -118,7 +118,9 @@ def _collinearity(study: Study, result: Collinearity, notation: Notation) -> lis
         index=rounded(result.condition_indices[-1]),
         table=cite(indices),
     )
-    return [*paragraph(rule, *found, largest, *_dependences(result, notation), _consequence(study)), indices]
+    biased = _("A biased estimator is therefore used, which accepts some bias for a smaller variance.")
+    consequences = [_consequence(result), biased if study.fit.shrunken else None]
+    return [*paragraph(rule, *found, largest, *_dependences(result, notation), *consequences), indices]
 
 
 def _dependences(result: Collinearity, notation: Notation) -> Iterator[str]:
@@ -130,13 +132,14 @@ def _dependences(result: Collinearity, notation: Notation) -> Iterator[str]:
         )
 
 
-def _consequence(study: Study) -> str:
-    if study.fit.shrunken:
-        return _(
-            "The least-squares coefficients are therefore unstable, and a biased estimator is used to "
-            "steady them."
-        )
-    return _("The single least-squares coefficients of these terms are therefore unstable.")
+def _consequence(result: Collinearity) -> str:
+    if not result.inflated:
+        return _("Least squares cannot tell apart the effects of terms that are exactly dependent.")
+    return _(
+        "Collinearity makes the least-squares standard errors up to {times} times as large as they would be "
+        "with uncorrelated terms.",
+        times=brief(math.sqrt(max(result.inflated.values()))),
+    )
 
 
 def _indices_table(result: Collinearity, notation: Notation) -> Table:

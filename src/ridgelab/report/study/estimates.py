@@ -1,11 +1,11 @@
 """The one fit: its table, its equation, and the checks on its errors."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ridgelab.findings.residuals import Autocorrelation, NonNormal, UnequalVariance
+from ridgelab.findings.inference import LaggedResponse
+from ridgelab.findings.residuals import Autocorrelation
 from ridgelab.findings.selection import ConditionalOnSelection
 from ridgelab.fit import Fit
 from ridgelab.i18n import _
@@ -15,12 +15,15 @@ from ridgelab.report.document import Block, Equation, Figure, Paragraph, Table, 
 from ridgelab.report.estimators.ols import line_figure
 from ridgelab.report.expressions import fitted, standardized
 from ridgelab.report.fit import particulars
-from ridgelab.report.numbers import DOUBLE_DIGITS, fixed, number, p_clause, percent, r_squared
-from ridgelab.report.phrases import listed, paragraph
+from ridgelab.report.numbers import DOUBLE_DIGITS, number, percent, r_squared
+from ridgelab.report.phrases import paragraph
+from ridgelab.report.residuals import checks
+from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.study.diagnosis import f_test
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
+from ridgelab.report.study.steadiness import achieved
 from ridgelab.report.study.tables import coefficients, digits, on_unit_scale, with_tuning
-from ridgelab.report.wording import worded
+from ridgelab.report.wording import first, worded
 from ridgelab.study.study import Study
 
 
@@ -62,6 +65,7 @@ def estimates(study: Study, notation: Notation) -> list[Block]:
             *worded(conditional, notation.terms),
         ),
         shown,
+        *([] if is_ridge(study) else paragraph(*achieved(study, notation.terms))),
         *_equations(fit, notation),
         *_line(study, notation),
         *paragraph(*_checks(study)),
@@ -74,7 +78,7 @@ def _tuning(fit: Fit[Any, Any]) -> list[Block]:
         return []
     own = particulars(fit)
     figures = [block for block in own.blocks if isinstance(block, Figure)][:1]
-    cited = (_("{figure} shows what the tuning of the fit rests on.", figure=cite(each)) for each in figures)
+    cited = (_("{figure} shows how the fit depends on its tuning.", figure=cite(each)) for each in figures)
     return [*paragraph(own.introduction, *cited), *figures]
 
 
@@ -147,33 +151,11 @@ def _line(study: Study, notation: Notation) -> Iterator[Block]:
 
 
 def _checks(study: Study) -> Iterator[str]:
-    tests, found = study.residuals.tests, {type(each) for each in study.residuals.own_findings}
+    """With a lagged response, Durbin–Watson misses autocorrelation, so its silence says nothing."""
     if study.ols and not study.ols.summary.rss:
         yield _("Least squares fits the data exactly, so there is no error to test against.")
-    if math.isnan(tests.jarque_bera.p_value):
-        return
-    ranked = not math.isnan(tests.shapiro_wilk.p_value)
-    shape = (
-        ("Shapiro–Wilk", tests.shapiro_wilk.p_value) if ranked else ("Jarque–Bera", tests.jarque_bera.p_value)
-    )
-    checks = [
-        (UnequalVariance, _("unequal variance"), f"Breusch–Pagan {p_clause(tests.breusch_pagan.p_value)}"),
-        (NonNormal, _("departure from normality"), f"{shape[0]} {p_clause(shape[1])}"),
-    ]
-    if study.model.structure.kind == "series":
-        checks.insert(
-            0,
-            (
-                Autocorrelation,
-                _("autocorrelation"),
-                f"Durbin–Watson d = {fixed(tests.durbin_watson.statistic, 2)}",
-            ),
-        )
-    named = [(kind in found, _("{term} ({value})", term=name, value=value)) for kind, name, value in checks]
-    if present := [text for marked, text in named if marked]:
-        yield _("The least-squares residuals show {faults}.", faults=listed(present))
-    if absent := [text for marked, text in named if not marked]:
-        yield _(
-            "Tests for {faults} find nothing marked in the least-squares residuals.",
-            faults=listed(absent),
-        )
+    blind = first(study.findings, LaggedResponse) and not first(study.findings, Autocorrelation)
+    if said := list(checks(study.residuals, in_order=study.model.structure.kind == "series" and not blind)):
+        if study.dropped:
+            yield _("The errors were checked in the model with all the terms.")
+        yield from said

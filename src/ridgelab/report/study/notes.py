@@ -15,13 +15,16 @@ from ridgelab.findings import (
     selection,
 )
 from ridgelab.findings import study as concluded
-from ridgelab.i18n import _
+from ridgelab.i18n import N_, _
 from ridgelab.report import forecast
-from ridgelab.report.numbers import k_value
+from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.page import source_sentence
 from ridgelab.report.phrases import MAX_LISTED, Names, listed
+from ridgelab.report.study import steadiness
+from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.study.notation import MAX_ROWS, row_name
-from ridgelab.report.wording import worded
+from ridgelab.report.wording import first, worded
+from ridgelab.study.steadiness import by_trace_rule
 from ridgelab.study.study import Study
 
 _MAX_ALIKE = 3
@@ -31,10 +34,13 @@ _IN_THE_CHAPTER = (
     choosing_k.KCapped,
     choosing_k.KRejected,
     choosing_k.KUnbounded,
+    collinearity.CollinearityRemains,
     collinearity.HighVif,
     collinearity.NearDependence,
     collinearity.NoCollinearity,
     collinearity.RemovedByCentring,
+    collinearity.SteadierFit,
+    collinearity.VifOfFit,
     concluded.ClassicalOnly,
     concluded.OlsWillDo,
     concluded.PredictionError,
@@ -61,19 +67,27 @@ _IN_THE_CHAPTER = (
     selection.TermDropped,
     selection.UnstableSelection,
 )
+_FIT_DEPENDS = N_(
+    "The fit depends heavily on {rows} (Cook's distance). Check the values there, and whether the "
+    "conclusions hold without them."
+)
+_LEAST_SQUARES_DEPENDS = N_(
+    "Least squares depends heavily on {rows} (Cook's distance). Check the values there, and whether the "
+    "conclusions hold without them."
+)
 _ABOUT_ROWS = (residuals.InfluentialRows, residuals.OutlyingRows, residuals.LeverageOne)
 
 
 def notes(study: Study) -> list[str]:
-    """Those about the reading of the data come first."""
+    """How to get a steadier fit comes first, where one is needed, and then how the data were read."""
     said: tuple[type[Finding], ...] = (*_IN_THE_CHAPTER, *_ABOUT_ROWS)
     if study.model.structure.kind != "independent":
         said += (residuals.Autocorrelation,)
     origin, left = study.model.origin, [each for each in study.findings if not isinstance(each, said)]
     left += forecast.notes(study.forecast) if study.forecast else []
     source = source_sentence(origin) if origin.encoding_guessed or origin.sheet else None
-    found = [source, *worded(left, Names(study.model.labels), _MAX_ALIKE), *_rows(study), *_advice(study)]
-    return list(filter(None, found))
+    found = worded(left, Names(study.model.labels), _MAX_ALIKE)
+    return list(filter(None, [steadiness.advice(study), source, *found, *_rows(study), *_advice(study)]))
 
 
 def _rows(study: Study) -> Iterator[str]:
@@ -84,8 +98,7 @@ def _rows(study: Study) -> Iterator[str]:
         rows = listed(names, found.count)
         if isinstance(found, residuals.InfluentialRows):
             yield _(
-                "The fit depends heavily on {rows} (Cook's distance). Check the values there, and whether "
-                "the conclusions hold without them.",
+                _LEAST_SQUARES_DEPENDS if study.ols else _FIT_DEPENDS,
                 rows=rows,
             )
         elif isinstance(found, residuals.OutlyingRows):
@@ -100,30 +113,36 @@ def _rows(study: Study) -> Iterator[str]:
 def _advice(study: Study) -> Iterator[str]:
     if len(study.model.names) > MAX_ROWS:
         yield _("The tables are cut short. Save as .csv or .xlsx for all their rows.")
-    for found in study.findings:
-        if isinstance(found, choosing_k.KRejected):
-            yield _(
-                "The data support a ridge parameter of at most {cap}. {option} chooses one within that "
-                "limit.",
-                cap=k_value(found.cap),
-                option=Option("k", "trace"),
-            )
-        elif (
-            isinstance(found, concluded.OlsWillDo) and found.ridge_predicts_better and not study.fit.shrunken
-        ):
-            yield _(
-                "Ridge would predict somewhat better than least squares here. To use it, give {option}.",
-                option=Option("k", "gcv"),
-            )
-    if (
-        study.fit.method == "ridge"
-        and study.ridge.settings.rule == "gcv"
-        and study.ols
-        and study.shown_traces[-1].unsettled
-    ):
+    if rejected := first(study.findings, choosing_k.KRejected):
         yield _(
-            "The default k serves prediction. For coefficients that are steadier to interpret, try {trace} "
-            "or {select}.",
-            trace=Option("k", "trace"),
-            select=Option("select"),
+            "The data support a ridge parameter of at most {cap}. {option} chooses one within that limit.",
+            cap=k_value(rejected.cap),
+            option=Option("k", "trace"),
         )
+    needed = [drop.term for drop in study.drops if drop.significant]
+    if needed and study.smaller_model and study.smaller_model.rejected:
+        yield _(
+            "The data are against dropping {terms}. A term that is named in {option} stays.",
+            terms=Names(study.model.labels).listed(needed),
+            option=Option("keep"),
+        )
+    best = study.best_rival
+    if best and not study.fit.shrunken and not study.dropped and best.fit.settings.chosen_by:
+        yield _(
+            "Ridge predicts better than least squares here, with an RMSE of {rmse} against {own}. To use it, "
+            "give {options}.",
+            rmse=brief(best.rmse),
+            own=brief(study.own.rmse),
+            options=steadiness.ridge_options(study, best.fit.settings.chosen_by),
+        )
+    if _trace_is_steadier(study) and not first(study.conclusions, collinearity.CollinearityRemains):
+        yield _(
+            "Some coefficients still move quickly at this k. For steadier ones, give {option}.",
+            option=Option("k", "trace"),
+        )
+
+
+def _trace_is_steadier(study: Study) -> bool:
+    if not (is_ridge(study) and study.ols and study.shown_traces[-1].unsettled):
+        return False
+    return bool(by_trace_rule(study.comparison).fit.settings["k"] > study.ridge.settings.k)

@@ -12,13 +12,13 @@ from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Cell, Column, Figure, Table
 from ridgelab.report.layout import MAX_ACROSS, largest
 from ridgelab.report.method_names import method_name
-from ridgelab.report.numbers import column_format, k_value
+from ridgelab.report.numbers import column_format, k_value, percent
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.diagnosis import is_plain_least_squares
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
-from ridgelab.report.study.tables import bounded, goodness, is_unbounded, on_unit_scale
+from ridgelab.report.study.tables import bounded, goodness, is_unbounded, on_unit_scale, rounded
 from ridgelab.resampling.compare import Entry
-from ridgelab.study.study import Study
+from ridgelab.study.study import CLEARLY_BETTER, Study
 
 _OWN = "†"
 _HELD_OUT = N_("RMSE is the root mean squared error in predicting rows that were held out. Lower is better.")
@@ -38,11 +38,17 @@ def rivals(study: Study, notation: Notation) -> list[Block]:
         signs = _(
             "The sign depends on the method for {terms}.", terms=notation.terms.listed(study.unsteady_signs)
         )
-    prediction = _("None of the others predicts clearly better.")
+    prediction = _(
+        "None of the others has an error of prediction more than {margin} smaller.",
+        margin=percent(1 - CLEARLY_BETTER, 0),
+    )
     if best := study.best_rival:
         prediction = _(
-            "The smallest error of prediction is not this fit's, but that of column ({number}).",
+            "The smallest error of prediction is that of column ({number}): an RMSE of {rmse}, against {own} "
+            "for this fit.",
             number=_shown(study).index(best) + 1,
+            rmse=rounded(best.rmse),
+            own=rounded(study.own.rmse),
         )
     lead = _("As a check of robustness, {table} sets the fit beside other estimates.", table=cite(shown))
     return [*paragraph(lead, signs, prediction if study.own.rmse > 0 else None), shown]

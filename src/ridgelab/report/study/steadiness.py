@@ -1,0 +1,67 @@
+"""What the fit achieved against collinearity: for the reader, and for the author how to achieve more."""
+
+from collections.abc import Iterator
+
+from ridgelab.errors import Option
+from ridgelab.findings.choosing_k import KCapped, KRejected
+from ridgelab.findings.collinearity import CollinearityRemains, SteadierFit, VifOfFit
+from ridgelab.i18n import _
+from ridgelab.report.numbers import brief, k_value
+from ridgelab.report.phrases import Names, joined
+from ridgelab.report.wording import first, sentence
+from ridgelab.study.study import Study
+
+
+def achieved(study: Study, names: Names) -> Iterator[str | None]:
+    if measured := first(study.conclusions, VifOfFit):
+        yield sentence(measured, names)
+    if remains := first(study.conclusions, CollinearityRemains):
+        yield sentence(remains, names)
+        yield _why_no_more(study)
+    if steadier := first(study.conclusions, SteadierFit):
+        yield sentence(steadier, names)
+
+
+def _why_no_more(study: Study) -> str | None:
+    fit = study.fit
+    if first(fit.notes, KCapped) or first(fit.notes, KRejected):
+        return _("More shrinkage was not taken, because the data do not support it.")
+    if not (fit.shrunken and fit.settings.chosen_by):
+        return None
+    if fit.settings.chosen_by in ("gcv", "cv", "loo", "kfold"):
+        return _(
+            "More shrinkage was not taken, because it adds bias, and cross-validation, which aims at "
+            "prediction and not at steady coefficients, does not call for it."
+        )
+    return _(
+        "More shrinkage was not taken, because it adds bias, and the criterion that tuned the fit does not "
+        "call for it."
+    )
+
+
+def advice(study: Study) -> str | None:
+    if not (remains := first(study.conclusions, CollinearityRemains)):
+        return None
+    sentences = [
+        _("Severe collinearity remains in this fit, with a VIF of {vif}.", vif=brief(remains.vif[0]))
+    ]
+    if steadier := first(study.conclusions, SteadierFit):
+        sentences.append(
+            _(
+                "For steadier coefficients, give {options}: at k = {k} the largest VIF is {vif}.",
+                options=ridge_options(study, "trace"),
+                k=k_value(steadier.k),
+                vif=brief(steadier.vif),
+            )
+        )
+    if not steadier or steadier.still_severe:
+        sentences.append(_("To be rid of it, leave out or combine some of the collinear terms."))
+        if not study.options.select:
+            sentences.append(_("{option} suggests which can go.", option=Option("select")))
+    return joined(*sentences)
+
+
+def ridge_options(study: Study, rule: str) -> str:
+    """What turns this study's fit into ridge by `rule`."""
+    k = f"{Option('k', rule)}"
+    return k if study.options.method in (None, "ridge") else f"{Option('method', 'ridge')} {k}"
