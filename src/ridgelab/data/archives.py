@@ -1,81 +1,109 @@
-"""Measure an xlsx or ods file before it is read, since the reader allocates whatever the file claims."""
+"""Workbooks that are zip archives: xlsx, xlsm, xlsb and ods.
 
+calamine reads their cells. It allocates whatever a file claims and does not tell what is hidden, so each
+sheet is outlined here first.
+"""
+
+import posixpath
 import re
+import struct
 import zipfile
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from typing import IO
 from xml.parsers import expat
 
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from ridgelab.data.cells import Cell
 from ridgelab.data.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_cells, check_unpacked
-from ridgelab.errors import DataError, LimitError
+from ridgelab.data.sheets import Area, Outline, Sheet
+from ridgelab.errors import DataError
 from ridgelab.i18n import N_
 
 _ODS_CONTENT = "content.xml"
+_XLSB_INDEX = "xl/workbook.bin"
+_BLOCK_BYTES = 2**22
+_LONGEST_TAG = 2**10
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,12})["'][^<>]*(?<!/)>""")
-_HIDDEN = re.compile(rb"""[<:](?:row|col)(?=[^<>]*\shidden=["'][1t])\s[^<>]*>""")
-_FREE_CELLS = 2_000_000
-"""A larger rectangle must have a value in one cell of a hundred."""
+_ROW_OR_COLUMN = re.compile(rb"<(?:\w+:)?(row|col)\b([^<>]*)>")
+_HIDDEN = re.compile(rb"""\shidden=["'][1t]|\s(?:ht|width)=["']0(?:\.0*)?["']""")
+_POSITION = re.compile(rb"""\s(?:r|min|max)=["'](\d{1,9})""")
+
+# The records of an xlsb file, from [MS-XLSB] 2.3.2: BrtRowHdr, cells with a value, BrtColInfo, BrtBundleSh.
+_ROW, _VALUES, _COLUMNS, _SHEET = 0, range(2, 12), 60, 156
 
 
-@dataclass
-class Sheet:
-    """How far the filled cells reach, and which rows and columns are hidden, counted from 1."""
+def zipped_sheets(file: IO[bytes], name: str) -> tuple[str, list[Sheet]]:
+    """The format of a workbook and its sheets. One that is past the limits is refused."""
+    with zipfile.ZipFile(file) as archive:
+        format, outlines = _survey(archive, name)
+    file.seek(0)
+    book = CalamineWorkbook.from_filelike(file)
 
-    rows: int = 0
-    columns: int = 0
-    cells: int = 0
-    hidden_rows: list[range] = field(default_factory=list)
-    hidden_columns: list[range] = field(default_factory=list)
+    def read(name: str) -> tuple[list[list[Cell]], Outline]:
+        outline = outlines.get(name, Outline())
+        outline.check_filled()
+        sheet = book.get_sheet_by_name(name, load_merged_cells=format != "ods")
+        check_cells(sheet.total_height, sheet.total_width, MAX_SHEET_CELLS)
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges if format != "ods" else ():
+            outline.merged.append(Area(range(top, bottom + 1), range(left, right + 1)))
+        return sheet.to_python(skip_empty_area=False), outline
 
-    def check_filled(self) -> None:
-        if self.rows * self.columns > max(_FREE_CELLS, 100 * self.cells):
-            template = N_(
-                "The sheet has {cells} filled cells, but they reach to row {rows} and column {columns}, "
-                "which is past the limit for so few. Delete the cells far outside the table."
-            )
-            raise LimitError(
-                "too_many_cells", template, cells=self.cells, rows=self.rows, columns=self.columns
-            )
-
-
-def survey(path: Path, name: str) -> tuple[str, dict[str, Sheet]]:
-    """Refuse a workbook past the limits. Return its format and its sheets."""
-    with zipfile.ZipFile(path) as archive:
-        members = archive.namelist()
-        if "word/document.xml" in members or (
-            "mimetype" in members and b".text" in archive.open("mimetype").read(99)
-        ):
-            raise word_file(name)
-        if _ODS_CONTENT not in members and not any(member.startswith("xl/") for member in members):
-            template = N_("{file} is a zip archive, not a workbook. Unpack it and give the table in it.")
-            raise DataError("archive", template, file=name)
-        check_unpacked(sum(member.file_size for member in archive.infolist()), MAX_WORKBOOK_BYTES)
-        ods, parts = _OdsSurvey(), {}
-        for member in archive.infolist():
-            with archive.open(member) as stream:  # Reading to the end also checks the size that it declares.
-                if member.filename == _ODS_CONTENT:
-                    _parse(stream, ods.enter)
-                else:
-                    parts[PurePosixPath(member.filename).name] = _xlsx_sheet(stream)
-        if _ODS_CONTENT in members:
-            for sheet in ods.sheets.values():  # The reader takes in every sheet of an ods file at once.
-                sheet.check_filled()
-            return "ods", ods.sheets
-        tags: list[dict[str, str]] = []
-        for index in {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} & set(members):
-            _parse(
-                archive.open(index), lambda _, tag: tags.append({k.split(":")[-1]: v for k, v in tag.items()})
-            )
-    targets = {tag.get("Id"): PurePosixPath(tag["Target"]).name for tag in tags if "Target" in tag}
-    named = {tag["name"]: targets.get(tag.get("id"), "") for tag in tags if {"name", "sheetId"} <= tag.keys()}
-    return "xlsx", {sheet: parts[part] for sheet, part in named.items() if part in parts}
+    shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+    return format, [
+        Sheet(each.name, (each.typ, each.visible) == shown, partial(read, each.name))
+        for each in book.sheets_metadata
+    ]
 
 
 def word_file(name: str) -> DataError:
     template = N_("{file} is a word processor's document. Copy its table into a spreadsheet, and save that.")
     return DataError("word_file", template, file=name)
+
+
+def _survey(archive: zipfile.ZipFile, name: str) -> tuple[str, dict[str, Outline]]:
+    members = archive.namelist()
+    if "word/document.xml" in members or (
+        "mimetype" in members and b".text" in archive.open("mimetype").read(99)
+    ):
+        raise word_file(name)
+    if _ODS_CONTENT not in members and not any(member.startswith("xl/") for member in members):
+        template = N_("{file} is a zip archive, not a workbook. Unpack it and give the table in it.")
+        raise DataError("archive", template, file=name)
+    check_unpacked(sum(member.file_size for member in archive.infolist()), MAX_WORKBOOK_BYTES)
+    ods, parts = _OdsSurvey(), {}
+    for member in members:
+        with archive.open(member) as stream:  # Reading to the end also checks the size that it declares.
+            if member == _ODS_CONTENT:
+                _parse(stream, ods.enter)
+            else:
+                binary = re.fullmatch(r"xl/worksheets/[^/]*\.bin", member) and "binaryIndex" not in member
+                parts[member.lower()] = _xlsb_outline(stream.read()) if binary else _xlsx_outline(stream)
+    if _ODS_CONTENT in members:
+        for outline in ods.outlines.values():  # calamine takes in every sheet of an ods file at once.
+            outline.check_filled()
+        return "ods", ods.outlines
+    outlines = {sheet: parts[part] for sheet, part in _sheet_parts(archive) if part in parts}
+    return "xlsb" if _XLSB_INDEX in members else "xlsx", outlines
+
+
+def _sheet_parts(archive: zipfile.ZipFile) -> Iterator[tuple[str, str]]:
+    """Each sheet's name, and the member of the archive that holds it, in lower case."""
+    tags: list[dict[str, str]] = []
+    for member in archive.namelist():
+        if re.fullmatch(r"xl/(workbook\.xml|_rels/workbook\.\w+\.rels)", member, re.IGNORECASE):
+            with archive.open(member) as stream:
+                _parse(stream, lambda _, tag: tags.append({k.split(":")[-1]: v for k, v in tag.items()}))
+    names = {tag.get("id"): tag["name"] for tag in tags if {"name", "sheetId"} <= tag.keys()}
+    for kind, record in _records(archive.read(_XLSB_INDEX) if _XLSB_INDEX in archive.namelist() else b""):
+        if kind == _SHEET:  # Two numbers, then the link and the name, each after its length.
+            end = 12 + 2 * int.from_bytes(record[8:12], "little")
+            names[record[12:end].decode("utf-16-le")] = record[end + 4 :].decode("utf-16-le")
+    for tag in tags:
+        if "Target" in tag and tag.get("Id") in names:
+            yield names[tag["Id"]], posixpath.normpath(posixpath.join("/xl", tag["Target"]))[1:].lower()
 
 
 def _parse(stream: IO[bytes], enter: Callable[[str, dict[str, str]], None]) -> None:
@@ -84,56 +112,92 @@ def _parse(stream: IO[bytes], enter: Callable[[str, dict[str, str]], None]) -> N
     parser.ParseFile(stream)
 
 
-def _xlsx_sheet(stream: IO[bytes]) -> Sheet:
-    sheet, overlap = Sheet(), b""
-    while block := stream.read(2**22):
-        block, overlap = overlap + block, block[-512:]
+def _xlsx_outline(stream: IO[bytes]) -> Outline:
+    """Patterns find the few tags that matter many times faster than a parser visits all of them."""
+    outline, row = Outline(), 0
+    while block := stream.read(_BLOCK_BYTES):
+        block += b"".join(islice(iter(partial(stream.read, 1), b">"), _LONGEST_TAG)) + b">"  # Cut no tag.
         if cells := _FILLED_CELL.findall(block):
             letters, numbers = zip(*cells, strict=True)
-            sheet.rows = max(sheet.rows, *map(int, set(numbers)))
-            sheet.columns = max(sheet.columns, *map(_column_number, set(letters)))
-            sheet.cells += len(cells)
-            check_cells(sheet.rows, sheet.columns, MAX_SHEET_CELLS)
-        for tag in _HIDDEN.findall(block) if re.search(rb"hidden=.[1t]", block) else ():
-            if ends := sorted(map(int, re.findall(rb"""\s(?:r|min|max)=["'](\d{1,9})""", tag))):
-                (sheet.hidden_rows if len(ends) == 1 else sheet.hidden_columns).append(
-                    range(ends[0], ends[-1] + 1)
-                )
-    return sheet
+            outline.fill(max(map(int, set(numbers))), max(map(_column_number, set(letters))), len(cells))
+        for tag, attributes in _ROW_OR_COLUMN.findall(block):
+            ends = [int(number) for number in _POSITION.findall(attributes)] or [row + 1]
+            row = ends[0] if tag == b"row" else row  # A row need not give its number.
+            if _HIDDEN.search(attributes):
+                hidden = outline.hidden_rows if tag == b"row" else outline.hidden_columns
+                hidden.append(range(min(ends) - 1, max(ends)))
+    return outline
 
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper())))
 
 
+def _xlsb_outline(data: bytes) -> Outline:
+    outline, row = Outline(), 0
+    for kind, record in _records(data):
+        if kind in _VALUES:
+            outline.fill(row + 1, int.from_bytes(record[:4], "little") + 1, 1)
+        elif kind == _ROW:
+            row, flags = struct.unpack_from("<I7xB", record)
+            outline.hidden_rows += [range(row, row + 1)] * bool(flags & 0x10)
+        elif kind == _COLUMNS:
+            first, last, flags = struct.unpack_from("<II8xB", record)
+            outline.hidden_columns += [range(first, last + 1)] * (flags & 1)
+    return outline
+
+
+def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """The kind and content of each record. Its kind and length are written seven bits to a byte."""
+    at = 0
+
+    def number() -> int:
+        nonlocal at
+        value = 0
+        for shift in (0, 7, 14, 21):
+            value, at = value | (data[at] & 0x7F) << shift, at + 1
+            if data[at - 1] < 0x80:
+                break
+        return value
+
+    while at < len(data):
+        kind, length = number(), number()
+        yield kind, data[at : at + length]
+        at += length
+
+
 class _OdsSurvey:
     """An ods file can say in a few bytes that a cell, a row or a space repeats millions of times."""
 
     def __init__(self) -> None:
-        self.row = self.column = self.spaces = self.height = 0
-        self.sheet = Sheet()
-        self.sheets: dict[str, Sheet] = {}
+        self.rows, self.column, self.spaces = range(0), 0, 0
+        self.outline = Outline()
+        self.outlines: dict[str, Outline] = {}
 
     def enter(self, tag: str, attributes: dict[str, str]) -> None:
-        sheet, hidden = self.sheet, attributes.get("table:visibility", "visible") != "visible"
-        width = int(attributes.get("table:number-columns-repeated", 1))
+        def span(start: int, count: str) -> range:
+            return range(start, start + int(attributes.get(f"table:number-{count}", 1)))
+
+        outline, hidden = self.outline, attributes.get("table:visibility", "visible") != "visible"
+        columns = span(self.column, "columns-repeated")
         match tag:
             case "table:table":
-                self.row = self.column = 0
-                self.sheet = self.sheets[attributes.get("table:name", "")] = Sheet()
+                self.rows, self.column = range(0), 0
+                self.outline = self.outlines[attributes.get("table:name", "")] = Outline()
             case "table:table-column":
-                sheet.hidden_columns += [range(self.column + 1, self.column + width + 1)] * hidden
-                self.column += width
+                outline.hidden_columns += [columns] * hidden
+                self.column = columns.stop
             case "table:table-row":
-                self.height = int(attributes.get("table:number-rows-repeated", 1))
-                sheet.hidden_rows += [range(self.row + 1, self.row + self.height + 1)] * hidden
-                self.row, self.column = self.row + self.height, 0
+                self.rows, self.column = span(self.rows.stop, "rows-repeated"), 0
+                outline.hidden_rows += [self.rows] * hidden
             case "table:table-cell" | "table:covered-table-cell":
-                self.column += width
                 if "office:value-type" in attributes or "office:value" in attributes:
-                    sheet.rows, sheet.columns = self.row, max(sheet.columns, self.column)
-                    sheet.cells += width * self.height
-                    check_cells(sheet.rows, sheet.columns, MAX_SHEET_CELLS)
+                    outline.fill(self.rows.stop, columns.stop, len(self.rows) * len(columns))
+                if attributes.keys() & {"table:number-rows-spanned", "table:number-columns-spanned"}:
+                    outline.merged.append(
+                        Area(span(self.rows.start, "rows-spanned"), span(self.column, "columns-spanned"))
+                    )
+                self.column = columns.stop
             case "text:s":
                 self.spaces += int(attributes.get("text:c", 1))
                 check_unpacked(self.spaces, MAX_WORKBOOK_BYTES)

@@ -19,6 +19,8 @@ from ridgelab.i18n import N_
 _SIGNATURES = {
     b"PK\x03\x04": "xlsx",
     b"\xd0\xcf\x11\xe0": "xls",
+    # Before Excel 5, and from many exporters still, a sheet stands alone and starts with its first record.
+    **dict.fromkeys((b"\x09\x00\x04\x00", b"\x09\x02\x06\x00", b"\x09\x04\x06\x00", b"\x09\x08"), "xls"),
     b"PAR1\x15": "parquet",
     b"$FL2": "sav",
     b"$FL3": "sav",

@@ -2,23 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ridgelab.data.cells import Cell, is_blank, read_number, spell
 from ridgelab.data.header import is_period
 from ridgelab.data.kinds import sort_of
 from ridgelab.data.rows import MAX_MARGIN_ROWS
+from ridgelab.data.sheets import Area
 
 _MAX_HEADER_ROWS = 6
 
 
-class Area(NamedTuple):
-    rows: range
-    columns: range
-
-
 def unmerge(grid: list[list[Cell]], areas: Sequence[Area], join_headers: bool) -> None:
     """Repeat a label beside each row of data that it spans, and make one row of a header in tiers."""
+    areas = [
+        Area(rows[: len(grid) - rows.start], columns[: len(grid[0]) - columns.start])
+        for rows, columns in areas
+        if rows and columns and rows.start < len(grid) and columns.start < len(grid[0])
+    ]
     tall = sorted((area for area in areas if len(area.rows) > 1), key=lambda area: area.rows.start)
     tiers = (
         next((area.rows for area in tall if _is_tiered_header(grid, area.rows, areas)), None)

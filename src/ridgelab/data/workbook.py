@@ -1,143 +1,142 @@
-"""Excel and OpenDocument workbooks."""
+"""The table in an Excel or OpenDocument workbook."""
 
-import zipfile
-import zlib
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import compress, islice
+from itertools import islice
 from pathlib import Path
-from xml.parsers.expat import ExpatError
+from typing import NamedTuple
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import PasswordError
 
-from ridgelab.data.archives import Sheet, survey, word_file
+from ridgelab.data.archives import word_file, zipped_sheets
 from ridgelab.data.cells import is_blank, loose
 from ridgelab.data.grid import GridSource
 from ridgelab.data.kinds import sort_of
-from ridgelab.data.limits import MAX_SHEET_CELLS, check_cells
-from ridgelab.data.merges import Area, unmerge
+from ridgelab.data.merges import unmerge
 from ridgelab.data.options import Settings
 from ridgelab.data.pieces import unreadable_file
-from ridgelab.data.rows import Row, filled, rows_finding
+from ridgelab.data.rows import Row, rows_finding
+from ridgelab.data.sheets import Sheet
 from ridgelab.data.source import Origin
-from ridgelab.errors import DataError, Option, OptionError, RidgelabError
-from ridgelab.findings.files import HiddenRows
+from ridgelab.errors import DataError, Option, RidgelabError
+from ridgelab.findings.files import HiddenColumns, HiddenRows
 from ridgelab.i18n import N_
 
-_Read = Callable[[str], list[Row]]
-_DAMAGE = (
-    CalamineError,
-    zipfile.BadZipFile,
-    zlib.error,
-    ExpatError,
-    EOFError,
-    RuntimeError,
-    OSError,
-    ValueError,
-)
+
+class _Table(NamedTuple):
+    sheet: str | None = None
+    rows: Sequence[Row] = ()
+    hidden_rows: Sequence[Row] = ()
+    hidden_columns: Sequence[int] = ()
+    """Of the hidden rows and columns, only those that hold something."""
 
 
 def workbook_source(path: Path, origin: Origin, settings: Settings) -> GridSource:
-    sheets: dict[str, Sheet] = {}
     try:
-        if origin.format != "xls":
-            format, sheets = survey(path, origin.name)
+        if origin.format == "xls":
+            from ridgelab.data.xls import xls_sheets
+
+            sheets = xls_sheets(path.read_bytes(), settings.encoding)
+        else:
+            with path.open("rb") as file:
+                format, sheets = zipped_sheets(file, origin.name)
             origin = replace(origin, format=format)
-        elif settings.hidden == "drop":
-            template = N_("The hidden rows of an xls file cannot be told. For {option}, save it as xlsx.")
-            raise OptionError("option_unused", template, option=Option("hidden", "drop"))
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-
-            def read(name: str) -> list[Row]:
-                return _rows(book, name, sheets.get(name, Sheet()), settings, merges=origin.format != "ods")
-
-            sheet, rows = (
-                _only_sheet(book, read)
-                if settings.sheet is None
-                else _given_sheet(book, read, settings.sheet)
-            )
-    except RidgelabError:
+        table = (
+            _only_table(sheets, settings)
+            if settings.sheet is None
+            else _table(_given_sheet(sheets, settings.sheet), settings)
+        )
+    except (RidgelabError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
-    except BaseException as error:
-        # The class of a Rust panic cannot be imported.
-        if isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException":
-            if origin.format == "xls" and "WordDocument".encode("utf-16-le") in path.read_bytes():
-                raise word_file(origin.name) from None
-            raise unreadable_file(origin.name, error) from None
-        raise
-    about = sheets.get(sheet or "", Sheet())
-    last = rows[-1].line if rows else 0
-    lines = {line for span in about.hidden_rows for line in span[: last + 1]}
-    hidden, kept = [row for row in filled(rows) if row.line in lines], settings.hidden != "drop"
-    rows = rows if kept else [row for row in rows if row.line not in lines]
-    source = GridSource(rows, replace(origin, sheet=sheet), settings, None)
+    except BaseException as error:  # Damage can make xlrd raise any exception, and calamine a Rust panic.
+        raise _unreadable(path, origin, error) from None
+    source = GridSource(table.rows, replace(origin, sheet=table.sheet), settings, None)
     if settings.hidden != "keep":
-        hidden = [row for row in hidden if not kept or source.turned or row.line >= source.layout.start]
+        kept = settings.hidden != "drop"
+        start = source.layout.start if kept and not source.turned else 0
+        hidden = [row for row in table.hidden_rows if row.line >= start]
         source.noticed += rows_finding(partial(HiddenRows, kept=kept), hidden)
+        if table.hidden_columns:
+            source.noticed.append(HiddenColumns(columns=[*map(_letters, table.hidden_columns)], kept=kept))
     return source
 
 
-def _rows(book: CalamineWorkbook, name: str, about: Sheet, settings: Settings, *, merges: bool) -> list[Row]:
-    """`merges` is whether the format's merged cells can be read."""
-    about.check_filled()
-    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
-    check_cells(sheet.height, sheet.width, MAX_SHEET_CELLS)
-    grid, (top, left) = sheet.to_python(), sheet.start or (0, 0)
-    areas = [
-        Area(
-            range(first[0] - top, min(last[0] - top + 1, len(grid))),
-            range(first[1] - left, min(last[1] - left + 1, sheet.width)),
-        )
-        for first, last in (sheet.merged_cell_ranges if merges else None) or ()
-        if 0 <= first[0] - top < len(grid) and 0 <= first[1] - left < sheet.width
+def _unreadable(path: Path, origin: Origin, error: BaseException) -> DataError:
+    """Word's old files, and workbooks of any age with a password, start as xls files do."""
+    content = path.read_bytes() if origin.format == "xls" else b""
+    if "WordDocument".encode("utf-16-le") in content:
+        return word_file(origin.name)
+    if "EncryptedPackage".encode("utf-16-le") in content or "encrypted" in str(error):
+        error = PasswordError()
+    return unreadable_file(origin.name, error)
+
+
+def _table(sheet: Sheet, settings: Settings) -> _Table:
+    grid, outline = sheet.read()
+    unmerge(grid, outline.merged, join_headers=settings.header_row is None)
+    width = len(grid[0]) if grid else 0
+    used = [n for n in range(width) if not all(is_blank(cells[n]) for cells in grid)]
+    columns = sorted(_among(outline.hidden_columns, width).intersection(used))
+    lines = _among(outline.hidden_rows, len(grid))
+    hidden = [Row(n + 1, grid[n]) for n in sorted(lines) if not all(map(is_blank, grid[n]))]
+    shown = set(range(min(used, default=0), width))
+    if settings.hidden == "drop":
+        shown -= set(columns)
+    if len(shown) < width:
+        grid = [[cell for n, cell in enumerate(cells) if n in shown] for cells in grid]
+    rows = [
+        Row(n + 1, () if all(map(is_blank, cells)) else cells)
+        for n, cells in enumerate(grid)
+        if settings.hidden != "drop" or n not in lines
     ]
-    unmerge(grid, areas, join_headers=settings.header_row is None)
-    if settings.hidden == "drop" and about.hidden_columns:
-        shown = [not any(left + n + 1 in span for span in about.hidden_columns) for n in range(sheet.width)]
-        grid = [list(compress(cells, shown)) for cells in grid]
-    return [Row(line, () if all(map(is_blank, cells)) else cells) for line, cells in enumerate(grid, top + 1)]
+    return _Table(sheet.name, rows, hidden, columns)
 
 
-def _given_sheet(book: CalamineWorkbook, read: _Read, wanted: str) -> tuple[str | None, list[Row]]:
-    names = book.sheet_names
+def _among(spans: Sequence[range], count: int) -> set[int]:
+    return {n for span in spans for n in range(max(span.start, 0), min(span.stop, count))}
+
+
+def _letters(column: int) -> str:
+    """The heading of a sheet's column: A for 0, and AA for 26."""
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def _given_sheet(sheets: Sequence[Sheet], wanted: str) -> Sheet:
     fitting = (
-        [name for name in names if name == wanted]
-        or [name for name in names if loose(name) == loose(wanted)]
-        or [name for number, name in enumerate(names, 1) if str(number) == wanted]
+        [sheet for sheet in sheets if sheet.name == wanted]
+        or [sheet for sheet in sheets if loose(sheet.name) == loose(wanted)]
+        or [sheet for number, sheet in enumerate(sheets, 1) if str(number) == wanted]
     )
     if len(fitting) != 1:
         raise DataError(
             "unknown_sheet",
             N_("There is no sheet '{sheet}'. The sheets are: {sheets}."),
             sheet=wanted,
-            sheets=names,
+            sheets=[sheet.name for sheet in sheets],
         )
-    return fitting[0], read(fitting[0])
+    return fitting[0]
 
 
-def _only_sheet(book: CalamineWorkbook, read: _Read) -> tuple[str | None, list[Row]]:
-    """The one visible sheet with a table on it. A cover or a sheet of notes does not count."""
-    tables: list[str] = []
-    chosen: tuple[str | None, list[Row]] = (None, [])
-    for sheet in book.sheets_metadata:
-        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-            rows = read(sheet.name)
-            if _is_table(rows):
-                tables.append(sheet.name)
-                chosen = sheet.name, rows
-            elif not tables and len(rows) > len(chosen[1]):
-                chosen = sheet.name, rows
-    if len(tables) > 1:
+def _only_table(sheets: Sequence[Sheet], settings: Settings) -> _Table:
+    """That of the one visible sheet with a table on it. A cover or a sheet of notes does not count."""
+    names, chosen = [], _Table()
+    for table in (_table(sheet, settings) for sheet in sheets if sheet.visible):
+        if _is_table(table.rows):
+            names.append(table.sheet)
+            chosen = table
+        elif not names and len(table.rows) > len(chosen.rows):
+            chosen = table
+    if len(names) > 1:
         raise DataError(
             "several_sheets",
             N_("Several sheets hold data: {sheets}. Choose one with {option}."),
             option=Option("sheet"),
-            sheets=tables,
+            sheets=names,
         )
     return chosen
 
 
-def _is_table(rows: list[Row]) -> bool:
+def _is_table(rows: Sequence[Row]) -> bool:
     valued = (row for row in rows if any(sort_of(cell) == "value" for cell in row.cells))
     return len(list(islice(valued, 2))) == 2

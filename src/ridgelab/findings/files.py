@@ -64,6 +64,12 @@ class HiddenRows(_Rows):
     kept: bool
 
 
+class HiddenColumns(Finding):
+    columns: list[str]
+    """Their letters in the sheet."""
+    kept: bool
+
+
 class TableTurned(Finding):
     time: str | None
 

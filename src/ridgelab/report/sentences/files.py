@@ -116,6 +116,17 @@ def hidden_rows(found: files.HiddenRows, names: Names) -> str:
 
 
 @wording
+def hidden_columns(found: files.HiddenColumns, names: Names) -> str:
+    if not found.kept:
+        return _("Columns that the sheet hides were left out: {columns}.", columns=listed(found.columns))
+    return _(
+        "Columns that the sheet hides were read like the others: {columns}. To leave them out, use {option}.",
+        columns=listed(found.columns),
+        option=Option("hidden", "drop"),
+    )
+
+
+@wording
 def table_turned(found: files.TableTurned, names: Names) -> str:
     if found.time is None:
         return _("The table was transposed: each of its rows is a variable.")
