@@ -14,6 +14,7 @@ from ridgelab.data.cells import is_missing
 from ridgelab.data.convert import convert
 from ridgelab.data.dates import spell_day
 from ridgelab.data.kinds import with_own_missing
+from ridgelab.data.names import EVERY_COLUMN
 from ridgelab.data.opening import open_source
 from ridgelab.data.options import ReadOptions, settle
 from ridgelab.data.pieces import PieceSource
@@ -98,7 +99,7 @@ def describe(data: Any, **options: Unpack[ReadOptions]) -> Description:
     `data` is a path or a frame, as for `Model`.
     `options` say how to read `data`: see `ridgelab.data.ReadOptions`.
     """
-    source = open_source(data, **options).lenient()
+    source = open_source(data, EVERY_COLUMN, **options).lenient()
     wanted = {column.name: column.kind for column in source.columns}
     seen = source.reduce_parts(wanted, partial(_see, wanted), _merge)
     columns = tuple(map(_described, source.columns, seen))

@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 
 from ridgelab.data.convert import Cells, convert
 from ridgelab.data.kinds import styles_of, tally
-from ridgelab.data.layout import lay_out, split_notes
+from ridgelab.data.layout import lay_out
+from ridgelab.data.notes import split_notes
 from ridgelab.data.options import Settings
 from ridgelab.data.pieces import Piece, PieceSource
 from ridgelab.data.rows import Row, filled, no_rows, rows_finding
 from ridgelab.data.source import Column, Origin, Wanted
 from ridgelab.data.turning import may_turn, turned
 from ridgelab.findings import Finding
-from ridgelab.findings.files import NoteRows, RepeatedHeader, RepeatedNames, TableTurned, TitleRows
+from ridgelab.findings.files import NoteRows, RepeatedHeader, RepeatedNames, TitleRows
 
 
 class GridSource(PieceSource):
@@ -37,10 +38,9 @@ class GridSource(PieceSource):
         self.repeats: dict[int, Row] = {}
         self.turned = turned(rows, settings) if complete and may_turn(rows, settings) else None
         if self.turned:
-            everything = rows = [Row(row.line + 1, row.cells) for row in self.turned.rows]
+            everything = rows = self.turned.rows
             settings, self.time = replace(settings, header_row=1, data_row=2), self.turned.time
-            self.noticed += [TableTurned(time=self.time), *rows_finding(TitleRows, self.turned.titles)]
-            self.noticed += rows_finding(NoteRows, self.turned.notes)
+            self.noticed += self.turned.findings
         self.layout = layout = lay_out(rows, settings, separator)
         self.noticed += rows_finding(TitleRows, layout.titles)
         self.noticed += [RepeatedNames(columns=layout.numbered)] if layout.numbered else []
@@ -89,7 +89,7 @@ class GridSource(PieceSource):
         rows, repeats = self.layout.without_repeats(rows)
         self.repeats.update({row.line: row for row in repeats})
         if at_end:
-            rows, notes = split_notes(rows, self.layout)
+            rows, notes = split_notes(rows, self.layout.form)
             self.noticed += [each for each in rows_finding(NoteRows, notes) if each not in self.noticed]
         self.layout.check(rows)
         return rows

@@ -10,13 +10,15 @@ from typing import NamedTuple
 from ridgelab.data.cells import Cell, excerpt, is_blank, read_number, spell
 from ridgelab.data.dates import read_date
 from ridgelab.data.kinds import sort_of
-from ridgelab.data.names import mentioned
+from ridgelab.data.names import EVERY_COLUMN, mentioned
 from ridgelab.data.options import Settings
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, no_rows
 from ridgelab.errors import DataError, LimitError, Option, OptionError
 from ridgelab.i18n import N_
 
 _PROBED_COLUMNS = 60
+_SPOILT_NUMBER = re.compile(r"\W*\d[\d\W]*(?:\w{0,2}|[A-Za-z/]{0,5})|.* [\d.]+")
+"""A figure with at most a unit after it, such as "12 kg", or with words before it, such as "about 4"."""
 _OVER_YEARS = ("", "year", "年", "年度", "年次", "年份", "調査年")
 
 
@@ -29,6 +31,8 @@ class Header(NamedTuple):
     data: int
     width: int
     """How many cells a row of data has."""
+    numeric: list[int]
+    """The columns of numbers and dates."""
 
 
 def find_header(rows: Sequence[Row], settings: Settings) -> Header:
@@ -52,7 +56,7 @@ def find_header(rows: Sequence[Row], settings: Settings) -> Header:
             else _second_heading(rows[at], rows[at + 1], rows[at + 1])
         )
     at = _row_of_names(rows, range(top, first), at, shape, settings) if at >= 0 else at
-    return Header(top, at, first, shape.width)
+    return Header(top, at, first, shape.width, shape.numeric)
 
 
 class _Shape:
@@ -92,7 +96,9 @@ class _Shape:
     def is_surely_heading(self, row: Row) -> bool:
         """Whether `row` cannot be data with spoilt numbers, such as "<0.5" or one word."""
         cells = [spell(row.cells[index]) for index in self.numeric if index < len(row.cells)]
-        if not self.is_heading(row) or any(re.match(r"\W*\d|.* [\d.]+$", cell) for cell in cells):
+        if not self.is_heading(row) or any(cell.startswith(tuple("<>≤≥")) for cell in cells):
+            return False
+        if all(_SPOILT_NUMBER.fullmatch(cell) for cell in cells if sort_of(cell) == "word"):
             return False
         stub_only = self.numeric[0] == 0 and len(cells) > 1 and not any(cells[1:])
         return self.sorts(row)["word"] > 1 or is_blank(row.cells[0]) or stub_only
@@ -117,7 +123,8 @@ def _row_of_names(
     given = settings.header_row is not None or (settings.data_row is not None and len(best) > 1)
     at = likeliest if given else best[0]
     doubtful = [rows[index] for index in tiers if index > at and not shape.is_surely_heading(rows[index])]
-    if not settings.data_row and (doubtful or (len(best) > 1 and not given)):
+    in_doubt = doubtful or (len(best) > 1 and not given)
+    if in_doubt and not settings.data_row and settings.formula != EVERY_COLUMN:
         raise _second_heading(rows[at], (doubtful or [rows[best[1]]])[0], rows[tiers[-1]])
     return at
 
@@ -156,13 +163,15 @@ def _find_header(rows: Sequence[Row], shape: _Shape) -> int:
             "no_header",
             N_(
                 "Line {line} holds numbers where the names should be: '{text}'. If they are the names, give "
-                "{header}. If there are no names, give {none}, and perhaps {names}."
+                "{header}. If there are no names, give {none}, and perhaps {names}. If each line is a "
+                "variable, give {transpose}."
             ),
             line=header.line,
             text=excerpt(*header.cells),
             header=Option("header_row", header.line),
             none=Option("header_row", 0),
             names=Option("names"),
+            transpose=Option("transpose"),
         )
     return best
 
@@ -195,7 +204,9 @@ def _numbers_apart(row: Row, shape: _Shape) -> tuple[list[float], bool]:
             )
             years_below &= all(map(is_period, values))
             numbers.append(number)
-    years = len(numbers) > 1 and all(map(is_period, numbers)) and not years_below
+    # One year alone is a name only beside another name: it may also be a figure that happens to be 2017.
+    enough = len(numbers) > 1 or (numbers and sort_of(row.cells[row.filled[0]]) == "word")
+    years = bool(enough) and all(map(is_period, numbers)) and not years_below
     return numbers, years or (far and len(numbers) > 2)
 
 

@@ -1,23 +1,20 @@
 """Where the table is among the rows of a sheet or text file, and what its columns are called."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice, takewhile
 
-from ridgelab.data.cells import excerpt, fold, is_blank, loose, spell
+from ridgelab.data.cells import excerpt, is_blank, loose, spell
 from ridgelab.data.header import find_header, first_reading, is_period
 from ridgelab.data.kinds import sort_of
 from ridgelab.data.limits import check_columns
 from ridgelab.data.names import INDEX_NAME, distinct, joined, name_in
+from ridgelab.data.notes import Form
 from ridgelab.data.options import Settings
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, no_rows, ragged_row
 from ridgelab.errors import DataError, Option, OptionError
 from ridgelab.i18n import N_
-
-_NOTE_WORDS = "sources?|notes?|quelle|注|註|备注|備考|说明|出典|出所|資料|(?:资料|数据|資料)?[来來]源"
-_NOTE = re.compile(rf"[*#※]+ ?\w|(?:{_NOTE_WORDS})\W|\(注|[^:]{{1,30}}: ?\D", re.IGNORECASE)
-_SURELY_NOTE = re.compile(rf"(?:{_NOTE_WORDS}):", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,17 +30,15 @@ class Layout:
     unnamed: frozenset[str]
     numbered: list[str]
     """The columns that shared a name."""
-    width: int
-    """How many cells a row may fill."""
+    form: Form
     headings: Sequence[Row]
     """The rows above the data, with the header."""
 
     def check(self, rows: Sequence[Row]) -> None:
         """Refuse a row with too many cells or too few, since any of its values may have shifted."""
-        least = max(self.positions.values()) + 1
         for row in rows:
-            if len(row.cells) < least or (len(row.cells) > self.width and row.filled[-1] >= self.width):
-                raise ragged_row(row, self.width)
+            if self.form.is_ragged(row):
+                raise ragged_row(row, self.form.most)
 
     def without_repeats(self, rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
         """The rows of data, and those that head the table again where it is continued."""
@@ -53,11 +48,13 @@ class Layout:
         table: list[Row] = []
         repeats: list[Row] = []
         for row in rows:
-            if self.width == 1 or loose(spell(row.cells[0])) not in starts:
+            if self.form.most == 1 or loose(spell(row.cells[0])) not in starts:
                 table.append(row)
             elif row.key in headings:
                 while (
-                    table and len(table[-1].filled) < min(3, len(row.filled)) and not self.has_data(table[-1])
+                    table
+                    and len(table[-1].filled) < min(3, len(row.filled))
+                    and not self.form.has_data(table[-1])
                 ):
                     repeats.append(table.pop())
                 repeats.append(row)
@@ -75,24 +72,16 @@ class Layout:
                 table.append(row)
         return table, repeats
 
-    def has_data(self, row: Row) -> bool:
-        """Whether `row` has a value that is not just part of a note, like the year in "Source: NBS, 2020"."""
-        sorts = Counter(sort_of(cell) for cell in row.cells if not is_blank(cell))
-        if not sorts["value"]:
-            return False
-        ragged = not max(self.positions.values()) < len(row.cells) <= self.width
-        if _is_marked_note(row):
-            full = 2 * sorts.total() > len(self.positions) and not _SURELY_NOTE.match(row.key[0])
-            return not ragged and (sorts["value"] > 1 or full)
-        return not (ragged and sorts["word"] > sorts["value"] and sort_of(row.cells[0]) == "word")
-
 
 def lay_out(rows: Sequence[Row], settings: Settings, separator: str | None) -> Layout:
     """Find the header and name the columns. `separator` is None for a workbook."""
     check_columns(max(len(row.cells) for row in rows))
-    top, at, first, width = find_header(rows, settings)
+    top, at, first, width, numeric = find_header(rows, settings)
     header, names = None, [""] * width
-    if at >= 0:
+    if at < 0 and not settings.data_row:
+        preamble = takewhile(partial(Form(width, width, numeric).is_remark, apart=False), rows[:-1])
+        first = len(list(islice(preamble, MAX_MARGIN_ROWS)))
+    elif at >= 0:
         header, names = rows[at], _names(rows[at], rows[first:], width, separator)
         top -= top > 0 and len(rows[top - 1].filled) > 1 and len(set(header.key)) < len(header.filled)
         names = joined(
@@ -101,7 +90,8 @@ def lay_out(rows: Sequence[Row], settings: Settings, separator: str | None) -> L
     positions, unnamed, numbered = _positions(names, rows[first:], header, settings)
     start = max(settings.data_row or 0, rows[first - 1].line + 1 if first else 0)
     titles = [row for row in rows[:first] if row is not header]
-    return Layout(titles, first, start, positions, unnamed, numbered, len(names), rows[:first])
+    form = Form(max(positions.values()) + 1, len(names), numeric)
+    return Layout(titles, first, start, positions, unnamed, numbered, form, rows[:first])
 
 
 def _is_name(text: str) -> bool:
@@ -150,40 +140,4 @@ def _positions(
         dict(zip(final, places, strict=True)),
         unnamed,
         [name for own, name in pairs if own and own != name],
-    )
-
-
-def split_notes(rows: Sequence[Row], layout: Layout) -> tuple[Sequence[Row], Sequence[Row]]:
-    """The rows of the table, and the notes below it."""
-    floor = max(len(rows) - MAX_MARGIN_ROWS - 1, 0)
-    last = next((index for index in reversed(range(floor, len(rows))) if layout.has_data(rows[index])), None)
-    if last is None:
-        return rows, ()
-    end = last + 1
-    while end < len(rows) and _lacks_values_only(rows[end], rows[end - 1], rows[last]):
-        end += 1
-    return rows[:end], rows[end:]
-
-
-def _is_marked_note(row: Row) -> bool:
-    first = next((cell for cell in row.cells if not is_blank(cell)), None)
-    return isinstance(first, str) and sort_of(first) == "word" and _NOTE.match(fold(first) + " ") is not None
-
-
-def _lacks_values_only(row: Row, previous: Row, data: Row) -> bool:
-    """Whether `row`, which has no values, is otherwise like the row of data `data`."""
-    words = [index for index in row.filled if sort_of(row.cells[index]) == "word"]
-    if not words:
-        return len(row.cells) == len(data.cells)
-    if row.line > previous.line + 1 or len(row.cells) != len(data.cells) or _is_marked_note(row):
-        return False
-    return (
-        len(row.filled) > len(words)
-        or len(row.cells) == 1
-        or all(
-            is_blank(data.cells[0])
-            or index > 0
-            or (sort_of(data.cells[0]) == "word" and len(spell(row.cells[0])) < 40)
-            for index in words[:1]
-        )
     )

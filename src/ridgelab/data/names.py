@@ -11,6 +11,8 @@ from ridgelab.i18n import N_
 
 INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?|\.\.\.1|rownames|__index_level_\d+__|__null_dask_index__")
 """What pandas, R and Arrow call a column of row labels that came without a name."""
+EVERY_COLUMN = "."
+"""The formula of one who only looks at a table, and so can do with any of its rows of names."""
 
 
 def name_in(cell: Cell) -> str:

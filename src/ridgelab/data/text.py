@@ -13,6 +13,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.data import eurostat
 from ridgelab.data.limits import FREE_GZIP_BYTES, MAX_GZIP_RATIO, MAX_LINE_BYTES, check_unpacked
 from ridgelab.data.pieces import unreadable_file
 from ridgelab.errors import DataError, LimitError
@@ -31,6 +32,8 @@ _CODE_PAGES = {
     "zh": ("gb18030", "cp932", "big5"),
     "ja": ("cp932", "gb18030"),
 }
+_PADDING = re.compile(rb"\0{4,}")
+"""Any other NULs are a sign of UTF-16."""
 _NOT_ASCII = re.compile(rb"[A-Za-z]{0,7}(?:[\x80-\xff][0-9@-~]{0,7})+")
 _GBK_SYMBOLS = re.compile(rb"(?:[\xa1-\xa9][\xa1-\xfe]|[ -~])*+")
 """Greek letters, units and wide digits, whose bytes are common characters in Big5."""
@@ -94,6 +97,7 @@ class TextFile:
     name: str
     encoding: str | None
     """None until the first chunk that is not plain ASCII has shown it."""
+    of_eurostat: bool = False
 
     def chunks(self, size: int, head_lines: int | None = None) -> Generator[Chunk, None, None]:
         """The head, and then the rest in chunks of `size` or just over."""
@@ -102,7 +106,7 @@ class TextFile:
                 stream: Any = gzip.GzipFile(fileobj=disk) if disk.peek(2)[:2] == b"\x1f\x8b" else disk
                 start = stream.read(_PROBED_BYTES)
                 stream.seek(0)
-                if 0 in start:
+                if 0 in _PADDING.sub(b"", start):
                     self.encoding = self.encoding or guess_encoding(start)
                 # Lines can be told apart in the bytes, but for UTF-16 and the line ends of an old Mac.
                 wide = (self.encoding or "").startswith(("utf-16", "utf-32"))
@@ -114,10 +118,12 @@ class TextFile:
                     unpacked += len(data)
                     check_unpacked(unpacked, max(FREE_GZIP_BYTES, MAX_GZIP_RATIO * disk.tell()))
                     if not wide and (not data.isascii() or "2022" in (self.encoding or "")):
-                        self.encoding = self.encoding or guess_encoding(data)
+                        self.encoding = self.encoding or guess_encoding(data.replace(b"\0", b""))
                         # Escapes keep bytes that do not fit distinct, so that no two categories become one.
                         text = data.decode(self.encoding, "backslashreplace").removeprefix("\ufeff")
                         data = text.encode("utf-8", "backslashreplace")
+                    self.of_eurostat = self.of_eurostat or (line == 1 and bool(eurostat.HEADING.match(data)))
+                    data = eurostat.as_plain_table(data) if self.of_eurostat else data
                     ends = places(data, "\n")
                     yield Chunk(data, line, ends, disk.tell())
                     line += len(ends)

@@ -21,15 +21,18 @@ from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, filled
 from ridgelab.data.source import Origin, Wanted
 from ridgelab.data.text import Chunk, TextFile, not_a_table
 from ridgelab.data.turning import may_turn
-from ridgelab.findings.files import NoteRows
+from ridgelab.findings.files import EurostatLayout, NoteRows
 
 CHUNK_BYTES = 2**23
 _CHUNK_BYTES_PER_COLUMN = 1500
 """Each column of a chunk has a fixed cost, so a very wide file needs longer chunks."""
 _PARSING_THREADS = 2
-_NO_TABLE = re.compile(
-    r'\s*(<[?!]|<html|<table|%PDF|\{\s*"|\[\s*[{\[]|\{\\rtf)|.{0,200}[\x00-\x08]', re.IGNORECASE | re.DOTALL
-)
+_MARKUP = re.compile(r'\s*(<[?!]|<html|<table|%PDF|\{\s*"|\[\s*[{\[]|\{\\rtf)', re.IGNORECASE)
+_CONTROL = re.compile(r'[\x01-\x08]|\0(?![\0\s,;|"])')
+"""A control character, but for the NULs that pad a cell."""
+_PROBED_CHARACTERS = 4000
+_MAX_CONTROLS = 10
+"""In those characters. A few are slips in a cell, while compressed bytes have more than a hundred."""
 _FORMATS = {"\t": "tsv", " ": "text", WIDE_GAP: "text"}
 
 
@@ -44,7 +47,7 @@ class TextSource(GridSource):
             complete = len(parts) < 3
             head = b"".join(parts if complete else parts[:1])
             text = head.decode().removeprefix("\ufeff")
-            if _NO_TABLE.match(text.replace("\0", "", 1)):  # One NUL is a slip in a cell; more are no text.
+            if _MARKUP.match(text) or len(_CONTROL.findall(text, 0, _PROBED_CHARACTERS)) > _MAX_CONTROLS:
                 raise not_a_table(origin.name)
             declared, text = take_declared_separator(text)
             self._separator = separator = settings.separator or declared or find_separator(text)
@@ -60,6 +63,7 @@ class TextSource(GridSource):
         super().__init__(
             rows, replace(origin, format=_FORMATS.get(separator, "csv")), settings, separator, complete
         )
+        self.noticed += [EurostatLayout()] * self._file.of_eurostat
         self._headings = head.split(b"\n", self.layout.start)[: max(self.layout.start - 1, 0)]
         self._state_encoding()
 
@@ -149,7 +153,7 @@ class TextSource(GridSource):
             last = [] if quotes else filled(split_rows(data[cut:end].decode(), self._separator))
             if (
                 not cut
-                or (last and self.layout.has_data(last[0]))
+                or (last and self.layout.form.has_data(last[0]))
                 or (lines > MAX_MARGIN_ROWS and not quotes % 2)
             ):
                 break

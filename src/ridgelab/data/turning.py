@@ -4,18 +4,20 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ridgelab.data.cells import Cell, fold, spell
-from ridgelab.data.dates import read_date, spell_day
+from ridgelab.data.cells import Cell, is_blank
+from ridgelab.data.headings import Period, periods_in
 from ridgelab.data.kinds import sort_of
 from ridgelab.data.names import mentioned, name_in
+from ridgelab.data.notes import Form, split_notes
 from ridgelab.data.options import Settings
-from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, ragged_row
+from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, ragged_row, rows_finding
+from ridgelab.errors import DataError
+from ridgelab.findings import Finding
+from ridgelab.findings.files import ColumnsLeftOut, MarkedPeriods, NoteRows, TableTurned, TitleRows
+from ridgelab.i18n import N_
 
-_YEAR = re.compile(r"([12]\d{3}) ?(?:年度?|\[YR\d{4}\])?")
-_QUARTER = re.compile(r"([12]\d{3})[ 年-]*[Qq第]([1-4一二三四])(?:季度?|四半期)?(?: \[.*\])?")
 _VARIABLES = re.compile("(?i)series|indicator|variable|指标|指標|項目")
 _TIME = re.compile("(?i)years?|time|date|年[份度次月]?|时间|時間|日期|月份|季度")
-_MAX_STUBS = 12
 
 
 class Turned(NamedTuple):
@@ -24,42 +26,28 @@ class Turned(NamedTuple):
     time: str | None
     keys: int
     """How many of the first columns say which observation a row is."""
-    titles: Sequence[Row]
-    notes: Sequence[Row]
+    findings: list[Finding]
 
 
-def _periods(row: Row) -> dict[int, str]:
-    """The periods that head the columns of `row`, in a spelling that sorts by time."""
-    found = {}
-    for index in row.filled:
-        text = fold(spell(row.cells[index]))
-        if year := _YEAR.fullmatch(text):
-            found[index] = year[1]
-        elif quarter := _QUARTER.fullmatch(text):
-            found[index] = f"{quarter[1]}Q{'1234一二三四'.index(quarter[2]) % 4 + 1}"
-        elif len(days := set(read_date(row.cells[index]).values())) == 1:
-            found[index] = spell_day(days.pop())
-        elif sort_of(text) == "value" or index > _MAX_STUBS + len(found):
-            return {}
-    return found if len(set(found.values())) == len(found) > 0 and min(found) > 0 else {}
-
-
-def _header(rows: Sequence[Row], settings: Settings) -> tuple[Row, dict[int, str]]:
+def _header(rows: Sequence[Row], settings: Settings) -> tuple[Row, dict[int, Period]]:
     top = [row for row in rows[:MAX_MARGIN_ROWS] if settings.header_row in (None, 0, row.line)] or rows[:1]
-    fullest = max(top, key=lambda row: len(row.filled))
-    dated = ((row, _periods(row)) for row in top if row.line <= fullest.line)
-    return next(
-        (each for each in dated if each[1] and 2 * len(each[0].filled) > len(fullest.filled)), (fullest, {})
+    # A heading may leave its corner empty, and a long note is cut into many cells by its commas.
+    valued = [row for row in top if "value" in map(sort_of, row.cells)] or top
+    most = sorted(len(row.filled) for row in valued)[len(valued) // 2]
+    fullest = next(row for row in top if len(row.filled) + is_blank(row.cells[0]) >= most)
+    wide = (
+        row for row in top if row.line <= max(fullest.line, valued[0].line) and 2 * len(row.filled) > most
     )
+    return next(((row, periods) for row in wide if (periods := periods_in(row))), (fullest, {}))
 
 
 def may_turn(rows: Sequence[Row], settings: Settings) -> bool:
     """Whether the first rows of a table leave open that it is to be turned."""
-    if settings.transpose is not None or not settings.formula or not rows:
+    if settings.transpose is not None or not re.search(r"\w", settings.formula) or not rows:
         return bool(rows and settings.transpose)
     header, periods = _header(rows, settings)
     below = [row for row in rows[: 2 * MAX_MARGIN_ROWS] if row.line >= header.line]
-    corner = header.filled[0]
+    corner = min(row.filled[0] for row in below)
     valued = {n for row in below[1:6] for n in row.filled if sort_of(row.cells[n]) == "value"}
     if mentioned(header.cells, settings.formula) & (valued | periods.keys()):
         return False
@@ -70,43 +58,70 @@ def may_turn(rows: Sequence[Row], settings: Settings) -> bool:
 def turned(rows: Sequence[Row], settings: Settings) -> Turned | None:
     """The table with a row for each period, oldest first. None if the formula names none of its rows."""
     header, periods = _header(rows, settings)
-    columns = periods or {index: header.cells[index] for index in header.filled[1:]}
+    width = len(header.cells)
     below = [row for row in rows if row.line >= max(header.line + 1, settings.data_row or 0)]
-    first = min(columns, default=0)
-    end = max(
-        (n for n, row in enumerate(below, 1) if any(sort_of(c) == "value" for c in row.cells[first:])),
-        default=0,
-    )
-    body = [row for row in below[:end] if row.filled[-1] >= first]
-    stubs = {index: [name_in(row.cells[index]) for row in body] for index in range(first)}
+    form = Form(max(periods or header.filled) + 1, width, periods or range(1, width))
+    below, notes = map(list, split_notes(below, form))
+    heads = [name_in(cell) for cell in header.cells]
+    used = sorted({index for row in [header, *below] for index in row.filled if index < width})
+    figures = [n for n in used[1:] if any(sort_of(row.cells[n]) == "value" for row in below if row.cells[n:])]
+    if not figures:
+        return None
+    columns = sorted(periods, key=periods.__getitem__) or [index for index in used if index >= figures[0]]
+    first, last = min(columns), max(columns)
+    body = [row for row in below if row.filled[-1] >= first]
+    stubs = {n: [name_in(row.cells[n]) for row in body] for n in used if n < first}
     named = {index: len(mentioned([*set(cells)], settings.formula)) for index, cells in stubs.items()}
     if not body or not stubs or not (settings.transpose or any(named.values())):
         return None
     for row in body:
-        if len(row.cells) <= max(columns) or row.filled[-1] >= len(header.cells):
-            raise ragged_row(row, len(header.cells))
-    heads = {index: name_in(header.cells[index]) for index in stubs}
+        if len(row.cells) <= last or row.filled[-1] >= width:
+            raise ragged_row(row, width)
+    for index in figures if periods else ():
+        if first < index < last and not heads[index]:
+            template = N_(
+                "Column {column} has figures but no heading in line {line}, so its period is not known. "
+                "Give it a period of its own, or delete it."
+            )
+            raise DataError("no_period", template, column=index + 1, line=header.line)
     stub = max(stubs, key=lambda n: (named[n], bool(_VARIABLES.search(heads[n])), len(set(stubs[n]))))
     names = stubs[stub]
     # Names that come again for each country make a panel.
     apart = (n for n in stubs if len(set(names)) < len(set(zip(stubs[n], names, strict=True))) == len(body))
     group = next(apart, None)
-    groups: dict[str, dict[str | int, Row]] = {}
-    for place, row in enumerate(body):
-        key, name = ("", place) if group is None else (stubs[group][place], names[place])
-        groups.setdefault(key, {})[name] = row
-    time = None if not periods else "year" if all(map(str.isdecimal, periods.values())) else "period"
-    time = heads[stub] if time and _TIME.fullmatch(heads[stub]) else time
-    while time is not None and time in names:
-        time += "_"
-    variables: Sequence[str | int] = range(len(body)) if group is None else list(dict.fromkeys(names))
+    time = _time_name(periods, heads[stub], names)
     keys = [time or heads[stub], *([] if group is None else [heads[group]])]
-    table: list[list[Cell]] = [[*keys, *(names if group is None else variables)]]
-    for label, members in groups.items():
-        for index in sorted(periods, key=periods.__getitem__) or columns:
-            values = [members[name].cells[index] if name in members else "" for name in variables]
-            table.append([*[columns[index], label][: len(keys)], *values])
-    titles = [row for row in rows if row.line < header.line]
-    return Turned(
-        [Row(line, cells) for line, cells in enumerate(table)], time, len(keys), titles, below[end:]
-    )
+    labels = {index: periods[index].label if periods else header.cells[index] for index in columns}
+    table = _transposed(body, keys, labels, names, None if group is None else stubs[group])
+    passed = [row for row in rows if row.line < body[0].line and row is not header]
+    findings = [TableTurned(time=time), *rows_finding(TitleRows, passed), *rows_finding(NoteRows, notes)]
+    if marked := [heads[index] for index in columns if periods and periods[index].mark]:
+        findings.append(MarkedPeriods(headings=marked))
+    if others := [heads[n] or f"v{n + 1}" for n in used if n not in labels and n not in (stub, group)]:
+        findings.append(ColumnsLeftOut(columns=others))
+    return Turned([Row(line, cells) for line, cells in enumerate(table, 1)], time, len(keys), findings)
+
+
+def _time_name(periods: dict[int, Period], corner: str, taken: Sequence[str]) -> str | None:
+    if not periods:
+        return None
+    years = all(period.label.isdecimal() for period in periods.values())
+    name = corner if _TIME.fullmatch(corner) else "year" if years else "period"
+    while name in taken:
+        name += "_"
+    return name
+
+
+def _transposed(
+    body: Sequence[Row], keys: list[str], labels: dict[int, Cell], names: list[str], units: list[str] | None
+) -> list[list[Cell]]:
+    """A row for each column in `labels`, or for each of them and each unit. `names` are those of `body`."""
+    if units is None:
+        return [[*keys, *names], *([label, *(row.cells[n] for row in body)] for n, label in labels.items())]
+    cells = {(unit, name): row.cells for unit, name, row in zip(units, names, body, strict=True)}
+    names = list(dict.fromkeys(names))
+    return [[*keys, *names]] + [
+        [label, unit, *(cells[unit, name][n] if (unit, name) in cells else "" for name in names)]
+        for unit in dict.fromkeys(units)
+        for n, label in labels.items()
+    ]

@@ -74,6 +74,21 @@ class TableTurned(Finding):
     time: str | None
 
 
+class MarkedPeriods(Finding):
+    headings: list[str]
+    """Such as 1993p, which was read as 1993."""
+
+
+class ColumnsLeftOut(Finding):
+    """These columns of a transposed table are neither observations nor the names of its variables."""
+
+    columns: list[str]
+
+
+class EurostatLayout(Finding):
+    """The first column was split into its labels, and the flags after numbers were passed over."""
+
+
 class RepeatedNames(Finding):
     columns: list[str]
     """The names that the columns were given."""

@@ -138,6 +138,29 @@ def table_turned(found: files.TableTurned, names: Names) -> str:
 
 
 @wording
+def marked_periods(found: files.MarkedPeriods, names: Names) -> str:
+    return _(
+        "These headings were read as periods, without their marks or notes: {headings}.",
+        headings=listed(found.headings),
+    )
+
+
+@wording
+def columns_left_out(found: files.ColumnsLeftOut, names: Names) -> str:
+    return _(
+        "These columns were left out when the table was transposed: {columns}.", columns=listed(found.columns)
+    )
+
+
+@wording
+def eurostat_layout(found: files.EurostatLayout, names: Names) -> str:
+    return _(
+        "The file was read as Eurostat writes it: each label in its first column became a column, and any "
+        "flag after a number, such as p for provisional, was passed over."
+    )
+
+
+@wording
 def repeated_names(found: files.RepeatedNames, names: Names) -> str:
     return _("Columns that share a name were numbered: {columns}.", columns=listed(found.columns))
 
