@@ -50,6 +50,7 @@ class ColumnDescription:
 @dataclass(frozen=True, repr=False)
 class Description(Result):
     kind: ClassVar[str] = "describe"
+    of_rows = True
 
     origin: Origin
     rows: int

@@ -21,6 +21,8 @@ class _Rows(Finding):
 
 
 class TotalsRow(_Row):
+    quoting = ()  # Its label names an aggregate, and no unit.
+
     statistic: Literal["sum", "mean", "other"]
 
 
