@@ -10,8 +10,8 @@ from ridgelab.data.kinds import sort_of
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row
 
 _NOTE_WORDS = (
-    "sources?|(?:foot)?notes?|quelle|"
-    "注|註|备注|備考|说明|出典|出所|資料|单位|単位|(?:资料|数据|資料)?[来來]源"
+    "sources?|(?:foot)?notes?|quelle|remarks?|legend|"
+    "注|註|备注|備考|说明|說明|出典|出所|資料|单位|単位|(?:资料|数据|資料)?[来來]源"
 )
 _SURELY_NOTE = re.compile(
     rf"(?:{_NOTE_WORDS}):|©|(?:copyright|data from|downloaded|exported|extracted|generated|last updated?)\b",

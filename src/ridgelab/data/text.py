@@ -5,7 +5,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -97,7 +97,8 @@ class TextFile:
     name: str
     encoding: str | None
     """None until the first chunk that is not plain ASCII has shown it."""
-    of_eurostat: bool = False
+    rewrite: Callable[[bytes], bytes] | None = None
+    """Makes a plain table of lines that are written in a dialect."""
 
     def chunks(self, size: int, head_lines: int | None = None) -> Generator[Chunk, None, None]:
         """The head, and then the rest in chunks of `size` or just over."""
@@ -122,8 +123,9 @@ class TextFile:
                         # Escapes keep bytes that do not fit distinct, so that no two categories become one.
                         text = data.decode(self.encoding, "backslashreplace").removeprefix("\ufeff")
                         data = text.encode("utf-8", "backslashreplace")
-                    self.of_eurostat = self.of_eurostat or (line == 1 and bool(eurostat.HEADING.match(data)))
-                    data = eurostat.as_plain_table(data) if self.of_eurostat else data
+                    if line == 1 and eurostat.HEADING.match(data):
+                        self.rewrite = self.rewrite or eurostat.as_plain_table
+                    data = self.rewrite(data) if self.rewrite else data
                     ends = places(data, "\n")
                     yield Chunk(data, line, ends, disk.tell())
                     line += len(ends)

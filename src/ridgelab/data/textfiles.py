@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ridgelab import progress
+from ridgelab.data import eurostat
 from ridgelab.data.changes import Stamp
 from ridgelab.data.delimited import WIDE_GAP, find_separator, split_rows, take_declared_separator
 from ridgelab.data.grid import GridSource
@@ -41,7 +42,7 @@ class TextSource(GridSource):
 
     def __init__(self, path: Path, origin: Origin, settings: Settings) -> None:
         self._stamp = Stamp.of(path, origin.name)
-        self._file = TextFile(path, origin.name, settings.encoding)
+        self._file = TextFile(path, origin.name, settings.encoding, settings.rewrite)
         with closing(self._file.chunks(CHUNK_BYTES // 32)) as chunks:
             parts = [chunk.data for chunk in islice(chunks, 3)]
             complete = len(parts) < 3
@@ -63,7 +64,7 @@ class TextSource(GridSource):
         super().__init__(
             rows, replace(origin, format=_FORMATS.get(separator, "csv")), settings, separator, complete
         )
-        self.noticed += [EurostatLayout()] * self._file.of_eurostat
+        self.noticed += [EurostatLayout()] * (self._file.rewrite is eurostat.as_plain_table)
         self._headings = head.split(b"\n", self.layout.start)[: max(self.layout.start - 1, 0)]
         self._state_encoding()
 
