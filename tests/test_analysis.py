@@ -264,7 +264,7 @@ def test_the_aviation_verdicts_come_from_all_the_terms_whatever_is_dropped(aviat
     assert column(rows, "p_value") == pytest.approx([0.04887, 0.02583, 0.34935, 0.00885, 0.00014], abs=1e-5)
     assert column(rows, "slope") == [None, *study.fit.slopes]
     assert findings["significant_but_left_out"].variables == ["x1"]
-    assert findings["sign_not_the_tests"].variables == ["x2"]
+    assert "x2" in findings["not_the_effect"].variables
     assert findings["classical_only"].variables == ["x3"]
 
 

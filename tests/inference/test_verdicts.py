@@ -11,8 +11,9 @@ from textbook import cluster_p, dummies, matrix, panel, series_fits, series_p, t
 
 import ridgelab as rl
 from ridgelab.inference import clusters
+from ridgelab.inference.estimates import term_tests
 from ridgelab.inference.reading import sums_for_tests
-from ridgelab.inference.verdicts import name_of_test, term_p_values, variable_tests, verdict_findings
+from ridgelab.inference.verdicts import variable_tests, verdict_findings
 from ridgelab.numerics import rows as row_blocks
 from ridgelab.problem.sums import summed
 from ridgelab.report.phrases import Names
@@ -27,6 +28,10 @@ def judged(data, formula="y ~ a + b + c", **options):
     assert all(sentence(finding, Names()) for finding in verdict_findings(model))
     assert all((row.significant is None) == (row.verdict is None) == np.isnan(row.p_value) for row in rows)
     return {row.variable: row for row in rows}
+
+
+def slopes(data, formula, **options):
+    return term_tests(rl.Model(data, formula, **options)).estimates.estimate[1:]
 
 
 def p_values(*arguments, **options):
@@ -49,7 +54,9 @@ def test_aviation():
     expected = [0.04887, 0.02583, 0.34935, 0.00885, 0.00014]
     assert [row.p_value for row in rows.values()] == pytest.approx(expected, abs=5e-6)
     assert [row.verdict for row in rows.values()] == ["holds", "holds", "classical_only", "holds", "holds"]
-    assert term_p_values(rl.Model(AVIATION, "y ~ . - year")) == pytest.approx(expected, abs=5e-6)
+    assert term_tests(rl.Model(AVIATION, "y ~ . - year")).estimates.p_value[1:] == pytest.approx(
+        expected, abs=5e-6
+    )
 
 
 @needs_reference
@@ -81,7 +88,8 @@ def test_a_weighted_series_with_gaps_in_any_order_and_blocks(order, block, monke
         (series_p([0, 1], *direct), series_p([2], *direct)), rel=1e-8
     )
     posterior, _, estimates, *_ = series_fits(*direct)
-    assert a.estimates + b.estimates == pytest.approx((posterior @ estimates)[:3], rel=1e-8)
+    tested = slopes(taken(data, rows), "y ~ a + a^2 + b", weights="w")
+    assert tested == pytest.approx((posterior @ estimates)[:3], rel=1e-8)
 
 
 def test_seasons_get_dummies_where_the_rows_allow():
@@ -126,7 +134,7 @@ def test_a_lagged_response_gets_the_robust_test(term):
     row = judged(taken(data, np.arange(25)[::-1]), formula)["a"]
     assert (row.test, row.reason, found(data, formula)) == ("robust", "lagged_response", ["lagged_response"])
     assert row.p_value == pytest.approx(judged(data, "y ~ a + last", time="none")["a"].p_value)
-    assert name_of_test(rl.Model(data, formula)) == "robust"
+    assert term_tests(rl.Model(data, formula)).test == "robust"
     assert judged(data, f"diff(y) ~ a + {term}")["a"].reason == "lagged_response"
 
 
@@ -166,7 +174,8 @@ def test_robust_is_the_larger_of_the_classical_and_hc3_p(intercept):
     for row, columns in zip(rows.values(), ([0], [1, 2]), strict=True):
         classical, hc3 = (float(fit.f_test(tests[columns]).pvalue) for fit in fits)
         assert (row.classical_p, row.p_value) == pytest.approx((classical, max(classical, hc3)), rel=1e-9)
-        assert row.estimates == pytest.approx(fits[0].params[columns])
+    tested = slopes(data, "y ~ a + b + b^2" + " - 1" * (not intercept), weights="w")
+    assert tested == pytest.approx(fits[0].params[:3])
 
 
 def test_sums_from_another_pass_spare_the_rows(monkeypatch):
@@ -176,7 +185,7 @@ def test_sums_from_another_pass_spare_the_rows(monkeypatch):
     summed(sums_for_tests(model))
     monkeypatch.setattr(rl.Model, "reduce_parts", None)
     assert [row.p_value for row in variable_tests(model)] == pytest.approx(expected)
-    assert term_p_values(model) is None
+    assert rl.ols(model).tests is None
 
 
 def test_a_row_of_leverage_one_is_skipped():
@@ -211,7 +220,8 @@ def test_a_panel_gets_cr2_with_a_dummy_for_each_period(shape, tolerance, fixed, 
     rows = judged(data, "y ~ a + a^2 + b" + " + g" * fixed, weights="w", time="year", group="g")
     expected = cluster_p([0, 1], *direct), cluster_p([2], *direct)
     assert (rows["a"].p_value, rows["b"].p_value) == pytest.approx(expected, rel=tolerance)
-    assert rows["b"].estimates[0] == pytest.approx(np.linalg.lstsq(*direct[:2], rcond=None)[0][2])
+    tested = slopes(data, "y ~ a + a^2 + b" + " + g" * fixed, weights="w", time="year", group="g")
+    assert tested[2] == pytest.approx(np.linalg.lstsq(*direct[:2], rcond=None)[0][2])
     assert not fixed or rows["g"].reason == "defines_groups"
 
 
@@ -238,7 +248,7 @@ def test_what_a_panel_cannot_test():
     data |= {"price": np.sin(data["year"]), "pilot": (data["g"] == "r1") * (data["year"] > 1903) * 1.0}
     rows = judged(data, "y ~ a + price + pilot")
     assert [row.reason for row in rows.values()] == [None, "function_of_time", "rests_on_one_group"]
-    assert np.isnan(rows["price"].estimates[0])
+    assert np.isnan(slopes(data, "y ~ a + price + pilot")).tolist() == [False, True, True]
 
 
 def test_few_groups_get_the_jackknife():

@@ -1,6 +1,7 @@
 """Models side by side, against statsmodels."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ import ridgelab as rl
 from ridgelab import report
 from ridgelab.cli import main
 from ridgelab.report.document import Number, WithError
+
+INPUTS = Path(__file__).parent / "inputs"
 
 _rng = np.random.default_rng(3)
 DATA = pd.DataFrame(_rng.normal(5, 1, (60, 3)), columns=list("abc")).assign(g=list("pqr") * 20)
@@ -91,10 +94,53 @@ def starred(result):
     return [(name, at) for name, at, cell in shown if isinstance(cell, Number) and cell.mark]
 
 
-def test_a_star_stands_beside_the_test_that_earned_it():
-    assert {("a", 1), ("b", 2), ("p of ΔF", 2)} <= set(starred(rl.models(DATA, ["y ~ a", "y ~ a + b"])))
-    assert {name for name, _ in starred(rl.models(AVIATION, ["y ~ x1", "y ~ . - year"]))} == {"p (series)"}
-    assert {name for name, _ in starred(rl.models([rl.ridge(rl.Model(DATA, "y ~ a + b"), k=0.1)]))} == {"p"}
+def table_of(result):
+    (table,) = report.build(result, "en").tables
+    return {row[0]: row[1:] for row in table.rows}
+
+
+def test_a_star_is_the_verdict_s_and_stands_on_what_it_tested():
+    plain = rl.models(DATA, ["y ~ a", "y ~ a + b"])
+    assert {name for name, _ in starred(plain)} == {"a", "b", "(Constant)"}
+    assert {name for name, _ in starred(rl.models(AVIATION, ["y ~ x4"]))} == {"x4, as tested"}
+    ridge = rl.models([rl.ridge(rl.Model(DATA, "y ~ a + b"), k=0.1)])
+    assert {name for name, _ in starred(ridge)} == {"a, as tested", "b, as tested"}
+    tested = table_of(ridge)["a, as tested"][0].estimate.value
+    assert tested == pytest.approx(smf.ols("y ~ a + b", DATA).fit().params["a"])
+
+
+def test_a_sign_that_the_test_reverses_has_no_star():
+    rows = table_of(rl.models(INPUTS / "sign-flips.csv", ["y ~ x"]))
+    shown = [(str(rows[name][0].estimate), rows[name][0].estimate.mark) for name in ("x", "x, as tested")]
+    assert shown == [("1.959", ""), ("−1.553", "**")]
+
+
+def test_independent_rows_have_the_robust_test_s_stars_even_in_a_saved_fit(tmp_path):
+    path = INPUTS / "unequal-variance.csv"
+    fit = rl.ols(rl.Model(path, "y ~ x"))
+    peer = smf.ols("y ~ x", pd.read_csv(path)).fit(cov_type="HC3", use_t=True).pvalues["x"]
+    assert fit.terms[1].p_value < 0.01 < 0.5 < peer
+    for result in (rl.models(path, ["y ~ 1", "y ~ x"]), rl.models([fit.save(tmp_path / "fit.json")])):
+        assert result.to_dict()["stars"][-1]["terms"][1]["p_value"] == pytest.approx(peer)
+        assert {name for name, _ in starred(result)} <= {"(Constant)"}
+
+
+@pytest.mark.parametrize(
+    ("name", "errors", "said"),
+    [("unequal-variance", "classical", "(p = 0.54"), ("sign-flips", "newey-west", "-1.55 for x (p < 0.001)")],
+)
+def test_named_errors_earn_the_stars_and_a_verdict_that_differs_is_told(name, errors, said):
+    result = rl.models(INPUTS / f"{name}.csv", ["y ~ x"], errors=errors)
+    assert ("x", 1) in starred(result) and list(table_of(result)) == ["x", "(Constant)"]
+    assert "verdict_differs" in codes(result) and said in " ".join(result.text(lang="en").split())
+    assert "verdict_differs" not in codes(rl.models(DATA, ["y ~ a"], errors="hc3"))
+
+
+def test_one_term_spelled_two_ways_has_one_row():
+    rows = table_of(rl.models(DATA, ["y ~ a*b + ln(c)", "y ~ b*a + log(c)", "y ~ I(b*a) + I(ln(c))"]))
+    assert list(rows) == ["a", "b", "ln(c)", "a:b", "(Constant)"]
+    assert all(rows["a:b"]) and all(rows["ln(c)"])
+    assert list(table_of(rl.models(DATA, ["y ~ ln(c) + log(c)"]))) == ["ln(c)", "log(c)", "(Constant)"]
 
 
 def test_the_command_with_robust_errors(tmp_path, capsys):

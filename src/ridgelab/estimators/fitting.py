@@ -14,10 +14,9 @@ from ridgelab.fit.fit import Fit, S, Tables
 from ridgelab.fit.provenance import Provenance
 from ridgelab.fit.tables import TermColumns
 from ridgelab.formula import INTERCEPT
+from ridgelab.inference.estimates import tests_among_all
 from ridgelab.inference.intervals import series_model
-from ridgelab.inference.verdicts import name_of_test, term_p_values
 from ridgelab.model import Model
-from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.significance import SIGNIFICANCE
@@ -40,7 +39,7 @@ def fit_of(
     classical, summary = Ratios.classical(model) if biased else own, fit_summary(estimate)
     # An interval about a shrunken estimate would not cover the true coefficient.
     margins = absent if shrunken else own.std_errors * t_critical(level, summary.df_residual)
-    p_test, test = _suitable_test(model)
+    tests = None if model.structure.kind == "independent" else tests_among_all(model)
     columns = TermColumns(
         estimate=own.estimates,
         standardized=np.append(np.nan, estimate.per_term(estimate.standardized)),
@@ -50,7 +49,6 @@ def fit_of(
         p_shrunken=own.p_values if biased else absent,
         conf_low=own.estimates - margins,
         conf_high=own.estimates + margins,
-        p_test=absent if p_test is None else np.append(np.nan, p_test),
     )
     exact = [] if estimate.residual_share else [ExactFit()]
     return Fit(
@@ -63,7 +61,7 @@ def fit_of(
         columns=columns,
         vif=None if model.wide and estimate.filters is not None else estimate.per_term(estimate.vif),
         covariance_factor=covariance_factor(estimate) if model.has_least_squares else None,
-        summary=replace(summary, test=test),
+        summary=replace(summary, test=tests.test if tests else None),
         anova=anova(summary, estimate.spectrum.scaling.response_length**2),
         canonical=canonical,
         shrunken=shrunken,
@@ -71,16 +69,9 @@ def fit_of(
         notes=(*notes, *exact, *_changed_signs(model, own, classical)),
         baseline=baseline_of(model),
         whole=baseline_of(model.whole) if model.dropped else None,
+        tests=tests,
         live=model,
     )
-
-
-def _suitable_test(model: Model) -> tuple[Array | None, str | None]:
-    """For a series or a panel, each term's p and its test. As for a verdict, that is among all the terms."""
-    tested = model.whole if model.whole.has_least_squares else model
-    if (p_values := term_p_values(tested)) is None:
-        return None, None
-    return p_values[tested.positions(model.names)], name_of_test(tested)
 
 
 def _changed_signs(model: Model, own: Ratios, classical: Ratios) -> Iterator[Finding]:

@@ -17,8 +17,8 @@ from ridgelab.findings import Finding
 from ridgelab.fit import Fit, Settings, Tables
 from ridgelab.fit.tables import AnovaRow, Term
 from ridgelab.i18n import N_
+from ridgelab.inference.estimates import term_tests
 from ridgelab.inference.robust_errors import ERROR_KINDS
-from ridgelab.inference.verdicts import term_p_values
 from ridgelab.model import Model, check_model
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.summary import reciprocal
@@ -118,9 +118,7 @@ def step_models(
 
     def step(kept: Model) -> StepModel:
         fit = ols(kept, level=level, errors=errors)
-        if (p_values := term_p_values(kept)) is not None:
-            fit = replace(fit, columns=replace(fit.columns, p_test=np.append(np.nan, p_values)))
-        return StepModel(fit.terms, fit.anova)
+        return StepModel((replace(fit, tests=term_tests(kept)) if fit.tests else fit).terms, fit.anova)
 
     return tuple(step(model.keep(kept)) for kept in columns if len(columns) <= MAX_STEP_FITS)
 

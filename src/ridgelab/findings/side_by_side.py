@@ -12,3 +12,14 @@ class RowsOfOtherModels(Finding):
 
 class FitsOnOtherRows(Finding):
     pass
+
+
+class VerdictDiffers(Finding):
+    """The errors that were named for a model give these terms a star, or none, against their verdict."""
+
+    model: int
+    test: str
+    terms: list[str]
+    estimates: list[float]
+    """With `p_values`, those of the verdicts' test."""
+    p_values: list[float]

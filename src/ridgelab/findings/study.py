@@ -29,8 +29,8 @@ class ClassicalOnly(Finding):
     test: str
 
 
-class SignNotTheTests(Finding):
-    """These variables are significant, but the test's estimate and the fit's differ in sign."""
+class NotTheEffect(Finding):
+    """The equation's figure for these variables lies outside the 95% interval of their test."""
 
     variables: list[str]
 
@@ -39,3 +39,6 @@ class SignificantButLeftOut(Finding):
     """These variables are significant in the model with all the terms, and the fit has none of them."""
 
     variables: list[str]
+
+
+SignNotTheTests = NotTheEffect

@@ -13,15 +13,19 @@ from ridgelab.errors import FitError
 from ridgelab.findings import Finding
 from ridgelab.findings.fit import SignFromShrinkage
 from ridgelab.findings.selection import ConditionalOnSelection
-from ridgelab.fit.from_rows import RegressionLine, regression_line, wide_inflation, with_regions
+from ridgelab.fit.from_rows import RegressionLine, region_sum, regression_line, wide_inflation, with_regions
 from ridgelab.fit.provenance import Provenance
 from ridgelab.fit.tables import AnovaRow, Component, FitSummary, Term, TermColumns
 from ridgelab.formula import INTERCEPT, Design
 from ridgelab.i18n import N_
+from ridgelab.inference.estimates import Estimates, TermTests, tested_model, tests_among_all
+from ridgelab.inference.reading import sums_for_tests
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array, Mask
-from ridgelab.numerics.significance import mark
+from ridgelab.numerics.distributions import t_critical
+from ridgelab.numerics.significance import SIGNIFICANCE, mark
 from ridgelab.prediction.baseline import Baseline
+from ridgelab.problem.sums import summed
 from ridgelab.result import Result, plain
 
 if TYPE_CHECKING:
@@ -60,6 +64,11 @@ S = TypeVar("S", bound=Settings, covariant=True)
 T = TypeVar("T", bound=Tables, covariant=True)
 
 
+def _test_columns(tested: Estimates) -> dict[str, list[float]]:
+    names = ("estimate", "std_error", "low", "high")
+    return {f"test_{name}": getattr(tested, name).tolist() for name in names}
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fit(Result, Generic[S, T]):
     """The fields of `settings` and `tables` can be read from the fit itself, as in `fit.k`."""
@@ -92,6 +101,8 @@ class Fit(Result, Generic[S, T]):
     """Least squares on the same terms, which predictions are judged by."""
     whole: Baseline | None
     """Likewise on all the terms of the formula, if some were dropped."""
+    tests: TermTests | None = None
+    """The verdicts' tests. Independent rows put them off until `tested`, because they take a pass."""
     live: Model | None = field(default=None, metadata={"saved": False})
     """The way back to the rows, for what needs them. A loaded fit has none."""
     loaded_from: Path | None = field(default=None, metadata={"saved": False})
@@ -169,18 +180,41 @@ class Fit(Result, Generic[S, T]):
     def terms(self) -> tuple[Term, ...]:
         """The table of coefficients, with the intercept first."""
         names, vif = (INTERCEPT, *self.design.names), np.append(np.nan, self.inflation)
-        flipped = self.signs_from_shrinkage
         columns = {name: values.tolist() for name, values in vars(self.columns).items()}
+        if self.summary.test and self.tests:
+            columns |= _test_columns(self.tests.estimates) | {"p_test": self.tests.estimates.p_value.tolist()}
+        elif self.shrunken and self.has_least_squares:
+            columns |= _test_columns(self._least_squares())
+        starred = not (self.shrunken or self.summary.test)
         columns |= {
             "term": names,
-            "mark": [
-                "" if name in flipped else mark(p) for name, p in zip(names, columns["p_value"], strict=True)
-            ],
+            "mark": [mark(p) if starred else "" for p in columns["p_value"]],
             "vif": vif.tolist(),
             "tolerance": (np.full(len(vif), np.nan) if self.shrunken else 1 / vif).tolist(),
         }
         rows = (Term(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True))
         return tuple(rows)[0 if self.design.intercept else 1 :]
+
+    def _least_squares(self) -> Estimates:
+        """What the classical `p_value` tested."""
+        baseline, p_values = self.baseline, self.columns.p_value
+        assert baseline.slopes is not None and baseline.inverse_root is not None
+        origin = np.zeros((1, len(baseline.slopes)))
+        leverage = baseline.leverages(baseline.squared_distances(baseline.scaling.standardize(origin)))
+        spreads = np.linalg.norm(baseline.inverse_root, axis=1) * baseline.scaling.inverse_lengths
+        errors = baseline.sigma * np.append(np.sqrt(leverage), spreads)
+        values = np.append(baseline.through_means(origin, baseline.slopes), baseline.slopes)
+        margins, df = errors * t_critical(1 - SIGNIFICANCE, baseline.df), np.full(len(values), baseline.df)
+        found = Estimates(values, errors, values - margins, values + margins, p_values, df)
+        return found.where(~np.isnan(p_values))
+
+    @cached_property
+    def tested(self) -> Self:
+        """This fit with its `tests`, if it has its rows. That pass also gathers what `complete` needs."""
+        if self.tests or self.live is None:
+            return self
+        summed([*sums_for_tests(tested_model(self.live)), *map(region_sum, {self.live, self.live.whole})])
+        return replace(self, tests=tests_among_all(self.live))
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -23,13 +23,19 @@ class Term:
     p_shrunken: float
     """The two-sided probability of `statistic` in a biased fit. It is about the shrunken coefficient."""
     mark: str
-    """"**" for `p_value` below .01 and "*" below .05, unless the sign is not that of least squares."""
+    """"**" for `p_value` below .01 and "*" below .05, where that tested `estimate` and suits the rows."""
     conf_low: float
     conf_high: float
     vif: float
     tolerance: float
     p_test: float = np.nan
     """For a series or a panel, the p of the test that suits such rows."""
+    test_estimate: float = np.nan
+    """What `p_test` tested. Without that, in a shrunken fit, it is what `p_value` tested."""
+    test_std_error: float = np.nan
+    test_low: float = np.nan
+    """With `test_high`, its 95% interval."""
+    test_high: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -88,4 +94,3 @@ class TermColumns:
     p_shrunken: Array
     conf_low: Array
     conf_high: Array
-    p_test: Array

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ridgelab.formula.factors import Factor, Level
 from ridgelab.formula.printing import operand_text, to_text
 from ridgelab.formula.terms import MAX_TERMS, Term, Variable, too_many_terms
-from ridgelab.formula.tree import Expression, Name
+from ridgelab.formula.tree import Call, Expression, Name, rebuilt
 
 Part = Expression | Level
 INTERCEPT = "(Intercept)"
@@ -69,6 +69,28 @@ def coded(terms: Sequence[Term], intercept: bool) -> Iterator[list[tuple[Part, .
 def term_name(variables: Sequence[Variable]) -> str:
     spell = to_text if len(variables) == 1 else operand_text
     return ":".join(v.name if isinstance(v, Factor | Level) else spell(v, backticks=False) for v in variables)
+
+
+def identity(feature: Feature) -> tuple[str, ...]:
+    """What two spellings of one column share, such as a:b and b:a, or ln(x) and log(x)."""
+
+    def plainly(node: Expression) -> Expression:
+        match node:
+            case Call("I", (inner,)):
+                return inner
+            case Call("ln", arguments):
+                return Call("log", arguments)
+        return node
+
+    def multiplied(part: Part) -> list[str]:
+        if isinstance(part, Level):
+            return [f"{to_text(rebuilt(part.factor.expression, plainly))}[{part.level}]"]
+        node = rebuilt(part, plainly)
+        if isinstance(node, Call) and node.function == "*":
+            return [text for each in node.arguments for text in multiplied(each)]
+        return [to_text(node)]
+
+    return tuple(sorted(text for part in feature.parts for text in multiplied(part)))
 
 
 def _unused(name: str, taken: set[str]) -> str:

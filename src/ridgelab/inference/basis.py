@@ -14,6 +14,7 @@ import numpy as np
 
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.distributions import TMixture
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.leave_one_out import ALONE
 from ridgelab.numerics.rows import Rows
@@ -151,15 +152,17 @@ class Test(Protocol):
     """A refit of the model, with its own errors."""
 
     @property
-    def shift(self) -> Array:
-        """Its estimate of θ, less that of least squares."""
-
-    @property
     def absorbed(self) -> Array:
         """The directions of θ that it cannot tell from its own drift, seasons or periods."""
 
     def outcomes(self, hypotheses: Sequence[Array], coordinates: Array) -> list[Outcome]:
         """The test of each hypothesis. None is empty, and all are orthogonal to `absorbed`."""
+
+    def distributions(self, contrasts: Array) -> TMixture:
+        """What it makes of each column c, of length 1: the distribution of c′θ, less least squares' c′θ.
+
+        The spread is NaN where no residual shows the error.
+        """
 
 
 def orthonormal(columns: Array) -> Array:
@@ -173,6 +176,11 @@ def orthogonal_part(contrasts: Array, directions: Array) -> Array:
         return contrasts
     _, cosines, rotation = np.linalg.svd(np.linalg.qr(directions.T @ contrasts, mode="r"))
     return contrasts @ rotation[np.count_nonzero(cosines > ORTHOGONAL) :].T
+
+
+def are_orthogonal(contrasts: Array, directions: Array) -> Mask:
+    """Whether each of the `contrasts`, of length 1, is orthogonal to every one of the `directions`."""
+    return np.linalg.norm(directions.T @ contrasts, axis=0) <= ORTHOGONAL
 
 
 def whitening(products: Array, largest: float) -> tuple[Array, Array]:

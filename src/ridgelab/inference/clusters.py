@@ -12,9 +12,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.inference.basis import NEGLIGIBLE, Outcome, orthogonal_part, orthonormal, whitening
+from ridgelab.inference.basis import (
+    NEGLIGIBLE,
+    Outcome,
+    are_orthogonal,
+    orthogonal_part,
+    orthonormal,
+    whitening,
+)
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.distributions import f_upper
+from ridgelab.numerics.distributions import TMixture, f_upper
 from ridgelab.numerics.summary import reciprocal
 
 Codes = NDArray[np.intp]
@@ -66,6 +73,7 @@ class ClusterTest:
     """From the basis to the test's own orthonormal coordinates."""
     absorbed: Array
     shift: Array
+    """Its estimate of θ, less that of least squares."""
     scores: Array
     """Groups by the test's coordinates. Their cross-product is the covariance."""
     alone: Array
@@ -136,6 +144,19 @@ class ClusterTest:
                 for index, df in zip(indices, wishart.tolist(), strict=True):
                     outcomes[index] = self._hotelling(own[index], estimates, df)
         return outcomes
+
+    def distributions(self, contrasts: Array) -> TMixture:
+        own = self.whitener.T @ contrasts
+        lengths = np.linalg.norm(own, axis=0)
+        own *= reciprocal(lengths, lengths > 0)
+        variances, df = np.square(self.scores @ own).sum(axis=0), np.full(len(lengths), np.nan)
+        shown = variances > NEGLIGIBLE * np.vdot(self.scores, self.scores)
+        known = np.flatnonzero(shown & are_orthogonal(own, self.alone))
+        for start in range(0, len(known), _HYPOTHESES_AT_ONCE):
+            some = known[start : start + _HYPOTHESES_AT_ONCE]
+            df[some] = self._wishart_df(own.T[some, :, None])
+        spreads = np.where(df > 0, lengths * np.sqrt(variances), np.nan)
+        return TMixture.single(self.shift @ contrasts, spreads, df)
 
     def _hotelling(self, contrasts: Array, estimates: Array, wishart_df: float) -> Outcome:
         scores, size = self.scores @ contrasts, contrasts.shape[1]

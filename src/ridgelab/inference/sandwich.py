@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ridgelab.inference.basis import Basis, Outcome, whitening
+from ridgelab.inference.basis import NEGLIGIBLE, Basis, Outcome, whitening
 from ridgelab.numerics.dd import Array, Mask
-from ridgelab.numerics.distributions import f_upper
+from ridgelab.numerics.distributions import TMixture, f_upper
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.problem.sums import Piece
 
@@ -92,15 +92,16 @@ class WaldTest:
     df: float
 
     @property
-    def shift(self) -> Array:
-        return np.zeros(len(self.covariance))
-
-    @property
     def absorbed(self) -> Array:
         return np.zeros((len(self.covariance), 0))
 
     def outcomes(self, hypotheses: Sequence[Array], coordinates: Array) -> list[Outcome]:
         return [self._outcome(contrasts, coordinates) for contrasts in hypotheses]
+
+    def distributions(self, contrasts: Array) -> TMixture:
+        variances = np.einsum("ij,ij->j", contrasts, self.covariance @ contrasts)
+        variances[variances <= NEGLIGIBLE * self.covariance.trace()] = np.nan
+        return TMixture.single(np.zeros(len(variances)), np.sqrt(variances), self.df)
 
     def _outcome(self, contrasts: Array, coordinates: Array) -> Outcome:
         """A contrast that rests only on skipped rows has no variance, and is left out."""

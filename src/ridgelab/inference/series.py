@@ -9,12 +9,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from ridgelab.inference.basis import MIN_DF, NEGLIGIBLE, Outcome, whitening
 from ridgelab.inference.differences import Differences
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.distributions import f_upper
+from ridgelab.numerics.distributions import TMixture, f_upper
 
 CORRELATIONS = np.sin(np.pi * ((np.arange(50) + 0.5) / 50 - 0.5))
 
@@ -127,25 +126,24 @@ class SeriesTest:
         return (self.first_fit + self.mixture.estimates) @ self.whitener[self.calendar :].T
 
     @property
-    def shift(self) -> Array:
-        return self.mixture.weights @ self._shifts
-
-    @property
     def absorbed(self) -> Array:
         return self.null_space[self.calendar :]
 
     def outcomes(self, hypotheses: Sequence[Array], coordinates: Array) -> list[Outcome]:
         return [Outcome(self._p_value(each, coordinates), self.df, size=each.shape[1]) for each in hypotheses]
 
+    def distributions(self, contrasts: Array) -> TMixture:
+        mixture, whitened = self.mixture, self.whitener[self.calendar :].T @ contrasts
+        squares = np.array([np.einsum("ij,ij->j", whitened, each @ whitened) for each in mixture.inverses])
+        spreads = np.sqrt(squares * mixture.variances[:, None])
+        return TMixture(self._shifts @ contrasts, spreads, mixture.weights, self.df)
+
     def _p_value(self, contrasts: Array, coordinates: Array) -> float:
         mixture, size = self.mixture, contrasts.shape[1]
-        estimates, whitened = (
-            (coordinates + self._shifts) @ contrasts,
-            self.whitener[self.calendar :].T @ contrasts,
-        )
-        covariances = whitened.T @ mixture.inverses @ whitened * mixture.variances[:, None, None]
         if size == 1:
-            t = estimates[:, 0] / np.sqrt(covariances[:, 0, 0])
-            return min(1.0, 2 * float((special.stdtr(self.df, np.array([t, -t])) @ mixture.weights).min()))
+            return self.distributions(contrasts).p_value(-coordinates @ contrasts).item()
+        estimates = (coordinates + self._shifts) @ contrasts
+        whitened = self.whitener[self.calendar :].T @ contrasts
+        covariances = whitened.T @ mixture.inverses @ whitened * mixture.variances[:, None, None]
         wald = np.einsum("ri,ri->r", estimates, np.linalg.solve(covariances, estimates[..., None])[..., 0])
         return min(1.0, float(f_upper(np.maximum(wald, 0) / size, size, self.df) @ mixture.weights))

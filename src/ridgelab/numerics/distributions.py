@@ -1,9 +1,11 @@
 """Tail probabilities and quantiles. NaN goes in and comes out where a statistic does not apply."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
+
+from ridgelab.numerics.dd import Array
 
 
 def t_two_sided(statistic: Any, df: Any) -> Any:
@@ -25,3 +27,52 @@ def f_quantile(level: float, df_model: float, df_residual: float) -> float:
 
 def chi2_upper(statistic: Any, df: Any) -> Any:
     return special.chdtrc(df, statistic)
+
+
+class TMixture(NamedTuple):
+    """A mixture of t distributions for each quantity. The matrices are components by quantities."""
+
+    centres: Array
+    spreads: Array
+    weights: Array
+    df: Array | float
+    """For all the quantities, or for each."""
+
+    @staticmethod
+    def single(centres: Array, spreads: Array, df: Array | float) -> "TMixture":
+        return TMixture(centres[None], spreads[None], np.ones(1), df)
+
+    @property
+    def mean(self) -> Array:
+        return self.weights @ self.centres
+
+    @property
+    def std_error(self) -> Array:
+        """The spread within the components together with that between them."""
+        return np.sqrt(self.weights @ (self.spreads**2 + (self.centres - self.mean) ** 2))
+
+    def p_value(self, at: Array) -> Array:
+        """Twice the smaller of the tails beyond these values."""
+        t = (self.centres - at) / self.spreads
+        return np.minimum(1, 2 * (self.weights @ special.stdtr(self.df, np.array([t, -t]))).min(axis=0))
+
+    def interval(self, level: float) -> tuple[Array, Array]:
+        """With equal tails."""
+        return -self._replace(centres=-self.centres)._upper_end(level), self._upper_end(level)
+
+    def _upper_end(self, level: float) -> Array:
+        """By Newton's method, within the bracket of the components' own ends."""
+        centres, spreads, weights, df = self
+        own = centres - special.stdtrit(df, (1 - level) / 2) * spreads
+        low, high, end = own.min(axis=0), own.max(axis=0), weights @ own
+        height, tolerance = 1 / (np.sqrt(df) * special.beta(df / 2, 0.5)), 1e-11 * (weights @ spreads)
+        for _ in range(100):
+            z = (end - centres) / spreads
+            excess = weights @ special.stdtr(df, -z) - (1 - level) / 2
+            low, high = np.where(excess > 0, end, low), np.where(excess > 0, high, end)
+            density = weights @ (height * np.exp(-(df + 1) / 2 * np.log1p(z**2 / df)) / spreads)
+            guess = end + excess / np.maximum(density, np.finfo(float).tiny)
+            previous, end = end, np.where((low <= guess) & (guess <= high), guess, (low + high) / 2)
+            if not (np.abs(end - previous) > tolerance).any():
+                break
+        return end

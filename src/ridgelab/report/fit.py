@@ -12,6 +12,7 @@ from ridgelab.report.fit_tables import (
     coefficient_table,
     equations,
     summary_table,
+    test_tables,
 )
 from ridgelab.report.method_names import wording_of
 from ridgelab.report.page import model_page, own_findings
@@ -36,6 +37,7 @@ def body(fit: Fit[Any, Any]) -> list[Block]:
         summary_table(fit, _("Model summary")),
         anova_table(fit, _("Analysis of variance")),
         coefficient_table(fit, _("Coefficients")),
+        *test_tables(fit),
         *bullets(own_findings(fit), Names(fit.data.labels)),
         *equations(fit),
         *([canonical_table(fit, _("Canonical form"))] if fit.canonical else []),

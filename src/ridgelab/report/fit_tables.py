@@ -8,7 +8,7 @@ from ridgelab.fit import Fit
 from ridgelab.fit.tables import AnovaRow, Component, FitSummary, Term
 from ridgelab.formula import INTERCEPT
 from ridgelab.i18n import N_, _
-from ridgelab.numerics.significance import mark
+from ridgelab.numerics.significance import SIGNIFICANCE, mark
 from ridgelab.report import numbers
 from ridgelab.report.document import Block, Number, Paragraph, Table, linear_equation
 from ridgelab.report.expressions import fitted, standardized, term_math
@@ -23,19 +23,20 @@ MACRO_DECIMALS = 7
 _DIGITS = 5
 _TESTS = {
     "series": (
-        N_("p (series)"),
-        N_(
-            "The classical p takes the rows as independent. p (series) allows for their trends and their "
-            "order in time."
-        ),
+        N_("Series test"),
+        N_("The series test allows for the rows' trends and their order in time, and has its own estimates."),
     ),
     "cluster": (
-        N_("p (cluster)"),
-        N_("The classical p takes the rows as independent. p (cluster) allows for their groups."),
+        N_("Cluster-robust test"),
+        N_("The cluster-robust test allows for the rows' groups, and for each period of a panel."),
     ),
     "robust": (
-        N_("p (robust)"),
-        N_("p (robust) is the larger of the classical p and that by HC3 standard errors."),
+        N_("Robust test"),
+        N_("The robust test takes the larger of the classical p and that by HC3 standard errors."),
+    ),
+    None: (
+        N_("Least squares"),
+        N_("A shrunken coefficient has no test, so these are the classical tests of least squares."),
     ),
 }
 _SOURCES = {"regression": N_("Regression"), "residual": N_("Residual"), "total": N_("Total")}
@@ -94,69 +95,91 @@ def anova_table(fit: Fit[Any, Any], caption: str) -> Table:
     return table(caption, fit.anova, fields, [note] if approximate else [])
 
 
+def _in_order(fit: Fit[Any, Any]) -> Sequence[Term]:
+    return largest_first(fit.terms, lambda row: math.inf if row.term == INTERCEPT else row.standardized)
+
+
+def interval_title(level: float) -> str:
+    return _("{level}% confidence interval", level=numbers.brief(100 * level, digits=6))
+
+
 def coefficient_table(fit: Fit[Any, Any], caption: str) -> Table:
-    names, decimals = Names(fit.data.labels), _decimals(fit)
-    raw, level = _("Unstandardized"), numbers.brief(100 * fit.level, digits=6)
-    interval = _("{level}% confidence interval", level=level)
+    """A p stands only beside the estimate that it tested. `test_tables` has the others."""
+    names, decimals, rows = Names(fit.data.labels), _decimals(fit), _in_order(fit)
+    raw, interval = _("Unstandardized"), interval_title(fit.level)
+    classical = fit.summary.test and not vars(fit.tables).get("errors")
     fields: list[Field[Term]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
         Field("B", lambda row: coefficient(row.estimate, decimals), raw),
         Field("SE(B)", lambda row: estimate(row.std_error, decimals), raw),
         Field("Beta", lambda row: estimate(row.standardized, decimals)),
         Field("B/SE(B)" if fit.biased else "t", lambda row: estimate(row.statistic, decimals)),
-        Field(_("p (shrunken)"), lambda row: p_value(row.p_shrunken)),
         Field(
-            _("p (classical)") if fit.biased else "p",
-            lambda row: marked(p_value(row.p_value), "" if fit.summary.test else row.mark),
+            _("p (classical)") if classical else "p",
+            lambda row: None if fit.shrunken else marked(p_value(row.p_value), row.mark),
         ),
-        Field(test_heading(fit.summary.test), lambda row: marked(p_value(row.p_test), _test_mark(fit, row))),
         Field(_("Lower"), lambda row: estimate(row.conf_low), interval),
         Field(_("Upper"), lambda row: estimate(row.conf_high), interval),
         Field(_("Tolerance"), lambda row: number(row.tolerance, digits=3)),
         Field("VIF", lambda row: estimate(row.vif)),
         *(further_field(fit, name, values) for name, values in fit.tables.by_term().items()),
     ]
-    rows = largest_first(fit.terms, lambda row: math.inf if row.term == INTERCEPT else row.standardized)
-    return table(caption, rows, fields, [*_coefficient_notes(fit), order_note(rows, fit.terms)])
+    ratio = _("B/SE describes the shrunken coefficient, and does not test that the true one is zero.")
+    notes = [
+        _("Response: {response}. Beta is the standardized coefficient.", response=names(fit.design.response)),
+        ratio if fit.shrunken and fit.covariance_factor is not None else None,
+        _("The classical p and interval take the rows as independent.")
+        if classical and not fit.shrunken
+        else None,
+        marks_note() if any(row.mark for row in rows) else None,
+        order_note(rows, fit.terms),
+    ]
+    return table(caption, rows, fields, notes)
+
+
+def test_tables(fit: Fit[Any, Any]) -> list[Table]:
+    """The test that suits the rows or, for a shrunken fit of independent rows, that of least squares."""
+    if not (fit.shrunken or fit.summary.test):
+        return []
+    test, names, interval = fit.summary.test, Names(fit.data.labels), interval_title(1 - SIGNIFICANCE)
+
+    def p_of(row: Term) -> float:
+        return row.p_test if test else row.p_value
+
+    fields: list[Field[Term]] = [
+        Field(_("Term"), lambda row: names.cell(row.term)),
+        Field(_("Estimate"), lambda row: coefficient(row.test_estimate)),
+        Field(_("Lower"), lambda row: estimate(row.test_low), interval),
+        Field(_("Upper"), lambda row: estimate(row.test_high), interval),
+        Field("p", lambda row: marked(p_value(p_of(row)), mark(p_of(row)))),
+    ]
+    rows = [row for row in _in_order(fit) if not math.isnan(p_of(row))]
+    among_all = test and fit.whole is not None and fit.whole.slopes is not None
+    scope = _("That test is made in the model with all the terms, including those left out here.")
+    unsaved = _(
+        "The fit was saved without those estimates, so these p-values are not about its coefficients."
+    )
+    notes = [
+        joined(
+            _(_TESTS[test][1]),
+            scope if among_all else None,
+            unsaved if all(math.isnan(row.test_estimate) for row in rows) else None,
+        ),
+        marks_note() if any(mark(p_of(row)) for row in rows) else None,
+    ]
+    return (
+        [table(_("{test}: estimates and tests", test=test_title(test)), rows, fields, notes)] if rows else []
+    )
+
+
+def test_title(test: str | None) -> str:
+    """At the head of a table or of its columns. None is the classical test."""
+    return _(_TESTS[test][0])
 
 
 def further_field(fit: Fit[Any, Any], name: str, values: Sequence[float]) -> Field[Term]:
     by_term = dict(zip(fit.design.names, values, strict=True))
     return Field(name.upper(), lambda row: estimate(by_term.get(row.term)))
-
-
-def _coefficient_notes(fit: Fit[Any, Any]) -> list[str]:
-    response = Names(fit.data.labels)(fit.design.response)
-    notes = [_("Response: {response}. Beta is the standardized coefficient.", response=response)]
-    if any(not math.isnan(row.p_shrunken) for row in fit.terms):
-        notes.append(
-            _(
-                "p (shrunken) is the two-sided t probability of B/SE(B). It is about the shrunken "
-                "coefficient, and does not test that the true one is zero."
-            )
-        )
-    if fit.biased and any(not math.isnan(row.p_value) for row in fit.terms):
-        notes.append(
-            _(
-                "p (classical) is the least-squares test that the true coefficient is zero. A term whose "
-                "sign "
-                "comes from shrinkage has no star."
-            )
-        )
-    if fit.summary.test:
-        among_all = fit.whole is not None and fit.whole.slopes is not None
-        scope = _("That test is made in the model with all the terms, including those left out here.")
-        notes.append(joined(_(_TESTS[fit.summary.test][1]), scope if among_all else None))
-    starred = any(_test_mark(fit, row) if fit.summary.test else row.mark for row in fit.terms)
-    return [*notes, marks_note()] if starred else notes
-
-
-def test_heading(test: str | None) -> str:
-    return _(_TESTS[test][0]) if test else ""
-
-
-def _test_mark(fit: Fit[Any, Any], row: Term) -> str:
-    return "" if row.term in fit.signs_from_shrinkage else mark(row.p_test)
 
 
 def canonical_table(fit: Fit[Any, Any], caption: str) -> Table:

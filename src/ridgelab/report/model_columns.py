@@ -1,7 +1,7 @@
 """The journals' table of several models: a column each, with standard errors in brackets."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,15 +9,17 @@ from ridgelab.estimators.steps import Step
 from ridgelab.fit import Fit
 from ridgelab.fit.tables import Term
 from ridgelab.formula import INTERCEPT
+from ridgelab.formula.coding import identity
 from ridgelab.i18n import N_, _
 from ridgelab.numerics.significance import mark
 from ridgelab.report.document import Cell, Column, Number, Table, WithError
-from ridgelab.report.fit_tables import marks_note, test_heading
+from ridgelab.report.fit_tables import marks_note
 from ridgelab.report.layout import MAX_TABLE_TERMS
 from ridgelab.report.look import current_look
 from ridgelab.report.numbers import USUAL_DIGITS, count, marked, number, p_value, r_squared
 from ridgelab.report.phrases import Names, joined
 from ridgelab.side_by_side.nesting import Change
+from ridgelab.side_by_side.stars import Starred, Stars, named_errors
 
 _ERRORS = {
     None: N_("Standard errors are in brackets."),
@@ -25,11 +27,14 @@ _ERRORS = {
     "cluster": N_("Clustered (CR2) standard errors are in brackets."),
     "newey-west": N_("Newey–West standard errors are in brackets."),
 }
-_TESTS = {
-    "series": N_("p (series) allows for the rows' trends and their order in time."),
-    "cluster": N_("p (cluster) allows for the rows' groups."),
-    "robust": N_("p (robust) is the larger of the classical p and that by HC3 standard errors."),
-    None: N_("Under a shrunken coefficient, p is the least-squares test that the true one is zero."),
+_STARS = {
+    "series": N_(
+        "The stars are those of the series test, which allows for the rows' trends and their order."
+    ),
+    "cluster": N_("The stars are those of the cluster-robust test, which allows for the rows' groups."),
+    "robust": N_("The stars are those of the robust test: the larger of the classical p and that by HC3."),
+    "errors": N_("The stars follow from the standard errors that are shown."),
+    None: N_("There are no stars, since the model has no test that suits its rows, or was saved without it."),
 }
 
 
@@ -38,6 +43,7 @@ class ModelColumn:
     fit: Fit[Any, Any]
     """The fit itself, or the one that this is a step towards."""
     terms: Sequence[Term]
+    stars: Stars
     r_squared: float
     adj_r_squared: float
     change: Change | Step | None = None
@@ -46,58 +52,60 @@ class ModelColumn:
     method: str | None = None
 
     @property
-    def errors(self) -> str | None:
-        robust = vars(self.fit.tables).get("errors")
-        return robust.kind if robust else None
-
-    @property
-    def shows_p(self) -> bool:
-        """Whether stars are earned by another test than that of the coefficient over its standard error."""
-        return self.fit.shrunken or self.fit.summary.test is not None
-
-    @property
     def is_classical(self) -> bool:
-        return not self.shows_p and self.errors is None
+        return self.stars.test == "errors" and named_errors(self.fit) is None
+
+    def cells(self) -> dict[Hashable, tuple[str, Cell, Cell]]:
+        """By each term's identity: its name, its coefficient, and any other estimate that was tested."""
+        keys: dict[str, Hashable] = {INTERCEPT: INTERCEPT}
+        for feature in self.fit.design.features:  # One model may hold both spellings.
+            keys[feature.name] = feature.name if identity(feature) in keys.values() else identity(feature)
+        starred, found = {row.term: row for row in self.stars.terms}, {}
+        for row in self.terms:
+            tested = starred.get(row.term)
+            apart = _with_error(tested, mark(tested.p_value)) if tested and tested.own_row else None
+            own = _with_error(row, mark(tested.p_value) if tested and not apart else "")
+            found[keys.get(row.term, row.term)] = row.term, own, apart
+        return found
 
 
 def models_table(caption: str, models: Sequence[ModelColumn]) -> Table:
     names = Names({term: label for model in models for term, label in model.fit.data.labels.items()})
-    by_term = [{row.term: row for row in model.terms} for model in models]
-    terms = sorted(
-        dict.fromkeys(term for rows in by_term for term in rows), key=lambda term: term == INTERCEPT
-    )
-    tests = dict.fromkeys(model.fit.summary.test for model in models if model.shows_p)
-    heading = (test_heading(*tests) if len(tests) == 1 else "") or "p"
+    by_term = [model.cells() for model in models]
+    keys = sorted(dict.fromkeys(key for each in by_term for key in each), key=lambda key: key == INTERCEPT)
     rows: list[list[Cell]] = []
-    for term in terms:
-        found = [(model, each.get(term)) for model, each in zip(models, by_term, strict=True)]
-        rows.append([names.cell(term), *(_coefficient(model, row) if row else None for model, row in found)])
-        if any(cells := [_earning_p(model, row) if row else None for model, row in found]):
-            rows.append([heading, *cells])
+    for key in keys:
+        terms, own, apart = zip(*(each.get(key, (None, None, None)) for each in by_term), strict=True)
+        name = names.cell(next(filter(None, terms)))
+        rows.append([name, *own])
+        if any(apart):
+            rows.append([_("{term}, as tested", term=name), *apart])
     columns = [
         Column(f"({at})", names.drawn(model.fit.design.response)) for at, model in enumerate(models, 1)
     ]
-    notes = [_errors_note(models), *(_(_TESTS[test]) for test in tests), marks_note(), _change_note(models)]
-    foot = [row for row in _foot(models) if any(row[1:])]
-    return Table(
-        caption, [Column(_("Term")), *columns], rows, [*filter(None, notes)], 1, MAX_TABLE_TERMS + 1, foot
+    as_tested = _(
+        "Where the test has an estimate of its own, that stands in the row “as tested”, with the stars."
     )
+    notes = [
+        _for_each([_(_ERRORS[named_errors(model.fit)]) for model in models]),
+        _for_each([_(_STARS[model.stars.test]) for model in models]),
+        as_tested if len(rows) > len(keys) else None,
+        marks_note() if any(model.stars.test for model in models) else None,
+        _change_note(models),
+    ]
+    foot = [row for row in _foot(models) if any(row[1:])]
+    preview = MAX_TABLE_TERMS * (2 if len(rows) > len(keys) else 1) + 1
+    return Table(caption, [Column(_("Term")), *columns], rows, [*filter(None, notes)], 1, preview, foot)
 
 
 def _figure(value: float) -> Number | None:
     return number(value, digits=current_look().digits or USUAL_DIGITS)
 
 
-def _coefficient(model: ModelColumn, row: Term) -> Cell:
+def _with_error(row: Term | Starred, stars: str) -> Cell:
     if math.isnan(row.estimate):
         return _("omitted")
-    return WithError(marked(_figure(row.estimate), "" if model.shows_p else row.mark), _figure(row.std_error))
-
-
-def _earning_p(model: ModelColumn, row: Term) -> Cell:
-    p = row.p_test if model.fit.summary.test else row.p_value
-    stars = "" if row.term in model.fit.signs_from_shrinkage else mark(p)
-    return marked(p_value(p), stars) if model.shows_p else None
+    return WithError(marked(_figure(row.estimate), stars), _figure(row.std_error))
 
 
 def _foot(models: Sequence[ModelColumn]) -> Iterator[list[Cell]]:
@@ -122,16 +130,12 @@ def _foot(models: Sequence[ModelColumn]) -> Iterator[list[Cell]]:
     )
 
 
-def _errors_note(models: Sequence[ModelColumn]) -> str:
-    kinds: dict[str | None, list[str]] = {}
-    for at, model in enumerate(models, 1):
-        kinds.setdefault(model.errors, []).append(f"({at})")
-    return joined(
-        *(
-            joined("".join(which) if len(kinds) > 1 else None, _(_ERRORS[kind]))
-            for kind, which in kinds.items()
-        )
-    )
+def _for_each(notes: Sequence[str]) -> str:
+    """Each model's note once, after the numbers of the models that it is for unless it is for all."""
+    numbers: dict[str, str] = {}
+    for at, note in enumerate(notes, 1):
+        numbers[note] = f"{numbers.get(note, '')}({at})"
+    return joined(*(joined(which if len(numbers) > 1 else None, note) for note, which in numbers.items()))
 
 
 def _change_note(models: Sequence[ModelColumn]) -> str | None:

@@ -23,7 +23,7 @@ def document(result: Models) -> Document:
         )
     blocks = [
         *paragraph(*dict.fromkeys(sentences)),
-        *bullets(result.findings, Names(read[0].labels)),
+        *bullets((each for each in result.findings if each not in result.differing), Names(read[0].labels)),
         *body(result),
     ]
     return page(_("Models side by side"), [*blocks, *_reproducing(result)])
@@ -36,6 +36,7 @@ def body(result: Models) -> list[Block]:
         ModelColumn(
             fit,
             fit.terms,
+            result.stars[at - 1],
             fit.summary.r_squared,
             fit.summary.adj_r_squared,
             changes.get(at),
@@ -49,7 +50,9 @@ def body(result: Models) -> list[Block]:
     notes = [
         f"({at}) {text}"
         for at, fit in enumerate(result.models, 1)
-        for text in worded(fit.notes, Names(fit.data.labels))
+        for text in worded(
+            [*fit.notes, *(each for each in result.differing if each.model == at)], Names(fit.data.labels)
+        )
     ]
     return [models_table(_("Regression results"), columns), *([Bullets(notes)] if notes else [])]
 

@@ -81,6 +81,13 @@ def brief(value: float | None, digits: int = 3) -> Number | None:
     return replace(shown, text=mantissa.rstrip("0").rstrip(".") + letter + exponent)
 
 
+def digits_between(low: float, high: float) -> int:
+    """The significant digits that tell these two apart, up to the ten that a fit keeps. 0 for NaN."""
+    if not 0 < high - low < math.inf:
+        return 0
+    return min(math.floor(math.log10(max(-low, high))) - math.floor(math.log10(high - low)) + 1, 10)
+
+
 def k_value(value: float | None) -> Number | None:
     """A ridge parameter or another tuning constant."""
     return brief(value, digits=4)

@@ -10,12 +10,13 @@ from ridgelab.fit.tables import Term
 from ridgelab.i18n import _
 from ridgelab.numerics.significance import mark
 from ridgelab.report.document import Table
-from ridgelab.report.fit_tables import marks_note, test_heading
+from ridgelab.report.fit_tables import marks_note, test_title
 from ridgelab.report.layout import Field, largest_first, table
 from ridgelab.report.look import current_look
 from ridgelab.report.model_columns import ModelColumn, models_table
 from ridgelab.report.numbers import count, estimate, marked, p_value, r_squared
 from ridgelab.report.phrases import Names, listed
+from ridgelab.side_by_side.stars import of_step
 
 _MAX_STEP_ROWS = 1000
 
@@ -35,7 +36,15 @@ def blocks_tables(fit: Fit[Settings, LeastSquaresTables]) -> list[Table]:
     if len(fit.tables.step_models) < 2:
         return steps_tables(fit)
     columns = [
-        ModelColumn(fit, model.terms, step.r_squared, step.adj_r_squared, step, step.step - 1)
+        ModelColumn(
+            fit,
+            model.terms,
+            of_step(fit, model.terms),
+            step.r_squared,
+            step.adj_r_squared,
+            step,
+            step.step - 1,
+        )
         for step, model in zip(fit.tables.steps, fit.tables.step_models, strict=True)
     ]
     further = steps_tables(fit) if current_look().detail == "full" else [_models_table(fit)]
@@ -66,6 +75,7 @@ def _steps_table(steps: Sequence[Step], criterion: str | None) -> Table:
 def _models_table(fit: Fit[Settings, LeastSquaresTables]) -> Table:
     names, numbered = Names(fit.data.labels), enumerate(fit.tables.step_models, 1)
     rows = [(None if at else step, term) for step, each in numbered for at, term in enumerate(each.terms)]
+    test = test_title(fit.summary.test)
     fields: list[Field[tuple[int | None, Term]]] = [
         Field(_("Step"), lambda row: count(row[0])),
         Field(_("Term"), lambda row: names.cell(row[1].term)),
@@ -73,11 +83,10 @@ def _models_table(fit: Fit[Settings, LeastSquaresTables]) -> Table:
         Field("SE(B)", lambda row: estimate(row[1].std_error)),
         Field("Beta", lambda row: estimate(row[1].standardized)),
         Field("t", lambda row: estimate(row[1].statistic)),
-        Field("p", lambda row: marked(p_value(row[1].p_value), "" if fit.summary.test else row[1].mark)),
-        Field(
-            test_heading(fit.summary.test), lambda row: marked(p_value(row[1].p_test), mark(row[1].p_test))
-        ),
+        Field("p", lambda row: marked(p_value(row[1].p_value), row[1].mark)),
         Field("VIF", lambda row: estimate(row[1].vif)),
+        Field(_("Estimate"), lambda row: estimate(row[1].test_estimate), test),
+        Field("p", lambda row: marked(p_value(row[1].p_test), mark(row[1].p_test)), test),
     ]
     return table(_("Coefficients after each step"), rows, fields, [marks_note()], stubs=2)
 

@@ -13,7 +13,7 @@ from ridgelab.data import ReadOptions, open_source
 from ridgelab.errors import LimitError, OptionError
 from ridgelab.estimators.ols import ols
 from ridgelab.findings import Finding, distinct
-from ridgelab.findings.side_by_side import FitsOnOtherRows, RowsOfOtherModels
+from ridgelab.findings.side_by_side import FitsOnOtherRows, RowsOfOtherModels, VerdictDiffers
 from ridgelab.fit import Fit
 from ridgelab.formula.spelling import as_ascii
 from ridgelab.i18n import N_
@@ -22,6 +22,7 @@ from ridgelab.problem.assignment import row_numbers
 from ridgelab.result import Result
 from ridgelab.saved.files import load
 from ridgelab.side_by_side.nesting import AnyFit, Change, changes
+from ridgelab.side_by_side.stars import Stars, by_own_errors, by_verdicts, differing_verdicts, named_errors
 
 MAX_MODELS = 50
 
@@ -32,6 +33,8 @@ class Models(Result):
 
     models: tuple[AnyFit, ...]
     changes: tuple[Change, ...]
+    stars: tuple[Stars, ...]
+    differing: tuple[VerdictDiffers, ...]
     options: Mapping[str, object] | None
     """Those that repeat it, if every model came from a formula."""
 
@@ -41,14 +44,15 @@ class Models(Result):
         own = (found for fit in self.models for found in fit.data.findings)
         counts = [fit.summary.n for fit in self.models]
         other = [FitsOnOtherRows()] if len(set(counts)) > 1 else []
-        return distinct([*(found for found in own if not isinstance(found, RowsOfOtherModels)), *other])
+        read = (found for found in own if not isinstance(found, RowsOfOtherModels))
+        return distinct([*read, *other, *self.differing])
 
     @property
     def inputs(self) -> tuple[Path, ...]:
         return tuple(dict.fromkeys(path for fit in self.models for path in fit.inputs))
 
     def content(self) -> dict[str, Any]:
-        return {"models": self.models, "changes": self.changes}
+        return {"models": self.models, "changes": self.changes, "stars": self.stars}
 
 
 def models(
@@ -69,7 +73,8 @@ def models(
     Each of `formulas` is fitted to `data` by least squares, on the rows that are complete in all of them.
     A fit, a study or the path of a saved fit may stand among them, and is shown as it is. A list of those
     alone needs no data: `models([first, second])`.
-    `errors` and `level` are as in `ols`, and the other options as in `Model`.
+    `errors` and `level` are as in `ols`, and the other options as in `Model`. Errors that are named earn
+    the stars. Otherwise a star is the verdict's.
     """
     items = _items(data if formulas is None else formulas)
     texts = {index: item for index, item in enumerate(items) if _is_formula(item)}
@@ -94,7 +99,13 @@ def models(
             items[index] = ols(model, level=level, errors=errors)
     fits = tuple(map(_fit_of, items))
     given = {**keywords, "errors": errors, "level": None if level == 0.95 else level}
-    return Models(fits, tuple(changes(fits)), given if len(texts) == len(fits) else None)
+    named = {index for index, fit in enumerate(fits) if named_errors(fit) or (errors and index in texts)}
+    stars = (
+        by_own_errors(fit.terms) if index in named else by_verdicts(fit) for index, fit in enumerate(fits)
+    )
+    differing = (found for index in sorted(named) for found in differing_verdicts(index + 1, fits[index]))
+    repeating = given if len(texts) == len(fits) else None
+    return Models(fits, tuple(changes(fits)), tuple(stars), tuple(differing), repeating)
 
 
 def _items(given: Any) -> list[Any]:

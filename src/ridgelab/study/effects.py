@@ -2,24 +2,26 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from ridgelab.findings import Finding
-from ridgelab.findings.study import ClassicalOnly, SignificantButLeftOut, SignNotTheTests
 from ridgelab.fit import Fit
 from ridgelab.formula.coding import Part, term_name
 from ridgelab.formula.factors import Level
 from ridgelab.formula.tree import Call, Name
+from ridgelab.inference.estimates import Estimates, combined
 from ridgelab.inference.verdicts import VariableTest, joint_test, variable_tests
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.study.accuracy import original_units
+from ridgelab.study.effect_rows import Contrast, Effect, SimpleSlope, Size, Turn, source_of
+from ridgelab.study.effect_rows import rows_trend as rows_trend
 from ridgelab.study.row_sums import Described
 from ridgelab.study.shares import shares
 from ridgelab.study.surface import Point
@@ -30,93 +32,6 @@ MAX_MODERATORS, MAX_LEVELS = 3, 6
 
 _GRID, _REFINEMENTS = 201, 7
 _SAME = 1e-9
-
-
-@dataclass(frozen=True)
-class Contrast:
-    """A level against the baseline, or a condition against its opposite."""
-
-    level: str
-    baseline: str | None
-    """None for a condition."""
-    difference: float
-    """In the response as it is modelled."""
-    change: float
-    """As `Effect.change`."""
-
-
-@dataclass(frozen=True)
-class Turn:
-    at: float
-    """In the variable's original units."""
-    kind: Literal["peak", "trough"]
-    reached: bool
-    """Whether it lies within the data."""
-
-
-@dataclass(frozen=True)
-class SimpleSlope:
-    """The effect where another variable, with which it forms a product, has one value."""
-
-    moderator: str
-    at: float | str
-    """In original units, or a level."""
-    slope: float
-    change: float
-    deviations: int | None = None
-    """-1, 0 or 1, where `at` is so many standard deviations from the moderator's mean."""
-
-
-@dataclass(frozen=True)
-class Effect(VariableTest):
-    """The verdict and the share are from the model with all the terms. The rest is from the study's fit."""
-
-    status: Literal["fitted", "dropped", "zero", "aliased"] = "fitted"
-    slope: float = np.nan
-    """At the means, with each side as the formula has it: in logs if it is always in logs."""
-    elasticity: float = np.nan
-    """At the means, where both sides are in logs."""
-    per: Literal["unit", "percent"] = "unit"
-    step: float = 1.0
-    """How many units or per cent `change` is for. It is less than 1 for a variable that spans less."""
-    change: float = np.nan
-    """In the response, for that step: a fraction of it if `relative`, and otherwise in its units."""
-    relative: bool = False
-    constant: bool = True
-    """Whether `change` holds everywhere, and not only at the means."""
-    two_values: tuple[float, float] | None = None
-    """If the variable has only two values, `step` is from the one to the other."""
-    lags: tuple[int, ...] = ()
-    """The periods back over which the effect is summed, unless it is all in the same period."""
-    turning_point: float = np.nan
-    """The first of `turns`."""
-    turning_point_reached: bool | None = None
-    turns: tuple[Turn, ...] = ()
-    """Those within the data or, if there is none, the vertex of a parabola."""
-    curved: bool = False
-    bend_p: float = np.nan
-    """Where the data reach a turning point, the p of the verdict's test for the variable's powers alone."""
-    contrasts: tuple[Contrast, ...] = ()
-    simple_slopes: tuple[SimpleSlope, ...] = ()
-    test_slope: float = np.nan
-    """`slope`, or the one contrast, by the coefficients of the verdict's test."""
-    share: float = np.nan
-    """Its part of the R² of least squares."""
-    share_of_explained: float = np.nan
-    """`share` over that R²."""
-    largest_standardized: float = 0.0
-    """The size of the largest standardized coefficient among its terms."""
-
-    @property
-    def direction(self) -> float:
-        """The slope, or the only contrast."""
-        alone = math.isnan(self.slope) and len(self.contrasts) == 1
-        return self.contrasts[0].difference if alone else self.slope
-
-    @property
-    def sign_disputed(self) -> bool:
-        """Whether a significant effect runs one way in the fit and the other way in its test."""
-        return bool(self.significant) and self.direction * self.test_slope < 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,6 +53,12 @@ def all_slopes(model: Model, fit: Fit[Any, Any]) -> Array:
     return slopes
 
 
+def _without_figures(row: Effect) -> Effect:
+    """A dropped variable has only what its test says."""
+    contrasts = tuple(replace(each, difference=np.nan, change=np.nan) for each in row.contrasts)
+    return replace(row, slope=np.nan, change=np.nan, elasticity=np.nan, contrasts=contrasts)
+
+
 class Effects:
     """Reads the effects off a fit of some or all of the terms of a model."""
 
@@ -146,7 +67,7 @@ class Effects:
         self._slopes = all_slopes(model, fit)
         self._estimated = dict(zip(model.positions(fit.design.names), fit.in_fit.tolist(), strict=True))
         scaling = model.spectrum.scaling
-        self._sizes = (
+        self._standardized = (
             np.abs(self._slopes)
             * reciprocal(scaling.inverse_lengths, scaling.inverse_lengths > 0)
             / scaling.response_length
@@ -176,16 +97,40 @@ class Effects:
     def _effect(self, row: Effect) -> Effect:
         variable = self._described.variables[row.variable]
         estimated = [self._estimated[index] for index in variable.columns if index in self._estimated]
-        if not any(estimated):
-            return replace(row, status="aliased" if estimated else "dropped")
-        row = replace(row, largest_standardized=float(self._sizes[list(variable.columns)].max()))
+        if estimated and not any(estimated):
+            return replace(row, status="aliased")
+        row = replace(row, largest_standardized=float(self._standardized[list(variable.columns)].max()))
         if not self._own(variable).any():
-            row = replace(row, status="zero")
+            row = replace(row, status="zero" if estimated else "dropped")
         if variable.irregular:
             return row
         if variable.indicators:
             row = self._with_contrasts(row, variable)
-        return self._with_slope(row, variable) if variable.uses else row
+        if variable.uses:
+            row = self._with_slope(row, variable)
+        return row if estimated else _without_figures(row)
+
+    def _sizes(
+        self, columns: Sequence[int], weights: Array, change: Callable[[float], float], *, tested: bool
+    ) -> list[Size]:
+        """Each row of `weights` combines the coefficients of `columns` into a slope or a difference."""
+        figures = (weights @ self._slopes[list(columns)]).tolist()
+        found = combined(self._model, columns, weights) if tested else Estimates.absent(len(weights))
+        sizes = []
+        for figure, slope, low, high in zip(figures, found.estimate, found.low, found.high, strict=True):
+            least, most = sorted([change(low), change(high)])
+            size = Size(
+                change=change(figure),
+                test_slope=float(slope),
+                test_low=float(low),
+                test_high=float(high),
+                test_change=change(slope),
+                test_change_low=least,
+                test_change_high=most,
+                supported=None if math.isnan(slope) else bool(low <= figure <= high),
+            )
+            sizes.append(size)
+        return sizes
 
     def _own(self, variable: Variable) -> Array:
         return self._slopes[list(variable.columns)]
@@ -203,48 +148,68 @@ class Effects:
             moderated |= len(parts) > 1 and bool(self._slopes[index])
             for part in indicators.intersection(parts):
                 multiples[part][place] = self._means.multiple(index, part)
-        contrasts, own, tested = [], self._own(variable), np.nan
+        named, gaps = [], []
         for part in variable.indicators:
             level, baseline, gap = term_name((part,)), None, multiples[part]
             if isinstance(part, Level):
                 level, baseline = part.level, part.factor.levels[0]
                 gap = gap - multiples[Level(part.factor, baseline)]
             if level != baseline:
-                difference, tested = float(gap @ own), float(gap @ np.array(row.estimates))
-                contrasts.append(Contrast(level, baseline, difference, self._response_change(difference)))
-        constant = not moderated and self._to_own == 1
-        tested = tested if len(contrasts) == 1 else np.nan
-        return replace(row, contrasts=tuple(contrasts), test_slope=tested, constant=constant)
+                named.append((level, baseline, float(gap @ self._own(variable))))
+                gaps.append(gap)
+        weights = np.reshape(gaps, (-1, len(variable.columns)))
+        sizes = self._sizes(variable.columns, weights, self._response_change, tested=bool(row.verdict))
+        contrasts = tuple(Contrast(*each, **vars(size)) for each, size in zip(named, sizes, strict=True))
+        if len(sizes) == 1:
+            row = replace(row, **vars(sizes[0]) | {"change": np.nan})
+        moderated |= source_of(sizes) == "test" and self._has_products(variable)
+        return replace(row, contrasts=contrasts, constant=not moderated and self._to_own == 1)
+
+    def _has_products(self, variable: Variable) -> bool:
+        return any(len(self._model.design.variables[index]) > 1 for index in variable.columns)
 
     def _with_slope(self, row: Effect, variable: Variable) -> Effect:
-        means, own, log = self._means, self._own(variable), variable.logarithm
+        means, log = self._means, variable.logarithm
         raw = self._described.spreads[variable.raw(variable.uses[0])]
         gradient, span = means.gradient(variable), raw.maximum - raw.minimum
-        slope = float(gradient @ own)
-        row = replace(row, slope=slope, test_slope=float(gradient @ np.array(row.estimates)))
+        row = replace(row, slope=float(gradient @ self._own(variable)), sd_step=means.spread(variable).sd)
         if log and means.values[variable.uses[0].key] > 0:
             row = replace(row, per="percent")
         elif raw.two_valued and not log and not variable.differenced:
-            row = replace(row, step=span, two_values=(raw.minimum, raw.maximum))
+            row = replace(row, step=span, sd_step=span, two_values=(raw.minimum, raw.maximum))
         elif 0 < span < 1:
             row = replace(row, step=10.0 ** math.floor(math.log10(span)))
-        change = self._change(row, variable, slope)
+        (size,) = self._slope_sizes(row, variable, [gradient])
         turns, curved = self._turns(variable)
         simple = tuple(self._simple_slopes(row, variable))
         lags = tuple(use.periods for use in variable.uses[: 1 if variable.differenced else None])
+        varies = (
+            curved or simple or (log and log.shift) or (size.source == "test" and self._may_vary(variable))
+        )
         return replace(
             row,
-            elasticity=100 * change if row.per == "percent" and row.relative else np.nan,
-            change=change,
-            constant=not (curved or simple or (log and log.shift)) and self._to_own == 1,
+            **vars(size),
+            elasticity=100 * size.change if row.is_elasticity else np.nan,
+            constant=not varies and self._to_own == 1,
             lags=lags if any(lags) else (),
             turning_point=turns[0].at if turns else np.nan,
             turning_point_reached=turns[0].reached if turns else None,
-            turns=turns,
+            turns=tuple(self._tested_turn(turn, variable) if row.verdict else turn for turn in turns),
             curved=curved,
             bend_p=self._bend_p(variable) if turns and turns[0].reached else np.nan,
             simple_slopes=simple,
         )
+
+    def _slope_sizes(self, row: Effect, variable: Variable, gradients: Sequence[Array]) -> list[Size]:
+        change = partial(self._change, row, variable)
+        return self._sizes(variable.columns, np.array(gradients), change, tested=bool(row.verdict))
+
+    def _may_vary(self, variable: Variable) -> bool:
+        """Whether the formula lets its slope vary. The test has terms that the fit may have lost."""
+        spread = self._means.spread(variable)
+        along = self._means.moved(variable, np.array([spread.minimum, spread.mean, spread.maximum]))
+        gradients = along.gradient(variable).reshape(len(variable.columns), -1)
+        return self._has_products(variable) or not np.allclose(gradients, gradients[:, :1], _SAME, 0)
 
     def _change(self, row: Effect, variable: Variable, slope: float) -> float:
         if (log := variable.logarithm) is None:
@@ -287,6 +252,17 @@ class Effects:
             turns.append(Turn(vertex, "peak" if bend < 0 else "trough", False))
         return tuple(turns), True
 
+    def _tested_turn(self, turn: Turn, variable: Variable) -> Turn:
+        if not turn.reached:
+            return turn
+        at, step = variable.remeasured(turn.at), self._means.spread(variable).sd / _GRID
+        before, there, after = self._means.moved(variable, at + step * np.arange(-1, 2)).gradient(variable).T
+        towards = 1 if turn.kind == "trough" else -1
+        found = combined(self._model, variable.columns, np.array([there, towards * (after - before)]))
+        if np.isnan(found.estimate).any():
+            return turn
+        return replace(turn, supported=bool(found.low[0] <= 0 <= found.high[0] and found.high[1] >= 0))
+
     def _bend_p(self, variable: Variable) -> float:
         """The powers tell whether the curve bends only beside a plainer term."""
         design = self._model.design
@@ -305,14 +281,14 @@ class Effects:
 
         def by(name: str) -> list[SimpleSlope]:
             settings = self._settings(moderator := self._described.variables[name])
-            slopes = [(at, float(point.gradient(variable) @ own)) for at, point in settings]
-            if all(abs(slope - row.slope) <= _SAME * abs(row.slope) for _, slope in slopes):
+            gradients = [point.gradient(variable) for _, point in settings]
+            slopes = [float(gradient @ own) for gradient in gradients]
+            if all(abs(slope - row.slope) <= _SAME * abs(row.slope) for slope in slopes):
                 return []
+            sizes = self._slope_sizes(row, variable, gradients)
             return [
-                SimpleSlope(
-                    name, at, slope, self._change(row, variable, slope), self._deviations(moderator, at)
-                )
-                for at, slope in slopes
+                SimpleSlope(name, at, slope, self._deviations(moderator, at), **vars(size))
+                for (at, _), slope, size in zip(settings, slopes, sizes, strict=True)
             ]
 
         for found in islice(filter(None, map(by, partners)), MAX_MODERATORS):
@@ -355,26 +331,20 @@ class Effects:
         p_value = joint_test(self._model, products).p_value if whole else np.nan
         return Profile(name, moderator, variable.unmeasured(grid), tuple(lines), p_value)
 
-
-def elasticity_sum(effects: Sequence[Effect], model: Model) -> float:
-    """Of the predictors that have one, other than the response's own past. NaN unless there are two."""
-    own = model.design.sources[-1][0]
-    found = [row.elasticity for row in effects if row.variable != own and not math.isnan(row.elasticity)]
-    if len(found) < 2:
-        return np.nan
-    total = math.fsum(found)
-    return total if abs(total) > _SAME * max(map(abs, found)) else 0.0
-
-
-def rows_trend(effects: Sequence[Effect]) -> bool:
-    """Whether rows without a time trend with their order, so that the series test has a say too."""
-    return any(row.reason == "trending_rows" for row in effects)
-
-
-def effect_findings(effects: Sequence[Effect]) -> Iterator[Finding]:
-    if names := [row.variable for row in effects if row.verdict == "classical_only"]:
-        yield ClassicalOnly(variables=names, test="series" if rows_trend(effects) else effects[0].test)
-    if names := [row.variable for row in effects if row.sign_disputed]:
-        yield SignNotTheTests(variables=names)
-    if names := [row.variable for row in effects if row.significant and row.status in ("dropped", "zero")]:
-        yield SignificantButLeftOut(variables=names)
+    def elasticity_sum(self, rows: Sequence[Effect]) -> tuple[float, Size | None]:
+        """Of the predictors that have one, other than the response's own past. NaN unless there are two."""
+        own = self._model.design.sources[-1][0]
+        rows = [row for row in rows if row.variable != own and not math.isnan(row.elasticity)]
+        if len(rows) < 2:
+            return np.nan, None
+        weights = np.zeros(len(self._slopes))
+        for row in rows:
+            variable = self._described.variables[row.variable]
+            per_slope = 100 * self._change(row, variable, 1.0)
+            weights[list(variable.columns)] += per_slope * self._means.gradient(variable)
+        tested = all(row.verdict for row in rows)
+        (size,) = self._sizes(range(len(weights)), weights[None], lambda total: total / 100, tested=tested)
+        total = math.fsum(row.elasticity for row in rows)
+        if abs(total) <= _SAME * max(abs(row.elasticity) for row in rows):
+            return 0.0, replace(size, change=0.0)
+        return total, size

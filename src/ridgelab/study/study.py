@@ -39,7 +39,8 @@ from ridgelab.resampling.schemes import sums_for_scheme
 from ridgelab.selection.wrappers import IfCollinear, Without, without
 from ridgelab.study.accuracy import Accuracy, Equation, Errors
 from ridgelab.study.drops import selection_findings, smaller_model
-from ridgelab.study.effects import Effect, Effects, Profile, effect_findings, elasticity_sum
+from ridgelab.study.effect_rows import Effect, Size, effect_findings
+from ridgelab.study.effects import Effects, Profile
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.row_sums import Described, read_rows
 from ridgelab.study.shares import ShareMethod, share_method
@@ -233,9 +234,18 @@ class Study(ModelResult):
         """Each variable's effect in `fit`, with its verdict and its share of R²."""
         return self._effects.rows()
 
+    @cached_property
+    def _elasticities(self) -> tuple[float, Size | None]:
+        return self._effects.elasticity_sum(self.effects)
+
     @property
     def elasticity_sum(self) -> float:
-        return elasticity_sum(self.effects, self.model)
+        return self._elasticities[0]
+
+    @property
+    def elasticity_sum_test(self) -> Size | None:
+        """The same sum by the verdicts' test, as its `test_slope`, with the interval."""
+        return self._elasticities[1]
 
     @property
     def share_method(self) -> ShareMethod | None:
@@ -405,6 +415,7 @@ class Study(ModelResult):
             "validation": self.validation,
             "effects": self.effects,
             "elasticity_sum": self.elasticity_sum,
+            "elasticity_sum_test": self.elasticity_sum_test,
             "share_method": self.share_method,
             "accuracy": self.accuracy,
             "forecast": self.forecast,

@@ -59,6 +59,12 @@ class Variable:
         # A ratio of two negative numbers has a logarithm, and its row must not be lost here.
         return Call("ifelse", (Call("missing", (logged,)), Number(0.0), logged))
 
+    def remeasured(self, value: float) -> float:
+        """From the original units to the scale on which it acts."""
+        return (
+            value if self.logarithm is None else math.log(value + self.logarithm.shift, self.logarithm.base)
+        )
+
     def unmeasured(self, values: Any) -> Any:
         return values if self.logarithm is None else self.logarithm.undone(values)
 

@@ -13,6 +13,11 @@ from ridgelab.i18n import N_, _
 from ridgelab.report.phrases import Names, joined
 from ridgelab.report.wording import wording
 
+TEST_NAMES = {
+    "series": N_("the series test"),
+    "cluster": N_("the cluster-robust test"),
+    "robust": N_("the robust test"),
+}
 _NO_TEST = {
     "no_least_squares": N_(
         "No test exists for {variables}: there are too few rows to estimate all the terms."

@@ -1,8 +1,10 @@
 """Sentences for the rows of models that stand side by side."""
 
-from ridgelab.findings.side_by_side import FitsOnOtherRows, RowsOfOtherModels
+from ridgelab.findings.side_by_side import FitsOnOtherRows, RowsOfOtherModels, VerdictDiffers
 from ridgelab.i18n import _
-from ridgelab.report.phrases import Names
+from ridgelab.report.numbers import brief, p_clause
+from ridgelab.report.phrases import Names, listed
+from ridgelab.report.sentences.inference import TEST_NAMES
 from ridgelab.report.sentences.model import rows_named
 from ridgelab.report.wording import wording
 
@@ -20,4 +22,17 @@ def fits_on_other_rows(found: FitsOnOtherRows, names: Names) -> str:
     return _(
         "These fits are not on the same rows, so their R² cannot be compared. To fit the same rows, give "
         "formulas in place of fits."
+    )
+
+
+@wording
+def verdict_differs(found: VerdictDiffers, names: Names) -> str:
+    each = [
+        _("{estimate} for {term} ({p})", estimate=brief(estimate), term=names(term), p=p_clause(p))
+        for term, estimate, p in zip(found.terms, found.estimates, found.p_values, strict=True)
+    ]
+    return _(
+        "These stars do not agree with the verdicts, which come from {test}. It gives {results}.",
+        test=_(TEST_NAMES[found.test]),
+        results=listed(each),
     )

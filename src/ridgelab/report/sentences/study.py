@@ -4,11 +4,11 @@ import math
 
 from ridgelab.findings.study import (
     ClassicalOnly,
+    NotTheEffect,
     OlsWillDo,
     PredictionError,
     RidgeOnly,
     SignificantButLeftOut,
-    SignNotTheTests,
 )
 from ridgelab.i18n import N_, _
 from ridgelab.report.method_names import scheme_name
@@ -61,10 +61,10 @@ def classical_only(found: ClassicalOnly, names: Names) -> str:
 
 
 @wording
-def sign_not_the_tests(found: SignNotTheTests, names: Names) -> str:
+def not_the_effect(found: NotTheEffect, names: Names) -> str:
     return _(
-        "For {variables}, the sign in the fitted equation is the opposite of the test's own estimate, so "
-        "the test does not support the direction of the effect.",
+        "For {variables}, the equation's figure lies outside the 95% interval, so the equation's coefficient "
+        "serves the fit and is not to be read as the effect.",
         variables=names.listed(found.variables),
     )
 

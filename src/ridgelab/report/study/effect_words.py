@@ -1,27 +1,32 @@
 """A variable's effect and its verdict, in sentences."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from ridgelab.i18n import N_, _
+from ridgelab.i18n import N_, _, current_language
 from ridgelab.numerics.significance import SIGNIFICANCE
+from ridgelab.report.document import Number
 from ridgelab.report.look import current_look
-from ridgelab.report.numbers import brief, p_clause
+from ridgelab.report.numbers import brief, digits_between, number, p_clause
 from ridgelab.report.phrases import joined, listed, with_unit
+from ridgelab.report.sentences.inference import TEST_NAMES
 from ridgelab.report.study.notation import Notation
-from ridgelab.report.study.tables import rounded
-from ridgelab.study.effects import Contrast, Effect, SimpleSlope, Turn, rows_trend
+from ridgelab.study.effect_rows import (
+    Contrast,
+    Effect,
+    SimpleSlope,
+    Size,
+    Source,
+    Turn,
+    rows_trend,
+    source_of,
+)
 from ridgelab.study.study import Study
 from ridgelab.study.variables import response_logarithm
 
 MAX_CONTRASTS = 6
 
-_TESTS = {
-    "series": N_("the series test"),
-    "cluster": N_("the cluster-robust test"),
-    "robust": N_("the robust test"),
-}
 _TURNS = {
     "peak": N_(
         "The curve rises to a peak at {at} and then falls, and that turning point lies within the data."
@@ -32,7 +37,15 @@ _TURNS = {
 }
 _ELASTICITIES = {
     True: N_("{elasticity} for {variable}"),
-    False: N_("{elasticity} for {variable} (at the means)"),
+    False: N_("{elasticity} for {variable} at the means"),
+}
+_ELASTICITY = {
+    True: N_("the elasticity for {variable} is {elasticity}: a rise of 1% goes with {change}"),
+    False: N_("the elasticity for {variable} at the means is {elasticity}: a rise of 1% goes with {change}"),
+}
+_RISE = {
+    True: N_("a rise of {step} in {variable} goes with {change}"),
+    False: N_("a rise of {step} in {variable} at the means goes with {change}"),
 }
 _PLACES = {-1: N_("mean − 1 SD"), 0: N_("mean"), 1: N_("mean + 1 SD")}
 _LEFT_OUT = {
@@ -45,7 +58,7 @@ _LEFT_OUT = {
 def name_of_test(study: Study) -> str:
     if rows_trend(study.effects):
         return _("the robust test and the series test together")
-    return _(_TESTS[study.effects[0].test])
+    return _(TEST_NAMES[study.effects[0].test])
 
 
 def by_weight(effects: Sequence[Effect]) -> list[Effect]:
@@ -65,6 +78,25 @@ def _difference(value: object, unit: str) -> str:
     return _("1 percentage point") if str(value) == "1" else _("{value} percentage points", value=value)
 
 
+def _rounded(value: float, size: Size) -> Number | None:
+    """A figure of this size, with enough digits to tell the ends of its interval apart."""
+    digits = current_look().digits or max(3, digits_between(size.test_change_low, size.test_change_high))
+    return number(value, digits=digits)
+
+
+def _with_interval(text: object, source: Source, low: object, high: object) -> str:
+    if source == "equation":
+        return _("{figure} (the data allow {low} to {high})", figure=text, low=low, high=high)
+    return _("{figure} (95% interval {low} to {high})", figure=text, low=low, high=high)
+
+
+def _elasticity(size: Size, source: Source, worded: Callable[[object], object] = str) -> str:
+    """The figure, `worded`, and then its interval."""
+    figures = (size.quoted(source), size.test_change_low, size.test_change_high)
+    shown, low, high = (_rounded(100 * figure, size) for figure in figures)
+    return str(worded(shown)) if size.supported is None else _with_interval(worded(shown), source, low, high)
+
+
 class EffectWords:
     def __init__(self, study: Study, notation: Notation) -> None:
         self._study, self._notation, self._inputs = study, notation, study.model.design.inputs
@@ -81,22 +113,43 @@ class EffectWords:
     def is_past(self, row: Effect) -> bool:
         return bool(row.lags) and row.variable == self._own
 
-    def signed(self, change: float) -> str:
+    def signed(self, change: float, size: Size) -> str:
         """A change in the response, such as −3.1%."""
         sign = "+" if change > 0 else ""
-        return f"{sign}{rounded(100 * change)}%" if self._relative else f"{sign}{rounded(change)}"
+        return (
+            f"{sign}{_rounded(100 * change, size)}%" if self._relative else f"{sign}{_rounded(change, size)}"
+        )
 
-    def _change(self, change: float) -> str:
-        if not change:
+    def _with_range(self, text: str, size: Size, source: Source) -> str:
+        if size.supported is None:
+            return text
+        low, high = (self.signed(end, size) for end in (size.test_change_low, size.test_change_high))
+        return _with_interval(text, source, low, high)
+
+    def _amount(self, template: str, size: Size, source: Source, **values: object) -> str:
+        """The signed `amount` in a phrase, and then its interval."""
+        amount = self.signed(size.quoted(source), size)
+        return self._with_range(_(template, amount=amount, **values), size, source)
+
+    def _change(self, size: Size, source: Source) -> str:
+        if not (change := size.quoted(source)):
             return _("no change in {response}", response=self.response)
-        size = (
-            f"{rounded(100 * abs(change))}%"
+        amount = (
+            f"{_rounded(100 * abs(change), size)}%"
             if self._relative
-            else _difference(rounded(abs(change)), self._unit)
+            else _difference(_rounded(abs(change), size), self._unit)
         )
         if change > 0:
-            return _("a rise of {amount} in {response}", amount=size, response=self.response)
-        return _("a fall of {amount} in {response}", amount=size, response=self.response)
+            return _("a rise of {amount} in {response}", amount=amount, response=self.response)
+        return _("a fall of {amount} in {response}", amount=amount, response=self.response)
+
+    def _stated(self, claim: str, source: Source) -> str:
+        """The claim as a sentence that says whose figure it gives."""
+        if source == "test":
+            return _("By {test}, {claim}.", test=name_of_test(self._study), claim=claim)
+        if source != "both":
+            return _("In the equation, {claim}.", claim=claim)
+        return f"{claim[0].upper()}{claim[1:]}." if current_language() == "en" else f"{claim}。"
 
     def step(self, row: Effect, *, bare: bool = False) -> str:
         if row.per == "percent":
@@ -110,97 +163,116 @@ class EffectWords:
             return _("“{level}”", level=at)
         return with_unit(brief(at, current_look().digits or 4), self._notation.unit(variable))
 
+    def paragraph(self, row: Effect) -> str:
+        """All that the chapter says of a variable. One that the equation lacks is sized if 0 is rejected."""
+        if row.status == "fitted":
+            return joined(self.size(row), *self._details(row), verdict(row))
+        tested = self.size(row) if source_of(row.sizes) == "test" else None
+        return joined(_(_LEFT_OUT[row.status], variable=self.subject(row)), verdict(row), tested)
+
     def size(self, row: Effect) -> str | None:
         """The effect in one sentence."""
-        variable = self.subject(row)
-        if row.status != "fitted":
-            return _(_LEFT_OUT[row.status], variable=variable)
-        if math.isnan(row.change):
+        if row.status != "fitted" and source_of(row.sizes) != "test":
+            return _(_LEFT_OUT[row.status], variable=self.subject(row))
+        if not row.has_slope:
             return self._contrasts(row) if row.contrasts else None
-        values = {"variable": variable, "change": self._change(row.change)}
-        if not math.isnan(row.elasticity):
-            if row.constant:
-                return _(
-                    "The elasticity for {variable} is {elasticity}: a rise of 1% goes with {change}.",
-                    elasticity=rounded(row.elasticity),
-                    **values,
-                )
-            return _(
-                "At the means, the elasticity for {variable} is {elasticity}: a rise of 1% goes with "
-                "{change}.",
-                elasticity=rounded(row.elasticity),
-                **values,
+        variable, source = self.subject(row), row.source
+        change = self._change(row, source)
+        if row.is_elasticity:
+            claim = _(
+                _ELASTICITY[row.constant],
+                variable=variable,
+                elasticity=_elasticity(row, source),
+                change=change,
             )
-        if row.two_values:
-            low, high = (self.value(row.variable, at) for at in row.two_values)
-            return _(
-                "A value of {high} for {variable}, in place of {low}, goes with {change}.",
-                low=low,
-                high=high,
-                **values,
-            )
-        if row.constant:
-            return _("A rise of {step} in {variable} goes with {change}.", step=self.step(row), **values)
-        return _(
-            "At the means, a rise of {step} in {variable} goes with {change}.", step=self.step(row), **values
-        )
-
-    def elasticities(self, rows: Sequence[Effect]) -> str:
-        """Several in one sentence."""
-        each = [
-            _(
-                _ELASTICITIES[row.constant],
-                variable=self.subject(row),
-                elasticity=rounded(row.elasticity),
-            )
-            for row in rows
-        ]
-        return _("The elasticity of {response} is {effects}.", response=self.response, effects=listed(each))
-
-    def _contrasts(self, row: Effect) -> str:
-        variable, first = self._notation.title(row.variable), row.contrasts[0]
-        if first.baseline is None:
-            return _(
-                "The condition {condition} goes with {change}.",
-                condition=first.level,
-                change=self._change(first.change),
-            )
-        values = {"variable": variable, "baseline": first.baseline}
-        if len(row.contrasts) == 1:
-            return _(
-                "For {variable}, “{level}” in place of “{baseline}” goes with {change}.",
-                level=first.level,
-                change=self._change(first.change),
-                **values,
-            )
-        if len(row.contrasts) > MAX_CONTRASTS:
-            low, *_between, high = sorted(row.contrasts, key=lambda each: each.change)
-            return _(
-                "For {variable}, the difference in {response} from “{baseline}” runs from {low} to {high}.",
-                response=self.response,
-                low=self._contrast(low),
-                high=self._contrast(high),
-                **values,
-            )
-        return _(
-            "For {variable}, the difference in {response} from “{baseline}” is {differences}.",
-            response=self.response,
-            differences=listed([self._contrast(each) for each in row.contrasts]),
+            return self._stated(claim, source)
+        values = {"variable": variable, "change": self._with_range(change, row, source)}
+        if not row.two_values:
+            return self._stated(_(_RISE[row.constant], step=self.step(row), **values), source)
+        low, high = (self.value(row.variable, at) for at in row.two_values)
+        claim = _(
+            "a value of {high} for {variable}, in place of {low}, goes with {change}",
+            low=low,
+            high=high,
             **values,
         )
+        return self._stated(claim, source)
 
-    def _contrast(self, contrast: Contrast) -> str:
-        return _("{amount} for “{level}”", amount=self.signed(contrast.change), level=contrast.level)
+    def elasticities(self, rows: Sequence[Effect]) -> Iterator[str]:
+        """Several in one sentence for each source of their figures."""
 
-    def details(self, row: Effect) -> Iterator[str]:
-        """What follows `size`: the lags, the shape of the curve and the simple slopes."""
-        if row.status != "fitted":
+        def phrase(row: Effect) -> str:
+            template, variable = _ELASTICITIES[row.constant], self.subject(row)
+            return _elasticity(
+                row, row.source, lambda shown: _(template, variable=variable, elasticity=shown)
+            )
+
+        for source in dict.fromkeys(row.source for row in rows):
+            each = [phrase(row) for row in rows if row.source == source]
+            claim = _(
+                "the elasticity of {response} is {effects}", response=self.response, effects=listed(each)
+            )
+            yield self._stated(claim, source)
+
+    def elasticity_sum(self) -> Iterator[str]:
+        if (size := self._study.elasticity_sum_test) is None:
             return
-        if math.isnan(row.change) and not row.contrasts:
+        rows = [row for row in self._study.effects if not (math.isnan(row.elasticity) or self.is_past(row))]
+        claim = _(
+            "the elasticities for {variables} add up to {total}, which is the percentage change in "
+            "{response} when they all rise by 1% together",
+            variables=self._notation.variables.listed([row.variable for row in rows]),
+            total=_elasticity(size, size.source),
+            response=self.response,
+        )
+        yield self._stated(claim, size.source)
+        if size.source == "test":
+            yield _("The equation's own sum lies outside that interval, and is not to be read as an effect.")
+        if not all(row.constant for row in rows):
+            yield _("That sum holds at the means.")
+
+    def _contrasts(self, row: Effect) -> str:
+        source, first = source_of(row.contrasts), row.contrasts[0]
+        values = {"variable": self._notation.title(row.variable), "baseline": first.baseline}
+
+        def amount(each: Contrast) -> str:
+            return self._amount(N_("{amount} for “{level}”"), each, source, level=each.level)
+
+        if first.baseline is None or len(row.contrasts) == 1:
+            change = self._with_range(self._change(first, source), first, source)
+            template = (
+                N_("the condition {level} goes with {change}")
+                if first.baseline is None
+                else N_("for {variable}, “{level}” in place of “{baseline}” goes with {change}")
+            )
+            return self._stated(_(template, level=first.level, change=change, **values), source)
+        if len(row.contrasts) > MAX_CONTRASTS:
+            low, *_between, high = sorted(row.contrasts, key=lambda each: each.quoted(source))
+            claim = _(
+                "for {variable}, the difference in {response} from “{baseline}” runs from {low} to {high}",
+                response=self.response,
+                low=amount(low),
+                high=amount(high),
+                **values,
+            )
+            return self._stated(claim, source)
+        claim = _(
+            "for {variable}, the difference in {response} from “{baseline}” is {differences}",
+            response=self.response,
+            differences=listed([amount(each) for each in row.contrasts]),
+            **values,
+        )
+        return self._stated(claim, source)
+
+    def _details(self, row: Effect) -> Iterator[str]:
+        """What follows `size`: the lags, the shape of the curve and the simple slopes."""
+        if not row.sizes:
             yield _(
                 "The variable {variable} enters through a calculation with steps, so it has no single slope.",
                 variable=self._notation.title(row.variable),
             )
+        elif row.verdict and source_of(row.sizes) == "untested":
+            yield _("That figure has no test, since it cannot be told from time or from one group.")
         if len(row.lags) == 1:
             later = _("That effect comes {periods} periods later.", periods=row.lags[0])
             yield _("That effect comes one period later.") if row.lags == (1,) else later
@@ -208,25 +280,29 @@ class EffectWords:
             yield _(
                 "That is the sum of its effects over all the lags, up to lag {periods}.", periods=row.lags[-1]
             )
-        if row.contrasts and not math.isnan(row.change):
+        if row.contrasts and row.has_slope:
             yield self._contrasts(row)
-        if row.contrasts and not row.constant and math.isnan(row.change):
+        if not row.constant and (row.two_values or (row.contrasts and not row.has_slope)):
             yield _("That is with the other variables at their means.")
         if row.curved:
             yield self.shape(row)
         for moderator, slopes in groupby(row.simple_slopes, lambda each: each.moderator):
-            places = [
-                _(
-                    "{amount} at {value}",
-                    amount=self.signed(each.change),
-                    value=self._place(each),
-                )
-                for each in slopes
-            ]
+            yield from self._simple_slopes(moderator, list(slopes))
+
+    def _simple_slopes(self, moderator: str, slopes: Sequence[SimpleSlope]) -> Iterator[str]:
+        source = source_of(slopes)
+        places = [
+            self._amount(N_("{amount} at {value}"), each, source, value=self._place(each)) for each in slopes
+        ]
+        claim = _(
+            "the effect at each value of {moderator} is {effects}",
+            moderator=self._notation.title(moderator),
+            effects=listed(places),
+        )
+        yield self._stated(claim, source)
+        if source == "test":
             yield _(
-                "The fitted effect varies with {moderator}: it is {effects}.",
-                moderator=self._notation.title(moderator),
-                effects=listed(places),
+                "The equation's own slopes do not all lie within those intervals, and only serve the fit."
             )
 
     def _place(self, slope: SimpleSlope) -> str:
@@ -259,6 +335,13 @@ class EffectWords:
     def shape(self, row: Effect) -> str:
         reached: list[Turn] = [turn for turn in row.turns if turn.reached]
         places = [self.value(row.variable, turn.at) for turn in reached or row.turns]
+        if any(turn.supported is False for turn in reached):
+            return _(
+                "The equation's curve turns at {places}, but {test} rejects that, so it is not to be read "
+                "as a turning point.",
+                places=listed(places),
+                test=name_of_test(self._study),
+            )
         if len(reached) > 1:
             several = _(
                 "The curve has turning points at {places}, which lie within the data.", places=listed(places)
@@ -266,7 +349,7 @@ class EffectWords:
             return joined(several, self._bend(row))
         if reached:
             return joined(_(_TURNS[reached[0].kind], at=places[0]), self._bend(row))
-        return _("The effect changes along the curve, but there is no turning point within the data.")
+        return _("The equation's slope changes along the curve, with no turning point within the data.")
 
 
 def verdict(row: Effect) -> str | None:
@@ -290,12 +373,6 @@ def verdict(row: Effect) -> str | None:
         return _(
             "Yet it is significant in the model with all the terms ({p}), so the other coefficients take up "
             "part of its effect.",
-            p=p,
-        )
-    if row.sign_disputed:
-        return _(
-            "The variable is significant ({p}), but the test's own estimate has the opposite sign, so the "
-            "direction of this effect is not established.",
             p=p,
         )
     if joint:

@@ -12,7 +12,7 @@ from ridgelab.report.phrases import paragraph
 from ridgelab.report.reproduce import reproducing
 from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.study.references import WORKS, Cited
-from ridgelab.study.effects import rows_trend
+from ridgelab.study.effect_rows import rows_trend, source_of
 from ridgelab.study.study import Study
 from ridgelab.tuning import trace_rule
 
@@ -112,6 +112,12 @@ def _judgement(study: Study, cited: Cited) -> Iterator[str]:
         if rows_trend(tested):
             yield _(
                 "The rows trend with their order, so a verdict also had to pass a test on their differences."
+            )
+        yield _("An effect's 95% interval holds the values that this test does not reject.")
+        if any(source_of(row.sizes) in ("equation", "test") for row in tested):
+            yield _(
+                "The equation's figure is quoted where it lies within that interval, and the test's own "
+                "estimate where it does not."
             )
     if study.share_method and len(study.effects) > 1:
         yield cited(_SHARES[study.share_method])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ridgelab.findings.choosing_k import KRejected
-from ridgelab.findings.study import ClassicalOnly, SignNotTheTests
+from ridgelab.findings.study import ClassicalOnly, NotTheEffect
 from ridgelab.i18n import _
 from ridgelab.report.document import Block
 from ridgelab.report.fit import particulars
@@ -67,17 +67,14 @@ def _effects(study: Study, notation: Notation) -> Iterator[str | None]:
         )
     else:
         yield _("By {test}, no variable has a significant effect.", test=name_of_test(study))
-    firm = [
-        row for row in by_weight(rows) if row.significant and row.status == "fitted" and not row.sign_disputed
-    ]
-    sized = rows if len(rows) == 1 else firm[:_MAX_SIZED]
+    sized = rows if len(rows) == 1 else [row for row in by_weight(rows) if row.significant][:_MAX_SIZED]
     if len(sized) > 1 and not any(math.isnan(row.elasticity) or row.turning_point_reached for row in sized):
-        yield words.elasticities(sized)
+        yield from words.elasticities(sized)
     else:
         for row in sized:
             yield words.size(row)
             yield words.shape(row) if row.turning_point_reached else None
-    doubts = [each for each in study.conclusions if isinstance(each, ClassicalOnly | SignNotTheTests)]
+    doubts = [each for each in study.conclusions if isinstance(each, ClassicalOnly | NotTheEffect)]
     yield from worded(doubts, names)
 
 

@@ -9,7 +9,7 @@ from ridgelab.errors import Option
 from ridgelab.i18n import _
 from ridgelab.report.document import Block, Bullets, Equation, Paragraph, Table
 from ridgelab.report.inline import plain
-from ridgelab.report.study.effects import effects_table
+from ridgelab.report.study.effect_table import effects_table
 from ridgelab.report.study.estimates import coefficient_table, equation
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.notes import notes
@@ -80,7 +80,8 @@ def _height(block: Block) -> int:
                 max(_width(str(cell or "")) for cell in cells) + 2 for cells in zip(*rows, strict=True)
             )
             parts = math.ceil(sum(others) / max(_COLUMNS - stub, *others))
-            return parts * (len(rows) + 4) + (len(block.rows) > block.preview)
+            headers = 4 + 2 * any(column.group for column in block.columns)
+            return parts * (len(rows) + headers) + len(block.notes) + (len(block.rows) > block.preview)
         case Equation(left, right):
             return 2 * _width(plain(right)) // max(_WRAPPED - _width(plain(left)), 20) + 1
         case Bullets(items):

@@ -5,7 +5,13 @@ from ridgelab.i18n import _
 from ridgelab.report import collinearity, correlations
 from ridgelab.report.document import Block, Paragraph
 from ridgelab.report.estimators.ols import fit_sentence
-from ridgelab.report.fit_tables import anova_table, coefficient_table, raw_equation, summary_table
+from ridgelab.report.fit_tables import (
+    anova_table,
+    coefficient_table,
+    raw_equation,
+    summary_table,
+    test_tables,
+)
 from ridgelab.report.page import own_findings, rows_sentence, weighting_sentence
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.wording import bullets
@@ -25,6 +31,7 @@ def diagnosis(work: Work) -> object:
         *paragraph(fit_sentence(fit)),
         *bullets([*own_findings(diagnosed), *own_findings(fit), *study.opposed_signs], work.names),
         coefficient_table(fit, _("Least-squares coefficients")),
+        *test_tables(fit),
     ]
     more = [
         summary_table(fit, _("Model summary for least squares")),

@@ -1,0 +1,106 @@
+"""Which tests suit the rows. A verdict, and each value outside an interval, must be rejected by them all."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from ridgelab.findings import Finding
+from ridgelab.findings.inference import FewGroups, LaggedResponse, NoTest, SeasonsLeftOut, TwoGroups
+from ridgelab.inference import reading
+from ridgelab.inference.basis import MIN_DF, Basis, Test
+from ridgelab.inference.clusters import ClusterTest
+from ridgelab.inference.sandwich import WaldTest
+from ridgelab.inference.series import SeriesTest
+from ridgelab.model import Model
+
+TestName = Literal["series", "cluster", "robust"]
+Unusual = Literal["lagged_response", "two_groups", "few_groups", "trending_rows"]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    name: TestName
+    tests: tuple[Test, ...] = ()
+    """The first decides what can be tested, and the others count wherever they exist."""
+    reason: NoTest | Unusual | None = None
+    findings: tuple[Finding, ...] = ()
+    trend: SeriesTest | None = None
+    """The one of `tests` that is there because rows with no time look like a series."""
+
+
+def plan_of(model: Model) -> Plan:
+    return model.remembered(Plan, lambda: _planned(model))
+
+
+def untestable(model: Model, variables: tuple[str, ...]) -> NoTest | None:
+    """Why a term in these variables has no test, if they are the very time or groups that it allows for."""
+    structure = model.structure
+    if structure.in_time and set(variables) <= set(structure.wanted):
+        return "function_of_time"
+    return "defines_groups" if variables == (structure.group,) else None
+
+
+def _planned(model: Model) -> Plan:
+    kind, groups = model.structure.kind, reading.group_count(model)
+    name: TestName = "robust" if kind == "independent" else "series" if kind == "series" else "cluster"
+    if not model.has_least_squares:
+        return Plan(name, reason="no_least_squares")
+    if model.independent.df_residual < MIN_DF:
+        return Plan(name, reason="too_few_rows")
+    if not model.independent.residual_share:
+        return Plan(name, reason="exact_fit")
+    if kind == "independent":
+        return _for_independent_rows(model)
+    if groups > 2:
+        return _for_groups(reading.cluster_test(model, by_period=True))
+    if kind == "groups":
+        return Plan(name, reason="too_few_groups")
+    if groups == 2:
+        if (test := reading.two_group_test(model)) is None:
+            return Plan(name, reason="too_few_groups")
+        return _for_series(model, test, "two_groups", TwoGroups(group=model.structure.group or ""))
+    series = reading.series(model)
+    if series.lagged_response:
+        lagged = LaggedResponse(terms=[model.names[index] for index in series.lagged_response])
+        return Plan("robust", _robust_tests(model), "lagged_response", (lagged,))
+    return _for_series(model, series.test, None)
+
+
+def _robust_tests(model: Model) -> tuple[Test, ...]:
+    """HC3, and the classical test."""
+    spectrum, hc3 = model.independent, reading.robust_sums(model).hc3
+    return tuple(WaldTest(each, spectrum.df_residual) for each in (hc3, spectrum.variance * np.eye(len(hc3))))
+
+
+def _for_independent_rows(model: Model) -> Plan:
+    plan = Plan("robust", _robust_tests(model))
+    if model.structure.stated or model.weighting.frequencies:
+        return plan
+    if reading.robust_sums(model).follows_row_order(Basis.of(model)) and not model.has_row_names:
+        series = reading.series(model)
+        if not series.lagged_response and series.test.df >= MIN_DF and not series.test.exact:
+            return replace(plan, tests=(*plan.tests, series.test), trend=series.test)
+    return plan
+
+
+def _for_groups(test: ClusterTest) -> Plan:
+    if test.df_residual < MIN_DF:
+        return Plan("cluster", reason="too_few_rows")
+    if test.groups < 3:
+        return Plan("cluster", reason="too_few_groups")
+    if test.exact:
+        return Plan("cluster", reason="exact_fit")
+    if test.overfitted:
+        return Plan("cluster", (test.jackknifed(),), "few_groups", (FewGroups(groups=test.groups),))
+    return Plan("cluster", (test,))
+
+
+def _for_series(model: Model, test: SeriesTest, reason: Unusual | None, *findings: Finding) -> Plan:
+    if test.df < MIN_DF:
+        return Plan("series", reason="too_few_rows")
+    if test.exact:
+        return Plan("series", reason="exact_fit")
+    if model.structure.seasons > 1 and not test.seasonal:
+        findings += (SeasonsLeftOut(seasons=model.structure.seasons),)
+    return Plan("series", (test,), reason, findings)

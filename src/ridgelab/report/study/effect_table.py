@@ -1,0 +1,158 @@
+"""The table and the figure of the effects: the equation's figure beside the test's estimate and interval."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from ridgelab.i18n import N_, _
+from ridgelab.numerics.significance import SIGNIFICANCE, mark
+from ridgelab.report.charts import Axis, DotPlot, Dots
+from ridgelab.report.document import Cell, Figure, Number, Table
+from ridgelab.report.fit_tables import interval_title, marks_note
+from ridgelab.report.layout import Field, table
+from ridgelab.report.numbers import marked, p_value, percent
+from ridgelab.report.study.effect_words import MAX_CONTRASTS, EffectWords, by_weight, name_of_test
+from ridgelab.report.study.notation import MAX_ROWS, Notation
+from ridgelab.study.effect_rows import Contrast, Effect, Size
+from ridgelab.study.study import Study
+
+_REJECTED = "†"
+_VERDICTS = {
+    "holds": N_("significant"),
+    "classical_only": N_("classical test only"),
+    "no_evidence": N_("not significant"),
+}
+
+
+class _Line(NamedTuple):
+    """A variable has its `effect`. The lines below it, for its levels and simple slopes, have none."""
+
+    name: str
+    cause: str | None
+    size: Size
+    effect: Effect | None = None
+
+
+def _step_between(contrast: Contrast) -> str:
+    return " → ".join(filter(None, [contrast.baseline, contrast.level]))
+
+
+def _lines(row: Effect, words: EffectWords, notation: Notation) -> Iterator[_Line]:
+    name = words.subject(row) if words.is_past(row) else notation.variable_cell(row.variable)
+    if len(row.contrasts) == 1 and not row.has_slope:
+        yield _Line(name, _step_between(row.contrasts[0]), row.contrasts[0], row)
+        return
+    yield _Line(name, _cause(row, words), row, row)
+    if len(row.contrasts) <= MAX_CONTRASTS:
+        yield from (_Line("", _step_between(each), each) for each in row.contrasts)
+    for each in row.simple_slopes:
+        yield _Line("", f"{notation.title(each.moderator)} = {words.value(each.moderator, each.at)}", each)
+
+
+def _cause(row: Effect, words: EffectWords) -> str | None:
+    if row.two_values:
+        return " → ".join(words.value(row.variable, at) for at in row.two_values)
+    if row.has_slope:
+        return f"+{words.step(row, bare=True)}"
+    return _("{count} categories", count=len(row.contrasts) + 1) if row.contrasts else None
+
+
+def _are_two(sizes: Sequence[Size]) -> bool:
+    """Whether the equation and the test each need their own figures."""
+    return any(size.source in ("equation", "test") for size in sizes)
+
+
+def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, brief: bool = False) -> Table:
+    """A `brief` one has a line for each variable, and no shares or verdicts in words."""
+    rows, words = study.effects, EffectWords(study, notation)
+    ordered = rows if len(rows) <= limit else by_weight(rows)
+    by_row = [list(_lines(row, words, notation))[: 1 if brief else None] for row in ordered]
+    lines = [line for each in by_row for line in each]
+    two, interval = _are_two([line.size for line in lines]), interval_title(1 - SIGNIFICANCE)
+
+    def change(line: _Line, value: float) -> Number | None:
+        return None if math.isnan(value) else Number(value, words.signed(value, line.size))
+
+    def by_equation(line: _Line) -> Cell:
+        if line.effect and line.effect.status == "dropped":
+            return _("dropped")
+        return marked(change(line, line.size.change), _REJECTED * (line.size.supported is False))
+
+    def of_variable(cell: Callable[[Effect], Cell]) -> Callable[[_Line], Cell]:
+        return lambda line: line.effect and cell(line.effect)
+
+    fields: list[Field[_Line]] = [
+        Field(_("Variable"), lambda line: line.name),
+        Field(_("For a change of"), lambda line: line.cause),
+        Field(_("In equation") if two else _("Effect"), by_equation, _("Effect") if two else ""),
+        Field(_("As tested"), lambda line: change(line, line.size.test_change) if two else None, _("Effect")),
+        Field(_("Lower"), lambda line: change(line, line.size.test_change_low), interval),
+        Field(_("Upper"), lambda line: change(line, line.size.test_change_high), interval),
+        Field("p", of_variable(lambda row: marked(p_value(row.p_value), mark(row.p_value)))),
+    ]
+    if not brief:
+        fields += [
+            Field(_("Verdict"), of_variable(lambda row: row.verdict and _(_VERDICTS[row.verdict]))),
+            Field(
+                _("Share of R²"),
+                of_variable(lambda row: percent(row.share_of_explained) if rows[1:] else None),
+            ),
+        ]
+    many = None if ordered is rows else _("There are many variables, so the most important come first.")
+    rejected = any(line.size.supported is False and not math.isnan(line.size.change) for line in lines)
+    marks = _("{mark} Outside the interval.", mark=_REJECTED) if rejected else None
+    notes = [marks] if brief else [*_notes(study, two=two), marks, many]
+    caption = _("Effects on {response}, and their tests", response=words.response)
+    return table(caption, lines, fields, notes, preview=sum(map(len, by_row[:limit])))
+
+
+def _notes(study: Study, *, two: bool) -> Iterator[str]:
+    rows = study.effects
+    if two:
+        yield _(
+            "The interval and p belong to the estimate of {test}, and not to the equation's figure.",
+            test=name_of_test(study),
+        )
+    elif any(row.verdict for row in rows):
+        yield _("The interval and p are those of {test}.", test=name_of_test(study))
+    if any(len(row.terms) > 1 and row.has_slope for row in rows):
+        yield _(
+            "A variable with several terms has one joint test of them all, and its effect is taken at "
+            "the means."
+        )
+    if study.ols and len(rows) > 1 and (study.fit.shrunken or study.dropped):
+        yield _("The shares are from least squares on all the terms.")
+    if any(row.significant for row in rows):
+        yield marks_note()
+
+
+def effects_figure(study: Study, notation: Notation) -> list[Figure]:
+    """Elasticities share an axis as they are. Other slopes share one by their standard deviations."""
+    words, rows = EffectWords(study, notation), [row for row in study.effects if row.verdict]
+    rows = rows if len(rows) <= MAX_ROWS else by_weight(rows)[:MAX_ROWS]
+    elastic = all(row.is_elasticity and not row.contrasts for row in rows)
+    points: list[tuple[str, Size, list[float]]] = []
+    for row in rows:
+        if elastic:
+            figures = [row.change, row.test_change, row.test_change_low, row.test_change_high]
+            points.append((words.subject(row), row, [100 * figure for figure in figures]))
+        elif row.has_slope:
+            figures = [row.slope, row.test_slope, row.test_low, row.test_high]
+            points.append((words.subject(row), row, [row.sd_step * figure for figure in figures]))
+        for each in row.contrasts if len(row.contrasts) <= MAX_CONTRASTS else ():
+            name = _("{factor}: {level}", factor=notation.title(row.variable), level=each.level)
+            points.append((name, each, [each.difference, each.test_slope, each.test_low, each.test_high]))
+    points = [point for point in points if point[1].supported is not None]
+    if len(points) < 2 and not _are_two([point[1] for point in points]):  # One number needs no figure.
+        return []
+    names, sizes, values = zip(*points, strict=True)
+    equation, tested, low, high = zip(*values, strict=True)
+    series = [Dots(_("The test's estimate, with its interval"), tested, low, high)]
+    series += [Dots(_("The equation's figure"), equation)] if _are_two(sizes) else []
+    axis = _("Elasticity") if elastic else _("Change in {response}", response=notation.modelled)
+    caption = (
+        _("The elasticities, with their 95% intervals")
+        if elastic
+        else _("The effects of one standard deviation, or of a category, with their 95% intervals")
+    )
+    return [Figure("effects", caption, lambda: DotPlot(names, Axis(axis), series, reference=0))]
