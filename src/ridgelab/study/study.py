@@ -45,6 +45,7 @@ from ridgelab.study.options import StudyOptions
 from ridgelab.study.row_sums import Described, read_rows
 from ridgelab.study.shares import ShareMethod, share_method
 from ridgelab.study.shown_trace import ShownTrace
+from ridgelab.study.steadiness import steadiness
 
 if TYPE_CHECKING:
     from ridgelab.forecasting.result import Forecast
@@ -392,6 +393,7 @@ class Study(ModelResult):
                 gcv_rmse=by_gcv,
                 ridge_predicts_better=by_gcv < CLEARLY_BETTER * first.rmse,
             )
+        yield from steadiness(self.collinearity, own, self.comparison)
         yield from effect_findings(self.effects)
         if self.smaller_model:
             yield self.smaller_model

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ridgelab.findings.choosing_k import KRejected
+from ridgelab.findings.collinearity import CollinearityRemains
 from ridgelab.findings.study import ClassicalOnly, NotTheEffect
 from ridgelab.i18n import _
 from ridgelab.report.document import Block
@@ -41,7 +42,7 @@ def _fit(study: Study, notation: Notation) -> Iterator[str]:
         "share": percent(fit.summary.r_squared),
     }
     if study.collinearity and study.collinearity.collinear:
-        yield _("The predictors are severely collinear.")
+        yield _("There is severe collinearity among the predictors.")
     if not fit.shrunken:
         yield _(
             "On {n} observations, least squares accounts for {share} of the variance of {response}.", **values
@@ -86,5 +87,8 @@ def _trust(study: Study, notation: Notation) -> Iterator[str | None]:
         yield _("The final equation leaves out {terms}.", terms=dropped)
     elif any(isinstance(note, KRejected) for note in study.fit.notes):
         yield _("The fit is shrunk more than the data support.")
+    yield from worded(
+        [each for each in study.conclusions if isinstance(each, CollinearityRemains)], notation.terms
+    )
     yield prediction_error(study, notation)
     yield _("These results describe association, and do not show cause.")
