@@ -1,8 +1,11 @@
+import random
+from pathlib import Path
+
 import pytest
 from tables import contents, noticed, refusal, written
 
-from ridgelab import Model
-from ridgelab.data import open_source
+from ridgelab import Model, ols
+from ridgelab.data import describe, open_source
 from ridgelab.errors import RidgelabError
 from ridgelab.i18n import language
 
@@ -207,3 +210,133 @@ def test_empty_rows_can_keep_their_places(tmp_path, text):
 
 def test_words_that_end_a_single_column_are_no_notes(tmp_path):
     assert contents(written(tmp_path, "mix\n1.5\nA\nB\n"))["mix"] == ["1.5", "A", "B"]
+
+
+LAYOUTS = Path(__file__).parent / "layouts"
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "options", "n", "slope"),
+    [
+        ("colon-for-missing.tsv", "`2021` ~ `2019`", {}, 10, 1.1363578),
+        ("codes-above-names.csv", "K2203 ~ K1101", {}, 12, 2.8471401),
+        ("codes-above-names.csv", "`65歳以上人口` ~ 世帯数", {}, 12, 2.8471401),
+        ("preamble-no-names.txt", "v2 ~ v1", {"header_row": 0}, 20, 0.010857895),
+        ("padded-title.txt", "signal ~ nm", {}, 20, 0.010857895),
+    ],
+)
+def test_ordinary_downloads_are_fitted_and_described(name, formula, options, n, slope):
+    fit = ols(Model(LAYOUTS / name, formula, **options))
+    assert (len(fit.fitted), fit.to_dict()["terms"][1]["estimate"]) == (n, pytest.approx(slope))
+    assert describe(LAYOUTS / name, **options).rows >= n
+
+
+@pytest.mark.parametrize("second", ["kg,m,s", "0-14,15-64,65+"])
+def test_describe_takes_the_first_of_several_rows_of_names(tmp_path, second):
+    found = describe(written(tmp_path, f"a,b,y\n{second}\n{BODY}")).to_dict()
+    assert (found["rows"], [each["name"] for each in found["columns"]]) == (3, ["a", "b", "y"])
+    assert found["findings"][0]["lines"] == [2]
+
+
+EUROSTAT = (
+    "freq,item,geo\\TIME_PERIOD\t2019 \t2020 \r\n"
+    "A,GDP,AT\t1.5 p\t: c\r\nA,POP,AT\t3 \t4 bep\r\nA,GDP,BE\t: \t7 e\r\nA,POP,BE\t0 n\t9 \r\n"
+)
+
+
+def test_eurostat_labels_are_columns_and_flags_are_passed_over(tmp_path, monkeypatch):
+    source = open_source(written(tmp_path, EUROSTAT), "GDP ~ POP")
+    assert "eurostat_layout" in noticed(source)
+    assert contents(source) == {
+        "year": [2019, 2020] * 2,
+        "geo": ["AT", "AT", "BE", "BE"],
+        "GDP": [1.5, None, None, 7],
+        "POP": [3, 4, 0, 9],
+    }
+    assert (
+        refusal(written(tmp_path, "geo\t2019\t2020\nAT\t1\t2\nBE\t3 s\t5\nCZ\t4\t6\n")).code == "not_a_number"
+    )
+    monkeypatch.setattr("ridgelab.data.text.HEAD_BYTES", 100)
+    monkeypatch.setattr("ridgelab.data.textfiles.CHUNK_BYTES", 3200)
+    long = open_source(written(tmp_path, EUROSTAT + "A,GDP,CZ\t2 p\t8 e\r\n" * 500))
+    assert (long.complete, contents(long)["2020"][4:]) == (False, [8] * 500)
+
+
+@pytest.mark.parametrize(
+    "preamble",
+    ["Run 7\nPoints: 3\n", "Exposure (ms):,40\n>>> start <<<\n", "Run,,\n\nUnit: kg,,\n", "p,q,r\n"],
+)
+def test_text_above_a_table_without_names(tmp_path, preamble):
+    source = open_source(written(tmp_path, preamble + BODY), header_row=0, names="a,b,y")
+    assert (contents(source), list(noticed(source))) == (CLEAN, ["title_rows"])
+
+
+@pytest.mark.parametrize("first", ["1,2", "1,oops,3", "oops,2,3"])
+def test_a_spoilt_first_row_is_no_preamble(tmp_path, first):
+    assert refusal(written(tmp_path, f"{first}\n{BODY}"), header_row=0).details["line"] == 1
+
+
+@pytest.mark.parametrize("control", ["\0", "\0" * 3, "\0" * 40, "\x01", "\x07\x08", "\x1b", "\x1f", "\x0c"])
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
+def test_control_characters_in_an_unused_cell(tmp_path, control, encoding):
+    text = f"标题{control}\n备注,国民收入,y\n北京{control},1,3\n天津,4,9\n河北,7,2\n"
+    assert contents(written(tmp_path, text, encoding=encoding))["国民收入"] == [1, 4, 7]
+
+
+def test_bytes_that_are_no_text(tmp_path):
+    assert refusal(written(tmp_path, b"\x89PNG" + random.Random(0).randbytes(3000))).code == "unknown_format"
+
+
+@pytest.mark.parametrize("names", ["地区,2017年", "地区, 2017年", "region,2017", ",2017年", "地区,2017年度"])
+@pytest.mark.parametrize("title", ["", "表1 各地区产值\n单位：亿元\n"])
+def test_a_table_of_one_year(tmp_path, title, names):
+    table = contents(written(tmp_path, f"{title}{names}\n北京,2801.5\n天津,1854\n河北,3401\n"))
+    assert list(table.values())[1] == [2801.5, 1854, 3401]
+
+
+def test_a_year_above_years_is_no_name(tmp_path):
+    assert refusal(written(tmp_path, "Ann,1990\nBob,1985\nCy,2001\n")).code == "no_header"
+
+
+TABLES = [
+    "x,y\n1.5,3\n2,5\n4,6\n",
+    "g,x,y\nA,1,3\nB,2,5\nC,4,6\n",
+    "year,a,b,x,y\n2001,1,1,1,3\n2002,2,3,2,5\n2003,5,1,4,6\n",
+    "指标,2001,2002,2003\nx,1,2,4\ny,3,5,6\n",
+]
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "Source: NBS, 2019, 2020",
+        "数据来源,国家统计局,2020",
+        "注1,速報値",
+        "Downloaded,2024-01-05",
+        "© OECD, 2024",
+        "Footnotes:\n1,Data are rounded\n2,Revised in 2020",
+        "Special value\n:,not available\np,provisional",
+        "\n1,provisional",
+        "\nRows,3",
+        "Smith, J., 2019, Journal, 12, 3, 45-67",
+    ],
+)
+@pytest.mark.parametrize("table", TABLES, ids=range(4))
+def test_notes_at_the_foot(tmp_path, table, notes):
+    source = open_source(written(tmp_path, f"{table}{notes}\n"), "y ~ x")
+    assert contents(source)["y"] == [3, 5, 6]
+    assert noticed(source)["note_rows"]["count"] == len(notes.strip().split("\n"))
+
+
+@pytest.mark.parametrize(
+    "last", ["D,7", "Korea, Rep.,7,9", "\nKorea, Rep.,7,9", "D,7,oops", "D,<1,<2", "\n8,2"]
+)
+def test_a_spoilt_last_row_is_no_note(tmp_path, last):
+    assert refusal(written(tmp_path, f"{TABLES[1]}{last}\n")).code in ("ragged_row", "not_a_number")
+
+
+@pytest.mark.parametrize(
+    "last", ["*Tibet,7,9", "\nD,7,9", "\nD,,9", "China: Macao,7,9", "Exported goods,7,9"]
+)
+def test_an_odd_last_row_is_data(tmp_path, last):
+    assert contents(written(tmp_path, f"{TABLES[1]}{last}\n"))["y"] == [3, 5, 6, 9]

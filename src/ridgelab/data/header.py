@@ -204,9 +204,7 @@ def _numbers_apart(row: Row, shape: _Shape) -> tuple[list[float], bool]:
             )
             years_below &= all(map(is_period, values))
             numbers.append(number)
-    # One year alone is a name only beside another name: it may also be a figure that happens to be 2017.
-    enough = len(numbers) > 1 or (numbers and sort_of(row.cells[row.filled[0]]) == "word")
-    years = bool(enough) and all(map(is_period, numbers)) and not years_below
+    years = bool(numbers) and all(map(is_period, numbers)) and not years_below
     return numbers, years or (far and len(numbers) > 2)
 
 
@@ -225,7 +223,9 @@ def _are_numeric_names(header: Row, shape: _Shape, beside_words: bool) -> bool:
     periods = bool(names) and all(map(is_period, names))
     if beside_words:
         return ordered and (apart or periods or steps == {1} or (len(names) > 2 and len(steps) == 1))
-    return apart and ordered and (len(steps) == 1 or periods)
+    # One year alone is a name only where there are labels beside it, and no other numbers.
+    enough = len(names) > 1 or len(shape.numeric) == 1 < shape.width
+    return enough and apart and ordered and (len(steps) == 1 or periods)
 
 
 def _is_numeric_heading(row: Row, shape: _Shape) -> bool:
@@ -234,7 +234,7 @@ def _is_numeric_heading(row: Row, shape: _Shape) -> bool:
     stub = excerpt(*row.cells[: min(shape.rows[-1].filled, default=0) + 1])
     if len(numbers) > 2 and [abs(number) for number in numbers[:3]] in ([1, 2, 3], [2, 3, 4]):
         return stub in ("甲", "栏次") or (apart and abs(numbers[-1] - numbers[0]) == len(numbers) - 1)
-    return apart and stub.lower() in _OVER_YEARS and all(map(is_period, numbers))
+    return apart and len(numbers) > 1 and stub.lower() in _OVER_YEARS and all(map(is_period, numbers))
 
 
 def first_reading(cell: Cell) -> float | None:

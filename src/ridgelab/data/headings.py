@@ -13,13 +13,15 @@ _Y = r"(?:FY|CY|[XY])? ?([12][0-9]{3})"
 _YEAR = re.compile(rf"{_Y}(?:[-/~]([0-9]{{2}}|[0-9]{{4}}))? ?(?:年度?)?(?: ?\[YR[0-9]{{4}}\])?")
 _QUARTER = re.compile(rf"{_Y}[ 年-]*[Qq第]([1-4一二三四])(?:季度?|四半期)?(?: \[.*\])?")
 _MONTH = re.compile(rf"{_Y}[ -]?M(0?[1-9]|1[0-2])(?: \[.*\])?")
-_MORE_TIME = re.compile(
-    r"[0-9]{2}|^[-/~.][0-9]|[月半季周週]|(?<![a-z])(?:[qhsmw][0-9]|[1-4][qh]|half|quarter|month|"
-    r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)",
+_MARK_IN_FRONT = re.compile(r"(?i)\W*(?:(?:prov|prel|est|proj|forecast|rev)[a-z]*\W*|[预預]计|初步|速報)?")
+_FOOTNOTE_OR_ERA = re.compile(r"[(\[注][0-9]{1,2}[)\]]|(?:令和|平成|昭和|民[國国])[0-9]+")
+_NO_MARK = re.compile(
+    r"[0-9]{2}|^[-/~.][0-9]|[月半季周週]|[qhsmw][0-9]|[1-4][qh]|half|quarter|month|"
+    r"\b(?:jan|feb|mar(?:ch|\b)|apr|may|jun|jul|aug|sep|oct|nov|dec)|"
+    r"[增増比占]|位次|排名|順位|目[标標]|change|growth|rank|share|target",
     re.IGNORECASE,
 )
-"""What follows a period is only a mark, unless it names a part of the period or a second one."""
-_ERA_YEAR = re.compile(r"(?:令和|平成|昭和|民[國国])[0-9]+")
+"""What follows a period is a mark, unless it names a part of it, a second one or another quantity."""
 _MAX_STUBS = 12
 _LONGEST_PERIOD = 32
 
@@ -28,7 +30,7 @@ class Period(NamedTuple):
     label: str
     """In a spelling that sorts by time."""
     mark: str
-    """What follows it in the heading, such as a footnote's sign or a word for "provisional"."""
+    """The rest of the heading, such as a footnote's sign or a word for "provisional"."""
 
 
 def periods_in(row: Row) -> dict[int, Period]:
@@ -57,11 +59,12 @@ def periods_in(row: Row) -> dict[int, Period]:
 
 def _readings(heading: str) -> dict[str, Period]:
     """The longest start of `heading` that is a period, by its length. 2010-11 may be a year or a month."""
-    for end in range(min(len(heading), _LONGEST_PERIOD), 3, -1) if re.search("[0-9]", heading) else ():
-        start, mark = heading[:end], heading[end:]
-        if not re.match("[0-9]{2}", heading[end - 1 :]) and (labels := _labels(start)):
-            if _MORE_TIME.search(_ERA_YEAR.sub("", mark)):
+    text = _MARK_IN_FRONT.sub("", heading, count=1)
+    for end in range(min(len(text), _LONGEST_PERIOD), 3, -1) if re.search("[0-9]", text) else ():
+        if not re.match("[0-9]{2}", text[end - 1 :]) and (labels := _labels(text[:end])):
+            if _NO_MARK.search(_FOOTNOTE_OR_ERA.sub("", text[end:])):
                 break
+            mark = heading.replace(text[:end], "", 1)
             return {length: Period(label, mark) for length, label in labels.items()}
     return {}
 

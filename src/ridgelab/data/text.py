@@ -32,8 +32,8 @@ _CODE_PAGES = {
     "zh": ("gb18030", "cp932", "big5"),
     "ja": ("cp932", "gb18030"),
 }
-_PADDING = re.compile(rb"\0{4,}")
-"""Any other NULs are a sign of UTF-16."""
+_WIDE = re.compile(rb"\A\xff\xfe|\A\xfe\xff|(?:[\t-~]\0){3}")
+"""The signs of UTF-16. NULs alone are none, since they also pad cells."""
 _NOT_ASCII = re.compile(rb"[A-Za-z]{0,7}(?:[\x80-\xff][0-9@-~]{0,7})+")
 _GBK_SYMBOLS = re.compile(rb"(?:[\xa1-\xa9][\xa1-\xfe]|[ -~])*+")
 """Greek letters, units and wide digits, whose bytes are common characters in Big5."""
@@ -107,7 +107,7 @@ class TextFile:
                 stream: Any = gzip.GzipFile(fileobj=disk) if disk.peek(2)[:2] == b"\x1f\x8b" else disk
                 start = stream.read(_PROBED_BYTES)
                 stream.seek(0)
-                if 0 in _PADDING.sub(b"", start):
+                if _WIDE.search(start):
                     self.encoding = self.encoding or guess_encoding(start)
                 # Lines can be told apart in the bytes, but for UTF-16 and the line ends of an old Mac.
                 wide = (self.encoding or "").startswith(("utf-16", "utf-32"))
