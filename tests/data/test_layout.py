@@ -287,7 +287,9 @@ def test_bytes_that_are_no_text(tmp_path):
     assert refusal(written(tmp_path, b"\x89PNG" + random.Random(0).randbytes(3000))).code == "unknown_format"
 
 
-@pytest.mark.parametrize("names", ["地区,2017年", "地区, 2017年", "region,2017", ",2017年", "地区,2017年度"])
+@pytest.mark.parametrize(
+    "names", ["地区,2017年", "地区, 2017年", "region,2017", ",2017年", ",gdp", "地区,2017年度"]
+)
 @pytest.mark.parametrize("title", ["", "表1 各地区产值\n单位：亿元\n"])
 def test_a_table_of_one_year(tmp_path, title, names):
     table = contents(written(tmp_path, f"{title}{names}\n北京,2801.5\n天津,1854\n河北,3401\n"))

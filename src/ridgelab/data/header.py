@@ -140,7 +140,11 @@ def _given_header(rows: Sequence[Row], line: int) -> int:
 def _find_header(rows: Sequence[Row], shape: _Shape) -> int:
     """The first row that spans the table, unless a fuller row of words follows before any data."""
     fills = [shape.fill(row) for row in rows]
-    best = next((index for index, fill in enumerate(fills) if 2 * fill > shape.usual_fill), None)
+    spans = (
+        2 * fill > shape.usual_fill or (fill == 1 and shape.usual_fill == 2 and is_blank(row.cells[0]))
+        for row, fill in zip(rows, fills, strict=True)
+    )  # Above two columns, one name may stand beside an empty corner.
+    best = next((index for index, wide in enumerate(spans) if wide), None)
     if best is None and len(rows) > MAX_MARGIN_ROWS:
         template = N_("No row of names is among the first {limit} lines, which is the limit. Give {option}.")
         raise LimitError("too_many_titles", template, limit=MAX_MARGIN_ROWS + 1, option=Option("header_row"))
