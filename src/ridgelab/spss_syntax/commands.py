@@ -85,7 +85,7 @@ COMMANDS: dict[str, Meaning] = {
     "RENAME VARIABLES": Meaning(dictionary.rename_variables),
     "DELETE VARIABLES": Meaning(dictionary.delete_variables),
     "SET": Meaning(
-        within=_ANYWHERE, forbids=re.compile(r"\b(BLA\w*|FUZ\w*|DEC\w*\W+COM\w*)\b", re.IGNORECASE)
+        within=_ANYWHERE, forbids=re.compile(r"\b(BLA\w*|EPO\w*(?!\W+AUT)|FUZ\w*|DEC\w*\W+COM\w*)\b", re.IGNORECASE)
     ),
     "TSET": Meaning(forbids=re.compile(r"\b(INC|NOC)\w*", re.IGNORECASE)),
     "PREDICT THRU END": Meaning(),

@@ -138,10 +138,10 @@ class Dataset:
         return self.file.held[values] if self.order is None else self.file.held[values][self.order]
 
     def valid(self, name: str) -> NDArray:
-        """The values, with NaN or None for those that are user-missing."""
-        values = self.stored(name)
-        missing = self.variables[name].missing.contains(values)
-        return np.where(missing, np.array(None) if is_text(values) else np.nan, values)
+        """The values that an expression sees: a user-missing number is NaN, but a text stays as it is."""
+        if is_text(values := self.stored(name)):
+            return values
+        return np.where(self.variables[name].missing.contains(values), np.nan, values)
 
     def changed(self, name: str, variable: Variable) -> "Dataset":
         return replace(self, variables={**self.variables, name: variable})
@@ -171,8 +171,10 @@ class Dataset:
 
     @property
     def active(self) -> Mask:
-        """The cases that the filter lets through."""
-        return np.ones(self.size, dtype=bool) if self.filter is None else is_true(self.valid(self.filter))
+        """The cases that the filter lets through: those where it is neither 0 nor missing."""
+        if self.filter is None:
+            return np.ones(self.size, dtype=bool)
+        return np.nan_to_num(self.valid(self.filter)) != 0
 
     def cases(self, names: Sequence[str], weights: str | None = None) -> "Cases":
         """What a procedure sees of these variables. A negative weight counts as 0, as in SPSS."""
@@ -191,16 +193,11 @@ class Dataset:
     def _user_missing(self, name: str, active: Mask) -> UserMissing | None:
         stored = self.stored(name)[active]
         codes, counts = np.unique(stored[self.variables[name].missing.contains(stored)], return_counts=True)
-        if not len(codes):
+        if not len(codes) or is_text(stored):
             return None
         return UserMissing(
             column=name, codes=list(map(spell, codes)), labels=[""] * len(codes), counts=counts.tolist()
         )
-
-
-def is_true(values: NDArray) -> Mask:
-    """Neither 0 nor missing."""
-    return np.nan_to_num(values) != 0
 
 
 class Cases(Source):

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.data.cells import spell
 from ridgelab.errors import FormulaError
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.functions import FUNCTIONS
 from ridgelab.formula.tree import Call, Expression, Name, Number, Sum, Text, names_in
 from ridgelab.i18n import N_
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.dataset import Dataset
 from ridgelab.spss_syntax.grammar import SPAN
 from ridgelab.spss_syntax.keywords import unsupported
@@ -25,6 +26,8 @@ SHARED = {
     **{symbol: symbol for symbol in FUNCTIONS if not symbol.isidentifier()},
 }
 """SPSS's names for the functions and operators that formulas have too."""
+
+LOGICAL = ("&", "|", "!")
 
 # RND and TRUNC forgive a value that falls short by its last six bits, so TRUNC(9.9/3.3) is 3.
 _FUZZ = 2.0**-47
@@ -42,8 +45,6 @@ _ACROSS: dict[str, tuple[int, Callable[[Array, Array], Array]]] = {
     "MAX": (1, lambda values, _: np.fmax.reduce(values)),
     "VARIANCE": (2, _variance),
     "SD": (2, lambda values, count: np.sqrt(_variance(values, count))),
-    "NVALID": (0, lambda _, count: count),
-    "NMISS": (0, lambda values, count: len(values) - count),
 }
 
 
@@ -62,11 +63,23 @@ def _wrong_arguments(call: Call) -> FormulaError:
     return FormulaError("argument_count", template, function=call.function)
 
 
+def check_logical(values: Array) -> None:
+    """SPSS warns of any other value and goes on, with a result that the writer did not mean."""
+    if len(others := values[(values != 0) & (values != 1) & ~np.isnan(values)]):
+        template = N_(
+            "A condition, and each part that AND, OR or NOT works on, must be 0, 1 or missing, but one is "
+            "{value}. Write each comparison in full, as in (g = 1 OR g = 2) or (g <> 0)."
+        )
+        raise FormulaError("not_logical", template, value=spell(others[0]))
+
+
 @dataclass
 class Calculation:
     """Computes expressions on a dataset, and notes what their values depended on."""
 
     dataset: Dataset
+    cases: Mask
+    """Those for which SPSS would work the expression out."""
     read: dict[str, NDArray] = field(default_factory=dict)
     """The stored values of each variable whose user-missing values mattered."""
     lagged: set[str] = field(default_factory=set)
@@ -116,7 +129,8 @@ class Calculation:
             self.uses_order = True
             return np.arange(1.0, self.dataset.size + 1)
         name = self.dataset.find(typed)
-        self.read[name] = self.dataset.stored(name)
+        if not is_text(stored := self.dataset.stored(name)):
+            self.read[name] = stored
         return self.dataset.valid(name)
 
     def _call(self, call: Call) -> Any:
@@ -127,9 +141,11 @@ class Calculation:
             return _finite(np.where(count >= max(needed, int(fewest or 0)), compute(values, count), np.nan))
         if call.function in ("==", "!=", "ANY"):
             return self._compare(call)
-        if call.function in ("MISSING", "SYSMIS", "VALUE", "LAG", "RANGE"):
+        if call.function in ("MISSING", "SYSMIS", "NMISS", "NVALID", "VALUE", "LAG", "RANGE"):
             return self._special(call)
         function, operands = shared_function(call), self._numeric(call.arguments)
+        if function in LOGICAL:
+            check_logical(np.array(operands)[:, self.cases])
         if function in ("round", "trunc"):
             operands = [operands[0] + np.sign(operands[0]) * _FUZZ]
         return _with_zero_rules(function, operands, _applied(Call(function, ()), operands))
@@ -149,8 +165,10 @@ class Calculation:
                 return self.dataset.stored(self.dataset.find(name))
             case "SYSMIS", (Name(),):
                 return 1.0 * np.isnan(self._numeric([Call("VALUE", call.arguments)])[0])
-            case "MISSING" | "SYSMIS", (_,):
-                return _applied(Call("missing", ()), self._values(call.arguments))
+            case ("MISSING" | "SYSMIS", (_,)) | ("NMISS", _):
+                return np.sum([self._missing(each) for each in call.arguments], axis=0, dtype=float)
+            case "NVALID", _:
+                return np.sum([~self._missing(each) for each in call.arguments], axis=0, dtype=float)
             case "LAG", (Name(name),):
                 return self._lag(name, 1)
             case "LAG", (Name(name), Number(steps)) if steps >= 1 and steps % 1 == 0:
@@ -161,6 +179,14 @@ class Calculation:
                 inside = np.where(np.isnan(value + lows + highs), np.nan, (lows <= value) & (value <= highs))
                 return np.fmax.reduce(inside)
         raise _wrong_arguments(call)
+
+    def _missing(self, node: Expression) -> Mask:
+        """Only the functions of missing values see that a text is user-missing."""
+        name = self.dataset.lookup(node.name) if isinstance(node, Name) else None
+        if name is None or not is_text(stored := self.dataset.stored(name)):
+            return np.isnan(self._numeric([node])[0])
+        self.read[name] = stored
+        return self.dataset.variables[name].missing.contains(stored)
 
     def _lag(self, typed: str, steps: int) -> Array:
         self.lagged.add(self.dataset.find(typed))

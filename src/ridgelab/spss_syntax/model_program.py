@@ -3,15 +3,19 @@
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+import numpy as np
+
 from ridgelab.errors import LimitError
+from ridgelab.formula.evaluate import check, evaluate
 from ridgelab.formula.spelling import folded
 from ridgelab.formula.tree import Call, Expression, Name, Number, Sum, check_nesting, walk
 from ridgelab.i18n import N_
 from ridgelab.nonlinear_fit.specification import MAX_NODES
-from ridgelab.spss_syntax.dataset import Dataset, check_new_name
-from ridgelab.spss_syntax.expressions import shared_function
+from ridgelab.spss_syntax.dataset import Cases, Dataset, check_new_name
+from ridgelab.spss_syntax.expressions import LOGICAL, check_logical, shared_function
 from ridgelab.spss_syntax.grammar import unexpected
 from ridgelab.spss_syntax.keywords import items_of, required, runs, spelled
+from ridgelab.spss_syntax.values import is_text
 
 _UNDEFINED = Call("/", (Number(0.0), Number(0.0)))
 
@@ -51,6 +55,14 @@ class ModelProgram:
             raise LimitError("model_too_large", template, limit=MAX_NODES)
         check_nesting(value)
         self.defined[folded(target)] = value
+
+    def check_conditions(self, model: Expression, cases: Cases) -> None:
+        """The test of each IF, and the operands of AND, OR and NOT, are logical at the starting values."""
+        check(model, [name for name, values in cases.values.items() if is_text(values)])
+        for node in walk(model):
+            if isinstance(node, Call) and node.function in ("ifelse", *LOGICAL):
+                for operand in node.arguments[: 1 if node.function == "ifelse" else None]:
+                    check_logical(np.atleast_1d(evaluate(operand, {**cases.values, **self.start})))
 
     def _resolved(self, node: Expression, dataset: Dataset) -> Expression:
         if isinstance(node, Name):

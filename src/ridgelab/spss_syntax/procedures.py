@@ -172,5 +172,6 @@ def nlr(session: Session, text: str) -> list[Outcome]:
     if (expression := program.defined.get(folded(predicted))) is None:
         raise misplaced("NLR", f"COMPUTE {predicted} = …")
     cases = dataset.cases([response, *(name for name in names_in(expression) if name not in program.start)])
+    program.check_conditions(expression, cases)
     formula = f"{quoted(response)} ~ {to_text(expression)}"
     return [Outcome(rl.nonlinear(cases, formula, start=program.start, frequencies=dataset.weight))]

@@ -16,8 +16,7 @@ from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.selection.stepwise import Block, StepwiseFit, select_in_blocks
 from ridgelab.selection.thresholds import Thresholds
-from ridgelab.spss_syntax.dataset import Dataset, Variable, is_true
-from ridgelab.spss_syntax.expressions import Calculation
+from ridgelab.spss_syntax.dataset import Dataset, Variable
 from ridgelab.spss_syntax.grammar import parse_expression
 from ridgelab.spss_syntax.keywords import (
     Items,
@@ -191,11 +190,12 @@ def _thresholds(request: _Request) -> Thresholds:
     return Thresholds.of("f" if by_f else "p", **limits)
 
 
-def _selected(dataset: Dataset, test: str | None) -> Dataset:
+def _selected(session: Session, test: str | None) -> Dataset:
     """With the filter narrowed to the cases of /SELECT."""
+    dataset = session.dataset
     if test is None:
         return dataset
-    chosen = dataset.active & is_true(Calculation(dataset).numbers(parse_expression(test)))
+    chosen = session.test(parse_expression(test), dataset.active) == 1
     if not chosen.any():
         raise FitError("no_cases_selected", N_("/SELECT has left no cases. Check its test."))
     variable = Variable(Column(_CHOSEN, "number"), chosen.astype(float))
@@ -217,7 +217,7 @@ def _model(dataset: Dataset, request: _Request, names: list[str]) -> Model:
 
 
 def _outcome(session: Session, request: _Request, names: list[str], blocks: list[Block]) -> Outcome:
-    dataset = _selected(session.dataset, request.select)
+    dataset = _selected(session, request.select)
     model = _model(dataset, request, names)
     statistics = request.options("STATISTICS", _SHOWN + _NOT_SHOWN)
     percent = one_number(statistics["CI"], "CI") if statistics.get("CI") else 95

@@ -18,7 +18,7 @@ from ridgelab.i18n import N_
 from ridgelab.model.where import selected
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.dataset import Dataset
-from ridgelab.spss_syntax.expressions import Calculation
+from ridgelab.spss_syntax.expressions import Calculation, check_logical
 from ridgelab.spss_syntax.formats import Format
 from ridgelab.spss_syntax.model_program import ModelProgram
 from ridgelab.spss_syntax.script import Command
@@ -136,12 +136,18 @@ class Session:
     def skip(self, what: str) -> None:
         self.findings.append(SkippedSyntax(line=self.command.line, command=what))
 
-    def compute(self, node: Expression) -> Array:
-        calculation = Calculation(self.dataset)
+    def compute(self, node: Expression, cases: Mask) -> Array:
+        calculation = Calculation(self.dataset, cases)
         values = calculation.numbers(node)
         self.pending.read += calculation.read.items()
         self.pending.lagged |= calculation.lagged
         self.pending.uses_order |= calculation.uses_order
+        return values
+
+    def test(self, node: Expression, cases: Mask) -> Array:
+        """The value of a condition: 1, 0 or NaN for each of `cases`, and NaN for the others."""
+        values = np.where(cases, self.compute(node, cases), np.nan)
+        check_logical(values)
         return values
 
     @property

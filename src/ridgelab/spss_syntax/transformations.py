@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ridgelab.formula.tree import Expression, Name, Number
 from ridgelab.numerics.dd import Array, Mask
-from ridgelab.spss_syntax.dataset import is_true, new_names
+from ridgelab.spss_syntax.dataset import new_names
 from ridgelab.spss_syntax.grammar import (
     Item,
     parse_assignment,
@@ -43,9 +43,8 @@ def _assign(session: Session, test: Expression | None, target: str, value: Expre
     if session.program is not None:
         session.program.define(session.dataset, target, value, test)
         return
-    values = session.compute(value)
-    where = session.chosen if test is None else session.chosen & is_true(session.compute(test))
-    _store(session, target, values, where)
+    where = session.chosen if test is None else session.test(test, session.chosen) == 1
+    _store(session, target, session.compute(value, where), where)
 
 
 def _store(session: Session, target: str, values: Array, where: Mask) -> None:
@@ -113,8 +112,9 @@ def do_if(session: Session, text: str) -> None:
 
 def else_if(session: Session, text: str) -> None:
     """A case whose test is missing takes no clause at all, not even ELSE."""
-    branch, test = _open_branch(session, "ELSE IF"), session.compute(parse_expression(text))
-    branch.chosen, branch.undecided = branch.undecided & is_true(test), branch.undecided & (test == 0)
+    branch = _open_branch(session, "ELSE IF")
+    test = session.test(parse_expression(text), branch.undecided)
+    branch.chosen, branch.undecided = test == 1, test == 0
 
 
 def else_(session: Session, text: str) -> None:
@@ -148,7 +148,7 @@ def temporary(session: Session, text: str) -> None:
 
 def select_if(session: Session, text: str) -> None:
     """A case whose test is missing is dropped."""
-    kept = np.flatnonzero(is_true(session.compute(parse_expression(text))))
+    kept = np.flatnonzero(session.test(parse_expression(text), session.chosen) == 1)
     # SPSS counts only the cases kept so far, which comes to the same if they are the first ones.
     if session.pending.uses_order and len(kept) and kept[-1] >= len(kept):
         raise needs_execute()
