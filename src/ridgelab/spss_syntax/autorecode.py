@@ -69,7 +69,8 @@ def _make(session: Session, name: str, target: str, valid: list[Any], missing: l
     values = np.array([codes.get(value, np.nan) for value in dataset.stored(name).tolist()], dtype=float)
     old = dataset.variables[name].column
     old_labels = dict(old.value_labels)
-    labels = tuple((str(code), old_labels.get(spell(value), spell(value))) for value, code in codes.items())
+    spelled_values = (value if isinstance(value, str) else spell(value) for value in codes)
+    labels = tuple((str(code), old_labels.get(text, text)) for code, text in enumerate(spelled_values, 1))
     dataset = dataset.assigned(target, values)
     variable = replace(
         dataset.variables[target],

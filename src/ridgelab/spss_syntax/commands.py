@@ -11,6 +11,7 @@ from ridgelab.spss_syntax import dictionary, opening, procedures, skipped, trans
 from ridgelab.spss_syntax.autorecode import autorecode
 from ridgelab.spss_syntax.data_list import data_list
 from ridgelab.spss_syntax.descriptives import descriptives
+from ridgelab.spss_syntax.get_data import get_data
 from ridgelab.spss_syntax.keywords import abbreviates, unsupported
 from ridgelab.spss_syntax.regression import regression
 from ridgelab.spss_syntax.results import Outcome
@@ -48,7 +49,7 @@ COMMANDS: dict[str, Meaning] = {
     "NLR": Meaning(procedures.nlr, passes=True, by_group=True, within=("MODEL PROGRAM",)),
     "CNLR": Meaning(procedures.nlr, passes=True, by_group=True, within=("MODEL PROGRAM",)),
     "DESCRIPTIVES": Meaning(descriptives, passes=True, by_group=True),
-    "GET DATA": Meaning(opening.get_data),
+    "GET DATA": Meaning(get_data),
     "GET SAS DATA": Meaning(opening.get_file),
     "CD": Meaning(opening.change_folder),
     "GET STATA": Meaning(opening.get_file),
@@ -85,7 +86,8 @@ COMMANDS: dict[str, Meaning] = {
     "RENAME VARIABLES": Meaning(dictionary.rename_variables),
     "DELETE VARIABLES": Meaning(dictionary.delete_variables),
     "SET": Meaning(
-        within=_ANYWHERE, forbids=re.compile(r"\b(BLA\w*|EPO\w*(?!\W+AUT)|FUZ\w*|DEC\w*\W+COM\w*)\b", re.IGNORECASE)
+        within=_ANYWHERE,
+        forbids=re.compile(r"\b(BLA\w*|EPO\w*(?!\W+AUT)|FUZ\w*|DEC\w*\W+COM\w*)\b", re.IGNORECASE),
     ),
     "TSET": Meaning(forbids=re.compile(r"\b(INC|NOC)\w*", re.IGNORECASE)),
     "PREDICT THRU END": Meaning(),

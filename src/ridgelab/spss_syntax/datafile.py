@@ -1,7 +1,9 @@
 """The file behind a dataset. A column is read when a command first uses it."""
 
 import copy
+import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 from ridgelab.data import Source
 from ridgelab.data.cells import is_missing, is_percentage
 from ridgelab.data.kinds import Style
-from ridgelab.data.pieces import PieceSource
+from ridgelab.data.pieces import PieceSource, unreadable_file
 from ridgelab.data.source import Kind
 from ridgelab.errors import DataError, LimitError
 from ridgelab.i18n import N_
@@ -20,19 +22,35 @@ from ridgelab.spss_syntax.formats import FIRST_DAY, SECONDS_A_DAY, Format
 MAX_CELLS = 200_000_000
 """Cases times the variables that the script uses or makes."""
 
+UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")
+"""How a text file's reader spells a byte that is not of its encoding."""
+
 _DAYS_BEFORE_1970 = (date(1970, 1, 1) - FIRST_DAY).days
 
 
-class DataFile:
-    """A source, and the columns of it that have been read. `formats` are those that GET DATA gives them."""
+@dataclass(frozen=True)
+class Import:
+    """What GET DATA says of the cells."""
 
-    def __init__(self, source: Source, formats: Mapping[str, Format] | None = None) -> None:
-        self.source = source
+    formats: Mapping[str, Format] = field(default_factory=dict)
+    keeps_leading_spaces: bool = False
+    width: int | None = None
+    """That of the texts which have no format."""
+
+
+class DataFile:
+    """A source, and the columns of it that have been read."""
+
+    def __init__(self, source: Source, how: Import) -> None:
+        self.source, self._text_format = source, Format("A", how.width)
         self.held: dict[str, NDArray] = {}
         self.kinds: dict[str, Kind] = {column.name: column.kind for column in source.columns}
         self._formats: dict[str, Format] = {}
-        if formats and isinstance(source, PieceSource):
-            self._take_formats(source, formats)
+        if isinstance(source, PieceSource):
+            if how.formats:
+                self._take_formats(source, how.formats)
+            texts = [name for name, kind in self.kinds.items() if kind == "text"]
+            self.source = _as_typed(source, [*texts, *self._formats], how.keeps_leading_spaces)
 
     def _take_formats(self, source: PieceSource, formats: Mapping[str, Format]) -> None:
         """Plain numbers are left to the source, unless they have a percent sign: in SPSS, 5.5% is 5.5.
@@ -47,7 +65,6 @@ class DataFile:
             elif first and self.kinds[name] == "number" and any(map(is_percentage, first.values[name])):
                 self._formats[name] = Format("PCT")
         self.kinds |= {name: "text" if each.is_text else "number" for name, each in self._formats.items()}
-        self.source = _as_typed(source, self._formats)
 
     @cached_property
     def rows(self) -> int:
@@ -73,7 +90,9 @@ class DataFile:
             self.held[name] = (values + _DAYS_BEFORE_1970) * SECONDS_A_DAY if kind == "date" else values
 
     def _read(self, name: str, texts: list[str]) -> NDArray:
-        format = self._formats.get(name, Format("A"))
+        format = self._formats.get(name, self._text_format)
+        if self.source.origin.encoding and UNDECODED.search("\n".join(texts)):
+            raise unreadable_file(self.source.origin.name, UnicodeError())
 
         def refusal(index: int) -> DataError:
             template = N_("Row {row}, column '{column}': '{text}' does not fit the format {format}.")
@@ -83,10 +102,12 @@ class DataFile:
         return format.read(texts if format.is_text else ["" if is_missing(t) else t for t in texts], refusal)
 
 
-def _as_typed(source: PieceSource, names: Iterable[str]) -> PieceSource:
-    """The same table, where these columns read as the very text of their cells."""
+def _as_typed(source: PieceSource, names: Iterable[str], indented: bool = False) -> PieceSource:
+    """The same table, where these columns read as the very text of their cells: to SPSS, NA is a text."""
     twin = copy.copy(source)
-    twin.styles = {**source.styles, **dict.fromkeys(names, Style("text"))}
+    twin.styles = source.styles | {
+        name: Style("text", missing=source.styles[name].missing, indented=indented) for name in names
+    }
     return twin
 
 

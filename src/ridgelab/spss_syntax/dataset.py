@@ -18,8 +18,7 @@ from ridgelab.formula.spelling import folded
 from ridgelab.formula.tree import Name
 from ridgelab.i18n import N_
 from ridgelab.numerics.dd import Mask
-from ridgelab.spss_syntax.datafile import DataFile, check_cells
-from ridgelab.spss_syntax.formats import Format
+from ridgelab.spss_syntax.datafile import DataFile, Import, check_cells
 from ridgelab.spss_syntax.grammar import unexpected
 from ridgelab.spss_syntax.keywords import Items, required, spelled
 from ridgelab.spss_syntax.values import ValueSet, is_text
@@ -54,12 +53,12 @@ class Dataset:
     split: tuple[str, ...] = ()
 
     @staticmethod
-    def of(source: Source, formats: Mapping[str, Format] | None = None) -> "Dataset":
+    def of(source: Source, how: Import | None = None) -> "Dataset":
         """A date is a number. User-missing codes are kept, since RECODE and MISSING VALUES can use them."""
         declared = {}
         if isinstance(source, StatisticalSource):
             declared, source = source.missing_ranges, source.as_stored()
-        file, variables = DataFile(source, formats), {}
+        file, variables = DataFile(source, how or Import()), {}
         for column in source.columns:
             name, ranges = column.name, declared.get(column.name, ())
             if file.kinds[name] == "text":

@@ -1,25 +1,26 @@
 """The commands that bring in data, or choose among datasets."""
 
+import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
-from os import PathLike
+from dataclasses import replace
+from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import cast
 
-from ridgelab.data import ReadOptions, Source, open_source
-from ridgelab.errors import DataError, FormulaError, Option, RidgelabError
+from ridgelab.data import Origin, ReadOptions, Source, open_source
+from ridgelab.data.files import file_source
+from ridgelab.data.options import settle
+from ridgelab.errors import DataError, FormulaError, Option
+from ridgelab.files import expanded
 from ridgelab.formula.spelling import folded
 from ridgelab.formula.tree import Name, Text
 from ridgelab.i18n import N_
-from ridgelab.spss_syntax.dataset import Dataset
-from ridgelab.spss_syntax.dictionary import rename
-from ridgelab.spss_syntax.formats import Format
-from ridgelab.spss_syntax.grammar import parse_parts, unexpected
+from ridgelab.spss_syntax.dialect import Dialect
+from ridgelab.spss_syntax.grammar import parse_parts
 from ridgelab.spss_syntax.keywords import (
-    each_once,
     items_of,
-    keyword_of,
-    one_number,
     one_text,
     options,
     required,
@@ -30,26 +31,13 @@ from ridgelab.spss_syntax.keywords import (
 from ridgelab.spss_syntax.session import Session
 from ridgelab.spss_syntax.transformations import nothing_more
 
-_SHEET = ("TYPE", "FILE", "SHEET", "CELLRANGE", "READNAMES")
-_GUESSING = ("ASSUMEDSTRWIDTH", "DATATYPEMIN", "HIDDEN", "LEADINGSPACES", "TRAILINGSPACES")
-_TEXT = ("ENCODING", "DELCASE", "DELIMITERS", "QUALIFIER", "ARRANGEMENT", "FIRSTCASE", "IMPORTCASES", "MAP")
-_ONLY = {
-    "TYPE": ("XLS", "XLSX", "XLSM", "ODS", "TXT"),
-    "CELLRANGE": ("FULL",),
-    "READNAMES": ("ON",),
-    "DELCASE": ("LINE",),
-    "ARRANGEMENT": ("DELIMITED",),
-    "IMPORTCASES": ("ALL",),
-}
-_VARIABLES = re.compile(r"""'[^']*'|"[^"]*"|/\s*VAR[A-Z]*\s*=?([^/]*)""", re.IGNORECASE)
-_WORKBOOKS = (".xls", ".xlsx", ".xlsm", ".xlsb", ".ods")
-
 
 def get_file(session: Session, text: str) -> None:
     parts = list(subcommands(text, ("FILE", "KEEP", "DROP", "MAP"), first="FILE"))
     if not parts or parts[0][0] != "FILE":
         raise required("FILE")
-    session.dataset = session.opened(_source(session, one_text(parts[0][1]), {}))
+    source = named_source(session, one_text(parts[0][1]), partial(read_file, session, read={}))
+    session.dataset = session.opened(source)
     for keyword, items in parts[1:]:
         if keyword != "MAP":
             dataset, named = session.dataset, session.dataset.listed(items)
@@ -57,92 +45,50 @@ def get_file(session: Session, text: str) -> None:
             session.dataset = dataset.keeping(kept)
 
 
-def get_data(session: Session, text: str) -> None:
-    """A whole sheet, or a whole delimited file, with names above the data or listed in /VARIABLES."""
-    words = [word for match in _VARIABLES.findall(text) for word in match.split()]
-    declared, formats = words[::2], list(map(_format, words[1::2]))
-    if len(formats) < len(declared):
-        raise unexpected(declared[-1])
-    rest = _VARIABLES.sub(lambda match: match[0] if match[1] is None else "", text)
-    given = each_once(rest, _SHEET + _GUESSING + _TEXT)
-    for keyword, allowed in _ONLY.items():
-        options(given.get(keyword, ()), allowed, keyword)
-    read: ReadOptions = {}
-    if sheet := given.get("SHEET"):
-        by_index = keyword_of(sheet[0], ["INDEX"])
-        read["sheet"] = int(one_number(sheet[1:], "INDEX")) if by_index else one_text(sheet[1:])
-    if hidden := options(given.get("HIDDEN", ()), ("IGNORE", "YES", "NO"), "HIDDEN"):
-        read["hidden"] = "drop" if "YES" in hidden else "keep"
-    if declared:
-        first = int(one_number(given["FIRSTCASE"], "FIRSTCASE")) if "FIRSTCASE" in given else 1
-        if session.data is None:
-            read["header_row"] = max(first - 1, 0)
-        elif first > 2:
-            raise unsupported(f"/FIRSTCASE={first}")
-    source = _source(session, one_text(given.get("FILE", ())), read)
-    if not declared:
-        session.dataset = session.opened(source)
-        return
-    columns = _columns_declared(Dataset.of(source), declared, stand_in=session.data is not None)
-    session.dataset = session.opened(source, dict(zip(columns, formats, strict=True))).keeping(columns)
-    rename(session, {at: new for at, new in zip(columns, declared, strict=True) if folded(at) != folded(new)})
+def named_source(
+    session: Session,
+    typed: str,
+    read: Callable[[Path], Source],
+    stand_in: Callable[[Path], Source | None] = lambda _: None,
+    sheet: str | int | None = None,
+) -> Source:
+    """The file that the script names, or the user's data in its place. The active dataset is put away.
 
-
-def _format(typed: str) -> Format:
-    if (format := Format() if typed.upper() == "AUTO" else Format.of(typed)) is None:
-        raise unsupported(f"/VARIABLES … {typed[:40]}")
-    return format
-
-
-def _columns_declared(dataset: Dataset, declared: list[str], *, stand_in: bool) -> list[str]:
-    """SPSS names the columns by position. Data that stand in, and have all the names, keep their own."""
-    own, found = list(dataset.variables), [dataset.lookup(name) for name in declared]
-    if stand_in and all(found):
-        return list(map(dataset.find, declared))
-    if len(own) == len(declared) and all(name in (None, at) for name, at in zip(found, own, strict=True)):
-        return own
-    template = N_("/VARIABLES lists {declared}, but the columns of the data are {columns}.")
-    raise DataError("columns_differ", template, declared=declared, columns=own)
-
-
-def _source(session: Session, typed: str, read: ReadOptions) -> Source:
-    """The file that the script names, or what stands in for it. The active dataset is put away."""
+    `stand_in` reads the user's file as the command says, or gives None where that does not suit it.
+    """
     if _file_name(typed) in map(_file_name, session.unwritten):
         template = N_(
             "This may read what SAVE would have written, but a script writes no files. Split it here."
         )
         raise FormulaError("get_after_save", template)
-    if session.data is None:
-        source = _read(session, _located(typed, session.folder), read)
-    else:
-        source = _stand_in(session, typed, read)
     session.activate(None)
-    return source
-
-
-def _read(session: Session, path: Path, read: ReadOptions) -> Source:
-    """The user's options come before the script's."""
-    given = {name: value for name, value in session.options.items() if value is not None}
-    return open_source(path, **(read | cast(ReadOptions, given)))
-
-
-def _stand_in(session: Session, typed: str, read: ReadOptions) -> Source:
-    """The user's data. If they are a workbook with the sheet that the script names, that sheet."""
-    asked = (typed, read.get("sheet"))
-    first = session.file_named = session.file_named or asked
-    workbook = isinstance(session.data, str | PathLike) and Path(session.data).suffix.lower() in _WORKBOOKS
-    if workbook and typed == first[0] and "sheet" in read and session.options.get("sheet") is None:
-        try:
-            return _read(session, Path(session.data), read)
-        except RidgelabError as error:
-            if error.code != "unknown_sheet" or asked != first:
-                raise
-    if asked != first:
+    if session.data is None:
+        return read(_located(typed, session.folder))
+    first = session.file_named = session.file_named or (typed, sheet)
+    path = expanded(os.fsdecode(session.data)) if isinstance(session.data, str | os.PathLike) else None
+    is_new_sheet = sheet is not None and session.options.get("sheet") is None
+    suits = typed == first[0] and (sheet == first[1] or is_new_sheet)
+    if suits and path and path.is_file() and (source := stand_in(path)):
+        return source
+    if (typed, sheet) != first:
         template = N_(
             "The script reads a second table, from '{file}', but {option} can stand in for only one."
         )
         raise DataError("second_file", template, file=typed, option=Option("data"))
     return session.given()
+
+
+def read_file(session: Session, path: Path, read: ReadOptions, dialect: Dialect | None = None) -> Source:
+    """The user's options come before the script's."""
+    read = read | cast(
+        ReadOptions, {key: value for key, value in session.options.items() if value is not None}
+    )
+    if dialect is None:
+        return open_source(path, **read)
+    if separator := settle(read).separator:
+        dialect = replace(dialect, delimiters=separator)
+    settings = replace(settle(read | {"separator": dialect.separator}), rewrite=dialect.as_csv)
+    return file_source(path, Origin(str(path), "file", (path.absolute(),), options=settings.given), settings)
 
 
 def _windows_path(typed: str) -> PureWindowsPath:

@@ -1,6 +1,5 @@
 """What a script has set up so far."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -17,9 +16,9 @@ from ridgelab.formula.tree import Expression
 from ridgelab.i18n import N_
 from ridgelab.model.where import selected
 from ridgelab.numerics.dd import Array, Mask
+from ridgelab.spss_syntax.datafile import Import
 from ridgelab.spss_syntax.dataset import Dataset
 from ridgelab.spss_syntax.expressions import Calculation, check_logical
-from ridgelab.spss_syntax.formats import Format
 from ridgelab.spss_syntax.model_program import ModelProgram
 from ridgelab.spss_syntax.script import Command
 
@@ -87,7 +86,7 @@ class Session:
     findings: list[Finding] = field(default_factory=list)
     where: str | None = None
     """The user's condition, which every table must meet as it is opened."""
-    _given: Source | None = None
+    given_source: Source | None = None
 
     @property
     def dataset(self) -> Dataset:
@@ -104,18 +103,18 @@ class Session:
 
     @property
     def data_unused(self) -> bool:
-        return self.data is not None and self._given is None and self.file_named is None
+        return self.data is not None and self.given_source is None and self.file_named is None
 
     def given(self) -> Source:
         """The source that `data` names. It is opened once, since a pipe cannot be opened again."""
-        self._given = self._given or open_source(self.data, **self.options)
-        return self._given
+        self.given_source = self.given_source or open_source(self.data, **self.options)
+        return self.given_source
 
-    def opened(self, source: Source, formats: Mapping[str, Format] | None = None) -> Dataset:
+    def opened(self, source: Source, how: Import | None = None) -> Dataset:
         self.files += source.origin.paths
         if source.frequencies is not None:
             self.findings.append(SavedWithWeight(column=source.frequencies))
-        dataset = Dataset.of(source, formats)
+        dataset = Dataset.of(source, how)
         if self.where is None:
             return dataset
         chosen = selected(source, self.where)
