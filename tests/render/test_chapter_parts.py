@@ -58,8 +58,8 @@ def test_word_cites_the_bookmarked_caption():
 
 def test_latex_and_html_link_to_what_they_cite():
     source = latex.render(citing())[0]
-    assert source.count(r"Table~\ref{tab:2}, Table~\ref{tab:1}.") == 2
-    assert re.findall(r"\\label{(.*?)}", source) == ["tab:1", "tab:2"]
+    first, second = re.findall(r"\\label{(.*?)}", source)
+    assert source.count(rf"Table~\ref{{{second}}}, Table~\ref{{{first}}}.") == 2
     page = html.render(citing()).decode()
     assert page.count('href="#table-2">Table 2</a>') == 2
     assert page.count('id="table-2"') == 1

@@ -58,7 +58,7 @@ def test_tables_have_three_lines_and_fit_the_page(report):
 
 
 def test_captions_and_equations_are_native(report):
-    fields = [text.split()[1] for text in report.element.xpath("//w:instrText/text()")]
+    fields = [text.split()[1] for text in report.element.xpath("//w:instrText/text()") if "SEQ" in text]
     assert fields == ["Table", "Equation", "Equation", "Figure", "Table"]
     assert all(report.element.xpath(f"//m:oMath//m:{part}") for part in ("f", "rad", "sSup", "acc", "func"))
 

@@ -1,10 +1,11 @@
 """A document as one offline page, or as a fragment for a notebook or another page. Neither has a script."""
 
+import hashlib
 import html
 import re
 from importlib import resources
 
-from ridgelab.i18n import _, language
+from ridgelab.i18n import _, current_language, language
 from ridgelab.render import maths, pages, tables
 from ridgelab.render.text import (
     continued_label,
@@ -54,7 +55,7 @@ _TAGS = {"en": "en", "zh": "zh-Hans", "ja": "ja"}
 def render(document: Document) -> bytes:
     """A whole page, with contents and figures."""
     with language(document.lang):
-        contents = _contents(document)
+        contents, body = _contents(document), _body(pages.blocks(document, links=True), "", top=2)
     return f"""<!DOCTYPE html>
 <html lang="{_TAGS[document.lang]}">
 <head>
@@ -68,7 +69,7 @@ def render(document: Document) -> bytes:
 <h1>{_text(document.title)}</h1>
 {contents}
 <main class="ridgelab">
-{_body(document, figures=True)}
+{body}
 </main>
 </body>
 </html>
@@ -76,13 +77,16 @@ def render(document: Document) -> bytes:
 
 
 def fragment(document: Document, *, figures: bool = True) -> str:
-    """One element, whose style reaches nothing outside it."""
+    """One element, whose style reaches nothing outside it, and whose ids are not another report's."""
+    with language(document.lang):
+        report, numbered = pages.to_paste(document, links=figures)
+        body = _body([each for each in numbered if figures or not isinstance(each[1], Figure)], report, top=3)
     # The last two classes keep a notebook's MathJax from reading users' dollar signs as maths.
     return f"""<div class="ridgelab tex2jax_ignore mathjax_ignore" lang="{_TAGS[document.lang]}">
 <style>
 {_style("report.css")}</style>
 <h2>{_text(document.title)}</h2>
-{_body(document, figures, top=3)}
+{body}
 </div>"""
 
 
@@ -101,13 +105,19 @@ def _stretch(stretch: inline.Stretch) -> str:
     return f"<{tag}>{_text(stretch.text)}</{tag}>" if tag else _text(stretch.text)
 
 
+def _id(kind: str, number: int, report: str) -> str:
+    return f"{kind}-{report}-{number}" if report else f"{kind}-{number}"
+
+
 def _prose(text: str) -> str:
     return "".join(
-        _text(unbroken(piece))
-        if isinstance(piece, str)
-        else f'<a class="citation" href="#{piece.kind}-{piece.number}">{_text(piece.label)}</a>'
-        for piece in citations.pieces(text)
+        _text(unbroken(piece)) if isinstance(piece, str) else _link(piece) for piece in citations.pieces(text)
     )
+
+
+def _link(target: citations.Citation) -> str:
+    name = _id(target.kind, target.number, target.report)
+    return f'<a class="citation" href="#{name}">{_text(target.label)}</a>'
 
 
 def _contents(document: Document) -> str:
@@ -119,20 +129,15 @@ def _contents(document: Document) -> str:
     return f"<nav><b>{_text(_('Contents'))}</b><ul>{''.join(links)}</ul></nav>" if len(links) > 1 else ""
 
 
-def _body(document: Document, figures: bool, top: int = 2) -> str:
-    with language(document.lang):
-        return "\n".join(
-            _block(block, number, document.lang, top)
-            for number, block in pages.blocks(document, links=figures)
-            if figures or not isinstance(block, Figure)
-        )
+def _body(numbered: pages.Numbered, report: str, top: int) -> str:
+    return "\n".join(_block(block, number, report, top) for number, block in numbered)
 
 
-def _block(block: Block, number: int, lang: str, top: int) -> str:
+def _block(block: Block, number: int, report: str, top: int) -> str:
     match block:
         case Heading(text, level, role):
             tag, page = f"h{top + level - 1}", ' class="new-page"' * (role == "appendix")
-            return f'<{tag} id="section-{number}"{page}>{_text(text)}</{tag}>'
+            return f'<{tag} id="{_id("section", number, report)}"{page}>{_text(text)}</{tag}>'
         case Paragraph(text):
             return ('<p class="lead">' if leads_in(text) else "<p>") + f"{_prose(text)}</p>"
         case Bullets(items):
@@ -143,32 +148,34 @@ def _block(block: Block, number: int, lang: str, top: int) -> str:
             return '<div class="new-page"></div>'
         case AuthorNotes(items):
             title, lead = map(_text, pages.notes_heading())
-            notes = f"<h{top}>{title}</h{top}><p>{lead}</p>{_block(Bullets(items), number, lang, top)}"
+            notes = f"<h{top}>{title}</h{top}><p>{lead}</p>{_block(Bullets(items), number, report, top)}"
             return f'<aside class="new-page">{notes}</aside>' if items else ""
         case Code(text):
             return "<pre><code>" + "\n".join(map(_text, text.splitlines())) + "</code></pre>"
         case Table():
-            return f'<div id="table-{number}">{_table(block, number)}</div>'
+            return f'<div id="{_id("table", number, report)}">{_table(block, number)}</div>'
         case Equation():
             return _equation(block, number)
         case Figure():
-            return _figure(block, number, lang)
+            return _figure(block, number, report)
 
 
 def _caption(label: str, text: str) -> str:
     return f"<figcaption><b>{_text(label)}</b> {_text(text)}</figcaption>"
 
 
-def _figure(figure: Figure, number: int, lang: str) -> str:
+def _figure(figure: Figure, number: int, report: str) -> str:
     from ridgelab.render import figures
 
-    svg = figures.picture(figure, lang, ".svg").decode()
-    svg = figures.renumbered(svg[svg.index("<svg ") :], f"figure-{number}-")
+    svg = figures.picture(figure, current_language(), ".svg").decode()
+    # Two reports may say the same and differ in a picture, whose parts must then have ids of their own.
+    own = f"picture-{hashlib.sha256(svg.encode()).hexdigest()[:10]}-{number}-"
+    svg = figures.renumbered(svg[svg.index("<svg ") :], own)
     # Inside a page, the picture's style sheet would apply to everything, and it needs no namespaces.
     svg = re.sub(r'<style.*?</style>|<!--.*?-->| xmlns(:\w+)?="[^"]*"', "", svg, flags=re.DOTALL)
     svg = f'<svg role="img" aria-label="{_text(figure.caption)}"' + re.sub(r"\s+", " ", svg[len("<svg") :])
     caption = _caption(citations.label("figure", number), figure.caption)
-    return f'<figure class="chart" id="figure-{number}">{svg}{caption}</figure>'
+    return f'<figure class="chart" id="{_id("figure", number, report)}">{svg}{caption}</figure>'
 
 
 def _table(table: Table, number: int) -> str:

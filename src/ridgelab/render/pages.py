@@ -1,5 +1,6 @@
 """A document's blocks made ready for any format: numbered, with citations resolved and tables laid flat."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -19,27 +20,53 @@ from ridgelab.report.document import (
     Table,
 )
 
+Numbered = list[tuple[int, Block]]
 
-def resolved(document: Document, *, links: bool = False, counters: bool = False) -> list[tuple[int, Block]]:
+_REPORT_DIGITS = 12
+
+
+def resolved(
+    document: Document, *, links: bool = False, counters: bool = False, report: str = ""
+) -> Numbered:
     """The numbered blocks, with the numbers of sections and of whatever is cited written into their text.
 
     A format with `links` sets the citations in prose itself. One with `counters` numbers the headings that
     still have the role "section".
     """
-    citations, headings = Citations(document.numbered()), _headings(document, counters)
+    citations, headings = Citations(document.numbered(), report), _headings(document, counters)
     return [
         (number, next(headings) if isinstance(block, Heading) else _cited(block, citations, links))
         for number, block in document.numbered()
     ]
 
 
-def blocks(document: Document, *, links: bool = False, counters: bool = False) -> list[tuple[int, Block]]:
+def blocks(document: Document, *, links: bool = False) -> Numbered:
     """As `resolved`, for the formats that are read as pages, where a table stops at its `preview`."""
+    return resolved(_paged(document), links=links)
+
+
+def to_paste(document: Document, *, links: bool = True, counters: bool = False) -> tuple[str, Numbered]:
+    """As `blocks`, with the digits that go into the name of each bookmark, label or id.
+
+    They follow from all that the pages say, so the same report has the same names, and two that are pasted
+    into one thesis do not cite each other's tables.
+    """
+    paged = _paged(document)
+    said = [block.caption if isinstance(block, Figure) else block for _, block in resolved(paged)]
+    digest = hashlib.sha256(ascii((document.title, said)).encode()).digest()
+    report = str(int.from_bytes(digest))[-_REPORT_DIGITS:]
+    return report, resolved(paged, links=links, counters=counters, report=report)
+
+
+def _paged(document: Document) -> Document:
     advise = not any(isinstance(block, AuthorNotes) for block in document.blocks)
-    return [
-        (number, _previewed(block.narrower or block, advise) if isinstance(block, Table) else block)
-        for number, block in resolved(document, links=links, counters=counters)
+    shown = [
+        replace(_previewed(block.narrower or block, advise), key=block.key)
+        if isinstance(block, Table)
+        else block
+        for block in document.blocks
     ]
+    return replace(document, blocks=shown)
 
 
 def notes_heading() -> tuple[str, str]:

@@ -14,7 +14,7 @@ from ridgelab.report.document import Block, Figure, Table
 
 _SECRET = os.urandom(16).hex()
 _OPEN = re.compile(rf"{_SECRET}\[(\d+):(\w*)\]")
-_LINKED = re.compile(rf"{_SECRET}\[(table|figure):(\d+)\]")
+_LINKED = re.compile(rf"{_SECRET}\[(table|figure):(\d+):(\d*)\]")
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Citation:
     kind: str
     """"table" or "figure"."""
     number: int
+    report: str = ""
+    """Digits that tell its document from any other that is pasted beside it."""
 
     @property
     def label(self) -> str:
@@ -49,9 +51,9 @@ def _kind(block: Table | Figure) -> str:
 class Citations:
     """The numbers that a document's tables and figures have."""
 
-    def __init__(self, numbered: Iterable[tuple[int, Block]]) -> None:
+    def __init__(self, numbered: Iterable[tuple[int, Block]], report: str = "") -> None:
         self._targets = {
-            block.key: Citation(_kind(block), number)
+            block.key: Citation(_kind(block), number, report)
             for number, block in numbered
             if isinstance(block, Table | Figure)
         }
@@ -61,7 +63,8 @@ class Citations:
 
         def filled(token: re.Match[str]) -> str:
             if target := self._targets.get(int(token[1])):
-                return f"{_SECRET}[{target.kind}:{target.number}]" if links else str(target.number)
+                link = f"{_SECRET}[{target.kind}:{target.number}:{target.report}]"
+                return link if links else str(target.number)
             return f"“{self.resolved(bytes.fromhex(token[2]).decode())}”"
 
         return _OPEN.sub(filled, text)
@@ -73,6 +76,6 @@ def pieces(text: str) -> Iterator[str | Citation]:
     for token in _LINKED.finditer(text):
         before, _number, after = label(token[1], token[0]).partition(token[0])
         yield text[start : token.start()].removesuffix(before)
-        yield Citation(token[1], int(token[2]))
+        yield Citation(token[1], int(token[2]), token[3])
         start = token.end() + len(after)
     yield text[start:]

@@ -59,8 +59,8 @@ def render(document: Document) -> tuple[str, dict[str, bytes]]:
     """The source, and the figures that it includes."""
     files = FigureFiles(document.lang, ".pdf")
     with language(document.lang):
-        numbered = pages.blocks(document, links=True, counters=True)
-        blocks = [_block(block, number, files) for number, block in numbered]
+        report, numbered = pages.to_paste(document, counters=True)
+        blocks = [_block(block, number, report, files) for number, block in numbered]
         names = [
             rf"\renewcommand{{\tablename}}{{{escape(citations.label('table', '').strip())}}}",
             rf"\renewcommand{{\figurename}}{{{escape(citations.label('figure', '').strip())}}}",
@@ -101,7 +101,7 @@ def _east_asian_fonts(lang: str) -> str:
     )
 
 
-def _block(block: Block, number: int, files: FigureFiles) -> str:
+def _block(block: Block, number: int, report: str, files: FigureFiles) -> str:
     match block:
         case Heading(text, level, role):
             command = rf"\{'sub' * (level - 1)}section{'*' * (role != 'section')}"
@@ -121,20 +121,21 @@ def _block(block: Block, number: int, files: FigureFiles) -> str:
             title, lead = map(escape, pages.notes_heading())
             heading = rf"\centering\textbf{{\large {title}}}\par {lead}"
             frame = rf"\fbox{{\parbox{{\dimexpr\linewidth-7pt}}{{{heading}}}}}"
-            notes = _block(Bullets(items), number, files)
+            notes = _block(Bullets(items), number, report, files)
             return "\n".join([r"\clearpage\thispagestyle{empty}", frame, notes]) if items else ""
         case Code(text):
             return _environment(
                 "flushleft", r"\small\ttfamily\frenchspacing", *map(_code_line, text.splitlines())
             )
         case Table():
-            return tabular.table(block, number)
+            return tabular.table(block, citations.Citation("table", number, report))
         case Equation():
             lines = formulas.lines(block, escape)
             return _environment("align" if len(lines) > 1 else "equation", " \\notag\\\\\n".join(lines))
         case Figure(caption=caption):
             picture = rf"\centering\includegraphics{{{files.add(block)}}}"
-            label = rf"\caption{{{escape(caption)}}}\label{{{anchor('figure', number)}}}"
+            target = citations.Citation("figure", number, report)
+            label = rf"\caption{{{escape(caption)}}}\label{{{anchor(target)}}}"
             return "\n".join([r"\begin{figure}[H]", picture, label, r"\end{figure}"])
 
 

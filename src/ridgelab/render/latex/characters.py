@@ -66,13 +66,13 @@ def prose(text: str) -> str:
     )
 
 
-def anchor(kind: str, number: int) -> str:
-    return f"{kind[:3]}:{number}"
+def anchor(target: citations.Citation) -> str:
+    return f"{target.kind[:3]}:{target.report}:{target.number}"
 
 
 def _reference(citation: citations.Citation) -> str:
     label = escape(citation.label).replace(" ", "~")
-    return label.replace(str(citation.number), rf"\ref{{{anchor(citation.kind, citation.number)}}}")
+    return label.replace(str(citation.number), rf"\ref{{{anchor(citation)}}}")
 
 
 def _stretch(stretch: inline.Stretch) -> str:

@@ -3,9 +3,10 @@
 import math
 
 from ridgelab.render import tables
-from ridgelab.render.latex.characters import escape, prose
+from ridgelab.render.latex.characters import anchor, escape, prose
 from ridgelab.render.latex.formulas import digits
 from ridgelab.render.text import continued_label, ems
+from ridgelab.report.citations import Citation
 from ridgelab.report.document import Cell, Number, Table
 
 TEXT_WIDTH = 455
@@ -15,14 +16,14 @@ SIZES: dict[float, str] = {9: r"\small", 8: r"\footnotesize", 7: r"\scriptsize"}
 GAP = 0.9
 
 
-def table(source: Table, number: int) -> str:
+def table(source: Table, target: Citation) -> str:
     """One table, in several parts under the same number if it is wide."""
     size, parts = tables.fit(source, TEXT_WIDTH, list(SIZES), _measure, GAP)
-    captions = [rf"\caption{{{escape(source.caption)}}}\label{{tab:{number}}}"]
-    captions += [_continued(source.caption, number)] * (len(parts) - 1)
+    captions = [rf"\caption{{{escape(source.caption)}}}\label{{{anchor(target)}}}"]
+    captions += [_continued(source.caption, target)] * (len(parts) - 1)
     short = tables.is_short(parts, _measure)
     return "\n\n".join(
-        _whole(part, caption, size) if short else _long(part, caption, number, size)
+        _whole(part, caption, size) if short else _long(part, caption, target, size)
         for part, caption in zip(parts, captions, strict=True)
     )
 
@@ -32,8 +33,8 @@ def _measure(text: str) -> float:
     return 1.07 * ems(text) + 0.25 * sum(map(text.count, "_<>=+#"))
 
 
-def _continued(caption: str, number: int) -> str:
-    label = escape(continued_label("NUMBER")).replace("NUMBER", rf"\ref{{tab:{number}}}")
+def _continued(caption: str, target: Citation) -> str:
+    label = escape(continued_label("NUMBER")).replace("NUMBER", rf"\ref{{{anchor(target)}}}")
     return rf"\caption*{{\textbf{{{label}}}\quad {escape(caption)}}}"
 
 
@@ -59,7 +60,7 @@ def _whole(part: tables.Part, caption: str, size: float) -> str:
     )
 
 
-def _long(part: tables.Part, caption: str, number: int, size: float) -> str:
+def _long(part: tables.Part, caption: str, target: Citation, size: float) -> str:
     width = _width(part, size)
     first = r"\label" in caption
     return "\n".join(
@@ -72,7 +73,7 @@ def _long(part: tables.Part, caption: str, number: int, size: float) -> str:
             caption + r"\\",
             *_header(part),
             r"\endfirsthead",
-            _continued(part.table.caption, number) + r"\\",
+            _continued(part.table.caption, target) + r"\\",
             *_header(part),
             r"\endhead",
             r"\bottomrule",

@@ -14,7 +14,8 @@ from ridgelab.i18n import language
 from ridgelab.render import pages
 from ridgelab.render.text import leads_in, printable
 from ridgelab.render.word import equations, grids, xml
-from ridgelab.render.word.xml import Element, element, paragraph, prose, run
+from ridgelab.render.word.xml import Element, element, paragraph, prose, runs
+from ridgelab.report.citations import Citation
 from ridgelab.report.document import (
     AuthorNotes,
     Block,
@@ -49,23 +50,26 @@ def render(document: Document) -> bytes:
     _set_page(file)
     _set_properties(file, document)
     end = file.element.body.sectPr
-    end.addprevious(paragraph("Title", run(document.title)))
     with language(document.lang):
-        for number, block in pages.blocks(document, links=True, counters=True):
-            for made in _block(block, number, file, document.lang):
+        end.addprevious(paragraph("Title", *runs(document.title)))
+        report, numbered = pages.to_paste(document, counters=True)
+        for number, block in numbered:
+            for made in _block(block, number, report, file, document.lang):
                 end.addprevious(made)
     content = io.BytesIO()
     file.save(content)
     return content.getvalue()
 
 
-def _block(block: Block, number: int, file: WordFile, lang: str) -> list[Element]:
+def _block(block: Block, number: int, report: str, file: WordFile, lang: str) -> list[Element]:
     match block:
         case Heading(text, level, role):
             page = element("w:pageBreakBefore") if role == "appendix" else None
             counter = element("w:numPr", element("w:ilvl", val=level - 1), element("w:numId", val=_SECTIONS))
             return [
-                paragraph(f"Heading{level}", run(text), properties=(counter if role == "section" else page,))
+                paragraph(
+                    f"Heading{level}", *runs(text), properties=(counter if role == "section" else page,)
+                )
             ]
         case Paragraph(text):
             keep = element("w:keepNext") if leads_in(text) else None
@@ -73,26 +77,26 @@ def _block(block: Block, number: int, file: WordFile, lang: str) -> list[Element
         case Bullets(items):
             return [paragraph("ListBullet", *prose(item)) for item in items]
         case References(items):
-            return [paragraph("Bibliography", run(item)) for item in items]
+            return [paragraph("Bibliography", *runs(item)) for item in items]
         case PageBreak():
             return [paragraph("AfterTable", properties=(element("w:pageBreakBefore"),))]
         case AuthorNotes(items):
             title, lead = pages.notes_heading()
             first = paragraph(
-                "AuthorNote", run(title, element("w:b")), properties=(element("w:pageBreakBefore"),)
+                "AuthorNote", *runs(title, bold=True), properties=(element("w:pageBreakBefore"),)
             )
             notes = [
                 paragraph("AuthorNote", *prose(text)) for text in (lead, *(f"• {item}" for item in items))
             ]
             return [first, *notes] if items else []
         case Code(text):
-            return [paragraph("Code", run(line)) for line in text.splitlines()]
+            return [paragraph("Code", *runs(line)) for line in text.splitlines()]
         case Table():
-            return grids.blocks(block, number)
+            return grids.blocks(block, Citation("table", number, report))
         case Equation():
             return equations.paragraphs(block, number)
         case Figure(caption=caption):
-            return [_picture(block, file, lang), xml.caption("figure", number, caption)]
+            return [_picture(block, file, lang), xml.caption(Citation("figure", number, report), caption)]
 
 
 def _picture(figure: Figure, file: WordFile, lang: str) -> Element:

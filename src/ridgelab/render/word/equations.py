@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ridgelab.render import maths
-from ridgelab.render.word.xml import TEXT_WIDTH, Element, element, field, paragraph, run, text_element
+from ridgelab.render.word.xml import TEXT_WIDTH, Element, element, field, paragraph, runs, text_element
 from ridgelab.report import inline
 from ridgelab.report.document import (
     Brackets,
@@ -32,7 +32,7 @@ def paragraphs(equation: Equation, number: int) -> list[Element]:
         last = index == len(rest)
         stop = element("w:tab", val="left", pos=INDENT * (2 if index else 1))
         tabs = element("w:tabs", stop, element("w:tab", val="clear", pos=TEXT_WIDTH // 2)) if rest else None
-        label = [_tab(), run("("), *field(r"SEQ Equation \* ARABIC", number), run(")")] if last else []
+        label = [_tab(), *runs("("), *field(r"SEQ Equation \* ARABIC", number), *runs(")")] if last else []
         properties = (None if last else element("w:keepNext"), tabs)
         made.append(paragraph("Equation", _tab(), _holding("m:oMath", line), *label, properties=properties))
     return made

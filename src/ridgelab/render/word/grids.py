@@ -3,8 +3,19 @@
 from dataclasses import dataclass
 
 from ridgelab.render import tables
-from ridgelab.render.text import continued_label, ems, is_wide
-from ridgelab.render.word.xml import TEXT_WIDTH, TWIPS, Element, caption, element, paragraph, prose, run, runs
+from ridgelab.render.text import ems, is_wide
+from ridgelab.render.word.xml import (
+    TEXT_WIDTH,
+    TWIPS,
+    Element,
+    caption,
+    continued,
+    element,
+    paragraph,
+    prose,
+    runs,
+)
+from ridgelab.report.citations import Citation
 from ridgelab.report.document import Cell, Number, Table
 
 STYLES = {9: "TableText", 8: "TableTextSmall", 7.5: "TableTextTiny"}
@@ -21,16 +32,15 @@ HEAVY, LIGHT = 12, 6
 """The weights of the rules, in eighths of a point."""
 
 
-def blocks(table: Table, number: int) -> list[Element]:
+def blocks(table: Table, target: Citation) -> list[Element]:
     """The caption, the table and its notes. A wide table comes in parts under the same number."""
     size, parts = tables.fit(table, TEXT_WIDTH / TWIPS, list(STYLES), _measure, GAP)
     together = tables.is_short(parts, ems)
     made: list[Element] = []
     for part in parts:
-        if made:
-            made.append(paragraph("TableCaption", run(f"{continued_label(number)}  {table.caption}")))
-        else:
-            made.append(caption("table", number, table.caption, "TableCaption"))
+        made.append(
+            continued(target, table.caption) if made else caption(target, table.caption, "TableCaption")
+        )
         grid = _Grid(part.table, _widths(part, size), size)
         made += [grid.table(together), *grid.notes()]
     return made
