@@ -118,8 +118,13 @@ class Accuracy:
     complete: bool
     rows: tuple[FittedRow, ...]
     """Every row if `complete`, and otherwise a sample. A series is in the order of time."""
+    anonymous: bool
+    """Whether the rows are known by nothing but their number or period, and belong to no unit."""
 
     def to_dict(self) -> dict[str, Any]:
+        return self.with_rows() | ({} if self.anonymous else {"largest": None, "rows": None})
+
+    def with_rows(self) -> dict[str, Any]:
         """A sample serves only for drawing."""
         return {**vars(self), "rows": self.rows if self.complete else None}
 
@@ -151,4 +156,5 @@ class Accuracy:
             named=labels != plain,
             complete=complete,
             rows=tuple(rows),
+            anonymous=not model.structure.group and (labels == plain or bool(model.structure.time)),
         )
