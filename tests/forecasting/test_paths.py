@@ -51,12 +51,13 @@ def test_a_path_is_the_prediction_of_the_compounded_rows_whatever_their_order():
         rl.Model({name: cells[order] for name, cells in DATA.items()}, "log(y) ~ log(a) + log(b) + year"),
         k=0.05,
     )
-    result, rows = rl.forecast(fit, RATES), fit.predict({"year": range(2021, 2026), "a": A, "b": B}).original
+    result = rl.forecast(fit, RATES, anchor="none")
+    rows = fit.predict({"year": range(2021, 2026), "a": A, "b": B}).original
     for key in ("fitted", "pred_low", "pred_high"):
         assert figures(result, key) == pytest.approx(getattr(rows, key), rel=1e-10)
     assert figures(result, "time").tolist() == list(range(2021, 2026))
     assert result.history[1] == pytest.approx(DATA["y"])
-    values = rl.forecast(fit, {"year": range(2021, 2026), "a": A, "b": B})
+    values = rl.forecast(fit, {"year": range(2021, 2026), "a": A, "b": B}, anchor="none")
     assert figures(values, "pred_high") == pytest.approx(rows.pred_high, rel=1e-10)
 
 
@@ -129,7 +130,7 @@ def test_factors_and_dummies_take_values_among_the_rates():
 
 def test_a_dropped_variable_is_optional_and_gives_valid_intervals():
     fit = rl.ridge(rl.Model(DATA, "y ~ a + b").drop("b"), k=0.01)
-    given, left = rl.forecast(fit, RATES), rl.forecast(fit, [RATES[0] | {"b": None}])
+    given, left = (rl.forecast(fit, each, anchor="none") for each in (RATES, [RATES[0] | {"b": None}]))
     whole = fit.predict({"year": range(2021, 2026), "a": A, "b": B})
     assert figures(given) == pytest.approx(figures(left))
     assert figures(given, "pred_low") == pytest.approx(whole.pred_low)

@@ -32,6 +32,10 @@ def compare(
     methods: _Methods = None,
     select: _Select = False,
     seed: Annotated[int, Whole, Parameter(help=N_("Deals the rows into folds."))] = 0,
+    anchor: Annotated[
+        str,
+        Parameter(help=N_("With last, the errors of a series are those of forecast, and not of predict.")),
+    ] = "none",
     data: Modelling = Modelling(),
     out: Output = Output(),
 ) -> None:
@@ -45,6 +49,7 @@ def compare(
     out.run(
         lambda: rl.compare(
             data.model(file, formula, seed),
+            anchor=anchor,
             k=lists.number_or_name(k),
             methods=lists.items(methods),
             select=select,

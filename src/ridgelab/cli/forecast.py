@@ -19,6 +19,14 @@ def forecast(
     holds: Annotated[
         str | None, Parameter(help=N_("What the table's bare numbers are: fractions, percents or values."))
     ] = None,
+    anchor: Annotated[
+        str,
+        Parameter(
+            help=N_(
+                "With last, forecasts add the last residual. With none, they are the equation's own values."
+            )
+        ),
+    ] = "last",
     data: Reading = Reading(),
     out: Output = Output(),
 ) -> None:
@@ -32,5 +40,7 @@ def forecast(
     ```
     """
     out.run(
-        lambda: rl.forecast(fit, scenarios, level=level, holds=holds, **data.read_options), fit, scenarios
+        lambda: rl.forecast(fit, scenarios, level=level, holds=holds, anchor=anchor, **data.read_options),
+        fit,
+        scenarios,
     )

@@ -22,6 +22,15 @@ class AdvancedByItself(Finding):
     columns: list[str]
 
 
+class ForecastAnchored(Finding):
+    residual: float
+    """That of the last row, on the scale of the formula's left side."""
+
+
+class ForecastOfEquation(Finding):
+    pass
+
+
 class ForecastOfMedian(Finding):
     response: str
 
@@ -31,6 +40,10 @@ class SeriesIntervals(Finding):
 
 
 class IntervalsWithoutSeries(Finding):
+    pass
+
+
+class IntervalsOffCentre(Finding):
     pass
 
 

@@ -15,8 +15,11 @@ from ridgelab.findings.forecast import (
     AllowanceForBias,
     ErrorsCarriedForward,
     ForecastAfterDropping,
+    ForecastAnchored,
+    ForecastOfEquation,
     ForecastOfMedian,
     ForecastUndetermined,
+    IntervalsOffCentre,
     IntervalsWithoutSeries,
     ObservedPeriodsSkipped,
     ScenariosFollowRows,
@@ -34,6 +37,7 @@ from ridgelab.forecasting.table import Sheet
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.tree import Call, names_in
 from ridgelab.i18n import N_
+from ridgelab.inference.intervals import is_anchored
 from ridgelab.numerics.dd import Array
 from ridgelab.options import checked_level
 from ridgelab.prediction.last_row import latest_rows
@@ -45,7 +49,13 @@ MAX_HISTORY = 2000
 
 
 def forecast(
-    fit: Any, scenarios: Any, *, level: float = 0.95, holds: str | None = None, **options: Unpack[ReadOptions]
+    fit: Any,
+    scenarios: Any,
+    *,
+    level: float = 0.95,
+    holds: str | None = None,
+    anchor: str = "last",
+    **options: Unpack[ReadOptions],
 ) -> Forecast:
     """The response's path under each scenario, in its original units, with intervals and its peak.
 
@@ -54,35 +64,50 @@ def forecast(
     period, under `scenario`, `from` and `to`, and a column for each variable with its yearly growth, such as
     5% or 0.05. Or it has a row for each scenario and year, with the variables' future values.
     `holds` says what its bare numbers are, where that is unclear: "fractions", "percents" or "values".
+    A series' path is the equation's value plus the last residual, so it starts where the data end. With
+    `anchor="none"` it is the equation's own value, which is always given as `fitted`.
     `level` is that of the prediction intervals.
     `options` say how to read `scenarios`: see `ridgelab.data.ReadOptions`.
     """
     level, fit = checked_level(level), _linear_fit(fit).complete
     if holds is not None:
         check_choice(Option("holds"), holds, HOLDS)
+    anchored = is_anchored(anchor, fit.data.structure, (fit.whole or fit.baseline).design)
     table = _read(fit, scenarios, holds, options)
     label, design, last_row = table.schedule.times.label, fit.design, table.last_row
-    projector, response = Projector(fit.predictor, last_row, table.origin, label, level), Response.of(design)
+    projector = Projector(fit.predictor, last_row, table.origin, label, level, anchored)
+    response, residual = Response.of(design), projector.residual
     lags = bool((fit.whole or fit.baseline).design.lags)
     paths = tuple(projector.path(table.scenario(name, unbroken=lags)) for name in table.schedule.stages)
     history = _history(fit, response, table)
-    start = history[1][-1] if design.lags else projector.start(response)
+    observed = history[1][-1] if last_row else np.nan
+    start = projector.start(response, observed)
     ranges = {name: (table.courses[name].low, table.courses[name].high) for name in table.figures if last_row}
     yearly = table.schedule.times.years and fit.data.structure.calendar
     return Forecast(
         fit=fit,
         origin=table.sheet.source.origin,
-        options={"level": None if level == 0.95 else level, "holds": holds, **options},
+        options={
+            "level": None if level == 0.95 else level,
+            "holds": holds,
+            "anchor": None if anchor == "last" else anchor,
+            **options,
+        },
         response=response.name,
         level=level,
+        last_residual=residual,
         scenarios=paths,
-        peaks=tuple(Peak.of(path, start, fit.data.structure.seasons, label) for path in paths),
+        peaks=tuple(Peak.of(path, start, observed, fit.data.structure.seasons, label) for path in paths),
         extrapolation=tuple(Extrapolation.of(path, ranges, label) for path in paths),
         ranges=ranges,
         history=history,
         rates_per=("year" if yearly else "period") if table.growing else None,
         label=label,
-        findings=(*_about_table(table), *_about_response(response), *_about_intervals(fit, response, paths)),
+        findings=(
+            *_about_table(table),
+            *_about_paths(response, residual),
+            *_about_intervals(fit, response, paths, anchored=residual is not None),
+        ),
     )
 
 
@@ -172,14 +197,20 @@ def _about_table(table: Scenarios) -> Iterator[Finding]:
         yield AdvancedByItself(columns=advancing)
 
 
-def _about_response(response: Response) -> Iterator[Finding]:
+def _about_paths(response: Response, residual: float | None) -> Iterator[Finding]:
+    if residual is not None:
+        yield ForecastAnchored(residual=residual)
+    elif not response.fed_back:
+        yield ForecastOfEquation()
     if response.is_median:
         yield ForecastOfMedian(response=response.name)
     if isinstance(response.core, Call) and len(names_in(response.core)) == 1:
         yield TransformedResponse(response=response.name)
 
 
-def _about_intervals(fit: Fit[Any, Any], response: Response, paths: Sequence[Path]) -> Iterator[Finding]:
+def _about_intervals(
+    fit: Fit[Any, Any], response: Response, paths: Sequence[Path], *, anchored: bool
+) -> Iterator[Finding]:
     yield from (note for note in fit.predictor.notes if not isinstance(note, WidenedIntervals))
     if bounded := [path for path in paths if np.isfinite(path.pred_low).any()]:
         if response.fed_back:
@@ -188,7 +219,9 @@ def _about_intervals(fit: Fit[Any, Any], response: Response, paths: Sequence[Pat
             yield SeriesIntervals()
         else:
             yield IntervalsWithoutSeries()
-        if fit.shrunken:
+        if anchored:
+            yield IntervalsOffCentre()
+        elif fit.shrunken:
             yield AllowanceForBias()
     if fit.whole and fit.has_least_squares and not all(path.by_all_terms for path in paths):
         columns = [name for name in drivers_of(fit.whole.design) if name not in drivers_of(fit.design)]

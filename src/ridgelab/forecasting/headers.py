@@ -12,9 +12,9 @@ _WHEN = (
     r"(?:year|date|period|time|month|quarter|年份?|年度|年月|月份?|季度|四半期|时间|時間|[时時]期|日期?|期)"
 )
 _NOTE = r"(?:\(.*\))?"
+_SCENARIO_WORDS = r"scenarios?|cases?|pathways?|情景|情境|场景|場景|方案|模式|シナリオ|ケース"
 SCENARIO = re.compile(
-    r"(?:scenarios?|cases?|pathways?|(?:发展|發展|预测|預測)?(?:情景|情境|场景|場景|方案|模式)|シナリオ|ケース)"
-    rf"[-_]?(?:name|id|名[称稱]?|类型|類型|编号|设[置定]|模式)?{_NOTE}"
+    rf"(?:发展|發展|预测|預測)?(?:{_SCENARIO_WORDS})[-_]?(?:name|id|名[称稱]?|类型|類型|编号|设[置定]|模式)?{_NOTE}"
 )
 FROM = re.compile(
     rf"(?:{_WHEN}[-_]?)?(?:from|start|begin|first|起始?|[开開]始|起点|始期?|自|从|從|から)[-_]?{_WHEN}?{_NOTE}"
@@ -47,6 +47,10 @@ class Header(NamedTuple):
 
 def named(pattern: re.Pattern[str], columns: Iterable[str]) -> list[str]:
     return [column for column in columns if pattern.fullmatch(folded(column))]
+
+
+def says_scenario(name: str) -> bool:
+    return re.search(rf"(?<![a-z])(?:{_SCENARIO_WORDS})(?![a-z])", name.lower()) is not None
 
 
 def has_year(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ridgelab.findings.prediction import LaterPeriods, UndeterminedRows
 from ridgelab.forecasting.response import Response
 from ridgelab.forecasting.scenarios import Scenario, drivers_of
 from ridgelab.formula import Design
+from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.periods import Calendar
 from ridgelab.i18n import N_
 from ridgelab.model import Structure
@@ -25,6 +27,8 @@ _PERIOD = "\0period"
 _BY_PERIOD = Structure("series", calendar=Calendar((_PERIOD,)))
 _NUDGE = 1e-5
 """The share of the response's spread by which a period is moved, to see how far later ones follow."""
+_LEAST_SIDE = 1 / 4
+"""The share of its width that an interval keeps on each side of an anchored path, which is not its centre."""
 
 Values = dict[str, NDArray[Any]]
 
@@ -34,7 +38,10 @@ class Path:
     """In the response's original units, with a value for each period of the scenario."""
 
     scenario: Scenario
+    forecast: Array
+    """The path that is printed, to which the interval belongs."""
     fitted: Array
+    """The equation's own values."""
     pred_low: Array
     pred_high: Array
     outside: Array
@@ -56,6 +63,8 @@ class Projector:
     """The period of the last row, as the scenarios count."""
     label: Callable[[float], int | float | str]
     level: float
+    anchor: bool
+    """Whether to add the last residual, if it is known."""
 
     def path(self, scenario: Scenario) -> Path:
         predictor, size = replace(self.predictor, structure=_BY_PERIOD), len(scenario.periods)
@@ -76,34 +85,64 @@ class Projector:
             values |= _lagged(judge.design, {response.fed_back: levels}, size)
         shift = self.last_row.period - self.origin if self.last_row and carried is None else np.nan
         block = Block(0, size, {**values, _PERIOD: scenario.periods + shift})
-        found = predictor.predict(block, self._weights(values, size), self.level)
-        by_series = bool(found.flags[LaterPeriods].any())
+        weights = self._weights(values, size)
+        found = predictor.predict(block, weights, self.level)
         reach = found.reaches[1] if carried is None else self._accumulated(carried, found.reaches)
-        fitted, *ends = (
-            response.solved(found.fitted + side * reach if side else found.fitted, values)
-            for side in (0, -1, 1)
-        )
-        self._check_defined(scenario, fitted)
+        path, low, high = found.fitted, found.fitted - reach, found.fitted + reach
+        if self.residual is not None:
+            path = path + self.residual
+            if judge.series and (later := found.flags[LaterPeriods]).any():
+                x = judge.design.matrix(block)[0]
+                ahead = judge.series.intervals(x, block.values[_PERIOD], self.level, weights)
+                low, high = np.where(later, [ahead.pred_low, ahead.pred_high], [low, high])
+            side = _LEAST_SIDE * (high - low)
+            low, high = np.minimum(low, path - side), np.maximum(high, path + side)
+        forecast, fitted, *ends = (response.solved(left, values) for left in (path, found.fitted, low, high))
+        self._check_defined(scenario, forecast)
         return Path(
             scenario,
+            forecast,
             fitted,
             np.minimum(*ends),
             np.maximum(*ends),
             found.outside,
             _distances(judge, block),
-            by_series,
+            bool(found.flags[LaterPeriods].any()),
             predictor.whole is not None,
             bool(found.flags[UndeterminedRows].any()),
         )
 
-    def start(self, response: Response) -> float:
-        """The fit's own value in the last row, or NaN if it is not known."""
-        design = self.predictor.own.design
-        if self.last_row is None or design.lags:
-            return np.nan
-        values = cells_of(self.last_row)
-        x = design.matrix(Block(0, 1, values))[0]
-        return float(response.solved(self.predictor.own.through_means(x, self.predictor.slopes), values)[0])
+    @cached_property
+    def residual(self) -> float | None:
+        """What every path adds to the equation's values, on the scale of the formula's left side."""
+        if not self.anchor or self._last_values is None:
+            return None
+        observed, fitted = self._last_values
+        return observed - fitted
+
+    def start(self, response: Response, observed: float) -> float:
+        """The value of the paths in the last row, where the response was `observed`."""
+        if (
+            self.last_row is None
+            or self._last_values is None
+            or self.anchor
+            or self.predictor.own.design.lags
+        ):
+            return observed
+        return float(response.solved(np.array([self._last_values[1]]), cells_of(self.last_row))[0])
+
+    @cached_property
+    def _last_values(self) -> tuple[float, float] | None:
+        """The formula's left side in the last row, and the equation's value there."""
+        own, values = self.predictor.own, cells_of(self.last_row) if self.last_row else {}
+        if values and own.series:
+            x, left = own.series.last_terms, own.series.last_response
+        elif values and all(lag.key in values for lag in own.design.lags):
+            x = own.design.matrix(Block(0, 1, values))[0][0]
+            left = float(evaluate(own.design.computed(own.design.left), values)[0])
+        else:
+            return None
+        return left, float(own.through_means(x, self.predictor.slopes))
 
     def _weights(self, values: Values, size: int) -> Array:
         """Unless the scenario gives them, later rows weigh as the last one did."""
@@ -163,8 +202,8 @@ class Projector:
         shocks = np.einsum("ij,ij->i", shares @ correlation ** np.abs(steps - steps[:, None]), shares)
         return np.sqrt((carried @ of_mean) ** 2 + shocks)
 
-    def _check_defined(self, scenario: Scenario, fitted: Array) -> None:
-        if len(failed := np.flatnonzero(~np.isfinite(fitted))):
+    def _check_defined(self, scenario: Scenario, forecast: Array) -> None:
+        if len(failed := np.flatnonzero(~np.isfinite(forecast))):
             raise DataError(
                 "undefined_forecast",
                 N_(

@@ -21,25 +21,47 @@ _TIED = 1e-12
 
 @dataclass(frozen=True)
 class Peak:
-    """`time` and `fitted` are None unless the path is highest "within" the horizon."""
+    """`time` and the values there are None unless the path is highest "within" the horizon."""
 
     scenario: str
-    time: Time | None
-    fitted: float | None
     highest: Literal["start", "within", "end"]
+    established: bool | None
+    """Whether the intervals show the rise to the highest point and the fall after it, if there are any."""
+    time: Time | None = None
+    forecast: float | None = None
+    fitted: float | None = None
+    pred_low: float | None = None
+    pred_high: float | None = None
 
     @staticmethod
-    def of(path: Path, start: float, seasons: int, label: Callable[[float], Time]) -> "Peak":
+    def of(path: Path, start: float, observed: float, seasons: int, label: Callable[[float], Time]) -> "Peak":
         """A peak has a rise before it, perhaps from `start`, and a fall after it that is not the season's."""
-        periods, fitted, name = path.scenario.periods, path.fitted, path.scenario.name
-        tops = np.flatnonzero(fitted >= fitted.max() - _TIED * abs(fitted.max()))
-        if periods[tops[-1]] > periods[-1] - seasons:
-            return Peak(name, None, None, "end")
-        if periods[tops[0]] < periods[0] + seasons and not (
-            seasons == 1 and fitted[0] > start + _TIED * abs(start)
-        ):
-            return Peak(name, None, None, "start")
-        return Peak(name, label(periods[tops[0]]), float(fitted[tops[0]]), "within")
+        periods, values, name = path.scenario.periods, path.forecast, path.scenario.name
+        tops = np.flatnonzero(values >= values.max() - _TIED * abs(values.max()))
+        top, rises = tops[0], seasons == 1 and values[0] > start + _TIED * abs(start)
+        at_end, at_start = periods[tops[-1]] > periods[-1] - seasons, periods[top] < periods[0] + seasons
+        if at_end:
+            rise, _fall = _moves(path, tops[-1], observed, seasons)
+            return Peak(name, "end", rise)
+        rise, fall = _moves(path, top, observed, seasons)
+        if at_start and not rises:
+            return Peak(name, "start", fall)
+        figures = (float(each[top]) for each in (values, path.fitted, path.pred_low, path.pred_high))
+        return Peak(name, "within", rise and fall, label(periods[top]), *figures)
+
+
+def _moves(path: Path, top: int, observed: float, seasons: int) -> tuple[bool, bool] | tuple[None, None]:
+    """Whether every course within the intervals rises to the period at `top`, and whether it falls after it.
+
+    It does if the lower limit there is above the upper limit of an earlier or a later period of the same
+    season. The last `observed` value has no error, so a fall from it counts where no period rises above it.
+    """
+    if np.isnan(low := path.pred_low[top]):
+        return None, None
+    gaps = path.scenario.periods - path.scenario.periods[top]
+    alike, known = gaps % seasons == 0, observed if seasons == 1 else np.nan
+    before, after = np.append(path.pred_high[alike & (gaps < 0)], known), path.pred_high[alike & (gaps > 0)]
+    return bool((before < low).any()), bool((after < (known if known >= path.forecast[top] else low)).any())
 
 
 @dataclass(frozen=True)
@@ -74,6 +96,7 @@ class Extrapolation:
 class Point:
     scenario: str
     time: Time
+    forecast: float
     fitted: float
     pred_low: float
     pred_high: float
@@ -95,6 +118,8 @@ class Forecast(Result):
     options: Mapping[str, object]
     response: str
     level: float
+    last_residual: float | None
+    """What the paths add to the equation's values, on the scale of the formula's left side, if anything."""
     scenarios: tuple[Path, ...]
     peaks: tuple[Peak, ...]
     extrapolation: tuple[Extrapolation, ...]
@@ -120,6 +145,7 @@ class Forecast(Result):
         columns = {name: cells.tolist() for name, cells in path.scenario.columns.items()}
         figures = (
             path.scenario.periods,
+            path.forecast,
             path.fitted,
             path.pred_low,
             path.pred_high,
@@ -130,22 +156,19 @@ class Forecast(Result):
             Point(
                 path.scenario.name,
                 self.label(period),
-                fitted,
-                low,
-                high,
+                *values,
                 None if np.isnan(outside) else bool(outside),
                 distance,
                 {name: cells[index] for name, cells in columns.items()},
             )
-            for index, (period, fitted, low, high, outside, distance) in enumerate(
-                np.transpose(figures).tolist()
-            )
+            for index, (period, *values, outside, distance) in enumerate(np.transpose(figures).tolist())
         ]
 
     def content(self) -> dict[str, Any]:
         return {
             "response": self.response,
             "level": self.level,
+            "last_residual": self.last_residual,
             "paths": self.paths,
             "peaks": self.peaks,
             "extrapolation": self.extrapolation,

@@ -12,13 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from ridgelab.errors import Option, check_choice
+from ridgelab.formula import Design
 from ridgelab.inference import reading
 from ridgelab.inference.basis import MIN_DF, Basis
 from ridgelab.inference.differences import calendar_columns
 from ridgelab.inference.panels import NEW_GROUP, NO_GROUP, LastRows, Panel, Pooled, pooled_differences
 from ridgelab.inference.series import Mixture, SeriesTest
 from ridgelab.inference.shared_shocks import Shocks
-from ridgelab.model import Model
+from ridgelab.model import Model, Structure
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import t_critical
 from ridgelab.problem.sums import Sum
@@ -148,12 +150,22 @@ class SeriesModel:
         sizes = np.linalg.norm(changes @ self.whitener, axis=1, keepdims=True)
         determined = (np.abs(changes @ self.null_space) <= _DETERMINED * sizes).all(axis=1)
         if self.panel:  # What never changes within a group is part of the spread between groups.
-            new, count = starts == NO_GROUP, len(self.panel.last.periods)
+            new, count = starts == NO_GROUP, self.panel.count
             between = t_critical(level, count - 1) * self.panel.spread * np.sqrt(1 + 1 / count)
             sides = np.array([[-1], [1], [-1], [1]])
             found[1:, new] = found[0, new] + sides * np.hypot(found[1:, new] - found[0, new], between)
             determined |= new
         return np.where(determined, found, np.nan)
+
+
+def is_anchored(anchor: str, structure: Structure, design: Design) -> bool:
+    """Whether a forecast adds the last residual: the intercept correction, which starts it at the last row.
+
+    Only a series has a last row, and a formula that lags or differences its response starts there already.
+    """
+    check_choice(Option("anchor"), anchor, ("last", "none"))
+    fed_back = any(lag.column == design.sources[-1][0] for lag in design.lags)
+    return anchor == "last" and structure.kind == "series" and not fed_back
 
 
 def series_model(model: Model) -> SeriesModel | None:

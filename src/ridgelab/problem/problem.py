@@ -213,6 +213,8 @@ class Problem(ABC):
 class Fold:
     training: Problem
     held_out: Rows | Summary
+    last: Array | None = None
+    """In a series, the terms and the response of the last training row."""
 
     @property
     def weight(self) -> float:

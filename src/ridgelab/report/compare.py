@@ -15,7 +15,7 @@ from ridgelab.report.layout import Field, largest, largest_first, table
 from ridgelab.report.method_names import method_name
 from ridgelab.report.numbers import count, marked, number, r_squared
 from ridgelab.report.page import model_page, own_findings
-from ridgelab.report.phrases import Names, paragraph
+from ridgelab.report.phrases import Names, joined, paragraph
 from ridgelab.report.wording import bullets
 from ridgelab.resampling.compare import Comparison, Entry, Validation
 
@@ -65,7 +65,11 @@ def _name(entry: Entry) -> str:
 
 
 def validation_sentence(validation: Validation) -> str:
-    return _(_NEXT_PERIOD if validation.horizon == 1 else _SCHEMES[validation.scheme], **vars(validation))
+    scheme = _(_NEXT_PERIOD if validation.horizon == 1 else _SCHEMES[validation.scheme], **vars(validation))
+    anchored = _(
+        "Each prediction is the equation's value plus the last residual of the rows that were fitted."
+    )
+    return joined(scheme, anchored if validation.anchored else None)
 
 
 def _fit_table(result: Comparison) -> Table:

@@ -6,11 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from ridgelab.findings import Finding
-from ridgelab.findings.forecast import ForecastAfterDropping, ObservedPeriodsSkipped, ScenariosFollowRows
+from ridgelab.findings.forecast import (
+    ForecastAfterDropping,
+    ForecastAnchored,
+    ForecastOfEquation,
+    ObservedPeriodsSkipped,
+    ScenariosFollowRows,
+)
+from ridgelab.forecasting.headers import says_scenario
 from ridgelab.forecasting.paths import Path
 from ridgelab.forecasting.result import Extrapolation, Forecast, Peak, Point
 from ridgelab.forecasting.scenarios import Assumption
 from ridgelab.i18n import _, current_language
+from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Cell, Document, Figure, Number, Table
@@ -29,12 +37,15 @@ MAX_TOLD = 6
 MAX_SHADED = 4
 MAX_DRAWN = 12
 
+_MAX_PERIODS_SHOWN = 300
+_UNSURE = "†"
+_OF_THE_METHOD = (ForecastAnchored, ForecastOfEquation)
 _FOR_THE_AUTHOR = (ObservedPeriodsSkipped, ScenariosFollowRows, ForecastAfterDropping)
 
 
 def document(result: Forecast) -> Document:
     model = _("The model is {formula}.", formula=result.fit.design.formula.replace("`", ""))
-    blocks = [*paragraph(source_sentence(result.origin), model), *body(result), paths_table(result)]
+    blocks = [*paragraph(source_sentence(result.origin), model), *body(result)]
     blocks += bullets(notes(result), _names(result))
     if result.fit.loaded_from and result.origin.paths:
         files = [str(result.fit.loaded_from), result.origin.name]
@@ -43,8 +54,9 @@ def document(result: Forecast) -> Document:
 
 
 def body(result: Forecast) -> list[Block]:
-    """What the reader needs, with no heading: two tables and a figure, each cited in the prose."""
+    """What the reader needs, with no heading: three tables and a figure, each cited in the prose."""
     assumed, outcome, drawn = assumptions_table(result), peaks_table(result), figure(result)
+    periods = paths_table(result)
     if result.rates_per:
         lead = _(
             "{table} gives the scenarios. Each variable grows from its value in {time}, the last period "
@@ -55,31 +67,34 @@ def body(result: Forecast) -> list[Block]:
     else:
         lead = _("{table} gives the values that the scenarios assume.", table=cite(assumed))
     shown = _(
-        "{figure} shows the paths, and {table} their peaks and last values.",
+        "{figure} shows the paths, {table} their peaks and last values, and {periods} the forecast for each "
+        "period.",
+        periods=cite(periods),
         figure=cite(drawn),
         table=cite(outcome),
     )
+    method = worded(
+        (found for found in result.findings if isinstance(found, _OF_THE_METHOD)), _titles(result)
+    )
     return [
-        *paragraph(lead),
+        *paragraph(lead, *method),
         assumed,
         *paragraph(shown, *peak_sentences(result)),
         drawn,
         outcome,
+        periods,
         *paragraph(*extrapolation_sentences(result), *caveats(result)),
     ]
 
 
 def notes(result: Forecast) -> list[Finding]:
     """What is addressed to the author, and so is not in `body`."""
-    return [found for found in result.findings if _is_for_the_author(found)]
-
-
-def _is_for_the_author(found: Finding) -> bool:
-    return isinstance(found, _FOR_THE_AUTHOR)
+    return [found for found in result.findings if isinstance(found, _FOR_THE_AUTHOR)]
 
 
 def caveats(result: Forecast) -> list[str]:
-    return worded((found for found in result.findings if not _is_for_the_author(found)), _titles(result))
+    elsewhere = (*_FOR_THE_AUTHOR, *_OF_THE_METHOD)
+    return worded((found for found in result.findings if not isinstance(found, elsewhere)), _titles(result))
 
 
 def peak_sentences(result: Forecast) -> list[str]:
@@ -88,33 +103,57 @@ def peak_sentences(result: Forecast) -> list[str]:
 
 
 def _peak_sentence(result: Forecast, path: Path, peak: Peak) -> str:
-    show, (response, unit) = column_format(path.fitted), _split_names(result)[result.response]
+    course, show = _course(result, path, peak), column_format(path.forecast)
+    if np.isfinite(path.pred_low[-1]):
+        course = _(
+            "{course} ({level}% prediction interval {low} to {high})",
+            course=course,
+            level=_level(result),
+            low=show(path.pred_low[-1]),
+            high=show(path.pred_high[-1]),
+        )
+    if peak.established is False and len(path.forecast) > 1:
+        if peak.highest == "within":
+            return _("{course}, but the intervals are too wide to tell a peak from none.", course=course)
+        return _("{course}, but the intervals are too wide to rule out a peak.", course=course)
+    if peak.established is None and peak.highest == "within":
+        return _("{course}, but there is no interval to tell a peak from none.", course=course)
+    return _("{course}.", course=course)
+
+
+def _course(result: Forecast, path: Path, peak: Peak) -> str:
+    show, (response, unit) = column_format(path.forecast), _split_names(result)[result.response]
     details = {
-        "scenario": peak.scenario,
+        "scenario": _called(peak.scenario),
         "response": response,
         "end": _spoken(result, result.label(path.scenario.periods[-1])),
-        "last": with_unit(show(path.fitted[-1]), unit),
+        "last": with_unit(show(path.forecast[-1]), unit),
     }
-    if len(path.fitted) == 1:
-        return _("In scenario '{scenario}', the forecast of {response} is {last}.", **details)
+    if len(path.forecast) == 1:
+        return _("In {scenario}, the forecast of {response} for {end} is {last}", **details)
     if peak.highest == "within":
         return _(
-            "In scenario '{scenario}', {response} peaks in {time} at {peak}, and is {last} in {end}.",
+            "In {scenario}, the forecast of {response} peaks in {time} at {peak}, and is {last} in {end}",
             time=_spoken(result, peak.time),
-            peak=with_unit(show(peak.fitted), unit),
+            peak=with_unit(show(peak.forecast), unit),
             **details,
         )
     if peak.highest == "end":
         return _(
-            "In scenario '{scenario}', {response} has no peak within the horizon, and reaches {last} in "
-            "{end}.",
+            "In {scenario}, the forecast of {response} has no peak within the horizon, and reaches {last} "
+            "in {end}",
             **details,
         )
     return _(
-        "In scenario '{scenario}', {response} is highest at the start, with no peak ahead, and is {last} in "
-        "{end}.",
+        "In {scenario}, the forecast of {response} is highest at the start, with no peak ahead, and is "
+        "{last} in {end}",
         **details,
     )
+
+
+def _called(scenario: str) -> str:
+    """A name such as "Base case" or 基准情景 says already what it names."""
+    return _("'{name}'", name=scenario) if says_scenario(scenario) else _("scenario '{name}'", name=scenario)
 
 
 def extrapolation_sentences(result: Forecast) -> Iterator[str]:
@@ -133,9 +172,9 @@ def extrapolation_sentences(result: Forecast) -> Iterator[str]:
         )
     if farthest.distance > 1:
         yield _(
-            "At its farthest, scenario '{scenario}' lies {distance} times as far from the centre of the "
+            "At its farthest, {scenario} lies {distance} times as far from the centre of the "
             "data as any observed row.",
-            scenario=farthest.scenario,
+            scenario=_called(farthest.scenario),
             distance=fixed(farthest.distance, 2),
         )
 
@@ -179,15 +218,21 @@ def _assumed(result: Forecast, name: str, decimals: int) -> Field[Assumption]:
 def peaks_table(result: Forecast) -> Table:
     ends = [result.points(path)[-1] for path in result.scenarios]
     rows = list(zip(result.peaks, ends, result.extrapolation, strict=True))
-    show = column_format(value for end in ends for value in (end.fitted, end.pred_low, end.pred_high))
+    show = column_format(value for end in ends for value in (end.forecast, end.pred_low, end.pred_high))
     peak, last, outside = _("Peak"), _("End of the horizon"), _("Outside the data")
     no_peak = {"start": _("highest at the start"), "end": _("no peak yet")}
     fields: list[Field[tuple[Peak, Point, Extrapolation]]] = [
         Field(_("Scenario"), lambda row: row[0].scenario),
-        Field(_("Period"), lambda row: no_peak.get(row[0].highest, str(row[0].time)), peak),
-        Field(_("Forecast"), lambda row: show(row[0].fitted), peak),
+        Field(
+            _("Period"),
+            lambda row: (
+                no_peak.get(row[0].highest, str(row[0].time)) + _UNSURE * (row[0].established is False)
+            ),
+            peak,
+        ),
+        Field(_("Forecast"), lambda row: show(row[0].forecast), peak),
         Field(_("Period"), lambda row: str(row[1].time), last),
-        Field(_("Forecast"), lambda row: show(row[1].fitted), last),
+        Field(_("Forecast"), lambda row: show(row[1].forecast), last),
         Field(_("Lower"), lambda row: show(row[1].pred_low), last),
         Field(_("Upper"), lambda row: show(row[1].pred_high), last),
         Field(
@@ -198,9 +243,10 @@ def peaks_table(result: Forecast) -> Table:
         Field(_("Distance"), lambda row: fixed(row[2].distance, 2), outside),
     ]
     note = joined(
-        _("Lower and Upper bound the {level}% prediction interval.", level=_level(result))
-        if _bounded(result)
+        _("{mark} The intervals are too wide to tell a peak from none.", mark=_UNSURE)
+        if any(each.established is False for each in result.peaks)
         else None,
+        _limits_note(result),
         _(
             "Distance is the path's largest Mahalanobis distance from the centre of the data, over that of "
             "the farthest observed row."
@@ -215,23 +261,44 @@ def peaks_table(result: Forecast) -> Table:
 
 
 def paths_table(result: Forecast) -> Table:
-    """Every period of every scenario."""
+    """Every period of every scenario. Pages set a few scenarios side by side, with a row for each period."""
     points = result.paths
     show = column_format(
-        value for point in points for value in (point.fitted, point.pred_low, point.pred_high)
+        value for point in points for value in (point.forecast, point.pred_low, point.pred_high)
     )
     interval = _("{level}% prediction interval", level=_level(result))
     words = {True: _("yes"), False: _("no"), None: None}
     fields: list[Field[Point]] = [
         Field(_("Scenario"), lambda point: point.scenario),
         Field(_("Period"), lambda point: str(point.time)),
-        Field(_("Forecast"), lambda point: show(point.fitted)),
+        Field(_("Forecast"), lambda point: show(point.forecast)),
         Field(_("Lower"), lambda point: show(point.pred_low), interval),
         Field(_("Upper"), lambda point: show(point.pred_high), interval),
         Field(_("Outside the data"), lambda point: words[point.outside]),
     ]
+    if result.last_residual is not None:
+        fields.append(Field(_("The equation's own value"), lambda point: show(point.fitted)))
     caption = _("Forecasts of {response} by period", response=_names(result)(result.response))
-    return replace(table(caption, points, fields, stubs=2), preview=300)
+    listed = table(caption, points, fields, stubs=2, preview=_MAX_PERIODS_SHOWN)
+    if len(result.scenarios) > MAX_DRAWN:
+        return listed
+
+    def column(title: str, path: Path, values: Array) -> Field[float]:
+        by_period = dict(zip(path.scenario.periods.tolist(), values.tolist(), strict=True))
+        return Field(title, lambda period: show(by_period.get(period)), path.scenario.name)
+
+    across: list[Field[float]] = [Field(_("Period"), lambda period: str(result.label(period)))]
+    for path in result.scenarios:
+        figures = {_("Forecast"): path.forecast, _("Lower"): path.pred_low, _("Upper"): path.pred_high}
+        across += [column(title, path, values) for title, values in figures.items()]
+    periods = np.unique(np.concatenate([path.scenario.periods for path in result.scenarios])).tolist()
+    notes = [_limits_note(result)]
+    return replace(listed, narrower=table(caption, periods, across, notes, preview=_MAX_PERIODS_SHOWN))
+
+
+def _limits_note(result: Forecast) -> str | None:
+    note = _("Lower and Upper bound the {level}% prediction interval.", level=_level(result))
+    return note if _bounded(result) else None
 
 
 def figure(result: Forecast) -> Figure:
@@ -252,7 +319,7 @@ def figure(result: Forecast) -> Figure:
 
 def _intervals_fit(result: Forecast) -> bool:
     """Intervals so wide that they would flatten the paths are left to the table."""
-    paths = np.concatenate([result.history[1], *(path.fitted for path in result.scenarios)])
+    paths = np.concatenate([result.history[1], *(path.forecast for path in result.scenarios)])
     ends = np.concatenate([end for path in result.scenarios for end in (path.pred_low, path.pred_high)])
     span = np.ptp(np.append(paths, ends[~np.isnan(ends)]))
     return _bounded(result) and bool(len(result.scenarios) == 1 or span <= 2 * np.ptp(paths))
@@ -262,15 +329,15 @@ def _chart(result: Forecast, shaded: bool) -> XYChart:
     periods, observed = result.history
     layers: list[Layer] = [Line(periods, observed, _("Observed"), observed=True)] if len(periods) else []
     for path, peak in list(zip(result.scenarios, result.peaks, strict=True))[:MAX_DRAWN]:
-        fitted, low, high = (
-            np.append(observed[-1:], each) for each in (path.fitted, path.pred_low, path.pred_high)
+        values, low, high = (
+            np.append(observed[-1:], each) for each in (path.forecast, path.pred_low, path.pred_high)
         )
         x, name = np.append(periods[-1:], path.scenario.periods), peak.scenario
         if peak.time is not None:
             name = _("{scenario} (peak in {time})", scenario=name, time=_spoken(result, peak.time))
-        layers.append(Line(x, fitted, name, low=low if shaded else None, high=high if shaded else None))
-        top = [] if peak.fitted is None else [path.fitted.argmax() - len(path.fitted)]
-        layers.append(Points(x[top], fitted[top]))
+        layers.append(Line(x, values, name, low=low if shaded else None, high=high if shaded else None))
+        top = [] if peak.time is None else [path.forecast.argmax() - len(path.forecast)]
+        layers.append(Points(x[top], values[top]))
     time = Axis(result.fit.data.structure.time or _("Period"), whole=True, names=result.label)
     return XYChart(time, Axis(_names(result)(result.response)), layers)
 

@@ -13,6 +13,7 @@ from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbound
 from ridgelab.findings.comparing import EstimatorsLeftOut, LeastCvError, NotCrossValidated, SignsDisagree
 from ridgelab.findings.estimators import DClipped, ShrunkToZero, TiedComponents
 from ridgelab.fit import Fit
+from ridgelab.inference.intervals import is_anchored
 from ridgelab.model import Model, ModelResult, check_shrinkable
 from ridgelab.numerics.dd import Array
 from ridgelab.options import checked_integer
@@ -47,6 +48,8 @@ class Entry:
     """Over the folds that the tuning rules use, which treat the rows as independent."""
     rmse: float
     """The error to expect in use, by the scheme that suits the rows. NaN if some fold could not be fitted."""
+    fitted_rmse: float
+    """That of the equation's own values, which `predict` gives. It is `rmse` unless that is anchored."""
 
     @property
     def cv_rmse(self) -> float:
@@ -73,6 +76,7 @@ class Entry:
             "largest_vif": self.largest_vif,
             "cv_rmse": self.cv_rmse,
             "rmse": self.rmse,
+            "fitted_rmse": self.fitted_rmse,
             "estimates": self.fit.coefficients,
             "standardized": dict(zip(self.terms, self.standardized.tolist(), strict=True)),
             "signs": {name: None if np.isnan(sign) else int(sign) for name, sign in signs},
@@ -92,12 +96,14 @@ class Validation:
     """For a rolling origin, how many rows the first fit has."""
     horizon: int | None
     """For a rolling origin, how many steps ahead are pooled."""
+    anchored: bool
+    """Whether each fit's predictions add its last residual, as a forecast does."""
     folds: int
     leave_one_out: bool
     """This and `folds` describe `cv_rmse`, which takes the rows as independent."""
 
     @staticmethod
-    def of(model: Model, seed: int) -> "Validation":
+    def of(model: Model, seed: int, anchor: str = "none") -> "Validation":
         scheme, folds = scheme_of(model, seed), model.folds(seed)
         horizon = horizon_of(model) if scheme.name == "rolling" else None
         return Validation(
@@ -106,14 +112,18 @@ class Validation:
             seed,
             scheme.first_origin,
             horizon,
+            scheme.name == "rolling" and is_anchored(anchor, model.structure, model.design),
             folds.count,
             folds.leave_one_out,
         )
 
 
-def entries(model: Model, estimators: Sequence[Estimator[Any, Any]], seed: int) -> tuple[Entry, ...]:
+def entries(
+    model: Model, estimators: Sequence[Estimator[Any, Any]], seed: int, anchor: str = "none"
+) -> tuple[Entry, ...]:
     """Fit and validate each estimator. What the model has already seen of one is not worked out again."""
-    memory: dict[str, Entry] = model.remembered((Entry, seed), dict)
+    anchored = Validation.of(model, seed, anchor).anchored
+    memory: dict[str, Entry] = model.remembered((Entry, seed, anchored), dict)
     known = memory.copy()  # Another thread may forget some meanwhile.
     if new := list({repr(each): each for each in estimators if repr(each) not in known}.values()):
         solutions, scheme = [estimator.solve(model) for estimator in new], scheme_of(model, seed)
@@ -132,6 +142,7 @@ def entries(model: Model, estimators: Sequence[Estimator[Any, Any]], seed: int) 
                 np.where(estimated, solution.among(model, estimate.standardized), np.nan),
                 float(estimate.vif.max()) if estimated.any() else np.nan,
                 folded,
+                used.anchored_rmse if anchored else used.rmse,
                 used.rmse,
             )
     found = tuple(known[repr(estimator)] for estimator in estimators)
@@ -190,7 +201,13 @@ class Comparison(ModelResult):
 
 
 def compare(
-    model: Model, k: float | str = "gcv", *, methods: Methods = None, select: bool = False, seed: int = 0
+    model: Model,
+    k: float | str = "gcv",
+    *,
+    methods: Methods = None,
+    select: bool = False,
+    seed: int = 0,
+    anchor: str = "none",
 ) -> Comparison:
     """Least squares, ridge at `k` and by the trace rule, and the other estimators with their defaults.
 
@@ -198,6 +215,7 @@ def compare(
     Each fold is centred, scaled, selected and tuned on its own training rows, so no error is flattered
     by a choice that saw the rows it is judged on. They are ranked by `rmse`, which for a series comes from a
     rolling origin, and for a panel from leaving out whole groups. `seed` deals the folds.
+    That is the error of `predict`. With `anchor="last"`, that of a series is the error of `forecast`.
     """
     check_shrinkable(model)
     seed = checked_integer("seed", seed, 0)
@@ -205,7 +223,8 @@ def compare(
     usable = [each for each in wanted if model.has_least_squares or not each.needs_least_squares]
     for estimator in usable:
         estimator.check(model)
-    found = entries(model, usable, seed)
+    found = entries(model, usable, seed, anchor)
     left_out = tuple(each for each in wanted if not any(each is kept for kept in usable))
     options = {"k": k, "methods": named(methods), "select": select, "seed": seed or None}
-    return Comparison(model, found, Validation.of(model, seed), left_out, options)
+    options["anchor"] = None if anchor == "none" else anchor
+    return Comparison(model, found, Validation.of(model, seed, anchor), left_out, options)

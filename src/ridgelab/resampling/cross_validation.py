@@ -16,7 +16,7 @@ from ridgelab.findings.selection import UnstableSelection
 from ridgelab.numerics.leave_one_out import Scored
 from ridgelab.numerics.threads import quiet_blas
 from ridgelab.problem import Folds, Problem
-from ridgelab.problem.held_out import WELL_CONDITIONED
+from ridgelab.problem.held_out import WELL_CONDITIONED, squared_errors
 
 STEADY_SHARE = 0.8
 """A selection is steady if each term meets the same fate in at least this share of the refits."""
@@ -35,6 +35,8 @@ class Stability:
 class Validated:
     rmse: float
     """NaN if the estimator did not apply in some fold."""
+    anchored_rmse: float
+    """The same when each fit is moved to pass through the fold's last row. NaN without one."""
     dropped: Counter[str]
     """In how many folds selection took out each term."""
 
@@ -56,19 +58,20 @@ def can_learn(problem: Problem) -> bool:
 def cross_validate(
     problem: Problem, estimators: Sequence[Estimator[Any, Any]], folds: Folds
 ) -> list[Validated]:
-    errors, weight, dropped = np.zeros(len(estimators)), 0.0, [Counter[str]() for _ in estimators]
+    errors, weight, dropped = np.zeros((2, len(estimators))), 0.0, [Counter[str]() for _ in estimators]
     with quiet_blas(problem.spectrum.rank):
         for fold in folds:
             slopes = np.zeros((len(problem.names), len(estimators)))
             for index, estimator in enumerate(estimators if can_learn(fold.training) else ()):
                 if (solution := refit(estimator, fold.training)) is None:
-                    errors[index] = np.nan
+                    errors[:, index] = np.nan
                     continue
                 slopes[:, index] = solution.among(fold.training, solution.estimate.slopes)
                 dropped[index].update(solution.dropped)
-            errors += fold.errors(slopes)
+            errors[0] += fold.errors(slopes)
+            errors[1] += np.nan if fold.last is None else squared_errors(fold.held_out, fold.last, slopes)
             weight += fold.weight
-    return list(map(Validated, problem.rmse(errors, weight).tolist(), dropped))
+    return list(map(Validated, *problem.rmse(errors, weight).tolist(), dropped))
 
 
 def least_squares_rmse(problem: Problem, seed: int) -> float:

@@ -170,7 +170,9 @@ def _rolling(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp], f
         def folds() -> Iterator[Fold]:
             for origin in origins:
                 ahead = (steps >= origin) & (steps < origin + horizon_of(model))
-                yield Fold(sample.training(sample.rows[steps < origin]), sample.rows[ahead])
+                before = sample.rows[steps == origin - 1]
+                last = np.append(before.x, before.y) if len(before) == 1 else None
+                yield Fold(sample.training(sample.rows[steps < origin]), sample.rows[ahead], last)
 
         return Scheme("rolling", Folds(len(origins), folds), first)
     stretches = _of_stretches(model, steps, origins).value()
@@ -181,9 +183,8 @@ def _of_stretches(
     model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp]
 ) -> Sum[dict[int, Summary]]:
     assert model.places is not None
-    starts = np.unique(
-        [*np.linspace(0, origins[0], FOLDS + 1).astype(np.intp), *origins, *(origins + horizon_of(model))]
-    )
+    early = np.linspace(0, origins[0], FOLDS + 1).astype(np.intp)
+    starts = np.unique([*early, *(origins - 1), *origins, *(origins + horizon_of(model))])
     labels = starts[np.searchsorted(starts, steps, side="right") - 1]
     return labelled_summaries(model, _of_stretches, model.places.numbers, labels)
 
@@ -194,7 +195,11 @@ def _rolled(model: Model, stretches: dict[int, Summary], origins: Sequence[int])
     for index, (start, stretch) in enumerate(stretches.items()):
         if start in origins:
             ahead = (part for step, part in stretches.items() if start <= step < start + horizon_of(model))
-            yield Fold(SummarySample(model.design, reduce(add, parts), tuple(parts)), reduce(add, ahead))
+            training, before = (
+                SummarySample(model.design, reduce(add, parts), tuple(parts)),
+                stretches[start - 1],
+            )
+            yield Fold(training, reduce(add, ahead), before.mean.hi if before.rows == 1 else None)
         if index < FOLDS:
             parts.append(stretch)
         else:

@@ -18,3 +18,7 @@ class StudyOptions(Method):
     holds: str | None = option(
         None, N_("What the scenarios' bare numbers are: fractions, percents or values.")
     )
+    anchor: str = option(
+        "last",
+        N_("With last, forecasts add the last residual. With none, they are the equation's own values."),
+    )

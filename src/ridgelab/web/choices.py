@@ -77,7 +77,7 @@ class Choices:
     scenarios: tuple[tuple[str, ...], ...] = ()
     """A table of text, with its names in the first row."""
     forecast: dict[str, str] = field(default_factory=dict)
-    """What the bare numbers of that table are, as `holds`."""
+    """What the bare numbers of that table are, as `holds`, and the `anchor` of the paths."""
     new_rows: File | None = None
     new_options: dict[str, str] = field(default_factory=dict)
     """How to read `new_rows`."""

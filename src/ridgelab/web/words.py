@@ -60,6 +60,7 @@ OPTION_LABELS = {
     "detail": N_("Length"),
     "scenarios": N_("Scenarios"),
     "holds": N_("Bare numbers are"),
+    "anchor": N_("Paths start from"),
 }
 """What the control for each option is called. An estimator's option that is not here goes by its name."""
 
@@ -227,6 +228,8 @@ _WORDS = {
     # New rows
     "later": N_("Forecasts"),
     **MENU_ENTRIES["holds"],
+    "anchor_last": N_("The last observed value"),
+    "anchor_none": N_("The equation's own value"),
     "scenarios_hint": N_(
         "Give each variable's yearly growth, such as 5%, or its future value. A scenario may have several "
         "rows, "
@@ -237,7 +240,7 @@ _WORDS = {
     "new_scenario": N_("Scenario {count}"),
     "choose_scenarios": N_("Fill from a file"),
     "clear_scenarios": N_("Clear the scenarios"),
-    "forecast_tables": N_("The scenarios as they were understood, and every period"),
+    "forecast_tables": N_("The scenarios as they were understood"),
     "scenarios_file": N_("Download the scenarios, to put beside the data"),
     "predictions": N_("Predict the rows of another file"),
     "predictions_hint": N_(

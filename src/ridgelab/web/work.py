@@ -94,7 +94,8 @@ class Work:
         tuning = methods.tuning(method, choices.tuning.get(method, {}))
         if choices.signs and "signs" in methods.options_of(method):
             tuning["signs"] = self.signs or None
-        return {"method": choices.method or None, "select": choices.select, **tuning}
+        anchor = choices.forecast.get("anchor")
+        return {"method": choices.method or None, "select": choices.select, "anchor": anchor, **tuning}
 
     @property
     def signs(self) -> dict[str, str]:

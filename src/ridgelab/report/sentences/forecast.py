@@ -5,8 +5,11 @@ from ridgelab.findings.forecast import (
     AllowanceForBias,
     ErrorsCarriedForward,
     ForecastAfterDropping,
+    ForecastAnchored,
+    ForecastOfEquation,
     ForecastOfMedian,
     ForecastUndetermined,
+    IntervalsOffCentre,
     IntervalsWithoutSeries,
     ObservedPeriodsSkipped,
     ScenariosFollowRows,
@@ -54,6 +57,20 @@ def advanced_by_itself(found: AdvancedByItself, names: Names) -> str:
 
 
 @wording
+def forecast_anchored(found: ForecastAnchored, names: Names) -> str:
+    return _(
+        "So that the paths start where the data end, each forecast is the equation's value plus the last "
+        "period's residual, which is {residual} on the scale of the equation.",
+        residual=brief(found.residual, 4),
+    )
+
+
+@wording
+def forecast_of_equation(found: ForecastOfEquation, names: Names) -> str:
+    return _("The forecasts are the equation's own values, so they need not start where the data end.")
+
+
+@wording
 def forecast_of_median(found: ForecastOfMedian, names: Names) -> str:
     return _(
         "Transformed back to its original units, a forecast estimates the median of {response}.",
@@ -75,6 +92,11 @@ def intervals_without_series(found: IntervalsWithoutSeries, names: Names) -> str
         "The intervals take each scenario as given, and the errors as independent. If errors persist from "
         "period to period, they are too narrow."
     )
+
+
+@wording
+def intervals_off_centre(found: IntervalsOffCentre, names: Names) -> str:
+    return _("They are estimated apart from the paths, with no shrinkage, and so are not centred on them.")
 
 
 @wording

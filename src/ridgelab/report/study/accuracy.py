@@ -36,10 +36,17 @@ _NEXT_PERIOD = N_(
     "is "
     "{rmse}."
 )
+_ANCHORED = N_(
+    "When later periods are forecast from earlier ones alone, starting from the last observed value, the "
+    "root mean squared error (RMSE) of {response} is {rmse}. The equation's own values, with no such "
+    "correction, have an RMSE of {fitted_rmse}."
+)
 _HELD_OUT = N_(
     "When observations are left out and predicted, the root mean squared error (RMSE) of {response} is "
     "{rmse}."
 )
+_RIVAL = N_("The RMSE of least squares on all the terms is {rmse}.")
+_ANCHORED_RIVAL = N_("With the correction, least squares on all the terms has an RMSE of {rmse}.")
 
 
 def accuracy(study: Study, notation: Notation) -> list[Block]:
@@ -111,13 +118,20 @@ def prediction_error(study: Study, notation: Notation) -> str | None:
     template = _PREDICTING.get(study.validation.scheme, _HELD_OUT)
     if study.validation.scheme == "rolling" and study.validation.horizon == 1:
         template = _NEXT_PERIOD
+    elif study.validation.anchored:
+        template = _ANCHORED
     undated = _(
         "The rows trend with their order. If they are successive periods, that is not the error of a "
         "forecast."
     )
     useless = _("That is no better than always predicting the mean.")
     return joined(
-        _(template, response=notation.modelled, rmse=rounded(study.own.rmse)),
+        _(
+            template,
+            response=notation.modelled,
+            rmse=rounded(study.own.rmse),
+            fitted_rmse=rounded(study.own.fitted_rmse),
+        ),
         undated if rows_trend(study.effects) else None,
         useless if study.no_better_than_the_mean else None,
     )
@@ -127,7 +141,8 @@ def _prediction(study: Study, notation: Notation) -> Iterator[str | None]:
     for found in (each for each in study.conclusions if isinstance(each, PredictionError)):
         yield prediction_error(study, notation)
         if not math.isnan(found.ols_rmse):
-            yield _("The RMSE of least squares on all the terms is {rmse}.", rmse=rounded(found.ols_rmse))
+            rival = _ANCHORED_RIVAL if study.validation.anchored else _RIVAL
+            yield _(rival, rmse=rounded(found.ols_rmse))
 
 
 def rows_table(study: Study, notation: Notation) -> Table:

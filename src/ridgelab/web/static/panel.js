@@ -13,7 +13,7 @@ import { choices, lang, watch } from "./store.js";
 export const DATA = ["data", "options", "missing"];
 export const MODEL = [...DATA, "variables"];
 export const TERMS = [...MODEL, "off", "keep", "select"];
-export const FIT = [...TERMS, "method", "tuning", "signs", "symbols", "look"];
+export const FIT = [...TERMS, "method", "tuning", "signs", "symbols", "look", ({ forecast }) => forecast.anchor];
 
 const FADE_MS = 200;
 

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { askHow, takeFiles } from "./beside.js";
 import { all, button, element, enable, one } from "./dom.js";
 import { named } from "./columns.js";
-import { textOf } from "./edits.js";
+import { textOf, withText } from "./edits.js";
 import { field } from "./fields.js";
 import { tell } from "./notice.js";
 import { choices, choose, watch } from "./store.js";
@@ -30,6 +30,9 @@ function grid() {
   return [header, ...rows.map((row) => header.map((_, at) => row[at] ?? ""))];
 }
 
+/** What was said of one table's bare numbers does not hold for another. */
+const replaceAll = (scenarios) => choose({ scenarios, forecast: withText(choices.forecast, "holds", "") });
+
 function write(top, left, block) {
   const rows = grid();
   block.forEach((texts, down) => {
@@ -45,7 +48,7 @@ function paste(top, left, block) {
   const withoutUnit = (name) => name.replace(/(?<=.)\s*[(（].*$/, "").toLowerCase();
   const names = new Set([...grid()[0], ...named.keys()].map(withoutUnit));
   const isTable = !left && block.length > 1 && block[0].slice(1).some((text) => names.has(withoutUnit(text)));
-  if (isTable) choose({ scenarios: block, forecast: {} });
+  if (isTable) replaceAll(block);
   else write(top, left, block);
 }
 
@@ -101,13 +104,13 @@ one("#add-scenario").onclick = () => {
   const last = rows.length > 1 ? rows.at(-1) : template.first;
   choose({ scenarios: [...rows, [word("new_scenario", { count: rows.length }), ...last.slice(1)]] });
 };
-one("#clear-scenarios").onclick = () => choose({ scenarios: [], forecast: {} });
+one("#clear-scenarios").onclick = () => replaceAll([]);
 
 const trouble = one("[data-upload-error]", fold);
 
 async function fill(data, signal, options = {}) {
   try {
-    choose({ scenarios: await api.view("grid", signal, { data, options }), forecast: {} });
+    replaceAll(await api.view("grid", signal, { data, options }));
     askHow(trouble, null);
   } catch (error) {
     if (!signal.aborted) askHow(trouble, error, options, (next) => fill(data, signal, next));

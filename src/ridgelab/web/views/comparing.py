@@ -41,5 +41,5 @@ def cost(work: Work) -> object:
 
 
 def estimators(work: Work) -> object:
-    ridge = work.study.ridge.settings
-    return {"html": markup(compare_report.body(compare(work.traced, ridge.rule or ridge.k)))}
+    ridge, anchor = work.study.ridge.settings, work.study.options.anchor
+    return {"html": markup(compare_report.body(compare(work.traced, ridge.rule or ridge.k, anchor=anchor)))}

@@ -58,10 +58,11 @@ def forecast(work: Work) -> object:
             forecast_report.figure(result),
             *paragraph(*forecast_report.peak_sentences(result)),
             forecast_report.peaks_table(result),
+            forecast_report.paths_table(result),
             *paragraph(*forecast_report.extrapolation_sentences(result)),
             *bullets(result.findings, work.names),
         ]
-        read = [forecast_report.assumptions_table(result), forecast_report.paths_table(result)]
+        read = [forecast_report.assumptions_table(result)]
         return {"html": markup(blocks, figures=True), "paths": markup(read)}
 
 
