@@ -10,7 +10,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 from ridgelab.errors import Option, check_choice
 from ridgelab.formula import Design
@@ -22,7 +21,7 @@ from ridgelab.inference.series import Mixture, SeriesTest
 from ridgelab.inference.shared_shocks import Shocks
 from ridgelab.model import Model, Structure
 from ridgelab.numerics.dd import Array, Mask
-from ridgelab.numerics.distributions import t_critical
+from ridgelab.numerics.distributions import TMixture, t_critical
 from ridgelab.problem.sums import Sum
 
 _CELLS = 2**20
@@ -142,10 +141,7 @@ class SeriesModel:
         ends = [mixture.weights @ centres]
         for variances in (np.maximum(of_mean, _LEAST_SHARE * ahead), of_mean + ahead):
             spreads = np.sqrt(variances * mixture.variances[:, None])
-            ends += [
-                sign * _upper_end(sign * centres, spreads, mixture.weights, self.df, level)
-                for sign in (-1, 1)
-            ]
+            ends += TMixture(centres, spreads, mixture.weights, self.df).interval(level)
         found = last.responses[starts] + changes @ self.first_fit + self.scale * np.array(ends)
         sizes = np.linalg.norm(changes @ self.whitener, axis=1, keepdims=True)
         determined = (np.abs(changes @ self.null_space) <= _DETERMINED * sizes).all(axis=1)
@@ -259,20 +255,3 @@ def _of_panel(model: Model, pooled: Pooled | None) -> SeriesModel | None:
         last_weight=float(last.weights.mean()),
         panel=Panel(pooled.names, last, spread, pooled.shocks()),
     )
-
-
-def _upper_end(centres: Array, spreads: Array, weights: Array, df: float, level: float) -> Array:
-    """The upper end of each column's mixture of t distributions, by Newton's method within a bracket."""
-    own = centres + t_critical(level, df) * spreads
-    low, high, end = own.min(axis=0), own.max(axis=0), weights @ own
-    height, tolerance = 1 / (np.sqrt(df) * special.beta(df / 2, 0.5)), 1e-11 * (weights @ spreads)
-    for _ in range(100):
-        z = (end - centres) / spreads
-        excess = weights @ special.stdtr(df, -z) - (1 - level) / 2
-        low, high = np.where(excess > 0, end, low), np.where(excess > 0, high, end)
-        density = weights @ (height * np.exp(-(df + 1) / 2 * np.log1p(z**2 / df)) / spreads)
-        guess = end + excess / np.maximum(density, np.finfo(float).tiny)
-        previous, end = end, np.where((low <= guess) & (guess <= high), guess, (low + high) / 2)
-        if (np.abs(end - previous) <= tolerance).all():
-            break
-    return end

@@ -16,7 +16,7 @@ from ridgelab.report.study.estimates import line
 from ridgelab.report.study.notation import Notation, is_year, row_name
 from ridgelab.report.study.tables import digits, rounded
 from ridgelab.study.accuracy import FittedRow
-from ridgelab.study.effects import rows_trend
+from ridgelab.study.effect_rows import rows_trend
 from ridgelab.study.study import Study
 
 MAX_LISTED_ROWS = 40
