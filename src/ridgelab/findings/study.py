@@ -20,6 +20,8 @@ class PredictionError(Finding):
     scheme: str
     rmse: float
     ols_rmse: float
+    fitted_rmse: float | None = None
+    """That of the equation's own values, where the other two add the last residual."""
 
 
 class ClassicalOnly(Finding):

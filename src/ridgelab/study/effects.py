@@ -21,7 +21,6 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.study.accuracy import original_units
 from ridgelab.study.effect_rows import Contrast, Effect, SimpleSlope, Size, Turn, source_of
-from ridgelab.study.effect_rows import rows_trend as rows_trend
 from ridgelab.study.row_sums import Described
 from ridgelab.study.shares import shares
 from ridgelab.study.surface import Point

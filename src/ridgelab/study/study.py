@@ -58,7 +58,9 @@ CLEARLY_BETTER = 0.95
 @dataclass(frozen=True)
 class ErrorOfPrediction(Validation):
     rmse: float
-    """That of the study's fit."""
+    """That of the study's fit, as it forecasts."""
+    fitted_rmse: float
+    """That of the equation's own values, which `predict` gives."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -196,7 +198,9 @@ class Study(ModelResult):
             return None
         from ridgelab.forecasting.forecast import forecast
 
-        return forecast(self.fit, self.options.scenarios, holds=self.options.holds)
+        return forecast(
+            self.fit, self.options.scenarios, holds=self.options.holds, anchor=self.options.anchor
+        )
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -332,7 +336,7 @@ class Study(ModelResult):
 
         fewer = self.left_out or self.drops
         after = [self._after_drops(each) for each in usual(self.candidates)] if fewer else []
-        return entries(self.model, [*usual(self.model), *after, self.estimator], seed)
+        return entries(self.model, [*usual(self.model), *after, self.estimator], seed, self.options.anchor)
 
     @property
     def own(self) -> Entry:
@@ -369,7 +373,8 @@ class Study(ModelResult):
 
     @cached_property
     def validation(self) -> ErrorOfPrediction:
-        return ErrorOfPrediction(**vars(Validation.of(self.model, self.options.seed)), rmse=self.own.rmse)
+        scheme = Validation.of(self.model, self.options.seed, self.options.anchor)
+        return ErrorOfPrediction(**vars(scheme), rmse=self.own.rmse, fitted_rmse=self.own.fitted_rmse)
 
     @cached_property
     def residuals(self) -> Residuals:
@@ -400,7 +405,10 @@ class Study(ModelResult):
         yield from unstable_selection(self.stability or (), self.model.folds(self.options.seed).count)
         if not np.isnan(own.rmse):
             rival = first.rmse if self.ols and _identity(first) != _identity(own) else np.nan
-            yield PredictionError(scheme=self.validation.scheme, rmse=own.rmse, ols_rmse=rival)
+            fitted = own.fitted_rmse if self.validation.anchored else None
+            yield PredictionError(
+                scheme=self.validation.scheme, rmse=own.rmse, ols_rmse=rival, fitted_rmse=fitted
+            )
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -450,7 +458,8 @@ def analyze(model: Model, k: float | str | None = None, **options: Any) -> Study
     lasso. Ridge's default rule is `gcv`, or `trace` with `select`, `signs` or `bounds`.
     `drop` takes out terms after the whole formula has been studied. `select` drops terms by the trace,
     other than those in `keep`. `seed` deals the folds, where there are too many rows to leave out each.
-    `scenarios` and `holds` are those of `forecast`, and add its paths to the study.
+    `scenarios`, `holds` and `anchor` are those of `forecast`, and add its paths to the study. The error of a
+    series is that of those paths, so it follows `anchor` even without scenarios.
     """
     study = Study.of(model, StudyOptions.of(k=k, **options))
     # The rows are read now, while the data are as the model saw them. The first of these makes the shared

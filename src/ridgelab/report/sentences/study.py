@@ -36,7 +36,14 @@ def prediction_error(found: PredictionError, names: Names) -> str:
         rmse=brief(found.rmse),
     )
     rival = _("That of least squares on all the terms is {rmse}.", rmse=brief(found.ols_rmse))
-    return joined(own, None if math.isnan(found.ols_rmse) else rival)
+    anchored = _(
+        "The predictions add the last residual, as forecast does. Those of predict do not, and have an RMSE "
+        "of {rmse}.",
+        rmse=brief(found.fitted_rmse),
+    )
+    return joined(
+        own, None if math.isnan(found.ols_rmse) else rival, None if found.fitted_rmse is None else anchored
+    )
 
 
 _CLASSICAL_ONLY = {
