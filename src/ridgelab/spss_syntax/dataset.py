@@ -202,6 +202,8 @@ class Dataset:
 class Cases(Source):
     """The selected cases as a source, which still knows the lines of the file that they came from."""
 
+    as_given = True  # In SPSS, only MISSING VALUES makes a number missing.
+
     def __init__(
         self,
         file: Source,
