@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ridgelab import files, report
-from ridgelab.errors import OptionError, OutputError, check_choice, check_language
-from ridgelab.i18n import N_
+from ridgelab.errors import Option, OptionError, OutputError, check_choice, check_language
+from ridgelab.i18n import N_, language
 from ridgelab.render import terminal
 from ridgelab.report.document import Document, Figure
 from ridgelab.report.look import Look, current_look, looking
+from ridgelab.report.phrases import Names, joined
+from ridgelab.report.wording import worded
 from ridgelab.result import Result
 
 if TYPE_CHECKING:
@@ -94,15 +96,34 @@ def save(
     lang: str | None = None,
     figure: str | None = None,
     look: Look | None = None,
+    with_rows: bool = False,
 ) -> Path:
     """Write `result` in the format that the extension of `path` names."""
     target = check_target(path, result.inputs)
     with looking(look):
-        parts, beside = encode_parts(result, target.suffix.lower(), lang=lang, figure=figure)
+        parts, beside = encode_parts(result, target.suffix.lower(), lang, figure, with_rows)
         for name, picture in beside.items():
             files.write_if_absent(target.parent / name, picture)
         files.write_atomically(target, parts)
     return target
+
+
+def disclosure(result: Result, extension: str, with_rows: bool, lang: str | None = None) -> str:
+    """What to tell someone who has written `result` to such a file about the rows in it, if anything."""
+    if extension.lower() != ".json":
+        return ""
+    from ridgelab.saved.files import disclosures_of
+
+    with language(lang):
+        return joined(*worded(disclosures_of(result, with_rows), Names({})))
+
+
+def rows_need_json() -> OptionError:
+    return OptionError(
+        "with_rows_needs_json",
+        N_("{option} adds rows to a saved fit. Save the fit to a file whose name ends in .json."),
+        option=Option("with_rows"),
+    )
 
 
 def encode(
@@ -112,15 +133,16 @@ def encode(
     lang: str | None = None,
     figure: str | None = None,
     look: Look | None = None,
+    with_rows: bool = False,
 ) -> tuple[bytes, Mapping[str, bytes]]:
     """As `encode_parts`, with the content in one piece."""
     with looking(look):
-        parts, beside = encode_parts(result, extension, lang=lang, figure=figure)
+        parts, beside = encode_parts(result, extension, lang, figure, with_rows)
         return b"".join(parts), beside
 
 
 def encode_parts(
-    result: Result, extension: str, *, lang: str | None = None, figure: str | None = None
+    result: Result, extension: str, lang: str | None, figure: str | None, with_rows: bool
 ) -> tuple[Iterable[bytes], Mapping[str, bytes]]:
     """The content of a file in parts, and that of the figure files it refers to, by their relative paths."""
     check_choice("format", extension, EXTENSIONS)
@@ -134,8 +156,10 @@ def encode_parts(
     if extension == ".json":
         from ridgelab.saved.files import record_of
 
-        record = record_of(result)
+        record = record_of(result, with_rows)
         return [(json.dumps(record, ensure_ascii=False, allow_nan=False, indent=2) + "\n").encode()], {}
+    if with_rows:
+        raise rows_need_json()
     document = _document(result, lang)
     if extension == ".txt":
         return [(terminal.render(document) + "\n").encode()], {}

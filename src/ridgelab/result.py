@@ -41,6 +41,9 @@ class Result:
     kind: ClassVar[str]
     """Names the module of `ridgelab.report` that words this result."""
 
+    of_rows: ClassVar[bool] = False
+    """Whether its purpose is to show rows. The JSON of any other result quotes none in its findings."""
+
     if TYPE_CHECKING:
 
         @property
@@ -57,7 +60,8 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Everything as strict JSON data at full precision. A figure that does not apply is None."""
-        return plain({**self.content(), "findings": self.findings})
+        findings = [found if self.of_rows else found.unquoted() for found in self.findings]
+        return plain({**self.content(), "findings": findings})
 
     def save(
         self,
@@ -68,14 +72,23 @@ class Result:
         symbols: Mapping[str, str] | None = None,
         digits: int | None = None,
         detail: str | None = None,
+        with_rows: bool = False,
     ) -> Path:
         """Write a report, JSON or one `figure` (by default the first). The extension picks the format.
 
         `symbols` gives variables' short names, `digits` is from 2 to 10, and `detail` is "chapter" or "full".
+        `with_rows` adds to the JSON of a fit or a study each unit's name and last rows, from which its later
+        periods are predicted. What a JSON file gives away of the data is logged as a warning.
         """
+        import logging
+
         from ridgelab import output
 
-        return output.save(self, path, lang=lang, figure=figure, look=output.look(symbols, digits, detail))
+        look = output.look(symbols, digits, detail)
+        target = output.save(self, path, lang=lang, figure=figure, look=look, with_rows=with_rows)
+        if note := output.disclosure(self, target.suffix, with_rows, lang):
+            logging.getLogger("ridgelab").warning("%s: %s", target, note)
+        return target
 
     def plot(
         self,

@@ -70,7 +70,7 @@ def test_each_group_starts_from_its_own_last_row_and_is_saved(regions, tmp_path)
     }
     found = fit.predict(new)
     assert named(found) == {"later_periods": [1, 3], "new_groups": [4, 5]}
-    fit.save(tmp_path / "fit.json")
+    fit.save(tmp_path / "fit.json", with_rows=True)
     assert widths(rl.load(tmp_path / "fit.json").predict(new)) == pytest.approx(widths(found))
 
 

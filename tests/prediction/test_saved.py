@@ -9,7 +9,7 @@ import pytest
 from support import AVIATION, SMALL, leaves
 
 import ridgelab as rl
-from ridgelab.saved.files import record_of
+from ridgelab.saved.files import VERSION, record_of
 
 ESTIMATORS = {
     "ols": lambda model: rl.ols(model, level=0.9),
@@ -151,7 +151,7 @@ def test_foreign_files_are_refused(content, tmp_path):
 
 
 def test_newer_cut_and_edited_files_are_refused(record, tmp_path):
-    assert refusal(tmp_path, {**record, "version": 3}) == "newer_fit"
+    assert refusal(tmp_path, {**record, "version": VERSION + 1}) == "newer_fit"
     assert refusal(tmp_path, json.dumps(record).encode()[:-50]) == "damaged_fit"
     for change in ({"version": "1"}, {"kind": "os"}, {"kind": []}, {"method": "__init__"}, {"state": None}):
         assert refusal(tmp_path, {**record, **change}) == "damaged_fit"

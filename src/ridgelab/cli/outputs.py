@@ -51,17 +51,18 @@ class Output:
         self._check(["/dev/stdin" if name == "-" else name for name in inputs])
         with progress_bar():
             result = compute()
-            written = self._write(result)
-            shown = result.to_dict() if self.json else str(result)
+            said = self._write(result)
+            shown = self._record(result) if self.json else str(result)
             hint = self._other_figures(result)
         if isinstance(shown, str):
             console.print_text(shown)
         else:
             console.print_json(shown)
-        for path in written:
-            console.tell(_("Wrote {path}", path=path))
-        if hint:
-            console.tell(hint)
+        for message in filter(None, [*said, hint]):
+            console.tell(message)
+
+    def _record(self, result: "Result") -> object:
+        return result.to_dict()
 
     def _check(self, inputs: Sequence[str]) -> None:
         from ridgelab.output import PICTURES, check_target
@@ -87,7 +88,17 @@ class Output:
         return f"{alone}\n{more}" if others else alone
 
     def _write(self, result: "Result") -> list[str]:
-        return [] if self.output is None else [str(result.save(self.output, figure=self.figure))]
+        return _written(result, self.output, self.figure)
+
+
+def _written(result: "Result", path: str | None, figure: str | None, with_rows: bool = False) -> list[str]:
+    """Write the file, if one was asked for, and give what there is to say of it."""
+    from ridgelab import output
+
+    if path is None:
+        return []
+    target = output.save(result, path, figure=figure, with_rows=with_rows)
+    return [_("Wrote {path}", path=str(target)), output.disclosure(result, target.suffix, with_rows)]
 
 
 @Parameter(name="*")
@@ -98,11 +109,23 @@ class FitOutput(Output):
     save: Annotated[
         str | None, Parameter(help=N_("Save the fit as FIT.json, for ridgelab predict."), group=_OUTPUT)
     ] = None
+    with_rows: Annotated[
+        bool,
+        Parameter(
+            help=N_("Save each unit's name and last rows too, to predict its later periods."), group=_OUTPUT
+        ),
+    ] = False
+
+    @property
+    def _reports_json(self) -> bool:
+        return (self.output or "").lower().endswith(".json")
 
     def _check(self, inputs: Sequence[str]) -> None:
-        from ridgelab.output import check_target
+        from ridgelab.output import check_target, rows_need_json
 
         super()._check(inputs)
+        if self.with_rows and not (self.save or self.json or self._reports_json):
+            raise rows_need_json()
         if self.save is None:
             return
         check_target(self.save, inputs, extensions=(".json",))
@@ -110,11 +133,13 @@ class FitOutput(Output):
             raise OptionError("same_target", N_("-o and --save name the same file. Give each its own."))
 
     def _write(self, result: "Result") -> list[str]:
-        written = super()._write(result)
-        if self.save is None:
-            return written
-        fit: Result = getattr(result, "fit", result)
-        return [*written, str(fit.save(self.save))]
+        report = _written(result, self.output, self.figure, self.with_rows and self._reports_json)
+        return [*report, *_written(getattr(result, "fit", result), self.save, None, self.with_rows)]
+
+    def _record(self, result: "Result") -> object:
+        from ridgelab.saved.files import report_of
+
+        return report_of(result, self.with_rows)
 
 
 @Parameter(name="*")

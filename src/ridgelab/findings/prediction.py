@@ -41,6 +41,14 @@ class NewGroups(_Rows):
     """These rows are in none of a panel's groups, so their intervals add the variance between groups."""
 
 
+class FromAverageUnit(_Rows):
+    """These later rows start from the average unit, since the fit was saved without its units' last rows."""
+
+
+class UnitsTakenAsKnown(_Rows):
+    """These rows are within the data's periods, and the saved fit cannot tell whether their units are new."""
+
+
 class RowsWithoutTime(_Rows):
     """The data are in time, but these rows give none, so they have the classical intervals."""
 
@@ -69,6 +77,10 @@ class UnknownLaggedResponse(_Rows):
 
 class UnknownLags(_Rows):
     """A predictor's earlier value is neither in the data nor in the new rows."""
+
+
+class LagsNotSaved(_Rows):
+    """An earlier value is not in the new rows, and the fit was saved without its units' last rows."""
 
 
 class IntervalsAfterDropping(_Rows):

@@ -37,15 +37,24 @@ def region_sum(model: Model) -> Sum[Region]:
 
 def with_regions(baselines: Sequence[Baseline], models: Sequence[Model]) -> list[Baseline]:
     """With a series' last row too. Both stay unknown if the data have gone, and predictions go on."""
-    whole = models[0].whole
     try:
         regions = summed(list(map(region_sum, models)))
-        last = whole.remembered(LastRow, lambda: last_row(whole))
+        last = _last_row(models[0])
     except DataError:
         return list(baselines)
     return [
         replace(each, region=region, last_row=last) for each, region in zip(baselines, regions, strict=True)
     ]
+
+
+def check_last_row(model: Model | None) -> None:
+    """Refuse a series whose data changed before its last row was read, for what cannot do without it."""
+    if model is not None:
+        _last_row(model)
+
+
+def _last_row(model: Model) -> LastRow | None:
+    return model.whole.remembered(LastRow, lambda: last_row(model.whole))
 
 
 def wide_inflation(model: Model, canonical: Sequence[Component]) -> Array:

@@ -16,8 +16,10 @@ from ridgelab.data import Block, Origin, Source
 from ridgelab.errors import DataError
 from ridgelab.findings import Finding
 from ridgelab.findings.prediction import (
+    FromAverageUnit,
     IntervalsAfterDropping,
     JudgedByAllTerms,
+    LagsNotSaved,
     LaterPeriods,
     NewGroups,
     NoIntervals,
@@ -28,6 +30,7 @@ from ridgelab.findings.prediction import (
     RowsWithoutTime,
     UndeterminedChanges,
     UndeterminedRows,
+    UnitsTakenAsKnown,
     UnknownLaggedResponse,
     UnknownLags,
     UnreadableTimes,
@@ -99,12 +102,14 @@ class LinearPredictor(Predictor):
         if self.structure.in_time:
             classical = ~np.isnan(reaches[0]) & ~later
             flags |= {
-                NewGroups: later & ~flags[LaterPeriods],
+                FromAverageUnit if places.withheld else NewGroups: later & ~flags[LaterPeriods],
                 RowsWithoutTime: classical & np.isnan(places.periods) & ~places.unreadable,
                 UnreadableTimes: classical & places.unreadable,
                 NoSeriesModel: classical & unmet & ~modelled,
                 UndeterminedChanges: classical & unmet & modelled,
             }
+            if places.withheld and self.structure.group not in self.needs:
+                flags[UnitsTakenAsKnown] = classical & ~unmet & ~np.isnan(places.periods)
         if self.own.slopes is not None and (self.selected or self.dropped):
             flags[NoIntervalsAfterSelection if self.selected else IntervalsAfterDropping] = ~complete
         errors = np.where(complete | later | self.shrunken | self.selected, np.nan, own.std_error)
@@ -160,6 +165,8 @@ def _unknown_lags(design: Design, block: Block) -> dict[type[RowsFinding], Mask]
         if lag.column != response or any(design.lags_response):
             kind = UnknownLaggedResponse if lag.column == response else UnknownLags
             causes[kind] = causes[kind] | is_missing(values[lag.key])
+    if design.past and not len(design.past.last.periods):
+        return {LagsNotSaved: causes[UnknownLaggedResponse] | causes[UnknownLags]}
     return {**causes}
 
 

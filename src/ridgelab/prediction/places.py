@@ -32,6 +32,8 @@ class NewPlaces(NamedTuple):
     """Where its time is there all the same."""
     groups: NDArray[np.intp]
     """As `SeriesModel.intervals` takes them."""
+    withheld: bool
+    """Whether the fit was saved without the names of its groups."""
 
 
 def placed(block: Block, structure: Structure, *models: SeriesModel | None) -> NewPlaces:
@@ -44,9 +46,10 @@ def placed(block: Block, structure: Structure, *models: SeriesModel | None) -> N
             periods[unread] = _in_any_coding(structure.calendar, cells)
         unreadable = given & np.isnan(periods)
     panel = next((model.panel for model in models if model and model.panel), None)
-    if panel and structure.group and structure.group in block.values:
-        return NewPlaces(periods, unreadable, panel.positions(block.values[structure.group]))
-    return NewPlaces(periods, unreadable, np.full(block.size, NO_GROUP))
+    groups = np.full(block.size, NO_GROUP)
+    if panel and not panel.withheld and structure.group and structure.group in block.values:
+        groups = panel.positions(block.values[structure.group])
+    return NewPlaces(periods, unreadable, groups, bool(panel and panel.withheld))
 
 
 def _unmarked(cells: NDArray[Any]) -> NDArray[Any]:

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ridgelab.data import Block, ReadOptions, Source
-from ridgelab.errors import DataError, OptionError
+from ridgelab.errors import DataError, Option, OptionError
 from ridgelab.findings import Finding
 from ridgelab.findings.model import RowsSelected
 from ridgelab.findings.prediction import (
     BackTransformed,
     IncompleteRows,
+    LagsNotSaved,
     RowsFinding,
     RowsOutside,
     RowsWithoutWeight,
@@ -45,7 +46,7 @@ from ridgelab.prediction.result import Prediction
 # The most cells of the design that are built at once, however many terms there are.
 _PIECE_CELLS = 2**19
 
-_UNPREDICTED = (IncompleteRows, UnknownLaggedResponse, UnknownLags, UndefinedRows)
+_UNPREDICTED = (IncompleteRows, UnknownLaggedResponse, UnknownLags, LagsNotSaved, UndefinedRows)
 
 
 def predict_with(
@@ -78,6 +79,16 @@ def predict_with(
     total = next((found.total for found in source.findings if isinstance(found, RowsSelected)), size)
     if isinstance(job.weights, np.ndarray) and job.weights.size not in (1, total):
         raise _bad_weights(total)
+    predicted = size - sum(gathered.flagged.get(kind, (0, []))[0] for kind in _UNPREDICTED)
+    if not predicted and LagsNotSaved in gathered.flagged:
+        raise DataError(
+            LagsNotSaved.code,
+            N_(
+                "The lags need each unit's earlier periods, and the saved fit holds no unit's rows. Add "
+                "those periods to the new rows, or fit the model again and save it with {option}."
+            ),
+            option=Option("with_rows"),
+        )
     read = (*source.findings, *(skipped_lines(source, size) if where is None else ()))
     return Prediction(
         predictor,
@@ -87,7 +98,7 @@ def predict_with(
         key_columns(predictor, source),
         level,
         tuple(gathered.figures),
-        size - sum(gathered.flagged.get(kind, (0, []))[0] for kind in _UNPREDICTED),
+        predicted,
         (*read, *gathered.findings(predictor), *predictor.notes, *_scale_findings(predictor.left)),
     )
 

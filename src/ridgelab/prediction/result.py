@@ -28,6 +28,7 @@ class Prediction(Result, NDArrayOperatorsMixin):
     """Each array has a value for every new row, in order. NaN marks a figure that a row does not have."""
 
     kind = "prediction"
+    of_rows = True
 
     predictor: Predictor
     response: str

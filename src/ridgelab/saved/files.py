@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,16 +11,21 @@ import numpy as np
 
 from ridgelab.errors import DataError, LimitError, Option, OptionError, RidgelabError
 from ridgelab.files import PathLike, expanded
+from ridgelab.findings import Finding
+from ridgelab.findings.saving import ResponsesListed
 from ridgelab.fit import Fit
+from ridgelab.fit.from_rows import check_last_row
 from ridgelab.i18n import N_
-from ridgelab.result import Result
+from ridgelab.result import Result, plain
 from ridgelab.saved.linear import encoded_fit, restored_fit
+from ridgelab.saved.privacy import disclosures, without_rows
 from ridgelab.saved.records import encoded
 from ridgelab.saved.version_1 import version_2_state
+from ridgelab.saved.version_2 import version_3_state
 from ridgelab.version import __version__
 
 FORMAT = "ridgelab-fit"
-VERSION = 2
+VERSION = 3
 
 MAX_BYTES = 2**32
 """Above the largest file that `save` writes, which has three matrices of 5,000 × 5,000."""
@@ -29,12 +35,13 @@ _KINDS = ("linear", "curve")
 _HEAD_BYTES = 1024
 
 
-def record_of(result: Result) -> dict[str, Any]:
+def record_of(result: Result, with_rows: bool = False) -> dict[str, Any]:
     """What a .json file of `result` holds: its `to_dict`, and for a fit all that `load` needs."""
     if isinstance(result, Fit):
-        return _envelope("linear", result, encoded_fit(result.complete))
+        fit = _completed(result)
+        return _envelope("linear", result, encoded_fit(fit if with_rows else without_rows(fit)))
     if result.kind == "study":
-        return {**result.to_dict(), "fit": record_of(cast(Any, result).fit)}
+        return {**report_of(result, with_rows), "fit": record_of(cast(Any, result).fit, with_rows)}
     if result.kind in ("nonlinear", "curve", "saved_curve"):
         from ridgelab.saved.curves import curve_state
 
@@ -43,17 +50,42 @@ def record_of(result: Result) -> dict[str, Any]:
     return result.to_dict()
 
 
+def report_of(result: Result, with_rows: bool) -> dict[str, Any]:
+    """`to_dict`, with a study's actual and fitted rows if they are asked for."""
+    if with_rows and result.kind == "study":
+        return {**result.to_dict(), "accuracy": plain(cast(Any, result).accuracy.with_rows())}
+    return result.to_dict()
+
+
+def disclosures_of(result: Result, with_rows: bool) -> list[Finding]:
+    """What `record_of` gives away of the data, where that is not the very purpose of `result`."""
+    if result.kind == "study":
+        study = cast(Any, result)
+        listed = [ResponsesListed()] if with_rows or study.accuracy.anonymous else []
+        return [*disclosures_of(study.fit, with_rows), *listed]
+    return list(disclosures(_completed(result), with_rows)) if isinstance(result, Fit) else []
+
+
+def _completed(fit: Fit) -> Fit:
+    """If the data have gone or changed, only a series is refused: any other fit predicts without them."""
+    check_last_row(fit.live)
+    with suppress(DataError):
+        fit = fit.tested
+    return fit.complete
+
+
 def _envelope(kind: str, result: Result, state: object) -> dict[str, Any]:
     head = {"format": FORMAT, "version": VERSION, "written_by": __version__, "kind": kind}
     return {**head, **result.to_dict(), "state": state}
 
 
 def _restored(record: dict[str, Any], file: Path) -> Result:
-    if record["kind"] == "curve":  # Its state is the same in both versions.
+    if record["kind"] == "curve":  # Its state is the same in every version.
         from ridgelab.saved.curves import restored_curve
 
         return restored_curve(record, file)
-    return restored_fit(version_2_state(record) if record["version"] == 1 else record["state"], record, file)
+    state = version_2_state(record) if record["version"] == 1 else record["state"]
+    return restored_fit(version_3_state(state) if record["version"] <= 2 else state, record, file)
 
 
 def load(path: PathLike) -> Any:

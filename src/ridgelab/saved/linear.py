@@ -40,6 +40,8 @@ def _check(fit: Fit[Any, Any]) -> None:
     terms, scaling, summary = len(fit.design.names), fit.baseline.scaling, fit.summary
     checked_level(fit.level)
     require(all(column.shape == (terms + 1,) for column in vars(fit.columns).values()))
+    if fit.tests:
+        require(all(column.shape == (terms + 1,) for column in vars(fit.tests.estimates).values()))
     require(fit.vif is not None and fit.vif.shape == (terms,))
     require(fit.covariance_factor is None or len(fit.covariance_factor) == terms + 1)
     require(fit.baseline.design.names == fit.design.names)

@@ -3,9 +3,11 @@
 from ridgelab.errors import Option
 from ridgelab.findings.prediction import (
     BackTransformed,
+    FromAverageUnit,
     IncompleteRows,
     IntervalsAfterDropping,
     JudgedByAllTerms,
+    LagsNotSaved,
     LaterPeriods,
     LinesSkipped,
     NewGroups,
@@ -21,6 +23,7 @@ from ridgelab.findings.prediction import (
     UndefinedRows,
     UndeterminedChanges,
     UndeterminedRows,
+    UnitsTakenAsKnown,
     UnknownLaggedResponse,
     UnknownLags,
     UnreadableTimes,
@@ -132,6 +135,28 @@ def new_groups(found: NewGroups, names: Names) -> str:
     )
 
 
+@wording
+def from_average_unit(found: FromAverageUnit, names: Names) -> str:
+    return _(
+        "Later in time than the data: {rows}. The saved fit holds no unit's rows, so their intervals start "
+        "from the average unit and allow for the variance between units. For intervals that start from each "
+        "unit's own last row, save the fit with {option}.",
+        rows=_rows(found),
+        option=Option("with_rows"),
+    )
+
+
+@wording
+def units_taken_as_known(found: UnitsTakenAsKnown, names: Names) -> str:
+    return _(
+        "The saved fit holds no unit's name, so the intervals for {rows} are those of units and periods that "
+        "were observed. For a new unit they may be too narrow. To tell the two apart, save the fit with "
+        "{option}.",
+        rows=_rows(found),
+        option=Option("with_rows"),
+    )
+
+
 def _classical(found: RowsFinding, reason: str) -> str:
     return joined(
         _(
@@ -209,6 +234,16 @@ def unknown_lags(found: UnknownLags, names: Names) -> str:
         "Not predicted, because a lag or a difference needs an earlier period that is unknown: {rows}. "
         "Check their time, and add rows for the periods between.",
         rows=_rows(found),
+    )
+
+
+@wording
+def lags_not_saved(found: LagsNotSaved, names: Names) -> str:
+    return _(
+        "Not predicted, because a lag or a difference needs an earlier period, and the saved fit holds no "
+        "unit's rows: {rows}. Add that period to the new rows, or save the fit with {option}.",
+        rows=_rows(found),
+        option=Option("with_rows"),
     )
 
 

@@ -15,20 +15,23 @@ def report(extension: str, work: Work) -> object:
     return download(work, f"report{extension}", work.with_forecast, work.look)
 
 
-def saved_fit(work: Work) -> object:
-    return download(work, "fit.json", work.study.fit)
+def saved_fit(work: Work, with_rows: bool = False) -> object:
+    return download(work, "fit.json", work.study.fit, with_rows=with_rows)
 
 
 def scenarios_file(work: Work) -> object:
     return _file(work.file_name("scenarios.csv"), as_csv(work.choices.scenarios))
 
 
-def download(work: Work, ending: str, result: Result, look: Look | None = None) -> object:
-    content, _beside = output.encode(result, PurePath(ending).suffix, look=look)
-    return _file(work.file_name(ending), content)
+def download(
+    work: Work, ending: str, result: Result, look: Look | None = None, with_rows: bool = False
+) -> object:
+    extension = PurePath(ending).suffix
+    content, _beside = output.encode(result, extension, look=look, with_rows=with_rows)
+    return _file(work.file_name(ending), content) | {"note": output.disclosure(result, extension, with_rows)}
 
 
-def _file(name: str, content: bytes) -> object:
+def _file(name: str, content: bytes) -> dict[str, str]:
     return {"name": name, "base64": base64.b64encode(content).decode()}
 
 
