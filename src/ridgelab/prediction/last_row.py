@@ -67,6 +67,10 @@ def last_row(model: Model) -> LastRow | None:
     periods, cells, ranges = latest_rows(model, wanted, _RECENT)
     seasons = model.structure.seasons
     courses = {name: _course(cells[name], periods, seasons, ranges.get(name)) for name in wanted}
+    if past := model.design.past:  # With its lags, the last row gives the residual that anchors a forecast.
+        assert model.places is not None and model.places.periods is not None
+        number = model.places.numbers[[model.places.periods.argmax()]]
+        courses |= {lag.key: Course(past.of_rows(number, lag).item()) for lag in model.design.lags}
     return LastRow(float(periods[-1]), courses, _autocorrelation(model))
 
 
