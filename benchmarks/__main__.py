@@ -22,6 +22,7 @@ ALL = [
     "k_rules",
     "interval_coverage",
     "verdicts",
+    "effect_intervals",
     "prediction_error",
     "fed_back",
     "panel_coverage",

@@ -99,14 +99,14 @@ def _in_order(fit: Fit[Any, Any]) -> Sequence[Term]:
     return largest_first(fit.terms, lambda row: math.inf if row.term == INTERCEPT else row.standardized)
 
 
-def interval_title(level: float) -> str:
+def _interval_title(level: float) -> str:
     return _("{level}% confidence interval", level=numbers.brief(100 * level, digits=6))
 
 
 def coefficient_table(fit: Fit[Any, Any], caption: str) -> Table:
     """A p stands only beside the estimate that it tested. `test_tables` has the others."""
     names, decimals, rows = Names(fit.data.labels), _decimals(fit), _in_order(fit)
-    raw, interval = _("Unstandardized"), interval_title(fit.level)
+    raw, interval = _("Unstandardized"), _interval_title(fit.level)
     classical = fit.summary.test and not vars(fit.tables).get("errors")
     fields: list[Field[Term]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
@@ -141,7 +141,7 @@ def test_tables(fit: Fit[Any, Any]) -> list[Table]:
     """The test that suits the rows or, for a shrunken fit of independent rows, that of least squares."""
     if not (fit.shrunken or fit.summary.test):
         return []
-    test, names, interval = fit.summary.test, Names(fit.data.labels), interval_title(1 - SIGNIFICANCE)
+    test, names, interval = fit.summary.test, Names(fit.data.labels), _interval_title(1 - SIGNIFICANCE)
 
     def p_of(row: Term) -> float:
         return row.p_test if test else row.p_value

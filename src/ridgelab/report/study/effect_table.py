@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ridgelab.i18n import N_, _
-from ridgelab.numerics.significance import SIGNIFICANCE, mark
+from ridgelab.numerics.significance import mark
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.document import Cell, Figure, Number, Table
-from ridgelab.report.fit_tables import interval_title, marks_note
+from ridgelab.report.fit_tables import marks_note
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import marked, p_value, percent
 from ridgelab.report.study.effect_words import MAX_CONTRASTS, EffectWords, by_weight, name_of_test
@@ -68,7 +68,7 @@ def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, br
     ordered = rows if len(rows) <= limit else by_weight(rows)
     by_row = [list(_lines(row, words, notation))[: 1 if brief else None] for row in ordered]
     lines = [line for each in by_row for line in each]
-    two, interval = _are_two([line.size for line in lines]), interval_title(1 - SIGNIFICANCE)
+    two, interval = _are_two([line.size for line in lines]), _("95% interval")
 
     def change(line: _Line, value: float) -> Number | None:
         return None if math.isnan(value) else Number(value, words.signed(value, line.size))
