@@ -185,10 +185,12 @@ class Fit(Result, Generic[S, T]):
             columns |= _test_columns(self.tests.estimates) | {"p_test": self.tests.estimates.p_value.tolist()}
         elif self.shrunken and self.has_least_squares:
             columns |= _test_columns(self._least_squares())
-        starred = not (self.shrunken or self.summary.test)
+        flipped = self.signs_from_shrinkage
         columns |= {
             "term": names,
-            "mark": [mark(p) if starred else "" for p in columns["p_value"]],
+            "mark": [
+                "" if name in flipped else mark(p) for name, p in zip(names, columns["p_value"], strict=True)
+            ],
             "vif": vif.tolist(),
             "tolerance": (np.full(len(vif), np.nan) if self.shrunken else 1 / vif).tolist(),
         }

@@ -23,7 +23,7 @@ class Term:
     p_shrunken: float
     """The two-sided probability of `statistic` in a biased fit. It is about the shrunken coefficient."""
     mark: str
-    """"**" for `p_value` below .01 and "*" below .05, where that tested `estimate` and suits the rows."""
+    """"**" for `p_value` below .01 and "*" below .05, unless the sign is not that of least squares."""
     conf_low: float
     conf_high: float
     vif: float

@@ -107,6 +107,7 @@ def coefficient_table(fit: Fit[Any, Any], caption: str) -> Table:
     """A p stands only beside the estimate that it tested. `test_tables` has the others."""
     names, decimals, rows = Names(fit.data.labels), _decimals(fit), _in_order(fit)
     raw, interval = _("Unstandardized"), _interval_title(fit.level)
+    starred = not (fit.shrunken or fit.summary.test)
     classical = fit.summary.test and not vars(fit.tables).get("errors")
     fields: list[Field[Term]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
@@ -116,7 +117,7 @@ def coefficient_table(fit: Fit[Any, Any], caption: str) -> Table:
         Field("B/SE(B)" if fit.biased else "t", lambda row: estimate(row.statistic, decimals)),
         Field(
             _("p (classical)") if classical else "p",
-            lambda row: None if fit.shrunken else marked(p_value(row.p_value), row.mark),
+            lambda row: None if fit.shrunken else marked(p_value(row.p_value), row.mark * starred),
         ),
         Field(_("Lower"), lambda row: estimate(row.conf_low), interval),
         Field(_("Upper"), lambda row: estimate(row.conf_high), interval),
@@ -131,7 +132,7 @@ def coefficient_table(fit: Fit[Any, Any], caption: str) -> Table:
         _("The classical p and interval take the rows as independent.")
         if classical and not fit.shrunken
         else None,
-        marks_note() if any(row.mark for row in rows) else None,
+        marks_note() if starred and any(row.mark for row in rows) else None,
         order_note(rows, fit.terms),
     ]
     return table(caption, rows, fields, notes)

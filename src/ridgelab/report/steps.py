@@ -83,7 +83,7 @@ def _models_table(fit: Fit[Settings, LeastSquaresTables]) -> Table:
         Field("SE(B)", lambda row: estimate(row[1].std_error)),
         Field("Beta", lambda row: estimate(row[1].standardized)),
         Field("t", lambda row: estimate(row[1].statistic)),
-        Field("p", lambda row: marked(p_value(row[1].p_value), row[1].mark)),
+        Field("p", lambda row: marked(p_value(row[1].p_value), "" if fit.summary.test else row[1].mark)),
         Field("VIF", lambda row: estimate(row[1].vif)),
         Field(_("Estimate"), lambda row: estimate(row[1].test_estimate), test),
         Field("p", lambda row: marked(p_value(row[1].p_test), mark(row[1].p_test)), test),
