@@ -112,6 +112,8 @@ class Source(ABC):
     """The column that the file itself weights its cases by."""
     time: str | None = None
     """The column that reading made of the periods, where the table was turned."""
+    as_given = False
+    """Whether every number is data, so that one such as −999 is not asked about."""
 
     @abstractmethod
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
