@@ -99,8 +99,6 @@ def test_an_era_is_named_once():
         {"birth_year": YEARS},
         {"sample": [f"S{number}" for number in range(1, 7)]},
         {"year": [2020] * 6, "name": list("abcdef")},
-        {"year": [2019, 2020] * 3, "name": list("abcdef")},
-        {"year": [2019, 2020] * 3, "sex": list("mmmfff")},
         {"year": list("uvwxyz")},
         {"year": [None] * 6},
     ],
@@ -110,31 +108,29 @@ def test_a_failed_guess_means_independent_rows(keys):
     assert (model.structure.kind, model.places, codes(model)) == ("independent", None, [])
 
 
-def test_a_spoilt_year_is_pointed_out_unless_its_row_is_not_used():
+def test_a_spoilt_year_is_refused_unless_its_row_is_not_used():
     data = table(year=[2015, 2016, "soon", 2018, 2019, 2020, 2021])
-    assert [(found.code, found.row) for found in rl.Model(data, "y ~ x").findings] == [
-        ("time_passed_over", 3)
-    ]
+    with pytest.raises(rl.DataError, match=r"row 3 has no time.*--time none"):
+        rl.Model(data, "y ~ x")
     data["y"][2] = np.nan
     places = rl.Model(data, "y ~ x").places
     assert places.numbers.tolist() == [1, 2, 4, 5, 6, 7]
     assert places.periods.tolist() == [2015, 2016, 2018, 2019, 2020, 2021]
 
 
-def test_a_few_repeats_are_pointed_out_and_many_gaps_do_no_harm():
+def test_a_few_repeats_are_refused_and_many_gaps_do_no_harm():
     panel = {name: [*values, values[-1]] for name, values in REGIONS.items()}
     for keys in (panel, {"year": [*range(2001, 2019), 2018]}):
-        assert [(found.code, found.rows) for found in model_of(keys).findings] == [
-            ("time_repeated", [18, 19])
-        ]
+        with pytest.raises(rl.DataError, match=r"Rows 18 and 19.*--time none"):
+            model_of(keys)
     assert model_of({"year": [2000, 2001, 2003, 2006, 2007, 2009, 2012, 2013]}).findings[0].gaps == 4
 
 
-def test_the_response_is_not_the_time_and_counted_rows_are_no_series():
+def test_the_response_is_not_the_time_and_frequencies_hide_nothing():
     assert rl.Model(table(time=[1, 2, 3, 4, 5]), "time ~ x").structure.kind == "independent"
     keys = {"year": YEARS, "f": [2] * 6}
-    assert model_of(keys, frequencies="f").structure.kind == "independent"
-    assert model_of(keys, frequencies="f", time="year").structure.kind == "series"
+    assert model_of(keys, frequencies="f").structure.kind == "series"
+    assert model_of({**REGIONS, "f": [1.5, 20.25] * 9}, frequencies="f").structure.kind == "panel"
 
 
 def test_years_off_the_step_keep_their_order():
@@ -217,15 +213,15 @@ def test_a_guess_takes_no_pass_of_its_own(monkeypatch):
     size, rng = 70_000, np.random.default_rng(0)
     plain = Counting(**table(z=rng.normal(size=size)))
     rl.Model(plain, "y ~ x")
-    assert all(names == {"x", "y"} for names in plain.read)
+    assert all(names == {"x", "y"} for names in plain.read[1:])
     uneven = Counting(**table(time=rng.exponential(size=size).cumsum()))
     assert rl.Model(uneven, "y ~ x").structure.kind == "independent"
-    assert uneven.read[1:] == plain.read
+    assert uneven.read[1:] == plain.read[1:]
     firms, years = np.divmod(rng.permutation(size).astype(float), 10)
     panel = Counting(**table(firm=firms, year=2000 + years, z=rng.integers(9, size=size).astype(float)))
     assert len(rl.Model(panel, "y ~ x").places.group_labels) == size // 10
     assert panel.read[1:4] == [{"x", "y", "firm", "year"}] * 3
-    assert len(panel.read) == len(plain.read) + 1
+    assert len(panel.read) == len(plain.read)
     monkeypatch.setattr(reduction, "MAX_GUESSED_ROWS", 50_000)
     assert codes(rl.Model(panel, "y ~ x")) == ["time_passed_over"]
     assert rl.Model(panel, "y ~ x", time="year").structure.kind == "panel"

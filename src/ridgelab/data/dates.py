@@ -54,6 +54,11 @@ def read_date(cell: Cell) -> dict[str, float]:
     return {order: days for order, days in readings.items() if days is not None}
 
 
+def month_named(text: str) -> int:
+    """From 1 for "Jan" or "January" to 12, or else 0."""
+    return _MONTH_NUMBERS.get(text.lower().removesuffix("."), 0)
+
+
 def days_of(moments: np.ndarray) -> np.ndarray:
     """A `datetime64` array as days, with NaN for NaT."""
     return (moments.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
@@ -79,7 +84,7 @@ def _day(parts: dict[str, str]) -> float | None:
         year += 2000 if year < 30 else 1900  # Excel's rule.
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"].upper() == "PM")
-    month = int(parts["m"]) if parts["m"].isdigit() else _MONTH_NUMBERS.get(parts["m"].lower(), 0)
+    month = int(parts["m"]) if parts["m"].isdigit() else month_named(parts["m"])
     try:
         moment = datetime(year, month, int(parts.get("d") or 1), hour, int(parts["minute"] or 0))
     except ValueError:

@@ -36,14 +36,21 @@ class RowsInTime(Finding):
 
 
 class TimePassedOver(Finding):
-    """A column looks like the time, but cannot be read in this row, or has too many rows to hold."""
+    """A column looks like the time, but has too many rows to hold."""
 
     column: str
     row: int | None
+    """Only in fits saved in format 2 or earlier: a row in which the time could not be read."""
+
+
+class GroupsPassedOver(Finding):
+    """These columns could hold groups, but have too many rows to hold."""
+
+    columns: list[str]
 
 
 class TimeRepeated(Finding):
-    """A column would be the time, but for a few repeats, such as that in these two rows."""
+    """The time repeats, as in these two rows, and no column tells units apart."""
 
     column: str
     rows: list[int]
@@ -51,6 +58,16 @@ class TimeRepeated(Finding):
 
 class _OfColumn(Finding):
     column: str
+
+
+class UnlabelledUnit(_OfColumn):
+    """The rows with no label in a panel's column of units were taken for one more unit."""
+
+    count: int
+
+
+class LabelsFilledDown(_OfColumn):
+    """A label that is written once was taken for the blank cells below it too."""
 
 
 class LabelColumn(_OfColumn):

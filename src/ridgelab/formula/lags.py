@@ -19,6 +19,9 @@ from ridgelab.formula.spelling import NUMBER, level_key
 from ridgelab.i18n import N_
 from ridgelab.numerics.dd import Array, Mask
 
+UNLABELLED = "NA"
+"""The name of a unit whose label reads as missing, as Namibia's code does."""
+
 
 @dataclass(frozen=True)
 class Clock:
@@ -119,7 +122,10 @@ class Past:
                 known.setdefault(group_key(label), known[group_key(value)])
         start = len(self.last.names)
         places = [known.get(group_key(name), start + code) for code, name in enumerate(names)]
-        return np.array([*places, MISSING])[codes], [*self.last.names, *names]
+        return np.array([*places, known.get(group_key(UNLABELLED), MISSING)])[codes], [
+            *self.last.names,
+            *names,
+        ]
 
 
 def group_key(name: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.data.dates import read_date
+from ridgelab.data.dates import month_named, read_date
 from ridgelab.formula.spelling import NUMBER, as_ascii
 from ridgelab.numerics.dd import Array
 
@@ -24,7 +24,9 @@ _ERAS = {
 _ERA = re.compile(rf"({'|'.join(_ERAS)})\.?(\d{{1,3}}|元)(?!\d)")
 _NUMERALS = dict(zip(("十二", "十一", *"十九八七六五四三二一"), range(12, 0, -1), strict=True))
 _NUMERAL = re.compile("|".join(_NUMERALS))
-_NOTE = re.compile(r"(?<=.)[(\[].*?[)\]]|[*†※]+|\s")
+_FOOTNOTE = re.compile("[⁰¹²³⁴-⁹⁽⁾①-⒇❶-❿]")
+"""These go before the text is normalized, which would make digits of them."""
+_NOTE = re.compile(r"(?<=.)[(\[【].*?[)\]】]|[*†‡※#]+|\s")
 _Y = r"(?:fy|cy|yr?)?(?P<year>[12]\d{3})(?:年度?)?"
 _YEAR = re.compile(rf"{_Y}(?:[末底pref]|[-/~](?P<next>\d\d|\d{{4}})(?:[学學]?年度?|-01)?)?")
 """A year, perhaps with the next, as in 2005-06, which a reader may have taken for 2005-06-01."""
@@ -42,7 +44,13 @@ _PARTS_OF_A_YEAR = [
     )
 ]
 _WEEK = re.compile(rf"{_Y}-?[w第](?P<part>\d\d?)[周週]?")
-_COUNTED = re.compile(r"(?:[a-z]{1,7}[._]?|第)?(\d+)(?:[年月日天周週期回次波季]|月份|年度|年目|季度|四半期)?")
+_COUNTED = re.compile(
+    r"(?:[a-z]{1,7}[._]?|第)?(\d+)(?:[年月日天周週期回次波季]|月份|年度|年目|季度|四半期|q)?"
+)
+_PART_ALONE = {
+    "months": re.compile(r"(\d\d?|[一二三四五六七八九十]{1,2})月份?"),
+    "quarters": re.compile(r"[qQ][1-4]|[1-4]Q|第?[1-4一二三四](季度?|四半期)"),
+}
 
 CODINGS = {
     "yyyyqq": (1, 100, 4),
@@ -77,9 +85,22 @@ def read_moments(cells: NDArray[Any], *, dated: bool = False) -> Moments:
     return Moments(np.where(numbers < 100, numbers + eras[latest], numbers), days)
 
 
+def part_of_year(cells: NDArray[Any]) -> str | None:
+    """ "months" if the cells are all such as Jan or 1月, and "quarters" if such as Q1 or 第一季度."""
+    texts = set(cells.tolist()) - {None} if cells.dtype == object else set()
+    if len(texts) < 2:
+        return None
+    for part, pattern in _PART_ALONE.items():
+        if all(
+            pattern.fullmatch(as_ascii(text)) or (part == "months" and month_named(text)) for text in texts
+        ):
+            return part
+    return None
+
+
 def _read(text: str) -> tuple[float, float, int]:
     """The cell as a number, as a day, and the year before the era that it names."""
-    plain = _NOTE.sub("", unicodedata.normalize("NFKC", as_ascii(text)).lower())
+    plain = _NOTE.sub("", unicodedata.normalize("NFKC", _FOOTNOTE.sub("", as_ascii(text))).lower())
     plain = _NUMERAL.sub(lambda numeral: str(_NUMERALS[numeral[0]]), plain)
     plain = re.sub("[上下]半?[年期]", lambda half: "h1" if half[0][0] == "上" else "h2", plain)
     era = 0
@@ -97,9 +118,7 @@ def _number(plain: str) -> float:
         return float(year["year"]) if follows else np.nan
     if counted := _COUNTED.fullmatch(plain):
         return float(counted[1][:15])
-    if plain.rstrip(".").isalpha() and (month := read_date(f"{plain} 1970")):
-        return float(months_of(np.array(month["ymd"]))) % 12 + 1
-    return np.nan
+    return month_named(plain) or np.nan
 
 
 def _day(text: str, plain: str) -> float:

@@ -9,16 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data.dates import spell_day
+from ridgelab.formula.factors import MISSING
 from ridgelab.formula.moments import CODINGS, dated_days, decoded, first_days, months_of, read_moments
 from ridgelab.numerics.dd import Array, Mask
 
 Unit = Literal["number", "year", "quarter", "month", "day", "working_day"]
 Cells = Mapping[str, NDArray[Any]]
 
-_MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
+_MONTHS_IN: dict[Unit, int] = {"year": 12, "quarter": 3, "month": 1}
+_DAYS_IN_MONTH = 365.25 / 12
 _FIRST_MONDAY = 4
 _ALIKE = 0.1
 """Steps within this share of each other are one step, as months of 28 and 31 days are."""
+_NEARLY_WHOLE = 0.2
+"""How far a typical step may be from a whole number of units. Four months are a third over a quarter."""
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class Calendar:
     times: tuple[float, ...] = (0.0,)
     periods: tuple[float, ...] = (0.0,)
     """Some times in units, and their periods. One pair is enough where the times keep to the step."""
+    days_late: int = 0
+    """How long after its end a year, quarter or month may be dated. A year of 53 weeks ends in January."""
 
     @property
     def seasons(self) -> int:
@@ -53,6 +60,7 @@ class Calendar:
     def _in_units(self, numbers: Array, days: Array) -> Array:
         if self.unit == "number":
             return numbers
+        days = days - self.days_late * (self.coding in ("dates", "yyyymmdd"))
         if self.unit == "year":
             return np.where(np.isnan(numbers) | (numbers >= 3000), months_of(days) // 12, numbers)
         if self.unit in _MONTHS_IN:
@@ -107,18 +115,26 @@ class Timing:
 
 
 def timing_of(
-    columns: tuple[str, ...], cells: Cells, coding: str = "plain", rows: Mask | EllipsisType = ...
+    columns: tuple[str, ...],
+    cells: Cells,
+    coding: str = "plain",
+    rows: Mask | EllipsisType = ...,
+    groups: NDArray[np.intp] | None = None,
 ) -> Timing:
-    """The calendar that suits these `rows`. With the `coding` "plain", numbers may turn out to be dates."""
+    """The calendar that suits these `rows`. With the `coding` "plain", numbers may turn out to be dates.
+
+    With their `groups`, a period is the step that a group takes, on whatever day each one reports.
+    """
     numbers, days = (reading[rows] for reading in _readings(columns, cells, coding))
     if len(columns) > 1 or np.isnan(days).sum() < np.isnan(numbers).sum():
-        unit = _unit_of(_distinct(days))
+        unit, days_late = _unit_of(days, groups, may_be_late=coding == "dates")
     elif (coding := _coding_of(distinct := _distinct(numbers))) != "plain":
-        unit = _unit_of(_distinct(days := decoded(numbers, coding)))
+        unit, days_late = _unit_of(days := decoded(numbers, coding), groups, may_be_late=coding == "yyyymmdd")
         numbers = np.floor(numbers)
     else:
-        unit = "year" if len(distinct) and not np.isnan(first_days(distinct)).any() else "number"
-    calendar = Calendar(columns, unit, coding)
+        are_years = len(distinct) and not np.isnan(first_days(distinct)).any()
+        unit, days_late = "year" if are_years else "number", 0
+    calendar = Calendar(columns, unit, coding, days_late=days_late)
     times = calendar._in_units(numbers, days)
     if len(distinct := _distinct(times)) < 2:
         return Timing(calendar, times, True)
@@ -128,6 +144,9 @@ def timing_of(
     regular = np.abs((distinct - distinct[0]) / average - counted).max() < _ALIKE / 2
     even |= bool(regular and unit in _MONTHS_IN and 2 * len(distinct) > counted[-1] and len(distinct) > 3)
     step, kept = (average, 1) if regular else (step, len(distinct))
+    if groups is not None and (own := _own_step(times, groups)) >= 1.5 * step:  # The groups take turns.
+        step, kept, even = own, len(distinct), True
+        counted = np.floor((distinct - distinct[0]) / step + _ALIKE / 2)
     periods = counted + np.floor(distinct[0] / step + _ALIKE)
     calendar = replace(
         calendar, step=float(step), times=(*distinct[:kept].tolist(),), periods=(*periods[:kept].tolist(),)
@@ -153,13 +172,45 @@ def _coding_of(numbers: Array) -> str:
     return "plain"
 
 
-def _unit_of(days: Array) -> Unit:
-    """The longest unit that tells these distinct days apart and suits their spacing."""
-    months = np.diff(months_of(days))
-    if len(days) > 1 and (months > 0).all() and np.diff(days).min() >= 25:
-        return "year" if (months % 12 == 0).all() else "quarter" if (months % 3 == 0).all() else "month"
+def _steps(times: Array, groups: NDArray[np.intp] | None) -> tuple[Array, Array]:
+    """Each time that a group has after another, and that other: (earlier, later)."""
+    if groups is None:
+        return (distinct := _distinct(times))[:-1], distinct[1:]
+    order = np.lexsort((times, groups))
+    times, groups = times[order], groups[order]
+    onward = (np.diff(times) > 0) & (np.diff(groups) == 0) & (groups[1:] != MISSING)
+    return times[:-1][onward], times[1:][onward]
+
+
+def _own_step(times: Array, groups: NDArray[np.intp]) -> float:
+    """The step that the groups nearly always take, or else 0."""
+    earlier, later = _steps(times, groups)
+    usual = float(np.median(later - earlier)) if len(later) > 1 else 0.0
+    return usual if usual and np.isclose(later - earlier, usual).mean() >= _NEARLY_ALL else 0.0
+
+
+def _unit_of(days: Array, groups: NDArray[np.intp] | None, *, may_be_late: bool) -> tuple[Unit, int]:
+    """The longest unit that tells a group's days apart and suits their spacing, and its `days_late`."""
+    earlier, later = _steps(days, groups)
+    if groups is not None and not len(later):
+        return _unit_of(days, None, may_be_late=may_be_late)
+    gaps = later - earlier
+    weekly = len(gaps) > 1 and (gaps == 28).all()
+    for unit, months in _MONTHS_IN.items() if len(gaps) and not weekly else ():
+        spans = gaps / (months * _DAYS_IN_MONTH)
+        if np.median(np.abs(spans - np.maximum(np.round(spans), 1))) > _NEARLY_WHOLE:
+            continue
+        counts = {
+            late: months_of(later - late) // months - months_of(earlier - late) // months
+            for late in ((0, 15, 15 * months) if may_be_late else (0,))
+        }
+        late = max(counts, key=lambda late: np.count_nonzero(counts[late] == np.round(spans)))
+        # A firm that moves its closing day may report twice in a year, and the others' years still count.
+        if (counts[late] > 0).mean() >= (1 if groups is None else _NEARLY_ALL):
+            return unit, late
+    days = _distinct(days)
     weekdays = (days % 1 == 0).all() and ((days - _FIRST_MONDAY) % 7 < 5).all()
-    return "working_day" if weekdays and len(days) > 5 and np.median(np.diff(days)) == 1 else "day"
+    return "working_day" if weekdays and len(days) > 5 and np.median(np.diff(days)) == 1 else "day", 0
 
 
 def _step_of(steps: Array) -> tuple[float, bool]:

@@ -1,10 +1,9 @@
 """The columns that may place the rows in time and in groups, chosen by their names and the first rows."""
 
 import re
-import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,39 +12,28 @@ from numpy.typing import NDArray
 from ridgelab.data import Block, Column, Source, Wanted
 from ridgelab.errors import FormulaError, Option, OptionError
 from ridgelab.formula.columns import Columns
-from ridgelab.formula.factors import grouped
+from ridgelab.formula.functions import is_missing
+from ridgelab.formula.moments import part_of_year
 from ridgelab.formula.periods import Cells, timing_of
 from ridgelab.i18n import N_
-from ridgelab.numerics.dd import Array
+from ridgelab.model import column_names as names
+from ridgelab.model.groupings import heads_blocks, may_hold_groups
+from ridgelab.model.shape import ROWS_PER_LABEL, Shape
 
-_LEADING_COLUMNS = 20
-"""An id whose name does not say so is looked for among this many."""
-_WORTH_SCREENING = 2000
+MAX_CANDIDATES = 40
+"""How many columns are looked at for units and groups: those of labels first, then from the left."""
+MAX_HELD = 6
+"""How many of them are gathered from a table of `FIRST_ROWS` or more, as units and again as groups."""
+FIRST_ROWS = 5000
+"""Enough to rule a candidate out, so that a long table is not read for it."""
+_WORTH_SCREENING = 500
+_FIRST_CELLS = 100
+"""Enough to show how a column is written."""
 
-_LIKELIER_QUANTITIES = ("T", "Q", "q")
-_FEW_REPEATS = 0.1
+FEW_REPEATS = 0.1
 """With repeats in no more than this share of the rows, a time is spoilt, and not just another variable."""
-
-_YEAR = re.compile(r"years?|yr|fy|年份?|年度|年次|年别|年別|西暦|和暦|jahr|ann[ée]e|a[ñn]o|anno|연도|년도")
-_MONTH = re.compile(r"month|mon?|mth|月份?|月度|月次|monat|mois|mes|월")
-_QUARTER = re.compile(r"quarter|qtr|q|季度?|四半期|quartal|trimestre|분기")
-_DAY = re.compile(r"day|日")
-_DATE = re.compile(
-    r"date(time)?|timestamp|ym|yq|yyyy(mm(dd)?)?|year(mon(th)?|q(tr|uarter))|年月日?|日期|日付|日時|datum|fecha"
-)
-_PERIOD = re.compile(r"t|time|period|wave|week|timeperiod|时间|時間|时期|時期|期间|期間|期|时点|時点|周|週")
-_PART = re.compile("period|期")
-_HOLDS_A_TIME = re.compile(
-    r"(\b|^[fc])(year|date)\b|年份|年度|年次|年月|日期|日付|[查査計计]年$|時間軸|年末|^指标$"
-)
-_OF_A_LIFE = re.compile(
-    r"birth|born|buil[td]|found|hire|death|出生|生年|建|成立|設立|上市|入[学社职]|毕业|卒業"
-)
-_ID = re.compile(
-    r"(^|\b)(id|code|no)\b|code$|stkcd|gvkey|permno|fips|编号|編號|代码|代碼|编码|番号|コード"
-    r"|^([a-z]{1,4}id|firm|company|state|province|region|country|city|county|unit|subject|person|group)$"
-    r"|^(地区|地域|省份?|城市|企业|企業|公司|个体|個体|都道府県)$"
-)
+_LIKELIER_QUANTITIES = ("T", "Q", "q", "mm")
+_RECENT_YEARS = (1900, 2100)
 
 
 class Time(NamedTuple):
@@ -54,6 +42,8 @@ class Time(NamedTuple):
     """As `timing_of` takes it."""
     needs_year: bool = False
     """The name says too little, so the values have to be years or dates."""
+    needs_units: bool = False
+    """The name says nothing, so only the shape of a panel can show this to be the time."""
 
 
 @dataclass(frozen=True)
@@ -61,59 +51,72 @@ class Keys:
     """The candidates, the likeliest first."""
 
     times: tuple[Time, ...] = ()
+    units: tuple[Column, ...] = ()
     groups: tuple[Column, ...] = ()
+    """Columns outside the formula that may divide the rows into groups, should they have no time."""
     time_stated: bool = False
     group_stated: bool = False
     by_row: bool = False
     """The order of the rows is the time."""
-    kinds: Wanted | None = None
+    lagged: bool = False
+    """Lags are to be taken, which cannot do without a time."""
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    """Those of the table, in order."""
+    inputs: Collection[str] = ()
+    texts: Collection[str] = ()
+    """The columns to read as text whatever their kind. That is slower, but no cell can spoil it."""
 
     def __bool__(self) -> bool:
-        return bool(self.times or self.group_stated or self.by_row)
+        return bool(self.times or self.groups or self.group_stated or self.by_row)
 
     @property
     def wanted(self) -> Wanted:
-        names = (*(name for time in self.times for name in time.columns), *(c.name for c in self.groups))
-        return {name: (self.kinds or {}).get(name, "text") for name in names}
+        timing = (name for time in self.times for name in time.columns)
+        held = (*timing, *(column.name for column in (*self.units, *self.groups)))
+        return {name: "text" if name in self.texts else self.columns[name].kind for name in held}
 
     def as_text(self) -> "Keys":
-        """To be read in a way that no cell can spoil, which is slower."""
-        return replace(self, kinds=None)
+        return replace(self, texts=self.columns)
 
 
-def keys_of(
-    source: Source,
-    time: object,
-    group: object,
-    *,
-    response: Collection[str],
-    inputs: Wanted,
-    guess: bool = True,
-) -> Keys:
-    """The keys for a formula with these `inputs`. No row is read unless some column could be a time."""
+def keys_of(source: Source, time: object, group: object, *, taken: Collection[str], inputs: Wanted) -> Keys:
+    """The keys for a formula with these `inputs`. The columns that are `taken`, as the response is, are none.
+
+    A numeric predictor is no candidate for the unit, unless it is named as an id.
+    """
     columns = Columns(source)
-    groups: tuple[Column, ...]
-    groups = () if group is None or columns.is_word(group, "none") else (_stated(columns, "group", group),)
-    keys = Keys((), groups, time is not None, bool(groups), columns.is_word(time, "rows"))
-    taken = {*response, *(column.name for column in groups)}
-    others = [column for column in source.columns if column.name not in taken]
-    if time is None:
-        times = _guessed_times(others, source) if guess else []
-    else:
-        times = [] if keys.by_row or columns.is_word(time, "none") else _stated_times(columns, time, others)
-    if groups and time is not None and any(each.columns == (groups[0].name,) for each in times):
+    given = () if group is None or columns.is_word(group, "none") else (_stated(columns, "group", group),)
+    by_row = columns.is_word(time, "rows")
+    keys = Keys((), given, (), time is not None, bool(given), by_row, columns=columns.exact, inputs=inputs)
+    if by_row or columns.is_word(time, "none"):
+        return keys
+    others = [column for column in source.columns if column.name not in taken and column not in given]
+    stated = [] if time is None else _stated_columns(columns, time)
+    if given and stated == [*given]:
         raise OptionError(
             "time_is_group",
             N_("{option} and {other} name the same column, but the units and the time must differ."),
             option=Option("group"),
             other=Option("time"),
         )
-    if times and group is None:
-        in_times = {name for each in times if not each.needs_year for name in each.columns}
-        groups = _possible_ids([column for column in others if column.name not in in_times], inputs)
-    keys = replace(keys, times=tuple(times), groups=groups)
-    keys = replace(keys, kinds={name: columns.exact[name].kind for name in keys.wanted})
-    return _screened(keys, first_block(source, keys.wanted)) if times else keys
+    free = (
+        c for c in others if c not in stated and (inputs.get(c.name) != "number" or names.is_called_id(c))
+    )
+    labels = sorted(free, key=lambda column: not names.holds_labels(column))[:MAX_CANDIDATES]
+    named = stated or named_times(others, source)
+    seen = [*named, *labels, *given, *(others[:MAX_CANDIDATES] if labels or given else ())]
+    if not seen or not (block := first_block(source, {column.name: column.kind for column in seen})):
+        return keys
+    first = {name: cells[:FIRST_ROWS] for name, cells in block.values.items()}
+    times = _stated_times(stated, others, first) if stated else _guessed_times(named, others, source, first)
+    keys = replace(keys, times=tuple(times), texts=set(block.strays))
+    if group is None:
+        parts = {name for each in times for name in each.columns[1:]}
+        labels = [c for c in labels if not names.is_of_the_calendar(c) and c.name not in parts]
+        units = [column for column in labels if times and _may_be_unit(first[column.name])]
+        groups = [c for c in labels if c.name not in inputs and may_hold_groups(c, first[c.name])]
+        keys = replace(keys, units=tuple(units), groups=() if stated else tuple(groups))
+    return _screened(keys, first) if block.size >= _WORTH_SCREENING else keys
 
 
 def first_block(source: Source, wanted: Wanted) -> Block | None:
@@ -129,42 +132,42 @@ def _stated(columns: Columns, option: str, name: object) -> Column:
         raise OptionError(error.code, N_("{option}: {cause}"), option=Option(option), cause=error) from None
 
 
-def _words(name: str) -> str:
-    """The name in lower case, without its unit, and with blanks between its words."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
-    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=.)[(\[].*", "", spaced)).strip().casefold()
+def _stated_columns(columns: Columns, time: object) -> list[Column]:
+    """`time` can also name the year and its parts, as "year,month"."""
+    if isinstance(time, list | tuple):
+        typed = list(time)
+    else:
+        typed = [time] if columns.matches(str(time)) else re.split(r"\s*[,，、]\s*", str(time))
+    return [_stated(columns, "time", name) for name in typed[:3] or [""]]
 
 
-def _is_called(column: Column, *patterns: re.Pattern[str]) -> bool:
-    names = [_words(name).replace(" ", "") for name in (column.name, column.label) if name]
-    return any(pattern.fullmatch(name) for pattern in patterns for name in names)
+def _stated_times(stated: Sequence[Column], others: Iterable[Column], first: Cells) -> list[Time]:
+    """A year that repeats may be completed by its months."""
+    year, *parts = stated
+    if parts:
+        quarters = names.is_called(parts[0], names.QUARTER) or _part_in(parts[0], first) == "quarters"
+        return [Time(tuple(column.name for column in stated), "quarters" if quarters else "months")]
+    return [alone(year), *_with_parts(year, [column for column in others if column is not year], first)]
 
 
-def is_called_id(column: Column) -> bool:
-    return column.kind == "text" or bool(column.value_labels or _ID.search(_words(column.name)))
+def alone(column: Column, *, needs_year: bool = False, needs_units: bool = False) -> Time:
+    return Time((column.name,), "dates" if column.kind == "date" else "plain", needs_year, needs_units)
 
 
-def seasons_by_name(name: str) -> int:
-    """For a column that merely counts months or quarters."""
-    return 12 if _MONTH.fullmatch(word := _words(name)) else 4 if _QUARTER.fullmatch(word) else 1
+def _part_in(column: Column, first: Cells) -> str | None:
+    return part_of_year(first[column.name][:_FIRST_CELLS]) if column.name in first else None
 
 
-def _alone(column: Column, *, needs_year: bool = False) -> Time:
-    return Time((column.name,), "dates" if column.kind == "date" else "plain", needs_year)
-
-
-def _with_parts(year: Column, columns: Iterable[Column]) -> list[Time]:
+def _with_parts(year: Column, columns: Sequence[Column], first: Cells) -> list[Time]:
     """The year together with a column of its months or quarters, and one of days."""
-    month, quarter, day, part = (
-        next((c.name for c in columns if c.kind != "date" and _is_called(c, pattern)), None)
-        for pattern in (_MONTH, _QUARTER, _DAY, _PART)
-    )
-    choices = (
-        ((month, day), "months"),
-        ((month,), "months"),
-        ((quarter or part,), "quarters"),
-        ((part,), "months"),
-    )
+
+    def column_of(pattern: re.Pattern[str], part: str = "") -> str | None:
+        fitting = (c for c in columns if names.is_called(c, pattern) or _part_in(c, first) == part)
+        return next((column.name for column in fitting if column.kind != "date"), None)
+
+    month, quarter = column_of(names.MONTH, "months"), column_of(names.QUARTER, "quarters")
+    day, part = column_of(names.DAY), column_of(names.PART)
+    choices = (((quarter or part,), "quarters"), ((month or part,), "months"), ((month, day), "months"))
     return [
         Time((year.name, *filter(None, parts)), coding)
         for parts, coding in choices
@@ -172,105 +175,121 @@ def _with_parts(year: Column, columns: Iterable[Column]) -> list[Time]:
     ]
 
 
-def _guessed_times(columns: list[Column], source: Source) -> list[Time]:
-    patterns = (_YEAR, _DATE, _MONTH, _QUARTER, _DAY, _PERIOD)
-    named = [c for c in columns if c.name == source.time or _is_called(c, *patterns)]
-    others = [c for c in columns if c not in named and (c.kind == "date" or _hints_at_time(c, source))]
-    others = [column for column in others if not _OF_A_LIFE.search(_words(column.name))]
-    years = [column for column in named if column.name == source.time or _is_called(column, _YEAR)]
+def named_times(columns: Iterable[Column], source: Source) -> list[Column]:
+    """The columns that their names, their kinds or their place at the head of the rows propose as times."""
+
+    def is_proposed(column: Column) -> bool:
+        heads_the_rows = column is source.columns[0] and (column.kind == "text" or column.row_labels)
+        hinted = column.kind == "date" or heads_the_rows or names.mentions_a_time(column)
+        return _is_named(column, source) or (hinted and not names.is_of_a_life(column))
+
+    return [column for column in columns if is_proposed(column)][:MAX_CANDIDATES]
+
+
+def _is_named(column: Column, source: Source) -> bool:
+    return column.name == source.time or names.is_called(column, *names.TIMES)
+
+
+def _guessed_times(proposed: list[Column], others: list[Column], source: Source, first: Cells) -> list[Time]:
+    named = [column for column in proposed if _is_named(column, source)]
+    hinted = [column for column in proposed if column not in named]
+    hinted = [column for column in hinted if _holds_times(column, first[column.name])]
+    unnamed = [c for c in others if c.name in first and c not in proposed and not names.is_of_a_life(c)]
+    unnamed = [column for column in unnamed if _holds_recent_times(column, first[column.name])]
+    years = [column for column in named if column.name == source.time or names.is_called(column, names.YEAR)]
+    year = next((column for column in (*years, *hinted, *unnamed) if column.kind != "date"), None)
     times = [
-        *(_alone(column) for column in named if column.kind == "date" or _is_called(column, _DATE)),
-        *(time for year in years[:1] for time in _with_parts(year, named)),
-        *map(_alone, years),
-        *(_alone(column, needs_year=True) for column in others),
-        *(_alone(column) for column in named if column.name not in _LIKELIER_QUANTITIES),
+        *map(alone, years),
+        *(alone(column) for column in named if column.kind == "date" or names.is_called(column, names.DATE)),
+        *(_with_parts(year, [c for c in others if c is not year], first) if year else ()),
+        *(alone(column, needs_year=True) for column in hinted),
+        *(alone(column) for column in named if column.name not in _LIKELIER_QUANTITIES),
+        *(alone(column, needs_year=True, needs_units=True) for column in unnamed),
     ]
-    return list(dict.fromkeys(times))[:_LEADING_COLUMNS]
+    return list(dict.fromkeys(times))
 
 
-def _hints_at_time(column: Column, source: Source) -> bool:
-    heads_the_rows = column is source.columns[0] and (column.kind == "text" or column.row_labels)
-    return heads_the_rows or _HOLDS_A_TIME.search(_words(column.name)) is not None
-
-
-def _stated_times(columns: Columns, time: object, others: list[Column]) -> list[Time]:
-    """A year that repeats may be completed by its months. `time` can also name both, as "year,month"."""
-    if isinstance(time, list | tuple):
-        names = list(time)
-    else:
-        names = [time] if columns.matches(str(time)) else re.split(r"\s*[,，、]\s*", str(time))
-    first, *parts = (_stated(columns, "time", name) for name in names[:3] or [""])
-    if parts:
-        coding = "quarters" if _is_called(parts[0], _QUARTER) else "months"
-        return [Time((first.name, *(part.name for part in parts)), coding)]
-    return [_alone(first), *_with_parts(first, [column for column in others if column is not first])]
-
-
-def _possible_ids(columns: list[Column], inputs: Wanted) -> tuple[Column, ...]:
-    return tuple(
-        column
-        for place, column in enumerate(columns)
-        if column.kind != "date"
-        and (is_called_id(column) or (place < _LEADING_COLUMNS and inputs.get(column.name) != "number"))
-    )[:_LEADING_COLUMNS]
-
-
-def _screened(keys: Keys, block: Block | None) -> Keys:
-    """Without the candidates that the first rows rule out, so that a big file is not read for them."""
-    if block is None:
-        return keys
-    keys = replace(keys, times=tuple(time for time in keys.times if _may_be_time(time, block.values)))
-    if block.size < _WORTH_SCREENING:
-        return keys if keys.times or keys.group_stated else replace(keys, groups=())
-    codes = {column: grouped(block.values[column.name])[0] for column in keys.groups}
-    times: list[Time] = []
-    ids = set(keys.groups if keys.group_stated else ())
-    for time in keys.times:
-        timing = timing_of(time.columns, block.values, time.coding)
-        periods = timing.periods[timed := ~np.isnan(timing.periods)]
-        # The first rows of a shuffled table are unevenly spaced, though all its rows are not.
-        steps = np.diff(periods)
-        shuffled = (steps < 0).any() and (steps > 0).any() and _are_whole(block.values[time.columns[0]])
-        single = nearly_unique(periods)
-        fitting = {
-            column
-            for column, groups in codes.items()
-            if (np.ptp(groups) == 0 if single else nearly_unique(periods, groups[timed]))
-        }
-        if keys.time_stated or (timed.any() and (timing.even or shuffled) and (single or fitting)):
-            times.append(time)
-            ids |= fitting
-    return replace(keys, times=tuple(times), groups=tuple(column for column in keys.groups if column in ids))
-
-
-def _may_be_time(time: Time, cells: Cells) -> bool:
-    if not time.needs_year or time.coding == "dates":
+def _holds_times(column: Column, cells: NDArray[Any]) -> bool:
+    if column.kind == "date":
         return True
-    first = {name: cells[name][:100] for name in time.columns}
-    texts = [cell for cell in first[time.columns[0]].tolist() if isinstance(cell, str)]
+    cells = cells[~is_missing(cells)][:_FIRST_CELLS]
     # S1, S2 and S3 are likelier samples than years of the Showa era.
-    if texts and not any(re.search(r"\d{4}|年", text) for text in texts):
+    if cells.dtype == object and not any(re.search(r"\d{4}|年", text) for text in cells.tolist()):
         return False
-    return timing_of(time.columns, first, time.coding).calendar.unit != "number" and (
-        not texts or np.isfinite(timing_of(time.columns, first).periods).mean() > 0.5
-    )
+    timing = timing_of((column.name,), {column.name: cells})
+    return timing.calendar.unit != "number" and np.isfinite(timing.periods).mean() > 0.5
+
+
+def _holds_recent_times(column: Column, cells: NDArray[Any]) -> bool:
+    """Years, or the likes of 2021Q1, under a name that says nothing."""
+    if cells.dtype == object:
+        return _holds_times(column, cells)
+    years, (earliest, latest) = cells[~np.isnan(cells)], _RECENT_YEARS
+    are_years = len(years) and ((years >= earliest) & (years <= latest) & (years == np.floor(years))).all()
+    return bool(are_years) and not names.is_called_id(column)
+
+
+def _codes(cells: NDArray[Any]) -> NDArray[np.intp]:
+    """Numbers for the distinct cells, without the cost of spelling and ordering their labels."""
+    known: dict[object, int] = {}
+    return np.array([known.setdefault(cell, len(known)) for cell in cells.tolist()], np.intp)
+
+
+def _recurs(cells: NDArray[Any], rows_per_label: float = ROWS_PER_LABEL) -> bool:
+    labels = cells[~is_missing(cells)].tolist()
+    return len(labels) > 0 and len(labels) >= rows_per_label * len(set(labels))
 
 
 def _are_whole(cells: NDArray[Any]) -> bool:
-    return cells.dtype == object or not (cells % 1 > 0).any()
+    return cells.dtype == object or not (cells > np.floor(cells)).any()
 
 
-def nearly_unique(periods: Array, groups: NDArray[np.intp] | None = None) -> bool:
-    return len(repeats(periods, groups)) <= _FEW_REPEATS * len(periods)
+def _may_be_unit(cells: NDArray[Any]) -> bool:
+    """Ids need not recur in the first rows, which may all be of one year."""
+    return _are_whole(cells) or _recurs(cells)
 
 
-def repeats(periods: Array, groups: NDArray[np.intp] | None = None) -> NDArray[np.intp]:
-    """Pairs of rows that have the same period in the same group."""
-    order = np.argsort(periods, kind="stable") if groups is None else np.lexsort((periods, groups))
-    same = np.diff(periods[order]) == 0
-    if groups is not None:
-        same &= np.diff(groups[order]) == 0
-    return np.column_stack([order[:-1][same], order[1:][same]])
+def _screened(keys: Keys, first: Cells) -> Keys:
+    """Without the candidates that the first rows rule out."""
+    times: list[Time] = []
+    units = set(keys.units if keys.group_stated else ())
+    for time in keys.times:
+        timing = timing_of(time.columns, first, time.coding)
+        periods = timing.periods[timed := ~np.isnan(timing.periods)]
+        fitting = {
+            column for column in keys.units if _may_go_with(periods, column, first[column.name][timed])
+        }
+        # The first rows of a shuffled table are unevenly spaced, though all its rows are not.
+        steps = np.diff(periods)
+        shuffled = (steps < 0).any() and (steps > 0).any() and _are_whole(first[time.columns[0]])
+        alone_may_serve = timed.any() and (timing.even or shuffled) and not time.needs_units
+        if keys.time_stated or fitting or alone_may_serve:
+            times.append(time)
+            units |= fitting
+    groups = [c for c in keys.groups if _may_recur(c, first[c.name])]
+    # Many groups can change a verdict, where a few are only suggested as a control.
+    groups.sort(key=lambda column: not names.is_called_id(column) and len(set(first[column.name])) < 10)
+    return replace(
+        keys,
+        times=tuple(times),
+        units=tuple(column for column in keys.units if column in units)[:MAX_HELD],
+        groups=tuple(groups[:MAX_HELD]),
+    )
+
+
+def _may_recur(column: Column, cells: NDArray[Any]) -> bool:
+    """In a long table that is shuffled, few labels recur within the first rows."""
+    return _recurs(cells, 1 + FEW_REPEATS / 10) or heads_blocks(cells)
+
+
+def _may_go_with(periods: NDArray[np.float64], column: Column, cells: NDArray[Any]) -> bool:
+    """Whether `column` may hold the units of a panel with these periods."""
+    labelled = ~is_missing(cells)
+    if not labelled.any():
+        return False
+    if len(np.unique(periods)) >= (1 - FEW_REPEATS) * len(periods):  # Perhaps all are the first unit's.
+        return _recurs(cells) and (names.holds_labels(column) or len(set(cells[:_FIRST_CELLS])) == 1)
+    return len(Shape.of(periods[labelled], _codes(cells[labelled])).repeats) <= FEW_REPEATS * len(periods)
 
 
 class KeyRows(NamedTuple):

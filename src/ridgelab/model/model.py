@@ -20,6 +20,7 @@ from ridgelab.formula.coding import Feature
 from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED, Weighting
 from ridgelab.model.feeds import ArrayFeed, Merge, TableFeed, Work, rows_from_arrays
+from ridgelab.model.groupings import Grouping
 from ridgelab.model.placing import Placing
 from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
 from ridgelab.model.row_names import column_of_names, names_of_rows
@@ -90,11 +91,11 @@ class Model(Problem):
     def _read(self, source: Source, weighting: Weighting, in_time: Source, seed: int | None = None) -> None:
         """Lags come from `in_time`, which has the same rows as `source`."""
         time, group = self.keywords.get("time"), self.keywords.get("group")
-        timeline = Timeline(in_time, time, group, guess=weighting.frequencies is None)
+        timeline = Timeline(in_time, time, group, weighting.names)
         design, findings = build_design(
             self.formula, source, weighting.names, frequencies=weighting.frequencies, past_of=timeline.past
         )
-        keys = timeline.keys(source, design.sources[-1], design.wanted)
+        keys = timeline.keys(source, design.sources[-1], {n: each.kind for n, each in design.inputs.items()})
         reduction, placing = reduce_and_place(
             TableFeed(source, design, weighting), keys, _dealing(seed, weighting)
         )
@@ -158,7 +159,7 @@ class Model(Problem):
         source: Source | None,
         findings: Sequence[Finding],
     ) -> None:
-        self.structure, self.places = placing.structure, placing.places
+        self.structure, self.places, self._placing = placing.structure, placing.places, placing
         self.design = self.full_design = design
         """`full_design` is the design before any `drop`. It decides which rows are complete."""
         self.rounding = rounding
@@ -239,6 +240,11 @@ class Model(Problem):
     def labels(self) -> dict[str, str]:
         """Variable labels by name, where the file has them."""
         return self.design.labels(self.source) if self.source else {}
+
+    @property
+    def groupings(self) -> tuple[Grouping, ...]:
+        """Where the rows are only guessed to be independent: the unused columns that could be groups."""
+        return self._placing.groupings
 
     @property
     def has_row_names(self) -> bool:

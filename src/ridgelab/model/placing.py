@@ -1,26 +1,38 @@
-"""From the keys of the rows to their structure. A guess that fails is dropped; a statement is refused."""
+"""From the keys of the rows to their structure.
 
-from dataclasses import dataclass
+Each candidate for the time is read as a series or, with a column that has the `Shape` of its units, as a
+panel. The plainest reading stands. If a few rows spoil it, the model is refused and they are named.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Column
-from ridgelab.data.cells import excerpt
-from ridgelab.errors import DataError, Option
+from ridgelab.errors import DataError
 from ridgelab.findings import Finding
-from ridgelab.findings.model import RowsInTime, TimePassedOver, TimeRepeated
-from ridgelab.formula.factors import MISSING, grouped
+from ridgelab.findings.model import GroupsPassedOver, RowsInTime, TimePassedOver, TimeRepeated, UnlabelledUnit
+from ridgelab.formula.factors import grouped
+from ridgelab.formula.moments import months_of, read_moments
 from ridgelab.formula.periods import Timing, counted_within, timing_of
-from ridgelab.i18n import N_
-from ridgelab.model.keys import KeyRows, Keys, Time, is_called_id, nearly_unique, repeats, seasons_by_name
+from ridgelab.model import column_names as names
+from ridgelab.model import doubts
+from ridgelab.model.groupings import Grouping, filled_down, groupings_among, heads_blocks, may_hold_groups
+from ridgelab.model.keys import FEW_REPEATS, KeyRows, Keys, Time
+from ridgelab.model.shape import ROWS_PER_LABEL, Shape
 from ridgelab.model.structure import Places, Structure
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
 
-_ROWS_PER_ID = 1.5
-"""On average, for ids to count as recurring."""
-_FILLED = 0.9
-"""The share of a panel's cells that must hold a row, where only that shows numbers to be ids."""
+_MOST_UNREAD = 0.25
+"""A column with no time in a larger share of the rows is not their time."""
+_UNBROKEN = 0.9
+"""The share of steps that lead to the next period, in a run that chance would hardly give."""
+_SHORTEST_RUN = 5
+_PLAINEST_FIRST = ("year", "quarter", "month", "working_day", "day", "number")
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,75 +40,282 @@ class Placing:
     structure: Structure
     places: Places | None = None
     findings: tuple[Finding, ...] = ()
+    candidates: Sequence[tuple[Column, NDArray[Any]]] = ()
+    """The columns that may hold groups, with their cells in the rows used."""
+
+    @cached_property
+    def groupings(self) -> tuple[Grouping, ...]:
+        return tuple(groupings_among(self.candidates))
 
 
 @dataclass(frozen=True, eq=False)
-class _Groups:
-    column: Column
-    codes: NDArray[np.intp]
-    labels: tuple[str, ...]
+class _Reading:
+    """The rows as a series or, with `units`, as a panel."""
+
+    timing: Timing
+    units: Grouping | None = None
+    fault: DataError | None = None
+    """What keeps them from being so."""
+    findings: tuple[Finding, ...] = ()
+
+    @cached_property
+    def runs_on(self) -> bool:
+        """Whether most rows have a row of their unit in the period before."""
+        places = self.timing.periods + 1j * (self.units.codes if self.units else 0)
+        units = len(self.units.labels) if self.units else 1
+        return 2 * np.count_nonzero(np.isin(places - 1, places)) >= len(places) - units
+
+
+@dataclass(frozen=True, eq=False)
+class _Table:
+    keys: Keys
+    rows: KeyRows
+    _labels: dict[str, Grouping] = field(default_factory=dict)
+
+    @cached_property
+    def numbers(self) -> NDArray[np.int64]:
+        return self.rows.numbers[self.rows.used]
+
+    def cells(self, name: str) -> NDArray[Any]:
+        return self.rows.cells[name][self.rows.used]
+
+    def labels(self, column: Column) -> Grouping:
+        if column.name not in self._labels:
+            self._labels[column.name] = Grouping.of(column, self.cells(column.name))
+        return self._labels[column.name]
+
+    def timing(self, time: Time, units: Grouping | None = None) -> Timing:
+        codes = units.codes if units else None
+        return timing_of(time.columns, self.rows.cells, time.coding, self.rows.used, codes)
 
 
 def place(keys: Keys, rows: KeyRows) -> Placing:
     """The structure of the rows that are used."""
-    numbers, cells = rows.numbers[rows.used], {name: x[rows.used] for name, x in rows.cells.items()}
-    stated = keys.time_stated or keys.group_stated
-    given = _stated_groups(keys.groups[0], cells[keys.groups[0].name], numbers) if keys.group_stated else None
+    table = _Table(keys, rows)
+    numbers, stated = table.numbers, keys.time_stated or keys.group_stated
+    timings = {time: table.timing(time) for time in keys.times}
+    if reading := _plainest(table, timings):
+        if reading.fault:
+            raise reading.fault
+        if keys.lagged and reading.units is None:
+            _check_one_unit(table, reading.timing)
+        placing = _in_time(reading.timing, reading.timing.periods, reading.units, numbers, stated)
+        return replace(placing, findings=(*placing.findings, *reading.findings))
+    given = table.labels(keys.units[0]) if keys.group_stated else None
+    if given and given.blank.any():
+        raise doubts.no_value("group_missing", int(numbers[given.blank.argmax()]), given.column, "group")
     if keys.by_row:
-        within = grouped(rows.cells[given.column.name])[0] if given else np.zeros(len(rows.numbers), np.intp)
+        within = grouped(rows.cells[given.column])[0] if given else np.zeros(len(rows.numbers), np.intp)
         return _in_time(None, counted_within(within)[rows.used], given, numbers, stated)
-    refusals = []
-    notes: list[Finding] = []
-    for time in keys.times:
-        timing = timing_of(time.columns, rows.cells, time.coding, rows.used)
-        if len(unread := np.flatnonzero(np.isnan(timing.periods))):
-            refusals.append(_no_time(time, cells, numbers, unread[0]))
-            if 4 * len(unread) < len(numbers) and timing.even and timing.calendar.unit != "number":
-                notes.append(TimePassedOver(column=time.columns[0], row=int(numbers[unread[0]])))
-        elif keys.time_stated or (timing.even and not (time.needs_year and timing.calendar.unit == "number")):
-            repeated = repeats(timing.periods, given.codes if given else None)[:1].tolist()
-            groups = given or (_guessed_groups(keys, cells, timing.periods) if repeated else None)
-            if repeated and (given or not groups):
-                refusals.append(_repeated(timing, given, numbers, repeated[0]))
-                notes += _nearly_timed(keys, cells, timing, numbers)
-            elif keys.time_stated or _is_a_course(timing.periods, groups):
-                return _in_time(timing, timing.periods, groups, numbers, stated)
-    if keys.time_stated and refusals:
-        raise refusals[0]
+    if keys.time_stated and timings:
+        raise _fault(table, timings[keys.times[0]], given) or AssertionError()
+    waves = next((timing for time, timing in timings.items() if _are_waves(table, time, timing)), None)
+    if waves and keys.lagged and (fault := _fault(table, waves, given)):
+        raise fault
     if given is None:
-        return Placing(Structure(stated=stated), None, tuple(notes[:1]))
+        return Placing(Structure(stated=True)) if stated else _independent(table, waves)
     if len(given.labels) < 2:
-        raise DataError(
-            "one_group",
-            N_("All the rows used are in one group of '{column}'. Leave out {option}."),
-            column=given.column.name,
-            option=Option("group"),
+        raise doubts.one_group(given.column)
+    return Placing(
+        Structure("groups", None, given.column, stated), Places(numbers, None, given.codes, given.labels)
+    )
+
+
+def passed_over(keys: Keys) -> Placing:
+    """Of a table that is too long for a guess."""
+    if keys.times:
+        return Placing(Structure(), None, (TimePassedOver(column=keys.times[0].columns[0], row=None),))
+    return Placing(Structure(), None, (GroupsPassedOver(columns=[column.name for column in keys.groups]),))
+
+
+def _plainest(table: _Table, timings: dict[Time, Timing]) -> _Reading | None:
+    """Of the readings in which rows mostly follow one another, the one with the longest unit of time.
+
+    A count of periods comes last, but before a date of the day that puts the rows in another order.
+    """
+    readings = []
+    for time, timing in timings.items():
+        if reading := _reading(table, time, timing):
+            readings.append(reading)
+            if table.keys.time_stated or (reading.timing.calendar.unit == "year" and reading.runs_on):
+                return reading
+    if len(readings) > 1:
+        readings.sort(key=lambda each: (not each.runs_on, _PLAINEST_FIRST.index(each.timing.calendar.unit)))
+        if readings[0].timing.calendar.unit.endswith("day"):
+            order = np.argsort(readings[0].timing.periods)
+            for other in readings[1:]:
+                if _counts_periods(table, other.timing) and (np.diff(other.timing.periods[order]) < 0).any():
+                    return other
+    return readings[0] if readings else None
+
+
+def _counts_periods(table: _Table, timing: Timing) -> bool:
+    column = table.keys.columns[timing.calendar.columns[0]]
+    return timing.calendar.unit == "number" and names.is_called(column, names.PERIOD)
+
+
+def _reading(table: _Table, time: Time, timing: Timing) -> _Reading | None:
+    keys, timed = table.keys, ~np.isnan(timing.periods)
+    if timed.mean() < 1 - _MOST_UNREAD or (time.needs_year and timing.calendar.unit == "number"):
+        return None
+    if keys.group_stated:
+        return _panel(table, time, timing, keys.units[0])
+    distinct = np.unique(timing.periods[timed])
+    repeats = np.count_nonzero(timed) - len(distinct)
+    unique = not repeats and (timing.even or keys.time_stated)
+    # Firms that close their years in March, June, September and December look like one quarterly series.
+    columns = [c for c in keys.units if not unique or (time.coding == "dates" and names.is_called_id(c))]
+    for labelled in (True, False):
+        fitting = (c for c in columns if names.holds_labels(c) == labelled and c.name not in time.columns)
+        if panels := [panel for column in fitting if (panel := _panel(table, time, timing, column))]:
+            return min(panels, key=lambda panel: _preference(table, panel))
+    unbroken = len(distinct) > 1 and (np.diff(distinct) == 1).mean() >= _UNBROKEN
+    spoilt = repeats <= FEW_REPEATS * len(timed) and unbroken
+    if (unique or spoilt) and (len(distinct) > 1 or keys.time_stated) and not time.needs_units:
+        return _Reading(timing, None, _fault(table, timing, None))
+    return None
+
+
+def _preference(table: _Table, panel: _Reading) -> tuple[bool, int, bool]:
+    """Of several columns of units: one with no fault, the one with the fewest, and names before codes."""
+    assert panel.units is not None
+    return bool(panel.fault), len(panel.units.labels), table.keys.columns[panel.units.column].kind != "text"
+
+
+def _panel(table: _Table, time: Time, pooled: Timing, column: Column) -> _Reading | None:
+    """The rows as a panel with this column of units, if they have that shape."""
+    keys, units = table.keys, table.labels(column)
+    known = ~units.blank & ~np.isnan(pooled.periods)
+    if 2 * np.count_nonzero(known) < len(known):
+        return None
+    if not keys.group_stated and (len(known) < ROWS_PER_LABEL * len(units.labels) or len(units.labels) < 2):
+        return None
+    timing = table.timing(time, units)
+    shape = Shape.of(timing.periods[known], units.codes[known])
+    labelled = keys.group_stated or names.holds_labels(column)
+    fits = shape.is_panel(labelled=labelled) and (shape.followed >= 0.5 or not time.needs_year)
+    if not fits and not shape.observed and labelled and not time.needs_units:
+        # What the user has stated needs less evidence.
+        overlap = shape.rows > shape.periods or shape.labels == 1
+        if keys.group_stated:
+            fits = keys.time_stated or (timing.even and shape.periods > 1 and (overlap or keys.lagged))
+        else:
+            fits = keys.time_stated and overlap
+    if not fits or (not labelled and _is_part_of_a_date(table, column)):
+        return None
+    found: tuple[Finding, ...] = ()
+    if _blanks_are_a_unit(timing.periods, units):
+        found = (UnlabelledUnit(column=column.name, count=int(np.count_nonzero(units.blank))),)
+        units = units.completed()
+    return _Reading(timing, units, _fault(table, timing, units), found)
+
+
+def _is_part_of_a_date(table: _Table, column: Column) -> bool:
+    """Whether these numbers are the months or the quarters of a column of dates."""
+    numbers = read_moments(table.cells(column.name)).numbers
+    dates = (table.cells(time.columns[0]) for time in table.keys.times if time.coding == "dates")
+    months = (months_of(read_moments(cells, dated=True).days) % 12 for cells in dates)
+    return any((numbers == month // length + 1).all() for month in months for length in (1, 3, 6))
+
+
+def _blanks_are_a_unit(periods: Array, units: Grouping) -> bool:
+    """As they are where a country is coded NA, and not where some rows have lost their labels.
+
+    They must be unique in time, and either make a long run, or stand in a period that has every other unit.
+    """
+    own = np.sort(periods[units.blank])
+    if len(own) < 2 or not (np.diff(own) > 0).all():
+        return False
+    distinct, counts = np.unique(periods, return_counts=True)
+    ranks = np.searchsorted(distinct, own)
+    long_run = len(own) >= _SHORTEST_RUN and (np.diff(ranks) == 1).mean() >= _UNBROKEN
+    return bool(long_run or (counts[ranks] > len(units.labels)).any())
+
+
+def _fault(table: _Table, timing: Timing, units: Grouping | None) -> DataError | None:
+    """The first row with no time or no unit, or else the first two rows in one place."""
+    keys, numbers, columns = table.keys, table.numbers, timing.calendar.columns
+    if len(unread := np.flatnonzero(np.isnan(timing.periods))):
+        cells = [table.cells(name)[unread[0]] for name in columns]
+        return doubts.no_time(int(numbers[unread[0]]), columns, cells, stated=keys.time_stated)
+    if units and units.blank.any():
+        row = int(numbers[units.blank.argmax()])
+        if keys.group_stated:
+            return doubts.no_value("group_missing", row, units.column, "group")
+        return doubts.no_unit(row, units.column, ", ".join(columns))
+    repeats = _repeats(timing.periods, units)
+    return doubts.repeated(timing, units, numbers, repeats[0]) if len(repeats) else None
+
+
+def _repeats(periods: Array, units: Grouping | None = None) -> NDArray[np.intp]:
+    return Shape.of(periods, units.codes if units else np.zeros(len(periods), np.intp)).repeats
+
+
+def _check_one_unit(table: _Table, timing: Timing) -> None:
+    """Refuse a series that may be several units, one after another.
+
+    Their labels divide the time into stretches, as the names of eras do, so only a column that is named as
+    an id, or that stands before the time and outside the formula, raises the question.
+    """
+    keys, order = table.keys, np.argsort(timing.periods)
+    position = list(keys.columns).index
+    for column in keys.units:
+        leads = (
+            position(column.name) < position(timing.calendar.columns[0]) and column.name not in keys.inputs
         )
-    places = Places(numbers, None, given.codes, given.labels)
-    return Placing(Structure("groups", None, given.column.name, stated), places)
+        if names.is_called_id(column) or (leads and names.holds_labels(column)):
+            units = table.labels(column).completed()
+            changes = np.flatnonzero(np.diff(units.codes[order]))
+            if 0 < len(changes) == len(units.labels) - 1 and len(order) >= 2 * len(units.labels):
+                raise doubts.units_in_turn(units, table.numbers, order[changes[0] : changes[0] + 2])
 
 
-def _is_a_course(periods: Array, groups: _Groups | None) -> bool:
-    """Whether time passes, and in a panel for several groups at once."""
-    distinct = len(np.unique(periods))
-    return distinct > 1 and (groups is None or len(groups.labels) == 1 or distinct < len(periods))
+def _are_waves(table: _Table, time: Time, timing: Timing) -> bool:
+    """Whether it is a time that repeats, as a survey's year does, and not a duration or a mere month."""
+    periods = timing.periods[~np.isnan(timing.periods)]
+    if time.needs_units or not 1 < len(np.unique(periods)) < len(periods):
+        return False
+    if timing.calendar.unit == "number":
+        return timing.even and _counts_periods(table, timing) and periods.min() <= 1
+    return timing.even or timing.calendar.unit == "year"
+
+
+def _independent(table: _Table, waves: Timing | None) -> Placing:
+    keys, found = table.keys, []
+    candidates = [(column, cells) for column, cells in _unused(table) if may_hold_groups(column, cells)]
+    if waves:
+        timed: Mask = ~np.isnan(waves.periods)
+        name, *parts = waves.calendar.columns
+        rows = table.numbers[timed][_repeats(waves.periods[timed])[0]].tolist()
+        found.append(TimeRepeated(column=name, rows=rows))
+        if name not in keys.inputs and not parts:
+            candidates.append((keys.columns[name], table.cells(name)))
+    return Placing(Structure(), None, tuple(found), candidates)
+
+
+def _unused(table: _Table) -> Iterator[tuple[Column, NDArray[Any]]]:
+    times = {time.columns[0] for time in table.keys.times}
+    for column in table.keys.groups:
+        cells = table.rows.cells[column.name]
+        if cells.dtype == object and column.kind == "number" and not names.holds_labels(column):
+            cells = read_moments(cells).numbers
+        if column.name not in times:
+            yield column, (filled_down(cells) if heads_blocks(cells) else cells)[table.rows.used]
 
 
 def _in_time(
-    timing: Timing | None, periods: Array, groups: _Groups | None, numbers: NDArray[np.int64], stated: bool
+    timing: Timing | None, periods: Array, groups: Grouping | None, numbers: NDArray[np.int64], stated: bool
 ) -> Placing:
     calendar = timing.calendar if timing else None
     time, seasons = (calendar.columns[0], calendar.seasons) if calendar else (None, 1)
     if calendar and calendar.unit == "number" and calendar.step == 1:
-        seasons = seasons_by_name(calendar.columns[0])
+        seasons = names.seasons_by_name(calendar.columns[0])
     if groups and len(groups.labels) > 1:
-        structure = Structure("panel", time, groups.column.name, stated, seasons, calendar)
+        structure = Structure("panel", time, groups.column, stated, seasons, calendar)
         places = Places(numbers, periods, groups.codes, groups.labels)
     else:
-        structure, places = (
-            Structure("series", time, None, stated, seasons, calendar),
-            Places(numbers, periods),
-        )
+        structure = Structure("series", time, None, stated, seasons, calendar)
+        places = Places(numbers, periods)
     found = RowsInTime(
         time=time,
         group=structure.group,
@@ -107,97 +326,3 @@ def _in_time(
         stated=stated,
     )
     return Placing(structure, places, (found,))
-
-
-def _groups(column: Column, cells: NDArray) -> _Groups:
-    codes, labels = grouped(cells, dated=column.kind == "date")
-    named = dict(column.value_labels)
-    return _Groups(column, codes, tuple(named.get(label, label) for label in labels))
-
-
-def _stated_groups(column: Column, cells: NDArray, numbers: NDArray[np.int64]) -> _Groups:
-    groups = _groups(column, cells)
-    if (absent := groups.codes == MISSING).any():
-        raise DataError(
-            "group_missing",
-            N_("Row {row} has no value in '{column}', which {option} names. Fill it in, or remove the row."),
-            row=int(numbers[absent.argmax()]),
-            column=column.name,
-            option=Option("group"),
-        )
-    return groups
-
-
-def _guessed_groups(keys: Keys, cells: dict[str, NDArray], periods: Array) -> _Groups | None:
-    """The ids that recur and are unique with the time. Of several, the fewest, and names before codes."""
-    found, distinct = [], len(np.unique(periods))
-    for column in keys.groups:
-        groups = _groups(column, cells[column.name])
-        needed = _ROWS_PER_ID if is_called_id(column) else max(_FILLED * distinct, _ROWS_PER_ID)
-        recurs = len(periods) >= needed * len(groups.labels) and (groups.codes != MISSING).all()
-        if recurs and not len(repeats(periods, groups.codes)):
-            found.append(groups)
-    return min(found, key=lambda groups: (len(groups.labels), groups.column.kind != "text"), default=None)
-
-
-def _nearly_timed(
-    keys: Keys, cells: dict[str, NDArray], timing: Timing, numbers: NDArray[np.int64]
-) -> list[Finding]:
-    """A finding if only a few repeated rows keep the table from being a series or a panel."""
-    ids = (grouped(cells[column.name]) for column in keys.groups if is_called_id(column))
-    recurring = (codes for codes, labels in ids if len(codes) >= _ROWS_PER_ID * len(labels))
-    for codes in (None, *recurring):
-        if nearly_unique(timing.periods, codes) and len(alike := repeats(timing.periods, codes)):
-            return [TimeRepeated(column=timing.calendar.columns[0], rows=numbers[alike[0]].tolist())]
-    return []
-
-
-def _no_time(time: Time, cells: dict[str, NDArray], numbers: NDArray[np.int64], index: int) -> DataError:
-    held = [cell for name in time.columns if (cell := cells[name][index]) is not None and cell == cell]
-    place = {"row": int(numbers[index]), "column": ", ".join(time.columns), "option": Option("time")}
-    if len(held) < len(time.columns):
-        return DataError(
-            "time_missing",
-            N_("Row {row} has no value in '{column}', which {option} names. Fill it in, or remove the row."),
-            **place,
-        )
-    return DataError(
-        "time_unreadable",
-        N_(
-            "Row {row} has '{text}' in '{column}', which {option} names, and that is not a time like the "
-            "others. Write all times alike, as numbers or as in 2021, 2021Q1, 2021-06 or 2021-06-30."
-        ),
-        text=excerpt(*held),
-        **place,
-    )
-
-
-def _repeated(
-    timing: Timing, groups: _Groups | None, numbers: NDArray[np.int64], rows: list[int]
-) -> DataError:
-    place = {
-        "first": int(numbers[rows[0]]),
-        "second": int(numbers[rows[1]]),
-        "time": timing.calendar.label(timing.periods[rows[0]]),
-        "column": ", ".join(timing.calendar.columns),
-    }
-    if groups:
-        return DataError(
-            "time_repeated",
-            N_(
-                "Rows {first} and {second} both have {time} in '{column}' for the group '{group}'. Remove "
-                "one of them, or give {option} to use the groups alone."
-            ),
-            group=groups.labels[groups.codes[rows[0]]],
-            option=Option("time", "none"),
-            **place,
-        )
-    return DataError(
-        "time_repeated",
-        N_(
-            "Rows {first} and {second} both have {time} in '{column}', but a series has one row for each "
-            "time. Remove one of them or, for a panel, name the column of its units with {option}."
-        ),
-        option=Option("group"),
-        **place,
-    )

@@ -2,15 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ridgelab.data import Source, Wanted
 from ridgelab.errors import DataError, FormulaError, Option
+from ridgelab.findings.model import UnlabelledUnit
 from ridgelab.formula.factors import grouped
 from ridgelab.formula.functions import is_missing
-from ridgelab.formula.lags import Clock, Past, Placed, all_cells
+from ridgelab.formula.lags import UNLABELLED, Clock, Past, Placed, all_cells
 from ridgelab.formula.lowering import Lag
 from ridgelab.formula.periods import counted_within, timing_of
 from ridgelab.i18n import N_
@@ -26,10 +27,10 @@ class Timeline:
     source: Source
     time: object
     group: object
-    guess: bool
+    weights: Collection[str]
 
     def keys(self, source: Source, response: Collection[str], inputs: Wanted) -> Keys:
-        return keys_of(source, self.time, self.group, response=response, inputs=inputs, guess=self.guess)
+        return keys_of(source, self.time, self.group, taken={*response, *self.weights}, inputs=inputs)
 
     def past(self, lags: Sequence[Lag], response: Collection[str], inputs: Wanted) -> Past:
         """As in Stata, a lag may come from a row that a condition leaves out, if all the rows have a time."""
@@ -53,23 +54,26 @@ class Timeline:
     def _past(
         self, source: Source, lags: Sequence[Lag], response: Collection[str], inputs: Wanted
     ) -> Past | None:
-        if not (keys := self.keys(source, response, inputs).as_text()):
+        if not (keys := replace(self.keys(source, response, inputs), groups=(), lagged=True).as_text()):
             return None
         lagged = {lag.column for lag in lags}
         numbers, cells = all_cells(source, {**keys.wanted, **{n: inputs[n] for n in (*lagged, *response)}})
         observed = ~np.any([is_missing(cells[name]) for name in response], axis=0)
-        if (
-            not observed.any()
-            or not (structure := place(keys, KeyRows(numbers, observed, cells)).structure).in_time
-        ):
+        placing = place(keys, KeyRows(numbers, observed, cells)) if observed.any() else None
+        if placing is None or not (structure := placing.structure).in_time:
             return None
         if source is not self.source:
             observed &= np.isin(numbers, all_cells(self.source, {})[0])
-        group = next((c for c in keys.groups if keys.group_stated or c.name == structure.group), None)
+        group = next((c for c in keys.units if keys.group_stated or c.name == structure.group), None)
+        if group and any(isinstance(found, UnlabelledUnit) for found in placing.findings):
+            cells = {
+                **cells,
+                group.name: np.where(is_missing(cells[group.name]), UNLABELLED, cells[group.name]),
+            }
         groups, names = grouped(cells[group.name]) if group else (np.zeros(len(numbers), np.intp), ("",))
         calendar, periods = structure.calendar, counted_within(groups)
         if calendar:  # Rows with no response count too: a yearly x has yearly lags beside a census.
-            timing = timing_of(calendar.columns, cells, calendar.coding)
+            timing = timing_of(calendar.columns, cells, calendar.coding, groups=groups if group else None)
             calendar, periods = timing.calendar, timing.periods
         clock = Clock(calendar, group.name, group.value_labels) if group else Clock(calendar)
         rows = Placed(periods, groups, names, {name: cells[name] for name in sorted(lagged)})

@@ -99,10 +99,39 @@ def time_passed_over(found: model.TimePassedOver, names: Names) -> str:
 @wording
 def time_repeated(found: model.TimeRepeated, names: Names) -> str:
     return _(
-        "The column {column} looks like a time, but {rows} repeat each other in it, so the rows are taken as "
-        "independent. If they are a series or a panel, remove the repeats.",
+        "The time in {column} repeats, as in {rows}, and no column was found to hold the units of a panel, "
+        "so the rows are taken as independent. If the same units recur, name their column with {option}.",
         column=names(found.column),
         rows=rows_named(found.rows),
+        option=Option("group"),
+    )
+
+
+@wording
+def groups_passed_over(found: model.GroupsPassedOver, names: Names) -> str:
+    return _(
+        "The rows are too many to check for groups in {columns}, so they are taken as independent. If they "
+        "come in groups, name the column with {option}.",
+        columns=names.listed(found.columns),
+        option=Option("group"),
+    )
+
+
+@wording
+def unlabelled_unit(found: model.UnlabelledUnit, names: Names) -> str:
+    return _(
+        "The {count} rows in which {column} is blank or NA follow one another in time, so they are taken as "
+        "one unit, called NA.",
+        count=count(found.count),
+        column=names(found.column),
+    )
+
+
+@wording
+def labels_filled_down(found: model.LabelsFilledDown, names: Names) -> str:
+    return _(
+        "In {column}, each label is written once, and is taken for the blank cells below it too.",
+        column=names(found.column),
     )
 
 
