@@ -29,7 +29,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
             from ridgelab.cli.commands import dispatch
 
             dispatch(words)
-            sys.stdout.flush()
         except RidgelabError as error:
             console.complain(error.message())
             return BAD_INPUT
@@ -40,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             console.complain(_("Stopped."))
             return INTERRUPTED
         except BrokenPipeError:  # The reader, such as `head`, has all it wants.
-            console.abandon_output()
+            pass
     return 0
 
 
