@@ -34,6 +34,8 @@ from ridgelab.web.work import Work
 _HERE = Path(__file__).parent
 _MAY_BE_KEPT = {"Cache-Control": "private, max-age=86400"}
 """For files of the package, above all plotly's. Nothing about the user's data is ever cached."""
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+"""On Windows, Python takes these from the registry, where a program may have put one that browsers refuse."""
 
 
 def application(
@@ -43,7 +45,8 @@ def application(
 
     It starts in `lang`, or else in the browser's language.
     """
-    mimetypes.add_type("text/javascript", ".js")  # Windows may have it as text/plain, which no browser runs.
+    for extension, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, extension)
     site = _Site(keys.token, DataSets(folder), jobs.RightOfWay(), file, options, lang)
     private = [
         Route("/words", site.words),

@@ -5,12 +5,10 @@ import os
 import signal
 import socket
 import sys
-import tempfile
 import threading
 import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import uvicorn
 
@@ -18,6 +16,7 @@ from ridgelab.errors import DataError, OptionError
 from ridgelab.i18n import N_
 from ridgelab.options import checked_integer
 from ridgelab.web.guard import Keys
+from ridgelab.web.uploads import upload_folder
 
 _LOOPBACK = "127.0.0.1"
 _SECONDS_TO_FINISH = 1
@@ -43,7 +42,7 @@ def serve(
     with (
         _listen(port) as listener,
         _until_stopped(),
-        tempfile.TemporaryDirectory(prefix="ridgelab-", ignore_cleanup_errors=True) as folder,
+        upload_folder() as folder,
     ):
         root = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"
         announce(f"{root}?token={keys.token}")
@@ -54,7 +53,7 @@ def serve(
         from ridgelab.web.app import application  # Slow, so the browser starts meanwhile.
 
         config = uvicorn.Config(
-            application(keys, Path(folder), file, options, lang),
+            application(keys, folder, file, options, lang),
             lifespan="off",
             ws="none",
             proxy_headers=False,
@@ -92,8 +91,8 @@ def _listen(port: int) -> socket.socket:
 
 @contextmanager
 def _until_stopped() -> Iterator[None]:
-    """Make SIGTERM, and closing the terminal, unwind as Ctrl-C does, so that the uploads are removed."""
-    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    """Make SIGTERM, Ctrl-Break and closing the terminal unwind as Ctrl-C does, so that the uploads go."""
+    stops = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
     before = {stop: signal.getsignal(stop) for stop in stops if signal.getsignal(stop) != signal.SIG_IGN}
     for stop in before:
         signal.signal(stop, signal.default_int_handler)
