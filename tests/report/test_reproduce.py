@@ -3,6 +3,7 @@
 import json
 import math
 import shlex
+import shutil
 import subprocess
 from types import SimpleNamespace
 
@@ -85,28 +86,67 @@ def test_an_ordinary_command_suits_every_shell(monkeypatch):
     assert code_of(fit) == 'ridgelab ridge aviation.csv "y ~ . - year" --k 0.08'
 
 
+def printed(monkeypatch, system, *arguments, **options):
+    monkeypatch.setattr(reproduce, "os", SimpleNamespace(name=system))
+    blocks = reproduce.reproducing_command("ols", arguments, options)
+    return [block.text for block in blocks if isinstance(block, Code)]
+
+
+@pytest.mark.parametrize("system", ["posix", "nt"])
 @pytest.mark.parametrize(
     ("where", "quoted"),
-    [
-        ("year != 1980", '"year != 1980"'),
-        ('year > 1980 or "a" == "b"', r'"year > 1980 or \"a\" == \"b\""'),
-        ("`year` > 1980", "'`year` > 1980'"),
-    ],
+    [("year != 1980", '"year != 1980"'), ('g == "R&D" | g == "a b"', "\"g == 'R&D' | g == 'a b'\"")],
 )
-def test_double_quotes_are_used_wherever_a_posix_shell_reads_them_as_windows_does(where, quoted):
-    command = reproduce.reproducing_command("ols", [], {"where": where})[1].text
-    assert command == f"ridgelab ols --where {quoted}"
-    echoed = subprocess.run(["sh", "-c", f"printf %s {quoted}"], capture_output=True, text=True, check=True)
-    assert echoed.stdout == where
+def test_an_ordinary_condition_suits_every_shell(monkeypatch, system, where, quoted):
+    assert printed(monkeypatch, system, where=where) == [f"ridgelab ols --where {quoted}"]
 
 
 @pytest.mark.parametrize(
-    ("text", "quoted"),
-    [("`a b` > $1", '"`a b` > $1"'), ('g == "R&D"', '"g == ""R&D"""'), ("a b\\", '"a b\\\\"')],
+    ("text", "prompt", "powershell"),
+    [
+        ("`a b` > $1", '"`a b` > $1"', "'`a b` > $1'"),
+        ("`it's` + 所谓“收入”", '"`it\'s` + 所谓“收入”"', "'`it''s` + 所谓“收入”'"),
+        ("50%path%", '"50%"p"ath%"', "'50%path%'"),
+        ('g == "R&D"', '"g == ""R&D"""', '\'"g == ""R&D"""\''),
+        ("a b\\", '"a b\\\\"', "'\"a b\\\\\"'"),
+    ],
 )
-def test_windows_never_gets_single_quotes(text, quoted, monkeypatch):
-    monkeypatch.setattr(reproduce, "os", SimpleNamespace(name="nt"))
-    assert reproduce.reproducing_command("ols", [text], {})[1].text == f"ridgelab ols {quoted}"
+def test_windows_gets_a_command_for_each_shell_where_they_differ(monkeypatch, text, prompt, powershell):
+    first, second = printed(monkeypatch, "nt", text)
+    assert first == f"ridgelab ols {prompt}"
+    assert f"ridgelab ols {powershell}" in second
+    assert ("'Legacy'" in second) == ('"' in powershell)
+
+
+AWKWARD = [
+    "`a b` ~ x",
+    "y ~ $x + $(b)",
+    "it's ‘a’ “b”",
+    'a=="b c"',
+    "a b\\",
+    "a\\$b!c",
+    "-1,2",
+    "",
+    "a&b;c|d",
+    "007",
+]
+
+
+@pytest.mark.parametrize(
+    ("shell", "system", "setup"),
+    [
+        ("sh", "posix", ""),
+        ("pwsh", "nt", ""),
+        ("pwsh", "nt", "$PSNativeCommandArgumentPassing = 'Legacy'"),  # As in Windows PowerShell 5.1.
+    ],
+)
+def test_the_shell_passes_on_each_word_as_it_was(monkeypatch, shell, system, setup):
+    if not shutil.which(shell):
+        pytest.skip(f"needs {shell}")
+    lines = [printed(monkeypatch, system, "d.csv", x=text)[-1] for text in AWKWARD]
+    script = "\n".join([setup, *lines]).replace("ridgelab ols d.csv", "env printf '%s\\n'")
+    done = subprocess.run([shell, "-c", script], capture_output=True, text=True, check=True)
+    assert done.stdout.replace("--x\n", "").replace("--x=", "").splitlines() == AWKWARD
 
 
 def test_data_in_memory_are_not_called_a_file():

@@ -2,16 +2,16 @@
 
 import math
 import os
-import re
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ridgelab import lists
 from ridgelab.data.source import Origin
 from ridgelab.fit import Provenance
+from ridgelab.formula.parser import quoted_spans
 from ridgelab.i18n import _, current_language
 from ridgelab.model import Model
+from ridgelab.report import shells
 from ridgelab.report.document import Block, Code, Paragraph
 from ridgelab.report.look import Look
 from ridgelab.result import plain
@@ -20,10 +20,8 @@ from ridgelab.version import __version__
 Options = Mapping[str, object]
 """Keyword arguments as Python takes them. None, False and empty collections count as not given."""
 
-_BARE = re.compile(r"[\w.+=:/-]+")
-_POSIX = re.compile(r"`|\$(?![\s)/]|\Z)|![^\s=]|!\Z|\\[\\$\n]")
-"""What a POSIX shell acts on between double quotes."""
-_SPECIAL_TO_WINDOWS = re.compile("[&|<>^]")
+_Word = tuple[str, str | None]
+"""A flag with the sign after it, or nothing, and then any text that a shell must pass on as it is."""
 
 
 def reproducing(data: Model | Provenance, function: str, options: Options) -> list[Block]:
@@ -34,8 +32,8 @@ def reproducing(data: Model | Provenance, function: str, options: Options) -> li
     return _python(f"model = {_made(model, 'data')}", _call(f"rl.{function}", ["model"], options))
 
 
-def writing(data: Model, function: str, options: Options, target: str, look: Look) -> tuple[str, str]:
-    """The command and the Python that each write the report `target`, for a model of a file."""
+def code_to_write(data: Model, function: str, options: Options, target: str, look: Look) -> dict[str, str]:
+    """The `_commands` and the Python that each write the report `target`, for a model of a file."""
     model = Provenance.of(data)
     origin, appearance = model.origin, {**vars(look), "detail": look.detail != Look.detail and look.detail}
     flags = {**dict(origin.options), **_flags(model), **options, **appearance, "output": _path(target)}
@@ -45,8 +43,8 @@ def writing(data: Model, function: str, options: Options, target: str, look: Loo
         f"study = {_call(f'rl.{function}', ['model'], options)}",
         _call("study.save", [repr(target)], {"lang": current_language(), **appearance}),
     ]
-    command = _command(function, [_path(origin.name), model.formula], {**flags, "lang": current_language()})
-    return command, "\n".join(python)
+    commands = _commands(function, [_path(origin.name), model.formula], {**flags, "lang": current_language()})
+    return {**commands, "python": "\n".join(python)}
 
 
 def _rows(model: Provenance) -> Options:
@@ -83,13 +81,42 @@ def reproducing_command(function: str, arguments: Sequence[str], options: Option
     """How to repeat any command."""
     options = {**options, "lang": None if current_language() == "en" else current_language()}
     lead = _("This command reproduces these results (ridgelab {version}):", version=__version__)
-    return [Paragraph(lead), Code(_command(function, arguments, options))]
+    commands = _commands(function, arguments, options)
+    blocks: list[Block] = [Paragraph(lead), Code(commands["command"])]
+    if "powershell" in commands:
+        blocks += [
+            Paragraph(_("That is for the command prompt. In PowerShell:")),
+            Code(commands["powershell"]),
+        ]
+    return blocks
 
 
-def _command(function: str, arguments: Sequence[str], options: Options) -> str:
-    words = ["ridgelab", function.replace("_", "-"), *map(_quoted, arguments)]
-    words += [_option("--" + name.replace("_", "-"), value) for name, value in _given(options).items()]
-    return " ".join(words)
+def _commands(function: str, arguments: Sequence[str], options: Options) -> dict[str, str]:
+    """A "command" for every shell or else for this system's. Windows then gets one for "powershell" too."""
+    words: list[_Word] = [("", text) for text in ("ridgelab", function.replace("_", "-"), *arguments)]
+    for name, value in _given(options).items():
+        words += _option(
+            "--" + name.replace("_", "-"), _single_quoted(str(value)) if name == "where" else value
+        )
+
+    def line(quote: Callable[[str], str]) -> str:
+        return " ".join(flag + quote(text) if text is not None else flag for flag, text in words)
+
+    texts = [text for _flag, text in words if text is not None]
+    if os.name != "nt" or all(map(shells.for_any, texts)):
+        return {"command": line(shells.for_posix)}
+    powershell = line(shells.for_powershell)
+    if any(map(shells.needs_legacy, texts)):
+        powershell = shells.in_legacy_mode(powershell)
+    return {"command": line(shells.for_command_prompt), "powershell": powershell}
+
+
+def _single_quoted(condition: str) -> str:
+    """With 'text' for "text", since no two shells agree on a double quote inside others."""
+    for start, end in quoted_spans(condition):
+        if condition[start] == '"' and not {"'", '"'} & set(inside := condition[start + 1 : end - 1]):
+            condition = f"{condition[:start]}'{inside}'{condition[end:]}"
+    return condition
 
 
 def _path(name: str) -> str:
@@ -137,18 +164,18 @@ def _literal(value: object) -> str:
     return repr(plain(value))
 
 
-def _option(flag: str, value: object) -> str:
+def _option(flag: str, value: object) -> list[_Word]:
     if value is True:
-        return flag
+        return [(flag, None)]
     if isinstance(value, list | tuple) and isinstance(value[0], list | tuple):
-        return " ".join(_option(flag, each) for each in value)
+        return [word for each in value for word in _option(flag, each)]
     if isinstance(value, Mapping):
         text = ",".join(_item(f"{name}={_range(each)}") for name, each in value.items())
     elif isinstance(value, list | tuple):
         text = ",".join(map(_item, value))
     else:
         text = _text(value)
-    return f"{flag}{'=' if text.startswith('-') else ' '}{_quoted(text)}"
+    return [(flag + ("=" if text[:1] in ("-", "") else " "), text)]
 
 
 def _range(value: object) -> str:
@@ -167,22 +194,6 @@ def _item(value: object) -> str:
     return text if lists.items(f"{text},{text}") == [text, text] else "`" + text.replace("`", "``") + "`"
 
 
-def _quoted(text: str) -> str:
-    """For both a POSIX shell and the Windows command prompt or, failing that, for the one that is here."""
-    if _BARE.fullmatch(text):
-        return text
-    if os.name == "nt":
-        return _for_windows(text)
-    both = _for_windows(text)
-    return (
-        both
-        if both == '"' + text.replace('"', '\\"') + '"' and not _POSIX.search(text)
-        else shlex.quote(text)
-    )
-
-
-def _for_windows(text: str) -> str:
-    """The command prompt takes \\" for the end of the quotes, and "" does not expose what follows to it."""
-    exposed = any(_SPECIAL_TO_WINDOWS.search(part) for part in text.split('"')[1::2]) or text.count('"') % 2
-    quote = '""' if exposed else '\\"'
-    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', quote) + '"'
+def writing(data: Model, function: str, options: Options, target: str, look: Look) -> tuple[str, str]:
+    code = code_to_write(data, function, options, target, look)
+    return code["command"], code["python"]
