@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from ridgelab import output
 from ridgelab.report.look import Look
-from ridgelab.report.reproduce import writing
+from ridgelab.report.reproduce import code_to_write
 from ridgelab.result import Result
 from ridgelab.web.scenarios import as_csv
 from ridgelab.web.work import Work
@@ -40,5 +40,4 @@ def code(work: Work) -> object:
     options = study.options.keywords
     if "scenarios" in options:
         options["scenarios"] = options["scenarios"].origin.name
-    command, python = writing(study.model, "analyze", options, work.file_name("report.docx"), work.look)
-    return {"command": command, "python": python}
+    return code_to_write(study.model, "analyze", options, work.file_name("report.docx"), work.look)
