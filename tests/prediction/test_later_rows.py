@@ -142,3 +142,10 @@ def test_the_levels_of_an_index_are_a_panels_keys(regions):
     model = rl.Model(data.rename_axis(["unit", "when"]), "y ~ .", time="when", group="unit")
     assert (model.names, model.structure.kind) == (("a", "b", "c"), "panel")
     assert rl.Model(regions.set_index("year", drop=False), "y ~ a").structure.time == "year"
+
+
+def test_a_unit_whose_label_reads_as_missing_starts_from_its_own_last_row(regions, tmp_path):
+    regions.replace("r0", "NA").to_csv(path := tmp_path / "regions.csv", index=False)
+    (new := tmp_path / "new.csv").write_text("region,year,a\nNA,2012,9\n", encoding="utf-8")
+    expected = rl.ols(rl.Model(regions, "y ~ a")).predict({"region": "r0", "year": 2012, "a": 9})
+    assert widths(rl.ols(rl.Model(path, "y ~ a")).predict(new)) == pytest.approx(widths(expected))

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 import saved_fits as first
-from support import leaves
+from support import codes, leaves
 
 import ridgelab as rl
 from ridgelab.saved.files import record_of
@@ -53,3 +53,22 @@ def test_a_saved_series_forecasts_as_a_new_fit_does():
     rates = {"scenario": ["low"], "from": [2024], "to": [2028], "a": ["2%"], "b": ["1%"]}
     then, now = (rl.forecast(fit, rates).to_dict()["paths"] for fit in (path("series"), FITS["series"]()))
     assert dict(leaves(then)) == first.nearly(dict(leaves(now)), 1e-6)
+
+
+def test_a_panel_predicts_from_its_own_rows():
+    assert "later_periods" in codes(rl.predict(path("panel"), ROW))
+
+
+def test_a_file_opens_and_prints_whatever_findings_it_holds(tmp_path):
+    """The fixture has one of each kind that a fit of this version can hold."""
+    findings = json.loads((first.FIXTURES / "findings-of-version-2.json").read_text(encoding="utf-8"))
+    record = json.loads(path("ols").read_text(encoding="utf-8"))
+    record["state"]["data"]["findings"] = findings
+    (edited := tmp_path / "fit.json").write_text(json.dumps(record), encoding="utf-8")
+    loaded = rl.load(edited)
+    assert all(
+        then.items() <= now.to_dict().items() for then, now in zip(findings, loaded.findings, strict=True)
+    )
+    again = rl.load(loaded.save(tmp_path / "again.json", with_rows=True))
+    assert all(again.text(lang=lang) == loaded.text(lang=lang) for lang in ("en", "zh", "ja"))
+    assert codes(rl.load(loaded.save(tmp_path / "again.json"))) == codes(loaded)

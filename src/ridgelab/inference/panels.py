@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.formula.factors import MISSING, grouped
-from ridgelab.formula.lags import group_key
+from ridgelab.formula.factors import grouped
+from ridgelab.formula.lags import UNLABELLED, group_key
 from ridgelab.inference.basis import Basis
 from ridgelab.inference.differences import Differences, Run, calendar_columns
 from ridgelab.inference.reading import OPENING_ROWS, lags_of_response
@@ -73,10 +73,10 @@ class Panel:
         return {group_key(name): position for name, position in self.names.items()}
 
     def positions(self, cells: NDArray[Any]) -> NDArray[np.intp]:
-        """Of the groups that new rows name."""
+        """Of the groups that new rows name. A missing label is that of any group whose own was missing."""
         codes, labels = grouped(cells)
         known = [self.names.get(label, self._loosely.get(group_key(label), NEW_GROUP)) for label in labels]
-        return np.where(codes == MISSING, NO_GROUP, np.array([*known, NO_GROUP])[codes])
+        return np.array([*known, self.names.get(UNLABELLED, NO_GROUP)])[codes]
 
 
 @dataclass(frozen=True, eq=False)
