@@ -32,6 +32,7 @@ def estimates(name, formula, **options):
         ("years-across.csv", "`客运量(万人)` ~ `总产值(亿元)`", CLEAN),
         ("three-header-rows.xlsx", "V01 ~ V02", CLEAN),
         ("three-header-rows.xlsx", "产值 ~ 人口", CLEAN),
+        ("sound-but-unusual.xls", "y ~ x", CLEAN),
         ("share-codes.csv", "y ~ .", CLEAN),
         ("repeated-names.csv", "`雨量(mm)` ~ `気温(℃)`", [178.406, 8.71665]),
         ("months-as-names.csv", "`2021年6月` ~ `2021年5月`", [-103.971, 2.35164]),
@@ -61,9 +62,6 @@ def test_real_rows_that_look_like_sums_stay():
 def test_what_cannot_be_read_says_why():
     assert refusal(EXPORTS / "no-header-one-word.csv").code == "no_header"
     assert "--header-row 1 --data-row 4" in str(refusal(EXPORTS / "three-header-rows.xlsx"))
-    message = str(refusal(EXPORTS / "sound-but-unusual.xls"))
-    assert "save it again" in message
-    assert "damaged" not in message
 
 
 def test_years_across_become_the_time_column():

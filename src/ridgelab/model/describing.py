@@ -3,6 +3,7 @@
 from typing import Any, Unpack
 
 from ridgelab.data import Description, ReadOptions, description, open_source
+from ridgelab.data.names import EVERY_COLUMN
 from ridgelab.model.where import selected
 
 
@@ -12,4 +13,4 @@ def describe(data: Any, *, where: str | None = None, **options: Unpack[ReadOptio
     `data` is a path or a frame, and `where` a condition on its rows, as for `Model`.
     `options` say how to read `data`: see `ridgelab.data.ReadOptions`.
     """
-    return description.describe(selected(open_source(data, **options), where))
+    return description.describe(selected(open_source(data, EVERY_COLUMN, **options), where))
