@@ -16,8 +16,8 @@ from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed
 from ridgelab.report.wording import joint_wording, wording
 
 _CONTRADICTED = N_(
-    "The sign of {term} comes from shrinkage: its coefficient is {estimate} here but {ols} by least squares, "
-    "and the classical test contradicts the new sign ({p})."
+    "The sign of {term} comes from shrinkage: its coefficient is {estimate} here but {ols} by least squares. "
+    "The classical test, which takes the rows as independent, contradicts the new sign ({p})."
 )
 _UNDECIDED = N_(
     "The sign of {term} comes from shrinkage: its coefficient is {estimate} here but {ols} by least squares. "
@@ -49,7 +49,10 @@ def sign_from_shrinkage(found: Sequence[SignFromShrinkage], names: Names) -> str
     if contradicted:
         return joined(
             changed,
-            _("The classical test contradicts the new sign for {terms}.", terms=names.listed(contradicted)),
+            _(
+                "The classical test, which takes the rows as independent, contradicts the new sign for {terms}.",
+                terms=names.listed(contradicted),
+            ),
         )
     tested = not any(math.isnan(each.p_value) for each in found)
     return joined(

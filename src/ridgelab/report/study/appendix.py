@@ -9,11 +9,17 @@ from ridgelab.estimators.ridge import RidgeSettings, RidgeTables
 from ridgelab.estimators.trace import Trace, trace_at
 from ridgelab.fit import Fit
 from ridgelab.i18n import _
-from ridgelab.report import collinearity, correlations, forecast, residual_figures, residuals, trace
+from ridgelab.report import collinearity, correlations, residual_figures, residuals, trace
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure, Heading, Table
 from ridgelab.report.fit import particulars
-from ridgelab.report.fit_tables import anova_table, canonical_table, coefficient_table, summary_table
+from ridgelab.report.fit_tables import (
+    anova_table,
+    canonical_table,
+    coefficient_table,
+    summary_table,
+    test_tables,
+)
 from ridgelab.report.layout import panelled
 from ridgelab.report.pairs import correlations_table, descriptives_table
 from ridgelab.report.phrases import MAX_LISTED, Names, listed, paragraph
@@ -41,7 +47,6 @@ def appendix(study: Study, chapter: Sequence[Block]) -> Iterator[Block]:
         (_("Ridge trace"), _traces),
         (fit_title(study), _fit),
         (_("Residual diagnostics"), _residuals),
-        (_("Forecasts"), _paths),
     ]
     yield Heading(_("Further evidence"), role="appendix")
     for title, part in parts:
@@ -85,6 +90,7 @@ def _least_squares(study: Study) -> list[Block]:
         summary_table(fit, _("Model summary for least squares")),
         anova_table(fit, _("Analysis of variance for least squares")),
         coefficient_table(fit, _("Least-squares coefficients")),
+        *(test_tables(fit) if is_plain_least_squares(study) else ()),
     ]
 
 
@@ -126,14 +132,11 @@ def _fit(study: Study) -> Iterator[Block]:
     yield summary_table(fit, _("Model summary"))
     yield anova_table(fit, _("Analysis of variance"))
     yield coefficient_table(fit, _("Coefficients"))
+    yield from test_tables(fit)
     if fit.canonical:
         yield canonical_table(fit, _("Canonical form"))
     yield from own.blocks
     yield rivals_figure(study, Notation(study))
-
-
-def _paths(study: Study) -> list[Block]:
-    return [forecast.paths_table(study.forecast)] if study.forecast else []
 
 
 def _residuals(study: Study) -> Iterator[Block]:

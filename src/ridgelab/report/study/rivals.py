@@ -100,6 +100,10 @@ def rivals_table(study: Study, notation: Notation) -> Table:
         _("{mark} The fit of this study. The entries are standardized coefficients.", mark=_OWN),
         _(_ERRORS.get(study.validation.scheme, _HELD_OUT)),
     ]
+    if study.validation.anchored:
+        notes.append(
+            _("Each prediction is the equation's value plus the last residual of the rows that were fitted.")
+        )
     if len(names) > MAX_IN_EQUATION:
         notes.append(_("Only the terms with the largest coefficients are shown."))
     return Table(
