@@ -116,7 +116,7 @@ def _sheet(session: Session, typed: str, given: _Given) -> Source:
 def _text(session: Session, typed: str, given: _Given, declared: list[str]) -> Source:
     """A file that stands in is split as the script says, if that gives the variables that it lists.
 
-    It may have names above its data where the script's file had none.
+    Its names are looked for as in any file, since they may not stand where those of the script's file did.
     """
     first, dialect = _count(given, "FIRSTCASE") or 1, _dialect(session, given)
     read: ReadOptions = {"encoding": _encoding(given)}
@@ -126,7 +126,7 @@ def _text(session: Session, typed: str, given: _Given, declared: list[str]) -> S
     own = partial(read_file, session, read=read | rows, dialect=dialect)
 
     def stand_in(path: Path) -> Source | None:
-        for way in [own] if first > 1 else [partial(read_file, session, read=read, dialect=dialect), own]:
+        for way in [own] if first > 2 else [partial(read_file, session, read=read, dialect=dialect), own]:
             with suppress(RidgelabError):
                 source = way(path)
                 names = [column.name for column in source.columns]
