@@ -192,8 +192,3 @@ def _item(value: object) -> str:
     """An item of a list, in backticks unless it would be read back without them."""
     text = _text(value)
     return text if lists.items(f"{text},{text}") == [text, text] else "`" + text.replace("`", "``") + "`"
-
-
-def writing(data: Model, function: str, options: Options, target: str, look: Look) -> tuple[str, str]:
-    code = code_to_write(data, function, options, target, look)
-    return code["command"], code["python"]
