@@ -51,6 +51,10 @@ def test_a_marked_year_is_that_year(tmp_path, heading, place):
     assert noticed(source)["marked_periods"] == {"headings": [heading]}
 
 
+def test_describe_opens_years_across_in_any_order(tmp_path):
+    assert rl.describe(*turned(tmp_path, "1992,1990,1993p,1991").origin.paths).rows == 2
+
+
 @pytest.mark.parametrize(
     ("heads", "periods"),
     [

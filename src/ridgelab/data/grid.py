@@ -64,7 +64,9 @@ class GridSource(PieceSource):
         cells: dict[str, Cells] = {}
         for name, kind in wanted.items():
             if kind == "number" == self.styles[name].kind and name not in self._converted:
-                values, strays = convert(self._cells(self.rows, name), kind, replace(self.styles[name], missing=frozenset()))
+                values, strays = convert(
+                    self._cells(self.rows, name), kind, replace(self.styles[name], missing=frozenset())
+                )
                 if not len(strays):
                     values.flags.writeable = False
                     self._converted[name] = values

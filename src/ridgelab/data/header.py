@@ -220,11 +220,11 @@ def is_period(number: float) -> bool:
 
 
 def _are_numeric_names(header: Row, shape: _Shape, beside_words: bool) -> bool:
-    """Whether the numbers in a row are periods in order, or evenly spaced, and unlike the values below."""
+    """Whether the numbers in a row are periods, or evenly spaced, and unlike the values below."""
     names, apart = _numbers_apart(header, shape)
     steps = {later - earlier for earlier, later in pairwise(names)}
-    ordered = not steps or min(steps) > 0 or max(steps) < 0
     periods = bool(names) and all(map(is_period, names))
+    ordered = not steps or min(steps) > 0 or max(steps) < 0 or (periods and apart)
     if beside_words:
         return ordered and (apart or periods or steps == {1} or (len(names) > 2 and len(steps) == 1))
     # One year alone is a name only where there are labels beside it, and no other numbers.

@@ -1,6 +1,7 @@
 """Tables with a variable in each row, as statistics bureaus and the World Bank export them."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -33,7 +34,9 @@ def _header(rows: Sequence[Row], settings: Settings) -> tuple[Row, dict[int, Per
     top = [row for row in rows[:MAX_MARGIN_ROWS] if settings.header_row in (None, 0, row.line)] or rows[:1]
     # A heading may leave its corner empty, and a long note is cut into many cells by its commas.
     valued = [row for row in top if "value" in map(sort_of, row.cells)] or top
-    most = sorted(len(row.filled) for row in valued)[len(valued) // 2]
+    widths = Counter(len(row.cells) for row in valued)
+    width = max(widths, key=lambda width: (widths[width], width))
+    most = max(len(row.filled) for row in valued if len(row.cells) == width)
     fullest = next(row for row in top if len(row.filled) + is_blank(row.cells[0]) >= most)
     wide = (
         row for row in top if row.line <= max(fullest.line, valued[0].line) and 2 * len(row.filled) > most
@@ -64,7 +67,9 @@ def turned(rows: Sequence[Row], settings: Settings) -> Turned | None:
     below, notes = map(list, split_notes(below, form))
     heads = [name_in(cell) for cell in header.cells]
     used = sorted({index for row in [header, *below] for index in row.filled if index < width})
-    figures = [n for n in used[1:] if any(sort_of(row.cells[n]) == "value" for row in below if row.cells[n:])]
+    figures = [
+        n for n in used[1:] if any(sort_of(row.cells[n]) == "value" for row in below if n < len(row.cells))
+    ]
     if not figures:
         return None
     columns = sorted(periods, key=periods.__getitem__) or [index for index in used if index >= figures[0]]

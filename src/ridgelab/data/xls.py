@@ -32,17 +32,21 @@ def _read(sheet: xlrd.sheet.Sheet) -> tuple[list[list[Cell]], Outline]:
         hidden_columns=[range(n, n + 1) for n, column in sheet.colinfo_map.items() if column.hidden],
         merged=[Area(range(*area[:2]), range(*area[2:])) for area in sheet.merged_cells],
     )
-    grid = [[_value(cell, sheet.book) for cell in row] for row in sheet.get_rows()]
-    for number, cells in enumerate(grid, 1):
+    grid = [sheet.row_values(row) for row in range(sheet.nrows)]
+    for row, cells in enumerate(grid):
+        for column, kind in enumerate(sheet.row_types(row)):
+            if kind in (xlrd.XL_CELL_DATE, xlrd.XL_CELL_ERROR):
+                cells[column] = (
+                    _time(sheet.cell(row, column), sheet.book) if kind == xlrd.XL_CELL_DATE else ""
+                )
         if filled := [place for place, cell in enumerate(cells, 1) if cell != ""]:
-            outline.fill(number, filled[-1], len(filled))
+            outline.fill(row + 1, filled[-1], len(filled))
     outline.check_filled()
     return [(cells + [""] * outline.columns)[: outline.columns] for cells in grid[: outline.rows]], outline
 
 
-def _value(cell: xlrd.sheet.Cell, book: xlrd.Book) -> Cell:
-    if cell.ctype != xlrd.XL_CELL_DATE:
-        return "" if cell.ctype == xlrd.XL_CELL_ERROR else cell.value
+def _time(cell: xlrd.sheet.Cell, book: xlrd.Book) -> Cell:
+    """The date or duration that a number of days stands for."""
     shown_as = book.format_map[book.xf_list[cell.xf_index].format_key].format_str or ""
     try:
         if cell.value < 1 or _ELAPSED_TIME.search(shown_as):
