@@ -30,6 +30,18 @@ class TrendingRows(Finding):
     """The variables that move in equal steps, as doses do. They have no series test, and need none."""
 
 
+class UnnamedGroups(Finding):
+    """The groups of these unused columns share their residuals, so a verdict needs the cluster test too."""
+
+    columns: list[str]
+
+
+class SuggestedControls(Finding):
+    """These unused columns explain part of the residuals, and have too few labels to serve as clusters."""
+
+    columns: list[str]
+
+
 class LaggedResponse(Finding):
     """These terms hold earlier values of the response, so the robust test stands in for the series test."""
 

@@ -41,6 +41,3 @@ class SignificantButLeftOut(Finding):
     """These variables are significant in the model with all the terms, and the fit has none of them."""
 
     variables: list[str]
-
-
-SignNotTheTests = NotTheEffect

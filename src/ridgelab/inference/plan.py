@@ -6,16 +6,25 @@ from typing import Literal
 import numpy as np
 
 from ridgelab.findings import Finding
-from ridgelab.findings.inference import FewGroups, LaggedResponse, NoTest, SeasonsLeftOut, TwoGroups
+from ridgelab.findings.inference import (
+    FewGroups,
+    LaggedResponse,
+    NoTest,
+    SeasonsLeftOut,
+    SuggestedControls,
+    TwoGroups,
+    UnnamedGroups,
+)
 from ridgelab.inference import reading
 from ridgelab.inference.basis import MIN_DF, Basis, Test
 from ridgelab.inference.clusters import ClusterTest
 from ridgelab.inference.sandwich import WaldTest
 from ridgelab.inference.series import SeriesTest
+from ridgelab.inference.unnamed_groups import sharing
 from ridgelab.model import Model
 
 TestName = Literal["series", "cluster", "robust"]
-Unusual = Literal["lagged_response", "two_groups", "few_groups", "trending_rows"]
+Unusual = Literal["lagged_response", "two_groups", "few_groups", "trending_rows", "unnamed_groups"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +83,32 @@ def _robust_tests(model: Model) -> tuple[Test, ...]:
 
 
 def _for_independent_rows(model: Model) -> Plan:
-    plan = Plan("robust", _robust_tests(model))
+    """Rows that are only guessed to be independent must also pass the test of what they look like."""
+    plan, shared = Plan("robust", _robust_tests(model)), sharing(model)
+    if shared.clusters:
+        first, *others = map(_for_groups, reading.cluster_tests(model, shared.clusters))
+        found = UnnamedGroups(columns=[each.column for each in shared.clusters])
+        tests = (*first.tests, *(test for each in others for test in each.tests), *plan.tests)
+        plan = (
+            Plan("cluster", tests, first.reason or "unnamed_groups", (found, *first.findings))
+            if first.tests
+            else plan
+        )
+    if shared.controls:
+        suggested = SuggestedControls(columns=[each.column for each in shared.controls])
+        plan = replace(plan, findings=(*plan.findings, suggested))
+    trend = _trend_test(model)
+    return replace(plan, tests=(*plan.tests, trend), trend=trend) if trend else plan
+
+
+def _trend_test(model: Model) -> SeriesTest | None:
+    """The series test, where rows with no time and no names follow their order."""
     if model.structure.stated or model.weighting.frequencies:
-        return plan
-    if reading.robust_sums(model).follows_row_order(Basis.of(model)) and not model.has_row_names:
-        series = reading.series(model)
-        if not series.lagged_response and series.test.df >= MIN_DF and not series.test.exact:
-            return replace(plan, tests=(*plan.tests, series.test), trend=series.test)
-    return plan
+        return None
+    if not reading.robust_sums(model).follows_row_order(Basis.of(model)) or model.has_row_names:
+        return None
+    series = reading.series(model)
+    return None if series.lagged_response or series.test.df < MIN_DF or series.test.exact else series.test
 
 
 def _for_groups(test: ClusterTest) -> Plan:

@@ -1,6 +1,7 @@
 """The one further pass over the rows that each test needs."""
 
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from typing import Any
@@ -12,7 +13,8 @@ from ridgelab.inference.clusters import ClusterTest
 from ridgelab.inference.differences import Differences, Run, calendar_columns
 from ridgelab.inference.sandwich import RobustSums
 from ridgelab.inference.series import SeriesTest
-from ridgelab.model import Model
+from ridgelab.inference.unnamed_groups import sharing_sum
+from ridgelab.model import Grouping, Model
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
@@ -37,7 +39,7 @@ def sums_for_tests(model: Model) -> list[Sum[Any]]:
     if not model.has_least_squares:
         return []
     if model.structure.kind == "independent":
-        return [_robust_sum(model)]
+        return [_robust_sum(model), *([sharing_sum(model)] if model.groupings else [])]
     if model.structure.kind != "series":
         return [_cluster_sum(model, by_period=True)] if group_count(model) > 2 else []
     lagged = [_robust_sum(model)] if any(model.design.lags_response) else []
@@ -80,6 +82,17 @@ def _placed_sum(model: Model) -> Sum[tuple[Array, Array, Array]]:
 
 def cluster_test(model: Model, *, by_period: bool) -> ClusterTest:
     return _cluster_sum(model, by_period=by_period).value()
+
+
+def cluster_tests(model: Model, columns: Sequence[Grouping]) -> list[ClusterTest]:
+    """Of independent rows, had they been grouped by each of these columns."""
+    design, residuals, weights = placed_rows(model)
+    return [
+        ClusterTest.of(
+            design if each is columns[-1] else design.copy("F"), residuals, weights, each.codes, None
+        )
+        for each in columns
+    ]
 
 
 def _cluster_sum(model: Model, *, by_period: bool) -> Sum[ClusterTest]:

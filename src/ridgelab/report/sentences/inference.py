@@ -6,9 +6,12 @@ from ridgelab.findings.inference import (
     LaggedResponse,
     NoVerdict,
     SeasonsLeftOut,
+    SuggestedControls,
     TrendingRows,
     TwoGroups,
+    UnnamedGroups,
 )
+from ridgelab.formula.printing import quoted
 from ridgelab.i18n import N_, _
 from ridgelab.report.phrases import Names, joined
 from ridgelab.report.wording import wording
@@ -65,6 +68,27 @@ def trending_rows(found: TrendingRows, names: Names) -> str:
         variables=names.listed(found.evenly_spaced),
     )
     return joined(both, exception)
+
+
+@wording
+def unnamed_groups(found: UnnamedGroups, names: Names) -> str:
+    return _(
+        "Rows with the same {columns} share their residuals, so a verdict needs the cluster test too. To "
+        "take them as groups throughout, give {group}. If they are independent, give {independent}.",
+        columns=names.listed(found.columns),
+        group=Option("group", found.columns[0]),
+        independent=Option("time", "none"),
+    )
+
+
+@wording
+def suggested_controls(found: SuggestedControls, names: Names) -> str:
+    return _(
+        "The residuals differ by {columns}, which the model leaves out, and the effects may be mixed up with "
+        "that. Consider adding {terms} to the formula as a control.",
+        columns=names.listed(found.columns),
+        terms=" + ".join(f"factor({quoted(name)})" for name in found.columns),
+    )
 
 
 @wording

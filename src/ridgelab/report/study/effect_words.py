@@ -56,7 +56,7 @@ _LEFT_OUT = {
 
 
 def name_of_test(study: Study) -> str:
-    if rows_trend(study.effects):
+    if rows_trend(study.effects) and study.effects[0].test == "robust":
         return _("the robust test and the series test together")
     return _(TEST_NAMES[study.effects[0].test])
 

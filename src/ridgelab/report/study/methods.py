@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 
+from ridgelab.findings.inference import UnnamedGroups
 from ridgelab.i18n import N_, _
 from ridgelab.report.compare import validation_sentence
 from ridgelab.report.document import Block, Heading, References
 from ridgelab.report.fit import particulars
 from ridgelab.report.look import current_look
 from ridgelab.report.numbers import brief, percent
-from ridgelab.report.phrases import paragraph
+from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing
 from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.study.references import WORKS, Cited
+from ridgelab.report.wording import first
 from ridgelab.study.effect_rows import rows_trend, source_of
 from ridgelab.study.study import Study
 from ridgelab.tuning import trace_rule
@@ -109,6 +111,12 @@ def _judgement(study: Study, cited: Cited) -> Iterator[str]:
         yield cited(_TESTS[tested[0].test])
         if tested[0].test == "cluster" and study.model.structure.in_time:
             yield _("That test also has a dummy for each period.")
+        if unnamed := first(study.findings, UnnamedGroups):
+            yield _(
+                "The clusters are by {columns}, within which the residuals are alike, and a verdict also "
+                "had to pass the classical and the HC3 test.",
+                columns=Names(study.model.labels).listed(unnamed.columns),
+            )
         if rows_trend(tested):
             yield _(
                 "The rows trend with their order, so a verdict also had to pass a test on their differences."
