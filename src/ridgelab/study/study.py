@@ -426,6 +426,7 @@ class Study(ModelResult):
             "effects": self.effects,
             "elasticity_sum": self.elasticity_sum,
             "elasticity_sum_test": self.elasticity_sum_test,
+            "product_p": self.profile and self.profile.p_value,
             "share_method": self.share_method,
             "accuracy": self.accuracy,
             "forecast": self.forecast,
