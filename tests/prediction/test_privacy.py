@@ -79,7 +79,7 @@ def test_with_rows_gives_away_both_waves_and_the_default_neither():
 @pytest.mark.parametrize("formula", [FORMULA, "y ~ a + lag(b) + lag(y)", "diff(y) ~ a"])
 @pytest.mark.parametrize("rows", [slice(None), slice(-1)])
 def test_a_file_does_not_grow_with_the_units(formula, rows):
-    states = (record_of(rl.ols(rl.Model(visits(units)[rows], formula)))["state"] for units in (5, 20))
+    states = (record_of(rl.ols(rl.Model(visits(units)[rows], formula)))["state"] for units in (12, 24))
     sizes = {sum("findings" not in path for path, _ in leaves(state)) for state in states}
     assert len(sizes) == 1
 
@@ -99,6 +99,23 @@ def test_a_patient_who_dropped_out_is_not_found_by_subtraction():
     assert guess == pytest.approx(PATIENTS[:-1][["a", "b"]].mean().to_numpy())
     assert np.shape(series["products"]) == (3, 2, 2)
     assert series["products"][0][0][0] == pytest.approx(39)
+
+
+@pytest.mark.parametrize(
+    ("data", "formula", "options"),
+    [
+        (VISITS.assign(treated=1.0 * (VISITS.index >= 45)), "y ~ a + treated", {}),
+        (VISITS.assign(w=1.0 + (VISITS.index == 7)), FORMULA, {"weights": "w"}),
+        (VISITS.drop(index=20), "y ~ a + factor(year) + patient", {}),
+        (VISITS[1:], "y ~ poly(a, 4) + year + I(1e9 * b) + I(2 * a) - 1", {}),
+    ],
+)
+def test_where_a_few_rows_stand_apart_no_sums_of_the_terms_changes_are_saved(data, formula, options):
+    fit = rl.ols(rl.Model(data, formula, **options))
+    full, saved = (record_of(fit, asked)["state"]["baseline"]["series"] for asked in (True, False))
+    shocks = full["panel"]["shocks"]
+    squares = [shocks["weight"] * shocks["groups"] * shocks["periods"], full["products"][0][-1][-1]]
+    assert np.diag(saved["products"][0]) == pytest.approx(squares)
 
 
 def test_a_series_gives_away_its_first_two_rows_and_its_last_two():

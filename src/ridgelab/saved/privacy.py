@@ -11,9 +11,13 @@ from ridgelab.findings.saving import ConditionSaved, SeriesEndSaved, UnitsInTerm
 from ridgelab.fit import Fit
 from ridgelab.formula import Design
 from ridgelab.inference.intervals import SeriesModel
+from ridgelab.inference.panels import Panel
 from ridgelab.numerics.scaling import Scaling
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.prediction.baseline import Baseline
+
+_HIGH_LEVERAGE = 0.3
+"""A term that singles out three rows or fewer gives one of them a leverage of at least 1/3."""
 
 
 def without_rows(fit: Fit) -> Fit:
@@ -21,8 +25,8 @@ def without_rows(fit: Fit) -> Fit:
     one_series = fit.data.structure.kind == "series"
 
     def stripped(baseline: Baseline) -> Baseline:
-        series = baseline.series and _without_units(baseline.series, baseline.scaling)
-        return replace(baseline, design=_without_past(baseline.design, one_series), series=series)
+        design = _without_past(baseline.design, one_series)
+        return replace(baseline, design=design, series=_without_units(baseline))
 
     return replace(
         fit,
@@ -43,24 +47,36 @@ def _without_past(design: Design, one_series: bool) -> Design:
     return replace(design, past=replace(past, clock=replace(past.clock, group_labels=labels), last=last))
 
 
-def _without_units(series: SeriesModel, scaling: Scaling) -> SeriesModel:
+def _without_units(baseline: Baseline) -> SeriesModel | None:
     """What remains serves the average unit, from which every later row then starts."""
-    if (panel := series.panel) is None or panel.withheld:
+    if (series := baseline.series) is None or (panel := series.panel) is None or panel.withheld:
         return series
-    units, shocks = panel.count, panel.shocks
-    balanced = shocks.groups == units and scaling.count == units * shocks.periods + series.stretches
     series = replace(series, panel=panel.without_units())
+    return (
+        series
+        if _treats_units_alike(baseline, panel, series.stretches)
+        else _drift_alone(series, baseline.scaling)
+    )
+
+
+def _treats_units_alike(baseline: Baseline, panel: Panel, stretches: float) -> bool:
+    """Whether the units have the same periods and weights, and no term singles out a few rows.
+
+    Otherwise the sums of the differences and of the last rows cover slightly other rows than the fit's own
+    sums do, and subtracting them can give a row, such as that of the one patient who dropped out.
+    """
+    scaling, region, shocks = baseline.scaling, baseline.region, panel.shocks
+    balanced = shocks.groups == panel.count and scaling.count == panel.count * shocks.periods + stretches
     unweighted = scaling.total_weight == scaling.count and not scaling.log_weights
-    return series if balanced and unweighted else _drift_alone(series, scaling)
+    return (
+        balanced and unweighted and region is not None and 1 / scaling.count + region.reach < _HIGH_LEVERAGE
+    )
 
 
 def _drift_alone(series: SeriesModel, scaling: Scaling) -> SeriesModel:
-    """The model with its slopes taken as known, so that it needs no sums of the terms.
+    """The model with its slopes taken as known, which needs no sums of the terms.
 
-    Unless all units have the same periods and weights, the sums of the differences and of the last rows are
-    over slightly other rows than the fit's own. Subtracting them would give the row of a unit that dropped
-    out. So the products are kept only for the drift and the residual, and the average unit is moved to the
-    means of the data.
+    The products are kept for the drift and the residual, and the average unit moves to the means of the data.
     """
     panel, seasons, independent = series.panel, series.seasons, series.whitener.shape[1]
     assert panel is not None
