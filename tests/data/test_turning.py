@@ -106,8 +106,9 @@ def test_any_other_column_is_named(tmp_path, heading, pattern):
 
 def test_figures_without_a_heading(tmp_path):
     assert noticed(turned(tmp_path, "1991,1992,1993,"))["columns_left_out"] == {"columns": ["v5"]}
-    with pytest.raises(DataError, match="Column 3 has figures but no heading"):
+    with pytest.raises(DataError, match="Column 3 has figures.*--data-row 2"):
         turned(tmp_path, "1991,,1992,,1993")
+    assert contents(turned(tmp_path, "1991,,1992,,1993", data_row=2))["y"] == [1, 3, 5]
 
 
 @pytest.mark.parametrize(

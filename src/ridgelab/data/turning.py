@@ -12,7 +12,7 @@ from ridgelab.data.names import mentioned, name_in
 from ridgelab.data.notes import Form, split_notes
 from ridgelab.data.options import Settings
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, ragged_row, rows_finding
-from ridgelab.errors import DataError
+from ridgelab.errors import DataError, Option
 from ridgelab.findings import Finding
 from ridgelab.findings.files import ColumnsLeftOut, MarkedPeriods, NoteRows, TableTurned, TitleRows
 from ridgelab.i18n import N_
@@ -82,13 +82,9 @@ def turned(rows: Sequence[Row], settings: Settings) -> Turned | None:
     for row in body:
         if len(row.cells) <= last or row.filled[-1] >= width:
             raise ragged_row(row, width)
-    for index in figures if periods else ():
-        if first < index < last and not heads[index]:
-            template = N_(
-                "Column {column} has figures but no heading in line {line}, so its period is not known. "
-                "Give it a period of its own, or delete it."
-            )
-            raise DataError("no_period", template, column=index + 1, line=header.line)
+    unheaded = [index for index in figures if first < index < last and not heads[index]]
+    if unheaded and periods and not settings.data_row:
+        raise _no_period(unheaded[0], next(filter(form.has_data, body), body[0]))
     stub = max(stubs, key=lambda n: (named[n], bool(_VARIABLES.search(heads[n])), len(set(stubs[n]))))
     names = stubs[stub]
     # Names that come again for each country make a panel.
@@ -105,6 +101,14 @@ def turned(rows: Sequence[Row], settings: Settings) -> Turned | None:
     if others := [heads[n] or f"v{n + 1}" for n in used if n not in labels and n not in (stub, group)]:
         findings.append(ColumnsLeftOut(columns=others))
     return Turned([Row(line, cells) for line, cells in enumerate(table, 1)], time, len(keys), findings)
+
+
+def _no_period(column: int, first: Row) -> DataError:
+    template = N_(
+        "Column {column} has figures but no period above them, so a period may have several columns. Keep "
+        "one for each period or, to use the first of each, give {option}."
+    )
+    return DataError("no_period", template, column=column + 1, option=Option("data_row", first.line))
 
 
 def _time_name(periods: dict[int, Period], corner: str, taken: Sequence[str]) -> str | None:
