@@ -5,6 +5,7 @@ Each function gives None for an option that was not given. `reproduce` in the re
 
 import math
 import re
+from collections.abc import Iterable
 
 from ridgelab.errors import OptionError
 from ridgelab.i18n import N_
@@ -24,6 +25,15 @@ def items(text: str | None) -> list[str]:
         else:
             found[-1] += piece[1:-1].replace("``", "`") if len(piece) > 1 else piece
     return [item.strip() for item in found if item.strip()]
+
+
+def joined(given: Iterable[str]) -> str:
+    """The text that `items` reads as these. A blank keeps 98, 99 from looking like one number."""
+    text = ""
+    for item in given:
+        text += (", " if text[-1].isdigit() and item.isdigit() else ",") if text else ""
+        text += item if items(f"{item},{item}") == [item, item] else "`" + item.replace("`", "``") + "`"
+    return text
 
 
 def numbers(option: str, text: str | None) -> list[float] | None:

@@ -83,7 +83,14 @@ def _model(x: Array, y: Array, counts: Array | None, names: list[str], response:
         columns[frequencies] = counts
     # A dot would pass over a column that is named like row labels.
     terms = " + ".join(quoted(name.strip()) for name in names)
-    return Model(columns, f"{quoted(left)} ~ {terms}", frequencies=frequencies, time="none", totals="keep")
+    return Model(
+        columns,
+        f"{quoted(left)} ~ {terms}",
+        frequencies=frequencies,
+        time="none",
+        totals="keep",
+        missing="none",
+    )
 
 
 def _unused(name: str, taken: dict[str, Any]) -> str:

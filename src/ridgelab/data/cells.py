@@ -20,8 +20,7 @@ MISSING_TEXT = frozenset(
 """Missing in any column. "None", "-" and "无" are not here, since each may be a category."""
 
 _MISSING_NUMBER = re.compile(
-    r"[-.?/\\*・·―ー─_ ]*|[+-]?nan|nat|n\.?[ad]\.?|<na>|n/a|null|none|nil|missing|\\n|\.[a-z]"
-    r"|:(?: ?@?[a-z]{1,3})?"  # Eurostat's colon, perhaps with the flags that say why.
+    r"[-.?/\\*・·―ー─_ ]*|[+-]?nan|nat|n\.?[ad]\.?|<na>|n/a|null|none|nil|missing|\\n|\.[a-z]|:"
     r"|#[a-z/0 ]+[!?]|#n/a|#nv|#getting_data|err:\d+|缺失值?|缺|无|無|空|欠損値?|欠測|不明|不详|不詳|なし",
     re.IGNORECASE,
 )
@@ -44,6 +43,8 @@ _KEPT_AS_TEXT = re.compile(r"'([^']+)|=\"(.+)\"")
 """The two ways to make a spreadsheet leave a number alone."""
 _YEAR = re.compile(r"([12][0-9]{3}) ?年度?")
 _DURATION = re.compile(r"(-?)([0-9]{1,6}):([0-5][0-9]):([0-5][0-9](?:\.[0-9]+)?)")
+_ISO_DURATION = re.compile(r"(-?)PT([0-9]{1,6})H([0-5]?[0-9])M([0-5]?[0-9](?:\.[0-9]+)?)S")
+"""As an ods file has one of a day or more."""
 _SHIFT = {"%": 2, "‰": 3}
 _DIGITS = {
     mark: re.compile(
@@ -106,7 +107,8 @@ def seconds_of(cell: Cell) -> float | None:
     """A duration or a time of day, typed or written like 1:30:00."""
     if isinstance(cell, timedelta):
         return cell.total_seconds()
-    parts = _DURATION.fullmatch(fold(str(cell))) if isinstance(cell, str | time) else None
+    text = fold(str(cell)) if isinstance(cell, str | time) else ""
+    parts = _DURATION.fullmatch(text) or _ISO_DURATION.fullmatch(text)
     return parts and (-1 if parts[1] else 1) * (3600 * int(parts[2]) + 60 * int(parts[3]) + float(parts[4]))
 
 

@@ -98,7 +98,27 @@ def _is_missing(cell: Cell, style: Style) -> bool:
 
 
 def _missing_codes(style: Style) -> list[float]:
-    return [code for text in style.missing if (code := number_of(text, style)) is not None and code == code]
+    return [value for text in style.missing for value in _values_of_code(text, style)]
+
+
+def _values_of_code(text: str, style: Style) -> set[float]:
+    """A code may be typed with either decimal mark, and a file may hold it in single precision."""
+    point, comma = read_number(text) or (None, None)
+    values = {
+        value for value in (comma if point is None else point, number_of(text, style)) if value is not None
+    }
+    return {value for value in values if value == value} | {
+        float(np.float32(value)) for value in values if abs(value) < 2**24
+    }
+
+
+def spellings_met(cells: Cells, read: NDArray, style: Style) -> set[str]:
+    """Those of the user's spellings of missing that `cells` hold. `read` is what they were converted to."""
+    gone = taken(cells, np.flatnonzero(np.equal(read, None) if read.dtype == object else np.isnan(read)))  # type: ignore[call-overload]
+    distinct = np.unique(gone).tolist() if isinstance(gone, np.ndarray) else set(gone)
+    held = {trim(cell) for cell in distinct if isinstance(cell, str)}
+    numbers = {number_of(cell, style) for cell in distinct}
+    return {text for text in style.missing if text in held or numbers & _values_of_code(text, style)}
 
 
 def _from_array(cells: NDArray, kind: Kind, style: Style) -> Converted:

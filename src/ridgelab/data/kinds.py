@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -17,7 +17,7 @@ from ridgelab.data.cells import (
     seconds_of,
 )
 from ridgelab.data.dates import ORDERS, read_date
-from ridgelab.data.options import Settings
+from ridgelab.data.options import NO_CODES, Settings, missing_codes, missing_given
 from ridgelab.data.source import Kind
 
 SAMPLE_CELLS = 4000
@@ -156,6 +156,8 @@ def styles_of(
     numeric = [counts for counts in tallies if kind_of(counts) == "number"]
     points, commas = (sum(counts[mark] for counts in numeric) for mark in ".,")
     usual = None if points == commas else "." if points > commas else ","
+    mark = settings.decimal or usual or ("." if separator == "," else None)
+    codes = frozenset(missing_codes(missing_given(settings.given), mark)) - {NO_CODES}
     styles = []
     for counts in tallies:
         disputed = points and commas and not (usual and counts[usual])
@@ -168,7 +170,7 @@ def styles_of(
                 settings.decimal or (None if disputed else usual),
                 not grouped,
                 settings.date_order or _date_order(counts),
-                frozenset(settings.missing),
+                codes,
                 frozenset({""}) if separator is None else MISSING_TEXT,
                 not counts["large"],
                 empty,
@@ -178,22 +180,25 @@ def styles_of(
     return styles
 
 
-def with_own_missing(styles: Mapping[str, Style]) -> dict[str, Style]:
-    """`styles`, where a spelling of missing such as age=99 counts in its own column only."""
+def own_missing(styles: Mapping[str, Style]) -> dict[str, dict[str, str]]:
+    """For each column, the user's items that apply to it, and the spelling that each gives: 99 of age=99."""
     named = {loose(name) for name in styles}
 
-    def own(name: str, items: frozenset[str]) -> frozenset[str]:
-        parts = {item: item.rpartition("=") for item in items}
-        general = {item for item, (column, sign, _) in parts.items() if not (sign and loose(column) in named)}
-        return frozenset(
-            general
-            | {code.strip() for column, sign, code in parts.values() if sign and loose(column) == loose(name)}
-        )
+    def own(name: str, items: frozenset[str]) -> Iterator[tuple[str, str]]:
+        for item in sorted(items):
+            column, sign, code = item.rpartition("=")
+            if not (sign and loose(column) in named):
+                yield item, item
+            elif loose(column) == loose(name):
+                yield item, code.strip()
 
-    return {
-        name: replace(style, missing=own(name, style.missing)) if style.missing else style
-        for name, style in styles.items()
-    }
+    return {name: dict(own(name, style.missing)) for name, style in styles.items() if style.missing}
+
+
+def with_own_missing(styles: Mapping[str, Style]) -> dict[str, Style]:
+    """`styles`, where a spelling of missing such as age=99 counts in its own column only."""
+    own = own_missing(styles)
+    return {**styles, **{name: replace(styles[name], missing=frozenset(own[name].values())) for name in own}}
 
 
 def _date_order(counts: Tally) -> str | None:

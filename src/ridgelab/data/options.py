@@ -1,7 +1,8 @@
 """The options that say how to read a file."""
 
 import codecs
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -11,6 +12,11 @@ from ridgelab.i18n import N_
 from ridgelab.options import listed
 
 SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "\t": "\t", "\\t": "\t", "blank": " ", " ": " "}
+
+NO_CODES = "none"
+"""Among the codes for missing: any other number is data, however like a code it looks."""
+
+_TWO_NUMBERS_OR_ONE = re.compile(r"(?<![^=,，、\s])([-+−]?)([0-9]+),([0-9]+)(?=\s*(?:[,，、]|$))")
 
 
 class ReadOptions(TypedDict, total=False):
@@ -34,7 +40,7 @@ class ReadOptions(TypedDict, total=False):
     """Names to use in place of the file's own, as a sequence or joined by commas."""
     missing: str | list[str] | tuple[str, ...] | None
     """Further spellings of a missing value, as a sequence or joined by commas: "-999" in any column, or
-    "age=99" in one."""
+    "age=99" in one. With "none" or "age=none", a number that looks like such a code is data."""
     totals: str | None
     """What to do with rows that may be totals: "drop" them all, "keep" them all, or leave out only those
     that are "certain", because label and arithmetic agree."""
@@ -63,6 +69,7 @@ class Settings:
     data_row: int | None = None
     names: tuple[str, ...] | None = None
     missing: tuple[str, ...] = ()
+    """Split at every comma. `missing_codes` reads what was given by the table's decimal mark."""
     totals: str | None = None
     empty_rows: str | None = None
     transpose: bool | None = None
@@ -80,10 +87,46 @@ def settle(options: ReadOptions, formula: str = "") -> Settings:
     """Check the options that were given."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     # Commands set `empty_rows` themselves, so it is no part of a command that reproduces a result.
-    shown = tuple(item for item in given.items() if item[0] != "empty_rows")
-    return Settings(
-        **{name: _checked(name, value) for name, value in given.items()}, given=shown, formula=formula
-    )
+    shown = {name: value for name, value in given.items() if name != "empty_rows"}
+    checked = {name: _checked(name, value) for name, value in given.items()}
+    if re.search(r"\d, \d", codes := missing_given(given.items())):  # A command would lose the blank.
+        shown["missing"] = codes
+    return Settings(**checked, given=tuple(shown.items()), formula=formula)
+
+
+def missing_given(options: Iterable[tuple[str, object]]) -> str:
+    """The `missing` among the options that a source was opened with, as one text."""
+    given = dict(options).get("missing", "")
+    return given if isinstance(given, str) else lists.joined(_checked("missing", given))
+
+
+def missing_codes(text: str, decimal: str | None = ".") -> list[str]:
+    """The items of `missing`, for a table with this decimal mark, or with one that is not known.
+
+    Beside decimal commas, -99,9 is one code, and 98,99 may be one or two. Where the mark is not known, as in
+    a workbook, only the first is in doubt.
+    """
+
+    def settled(pair: re.Match[str]) -> str:
+        sign, whole, fraction = pair.groups()
+        nines = set(whole + fraction) == {"9"} and len(fraction) <= len(whole)
+        if decimal == "." or (decimal is None and not nines):
+            return pair[0]
+        if decimal == "," and nines:
+            return f"`{pair[0]}`"
+        raise OptionError(
+            "ambiguous_missing_code",
+            N_(
+                "In {option}, '{text}' may be one code or two. Write {one} for one, or put a blank after "
+                "the comma for two: '{two}'."
+            ),
+            option=Option("missing"),
+            text=pair[0],
+            one=f"{sign}{whole}.{fraction}",
+            two=f"{sign}{whole}, {fraction}",
+        )
+
+    return lists.items(_TWO_NUMBERS_OR_ONE.sub(settled, text))
 
 
 def _checked(name: str, value: Any) -> Any:

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ridgelab.data.cells import Cell, excerpt, is_percentage, read_number
+from ridgelab.data.cells import Cell, excerpt, is_missing, is_percentage, read_number
 from ridgelab.data.changes import Digests, check_same, digesting
-from ridgelab.data.convert import Cells, convert
+from ridgelab.data.convert import Cells, convert, spellings_met
 from ridgelab.data.dates import ORDERS, read_date
-from ridgelab.data.kinds import UNITS, Style, with_own_missing
+from ridgelab.data.kinds import UNITS, Style, own_missing, with_own_missing
+from ridgelab.data.options import missing_given
 from ridgelab.data.source import Block, Column, Kind, Origin, Source, Strays, Wanted
 from ridgelab.errors import DataError, Option
 from ridgelab.findings import Finding
-from ridgelab.findings.files import Durations, Percentages, RowLabels
+from ridgelab.findings.files import Durations, Percentages, RowLabels, UnusedMissingCodes
 from ridgelab.i18n import N_
 
 BLOCK_ROWS = 32_768
@@ -52,9 +53,10 @@ class PieceSource(Source):
         self.origin = self.lifetime = origin
         """`lifetime` is shared by the copies of a source, and so goes when the last of them does."""
         self.columns = tuple(columns)
-        self.styles = with_own_missing(
-            {column.name: style for column, style in zip(columns, styles, strict=True)}
-        )
+        by_name = {column.name: style for column, style in zip(columns, styles, strict=True)}
+        self.styles, self._codes = with_own_missing(by_name), own_missing(by_name)
+        self._met: dict[str, set[str]] = {}
+        """The user's spellings of missing that have been found in each column that has been read."""
         self.unnamed = [column.name for column in columns if column.row_labels]
         self._digests: dict[tuple[str, str], int] = {}
         self._lines: dict[int, Sequence[int]] = {}
@@ -86,6 +88,11 @@ class PieceSource(Source):
             }
             values, strays = {name: each.values for name, each in read.items()}, {}
             for name, (_, places) in read.items():
+                if (
+                    name in self._codes
+                    and (met := self._met.setdefault(name, set())) < self.styles[name].missing
+                ):
+                    met |= spellings_met(piece.cells[name], values[name], self.styles[name])
                 if len(places) and callable(self.strict):
                     places = places[np.broadcast_to(self.strict(name, values), piece.size)[places]]
                 if len(places):
@@ -106,8 +113,30 @@ class PieceSource(Source):
         return lines[row - 1 - start] if row - start <= len(lines) else None
 
     @property
+    def codes_met(self) -> list[tuple[str, bool]]:
+        """Each of the user's codes, for each column that has been read, and whether a cell there held it."""
+        return [
+            (item, code in met or is_missing(code))
+            for name, met in list(self._met.items())
+            for item, code in self._codes[name].items()
+        ]
+
+    @property
     def findings(self) -> tuple[Finding, ...]:
-        return (*column_findings(self.unnamed, self.styles), *(self.screen.findings if self.screen else ()))
+        screened = self.screen.findings if self.screen else ()
+        return (
+            *column_findings(self.unnamed, self.styles),
+            *screened,
+            *unused_codes(self.codes_met, self.origin),
+        )
+
+
+def unused_codes(met: Sequence[tuple[str, bool]], origin: Origin) -> list[Finding]:
+    """A code that no cell holds may be mistyped."""
+    unused = {item for item, _ in met} - {item for item, found in met if found}
+    return (
+        [UnusedMissingCodes(codes=sorted(unused, key=missing_given(origin.options).find))] if unused else []
+    )
 
 
 def check_present(wanted: Wanted, names: Collection[str]) -> None:

@@ -134,7 +134,7 @@ def inputs_of(
     for name in names:
         column = columns.exact[name]
         kind: Kind = "text" if column.kind == "number" and name not in numeric else column.kind
-        inputs[name] = Input(kind, column.rounding)
+        inputs[name] = Input(kind, column.rounding, column.value_labels)
     return inputs
 
 

@@ -1,15 +1,16 @@
 """Comparisons of a column with what stands for its values: a value label, a date, a year."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 
 from ridgelab.data.source import Column
 from ridgelab.errors import FormulaError
 from ridgelab.formula.moments import first_days, months_of, read_moments
-from ridgelab.formula.printing import number_text
+from ridgelab.formula.printing import number_text, to_text
 from ridgelab.formula.spelling import NUMBER, as_ascii, level_key
-from ridgelab.formula.tree import Call, Expression, Name, Number, Text
+from ridgelab.formula.tree import Call, Expression, Name, Number, Text, names_in
 from ridgelab.i18n import N_
 
 MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -17,13 +18,88 @@ MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 _YEARS = range(1800, 2200)
 _SECOND = 1 / 86_400
+_DAY_COUNTS = range(366, 40_000)
+"""A number this far from zero counts days from 1970. A smaller one may be a month, a larger one Excel's."""
+
+_JOINED = re.compile(r"[0-9.]+(?:([-/])[0-9.]+)(?:\1[0-9.]+)?")
+_YEAR_FIRST = re.compile(r"(?:1[89]|2[01])[0-9][0-9] ?[-/~] ?[0-9]")
+_DIGITS_OF_A_DATE = re.compile(r"([12][0-9]{3})\.?([01][0-9])(?:\.?([0-3][0-9]))?")
+
+
+def comparison(node: Expression, columns: Mapping[str, Column]) -> Expression:
+    """`node` in terms of what the columns hold, if it compares them with a constant."""
+    if not (isinstance(node, Call) and node.function in MIRRORED):
+        return node
+    symbol, (side, value) = node.function, node.arguments
+    if not names_in(side):
+        symbol, side, value = MIRRORED[symbol], value, side
+    if names_in(value) or not names_in(side):
+        return node
+    text = value.value if isinstance(value, Text) else to_text(value).replace(" ", "")
+    subject = side
+    while isinstance(subject, Call) and subject.function in ("lag", "I"):
+        subject = subject.arguments[0]
+    column = columns[subject.name] if isinstance(subject, Name) else Column(to_text(side), "number")
+    if column.kind == "date" and re.search(r"\d", text):
+        return _with_date(side, symbol, value, text)
+    if isinstance(value, Number | Text) and (labelled := _with_label(column, side, symbol, value, text)):
+        return labelled
+    if column.kind == "number" and _is_range_or_date(text):
+        raise FormulaError(
+            "range_in_comparison",
+            N_(
+                "{column} holds numbers, and '{text}' may be a range, a date or a calculation. Write a range "
+                "as ({column} >= 2012 & {column} <= 2014), with ! before it to exclude it. Otherwise write "
+                "one number, as the column has it."
+            ),
+            column=to_text(side),
+            text=text,
+        )
+    return node
 
 
 def compared(column: Column, symbol: str, value: Number | Text) -> Expression | None:
-    """The comparison in terms of what `column` holds, or None if it stands as it was typed."""
-    name, text = Name(column.name), value.value if isinstance(value, Text) else number_text(value.value)
-    if column.kind == "date":
-        return within(name, symbol, *span) if (span := span_of(value)) else None
+    return comparison(Call(symbol, (Name(column.name), value)), {column.name: column})
+
+
+def _with_date(side: Expression, symbol: str, value: Expression, text: str) -> Expression:
+    """The parser takes 06/15/2020 for a division, so this goes by `text`."""
+    digits = _DIGITS_OF_A_DATE.fullmatch(as_ascii(text))
+    date = Text("-".join(filter(None, digits.groups())) if digits else text)
+    years = re.fullmatch(r"[0-9]{4} ?[-/~] ?(?:[0-9]{4}|1[3-9]|[2-9][0-9])", as_ascii(text))
+    if not years and (span := span_of(date)):
+        return within(side, symbol, *span)
+    if not isinstance(value, Text) and NUMBER.fullmatch(text):
+        days = float(text)
+        if days == 0 or (int(abs(days)) in _DAY_COUNTS and int(days) not in _YEARS):
+            return Call(symbol, (side, value))
+    raise FormulaError(
+        "unclear_date",
+        N_(
+            "{column} holds dates, and '{text}' does not name one for certain. Write a day as 2020-06-15, "
+            "a month as 2020-06 or a year as 2020. For a range, compare with each of its ends."
+        ),
+        column=to_text(side),
+        text=text,
+    )
+
+
+def _is_range_or_date(text: str) -> bool:
+    """Such as 18-24, 2012/13, 6/2021 or 15/6/20, but not 1/3 or 1-0.05."""
+    if _YEAR_FIRST.match(as_ascii(text)):
+        return True
+    if not (joined := _JOINED.fullmatch(text)) or not all(
+        map(NUMBER.fullmatch, parts := text.split(joined[1]))
+    ):
+        return False
+    first, second, *third = map(float, parts)
+    return bool(third) or (first < second if joined[1] == "-" else second in _YEARS and second % 100 > 0)
+
+
+def _with_label(
+    column: Column, name: Expression, symbol: str, value: Number | Text, text: str
+) -> Expression | None:
+    """The comparison with the code or the year that `value` stands for, if it stands for one."""
     codes = {level_key(label): code for code, label in column.value_labels}
     codes |= {label: code for code, label in column.value_labels}
     if column.kind == "text":
@@ -34,6 +110,8 @@ def compared(column: Column, symbol: str, value: Number | Text) -> Expression | 
     code = as_ascii(codes.get(text) or codes.get(level_key(text), text))
     if NUMBER.fullmatch(code):
         return Call(symbol, (name, Number(float(code))))
+    if _YEAR_FIRST.match(code):
+        return None
     if (year := read_moments(np.array([text], dtype=object)).numbers[0]) in _YEARS:
         return Call(symbol, (name, Number(float(year))))
     if column.value_labels:

@@ -12,6 +12,7 @@ from ridgelab.formula.comparisons import MIRRORED, span_of, within
 from ridgelab.formula.evaluate import check, check_functions, evaluate
 from ridgelab.formula.lowering import lowered
 from ridgelab.formula.moments import first_days, read_moments
+from ridgelab.formula.near_misses import SoughtTexts
 from ridgelab.formula.parser import check_text, parse_expression, quoted_spans
 from ridgelab.formula.periods import Cells
 from ridgelab.formula.printing import quoted, to_text
@@ -36,6 +37,7 @@ _SPELLINGS = [
         (r"\snot\s+in\s*(?:c?\(|\[)", " != among("),
         (r"(?:\sin|%in%)\s*(?:c?\(|\[)", " == among("),
         (r"\]", ")"),
+        (r"(?<=\d) ?(?:~|\.\.|:|to|至|到) ?(?=\d)", "-"),  # A range, which is refused in one spelling.
         (r"(?<![a-z_.])and(?![\w.])(?<![^\s\d)\ue001]and)|(?<=[\s\d)\ue001])(?:并且|而且|且|かつ)", " & "),
         (r"(?<![a-z_.])or(?![\w.])(?<![^\s\d)\ue001]or)|(?<=[\s\d)\ue001])(?:或者|或|または)", " | "),
         (r"(?<![\w.])not(?![\w.])", " !"),
@@ -43,7 +45,8 @@ _SPELLINGS = [
     )
 ]
 _BARE_TIME = re.compile(
-    r"(?<![\w.])(?:19|20)\d\d(?:[-/]\d\d?(?:[-/]\d\d?)?|[qm]\d\d?|年度?(?:\d\d?月(?:\d\d?日)?)?)(?![\d.])",
+    r"(?<![\w.])(?:(?:19|20)\d\d(?:([-/.])\d\d?\1\d\d?(?:[ t]\d\d?:\d\d(?::\d\d)?)?|[-/]\d\d?|\.10|[qm]\d\d?"
+    r"|年度?(?:\d\d?月(?:\d\d?日)?)?)|\d\d?\.\d\d?\.(?:19|20)\d\d)(?![\d.])",
     re.IGNORECASE,
 )
 
@@ -54,6 +57,9 @@ class Condition:
     """As it was typed."""
     expression: Expression
     wanted: Wanted
+
+    def sought(self) -> SoughtTexts:
+        return SoughtTexts.of([self.expression])
 
     def on(self, cells: Cells) -> Array:
         """Not 0 where it holds, and NaN where it rests on a missing value."""

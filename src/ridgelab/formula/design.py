@@ -25,6 +25,12 @@ class Input(NamedTuple):
 
     kind: Kind = "number"
     rounding: float = DOUBLE_ROUNDING
+    value_labels: tuple[tuple[str, str], ...] = ()
+    """As `Column` has them, so that new rows can be matched by label."""
+
+
+Ranges = Mapping[str, tuple[float, float]]
+"""The least and the greatest value of each numeric column."""
 
 
 def expression_of(variable: Variable) -> Expression:
@@ -46,6 +52,8 @@ class Design:
     """The means and standard deviations, in the rows used, of what is centred or scaled."""
     past: Past | None = None
     """Where lags come from, if there are any."""
+    ranges: Ranges = field(default_factory=dict)
+    """Of the inputs, rounded outwards, to tell a code for missing in new rows."""
 
     @staticmethod
     def plain(names: Sequence[str], response: str) -> "Design":
@@ -68,6 +76,11 @@ class Design:
         for index, feature in enumerate(self.features):
             groups.setdefault(feature.group, []).append(index)
         return {group: tuple(indices) for group, indices in groups.items()}
+
+    @cached_property
+    def expressions(self) -> tuple[Expression, ...]:
+        """The response, and what each part of each column is made from."""
+        return (self.left, *(expression_of(part) for feature in self.features for part in feature.parts))
 
     @cached_property
     def sources(self) -> tuple[tuple[str, ...], ...]:

@@ -9,16 +9,16 @@ import numpy as np
 from ridgelab.data.source import Kind
 from ridgelab.errors import DataError
 from ridgelab.formula.coding import Feature, Part
-from ridgelab.formula.design import Design, Input, expression_of
+from ridgelab.formula.design import Design, Input
 from ridgelab.formula.evaluate import check
 from ridgelab.formula.factors import Factor, Level
 from ridgelab.formula.lags import Clock, Past, Placed
 from ridgelab.formula.lowering import Centre, Lag, centred_in, lags_in
 from ridgelab.formula.parser import parse_expression
 from ridgelab.formula.periods import Calendar, Unit
-from ridgelab.formula.printing import to_text
+from ridgelab.formula.printing import number_text, to_text
 from ridgelab.formula.spelling import is_plain
-from ridgelab.formula.tree import Expression, Name, names_in
+from ridgelab.formula.tree import Call, Expression, Name, Number, Text, names_in, walk
 from ridgelab.i18n import N_
 
 
@@ -53,16 +53,44 @@ def design_to_dict(design: Design) -> dict[str, Any]:
             for name, group, parts in design.features
         ],
         "centres": {to_text(inner): design.centres[inner]._asdict() for inner in _centred(design)},
+        "value_labels": {
+            name: labels for name in design.inputs if (labels := _deciding_labels(design, name))
+        },
+        "ranges": {
+            name: list(ends) for name, ends in design.ranges.items() if name in design.predictor_inputs
+        },
         "past": _past_to_dict(design.past, design.lags) if design.past and design.lags else None,
     }
 
 
-def _expressions(design: Design) -> list[Expression]:
-    return [design.left, *(expression_of(part) for feature in design.features for part in feature.parts)]
+def _deciding_labels(design: Design, name: str) -> dict[str, str]:
+    """The value labels that tell what a term means. The others may be the names of a panel's units."""
+    if not (labels := dict(design.inputs[name].value_labels)):
+        return {}
+    nodes = [node for expression in design.expressions for node in walk(expression)]
+    codes = [
+        value if isinstance(value := other.value, str) else number_text(value)
+        for node in nodes
+        if isinstance(node, Call) and node.function in ("==", "!=") and node.arguments[0] == Name(name)
+        if isinstance(other := node.arguments[1], Number | Text)
+    ]
+    levels = [
+        p.factor
+        for f in design.features
+        for p in f.parts
+        if isinstance(p, Level) and p.factor.expression == Name(name)
+    ]
+    if nodes.count(Name(name)) > len(codes) + len(levels):  # It is also used as a number.
+        return labels
+    return {
+        code: label
+        for code, label in labels.items()
+        if code in codes or any(factor.position(code) >= 0 for factor in set(levels))
+    }
 
 
 def _centred(design: Design) -> list[Expression]:
-    return [inner for expression in _expressions(design) for inner in centred_in(expression)]
+    return [inner for expression in design.expressions for inner in centred_in(expression)]
 
 
 def _past_to_dict(past: Past, lags: Sequence[Lag]) -> dict[str, Any]:
@@ -86,7 +114,11 @@ def _past_to_dict(past: Past, lags: Sequence[Lag]) -> dict[str, Any]:
 
 def design_from_dict(saved: Any) -> Design:
     try:
-        inputs = {name: Input(_kind(kind)) for name, kind in _typed(saved["inputs"], dict).items()}
+        labels = _typed(saved.get("value_labels", {}), dict)
+        inputs = {
+            name: Input(_kind(kind), value_labels=_pairs(labels.get(name, {})))
+            for name, kind in _typed(saved["inputs"], dict).items()
+        }
         texts = {name for name, column in inputs.items() if column.kind == "text"}
         factors = dict(enumerate(_factor(factor, inputs, texts) for factor in _typed(saved["factors"], list)))
         features = tuple(
@@ -100,9 +132,10 @@ def design_from_dict(saved: Any) -> Design:
         }
         past = None if saved.get("past") is None else _past(saved["past"], texts)
         response = _numeric(saved["response"], inputs, texts)
-        design = Design(response, features, _typed(saved["intercept"], bool), inputs, centres, past)
+        ranges = {name: _ends(ends) for name, ends in _typed(saved.get("ranges", {}), dict).items()}
+        design = Design(response, features, _typed(saved["intercept"], bool), inputs, centres, past, ranges)
         _require(all(inner in centres for inner in _centred(design)))
-        lagged = {use.column for each in _expressions(design) for use in lags_in(each) if use.periods}
+        lagged = {use.column for each in design.expressions for use in lags_in(each) if use.periods}
         _require(lagged <= set(past.last.cells if past else ()))
         return design
     except (KeyError, TypeError, IndexError, OverflowError):
@@ -127,6 +160,11 @@ def _numbers(values: Any) -> tuple[float, ...]:
     return tuple(map(float, values))
 
 
+def _ends(values: Any) -> tuple[float, float]:
+    _require(len(ends := _numbers(values)) == 2)
+    return ends[0], ends[1]
+
+
 def _texts(values: Any) -> tuple[str, ...]:
     return tuple(_typed(value, str) for value in _typed(values, list))
 
@@ -140,7 +178,8 @@ def _calendar(saved: Any) -> Calendar:
     times, periods = _numbers(saved["times"]), _numbers(saved["periods"])
     _require(0 < len(columns) <= 3 and 0 < len(times) == len(periods) and step > 0)
     _require(saved["unit"] in get_args(Unit))
-    return Calendar(columns, saved["unit"], _typed(saved["coding"], str), step, times, periods)
+    days_late = _typed(saved.get("days_late", 0), int)
+    return Calendar(columns, saved["unit"], _typed(saved["coding"], str), step, times, periods, days_late)
 
 
 def _past(saved: Any, texts: set[str]) -> Past:

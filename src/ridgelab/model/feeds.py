@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,9 +15,12 @@ from ridgelab.data.source import DOUBLE_ROUNDING
 from ridgelab.errors import DataError
 from ridgelab.formula import Design
 from ridgelab.formula.functions import is_missing
+from ridgelab.formula.near_misses import SoughtTexts
+from ridgelab.formula.tree import Call
 from ridgelab.i18n import N_
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
 from ridgelab.model.keys import KeyRows
+from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 
@@ -69,37 +73,46 @@ class TableFeed(Feed):
     weighting: Weighting
     recorder: Recorder | None = None
     """It is filled by the first pass."""
+    search: CodeSearch | None = None
+    """With one, the first pass also checks the rows: for codes for missing, and for the formula's texts."""
 
     @property
     def wanted(self) -> Wanted:
         return {**self.design.wanted, **self.weighting.wanted}
 
     def outline(self) -> "TableFeed":
-        return replace(self, design=self.design.outline(), recorder=None)
+        return replace(self, design=self.design.outline(), recorder=None, search=None)
 
     def reduce_parts(self, work: Work[T], merge: Merge[T]) -> tuple[T, Omissions]:
         design, weighting = self.design, self.weighting  # A cluster is sent these, and not the source.
         step = max(_BLOCK_CELLS // (len(design.names) + 1), 1024)
         recorder = self.recorder if self.recorder and not self.recorder.rows else None
         keys, limit = (recorder.wanted, recorder.limit) if recorder else ({}, 0)
+        search = self.search if self.search and self.search.ranges is None else None
+        compared = (
+            [design.computed(each) for each in design.expressions if isinstance(each, Call)] if search else []
+        )
 
-        def on_part(blocks: Iterator[Block]) -> tuple[T, Omissions, Recorder]:
-            omitted, recorded = Omissions(), Recorder(keys, limit)
+        def on_part(blocks: Iterator[Block]) -> tuple[T, Omissions, Recorder, SoughtTexts]:
+            omitted, recorded, sought = Omissions(), Recorder(keys, limit), SoughtTexts.of(compared)
 
             def rows() -> Iterator[Rows]:
                 for piece in (piece for block in blocks for piece in block.pieces(step)):
                     complete = _complete_rows(piece, design, weighting, omitted)
+                    sought.see(piece.values)
                     if limit:
                         recorded.record(piece, complete)
                     yield complete
 
-            return work(filter(len, rows())), omitted, recorded
+            return work(filter(len, rows())), omitted, recorded, sought
 
-        outcome, omitted, recorded = self.source.reduce_parts(
+        read = partial(search.reduce_parts, self.source) if search else self.source.reduce_parts
+        outcome, omitted, recorded, sought = read(
             {**keys, **self.wanted},
             on_part,
-            lambda a, b: (merge(a[0], b[0]), a[1] + b[1], a[2].add(b[2].parts, b[2].rows)),
+            lambda a, b: (merge(a[0], b[0]), a[1] + b[1], a[2].add(b[2].parts, b[2].rows), a[3] + b[3]),
         )
+        sought.check()
         if recorder:
             recorder.add(recorded.parts, recorded.rows)
         return outcome, omitted

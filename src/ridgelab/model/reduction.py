@@ -11,13 +11,14 @@ from itertools import chain
 import numpy as np
 
 from ridgelab.errors import DataError, FitError, LimitError
-from ridgelab.findings.model import TimePassedOver
 from ridgelab.formula import Design
+from ridgelab.formula.design import Ranges
 from ridgelab.i18n import N_
 from ridgelab.model.cases import Omissions
 from ridgelab.model.feeds import ArrayFeed, Feed, Recorder, TableFeed
 from ridgelab.model.keys import KeyRows, Keys
-from ridgelab.model.placing import Placing, place
+from ridgelab.model.missing_codes import CodeSearch
+from ridgelab.model.placing import Placing, passed_over, place
 from ridgelab.model.structure import Structure
 from ridgelab.numerics.accumulate import Plan, precise_summary, summarize
 from ridgelab.numerics.dd import Array
@@ -52,23 +53,31 @@ class Reduction:
     folds: dict[int, dict[int, Summary]] = field(default_factory=dict)
     """By seed, the summary of each fold, if that was asked for and one pass made it precise enough."""
 
+    @property
+    def ranges(self) -> Ranges:
+        search = self.feed.search if isinstance(self.feed, TableFeed) else None
+        return (search and search.ranges) or {}
+
 
 def reduce_and_place(feed: TableFeed, keys: Keys, seed: int | None) -> tuple[Reduction, Placing]:
-    """`reduce_rows`, with the keys gathered on the way."""
+    """`reduce_rows`, with the rows checked and the keys gathered on the way."""
+    if not feed.source.as_given:
+        feed = replace(feed, search=CodeSearch.of_design(feed.design, feed.weighting.wanted))
     design, stated = feed.design, keys.time_stated or keys.group_stated
     if not keys:
         return reduce_rows(feed, design, design.rounding, seed), Placing(Structure(stated=stated))
     recorder = Recorder(keys.wanted, math.inf if stated else MAX_GUESSED_ROWS)
     try:
         reduction = reduce_rows(replace(feed, recorder=recorder), design, design.rounding, seed)
-    except DataError:
-        if all(kind == "text" or name in feed.wanted for name, kind in keys.wanted.items()):
+    except DataError as error:
+        if error.code == "possible_missing_code" or all(
+            kind == "text" or name in feed.wanted for name, kind in keys.wanted.items()
+        ):
             raise
         return reduce_and_place(feed, keys.as_text(), seed)  # The bad cell may be one that only a key needs.
     reduction = replace(reduction, feed=feed)
     if not recorder.parts:
-        passed_over = TimePassedOver(column=keys.times[0].columns[0], row=None)
-        return reduction, Placing(Structure(), None, (passed_over,))
+        return reduction, passed_over(keys)
     return reduction, place(keys, KeyRows.joined(recorder.parts))
 
 

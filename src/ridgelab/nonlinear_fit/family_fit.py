@@ -129,8 +129,10 @@ class Points:
     def _model(self, family: Family) -> Model:
         values = {**self._columns, "z": self._computed(family.transform)}
         weighting = self.sample.weighting
+        source = MemorySource([Column(name, "number") for name in values], values)
+        source.as_given = True
         return Model(
-            MemorySource([Column(name, "number") for name in values], values),
+            source,
             f"z ~ {' + '.join(family.terms)}{'' if self.intercept else ' - 1'}",
             weights=weighting.weights and "w",
             frequencies=weighting.frequencies and "f",

@@ -16,6 +16,7 @@ from ridgelab.formula.printing import to_text
 from ridgelab.formula.tree import Expression, names_in
 from ridgelab.i18n import N_
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
+from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.numerics.dd import Array
 
 MAX_CELLS = 50_000_000
@@ -139,7 +140,7 @@ def read_sample(
             gathered = gathered + _complete_rows(block, needed, weighting, limit)
         return gathered
 
-    gathered = source.reduce_parts(wanted, gather, _Gathered.__add__)
+    gathered = CodeSearch.of(wanted, needed).reduce_parts(source, wanted, gather, _Gathered.__add__)
     pieces = gathered.pieces or [(np.empty(0, np.int64), dict.fromkeys(wanted, np.empty(0)))]
     columns = {name: np.concatenate([values[name] for _, values in pieces]) for name in wanted}
     numbers = np.concatenate([numbers for numbers, _ in pieces])
