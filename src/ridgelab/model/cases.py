@@ -79,6 +79,9 @@ class Weighting:
     frequencies: str | None = None
     by_file: bool = False
     """The frequencies are the file's own, by which a case with a negative one is left out, as in SPSS."""
+    sampling: str | None = None
+    """The column of sampling weights. Divided by `sampling_mean`, they multiply the inverse variances."""
+    sampling_mean: float = 1.0
 
     @staticmethod
     def of(source: Source, weights: str | None, frequencies: str | None) -> "Weighting":
@@ -96,7 +99,7 @@ class Weighting:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(name for name in (self.weights, self.frequencies) if name is not None)
+        return tuple(name for name in (self.weights, self.frequencies, self.sampling) if name is not None)
 
     @property
     def wanted(self) -> Wanted:
@@ -105,13 +108,18 @@ class Weighting:
     def values(self, block: Block) -> tuple[NDArray[Any] | None, ...]:
         """The weights and the counts of `block`."""
         columns = self.columns(block)
-        return tuple(None if name is None else columns[name] for name in (self.weights, self.frequencies))
+        weights, counts = (
+            None if name is None else columns[name] for name in (self.weights, self.frequencies)
+        )
+        if self.sampling:
+            weights = columns[self.sampling] / self.sampling_mean * (1 if weights is None else weights)
+        return weights, counts
 
     def columns(self, block: Block) -> dict[str, NDArray[Any]]:
         """The same by name, as `usable_rows` takes them."""
         columns = {name: block.values[name] for name in self.names}
-        if self.frequencies and self.by_file:
-            columns[self.frequencies] = np.maximum(columns[self.frequencies], 0)
+        if self.by_file and (own := self.frequencies or self.sampling):
+            columns[own] = np.maximum(columns[own], 0)
         return columns
 
 
