@@ -30,6 +30,22 @@ class TrendingRows(Finding):
     """The variables that move in equal steps, as doses do. They have no series test, and need none."""
 
 
+class SamplingWeights(Finding):
+    """The frequencies are fractions, which add up to `total`. The observations are the `rows`."""
+
+    column: str
+    rows: int
+    total: float
+
+
+class FractionalCounts(Finding):
+    """A single fit counts as SPSS does, though fractions are likely to be sampling weights."""
+
+    column: str
+    rows: int
+    total: float
+
+
 class UnnamedGroups(Finding):
     """The groups of these unused columns share their residuals, so a verdict needs the cluster test too."""
 

@@ -3,8 +3,10 @@
 from ridgelab.errors import Option
 from ridgelab.findings.inference import (
     FewGroups,
+    FractionalCounts,
     LaggedResponse,
     NoVerdict,
+    SamplingWeights,
     SeasonsLeftOut,
     SuggestedControls,
     TrendingRows,
@@ -13,6 +15,7 @@ from ridgelab.findings.inference import (
 )
 from ridgelab.formula.printing import quoted
 from ridgelab.i18n import N_, _
+from ridgelab.report.numbers import count
 from ridgelab.report.phrases import Names, joined
 from ridgelab.report.wording import wording
 
@@ -68,6 +71,30 @@ def trending_rows(found: TrendingRows, names: Names) -> str:
         variables=names.listed(found.evenly_spaced),
     )
     return joined(both, exception)
+
+
+@wording
+def sampling_weights(found: SamplingWeights, names: Names) -> str:
+    return _(
+        "The values of {column} are not whole numbers, so they are taken as sampling weights, and the "
+        "verdicts rest on the {rows} rows. A classical table whose n is {total} counts as SPSS does, and its "
+        "p-values are not to be relied on.",
+        column=names(found.column),
+        rows=found.rows,
+        total=count(found.total),
+    )
+
+
+@wording
+def fractional_counts(found: FractionalCounts, names: Names) -> str:
+    return _(
+        "As in SPSS, the classical tests count {total} observations in these {rows} rows. But the values of "
+        "{column} are not whole numbers. If they are sampling weights, those tests do not hold: take the "
+        "verdicts of analyze.",
+        column=names(found.column),
+        rows=found.rows,
+        total=count(found.total),
+    )
 
 
 @wording
