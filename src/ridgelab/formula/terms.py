@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ridgelab.errors import FormulaError, LimitError
 from ridgelab.formula.columns import Columns
-from ridgelab.formula.comparisons import MIRRORED, compared
+from ridgelab.formula.comparisons import comparison
 from ridgelab.formula.evaluate import check, check_functions
 from ridgelab.formula.factors import Factor, Level
 from ridgelab.formula.printing import number_text, to_text
@@ -198,13 +198,9 @@ def resolved(root: Expression, columns: Columns) -> Expression:
 
     def plain(node: Expression) -> Expression:
         match node:
-            case Call(symbol, (Name(name), Number() | Text() as value)) if symbol in MIRRORED:
-                return compared(columns.exact[name], symbol, value) or node
-            case Call(symbol, (Number() | Text() as value, Name(name))) if symbol in MIRRORED:
-                return compared(columns.exact[name], MIRRORED[symbol], value) or node
             case Call("lag" | "diff", (argument, periods)):
                 return replace(node, arguments=(argument, _argument(periods, ("k", "n", "lag", "periods"))))
-        return node
+        return comparison(node, columns.exact)
 
     return rebuilt(substitute(root, columns.resolve), plain)
 
