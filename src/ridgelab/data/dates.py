@@ -14,19 +14,22 @@ _DAY = timedelta(days=1)
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:end]: n for n, name in enumerate(_MONTHS.split(), 1) for end in (3, 4, None)}
 _TIME = (
-    r"(?:[T ] ?(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[AP]M)?"
+    r"(?:[T :] ?(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[AP]M)?"
     r" ?(?:Z|UTC|(?P<sign>[+-])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?"
 )
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_D, _NAME, _GAP = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<m>[a-z]{3,9})\.?", r"[-/.,_]? ?"
 _CERTAIN = [
     re.compile(pattern + _TIME, re.IGNORECASE | re.ASCII)
     for pattern in (
         r"(?P<y>[12]\d{3})(?P<gap>[-/.])(?P<m>\d\d?)(?P=gap)(?P<d>\d\d?)",
         r"(?P<y>[12]\d{3})[-/](?P<m>\d\d?)",
-        r"(?P<y>\d{4}) ?年 ?(?P<m>\d\d?) ?月(?: ?(?P<d>\d\d?) ?[日号])?",
+        r"(?P<y>\d{4}) ?[年년] ?(?P<m>\d\d?) ?[月월](?: ?(?P<d>\d\d?) ?[日号일])?",
         r"(?P<d>\d\d?)\.(?P<m>\d\d?)\.(?P<y>[12]\d{3})",
-        r"(?:(?P<d>\d\d?)[- ]?)?(?P<m>[a-z]{3,9})\.?[- ]?(?P<y>[12]\d{3})",
-        r"(?P<d>\d\d?)-(?P<m>[a-z]{3})-(?P<y>\d\d)",
-        r"(?P<m>[a-z]{3,9})\.? (?P<d>\d\d?),? (?P<y>[12]\d{3})",
+        rf"{_WEEKDAY}(?:{_D}{_GAP})?{_NAME}{_GAP}(?P<y>[12]\d{{3}})",
+        rf"{_WEEKDAY}{_D}{_GAP}{_NAME}{_GAP}'?(?P<y>\d\d)",
+        rf"{_WEEKDAY}{_NAME}{_GAP}{_D}[-/, ] ?(?P<y>[12]\d{{3}}|\d\d)",
+        rf"(?P<y>[12]\d{{3}}){_GAP}{_NAME}(?:{_GAP}{_D})?",
     )
 ]
 _IN_ANY_ORDER = re.compile(
@@ -59,6 +62,11 @@ def month_named(text: str) -> int:
     return _MONTH_NUMBERS.get(text.lower().removesuffix("."), 0)
 
 
+def full_year(digits: str) -> int:
+    """Two digits are a year from 1930 to 2029, as in Excel."""
+    return int(digits) + (0 if len(digits) > 2 else 2000 if int(digits) < 30 else 1900)
+
+
 def days_of(moments: np.ndarray) -> np.ndarray:
     """A `datetime64` array as days, with NaN for NaT."""
     return (moments.astype("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D")
@@ -79,9 +87,7 @@ def _days(moment: date) -> float:
 
 
 def _day(parts: dict[str, str]) -> float | None:
-    year, hour = int(parts["y"]), int(parts["hour"] or 0)
-    if len(parts["y"]) <= 2:
-        year += 2000 if year < 30 else 1900  # Excel's rule.
+    year, hour = full_year(parts["y"]), int(parts["hour"] or 0)
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"].upper() == "PM")
     month = int(parts["m"]) if parts["m"].isdigit() else month_named(parts["m"])

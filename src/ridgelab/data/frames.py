@@ -1,5 +1,6 @@
 """Mappings, pandas, polars and Arrow frames, and Parquet files."""
 
+import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,6 +22,7 @@ from ridgelab.data.names import INDEX_NAME, distinct
 from ridgelab.data.options import Settings
 from ridgelab.data.pieces import BLOCK_ROWS, READING, Piece, PieceSource, unreadable_file
 from ridgelab.data.source import DOUBLE_ROUNDING, Column, Origin, Wanted
+from ridgelab.data.statdates import period_starts
 from ridgelab.errors import DataError
 from ridgelab.i18n import N_
 
@@ -212,6 +214,9 @@ def _polars_field(values: "pl.Series") -> Field:
     if isinstance(dtype, pl.Enum | pl.Categorical):
         levels = tuple(map(spell, dtype.categories)) if isinstance(dtype, pl.Enum) else None
         return Field(name, values.cast(pl.String), categorical=True, levels=levels)
+    if isinstance(dtype, pl.BaseExtension) and dtype.ext_name() == "pandas.period":
+        ordinals = values.ext.storage().cast(pl.Float64).to_numpy()
+        return Field(name, period_starts(ordinals, json.loads(dtype.ext_metadata() or "{}").get("freq", "")))
     if dtype == pl.Boolean:
         return _array_field(name, values.cast(pl.Int8).to_numpy())
     if dtype.is_decimal() or dtype == pl.Int128:  # Through text, so that each is correctly rounded.

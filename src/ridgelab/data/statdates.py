@@ -1,29 +1,63 @@
-"""SPSS, Stata and SAS hold a date as a number, which only the variable's display format tells apart."""
+"""SPSS, Stata, SAS and pandas store a date as a count, which only its format tells from a number."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data.cells import spell
 from ridgelab.data.convert import Cells
+from ridgelab.data.dates import month_named
 
 _DAY = 86_400
-_SPSS = [(r"([AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR)[0-9.]*", "1582-10-14", 1.0)]
-_SAS = [
-    (r"(DATETIME|DATEAMPM|MDYAMPM|DTDATE|(IS|E|B)8601D[NT])[0-9.]*", "1960-01-01", 1.0),
-    (
-        r"(DATE|(WEEK|WORD)DAT[EX]|(MMDDYY|DDMMYY|YYMMDD|YYMM|MMYY|YYQ)[BCDNPS]?|MONYY|YYMON"
-        r"|(IS|E|B)8601DA)[0-9.]*",
-        "1960-01-01",
-        _DAY,
-    ),
-]
-_STATA = [(r"%-?t?d.*", "1960-01-01", _DAY), (r"%-?t[cC](?![HhMmSsAa:._]+$).*", "1960-01-01", 0.001)]
-_CALENDARS = {"sav": _SPSS, "por": _SPSS, "sas7bdat": _SAS, "xpt": _SAS, "dta": _STATA}
-"""For each kind of file: the formats of dates, the day that they count from, and the seconds in a unit."""
-
+_WEEKDAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
 _YEARS = np.array(["0001-01-01", "10000-01-01"], "datetime64[s]")
+
+
+class _Count(NamedTuple):
+    """Steps of so many seconds or months from the `origin`."""
+
+    origin: np.datetime64
+    seconds: float = 0
+    months: int = 0
+    in_a_year: int = 0
+    """Stata's weeks start afresh each year, of which the 52nd is the last."""
+
+    def dates(self, counts: NDArray[np.float64]) -> NDArray[np.datetime64]:
+        """NaT where the year would be outside 1 to 9999."""
+        seconds = self.seconds or self.months * _DAY * 365.2425 / 12
+        earliest, latest = (_YEARS - self.origin).astype(np.float64) / seconds
+        counts = np.where((counts >= earliest) & (counts < latest), counts, np.nan)
+        start, months = self.origin, np.floor(counts) * self.months
+        if self.in_a_year:
+            months, counts = counts // self.in_a_year * 12, counts % self.in_a_year
+        if self.months or self.in_a_year:
+            start = start.astype("datetime64[M]") + months.astype("timedelta64[M]")
+        return np.asarray(start + np.round(counts * (self.seconds * 1e6)).astype("timedelta64[us]"))
+
+
+_1582, _1960, _1970 = (np.datetime64(day, "s") for day in ("1582-10-14", "1960-01-01", "1970-01-01"))
+_SPSS = {r"([AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR)[0-9.]*": _Count(_1582, 1)}
+_SAS = {
+    r"(?i)(DATETIME|DATEAMPM|MDYAMPM|DT(DATE|MONYY|WEEKV|WKDATX|YEAR|YYQC)|(IS|ND|E|B)8601(D[NTXZ]|LX)"
+    r"|NLDATM[A-Z]*|[A-Z]{3}DFDT|(JDATEY|JNENGO)TW?)[0-9.]*": _Count(_1960, 1),
+    r"(?i)(DATE|(WEEK|WORD)DAT[EX]|(MMDDYY|DDMMYY|YYMMDD|YYMM|MMYY|YYQR?)[BCDNPSZ]?|MONYY|YYMON"
+    r"|YEAR|QTRR?|MONTH|MONNAME|DAY|DOWNAME|WEEKDAY|(YY)?WEEK[UVW]|JUL(IAN|DAY)|PDJUL[GI]|(IS|ND|E|B)8601DA"
+    r"|(NL|J)DATE[A-Z]*|[A-Z]{3}DF(DD|DE|DN|DWN|MN|MY|WDX|WKX)|J?NENGO[A-Z]*|MINGUO|H(EB)?DATE)[0-9.]*": _Count(
+        _1960, _DAY
+    ),
+}
+_STATA = {
+    r"%-?t?d.*": _Count(_1960, _DAY),
+    r"%-?t[cC](?![HhMmSsAa:._]+$).*": _Count(_1960, 0.001),
+    r"%-?tw.*": _Count(_1960, 7 * _DAY, in_a_year=52),
+    r"%-?tm.*": _Count(_1960, months=1),
+    r"%-?tq.*": _Count(_1960, months=3),
+    r"%-?th.*": _Count(_1960, months=6),
+}
+_FORMATS = {"sav": _SPSS, "por": _SPSS, "sas7bdat": _SAS, "xpt": _SAS, "dta": _STATA}
+_PANDAS_SECONDS = {"D": _DAY, "H": 3600, "MIN": 60, "T": 60, "S": 1, "MS": 1e-3, "US": 1e-6, "NS": 1e-9}
 
 
 def as_dates(values: NDArray[np.float64], display: str | None, format: str) -> Cells:
@@ -31,17 +65,28 @@ def as_dates(values: NDArray[np.float64], display: str | None, format: str) -> C
 
     A number that no calendar holds becomes text, so that it is refused by its row, and only if it is used.
     """
-    for pattern, first_day, unit in _CALENDARS[format]:
-        if re.fullmatch(pattern, display or ""):
-            origin = np.datetime64(first_day, "s")
-            earliest, latest = (_YEARS - origin).astype(np.float64) / unit
-            stray = (values < earliest) | (values >= latest)
-            microseconds = np.round(np.where(stray, np.nan, values) * (unit * 1e6))
-            dates = origin + microseconds.astype("timedelta64[us]")
-            if not stray.any():
-                return dates
-            cells = dates.tolist()
-            for index in np.flatnonzero(stray):
-                cells[index] = spell(values[index])
-            return cells
-    return values
+    count = next(
+        (each for shown, each in _FORMATS[format].items() if re.fullmatch(shown, display or "")), None
+    )
+    if count is None:
+        return values
+    dates = count.dates(values)
+    if not (stray := np.isnat(dates) & ~np.isnan(values)).any():
+        return dates
+    cells = dates.tolist()
+    for index in np.flatnonzero(stray):
+        cells[index] = spell(values[index])
+    return cells
+
+
+def period_starts(ordinals: NDArray[np.float64], frequency: str) -> NDArray[np.datetime64 | np.float64]:
+    """When pandas periods begin. A `frequency` such as Q-MAR or W-SUN names the end of the year or week."""
+    unit, _, end = frequency.lstrip("0123456789").upper().partition("-")
+    if months := {"Y": 12, "A": 12, "Q": 3, "M": 1}.get(unit):
+        origin = _1970.astype("datetime64[M]") - np.timedelta64(12 - (month_named(end) or 12), "M")
+        return _Count(origin.astype("datetime64[s]"), months=months).dates(ordinals)
+    if unit == "W" and end in _WEEKDAYS:  # Week 1 holds 1970-01-01, a Thursday, if it ends on Sunday.
+        return _Count(_1970, _DAY).dates(7 * ordinals - 10 + _WEEKDAYS.index(end))
+    if unit == "B":
+        return _Count(_1970, _DAY).dates(ordinals + (ordinals + 3) // 5 * 2)
+    return _Count(_1970, _PANDAS_SECONDS[unit]).dates(ordinals) if unit in _PANDAS_SECONDS else ordinals

@@ -28,6 +28,18 @@ from ridgelab.findings.statistical_files import UserMissing
 from ridgelab.i18n import N_
 
 _ENCODING_FAULT = re.compile("convert string|character set|codec can't decode")
+_ICONV_NAMES = {
+    "utf-8-sig": "utf-8",
+    "mac-roman": "macintosh",
+    "mac-latin2": "mac-centraleurope",
+    "big5hkscs": "big5-hkscs",
+    "euc_jis_2004": "euc-jisx0213",
+    "shift_jis_2004": "shift_jisx0213",
+    "shift_jisx0213": "shift_jisx0213",
+    "kz1048": "rk1048",
+    "ptcp154": "pt154",
+}
+"""ReadStat decodes with iconv. Its other names are Python's, with hyphens."""
 
 
 class StatisticalSource(MemorySource):
@@ -132,8 +144,10 @@ def _read(path: Path, origin: Origin, encoding: str | None) -> tuple[dict[str, A
     options: dict[str, Any] = {"output_format": "dict", "disable_datetime_conversion": True}
     if origin.format not in ("por", "xpt"):
         options["user_missing"] = True
+    if encoding and encoding.startswith(("utf-16", "utf-32")):  # No such file is so written.
+        raise _wrong_encoding(origin.name)
     if origin.format != "por":
-        options["encoding"] = encoding
+        options["encoding"] = encoding and _iconv_name(encoding)
     elif encoding:
         template = N_("{option} does not apply to {file}. Leave it out.")
         raise OptionError("option_unused", template, option=Option("encoding"), file=origin.name)
@@ -144,15 +158,23 @@ def _read(path: Path, origin: Origin, encoding: str | None) -> tuple[dict[str, A
             values, about = read(path, row_limit=most_rows + 1, **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
         if _ENCODING_FAULT.search(str(error)) and origin.format != "por":
-            template = N_(
-                "The names, labels or text in {file} are not in the encoding that it was read with. Name "
-                "theirs with {option}: gbk for simplified Chinese, big5 for traditional, cp932 for "
-                "Japanese, cp1252 for Western European languages."
-            )
-            raise DataError("wrong_encoding", template, file=origin.name, option=Option("encoding")) from None
+            raise _wrong_encoding(origin.name) from None
         raise unreadable_file(origin.name, error) from None
     check_cells(about.number_rows or 0, about.number_columns, MAX_STATISTICAL_CELLS)
     return values, about
+
+
+def _wrong_encoding(file: str) -> DataError:
+    template = N_(
+        "The names, labels or text in {file} are not in the encoding that it was read with. Name theirs with "
+        "{option}: gbk for simplified Chinese, big5 for traditional, cp932 for Japanese, cp1252 for Western "
+        "European languages."
+    )
+    return DataError("wrong_encoding", template, file=file, option=Option("encoding"))
+
+
+def _iconv_name(encoding: str) -> str:
+    return _ICONV_NAMES.get(encoding) or re.sub(r"^iso(?=\d)", "iso-", encoding).replace("_", "-")
 
 
 def _missing_ranges(about: Any, name: str) -> tuple[tuple[Any, Any], ...]:
