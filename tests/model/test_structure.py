@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from datetime import date
 
 import numpy as np
 import pytest
@@ -60,7 +61,21 @@ def written(pattern, pairs):
             "2020-10",
             12,
         ),
-        ({"obs": written("{}Q{}", QUARTERS)}, "2020Q3", 4),
+        *(
+            ({"obs": [date(*month, 28).strftime(form) for month in MONTHS]}, "2020-10", 12)
+            for form in (
+                *("%Y%b", "%Y %B", "%Y-%b", "%b-%y", "%y-%b", "%b%y", "%b '%y", "%b/%Y", "%B, %Y", "%Y:%m"),
+                *("%d %b %y", "%d%b%y", "%d/%b/%Y", "%Y-%b-%d", "%b %dth, %Y", "%a, %d %b %Y", "%b-%d-%y"),
+                *("%d%b%Y:00:00:00", "%Y. %m. %d", "01/%m/%Y", "%m/01/%Y"),
+            )
+        ),
+        ({"year": written("{0}", MONTHS), "when": written("{1}月", MONTHS)}, "2020-10", 12),
+        ({"year": [*YEARS[:3], "2018¹", "2019年①", "2020年(初步数)"]}, 2015, 1),
+        *(
+            ({"obs": [form.format(y=year, s=year % 100, q=part) for year, part in QUARTERS]}, "2020Q3", 4)
+            for form in ("{y}Q{q}", "{q}Q{s}", "Q{q} {s}", "{s}Q{q}", "Q{q}'{s}", "{y} Qtr{q}")
+        ),
+        ({"obs": ["2020 III", "2020 IV", "2021 I", "2021 II", "2021 III", "2021 IV"]}, "2020Q3", 4),
         ({"季度": written("{}年第{}季度", QUARTERS)}, "2020Q3", 4),
         ({"year": written("{0}", QUARTERS), "quarter": written("Q{1}", QUARTERS)}, "2020Q3", 4),
         ({"date": [f"2024-01-{day:02}" for day in (4, 5, 8, 9, 10, 11)]}, "2024-01-04", 1),
@@ -100,6 +115,8 @@ def test_an_era_is_named_once():
         {"sample": [f"S{number}" for number in range(1, 7)]},
         {"year": [2020] * 6, "name": list("abcdef")},
         {"year": list("uvwxyz")},
+        {"obs": ["Jan-29", "Jan-30", "Jan-31", "Feb-01", "Feb-02", "Feb-03"]},
+        {"student": range(2001, 2007)},
         {"year": [None] * 6},
     ],
 )

@@ -36,11 +36,10 @@ class RowsInTime(Finding):
 
 
 class TimePassedOver(Finding):
-    """A column looks like the time, but has too many rows to hold."""
+    """A column looks like the time, but cannot be read, as in this row, or has too many rows to hold."""
 
     column: str
     row: int | None
-    """Only in fits saved in format 2 or earlier: a row in which the time could not be read."""
 
 
 class GroupsPassedOver(Finding):

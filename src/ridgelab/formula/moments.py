@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.data.dates import month_named, read_date
+from ridgelab.data.dates import ORDERS, full_year, month_named, read_date
 from ridgelab.formula.spelling import NUMBER, as_ascii
 from ridgelab.numerics.dd import Array
 
@@ -28,21 +28,31 @@ _FOOTNOTE = re.compile("[⁰¹²³⁴-⁹⁽⁾①-⒇❶-❿]")
 """These go before the text is normalized, which would make digits of them."""
 _NOTE = re.compile(r"(?<=.)[(\[【].*?[)\]】]|[*†‡※#]+|\s")
 _Y = r"(?:fy|cy|yr?)?(?P<year>[12]\d{3})(?:年度?)?"
+_YY = r"(?:fy|cy|yr?|')?(?P<year>[12]\d{3}|\d\d)(?:年度?)?"
 _YEAR = re.compile(rf"{_Y}(?:[末底pref]|[-/~](?P<next>\d\d|\d{{4}})(?:[学學]?年度?|-01)?)?")
 """A year, perhaps with the next, as in 2005-06, which a reader may have taken for 2005-06-01."""
 _PARTS_OF_A_YEAR = [
     (re.compile(pattern), months)
     for pattern, months in (
-        (rf"{_Y}[-/.:_]?q(?P<part>[1-4])", 3),
+        (rf"{_YY}[-/.:_]?q(?:tr)?(?P<part>[1-4])", 3),
         (rf"{_Y}[-/.:_]?第?(?P<part>[1-4])(?:q|季度?|四半期)", 3),
-        (rf"q(?P<part>[1-4])[-/.,]?{_Y}", 3),
-        (rf"(?P<part>[1-4])q[-/.]?{_Y}", 3),
+        (rf"{_Y}[-/.:_]?(?P<part>i{{1,3}}|iv)", 3),
+        (rf"q(?P<part>[1-4])[-/.,]?{_YY}", 3),
+        (rf"(?P<part>[1-4])(?:q|(?:st|nd|rd|th)q(?:uarte|t)r)[-/.,]?{_YY}", 3),
         (rf"{_Y}[-/.:_]?[hs](?P<part>[12])", 6),
-        (rf"{_Y}[-/.:_]?m(?P<part>\d\d?)", 1),
+        (rf"h(?P<part>[12])[-/.,]?{_Y}", 6),
+        (rf"(?P<part>[12])h[-/.]?{_YY}", 6),
+        (rf"{_Y}(?:[-/.:_]?m|[:_])(?P<part>\d\d?)", 1),
         (rf"{_Y}(?:\d\d?月?[-~至])?(?P<part>\d\d?)月[份期末]?", 1),
         (rf"(?P<part>\d\d?)[-/]{_Y}", 1),
+        (rf"{_Y}[-/,]?[a-z]{{3}}[-~](?P<part>[a-z]{{3}})", 1),
+        (rf"[a-z]{{3}}[-~](?P<part>[a-z]{{3}})[-/,]?{_Y}", 1),
     )
 ]
+_ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
+_SHORT_MONTH = re.compile(
+    r"([a-z]{3,9})[-/. ]? ?'?(\d\d)|(\d\d)[-/. ]?([a-z]{3,9})", re.IGNORECASE | re.ASCII
+)
 _WEEK = re.compile(rf"{_Y}-?[w第](?P<part>\d\d?)[周週]?")
 _COUNTED = re.compile(
     r"(?:[a-z]{1,7}[._]?|第)?(\d+)(?:[年月日天周週期回次波季]|月份|年度|年目|季度|四半期|q)?"
@@ -79,10 +89,40 @@ def read_moments(cells: NDArray[Any], *, dated: bool = False) -> Moments:
         return Moments(absent, values) if dated else Moments(values, absent)
     texts = cells.tolist()
     known = {text: _read(text or "") for text in set(texts)}
+    unread = [text for text, (_, day, _) in known.items() if text and day != day]
+    known |= {text: (np.nan, day, 0) for text, day in (_short_months(unread) | _monthly(unread)).items()}
     numbers, days, eras = np.array([known[text] for text in texts]).reshape(-1, 3).T
     # A yearbook names an era once: 平成29年, 30, 令和元年, 2.
     latest = np.maximum.accumulate(np.where(eras > 0, np.arange(len(eras)), 0))
     return Moments(np.where(numbers < 100, numbers + eras[latest], numbers), days)
+
+
+def _short_months(texts: list[str]) -> dict[str, float]:
+    """The days of Jan-15 and 15-Jan, unless the cells lie closer together as days of one year."""
+    matches = {text: match.groups("") for text in texts if (match := _SHORT_MONTH.fullmatch(text))}
+    parts = {
+        text: (month_named(a + d), b + c) for text, (a, b, c, d) in matches.items() if month_named(a + d)
+    }
+    if not parts:
+        return {}
+    months, digits = np.array([(month, int(two)) for month, two in parts.values()]).T
+    years = np.array([full_year(two) for _, two in parts.values()])
+    may_be_days = np.ptp(months) > 0 and ((digits >= 1) & (digits <= 31)).all()
+    if may_be_days and np.ptp(31 * months + digits) < np.ptp(12 * digits + months):
+        return {}
+    return dict(zip(parts, first_days(years, months).tolist(), strict=True))
+
+
+def _monthly(texts: list[str]) -> dict[str, float]:
+    """The days of 01/02/2015 and its like, if one order puts them on one day of the month in several years."""
+    readings = {text: days for text in texts if (days := read_date(text))}
+    fitting = []
+    for order in ORDERS if readings else ():
+        days = np.array([each.get(order, np.nan) for each in readings.values()])
+        months = months_of(days)
+        if np.ptp(days - first_days(months // 12, months % 12 + 1)) == 0 and np.ptp(months // 12) > 0:
+            fitting.append(days.tolist())
+    return dict(zip(readings, fitting[0], strict=True)) if len(fitting) == 1 else {}
 
 
 def part_of_year(cells: NDArray[Any]) -> str | None:
@@ -126,7 +166,9 @@ def _day(text: str, plain: str) -> float:
         return days.pop()
     for pattern, months in _PARTS_OF_A_YEAR:
         if match := pattern.fullmatch(plain):
-            return float(first_days(np.float64(match["year"]), np.float64(match["part"]), 12 // months))
+            part = match["part"]
+            number = int(part) if part.isdecimal() else _ROMAN.get(part) or month_named(part)
+            return float(first_days(np.float64(full_year(match["year"])), number, 12 // months))
     if (week := _WEEK.fullmatch(plain)) and 1 <= int(week["part"]) <= 53:
         first = date.fromisocalendar(int(week["year"]), 1, 1) - date(1970, 1, 1)
         return first.days + 7.0 * (int(week["part"]) - 1)

@@ -19,6 +19,7 @@ from ridgelab.i18n import N_
 from ridgelab.model import column_names as names
 from ridgelab.model.groupings import heads_blocks, may_hold_groups
 from ridgelab.model.shape import ROWS_PER_LABEL, Shape
+from ridgelab.numerics.dd import Array
 
 MAX_CANDIDATES = 40
 """How many columns are looked at for units and groups: those of labels first, then from the left."""
@@ -33,6 +34,8 @@ _FIRST_CELLS = 100
 FEW_REPEATS = 0.1
 """With repeats in no more than this share of the rows, a time is spoilt, and not just another variable."""
 _LIKELIER_QUANTITIES = ("T", "Q", "q", "mm")
+_MAY_HOLD_A_YEAR = re.compile(r"^(?![SHRshr]\.?\d+$).*(\d\d|年)")
+"""S11, S12 and S13 are likelier samples than years of the Showa era."""
 _RECENT_YEARS = (1900, 2100)
 
 
@@ -107,6 +110,8 @@ def keys_of(source: Source, time: object, group: object, *, taken: Collection[st
     seen = [*named, *labels, *given, *(others[:MAX_CANDIDATES] if labels or given else ())]
     if not seen or not (block := first_block(source, {column.name: column.kind for column in seen})):
         return keys
+    if spoilt := dict.fromkeys(block.strays.keys() & {column.name for column in named}, "text"):
+        block = replace(block, values={**block.values, **(first_block(source, spoilt) or block).values})
     first = {name: cells[:FIRST_ROWS] for name, cells in block.values.items()}
     times = _stated_times(stated, others, first) if stated else _guessed_times(named, others, source, first)
     keys = replace(keys, times=tuple(times), texts=set(block.strays))
@@ -213,8 +218,7 @@ def _holds_times(column: Column, cells: NDArray[Any]) -> bool:
     if column.kind == "date":
         return True
     cells = cells[~is_missing(cells)][:_FIRST_CELLS]
-    # S1, S2 and S3 are likelier samples than years of the Showa era.
-    if cells.dtype == object and not any(re.search(r"\d{4}|年", text) for text in cells.tolist()):
+    if cells.dtype == object and not any(_MAY_HOLD_A_YEAR.search(text) for text in cells.tolist()):
         return False
     timing = timing_of((column.name,), {column.name: cells})
     return timing.calendar.unit != "number" and np.isfinite(timing.periods).mean() > 0.5
@@ -263,7 +267,12 @@ def _screened(keys: Keys, first: Cells) -> Keys:
         steps = np.diff(periods)
         shuffled = (steps < 0).any() and (steps > 0).any() and _are_whole(first[time.columns[0]])
         alone_may_serve = timed.any() and (timing.even or shuffled) and not time.needs_units
-        if keys.time_stated or fitting or alone_may_serve:
+        if (
+            keys.time_stated
+            or fitting
+            or alone_may_serve
+            or is_illegible(keys, time, first[time.columns[0]][~timed])
+        ):
             times.append(time)
             units |= fitting
     groups = [c for c in keys.groups if _may_recur(c, first[c.name])]
@@ -277,12 +286,18 @@ def _screened(keys: Keys, first: Cells) -> Keys:
     )
 
 
+def is_illegible(keys: Keys, time: Time, unread: NDArray[Any]) -> bool:
+    """Whether it is named as a year or a date, but holds figures in a form that cannot be read as one."""
+    named = len(time.columns) == 1 and names.is_called(keys.columns[time.columns[0]], names.YEAR, names.DATE)
+    return named and any(isinstance(cell, str) and re.search(r"\d", cell) for cell in unread[:_FIRST_CELLS])
+
+
 def _may_recur(column: Column, cells: NDArray[Any]) -> bool:
     """In a long table that is shuffled, few labels recur within the first rows."""
     return _recurs(cells, 1 + FEW_REPEATS / 10) or heads_blocks(cells)
 
 
-def _may_go_with(periods: NDArray[np.float64], column: Column, cells: NDArray[Any]) -> bool:
+def _may_go_with(periods: Array, column: Column, cells: NDArray[Any]) -> bool:
     """Whether `column` may hold the units of a panel with these periods."""
     labelled = ~is_missing(cells)
     if not labelled.any():

@@ -23,8 +23,8 @@ from ridgelab.model.feeds import ArrayFeed, Merge, TableFeed, Work, rows_from_ar
 from ridgelab.model.groupings import Grouping
 from ridgelab.model.placing import Placing
 from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
+from ridgelab.model.rewritten import with_labels_filled_down, without_responses
 from ridgelab.model.row_names import column_of_names, names_of_rows
-from ridgelab.model.shared_rows import WithoutResponses
 from ridgelab.model.structure import Structure
 from ridgelab.model.timeline import Timeline
 from ridgelab.model.where import selected
@@ -79,7 +79,7 @@ class Model(Problem):
     ) -> None:
         self.formula = formula
         """As it was typed. `design.formula` spells it out."""
-        source = selected(open_source(data, formula, **options), where)
+        source = selected(with_labels_filled_down(open_source(data, formula, **options), formula), where)
         weighting = Weighting.of(source, weights, frequencies)
         given = {"time": time, "group": group, "where": where}
         if source.frequencies and not weighting.by_file:
@@ -109,7 +109,7 @@ class Model(Problem):
         model = Model.__new__(Model)
         model.formula, model.keywords = self.formula, self.keywords
         model._read(
-            WithoutResponses(self.source, self.design.sources[-1][0], numbers), self.weighting, self.source
+            without_responses(self.source, self.design.sources[-1][0], numbers), self.weighting, self.source
         )
         model._read_findings = (
             *(found for found in model._read_findings if not isinstance(found, RowsLeftOut)),

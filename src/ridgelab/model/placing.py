@@ -22,10 +22,10 @@ from ridgelab.formula.periods import Timing, counted_within, timing_of
 from ridgelab.model import column_names as names
 from ridgelab.model import doubts
 from ridgelab.model.groupings import Grouping, filled_down, groupings_among, heads_blocks, may_hold_groups
-from ridgelab.model.keys import FEW_REPEATS, KeyRows, Keys, Time
+from ridgelab.model.keys import FEW_REPEATS, KeyRows, Keys, Time, is_illegible
 from ridgelab.model.shape import ROWS_PER_LABEL, Shape
 from ridgelab.model.structure import Places, Structure
-from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.dd import Array
 
 _MOST_UNREAD = 0.25
 """A column with no time in a larger share of the rows is not their time."""
@@ -113,7 +113,7 @@ def place(keys: Keys, rows: KeyRows) -> Placing:
     if waves and keys.lagged and (fault := _fault(table, waves, given)):
         raise fault
     if given is None:
-        return Placing(Structure(stated=True)) if stated else _independent(table, waves)
+        return Placing(Structure(stated=True)) if stated else _independent(table, timings, waves)
     if len(given.labels) < 2:
         raise doubts.one_group(given.column)
     return Placing(
@@ -280,11 +280,16 @@ def _are_waves(table: _Table, time: Time, timing: Timing) -> bool:
     return timing.even or timing.calendar.unit == "year"
 
 
-def _independent(table: _Table, waves: Timing | None) -> Placing:
-    keys, found = table.keys, []
+def _independent(table: _Table, timings: dict[Time, Timing], waves: Timing | None) -> Placing:
+    keys = table.keys
+    found: list[Finding] = []
+    for time, timing in timings.items():
+        timed = ~np.isnan(timing.periods)
+        if not (found or waves) and is_illegible(keys, time, table.cells(time.columns[0])[~timed]):
+            found.append(TimePassedOver(column=time.columns[0], row=int(table.numbers[timed.argmin()])))
     candidates = [(column, cells) for column, cells in _unused(table) if may_hold_groups(column, cells)]
     if waves:
-        timed: Mask = ~np.isnan(waves.periods)
+        timed = ~np.isnan(waves.periods)
         name, *parts = waves.calendar.columns
         rows = table.numbers[timed][_repeats(waves.periods[timed])[0]].tolist()
         found.append(TimeRepeated(column=name, rows=rows))

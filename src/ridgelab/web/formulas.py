@@ -16,8 +16,9 @@ _MAX_SPELLED_OUT = 12
 
 def check_present(variables: Variables, source: Source) -> None:
     """A chosen column that the table lacks is never passed over, nor matched with a similar one."""
-    named = [variables.response, *variables.predictors, variables.weights, variables.group]
-    named += [name for name in (variables.time, variables.frequencies) if name not in ("rows", "none")]
+    named = [variables.response, *variables.predictors, variables.weights]
+    may_be_words = (variables.time, variables.group, variables.frequencies)
+    named += [name for name in may_be_words if name not in ("rows", "none")]
     present = {"", *(column.name for column in source.columns)}
     if absent := [name for name in dict.fromkeys(named) if name not in present]:
         raise OptionError(

@@ -56,7 +56,7 @@ onColumns(() => {
   const byFile = [[word("as_in_file", { column: fileFrequencies }), ""], [word("unused"), "none"]];
   fillMenu(one("#frequencies"), fileFrequencies ? byFile : [unused], numbers);
   fillMenu(one("#time"), [automatic, [word("no_time"), "none"], [word("row_order"), "rows"]], columns);
-  fillMenu(one("#group"), [automatic], columns);
+  fillMenu(one("#group"), [automatic, [word("unused"), "none"]], columns);
   show();
 });
 
