@@ -99,6 +99,7 @@ class Model(Problem):
         reduction, placing = reduce_and_place(
             TableFeed(source, design, weighting), keys, _dealing(seed, weighting)
         )
+        design = replace(design, ranges=reduction.ranges)
         self._take(reduction, placing, design, design.rounding, weighting, source, findings)
 
     def without_rows(self, numbers: NDArray[np.int64]) -> "Model":
