@@ -1,5 +1,6 @@
 """The model: everything that the estimators and diagnostics know about the data."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from ridgelab.data import Origin, ReadOptions, Source, array_source, open_source
 from ridgelab.errors import FitError, OptionError
 from ridgelab.findings import Finding
+from ridgelab.findings.inference import SamplingWeights
 from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares, RowsLeftOut
 from ridgelab.findings.side_by_side import RowsOfOtherModels
 from ridgelab.findings.statistical_files import UserMissing
@@ -35,6 +37,7 @@ from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.wide import WideSpectrum, is_wide, wide_spectrum
 from ridgelab.options import checked_integer
 from ridgelab.problem import Folds, Problem
+from ridgelab.problem.assignment import counts_of
 from ridgelab.problem.fold_summaries import fold_summaries
 from ridgelab.problem.samples import holds_rows, sample_of
 from ridgelab.problem.sums import Sum
@@ -328,6 +331,38 @@ class Model(Problem):
         model._held = rows = self._held.with_terms(indices)
         wide = is_wide(len(rows), rows.count, len(indices))
         model._basis = wide_spectrum(rows, model.rounding) if wide else summary_of(rows, model.rounding)
+        return model
+
+    @property
+    def as_sample(self) -> "Model":
+        """The model that verdicts rest on. It is this one, unless the frequencies are fractions.
+
+        Those count nothing. They are sampling weights, so there each row is one observation.
+        """
+        return self.remembered(SamplingWeights, self._as_sample) or self
+
+    def _as_sample(self) -> "Model | None":
+        if self._whole is not None:
+            return None if (whole := self._whole.as_sample) is self._whole else whole.keep(self._indices)
+        if not (column := self.weighting.frequencies):
+            return None
+        if not self.map_rows(lambda rows: bool((counts_of(rows) % 1).any()), operator.or_):
+            return None
+        mean, feed = self.n / self.rows_used, self._feed
+        weighting = replace(self.weighting, frequencies=None, sampling=column, sampling_mean=mean)
+        if isinstance(feed, ArrayFeed):
+            feed = replace(
+                feed, rows=replace(feed.rows, weights=feed.rows.case_weights_or_ones / mean, counts=None)
+            )
+        elif isinstance(feed, TableFeed):
+            feed = replace(feed, weighting=weighting)
+        model, reduction = self._bare_copy(), reduce_rows(feed, self.design, self.rounding)
+        model.keywords = self.keywords if weighting.by_file else {**self.keywords, "frequencies": column}
+        model._take(reduction, self._placing, self.design, self.rounding, weighting, self.source, ())
+        model._read_findings = (
+            *(found for found in self._read_findings if found not in self.weighting.findings),
+            SamplingWeights(column=column, rows=self.rows_used, total=self.n),
+        )
         return model
 
     def reduce_parts(self, work: Work[T], merge: Merge[T]) -> T:
