@@ -13,6 +13,15 @@ class ScenariosFollowRows(Finding):
     first: str
 
 
+class PastTheWhole(Finding):
+    """The first scenario that takes a variable past what would be 100%, were it a share."""
+
+    scenario: str
+    variable: str
+    time: str
+    whole: float
+
+
 class YearlyRatesSpread(Finding):
     years: float
     """The length of a period."""

@@ -7,14 +7,13 @@ from typing import Any
 
 from ridgelab.errors import DataError, Option
 from ridgelab.forecasting.headers import Header
+from ridgelab.forecasting.scales import SMALL_RATE, TIMES_FASTEST, Scale
 from ridgelab.forecasting.table import Figure, Schedule, Sheet
 from ridgelab.i18n import N_
-from ridgelab.prediction.last_row import Course
 
 HOLDS = ("fractions", "percents", "values")
 
-_SMALL_RATE, _ORDINARY_RATE = 0.1, 0.2
-_TIMES_FASTEST = 3
+_ORDINARY_RATE = 0.2
 _LOGGED = re.compile(r"ln|log(?!i)", re.IGNORECASE)
 _OPTIONS = {name: Option("holds", name) for name in HOLDS}
 
@@ -22,7 +21,7 @@ _OPTIONS = {name: Option("holds", name) for name in HOLDS}
 def growing(
     columns: Mapping[str, Sequence[Figure]],
     headers: Mapping[str, Header],
-    courses: Mapping[str, Course],
+    scales: Mapping[str, Scale],
     schedule: Schedule,
     holds: str | None,
 ) -> set[str]:
@@ -30,17 +29,16 @@ def growing(
     stated = {name for name in columns if headers[name].growth}
     if holds or schedule.spans:
         return stated if holds == "values" else set(columns)
-    firsts, rates, values = [stages[0].row for stages in schedule.stages.values()], True, True
-    for name, figures in columns.items():
-        if name not in stated:
-            given = [
-                figure for figure in figures if figure.value is not None and figure.value == figure.value
-            ]
-            rates &= all(
-                figure.percent or headers[name].percent or abs(figure.value or 0) < 1 for figure in given
-            )
-            values &= all(_continues(figures[row], courses.get(name)) for row in firsts)
-    if rates != values or stated == set(columns):
+    firsts = [stages[0].row for stages in schedule.stages.values()]
+    continuing = {
+        name for name in columns if all(_continues(columns[name][row], scales[name]) for row in firsts)
+    }
+    stated |= {name for name in columns if headers[name].rate and name not in continuing}
+    others = [name for name in columns if name not in stated]
+    given = (figure for name in others for figure in columns[name] if figure.value is not None)
+    rates = not any(abs(figure.written) >= 1 and not (figure.percent or figure.parts) for figure in given)
+    values = continuing.issuperset(others)
+    if rates != values or not others:
         return set(columns) if rates else stated
     raise DataError(
         "rates_or_values",
@@ -52,48 +50,49 @@ def growing(
     )
 
 
-def _continues(figure: Figure, course: Course | None) -> bool:
+def _continues(figure: Figure, scale: Scale) -> bool:
     """Whether a number could be the next value of a column. One that was always positive stays so."""
-    if course is None or not course.low > 0 or figure.value is None:
-        return not figure.percent or (course is not None and course.high <= 1)
-    return not figure.value < min(course.low, course.last / 3) / (1 if figure.percent else 1.5)
+    course = scale.course
+    if figure.value is None or (figure.percent and not (scale.is_share or course.high <= 1)):
+        return not figure.percent
+    return not (course.low > 0 and scale.level(figure) < min(course.low, course.last / 3) / 1.5)
 
 
 def in_percent(columns: Iterable[Sequence[Figure]]) -> bool:
     """Whether columns headed (%) are so. A spreadsheet may still hold their 5% as 0.05."""
-    return any(
-        abs(each.value or 0) >= _ORDINARY_RATE for column in columns for each in column if not each.percent
-    )
+    bare = (each for column in columns for each in column if each.parts and not each.percent)
+    return any(abs(each.written) >= _ORDINARY_RATE for each in bare)
 
 
 def _is_fraction(size: float, fastest: float) -> bool:
     """0.05 is 5%. But 0.3 for a population is more likely 0.3%, and is 30% only if the data moved so fast."""
-    ordinary = min(max(2 * _TIMES_FASTEST * fastest, _SMALL_RATE), _ORDINARY_RATE)
-    return size < 1 and not (size >= ordinary and size > _TIMES_FASTEST * fastest)
+    ordinary = min(max(2 * TIMES_FASTEST * fastest, SMALL_RATE), _ORDINARY_RATE)
+    return size < 1 and not (size >= ordinary and size > TIMES_FASTEST * fastest)
 
 
 def rate_of(
     sheet: Sheet, header: Header, figure: Figure, row: int, *, fastest: float, headed: bool, holds: str | None
 ) -> float:
     """One cell as a fraction. `fastest` is the largest growth in the data, and `headed` is `in_percent`."""
-    value, percent, text = figure
+    value, percent, text, parts = figure
     assert value is not None
     details: dict[str, Any] = {"row": row, "column": header.column, "text": text, **_OPTIONS}
     settled = percent or not value or holds in ("fractions", "percents")
-    if not (settled or (headed if header.percent else _is_fraction(abs(value), fastest))):
+    certain = headed or not (header.percent or sheet.hides_percent_signs)  # As under a row of units.
+    if not (settled or (certain if parts else _is_fraction(abs(value), fastest))):
         template = N_(
             "{place}: the growth rate {text} could be {text}% or {hundredfold}%. Write the % sign in the "
             "cell, or give {percents} if 5 means 5% or {fractions} if 0.05 does. For future values, give "
             "{values}."
         )
         raise sheet.refusal("ambiguous_rate", template, hundredfold=f"{100 * value:.12g}", **details)
-    hundredths = not percent and (holds == "percents" or (header.percent and holds != "fractions"))
-    rate = value / 100 if hundredths else value
+    parts = {"percents": parts or 100, "fractions": 0}.get(holds or "", parts)
+    rate = figure._replace(parts=parts).fraction
     if not -1 < rate < math.inf:
         raise sheet.refusal(
             "impossible_rate", N_("{place}: nothing can grow by {text}. A rate is above −100%."), **details
         )
-    if holds is None and _LOGGED.match(header.column) and abs(rate) > _TIMES_FASTEST * fastest:
+    if holds is None and _LOGGED.match(header.column) and abs(rate) > TIMES_FASTEST * fastest:
         template = N_(
             "{place}: this column seems to be a logarithm, and growth of {text} in a logarithm is far more "
             "than "
@@ -102,3 +101,25 @@ def rate_of(
         )
         raise sheet.refusal("rate_of_a_logarithm", template, **details)
     return rate
+
+
+def level_of(sheet: Sheet, header: Header, figure: Figure, row: int, scale: Scale) -> float:
+    """One cell as a future value."""
+    level, course = scale.level(figure), scale.course
+    if figure.percent and (
+        course.indicator or (course.high > 1 and not (scale.is_share or scale.is_near(level)))
+    ):
+        template = N_(
+            "{place}: '{text}' is a percentage, where the variable's own value is needed, as in the data. If "
+            "the column holds growth, add that word to its header."
+        )
+        raise sheet.refusal("percent_for_a_value", template, row, header.column, text=figure.text)
+    if not course.indicator and scale.is_a_hundredfold_off(level):
+        template = N_(
+            "{place}: {text} is about a hundredfold off the last value in the data, which is {last}. Write it "
+            "on that scale, or as a percentage with its % sign."
+        )
+        raise sheet.refusal(
+            "value_off_scale", template, row, header.column, text=figure.text, last=f"{course.last:.6g}"
+        )
+    return level

@@ -10,6 +10,7 @@ import numpy as np
 from ridgelab.data import ReadOptions, open_source
 from ridgelab.errors import FitError, Option, OptionError, check_choice
 from ridgelab.findings import Finding
+from ridgelab.findings.files import Percentages
 from ridgelab.findings.forecast import (
     AdvancedByItself,
     AllowanceForBias,
@@ -104,7 +105,7 @@ def forecast(
         rates_per=("year" if yearly else "period") if table.growing else None,
         label=label,
         findings=(
-            *_about_table(table),
+            *_about_table(table, paths),
             *_about_paths(response, residual),
             *_about_intervals(fit, response, paths, anchored=residual is not None),
         ),
@@ -144,6 +145,9 @@ def _read(fit: Fit[Any, Any], scenarios: Any, holds: str | None, options: ReadOp
         structure,
         whole.last_row,
         labels=fit.data.labels,
+        percentages=[
+            name for each in fit.data.findings if isinstance(each, Percentages) for name in each.columns
+        ],
         weights=fit.data.weighting.weights,
         holds=holds,
     )
@@ -185,8 +189,10 @@ def _history(fit: Fit[Any, Any], response: Response, table: Scenarios) -> tuple[
     )
 
 
-def _about_table(table: Scenarios) -> Iterator[Finding]:
+def _about_table(table: Scenarios, paths: Sequence[Path]) -> Iterator[Finding]:
     times = table.schedule.times
+    doubts = [doubt for path in paths for doubt in path.scenario.doubts]
+    yield from {doubt.variable: doubt for doubt in reversed(doubts)}.values()
     if table.starts_early:
         yield ObservedPeriodsSkipped(last=str(times.label(table.origin)))
     if table.last_row and not table.structure.calendar:

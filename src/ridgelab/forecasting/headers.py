@@ -28,8 +28,12 @@ TIME = re.compile(
     rf"|时间区间|年份区间|stage|phase|span){_NOTE}"
 )
 _GROWTH = re.compile(
-    r"growth|rates?|change|cagr|(?:增[长長]|成長|[变變変][化动動]|増[加減]|增[加减]|伸び)(?:率|速度)?|增速|前年比|年率"
+    r"growth|change|cagr|(?:增[长長]|成長|[变變変][化动動]|増[加減]|增[加减]|伸び)(?:率|速度)?|增速|前年比|年率"
 )
+_RATE = re.compile(r"rates?")
+UNIT = re.compile(r"units?|单位|單位|単位")
+_PARTS = re.compile(r"(?<!\d)(?:%|per ?cent|百分比|パーセント|(‰))")
+_TITLE_UNIT = re.compile(rf"(?:(?:{UNIT.pattern}):?|.\((?:in)?)({_PARTS.pattern})\)?$")
 _FILLER = re.compile(
     r"annual|yearly|average|peryear|p\.a\.|of|in|年平?均|平均|年[间間]?|的|の|[-_.,:/()\[\]%]"
 )
@@ -43,10 +47,24 @@ class Header(NamedTuple):
     column: str
     growth: bool = False
     percent: bool = False
+    rate: bool = False
+    """It says only "rate", which is growth in "GDP rate" and a level in "urban rate"."""
 
 
 def named(pattern: re.Pattern[str], columns: Iterable[str]) -> list[str]:
     return [column for column in columns if pattern.fullmatch(folded(column))]
+
+
+def parts_in(unit: str) -> int:
+    """100 for a unit of %, 1000 for one of ‰, and 0 for any other."""
+    found = _PARTS.search(folded(unit))
+    return (1000 if found[1] else 100) if found else 0
+
+
+def parts_in_title(title: str) -> int:
+    """Likewise for a line above a table that ends by giving its unit, as in "Scenarios (%)" or 单位：%."""
+    found = _TITLE_UNIT.search(folded(title))
+    return parts_in(found[1]) if found else 0
 
 
 def says_scenario(name: str) -> bool:
@@ -85,8 +103,8 @@ def _read(column: str, name: str, label: str | None) -> Header | None:
     text = folded(column)
     for spelled in (folded(name), folded(label or name), _UNIT.sub("", folded(name))):
         rest = text.replace(spelled, "", 1)
-        if spelled in text and not _FILLER.sub("", _GROWTH.sub("", rest)):
-            growth = _GROWTH.search(rest) is not None
-            if growth or not rest.strip("()[]%_"):
-                return Header(column, growth, "%" in rest)
+        if spelled in text and not _FILLER.sub("", _RATE.sub("", _GROWTH.sub("", rest))):
+            growth, rate = (words.search(rest) is not None for words in (_GROWTH, _RATE))
+            if growth or rate or not rest.strip("()[]%_"):
+                return Header(column, growth, "%" in rest, rate)
     return None

@@ -1,7 +1,7 @@
 """From a scenario table to the value of each variable in each future period."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from ridgelab.data import Kind
 from ridgelab.errors import DataError, FitError, Option
-from ridgelab.forecasting.figures import growing, in_percent, rate_of
+from ridgelab.findings.forecast import PastTheWhole
+from ridgelab.forecasting.figures import growing, in_percent, level_of, rate_of
 from ridgelab.forecasting.headers import headers_of
 from ridgelab.forecasting.regrouping import with_variables_across
 from ridgelab.forecasting.response import Response
-from ridgelab.forecasting.table import MAX_PERIODS, Sheet, Stage, check_limit, schedule_of
+from ridgelab.forecasting.scales import Scale
+from ridgelab.forecasting.table import MAX_PERIODS, Figure, Sheet, Stage, check_limit, schedule_of
 from ridgelab.formula import Design
 from ridgelab.formula.moments import read_moments
 from ridgelab.formula.tree import Name
@@ -45,6 +47,7 @@ class Scenario:
     """Each variable in each period. An optional one is absent unless it is given throughout.
     """
     assumptions: tuple[Assumption, ...]
+    doubts: tuple[PastTheWhole, ...]
 
 
 def drivers_of(design: Design) -> dict[str, Kind]:
@@ -66,6 +69,7 @@ class Scenarios:
         last_row: LastRow | None,
         *,
         labels: Mapping[str, str],
+        percentages: Collection[str],
         weights: str | None,
         holds: str | None,
     ) -> None:
@@ -93,20 +97,31 @@ class Scenarios:
                 columns=sheet.names,
             )
         factors = {factor.expression for factor in whole.factors}
-        self.figures = {
-            name: sheet.figures(header.column)
-            for name, header in self.headers.items()
-            if self.kinds[name] == "number"
+        self.figures = {name: self._figures(name) for name in self.headers if self.kinds[name] == "number"}
+        years = self.schedule.times.years or 1
+        self.scales = {
+            name: Scale(
+                self.courses.get(name, Course(None)),
+                years,
+                f"{name} {labels.get(name, '')}",
+                name in percentages,
+            )
+            for name in self.figures
         }
-        amounts = {
+        self.amounts = {
             name: figures
             for name, figures in self.figures.items()
-            if Name(name) not in factors and not (name in self.courses and self.courses[name].indicator)
+            if Name(name) not in factors and not self.scales[name].course.indicator
         }
-        self.growing = growing(amounts, self.headers, self.courses, self.schedule, holds)
-        self.headed = in_percent(amounts[name] for name in self.growing if self.headers[name].percent)
+        self.growing = growing(self.amounts, self.headers, self.scales, self.schedule, holds)
+        self.headed = in_percent(self.amounts[name] for name in self.growing)
         if self.growing and last_row is None:
             raise self._no_last_row()
+
+    def _figures(self, name: str) -> list[Figure]:
+        header = self.headers[name]
+        figures = self.sheet.figures(header.column)
+        return [each._replace(parts=100) for each in figures] if header.percent else figures
 
     def _advances(self, name: str) -> bool:
         return name in self.clock or (name in self.courses and self.courses[name].cycle is not None)
@@ -145,6 +160,8 @@ class Scenarios:
         given = {variable: self._given(variable, stages) for variable in self.headers}
         given = {variable: cells for variable, cells in given.items() if cells}
         for variable, cells in given.items():
+            if variable in self.growing:
+                self._check_growth(variable, cells[0], stages[0].row)
             values = np.repeat(
                 np.array(cells, dtype=object if self.kinds[variable] == "text" else float), lengths
             )
@@ -160,7 +177,57 @@ class Scenarios:
             )
             for index, stage in enumerate(stages)
         )
-        return Scenario(name, periods, columns, tuple(assumptions))
+        doubts = (
+            self._past_the_whole(name, each, periods, columns[each]) for each in given if each in self.amounts
+        )
+        return Scenario(name, periods, columns, tuple(assumptions), tuple(filter(None, doubts)))
+
+    def _check_growth(self, variable: str, rate: float, row: int) -> None:
+        header, scale = self.headers[variable], self.scales[variable]
+        if not (self.holds or header.growth) and scale.may_be_level(rate):
+            template = N_(
+                "{place}: {text} is close to this variable's last value, {last}, so it may be a level and not "
+                "growth. If it is growth, give {holds}. If it is a level, give {values}, and add the word "
+                "growth to the header of any column that holds growth."
+            )
+            raise self.sheet.refusal(
+                "level_or_growth",
+                template,
+                row,
+                header.column,
+                text=self.figures[variable][row].text,
+                last=f"{scale.course.last:.6g}",
+                holds=self._as_read,
+                values=Option("holds", "values"),
+            )
+
+    def _past_the_whole(
+        self, scenario: str, variable: str, periods: Array, values: Array
+    ) -> PastTheWhole | None:
+        """A share that passes 100% is refused. What only may be one is noted, as is what `holds` insists on."""
+        scale = self.scales[variable]
+        if not len(past := periods[values > scale.whole]):
+            return None
+        time = str(self.schedule.times.label(past[0]))
+        if self.holds or not scale.is_bounded:
+            return PastTheWhole(scenario=scenario, variable=variable, time=time, whole=scale.whole)
+        template = N_(
+            "Scenario '{scenario}' takes {variable} past 100% in {time}. Check its numbers: a growth rate "
+            "compounds, and is neither a level nor a change in percentage points. If it can pass 100%, give "
+            "{holds}."
+        )
+        raise DataError(
+            "share_past_whole", template, scenario=scenario, variable=variable, time=time, holds=self._as_read
+        )
+
+    @property
+    def _as_read(self) -> Option:
+        """The `holds` that confirms how the table was read."""
+        if len(self.growing) < len(self.amounts):
+            return Option("holds", "values")
+        figures = (figure for name in self.growing for figure in self.figures[name])
+        bare = any(abs(each.written) > 0 and not (each.percent or each.parts) for each in figures)
+        return Option("holds", "fractions" if bare else "percents")
 
     def _later_stages(self, name: str, unbroken: bool) -> list[Stage]:
         label, origin = self.schedule.times.label, self.origin
@@ -198,28 +265,17 @@ class Scenarios:
         if kind != "number":
             text = self.sheet.texts[header.column][row]
             return text if kind == "text" else float(read_moments(np.array([text], dtype=object)).days[0])
-        value, percent, text = self.figures[variable][row]
-        if value is None:
+        figure, scale = self.figures[variable][row], self.scales[variable]
+        if figure.value is None:
             template = N_("{place}: '{text}' is not a number. Write a rate like 5% or -0.4%.")
-            raise self.sheet.refusal("not_a_number", template, row, header.column, text=text)
-        course = self.courses.get(variable, Course(None))
-        if variable in self.growing and not math.isnan(value):
-            fastest = math.expm1(min(course.fastest / (self.schedule.times.years or 1), 100))
+            raise self.sheet.refusal("not_a_number", template, row, header.column, text=figure.text)
+        if math.isnan(figure.value):
+            return figure.value
+        if variable in self.growing:
             return rate_of(
-                self.sheet,
-                header,
-                self.figures[variable][row],
-                row,
-                fastest=fastest,
-                headed=self.headed,
-                holds=self.holds,
+                self.sheet, header, figure, row, fastest=scale.fastest, headed=self.headed, holds=self.holds
             )
-        if percent and (course.indicator or course.high > 1):
-            template = N_(
-                "{place}: '{text}' is a percentage, where the variable's own value is needed, as in the data."
-            )
-            raise self.sheet.refusal("percent_for_a_value", template, row, header.column, text=text)
-        return value
+        return level_of(self.sheet, header, figure, row, scale)
 
     @np.errstate(over="ignore")
     def _compounded(self, variable: str, rates: Array) -> Array:

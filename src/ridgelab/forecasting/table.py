@@ -8,11 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ridgelab.data import Source
-from ridgelab.data.cells import excerpt, is_percentage
+from ridgelab.data.cells import excerpt, is_percentage, spell
 from ridgelab.data.convert import number_of
+from ridgelab.data.grid import GridSource
 from ridgelab.data.pieces import PieceSource
 from ridgelab.errors import DataError, LimitError
-from ridgelab.forecasting.headers import FROM, SCENARIO, TIME, TO, has_year, named
+from ridgelab.forecasting.headers import (
+    FROM,
+    SCENARIO,
+    TIME,
+    TO,
+    UNIT,
+    has_year,
+    named,
+    parts_in,
+    parts_in_title,
+)
 from ridgelab.forecasting.percent_cells import percent_cells
 from ridgelab.forecasting.times import Times
 from ridgelab.formula.columns import Columns
@@ -41,6 +52,17 @@ class Figure(NamedTuple):
     value: float | None
     percent: bool
     text: str
+    parts: int = 0
+    """100 if the table's units say that a bare number is in %, and 1000 if in ‰."""
+
+    @property
+    def written(self) -> float:
+        """The number before any % sign."""
+        return (self.value or 0) * (100 if self.percent else 1)
+
+    @property
+    def fraction(self) -> float:
+        return (self.value or 0) / (1 if self.percent else self.parts or 1)
 
 
 class Sheet:
@@ -65,7 +87,24 @@ class Sheet:
         style = replace(self.source.styles[column], percentages=True)
         pieces = (piece.cells[column] for piece in self.source.kept_pieces({column: "text"}))
         cells = (c.translate(_JAPANESE_MINUS) if isinstance(c, str) else c for piece in pieces for c in piece)
-        return [self._figure(row, cell, number_of(cell, style)) for row, cell in enumerate(cells, 1)]
+        figures = (self._figure(row, cell, number_of(cell, style)) for row, cell in enumerate(cells, 1))
+        return [each._replace(parts=parts) for each, parts in zip(figures, self._parts(column), strict=True)]
+
+    def _parts(self, column: str) -> list[int]:
+        """Each cell's unit, from a column of units, a row of them, or a line such as "Unit: %" above."""
+        if units := named(UNIT, self.names):
+            return list(map(parts_in, filled_down(self.texts[units[0]])))
+        if not isinstance(self.source, GridSource):
+            return [0] * self.size
+        titles, place = self.source.layout.titles, self.source.layout.positions[column]
+        own = [parts_in(excerpt(*row.cells[place : place + 1])) for row in titles]
+        shared = [parts_in_title(spell(row.cells[row.filled[-1]])) for row in titles if row.filled]
+        return [max([0, *own]) or max([0, *shared])] * self.size
+
+    @property
+    def hides_percent_signs(self) -> bool:
+        """Whether a cell that shows 5% would be read as a bare 0.05."""
+        return self.source.origin.format in ("xls", "xlsb", "ods")
 
     def holds_words(self, column: str) -> bool:
         """Whether most of what it holds is not numbers."""

@@ -11,6 +11,7 @@ from ridgelab.findings.forecast import (
     ForecastAnchored,
     ForecastOfEquation,
     ObservedPeriodsSkipped,
+    PastTheWhole,
     ScenariosFollowRows,
 )
 from ridgelab.forecasting.headers import says_scenario
@@ -40,7 +41,7 @@ MAX_DRAWN = 12
 _MAX_PERIODS_SHOWN = 300
 _UNSURE = "†"
 _OF_THE_METHOD = (ForecastAnchored, ForecastOfEquation)
-_FOR_THE_AUTHOR = (ObservedPeriodsSkipped, ScenariosFollowRows, ForecastAfterDropping)
+_FOR_THE_AUTHOR = (PastTheWhole, ObservedPeriodsSkipped, ScenariosFollowRows, ForecastAfterDropping)
 
 
 def document(result: Forecast) -> Document:
@@ -196,7 +197,10 @@ def assumptions_table(result: Forecast) -> Table:
         "period": _("Growth rates of the scenarios, per period"),
         None: _("Values assumed in the scenarios"),
     }[result.rates_per]
-    return table(caption, rows, fields, [_more_variables(len(variables))], stubs=2)
+    levels = _titles(result).listed(list(dict.fromkeys(name for row in rows for name in row.values)))
+    mixed = _("The entries for {variables} are values, and not growth rates.", variables=levels)
+    notes = [mixed if result.rates_per and levels else None, _more_variables(len(variables))]
+    return table(caption, rows, fields, notes, stubs=2)
 
 
 def _more_variables(count: int) -> str | None:

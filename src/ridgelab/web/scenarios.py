@@ -52,7 +52,7 @@ def as_source(grid: Grid, name: str) -> Source:
 
 
 def grid_of(source: Source) -> Grid:
-    """Numbers are written with a decimal point, and percentages stay so."""
+    """Numbers are written with a decimal point, and percentages, by their cell or their unit, with a sign."""
     sheet = Sheet(source)
     if sheet.size * len(sheet.names) > limits.MAX_GRID_CELLS:
         template = N_("The table of scenarios has more than {limit} cells, which is the limit on this page.")
@@ -62,8 +62,8 @@ def grid_of(source: Source) -> Grid:
         cells = [text or "" for text in sheet.texts[column.name]]
         for at, figure in enumerate(sheet.figures(column.name) if column.kind == "number" else ()):
             if cells[at] and figure.value is not None and figure.value == figure.value:
-                if figure.percent:
-                    cells[at] = f"{100 * figure.value:.13g}%"
+                if figure.percent or (figure.parts and not is_heading(column.name)):
+                    cells[at] = f"{100 * figure.fraction:.13g}%"
                 elif "," in cells[at]:
                     cells[at] = number_text(figure.value)
         columns.append([column.name, *cells])

@@ -12,6 +12,7 @@ from ridgelab.findings.forecast import (
     IntervalsOffCentre,
     IntervalsWithoutSeries,
     ObservedPeriodsSkipped,
+    PastTheWhole,
     ScenariosFollowRows,
     SeriesIntervals,
     YearlyRatesSpread,
@@ -35,6 +36,18 @@ def scenarios_follow_rows(found: ScenariosFollowRows, names: Names) -> str:
     return _(
         "The data have no time column, so {first} is taken to be the period after their last row.",
         first=found.first,
+    )
+
+
+@wording
+def past_the_whole(found: PastTheWhole, names: Names) -> str:
+    return _(
+        "Scenario '{scenario}' takes {variable} past {whole} in {time}. If that is a share, it is then above "
+        "100%, so check the scenarios.",
+        scenario=found.scenario,
+        variable=names(found.variable),
+        whole=brief(found.whole),
+        time=found.time,
     )
 
 
