@@ -61,6 +61,7 @@ OPTION_LABELS = {
     "scenarios": N_("Scenarios"),
     "holds": N_("Bare numbers are"),
     "anchor": N_("Paths start from"),
+    "with_rows": N_("Saved fit with rows"),
 }
 """What the control for each option is called. An estimator's option that is not here goes by its name."""
 
