@@ -37,7 +37,7 @@ def forecast(tmp_path, variable, text, **options):
 
 
 def urban(formula, table, **options):
-    fit = rl.ridge(rl.Model(INPUTS / "urban.csv", formula))
+    fit = rl.ols(rl.Model(INPUTS / "urban.csv", formula))
     return rl.forecast(fit, INPUTS / f"urban-{table}-scenarios.csv", **options)
 
 
@@ -71,6 +71,7 @@ def test_the_urban_tables():
     *((name, "period,gdp,X growth|2021-2050,5%,2%", "share_past_whole") for name in list(COLUMNS)[:3]),
     ("城镇化率(%)", "year,gdp,X|2021,210,65|2050,400,105", "share_past_whole"),
     ("typed", "year,gdp,X|2021,210,65", "value_off_scale"),
+    ("price", "scenario,period,gdp,X|A,2021-2022,5%左右,1%左右|B,2021-2022,4%,1%", "second_header_row"),
     ("small", "year,gdp,X|2021,210,65", "value_off_scale"),
 ])  # fmt: skip
 def test_doubts_are_refused(tmp_path, variable, text, code):

@@ -116,8 +116,8 @@ def level_of(sheet: Sheet, header: Header, figure: Figure, row: int, scale: Scal
         raise sheet.refusal("percent_for_a_value", template, row, header.column, text=figure.text)
     if not course.indicator and scale.is_a_hundredfold_off(level):
         template = N_(
-            "{place}: {text} is about a hundredfold off the last value in the data, which is {last}. Write it "
-            "on that scale, or as a percentage with its % sign."
+            "{place}: {text} is about a hundredfold off the last value in the data, which is {last}. Write "
+            "it on that scale, or as a percentage with its % sign."
         )
         raise sheet.refusal(
             "value_off_scale", template, row, header.column, text=figure.text, last=f"{course.last:.6g}"

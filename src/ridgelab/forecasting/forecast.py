@@ -29,7 +29,9 @@ from ridgelab.findings.forecast import (
 )
 from ridgelab.findings.prediction import TransformedResponse, WidenedIntervals
 from ridgelab.fit import Fit
+from ridgelab.fit.from_rows import check_last_row
 from ridgelab.forecasting.figures import HOLDS
+from ridgelab.forecasting.headers import USUAL_HEADINGS
 from ridgelab.forecasting.paths import Path, Projector, cells_of
 from ridgelab.forecasting.response import Response
 from ridgelab.forecasting.result import Extrapolation, Forecast, Peak
@@ -71,6 +73,7 @@ def forecast(
     `options` say how to read `scenarios`: see `ridgelab.data.ReadOptions`.
     """
     level, fit = checked_level(level), _linear_fit(fit).complete
+    check_last_row(fit.live)
     if holds is not None:
         check_choice(Option("holds"), holds, HOLDS)
     anchored = is_anchored(anchor, fit.data.structure, (fit.whole or fit.baseline).design)
@@ -137,9 +140,10 @@ def _read(fit: Fit[Any, Any], scenarios: Any, holds: str | None, options: ReadOp
                 "predict."
             ),
         )
-    defaults: ReadOptions = {"totals": "keep"}
+    defaults: ReadOptions = {"totals": "keep", "transpose": False}
+    names = " ".join([*drivers_of(whole.design), USUAL_HEADINGS])
     return Scenarios(
-        Sheet(open_source(_as_table(scenarios), **(defaults | options))),
+        Sheet(open_source(_as_table(scenarios), names, **(defaults | options))),
         fit.design,
         whole.design,
         structure,

@@ -27,6 +27,8 @@ TIME = re.compile(
     rf"(?:预测|預測|予測|対象|起止)?(?:{_WHEN}s?|期[间間]|[时時][间間]?段|[阶階]段|[区區][间間]|年[间間]|年次|西暦"
     rf"|时间区间|年份区间|stage|phase|span){_NOTE}"
 )
+USUAL_HEADINGS = "scenario from to period 情景 起始年 时期 年份 シナリオ 開始 期間"
+"""With the variables' names, these tell the row of names from a row of units."""
 _GROWTH = re.compile(
     r"growth|change|cagr|(?:增[长長]|成長|[变變変][化动動]|増[加減]|增[加减]|伸び)(?:率|速度)?|增速|前年比|年率"
 )

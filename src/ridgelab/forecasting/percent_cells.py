@@ -12,10 +12,13 @@ _BUILT_IN = {"9", "10"}
 _LITERAL = re.compile(r'"[^"]*"|\\.')
 
 
-def percent_cells(origin: Origin) -> set[tuple[int, float]]:
-    """The row and value of each, in an xlsx file that has been opened and so is within the limits."""
+def percent_cells(origin: Origin) -> set[tuple[int, float]] | None:
+    """The row and value of each, in an xlsx file that has been opened and so is within the limits.
+
+    None for any other workbook, whose formats are not read.
+    """
     if origin.format != "xlsx" or not origin.paths or not origin.paths[0].is_file():
-        return set()
+        return None if origin.format in ("xls", "xlsx") else set()
     with zipfile.ZipFile(origin.paths[0]) as archive:
         try:
             styles, found, line, shown = _percent_styles(archive), set(), 0, False
@@ -27,7 +30,7 @@ def percent_cells(origin: Origin) -> set[tuple[int, float]]:
                 elif tag == "v" and text and shown:
                     found.add((line, float("".join(text))))
         except (KeyError, ValueError, StopIteration, expat.ExpatError):
-            return set()  # A doubtful number is then refused, as in a text file.
+            return None  # A doubtful number is then refused, as in a text file.
     return found
 
 

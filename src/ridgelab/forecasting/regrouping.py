@@ -26,6 +26,7 @@ class _Regrouped(Sheet):
         self._key_places = {key: key if key in typed.names else None for key in keys}
         variables = dict.fromkeys(name for row in self._rows for name in row)
         self.source, self.names, self.size = typed.source, [*keys, *variables], len(rows)
+        self.hides_percent_signs = typed.hides_percent_signs
         self.texts = {key: [row[at] for row in rows] for at, key in enumerate(keys)}
         for name in variables:
             places = (row.get(name) for row in self._rows)

@@ -57,7 +57,7 @@ class Scale:
 
     @property
     def is_bounded(self) -> bool:
-        """Whether `whole` is surely 100%. Small numbers under a heading of (%) may be percent or fractions."""
+        """Whether `whole` is surely 100%. Numbers below 1 that are headed (%) may be percent or fractions."""
         return self.is_share and (self.from_percentages or self._size > 1 or not self._headed_percent)
 
     def level(self, figure: Figure) -> float:
@@ -73,7 +73,7 @@ class Scale:
         return fraction if is_fraction else written
 
     def is_near(self, level: float, factor: float = _NEAR) -> bool:
-        """Whether the variable could move from its last value to `level`: by `factor`, or as it has before."""
+        """Whether the variable could go from its last value to `level`: by `factor`, or as it has before."""
         if not self.course.low > 0:
             return self.course.low <= level <= self.course.high
         factor = max(factor, 1 + self.fastest)

@@ -186,9 +186,9 @@ class Scenarios:
         header, scale = self.headers[variable], self.scales[variable]
         if not (self.holds or header.growth) and scale.may_be_level(rate):
             template = N_(
-                "{place}: {text} is close to this variable's last value, {last}, so it may be a level and not "
-                "growth. If it is growth, give {holds}. If it is a level, give {values}, and add the word "
-                "growth to the header of any column that holds growth."
+                "{place}: {text} is close to this variable's last value, {last}, so it may be a level and "
+                "not growth. If it is growth, give {holds}. If it is a level, give {values}, and add the "
+                "word growth to the header of any column that holds growth."
             )
             raise self.sheet.refusal(
                 "level_or_growth",
@@ -204,7 +204,7 @@ class Scenarios:
     def _past_the_whole(
         self, scenario: str, variable: str, periods: Array, values: Array
     ) -> PastTheWhole | None:
-        """A share that passes 100% is refused. What only may be one is noted, as is what `holds` insists on."""
+        """A share that passes 100% is refused. It is only noted if it may be none, or `holds` is given."""
         scale = self.scales[variable]
         if not len(past := periods[values > scale.whole]):
             return None

@@ -81,7 +81,9 @@ class Sheet:
             )
             for name, texts in self.texts.items():
                 texts += block.values[name].tolist()
-        self._percent_cells = percent_cells(source.origin)
+        shown = percent_cells(source.origin)
+        self._percent_cells, self.hides_percent_signs = shown or set(), shown is None
+        """Whether a cell that shows 5% would be read as a bare 0.05."""
 
     def figures(self, column: str) -> list[Figure]:
         style = replace(self.source.styles[column], percentages=True)
@@ -100,11 +102,6 @@ class Sheet:
         own = [parts_in(excerpt(*row.cells[place : place + 1])) for row in titles]
         shared = [parts_in_title(spell(row.cells[row.filled[-1]])) for row in titles if row.filled]
         return [max([0, *own]) or max([0, *shared])] * self.size
-
-    @property
-    def hides_percent_signs(self) -> bool:
-        """Whether a cell that shows 5% would be read as a bare 0.05."""
-        return self.source.origin.format in ("xls", "xlsb", "ods")
 
     def holds_words(self, column: str) -> bool:
         """Whether most of what it holds is not numbers."""

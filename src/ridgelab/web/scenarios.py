@@ -48,7 +48,9 @@ def _inert(cell: str) -> str:
 
 def as_source(grid: Grid, name: str) -> Source:
     origin = Origin(name, "file", (Path(name),))
-    return stream_source(io.BytesIO(as_csv(grid)), origin, settle({"totals": "keep"}))
+    return stream_source(
+        io.BytesIO(as_csv(grid)), origin, settle({"totals": "keep", "transpose": False}, " ".join(grid[0]))
+    )
 
 
 def grid_of(source: Source) -> Grid:
