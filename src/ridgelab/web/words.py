@@ -76,6 +76,7 @@ MENU_ENTRIES = {
     },
     "totals": {**_KEEP_OR_DROP, "certain": N_("Leave out only the certain ones")},
     "hidden": _KEEP_OR_DROP,
+    "missing": {"none": N_("None: the values are real")},
     "time": {"none": N_("None: the rows are independent"), "rows": N_("The order of the rows")},
     "frequencies": {"none": N_("Not used")},
     "holds": {

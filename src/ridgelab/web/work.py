@@ -1,11 +1,14 @@
 """From the user's choices to the library's objects. Each is made when first asked for, and then shared."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
 
 from ridgelab.data import Source
 from ridgelab.data.description import Description
+from ridgelab.data.options import missing_codes
+from ridgelab.data.pieces import PieceSource
 from ridgelab.errors import OptionError
 from ridgelab.i18n import N_
 from ridgelab.model import Model
@@ -35,13 +38,23 @@ class Work:
 
     def reading_of(self, data: DataSet, texts: Mapping[str, str]) -> dict[str, Any]:
         """The reading options, with the missing codes of those columns that `data` has."""
-        options: dict[str, Any] = {**texts, "missing": tuple(typed.codes(texts.get("missing", ""))) or None}
+        options: dict[str, Any] = {**texts, "missing": None}
         if "transpose" in options:
             options["transpose"] = True
+        bare = dict(options)
+
+        def codes_in(text: str) -> list[str]:
+            """Only a comma between digits needs the table's decimal mark."""
+            mark: str | None = "."
+            if re.search(r"\d,\d", text) and isinstance(source := data.source(bare), PieceSource):
+                mark = min({style.decimal for style in source.styles.values() if style.decimal}, default=None)
+            return missing_codes(text.replace("−", "-"), mark)
+
+        options["missing"] = tuple(codes_in(texts.get("missing", ""))) or None
         if self.choices.missing:
             present = {column.name for column in data.source(options).columns}
             own = [(name, text) for name, text in self.choices.missing if name in present]
-            codes = [f"{name}={code}" for name, text in own for code in typed.codes(text)]
+            codes = [f"{name}={code}" for name, text in own for code in codes_in(text)]
             options["missing"] = (*(options["missing"] or ()), *codes) or None
         return options
 
