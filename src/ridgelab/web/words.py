@@ -78,6 +78,7 @@ MENU_ENTRIES = {
     "hidden": _KEEP_OR_DROP,
     "missing": {"none": N_("None: the values are real")},
     "time": {"none": N_("None: the rows are independent"), "rows": N_("The order of the rows")},
+    "group": {"none": N_("Not used")},
     "frequencies": {"none": N_("Not used")},
     "holds": {
         "percents": N_("Growth in percent (5 is 5%)"),
