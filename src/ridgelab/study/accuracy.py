@@ -8,6 +8,7 @@ import numpy as np
 from ridgelab.formula.inverse import inverse_of
 from ridgelab.formula.printing import to_text
 from ridgelab.formula.tree import Expression
+from ridgelab.inference.unnamed_groups import FEWEST_CLUSTERS
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
@@ -147,6 +148,7 @@ class Accuracy:
             rows.sort(key=lambda row: row.period)
         inverse = inverse_of(model.design.left)
         mae, mean_square, mape = (errors.sums[1:] / errors.sums[0]).tolist()
+        clustered = any(len(each.labels) >= FEWEST_CLUSTERS for each in model.groupings)
         return Accuracy(
             response=to_text(inverse[0], backticks=False) if inverse else model.response,
             mape=mape if relative else np.nan,
@@ -156,5 +158,5 @@ class Accuracy:
             named=labels != plain,
             complete=complete,
             rows=tuple(rows),
-            anonymous=not model.structure.group and (labels == plain or bool(model.structure.time)),
+            anonymous=not (model.structure.group or clustered) and (labels == plain or bool(model.structure.time)),
         )
