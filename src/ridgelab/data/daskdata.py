@@ -80,6 +80,8 @@ def _read_frame(
 class DaskArraySource(PartitionedSource):
     """The columns of X as x1, x2, ..., and y. Either may be a numpy array."""
 
+    as_given = True
+
     def __init__(self, X: Any, y: Any) -> None:
         import dask.array as da
 
