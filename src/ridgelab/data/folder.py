@@ -18,13 +18,13 @@ from ridgelab.data.files import file_source
 from ridgelab.data.kinds import Style, styles_of, tally
 from ridgelab.data.options import Settings
 from ridgelab.data.partitioned import PartitionedSource, Reader, compute, raised, task_of
-from ridgelab.data.pieces import READING, PieceSource, unreadable_file
+from ridgelab.data.pieces import READING, PieceSource, unreadable_file, unused_codes
 from ridgelab.data.screening import screened
 from ridgelab.data.source import Block, Column, Origin, Strictness, T, Wanted
 from ridgelab.data.textfiles import TextSource
 from ridgelab.errors import DataError, Option, OptionError, RidgelabError
 from ridgelab.findings import Finding, distinct
-from ridgelab.findings.files import DominantRow, FilesNotRead
+from ridgelab.findings.files import DominantRow, FilesNotRead, UnusedMissingCodes
 from ridgelab.i18n import N_, current_language, language
 
 _TABLE_NAME = re.compile(r".*\.((csv|tsv)(\.gz)?|parquet|pq)", re.IGNORECASE)
@@ -44,6 +44,7 @@ class _Part:
 class _Survey(NamedTuple):
     rows: int
     findings: tuple[Finding, ...]
+    codes_met: Sequence[tuple[str, bool]]
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class _Folder:
                     c.name: c.kind for c in (source.columns if source else ()) if c.kind == "number"
                 }
                 rows = sum(block.size for block in source.lenient().blocks(numbers)) if source else 0
-            return _Survey(rows, _findings_of(source, part))
+            return _Survey(rows, _findings_of(source, part), source.codes_met if source else ())
         except RidgelabError as error:
             return error
 
@@ -109,6 +110,7 @@ def _naming(part: _Part) -> Iterator[None]:
 def _findings_of(source: PieceSource | None, part: _Part) -> tuple[Finding, ...]:
     """The findings of one file. Those that point at its lines also name it."""
     found: Sequence[Any] = source.findings if source else ()
+    found = [each for each in found if not isinstance(each, UnusedMissingCodes)]  # Another file may hold one.
     return tuple(replace(each, file=part.stamp.name) if hasattr(each, "file") else each for each in found)
 
 
@@ -189,7 +191,9 @@ class FolderSource(PartitionedSource):
                 done += block.size
                 sizes[index] += [np.nansum(np.abs(block.values[name])) for name in watched]
                 yield block
-            self._surveys[index] = _Survey(done - start, _findings_of(source, part))
+            self._surveys[index] = _Survey(
+                done - start, _findings_of(source, part), source.codes_met if source else ()
+            )
             if source and done - start == 1:
                 lone[index] = DominantRow(line=source.line_of(1) or 1, label="", file=part.stamp.name)
         if self._folder.settings.totals != "keep" and done > _FEWEST_ROWS:
@@ -213,7 +217,10 @@ class FolderSource(PartitionedSource):
     @property
     def findings(self) -> tuple[Finding, ...]:
         of_files = (each for survey in self._surveys.values() for each in survey.findings)
-        return distinct([*self._unread, *of_files, *self._lone.values()])
+        unused = unused_codes(
+            [each for survey in self._surveys.values() for each in survey.codes_met], self.origin
+        )
+        return distinct([*self._unread, *of_files, *unused, *self._lone.values()])
 
 
 def _quietly(blocks: Iterator[Block]) -> Iterator[Block]:

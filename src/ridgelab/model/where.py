@@ -17,6 +17,7 @@ from ridgelab.findings.model import RowsSelected
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.condition import Condition, parse_condition
 from ridgelab.formula.moments import read_moments
+from ridgelab.formula.near_misses import SoughtTexts
 from ridgelab.i18n import N_
 
 T = TypeVar("T")
@@ -53,6 +54,7 @@ class _SomeRows(Block):
 
 @dataclass
 class _Count:
+    sought: SoughtTexts
     kept: int = 0
     total: int = 0
     undecided: int = 0
@@ -60,7 +62,7 @@ class _Count:
 
     def __add__(self, other: "_Count") -> "_Count":
         sums = self.kept + other.kept, self.total + other.total, self.undecided + other.undecided
-        return _Count(*sums, self.complete and other.complete)
+        return _Count(self.sought + other.sought, *sums, self.complete and other.complete)
 
 
 class _Selection(Source):
@@ -74,7 +76,7 @@ class _Selection(Source):
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
         blocks = self._reader.blocks({**self._condition.wanted, **wanted})
-        yield from _filtered(blocks, self._condition, wanted, count := _Count())
+        yield from _filtered(blocks, self._condition, wanted, count := _Count(self._condition.sought()))
         self._note(count)
 
     def reduce_parts(
@@ -83,7 +85,7 @@ class _Selection(Source):
         condition = self._condition  # A cluster is sent this, and not the source.
 
         def on_part(blocks: Iterator[Block]) -> tuple[T, _Count]:
-            return work(_filtered(blocks, condition, wanted, count := _Count())), count
+            return work(_filtered(blocks, condition, wanted, count := _Count(condition.sought()))), count
 
         outcome, count = self._reader.reduce_parts(
             {**condition.wanted, **wanted}, on_part, lambda a, b: (merge(a[0], b[0]), a[1] + b[1])
@@ -94,6 +96,7 @@ class _Selection(Source):
     def _note(self, count: _Count) -> None:
         if not count.complete:
             return
+        count.sought.check()
         if count.total and not count.kept:
             template = N_(
                 "None of the {total} rows meets the condition {condition}. Check its values in {option}."
@@ -152,6 +155,7 @@ def _filtered(
 ) -> Iterator[Block]:
     for block in blocks:
         truth = _truth(condition, block.values)
+        count.sought.see(block.values)
         kept = np.abs(truth) > 0
         numbers = block.numbers[kept]
         count.kept += len(numbers)
