@@ -10,6 +10,7 @@ from ridgelab.estimators.solution import Solution
 from ridgelab.estimators.statistics import Ratios, anova, canonical_form, covariance_factor, fit_summary
 from ridgelab.findings import Finding
 from ridgelab.findings.fit import ExactFit, SignFromShrinkage
+from ridgelab.findings.inference import FractionalCounts
 from ridgelab.fit.fit import Fit, S, Tables
 from ridgelab.fit.provenance import Provenance
 from ridgelab.fit.tables import TermColumns
@@ -66,12 +67,17 @@ def fit_of(
         canonical=canonical,
         shrunken=shrunken,
         level=level,
-        notes=(*notes, *exact, *_changed_signs(model, own, classical)),
+        notes=(*notes, *exact, *_fractional_counts(model), *_changed_signs(model, own, classical)),
         baseline=baseline_of(model),
         whole=baseline_of(model.whole) if model.dropped else None,
         tests=tests,
         live=model,
     )
+
+
+def _fractional_counts(model: Model) -> Iterator[Finding]:
+    if model.weighting.frequencies and model.n % 1:
+        yield FractionalCounts(column=model.weighting.frequencies, rows=model.rows_used, total=model.n)
 
 
 def _changed_signs(model: Model, own: Ratios, classical: Ratios) -> Iterator[Finding]:

@@ -104,7 +104,7 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
         check_choice("errors", kind, ("classical", *ERROR_KINDS))
         if kind == "classical":
             return fit
-        columns, factor, errors = robust_table(model, fit.columns, kind, level)
+        columns, factor, errors = robust_table(model.as_sample, fit.columns, kind, level)
         return replace(fit, columns=columns, covariance_factor=factor, tables=replace(tables, errors=errors))
 
 
@@ -118,7 +118,9 @@ def step_models(
 
     def step(kept: Model) -> StepModel:
         fit = ols(kept, level=level, errors=errors)
-        return StepModel((replace(fit, tests=term_tests(kept)) if fit.tests else fit).terms, fit.anova)
+        return StepModel(
+            (replace(fit, tests=term_tests(kept.as_sample)) if fit.tests else fit).terms, fit.anova
+        )
 
     return tuple(step(model.keep(kept)) for kept in columns if len(columns) <= MAX_STEP_FITS)
 

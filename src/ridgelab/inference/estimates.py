@@ -62,7 +62,8 @@ def term_tests(model: Model) -> TermTests:
 
 def tested_model(model: Model) -> Model:
     """A verdict is given among all the terms of the formula, unless the rows are too few for them."""
-    return model.whole if model.whole.has_least_squares else model
+    whole = model.whole.as_sample
+    return whole if whole.has_least_squares else model.as_sample
 
 
 def tests_among_all(model: Model) -> TermTests:

@@ -70,6 +70,8 @@ class Study(ModelResult):
     kind = "study"
 
     options: StudyOptions
+    counted: Model
+    """`model` as it was given, which differs only in counting sampling weights as SPSS does."""
 
     @staticmethod
     def of(model: Model, options: StudyOptions) -> "Study":
@@ -81,7 +83,7 @@ class Study(ModelResult):
         asked = names_listed(options.drop)
         if model.dropped:
             options = replace(options, drop=(*model.dropped, *asked))
-        study = Study(model.whole, options)
+        study = Study(model.whole.as_sample, options, model.whole)
         checked_integer("seed", options.seed, 0)
         if options.holds is not None and options.scenarios is None:
             template = N_("{option} describes the scenarios. Give them with {scenarios}.")
@@ -111,8 +113,8 @@ class Study(ModelResult):
 
     @property
     def ols(self) -> Fit[Settings, LeastSquaresTables] | None:
-        model = self.model
-        return model.remembered(LeastSquares, lambda: ols(model)) if model.has_least_squares else None
+        """The classical tables, which are those of the single fit."""
+        return _least_squares(self.counted) if self.model.has_least_squares else None
 
     @property
     def collinearity(self) -> Collinearity | None:
@@ -379,9 +381,9 @@ class Study(ModelResult):
     @cached_property
     def residuals(self) -> Residuals:
         """Of least squares on all the terms, which the tests rest on, or else of `fit`."""
-        if (fit := self.ols) is None:
+        if self.ols is None:
             return residuals(self.fit)
-        return self.model.remembered(Residuals, lambda: residuals(fit))
+        return self.model.remembered(Residuals, lambda: residuals(_least_squares(self.model)))
 
     @cached_property
     def conclusions(self) -> tuple[Finding, ...]:
@@ -412,7 +414,7 @@ class Study(ModelResult):
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        parts = (self.correlations, self.ols, self.collinearity, self.trace)
+        parts = (self.correlations, self.ols and _least_squares(self.model), self.collinearity, self.trace)
         evidence = [finding for part in parts if part is not None for finding in part.findings]
         found = (*evidence, *self.selection, *self.fit.findings, *self.opposed_signs)
         return distinct(
@@ -445,6 +447,10 @@ class Study(ModelResult):
             ],
             "residual_tests": self.residuals.tests,
         }
+
+
+def _least_squares(model: Model) -> Fit[Settings, LeastSquaresTables]:
+    return model.remembered(LeastSquares, lambda: ols(model))
 
 
 def _identity(row: Entry) -> tuple[object, ...]:

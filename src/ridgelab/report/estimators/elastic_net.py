@@ -155,7 +155,7 @@ def _equivalents(fit: NetFit) -> list[Block]:
         "Other programs scale the penalty in their own ways, and on collinear terms they stop short of the "
         "solution unless told otherwise. These calls give the same fit."
     )
-    weighted = fit.data.weighting.weights or fit.data.weighting.frequencies
+    weighted = fit.data.weighting.names
     note = _("Pass the weights as sample_weight to both steps in scikit-learn, and as weights in glmnet.")
     columns = [Column(_("Software")), Column(_("Call"))]
     return [

@@ -51,7 +51,8 @@ def k_sentence(fit: Fit[RidgeSettings, RidgeTables]) -> str:
 
 def equivalents(fit: Fit[RidgeSettings, RidgeTables]) -> list[Block]:
     same, weighting = fit.tables.equivalents, fit.data.weighting
-    factors = [name for name, column in (("w", weighting.weights), ("f", weighting.frequencies)) if column]
+    columns_of = {"w": weighting.weights, "f": weighting.frequencies, "s": weighting.sampling}
+    factors = [name for name, column in columns_of.items() if column]
     product = " * ".join(factors)
     in_python, in_r = (f", sample_weight={product}", f", weights = {product}") if factors else ("", "")
     repeated = ", subset = rep(seq_along(y), f)" if weighting.frequencies else ""
@@ -84,6 +85,7 @@ def equivalents(fit: Fit[RidgeSettings, RidgeTables]) -> list[Block]:
         _("x is the matrix of the terms and y the response, in the rows used."),
         weighting.weights and _("w holds the weights."),
         weighting.frequencies and _("f holds the frequencies."),
+        weighting.sampling and _("s holds the sampling weights, divided by their mean."),
         _("scikit-learn's coefficients are those of the scaled terms."),
     )
     columns = [Column(_("Software")), Column(_("Call"))]

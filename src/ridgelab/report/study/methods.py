@@ -67,6 +67,8 @@ def methods(study: Study) -> list[Block]:
 
 def _estimation(study: Study, cited: Cited) -> Iterator[str]:
     fit = study.fit
+    if column := study.model.weighting.sampling:
+        yield _("The observations are weighted by the sampling weights in {column}.", column=column)
     if study.collinearity and len(study.model.names) > 1:
         yield cited(
             N_("Collinearity was diagnosed by variance inflation factors and condition indices ({belsley}).")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from ridgelab.findings.choosing_k import KUnbounded
+from ridgelab.findings.inference import FractionalCounts
 from ridgelab.fit import Fit
 from ridgelab.fit.tables import Term
 from ridgelab.formula import INTERCEPT
@@ -102,11 +103,15 @@ def coefficients(fit: Fit[Any, Any], notation: Notation, caption: str) -> Table:
     ]
     uses = Counter(name for group in fit.design.groups.values() for name in fit.design.variables[group[0]])
     shared = any(uses[name] > 1 for names in numeric for name in names)
+    counted = _(
+        "As in SPSS, this table takes the sum of the sampling weights for n, so its tests do not hold."
+    )
     at_zero = _("Where a variable stands in several terms, no one coefficient is its effect.")
     notes = [
         (ratio if fit.shrunken else _("The p-values are classical. Significance is judged under “Effects”."))
         if tested
         else None,
+        counted if any(isinstance(note, FractionalCounts) for note in fit.notes) else None,
         at_zero if shared else None,
         order_note(rows, terms),
     ]

@@ -25,7 +25,7 @@ from ridgelab.web.work import Work
 
 def listed_columns(work: Work) -> list[str]:
     """The columns of the design that have a row beside the trace. Of many, the largest come first."""
-    model = work.model
+    model = work.model.as_sample
 
     def columns() -> list[str]:
         sizes = dict(zip(model.names, np.abs(work.of_all_terms.trace.standardized).max(axis=0), strict=True))
@@ -36,7 +36,7 @@ def listed_columns(work: Work) -> list[str]:
 
 def terms(work: Work) -> object:
     """The switches. A factor has one, for all of its columns."""
-    model, names, listed, behind = work.model, work.names, listed_columns(work), work.terms
+    model, names, listed, behind = work.model.as_sample, work.names, listed_columns(work), work.terms
     term_of = {model.names[index]: term for term, indices in model.design.groups.items() for index in indices}
     columns = defaultdict(list)
     for column in listed:
