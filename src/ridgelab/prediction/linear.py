@@ -227,6 +227,8 @@ def linear_predictor(
         layouts=_layouts(own, dropped, origin),
         inputs=origin.paths,
         notes=(*notes, *([RegionUnknown()] if own.region is None else [])),
+        design=(judge or own).design,
+        known=None if origin.format == "arrays" else (judge or own).design.ranges,
         slopes=slopes,
         own=own,
         whole=judge,

@@ -11,6 +11,7 @@ import numpy as np
 from ridgelab.data import Block, Source, Wanted
 from ridgelab.findings import Finding
 from ridgelab.findings.prediction import RowsFinding
+from ridgelab.formula.design import Design, Ranges
 from ridgelab.formula.tree import Expression
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import t_critical
@@ -53,6 +54,10 @@ class Predictor(ABC):
     """The files behind the fit, which no output may replace."""
     notes: tuple[Finding, ...] = ()
     """What holds for every prediction."""
+    design: Design | None = None
+    """Of a linear fit, with all the terms that new rows may have. It knows their value labels."""
+    known: Ranges | None = None
+    """Where the columns' values lay, to tell a code for missing. None if numbers are taken as given."""
 
     @abstractmethod
     def predict(self, block: Block, weights: Array, level: float) -> Predicted:
