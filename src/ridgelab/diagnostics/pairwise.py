@@ -16,6 +16,7 @@ from ridgelab.findings.fit import UndefinedCorrelations
 from ridgelab.formula import Design, build_design
 from ridgelab.i18n import N_
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
+from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.where import selected
 from ridgelab.numerics.dd import DD, Array, cross
 from ridgelab.numerics.elimination import RESOLUTION
@@ -87,7 +88,8 @@ def correlate_pairwise(
             count=len(names),
         )
     wanted, pieces = {**design.wanted, **weighting.wanted}, partial(_pieces, design, weighting)
-    least: Array = source.reduce_parts(wanted, partial(_least_values, pieces, len(names)), np.fmin)
+    search = CodeSearch.of_design(design, weighting.wanted)
+    least: Array = search.reduce_parts(source, wanted, partial(_least_values, pieces, len(names)), np.fmin)
     origins = np.nan_to_num(least)
     sums = source.reduce_parts(wanted, partial(_summed, pieces, origins), _Sums.plus)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
