@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Unpack
@@ -10,17 +10,12 @@ from typing import Any, ClassVar, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.data.cells import is_missing
-from ridgelab.data.convert import convert
 from ridgelab.data.dates import spell_day
-from ridgelab.data.kinds import with_own_missing
 from ridgelab.data.names import EVERY_COLUMN
 from ridgelab.data.opening import open_source
-from ridgelab.data.options import ReadOptions, settle
-from ridgelab.data.pieces import PieceSource
-from ridgelab.data.source import Block, Column, Kind, Origin, Source, Strays, Wanted
+from ridgelab.data.options import ReadOptions
+from ridgelab.data.source import Block, Column, Kind, Origin, Strays, Wanted
 from ridgelab.findings import Finding
-from ridgelab.findings.files import UnusedMissingCodes
 from ridgelab.result import Result
 
 MAX_DISTINCT = 1000
@@ -104,33 +99,7 @@ def describe(data: Any, **options: Unpack[ReadOptions]) -> Description:
     wanted = {column.name: column.kind for column in source.columns}
     seen = source.reduce_parts(wanted, partial(_see, wanted), _merge)
     columns = tuple(map(_described, source.columns, seen))
-    return Description(
-        source.origin, seen[0].rows if seen else 0, columns, (*source.findings, *_unused_codes(source))
-    )
-
-
-def _unused_codes(source: Source) -> list[Finding]:
-    """The user's spellings of missing that no cell has. One of those may be mistyped."""
-    items = settle({"missing": dict[str, Any](source.origin.options).get("missing")}).missing
-    if not items or not isinstance(source, PieceSource):
-        return []
-    bare = {name: replace(style, missing=frozenset()) for name, style in source.styles.items()}
-    unused = {
-        item: with_own_missing(
-            {name: replace(style, missing=frozenset([item])) for name, style in bare.items()}
-        )
-        for item in items
-        if not is_missing(item)
-    }
-    for piece in source.pieces({column.name: "text" for column in source.columns}):
-        for name, cells in piece.cells.items():
-            texts = convert(cells, "text", bare[name]).values
-            for item, styles in list(unused.items()):
-                if styles[name].missing and (convert(cells, "text", styles[name]).values != texts).any():
-                    del unused[item]
-        if not unused:
-            return []
-    return [UnusedMissingCodes(codes=list(unused))]
+    return Description(source.origin, seen[0].rows if seen else 0, columns, source.findings)
 
 
 def _see(wanted: Wanted, blocks: Iterator[Block]) -> list[_Seen]:

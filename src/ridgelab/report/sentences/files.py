@@ -197,5 +197,7 @@ def durations(found: files.Durations, names: Names) -> str:
 @wording
 def unused_missing_codes(found: files.UnusedMissingCodes, names: Names) -> str:
     return _(
-        "These codes in {option} match no cell: {codes}.", option=Option("missing"), codes=listed(found.codes)
+        "These codes in {option} match no cell of the columns that were read: {codes}.",
+        option=Option("missing"),
+        codes=listed(found.codes),
     )
