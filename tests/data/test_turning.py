@@ -106,7 +106,7 @@ def test_any_other_column_is_named(tmp_path, heading, pattern):
 
 def test_figures_without_a_heading(tmp_path):
     assert noticed(turned(tmp_path, "1991,1992,1993,"))["columns_left_out"] == {"columns": ["v5"]}
-    with pytest.raises(DataError, match="Column 3 has figures.*--data-row 2"):
+    with pytest.raises(DataError, match=r"Column 3 has figures.*--data-row 2"):
         turned(tmp_path, "1991,,1992,,1993")
     assert contents(turned(tmp_path, "1991,,1992,,1993", data_row=2))["y"] == [1, 3, 5]
 
@@ -119,8 +119,14 @@ def test_figures_without_a_heading(tmp_path):
         "item,unit,North,South,West\ny,kg,1,2,4\nx,m,5,3,9\n",
         "item,2019 men,2019 women,2020 men\ny,1,2,4\nx,5,3,9\n",
         "Table 1\nitem,North,South,West\ny,1,2,4\nx,5,3,9\nSmith, J., Journal, 12, a, b, c\n",
+        "Output, by region, kind, use, and size\nitem,North,South,West\ny,1,2,4\nx,5,3,9\n",
         "Rows,2\n\nitem,North,South,West\ny,1,2,4\nx,5,3,9\n",
     ],
 )
 def test_columns_that_are_no_periods_are_all_kept(tmp_path, text):
     assert contents(open_source(written(tmp_path, text), "y ~ x"))["y"] == [1, 2, 4]
+
+
+def test_a_first_row_of_data_that_holds_only_a_year_is_no_heading(tmp_path):
+    source = open_source(written(tmp_path, "g,year,y\nA,2001,\ny,2002,5\nB,2003,4\n"), "y ~ year")
+    assert contents(source)["y"] == [None, 5, 4]

@@ -37,10 +37,9 @@ def _header(rows: Sequence[Row], settings: Settings) -> tuple[Row, dict[int, Per
     widths = Counter(len(row.cells) for row in valued)
     width = max(widths, key=lambda width: (widths[width], width))
     most = max(len(row.filled) for row in valued if len(row.cells) == width)
-    fullest = next(row for row in top if len(row.filled) + is_blank(row.cells[0]) >= most)
-    wide = (
-        row for row in top if row.line <= max(fullest.line, valued[0].line) and 2 * len(row.filled) > most
-    )
+    fitting = (row for row in top if row.filled[-1] < width)
+    fullest = next(row for row in fitting if len(row.filled) + is_blank(row.cells[0]) >= most)
+    wide = (row for row in top if row.line <= fullest.line and 2 * len(row.filled) > most)
     return next(((row, periods) for row in wide if (periods := periods_in(row))), (fullest, {}))
 
 
