@@ -4,6 +4,7 @@ Run: python -m benchmarks panel_coverage. SAMPLES=50 in the environment makes it
 """
 
 import os
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,11 +12,12 @@ import numpy as np
 import ridgelab as rl
 from benchmarks.measure import print_table
 from benchmarks.verdicts import HORIZON, panel, percentages
+from ridgelab.saved.privacy import without_rows
 
 SAMPLES = int(os.environ.get("SAMPLES", 200))
 
 
-def coverage(formula, groups, years, samples, seed=0, new=0, present=1.0):
+def coverage(formula, groups, years, samples, seed=0, new=0, present=1.0, with_rows=True):
     """Of `predict`'s 95% intervals in the fifth year: for the groups fitted, or for so many `new` ones."""
     rng, covered = np.random.default_rng(seed), []
     for _ in range(samples):
@@ -24,6 +26,7 @@ def coverage(formula, groups, years, samples, seed=0, new=0, present=1.0):
         fitted = known & (data["year"] < 2000 + years)
         asked = (known != bool(new)) & (data["year"] == 2000 + years + HORIZON - 1)
         fit = rl.ols(rl.Model({name: values[fitted] for name, values in data.items()}, formula))
+        fit = fit if with_rows else replace(without_rows(fit.complete), live=None)
         found = fit.predict({name: values[asked] for name, values in data.items()})
         covered += ((found.pred_low < data["y"][asked]) & (data["y"][asked] < found.pred_high)).tolist()
     return np.mean(covered)
@@ -34,6 +37,10 @@ PANELS = {
     "group dummies": partial(coverage, "y ~ a + b + c + region"),
     "pooled, a fifth of the rows missing": partial(coverage, "y ~ a + b + c", present=0.8),
     "new groups": partial(coverage, "y ~ a + b + c", new=4),
+    "pooled, saved without rows": partial(coverage, "y ~ a + b + c", with_rows=False),
+    "group dummies, a fifth missing, saved without rows": partial(
+        coverage, "y ~ a + b + c + region", present=0.8, with_rows=False
+    ),
 }
 
 

@@ -1,5 +1,6 @@
 """What can be got out of a saved fit or a JSON report, by someone who has nothing else."""
 
+import base64
 import json
 from pathlib import Path
 
@@ -15,6 +16,10 @@ import ridgelab as rl
 from ridgelab.cli import main
 from ridgelab.estimators.registry import ESTIMATORS
 from ridgelab.saved.files import record_of
+from ridgelab.web.choices import Choices, Variables
+from ridgelab.web.datasets import DataSet
+from ridgelab.web.views import VIEWS
+from ridgelab.web.work import Work
 
 TWO_WAVES = Path(__file__).with_name("two-waves.csv")
 PATIENTS = pd.read_csv(TWO_WAVES)
@@ -141,10 +146,11 @@ def test_no_estimator_saves_a_row(name):
         (VISITS, {}),
         (VISITS, {"time": "none", "group": "patient"}),
         (VISITS, {"time": "rows", "group": "patient"}),
+        (visits(12).drop(columns="year").sample(frac=1, random_state=0), {}),
         (VISITS, {"where": "year == 2003"}),
         (VISITS.assign(patient=[f"Patient {each:02}" for each in range(48)]).drop(columns="year"), {}),
     ],
-    ids=["panel", "groups", "panel in row order", "one year", "named rows"],
+    ids=["panel", "groups", "panel in row order", "groups that are not named", "one year", "named rows"],
 )
 def test_a_study_holds_no_row_and_no_name(data, options):
     data = data.assign(y=data.y + 40 * (data.index == 14))
@@ -174,7 +180,7 @@ def test_findings_quote_no_row_except_where_rows_are_the_purpose(tmp_path):
         book.active.append(row)
     book.active.row_dimensions[5].hidden = True
     book.save(path := tmp_path / "a.xlsx")
-    model = rl.Model(path, FORMULA, leave_out=[20])
+    model = rl.Model(path, FORMULA, leave_out=[20, "Patient H"])
     fit = rl.ols(model)
     assert {"hidden_rows", "named_rows", "note_rows"} <= set(codes(fit))
     others = [rl.models([fit, fit]), rl.trace(model)]
@@ -246,6 +252,14 @@ def test_python_says_it_too(data, formula, where, sentence, tmp_path, caplog):
     rl.ols(rl.Model(data, formula, where=where)).save(tmp_path / "fit.json")
     assert sentence in caplog.text
     assert bool(caplog.text) == bool(sentence)
+
+
+@pytest.mark.parametrize("view", ["json", "saved_fit", "saved_fit_with_rows"])
+def test_the_page_says_it_too(view):
+    choices = Choices(variables=Variables(response="y", predictors=("a", "b")))
+    file, asked = VIEWS[view](Work(choices, DataSet(TWO_WAVES, "a.csv"))), view.endswith("with_rows")
+    assert bool(shown(json.loads(base64.b64decode(file["base64"])), PATIENTS)) == asked
+    assert ("each unit's name" in file["note"]) == asked
 
 
 def test_a_series_edited_after_fitting_is_not_saved_without_its_end(tmp_path):

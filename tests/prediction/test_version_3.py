@@ -4,6 +4,7 @@ To write those that are absent: PYTHONPATH=tests python tests/prediction/test_ve
 """
 
 import json
+from contextlib import chdir
 
 import numpy as np
 import pytest
@@ -17,12 +18,20 @@ from ridgelab.saved.files import VERSION, record_of
 UNBALANCED = {name: np.array(values)[:-1] for name, values in second.PANEL.items()}
 ROWS = [second.ROW | {"year": year} for year in (2006, 2007, 2024)]
 
+
+def labelled():
+    """A fit records its file's name as it was given."""
+    with chdir(FIXTURES.parents[1] / "data" / "statistical"):
+        return rl.ols(rl.Model("labelled-category.sav", "y ~ region")).tested.complete
+
+
 FITS = {
     **second.FITS,
     "panel-with-rows": second.FITS["panel"],
     "unbalanced": lambda: rl.ridge(rl.Model(UNBALANCED, "y ~ a + b"), k=0.1),
     "panel-lags": lambda: rl.ols(rl.Model(second.PANEL, "y ~ b + lag(a)")),
     "panel-lags-with-rows": lambda: rl.ols(rl.Model(second.PANEL, "y ~ b + lag(a)")),
+    "labels": labelled,
     "groups": lambda: rl.ols(rl.Model(second.PANEL, "y ~ a + b", time="none", group="region")),
 }
 
@@ -48,8 +57,9 @@ def test_a_file_loads_with_every_figure_that_it_was_saved_with(name):
 @pytest.mark.parametrize("name", FITS)
 def test_a_file_predicts_as_one_saved_today_does(name, tmp_path):
     files = path(name), save(name, tmp_path / "fit.json")
-    then, now = (dict(leaves(rl.predict(file, ROWS).to_dict()["rows"])) for file in files)
-    assert any(then[row, "fitted"] is not None for row in range(len(ROWS)))
+    rows = [{"region": 2}] if name == "labels" else ROWS
+    then, now = (dict(leaves(rl.predict(file, rows).to_dict()["rows"])) for file in files)
+    assert any(then[row, "fitted"] is not None for row in range(len(rows)))
     assert then == nearly(now, 1e-6)
 
 

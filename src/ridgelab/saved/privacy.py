@@ -8,7 +8,7 @@ import numpy as np
 from ridgelab.findings import Finding
 from ridgelab.findings.prediction import RegionUnknown
 from ridgelab.findings.saving import ConditionSaved, SeriesEndSaved, UnitsInTerms, UnitsSaved, UnitsWithheld
-from ridgelab.fit import Fit
+from ridgelab.fit import Fit, Provenance
 from ridgelab.formula import Design
 from ridgelab.inference.intervals import SeriesModel
 from ridgelab.inference.panels import Panel
@@ -31,10 +31,20 @@ def without_rows(fit: Fit) -> Fit:
     return replace(
         fit,
         design=_without_past(fit.design, one_series),
-        data=replace(fit.data, findings=tuple(found.unquoted() for found in fit.data.findings)),
+        data=_without_quotes(fit.data),
         baseline=stripped(fit.baseline),
         whole=fit.whole and stripped(fit.whole),
     )
+
+
+def _without_quotes(data: Provenance) -> Provenance:
+    """Rows that were left out by their labels are not named either."""
+    options = tuple(
+        (name, "…" if name == "leave_out" and any(map(str.isalpha, str(value))) else value)
+        for name, value in data.origin.options
+    )
+    findings = tuple(found.unquoted() for found in data.findings)
+    return replace(data, origin=replace(data.origin, options=options), findings=findings)
 
 
 def _without_past(design: Design, one_series: bool) -> Design:
@@ -90,10 +100,11 @@ def _drift_alone(series: SeriesModel, scaling: Scaling) -> SeriesModel:
         reduction.T @ each @ reduction
         for each in (series.products, panel.shocks.within, panel.shocks.between)
     )
+    moved = (scaling.means - series.last_terms) @ series.first_fit[seasons:]
     return replace(
         series,
         last_terms=scaling.means,
-        last_response=series.last_response + (scaling.means - series.last_terms) @ series.first_fit[seasons:],
+        last_response=series.last_response + float(moved),
         whitener=drift,
         null_space=drift[:, :0],
         products=products,

@@ -11,7 +11,7 @@ from ridgelab.report.wording import wording
 def series_end_saved(found: saving.SeriesEndSaved, names: Names) -> str:
     return _(
         "The file holds the end of the series, where forecasts start. The first two rows and the last two "
-        "can be worked out from it, and the earlier values that any lags need."
+        "can be worked out from it, and more with lags or in a short series."
     )
 
 
@@ -36,7 +36,7 @@ def units_withheld(found: saving.UnitsWithheld, names: Names) -> str:
 def units_in_terms(found: saving.UnitsInTerms, names: Names) -> str:
     return _(
         "The formula has {group} among its terms, so the file names each unit, and each unit's means can be "
-        "worked out from it.",
+        "worked out from it. For a unit with only one row, they are that row.",
         group=names(found.group),
     )
 

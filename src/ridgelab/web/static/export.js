@@ -11,7 +11,7 @@ const placeOf = (button) => one("[data-download-error]", button.closest("details
 /** They speak of the choices as they were, so they go at the next one. */
 function clearMessages() {
   for (const each of all("[data-download-error]")) showError(each, null);
-  for (const each of all(".code [role=status]")) each.replaceChildren();
+  for (const each of all(".code [role=status], #download-note")) each.replaceChildren();
 }
 
 async function download(button) {
@@ -19,8 +19,9 @@ async function download(button) {
   enable(button, false);
   clearMessages();
   try {
-    const { name, base64 } = await api.view(button.dataset.download);
+    const { name, base64, note } = await api.view(button.dataset.download);
     saveFile(name, Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
+    one("#download-note").textContent = note ?? "";
   } catch (error) {
     showError(placeOf(button), error);
   }

@@ -37,6 +37,7 @@ VIEWS: dict[str, Callable[[Work], object]] = {
     "html": partial(export.report, ".html"),
     "json": partial(export.report, ".json"),
     "saved_fit": export.saved_fit,
+    "saved_fit_with_rows": partial(export.saved_fit, with_rows=True),
     "families_docx": curves.families_file,
     "nonlinear_docx": curves.nonlinear_file,
     "predictions_xlsx": later.predictions_file,
