@@ -70,7 +70,7 @@ def error_ratios(draw, samples, seed=0):
     for _ in range(samples):
         study, new = draw(rng)
         true = np.sqrt(np.mean((new["y"] - study.predict(new).fitted) ** 2))
-        pairs.append([true, study.to_dict()["validation"]["rmse"]])
+        pairs.append([true, study.to_dict()["validation"]["fitted_rmse"]])
     true, printed = np.transpose(pairs)
     return np.linalg.norm(true) / np.linalg.norm(printed), np.median(true / printed)
 

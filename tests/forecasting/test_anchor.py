@@ -87,8 +87,9 @@ def test_the_interval_holds_that_of_the_series_model_and_the_path(k):
     x = np.array([[point.values["a"], point.values["b"]] for point in result.paths])
     valid = fit.baseline.series.intervals(x, np.arange(2021.0, 2026))
     low, path, high = (figures(result, key) for key in ("pred_low", "forecast", "pred_high"))
-    assert (low < path).all() and high == pytest.approx(valid.pred_high)
-    assert (low < valid.pred_low).all() if k else low == pytest.approx(valid.pred_low)
+    half = (valid.pred_high - valid.pred_low) / 2
+    assert low == pytest.approx(np.minimum(valid.pred_low, path - half))
+    assert high == pytest.approx(np.maximum(valid.pred_high, path + half))
     assert (high - low < figures(plain, "pred_high") - figures(plain, "pred_low")).all()
 
 

@@ -27,8 +27,6 @@ _PERIOD = "\0period"
 _BY_PERIOD = Structure("series", calendar=Calendar((_PERIOD,)))
 _NUDGE = 1e-5
 """The share of the response's spread by which a period is moved, to see how far later ones follow."""
-_LEAST_SIDE = 1 / 4
-"""The share of its width that an interval keeps on each side of an anchored path, which is not its centre."""
 
 Values = dict[str, NDArray[Any]]
 
@@ -88,23 +86,21 @@ class Projector:
         weights = self._weights(values, size)
         found = predictor.predict(block, weights, self.level)
         reach = found.reaches[1] if carried is None else self._accumulated(carried, found.reaches)
-        path, low, high = found.fitted, found.fitted - reach, found.fitted + reach
+        path, ends = found.fitted + (self.residual or 0), found.fitted + np.array([-reach, reach])
         if self.residual is not None:
-            path = path + self.residual
             if judge.series and (later := found.flags[LaterPeriods]).any():
                 x = judge.design.matrix(block)[0]
                 ahead = judge.series.intervals(x, block.values[_PERIOD], self.level, weights)
-                low, high = np.where(later, [ahead.pred_low, ahead.pred_high], [low, high])
-            side = _LEAST_SIDE * (high - low)
-            low, high = np.minimum(low, path - side), np.maximum(high, path + side)
-        forecast, fitted, *ends = (response.solved(left, values) for left in (path, found.fitted, low, high))
+                ends = np.where(later, [ahead.pred_low, ahead.pred_high], ends)
+            ends = _about(path, *ends)
+        forecast, fitted, *limits = (response.solved(left, values) for left in (path, found.fitted, *ends))
         self._check_defined(scenario, forecast)
         return Path(
             scenario,
             forecast,
             fitted,
-            np.minimum(*ends),
-            np.maximum(*ends),
+            np.minimum(*limits),
+            np.maximum(*limits),
             found.outside,
             _distances(judge, block),
             bool(found.flags[LaterPeriods].any()),
@@ -221,6 +217,15 @@ def cells_of(row: LastRow) -> Values:
         name: np.array([course.last], dtype=float if isinstance(course.last, int | float) else object)
         for name, course in row.columns.items()
     }
+
+
+def _about(path: Array, low: Array, high: Array) -> Array:
+    """A valid interval, extended on one side to take in an interval as wide that is centred on the path.
+
+    It stays valid however the equation was shrunk or cut down, and never ends at the path itself.
+    """
+    half = (high - low) / 2
+    return np.array([np.minimum(low, path - half), np.maximum(high, path + half)])
 
 
 def _lagged(design: Design, known: Mapping[str, NDArray[Any]], size: int) -> Values:

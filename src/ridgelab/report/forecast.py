@@ -18,7 +18,7 @@ from ridgelab.forecasting.headers import says_scenario
 from ridgelab.forecasting.paths import Path
 from ridgelab.forecasting.result import Extrapolation, Forecast, Peak, Point
 from ridgelab.forecasting.scenarios import Assumption
-from ridgelab.i18n import _, current_language
+from ridgelab.i18n import N_, _, current_language
 from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
 from ridgelab.report.citations import cite
@@ -40,6 +40,11 @@ MAX_DRAWN = 12
 
 _MAX_PERIODS_SHOWN = 300
 _UNSURE = "†"
+_TOO_WIDE = {
+    "within": N_("{course}, but the intervals are too wide to tell a peak from none."),
+    "end": N_("{course}, but the intervals are too wide to rule out a peak."),
+    "start": N_("{course}, but the intervals are too wide to rule out a rise to a later peak."),
+}
 _OF_THE_METHOD = (ForecastAnchored, ForecastOfEquation)
 _FOR_THE_AUTHOR = (PastTheWhole, ObservedPeriodsSkipped, ScenariosFollowRows, ForecastAfterDropping)
 
@@ -114,9 +119,7 @@ def _peak_sentence(result: Forecast, path: Path, peak: Peak) -> str:
             high=show(path.pred_high[-1]),
         )
     if peak.established is False and len(path.forecast) > 1:
-        if peak.highest == "within":
-            return _("{course}, but the intervals are too wide to tell a peak from none.", course=course)
-        return _("{course}, but the intervals are too wide to rule out a peak.", course=course)
+        return _(_TOO_WIDE[peak.highest], course=course)
     if peak.established is None and peak.highest == "within":
         return _("{course}, but there is no interval to tell a peak from none.", course=course)
     return _("{course}.", course=course)
@@ -338,7 +341,12 @@ def _chart(result: Forecast, shaded: bool) -> XYChart:
         )
         x, name = np.append(periods[-1:], path.scenario.periods), peak.scenario
         if peak.time is not None:
-            name = _("{scenario} (peak in {time})", scenario=name, time=_spoken(result, peak.time))
+            told = (
+                N_("{scenario} (peak in {time})")
+                if peak.established
+                else N_("{scenario} (highest in {time})")
+            )
+            name = _(told, scenario=name, time=_spoken(result, peak.time))
         layers.append(Line(x, values, name, low=low if shaded else None, high=high if shaded else None))
         top = [] if peak.time is None else [path.forecast.argmax() - len(path.forecast)]
         layers.append(Points(x[top], values[top]))

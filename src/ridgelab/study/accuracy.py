@@ -158,5 +158,6 @@ class Accuracy:
             named=labels != plain,
             complete=complete,
             rows=tuple(rows),
-            anonymous=not (model.structure.group or clustered) and (labels == plain or bool(model.structure.time)),
+            anonymous=not (model.structure.group or clustered)
+            and (labels == plain or bool(model.structure.time)),
         )
