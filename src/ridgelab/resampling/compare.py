@@ -50,6 +50,8 @@ class Entry:
     """The error to expect in use, by the scheme that suits the rows. NaN if some fold could not be fitted."""
     fitted_rmse: float
     """That of the equation's own values, which `predict` gives. It is `rmse` unless that is anchored."""
+    mean_rmse: float
+    """That of predicting the mean of the training rows, by the same scheme."""
 
     @property
     def cv_rmse(self) -> float:
@@ -144,6 +146,7 @@ def entries(
                 folded,
                 used.anchored_rmse if anchored else used.rmse,
                 used.rmse,
+                used.mean_rmse,
             )
     found = tuple(known[repr(estimator)] for estimator in estimators)
     memory.update(known)

@@ -37,6 +37,8 @@ class Validated:
     """NaN if the estimator did not apply in some fold."""
     anchored_rmse: float
     """The same when each fit is moved to pass through the fold's last row. NaN without one."""
+    mean_rmse: float
+    """The same when each fold is predicted by its training mean, with no predictors."""
     dropped: Counter[str]
     """In how many folds selection took out each term."""
 
@@ -58,10 +60,11 @@ def can_learn(problem: Problem) -> bool:
 def cross_validate(
     problem: Problem, estimators: Sequence[Estimator[Any, Any]], folds: Folds
 ) -> list[Validated]:
-    errors, weight, dropped = np.zeros((2, len(estimators))), 0.0, [Counter[str]() for _ in estimators]
+    errors, weight, dropped = np.zeros((3, len(estimators))), 0.0, [Counter[str]() for _ in estimators]
     with quiet_blas(problem.spectrum.rank):
         for fold in folds:
             slopes = np.zeros((len(problem.names), len(estimators)))
+            errors[2] += fold.errors(slopes[:, :1])
             for index, estimator in enumerate(estimators if can_learn(fold.training) else ()):
                 if (solution := refit(estimator, fold.training)) is None:
                     errors[:, index] = np.nan
