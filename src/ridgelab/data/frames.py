@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -279,9 +280,10 @@ class LazySource(PieceSource):
             yield from query.collect_batches(chunk_size=BLOCK_ROWS)
             return
         step = max(_SLICE_CELLS // width, 1024)
-        for start in range(0, self.rows, step):
+        # The first slice is short, since a look at the first rows goes no further.
+        for start, stop in pairwise([0, *range(min(BLOCK_ROWS, step), self.rows, step), self.rows]):
             self._check_unchanged()
-            yield from query.slice(start, step).collect().iter_slices(BLOCK_ROWS)
+            yield from query.slice(start, stop - start).collect().iter_slices(BLOCK_ROWS)
 
 
 def parquet_source(path: Path, origin: Origin, settings: Settings) -> LazySource:

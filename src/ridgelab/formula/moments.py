@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -90,7 +91,8 @@ def read_moments(cells: NDArray[Any], *, dated: bool = False) -> Moments:
     texts = cells.tolist()
     known = {text: _read(text or "") for text in set(texts)}
     unread = [text for text, (_, day, _) in known.items() if text and day != day]
-    known |= {text: (np.nan, day, 0) for text, day in (_short_months(unread) | _monthly(unread)).items()}
+    settled = _monthly(filter(None, known)) if any(map(read_date, unread)) else _short_months(unread)
+    known |= {text: (np.nan, day, 0) for text, day in settled.items()}
     numbers, days, eras = np.array([known[text] for text in texts]).reshape(-1, 3).T
     # A yearbook names an era once: 平成29年, 30, 令和元年, 2.
     latest = np.maximum.accumulate(np.where(eras > 0, np.arange(len(eras)), 0))
@@ -113,11 +115,11 @@ def _short_months(texts: list[str]) -> dict[str, float]:
     return dict(zip(parts, first_days(years, months).tolist(), strict=True))
 
 
-def _monthly(texts: list[str]) -> dict[str, float]:
+def _monthly(texts: Iterable[str]) -> dict[str, float]:
     """The days of 01/02/2015 and its like, if one order puts them on one day of the month in several years."""
     readings = {text: days for text in texts if (days := read_date(text))}
     fitting = []
-    for order in ORDERS if readings else ():
+    for order in ORDERS:
         days = np.array([each.get(order, np.nan) for each in readings.values()])
         months = months_of(days)
         if np.ptp(days - first_days(months // 12, months % 12 + 1)) == 0 and np.ptp(months // 12) > 0:
@@ -147,7 +149,10 @@ def _read(text: str) -> tuple[float, float, int]:
     if named := _ERA.match(plain):
         era = _ERAS[named[1]]
         plain = f"{era + int(named[2].replace('元', '1'))}{plain[named.end() :]}"
-    return _number(plain), _day(text, plain), era
+    day = _day(text, plain)
+    counted = _COUNTED.fullmatch(plain) if day != day else None  # Q1 2020 is not number 12020.
+    number = _number(plain)
+    return float(counted[1][:15]) if counted and number != number else number, day, era
 
 
 def _number(plain: str) -> float:
@@ -156,8 +161,6 @@ def _number(plain: str) -> float:
     if year := _YEAR.fullmatch(plain):
         follows = year["next"] is None or int(year["next"]) % 100 == (int(year["year"]) + 1) % 100
         return float(year["year"]) if follows else np.nan
-    if counted := _COUNTED.fullmatch(plain):
-        return float(counted[1][:15])
     return month_named(plain) or np.nan
 
 

@@ -12,10 +12,11 @@ from ridgelab.data import Column
 from ridgelab.formula.factors import MISSING, grouped
 from ridgelab.formula.functions import is_missing
 from ridgelab.formula.lags import UNLABELLED
+from ridgelab.formula.moments import read_moments
 from ridgelab.model.column_names import holds_labels, is_called_id, is_of_a_life, is_of_the_calendar
 from ridgelab.model.shape import ROWS_PER_LABEL
 
-_SCALE_POINTS = 10
+SCALE_POINTS = 10
 """A rating has no more values than this, so fewer numbers are never taken for codes by their look."""
 
 
@@ -67,14 +68,15 @@ def may_hold_groups(column: Column, cells: NDArray[Any]) -> bool:
         return False
     if holds_labels(column):
         return True
-    numbers = cells[~is_missing(cells)]
-    if numbers.dtype == object or (numbers > np.floor(numbers)).any():
+    numbers = read_moments(cells).numbers
+    numbers = numbers[~np.isnan(numbers)]
+    if (numbers > np.floor(numbers)).any():
         return False
     distinct = np.unique(numbers)
-    if len(distinct) >= _SCALE_POINTS and np.count_nonzero(numbers[1:] != numbers[:-1]) < len(distinct):
+    if len(distinct) >= SCALE_POINTS and np.count_nonzero(numbers[1:] != numbers[:-1]) < len(distinct):
         return True
     # Schools are of like sizes, while most values of a count lie near its lower end.
-    numbered = np.count_nonzero(distinct > 0) > _SCALE_POINTS and distinct[0] in (0, 1)
+    numbered = np.count_nonzero(distinct > 0) > SCALE_POINTS and distinct[0] in (0, 1)
     return bool(numbered and 3 * np.median(numbers) >= distinct[-1] and 2 * len(distinct) > distinct[-1])
 
 
@@ -85,6 +87,6 @@ def groupings_among(columns: Iterable[tuple[Column, NDArray[Any]]]) -> list[Grou
         groups = Grouping.of(column, cells)
         labelled = np.count_nonzero(~groups.blank)
         if len(groups.labels) > 1 and labelled >= max(ROWS_PER_LABEL * len(groups.labels), len(cells) / 2):
-            found.append((groups, len(groups.labels) > _SCALE_POINTS or is_called_id(column)))
+            found.append((groups, len(groups.labels) > SCALE_POINTS or is_called_id(column)))
     uses = Counter(groups.labels for groups, _ in found)
     return [groups.completed() for groups, no_item in found if no_item or uses[groups.labels] == 1]

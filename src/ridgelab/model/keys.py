@@ -17,17 +17,21 @@ from ridgelab.formula.moments import part_of_year
 from ridgelab.formula.periods import Cells, timing_of
 from ridgelab.i18n import N_
 from ridgelab.model import column_names as names
-from ridgelab.model.groupings import heads_blocks, may_hold_groups
+from ridgelab.model.groupings import SCALE_POINTS, heads_blocks, may_hold_groups
 from ridgelab.model.shape import ROWS_PER_LABEL, Shape
 from ridgelab.numerics.dd import Array
 
 MAX_CANDIDATES = 40
-"""How many columns are looked at for units and groups: those of labels first, then from the left."""
+"""How many columns are looked at for units and groups: ids and the leading ones first, then other labels."""
+LEADING_COLUMNS = 6
+"""What a row belongs to usually stands at the left of a table."""
 MAX_HELD = 6
-"""How many of them are gathered from a table of `FIRST_ROWS` or more, as units and again as groups."""
+"""How many of them are gathered from a table that is worth screening, as units and again as groups."""
 FIRST_ROWS = 5000
 """Enough to rule a candidate out, so that a long table is not read for it."""
 _WORTH_SCREENING = 500
+_BARELY = 1.01
+"""Rows for each label. In a long table that is shuffled, few labels recur within the first rows."""
 _FIRST_CELLS = 100
 """Enough to show how a column is written."""
 
@@ -83,10 +87,7 @@ class Keys:
 
 
 def keys_of(source: Source, time: object, group: object, *, taken: Collection[str], inputs: Wanted) -> Keys:
-    """The keys for a formula with these `inputs`. The columns that are `taken`, as the response is, are none.
-
-    A numeric predictor is no candidate for the unit, unless it is named as an id.
-    """
+    """The keys for a formula with these `inputs`, apart from the columns `taken` as response or weights."""
     columns = Columns(source)
     given = () if group is None or columns.is_word(group, "none") else (_stated(columns, "group", group),)
     by_row = columns.is_word(time, "rows")
@@ -102,15 +103,12 @@ def keys_of(source: Source, time: object, group: object, *, taken: Collection[st
             option=Option("group"),
             other=Option("time"),
         )
-    free = (
-        c for c in others if c not in stated and (inputs.get(c.name) != "number" or names.is_called_id(c))
-    )
-    labels = sorted(free, key=lambda column: not names.holds_labels(column))[:MAX_CANDIDATES]
-    named = stated or named_times(others, source)
+    labels = _possible_labels([column for column in others if column not in stated], inputs)
+    named = stated or _proposed_times(others, source)
     seen = [*named, *labels, *given, *(others[:MAX_CANDIDATES] if labels or given else ())]
     if not seen or not (block := first_block(source, {column.name: column.kind for column in seen})):
         return keys
-    if spoilt := dict.fromkeys(block.strays.keys() & {column.name for column in named}, "text"):
+    if spoilt := dict.fromkeys(block.strays, "text"):
         block = replace(block, values={**block.values, **(first_block(source, spoilt) or block).values})
     first = {name: cells[:FIRST_ROWS] for name, cells in block.values.items()}
     times = _stated_times(stated, others, first) if stated else _guessed_times(named, others, source, first)
@@ -122,6 +120,14 @@ def keys_of(source: Source, time: object, group: object, *, taken: Collection[st
         groups = [c for c in labels if c.name not in inputs and may_hold_groups(c, first[c.name])]
         keys = replace(keys, units=tuple(units), groups=() if stated else tuple(groups))
     return _screened(keys, first) if block.size >= _WORTH_SCREENING else keys
+
+
+def _possible_labels(columns: list[Column], inputs: Wanted) -> list[Column]:
+    """A numeric predictor, such as a dose, is never taken for the unit, unless it is named as an id."""
+    ids = {column.name for column in columns if names.is_called_id(column)}
+    free = [column for column in columns if inputs.get(column.name) != "number" or column.name in ids]
+    likely = ids | {column.name for column in columns[:LEADING_COLUMNS]}
+    return sorted(free, key=lambda c: (c.name not in likely, not names.holds_labels(c)))[:MAX_CANDIDATES]
 
 
 def first_block(source: Source, wanted: Wanted) -> Block | None:
@@ -152,10 +158,10 @@ def _stated_times(stated: Sequence[Column], others: Iterable[Column], first: Cel
     if parts:
         quarters = names.is_called(parts[0], names.QUARTER) or _part_in(parts[0], first) == "quarters"
         return [Time(tuple(column.name for column in stated), "quarters" if quarters else "months")]
-    return [alone(year), *_with_parts(year, [column for column in others if column is not year], first)]
+    return [_alone(year), *_with_parts(year, [column for column in others if column is not year], first)]
 
 
-def alone(column: Column, *, needs_year: bool = False, needs_units: bool = False) -> Time:
+def _alone(column: Column, *, needs_year: bool = False, needs_units: bool = False) -> Time:
     return Time((column.name,), "dates" if column.kind == "date" else "plain", needs_year, needs_units)
 
 
@@ -180,7 +186,7 @@ def _with_parts(year: Column, columns: Sequence[Column], first: Cells) -> list[T
     ]
 
 
-def named_times(columns: Iterable[Column], source: Source) -> list[Column]:
+def _proposed_times(columns: Iterable[Column], source: Source) -> list[Column]:
     """The columns that their names, their kinds or their place at the head of the rows propose as times."""
 
     def is_proposed(column: Column) -> bool:
@@ -204,12 +210,12 @@ def _guessed_times(proposed: list[Column], others: list[Column], source: Source,
     years = [column for column in named if column.name == source.time or names.is_called(column, names.YEAR)]
     year = next((column for column in (*years, *hinted, *unnamed) if column.kind != "date"), None)
     times = [
-        *map(alone, years),
-        *(alone(column) for column in named if column.kind == "date" or names.is_called(column, names.DATE)),
+        *map(_alone, years),
+        *(_alone(column) for column in named if column.kind == "date" or names.is_called(column, names.DATE)),
         *(_with_parts(year, [c for c in others if c is not year], first) if year else ()),
-        *(alone(column, needs_year=True) for column in hinted),
-        *(alone(column) for column in named if column.name not in _LIKELIER_QUANTITIES),
-        *(alone(column, needs_year=True, needs_units=True) for column in unnamed),
+        *(_alone(column, needs_year=True) for column in hinted),
+        *(_alone(column) for column in named if column.name not in _LIKELIER_QUANTITIES),
+        *(_alone(column, needs_year=True, needs_units=True) for column in unnamed),
     ]
     return list(dict.fromkeys(times))
 
@@ -275,26 +281,19 @@ def _screened(keys: Keys, first: Cells) -> Keys:
         ):
             times.append(time)
             units |= fitting
-    groups = [c for c in keys.groups if _may_recur(c, first[c.name])]
+    groups = [c for c in keys.groups if _recurs(first[c.name], _BARELY) or heads_blocks(first[c.name])]
     # Many groups can change a verdict, where a few are only suggested as a control.
-    groups.sort(key=lambda column: not names.is_called_id(column) and len(set(first[column.name])) < 10)
-    return replace(
-        keys,
-        times=tuple(times),
-        units=tuple(column for column in keys.units if column in units)[:MAX_HELD],
-        groups=tuple(groups[:MAX_HELD]),
+    groups.sort(
+        key=lambda column: not names.is_called_id(column) and len(set(first[column.name])) < SCALE_POINTS
     )
+    kept = sorted((c for c in keys.units if c in units), key=lambda column: not _recurs(first[column.name]))
+    return replace(keys, times=tuple(times), units=tuple(kept[:MAX_HELD]), groups=tuple(groups[:MAX_HELD]))
 
 
 def is_illegible(keys: Keys, time: Time, unread: NDArray[Any]) -> bool:
     """Whether it is named as a year or a date, but holds figures in a form that cannot be read as one."""
     named = len(time.columns) == 1 and names.is_called(keys.columns[time.columns[0]], names.YEAR, names.DATE)
     return named and any(isinstance(cell, str) and re.search(r"\d", cell) for cell in unread[:_FIRST_CELLS])
-
-
-def _may_recur(column: Column, cells: NDArray[Any]) -> bool:
-    """In a long table that is shuffled, few labels recur within the first rows."""
-    return _recurs(cells, 1 + FEW_REPEATS / 10) or heads_blocks(cells)
 
 
 def _may_go_with(periods: Array, column: Column, cells: NDArray[Any]) -> bool:

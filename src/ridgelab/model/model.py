@@ -82,7 +82,9 @@ class Model(Problem):
     ) -> None:
         self.formula = formula
         """As it was typed. `design.formula` spells it out."""
-        source = selected(with_labels_filled_down(open_source(data, formula, **options), formula), where)
+        source = selected(
+            with_labels_filled_down(open_source(data, formula, **options), formula, group), where
+        )
         weighting = Weighting.of(source, weights, frequencies)
         given = {"time": time, "group": group, "where": where}
         if source.frequencies and not weighting.by_file:

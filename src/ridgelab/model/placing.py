@@ -17,7 +17,6 @@ from ridgelab.errors import DataError
 from ridgelab.findings import Finding
 from ridgelab.findings.model import GroupsPassedOver, RowsInTime, TimePassedOver, TimeRepeated, UnlabelledUnit
 from ridgelab.formula.factors import grouped
-from ridgelab.formula.moments import months_of, read_moments
 from ridgelab.formula.periods import Timing, counted_within, timing_of
 from ridgelab.model import column_names as names
 from ridgelab.model import doubts
@@ -107,8 +106,8 @@ def place(keys: Keys, rows: KeyRows) -> Placing:
     if keys.by_row:
         within = grouped(rows.cells[given.column])[0] if given else np.zeros(len(rows.numbers), np.intp)
         return _in_time(None, counted_within(within)[rows.used], given, numbers, stated)
-    if keys.time_stated and timings:
-        raise _fault(table, timings[keys.times[0]], given) or AssertionError()
+    if keys.time_stated and timings and (fault := _fault(table, table.timing(keys.times[0], given), given)):
+        raise fault
     waves = next((timing for time, timing in timings.items() if _are_waves(table, time, timing)), None)
     if waves and keys.lagged and (fault := _fault(table, waves, given)):
         raise fault
@@ -129,24 +128,35 @@ def passed_over(keys: Keys) -> Placing:
 
 
 def _plainest(table: _Table, timings: dict[Time, Timing]) -> _Reading | None:
-    """Of the readings in which rows mostly follow one another, the one with the longest unit of time.
-
-    A count of periods comes last, but before a date of the day that puts the rows in another order.
-    """
-    readings = []
-    for time, timing in timings.items():
-        if reading := _reading(table, time, timing):
-            readings.append(reading)
-            if table.keys.time_stated or (reading.timing.calendar.unit == "year" and reading.runs_on):
-                return reading
+    """Of the readings in which rows mostly follow one another, the one with the longest unit of time."""
+    found = (reading for time, timing in timings.items() if (reading := _reading(table, time, timing)))
+    if table.keys.time_stated:
+        return next(found, None)
+    readings = list(found)
     if len(readings) > 1:
         readings.sort(key=lambda each: (not each.runs_on, _PLAINEST_FIRST.index(each.timing.calendar.unit)))
-        if readings[0].timing.calendar.unit.endswith("day"):
-            order = np.argsort(readings[0].timing.periods)
-            for other in readings[1:]:
-                if _counts_periods(table, other.timing) and (np.diff(other.timing.periods[order]) < 0).any():
-                    return other
-    return readings[0] if readings else None
+    overruling = (other for other in readings[1:] if _overrules(table, other, readings[0]))
+    return next(overruling, readings[0] if readings else None)
+
+
+def _overrules(table: _Table, other: _Reading, plainest: _Reading) -> bool:
+    """Whether `other` shows that the plainest reading is a false one.
+
+    A date of the day is not the time if a count of periods puts the rows in another order. And the units of a
+    yearly panel are only parts of the year, if finer times make one series of the same years.
+    """
+    unit = plainest.timing.calendar.unit
+    if unit.endswith("day") and _counts_periods(table, other.timing):
+        return bool((np.diff(other.timing.periods[np.argsort(plainest.timing.periods)]) < 0).any())
+    if unit != "year" or plainest.units is None or other.units or other.timing.calendar.unit == "number":
+        return False
+    same_years = np.abs(_years_spanned(other.timing) - _years_spanned(plainest.timing)).max() <= 1
+    return bool(same_years) and not names.is_called_id(table.keys.columns[plainest.units.column])
+
+
+def _years_spanned(timing: Timing) -> Array:
+    ends = np.nanmin(timing.periods), np.nanmax(timing.periods)
+    return np.array([float(str(timing.calendar.label(end))[:4]) for end in ends])
 
 
 def _counts_periods(table: _Table, timing: Timing) -> bool:
@@ -201,21 +211,13 @@ def _panel(table: _Table, time: Time, pooled: Timing, column: Column) -> _Readin
             fits = keys.time_stated or (timing.even and shape.periods > 1 and (overlap or keys.lagged))
         else:
             fits = keys.time_stated and overlap
-    if not fits or (not labelled and _is_part_of_a_date(table, column)):
+    if not fits:
         return None
     found: tuple[Finding, ...] = ()
     if _blanks_are_a_unit(timing.periods, units):
         found = (UnlabelledUnit(column=column.name, count=int(np.count_nonzero(units.blank))),)
         units = units.completed()
     return _Reading(timing, units, _fault(table, timing, units), found)
-
-
-def _is_part_of_a_date(table: _Table, column: Column) -> bool:
-    """Whether these numbers are the months or the quarters of a column of dates."""
-    numbers = read_moments(table.cells(column.name)).numbers
-    dates = (table.cells(time.columns[0]) for time in table.keys.times if time.coding == "dates")
-    months = (months_of(read_moments(cells, dated=True).days) % 12 for cells in dates)
-    return any((numbers == month // length + 1).all() for month in months for length in (1, 3, 6))
 
 
 def _blanks_are_a_unit(periods: Array, units: Grouping) -> bool:
@@ -302,8 +304,6 @@ def _unused(table: _Table) -> Iterator[tuple[Column, NDArray[Any]]]:
     times = {time.columns[0] for time in table.keys.times}
     for column in table.keys.groups:
         cells = table.rows.cells[column.name]
-        if cells.dtype == object and column.kind == "number" and not names.holds_labels(column):
-            cells = read_moments(cells).numbers
         if column.name not in times:
             yield column, (filled_down(cells) if heads_blocks(cells) else cells)[table.rows.used]
 

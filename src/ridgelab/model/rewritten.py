@@ -13,18 +13,16 @@ from ridgelab.data import Block, Column, Source, Wanted
 from ridgelab.data.source import Strictness
 from ridgelab.findings import Finding
 from ridgelab.findings.model import LabelsFilledDown
+from ridgelab.formula.columns import Columns
 from ridgelab.formula.factors import MISSING, grouped
 from ridgelab.formula.periods import timing_of
 from ridgelab.formula.spelling import folded
 from ridgelab.model import column_names as names
 from ridgelab.model.groupings import filled_down, heads_blocks
-from ridgelab.model.keys import FIRST_ROWS, first_block
+from ridgelab.model.keys import FIRST_ROWS, LEADING_COLUMNS, first_block
 from ridgelab.model.shape import Shape
 
 T = TypeVar("T")
-
-_LEADING_COLUMNS = 6
-"""The labels of blocks stand at the left of a table."""
 
 
 class _Rewritten(Source):
@@ -74,28 +72,33 @@ def _blanked(column: str, numbers: NDArray[np.int64], blocks: Iterator[Block]) -
         yield block
 
 
-def with_labels_filled_down(source: Source, formula: str) -> Source:
+def with_labels_filled_down(source: Source, formula: str, group: str | None) -> Source:
     """Yearbooks write a region once above its years, or a year once above its regions or months.
 
-    Such a column is filled in if the first rows then have the shape of a panel. Bare numbers may be a
-    quantity that was measured once, so they must head the rows, and not be named in the formula.
+    Such a column is filled in if it is the stated `group`, or if the first rows then have the shape of a
+    panel. Bare numbers may be a quantity that was measured once, so they must head the rows, and not be named
+    in the formula.
     """
 
     def may_be_labels(column: Column) -> bool:
         heads_the_rows = column is source.columns[0] and folded(column.name) not in folded(str(formula))
         return heads_the_rows or names.holds_labels(column) or names.is_of_the_calendar(column)
 
-    leading = [] if source.as_given else list(filter(may_be_labels, source.columns[:_LEADING_COLUMNS]))
+    leading = [] if source.as_given else list(filter(may_be_labels, source.columns[:LEADING_COLUMNS]))
     times = [
         column for column in leading if names.is_of_the_calendar(column) or names.mentions_a_time(column)
     ]
-    if not times or len(leading) < 2 or not (block := first_block(source, {c.name: c.kind for c in leading})):
+    stated = set(Columns(source).matches(str(group)) if group else ())
+    wanted = {c.name: c.kind for c in source.columns if c.name in stated} | {
+        column.name: column.kind for column in leading if times and len(leading) > 1
+    }
+    if not wanted or not (block := first_block(source, wanted)):
         return source
     first = {name: cells[:FIRST_ROWS] for name, cells in block.values.items()}
     filled = {name: filled_down(cells) for name, cells in first.items() if heads_blocks(cells)}
     first |= filled
-    found: set[str] = set()
-    for time in times if filled else ():
+    found = stated & filled.keys()
+    for time in times if filled and len(leading) > 1 else ():
         periods = timing_of((time.name,), first, "dates" if time.kind == "date" else "plain").periods
         for column in leading:
             written_once = {time.name, column.name} & filled.keys()

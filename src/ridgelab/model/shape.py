@@ -16,9 +16,9 @@ from ridgelab.numerics.dd import Array
 
 ROWS_PER_LABEL = 1.5
 """On average, for labels to recur: as when half the units are seen twice."""
-_FEW_REPEATS = 0.25
+_FEW_REPEATS = 1 / 3
 """Of the number that chance gives. A column that leaves two rows in every cell, such as the country in a
-table by country, year and sex, has half that number."""
+table by country, year and sex, has half that number or more."""
 _BY_CHANCE = 0.001
 """Small enough for dozens of columns to be tried."""
 _FILLED = 0.8
@@ -60,13 +60,17 @@ class Shape:
 
     def is_panel(self, *, labelled: bool) -> bool:
         """Perhaps but for a few repeated rows. `labelled` says that the column is known to hold labels."""
-        recurs = self.rows >= ROWS_PER_LABEL * self.labels and self.rows > self.periods > 1
-        if not recurs or self.observed > _FEW_REPEATS * self.expected:
+        if self.rows < ROWS_PER_LABEL * self.labels or not self.rows > self.periods > 1:
             return False
+        few_repeats = self.observed <= _FEW_REPEATS * self.expected
         unique, runs_on = not self.observed, self.followed >= 0.5
-        if self._chance < _BY_CHANCE:
+        if few_repeats and self._chance < _BY_CHANCE:
             return unique or runs_on
-        return (labelled and unique and runs_on) or self.rows >= _FILLED * self.labels * self.periods
+        # The table is too small to rule chance out, so it has to look like a panel.
+        if self.rows - len(self.repeats) >= _FILLED * self.labels * self.periods:
+            return few_repeats
+        time_recurs = self.rows >= ROWS_PER_LABEL * self.periods
+        return labelled and unique and (runs_on if time_recurs else self.followed == 1)
 
     @property
     def _chance(self) -> float:
