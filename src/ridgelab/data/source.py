@@ -138,6 +138,10 @@ class Source(ABC):
         twin.strict = strict
         return twin
 
+    def rescreened(self, **changes: object) -> Self:
+        """The same table, checked afresh for totals, with these fields of its `Screen` changed."""
+        return self
+
     def line_of(self, row: int) -> int | None:
         """The line of the file, or row of the sheet, that holds data row number `row`."""
         return None

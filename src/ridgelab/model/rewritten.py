@@ -50,6 +50,11 @@ class _Rewritten(Source):
         twin.whole, twin.strict = self.whole.refusing(strict) if strict else self.whole.lenient(), strict
         return twin
 
+    def rescreened(self, **changes: object) -> Self:
+        twin = copy.copy(self)
+        twin.whole = self.whole.rescreened(**changes)
+        return twin
+
     def line_of(self, row: int) -> int | None:
         return self.whole.line_of(row)
 
