@@ -1,10 +1,11 @@
 """What all readers share: raw cells become blocks, and a cell that cannot be read is named."""
 
+import copy
 from abc import abstractmethod
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -33,9 +34,12 @@ class Piece(NamedTuple):
 
 
 class RowFilter(Protocol):
-    findings: list[Finding]
+    @property
+    def findings(self) -> Sequence[Finding]: ...
 
-    def pieces(self, source: Any, wanted: Wanted) -> Iterator[Piece]: ...
+    def pieces(self, source: "PieceSource", wanted: Wanted) -> Iterator[Piece]: ...
+
+    def changed(self, **changes: object) -> Self: ...
 
 
 class PieceSource(Source):
@@ -44,8 +48,6 @@ class PieceSource(Source):
     screen: RowFilter | None = None
     typed = False
     """Whether a column of numbers cannot hold a word."""
-    indexed_by_name = False
-    """Whether the rows have names that are not in any column, as in a pandas index."""
     mutable = False
     """Whether the caller may change the values between passes."""
 
@@ -68,6 +70,11 @@ class PieceSource(Source):
     def kept_pieces(self, wanted: Wanted) -> Iterator[Piece]:
         """The same, without totals and the rows that the user leaves out."""
         return self.screen.pieces(self, wanted) if self.screen else self.pieces(wanted)
+
+    def rescreened(self, **changes: object) -> Self:
+        twin = copy.copy(self)
+        twin.screen, twin._digests, twin._lines = self.screen and self.screen.changed(**changes), {}, {}
+        return twin
 
     def blocks(self, wanted: Wanted, start: int = 0) -> Iterator[Block]:
         """Every data row in order, numbered as if `start` rows came before this table."""
