@@ -174,7 +174,10 @@ def _from_strings(cells: "pl.Series", kind: Kind, style: Style) -> Converted:
     import polars as pl
 
     if kind != "number":
-        return _from_list(cells.to_list(), kind, style)
+        distinct = cells.drop_nulls().unique()
+        places = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        values, strays = _from_list([*distinct.to_list(), None], kind, style)
+        return Converted(values[places], np.flatnonzero(np.isin(places, strays)))
     texts = cells.str.strip_chars(" ")
     if not style.plain:
         texts = texts.set(texts.str.contains(".", literal=True).fill_null(False), None)
