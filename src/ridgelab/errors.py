@@ -1,5 +1,6 @@
 """What ridgelab raises for input that it cannot use."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -24,7 +25,8 @@ class Option(str):
 
     def __new__(cls, name: str, value: object = None) -> Self:
         flag = "--" + name.replace("_", "-")
-        option = super().__new__(cls, flag if value is None else f"{flag} {value}")
+        typed = f'"{value}"' if re.search(r"\S \S|[()]", str(value)) else value  # As a shell needs it.
+        option = super().__new__(cls, flag if value is None else f"{flag} {typed}")
         option.name, option.value = name, None if value is None else str(value)
         return option
 

@@ -1,5 +1,7 @@
 """Conditions on rows."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -139,3 +141,78 @@ def test_describe_and_syntax_take_a_condition():
     assert (described.rows, described.columns[1].maximum) == (4, 7)
     script = rl.spss("REGRESSION /DEPENDENT y /METHOD=ENTER x.\n", data, where="k == 1")
     assert script.results[0].slopes == pytest.approx(np.polyfit([1, 3, 4, 7], [2, 5, 4, 9], 1)[:1])
+
+
+CONDITIONS = Path(__file__).parent / "codes" / "conditions.csv"
+
+
+@pytest.mark.parametrize(
+    ("where", "count"),
+    [
+        *(
+            (f"date >= {day}", 36)
+            for day in ("06/15/2020", "15/6/2020", "2020-06-15", "2020/6/15", "20200615")
+        ),
+        ("date >= 2020.06", 37),
+        ("date >= 202006", 37),
+        ("20200601 >= date", 11),
+        ('date < "2020.10"', 19),
+        ("date >= 18428", 36),
+        ("x > 1/3", 22),
+        ("x > 1 - 0.5", 19),
+        ('region != "Tibet"', 48 - 8),
+    ],
+)
+def test_dates_and_arithmetic_in_a_condition_and_in_a_formula(where, count):
+    assert len(kept(open_source(CONDITIONS), where)) == count
+    model = rl.Model(CONDITIONS, f"y ~ I({where})")
+    assert model.spectrum.scaling.means[0] * model.n == pytest.approx(count)
+
+
+@pytest.mark.parametrize(
+    ("where", "count"),
+    [
+        ("date >= 15.06.2020", 36),
+        ("date >= 2020.06.15", 36),
+        ("date < 2020.10", 19),
+        ("ts < 2020-01-02 06:00", 4),
+    ],
+)
+def test_dates_that_only_a_condition_takes_without_quotation_marks(where, count):
+    assert len(kept(open_source(CONDITIONS), where)) == count
+
+
+@pytest.mark.parametrize(
+    ("where", "code"),
+    [
+        *((f"date >= {day}", "unclear_date") for day in ("06/07/2020", "2020.1", "2020.5", "43997", "6")),
+        ("date >= 2020-13-01", "unclear_date"),
+        ("date != 2020-2021", "unclear_date"),
+        *((f"year != {years}", "range_in_comparison") for years in ("2012-2014", "2012-13", "2012/2013")),
+        ('year != "2012-2013"', "range_in_comparison"),
+        ("ymd >= 2020-06-15", "range_in_comparison"),
+        ("ymd >= 06/15/2020", "range_in_comparison"),
+        ("abs(code) != 1-2", "range_in_comparison"),
+        ('region != "Nort"', "unknown_value"),
+        ('"Suoth" == region', "unknown_value"),
+    ],
+)
+def test_a_comparison_in_doubt_is_refused_in_a_condition_and_in_a_formula(where, code):
+    for formula, condition in (("y ~ x", where), (f"y ~ x + I({where})", None)):
+        with pytest.raises(rl.FormulaError) as caught:
+            rl.Model(CONDITIONS, formula, where=condition)
+        assert caught.value.code == code
+
+
+@pytest.mark.parametrize("years", ["2012:2014", "2012～2014", "2012 to 2014", "2012至2014"])
+def test_other_spellings_of_a_range(years):
+    with pytest.raises(rl.FormulaError, match="year >= 2012 & year <= 2014"):
+        rl.Model(CONDITIONS, "y ~ x", where=f"year not in (2010, {years})")
+
+
+def test_a_near_miss_is_named_unless_it_is_another_thing():
+    table = open_source({"g": ["北京市", "Australia", "Ward 1", "North"]})
+    for text, nearest in (("北京", "北京市"), ("Nort", "North")):
+        with pytest.raises(rl.FormulaError, match=f"Did you mean '{nearest}'"):
+            kept(table, f'g != "{text}"')
+    assert kept(table, 'g not in ("Austria", "Australia", "Ward 2", "South")') == [1, 3, 4]

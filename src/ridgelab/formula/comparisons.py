@@ -58,10 +58,6 @@ def comparison(node: Expression, columns: Mapping[str, Column]) -> Expression:
     return node
 
 
-def compared(column: Column, symbol: str, value: Number | Text) -> Expression | None:
-    return comparison(Call(symbol, (Name(column.name), value)), {column.name: column})
-
-
 def _with_date(side: Expression, symbol: str, value: Expression, text: str) -> Expression:
     """The parser takes 06/15/2020 for a division, so this goes by `text`."""
     digits = _DIGITS_OF_A_DATE.fullmatch(as_ascii(text))

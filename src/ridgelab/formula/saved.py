@@ -114,7 +114,7 @@ def _past_to_dict(past: Past, lags: Sequence[Lag]) -> dict[str, Any]:
 
 def design_from_dict(saved: Any) -> Design:
     try:
-        labels = _typed(saved.get("value_labels", {}), dict)
+        labels = _typed(_typed(saved, dict).get("value_labels", {}), dict)
         inputs = {
             name: Input(_kind(kind), value_labels=_pairs(labels.get(name, {})))
             for name, kind in _typed(saved["inputs"], dict).items()

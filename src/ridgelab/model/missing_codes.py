@@ -18,30 +18,32 @@ from numpy.typing import NDArray
 from ridgelab import lists
 from ridgelab.data import Block, Source, Wanted
 from ridgelab.data.options import NO_CODES, missing_codes, missing_given
-from ridgelab.errors import MAX_LISTED, DataError, Option
+from ridgelab.errors import DataError, Option
 from ridgelab.formula.design import Design, Ranges
 from ridgelab.formula.printing import number_text
 from ridgelab.formula.spelling import folded
 from ridgelab.formula.tree import Call, Expression, Number, Sum, names_in, walk
 from ridgelab.i18n import N_
+from ridgelab.model.cases import MAX_NAMED
 from ridgelab.numerics.dd import Array
 
 T = TypeVar("T")
 
 _PLAIN_CODE = re.compile(r"-?99+(\.9+)?")
-_CODE = re.compile(r"-?(9+(\.9+)?|9+[78]|88+|77+)|-8")
-"""Also what questionnaires write for "don't know" and "refused". Real values are more often like these."""
+_CODE = re.compile(r"-?(99+(\.9+)?|9+[78]|88+|77+)|-9(\.9+)?|-8")
+"""Also what questionnaires write for "don't know" and "refused". Real values are more often like these,
+and 9 is too common among them to be asked about."""
 
 FAR = 2.4
 """A code is this many times as far from zero as any other value on its side: 999 beside wind directions up
 to 360 or cholesterol up to 400, but not beside prices up to 499."""
 FAR_BELOW = 1.5
 """The same from −99.9 down, where real values are rare: −99.99 beside monthly returns down to −60%."""
-FAR_FOR_NINE = 4
-"""The same for 9, which is far from yes and no, but not from doses of 1 and 3."""
 FAR_ALONE = 10
 """The same for a single cell such as 98 or 888, which a long tail reaches by chance."""
 
+_TAIL = 1000
+"""Past this, even a single cell hardly ever equals a code by chance."""
 _SAMPLED_PRICES = 100
 _LARGEST = 1e300
 
@@ -57,25 +59,27 @@ class _Tally:
     high: float = -math.inf
     n: int = 0
     total: float = 0.0
+    """Their sum, if all lie between 0 and `_TAIL`."""
     prices: bool = False
     """Most of the other values end in 9 too, as 19.99 and 249 do."""
 
     def see(self, values: Array, block: Block) -> None:
         """A code between other values is far from none, so most blocks need only their two ends."""
         rest = values
-        if math.isnan(total := np.add.reduce(rest)):
-            total = np.add.reduce(rest := rest[~np.isnan(rest)])
         while len(rest):
             low, high = float(np.minimum.reduce(rest)), float(np.maximum.reduce(rest))
+            if math.isnan(low):
+                rest = rest[~np.isnan(rest)]
+                continue
             if low < min(0, FAR_BELOW * self.low) and (code := _as_code(low)):
                 end = low
             elif high > max(0, FAR * self.high) and (code := _as_code(high)):
                 end = high
             else:
-                self._widen(low, high, len(rest), float(total))
+                self._widen(low, high, len(rest), float(rest.sum()) if 0 <= low <= high < _TAIL else 0.0)
                 break
-            self._note(code, int((held := values == end).sum()), block.numbers[held][:MAX_LISTED].tolist())
-            total = np.add.reduce(rest := rest[rest != end])
+            self._note(code, int((held := values == end).sum()), block.numbers[held][:MAX_NAMED].tolist())
+            rest = rest[rest != end]
         if self.counts and len(sample := set(rest[:_SAMPLED_PRICES].tolist()) - {0}) > 1:
             self.prices |= sum(f"{value:.7g}".endswith("9") for value in sample) > len(sample) / 2
 
@@ -85,7 +89,7 @@ class _Tally:
 
     def _note(self, code: float, count: int, rows: list[int]) -> None:
         self.counts[code] = self.counts.get(code, 0) + count
-        self.rows[code] = (self.rows.get(code, []) + rows)[:MAX_LISTED]
+        self.rows[code] = (self.rows.get(code, []) + rows)[:MAX_NAMED]
 
     def __add__(self, later: "_Tally") -> "_Tally":
         both = _Tally(prices=self.prices or later.prices)
@@ -117,17 +121,21 @@ class _Tally:
         if self.low > self.high or (code > 0 and self.prices):
             return False
         reach = max(self.high if code > 0 else -self.low, 0)
-        if abs(code) <= reach * (FAR_BELOW if code < -99 else FAR_FOR_NINE if code == 9 else FAR):
+        if abs(code) <= reach * (FAR_BELOW if code < -99 else FAR):
             return False
-        if sum(map(self.counts.__getitem__, codes)) > 1 or abs(code) > 1000:
-            return True
+        return sum(map(self.counts.__getitem__, codes)) > 1 or abs(code) > _TAIL or self._stands_alone(code)
+
+    def _stands_alone(self, code: float) -> bool:
+        """Whether a single cell is more than the end of a tail."""
         largest = max(self.high, -self.low)
         if code == -9:  # Not in a column that might pass through zero, as temperatures and growth do.
-            return largest < 9 or self.low > 9
+            return self.low > 9 or 0 <= self.low <= self.high < 9
         if not _PLAIN_CODE.fullmatch(number_text(code)):
             return abs(code) > FAR_ALONE * largest
+        if self.low < 0:
+            return code < -99 or abs(code) > FAR * largest
         # A long tail takes long steps, so the last must be longer than that from the mean to the largest.
-        return code < 0 or self.low < 0 or code * self.total >= self.high**2 * self.n
+        return code < 0 or code * self.total >= self.high**2 * self.n
 
 
 def _as_code(value: float) -> float | None:
@@ -214,9 +222,8 @@ class CodeSearch:
     def _seen(self, blocks: Iterator[Block], tallies: Mapping[str, _Tally]) -> Iterator[Block]:
         for block in blocks:
             values = self.values(block) if self.values else block.values
-            with np.errstate(invalid="ignore", over="ignore"):
-                for key, tally in tallies.items():
-                    tally.see(values[key], block)
+            for key, tally in tallies.items():
+                tally.see(values[key], block)
             yield block
 
     def _check(self, tallies: Mapping[str, _Tally], given: str) -> None:
@@ -252,7 +259,7 @@ def _in_doubt(name: str, code: float, tally: _Tally, found: list[tuple[str, floa
         column=name,
         value=number_text(code),
         count=tally.counts[code],
-        rows=tally.rows[code] + ["…"] * (tally.counts[code] > MAX_LISTED),
+        rows=tally.rows[code],
         others=items[1:],
         missing=Option("missing", ",".join(filter(None, (given, lists.joined(items))))),
         keep=Option("missing", ",".join(filter(None, (given, NO_CODES)))),

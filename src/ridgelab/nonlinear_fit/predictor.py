@@ -105,6 +105,11 @@ def curve_predictor(state: CurveState, inputs: tuple[Path, ...]) -> CurvePredict
         layouts=(tuple(needs),) if len(needs) == 1 else (),
         inputs=inputs,
         notes=state.notes,
+        known={
+            node.name: (state.ranges[name][0], state.ranges[name][1])
+            for name, node in variables.items()
+            if isinstance(node, Name) and name in state.ranges
+        },
         curve=FittedCurve(expression, state.estimates, state.root, state.sigma, state.df, inverse),
         variables=variables,
         ranges=state.ranges,

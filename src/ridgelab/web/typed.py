@@ -40,10 +40,6 @@ def values(name: str, text: str) -> dict[str, float] | None:
     return lists.values(Option(name), _ascii(text))
 
 
-def codes(text: str) -> list[str]:
-    return [code.strip() for code in re.split("[,，、]", text.replace("−", "-")) if code.strip()]
-
-
 def _ascii(text: str) -> str:
     """The page prints a true minus, and a Chinese or Japanese keyboard gives its own digits and stops."""
     return unicodedata.normalize("NFKC", text).translate(_AS_ASCII).strip()
