@@ -152,7 +152,8 @@ new Panel("forecast", {
 new Panel("code", {
   ...ofTheStudy,
   show(result) {
-    for (const kind of ["command", "python"]) one(`#${kind}`).textContent = result[kind];
+    for (const kind of ["command", "powershell", "python"]) one(`#${kind}`).textContent = result[kind] ?? "";
+    one("#powershell").parentElement.hidden = !result.powershell;
   },
 });
 
