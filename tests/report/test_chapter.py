@@ -85,7 +85,7 @@ def test_the_parts_of_the_demo(demo):
         "References",
     ]
     document = report.build(demo)
-    assert (len(document.tables), len(document.figures)) == (8, 3)
+    assert (len(document.tables), len(document.figures)) == (8, 4)
     assert isinstance(document.blocks[-1], AuthorNotes)
 
 
@@ -116,16 +116,16 @@ def test_only_the_verdicts_call_a_variable_significant(demo):
     text = prose(demo)
     assert "a significant effect is found for x1, x2, x4 and x5." in text
     assert "Only the classical test finds an effect of x3." in text
-    assert "For x2, the sign in the fitted equation is the opposite of the test's" in text
+    assert re.search(r"For x2\b[^.]*, the equation's figure lies outside the 95% interval", text)
     assert "leaves out x1, and the data reject that smaller fit" in text
     starred = [
         cell.value
         for table in report.build(demo).tables
         for row in table.rows
         for cell in row
-        if isinstance(cell, Number) and cell.mark
+        if isinstance(cell, Number) and "*" in cell.mark
     ]
-    assert starred == [row.p_value for row in demo.effects if row.variable in ("x1", "x4", "x5")]
+    assert starred == [row.p_value for row in demo.effects if row.variable != "x3"]
 
 
 def test_rows_go_by_their_years(demo):
@@ -162,8 +162,8 @@ def test_the_figures_of_a_full_study_are_all_offered_by_the_chapter(demo):
 def test_a_questionnaire_is_told_by_its_labels_and_units(questionnaire):
     text, degree = prose(questionnaire), questionnaire.effects[0]
     assert f"from “college” is +{degree.contrasts[0].change:#.3g} for “master”" in text
-    assert "a rise of 1 points in social support" in text
-    assert "The fitted effect varies with social support" in text
+    assert "a rise of 1 points in social support" in text.lower()
+    assert "effect at each value of social support" in text
     assert len(curves(chart(questionnaire, "simple_slopes"))) == 3
 
 
@@ -337,7 +337,7 @@ def test_the_demo_has_one_measure_of_prediction_and_names_a_tie(demo):
 
 
 def test_least_squares_by_choice_still_admits_collinearity(aviation):
-    assert prose(rl.analyze(aviation, method="ols")).startswith("The predictors are severely collinear.")
+    assert prose(rl.analyze(aviation, method="ols")).startswith("There is severe collinearity")
 
 
 def test_pls_shows_the_vip_that_it_explains(aviation):

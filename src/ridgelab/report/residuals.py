@@ -75,21 +75,19 @@ def checks(result: Residuals, *, in_order: bool) -> Iterator[str]:
     tests, detected = result.tests, {type(found): large for found, large in result.departures}
     serial, spread, shape = tests.durbin_watson, tests.breusch_pagan, tests.jarque_bera
     ranked = not math.isnan(tests.shapiro_wilk.p_value)
-    shape_test, shape_p = (
-        ("Shapiro–Wilk", tests.shapiro_wilk.p_value) if ranked else ("Jarque–Bera", shape.p_value)
-    )
-    made: list[tuple[type[Finding], str, str, float]] = [
-        (UnequalVariance, _("unequal variance"), "Breusch–Pagan", spread.p_value),
-        (NonNormal, _("departure from normality"), shape_test, shape_p),
-    ]
+    shape_test = "Shapiro–Wilk" if ranked else "Jarque–Bera"
+    shape_p = tests.shapiro_wilk.p_value if ranked else shape.p_value
+    named: dict[type[Finding], str] = {}
+
+    def name(kind: type[Finding], fault: str, p: float, figures: str) -> None:
+        if not math.isnan(p):
+            named[kind] = _("{term} ({value})", term=fault, value=figures)
+
     if in_order and result.model.weighting.frequencies is None:
-        test = f"Durbin–Watson d = {fixed(serial.statistic, 2)},"
-        made.insert(0, (Autocorrelation, _("autocorrelation"), test, serial.p_value))
-    named = {
-        kind: _("{term} ({value})", term=fault, value=f"{test} {p_clause(p)}")
-        for kind, fault, test, p in made
-        if not math.isnan(p)
-    }
+        figures = _("Durbin–Watson d = {d}, {p}", d=fixed(serial.statistic, 2), p=p_clause(serial.p_value))
+        name(Autocorrelation, _("autocorrelation"), serial.p_value, figures)
+    name(UnequalVariance, _("unequal variance"), spread.p_value, f"Breusch–Pagan {p_clause(spread.p_value)}")
+    name(NonNormal, _("departure from normality"), shape_p, f"{shape_test} {p_clause(shape_p)}")
     if present := [text for kind, text in named.items() if kind in detected]:
         yield _("The least-squares residuals show {faults}.", faults=listed(present))
     slight = {

@@ -100,7 +100,7 @@ def vif_of_fit(found: VifOfFit, names: Names) -> str:
 @wording
 def collinearity_remains(found: CollinearityRemains, names: Names) -> str:
     return _(
-        "Severe collinearity remains for {terms}, so any such coefficient must be read with caution.",
+        "Severe collinearity remains for {terms}, so single coefficients must be read with caution.",
         terms=_with_vifs(list(zip(found.vif, found.terms, strict=True)), names),
     )
 
@@ -117,9 +117,14 @@ def steadier_fit(found: SteadierFit, names: Names) -> str:
         if moves
         else _("It would hardly change any standardized coefficient.")
     )
-    price = _(
+    return joined(lower, change, errors_of_prediction(found))
+
+
+def errors_of_prediction(found: SteadierFit) -> str | None:
+    if math.isnan(found.rmse + found.own_rmse):
+        return None
+    return _(
         "Its RMSE of prediction is {rmse}, against {own} for this fit.",
         rmse=brief(found.rmse),
         own=brief(found.own_rmse),
     )
-    return joined(lower, change, price if math.isfinite(found.rmse + found.own_rmse) else None)

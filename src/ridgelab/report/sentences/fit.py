@@ -50,7 +50,8 @@ def sign_from_shrinkage(found: Sequence[SignFromShrinkage], names: Names) -> str
         return joined(
             changed,
             _(
-                "The classical test, which takes the rows as independent, contradicts the new sign for {terms}.",
+                "The classical test, which takes the rows as independent, contradicts the new sign for "
+                "{terms}.",
                 terms=names.listed(contradicted),
             ),
         )

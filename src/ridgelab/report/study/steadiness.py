@@ -8,6 +8,7 @@ from ridgelab.findings.collinearity import CollinearityRemains, SteadierFit, Vif
 from ridgelab.i18n import _
 from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.phrases import Names, joined
+from ridgelab.report.sentences.collinearity import errors_of_prediction
 from ridgelab.report.wording import first, sentence
 from ridgelab.study.study import Study
 
@@ -42,20 +43,19 @@ def _why_no_more(study: Study) -> str | None:
 def advice(study: Study) -> str | None:
     if not (remains := first(study.conclusions, CollinearityRemains)):
         return None
-    sentences = [
+    sentences: list[str | None] = [
         _("Severe collinearity remains in this fit, with a VIF of {vif}.", vif=brief(remains.vif[0]))
     ]
     if steadier := first(study.conclusions, SteadierFit):
-        sentences.append(
-            _(
-                "For steadier coefficients, give {options}: at k = {k} the largest VIF is {vif}.",
-                options=ridge_options(study, "trace"),
-                k=k_value(steadier.k),
-                vif=brief(steadier.vif),
-            )
+        way = _(
+            "For steadier coefficients, give {options}: at k = {k} the largest VIF is {vif}.",
+            options=ridge_options(study, "trace"),
+            k=k_value(steadier.k),
+            vif=brief(steadier.vif),
         )
+        sentences += [way, errors_of_prediction(steadier)]
     if not steadier or steadier.still_severe:
-        sentences.append(_("To be rid of it, leave out or combine some of the collinear terms."))
+        sentences.append(_("To remove the collinearity, leave out or combine some of the terms."))
         if not study.options.select:
             sentences.append(_("{option} suggests which can go.", option=Option("select")))
     return joined(*sentences)
