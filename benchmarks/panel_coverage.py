@@ -38,9 +38,7 @@ PANELS = {
     "pooled, a fifth of the rows missing": partial(coverage, "y ~ a + b + c", present=0.8),
     "new groups": partial(coverage, "y ~ a + b + c", new=4),
     "pooled, saved without rows": partial(coverage, "y ~ a + b + c", with_rows=False),
-    "group dummies, a fifth missing, saved without rows": partial(
-        coverage, "y ~ a + b + c + region", present=0.8, with_rows=False
-    ),
+    "the same, a fifth of the rows missing": partial(coverage, "y ~ a + b + c", present=0.8, with_rows=False),
 }
 
 

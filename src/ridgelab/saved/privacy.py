@@ -62,11 +62,9 @@ def _without_units(baseline: Baseline) -> SeriesModel | None:
     if (series := baseline.series) is None or (panel := series.panel) is None or panel.withheld:
         return series
     series = replace(series, panel=panel.without_units())
-    return (
-        series
-        if _treats_units_alike(baseline, panel, series.stretches)
-        else _drift_alone(series, baseline.scaling)
-    )
+    if _treats_units_alike(baseline, panel, series.stretches):
+        return series
+    return _drift_alone(series, baseline.scaling)
 
 
 def _treats_units_alike(baseline: Baseline, panel: Panel, stretches: float) -> bool:
@@ -78,9 +76,8 @@ def _treats_units_alike(baseline: Baseline, panel: Panel, stretches: float) -> b
     scaling, region, shocks = baseline.scaling, baseline.region, panel.shocks
     balanced = shocks.groups == panel.count and scaling.count == panel.count * shocks.periods + stretches
     unweighted = scaling.total_weight == scaling.count and not scaling.log_weights
-    return (
-        balanced and unweighted and region is not None and 1 / scaling.count + region.reach < _HIGH_LEVERAGE
-    )
+    largest_leverage = 1 / scaling.count + region.reach if region else 1
+    return balanced and unweighted and largest_leverage < _HIGH_LEVERAGE
 
 
 def _drift_alone(series: SeriesModel, scaling: Scaling) -> SeriesModel:
