@@ -1,5 +1,6 @@
 """Codes for missing: those that the fit asks about, and those that the user names."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,10 @@ from support import codes
 
 import ridgelab as rl
 from ridgelab.cli import main
+from ridgelab.web.choices import Choices
+from ridgelab.web.datasets import DataSet
+from ridgelab.web.messages import refusal
+from ridgelab.web.work import Work
 
 INPUTS = Path(__file__).parent / "codes"
 RETURNS, COMMAS = INPUTS / "missing-as-minus-99.csv", INPUTS / "decimal-comma-code.csv"
@@ -49,6 +54,7 @@ def test_a_code_is_asked_about_and_both_answers_work():
         *((ANSWERS, [code]) for code in (99, 98, 88, 999, 9999, -9, -99, -999, -9999, 99.9, -999.9)),
         *((AGES, [code]) for code in (999, 888, 9998, -9, -99)),
         (AGES, [-8, -8]),
+        ([*range(10)], [-9, -9]),
         ([*range(23)], [98, 99]),
         ([*range(0, 361, 20)], [999]),
         ([*range(0, 500_000, 25_000)], [-999]),
@@ -74,7 +80,6 @@ def test_codes_far_from_the_other_values(others, held):
         [*ANSWERS, 9],
         [0, 1, 9] * 3,
         [0, 99] * 4,
-        [-9, 0, 9] * 3,
         [-9, 2, 8, 15, 24, 30],
         [-1200, -999, 40, 300, 2000],
         [0, 0, 0, 1, 1, 1, 2, 2, 3, 5, 9, 30, 99],
@@ -121,6 +126,10 @@ def test_the_answers_keep_the_codes_already_given_and_name_every_column():
     asked = question(rl.Model, data, "y ~ x + w + g", missing=-1)
     assert asked.options == ("--missing -1,x=99,w=999", "--missing -1,none")
     assert [rl.Model(data, "y ~ x + w + g", missing=each.value).n for each in asked.options] == [19, 21]
+
+
+def test_only_the_word_none_keeps_a_code_as_data():
+    question(rl.Model, table([*ANSWERS, 99]), "y ~ x", missing="None,z=none")
 
 
 def test_single_precision():
@@ -206,3 +215,13 @@ def test_a_code_that_matches_nothing_is_mentioned(tmp_path):
 def test_eurostats_colon():
     fit = rl.ols(rl.Model(INPUTS / "colon-for-missing.tsv", "`2021` ~ `2019`"))
     assert (fit.summary.n, fit.coefficients["2019"]) == (10, pytest.approx(1.1363578))
+
+
+def test_the_page_offers_both_answers_and_takes_a_decimal_comma():
+    def rows_used(**choices):
+        body = json.dumps({"variables": {"response": "y", "predictors": ["x4"]}, **choices})
+        return Work(Choices.parse(body.encode()), DataSet(COMMAS, "a.csv")).model.n
+
+    buttons = refusal(question(rows_used))["error"]["remedies"]
+    assert [rows_used(options={"missing": each["settings"][0]["value"]}) for each in buttons] == [15, 16]
+    assert rows_used(options={"missing": "-99,9"}) == rows_used(missing=[["x4", "−99,9"]]) == 15

@@ -60,7 +60,7 @@ class Reading:
     names: Annotated[str | None, _reading(N_("Names in place of the file's own, as in y,x1,x2."))] = None
     missing: Annotated[
         str | None,
-        _reading(N_("More codes for a missing value, as in -999,age=99."), allow_leading_hyphen=True),
+        _reading(N_("Codes for missing, as in -999,age=99; or none."), allow_leading_hyphen=True),
     ] = None
     totals: Annotated[
         str | None, _reading(N_("drop or keep possible totals; certain drops only sure ones."))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
 import numpy as np
@@ -97,6 +98,7 @@ def _is_missing(cell: Cell, style: Style) -> bool:
     return is_missing(cell) or (isinstance(cell, str) and trim(cell) in style.missing)
 
 
+@lru_cache
 def _missing_codes(style: Style) -> list[float]:
     return [value for text in style.missing for value in _values_of_code(text, style)]
 

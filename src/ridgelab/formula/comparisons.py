@@ -10,7 +10,7 @@ from ridgelab.errors import FormulaError
 from ridgelab.formula.moments import first_days, months_of, read_moments
 from ridgelab.formula.printing import number_text, to_text
 from ridgelab.formula.spelling import NUMBER, as_ascii, level_key
-from ridgelab.formula.tree import Call, Expression, Name, Number, Text, names_in
+from ridgelab.formula.tree import Call, Expression, Name, Number, Sum, Text, names_in
 from ridgelab.i18n import N_
 
 MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -21,13 +21,16 @@ _SECOND = 1 / 86_400
 _DAY_COUNTS = range(366, 40_000)
 """A number this far from zero counts days from 1970. A smaller one may be a month, a larger one Excel's."""
 
-_JOINED = re.compile(r"[0-9.]+(?:([-/])[0-9.]+)(?:\1[0-9.]+)?")
+_JOINED = re.compile(r"[0-9.]+([-/])[0-9.]+(?:\1[0-9.]+)?")
+_THREE_NUMBERS = re.compile(r"\b[0-9]+([-/])[0-9]+\1[0-9]+")
 _YEAR_FIRST = re.compile(r"(?:1[89]|2[01])[0-9][0-9] ?[-/~] ?[0-9]")
 _DIGITS_OF_A_DATE = re.compile(r"([12][0-9]{3})\.?([01][0-9])(?:\.?([0-3][0-9]))?")
 
 
 def comparison(node: Expression, columns: Mapping[str, Column]) -> Expression:
     """`node` in terms of what the columns hold, if it compares them with a constant."""
+    if isinstance(node, Sum):
+        _refuse_date_in_sum(node, columns)
     if not (isinstance(node, Call) and node.function in MIRRORED):
         return node
     symbol, (side, value) = node.function, node.arguments
@@ -56,6 +59,20 @@ def comparison(node: Expression, columns: Mapping[str, Column]) -> Expression:
             text=text,
         )
     return node
+
+
+def _refuse_date_in_sum(node: Sum, columns: Mapping[str, Column]) -> None:
+    """As in date - 2020-01-01, which would take away 2022 days."""
+    dated = any(isinstance(part, Name) and columns[part.name].kind == "date" for part in node.arguments)
+    if dated and (date := _THREE_NUMBERS.search(to_text(node).replace(" ", ""))):
+        raise FormulaError(
+            "date_in_calculation",
+            N_(
+                "'{text}' looks like a date, which can only be compared. In a calculation, write its number "
+                "of days since 1970-01-01."
+            ),
+            text=date[0],
+        )
 
 
 def _with_date(side: Expression, symbol: str, value: Expression, text: str) -> Expression:

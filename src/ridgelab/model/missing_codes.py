@@ -17,11 +17,11 @@ from numpy.typing import NDArray
 
 from ridgelab import lists
 from ridgelab.data import Block, Source, Wanted
+from ridgelab.data.cells import loose
 from ridgelab.data.options import NO_CODES, missing_codes, missing_given
 from ridgelab.errors import DataError, Option
 from ridgelab.formula.design import Design, Ranges
 from ridgelab.formula.printing import number_text
-from ridgelab.formula.spelling import folded
 from ridgelab.formula.tree import Call, Expression, Number, Sum, names_in, walk
 from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED
@@ -227,11 +227,12 @@ class CodeSearch:
             yield block
 
     def _check(self, tallies: Mapping[str, _Tally], given: str) -> None:
-        items = {folded(item) for item in missing_codes(given)}
+        items = (item.rpartition("=") for item in missing_codes(given))
+        uncoded = {loose(column) for column, _, code in items if code.strip() == NO_CODES}
         found: dict[tuple[str, float], str] = {}
         for key, (_, column) in self.columns.items():
             if codes := tallies[key].counts:
-                all_real = NO_CODES in items or folded(f"{column}={NO_CODES}") in items
+                all_real = not uncoded.isdisjoint(("", loose(column)))
                 real = {code for code in codes if all_real or (column, abs(code)) in self.meant}
                 for code in tallies[key].far_codes(self.known.get(key), real):
                     found.setdefault((column, code), key)
