@@ -61,6 +61,8 @@ class ErrorOfPrediction(Validation):
     """That of the study's fit, as it forecasts."""
     fitted_rmse: float
     """That of the equation's own values, which `predict` gives."""
+    mean_rmse: float
+    """That of predicting the mean of the rows that were fitted, with no predictors."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -368,15 +370,16 @@ class Study(ModelResult):
 
     @property
     def no_better_than_the_mean(self) -> bool:
-        """In prediction. A series is not so judged, since it leaves its mean behind."""
-        scaling = self.model.spectrum.scaling
-        spread = scaling.response_length / np.sqrt(scaling.total_weight)
-        return self.validation.scheme != "rolling" and bool(self.own.rmse >= spread)
+        """In prediction, to six digits. A series is not so judged, since it leaves its mean behind."""
+        return self.validation.scheme != "rolling" and self.own.rmse >= (1 - 1e-6) * self.own.mean_rmse
 
     @cached_property
     def validation(self) -> ErrorOfPrediction:
         scheme = Validation.of(self.model, self.options.seed, self.options.anchor)
-        return ErrorOfPrediction(**vars(scheme), rmse=self.own.rmse, fitted_rmse=self.own.fitted_rmse)
+        own = self.own
+        return ErrorOfPrediction(
+            **vars(scheme), rmse=own.rmse, fitted_rmse=own.fitted_rmse, mean_rmse=own.mean_rmse
+        )
 
     @cached_property
     def residuals(self) -> Residuals:
