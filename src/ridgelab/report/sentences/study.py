@@ -79,7 +79,7 @@ def not_the_effect(found: NotTheEffect, names: Names) -> str:
 @wording
 def significant_but_left_out(found: SignificantButLeftOut, names: Names) -> str:
     return _(
-        "The equation leaves out {variables} in spite of that verdict, so the remaining coefficients take "
-        "up part of the effect.",
+        "The equation leaves out {variables} in spite of that verdict, so the remaining coefficients may "
+        "take up part of the effect.",
         variables=names.listed(found.variables),
     )

@@ -131,17 +131,26 @@ class EffectWords:
         amount = self.signed(size.quoted(source), size)
         return self._with_range(_(template, amount=amount, **values), size, source)
 
+    def _magnitude(self, change: float, size: Size) -> str:
+        return f"{_rounded(100 * abs(change), size)}%" if self._relative else str(_rounded(abs(change), size))
+
     def _change(self, size: Size, source: Source) -> str:
         if not (change := size.quoted(source)):
             return _("no change in {response}", response=self.response)
-        amount = (
-            f"{_rounded(100 * abs(change), size)}%"
-            if self._relative
-            else _difference(_rounded(abs(change), size), self._unit)
-        )
+        amount = self._magnitude(change, size)
+        amount = amount if self._relative else _difference(amount, self._unit)
         if change > 0:
             return _("a rise of {amount} in {response}", amount=amount, response=self.response)
         return _("a fall of {amount} in {response}", amount=amount, response=self.response)
+
+    def _change_with_range(self, size: Size, source: Source) -> str:
+        """An interval on one side of 0 is in the sizes of that rise or fall. One that spans 0 has signs."""
+        change, ends = self._change(size, source), (size.test_change_low, size.test_change_high)
+        if ends[0] * ends[1] > 0:
+            return _with_interval(
+                change, source, *(self._magnitude(end, size) for end in sorted(ends, key=abs))
+            )
+        return self._with_range(change, size, source)
 
     def _stated(self, claim: str, source: Source) -> str:
         """The claim as a sentence that says whose figure it gives."""
@@ -177,16 +186,15 @@ class EffectWords:
         if not row.has_slope:
             return self._contrasts(row) if row.contrasts else None
         variable, source = self.subject(row), row.source
-        change = self._change(row, source)
         if row.is_elasticity:
             claim = _(
                 _ELASTICITY[row.constant],
                 variable=variable,
                 elasticity=_elasticity(row, source),
-                change=change,
+                change=self._change(row, source),
             )
             return self._stated(claim, source)
-        values = {"variable": variable, "change": self._with_range(change, row, source)}
+        values = {"variable": variable, "change": self._change_with_range(row, source)}
         if not row.two_values:
             return self._stated(_(_RISE[row.constant], step=self.step(row), **values), source)
         low, high = (self.value(row.variable, at) for at in row.two_values)
@@ -239,7 +247,7 @@ class EffectWords:
             return self._amount(N_("{amount} for “{level}”"), each, source, level=each.level)
 
         if first.baseline is None or len(row.contrasts) == 1:
-            change = self._with_range(self._change(first, source), first, source)
+            change = self._change_with_range(first, source)
             template = (
                 N_("the condition {level} goes with {change}")
                 if first.baseline is None
@@ -309,7 +317,7 @@ class EffectWords:
         value = self.value(slope.moderator, slope.at)
         if slope.deviations is None:
             return value
-        return _("{term} ({value})", term=value, value=_(_PLACES[slope.deviations]))
+        return f"{_(_PLACES[slope.deviations])} = {value}"
 
     def product(self, p: float) -> str:
         """Whether the simple slopes differ, which no verdict says."""
@@ -371,8 +379,8 @@ def verdict(row: Effect) -> str | None:
         return None
     if row.status != "fitted":
         return _(
-            "Yet it is significant in the model with all the terms ({p}), so the other coefficients take up "
-            "part of its effect.",
+            "Yet it is significant in the model with all the terms ({p}), so the other coefficients may "
+            "take up part of its effect.",
             p=p,
         )
     if joint:
