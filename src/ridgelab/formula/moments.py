@@ -116,7 +116,7 @@ def _short_months(texts: list[str]) -> dict[str, float]:
 
 
 def _monthly(texts: Iterable[str]) -> dict[str, float]:
-    """The days of 01/02/2015 and its like, if one order puts them on one day of the month in several years."""
+    """The days of such as 01/02/2015, if one order keeps to one day of the month over several years."""
     readings = {text: days for text in texts if (days := read_date(text))}
     fitting = []
     for order in ORDERS:

@@ -1,17 +1,38 @@
 """Refusals of rows that cannot be placed in time or in groups. Each names the rows and a way out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.data import Source
 from ridgelab.data.cells import excerpt
 from ridgelab.errors import DataError, Option
 from ridgelab.formula.periods import Timing
 from ridgelab.i18n import N_
 from ridgelab.model.groupings import Grouping
+from ridgelab.options import listed
 
 _NO_TIME = Option("time", "none")
+_OF_ONE_ROW = ("time_repeated", "time_missing", "time_unreadable", "group_missing")
+
+
+@contextmanager
+def offering_to_leave_out(source: Source) -> Iterator[None]:
+    """Add to a refusal of one row the option that leaves out its line, besides those left out already."""
+    try:
+        yield
+    except DataError as error:
+        row = error.details.get("second", error.details.get("row"))
+        if error.code not in _OF_ONE_ROW or row is None or (line := source.line_of(row)) is None:
+            raise
+        lines = (*listed(dict(source.origin.options).get("leave_out", ())), line)
+        leave_out = Option("leave_out", ",".join(map(str, lines)))
+        template = N_("{cause} To leave out row {row}, which is on line {line}, give {leave_out}.")
+        details = error.details | {"cause": error, "row": row, "line": line, "leave_out": leave_out}
+        raise DataError(error.code, template, **details) from None
 
 
 def no_value(code: str, row: int, column: str, option: str) -> DataError:

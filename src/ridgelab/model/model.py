@@ -21,6 +21,7 @@ from ridgelab.formula import Design, build_design
 from ridgelab.formula.coding import Feature
 from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED, Weighting
+from ridgelab.model.doubts import offering_to_leave_out
 from ridgelab.model.feeds import ArrayFeed, Merge, TableFeed, Work, rows_from_arrays
 from ridgelab.model.groupings import Grouping
 from ridgelab.model.placing import Placing
@@ -82,16 +83,16 @@ class Model(Problem):
     ) -> None:
         self.formula = formula
         """As it was typed. `design.formula` spells it out."""
-        source = selected(
-            with_labels_filled_down(open_source(data, formula, **options), formula, group), where
-        )
+        table = with_labels_filled_down(open_source(data, formula, **options), formula, group)
+        source = selected(table, where)
         weighting = Weighting.of(source, weights, frequencies)
         given = {"time": time, "group": group, "where": where}
         if source.frequencies and not weighting.by_file:
             given["frequencies"] = frequencies
         self.keywords = {name: value for name, value in given.items() if value is not None}
         """The arguments that choose the rows and say what they are, as far as they were given."""
-        self._read(source, weighting, source, fold_seed)
+        with offering_to_leave_out(source):
+            self._read(source, weighting, source, fold_seed)
 
     def _read(self, source: Source, weighting: Weighting, in_time: Source, seed: int | None = None) -> None:
         """Lags come from `in_time`, which has the same rows as `source`."""

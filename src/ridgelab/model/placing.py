@@ -142,12 +142,15 @@ def _plainest(table: _Table, timings: dict[Time, Timing]) -> _Reading | None:
 def _overrules(table: _Table, other: _Reading, plainest: _Reading) -> bool:
     """Whether `other` shows that the plainest reading is a false one.
 
-    A date of the day is not the time if a count of periods puts the rows in another order. And the units of a
-    yearly panel are only parts of the year, if finer times make one series of the same years.
+    A count of periods overrules days that put the rows in another order, as dates of entry do, and dates that
+    only divide its periods further, as those of a survey's interviews do. The units of a yearly panel are
+    mere parts of the year if finer times make one series of the same years.
     """
-    unit = plainest.timing.calendar.unit
-    if unit.endswith("day") and _counts_periods(table, other.timing):
-        return bool((np.diff(other.timing.periods[np.argsort(plainest.timing.periods)]) < 0).any())
+    unit, dates, counts = plainest.timing.calendar.unit, plainest.timing.periods, other.timing.periods
+    if unit != "number" and _counts_periods(table, other.timing) and not other.fault:
+        if (np.diff(counts[np.lexsort((counts, dates))]) < 0).any():
+            return unit.endswith("day")
+        return len(np.unique(counts)) < len(np.unique(dates))
     if unit != "year" or plainest.units is None or other.units or other.timing.calendar.unit == "number":
         return False
     same_years = np.abs(_years_spanned(other.timing) - _years_spanned(plainest.timing)).max() <= 1

@@ -83,6 +83,9 @@ def _remedies(error: RidgelabError) -> list[list[Option]]:
     complete = [each for each in error.options if each.value is not None and each.name in _PARTS]
     if error.code == "second_header_row":  # Either row of names goes with the first line of data.
         return [[each, error.details["data"]] for each in complete if each.name == "header_row"]
+    if "units" in error.details:  # A panel's groups are used alone only with no time.
+        together = [error.details["none"], error.details["option"]]
+        return [*([each] for each in complete if each not in together), together]
     return [[each] for each in complete]
 
 
