@@ -40,6 +40,8 @@ class Column:
     """Pairs of a code, as it reads as text, and its label, in the order of the codes."""
     categorical: bool = False
     """The file says that these numbers are codes of categories, so a formula takes them as a factor."""
+    coding: str | None = None
+    """The file says that these numbers count periods, as "months_from_1960" does."""
 
 
 class Strays(NamedTuple):

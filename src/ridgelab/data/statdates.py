@@ -21,20 +21,15 @@ class _Count(NamedTuple):
     origin: np.datetime64
     seconds: float = 0
     months: int = 0
-    in_a_year: int = 0
-    """Stata's weeks start afresh each year, of which the 52nd is the last."""
 
     def dates(self, counts: NDArray[np.float64]) -> NDArray[np.datetime64]:
         """NaT where the year would be outside 1 to 9999."""
         seconds = self.seconds or self.months * _DAY * 365.2425 / 12
         earliest, latest = (_YEARS - self.origin).astype(np.float64) / seconds
         counts = np.where((counts >= earliest) & (counts < latest), counts, np.nan)
-        start, months = self.origin, np.floor(counts) * self.months
-        if self.in_a_year:
-            months, counts = counts // self.in_a_year * 12, counts % self.in_a_year
-        if self.months or self.in_a_year:
-            start = start.astype("datetime64[M]") + months.astype("timedelta64[M]")
-        return np.asarray(start + np.round(counts * (self.seconds * 1e6)).astype("timedelta64[us]"))
+        if self.months:
+            return self.origin.astype("datetime64[M]") + (counts * self.months).astype("timedelta64[M]")
+        return self.origin + np.round(counts * (self.seconds * 1e6)).astype("timedelta64[us]")
 
 
 _1582, _1960, _1970 = (np.datetime64(day, "s") for day in ("1582-10-14", "1960-01-01", "1970-01-01"))
@@ -52,11 +47,8 @@ _SAS = {f"(?i)({_SAS_MOMENTS})[0-9.]*": _Count(_1960, 1), f"(?i)({_SAS_DAYS})[0-
 _STATA = {
     r"%-?t?d.*": _Count(_1960, _DAY),
     r"%-?t[cC](?![HhMmSsAa:._]+$).*": _Count(_1960, 0.001),
-    r"%-?tw.*": _Count(_1960, 7 * _DAY, in_a_year=52),
-    r"%-?tm.*": _Count(_1960, months=1),
-    r"%-?tq.*": _Count(_1960, months=3),
-    r"%-?th.*": _Count(_1960, months=6),
 }
+_STATA_PERIODS = {"w": "weeks", "m": "months", "q": "quarters", "h": "halves"}
 _FORMATS = {"sav": _SPSS, "por": _SPSS, "sas7bdat": _SAS, "xpt": _SAS, "dta": _STATA}
 _PANDAS_SECONDS = {"D": _DAY, "H": 3600, "MIN": 60, "T": 60, "S": 1, "MS": 1e-3, "US": 1e-6, "NS": 1e-9}
 
@@ -78,6 +70,12 @@ def as_dates(values: NDArray[np.float64], display: str | None, format: str) -> C
     for index in np.flatnonzero(stray):
         cells[index] = spell(values[index])
     return cells
+
+
+def period_coding(display: str | None) -> str | None:
+    """What a Stata format such as %tm counts. The counts stay numbers, so that a trend is per period."""
+    shown = re.match(r"%-?t([wmqh])", display or "")
+    return shown and f"{_STATA_PERIODS[shown[1]]}_from_1960"
 
 
 def period_starts(ordinals: NDArray[np.float64], frequency: str) -> NDArray[np.datetime64 | np.float64]:

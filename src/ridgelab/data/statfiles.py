@@ -21,7 +21,7 @@ from ridgelab.data.options import Settings
 from ridgelab.data.pieces import Piece, PieceSource, unreadable_file
 from ridgelab.data.source import DOUBLE_ROUNDING, Column, Origin, Wanted
 from ridgelab.data.spss_weight import weight_variable
-from ridgelab.data.statdates import as_dates
+from ridgelab.data.statdates import as_dates, period_coding
 from ridgelab.errors import DataError, Option, OptionError
 from ridgelab.findings import Finding
 from ridgelab.findings.statistical_files import UserMissing
@@ -54,7 +54,10 @@ class StatisticalSource(MemorySource):
         fields = [self._field(name, values.pop(name), about, origin.format) for name in list(values)]
         styles = styles_of([field.tally(settings) for field in fields], settings, complete=True)
         columns = [
-            _with_value_labels(column, field.cells, about, name)
+            replace(
+                _with_value_labels(column, field.cells, about, name),
+                coding=period_coding(about.original_variable_types[name]),
+            )
             for column, field, name in zip(
                 columns_of(fields, styles), fields, about.column_names, strict=True
             )

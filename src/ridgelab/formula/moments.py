@@ -72,6 +72,8 @@ CODINGS = {
 }
 """Ways to write a year and a part of it as one number: a multiplier that makes it whole, the divisor that
 then parts the two, and the number of parts in a year."""
+COUNTS = {"weeks_from_1960": 52, "months_from_1960": 12, "quarters_from_1960": 4, "halves_from_1960": 2}
+"""Stata's ways to number the periods, and how many each has in a year."""
 
 
 class Moments(NamedTuple):
@@ -117,10 +119,10 @@ def _short_months(texts: list[str]) -> dict[str, float]:
 
 def _monthly(texts: Iterable[str]) -> dict[str, float]:
     """The days of such as 01/02/2015, if one order keeps to one day of the month over several years."""
-    readings = {text: days for text in texts if (days := read_date(text))}
+    readings = {text: each for text in texts if (each := read_date(text))}
     fitting = []
     for order in ORDERS:
-        days = np.array([each.get(order, np.nan) for each in readings.values()])
+        days = np.array([by_order.get(order, np.nan) for by_order in readings.values()])
         months = months_of(days)
         if np.ptp(days - first_days(months // 12, months % 12 + 1)) == 0 and np.ptp(months // 12) > 0:
             fitting.append(days.tolist())
@@ -200,7 +202,13 @@ def dated_days(years: Array, months: Array, days: Array) -> Array:
 
 
 def decoded(numbers: Array, coding: str) -> Array:
-    """The days that `numbers` stand for in a coding of `CODINGS`, "yyyymmdd", or "fraction" of a year."""
+    """The days that `numbers` stand for in `CODINGS`, `COUNTS`, "yyyymmdd", or as a "fraction" of a year."""
+    if in_a_year := COUNTS.get(coding):
+        years, parts = np.divmod(numbers, in_a_year)
+        if in_a_year > 12:
+            return first_days(1960 + years) + 7 * parts
+        # A number as large as 2030 is a year that someone has typed.
+        return first_days(np.where(numbers < 1900, 1960 + years, np.nan), parts + 1, in_a_year)
     if coding == "yyyymmdd":
         return dated_days(numbers // 10_000, numbers // 100 % 100, numbers % 100)
     multiplier, divisor, parts = CODINGS.get(coding, (12, 12, 12))

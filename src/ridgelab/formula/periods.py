@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ridgelab.data.dates import spell_day
 from ridgelab.formula.factors import MISSING
-from ridgelab.formula.moments import CODINGS, dated_days, decoded, first_days, months_of, read_moments
+from ridgelab.formula.moments import CODINGS, COUNTS, dated_days, decoded, first_days, months_of, read_moments
 from ridgelab.numerics.dd import Array, Mask
 
 Unit = Literal["number", "year", "quarter", "month", "day", "working_day"]
@@ -101,7 +101,8 @@ def _readings(columns: Sequence[str], cells: Cells, coding: str) -> tuple[Array,
         return numbers, first_days(numbers, parts[0], 4 if coding == "quarters" else 12)
     if coding in ("plain", "dates"):
         return numbers, days
-    return numbers, np.where(np.isnan(days), decoded(numbers, coding), days)
+    days = np.where(np.isnan(days), decoded(numbers, coding), days)
+    return np.full(len(days), np.nan) if coding in COUNTS else numbers, days
 
 
 @dataclass(frozen=True, eq=False)

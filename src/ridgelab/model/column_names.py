@@ -59,6 +59,11 @@ def holds_labels(column: Column) -> bool:
     return column.kind == "text" or column.categorical or is_called_id(column)
 
 
+def dated_as(column: Column) -> str | None:
+    """The coding of its times, if the file itself says that it holds some."""
+    return "dates" if column.kind == "date" else column.coding
+
+
 def mentions_a_time(column: Column) -> bool:
     """As `report_date` and 统计年份 do."""
     return _HOLDS_A_TIME.search(_words(column.name)) is not None
@@ -72,7 +77,7 @@ def is_of_a_life(column: Column) -> bool:
 def is_of_the_calendar(column: Column) -> bool:
     """Whether it is a time or a part of one, and so no unit."""
     named = is_called(column, *TIMES, PART) or _OF_THE_CALENDAR.search(_words(column.name))
-    return column.kind == "date" or bool(named)
+    return bool(dated_as(column) or named)
 
 
 def seasons_by_name(name: str) -> int:

@@ -108,8 +108,8 @@ def keys_of(source: Source, time: object, group: object, *, taken: Collection[st
     seen = [*named, *labels, *given, *(others[:MAX_CANDIDATES] if labels or given else ())]
     if not seen or not (block := first_block(source, {column.name: column.kind for column in seen})):
         return keys
-    if spoilt := dict.fromkeys(block.strays, "text"):
-        block = replace(block, values={**block.values, **(first_block(source, spoilt) or block).values})
+    if block.strays and (as_text := first_block(source, dict.fromkeys(block.strays, "text"))):
+        block = replace(block, values={**block.values, **as_text.values})
     first = {name: cells[:FIRST_ROWS] for name, cells in block.values.items()}
     times = _stated_times(stated, others, first) if stated else _guessed_times(named, others, source, first)
     keys = replace(keys, times=tuple(times), texts=set(block.strays))
@@ -162,7 +162,7 @@ def _stated_times(stated: Sequence[Column], others: Iterable[Column], first: Cel
 
 
 def _alone(column: Column, *, needs_year: bool = False, needs_units: bool = False) -> Time:
-    return Time((column.name,), "dates" if column.kind == "date" else "plain", needs_year, needs_units)
+    return Time((column.name,), names.dated_as(column) or "plain", needs_year, needs_units)
 
 
 def _part_in(column: Column, first: Cells) -> str | None:
@@ -174,7 +174,7 @@ def _with_parts(year: Column, columns: Sequence[Column], first: Cells) -> list[T
 
     def column_of(pattern: re.Pattern[str], part: str = "") -> str | None:
         fitting = (c for c in columns if names.is_called(c, pattern) or _part_in(c, first) == part)
-        return next((column.name for column in fitting if column.kind != "date"), None)
+        return next((column.name for column in fitting if not names.dated_as(column)), None)
 
     month, quarter = column_of(names.MONTH, "months"), column_of(names.QUARTER, "quarters")
     day, part = column_of(names.DAY), column_of(names.PART)
@@ -182,7 +182,7 @@ def _with_parts(year: Column, columns: Sequence[Column], first: Cells) -> list[T
     return [
         Time((year.name, *filter(None, parts)), coding)
         for parts, coding in choices
-        if all(parts) and year.kind != "date"
+        if all(parts) and not names.dated_as(year)
     ]
 
 
@@ -191,7 +191,7 @@ def _proposed_times(columns: Iterable[Column], source: Source) -> list[Column]:
 
     def is_proposed(column: Column) -> bool:
         heads_the_rows = column is source.columns[0] and (column.kind == "text" or column.row_labels)
-        hinted = column.kind == "date" or heads_the_rows or names.mentions_a_time(column)
+        hinted = bool(names.dated_as(column)) or heads_the_rows or names.mentions_a_time(column)
         return _is_named(column, source) or (hinted and not names.is_of_a_life(column))
 
     return [column for column in columns if is_proposed(column)][:MAX_CANDIDATES]
@@ -208,10 +208,14 @@ def _guessed_times(proposed: list[Column], others: list[Column], source: Source,
     unnamed = [c for c in others if c.name in first and c not in proposed and not names.is_of_a_life(c)]
     unnamed = [column for column in unnamed if _holds_recent_times(column, first[column.name])]
     years = [column for column in named if column.name == source.time or names.is_called(column, names.YEAR)]
-    year = next((column for column in (*years, *hinted, *unnamed) if column.kind != "date"), None)
+    year = next((column for column in (*years, *hinted, *unnamed) if not names.dated_as(column)), None)
     times = [
         *map(_alone, years),
-        *(_alone(column) for column in named if column.kind == "date" or names.is_called(column, names.DATE)),
+        *(
+            _alone(column)
+            for column in named
+            if names.dated_as(column) or names.is_called(column, names.DATE)
+        ),
         *(_with_parts(year, [c for c in others if c is not year], first) if year else ()),
         *(_alone(column, needs_year=True) for column in hinted),
         *(_alone(column) for column in named if column.name not in _LIKELIER_QUANTITIES),
@@ -221,7 +225,7 @@ def _guessed_times(proposed: list[Column], others: list[Column], source: Source,
 
 
 def _holds_times(column: Column, cells: NDArray[Any]) -> bool:
-    if column.kind == "date":
+    if names.dated_as(column):
         return True
     cells = cells[~is_missing(cells)][:_FIRST_CELLS]
     if cells.dtype == object and not any(_MAY_HOLD_A_YEAR.search(text) for text in cells.tolist()):

@@ -62,7 +62,7 @@ class _Reading:
         """Whether most rows have a row of their unit in the period before."""
         places = self.timing.periods + 1j * (self.units.codes if self.units else 0)
         units = len(self.units.labels) if self.units else 1
-        return 2 * np.count_nonzero(np.isin(places - 1, places)) >= len(places) - units
+        return 2 * int(np.isin(places - 1, places).sum()) >= len(places) - units
 
 
 @dataclass(frozen=True, eq=False)

@@ -104,7 +104,7 @@ def with_labels_filled_down(source: Source, formula: str, group: str | None) -> 
     first |= filled
     found = stated & filled.keys()
     for time in times if filled and len(leading) > 1 else ():
-        periods = timing_of((time.name,), first, "dates" if time.kind == "date" else "plain").periods
+        periods = timing_of((time.name,), first, names.dated_as(time) or "plain").periods
         for column in leading:
             written_once = {time.name, column.name} & filled.keys()
             if written_once and column is not time and _is_panel(periods, first[column.name]):

@@ -47,6 +47,7 @@ class Shape:
         order = np.argsort(cells, kind="stable")
         steps, within = np.diff(cells[order]), np.diff(codes[order]) == 0
         per_cell = np.diff(np.flatnonzero(np.r_[True, steps > 0, True]))
+        onward = steps[within & (steps > 0)]
         per_label = np.bincount(codes)
         return Shape(
             rows=len(codes),
@@ -55,7 +56,7 @@ class Shape:
             repeats=np.column_stack([order[:-1][steps == 0], order[1:][steps == 0]]),
             observed=_pairs(per_cell),
             expected=_pairs(per_label) * _pairs(per_period) / max(math.comb(len(codes), 2), 1),
-            followed=np.count_nonzero(within & (steps == 1)) / max(np.count_nonzero(within & (steps > 0)), 1),
+            followed=float((onward == 1).mean()) if len(onward) else 0.0,
         )
 
     def is_panel(self, *, labelled: bool) -> bool:
