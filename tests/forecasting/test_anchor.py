@@ -34,6 +34,7 @@ def figures(result, key):
     (30, "log(y) ~ log(a) + log(b)", (), np.log),
     (30, "y ~ a + b + year", ("b",), np.array),
     (30, "sqrt(y) ~ lag(a, 2) + diff(b)", (), np.sqrt),
+    (30, "I(y - lag(a)) ~ b", (), np.array),
     (7, "log(y) ~ a + lag(a) + b + lag(b, 2)", (), np.log),  # Too short for the series model.
 ])  # fmt: skip
 def test_the_path_adds_the_last_residual(tmp_path, n, formula, dropped, left):
@@ -63,6 +64,12 @@ def test_what_needs_or_has_no_last_residual(formula, options):
     study = rl.analyze(rl.Model(DATA, formula, **options), scenarios={"year": [2021, 2022], "a": [300, 310]})
     assert (figures(study.forecast, "forecast") == figures(study.forecast, "fitted")).all()
     assert not study.validation.anchored and study.validation.rmse == study.validation.fitted_rmse
+
+
+def test_a_study_forecasts_as_its_error_was_measured():
+    study = rl.analyze(rl.Model(DATA, "y ~ a + b"), anchor="none")
+    assert rl.forecast(study, RATES).last_residual is None
+    assert rl.forecast(study, RATES, anchor="last").last_residual == pytest.approx(study.fit.residuals[-1])
 
 
 def test_a_panel_has_no_one_last_row():

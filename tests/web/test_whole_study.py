@@ -69,7 +69,7 @@ def test_a_study_in_logs_with_a_square_and_scenarios_in_chinese(tab, tmp_path, c
     expect(page.locator("[data-error=forecast]")).to_contain_text("民航航线里程")
     page.evaluate("navigator.clipboard.writeText('5%\\t5%\\n')")
     grid.nth(4).press("Control+v")
-    in_2003 = np.exp(y.mean() + (design(ROWS[-1:] * 1.05**10)[0] - x.mean(axis=0)) @ slopes)
+    in_2003 = np.exp(y[-1] + (design(ROWS[-1:] * 1.05**10)[0] - x[-1]) @ slopes)
     expect(page.locator("#forecast")).to_contain_text(f"{in_2003:.0f}")
     for fold in ("accuracy", "residuals", "chapter"):
         unfold(page, fold)

@@ -57,7 +57,7 @@ def forecast(
     *,
     level: float = 0.95,
     holds: str | None = None,
-    anchor: str = "last",
+    anchor: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> Forecast:
     """The response's path under each scenario, in its original units, with intervals and its peak.
@@ -67,11 +67,13 @@ def forecast(
     period, under `scenario`, `from` and `to`, and a column for each variable with its yearly growth, such as
     5% or 0.05. Or it has a row for each scenario and year, with the variables' future values.
     `holds` says what its bare numbers are, where that is unclear: "fractions", "percents" or "values".
-    A series' path is the equation's value plus the last residual, so it starts where the data end. With
-    `anchor="none"` it is the equation's own value, which is always given as `fitted`.
+    With `anchor="last"`, a series' path is the equation's value plus the last residual, so it starts where
+    the data end. With "none" it is the equation's own value, `fitted`. The default is the study's, or "last".
     `level` is that of the prediction intervals.
     `options` say how to read `scenarios`: see `ridgelab.data.ReadOptions`.
     """
+    if anchor is None:
+        anchor = getattr(getattr(fit, "options", None), "anchor", "last")
     level, fit = checked_level(level), _linear_fit(fit).complete
     check_last_row(fit.live)
     if holds is not None:

@@ -156,12 +156,17 @@ class Forecast(Result):
             Point(
                 path.scenario.name,
                 self.label(period),
-                *values,
+                forecast,
+                fitted,
+                low,
+                high,
                 None if np.isnan(outside) else bool(outside),
                 distance,
                 {name: cells[index] for name, cells in columns.items()},
             )
-            for index, (period, *values, outside, distance) in enumerate(np.transpose(figures).tolist())
+            for index, (period, forecast, fitted, low, high, outside, distance) in enumerate(
+                np.transpose(figures).tolist()
+            )
         ]
 
     def content(self) -> dict[str, Any]:

@@ -54,7 +54,8 @@ def drivers_of(design: Design) -> dict[str, Kind]:
     """The columns whose future a forecast has to be told."""
     fed_back = Response.of(design).fed_back
     names = (name for names in design.sources[: None if fed_back else -1] for name in names)
-    return {name: design.inputs[name].kind for name in names if name != fed_back}
+    lagged = (lag.column for lag in design.lags)
+    return {name: design.inputs[name].kind for name in (*names, *lagged) if name != fed_back}
 
 
 class Scenarios:

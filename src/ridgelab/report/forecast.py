@@ -283,8 +283,6 @@ def paths_table(result: Forecast) -> Table:
         Field(_("Upper"), lambda point: show(point.pred_high), interval),
         Field(_("Outside the data"), lambda point: words[point.outside]),
     ]
-    if result.last_residual is not None:
-        fields.append(Field(_("The equation's own value"), lambda point: show(point.fitted)))
     caption = _("Forecasts of {response} by period", response=_names(result)(result.response))
     listed = table(caption, points, fields, stubs=2, preview=_MAX_PERIODS_SHOWN)
     if len(result.scenarios) > MAX_DRAWN:
