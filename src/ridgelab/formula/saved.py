@@ -32,6 +32,7 @@ def design_to_dict(design: Design) -> dict[str, Any]:
             else to_text(part)
         )
 
+    predictors = {name for names in design.variables for name in names}
     return {
         "response": to_text(design.left),
         "intercept": design.intercept,
@@ -56,9 +57,7 @@ def design_to_dict(design: Design) -> dict[str, Any]:
         "value_labels": {
             name: labels for name in design.inputs if (labels := _deciding_labels(design, name))
         },
-        "ranges": {
-            name: list(ends) for name, ends in design.ranges.items() if name in design.predictor_inputs
-        },
+        "ranges": {name: list(ends) for name, ends in design.ranges.items() if name in predictors},
         "past": _past_to_dict(design.past, design.lags) if design.past and design.lags else None,
     }
 

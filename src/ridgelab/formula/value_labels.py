@@ -1,6 +1,6 @@
 """New rows in the fit's own codes. Two files may number the same categories differently, so labels decide."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self, TypeVar
@@ -97,20 +97,35 @@ class _Recoding:
         return self.fitted[code]
 
 
-def in_fitted_codes(source: Source, design: Design | None) -> Source:
-    """`source`, with each labelled value as the fit knows it."""
+class _UnitNames(_Recoding):
+    """A panel's units where they are no terms, so that one with a new label is a new unit."""
+
+    def _value(self, cell: str, kind: Kind, row: int) -> str:
+        return self.given.get(cell, cell)
+
+
+def in_fitted_codes(
+    source: Source, design: Design | None, units: tuple[str, Collection[str]] | None = None
+) -> Source:
+    """`source`, with each labelled value as the fit knows it. `units` are a panel's column and its names."""
     if design is None:
         return source
     columns, recodings = Columns(source), {}
     texts = SoughtTexts.of(map(design.computed, design.expressions)).sought
     for name, fitted in _fitted_labels(design, texts).items():
-        if len(matches := columns.matches(name)) != 1:
+        if name not in design.inputs or len(matches := columns.matches(name)) != 1:
             continue
         column = columns.exact[matches[0]]
-        is_text = name not in design.inputs or "text" in (design.inputs[name].kind, column.kind)
+        is_text = "text" in (design.inputs[name].kind, column.kind)
         if column.value_labels or (is_text and any(code != label for code, label in fitted.items())):
             compared = any(name == other for other, _ in texts)
             recodings[column.name] = _Recoding(column.name, fitted, dict(column.value_labels), compared)
+    if design.past and (clock := design.past.clock).group:
+        units = clock.group, (*design.past.last.names, *dict(clock.group_labels).values())
+    if units and units[0] not in design.inputs and len(matches := columns.matches(units[0])) == 1:
+        given = dict(columns.exact[matches[0]].value_labels)
+        if given and not all(name in given or NUMBER.fullmatch(name) for name in units[1]):  # Not bare codes.
+            recodings[matches[0]] = _UnitNames(matches[0], {}, given, compared=False)
     return _Recoded(source, recodings) if recodings else source
 
 
@@ -123,10 +138,10 @@ def _fitted_labels(design: Design, texts: list[tuple[str, str]]) -> dict[str, di
             codes = {level: code for code, level in factor.coded}
             labels = {codes.get(level, level): level for level in factor.levels}
             found.setdefault(factor.expression.name, {}).update(labels)
-    declared = {name: column.value_labels for name, column in design.inputs.items()}
-    if design.past and (clock := design.past.clock).group and clock.group_labels:
-        declared[clock.group] = clock.group_labels
-    return found | {name: found.get(name, {}) | dict(labels) for name, labels in declared.items() if labels}
+    for name, column in design.inputs.items():
+        if column.value_labels:
+            found.setdefault(name, {}).update(column.value_labels)
+    return found
 
 
 class _Recoded(Source):

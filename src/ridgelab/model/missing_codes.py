@@ -46,6 +46,7 @@ _TAIL = 1000
 """Past this, even a single cell hardly ever equals a code by chance."""
 _SAMPLED_PRICES = 100
 _LARGEST = 1e300
+_ONE_DIGIT_UP = Context(prec=1, rounding=ROUND_CEILING)
 
 
 @dataclass
@@ -148,7 +149,7 @@ def _as_code(value: float) -> float | None:
 
 def _rounded_up(value: float) -> float:
     """To one digit, so that a saved fit gives no row's value away."""
-    return float(Context(prec=1, rounding=ROUND_CEILING).create_decimal(str(value)))
+    return float(_ONE_DIGIT_UP.create_decimal(str(value)))
 
 
 def _size(code: float) -> tuple[int, bool]:
@@ -168,6 +169,10 @@ class CodeSearch:
     values: Callable[[Block], Mapping[str, NDArray]] | None = None
     ranges: Ranges | None = None
     """By column, roughly where its values lie. It is filled by the pass."""
+
+    @property
+    def wanted(self) -> Wanted:
+        return {key: "number" for key, (_, column) in self.columns.items() if key == column}
 
     @classmethod
     def of(cls, wanted: Wanted, expressions: Iterable[Expression] = (), known: Ranges | None = None) -> Self:
@@ -209,7 +214,9 @@ class CodeSearch:
                 raise
 
         outcome, tallies = source.reduce_parts(
-            wanted, on_part, lambda a, b: (merge(a[0], b[0]), {key: a[1][key] + b[1][key] for key in a[1]})
+            {**self.wanted, **wanted},
+            on_part,
+            lambda a, b: (merge(a[0], b[0]), {key: a[1][key] + b[1][key] for key in a[1]}),
         )
         self._check(tallies, given)
         self.ranges = {

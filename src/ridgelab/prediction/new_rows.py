@@ -8,12 +8,13 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ridgelab.data import ReadOptions, Source, open_source
+from ridgelab.data import ReadOptions, Source, Wanted, open_source
 from ridgelab.errors import DataError, Option
 from ridgelab.findings import Finding
 from ridgelab.findings.prediction import LinesSkipped
 from ridgelab.formula.columns import Columns
 from ridgelab.i18n import N_
+from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.prediction.predictor import Predictor
 
 
@@ -121,6 +122,19 @@ def optional_columns(predictor: Predictor, source: Source) -> dict[str, str]:
         if all(len(each) == 1 or name in each for name, each in matches.items()):
             found |= {name: name if name in each else each[0] for name, each in matches.items()}
     return found
+
+
+def code_search(
+    predictor: Predictor, source: Source, columns: Mapping[str, str], wanted: Wanted
+) -> CodeSearch:
+    """In the `wanted` columns, and in those that the rows hold only for the lags of later rows."""
+    present = Columns(source)
+    lagged = {name: match for name in predictor.lagged for match in present.matches(name)[:1]}
+    known = predictor.known or {}
+    return CodeSearch.of(
+        {**dict.fromkeys(lagged.values(), "number"), **wanted},
+        known={column: known[name] for name, column in {**lagged, **columns}.items() if name in known},
+    )
 
 
 def key_columns(predictor: Predictor, source: Source) -> tuple[str, ...]:
