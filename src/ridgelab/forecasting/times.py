@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Kind
-from ridgelab.formula.moments import CODINGS, first_days, read_moments
+from ridgelab.formula.moments import CODINGS, COUNTS, first_days, read_moments
 from ridgelab.formula.periods import Calendar, timing_of
 from ridgelab.formula.spelling import as_ascii
 from ridgelab.numerics.dd import Array
@@ -29,7 +29,7 @@ class Times:
     @staticmethod
     def of(calendar: Calendar) -> "Times":
         coding = calendar.coding
-        if coding not in (*CODINGS, "yyyymmdd", "fraction"):
+        if coding not in (*CODINGS, *COUNTS, "yyyymmdd", "fraction"):
             coding = {"month": "yyyymm", "quarter": "yyyyq", "day": "yyyymmdd"}.get(calendar.unit, "plain")
         return Times(replace(calendar, columns=(_COLUMN,), coding=coding))
 
