@@ -41,6 +41,16 @@ def urban(formula, table, **options):
     return rl.forecast(fit, INPUTS / f"urban-{table}-scenarios.csv", **options)
 
 
+def test_with_no_last_row_a_percentage_needs_data_that_had_the_sign():
+    def level(variable):
+        fit = rl.ols(rl.Model(DATA | {"x": COLUMNS[variable]}, "y ~ x", time="none"))
+        return rl.forecast(fit, {"year": [2021], "x": "65%"}, holds="values").paths[0].values["x"]
+
+    assert level("typed") == 0.65
+    with pytest.raises(rl.DataError, match="own value"):
+        level("points")
+
+
 def test_the_urban_tables():
     for holds, code in ((None, "level_or_growth"), ("values", "percent_for_a_value")):
         with pytest.raises(rl.DataError) as caught:

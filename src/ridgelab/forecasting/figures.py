@@ -78,7 +78,8 @@ def rate_of(
     assert value is not None
     details: dict[str, Any] = {"row": row, "column": header.column, "text": text, **_OPTIONS}
     settled = percent or not value or holds in ("fractions", "percents")
-    certain = headed or not (header.percent or sheet.hides_percent_signs)  # As under a row of units.
+    # A small number under a header of (%) is in doubt. Under a unit of % it is not, if formats can be seen.
+    certain = headed or not (header.percent or sheet.hides_percent_signs)
     if not (settled or (certain if parts else _is_fraction(abs(value), fastest))):
         template = N_(
             "{place}: the growth rate {text} could be {text}% or {hundredfold}%. Write the % sign in the "
@@ -106,9 +107,8 @@ def rate_of(
 def level_of(sheet: Sheet, header: Header, figure: Figure, row: int, scale: Scale) -> float:
     """One cell as a future value."""
     level, course = scale.level(figure), scale.course
-    if figure.percent and (
-        course.indicator or (course.high > 1 and not (scale.is_share or scale.is_near(level)))
-    ):
+    plausible = course.high <= 1 or scale.is_share or scale.is_near(level)
+    if figure.percent and (course.indicator or not plausible):
         template = N_(
             "{place}: '{text}' is a percentage, where the variable's own value is needed, as in the data. If "
             "the column holds growth, add that word to its header."

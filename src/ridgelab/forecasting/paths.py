@@ -118,12 +118,7 @@ class Projector:
 
     def start(self, response: Response, observed: float) -> float:
         """The value of the paths in the last row, where the response was `observed`."""
-        if (
-            self.last_row is None
-            or self._last_values is None
-            or self.anchor
-            or self.predictor.own.design.lags
-        ):
+        if self.anchor or self.predictor.own.design.lags or not (self.last_row and self._last_values):
             return observed
         return float(response.solved(np.array([self._last_values[1]]), cells_of(self.last_row))[0])
 
