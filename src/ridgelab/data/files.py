@@ -34,7 +34,6 @@ _UNUSED_OPTIONS = {
     "text": {"sheet", "hidden"},
     "xlsx": {"separator"},
     "xls": {"separator"},
-    "dask": {*_GRID_OPTIONS, "leave_out"},
 }
 
 
