@@ -212,6 +212,7 @@ def linear_predictor(
 ) -> LinearPredictor:
     notes: list[Finding] = [NoIntervals()] if own.slopes is None else [WidenedIntervals()] if shrunken else []
     judge = whole if whole and whole.slopes is not None else None
+    panel = next((each.series.panel for each in (judge, own) if each and each.series), None)
     return LinearPredictor(
         left=own.design.left,
         needs=own.design.predictor_inputs,
@@ -228,6 +229,8 @@ def linear_predictor(
         inputs=origin.paths,
         notes=(*notes, *([RegionUnknown()] if own.region is None else [])),
         design=(judge or own).design,
+        units=(structure.group, tuple(panel.names)) if structure.group and panel else None,
+        lagged=tuple(lag.column for lag in own.design.lags if own.design.inputs[lag.column].kind == "number"),
         known=None if origin.format == "arrays" else (judge or own).design.ranges,
         slopes=slopes,
         own=own,

@@ -30,12 +30,12 @@ from ridgelab.formula.tree import Expression, Name
 from ridgelab.formula.value_labels import in_fitted_codes
 from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED
-from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.where import selected, unfiltered
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.options import checked_level
 from ridgelab.prediction.figures import Figures
 from ridgelab.prediction.new_rows import (
+    code_search,
     key_columns,
     matched_columns,
     open_new_rows,
@@ -63,7 +63,7 @@ def predict_with(
     """The options are those of `ridgelab.predict`."""
     level, source = checked_level(level), selected(open_new_rows(data, predictor, **options), where)
     columns = matched_columns(list(predictor.needs), source)
-    predictor = predictor.ready_for(in_fitted_codes(unfiltered(source), predictor.design))
+    predictor = predictor.ready_for(in_fitted_codes(unfiltered(source), predictor.design, predictor.units))
     weight_column = _weight_column(predictor, source, weights)
     job = _Job(
         predictor, level, _given_weights(predictor, weights) if weight_column is None else weight_column
@@ -201,10 +201,10 @@ class _Job:
                 figures.append(np.vstack([block.numbers, found]).T)
             return gathered
 
-        source, known = in_fitted_codes(source, self.predictor.design), self.predictor.known
-        if known is None:
+        source = in_fitted_codes(source, self.predictor.design, self.predictor.units)
+        if self.predictor.known is None:
             return source.reduce_parts(wanted, on_part, _Gathered.joined)
-        search = CodeSearch.of(wanted, known={columns[name]: known[name] for name in columns.keys() & known})
+        search = code_search(self.predictor, source, columns, wanted)
         return search.reduce_parts(source, wanted, on_part, _Gathered.joined)
 
     def _weights_of(self, block: Block) -> Array:

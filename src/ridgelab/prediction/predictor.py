@@ -56,6 +56,10 @@ class Predictor(ABC):
     """What holds for every prediction."""
     design: Design | None = None
     """Of a linear fit, with all the terms that new rows may have. It knows their value labels."""
+    units: tuple[str, tuple[str, ...]] | None = None
+    """A panel's column of units, and the names and codes that the fit knows them by."""
+    lagged: tuple[str, ...] = ()
+    """The columns of numbers whose earlier values the equation needs."""
     known: Ranges | None = None
     """Where the columns' values lay, to tell a code for missing. None if numbers are taken as given."""
 
