@@ -150,3 +150,30 @@ def test_a_single_fit_gives_each_p_beside_the_estimate_that_it_tested(time):
     assert np.array(list(shown.values())) == pytest.approx(
         np.column_stack([peer.params, peer.conf_int(), peer.pvalues])
     )
+
+
+@pytest.mark.parametrize("terms", ["a + c + s + b", "s + c + a + b"])
+def test_what_an_exact_dependence_hides_has_no_interval_beside_a_fit_that_keeps_it(terms):
+    rows = lazy(f"y ~ {terms}", DATA.assign(s=DATA.a + DATA.c), method="ridge", k=0.1).effects
+    assert {row.variable for row in rows if row.supported is not None} == {"b"}
+
+
+def test_a_joint_p_stands_beside_no_estimate():
+    study = lazy("log(y) ~ c + c^2 + a")
+    table = next(each for each in report.build(study, "en").tables if each.caption.startswith("Effects"))
+    p, effect = ([column.title for column in table.columns].index(title) for title in ("p", "Effect"))
+    filled = [(row[0], row[effect] is not None, row[p] is not None) for row in table.rows]
+    assert filled == [("c", False, True), ("", True, False), ("a", True, True)]
+    assert "does not show that this figure differs from 0" in prose(study)
+
+
+def test_the_sum_of_elasticities_counts_a_dropped_variable_s_tested_one():
+    study = lazy("log(y) ~ log(a) + log(b) + log(c)", drop="log(b)")
+    assert study.elasticity_sum_test.test_slope == pytest.approx(sum(row.test_slope for row in study.effects))
+    assert study.elasticity_sum == pytest.approx(study.fit.slopes.sum())
+
+
+def test_a_level_that_acts_on_growth_has_no_elasticity():
+    a, b = (study := lazy("diff(log(y)) ~ diff(log(a)) + log(b)", time="rows")).effects
+    assert (np.isnan(a.elasticity), np.isnan(b.elasticity), b.on_growth) == (False, True, True)
+    assert "on its growth in each period" in prose(study) and np.isnan(study.elasticity_sum)

@@ -85,9 +85,14 @@ def _models_table(fit: Fit[Settings, LeastSquaresTables]) -> Table:
         Field("t", lambda row: estimate(row[1].statistic)),
         Field("p", lambda row: marked(p_value(row[1].p_value), "" if fit.summary.test else row[1].mark)),
         Field("VIF", lambda row: estimate(row[1].vif)),
-        Field(_("Estimate"), lambda row: estimate(row[1].test_estimate), test),
-        Field("p", lambda row: marked(p_value(row[1].p_test), mark(row[1].p_test)), test),
     ]
+    if (
+        fit.estimator == "ols"
+    ):  # The terms of a step that the data chose have no test but that among them all.
+        fields += [
+            Field(_("Estimate"), lambda row: estimate(row[1].test_estimate), test),
+            Field("p", lambda row: marked(p_value(row[1].p_test), mark(row[1].p_test)), test),
+        ]
     return table(_("Coefficients after each step"), rows, fields, [marks_note()], stubs=2)
 
 

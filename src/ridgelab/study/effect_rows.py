@@ -109,6 +109,8 @@ class Effect(Size, VariableTest):
     sd_step: float = np.nan
     """A standard deviation of the variable on the scale of `slope`, or the gap between its two values."""
     relative: bool = False
+    on_growth: bool = False
+    """Whether a variable in levels acts on the growth of a response that is a difference of logs."""
     constant: bool = True
     """Whether the figure that is quoted holds everywhere, and not only at the means."""
     two_values: tuple[float, float] | None = None
@@ -138,7 +140,18 @@ class Effect(Size, VariableTest):
 
     @property
     def is_elasticity(self) -> bool:
-        return self.per == "percent" and self.relative
+        return self.per == "percent" and self.relative and not self.on_growth
+
+    @property
+    def headline(self) -> Size | None:
+        """The one size that stands for the variable: its slope, or its only contrast."""
+        return self if self.has_slope else self.contrasts[0] if len(self.contrasts) == 1 else None
+
+    @property
+    def only_jointly_significant(self) -> bool:
+        """Whether its terms are significant together, while the interval of its one size holds 0."""
+        size = self.headline
+        return bool(self.significant and size and size.test_low <= 0 <= size.test_high)
 
     @property
     def sizes(self) -> Sequence[Size]:

@@ -13,11 +13,11 @@ import numpy as np
 from ridgelab.fit import Fit
 from ridgelab.formula.coding import Part, term_name
 from ridgelab.formula.factors import Level
-from ridgelab.formula.tree import Call, Name
+from ridgelab.formula.tree import Call, Name, walk
 from ridgelab.inference.estimates import Estimates, combined
 from ridgelab.inference.verdicts import VariableTest, joint_test, variable_tests
 from ridgelab.model import Model
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.study.accuracy import original_units
 from ridgelab.study.effect_rows import Contrast, Effect, SimpleSlope, Size, Turn, source_of
@@ -73,6 +73,9 @@ class Effects:
         )
         self._means = Point.at_means(model.design, described)
         self._log = (response_logarithm(model.design.left) or (None, None))[1]
+        self._differenced = any(
+            isinstance(node, Call) and node.function == "diff" for node in walk(model.design.left)
+        )
         self._to_own = 1.0
         """What turns a relative change in y + c into one in y, at the mean."""
         if self._log and self._log.shift:
@@ -115,6 +118,7 @@ class Effects:
         """Each row of `weights` combines the coefficients of `columns` into a slope or a difference."""
         figures = (weights @ self._slopes[list(columns)]).tolist()
         found = combined(self._model, columns, weights) if tested else Estimates.absent(len(weights))
+        found = found.where(self._are_estimable(columns, weights))
         sizes = []
         for figure, slope, low, high in zip(figures, found.estimate, found.low, found.high, strict=True):
             least, most = sorted([change(low), change(high)])
@@ -130,6 +134,18 @@ class Effects:
             )
             sizes.append(size)
         return sizes
+
+    def _are_estimable(self, columns: Sequence[int], weights: Array) -> Mask:
+        """The test leaves out the later term of an exact dependence. If the fit keeps it, the two estimate
+        the same thing only for a combination that the dependence does not touch."""
+        estimable = np.ones(len(weights), dtype=bool)
+        for relation in self._model.spectrum.relations:
+            if self._slopes[relation.term]:
+                free = relation.coefficients.copy()
+                free[relation.term] = -1
+                parts = weights * free[list(columns)]
+                estimable &= np.abs(parts.sum(axis=1)) <= _SAME * np.abs(parts).sum(axis=1)
+        return estimable
 
     def _own(self, variable: Variable) -> Array:
         return self._slopes[list(variable.columns)]
@@ -172,6 +188,7 @@ class Effects:
         raw = self._described.spreads[variable.raw(variable.uses[0])]
         gradient, span = means.gradient(variable), raw.maximum - raw.minimum
         row = replace(row, slope=float(gradient @ self._own(variable)), sd_step=means.spread(variable).sd)
+        row = replace(row, on_growth=row.relative and self._differenced and not variable.differenced)
         if log and means.values[variable.uses[0].key] > 0:
             row = replace(row, per="percent")
         elif raw.two_valued and not log and not variable.differenced:
@@ -333,8 +350,8 @@ class Effects:
     def elasticity_sum(self, rows: Sequence[Effect]) -> tuple[float, Size | None]:
         """Of the predictors that have one, other than the response's own past. NaN unless there are two."""
         own = self._model.design.sources[-1][0]
-        rows = [row for row in rows if row.variable != own and not math.isnan(row.elasticity)]
-        if len(rows) < 2:
+        rows = [row for row in rows if row.variable != own and row.is_elasticity]
+        if len(fitted := [row.elasticity for row in rows if row.status != "dropped"]) < 2:
             return np.nan, None
         weights = np.zeros(len(self._slopes))
         for row in rows:
@@ -343,7 +360,7 @@ class Effects:
             weights[list(variable.columns)] += per_slope * self._means.gradient(variable)
         tested = all(row.verdict for row in rows)
         (size,) = self._sizes(range(len(weights)), weights[None], lambda total: total / 100, tested=tested)
-        total = math.fsum(row.elasticity for row in rows)
-        if abs(total) <= _SAME * max(abs(row.elasticity) for row in rows):
+        total = math.fsum(fitted)
+        if abs(total) <= _SAME * max(map(abs, fitted)):
             return 0.0, replace(size, change=0.0)
         return total, size

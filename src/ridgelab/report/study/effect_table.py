@@ -25,7 +25,7 @@ _VERDICTS = {
 
 
 class _Line(NamedTuple):
-    """A variable has its `effect`. The lines below it, for its levels and simple slopes, have none."""
+    """A variable's first line has its `effect`, for the verdict."""
 
     name: str
     cause: str | None
@@ -37,24 +37,26 @@ def _step_between(contrast: Contrast) -> str:
     return " → ".join(filter(None, [contrast.baseline, contrast.level]))
 
 
-def _lines(row: Effect, words: EffectWords, notation: Notation) -> Iterator[_Line]:
+def _lines(row: Effect, words: EffectWords, notation: Notation, *, brief: bool) -> list[_Line]:
+    """The joint p of several terms has a line to itself, since it tested none of the sizes."""
     name = words.subject(row) if words.is_past(row) else notation.variable_cell(row.variable)
-    if len(row.contrasts) == 1 and not row.has_slope:
-        yield _Line(name, _step_between(row.contrasts[0]), row.contrasts[0], row)
-        return
-    yield _Line(name, _cause(row, words), row, row)
-    if len(row.contrasts) <= MAX_CONTRASTS:
-        yield from (_Line("", _step_between(each), each) for each in row.contrasts)
-    for each in row.simple_slopes:
-        yield _Line("", f"{notation.title(each.moderator)} = {words.value(each.moderator, each.at)}", each)
+    sizes: list[tuple[str, Size]] = [(_step(row, words), row)] if row.has_slope else []
+    if len(row.contrasts) <= (1 if brief else MAX_CONTRASTS):
+        sizes += [(_step_between(each), each) for each in row.contrasts]
+    for each in () if brief else row.simple_slopes:
+        sizes.append((f"{notation.title(each.moderator)} = {words.value(each.moderator, each.at)}", each))
+    if len(sizes) == 1 and (len(row.terms) == 1 or not row.verdict):
+        return [_Line(name, *sizes[0], row)]
+    whole = _("all its terms") if len(row.terms) > 1 else None
+    if len(row.contrasts) > 1 and not row.has_slope:
+        whole = _("{count} categories", count=len(row.contrasts) + 1)
+    return [_Line(name, whole, Size(), row), *(_Line("", *each) for each in sizes)]
 
 
-def _cause(row: Effect, words: EffectWords) -> str | None:
+def _step(row: Effect, words: EffectWords) -> str:
     if row.two_values:
         return " → ".join(words.value(row.variable, at) for at in row.two_values)
-    if row.has_slope:
-        return f"+{words.step(row, bare=True)}"
-    return _("{count} categories", count=len(row.contrasts) + 1) if row.contrasts else None
+    return f"+{words.step(row, bare=True)}"
 
 
 def _are_two(sizes: Sequence[Size]) -> bool:
@@ -63,10 +65,10 @@ def _are_two(sizes: Sequence[Size]) -> bool:
 
 
 def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, brief: bool = False) -> Table:
-    """A `brief` one has a line for each variable, and no shares or verdicts in words."""
+    """A `brief` one has at most one size for each variable, and no shares or verdicts in words."""
     rows, words = study.effects, EffectWords(study, notation)
     ordered = rows if len(rows) <= limit else by_weight(rows)
-    by_row = [list(_lines(row, words, notation))[: 1 if brief else None] for row in ordered]
+    by_row = [_lines(row, words, notation, brief=brief) for row in ordered]
     lines = [line for each in by_row for line in each]
     two, interval = _are_two([line.size for line in lines]), _("95% interval")
 
@@ -110,7 +112,7 @@ def _notes(study: Study, *, two: bool) -> Iterator[str]:
     rows = study.effects
     if two:
         yield _(
-            "The interval and p belong to the estimate of {test}, and not to the equation's figure.",
+            "The interval and p come from {test}, and are not about the equation's figure.",
             test=name_of_test(study),
         )
     elif any(row.verdict for row in rows):

@@ -180,7 +180,11 @@ class EffectWords:
         return joined(_(_LEFT_OUT[row.status], variable=self.subject(row)), verdict(row), tested)
 
     def size(self, row: Effect) -> str | None:
-        """The effect in one sentence."""
+        """The effect in a sentence or two."""
+        growth = _("That is an effect on its growth in each period, and not on its level.")
+        return joined(self._size(row), growth if row.on_growth else None)
+
+    def _size(self, row: Effect) -> str | None:
         if row.status != "fitted" and source_of(row.sizes) != "test":
             return _(_LEFT_OUT[row.status], variable=self.subject(row))
         if not row.has_slope:
@@ -225,7 +229,7 @@ class EffectWords:
     def elasticity_sum(self) -> Iterator[str]:
         if (size := self._study.elasticity_sum_test) is None:
             return
-        rows = [row for row in self._study.effects if not (math.isnan(row.elasticity) or self.is_past(row))]
+        rows = [row for row in self._study.effects if row.is_elasticity and not self.is_past(row)]
         claim = _(
             "the elasticities for {variables} add up to {total}, which is the percentage change in "
             "{response} when they all rise by 1% together",
@@ -236,6 +240,8 @@ class EffectWords:
         yield self._stated(claim, size.source)
         if size.source == "test":
             yield _("The equation's own sum lies outside that interval, and is not to be read as an effect.")
+        elif size.source == "equation" and source_of(rows) == "test":
+            yield _("The test's own estimates add up to {total}.", total=_rounded(size.test_slope, size))
         if not all(row.constant for row in rows):
             yield _("That sum holds at the means.")
 
@@ -280,7 +286,7 @@ class EffectWords:
                 variable=self._notation.title(row.variable),
             )
         elif row.verdict and source_of(row.sizes) == "untested":
-            yield _("That figure has no test, since it cannot be told from time or from one group.")
+            yield _("These data allow no test of that figure.")
         if len(row.lags) == 1:
             later = _("That effect comes {periods} periods later.", periods=row.lags[0])
             yield _("That effect comes one period later.") if row.lags == (1,) else later

@@ -75,6 +75,12 @@ def _effects(study: Study, notation: Notation) -> Iterator[str | None]:
         for row in sized:
             yield words.size(row)
             yield words.shape(row) if row.turning_point_reached else None
+    if joint := [row.variable for row in sized if row.only_jointly_significant]:
+        yield _(
+            "The verdict on {variables} is about all its terms together, and does not show that this figure "
+            "differs from 0.",
+            variables=names.listed(joint),
+        )
     doubts = [each for each in study.conclusions if isinstance(each, ClassicalOnly | NotTheEffect)]
     yield from worded(doubts, names)
 
