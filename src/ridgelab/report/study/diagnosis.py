@@ -14,7 +14,7 @@ from ridgelab.report.document import Block, Cell, Column, Table
 from ridgelab.report.fit_tables import marks_note
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import brief, count, fixed, marked, p_clause, percent, r_squared
-from ridgelab.report.phrases import paragraph
+from ridgelab.report.phrases import joined, paragraph
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.tables import bounded, coefficients, figure, rounded
 from ridgelab.report.wording import worded
@@ -109,6 +109,12 @@ def _collinearity(study: Study, result: Collinearity, notation: Notation) -> lis
         )
         found += [beside] if result.collinear else worded([apparent], notation.terms)
     rule = _("A variance inflation factor (VIF) of 10 or more counts as severe multicollinearity.")
+    if {row.term for row in result.groups} & {row.term for row in result.severe}:
+        whole = _(
+            "For a term with several columns, such as a factor, that is the generalized VIF, adjusted for "
+            "their number."
+        )
+        rule = joined(rule, whole)
     if not result.collinear:
         enough = _("Collinearity therefore gives no reason to depart from least squares.")
         return [*paragraph(rule, *found, None if study.fit.shrunken else enough)]

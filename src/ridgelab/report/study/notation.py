@@ -118,10 +118,14 @@ class Notation:
             return term_text(self._design.left, self.symbols)
         if term in self._features:
             return term_text(self._features[term], self.symbols)
-        behind = (
-            self._design.variables[self._design.groups[term][0]] if term in self._design.groups else (term,)
-        )
-        return " × ".join(map(self.title, behind))
+        if term not in self._design.groups:
+            return self.title(term)
+        return " × ".join(map(self._whole, self._design.features[self._design.groups[term][0]].parts))
+
+    def _whole(self, part: Expression | Level) -> str:
+        """A part of a product, where a level stands for its factor."""
+        expression = part.factor.expression if isinstance(part, Level) else part
+        return self.quantity(expression)[0]
 
     def _spoken(self, term: str) -> str:
         """In a sentence or a figure, where a level cannot be a subscript."""

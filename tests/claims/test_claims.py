@@ -1,0 +1,63 @@
+"""No sentence of the chapter claims more than the study's numbers.
+
+To read many more studies, and to find new WITNESSES: PYTHONPATH=tests python -m claims.test_claims 5000
+"""
+
+import sys
+
+import pytest
+from claims import choice, diagnosis, effects, prediction  # noqa: F401  (They register their checkers.)
+from claims.reading import CHECKERS, judged, read, sentences_of
+from claims.studies import study_of
+from support import AVIATION
+
+import ridgelab as rl
+
+WITNESSES = (
+    11, 29, 37, 58, 66, 67, 112, 136, 151, 172, 225, 231, 232, 257, 277, 322, 325, 352, 357, 394, 418, 456,
+)  # fmt: skip
+"""Seeds whose studies, between them, have every sentence that has a checker."""
+
+
+@pytest.mark.parametrize("start", range(0, 200, 50))
+def test_each_claim_holds(start):
+    assert [(seed, each) for seed in range(start, start + 50) for each in read(study_of(seed)).faults] == []
+
+
+def test_each_checker_fires_and_refuses_a_changed_figure():
+    outcomes = [read(study_of(seed), tamper=True) for seed in WITNESSES]
+    assert [fault for outcome in outcomes for fault in outcome.faults] == []
+    fired = set().union(*(outcome.fired for outcome in outcomes))
+    assert [sentence for sentence, _pattern, check in CHECKERS if check and sentence not in fired] == []
+
+
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [
+        ("goes with a rise", "goes with a fall"),
+        ("The effect is significant", "The effect is not significant"),
+        ("changes sign for x2", "changes sign for x4"),
+        ("is against the drop", "has nothing against the drop"),
+        ("data reject this smaller", "data do not reject this smaller"),
+        ("These results describe association, and do not show cause", "Ridge predicts best"),
+    ],
+)
+def test_a_false_or_unknown_claim_is_caught(true, false):
+    study = rl.analyze(rl.Model(AVIATION, "y ~ . - year"), select=True)
+    sentences, json = list(sentences_of(study)), study.to_dict()
+    assert judged(sentences, json).faults == []
+    assert judged([(text.replace(true, false), where) for text, where in sentences], json).faults
+
+
+if __name__ == "__main__":
+    fired = {}
+    for seed in range(int(sys.argv[1])):
+        outcome = read(study_of(seed))
+        fired[seed] = outcome.fired
+        for fault in outcome.faults:
+            print(seed, fault)
+    witnesses, left = [], set().union(*fired.values())
+    while left:
+        witnesses.append(max(fired, key=lambda seed: len(fired[seed] & left)))
+        left -= fired[witnesses[-1]]
+    print("WITNESSES =", tuple(sorted(witnesses)))
