@@ -14,7 +14,7 @@ from ridgelab.findings.model import RowsSelected
 from ridgelab.findings.spss import SavedWithWeight, SkippedSyntax
 from ridgelab.formula.tree import Expression
 from ridgelab.i18n import N_
-from ridgelab.model.where import selected
+from ridgelab.model.where import selected, unfiltered
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.datafile import Import
 from ridgelab.spss_syntax.dataset import Dataset
@@ -114,10 +114,10 @@ class Session:
         self.files += source.origin.paths
         if source.frequencies is not None:
             self.findings.append(SavedWithWeight(column=source.frequencies))
-        dataset = Dataset.of(source, how)
+        chosen = selected(source, self.where)
+        dataset = Dataset.of(unfiltered(chosen), how)
         if self.where is None:
             return dataset
-        chosen = selected(source, self.where)
         order = np.concatenate([np.empty(0, np.intp), *(block.numbers - 1 for block in chosen.blocks({}))])
         self.findings += [found for found in chosen.findings if isinstance(found, RowsSelected)]
         return replace(dataset, order=order)
