@@ -1,7 +1,9 @@
 """The model: everything that the estimators and diagnostics know about the data."""
 
+import copy
 import operator
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ridgelab.data import Origin, ReadOptions, Source, array_source, open_source
-from ridgelab.errors import FitError, OptionError
+from ridgelab.errors import DataError, FitError, OptionError
 from ridgelab.findings import Finding
 from ridgelab.findings.inference import SamplingWeights
 from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares, RowsLeftOut
@@ -91,8 +93,28 @@ class Model(Problem):
             given["frequencies"] = frequencies
         self.keywords = {name: value for name, value in given.items() if value is not None}
         """The arguments that choose the rows and say what they are, as far as they were given."""
+<<<<<<< ours
         with offering_to_leave_out(source):
             self._read(source, weighting, source, fold_seed)
+=======
+        try:
+            self._read(source, weighting, source, fold_seed)
+        except DataError as doubt:
+            if not (doubt.details.get("incomplete") and self._read_past_doubts(source, weighting, fold_seed)):
+                raise
+
+    def _read_past_doubts(self, source: Source, weighting: Weighting, seed: int | None) -> bool:
+        """Whether the model has no use for the rows that may be totals. Then they stop nothing."""
+        other, (dropped, kept) = (
+            copy.copy(self),
+            (source.rescreened(totals=way) for way in ("drop", "certain")),
+        )
+        with suppress(DataError, FitError):
+            other._read(dropped, weighting, dropped)
+            self._read(kept, weighting, kept, seed)
+            return self.rows_used == other.rows_used
+        return False
+>>>>>>> theirs
 
     def _read(self, source: Source, weighting: Weighting, in_time: Source, seed: int | None = None) -> None:
         """Lags come from `in_time`, which has the same rows as `source`."""
