@@ -160,13 +160,20 @@ def split(table: Table, room: float, measure: Measure, gap: float) -> list[Part]
     needs = _needs(table, room, measure)
     stubs, others = list(range(table.stubs)), range(table.stubs, len(table.columns))
 
+    def width(columns: list[int]) -> float:
+        return sum(needs[each].least + gap for each in stubs + columns) - gap
+
+    runs: list[list[int]] = []
+    for heading, members in groupby(others, lambda index: table.columns[index].group):
+        run = list(members)  # Columns under one heading stay together, where a page can hold them.
+        runs += [run] if heading and width(run) <= room else [[index] for index in run]
+
     def fill(limit: float) -> list[list[int]]:
         parts: list[list[int]] = [[]]
-        for index in others:
-            taken = sum(needs[each].least + gap for each in stubs + parts[-1])
-            if parts[-1] and taken + needs[index].least > limit:
+        for run in runs:
+            if parts[-1] and width(parts[-1] + run) > limit:
                 parts.append([])
-            parts[-1].append(index)
+            parts[-1] += run
         return parts
 
     # The narrowest limit that needs no more parts spreads the columns evenly, leaving none on its own.
