@@ -93,28 +93,23 @@ class Model(Problem):
             given["frequencies"] = frequencies
         self.keywords = {name: value for name, value in given.items() if value is not None}
         """The arguments that choose the rows and say what they are, as far as they were given."""
-<<<<<<< ours
         with offering_to_leave_out(source):
-            self._read(source, weighting, source, fold_seed)
-=======
-        try:
-            self._read(source, weighting, source, fold_seed)
-        except DataError as doubt:
-            if not (doubt.details.get("incomplete") and self._read_past_doubts(source, weighting, fold_seed)):
-                raise
+            try:
+                self._read(source, weighting, source, fold_seed)
+            except DataError as doubt:
+                may_be_unused = doubt.details.get("incomplete")
+                if not (may_be_unused and self._read_past_doubts(source, weighting, fold_seed)):
+                    raise
 
     def _read_past_doubts(self, source: Source, weighting: Weighting, seed: int | None) -> bool:
         """Whether the model has no use for the rows that may be totals. Then they stop nothing."""
-        other, (dropped, kept) = (
-            copy.copy(self),
-            (source.rescreened(totals=way) for way in ("drop", "certain")),
-        )
+        other = copy.copy(self)
+        dropped, kept = (source.rescreened(totals=way) for way in ("drop", "certain"))
         with suppress(DataError, FitError):
             other._read(dropped, weighting, dropped)
             self._read(kept, weighting, kept, seed)
             return self.rows_used == other.rows_used
         return False
->>>>>>> theirs
 
     def _read(self, source: Source, weighting: Weighting, in_time: Source, seed: int | None = None) -> None:
         """Lags come from `in_time`, which has the same rows as `source`."""
