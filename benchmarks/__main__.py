@@ -24,6 +24,7 @@ ALL = [
     "verdicts",
     "effect_intervals",
     "prediction_error",
+    "forecasts",
     "fed_back",
     "panel_coverage",
     "nonlinear_search",

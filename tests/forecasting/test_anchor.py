@@ -9,6 +9,8 @@ from support import AVIATION, ROOT, codes, column
 
 import ridgelab as rl
 from ridgelab.cli import main
+from ridgelab.render.tables import split
+from ridgelab.report.forecast import paths_table
 from ridgelab.resampling.schemes import HORIZON, MAX_ORIGINS
 
 FIXTURES = ROOT / "tests/prediction/fixtures"
@@ -110,6 +112,30 @@ def test_a_peak_that_the_intervals_cannot_tell_is_said_to_be_so(noise, establish
     assert ("too wide to tell a peak from none" in sentence) is not established
 
 
+@pytest.mark.parametrize(("rates", "highest", "established"), [
+    (["20%", "0.01%"], "end", False), (["20%", "20%"], "end", True),
+    (["-0.01%", "-15%"], "start", False), (["-15%", "-0.01%"], "start", True),
+])  # fmt: skip
+def test_no_peak_is_established_only_if_none_fits_within_the_intervals(rates, highest, established):
+    fit = rl.ols(rl.Model(series(noise=0.002), "log(y) ~ log(a) + log(b)"))
+    (peak,) = rl.forecast(fit, PEAKED | {"a": rates}).peaks
+    assert (peak.highest, peak.established) == (highest, established)
+
+
+def test_an_equation_that_has_lost_its_lag_is_anchored():
+    model, left = rl.Model(DATA, "y ~ lag(y) + a"), {name: cells[1:] for name, cells in DATA.items()}
+    study, plain = rl.analyze(model, method="ols", drop="lag(y)"), rl.ols(rl.Model(left, "y ~ a"))
+    assert figures(rl.forecast(study, RATES), "forecast") == pytest.approx(
+        figures(rl.forecast(plain, RATES), "forecast")
+    )
+    a, y = left["a"], left["y"]
+    misses = [y[t] - y[t - 1] - np.polyfit(a[:t], y[:t], 1)[0] * (a[t] - a[t - 1]) for t in range(15, 29)]
+    assert study.validation.rmse == pytest.approx(np.sqrt(np.mean(np.square(misses))))
+    assert study.comparison[0].rmse == study.comparison[0].fitted_rmse
+    flat = rl.forecast(rl.lasso(model, penalty=1e3), RATES)
+    assert figures(flat, "forecast") == pytest.approx([y[-1]] * 5)
+
+
 @pytest.mark.parametrize(("name", "called"), [("基准情景", "在“基准情景”下"), ("基准", "在“基准”情景下")])
 def test_a_scenario_is_not_called_one_twice(name, called):
     result = rl.forecast(rl.ols(rl.Model(DATA, "y ~ a + b")), [RATES[0] | {"scenario": name}])
@@ -136,6 +162,13 @@ def test_the_rolling_error_is_that_of_the_path(n):
         )
         rival = rl.compare(model, methods="ols", anchor=anchor).estimators[0]
         assert study.comparison[0].rmse == pytest.approx(rival.rmse)
+
+
+def test_a_page_keeps_a_scenario_with_its_limits():
+    scenarios = [RATES[0] | {"scenario": name} for name in "ABCDEFG"]
+    shown = paths_table(rl.forecast(rl.ols(rl.Model(DATA, "y ~ a + b")), scenarios)).narrower
+    parts = split(shown, 80, len, 2)
+    assert len(parts) > 1 and all(len(part.table.columns) % 3 == 1 for part in parts)
 
 
 def test_the_commands_take_the_anchor_and_repeat_it(tmp_path, monkeypatch, capsys):

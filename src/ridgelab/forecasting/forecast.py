@@ -78,7 +78,7 @@ def forecast(
     check_last_row(fit.live)
     if holds is not None:
         check_choice(Option("holds"), holds, HOLDS)
-    anchored = is_anchored(anchor, fit.data.structure, (fit.whole or fit.baseline).design)
+    anchored = is_anchored(anchor, fit.data.structure, fit.design, fit.slopes)
     table = _read(fit, scenarios, holds, options)
     label, design, last_row = table.schedule.times.label, fit.design, table.last_row
     projector = Projector(fit.predictor, last_row, table.origin, label, level, anchored)

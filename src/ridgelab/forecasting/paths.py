@@ -174,6 +174,7 @@ class Projector:
             row = {name: np.repeat(cells[step : step + 1], size + 1) for name, cells in values.items()}
             row |= {lag.key: levels[depth + step - lag.periods] for lag in lags}
             left = own.through_means(own.design.matrix(Block(step, size + 1, row))[0], self.predictor.slopes)
+            left += self.residual or 0
             left[step + 1] += nudge
             levels[depth + step] = response.solved(left, row)
         moved = levels[depth:, 1:] - levels[depth:, :1]

@@ -26,7 +26,7 @@ class Peak:
     scenario: str
     highest: Literal["start", "within", "end"]
     established: bool | None
-    """Whether the intervals show the rise to the highest point and the fall after it, if there are any."""
+    """Whether every course within the intervals has such a shape. None without intervals."""
     time: Time | None = None
     forecast: float | None = None
     fitted: float | None = None
@@ -39,29 +39,31 @@ class Peak:
         periods, values, name = path.scenario.periods, path.forecast, path.scenario.name
         tops = np.flatnonzero(values >= values.max() - _TIED * abs(values.max()))
         top, rises = tops[0], seasons == 1 and values[0] > start + _TIED * abs(start)
-        at_end, at_start = periods[tops[-1]] > periods[-1] - seasons, periods[top] < periods[0] + seasons
-        if at_end:
-            rise, _fall = _moves(path, tops[-1], observed, seasons)
-            return Peak(name, "end", rise)
-        rise, fall = _moves(path, top, observed, seasons)
-        if at_start and not rises:
-            return Peak(name, "start", fall)
+        if periods[tops[-1]] > periods[-1] - seasons:
+            return Peak(name, "end", _established("end", path, tops[-1], observed, seasons))
+        if periods[top] < periods[0] + seasons and not rises:
+            return Peak(name, "start", _established("start", path, top, observed, seasons))
         figures = (float(each[top]) for each in (values, path.fitted, path.pred_low, path.pred_high))
-        return Peak(name, "within", rise and fall, label(periods[top]), *figures)
+        established = _established("within", path, top, observed, seasons)
+        return Peak(name, "within", established, label(periods[top]), *figures)
 
 
-def _moves(path: Path, top: int, observed: float, seasons: int) -> tuple[bool, bool] | tuple[None, None]:
-    """Whether every course within the intervals rises to the period at `top`, and whether it falls after it.
+def _established(highest: str, path: Path, top: int, observed: float, seasons: int) -> bool | None:
+    """One period is surely above another of its season if its lower limit is above the other's upper one.
 
-    It does if the lower limit there is above the upper limit of an earlier or a later period of the same
-    season. The last `observed` value has no error, so a fall from it counts where no period rises above it.
+    A peak must be so above some earlier period and some later one. To have none, a path must end above every
+    earlier period, or start above every later one. The last `observed` value is a period with no error.
     """
     if np.isnan(low := path.pred_low[top]):
-        return None, None
+        return None
     gaps = path.scenario.periods - path.scenario.periods[top]
-    alike, known = gaps % seasons == 0, observed if seasons == 1 else np.nan
-    before, after = np.append(path.pred_high[alike & (gaps < 0)], known), path.pred_high[alike & (gaps > 0)]
-    return bool((before < low).any()), bool((after < (known if known >= path.forecast[top] else low)).any())
+    alike, known = gaps % seasons == 0, [observed] if seasons == 1 and np.isfinite(observed) else []
+    before, after = np.append(known, path.pred_high[alike & (gaps < 0)]), path.pred_high[alike & (gaps > 0)]
+    if highest == "within":
+        return bool((before < low).any() and (after < low).any())
+    if highest == "end":
+        return bool((before < low).all())
+    return bool((path.pred_high < observed).all() if known else (after < low).all())
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ridgelab.errors import Option, check_choice
 from ridgelab.formula import Design
+from ridgelab.formula.lowering import lags_in
 from ridgelab.inference import reading
 from ridgelab.inference.basis import MIN_DF, Basis
 from ridgelab.inference.differences import calendar_columns
@@ -154,14 +155,16 @@ class SeriesModel:
         return np.where(determined, found, np.nan)
 
 
-def is_anchored(anchor: str, structure: Structure, design: Design) -> bool:
+def is_anchored(anchor: str, structure: Structure, design: Design, slopes: Array | float) -> bool:
     """Whether a forecast adds the last residual: the intercept correction, which starts it at the last row.
 
-    Only a series has a last row, and a formula that lags or differences its response starts there already.
+    Only a series has a last row. An equation that differences its response, or has a slope on a lag of it,
+    starts there already.
     """
     check_choice(Option("anchor"), anchor, ("last", "none"))
-    fed_back = any(lag.column == design.sources[-1][0] for lag in design.lags)
-    return anchor == "last" and structure.kind == "series" and not fed_back
+    differenced = any(lag.periods and lag.column == design.sources[-1][0] for lag in lags_in(design.left))
+    lagged = np.multiply(design.lags_response, slopes).any()
+    return anchor == "last" and structure.kind == "series" and not (differenced or lagged)
 
 
 def series_model(model: Model) -> SeriesModel | None:

@@ -99,7 +99,8 @@ class Validation:
     horizon: int | None
     """For a rolling origin, how many steps ahead are pooled."""
     anchored: bool
-    """Whether each fit's predictions add its last residual, as a forecast does."""
+    """Whether every fit adds its last residual, as a forecast does. With a lagged response, only a fit that
+    has lost the lag does."""
     folds: int
     leave_one_out: bool
     """This and `folds` describe `cv_rmse`, which takes the rows as independent."""
@@ -114,7 +115,7 @@ class Validation:
             seed,
             scheme.first_origin,
             horizon,
-            scheme.name == "rolling" and is_anchored(anchor, model.structure, model.design),
+            scheme.name == "rolling" and is_anchored(anchor, model.structure, model.design, slopes=1),
             folds.count,
             folds.leave_one_out,
         )
@@ -124,7 +125,8 @@ def entries(
     model: Model, estimators: Sequence[Estimator[Any, Any]], seed: int, anchor: str = "none"
 ) -> tuple[Entry, ...]:
     """Fit and validate each estimator. What the model has already seen of one is not worked out again."""
-    anchored = Validation.of(model, seed, anchor).anchored
+    rolls = scheme_of(model, seed).name == "rolling"
+    anchored = is_anchored(anchor, model.structure, model.design, slopes=0) and rolls
     memory: dict[str, Entry] = model.remembered((Entry, seed, anchored), dict)
     known = memory.copy()  # Another thread may forget some meanwhile.
     if new := list({repr(each): each for each in estimators if repr(each) not in known}.values()):

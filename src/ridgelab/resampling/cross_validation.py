@@ -36,7 +36,7 @@ class Validated:
     rmse: float
     """NaN if the estimator did not apply in some fold."""
     anchored_rmse: float
-    """The same when each fit is moved to pass through the fold's last row. NaN without one."""
+    """The same when a fit with no lag of the response passes through the fold's last row, if it has one."""
     mean_rmse: float
     """The same when each fold is predicted by its training mean, with no predictors."""
     dropped: Counter[str]
@@ -71,8 +71,13 @@ def cross_validate(
                     continue
                 slopes[:, index] = solution.among(fold.training, solution.estimate.slopes)
                 dropped[index].update(solution.dropped)
-            errors[0] += fold.errors(slopes)
-            errors[1] += np.nan if fold.last is None else squared_errors(fold.held_out, fold.last, slopes)
+            plain = fold.errors(slopes)
+            errors[0] += plain
+            if fold.last is None:
+                errors[1] = np.nan
+            else:
+                lagging = slopes[np.array(problem.design.lags_response, dtype=bool)].any(axis=0)
+                errors[1] += np.where(lagging, plain, squared_errors(fold.held_out, fold.last, slopes))
             weight += fold.weight
     return list(map(Validated, *problem.rmse(errors, weight).tolist(), dropped))
 
