@@ -180,6 +180,8 @@ def test_new_rows_are_judged_beside_the_fitted_ones(tmp_path):
         assert np.isfinite(each.predict({"x": [3, 4, 99]}).fitted).all()
         assert np.isfinite(each.predict({"x": 999}, missing="none").fitted).all()
         assert np.isnan(each.predict({"x": -999}, missing=-999).fitted).all()
+    lagged = rl.ols(rl.Model(table(AGES), "y ~ z + lag(x)", time="rows"))
+    assert question(lagged.predict, {"z": [0, 0], "x": [999, 30]}).details["rows"] == [1]
     kept = rl.ols(rl.Model(table([*AGES, 999]), "y ~ x", missing="none"))
     assert np.isfinite(kept.predict({"x": [20, 30, 999]}).fitted).all()
 

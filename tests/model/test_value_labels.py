@@ -109,3 +109,15 @@ def test_a_fit_saved_without_its_labels_goes_by_its_levels(tmp_path):
     (tmp_path / "fit.json").write_text(json.dumps(saved))
     found = rl.load(tmp_path / "fit.json").predict(written(tmp_path / "new.sav", [2, 3, 1], MOVED)).fitted
     assert np.allclose(found, [10, 20, 30])
+
+
+@pytest.mark.parametrize("formula", ["y ~ x", "y ~ lag(x)"])
+def test_a_panels_units_go_by_their_labels(tmp_path, formula):
+    x, noise = np.random.default_rng(0).normal(size=(2, 30))
+    units = np.repeat([1, 2, 3], 10)
+    frame = pd.DataFrame({"g": units, "year": [*range(2000, 2010)] * 3, "x": x, "y": x + 10 * units + noise})
+    pyreadstat.write_sav(frame, old := str(tmp_path / "old.sav"), variable_value_labels={"g": LABELS})
+    rows = pd.DataFrame({"g": [2, 3, 1], "year": 2010, "x": 0.0})
+    pyreadstat.write_sav(rows, new := str(tmp_path / "new.sav"), variable_value_labels={"g": MOVED})
+    fit = rl.ols(rl.Model(old, formula, time="year", group="g"))
+    assert fit.predict(new).to_dict()["rows"] == fit.predict(rows.assign(g=[1, 2, 3])).to_dict()["rows"]

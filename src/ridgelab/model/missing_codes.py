@@ -44,7 +44,7 @@ FAR_ALONE = 10
 
 _TAIL = 1000
 """Past this, even a single cell hardly ever equals a code by chance."""
-_SAMPLED_PRICES = 100
+_SAMPLED = 100
 _LARGEST = 1e300
 _ONE_DIGIT_UP = Context(prec=1, rounding=ROUND_CEILING)
 
@@ -61,8 +61,8 @@ class _Tally:
     n: int = 0
     total: float = 0.0
     """Their sum, if all lie between 0 and `_TAIL`."""
-    prices: bool = False
-    """Most of the other values end in 9 too, as 19.99 and 249 do."""
+    sample: set[float] = field(default_factory=set)
+    """Some of the other values, where there is a code."""
 
     def see(self, values: Array, block: Block) -> None:
         """A code between other values is far from none, so most blocks need only their two ends."""
@@ -81,8 +81,14 @@ class _Tally:
                 break
             self._note(code, int((held := values == end).sum()), block.numbers[held][:MAX_NAMED].tolist())
             rest = rest[rest != end]
-        if self.counts and len(sample := set(rest[:_SAMPLED_PRICES].tolist()) - {0}) > 1:
-            self.prices |= sum(f"{value:.7g}".endswith("9") for value in sample) > len(sample) / 2
+        if self.counts and len(self.sample) < _SAMPLED:
+            self.sample.update(rest[:_SAMPLED].tolist())
+
+    @property
+    def _are_prices(self) -> bool:
+        """Whether most of the other values end in 9 too, as 19.99 and 249 do."""
+        nines = [f"{value:.7g}".endswith("9") for value in self.sample if value]
+        return sum(nines) > max(len(nines) / 2, 1)
 
     def _widen(self, low: float, high: float, n: int, total: float) -> None:
         self.low, self.high = min(self.low, low), max(self.high, high)
@@ -93,7 +99,7 @@ class _Tally:
         self.rows[code] = (self.rows.get(code, []) + rows)[:MAX_NAMED]
 
     def __add__(self, later: "_Tally") -> "_Tally":
-        both = _Tally(prices=self.prices or later.prices)
+        both = _Tally(sample=self.sample | later.sample)
         for part in (self, later):
             both._widen(part.low, part.high, part.n, part.total)
             for code, count in part.counts.items():
@@ -119,7 +125,7 @@ class _Tally:
 
     def _is_far(self, codes: list[float]) -> bool:
         code = codes[0]
-        if self.low > self.high or (code > 0 and self.prices):
+        if self.low > self.high or (code > 0 and self._are_prices):
             return False
         reach = max(self.high if code > 0 else -self.low, 0)
         if abs(code) <= reach * (FAR_BELOW if code < -99 else FAR):
