@@ -186,8 +186,10 @@ def _steps(times: Array, groups: NDArray[np.intp] | None) -> tuple[Array, Array]
 def _own_step(times: Array, groups: NDArray[np.intp]) -> float:
     """The step that the groups nearly always take, or else 0."""
     earlier, later = _steps(times, groups)
-    usual = float(np.median(later - earlier)) if len(later) > 1 else 0.0
-    return usual if usual and np.isclose(later - earlier, usual).mean() >= _NEARLY_ALL else 0.0
+    if len(steps := later - earlier) < 2:
+        return 0.0
+    usual = np.isclose(steps, np.median(steps), rtol=_ALIKE, atol=0)
+    return float(steps[usual].mean()) if usual.mean() >= _NEARLY_ALL else 0.0
 
 
 def _unit_of(days: Array, groups: NDArray[np.intp] | None, *, may_be_late: bool) -> tuple[Unit, int]:

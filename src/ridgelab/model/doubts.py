@@ -17,6 +17,8 @@ from ridgelab.options import listed
 
 _NO_TIME = Option("time", "none")
 _OF_ONE_ROW = ("time_repeated", "time_missing", "time_unreadable", "group_missing")
+_FEW_ROWS = 10
+"""More repeats than this are not mended by leaving rows out one at a time."""
 
 
 @contextmanager
@@ -26,7 +28,8 @@ def offering_to_leave_out(source: Source) -> Iterator[None]:
         yield
     except DataError as error:
         row = error.details.get("second", error.details.get("row"))
-        if error.code not in _OF_ONE_ROW or row is None or (line := source.line_of(row)) is None:
+        at_fault = error.code in _OF_ONE_ROW and error.details.get("repeats", 1) <= _FEW_ROWS
+        if not at_fault or row is None or (line := source.line_of(row)) is None:
             raise
         lines = (*listed(dict(source.origin.options).get("leave_out", ())), line)
         leave_out = Option("leave_out", ",".join(map(str, lines)))
@@ -42,18 +45,16 @@ def no_value(code: str, row: int, column: str, option: str) -> DataError:
     return DataError(code, template, row=row, column=column, option=Option(option))
 
 
-def no_unit(row: int, column: str, time: str) -> DataError:
-    return DataError(
-        "group_missing",
-        N_(
-            "The rows look like a panel by '{column}' and '{time}', but row {row} has no value in "
-            "'{column}'. Fill it in, or remove the row. If the rows are independent, give {none}."
-        ),
-        row=row,
-        column=column,
-        time=time,
-        none=_NO_TIME,
+def no_unit(row: int, column: str, time: str, *, may_be_one: bool) -> DataError:
+    template = N_(
+        "The rows look like a panel by '{column}' and '{time}', but row {row} has no value in '{column}'. "
+        "Fill it in, or remove the row. If the rows are independent, give {none}."
     )
+    error = DataError("group_missing", template, row=row, column=column, time=time, none=_NO_TIME)
+    if not may_be_one:
+        return error
+    template = N_("{cause} If all the rows where it is blank or NA are one unit, give {option}.")
+    return DataError(error.code, template, cause=error, option=Option("group", column), none=_NO_TIME)
 
 
 def no_time(row: int, columns: tuple[str, ...], cells: list[Any], *, stated: bool) -> DataError:
@@ -75,9 +76,11 @@ def no_time(row: int, columns: tuple[str, ...], cells: list[Any], *, stated: boo
 
 
 def repeated(
-    timing: Timing, units: Grouping | None, numbers: NDArray[np.int64], pair: NDArray[np.intp]
+    timing: Timing, units: Grouping | None, numbers: NDArray[np.int64], pairs: NDArray[np.intp]
 ) -> DataError:
+    pair = pairs[0]
     place = {
+        "repeats": len(pairs),
         "first": int(numbers[pair[0]]),
         "second": int(numbers[pair[1]]),
         "time": timing.calendar.label(timing.periods[pair[0]]),

@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 
 from ridgelab.data import Column
 from ridgelab.formula.factors import MISSING, grouped
-from ridgelab.formula.functions import is_missing
 from ridgelab.formula.lags import UNLABELLED
 from ridgelab.formula.moments import read_moments
-from ridgelab.model.column_names import holds_labels, is_called_id, is_of_a_life, is_of_the_calendar
+from ridgelab.model.column_names import holds_labels, is_called_id
 from ridgelab.model.shape import ROWS_PER_LABEL
 
 SCALE_POINTS = 10
 """A rating has no more values than this, so fewer numbers are never taken for codes by their look."""
+_FEWEST_BLANKS = 3
+_AS_ABOVE = frozenset({None, "〃", "″", '"', "同上", "ditto"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,12 @@ class Grouping:
     def blank(self) -> NDArray[np.bool_]:
         return np.equal(self.codes, MISSING)
 
+    @property
+    def blanks_fill_a_group(self) -> bool:
+        """Whether there are at least half as many blanks as a typical group has rows."""
+        sizes = np.bincount(self.codes + 1)
+        return len(sizes) > 1 and bool(sizes[0] >= max(np.median(sizes[1:]) / 2, _FEWEST_BLANKS))
+
     def completed(self) -> "Grouping":
         """With the blanks, if any, as one more group."""
         if not (blank := self.blank).any():
@@ -47,25 +54,29 @@ class Grouping:
         )
 
 
+def _are_written(cells: NDArray[Any]) -> NDArray[np.bool_]:
+    if cells.dtype != object:
+        return ~np.isnan(cells)
+    return np.fromiter((cell not in _AS_ABOVE for cell in cells.tolist()), bool, len(cells))
+
+
 def heads_blocks(cells: NDArray[Any]) -> bool:
-    """Whether each label is written once, as if for the blank cells below it too."""
-    written = ~is_missing(cells)
-    count = np.count_nonzero(written)
-    recurs = count > 1 and len(cells) >= ROWS_PER_LABEL * count
-    return bool(recurs and written[0] and len(set(cells[written].tolist())) == count)
+    """Whether each label is written once, as if for the cells below it too. A new page may repeat it."""
+    written = _are_written(cells)
+    if not (len(cells) and written[0] and len(cells) >= ROWS_PER_LABEL * len(labels := cells[written])):
+        return False
+    return 1 < len(set(labels.tolist())) == 1 + int((labels[1:] != labels[:-1]).sum())
 
 
 def filled_down(cells: NDArray[Any]) -> NDArray[Any]:
-    return cells[np.maximum.accumulate(np.where(is_missing(cells), 0, np.arange(len(cells))))]
+    return cells[np.maximum.accumulate(np.where(_are_written(cells), np.arange(len(cells)), 0))]
 
 
 def may_hold_groups(column: Column, cells: NDArray[Any]) -> bool:
-    """Whether it holds labels, and neither a measurement nor a part of the time.
+    """Whether it holds labels, and not a measurement.
 
     Numbers that nothing declares to be codes must be whole, and count up from 1 or stand in blocks.
     """
-    if is_of_the_calendar(column) or is_of_a_life(column):
-        return False
     if holds_labels(column):
         return True
     numbers = read_moments(cells).numbers

@@ -23,7 +23,7 @@ from ridgelab.numerics.dd import Array
 
 MAX_CANDIDATES = 40
 """How many columns are looked at for units and groups: ids and the leading ones first, then other labels."""
-LEADING_COLUMNS = 6
+_LEADING_COLUMNS = 6
 """What a row belongs to usually stands at the left of a table."""
 MAX_HELD = 6
 """How many of them are gathered from a table that is worth screening, as units and again as groups."""
@@ -116,6 +116,7 @@ def keys_of(source: Source, time: object, group: object, *, taken: Collection[st
     if group is None:
         parts = {name for each in times for name in each.columns[1:]}
         labels = [c for c in labels if not names.is_of_the_calendar(c) and c.name not in parts]
+        labels = [column for column in labels if names.holds_labels(column) or not names.is_of_a_life(column)]
         units = [column for column in labels if times and _may_be_unit(first[column.name])]
         groups = [c for c in labels if c.name not in inputs and may_hold_groups(c, first[c.name])]
         keys = replace(keys, units=tuple(units), groups=() if stated else tuple(groups))
@@ -126,7 +127,7 @@ def _possible_labels(columns: list[Column], inputs: Wanted) -> list[Column]:
     """A numeric predictor, such as a dose, is never taken for the unit, unless it is named as an id."""
     ids = {column.name for column in columns if names.is_called_id(column)}
     free = [column for column in columns if inputs.get(column.name) != "number" or column.name in ids]
-    likely = ids | {column.name for column in columns[:LEADING_COLUMNS]}
+    likely = ids | {column.name for column in columns[:_LEADING_COLUMNS]}
     return sorted(free, key=lambda c: (c.name not in likely, not names.holds_labels(c)))[:MAX_CANDIDATES]
 
 

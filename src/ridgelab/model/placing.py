@@ -4,8 +4,9 @@ Each candidate for the time is read as a series or, with a column that has the `
 panel. The plainest reading stands. If a few rows spoil it, the model is refused and they are named.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -31,6 +32,7 @@ _MOST_UNREAD = 0.25
 _UNBROKEN = 0.9
 """The share of steps that lead to the next period, in a run that chance would hardly give."""
 _SHORTEST_RUN = 5
+_CODE = re.compile(r"[A-Za-z]{1,3}[-_]?[0-9]+")
 _PLAINEST_FIRST = ("year", "quarter", "month", "working_day", "day", "number")
 
 
@@ -55,7 +57,6 @@ class _Reading:
     units: Grouping | None = None
     fault: DataError | None = None
     """What keeps them from being so."""
-    findings: tuple[Finding, ...] = ()
 
     @cached_property
     def runs_on(self) -> bool:
@@ -78,6 +79,11 @@ class _Table:
     def cells(self, name: str) -> NDArray[Any]:
         return self.rows.cells[name][self.rows.used]
 
+    def filled(self, name: str) -> NDArray[Any]:
+        """The same, filled down if each label is written once."""
+        cells = self.rows.cells[name]
+        return (filled_down(cells) if heads_blocks(cells) else cells)[self.rows.used]
+
     def labels(self, column: Column) -> Grouping:
         if column.name not in self._labels:
             self._labels[column.name] = Grouping.of(column, self.cells(column.name))
@@ -91,33 +97,41 @@ class _Table:
 def place(keys: Keys, rows: KeyRows) -> Placing:
     """The structure of the rows that are used."""
     table = _Table(keys, rows)
-    numbers, stated = table.numbers, keys.time_stated or keys.group_stated
     timings = {time: table.timing(time) for time in keys.times}
     if reading := _plainest(table, timings):
         if reading.fault:
             raise reading.fault
         if keys.lagged and reading.units is None:
             _check_one_unit(table, reading.timing)
-        placing = _in_time(reading.timing, reading.timing.periods, reading.units, numbers, stated)
-        return replace(placing, findings=(*placing.findings, *reading.findings))
-    given = table.labels(keys.units[0]) if keys.group_stated else None
-    if given and given.blank.any():
-        raise doubts.no_value("group_missing", int(numbers[given.blank.argmax()]), given.column, "group")
+        return _in_time(table, reading.timing, reading.timing.periods, reading.units)
+    given = _stated_groups(table) if keys.group_stated else None
     if keys.by_row:
         within = grouped(rows.cells[given.column])[0] if given else np.zeros(len(rows.numbers), np.intp)
-        return _in_time(None, counted_within(within)[rows.used], given, numbers, stated)
-    if keys.time_stated and timings and (fault := _fault(table, table.timing(keys.times[0], given), given)):
-        raise fault
-    waves = next((timing for time, timing in timings.items() if _are_waves(table, time, timing)), None)
-    if waves and keys.lagged and (fault := _fault(table, waves, given)):
+        return _in_time(table, None, counted_within(within)[rows.used], given)
+    waves = next((time for time, timing in timings.items() if _are_waves(table, time, timing)), None)
+    needed = next(iter(timings), None) if keys.time_stated else waves if keys.lagged else None
+    if needed and (fault := _fault(table, table.timing(needed, given), given)):
         raise fault
     if given is None:
-        return Placing(Structure(stated=True)) if stated else _independent(table, timings, waves)
+        return Placing(Structure(stated=True)) if keys.time_stated else _independent(table, timings, waves)
     if len(given.labels) < 2:
         raise doubts.one_group(given.column)
-    return Placing(
-        Structure("groups", None, given.column, stated), Places(numbers, None, given.codes, given.labels)
-    )
+    places = Places(table.numbers, None, given.codes, given.labels)
+    return Placing(Structure("groups", None, given.column, stated=True), places, _unlabelled(table, given))
+
+
+def _stated_groups(table: _Table) -> Grouping:
+    groups = table.labels(table.keys.units[0])
+    if groups.blank.any() and not groups.blanks_fill_a_group:
+        raise doubts.no_value(
+            "group_missing", int(table.numbers[groups.blank.argmax()]), groups.column, "group"
+        )
+    return groups.completed()
+
+
+def _unlabelled(table: _Table, groups: Grouping | None) -> tuple[Finding, ...]:
+    count = int(table.labels(table.keys.columns[groups.column]).blank.sum()) if groups else 0
+    return (UnlabelledUnit(column=groups.column, count=count),) if groups and count else ()
 
 
 def passed_over(keys: Keys) -> Placing:
@@ -216,17 +230,16 @@ def _panel(table: _Table, time: Time, pooled: Timing, column: Column) -> _Readin
             fits = keys.time_stated and overlap
     if not fits:
         return None
-    found: tuple[Finding, ...] = ()
-    if _blanks_are_a_unit(timing.periods, units):
-        found = (UnlabelledUnit(column=column.name, count=int(np.count_nonzero(units.blank))),)
+    if _blanks_are_a_unit(timing.periods, units, stated=keys.group_stated):
         units = units.completed()
-    return _Reading(timing, units, _fault(table, timing, units), found)
+    return _Reading(timing, units, _fault(table, timing, units))
 
 
-def _blanks_are_a_unit(periods: Array, units: Grouping) -> bool:
+def _blanks_are_a_unit(periods: Array, units: Grouping, *, stated: bool) -> bool:
     """As they are where a country is coded NA, and not where some rows have lost their labels.
 
     They must be unique in time, and either make a long run, or stand in a period that has every other unit.
+    In a column that the user has `stated`, it is enough that they are about as many as a unit's rows.
     """
     own = np.sort(periods[units.blank])
     if len(own) < 2 or not (np.diff(own) > 0).all():
@@ -234,7 +247,9 @@ def _blanks_are_a_unit(periods: Array, units: Grouping) -> bool:
     distinct, counts = np.unique(periods, return_counts=True)
     ranks = np.searchsorted(distinct, own)
     long_run = len(own) >= _SHORTEST_RUN and (np.diff(ranks) == 1).mean() >= _UNBROKEN
-    return bool(long_run or (counts[ranks] > len(units.labels)).any())
+    return bool(
+        long_run or (counts[ranks] > len(units.labels)).any() or (stated and units.blanks_fill_a_group)
+    )
 
 
 def _fault(table: _Table, timing: Timing, units: Grouping | None) -> DataError | None:
@@ -247,9 +262,10 @@ def _fault(table: _Table, timing: Timing, units: Grouping | None) -> DataError |
         row = int(numbers[units.blank.argmax()])
         if keys.group_stated:
             return doubts.no_value("group_missing", row, units.column, "group")
-        return doubts.no_unit(row, units.column, ", ".join(columns))
+        may_be_one = _blanks_are_a_unit(timing.periods, units, stated=True)
+        return doubts.no_unit(row, units.column, ", ".join(columns), may_be_one=may_be_one)
     repeats = _repeats(timing.periods, units)
-    return doubts.repeated(timing, units, numbers, repeats[0]) if len(repeats) else None
+    return doubts.repeated(timing, units, numbers, repeats) if len(repeats) else None
 
 
 def _repeats(periods: Array, units: Grouping | None = None) -> NDArray[np.intp]:
@@ -259,20 +275,20 @@ def _repeats(periods: Array, units: Grouping | None = None) -> NDArray[np.intp]:
 def _check_one_unit(table: _Table, timing: Timing) -> None:
     """Refuse a series that may be several units, one after another.
 
-    Their labels divide the time into stretches, as the names of eras do, so only a column that is named as
-    an id, or that stands before the time and outside the formula, raises the question.
+    Their labels divide the time into stretches, as the names of eras do. So the column must be named as an
+    id, or else be outside the formula, and either stand before the time or hold codes such as F1 and F2.
     """
     keys, order = table.keys, np.argsort(timing.periods)
     position = list(keys.columns).index
     for column in keys.units:
-        leads = (
-            position(column.name) < position(timing.calendar.columns[0]) and column.name not in keys.inputs
-        )
-        if names.is_called_id(column) or (leads and names.holds_labels(column)):
-            units = table.labels(column).completed()
-            changes = np.flatnonzero(np.diff(units.codes[order]))
-            if 0 < len(changes) == len(units.labels) - 1 and len(order) >= 2 * len(units.labels):
-                raise doubts.units_in_turn(units, table.numbers, order[changes[0] : changes[0] + 2])
+        if column.name in keys.inputs and not names.is_called_id(column):
+            continue
+        units = Grouping.of(column, table.filled(column.name)).completed()
+        changes = np.flatnonzero(np.diff(units.codes[order]))
+        in_turn = 0 < len(changes) == len(units.labels) - 1 and len(order) >= 2 * len(units.labels)
+        leads = position(column.name) < position(timing.calendar.columns[0])
+        if in_turn and (leads or names.is_called_id(column) or all(map(_CODE.fullmatch, units.labels))):
+            raise doubts.units_in_turn(units, table.numbers, order[changes[0] : changes[0] + 2])
 
 
 def _are_waves(table: _Table, time: Time, timing: Timing) -> bool:
@@ -285,35 +301,25 @@ def _are_waves(table: _Table, time: Time, timing: Timing) -> bool:
     return timing.even or timing.calendar.unit == "year"
 
 
-def _independent(table: _Table, timings: dict[Time, Timing], waves: Timing | None) -> Placing:
-    keys = table.keys
-    found: list[Finding] = []
-    for time, timing in timings.items():
-        timed = ~np.isnan(timing.periods)
-        if not (found or waves) and is_illegible(keys, time, table.cells(time.columns[0])[~timed]):
-            found.append(TimePassedOver(column=time.columns[0], row=int(table.numbers[timed.argmin()])))
-    candidates = [(column, cells) for column, cells in _unused(table) if may_hold_groups(column, cells)]
+def _independent(table: _Table, timings: dict[Time, Timing], waves: Time | None) -> Placing:
+    keys, times = table.keys, {time.columns[0] for time in timings}
+    unused = ((column, table.filled(column.name)) for column in keys.groups if column.name not in times)
+    candidates = [(column, cells) for column, cells in unused if may_hold_groups(column, cells)]
     if waves:
-        timed = ~np.isnan(waves.periods)
-        name, *parts = waves.calendar.columns
-        rows = table.numbers[timed][_repeats(waves.periods[timed])[0]].tolist()
-        found.append(TimeRepeated(column=name, rows=rows))
-        if name not in keys.inputs and not parts:
+        name, timed = waves.columns[0], ~np.isnan(periods := timings[waves].periods)
+        if name not in keys.inputs and len(waves.columns) == 1:
             candidates.append((keys.columns[name], table.cells(name)))
-    return Placing(Structure(), None, tuple(found), candidates)
+        rows = table.numbers[timed][_repeats(periods[timed])[0]].tolist()
+        return Placing(Structure(), None, (TimeRepeated(column=name, rows=rows),), candidates)
+    for time, timing in timings.items():
+        if is_illegible(keys, time, table.cells(time.columns[0])[unread := np.isnan(timing.periods)]):
+            found = TimePassedOver(column=time.columns[0], row=int(table.numbers[unread.argmax()]))
+            return Placing(Structure(), None, (found,), candidates)
+    return Placing(Structure(), None, (), candidates)
 
 
-def _unused(table: _Table) -> Iterator[tuple[Column, NDArray[Any]]]:
-    times = {time.columns[0] for time in table.keys.times}
-    for column in table.keys.groups:
-        cells = table.rows.cells[column.name]
-        if column.name not in times:
-            yield column, (filled_down(cells) if heads_blocks(cells) else cells)[table.rows.used]
-
-
-def _in_time(
-    timing: Timing | None, periods: Array, groups: Grouping | None, numbers: NDArray[np.int64], stated: bool
-) -> Placing:
+def _in_time(table: _Table, timing: Timing | None, periods: Array, groups: Grouping | None) -> Placing:
+    numbers, stated = table.numbers, table.keys.time_stated or table.keys.group_stated
     calendar = timing.calendar if timing else None
     time, seasons = (calendar.columns[0], calendar.seasons) if calendar else (None, 1)
     if calendar and calendar.unit == "number" and calendar.step == 1:
@@ -333,4 +339,4 @@ def _in_time(
         gaps=int((np.diff(np.unique(periods)) > 1).sum()),
         stated=stated,
     )
-    return Placing(structure, places, (found,))
+    return Placing(structure, places, (found, *_unlabelled(table, groups)))

@@ -19,7 +19,7 @@ from ridgelab.formula.periods import timing_of
 from ridgelab.formula.spelling import folded
 from ridgelab.model import column_names as names
 from ridgelab.model.groupings import filled_down, heads_blocks
-from ridgelab.model.keys import FIRST_ROWS, LEADING_COLUMNS, first_block
+from ridgelab.model.keys import FIRST_ROWS, MAX_CANDIDATES, MAX_HELD, first_block
 from ridgelab.model.shape import Shape
 
 T = TypeVar("T")
@@ -89,7 +89,8 @@ def with_labels_filled_down(source: Source, formula: str, group: str | None) -> 
         heads_the_rows = column is source.columns[0] and folded(column.name) not in folded(str(formula))
         return heads_the_rows or names.holds_labels(column) or names.is_of_the_calendar(column)
 
-    leading = [] if source.as_given else list(filter(may_be_labels, source.columns[:LEADING_COLUMNS]))
+    leading = [] if source.as_given else list(filter(may_be_labels, source.columns[:MAX_CANDIDATES]))
+    leading = leading[:MAX_HELD]
     times = [
         column for column in leading if names.is_of_the_calendar(column) or names.mentions_a_time(column)
     ]

@@ -120,8 +120,7 @@ def groups_passed_over(found: model.GroupsPassedOver, names: Names) -> str:
 @wording
 def unlabelled_unit(found: model.UnlabelledUnit, names: Names) -> str:
     return _(
-        "The {count} rows in which {column} is blank or NA follow one another in time, so they are taken as "
-        "one unit, called NA.",
+        "The {count} rows in which {column} is blank or NA are taken as one unit, called NA.",
         count=count(found.count),
         column=names(found.column),
     )
