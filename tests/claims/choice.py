@@ -374,11 +374,23 @@ def no_more_is_supported(study):
     assert past_the_cap(study) > 0.999
 
 
-@claim("More shrinkage was not taken, because it adds bias, and {what} does not call for it.")
+@claim("More shrinkage was not taken, because {what} does not call for it.")
 def no_more_is_called_for(study, what):
+    """Prediction is no reason to give for a fit that the steadier one beats at it."""
     rule = study.fit["summary"]["rule"]
     assert rule
-    assert what.startswith("cross-validation") == (rule in ("gcv", "cv", "loo"))
+    assert ("cross-validation" in what) == (rule in ("gcv", "cv", "loo"))
+    if "aims at prediction" in what and study.findings("steadier_fit"):
+        assert not by_trace_rule(study)["rmse"] < 0.99 * study.own["rmse"]
+
+
+@claim(
+    "That criterion takes the rows as {independent}, however, and by {} also predicts better.",
+    "That criterion only estimates the error, however, and in {} also predicts better.",
+)
+def steadier_predicts_better(study, independent=None):
+    assert by_trace_rule(study)["rmse"] < study.own["rmse"]
+    assert (study.json["data"]["rows"] == "independent") == (independent is None)
 
 
 @claim(

@@ -218,8 +218,22 @@ def sum_of_elasticities(study, names, figure, **how):
     size = study.json["elasticity_sum_test"]
     quoted(study, size, figure, scale=100, **how)
     key = "test_change" if how["test"] else "change"
-    parts = [effect(study, name)[key] for name in items(names)]
+    parts = [effect(study, name)[key] or 0 for name in items(names)]
     assert math.isclose(sum(parts), size[key], rel_tol=1e-6, abs_tol=1e-12)
+
+
+@claim("The test's own estimates add up to {#total}.")
+def sum_by_the_test(study, total):
+    rows = [row for row in study.json["effects"] if row["per"] == "percent"]
+    assert same(total, sum(100 * row["test_change"] for row in rows))
+
+
+@claim("The verdict on {names} is about all its terms together, and does not show that this figure {}.")
+def only_jointly(study, names):
+    for row in (effect(study, name) for name in items(names)):
+        assert is_significant(row)
+        assert len(row["terms"]) > 1
+        assert all(size["test_low"] <= 0 <= size["test_high"] for size in row["contrasts"] or [row])
 
 
 @claim("The equation's own sum lies outside that interval, and is not to be read as an effect.")

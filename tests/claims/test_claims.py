@@ -14,7 +14,7 @@ from support import AVIATION
 import ridgelab as rl
 
 WITNESSES = (
-    11, 29, 37, 58, 66, 67, 112, 136, 151, 172, 225, 231, 232, 257, 277, 322, 325, 352, 357, 394, 418, 456,
+    7, 9, 11, 12, 13, 19, 27, 31, 37, 38, 40, 47, 51, 56, 58, 67, 84, 136, 151, 157, 161, 172, 223, 225, 231, 234, 257, 322, 329,
 )  # fmt: skip
 """Seeds whose studies, between them, have every sentence that has a checker."""
 
@@ -31,6 +31,12 @@ def test_each_checker_fires_and_refuses_a_changed_figure():
     assert [sentence for sentence, _pattern, check in CHECKERS if check and sentence not in fired] == []
 
 
+@pytest.fixture(scope="module")
+def aviation():
+    study = rl.analyze(rl.Model(AVIATION, "y ~ . - year"), select=True)
+    return list(sentences_of(study)), study.to_dict()
+
+
 @pytest.mark.parametrize(
     ("true", "false"),
     [
@@ -42,9 +48,8 @@ def test_each_checker_fires_and_refuses_a_changed_figure():
         ("These results describe association, and do not show cause", "Ridge predicts best"),
     ],
 )
-def test_a_false_or_unknown_claim_is_caught(true, false):
-    study = rl.analyze(rl.Model(AVIATION, "y ~ . - year"), select=True)
-    sentences, json = list(sentences_of(study)), study.to_dict()
+def test_a_false_or_unknown_claim_is_caught(aviation, true, false):
+    sentences, json = aviation
     assert judged(sentences, json).faults == []
     assert judged([(text.replace(true, false), where) for text, where in sentences], json).faults
 

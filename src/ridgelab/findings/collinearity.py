@@ -56,6 +56,7 @@ class SteadierFit(Finding):
     still_severe: bool
     rmse: float
     own_rmse: float
+    predicts_better: bool
     terms: list[str]
     """Those whose standardized coefficient it changes: first in sign, and then by how far."""
     before: list[float]

@@ -16,6 +16,9 @@ from ridgelab.resampling.compare import Entry
 VISIBLE_CHANGE = 0.01
 """A standardized coefficient changes if it moves by this much, which shows in its second decimal."""
 
+VISIBLY_SMALLER = 0.99
+"""Below this multiple of another, an error differs from it in the three digits that are printed."""
+
 CLEARLY_LOWER = 0.9
 """A VIF is worth more shrinkage below this multiple of another, where the standard error is 5% smaller."""
 
@@ -73,6 +76,7 @@ def _steadier(own: Entry, by_trace: Entry) -> SteadierFit:
         still_severe=bool(_severe(*_inflation(by_trace.fit))),
         rmse=by_trace.rmse,
         own_rmse=own.rmse,
+        predicts_better=by_trace.rmse < VISIBLY_SMALLER * own.rmse,
         terms=[own.terms[i] for i in changed],
         before=before[changed].tolist(),
         after=after[changed].tolist(),

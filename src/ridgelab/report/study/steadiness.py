@@ -5,12 +5,22 @@ from collections.abc import Iterator
 from ridgelab.errors import Option
 from ridgelab.findings.choosing_k import KCapped, KRejected
 from ridgelab.findings.collinearity import CollinearityRemains, SteadierFit, VifOfFit
-from ridgelab.i18n import _
+from ridgelab.i18n import N_, _
 from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.phrases import Names, joined
 from ridgelab.report.sentences.collinearity import errors_of_prediction
 from ridgelab.report.wording import first, sentence
 from ridgelab.study.study import Study
+
+_CROSS_VALIDATING = ("gcv", "cv", "loo", "press", "kfold")
+_IN_TIME_OR_GROUPS = N_(
+    "That criterion takes the rows as independent, however, and by the measure that suits these data the "
+    "trace rule's k also predicts better."
+)
+_ONLY_AN_ESTIMATE = N_(
+    "That criterion only estimates the error, however, and in validation the trace rule's k also predicts "
+    "better."
+)
 
 
 def achieved(study: Study, names: Names) -> Iterator[str | None]:
@@ -29,14 +39,23 @@ def _why_no_more(study: Study) -> str | None:
         return _("More shrinkage was not taken, because the data do not support it.")
     if not (fit.shrunken and fit.settings.chosen_by):
         return None
-    if fit.settings.chosen_by in ("gcv", "cv", "loo", "kfold"):
+    if fit.settings.chosen_by not in _CROSS_VALIDATING:
+        return _(
+            "More shrinkage was not taken, because it adds bias, and the criterion that tuned the fit does "
+            "not call for it."
+        )
+    steadier = first(study.conclusions, SteadierFit)
+    if not (steadier and steadier.predicts_better):
         return _(
             "More shrinkage was not taken, because it adds bias, and cross-validation, which aims at "
             "prediction and not at steady coefficients, does not call for it."
         )
-    return _(
-        "More shrinkage was not taken, because it adds bias, and the criterion that tuned the fit does not "
-        "call for it."
+    return joined(
+        _(
+            "More shrinkage was not taken, because the cross-validation that tuned the fit does not call "
+            "for it."
+        ),
+        _(_IN_TIME_OR_GROUPS if study.validation.scheme in ("rolling", "groups") else _ONLY_AN_ESTIMATE),
     )
 
 
