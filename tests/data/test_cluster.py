@@ -116,6 +116,18 @@ def test_a_folder_on_a_cluster(cluster, tmp_path):
     assert_same_fits(model, rl.Model(FRAME, FORMULA))
 
 
+def test_workers_leave_out_totals_and_judge_only_the_rows_used(cluster, tmp_path):
+    sums = FRAME.sum(numeric_only=True).to_frame().T
+    table = pd.concat([FRAME[:2999], sums.assign(g="Total"), FRAME[2999:], FRAME[:1].assign(g="OECD")])
+    for number, part in enumerate(parts(table, [0, 700, 2999, 3002])):
+        part.to_csv(tmp_path / f"{number}.csv", index=False)
+    address = cluster.scheduler_address
+    with pytest.raises(DataError, match=r"2.csv:4 \(OECD\)"):
+        rl.Model(tmp_path, FORMULA, scheduler=address)
+    model = rl.Model(tmp_path, FORMULA, scheduler=address, where='g != "OECD"')
+    assert rl.ols(model).coefficients == pytest.approx(rl.ols(rl.Model(FRAME, FORMULA)).coefficients)
+
+
 def test_a_worker_lost_in_mid_run(client, tmp_path):
     fuse = tmp_path / "fuse"
 
@@ -152,6 +164,30 @@ def test_a_folders_messages_name_the_file(tmp_path):
 def test_a_folder_names_what_it_does_not_read(tmp_path):
     (folder_of(tmp_path) / "late.xlsx").touch()
     assert "and not late.xlsx." in str(describe(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("log", "given", "kind"),
+    [
+        ("t/data/_delta_log/0.json", "t/data", "Delta Lake"),
+        ("t/data/_delta_log/0.json", "t/data/year=1", "Delta Lake"),
+        ("t/data/year=1/_delta_log/0.json", "t/data", "Delta Lake"),
+        ("t/data/_delta_log/0.json", "t", "Delta Lake"),
+        ("t/.hoodie/hoodie.properties", "t/data", "Apache Hudi"),
+        ("t/metadata/v1.metadata.json", "t", "Apache Iceberg"),
+        ("t/metadata/00001-9c12d441.metadata.json", "t/data", "Apache Iceberg"),
+        ("t/metadata/survey.json", "t/data", None),
+        ("t/data/other/_delta_log/0.json", "t/data", None),
+    ],
+)
+def test_a_table_whose_log_may_have_deleted_files_is_refused(tmp_path, log, given, kind):
+    for path in tmp_path / log, tmp_path / "t/data/year=1/part.parquet":
+        path.parent.mkdir(parents=True, exist_ok=True)
+        FRAME[:5].to_parquet(path)
+    if kind:
+        assert refusal(tmp_path / given).details["kind"] == kind
+    else:
+        assert len(contents(tmp_path / given)["y"]) == 5
 
 
 def test_a_part_rewritten_between_passes_is_refused(tmp_path):

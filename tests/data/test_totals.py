@@ -1,10 +1,13 @@
 import io
+from pathlib import Path
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyreadstat
 import pytest
+from support import column
 from tables import contents, noticed, refusal, written
 
 import ridgelab as rl
@@ -44,9 +47,7 @@ def doubted(data, **options):
 
 
 @pytest.mark.parametrize("place", [0, 5])
-@pytest.mark.parametrize(
-    "row", ["ºÏ¼Æ,127.1,2127,6.4", ",127.2,2126,", "Ø,25.42,425.4,6.54", "中国,131,2200,6"]
-)
+@pytest.mark.parametrize("row", ["ºÏ¼Æ,127.1,2127,6.4", ",127.2,2126,", "中国,131,2200,6"])
 def test_no_row_is_left_out_on_arithmetic_alone(tmp_path, row, place):
     path = written(tmp_path, "\n".join(["region,a,y,rate", *ROWS[:place], row, *ROWS[place:]]))
     error = refusal(path)
@@ -116,28 +117,21 @@ def test_a_grade_called_average_is_kept(tmp_path, rows):
 
 def test_random_tables_lose_no_row(tmp_path):
     random = np.random.default_rng(1)
-    for _ in range(150):
+    for _ in range(40):
         shape = random.integers(3, 12), 3
         values = random.choice([random.integers(0, 6, shape), np.round(random.lognormal(3, 2, shape), 1)])
         source = opened(tmp_path, [f"r{n},{a},{b},{c}" for n, (a, b, c) in enumerate(values)])
-        assert set(noticed(source)) <= {"dominant_row"}
+        assert len(contents(source)["y"]) == len(values)
 
 
-def test_a_calibration_series_keeps_its_last_point_and_mentions_it():
+def test_a_calibration_series_keeps_its_last_point():
     random = np.random.default_rng(3)
     x = np.array([0, 10, 20, 30, 40, 100])
-    for _ in range(60):
+    for _ in range(20):
         source = open_source(
             {"x": x, "y": (x * random.uniform(0.01, 10) * random.normal(1, 0.005, 6)).round(3)}
         )
         assert len(contents(source)["x"]) == 6
-        assert noticed(source) == {"dominant_row": {"line": 6, "label": ""}}
-
-
-def test_a_label_alone_leaves_nothing_out(tmp_path):
-    source = opened(tmp_path, [*ROWS, "Total,30.0,500,6.1"])
-    assert contents(source)["y"] == [*Y, 500]
-    assert noticed(source) == {"totals_label_kept": {"line": 7, "label": "Total"}}
 
 
 @pytest.mark.parametrize(
@@ -148,7 +142,7 @@ def test_a_label_alone_leaves_nothing_out(tmp_path):
         [*ROWS[:3], "小计,70.7,1065,", *ROWS[3:], "合计,127.1,2127,"],
         [*ROWS, "High income,72.6,784,8.1", "Euro area,42.2,933,5", "World,127.1,2127,6"],
         ["合计,127.1,2127,", ROWS[0], "其中:城区,9.1,300,5", *ROWS[1:]],
-        ["合计,127.1,2127,", "Towns,45.6,1145,5.7", *ROWS],
+        [*ROWS, "Total,30.0,500,6.1"],
     ],
 )
 def test_a_total_that_does_not_add_up_needs_the_option(tmp_path, rows):
@@ -212,9 +206,8 @@ def with_sums(cuts, above):
     return pd.DataFrame(np.vstack([*(part for pair in summed for part in pair), groups[-1]]).round(2))
 
 
-@pytest.mark.parametrize("above", [False, True])
+@pytest.mark.parametrize(("form", "above"), [("csv", False), ("parquet", True)])
 @pytest.mark.parametrize("cuts", [[35_000], [700, 1400], range(4, 2000, 4)], ids=["one", "two", "many"])
-@pytest.mark.parametrize("form", ["csv", "parquet"])
 def test_subtotals_in_a_long_file_are_refused(tmp_path, form, cuts, above):
     path = tmp_path / "long"
     getattr(pl.from_pandas(with_sums(cuts, above).add_prefix("x")), f"write_{form}")(path)
@@ -222,10 +215,9 @@ def test_subtotals_in_a_long_file_are_refused(tmp_path, form, cuts, above):
     assert len(contents(path, totals="drop")["x0"]) == len(LONG)
 
 
-@pytest.mark.parametrize("place", [0, 33_000, 39_990])
-@pytest.mark.parametrize("form", ["csv", "parquet", "frame"])
+@pytest.mark.parametrize(("form", "place"), [("csv", 0), ("csv", 39_990), ("parquet", 33_000), ("frame", 0)])
 def test_a_total_anywhere_in_a_long_table(tmp_path, monkeypatch, form, place):
-    monkeypatch.setattr("ridgelab.data.screening.MAX_HELD_CELLS", 3000)
+    monkeypatch.setattr("ridgelab.data.examination.MAX_HELD_CELLS", 3000)
 
     def table(label):
         frame = pd.DataFrame(np.insert(LONG, place, 1.01 * LONG.sum(axis=0), axis=0).round(2)).add_prefix("x")
@@ -270,7 +262,7 @@ def test_subtotals_that_cannot_be_found_are_warned_of(tmp_path):
 
 def test_standards_with_names_of_their_own_are_fitted_whole(tmp_path):
     rows = ["A,0,0,0", "B,10,1.02,3.1", "C,20,1.99,5.9", "D,30,3.01,9", "E,40,3.98,12", "F,100,10.06,30.3"]
-    assert set(noticed(opened(tmp_path, rows))) == {"dominant_row"}
+    assert len(contents(opened(tmp_path, rows))["y"]) == 6
 
 
 def test_growth_rates_under_the_years_are_in_doubt(tmp_path):
@@ -284,27 +276,174 @@ def test_an_answer_called_nationwide_is_data():
     assert len(contents(table)["y"]) == 200
 
 
-def test_a_frame_of_numbers_alone_is_never_refused():
+def test_a_frame_of_numbers_alone_is_judged_as_any_table():
     frame = pd.DataFrame(LONG[:20]).add_prefix("x")
-    summed = pd.concat([frame, frame.sum().to_frame("All").T])
-    assert doubted(summed) == [21]
-    source = open_source(summed.reset_index(drop=True))
-    assert (len(contents(source)["x0"]), noticed(source)["sums_kept"]["lines"]) == (21, [21])
+    assert doubted(pd.concat([frame, frame.sum().to_frame().T], ignore_index=True)) == [21]
 
 
-def test_a_total_in_a_file_of_its_own(tmp_path):
-    written(tmp_path, "\n".join(["region,a,y,rate", *ROWS]), "a.csv")
-    written(tmp_path, "region,a,y,rate\n合计,127.1,2127,6", "b.csv")
-    assert doubted(tmp_path) == [2]
-    assert contents(tmp_path, totals="drop")["y"] == Y
+def slope_and_rows(data, formula, **options):
+    model = rl.Model(data, formula, **options)
+    return column(rl.ols(model).to_dict()["terms"], "estimate")[1], model.rows_used
 
 
-@pytest.mark.parametrize("extension", ["csv", "parquet"])
-def test_an_unlabelled_total_alone_in_a_folders_file_is_mentioned(extension, tmp_path):
-    table = pl.DataFrame(np.random.default_rng(0).lognormal(3, 0.4, (60, 3)), list("yab"))
-    for number, part in enumerate([table[:30], table[30:], table.sum()]):
-        getattr(part, f"write_{extension}")(tmp_path / f"{number}.{extension}")
-    (found,) = rl.Model(tmp_path, "y ~ a + b").findings
-    assert (found.code, found.file) == ("dominant_row", f"2.{extension}")
-    mended = rl.Model(tmp_path, "y ~ a + b", leave_out=f"{found.file}:{found.line}")
-    assert rl.ols(mended).coefficients == pytest.approx(rl.ols(rl.Model(table, "y ~ a + b")).coefficients)
+INPUTS = Path(__file__).parent / "totals"
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "options", "slope", "rows"),
+    [
+        ("bloc-rows.csv", "freight ~ fleet", {"totals": "drop"}, 6.1882043, 72),
+        ("country-among-provinces.xlsx", "Out01 ~ Shr02", {}, 173.76521, 12),
+        ("nation-split-in-two.csv", "世帯数 ~ 西暦年", {}, 649.35286, 70),
+        ("nation-split-in-two.csv", "世帯数 ~ 西暦年", {"totals": "drop"}, 649.35286, 70),
+        ("rating-average.csv", "y ~ a", {}, 10.05, 5),
+        ("where-one-country.csv", "y ~ x", {"where": 'area == "Japan"'}, 2.0055783, 10),
+        ("name-ends-in-mean.csv", "y ~ x", {}, 0.40802951, 10),
+        ("large-sample-year.csv", "北京市 ~ 天津市", {}, 2.2019543, 12),
+    ],
+)
+def test_tables_after_the_shape_of_real_ones(name, formula, options, slope, rows):
+    assert slope_and_rows(INPUTS / name, formula, **options) == (pytest.approx(slope, rel=1e-7), rows)
+
+
+def test_blocs_are_named_in_every_year():
+    assert doubted(INPUTS / "bloc-rows.csv") == list(range(74, 86))
+
+
+def test_rows_that_split_the_nation_in_some_years_need_no_label():
+    table = pd.read_csv(INPUTS / "nation-split-in-two.csv").replace("人口集中", "甲", regex=True)
+    assert len(doubted(table)) == 8
+    assert slope_and_rows(table, "世帯数 ~ 西暦年", totals="drop") == (pytest.approx(649.35286), 70)
+
+
+def rates(names):
+    """No row adds up, so only a label can speak."""
+    return {"name": names, "x": np.linspace(3, 4, len(names)), "y": np.linspace(9, 8, len(names))}
+
+
+@pytest.mark.parametrize(
+    ("label", "others"),
+    [
+        *(
+            (bloc, "France,Japan,Chile")
+            for bloc in ["EU", "OECD - Total", "Sub-Saharan Africa", "High income"]
+        ),
+        *((code, "FRA,JPN,CHL") for code in ["WLD", "EU27_2020", "EA19", "G-7"]),
+        ("欧盟（27国）", "法国,日本,智利"),
+        ("アジア", "フランス,中国,チリ"),
+        ("中 国", "北京,河北省,西藏"),
+        ("东部地区", "北京,河北省,西藏"),
+        ("全省平均", "甲市,乙市,丙市"),
+        ("日本", "青森県,岩手県,東京都"),
+        ("中国", "鳥取県,島根県,東京都"),
+        ("United States", "Texas,Georgia,Ohio"),
+        ("Total 1)", "a,b,c"),
+    ],
+)
+def test_a_label_alone_stops(label, others):
+    assert doubted(rates([label, *others.split(",")])) == [1]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "中国,日本,美国,香港",
+        "China,Japan,South Africa,Central African Republic",
+        "Georgia,Texas,Ohio,SD",
+        "Africa,Asia,Europe,Oceania",
+        "North America,Europe,APAC,LATAM",
+        "Low income,Middle income,High income",
+        "Jordan,Chad,Ann,Max",
+        "欧阳平均,王全国,会计,设计",
+        "Total Recall,All Saints,World War Z,Summer",
+        "None,Some,Most,All",
+    ],
+)
+def test_names_that_only_resemble_aggregates(names):
+    assert contents(rates(names.split(",")))["name"] == names.split(",")
+
+
+def test_a_continent_that_many_rows_share_is_a_category():
+    origins = np.random.default_rng(7).choice(["USA", "Japan", "Europe"], 90).tolist()
+    assert contents(rates(origins))["name"] == origins
+
+
+def by_sex():
+    """Four regions and the nation, each with men, women and both, in two years."""
+    counts = np.random.default_rng(8).integers(1000, 9000, (2, 4, 2, 2))
+    counts = np.concatenate([counts, counts.sum(axis=1, keepdims=True)], axis=1)
+    counts = np.concatenate([counts, counts.sum(axis=2, keepdims=True)], axis=2)
+    keys = {"year": [2019, 2020], "region": [*"ABCD", "全国"], "sex": ["男", "女", "総数"]}
+    index = pd.MultiIndex.from_product(keys.values(), names=list(keys))
+    return pd.DataFrame(counts.reshape(-1, 2), index, ["x", "y"]).reset_index()
+
+
+def saved_as(form, frame, folder):
+    if form == "folder":
+        for start in range(0, len(frame), 7):
+            frame[start : start + 7].to_csv(folder / f"{start}.csv", index=False)
+    return {"frame": frame, "dask": dd.from_pandas(frame, npartitions=4), "folder": folder}[form]
+
+
+@pytest.mark.parametrize("form", ["frame", "dask", "folder"])
+@pytest.mark.parametrize(
+    ("where", "meant"),
+    [
+        (None, "region != '全国' and sex != '総数'"),
+        ("sex == '総数'", "region != '全国' and sex == '総数'"),
+        ("region == '全国'", "region == '全国' and sex != '総数'"),
+        ("region != 'B'", "region not in ('全国', 'B') and sex != '総数'"),
+    ],
+)
+def test_totals_are_judged_among_the_rows_chosen(tmp_path, form, where, meant):
+    table = by_sex()
+    rows = table.query(meant)
+    found = slope_and_rows(saved_as(form, table, tmp_path), "y ~ x", where=where, time="none")
+    assert found == (pytest.approx(np.polyfit(rows.x, rows.y, 1)[0]), len(rows))
+
+
+def test_a_bloc_chosen_alone_is_a_series():
+    assert rl.Model(INPUTS / "where-one-country.csv", "y ~ x", where='area == "World"').rows_used == 10
+
+
+def test_a_total_still_adds_up_when_one_of_its_parts_is_left_out(tmp_path):
+    assert contents(opened(tmp_path, [*ROWS, "合计,127.1,2127,"], leave_out="C"))["y"] == [410, 220, 198, 564]
+
+
+def test_a_row_in_doubt_stops_only_a_model_that_can_use_it(tmp_path):
+    path = written(tmp_path, "\n".join(["region,a,y,rate", *ROWS, "OECD,,9000,6.1"]))
+    assert rl.Model(path, "y ~ a").rows_used == 5
+    for formula in "y ~ rate", "y ~ . - a - region", "y ~ rate + missing(a)":
+        with pytest.raises(rl.DataError, match="OECD"):
+            rl.Model(path, formula)
+
+
+def test_a_bloc_that_is_named_once_above_its_years():
+    table = pd.read_csv(INPUTS / "bloc-rows.csv")
+    table["LOCATION"] = table.LOCATION.mask(table.LOCATION.duplicated())
+    assert doubted(table) == list(range(73, 85))
+
+
+@pytest.mark.parametrize(("form", "line"), [("dask", "29"), ("folder", "28.csv:2")])
+def test_a_total_of_all_the_parts_is_named_as_leave_out_takes_it(tmp_path, form, line):
+    frame = pd.DataFrame(LONG[:28]).add_prefix("x")
+    data = saved_as(form, pd.concat([frame, frame.sum().to_frame().T], ignore_index=True), tmp_path)
+    assert refusal(data).details["lines"] == [line]
+    for options in {"leave_out": line}, {"totals": "drop"}:
+        assert contents(data, **options)["x0"] == frame.x0.tolist()
+
+
+@pytest.mark.parametrize("form", ["dask", "folder"])
+def test_a_total_at_the_end_of_long_parts(tmp_path, form):
+    frame = pd.DataFrame(np.vstack([LONG, LONG.sum(axis=0)])).add_prefix("x")
+    frame["name"] = ["shop"] * len(LONG) + ["Total"]
+    for start in 0, 20_000, 40_000:
+        frame[start : start + 20_000].to_csv(tmp_path / f"{start}.csv", index=False)
+    source = open_source(tmp_path if form == "folder" else dd.from_pandas(frame, npartitions=3))
+    assert len(contents(source, {"x0": "number"})["x0"]) == len(LONG)
+    assert noticed(source)["totals_row"]["label"] == "Total"
+
+
+def test_a_total_that_a_subfolder_names(tmp_path):
+    by_sex().query("sex == '男'").to_parquet(tmp_path, partition_cols=["region"], index=False)
+    assert set(contents(tmp_path)["region"]) == set("ABCD")

@@ -1,19 +1,23 @@
 """Dask DataFrames and Arrays."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
+from ridgelab.data.convert import Cells
+from ridgelab.data.examination import Held, Part, held
 from ridgelab.data.frames import columns_of, field_of, name_of
 from ridgelab.data.kinds import Style, Tally, styles_of, with_own_missing
 from ridgelab.data.memory import MemorySource
 from ridgelab.data.names import distinct
 from ridgelab.data.options import Settings
-from ridgelab.data.partitioned import PartitionedSource, Reader, compute, task_of
+from ridgelab.data.partitioned import PartitionedSource, PartScreen, Reader, compute, task_of
 from ridgelab.data.pieces import check_present, column_findings
+from ridgelab.data.screening import SHORT_ROWS, Passed, Screen, watched
 from ridgelab.data.source import Block, Column, Origin, Strictness, Wanted
 from ridgelab.errors import DataError
 from ridgelab.findings import Finding
@@ -38,12 +42,19 @@ class DaskFrameSource(PartitionedSource):
         untyped = [name for name, counts in tallies.items() if not counts.total()]
         survey = task_of(partial(_survey, untyped, settings))
         surveys = compute([survey(part) for part in self._partitions], self.scheduler)
-        self._sizes = [size for size, _ in surveys]
+        self._sizes = [size for size, _, _ in surveys]
         for index, name in enumerate(untyped):
-            tallies[name] = sum((counts[index] for _, counts in surveys), Counter())
+            tallies[name] = sum((counts[index] for _, counts, _ in surveys), Counter())
         styles = styles_of(list(tallies.values()), settings, complete=True)
         self.columns = tuple(columns_of(fields, styles))
         self._styles = with_own_missing(dict(zip(tallies, styles, strict=True)))
+        suspect = sum(self._sizes) <= SHORT_ROWS or any(suspect for _, _, suspect in surveys)
+        self.screen = Screen(self._held, settings.totals, settings.leave_out, lambda: suspect)
+
+    def _held(self, leave_out: Sequence[str]) -> list[Held]:
+        hold = task_of(partial(_held, self.columns, self._styles, 1 / len(self._sizes), leave_out))
+        tasks = list(map(hold, self._partitions, accumulate([0, *self._sizes])))
+        return [piece for part in compute(tasks, self.scheduler) for piece in part]
 
     def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[Any], Sequence[int]]:
         check_present(wanted, self._styles)
@@ -56,24 +67,48 @@ class DaskFrameSource(PartitionedSource):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return tuple(
-            column_findings([column.name for column in self.columns if column.row_labels], self._styles)
-        )
+        unnamed = [column.name for column in self.columns if column.row_labels]
+        return (*column_findings(unnamed, self._styles), *(self.screen.findings if self.screen else ()))
 
 
-def _survey(names: Sequence[str], settings: Settings, frame: Any) -> tuple[int, list[Tally]]:
-    """A partition's size, and counts of the sorts of cell in the columns `names`."""
-    columns = {name_of(key): values for key, values in frame.items()}
-    return len(frame), [field_of(name, columns[name]).tally(settings) for name in names]
+def _survey(names: Sequence[str], settings: Settings, frame: Any) -> tuple[int, list[Tally], bool]:
+    """A partition's size, counts of the sorts of cell in the columns `names`, and if it may hold a total."""
+    fields = {name_of(key): field_of(key, values) for key, values in frame.items()}
+    tallies = {name: field.tally(settings) for name, field in fields.items()}
+    styles = dict(zip(fields, styles_of(list(tallies.values()), settings, complete=True), strict=True))
+    source = _partition(styles, {name: field.cells for name, field in fields.items()})
+    numbers: Wanted = {name: "number" for name, style in styles.items() if style.kind == "number"}
+    suspect = settings.totals is None and any(found for _, found in watched(source, numbers, Passed()))
+    return len(frame), [tallies[name] for name in names], suspect
+
+
+def _held(
+    columns: Sequence[Column],
+    styles: Mapping[str, Style],
+    share: float,
+    leave_out: Sequence[str],
+    frame: Any,
+    start: int,
+) -> list[Held]:
+    return held(columns, Part(_partition(styles, _cells(frame, styles)), start=start), share, leave_out)
+
+
+def _cells(frame: Any, names: Collection[str]) -> dict[str, Cells]:
+    return {
+        name_of(key): field_of(key, values).cells for key, values in frame.items() if name_of(key) in names
+    }
+
+
+def _partition(styles: Mapping[str, Style], cells: Mapping[str, Cells]) -> MemorySource:
+    columns = [Column(name, style.kind) for name, style in styles.items()]
+    return MemorySource(columns, cells, styles=list(styles.values()))
 
 
 def _read_frame(
-    styles: dict[str, Style], part: Any, wanted: Wanted, start: int, strict: Strictness
+    styles: dict[str, Style], part: Any, wanted: Wanted, start: int, strict: Strictness, screen: PartScreen
 ) -> Iterator[Block]:
-    held = {name_of(key): values for key, values in part.items()}
-    cells = {name: field_of(name, held[name]).cells for name in styles}
-    columns = [Column(name, style.kind) for name, style in styles.items()]
-    source = MemorySource(columns, cells, styles=list(styles.values()))
+    source = _partition(styles, _cells(part, styles))
+    source.screen = screen
     return source.refusing(strict).blocks(wanted, start)
 
 
@@ -114,7 +149,7 @@ def _with_known_chunks(array: Any) -> Any:
 
 
 def _read_arrays(
-    columns: Sequence[Column], part: Any, wanted: Wanted, start: int, strict: Strictness
+    columns: Sequence[Column], part: Any, wanted: Wanted, start: int, strict: Strictness, screen: PartScreen
 ) -> Iterator[Block]:
     X, y = part
     cells = {

@@ -1,10 +1,11 @@
 """A folder of files with the same columns, read as one table in the order of their names."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -12,24 +13,35 @@ from urllib.parse import unquote
 import numpy as np
 
 from ridgelab import progress
+from ridgelab.data.aggregates import aggregates_among
 from ridgelab.data.changes import Stamp
 from ridgelab.data.convert import convert
+from ridgelab.data.examination import Held, Part, held
 from ridgelab.data.files import file_source
 from ridgelab.data.kinds import Style, styles_of, tally
 from ridgelab.data.options import Settings
-from ridgelab.data.partitioned import PartitionedSource, Reader, compute, raised, task_of
-from ridgelab.data.pieces import READING, PieceSource, unreadable_file, unused_codes
-from ridgelab.data.screening import screened
+from ridgelab.data.partitioned import PartitionedSource, PartScreen, Reader, compute, raised, task_of
+from ridgelab.data.pieces import READING, Piece, PieceSource, unreadable_file, unused_codes
+from ridgelab.data.screening import Passed, Screen, watched
 from ridgelab.data.source import Block, Column, Origin, Strictness, T, Wanted
 from ridgelab.data.textfiles import TextSource
 from ridgelab.errors import DataError, Option, OptionError, RidgelabError
 from ridgelab.findings import Finding, distinct
-from ridgelab.findings.files import DominantRow, FilesNotRead, UnusedMissingCodes
+from ridgelab.findings.files import FilesNotRead, UnusedMissingCodes
 from ridgelab.i18n import N_, current_language, language
 
 _TABLE_NAME = re.compile(r".*\.((csv|tsv)(\.gz)?|parquet|pq)", re.IGNORECASE)
 _MAX_DEPTH = 10
-_WATCHED_COLUMNS, _FEWEST_ROWS, _SHARE_OF_A_TOTAL = 4, 5, 0.45
+_SHORT_BYTES = 2**19
+"""A smaller folder is examined for totals at once, as a short table is."""
+_LOGS = {
+    "_delta_log/": "Delta Lake",
+    ".hoodie/": "Apache Hudi",
+    "metadata/[v0-9]*[0-9a-f].metadata.json": "Apache Iceberg",
+    "metadata/[v0-9]*[0-9a-f].gz.metadata.json": "Apache Iceberg",
+    "snapshot/snapshot-[0-9]*": "Apache Paimon",
+}
+"""What marks a table whose log says which of its files and rows count."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,14 @@ class _Survey(NamedTuple):
     findings: tuple[Finding, ...]
     codes_met: Sequence[tuple[str, bool]]
 
+    @classmethod
+    def of(cls, source: PieceSource | None, part: _Part, rows: int) -> "_Survey":
+        """Findings that point at the file's lines also name it. Another file may hold an unused code."""
+        found: Sequence[Any] = source.findings if source else ()
+        found = [each for each in found if not isinstance(each, UnusedMissingCodes)]
+        named = (replace(each, file=part.stamp.name) if hasattr(each, "file") else each for each in found)
+        return cls(rows, tuple(named), source.codes_met if source else ())
+
 
 @dataclass(frozen=True)
 class _Folder:
@@ -56,12 +76,11 @@ class _Folder:
     def open(self, part: _Part, first: PieceSource | None = None) -> PieceSource | None:
         """None for a file with no rows, as a job with an empty partition writes."""
         path, name = part.stamp.path, part.stamp.name
-        items = tuple(item.removeprefix(f"{name}:") for item in self.settings.leave_out)
-        settings = replace(self.settings, leave_out=items, in_folder=True)
+        settings = replace(self.settings, totals="keep", leave_out=())  # The folder is screened as a whole.
         try:
             with language(self.lang):
                 if isinstance(first, TextSource) and (twin := first.continued_in(path)):
-                    return screened(twin, settings, at_once=False)
+                    return twin
                 return file_source(path, Origin(name, "file", (path,)), settings)
         except DataError as error:
             if error.code == "no_rows":
@@ -69,7 +88,13 @@ class _Folder:
             raise
 
     def read(
-        self, part: _Part, wanted: Wanted, start: int, strict: Strictness, source: PieceSource | None = None
+        self,
+        part: _Part,
+        wanted: Wanted,
+        start: int,
+        strict: Strictness,
+        screen: PartScreen,
+        source: PieceSource | None = None,
     ) -> Iterator[Block]:
         own = {name: kind for name, kind in wanted.items() if name not in self.keys}
         keys = {
@@ -77,19 +102,48 @@ class _Folder:
         }
         with _naming(part):
             if source := source or self.open(part):
-                for block in source.refusing(strict).blocks(own, start):
+                source = source.refusing(strict)
+                source.screen = screen
+                for block in source.blocks(own, start):
                     constants = {name: np.repeat(value, block.size) for name, value in keys.items()}
                     yield replace(block, values={**block.values, **constants})
 
-    def survey(self, part: _Part) -> _Survey | RidgelabError:
+    def survey(self, part: _Part) -> tuple[_Survey, bool] | RidgelabError:
+        """The second is whether the file may hold a total."""
         try:
             with _naming(part):
-                source = self.open(part)
-                numbers: Wanted = {
-                    c.name: c.kind for c in (source.columns if source else ()) if c.kind == "number"
-                }
-                rows = sum(block.size for block in source.lenient().blocks(numbers)) if source else 0
-            return _Survey(rows, _findings_of(source, part), source.codes_met if source else ())
+                if not (source := self.open(part)):
+                    return _Survey.of(None, part, 0), False
+                numbers: Wanted = {c.name: c.kind for c in source.columns if c.kind == "number"}
+                suspects: list[bool] = []
+
+                def pieces(source: PieceSource, wanted: Wanted) -> Iterator[Piece]:
+                    for piece, suspect in watched(source, wanted, Passed()):
+                        suspects.append(suspect)
+                        yield piece
+
+                source.screen = PartScreen(pieces)
+                rows = sum(block.size for block in source.lenient().blocks(numbers))
+            return _Survey.of(source, part, rows), any(suspects)
+        except RidgelabError as error:
+            return error
+
+    def held(
+        self,
+        columns: Sequence[Column],
+        share: float,
+        leave_out: Sequence[str],
+        first: PieceSource | None,
+        part: _Part,
+    ) -> list[Held] | RidgelabError:
+        try:
+            with _naming(part), progress.listening(None):
+                source = self.open(part, first)
+                return (
+                    held(columns, Part(source, part.stamp.name, part.keys), share, leave_out)
+                    if source
+                    else []
+                )
         except RidgelabError as error:
             return error
 
@@ -102,16 +156,23 @@ def _naming(part: _Part) -> Iterator[None]:
         yield
     except RidgelabError as error:
         part.stamp.check()
+        if "cause" in error.details or error.code in ("doubtful_totals", "unknown_row"):
+            raise  # It comes from the examination of the whole folder.
         details = error.details | {"file": part.stamp.name, "cause": error}
         raise type(error)(error.code, N_("In {file}: {cause}"), **details) from None
     part.stamp.check()
 
 
-def _findings_of(source: PieceSource | None, part: _Part) -> tuple[Finding, ...]:
-    """The findings of one file. Those that point at its lines also name it."""
-    found: Sequence[Any] = source.findings if source else ()
-    found = [each for each in found if not isinstance(each, UnusedMissingCodes)]  # Another file may hold one.
-    return tuple(replace(each, file=part.stamp.name) if hasattr(each, "file") else each for each in found)
+def _check_no_log(folders: Iterable[Path], name: str) -> None:
+    for folder, (mark, kind) in product(dict.fromkeys(folders), _LOGS.items()):
+        with suppress(OSError):
+            if any(folder.glob(mark)):
+                template = N_(
+                    "{folder} holds the files of a table in the {kind} format. They may include rows that "
+                    "were deleted or replaced, which only the log in {table} can tell. Read the table with a "
+                    "program that knows the format, and give the frame or an export of it."
+                )
+                raise DataError("table_with_log", template, folder=name, kind=kind, table=str(folder))
 
 
 def _listing(folder: Path, name: str, depth: int = 0) -> Iterator[Path]:
@@ -144,11 +205,14 @@ class FolderSource(PartitionedSource):
             path: _TABLE_NAME.fullmatch(path.name) and path.is_file() for path in _listing(folder, name)
         }
         self._parts = [_part(path, folder) for path, is_table in listing.items() if is_table]
+        inside = [part.stamp.path.parent for part in self._parts] or [folder, *listing]
+        real = [each.resolve() for each in dict.fromkeys(inside)]
+        _check_no_log((each for path in real for each in (path, *path.parents)), name)
         others = [path.name for path, is_table in listing.items() if not is_table]
         self._unread = [FilesNotRead(count=len(others), files=others[:10])] if others else []
         self._folder = _Folder(settings, current_language(), {})
         self._surveys: dict[int, _Survey] = {}
-        self._lone: dict[int, Finding] = {}
+        self._suspects: list[bool] = []
         self._opened: dict[int, PieceSource] = {}
         tables = self._tables()
         self._first = first = next(tables, None)
@@ -168,6 +232,21 @@ class FolderSource(PartitionedSource):
         self.columns = (*columns.values(), *(Column(key, style.kind) for key, style in styles.items()))
         self.time, paths = first.time, tuple(part.stamp.path for part in self._parts)
         self.origin = replace(first.origin, name=name, format="folder", paths=paths, options=settings.given)
+        self.screen = Screen(self._held, settings.totals, settings.leave_out, self._is_suspect)
+
+    def _is_suspect(self) -> bool:
+        """Without a cluster, a long folder is watched as it streams."""
+        keys = [value for part in self._parts for value in part.keys.values()]
+        short = sum(part.stamp.size for part in self._parts) < _SHORT_BYTES
+        return short or bool(aggregates_among(set(keys)) or (self.scheduler and any(self._surveyed())))
+
+    def _held(self, leave_out: Sequence[str]) -> list[Held]:
+        hold = partial(self._folder.held, self.columns, 1 / len(self._parts), leave_out)
+        if self.scheduler:
+            parts = compute([task_of(partial(hold, None, part))() for part in self._parts], self.scheduler)
+        else:
+            parts = [hold(self._first, part) for part in self._parts]
+        return [piece for part in parts for piece in raised(part)]
 
     def _tables(self) -> Iterator[PieceSource]:
         for index, part in enumerate(self._parts):
@@ -179,27 +258,19 @@ class FolderSource(PartitionedSource):
                 yield source
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
-        done, watched = 0, [name for name, kind in wanted.items() if kind == "number"][-_WATCHED_COLUMNS:]
-        sizes, lone = np.zeros((len(self._parts), len(watched))), {}
+        assert self.screen
+        done, passed = 0, Passed()
+        screen = PartScreen(partial(self.screen.pieces, passed=passed))
         for index, part in enumerate(progress.track(READING, self._parts)):
-            start = done
+            before = passed.rows
             with _naming(part):
                 source = self._opened.get(index) or self._folder.open(part, self._first)
             if source and not (isinstance(source, TextSource) and source.rows):  # One that holds no rows.
                 self._opened[index] = source
-            for block in _quietly(self._folder.read(part, wanted, start, self.strict, source)):
+            for block in _quietly(self._folder.read(part, wanted, done, self.strict, screen, source)):
                 done += block.size
-                sizes[index] += [np.nansum(np.abs(block.values[name])) for name in watched]
                 yield block
-            self._surveys[index] = _Survey(
-                done - start, _findings_of(source, part), source.codes_met if source else ()
-            )
-            if source and done - start == 1:
-                lone[index] = DominantRow(line=source.line_of(1) or 1, label="", file=part.stamp.name)
-        if self._folder.settings.totals != "keep" and done > _FEWEST_ROWS:
-            # A row that is alone in its file can only be set against the sums of the other files.
-            dwarfs = (sizes > _SHARE_OF_A_TOTAL * sizes.sum(axis=0)).sum(axis=1) > len(watched) / 2
-            self._lone |= {index: found for index, found in lone.items() if dwarfs[index]}
+            self._surveys[index] = _Survey.of(source, part, passed.rows - before)
 
     def reduce_parts(
         self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]
@@ -207,12 +278,17 @@ class FolderSource(PartitionedSource):
         return super().reduce_parts(wanted, work, merge) if self.scheduler else work(self.blocks(wanted))
 
     def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[Any], Sequence[int]]:
-        if len(self._surveys) < len(self._parts):
-            outcomes = compute(
-                [task_of(partial(self._folder.survey, part))() for part in self._parts], self.scheduler
-            )
-            self._surveys.update(enumerate(map(raised, outcomes)))
+        self._surveyed()
         return self._folder.read, self._parts, [survey.rows for survey in self._surveys.values()]
+
+    def _surveyed(self) -> list[bool]:
+        """The workers count each file's rows, once. This gives which files may hold a total."""
+        if not self._suspects:
+            tasks = [task_of(partial(self._folder.survey, part))() for part in self._parts]
+            surveys, suspects = zip(*map(raised, compute(tasks, self.scheduler)), strict=True)
+            self._surveys.update(enumerate(surveys))
+            self._suspects += suspects
+        return self._suspects
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -220,7 +296,7 @@ class FolderSource(PartitionedSource):
         unused = unused_codes(
             [each for survey in self._surveys.values() for each in survey.codes_met], self.origin
         )
-        return distinct([*self._unread, *of_files, *unused, *self._lone.values()])
+        return distinct([*self._unread, *of_files, *unused, *(self.screen.findings if self.screen else ())])
 
 
 def _quietly(blocks: Iterator[Block]) -> Iterator[Block]:

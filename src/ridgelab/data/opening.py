@@ -25,7 +25,7 @@ def open_source(data: Any, formula: str = "", /, **options: Unpack[ReadOptions])
     settings = settle(options, formula)
     if isinstance(data, str | os.PathLike):
         return _path_source(os.fsdecode(data), settings)
-    from narwhals.dependencies import is_dask_dataframe, is_pandas_dataframe
+    from narwhals.dependencies import is_dask_dataframe
 
     if is_dask_dataframe(data):
         from ridgelab.data.daskdata import DaskFrameSource
@@ -38,7 +38,6 @@ def open_source(data: Any, formula: str = "", /, **options: Unpack[ReadOptions])
     _check_no_scheduler(settings)
     source = frame_source(data, settings)
     source.mutable = True
-    source.indexed_by_name = is_pandas_dataframe(data) and data.index.dtype.kind == "O"
     return screened(source, settings, at_once=source.rows is not None and source.rows <= SHORT_ROWS)
 
 

@@ -1,17 +1,24 @@
 """A table in parts that can be read apart, here or on the workers of a Dask cluster."""
 
+import copy
 from abc import abstractmethod
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib.util import find_spec
 from itertools import accumulate
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
 
 from ridgelab import progress
 from ridgelab.data.changes import Digests, check_same, digesting
+from ridgelab.data.pieces import Piece, PieceSource
+from ridgelab.data.screening import Screen, without
 from ridgelab.data.source import Block, Source, Strictness, T, Wanted
+from ridgelab.data.sums import Indices
 from ridgelab.errors import OptionError, RidgelabError
+from ridgelab.findings import Finding
 from ridgelab.i18n import N_
 
 CONNECT_SECONDS = 10
@@ -22,10 +29,32 @@ _WAITING = N_("Waiting for a Dask worker")
 class Reader(Protocol):
     """Reads one part. It is sent to the workers, so it holds no rows."""
 
-    def __call__(self, part: Any, wanted: Wanted, start: int, strict: Strictness) -> Iterator[Block]: ...
+    def __call__(
+        self, part: Any, wanted: Wanted, start: int, strict: Strictness, screen: "PartScreen"
+    ) -> Iterator[Block]: ...
+
+
+class PartScreen(NamedTuple):
+    """What the screen of the whole table lets through of one part."""
+
+    pieces: Callable[[PieceSource, Wanted], Iterator[Piece]]
+    findings: Sequence[Finding] = ()
+
+    def changed(self, **changes: object) -> Self:
+        return self
+
+
+def _all_but(left_out: Indices, source: PieceSource, wanted: Wanted) -> Iterator[Piece]:
+    done = 0
+    for piece in source.pieces(wanted):
+        kept = without(left_out, piece, done)
+        yield kept._replace(lines=None) if piece.lines is None else kept
+        done += piece.size
 
 
 class PartitionedSource(Source):
+    screen: Screen | None = None
+
     def __init__(self, scheduler: str | None) -> None:
         self.scheduler = scheduler
         self._digests: dict[tuple[str, str], int] = {}
@@ -34,18 +63,31 @@ class PartitionedSource(Source):
     def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[Any], Sequence[int]]:
         """How to read a part, the parts as values or Dask tasks, and how many rows each has."""
 
+    def rescreened(self, **changes: object) -> Self:
+        twin = copy.copy(self)
+        twin.screen, twin._digests = self.screen and self.screen.changed(**changes), {}
+        return twin
+
+    def _check_doubt(self) -> None:
+        if self.screen and (doubt := self.screen.ruling().doubt):
+            raise doubt
+
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
         """Every row, brought here one part at a time. `reduce_parts` leaves the rows where they are."""
         digests: Digests = Counter()
+        if self.strict:
+            self._check_doubt()
         for task in self._tasks(wanted, list):
             blocks, digest = raised(compute([task], self.scheduler)[0])
             digests.update(digest)
             yield from blocks
+        self._check_doubt()
         check_same(self._digests, digests, self.origin.name)
 
     def reduce_parts(
         self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]
     ) -> T:
+        self._check_doubt()
         tasks = self._tasks(wanted, work)
         if not tasks:
             return work(iter(()))
@@ -60,10 +102,15 @@ class PartitionedSource(Source):
     def _tasks(self, wanted: Wanted, work: Callable[[Iterator[Block]], Any]) -> list[Any]:
         read, parts, sizes = self.parts(wanted)
         run = task_of(partial(_worked, read, dict(wanted), self.strict, work))
+        left_out, starts = (
+            self.screen.ruling().left_out if self.screen else np.arange(0),
+            [0, *accumulate(sizes)],
+        )
+        gone = left_out.searchsorted(starts).tolist()
         return [
-            run(part, start)
-            for part, start, size in zip(parts, accumulate([0, *sizes]), sizes, strict=False)
-            if size
+            run(part, starts[at] - gone[at], left_out[gone[at] : gone[at + 1]] - starts[at])
+            for at, part in enumerate(parts)
+            if sizes[at]
         ]
 
 
@@ -74,11 +121,14 @@ def _worked(
     work: Callable[[Iterator[Block]], T],
     part: Any,
     start: int,
+    left_out: Indices,
 ) -> tuple[T, Digests] | RidgelabError:
     """A refusal travels as a value, so that the earliest row's is raised and no worker logs a traceback."""
     digests: Digests = Counter()
     try:
-        blocks = digesting(read(part, wanted, start, strict), wanted, digests)
+        blocks = digesting(
+            read(part, wanted, start, strict, PartScreen(partial(_all_but, left_out))), wanted, digests
+        )
         outcome = work(blocks)
         deque(blocks, maxlen=0)
     except RidgelabError as error:

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import add
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -12,7 +13,6 @@ from numpy.typing import NDArray
 from ridgelab.data import Block, Kind, Source, Wanted
 from ridgelab.errors import DataError, FormulaError, Option
 from ridgelab.findings import Finding
-from ridgelab.findings.files import SubtotalRows
 from ridgelab.findings.model import RowsSelected
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.condition import Condition, parse_condition
@@ -28,9 +28,20 @@ def selected(source: Source, where: str | None) -> Source:
     if where is None:
         return source
     try:
-        return _Selection(source, parse_condition(where, Columns(source)))
+        condition = parse_condition(where, Columns(source))
     except FormulaError as error:
         raise FormulaError(error.code, N_("{option}: {cause}"), option=Option("where"), cause=error) from None
+    every_row = source.rescreened(totals="keep", leave_out=()).lenient()
+    return _Selection(source.rescreened(are_used=partial(_meeting, every_row, condition)), condition)
+
+
+def _meeting(source: Source, condition: Condition, numbers: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Which of the rows with these `numbers` meet the condition."""
+
+    def among(blocks: Iterator[Block]) -> list[NDArray[np.int64]]:
+        return [np.intersect1d(b.numbers[np.abs(_truth(condition, b.values)) > 0], numbers) for b in blocks]
+
+    return np.isin(numbers, np.concatenate([numbers[:0], *source.reduce_parts(condition.wanted, among, add)]))
 
 
 def unfiltered(source: Source) -> Source:
@@ -101,23 +112,9 @@ class _Selection(Source):
             template = N_(
                 "None of the {total} rows meets the condition {condition}. Check its values in {option}."
             )
-            remedy = {}
-            if any(isinstance(found, SubtotalRows) for found in self.whole.findings):
-                remedy = {"keep": Option("totals", "keep")}
-                template = N_(
-                    "None of the {total} rows meets the condition {condition}, but totals were left out "
-                    "first. "
-                    "To choose among those too, give {keep}, and exclude any that you do not want in "
-                    "{option}."
-                )
             text = self._condition.text
             raise DataError(
-                "no_rows_selected",
-                template,
-                total=count.total,
-                condition=text,
-                option=Option("where"),
-                **remedy,
+                "no_rows_selected", template, total=count.total, condition=text, option=Option("where")
             )
         self._counted["rows"] = RowsSelected(
             condition=self._condition.text, kept=count.kept, total=count.total, undecided=count.undecided
@@ -128,6 +125,9 @@ class _Selection(Source):
         twin.whole = twin._reader = self.whole.lenient()
         twin.strict = False
         return twin
+
+    def rescreened(self, **changes: object) -> Self:
+        return type(self)(self.whole.rescreened(**changes), self._condition)
 
     def line_of(self, row: int) -> int | None:
         return self.whole.line_of(row)

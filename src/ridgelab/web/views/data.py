@@ -8,6 +8,7 @@ import numpy as np
 from ridgelab.data import Column
 from ridgelab.data.dates import spell_day
 from ridgelab.data.description import ColumnDescription
+from ridgelab.data.examination import line_in
 from ridgelab.errors import DataError, RidgelabError
 from ridgelab.formula.printing import number_text
 from ridgelab.i18n import N_, _
@@ -95,7 +96,7 @@ def _counts_rows(column: ColumnDescription) -> bool:
 
 def _with_rows_in_doubt(error: DataError, work: Work) -> DataError:
     """The rows themselves, each after the row above it, so that the user can judge them."""
-    source = work.data.source({**work.reading, "totals": "keep", "leave_out": None}).lenient()
+    source = work.source.rescreened(totals="keep", leave_out=()).lenient()
     shown = source.columns[:_DOUBTFUL_COLUMNS]
     doubtful = {row["row"]: row for row in error.details["rows"]}
     wanted = sorted({*doubtful, *(row - 1 for row in doubtful)})
@@ -107,7 +108,7 @@ def _with_rows_in_doubt(error: DataError, work: Work) -> DataError:
                 cells = [cell_text(block.values[column.name][at], column) for column in shown]
                 if found := doubtful.get(row):
                     cells[0] = cells[0] or found["label"]
-                yield {"line": found["line"] if found else None, "cells": cells}
+                yield {"line": found and line_in(found), "cells": cells}
 
     table = {
         "names": [column.name for column in shown],
