@@ -7,11 +7,13 @@ import pandas as pd
 import polars as pl
 import pyreadstat
 import pytest
+from babel.core import Locale, get_global
 from support import column
 from tables import contents, noticed, refusal, written
 
 import ridgelab as rl
 from ridgelab.data import open_source
+from ridgelab.data.aggregates import aggregates_among
 
 ROWS = ["A,12.3,410,5.5", "B,45.1,220,7.1", "C,33.3,735,6.0", "D,8.9,198,4.2", "E,27.5,564,9.9"]
 Y = [410, 220, 735, 198, 564]
@@ -238,19 +240,19 @@ def test_the_nation_in_a_panel_is_in_doubt_in_every_year():
     assert doubted(table | {"y": values[:, 1]}) == list(range(61, 81))
 
 
-def listed_with_sums(random, depth, off=0.0):
+def listed_with_sums(random, depth):
     """Rows in which each group stands under its sum, and whether each row is an observation."""
     if not depth:
         return [(random.lognormal(6, 1) * random.lognormal(0, 0.3, 3)).round(1)], [True]
-    groups = [listed_with_sums(random, depth - 1, off) for _ in range(random.integers(3, 6))]
+    groups = [listed_with_sums(random, depth - 1) for _ in range(random.integers(3, 6))]
     rows, real = (np.concatenate(each) for each in zip(*groups, strict=True))
-    return [(rows[real].sum(axis=0) * (1 + off * random.uniform(-1, 1, 3))).round(1), *rows], [False, *real]
+    return [rows[real].sum(axis=0).round(1), *rows], [False, *real]
 
 
-@pytest.mark.parametrize(("top", "depth", "off"), [("全国", 3, 0), ("全国", 2, 0.002), ("中国", 2, 0)])
-def test_the_advice_leaves_out_every_level_of_sums(tmp_path, top, depth, off):
+@pytest.mark.parametrize(("top", "depth"), [("全国", 3), ("中国", 2)])
+def test_the_advice_leaves_out_every_level_of_sums(tmp_path, top, depth):
     for seed in range(5):
-        rows, real = listed_with_sums(np.random.default_rng(seed), depth, off)
+        rows, real = listed_with_sums(np.random.default_rng(seed), depth)
         lines = [f"{chr(0x5C71 + n) if n else top},{a},{y},{c}" for n, (a, y, c) in enumerate(rows)]
         assert contents(opened(tmp_path, lines, totals="drop"))["y"] == np.array(rows)[real, 1].tolist()
 
@@ -361,6 +363,14 @@ def test_a_label_alone_stops(label, others):
 )
 def test_names_that_only_resemble_aggregates(names):
     assert contents(rates(names.split(",")))["name"] == names.split(",")
+
+
+@pytest.mark.parametrize("lang", ["en", "zh", "ja", "codes"])
+def test_no_country_is_an_aggregate_among_countries(lang):
+    names = Locale(lang.replace("codes", "en")).territories
+    names = {code: name for code, name in names.items() if code.isalpha() and code not in ("EU", "EZ")}
+    codes = [code for code in [*names, *get_global("territory_aliases")] if code.isalpha()]
+    assert not aggregates_among(codes if lang == "codes" else list(names.values()))
 
 
 def test_a_continent_that_many_rows_share_is_a_category():

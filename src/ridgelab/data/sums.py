@@ -20,7 +20,7 @@ _TIGHT: Sequence[Degree] = ((False, 1e-6), (True, 1e-6), (True, 0.005))
 _LOOSE: Sequence[Degree] = ((True, 0.02), (True, 0.05))
 """A national figure is often a few percent off the sum of the provinces' own."""
 _CHANCE, _FURTHER_CHANCE = 1e-4, 1e-2
-"""Sums with no label count if chance gives them in fewer tables than this; and once some are found."""
+"""Unlabelled sums count if chance gives them in fewer tables than this; and where others are known."""
 _LARGER = 1.2
 """Clearly larger: a total's rate or year may pass those of its parts by a little."""
 _MAX_SPLIT = 20
@@ -68,7 +68,8 @@ def adding_up(sums: Sums, sections: Indices, labelled: Mask) -> NDArray[np.objec
     order = np.argsort(sections, kind="stable")
     sums, sections, labelled = sums.take(order), sections[order], labelled[order]
     found, plain = np.full(len(sections), "", object), ~labelled & sums.known.any(axis=1)
-    chance = _CHANCE
+    whole = _Table(sums, sections)
+    chance = _FURTHER_CHANCE if labelled.any() and "" in whole.labelled(labelled, plain) else _CHANCE
     while len(rest := np.flatnonzero(plain)) > 3:  # Regions may hold provinces, and those cities.
         table = _Table(sums.take(rest), sections[rest])
         totals, near = table.totals(chance)
@@ -78,13 +79,13 @@ def adding_up(sums: Sums, sections: Indices, labelled: Mask) -> NDArray[np.objec
         if not len(new := rest[subtotals if (subtotals & ~totals).any() else totals]):
             break
         found[new], plain[new], chance = "subtotal", False, _FURTHER_CHANCE
-    if chance != _CHANCE:  # The subtotal of a group of one repeats its row, next to another subtotal.
+    if "subtotal" in found:  # The subtotal of a group of one repeats its row, next to another subtotal.
         repeats = ((np.diff(sums.total, axis=0) * sums.known[1:] * sums.known[:-1]) == 0).all(axis=1)
         beside = np.pad(found == "subtotal", 1)
         new = 1 + np.flatnonzero(repeats & plain[1:] & plain[:-1] & (beside[:-3] | beside[3:]))
         found[new], plain[new] = "subtotal", False
     if labelled.any():
-        found[labelled] = _Table(sums, sections).labelled(labelled, plain)
+        found[labelled] = whole.labelled(labelled, plain)
     return found[np.argsort(order)]
 
 
@@ -134,8 +135,9 @@ class _Table:
 
     def totals(self, chance: float) -> tuple[Mask, Mask]:
         """The row, or run of a few rows, that holds the sum of the rest of a section; and those that may."""
-        whole, every = self.sums.runs(self.starts, self.ends).take(self.section), np.arange(self.size + 1)
-        at = np.flatnonzero(((self.sums.high == whole.high) & (whole.high > 0)).any(axis=1))
+        high, every = self.sums.high, np.arange(self.size + 1)
+        largest = high == np.maximum.reduceat(high, self.starts)[self.section]
+        at = np.flatnonzero((largest & (self._in_section(largest) == 1)).any(axis=1))
         claims, rest = self._and_rest(at, at + 1)
         # Tables in which one row towers over the next are rare to begin with.
         trials = len(self.starts) * np.fmin.reduce(rest.high / claims.high, axis=1).clip(0.001, 1)
@@ -143,9 +145,11 @@ class _Table:
         found, near = np.zeros((2, self.size), bool)
         found[at], near[at] = _beyond_chance(tight, claims, chance) | (loose < chance), np.isfinite(loose)
         for times in 1, 2:  # The rest may hold a second split, as men and women beside town and country.
-            amounts = np.abs(whole.total) / (times + 1)
+            amounts = self._in_section(high) / (times + 1)
             _, first, last = self._runs_holding(self.sums, every[:-1], amounts, every, _TIGHT[-1])
-            few = last - first <= np.minimum(whole.rows[first, 0] / (2 * times + 1), _MAX_SPLIT)
+            few = last - first <= np.minimum(
+                (self.ends - self.starts)[self.section[first]] / (2 * times + 1), _MAX_SPLIT
+            )
             claims, rest = self._and_rest(first[few], last[few])
             expected = self._chance(claims, rest._replace(total=rest.total / times), _TIGHT) * self.size
             runs = np.column_stack([first, last])[few][_beyond_chance(expected, claims, chance)]
@@ -153,6 +157,9 @@ class _Table:
                 section = self.section[start]
                 found[start:end] |= not found[self.starts[section] : self.ends[section]].any()
         return found, near
+
+    def _in_section(self, values: NDArray) -> NDArray:
+        return np.add.reduceat(values, self.starts, dtype=float)[self.section]
 
     def _and_rest(self, first: Indices, last: Indices) -> tuple[Sums, Sums]:
         runs, section = self.sums.runs, self.section[first]

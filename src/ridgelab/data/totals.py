@@ -41,8 +41,10 @@ def _signs(sums: Sums, names: Sequence[Texts], files: NDArray) -> tuple[Texts, T
     keys = [*units, *[key for key in whole_numbers if 2 * key.max() < len(key)][:_MAX_KEYS], files]
     labels, kinds, answers, found = np.full((4, len(files)), "", object)
     panels = []
-    for column, unit in zip(names, units, strict=True):
+    for column, unit in zip(names[::-1], units[::-1], strict=True):  # The first column has the last word.
         entries = aggregates_among(dict.fromkeys(column))
+        if not entries and unit.max() < 2:
+            continue
         own = np.isin(unit, [number for number, name in enumerate(dict.fromkeys(column)) if name in entries])
         sections = _cross_sections(unit, keys, ~own & (column != np.array(None)))
         for text, entry in entries.items():
@@ -106,7 +108,8 @@ def _cross_sections(unit: Indices, keys: Sequence[Indices], plain: Mask) -> Indi
 
 
 def _crossed(first: Indices, second: Indices) -> Indices:
-    return _numbered(first * (second.max() + 1) + second)
+    pairs = first * (second.max() + 1) + second
+    return (np.bincount(pairs) > 0).cumsum()[pairs] - 1 if pairs.max() < 8 * len(pairs) else _numbered(pairs)
 
 
 def _numbered(values: NDArray) -> Indices:
