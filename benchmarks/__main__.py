@@ -26,6 +26,7 @@ ALL = [
     "prediction_error",
     "forecasts",
     "fed_back",
+    "missing_codes",
     "panel_coverage",
     "nonlinear_search",
 ]

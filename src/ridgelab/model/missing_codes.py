@@ -20,6 +20,7 @@ from ridgelab.data import Block, Source, Wanted
 from ridgelab.data.cells import loose
 from ridgelab.data.options import NO_CODES, missing_codes, missing_given
 from ridgelab.errors import DataError, Option
+from ridgelab.findings.files import HiddenRows
 from ridgelab.formula.design import Design, Ranges
 from ridgelab.formula.printing import number_text
 from ridgelab.formula.tree import Call, Expression, Number, Sum, names_in, walk
@@ -209,6 +210,7 @@ class CodeSearch:
         if source.as_given:
             return source.reduce_parts(wanted, work, merge)
         given = missing_given(source.origin.options)  # A cluster is sent this, and not the source.
+        hidden = {line for found in source.findings if isinstance(found, HiddenRows) for line in found.lines}
 
         def on_part(blocks: Iterator[Block]) -> tuple[T, dict[str, _Tally]]:
             tallies = {key: _Tally() for key in self.columns}
@@ -224,6 +226,14 @@ class CodeSearch:
             on_part,
             lambda a, b: (merge(a[0], b[0]), {key: a[1][key] + b[1][key] for key in a[1]}),
         )
+        for tally in (
+            tallies.values() if hidden else ()
+        ):  # A hidden row has a finding and an option of its own.
+            tally.counts = {
+                code: count
+                for code, count in tally.counts.items()
+                if not hidden.issuperset(map(source.line_of, tally.rows[code]))
+            }
         self._check(tallies, given)
         self.ranges = {
             column: (-_rounded_up(-tally.low), _rounded_up(tally.high))
