@@ -204,11 +204,11 @@ def dated_days(years: Array, months: Array, days: Array) -> Array:
 def decoded(numbers: Array, coding: str) -> Array:
     """The days that `numbers` stand for in `CODINGS`, `COUNTS`, "yyyymmdd", or as a "fraction" of a year."""
     if in_a_year := COUNTS.get(coding):
-        years, parts = np.divmod(numbers, in_a_year)
+        years, within = np.divmod(numbers, in_a_year)
         if in_a_year > 12:
-            return first_days(1960 + years) + 7 * parts
+            return first_days(1960 + years) + 7 * within
         # A number as large as 2030 is a year that someone has typed.
-        return first_days(np.where(numbers < 1900, 1960 + years, np.nan), parts + 1, in_a_year)
+        return first_days(np.where(numbers < 1900, 1960 + years, np.nan), within + 1, in_a_year)
     if coding == "yyyymmdd":
         return dated_days(numbers // 10_000, numbers // 100 % 100, numbers % 100)
     multiplier, divisor, parts = CODINGS.get(coding, (12, 12, 12))
