@@ -1,11 +1,12 @@
 """User-missing text and logical values, as IBM's manual describes them."""
 
+import pandas as pd
 import pytest
 from scripts import refusal, run, values_after
 
 import ridgelab as rl
 
-DATA = {"g": [1, 2, 3, 0], "d": [1, 0, None, 1], "s": ["A", "b", "DK", ""], "y": [2.0, 1.0, 5.0, 3.0]}
+DATA = {"g": [1, 2, 3, 0], "d": [1, 0, None, 1], "s": ["A", "b", "DK", ""], "y": [7.0, 1.0, 5.0, 4.0]}
 
 
 @pytest.mark.parametrize(
@@ -38,7 +39,7 @@ def test_a_user_missing_text_takes_its_branch_and_is_selected():
 def test_a_nonlinear_model_keeps_the_cases_with_a_user_missing_text():
     model = "MODEL PROGRAM p=1 q=1.\nCOMPUTE pred = p + q * (s = 'DK').\nNLR y."
     (fit,) = run(f"MISSING VALUES s ('DK').\n{model}", DATA).results
-    assert list(fit.coefficients.values()) == pytest.approx([2, 3])
+    assert list(fit.coefficients.values()) == pytest.approx([4, 1])
 
 
 @pytest.mark.parametrize(
@@ -82,3 +83,18 @@ def test_other_values_stop_nothing_where_no_condition_meets_them(syntax, values)
 def test_the_refusal_shows_the_value_and_how_to_write_the_condition():
     with pytest.raises(rl.FormulaError, match=r"one is 7\..*g = 1 OR g = 2"):
         run("SELECT IF g = 1 OR 7.", DATA)
+
+
+def test_a_number_that_the_script_leaves_valid_is_data():
+    data = {"y": [3, 1, 4, 1, 5, 9, 2, 6, 5, -999, -999], "x": list(range(11))}
+    assert run("REGRESSION /DEP y /ENTER x.", data).results[0].summary.n == 11
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+def test_a_row_that_may_be_a_total_stops_only_a_procedure_that_uses_it(tmp_path, in_file):
+    data = {"s": ["a", "OECD", "b", "c", "d"], "v": [3, 40, 1, 4, 2], "x": [2, 9, 7, 1, 8]}
+    if in_file:
+        pd.DataFrame(data).to_csv(data := tmp_path / "d.csv", index=False)
+    assert values_after("SELECT IF s <> 'OECD'.", data) == [3, 1, 4, 2]
+    assert values_after("SORT CASES BY v (D).\nCOMPUTE f = v < 9.\nFILTER BY f.", data) == [4, 3, 2, 1]
+    assert refusal("SELECT IF s <> 'a'.\nCORR v x.", data) == ("doubtful_totals", 2)

@@ -46,11 +46,32 @@ class DataFile:
         self.held: dict[str, NDArray] = {}
         self.kinds: dict[str, Kind] = {column.name: column.kind for column in source.columns}
         self._formats: dict[str, Format] = {}
+        self._doubt: DataError | None = None
         if isinstance(source, PieceSource):
+            source = self._past_doubts(source)
             if how.formats:
                 self._take_formats(source, how.formats)
             texts = [name for name, kind in self.kinds.items() if kind == "text"]
             self.source = _as_typed(source, [*texts, *self._formats], how.keeps_leading_spaces)
+
+    def _past_doubts(self, source: PieceSource) -> PieceSource:
+        """Rows that may be totals are read as cases, since the script may yet leave them out."""
+        try:
+            next(source.blocks({}), None)
+        except DataError as error:
+            if error.code != "doubtful_totals":
+                raise
+            self._doubt = error
+            return source.rescreened(totals="certain")
+        return source
+
+    def check_totals(self, rows: NDArray[np.intp]) -> None:
+        """Stop if any of these rows, which a procedure is to use, may be a total."""
+        if self._doubt:
+            lines = {row["line"] for row in self._doubt.details["rows"]}
+            used = (self.source.line_of(row) or row for row in (rows + 1).tolist())
+            if len(lines) < self._doubt.details["count"] or not lines.isdisjoint(used):
+                raise self._doubt
 
     def _take_formats(self, source: PieceSource, formats: Mapping[str, Format]) -> None:
         """Plain numbers are left to the source, unless they have a percent sign: in SPSS, 5.5% is 5.5.

@@ -184,6 +184,7 @@ class Dataset:
         values = {name: self.valid(name)[active] for name in used}
         values |= {name: np.maximum(values[name], 0.0) for name in factors}
         rows = (np.arange(self.size) if self.order is None else self.order)[active]
+        self.file.check_totals(rows)
         # A procedure takes codes as numbers, whatever their labels.
         columns = [replace(self.variables[name].column, value_labels=(), categorical=False) for name in used]
         counted = [found for name in used if (found := self._user_missing(name, active))]
