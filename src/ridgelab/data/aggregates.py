@@ -35,8 +35,7 @@ class Labels(NamedTuple):
 
 def aggregates_among(values: Collection[Cell]) -> dict[str, Labels]:
     """Which of a column's distinct values name aggregates. Some must be left for them to sum."""
-    texts = [value for value in values if isinstance(value, str)]
-    if not texts or not (candidates := list(filter(re.compile(_any_name()).match, texts))):
+    if not (candidates := _candidates(values)):
         return {}
     texts = [spell(value) for value in values if value is not None]
     found = {text: entry for entry in _entries()[::-1] for text in entry.found_in(texts, candidates)}
@@ -51,8 +50,15 @@ def candidates_in(cells: Cells) -> NDArray[np.intp]:
         return np.empty(0, np.intp)
     if not isinstance(cells, Sequence):
         return cells.str.contains(_any_name()).arg_true().to_numpy().astype(np.intp)
-    found = set(filter(re.compile(_any_name()).match, {cell for cell in cells if isinstance(cell, str)}))
+    found = set(_candidates(distinct_texts(cells)))
     return np.flatnonzero([isinstance(cell, str) and cell in found for cell in cells] if found else [])
+
+
+def distinct_texts(cells: Cells) -> set[Cell]:
+    """With None for any other cell, unless all are numbers."""
+    if isinstance(cells, Sequence):
+        return {cell if isinstance(cell, str) else None for cell in cells}
+    return set(cells.tolist() if isinstance(cells, np.ndarray) else cells.unique())
 
 
 def mostly_countries(texts: Collection[str]) -> bool:
@@ -80,6 +86,11 @@ def _entries() -> list[Labels]:
 @cache
 def _any_name() -> str:
     return _pattern([name for entry in _entries() for name in entry.names])
+
+
+def _candidates(values: Collection[Cell]) -> list[str]:
+    texts = [value for value in values if isinstance(value, str) and not value.isdecimal()]
+    return list(filter(re.compile(_any_name()).match, texts)) if texts else []
 
 
 def _pattern(names: Sequence[str]) -> str:

@@ -17,7 +17,7 @@ from ridgelab.data.names import distinct
 from ridgelab.data.options import Settings
 from ridgelab.data.partitioned import PartitionedSource, PartScreen, Reader, compute, task_of
 from ridgelab.data.pieces import check_present, column_findings
-from ridgelab.data.screening import SHORT_ROWS, Passed, Screen, watched
+from ridgelab.data.screening import SHORT_ROWS, Screen, Watch
 from ridgelab.data.source import Block, Column, Origin, Strictness, Wanted
 from ridgelab.errors import DataError
 from ridgelab.findings import Finding
@@ -78,7 +78,9 @@ def _survey(names: Sequence[str], settings: Settings, frame: Any) -> tuple[int, 
     styles = dict(zip(fields, styles_of(list(tallies.values()), settings, complete=True), strict=True))
     source = _partition(styles, {name: field.cells for name, field in fields.items()})
     numbers: Wanted = {name: "number" for name, style in styles.items() if style.kind == "number"}
-    suspect = settings.totals is None and any(found for _, found in watched(source, numbers, Passed()))
+    suspect = settings.totals is None and any(
+        found for _, found in Watch(partial=True).pieces(source, numbers)
+    )
     return len(frame), [tallies[name] for name in names], suspect
 
 

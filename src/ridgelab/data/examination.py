@@ -126,10 +126,10 @@ def ruling(
         return Ruling()
     *fields, runs = zip(*pieces, strict=True)
     table = Held._make([*map(np.concatenate, fields), Sums(*map(np.vstack, zip(*runs, strict=True)))])
-    if absent := [item for item, found in zip(leave_out, table.named.any(axis=0), strict=True) if not found]:
+    if absent := [item for item, found in zip(leave_out, table.named.T, strict=True) if not found.any()]:
         template = N_("{option} names '{item}', but no row of data has that line number or that label.")
         raise OptionError("unknown_row", template, option=Option("leave_out"), item=absent[0])
-    sizes, named = table.sums.rows[:, 0], table.named.any(axis=1)
+    sizes, named = table.sums.rows[:, 0], table.named.sum(axis=1) > 0
     positions = sizes.cumsum() - sizes
     if totals == "keep":
         return Ruling(positions[named], _together(NamedRows, table, named))
@@ -139,7 +139,7 @@ def ruling(
     out = (either if totals == "drop" else agree) & ~named & (positions >= given) & (sizes == 1)
     grouped = out & (agree & (holds == "subtotal") | (out.sum() > _WORDED_ROWS))
     findings = [*_together(NamedRows, table, named), *_together(SubtotalRows, table, grouped, labels)]
-    for row in np.flatnonzero(out & ~grouped):
+    for row in np.flatnonzero(out & ~grouped).tolist():
         place = table.place(row, labels[row])
         findings.append(TotalsRow(**place, statistic=holds[row] if agree[row] else "other"))
         if not holds[row] and (labels == labels[row]).sum() == 1 and table.sums.exceed(row, used() & ~out):

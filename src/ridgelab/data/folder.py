@@ -22,7 +22,7 @@ from ridgelab.data.kinds import Style, styles_of, tally
 from ridgelab.data.options import Settings
 from ridgelab.data.partitioned import PartitionedSource, PartScreen, Reader, compute, raised, task_of
 from ridgelab.data.pieces import READING, Piece, PieceSource, unreadable_file, unused_codes
-from ridgelab.data.screening import Passed, Screen, watched
+from ridgelab.data.screening import Screen, Watch
 from ridgelab.data.source import Block, Column, Origin, Strictness, T, Wanted
 from ridgelab.data.textfiles import TextSource
 from ridgelab.errors import DataError, Option, OptionError, RidgelabError
@@ -118,7 +118,7 @@ class _Folder:
                 suspects: list[bool] = []
 
                 def pieces(source: PieceSource, wanted: Wanted) -> Iterator[Piece]:
-                    for piece, suspect in watched(source, wanted, Passed()):
+                    for piece, suspect in Watch(partial=True).pieces(source, wanted):
                         suspects.append(suspect)
                         yield piece
 
@@ -259,10 +259,10 @@ class FolderSource(PartitionedSource):
 
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
         assert self.screen
-        done, passed = 0, Passed()
-        screen = PartScreen(partial(self.screen.pieces, passed=passed))
+        done, watch = 0, Watch()
+        screen = PartScreen(partial(self.screen.pieces, watch=watch))
         for index, part in enumerate(progress.track(READING, self._parts)):
-            before = passed.rows
+            before = watch.rows
             with _naming(part):
                 source = self._opened.get(index) or self._folder.open(part, self._first)
             if source and not (isinstance(source, TextSource) and source.rows):  # One that holds no rows.
@@ -270,7 +270,7 @@ class FolderSource(PartitionedSource):
             for block in _quietly(self._folder.read(part, wanted, done, self.strict, screen, source)):
                 done += block.size
                 yield block
-            self._surveys[index] = _Survey.of(source, part, passed.rows - before)
+            self._surveys[index] = _Survey.of(source, part, watch.rows - before)
 
     def reduce_parts(
         self, wanted: Wanted, work: Callable[[Iterator[Block]], T], merge: Callable[[T, T], T]

@@ -4,15 +4,17 @@ A short table is examined before its first row is handed on. A long one is watch
 examined, in one more pass, before the first piece that looks suspect.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ridgelab.data.aggregates import aggregates_among, candidates_in
-from ridgelab.data.convert import convert, taken
+from ridgelab.data.aggregates import aggregates_among, candidates_in, distinct_texts
+from ridgelab.data.cells import Cell
+from ridgelab.data.convert import Cells, convert, taken
 from ridgelab.data.examination import AreUsed, Held, Part, Ruling, held, naming, ruling
 from ridgelab.data.options import Settings
 from ridgelab.data.pieces import Piece, PieceSource
@@ -21,7 +23,7 @@ from ridgelab.data.sums import Indices, Sums, adding_up
 from ridgelab.findings import Finding
 
 SHORT_ROWS = 5_000
-_WATCHED_COLUMNS, _FIRST_ROWS = 4, 250
+_WATCHED_COLUMNS, _SAMPLE = 4, 250
 _SUSPECT_SHARE = 0.45
 """A total is about half of all that its column holds."""
 
@@ -34,11 +36,53 @@ def screened(source: PieceSource, settings: Settings, at_once: bool) -> PieceSou
 
 
 @dataclass
-class Passed:
-    """What one pass has seen of a table in parts: how many rows, and each watched column's sum of sizes."""
+class Watch:
+    """What one pass has seen of a table: its rows, each column's sum of sizes, and a sample of its texts."""
 
+    partial: bool = False
+    """Other parts of the table are watched elsewhere, so even a row that stands alone may be a total."""
     rows: int = 0
     sizes: dict[str, float] = field(default_factory=dict)
+    texts: dict[str, set[Cell]] = field(default_factory=dict)
+
+    def pieces(self, source: PieceSource, wanted: Wanted) -> Iterator[tuple[Piece, bool]]:
+        """Each piece, and whether it may hold a total."""
+        numbers = [name for name, kind in wanted.items() if kind == "number" == source.styles[name].kind]
+        numbers = numbers[:: len(numbers) // _WATCHED_COLUMNS + 1] + numbers[-1:]
+        labels = {c.name: c.kind for c in naming(source.columns) if c.kind == "text" or not source.typed}
+        for piece in source.pieces({**labels, **wanted}):
+            values = {
+                name: convert(piece.cells[name], "number", source.styles[name]).values for name in numbers
+            }
+            labelled = any(self._has_label(name, piece.cells[name]) for name in labels)
+            yield piece, labelled or (piece.size > 0 and self._has_large_row(values))
+
+    def _has_label(self, name: str, cells: Cells) -> bool:
+        texts = self.texts.setdefault(name, {None} if self.partial else set())
+        sample = np.arange(0, len(cells) * (len(texts) < _SAMPLE), len(cells) // _SAMPLE + 1)
+        new = distinct_texts(taken(cells, np.r_[candidates_in(cells), sample])) - texts
+        texts |= new
+        return bool(new and aggregates_among(texts))
+
+    @np.errstate(all="ignore")
+    def _has_large_row(self, columns: Mapping[str, NDArray]) -> bool:
+        """Whether a row is about as large as those before it. In the first rows, smaller sums count too."""
+        found, first = False, not self.sizes
+        if columns and first:
+            sums = Sums.of(np.column_stack([values[:_SAMPLE] for values in columns.values()]))
+            nothing = np.zeros(len(sums.rows), np.intp)
+            found = bool((adding_up(sums, nothing, nothing > 0) != "").any())
+        for name, values in columns.items():
+            sizes, earlier = np.abs(values), self.sizes.get(name, 0)
+            if not np.isfinite(total := sizes.sum()):
+                total = np.nan_to_num(sizes, copy=False, posinf=0).sum()
+            if sizes.max() > _SUSPECT_SHARE * earlier and (
+                self.partial or not first or len(sizes) >= _SAMPLE
+            ):
+                so_far = np.maximum(earlier + sizes.cumsum(), sizes[:_SAMPLE].sum() * first)
+                found |= bool((sizes > _SUSPECT_SHARE * so_far).any())
+            self.sizes[name] = earlier + total
+        return found
 
 
 @dataclass
@@ -69,12 +113,15 @@ class Screen:
     def findings(self) -> Sequence[Finding]:
         return self.ruling().findings
 
-    def pieces(self, source: PieceSource, wanted: Wanted, passed: Passed | None = None) -> Iterator[Piece]:
-        """A doubt stops a lenient source only at its end, so that its first rows can be looked at."""
-        found, seen = self.ruling(), passed or Passed()
+    def pieces(self, source: PieceSource, wanted: Wanted, watch: Watch | None = None) -> Iterator[Piece]:
+        """The files of a folder share a `watch`.
+
+        A doubt stops a lenient source only at its end, so that its first rows can be looked at.
+        """
+        found, seen = self.ruling(), watch or Watch()
         start, columns = seen.rows, {(seen.rows, name) for name in ("", *wanted)}
         settled = self._ruling or self.totals == "keep" or columns <= self._watched
-        pairs = ((p, False) for p in source.pieces(wanted)) if settled else watched(source, wanted, passed)
+        pairs = ((p, False) for p in source.pieces(wanted)) if settled else seen.pieces(source, wanted)
         for piece, suspect in pairs:
             found = self.ruling(seen.rows) if suspect else found
             if found.doubt and source.strict:
@@ -93,41 +140,3 @@ def without(left_out: Indices, piece: Piece, done: int) -> Piece:
     kept = np.flatnonzero(~np.isin(np.arange(done, done + piece.size), left_out))
     lines = done + 1 + kept if piece.lines is None else np.take(piece.lines, kept)
     return Piece(len(kept), {name: taken(cells, kept) for name, cells in piece.cells.items()}, lines.tolist())
-
-
-def watched(source: PieceSource, wanted: Wanted, passed: Passed | None) -> Iterator[tuple[Piece, bool]]:
-    """Each piece, and whether it may hold a total. `passed` is given for a part of a table."""
-    numbers = [name for name, kind in wanted.items() if kind == "number" == source.styles[name].kind]
-    numbers = list(dict.fromkeys(numbers[:: len(numbers) // _WATCHED_COLUMNS + 1] + numbers[-1:]))
-    labels = {c.name: c.kind for c in naming(source.columns) if c.kind == "text" or not source.typed}
-    before = passed.sizes if passed else {}
-    for piece in source.pieces({**labels, **wanted}):
-        columns = {name: convert(piece.cells[name], "number", source.styles[name]).values for name in numbers}
-        suspect = bool(piece.size) and _has_large_row(columns, before, alone=passed is None)
-        for cells in (piece.cells[name] for name in labels):
-            if len(at := candidates_in(cells)) == piece.size > 0:  # Such a column may say "Total" throughout.
-                suspect |= piece.size < _FIRST_ROWS or passed is not None
-            elif len(at):
-                suspect |= bool(aggregates_among({cell for cell in cells if isinstance(cell, str)} | {None}))
-        yield piece, suspect
-
-
-@np.errstate(all="ignore")
-def _has_large_row(columns: dict[str, np.ndarray], before: dict[str, float], alone: bool) -> bool:
-    """Whether a row is about as large as those before it. Among the first rows, smaller sums count too."""
-    found, first = False, not before
-    if columns and first:
-        sums = Sums.of(np.column_stack([values[:_FIRST_ROWS] for values in columns.values()]))
-        nothing = np.zeros(len(sums.rows), np.intp)
-        found = bool((adding_up(sums, nothing, nothing > 0) != "").any())
-        if alone and len(sums.rows) < _FIRST_ROWS:  # One of a few rows is often large.
-            return found
-    for name, values in columns.items():
-        sizes, earlier = np.abs(values), before.get(name, 0)
-        if not np.isfinite(total := sizes.sum()):
-            total = np.nan_to_num(sizes, copy=False, posinf=0).sum()
-        if sizes.max() > _SUSPECT_SHARE * earlier:
-            so_far = np.maximum(earlier + sizes.cumsum(), sizes[:_FIRST_ROWS].sum() * first)
-            found |= bool((sizes > _SUSPECT_SHARE * so_far).any())
-        before[name] = earlier + total
-    return found

@@ -228,7 +228,7 @@ def _spreads(sums: Sums) -> NDArray:
     sizes = np.abs(values).sum(axis=1, keepdims=True)  # Large rows count most, but no one row for all.
     values = np.nan_to_num(values / sizes * np.sqrt(np.minimum(sizes, np.quantile(sizes, 0.9))))
     triangle = np.linalg.qr(np.pad(values, ((0, values.shape[1]), (0, 0))), mode="r")
-    return np.abs(triangle.diagonal()) / np.linalg.norm(values, axis=0)
+    return np.abs(np.diagonal(triangle)) / np.linalg.norm(values, axis=0)
 
 
 def _shares(values: NDArray, table: NDArray) -> NDArray:

@@ -39,42 +39,48 @@ def _signs(sums: Sums, names: Sequence[Texts], files: NDArray) -> tuple[Texts, T
     units, files = [_numbered(column) for column in names], _numbered(files)
     whole_numbers = (_numbered(column) for column in sums.total.T if not (column % 1).any())
     keys = [*units, *[key for key in whole_numbers if 2 * key.max() < len(key)][:_MAX_KEYS], files]
-    labels, kinds, answers, found = np.full((4, len(files)), "", object)
-    panels = []
+    labels, kinds, answers = np.full((3, len(files)), "", object)
+    found = np.full(len(files), "", object)
     for column, unit in zip(names[::-1], units[::-1], strict=True):  # The first column has the last word.
-        entries = aggregates_among(dict.fromkeys(column))
+        entries, own = aggregates_among(dict.fromkeys(column)), np.zeros(len(unit), bool)
         if not entries and unit.max() < 2:
             continue
-        own = np.isin(unit, [number for number, name in enumerate(dict.fromkeys(column)) if name in entries])
-        sections = _cross_sections(unit, keys, ~own & (column != np.array(None)))
+        plain = np.array([name is not None and name not in entries for name in dict.fromkeys(column)])[unit]
+        sections = _cross_sections(unit, keys, plain)
         for text, entry in entries.items():
             rows = column == text
             if entry.answer and sections is None and rows.sum() > 1:
-                answers[rows] = text
+                answers[rows] = text  # It is a category, unless it adds up.
             else:
-                labels[rows], kinds[rows] = text, entry.kind
-        panels += [(sections, own, unit)] if sections is not None and sections.any() else []
+                labels[rows], kinds[rows], own[rows] = text, entry.kind, entry.kind != "statistic"
+        if sections is not None and sections.any():
+            found = _joined(found, _in_panel(sums, sections, unit, own))
     foot = np.logical_and.accumulate(labels[::-1] != "")[::-1]
     labels[(kinds == "statistic") & ~foot] = ""
-
-    for sections, own, unit in panels:
-        holds, years = adding_up(sums, sections, own & (labels != "")), np.bincount(unit)
-        # A unit that is a total in most years, or nearly one in all of many, is a total throughout.
-        mostly = np.bincount(unit, (holds != "") & (holds != "near")) > years / 2
-        nearly = (np.bincount(unit, holds != "") == years) & (years >= _MANY_YEARS)
-        holds[(mostly | nearly)[unit] & ~own] = "subtotal"
-        found = np.where(holds != "", np.where(holds == "sum", "subtotal", holds), found)
     for sections in (files, 0 * files)[: 1 + int(files.any())]:
-        holds = adding_up(sums, sections, labels != "")
-        found = np.where(np.isin(found, ("", "near")) & (holds != "") | (holds == "sum"), holds, found)
+        found = _joined(found, adding_up(sums, sections, labels != ""))
     found[(found == "mean") & (kinds != "mean")] = ""
-    for row in np.flatnonzero(found == "near"):
+    for row in np.flatnonzero(found == "near").tolist():
         found[row] = "subtotal" if any(_stands_out(column, row) for column in names) else ""
-    labels = np.where(np.isin(answers, list(set(answers[found != ""]) - {""})), answers, labels)
+    for text in set(answers[found != ""]) - {""}:
+        labels[answers == text] = text
     found[(kinds == "statistic") & foot & (found[foot] != "").any()] = "other"
     empty = ~sums.known.any(axis=1)
     labels[empty] = found[empty] = ""
     return labels, found
+
+
+def _in_panel(sums: Sums, sections: Indices, unit: Indices, labelled: Mask) -> Texts:
+    """A unit that is a total in most years, or nearly one in all of many, is a total throughout."""
+    holds, years = adding_up(sums, sections, labelled), np.bincount(unit)
+    mostly = np.bincount(unit, (holds != "") & (holds != "near")) > years / 2
+    nearly = (np.bincount(unit, holds != "") == years) & (years >= _MANY_YEARS)
+    return np.where((mostly | nearly)[unit] & ~labelled | (holds == "sum"), "subtotal", holds)
+
+
+def _joined(first: Texts, second: Texts) -> Texts:
+    """What two searches found, where the surer finding counts."""
+    return np.where((first == "") | (first == "near") & (second != "") | (second == "sum"), second, first)
 
 
 def _filled_down(column: Texts) -> Texts:
@@ -87,7 +93,7 @@ def _filled_down(column: Texts) -> Texts:
 def _stands_out(column: Texts, row: int) -> bool:
     """Whether the row is a country among other places, a word among years, or the only one with no name."""
     name, others = column[row], set(column) - {column[row]}
-    if name is None or not isinstance(name, str):
+    if not isinstance(name, str):
         return name is None and list(column).count(None) == 1
     if others and all(str(other).isdecimal() for other in others):
         return not name.isdecimal()
