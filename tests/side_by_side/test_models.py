@@ -102,7 +102,9 @@ def table_of(result):
 def test_a_star_is_the_verdict_s_and_stands_on_what_it_tested():
     plain = rl.models(DATA, ["y ~ a", "y ~ a + b"])
     assert {name for name, _ in starred(plain)} == {"a", "b", "(Constant)"}
-    assert {name for name, _ in starred(rl.models(AVIATION, ["y ~ x4"]))} == {"x4, as tested"}
+    assert {name for name, _ in starred(rl.models(AVIATION, ["y ~ . - year"]))} == {
+        f"{name}, as tested" for name in ("x1", "x2", "x4", "x5")
+    }
     ridge = rl.models([rl.ridge(rl.Model(DATA, "y ~ a + b"), k=0.1)])
     assert {name for name, _ in starred(ridge)} == {"a, as tested", "b, as tested"}
     tested = table_of(ridge)["a, as tested"][0].estimate.value
@@ -127,7 +129,7 @@ def test_independent_rows_have_the_robust_test_s_stars_even_in_a_saved_fit(tmp_p
 
 @pytest.mark.parametrize(
     ("name", "errors", "said"),
-    [("unequal-variance", "classical", "(p = 0.54"), ("sign-flips", "newey-west", "-1.55 for x (p < 0.001)")],
+    [("unequal-variance", "classical", "for x (p = 0.53"), ("sign-flips", "newey-west", "-1.55 for x (p < 0.001)")],
 )
 def test_named_errors_earn_the_stars_and_a_verdict_that_differs_is_told(name, errors, said):
     result = rl.models(INPUTS / f"{name}.csv", ["y ~ x"], errors=errors)

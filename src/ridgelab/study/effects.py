@@ -176,7 +176,7 @@ class Effects:
         sizes = self._sizes(variable.columns, weights, self._response_change, tested=bool(row.verdict))
         contrasts = tuple(Contrast(*each, **vars(size)) for each, size in zip(named, sizes, strict=True))
         if len(sizes) == 1:
-            row = replace(row, **vars(sizes[0]) | {"change": np.nan})
+            row = replace(row, **vars(replace(sizes[0], change=np.nan)))
         moderated |= source_of(sizes) == "test" and self._has_products(variable)
         return replace(row, contrasts=contrasts, constant=not moderated and self._to_own == 1)
 

@@ -81,7 +81,7 @@ def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, br
         return marked(change(line, line.size.change), _REJECTED * (line.size.supported is False))
 
     def of_variable(cell: Callable[[Effect], Cell]) -> Callable[[_Line], Cell]:
-        return lambda line: line.effect and cell(line.effect)
+        return lambda line: cell(line.effect) if line.effect else None
 
     fields: list[Field[_Line]] = [
         Field(_("Variable"), lambda line: line.name),
