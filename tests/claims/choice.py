@@ -180,7 +180,7 @@ def dropped_as_unstable(study, term, partner=None):
     assert partner is None or abs(study.r[study.term(term), study.term(partner)]) >= 0.9
 
 
-@claim("The classical test {verdict} against the drop ({?p})[[|: the term holds information {}]].")
+@claim("The classical test {verdict} against the drop ({?p}).")
 def evidence_on_drop(study, verdict, p):
     assert same_p(p, own := p_of_drop(study, study.about["drop"][0]))
     assert verdict == ("is" if own < 0.05 else "has nothing")
@@ -395,7 +395,7 @@ def steadier_predicts_better(study, independent=None):
 
 @claim(
     "Ridge at the trace rule's k would lower the largest VIF to {#vif}.",
-    "For steadier coefficients, give [[--method ridge |]]--k trace: at k = {#k} the largest VIF is {#vif}.",
+    "For steadier coefficients, give [[--method ridge and |]]--k trace: at k = {#k} the largest VIF is {#vif}.",
 )
 def steadier(study, vif, k=None):
     other = by_trace_rule(study)
@@ -468,6 +468,6 @@ def better_rival(study, rmse, own):
     assert value(rmse) < value(own)
 
 
-@claim("To use it, give [[--method ridge |]]--k {rule}.")
+@claim("To use it, give [[--method ridge and |]]--k {rule}.")
 def way_to_the_better_rival(study, rule):
     assert (least_error(study)["method"], least_error(study)["rule"]) == ("ridge", rule)

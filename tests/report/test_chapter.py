@@ -306,7 +306,7 @@ def test_a_product_is_tested_by_itself_and_its_slopes_are_placed(questionnaire):
     text = prose(questionnaire)
     assert "the slopes differ significantly (p < 0.001)" in text
     assert "not established that the slopes differ" not in text
-    assert "(mean − 1 SD)" in text
+    assert "at mean − 1 SD = " in text
 
 
 def test_a_product_without_its_variables_is_no_test_of_moderation():

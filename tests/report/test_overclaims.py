@@ -37,9 +37,9 @@ def aviation():
     [
         ({}, "give --k trace"),
         ({"k": 0.0001}, "give --k trace"),
-        ({"method": "liu"}, "give --method ridge --k trace"),
-        ({"method": "lasso", "penalty": 1e-5}, "give --method ridge --k trace"),
-        ({"k": "trace"}, "--select suggests"),
+        ({"method": "liu"}, "give --method ridge and --k trace"),
+        ({"method": "lasso", "penalty": 1e-5}, "give --method ridge and --k trace"),
+        ({"k": "trace"}, "try --select"),
     ],
 )
 def test_collinearity_that_remains_is_said_and_the_author_hears_of_it_first(aviation, options, advice):

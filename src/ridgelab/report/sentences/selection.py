@@ -76,10 +76,7 @@ def evidence_on_drop(found: TermDropped) -> str | None:
     if found.reason not in ("stands_in", "unstable"):
         return None
     if found.significant:
-        return _(
-            "The classical test is against the drop ({p}): the term holds information that the others lack.",
-            p=p_clause(found.p_value),
-        )
+        return _("The classical test is against the drop ({p}).", p=p_clause(found.p_value))
     return _("The classical test has nothing against the drop ({p}).", p=p_clause(found.p_value))
 
 

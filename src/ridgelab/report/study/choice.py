@@ -100,7 +100,7 @@ def _reading(shown: ShownTrace, notation: Notation) -> Iterator[str]:
 def _dropping(study: Study, notation: Notation) -> list[Block]:
     names, drops = notation.terms, study.drops
     by_trace = [drop.term for drop in drops]
-    sentences = []
+    sentences: list[str | None] = []
     groups, columns = study.model.design.groups, study.model.positions(study.left_out)
     given = [
         term

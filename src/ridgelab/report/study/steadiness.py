@@ -7,7 +7,7 @@ from ridgelab.findings.choosing_k import KCapped, KRejected
 from ridgelab.findings.collinearity import CollinearityRemains, SteadierFit, VifOfFit
 from ridgelab.i18n import N_, _
 from ridgelab.report.numbers import brief, k_value
-from ridgelab.report.phrases import Names, joined
+from ridgelab.report.phrases import Names, joined, listed
 from ridgelab.report.sentences.collinearity import errors_of_prediction
 from ridgelab.report.wording import first, sentence
 from ridgelab.study.study import Study
@@ -76,11 +76,11 @@ def advice(study: Study) -> str | None:
     if not steadier or steadier.still_severe:
         sentences.append(_("To remove the collinearity, leave out or combine some of the terms."))
         if not study.options.select:
-            sentences.append(_("{option} suggests which can go.", option=Option("select")))
+            sentences.append(_("To see which could go, try {option}.", option=Option("select")))
     return joined(*sentences)
 
 
 def ridge_options(study: Study, rule: str) -> str:
     """What turns this study's fit into ridge by `rule`."""
-    k = f"{Option('k', rule)}"
-    return k if study.options.method in (None, "ridge") else f"{Option('method', 'ridge')} {k}"
+    method = [] if study.options.method in (None, "ridge") else [Option("method", "ridge")]
+    return listed([format(option) for option in (*method, Option("k", rule))])
