@@ -77,7 +77,6 @@ class Settings:
     hidden: str | None = None
     scheduler: str | None = None
     formula: str = ""
-    in_folder: bool = False
     rewrite: Callable[[bytes], bytes] | None = None
     """Turns whole lines of a text file, in UTF-8, into the same lines of CSV."""
     given: tuple[tuple[str, object], ...] = ()
