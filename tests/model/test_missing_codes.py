@@ -53,7 +53,7 @@ def test_a_code_is_asked_about_and_both_answers_work():
     [
         *((ANSWERS, [code]) for code in (99, 98, 88, 999, 9999, -9, -99, -999, -9999, 99.9, -999.9)),
         *((AGES, [code]) for code in (999, 888, 9998, -9, -99)),
-        (AGES, [-8, -8]),
+        *((AGES, [code, code]) for code in (-8, 996, -666, -9990, 999990, -999.25, 32766, -32768)),
         ([*range(10)], [-9, -9]),
         ([*range(23)], [98, 99]),
         ([*range(0, 361, 20)], [999]),
@@ -84,6 +84,7 @@ def test_codes_far_from_the_other_values(others, held):
         [-1200, -999, 40, 300, 2000],
         [0, 0, 0, 1, 1, 1, 2, 2, 3, 5, 9, 30, 99],
         [*ANSWERS, 1000],
+        [*ANSWERS, 990, 990, 99_000, 999_000],
         [-9.99, -2.1, 0.4, 1.3, 2.2],
     ],
 )

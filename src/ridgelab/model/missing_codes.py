@@ -31,9 +31,10 @@ from ridgelab.numerics.dd import Array
 T = TypeVar("T")
 
 _PLAIN_CODE = re.compile(r"-?99+(\.9+)?")
-_CODE = re.compile(r"-?(99+(\.9+)?|9+[78]|88+|77+)|-9(\.9+)?|-8")
-"""Also what questionnaires write for "don't know" and "refused". Real values are more often like these,
-and 9 is too common among them to be asked about."""
+_CODE = re.compile(r"-?(99+(\.9+)?|9+[78]|99+[56]|9999+0|88+|77+|3276[678])|-(9(\.9+)?|8|666+|999+(0+|\.25))")
+"""Also what questionnaires write for "don't know" and "refused", and what instruments write: the ends of
+16 bits, and the −999.25 of well logs. Real values are more often like these, and 9 is too common among
+them to be asked about."""
 
 FAR = 2.4
 """A code is this many times as far from zero as any other value on its side: 999 beside wind directions up
