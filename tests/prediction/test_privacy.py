@@ -145,12 +145,14 @@ def test_no_estimator_saves_a_row(name):
     [
         (VISITS, {}),
         (VISITS, {"time": "none", "group": "patient"}),
+        (VISITS, {"time": "none"}),
+        (VISITS, {"group": "none"}),
         (VISITS, {"time": "rows", "group": "patient"}),
         (visits(12).drop(columns="year").sample(frac=1, random_state=0), {}),
         (VISITS, {"where": "year == 2003"}),
         (VISITS.assign(patient=[f"Patient {each:02}" for each in range(48)]).drop(columns="year"), {}),
     ],
-    ids=["panel", "groups", "panel in row order", "groups that are not named", "one year", "named rows"],
+    ids=["panel", "groups", "no time", "no group", "row order", "unnamed groups", "one year", "named rows"],
 )
 def test_a_study_holds_no_row_and_no_name(data, options):
     data = data.assign(y=data.y + 40 * (data.index == 14))

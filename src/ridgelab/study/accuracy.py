@@ -149,6 +149,8 @@ class Accuracy:
         inverse = inverse_of(model.design.left)
         mae, mean_square, mape = (errors.sums[1:] / errors.sums[0]).tolist()
         clustered = any(len(each.labels) >= FEWEST_CLUSTERS for each in model.groupings)
+        # Rows that are only declared independent may still be a panel's.
+        declared = "none" in (model.keywords.get("time"), model.keywords.get("group"))
         return Accuracy(
             response=to_text(inverse[0], backticks=False) if inverse else model.response,
             mape=mape if relative else np.nan,
@@ -158,6 +160,6 @@ class Accuracy:
             named=labels != plain,
             complete=complete,
             rows=tuple(rows),
-            anonymous=not (model.structure.group or clustered)
+            anonymous=not (model.structure.group or clustered or declared)
             and (labels == plain or bool(model.structure.time)),
         )
