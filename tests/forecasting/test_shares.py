@@ -25,6 +25,7 @@ COLUMNS = {
     "unemp": np.append(_rng.normal(5, 0.4, 19), 4.8),
     "growth(%)": np.append(_rng.normal(3, 3, 18), [-1, 4]),
     "R&D(%)": _RISING / 70,
+    **dict.fromkeys(("U", "urban income", "share price", "wage rate"), _RISING),
 }
 DATA = {"year": range(2001, 2021), "gdp": 200 * _GDP / _GDP[-1], "y": _RISING + _rng.normal(size=20)}
 
@@ -51,6 +52,10 @@ def test_with_no_last_row_a_percentage_needs_data_that_had_the_sign():
         level("points")
 
 
+def test_a_symbol_that_passes_100_is_noted(tmp_path):
+    assert "past_the_whole" in codes(forecast(tmp_path, "U", "period,gdp,X|2021-2050,5%,2%"))
+
+
 def test_the_urban_tables():
     for holds, code in ((None, "level_or_growth"), ("values", "percent_for_a_value")):
         with pytest.raises(rl.DataError) as caught:
@@ -73,6 +78,7 @@ def test_the_urban_tables():
 @pytest.mark.parametrize(("variable", "text", "code"), [
     *((name, "period,gdp,X|2021-2022,5%,65%", "level_or_growth") for name in list(COLUMNS)[:5]),
     ("points", "year,gdp,X|2021,5%,65%", "level_or_growth"),
+    ("unemp", "period,gdp,X|2021-2030,5%,3%", "level_or_growth"),
     ("typed", "period,gdp,X rate|2021-2022,5%,65%", "level_or_growth"),
     ("typed", "period,gdp,X|Unit,%,%|2021-2022,5,65", "level_or_growth"),
     ("typed", "variable,2021-2022|gdp,5%|X,80%", "level_or_growth"),
@@ -95,6 +101,7 @@ def test_doubts_are_refused(tmp_path, variable, text, code):
     ("price", "period,gdp,X|2021-2022,5%,5%", None, 5 * 1.05**2),
     ("城镇化率(%)", "period,gdp,X|2021-2030,5%,1.5%", None, 63 * 1.015**10),
     ("exchange rate", "period,gdp,X|2021-2050,5%,2%", None, 63 * 1.02**30),
+    *((name, "period,gdp,X|2021-2050,5%,2%", None, 63 * 1.02**30) for name in list(COLUMNS)[-3:]),
     ("unemp", "period,gdp,X|2021-2022,5%,-1%", None, 4.8 * 0.99**2),
     ("unemp", "period,gdp,X growth|2021-2022,5%,5%", None, 4.8 * 1.05**2),
     ("unemp", "period,gdp,X|2021-2022,5%,5%", "percents", 4.8 * 1.05**2),

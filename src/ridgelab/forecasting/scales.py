@@ -21,11 +21,15 @@ _NEAR = 2
 """A level within this factor of the last value could well be a later one."""
 
 _SHARE = re.compile(
-    r"%|(?<![a-z])(?:share|proportion|percent(?:age)?|pct|(?<!exchange.)rate|infl(?:ation)?)(?![a-z])|unemp"
-    r"|urban(?!.*pop)|[占佔]比|比[重例]|份额|割合|構成比|シェア|(?<![汇匯产產效功频])率",
+    r"%|(?<![a-z])(?:share(?!.price)|proportion|percent(?:age)?|pct|infl(?:ation)?"
+    r"|(?<!exchange.)(?<!wage.)rate)(?![a-z])|unemp|urban(?:i[sz]|[^a-z]*$)"
+    r"|[占佔]比|比[重例]|份额|割合|構成比|シェア|(?<![汇匯产產效功频])率",
     re.IGNORECASE,
 )
-"""Names of what is counted in percent. Exchange rates, productivity and the like are not."""
+"""Names of what is counted in percent. Exchange rates, urban incomes, productivity and the like are not."""
+
+_SYMBOL = re.compile(r"[A-Za-z]{1,2}_?[0-9]*")
+"""A name such as U or x3, which does not say what it stands for."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,8 @@ class Scale:
     @property
     def whole(self) -> float:
         """What 100% would be, for a variable that has kept between nothing and that. Otherwise NaN."""
-        whole = 100 if self.is_share and not self.from_percentages and self._size > 1 else 1
+        may_be_share = self.is_share or _SYMBOL.fullmatch(self.title.strip())
+        whole = 100 if may_be_share and not self.from_percentages and self._size > 1 else 1
         return whole if self.course.low >= 0 and self.course.high <= whole else math.nan
 
     @property
@@ -87,12 +92,12 @@ class Scale:
     def may_be_level(self, rate: float) -> bool:
         """Whether what was read as growth is close to the variable's own value.
 
-        That is mere chance in most variables, unless the growth is also out of character.
+        Unless that is a share, or may be one, this is mere chance where the growth is in character.
         """
         level = self.level(Figure(rate, True, ""))
-        if rate >= SMALL_RATE and rate > TIMES_FASTEST * self.fastest:
-            return self.is_near(level)
-        return bool(rate) and (self.is_share or self.whole == 1) and self.is_near(level, 1 + SMALL_RATE)
+        if self.is_share or (rate >= SMALL_RATE and rate > TIMES_FASTEST * self.fastest):
+            return bool(rate) and self.is_near(level)
+        return bool(rate) and self.whole == 1 and self.is_near(level, 1 + SMALL_RATE)
 
     @property
     def _size(self) -> float:
