@@ -59,6 +59,8 @@ class Watch:
 
     def _has_label(self, name: str, cells: Cells) -> bool:
         texts = self.texts.setdefault(name, {None} if self.partial else set())
+        if 0 < len(texts) < _SAMPLE and not isinstance(cells, Sequence | np.ndarray):
+            cells = cells.unique()  # Few distinct texts are quicker to find than to match.
         sample = np.arange(0, len(cells) * (len(texts) < _SAMPLE), len(cells) // _SAMPLE + 1)
         new = distinct_texts(taken(cells, np.r_[candidates_in(cells), sample])) - texts
         texts |= new
