@@ -51,6 +51,7 @@ _PARTS_OF_A_YEAR = [
     )
 ]
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
+_QUARTER_BY_MONTHS = re.compile(r"(?:1[-~〜]3|4[-~〜]6|7[-~〜]9|10[-~〜]12)月期?")
 _SHORT_MONTH = re.compile(
     r"([a-z]{3,9})[-/. ]? ?'?(\d\d)|(\d\d)[-/. ]?([a-z]{3,9})", re.IGNORECASE | re.ASCII
 )
@@ -60,7 +61,7 @@ _COUNTED = re.compile(
 )
 _PART_ALONE = {
     "months": re.compile(r"(\d\d?|[一二三四五六七八九十]{1,2})月份?"),
-    "quarters": re.compile(r"[qQ][1-4]|[1-4]Q|第?[1-4一二三四](季度?|四半期)"),
+    "quarters": re.compile(r"[qQ][1-4]|[1-4]Q|第?[1-4一二三四](季度?|四半期)|" + _QUARTER_BY_MONTHS.pattern),
 }
 
 CODINGS = {
@@ -163,7 +164,9 @@ def _number(plain: str) -> float:
     if year := _YEAR.fullmatch(plain):
         follows = year["next"] is None or int(year["next"]) % 100 == (int(year["year"]) + 1) % 100
         return float(year["year"]) if follows else np.nan
-    return month_named(plain) or np.nan
+    if _QUARTER_BY_MONTHS.fullmatch(plain):
+        return int(re.findall(r"\d+", plain)[1]) / 3
+    return month_named(plain) or _ROMAN.get(plain, np.nan)
 
 
 def _day(text: str, plain: str) -> float:

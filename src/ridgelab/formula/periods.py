@@ -17,6 +17,7 @@ Unit = Literal["number", "year", "quarter", "month", "day", "working_day"]
 Cells = Mapping[str, NDArray[Any]]
 
 _MONTHS_IN: dict[Unit, int] = {"year": 12, "quarter": 3, "month": 1}
+_PARTS_IN_YEAR = {"months": 12, "quarters": 4}
 _DAYS_IN_MONTH = 365.25 / 12
 _FIRST_MONDAY = 4
 _ALIKE = 0.1
@@ -35,7 +36,7 @@ class Calendar:
     unit: Unit = "number"
     coding: str = "plain"
     """How to take a number: as it is, as a day ("dates"), or as `moments.decoded` does. With a column
-    beside the year, what that holds: "months" or "quarters"."""
+    beside the year, what that holds: "months" or "quarters", or "months_from_4" for a year from April."""
     step: float = 1.0
     """The units in a period."""
     times: tuple[float, ...] = (0.0,)
@@ -96,9 +97,13 @@ def _continued(at: Any, known: Sequence[float], values: Sequence[float], slope: 
 def _readings(columns: Sequence[str], cells: Cells, coding: str) -> tuple[Array, Array]:
     numbers, days = read_moments(cells[columns[0]], dated=coding == "dates")
     if parts := [read_moments(cells[name]).numbers for name in columns[1:]]:
+        part, _, first = coding.partition("_from_")
+        in_a_year = _PARTS_IN_YEAR.get(part, 12)
+        if first:  # A fiscal year is named for the calendar year that holds most of it, or else its end.
+            numbers = numbers + (parts[0] < int(first)) - (2 * int(first) > in_a_year)
         if len(parts) > 1:
             return numbers, dated_days(numbers, *parts)
-        return numbers, first_days(numbers, parts[0], 4 if coding == "quarters" else 12)
+        return numbers, first_days(numbers, parts[0], in_a_year)
     if coding in ("plain", "dates"):
         return numbers, days
     days = np.where(np.isnan(days), decoded(numbers, coding), days)
@@ -126,6 +131,10 @@ def timing_of(
 
     With their `groups`, a period is the step that a group takes, on whatever day each one reports.
     """
+    if len(columns) > 1 and coding in _PARTS_IN_YEAR:
+        years, parts = (read_moments(cells[name]).numbers for name in columns[:2])
+        if (first := _first_part(years, parts, _PARTS_IN_YEAR[coding])) > 1:
+            coding = f"{coding}_from_{first}"
     numbers, days = (reading[rows] for reading in _readings(columns, cells, coding))
     if len(columns) > 1 or np.isnan(days).sum() < np.isnan(numbers).sum():
         unit, days_late = _unit_of(days, groups, may_be_late=coding == "dates")
@@ -153,6 +162,24 @@ def timing_of(
         calendar, step=float(step), times=(*distinct[:kept].tolist(),), periods=(*periods[:kept].tolist(),)
     )
     return Timing(calendar, calendar._numbered(times), even)
+
+
+def _first_part(years: Array, parts: Array, in_a_year: int) -> int:
+    """The month or quarter with which the year begins, as the order of the rows shows it.
+
+    In a fiscal year January follows December with no change of year. The rows may run either way.
+    """
+    for year, part in ((years, parts), (years[::-1], parts[::-1])):
+        onward, turns = np.diff(part) % in_a_year == 1, np.diff(year)
+        opening = part[1:][onward & (turns == 1)]
+        within = onward & (turns == 0) & (part[1:] == 1)
+        if within.any() and onward.sum() >= _NEARLY_ALL * (np.diff(part) != 0).sum():
+            # Within one year, the rows must go round once or in whole rounds, as a panel's units do.
+            whole = onward.sum() < in_a_year or (part[0] - part[-1]) % in_a_year == 1
+            firsts = np.unique(opening) if len(opening) or not whole else part[:1]
+            if len(firsts) == 1 and firsts[0] in range(1, in_a_year + 1):
+                return int(firsts[0])
+    return 1
 
 
 def _distinct(values: Array) -> Array:

@@ -17,6 +17,8 @@ from ridgelab.model.shape import ROWS_PER_LABEL
 
 SCALE_POINTS = 10
 """A rating has no more values than this, so fewer numbers are never taken for codes by their look."""
+_THIN_END = 0.4
+"""Of the average size of a group. In the outer fifths of a bell curve's range it is about a quarter."""
 _FEWEST_BLANKS = 3
 _AS_ABOVE = frozenset({None, "〃", "″", '"', "同上", "ditto"})
 
@@ -73,22 +75,22 @@ def filled_down(cells: NDArray[Any]) -> NDArray[Any]:
 
 
 def may_hold_groups(column: Column, cells: NDArray[Any]) -> bool:
-    """Whether it holds labels, and not a measurement.
+    """Whether it holds labels, or whole numbers that may be codes.
 
-    Numbers that nothing declares to be codes must be whole, and count up from 1 or stand in blocks.
+    Codes stand in blocks, or else are about as common at both ends of their range, where the values of a
+    measurement or a count thin out.
     """
     if holds_labels(column):
         return True
     numbers = read_moments(cells).numbers
     numbers = numbers[~np.isnan(numbers)]
-    if (numbers > np.floor(numbers)).any():
+    distinct, sizes = np.unique(numbers, return_counts=True)
+    if len(distinct) < SCALE_POINTS or (distinct % 1).any():
         return False
-    distinct = np.unique(numbers)
-    if len(distinct) >= SCALE_POINTS and np.count_nonzero(numbers[1:] != numbers[:-1]) < len(distinct):
+    if np.count_nonzero(np.diff(numbers)) < len(distinct):
         return True
-    # Schools are of like sizes, while most values of a count lie near its lower end.
-    numbered = np.count_nonzero(distinct > 0) > SCALE_POINTS and distinct[0] in (0, 1)
-    return bool(numbered and 3 * np.median(numbers) >= distinct[-1] and 2 * len(distinct) > distinct[-1])
+    fifth = len(sizes) // 5
+    return bool(min(sizes[:fifth].mean(), sizes[-fifth:].mean()) >= _THIN_END * sizes.mean())
 
 
 def groupings_among(columns: Iterable[tuple[Column, NDArray[Any]]]) -> list[Grouping]:
