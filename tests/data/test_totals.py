@@ -457,3 +457,14 @@ def test_a_total_at_the_end_of_long_parts(tmp_path, form):
 def test_a_total_that_a_subfolder_names(tmp_path):
     by_sex().query("sex == '男'").to_parquet(tmp_path, partition_cols=["region"], index=False)
     assert set(contents(tmp_path)["region"]) == set("ABCD")
+
+
+@pytest.mark.parametrize("order", [["region", "a", "y"], ["a", "y", "region"]])
+def test_a_value_label_names_a_total(tmp_path, order):
+    regions = pd.Categorical([*"ABCDE", "World"])
+    frame = pd.DataFrame({"region": regions, "a": [12, 45, 33, 9, 27, 126], "y": [*Y, sum(Y)]})[order]
+    frame.to_stata(path := tmp_path / "regions.dta", write_index=False)
+    assert rl.Model(path, "y ~ a").n == 5
+    frame.assign(a=[3, 1, 4, 1, 5, 2], y=[*Y, 400]).to_stata(path, write_index=False)
+    with pytest.raises(rl.DataError, match="World"):
+        rl.Model(path, "y ~ a")

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from ridgelab.data.aggregates import candidates_in
+from ridgelab.data.aggregates import aggregates_among, candidates_in
 from ridgelab.data.cells import excerpt, loose, spell
 from ridgelab.data.convert import Cells, convert, taken
 from ridgelab.data.kinds import Style
@@ -72,7 +72,13 @@ class Ruling(NamedTuple):
 
 def naming(columns: Sequence[Column]) -> list[Column]:
     """The columns that may name a row. "Total" may also stand under the years."""
-    return [columns[0], *[each for each in columns[1:] if each.kind != "number"][:_NAME_COLUMNS]]
+    worded = [each for each in columns[1:] if each.kind != "number" or labels_an_aggregate(each)]
+    return [columns[0], *worded[:_NAME_COLUMNS]]
+
+
+def labels_an_aggregate(column: Column) -> bool:
+    """Whether one of its value labels names an aggregate."""
+    return bool(column.value_labels and aggregates_among([label for _, label in column.value_labels]))
 
 
 def held(columns: Sequence[Column], part: Part, share: float, leave_out: Sequence[str]) -> list[Held]:
@@ -80,6 +86,7 @@ def held(columns: Sequence[Column], part: Part, share: float, leave_out: Sequenc
     source, words = part.source, [each.name for each in naming(columns)]
     numbers = [each.name for each in columns if each.kind == "number"][:_NUMBER_COLUMNS]
     styles = {each.name: Style(each.kind) for each in columns} | source.styles
+    labels = {each.name: dict(each.value_labels) for each in naming(columns) if labels_an_aggregate(each)}
     items, pieces, done = [item.removeprefix(f"{part.file}:") for item in leave_out], [], 0
     for piece in source.pieces(
         {name: styles[name].kind for name in (*words, *numbers) if name in source.styles}
@@ -88,6 +95,10 @@ def held(columns: Sequence[Column], part: Part, share: float, leave_out: Sequenc
             name: piece.cells.get(name, [part.keys.get(name)] * piece.size) for name in (*words, *numbers)
         }
         values = [convert(cells[name], "number", styles[name]).values for name in numbers]
+        for name, by_code in labels.items():
+            cells[name] = [
+                by_code.get(code, code) for code in convert(cells[name], "text", styles[name]).values
+            ]
         sums, rows = Sums.of(np.column_stack(values or [np.full(piece.size, np.nan)])), np.arange(piece.size)
         lines = np.array(piece.lines or part.start + done + 1 + rows, np.intp)
         named, done = _named(items, lines, [cells[name] for name in words]), done + piece.size
@@ -96,7 +107,12 @@ def held(columns: Sequence[Column], part: Part, share: float, leave_out: Sequenc
             alone = np.r_[*labelled, rows[named.any(axis=1)], sums.high.argmax(axis=0), rows[-10:]]
             rows = np.unique(np.r_[0, alone, alone + 1])[:-1]
             sums = sums.runs(rows, np.r_[rows[1:], piece.size])
-        names = np.column_stack([_names(taken(cells[name], rows), styles[name]) for name in words])
+        names = np.column_stack(
+            [
+                _names(taken(cells[name], rows), Style("text") if name in labels else styles[name])
+                for name in words
+            ]
+        )
         pieces.append(Held(np.full(len(rows), part.file, object), lines[rows], named[rows], names, sums))
     return pieces
 

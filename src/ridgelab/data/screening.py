@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ridgelab.data.aggregates import aggregates_among, candidates_in, distinct_texts
 from ridgelab.data.cells import Cell
 from ridgelab.data.convert import Cells, convert, taken
-from ridgelab.data.examination import AreUsed, Held, Part, Ruling, held, naming, ruling
+from ridgelab.data.examination import AreUsed, Held, Part, Ruling, held, labels_an_aggregate, naming, ruling
 from ridgelab.data.options import Settings
 from ridgelab.data.pieces import Piece, PieceSource
 from ridgelab.data.source import Wanted
@@ -31,6 +31,7 @@ _SUSPECT_SHARE = 0.45
 def screened(source: PieceSource, settings: Settings, at_once: bool) -> PieceSource:
     if source.columns and (settings.totals != "keep" or settings.leave_out):
         read = partial(held, source.columns, Part(source.lenient()), 1)
+        at_once = at_once or any(map(labels_an_aggregate, source.columns))
         source.screen = Screen(read, settings.totals, settings.leave_out, lambda: at_once)
     return source
 
