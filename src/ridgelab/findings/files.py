@@ -27,7 +27,7 @@ class TotalsRow(_Row):
 
 
 class TotalsLabelKept(_Row):
-    """The row is labelled like a total, but is of ordinary size."""
+    """Only fits saved in formats 1 and 2 hold this."""
 
 
 class TotalExceeded(_Row):
@@ -35,7 +35,7 @@ class TotalExceeded(_Row):
 
 
 class DominantRow(_Row):
-    """The row is about as large as all the others together, and was read as data."""
+    """Only fits saved in formats 1 and 2 hold this."""
 
 
 class SubtotalRows(_Rows):
@@ -43,7 +43,7 @@ class SubtotalRows(_Rows):
 
 
 class SumsKept(_Rows):
-    """Rows of a frame that add up like totals, but have no label, were read as data."""
+    """Only fits saved in formats 1 and 2 hold this."""
 
 
 class NamedRows(_Rows):
