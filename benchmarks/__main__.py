@@ -27,6 +27,7 @@ ALL = [
     "forecasts",
     "fed_back",
     "missing_codes",
+    "totals",
     "panel_coverage",
     "nonlinear_search",
 ]
