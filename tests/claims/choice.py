@@ -159,7 +159,7 @@ def p_of_drop(study, term):
     before = [name for name in study.names if name not in [c for each in gone for c in study.columns(each)]]
     after = [name for name in before if name not in study.columns(term)]
     study.about["drop"] = term, before, after
-    df, lost = study.fit["summary"]["n"] - len(before) - 1, len(before) - len(after)
+    df, lost = study.fit["summary"]["n"] - study.rank(before) - 1, study.rank(before) - study.rank(after)
     f = (study.r_squared(before) - study.r_squared(after)) / lost / ((1 - study.r_squared(before)) / df)
     return stats.f.sf(f, lost, df)
 
@@ -381,7 +381,7 @@ def no_more_is_called_for(study, what):
     assert rule
     assert ("cross-validation" in what) == (rule in ("gcv", "cv", "loo"))
     if "aims at prediction" in what and study.findings("steadier_fit"):
-        assert not by_trace_rule(study)["rmse"] < 0.99 * study.own["rmse"]
+        assert not (by_trace_rule(study)["rmse"] or np.nan) < 0.99 * (study.own["rmse"] or np.nan)
 
 
 @claim(
@@ -395,7 +395,7 @@ def steadier_predicts_better(study, independent=None):
 
 @claim(
     "Ridge at the trace rule's k would lower the largest VIF to {#vif}.",
-    "For steadier coefficients, give [[--method ridge and |]]--k trace: at k = {#k} the largest VIF is {#vif}.",
+    "For steadier coefficients, give [[{} and |]]--k trace: at k = {#k} the largest VIF is {#vif}.",
 )
 def steadier(study, vif, k=None):
     other = by_trace_rule(study)

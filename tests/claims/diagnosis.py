@@ -27,6 +27,11 @@ def rows_left_out(study, count):
     assert same(count or "1", study.json["data"]["rows_left_out"])
 
 
+@claim("The model is a linear regression of {} on {#terms} terms and a constant.")
+def size_of_the_model(study, terms):
+    assert same(terms, len(study.names))
+
+
 @claim("The categories of kind are {levels}, and the baseline is “{baseline}”.")
 def shares_of_levels(study, levels, baseline):
     means = {row["variable"]: row["mean"] for row in study.json["correlations"]["descriptives"]}
@@ -223,6 +228,13 @@ def nearly_normal(study, skewness, kurtosis):
     assert same(kurtosis, shape["excess_kurtosis"])
     assert abs(shape["skewness"]) < 0.5
     assert abs(shape["excess_kurtosis"]) < 1
+
+
+@claim("The autocorrelation is slight, however (r = {#r}).")
+def nearly_uncorrelated(study, r):
+    own = 1 - study.json["residual_tests"]["durbin_watson"]["statistic"] / 2
+    assert same(r, own)
+    assert abs(own) < 0.1
 
 
 @claim("The variance changes only slightly with the predictors, however.")

@@ -136,6 +136,9 @@ def classical_verdict(study, p):
 
 def quoted(study, size, text, *, scale, low, high, test, equation, range):
     """The figure is that of the model that the sentence names, and lies within its own interval."""
+    if text is None:
+        assert size["test_change"] is None
+        return
     own = size["test_change" if test else "change"] or 0
     assert same(text, scale * own)
     if test:
@@ -253,7 +256,9 @@ def contrast(study, name, level, baseline, way, amount, **how):
 def contrasts(study, name, baseline, figures, **whose):
     row = effect(study, name)
     for each, size in zip(
-        parsed(figures, f"{{#text}}{{%}} for “{{level}}”{RANGE}"), row["contrasts"], strict=True
+        parsed(figures, f"[[{{#text}}{{%}}|not estimable]] for “{{level}}”{RANGE}"),
+        row["contrasts"],
+        strict=True,
     ):
         assert (each.pop("level"), baseline) == (size["level"], size["baseline"])
         quoted(study, size, scale=scale_of(row), **each, **whose)
@@ -262,7 +267,9 @@ def contrasts(study, name, baseline, figures, **whose):
 @claim(f"{WHOSE}the effect at each value of {{name}} is {{figures}}.")
 def simple_slopes(study, name, figures, **whose):
     row = study.about["effect"]
-    places = parsed(figures, f"{{#text}}{{%}} at [[“{{level}}”|{{}} = {{#at}}|{{#end}}]]{RANGE}")
+    places = parsed(
+        figures, f"[[{{#text}}{{%}}|not estimable]] at [[“{{level}}”|{{}} = {{#at}}|{{#end}}]]{RANGE}"
+    )
     for each, size in zip(places, row["simple_slopes"], strict=True):
         assert name == size["moderator"]
         level, at, end = (each.pop(key) for key in ("level", "at", "end"))

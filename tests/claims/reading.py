@@ -33,6 +33,10 @@ IN_PART = "in part"
 """What a checker returns where the JSON lets it bound a figure, but not confirm it."""
 
 
+class TooWideError(Exception):
+    """With more terms than rows the JSON has only some correlations, so no curve can be redrawn."""
+
+
 def claim(*sentences):
     def register(check):
         CHECKERS.extend((sentence, _pattern(sentence), check) for sentence in sentences)
@@ -139,7 +143,12 @@ class Numbers:
         return {key: row["r"] for row in pairs for key in [(row["a"], row["b"]), (row["b"], row["a"])]}
 
     def matrix(self, names):
+        if self.findings("strongest_pairs_only"):
+            raise TooWideError
         return np.array([[1 if a == b else self.r[a, b] for b in names] for a in names], dtype=float)
+
+    def rank(self, names):
+        return np.linalg.matrix_rank(self.matrix(names), 1e-11) if names else 0
 
     def ridge(self, names, k):
         """(R + kI)⁻¹r, from the printed correlations."""
@@ -211,6 +220,8 @@ def _verdict(check, numbers, fields):
     """None if the claim holds."""
     try:
         return check(numbers, **fields)
+    except TooWideError:
+        return IN_PART
     except (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError) as error:
         line = error.__traceback__.tb_next.tb_lineno
         return f"line {line}: {error!r}"

@@ -15,7 +15,7 @@ import ridgelab as rl
 
 WITNESSES = (
     7, 9, 11, 12, 13, 19, 27, 31, 37, 38, 40, 47, 51, 56, 58, 67,
-    84, 136, 151, 157, 161, 172, 223, 225, 231, 234, 257, 322, 329,
+    84, 136, 151, 157, 161, 172, 223, 225, 231, 234, 257, 322, 329, 531, 2312,
 )  # fmt: skip
 """Seeds whose studies, between them, have every sentence that has a checker."""
 
