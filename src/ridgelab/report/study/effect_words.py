@@ -128,7 +128,8 @@ class EffectWords:
 
     def _amount(self, template: str, size: Size, source: Source, **values: object) -> str:
         """The signed `amount` in a phrase, and then its interval."""
-        amount = self.signed(size.quoted(source), size)
+        figure = size.quoted(source)
+        amount = _("not estimable") if math.isnan(figure) else self.signed(figure, size)
         return self._with_range(_(template, amount=amount, **values), size, source)
 
     def _magnitude(self, change: float, size: Size) -> str:
@@ -261,7 +262,8 @@ class EffectWords:
             )
             return self._stated(_(template, level=first.level, change=change, **values), source)
         if len(row.contrasts) > MAX_CONTRASTS:
-            low, *_between, high = sorted(row.contrasts, key=lambda each: each.quoted(source))
+            known = [each for each in row.contrasts if not math.isnan(each.quoted(source))]
+            low, high = (end(known, key=lambda each: each.quoted(source)) for end in (min, max))
             claim = _(
                 "for {variable}, the difference in {response} from “{baseline}” runs from {low} to {high}",
                 response=self.response,
