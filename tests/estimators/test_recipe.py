@@ -54,10 +54,10 @@ def halved(found, names):
 USE = """
 import sys
 import ridgelab as rl, ridgelab.estimators, ridgelab.report.estimators
-from ridgelab.estimators.registry import ESTIMATORS, Entry, estimator_function
+from ridgelab.estimators.registry import ESTIMATORS, Registered, estimator_function
 ridgelab.estimators.__path__.append("computing")
 ridgelab.report.estimators.__path__.append("wording")
-ESTIMATORS["part"] = Entry("estimators.part:Part", "A part of least squares.")
+ESTIMATORS["part"] = Registered("estimators.part:Part", "A part of least squares.")
 
 from ridgelab.cli import main
 data = [sys.argv[1], "y ~ x2 + x4"]

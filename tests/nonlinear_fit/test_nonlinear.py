@@ -15,7 +15,7 @@ from ridgelab.cli import main
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.parser import parse_expression
 from ridgelab.nonlinear_fit.plotted import scatter
-from ridgelab.nonlinear_fit.problem import Problem
+from ridgelab.nonlinear_fit.problem import CurveProblem
 from ridgelab.nonlinear_fit.waves import aliased
 
 A, B, Y = SMALL["a"], SMALL["b"], SMALL["y"]
@@ -121,7 +121,7 @@ def test_a_wave_is_given_in_its_plainest_form(seed):
 
 def test_an_alias_is_passed_over_even_if_rounded_times_favour_it():
     x = np.round(np.arange(60) / 12, 3)
-    problem = Problem(parse_expression("sin(w*x)"), ("w",), {"x": x}, x, x, np.zeros(1), np.ones(1))
+    problem = CurveProblem(parse_expression("sin(w*x)"), ("w",), {"x": x}, x, x, np.zeros(1), np.ones(1))
     frequencies = np.array([[7.0], [-7.0], [7 + 24 * np.pi], [37.0], [38.5]])
     assert aliased(problem, frequencies).tolist() == [False, False, True, False, True]
 

@@ -11,7 +11,7 @@ import ridgelab as rl
 from ridgelab.formula.parser import parse_expression
 from ridgelab.nonlinear_fit import solve
 from ridgelab.nonlinear_fit.components import components
-from ridgelab.nonlinear_fit.problem import Problem
+from ridgelab.nonlinear_fit.problem import CurveProblem
 from ridgelab.nonlinear_fit.rounding import fits_rounding
 
 FOUR_PEAKS = Path(__file__).with_name("four-peaks.csv")
@@ -21,7 +21,7 @@ NOISE = np.random.default_rng(0).normal(size=len(X))
 
 def problem(text, parameters, y=X):
     ends = np.full(len(parameters), np.inf)
-    return Problem(parse_expression(text), tuple(parameters), {"x": X}, y, np.ones(len(X)), -ends, ends)
+    return CurveProblem(parse_expression(text), tuple(parameters), {"x": X}, y, np.ones(len(X)), -ends, ends)
 
 
 def test_four_peaks():

@@ -22,7 +22,7 @@ from ridgelab.cli import main
 from ridgelab.errors import DataError, LimitError
 from ridgelab.web import jobs, limits
 from ridgelab.web.datasets import DataSets
-from ridgelab.web.guard import Keys
+from ridgelab.web.guard import Secrets
 from ridgelab.web.server import _listen
 
 CHOICES = {"variables": {"response": "y", "predictors": ["x1", "x2", "x3", "x4", "x5"]}}
@@ -97,7 +97,7 @@ def test_a_foreign_host_or_origin_is_refused_even_with_the_token(server, client,
 
 
 def test_the_ticket_that_starts_the_browser_works_once():
-    keys = Keys()
+    keys = Secrets()
     ticket = keys.ticket
     assert [keys.redeem(ticket), keys.redeem(ticket)] == [True, False]
 

@@ -13,7 +13,7 @@ from serving import serving
 
 from ridgelab.web import uploads
 from ridgelab.web.app import application
-from ridgelab.web.guard import Keys
+from ridgelab.web.guard import Secrets
 from ridgelab.web.uploads import upload_folder
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the mocks need links and flock")
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="the mocks need links
 def test_the_registry_does_not_decide_a_files_type(tmp_path):
     for extension in (".css", ".js", ".svg"):
         mimetypes.add_type("text/plain", extension)
-    keys = Keys()
+    keys = Secrets()
     transport = httpx.ASGITransport(application(keys, tmp_path, None, {}, "en"))
     client = httpx.AsyncClient(transport=transport, base_url=f"http://127.0.0.1:8000/{keys.token}")
     names = ["static/page.css", "report.css", "static/main.js", "static/icon.svg"]

@@ -55,7 +55,7 @@ _DIGITS = {
 }
 
 
-class Number(NamedTuple):
+class CellNumber(NamedTuple):
     """A cell's value if the decimal mark is a point, and if it is a comma. None where it cannot be."""
 
     with_point: float | None
@@ -89,7 +89,7 @@ def is_missing(cell: Cell) -> bool:
     return cell is None or (isinstance(cell, Real | date | np.datetime64) and bool(cell != cell))
 
 
-def read_number(cell: Cell) -> Number | None:
+def read_number(cell: Cell) -> CellNumber | None:
     """The readings of `cell` as a number, each correctly rounded, or None if it has none."""
     if not isinstance(cell, str):
         return _typed_number(seconds_of(cell) if isinstance(cell, time | timedelta) else cell)
@@ -97,10 +97,10 @@ def read_number(cell: Cell) -> Number | None:
     if quoted := _KEPT_AS_TEXT.fullmatch(text):
         text = quoted[1] or quoted[2]
     if match := _NUMBER.fullmatch(text):
-        number = Number(_value(match, "."), _value(match, ","))
+        number = CellNumber(_value(match, "."), _value(match, ","))
         return None if number == (None, None) else number
     value = float(year[1]) if (year := _YEAR.fullmatch(text)) else _NAMED.get(text.lower(), seconds_of(text))
-    return None if value is None else Number(value, value)
+    return None if value is None else CellNumber(value, value)
 
 
 def seconds_of(cell: Cell) -> float | None:
@@ -112,14 +112,14 @@ def seconds_of(cell: Cell) -> float | None:
     return parts and (-1 if parts[1] else 1) * (3600 * int(parts[2]) + 60 * int(parts[3]) + float(parts[4]))
 
 
-def _typed_number(cell: Cell) -> Number | None:
+def _typed_number(cell: Cell) -> CellNumber | None:
     if not isinstance(cell, float | Real | Decimal | np.bool_) or is_missing(cell):
         return None
     try:
         value = float(cell)
     except OverflowError:
         value = -math.inf if cell < 0 else math.inf
-    return Number(value, value)
+    return CellNumber(value, value)
 
 
 def _value(match: re.Match[str], mark: str) -> float | None:

@@ -14,7 +14,7 @@ from ridgelab.data.frames import columns_of, field_of, name_of
 from ridgelab.data.kinds import Style, Tally, styles_of, with_own_missing
 from ridgelab.data.memory import MemorySource
 from ridgelab.data.names import distinct
-from ridgelab.data.options import Settings
+from ridgelab.data.options import ReadSettings
 from ridgelab.data.partitioned import PartitionedSource, PartScreen, Reader, compute, task_of
 from ridgelab.data.pieces import check_present, column_findings
 from ridgelab.data.screening import SHORT_ROWS, Screen, Watch
@@ -25,7 +25,7 @@ from ridgelab.i18n import N_
 
 
 class DaskFrameSource(PartitionedSource):
-    def __init__(self, frame: Any, settings: Settings) -> None:
+    def __init__(self, frame: Any, settings: ReadSettings) -> None:
         self.origin = Origin("Dask DataFrame", "dask", options=settings.given)
         super().__init__(settings.scheduler)
         # Taken once for all passes: Dask regroups partitions to suit the columns that a query selects.
@@ -71,7 +71,7 @@ class DaskFrameSource(PartitionedSource):
         return (*column_findings(unnamed, self._styles), *(self.screen.findings if self.screen else ()))
 
 
-def _survey(names: Sequence[str], settings: Settings, frame: Any) -> tuple[int, list[Tally], bool]:
+def _survey(names: Sequence[str], settings: ReadSettings, frame: Any) -> tuple[int, list[Tally], bool]:
     """A partition's size, counts of the sorts of cell in the columns `names`, and if it may hold a total."""
     fields = {name_of(key): field_of(key, values) for key, values in frame.items()}
     tallies = {name: field.tally(settings) for name, field in fields.items()}

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from ridgelab.data.options import Settings
+from ridgelab.data.options import ReadSettings
 from ridgelab.data.pieces import PieceSource, unreadable_file
 from ridgelab.data.screening import SHORT_ROWS, screened
 from ridgelab.data.source import Origin
@@ -37,7 +37,7 @@ _UNUSED_OPTIONS = {
 }
 
 
-def file_source(path: Path, origin: Origin, settings: Settings) -> PieceSource:
+def file_source(path: Path, origin: Origin, settings: ReadSettings) -> PieceSource:
     """Open the regular file at `path`, which messages call `origin.name`."""
     origin = replace(origin, format=_format(path, origin.name))
     check_options(origin, settings)
@@ -59,7 +59,7 @@ def file_source(path: Path, origin: Origin, settings: Settings) -> PieceSource:
     return screened(statistical_source(path, origin, settings), settings, at_once=True)
 
 
-def check_options(origin: Origin, settings: Settings) -> None:
+def check_options(origin: Origin, settings: ReadSettings) -> None:
     """Refuse an option that picks out a table in a way that this format does not have."""
     for option, value in settings.given:
         if option in _UNUSED_OPTIONS.get(origin.format, _GRID_OPTIONS) and value is not False:
@@ -67,7 +67,7 @@ def check_options(origin: Origin, settings: Settings) -> None:
             raise OptionError("option_unused", template, option=Option(option), file=origin.name)
 
 
-def stream_source(stream: IO[bytes], origin: Origin, settings: Settings) -> PieceSource:
+def stream_source(stream: IO[bytes], origin: Origin, settings: ReadSettings) -> PieceSource:
     """Open what can be read only once, through a private copy that goes when the source does."""
     import tempfile
 

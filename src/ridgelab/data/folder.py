@@ -19,9 +19,9 @@ from ridgelab.data.convert import convert
 from ridgelab.data.examination import Held, Part, held
 from ridgelab.data.files import file_source
 from ridgelab.data.kinds import Style, styles_of, tally
-from ridgelab.data.options import Settings
+from ridgelab.data.options import ReadSettings
 from ridgelab.data.partitioned import PartitionedSource, PartScreen, Reader, compute, raised, task_of
-from ridgelab.data.pieces import READING, Piece, PieceSource, unreadable_file, unused_codes
+from ridgelab.data.pieces import READING, PieceSource, RawRows, unreadable_file, unused_codes
 from ridgelab.data.screening import Screen, Watch
 from ridgelab.data.source import Block, Column, Origin, Strictness, T, Wanted
 from ridgelab.data.textfiles import TextSource
@@ -69,7 +69,7 @@ class _Survey(NamedTuple):
 
 @dataclass(frozen=True)
 class _Folder:
-    settings: Settings
+    settings: ReadSettings
     lang: str
     keys: Mapping[str, Style]
 
@@ -117,7 +117,7 @@ class _Folder:
                 numbers: Wanted = {c.name: c.kind for c in source.columns if c.kind == "number"}
                 suspects: list[bool] = []
 
-                def pieces(source: PieceSource, wanted: Wanted) -> Iterator[Piece]:
+                def pieces(source: PieceSource, wanted: Wanted) -> Iterator[RawRows]:
                     for piece, suspect in Watch(partial=True).pieces(source, wanted):
                         suspects.append(suspect)
                         yield piece
@@ -196,7 +196,7 @@ def _part(path: Path, folder: Path) -> _Part:
 
 
 class FolderSource(PartitionedSource):
-    def __init__(self, folder: Path, name: str, settings: Settings) -> None:
+    def __init__(self, folder: Path, name: str, settings: ReadSettings) -> None:
         super().__init__(settings.scheduler)
         if any(re.fullmatch(r"[0-9-]+", item) for item in settings.leave_out):
             template = N_("In a folder, {option} needs the file with each line, as in part1.csv:12.")

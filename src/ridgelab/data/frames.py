@@ -20,8 +20,8 @@ from ridgelab.data.kinds import SAMPLE_CELLS, Style, Tally, styles_of, tally
 from ridgelab.data.limits import check_columns
 from ridgelab.data.memory import MemorySource
 from ridgelab.data.names import INDEX_NAME, distinct
-from ridgelab.data.options import Settings
-from ridgelab.data.pieces import BLOCK_ROWS, READING, Piece, PieceSource, unreadable_file
+from ridgelab.data.options import ReadSettings
+from ridgelab.data.pieces import BLOCK_ROWS, READING, PieceSource, RawRows, unreadable_file
 from ridgelab.data.source import DOUBLE_ROUNDING, Column, Origin, Wanted
 from ridgelab.data.statdates import period_starts
 from ridgelab.errors import DataError
@@ -35,7 +35,7 @@ SINGLE_ROUNDING = 2.0**-24
 _SLICE_CELLS = 2**23
 
 
-class Field(NamedTuple):
+class FrameColumn(NamedTuple):
     """One column of a frame, with what its type declares."""
 
     name: str
@@ -46,7 +46,7 @@ class Field(NamedTuple):
     label: str | None = None
     in_index: bool = False
 
-    def tally(self, settings: Settings) -> Tally:
+    def tally(self, settings: ReadSettings) -> Tally:
         if self.categorical:
             return Counter(text=1)
         if isinstance(self.cells, np.ndarray):
@@ -72,7 +72,7 @@ def _reading(name: str) -> Iterator[None]:
         raise unreadable_file(name, error) from None
 
 
-def frame_source(data: Any, settings: Settings) -> "MemorySource | LazySource":
+def frame_source(data: Any, settings: ReadSettings) -> "MemorySource | LazySource":
     """Open a mapping or a frame that is on this machine."""
     origin = Origin(type(data).__name__, "frame", options=settings.given)
     if isinstance(data, np.ndarray) and data.dtype.names:
@@ -101,7 +101,7 @@ def frame_source(data: Any, settings: Settings) -> "MemorySource | LazySource":
     return fields_source([_polars_field(column) for column in frame], origin, settings)
 
 
-def _index_fields(index: Any, columns: Sequence[Field]) -> list[Field]:
+def _index_fields(index: Any, columns: Sequence[FrameColumn]) -> list[FrameColumn]:
     """Each level of a pandas index that has a name, or holds dates and is then called "date"."""
     taken, found = {field.name for field in columns}, []
     for level, key in enumerate(index.names):
@@ -125,14 +125,14 @@ def _not_a_table(data: object) -> DataError:
     )
 
 
-def fields_source(fields: Sequence[Field], origin: Origin, settings: Settings) -> MemorySource:
+def fields_source(fields: Sequence[FrameColumn], origin: Origin, settings: ReadSettings) -> MemorySource:
     styles = styles_of([field.tally(settings) for field in fields], settings, complete=True)
     columns = columns_of(fields, styles, settings.formula)
     cells = {column.name: field.cells for column, field in zip(columns, fields, strict=True)}
     return MemorySource(columns, cells, origin, styles)
 
 
-def columns_of(fields: Sequence[Field], styles: Sequence[Style], formula: str = "") -> list[Column]:
+def columns_of(fields: Sequence[FrameColumn], styles: Sequence[Style], formula: str = "") -> list[Column]:
     check_columns(len(fields))
     names = distinct([field.name for field in fields], formula)
     return [
@@ -153,7 +153,7 @@ def name_of(key: object) -> str:
     return " ".join(filter(None, map(spell, key))) if isinstance(key, tuple) else spell(key)
 
 
-def field_of(key: object, values: Any) -> Field:
+def field_of(key: object, values: Any) -> FrameColumn:
     """One column, from a series, an array or a list."""
     name = name_of(key)
     if nw.dependencies.is_pandas_series(values) or nw.dependencies.is_pandas_index(values):
@@ -172,18 +172,18 @@ def field_of(key: object, values: Any) -> Field:
             N_("Column '{column}' must be a list or an array with one dimension."),
             column=name,
         )
-    return Field(name, list(values))
+    return FrameColumn(name, list(values))
 
 
-def _array_field(name: str, values: np.ndarray) -> Field:
+def _array_field(name: str, values: np.ndarray) -> FrameColumn:
     narrow = values.dtype.kind == "f" and values.dtype.itemsize < 8
     rounding = float(np.finfo(values.dtype).eps) / 2 if narrow else DOUBLE_ROUNDING
     if values.dtype.kind not in "biufmM" or np.ma.is_masked(values):
-        return Field(name, values.tolist(), rounding)
-    return Field(name, np.asarray(values), rounding)
+        return FrameColumn(name, values.tolist(), rounding)
+    return FrameColumn(name, np.asarray(values), rounding)
 
 
-def _pandas_field(name: str, values: Any) -> Field:
+def _pandas_field(name: str, values: Any) -> FrameColumn:
     import pandas as pd
 
     dtype = values.dtype
@@ -202,22 +202,26 @@ def _pandas_field(name: str, values: Any) -> Field:
         return _array_field(name, values.to_numpy(dtype=f"f{dtype.itemsize}", na_value=np.nan))
     cells = values.astype(object).where(values.notna(), None).tolist()
     if isinstance(dtype, pd.CategoricalDtype):
-        return Field(name, cells, categorical=True, levels=tuple(dict.fromkeys(map(spell, dtype.categories))))
-    return Field(name, cells)
+        return FrameColumn(
+            name, cells, categorical=True, levels=tuple(dict.fromkeys(map(spell, dtype.categories)))
+        )
+    return FrameColumn(name, cells)
 
 
-def _polars_field(values: "pl.Series") -> Field:
+def _polars_field(values: "pl.Series") -> FrameColumn:
     import polars as pl
 
     name, dtype = name_of(values.name), values.dtype
     if dtype == pl.String:
-        return Field(name, values)
+        return FrameColumn(name, values)
     if isinstance(dtype, pl.Enum | pl.Categorical):
         levels = tuple(map(spell, dtype.categories)) if isinstance(dtype, pl.Enum) else None
-        return Field(name, values.cast(pl.String), categorical=True, levels=levels)
+        return FrameColumn(name, values.cast(pl.String), categorical=True, levels=levels)
     if isinstance(dtype, pl.BaseExtension) and dtype.ext_name() == "pandas.period":
         ordinals = values.ext.storage().cast(pl.Float64).to_numpy()
-        return Field(name, period_starts(ordinals, json.loads(dtype.ext_metadata() or "{}").get("freq", "")))
+        return FrameColumn(
+            name, period_starts(ordinals, json.loads(dtype.ext_metadata() or "{}").get("freq", ""))
+        )
     if dtype == pl.Boolean:
         return _array_field(name, values.cast(pl.Int8).to_numpy())
     if dtype.is_decimal() or dtype == pl.Int128:  # Through text, so that each is correctly rounded.
@@ -226,7 +230,7 @@ def _polars_field(values: "pl.Series") -> Field:
         return _array_field(name, values.cast(pl.Float64).to_numpy())
     if dtype.is_numeric() or isinstance(dtype, pl.Date | pl.Datetime | pl.Duration):
         return _array_field(name, values.to_numpy())
-    return Field(name, values.to_list(), categorical=dtype.is_nested() or dtype == pl.Binary)
+    return FrameColumn(name, values.to_list(), categorical=dtype.is_nested() or dtype == pl.Binary)
 
 
 class LazySource(PieceSource):
@@ -235,7 +239,7 @@ class LazySource(PieceSource):
     typed = True
 
     def __init__(
-        self, query: "pl.LazyFrame", origin: Origin, settings: Settings, stamp: Stamp | None = None
+        self, query: "pl.LazyFrame", origin: Origin, settings: ReadSettings, stamp: Stamp | None = None
     ) -> None:
         """`stamp` is that of the file that the query scans."""
         import polars as pl
@@ -251,7 +255,7 @@ class LazySource(PieceSource):
         super().__init__(origin, columns_of(fields, styles), styles)
         self._positions = {column.name: position for position, column in enumerate(self.columns)}
 
-    def pieces(self, wanted: Wanted) -> Iterator[Piece]:
+    def pieces(self, wanted: Wanted) -> Iterator[RawRows]:
         import polars as pl
 
         # By position, because polars reads a name like ^a$ or * as a pattern.
@@ -262,7 +266,7 @@ class LazySource(PieceSource):
                 for batch in self._batches(query, max(len(wanted), 1)):
                     progress.advance(READING, done, self.rows)
                     cells = (_polars_field(column).cells for column in batch)
-                    yield Piece(batch.height, dict(zip(wanted, cells, strict=False)))
+                    yield RawRows(batch.height, dict(zip(wanted, cells, strict=False)))
                     done += batch.height
         except DataError:
             self._check_unchanged()
@@ -286,7 +290,7 @@ class LazySource(PieceSource):
             yield from query.slice(start, stop - start).collect().iter_slices(BLOCK_ROWS)
 
 
-def parquet_source(path: Path, origin: Origin, settings: Settings) -> LazySource:
+def parquet_source(path: Path, origin: Origin, settings: ReadSettings) -> LazySource:
     import polars as pl
 
     query = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)

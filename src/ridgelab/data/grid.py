@@ -10,8 +10,8 @@ from ridgelab.data.convert import Cells, convert
 from ridgelab.data.kinds import styles_of, tally
 from ridgelab.data.layout import lay_out
 from ridgelab.data.notes import split_notes
-from ridgelab.data.options import Settings
-from ridgelab.data.pieces import Piece, PieceSource
+from ridgelab.data.options import ReadSettings
+from ridgelab.data.pieces import PieceSource, RawRows
 from ridgelab.data.rows import Row, filled, no_rows, rows_finding
 from ridgelab.data.source import Column, Origin, Wanted
 from ridgelab.data.turning import may_turn, turned
@@ -26,7 +26,7 @@ class GridSource(PieceSource):
         self,
         rows: Sequence[Row],
         origin: Origin,
-        settings: Settings,
+        settings: ReadSettings,
         separator: str | None,
         complete: bool = True,
     ) -> None:
@@ -60,7 +60,7 @@ class GridSource(PieceSource):
         self.width = len(self.rows[-1].cells)
         self.rows = self.with_empty(self.rows, everything, at_end=complete)
 
-    def pieces(self, wanted: Wanted) -> Iterator[Piece]:
+    def pieces(self, wanted: Wanted) -> Iterator[RawRows]:
         cells: dict[str, Cells] = {}
         for name, kind in wanted.items():
             if kind == "number" == self.styles[name].kind and name not in self._converted:
@@ -79,12 +79,12 @@ class GridSource(PieceSource):
         repeats = rows_finding(RepeatedHeader, [self.repeats[line] for line in sorted(self.repeats)])
         return (*self.noticed, *repeats, *super().findings)
 
-    def piece(self, rows: Sequence[Row], wanted: Wanted) -> Piece:
+    def piece(self, rows: Sequence[Row], wanted: Wanted) -> RawRows:
         lines: Sequence[int] = array("q", [row.line for row in rows])
         if rows and lines[-1] - lines[0] + 1 == len(lines):
             lines = range(lines[0], lines[-1] + 1)
         cells = {name: self._cells(rows, name) for name in wanted}
-        return Piece(len(rows), cells, None if self.turned else lines)
+        return RawRows(len(rows), cells, None if self.turned else lines)
 
     def table_in(self, rows: Sequence[Row], at_end: bool) -> Sequence[Row]:
         """`rows` without repeated headings and the notes at the end. What is left must fit the table."""

@@ -11,7 +11,7 @@ from ridgelab.data.cells import Cell, excerpt, is_blank, read_number, spell
 from ridgelab.data.dates import read_date
 from ridgelab.data.kinds import sort_of
 from ridgelab.data.names import EVERY_COLUMN, mentioned
-from ridgelab.data.options import Settings
+from ridgelab.data.options import ReadSettings
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, no_rows
 from ridgelab.errors import DataError, LimitError, Option, OptionError
 from ridgelab.i18n import N_
@@ -35,7 +35,7 @@ class Header(NamedTuple):
     """The columns of numbers and dates."""
 
 
-def find_header(rows: Sequence[Row], settings: Settings) -> Header:
+def find_header(rows: Sequence[Row], settings: ReadSettings) -> Header:
     shape = _Shape(rows[: 3 * MAX_MARGIN_ROWS])
     last = settings.data_row or math.inf
     if settings.header_row is None:
@@ -110,7 +110,7 @@ class _Shape:
 
 
 def _row_of_names(
-    rows: Sequence[Row], tiers: range, likeliest: int, shape: _Shape, settings: Settings
+    rows: Sequence[Row], tiers: range, likeliest: int, shape: _Shape, settings: ReadSettings
 ) -> int:
     """Which row of a header holds the names: the one that the formula uses, or else the fullest."""
     used = {index: len(mentioned(rows[index].cells, settings.formula)) for index in tiers}

@@ -17,7 +17,7 @@ from ridgelab.data.cells import (
     seconds_of,
 )
 from ridgelab.data.dates import ORDERS, read_date
-from ridgelab.data.options import NO_CODES, Settings, missing_codes, missing_given
+from ridgelab.data.options import NO_CODES, ReadSettings, missing_codes, missing_given
 from ridgelab.data.source import Kind
 
 SAMPLE_CELLS = 4000
@@ -73,7 +73,7 @@ def sort_of(cell: Cell) -> Literal["missing", "value", "word"]:
     return "value" if read_number(cell) or read_date(cell) else "word"
 
 
-def tally(cells: Sequence[Cell], settings: Settings) -> Tally:
+def tally(cells: Sequence[Cell], settings: ReadSettings) -> Tally:
     """Count the sorts of cell in a sample of a column."""
     cells = [cell for cell in cells if cell is not None and not (isinstance(cell, str) and not cell)]
     if len(cells) > SAMPLE_CELLS:
@@ -146,7 +146,7 @@ def kind_of(counts: Tally) -> Kind:
 
 
 def styles_of(
-    tallies: Sequence[Tally], settings: Settings, separator: str | None = None, *, complete: bool
+    tallies: Sequence[Tally], settings: ReadSettings, separator: str | None = None, *, complete: bool
 ) -> list[Style]:
     """The style of each column of one table, where any column may settle the decimal mark for all.
 

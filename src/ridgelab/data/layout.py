@@ -11,7 +11,7 @@ from ridgelab.data.kinds import sort_of
 from ridgelab.data.limits import check_columns
 from ridgelab.data.names import INDEX_NAME, distinct, joined, name_in
 from ridgelab.data.notes import Form
-from ridgelab.data.options import Settings
+from ridgelab.data.options import ReadSettings
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, no_rows, ragged_row
 from ridgelab.errors import DataError, Option, OptionError
 from ridgelab.i18n import N_
@@ -73,7 +73,7 @@ class Layout:
         return table, repeats
 
 
-def lay_out(rows: Sequence[Row], settings: Settings, separator: str | None) -> Layout:
+def lay_out(rows: Sequence[Row], settings: ReadSettings, separator: str | None) -> Layout:
     """Find the header and name the columns. `separator` is None for a workbook."""
     check_columns(max(len(row.cells) for row in rows))
     top, at, first, width, numeric = find_header(rows, settings)
@@ -114,7 +114,7 @@ def _names(header: Row, data: Sequence[Row], width: int, separator: str | None) 
 
 
 def _positions(
-    names: list[str], data: Sequence[Row], header: Row | None, settings: Settings
+    names: list[str], data: Sequence[Row], header: Row | None, settings: ReadSettings
 ) -> tuple[dict[str, int], frozenset[str], list[str]]:
     """Where each column is, which had no name, and which shared one. A wholly blank column is none."""
     places = [

@@ -6,7 +6,7 @@ import numpy as np
 
 from ridgelab.data.convert import Cells
 from ridgelab.data.kinds import Style
-from ridgelab.data.pieces import BLOCK_ROWS, Piece, PieceSource
+from ridgelab.data.pieces import BLOCK_ROWS, PieceSource, RawRows
 from ridgelab.data.source import Column, Origin, Wanted
 from ridgelab.errors import DataError
 from ridgelab.i18n import N_
@@ -37,10 +37,10 @@ class MemorySource(PieceSource):
                     rows=self.rows,
                 )
 
-    def pieces(self, wanted: Wanted) -> Iterator[Piece]:
+    def pieces(self, wanted: Wanted) -> Iterator[RawRows]:
         for start in range(0, self.rows, BLOCK_ROWS):
             stop = min(start + BLOCK_ROWS, self.rows)
-            yield Piece(stop - start, {name: _listed(self._values[name][start:stop]) for name in wanted})
+            yield RawRows(stop - start, {name: _listed(self._values[name][start:stop]) for name in wanted})
 
 
 def _listed(cells: Cells) -> Cells:

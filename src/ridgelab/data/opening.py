@@ -5,7 +5,7 @@ import sys
 from typing import Any, Unpack
 
 from ridgelab.data.files import check_options, file_source, stream_source
-from ridgelab.data.options import ReadOptions, Settings, settle
+from ridgelab.data.options import ReadOptions, ReadSettings, settle
 from ridgelab.data.pieces import unreadable_file
 from ridgelab.data.screening import SHORT_ROWS, screened
 from ridgelab.data.source import Origin, Source
@@ -48,7 +48,7 @@ def array_source(X: Any, y: Any) -> Source:
     return DaskArraySource(X, y)
 
 
-def _path_source(name: str, settings: Settings) -> Source:
+def _path_source(name: str, settings: ReadSettings) -> Source:
     path = expanded(name).absolute()
     try:
         if name not in ("", "-") and path.is_dir():
@@ -71,7 +71,7 @@ def _path_source(name: str, settings: Settings) -> Source:
     return file_source(path, origin, settings)
 
 
-def _check_no_scheduler(settings: Settings) -> None:
+def _check_no_scheduler(settings: ReadSettings) -> None:
     if settings.scheduler is not None:
         raise OptionError(
             "scheduler_unused",

@@ -57,7 +57,7 @@ class ReadOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Settings:
+class ReadSettings:
     """`ReadOptions`, checked and each in one form."""
 
     sheet: str | None = None
@@ -82,7 +82,7 @@ class Settings:
     given: tuple[tuple[str, object], ...] = ()
 
 
-def settle(options: ReadOptions, formula: str = "") -> Settings:
+def settle(options: ReadOptions, formula: str = "") -> ReadSettings:
     """Check the options that were given."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     # Commands set `empty_rows` themselves, so it is no part of a command that reproduces a result.
@@ -90,7 +90,7 @@ def settle(options: ReadOptions, formula: str = "") -> Settings:
     checked = {name: _checked(name, value) for name, value in given.items()}
     if re.search(r"\d, \d", codes := missing_given(given.items())):  # A command would lose the blank.
         shown["missing"] = codes
-    return Settings(**checked, given=tuple(shown.items()), formula=formula)
+    return ReadSettings(**checked, given=tuple(shown.items()), formula=formula)
 
 
 def missing_given(options: Iterable[tuple[str, object]]) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 
 from ridgelab import progress
 from ridgelab.data.changes import Digests, check_same, digesting
-from ridgelab.data.pieces import Piece, PieceSource
+from ridgelab.data.pieces import PieceSource, RawRows
 from ridgelab.data.screening import Screen, without
 from ridgelab.data.source import Block, Source, Strictness, T, Wanted
 from ridgelab.data.sums import Indices
@@ -37,14 +37,14 @@ class Reader(Protocol):
 class PartScreen(NamedTuple):
     """What the screen of the whole table lets through of one part."""
 
-    pieces: Callable[[PieceSource, Wanted], Iterator[Piece]]
+    pieces: Callable[[PieceSource, Wanted], Iterator[RawRows]]
     findings: Sequence[Finding] = ()
 
     def changed(self, **changes: object) -> Self:
         return self
 
 
-def _all_but(left_out: Indices, source: PieceSource, wanted: Wanted) -> Iterator[Piece]:
+def _all_but(left_out: Indices, source: PieceSource, wanted: Wanted) -> Iterator[RawRows]:
     done = 0
     for piece in source.pieces(wanted):
         kept = without(left_out, piece, done)

@@ -25,7 +25,7 @@ BLOCK_ROWS = 32_768
 READING = N_("Reading the data")
 
 
-class Piece(NamedTuple):
+class RawRows(NamedTuple):
     """Consecutive rows, as the file or frame has them."""
 
     size: int
@@ -37,7 +37,7 @@ class RowFilter(Protocol):
     @property
     def findings(self) -> Sequence[Finding]: ...
 
-    def pieces(self, source: "PieceSource", wanted: Wanted) -> Iterator[Piece]: ...
+    def pieces(self, source: "PieceSource", wanted: Wanted) -> Iterator[RawRows]: ...
 
     def changed(self, **changes: object) -> Self: ...
 
@@ -64,10 +64,10 @@ class PieceSource(Source):
         self._lines: dict[int, Sequence[int]] = {}
 
     @abstractmethod
-    def pieces(self, wanted: Wanted) -> Iterator[Piece]:
+    def pieces(self, wanted: Wanted) -> Iterator[RawRows]:
         """The wanted columns of every row, in order."""
 
-    def kept_pieces(self, wanted: Wanted) -> Iterator[Piece]:
+    def kept_pieces(self, wanted: Wanted) -> Iterator[RawRows]:
         """The same, without totals and the rows that the user leaves out."""
         return self.screen.pieces(self, wanted) if self.screen else self.pieces(wanted)
 

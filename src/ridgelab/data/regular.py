@@ -12,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ridgelab.data.delimited import ONE_COLUMN
-from ridgelab.data.pieces import Piece
+from ridgelab.data.pieces import RawRows
 from ridgelab.data.rows import Row
 from ridgelab.data.text import Chunk, bits, places
 
@@ -34,7 +34,7 @@ class ChunkReader:
     def __post_init__(self) -> None:
         self.separator = self.separator if self.separator.isascii() else ONE_COLUMN
 
-    def read(self, chunk: Chunk) -> Piece:
+    def read(self, chunk: Chunk) -> RawRows:
         if self.separator == " ":
             data = b"\n".join([b" ".join(line.split()) for line in chunk.data.split(b"\n")])
             chunk = chunk._replace(data=data, ends=places(data, "\n"))
@@ -47,7 +47,7 @@ class ChunkReader:
             self.plain = {name for name in self.plain if _holds_doubles(frame[str(self.positions[name])])}
         columns = {column.name: column for column in frame}
         series = {name: columns[str(position)] for name, position in self.positions.items()}
-        return Piece(
+        return RawRows(
             len(lines), {name: s.to_numpy() if name in plain else s for name, s in series.items()}, lines
         )
 

@@ -16,8 +16,8 @@ from ridgelab.data.aggregates import aggregates_among, candidates_in, distinct_t
 from ridgelab.data.cells import Cell
 from ridgelab.data.convert import Cells, convert, taken
 from ridgelab.data.examination import AreUsed, Held, Part, Ruling, held, labels_an_aggregate, naming, ruling
-from ridgelab.data.options import Settings
-from ridgelab.data.pieces import Piece, PieceSource
+from ridgelab.data.options import ReadSettings
+from ridgelab.data.pieces import PieceSource, RawRows
 from ridgelab.data.source import Wanted
 from ridgelab.data.sums import Indices, Sums, adding_up
 from ridgelab.findings import Finding
@@ -28,7 +28,7 @@ _SUSPECT_SHARE = 0.45
 """A total is about half of all that its column holds."""
 
 
-def screened(source: PieceSource, settings: Settings, at_once: bool) -> PieceSource:
+def screened(source: PieceSource, settings: ReadSettings, at_once: bool) -> PieceSource:
     if source.columns and (settings.totals != "keep" or settings.leave_out):
         read = partial(held, source.columns, Part(source.lenient()), 1)
         at_once = at_once or any(map(labels_an_aggregate, source.columns))
@@ -46,7 +46,7 @@ class Watch:
     sizes: dict[str, float] = field(default_factory=dict)
     texts: dict[str, set[Cell]] = field(default_factory=dict)
 
-    def pieces(self, source: PieceSource, wanted: Wanted) -> Iterator[tuple[Piece, bool]]:
+    def pieces(self, source: PieceSource, wanted: Wanted) -> Iterator[tuple[RawRows, bool]]:
         """Each piece, and whether it may hold a total."""
         numbers = [name for name, kind in wanted.items() if kind == "number" == source.styles[name].kind]
         numbers = numbers[:: len(numbers) // _WATCHED_COLUMNS + 1] + numbers[-1:]
@@ -116,7 +116,7 @@ class Screen:
     def findings(self) -> Sequence[Finding]:
         return self.ruling().findings
 
-    def pieces(self, source: PieceSource, wanted: Wanted, watch: Watch | None = None) -> Iterator[Piece]:
+    def pieces(self, source: PieceSource, wanted: Wanted, watch: Watch | None = None) -> Iterator[RawRows]:
         """The files of a folder share a `watch`.
 
         A doubt stops a lenient source only at its end, so that its first rows can be looked at.
@@ -136,10 +136,12 @@ class Screen:
         self._watched |= columns
 
 
-def without(left_out: Indices, piece: Piece, done: int) -> Piece:
+def without(left_out: Indices, piece: RawRows, done: int) -> RawRows:
     """A piece that follows `done` rows, less the rows at the positions `left_out`."""
     if not len(left_out):
         return piece
     kept = np.flatnonzero(~np.isin(np.arange(done, done + piece.size), left_out))
     lines = done + 1 + kept if piece.lines is None else np.take(piece.lines, kept)
-    return Piece(len(kept), {name: taken(cells, kept) for name, cells in piece.cells.items()}, lines.tolist())
+    return RawRows(
+        len(kept), {name: taken(cells, kept) for name, cells in piece.cells.items()}, lines.tolist()
+    )

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from ridgelab.data.cells import spell
 from ridgelab.data.convert import Cells
-from ridgelab.data.frames import SINGLE_ROUNDING, Field, columns_of
+from ridgelab.data.frames import SINGLE_ROUNDING, FrameColumn, columns_of
 from ridgelab.data.kinds import styles_of
 from ridgelab.data.limits import MAX_STATISTICAL_CELLS, check_cells
 from ridgelab.data.memory import MemorySource
-from ridgelab.data.options import Settings
-from ridgelab.data.pieces import Piece, PieceSource, unreadable_file
+from ridgelab.data.options import ReadSettings
+from ridgelab.data.pieces import PieceSource, RawRows, unreadable_file
 from ridgelab.data.source import DOUBLE_ROUNDING, Column, Origin, Wanted
 from ridgelab.data.spss_weight import weight_variable
 from ridgelab.data.statdates import as_dates, period_coding
@@ -45,7 +45,7 @@ _ICONV_NAMES = {
 class StatisticalSource(MemorySource):
     """`values` are by variable, as pyreadstat gives them, and `about` is its record of the dictionary."""
 
-    def __init__(self, values: dict[str, Any], about: Any, origin: Origin, settings: Settings) -> None:
+    def __init__(self, values: dict[str, Any], about: Any, origin: Origin, settings: ReadSettings) -> None:
         self.missing_ranges: dict[str, tuple[tuple[Any, Any], ...]] = {}
         """What an SPSS variable declares missing, with both ends included. One value is its own range."""
         self._stored: dict[str, NDArray] = {}
@@ -64,7 +64,7 @@ class StatisticalSource(MemorySource):
         ]
         super().__init__(columns, {field.name: field.cells for field in fields}, origin, styles)
 
-    def _field(self, name: str, cells: list[Any], about: Any, format: str) -> Field:
+    def _field(self, name: str, cells: list[Any], about: Any, format: str) -> FrameColumn:
         """One variable, with its user-missing values counted and made missing."""
         storage, ranges = about.readstat_variable_types[name], _missing_ranges(about, name)
         codes: Counter[Any] = Counter()
@@ -88,7 +88,7 @@ class StatisticalSource(MemorySource):
                 labels=[spell(labels.get(code)) for code in found],
                 counts=[codes[code] for code in found],
             )
-        return Field(
+        return FrameColumn(
             spell(name),
             values.tolist() if is_text else as_dates(values, about.original_variable_types[name], format),
             SINGLE_ROUNDING if storage == "float" else DOUBLE_ROUNDING,
@@ -106,7 +106,7 @@ class StatisticalSource(MemorySource):
         twin.columns = tuple(replace(column, kind=twin.styles[column.name].kind) for column in self.columns)
         return twin
 
-    def pieces(self, wanted: Wanted) -> Iterator[Piece]:
+    def pieces(self, wanted: Wanted) -> Iterator[RawRows]:
         if self.strict:
             self._used.update(wanted)
         return super().pieces(wanted)
@@ -117,7 +117,7 @@ class StatisticalSource(MemorySource):
         return (*super().findings, *(each for name, each in self._user_missing.items() if name in self._used))
 
 
-def statistical_source(path: Path, origin: Origin, settings: Settings) -> PieceSource:
+def statistical_source(path: Path, origin: Origin, settings: ReadSettings) -> PieceSource:
     """Open a file whose `origin.format` is "sav", "por", "dta", "sas7bdat" or "xpt"."""
     values, about = _read(path, origin, settings.encoding)
     encoding = settings.encoding or (about.file_encoding or "").lower() or None

@@ -16,8 +16,8 @@ from ridgelab.data.changes import Stamp
 from ridgelab.data.delimited import WIDE_GAP, find_separator, split_rows, take_declared_separator
 from ridgelab.data.grid import GridSource
 from ridgelab.data.limits import MAX_TURNED_BYTES, check_turned
-from ridgelab.data.options import Settings
-from ridgelab.data.pieces import READING, Piece
+from ridgelab.data.options import ReadSettings
+from ridgelab.data.pieces import READING, RawRows
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, filled
 from ridgelab.data.source import Origin, Wanted
 from ridgelab.data.text import Chunk, TextFile, not_a_table
@@ -40,7 +40,7 @@ _FORMATS = {"\t": "tsv", " ": "text", WIDE_GAP: "text"}
 class TextSource(GridSource):
     """The first rows are held. If there are more, they are read again on each pass."""
 
-    def __init__(self, path: Path, origin: Origin, settings: Settings) -> None:
+    def __init__(self, path: Path, origin: Origin, settings: ReadSettings) -> None:
         self._stamp = Stamp.of(path, origin.name)
         self._file = TextFile(path, origin.name, settings.encoding, settings.rewrite)
         with closing(self._file.chunks(CHUNK_BYTES // 32)) as chunks:
@@ -84,7 +84,7 @@ class TextSource(GridSource):
         twin.origin = replace(self.origin, name=path.name, paths=(path,))
         return twin
 
-    def pieces(self, wanted: Wanted) -> Iterator[Piece]:
+    def pieces(self, wanted: Wanted) -> Iterator[RawRows]:
         if self.rows:
             yield from super().pieces(wanted)
         if self.complete:
@@ -104,7 +104,7 @@ class TextSource(GridSource):
     def _table(self, rows: Sequence[Row], at_end: bool) -> Sequence[Row]:
         return self.with_empty(self.table_in(filled(rows), at_end), rows, at_end)
 
-    def _middle(self, wanted: Wanted, last_rows: list[Row]) -> Iterator[Piece]:
+    def _middle(self, wanted: Wanted, last_rows: list[Row]) -> Iterator[RawRows]:
         """Parse a few chunks ahead of the caller, and put the file's last rows in `last_rows`."""
         from concurrent.futures import ThreadPoolExecutor
 

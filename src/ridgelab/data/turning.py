@@ -10,7 +10,7 @@ from ridgelab.data.headings import Period, periods_in
 from ridgelab.data.kinds import sort_of
 from ridgelab.data.names import mentioned, name_in
 from ridgelab.data.notes import Form, split_notes
-from ridgelab.data.options import Settings
+from ridgelab.data.options import ReadSettings
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, ragged_row, rows_finding
 from ridgelab.errors import DataError, Option
 from ridgelab.findings import Finding
@@ -30,7 +30,7 @@ class Turned(NamedTuple):
     findings: list[Finding]
 
 
-def _header(rows: Sequence[Row], settings: Settings) -> tuple[Row, dict[int, Period]]:
+def _header(rows: Sequence[Row], settings: ReadSettings) -> tuple[Row, dict[int, Period]]:
     top = [row for row in rows[:MAX_MARGIN_ROWS] if settings.header_row in (None, 0, row.line)] or rows[:1]
     # A heading may leave its corner empty, and a long note is cut into many cells by its commas.
     valued = [row for row in top if "value" in map(sort_of, row.cells)] or top
@@ -43,7 +43,7 @@ def _header(rows: Sequence[Row], settings: Settings) -> tuple[Row, dict[int, Per
     return next(((row, periods) for row in wide if (periods := periods_in(row))), (fullest, {}))
 
 
-def may_turn(rows: Sequence[Row], settings: Settings) -> bool:
+def may_turn(rows: Sequence[Row], settings: ReadSettings) -> bool:
     """Whether the first rows of a table leave open that it is to be turned."""
     if settings.transpose is not None or not re.search(r"\w", settings.formula) or not rows:
         return bool(rows and settings.transpose)
@@ -57,7 +57,7 @@ def may_turn(rows: Sequence[Row], settings: Settings) -> bool:
     return bool(periods) or len(mentioned(stub, settings.formula)) > 1
 
 
-def turned(rows: Sequence[Row], settings: Settings) -> Turned | None:
+def turned(rows: Sequence[Row], settings: ReadSettings) -> Turned | None:
     """The table with a row for each period, oldest first. None if the formula names none of its rows."""
     header, periods = _header(rows, settings)
     width = len(header.cells)

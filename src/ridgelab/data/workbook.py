@@ -14,7 +14,7 @@ from ridgelab.data.cells import is_blank, loose
 from ridgelab.data.grid import GridSource
 from ridgelab.data.kinds import sort_of
 from ridgelab.data.merges import unmerge
-from ridgelab.data.options import Settings
+from ridgelab.data.options import ReadSettings
 from ridgelab.data.pieces import unreadable_file
 from ridgelab.data.rows import Row, rows_finding
 from ridgelab.data.sheets import Sheet
@@ -32,7 +32,7 @@ class _Table(NamedTuple):
     """Of the hidden rows and columns, only those that hold something."""
 
 
-def workbook_source(path: Path, origin: Origin, settings: Settings) -> GridSource:
+def workbook_source(path: Path, origin: Origin, settings: ReadSettings) -> GridSource:
     try:
         if origin.format == "xls":
             from ridgelab.data.xls import xls_sheets
@@ -72,7 +72,7 @@ def _unreadable(path: Path, origin: Origin, error: BaseException) -> DataError:
     return unreadable_file(origin.name, error)
 
 
-def _table(sheet: Sheet, settings: Settings) -> _Table:
+def _table(sheet: Sheet, settings: ReadSettings) -> _Table:
     grid, outline = sheet.read()
     unmerge(grid, outline.merged, join_headers=settings.header_row is None)
     width = len(grid[0]) if grid else 0
@@ -118,7 +118,7 @@ def _given_sheet(sheets: Sequence[Sheet], wanted: str) -> Sheet:
     return fitting[0]
 
 
-def _only_table(sheets: Sequence[Sheet], settings: Settings) -> _Table:
+def _only_table(sheets: Sequence[Sheet], settings: ReadSettings) -> _Table:
     """That of the one visible sheet with a table on it. A cover or a sheet of notes does not count."""
     names, chosen = [], _Table()
     for table in (_table(sheet, settings) for sheet in sheets if sheet.visible):

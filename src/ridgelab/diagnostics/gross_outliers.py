@@ -13,7 +13,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import rounding_noise
 from ridgelab.problem.assignment import row_numbers
-from ridgelab.problem.sums import Piece, Sum
+from ridgelab.problem.sums import Piece, RowSum
 
 # Where the other rows have less than this share of the sum, subtraction leaves under six digits of it.
 _GROSS = 1e-4
@@ -31,7 +31,7 @@ def refined(model: Model, hat: Hat, rows: RowMeasures) -> RowMeasures:
     def picked(piece: Piece) -> list[Rows]:
         return [piece.rows[np.isin(row_numbers(piece.rows), numbers)]]
 
-    outliers = Influence(hat, Piece(Sum(model, None, picked, finish=Rows.joined).value()))
+    outliers = Influence(hat, Piece(RowSum(model, None, picked, finish=Rows.joined).value()))
     again = outliers.measures(others=_shares_of_others(model, outliers))
     columns = {field.name: getattr(rows, field.name).copy() for field in fields(rows)}
     for name, column in columns.items():
@@ -50,7 +50,7 @@ def _shares_of_others(model: Model, outliers: Influence) -> Array:
         counted = residuals * (rows.counts[:, None] - (row_numbers(piece.rows)[:, None] == numbers))
         return np.vstack([np.einsum("ij,ij->j", counted, residuals), rows.basis.T @ counted])
 
-    sums, summary = Sum[Array](model, None, of).value(), model.summary
+    sums, summary = RowSum[Array](model, None, of).value(), model.summary
     # Whatever lies along the basis is the rounding of the coefficients.
     squares = sums[0] - np.square(sums[1:]).sum(axis=0)
     noise = rounding_noise(

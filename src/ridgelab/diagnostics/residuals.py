@@ -27,7 +27,7 @@ from ridgelab.diagnostics.unequal_variance import (
     robust_terms,
     sandwich_sums,
 )
-from ridgelab.diagnostics.unusual_rows import Thresholds, candidates, for_plotting, row_findings, shortlist
+from ridgelab.diagnostics.unusual_rows import Cutoffs, candidates, for_plotting, row_findings, shortlist
 from ridgelab.errors import OptionError
 from ridgelab.findings import Finding
 from ridgelab.findings.fit import ExactFit
@@ -38,7 +38,7 @@ from ridgelab.inference.reading import group_count
 from ridgelab.model import Model, ModelResult
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.significance import SIGNIFICANCE
-from ridgelab.problem.sums import Piece, Sum
+from ridgelab.problem.sums import Piece, RowSum
 from ridgelab.selection.method import Method
 
 MAX_LISTED_ROWS = MAX_SHAPIRO_WILK
@@ -70,7 +70,7 @@ class Residuals(ModelResult):
     """Every row used if `complete`, and otherwise the most unusual ones and a sample."""
     tests: Tests
     robust: tuple[RobustTerm, ...]
-    thresholds: Thresholds
+    thresholds: Cutoffs
     flag_counts: NDArray[np.int64]
 
     @property
@@ -140,7 +140,7 @@ def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: Any) -> Re
     """
     fit = _checked(fit, Method.of(**options))
     model, hat = fit.model, Hat.of(fit.model, fit)
-    thresholds = Thresholds.of(hat)
+    thresholds = Cutoffs.of(hat)
     if model.rows_used <= MAX_LISTED_ROWS:
         held = Influence(hat, Piece(model.all_rows()))
         tally = _Tally.of(held, thresholds, None)
@@ -155,7 +155,7 @@ def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: Any) -> Re
     return Residuals(model, fit, rows, _tests(hat, tally, held), robust, thresholds, tally.flag_counts)
 
 
-def sums_for_residuals(model: Model) -> list[Sum[Any]]:
+def sums_for_residuals(model: Model) -> list[RowSum[Any]]:
     """What the residuals of least squares will need of the rows, as far as that can share a pass."""
     if not model.has_least_squares or model.rows_used <= MAX_LISTED_ROWS:
         return []
@@ -166,10 +166,10 @@ def sums_for_residuals(model: Model) -> list[Sum[Any]]:
     ]
 
 
-def _tally_sum(model: Model, hat: Hat, *, keep_all: bool) -> Sum["_Tally"]:
-    thresholds, thinned = Thresholds.of(hat), None if keep_all else model.rows_used
+def _tally_sum(model: Model, hat: Hat, *, keep_all: bool) -> RowSum["_Tally"]:
+    thresholds, thinned = Cutoffs.of(hat), None if keep_all else model.rows_used
     key = None if keep_all or hat.shrunken else _Tally
-    return Sum(model, key, lambda piece: _Tally.of(Influence(hat, piece), thresholds, thinned))
+    return RowSum(model, key, lambda piece: _Tally.of(Influence(hat, piece), thresholds, thinned))
 
 
 def _checked(fit: object, method: Method) -> Fit[Any, Any]:
@@ -211,7 +211,7 @@ class _Tally:
     sums: _Sums | None
 
     @staticmethod
-    def of(placed: Influence, thresholds: Thresholds, thinned: int | None) -> "_Tally":
+    def of(placed: Influence, thresholds: Cutoffs, thinned: int | None) -> "_Tally":
         """`thinned` is the number of rows in the data, or None to keep them all."""
         rows = placed.measures(candidates(placed, thresholds, thinned)) if thinned else placed.measures()
         sums = None
@@ -237,11 +237,11 @@ def _stepping(placed: Influence) -> tuple[Array, Array, Array]:
     return placed.basis[:, : 0 if placed.hat.shrunken else None], placed.weighted_residuals, placed.counts
 
 
-def _steps_in_order(model: Model, hat: Hat, order: NDArray[np.intp]) -> Sum[Steps]:
+def _steps_in_order(model: Model, hat: Hat, order: NDArray[np.intp]) -> RowSum[Steps]:
     def finish(parts: list[tuple[Array, Array, Array]]) -> Steps:
         return Steps.of(*(np.concatenate(each)[order] for each in zip(*parts, strict=True)))
 
-    return Sum(
+    return RowSum(
         model,
         None if hat.shrunken else Steps,
         lambda piece: [_stepping(Influence(hat, piece))],

@@ -26,14 +26,14 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
-class Thresholds:
+class Cutoffs:
     cooks_distance: float
     studentized_external: float
 
     @staticmethod
-    def of(hat: Hat) -> "Thresholds":
+    def of(hat: Hat) -> "Cutoffs":
         n, testable = hat.estimate.spectrum.scaling.count, hat.df > 1 and not hat.shrunken
-        return Thresholds(INFLUENTIAL, t_critical(1 - OUTLIER_LEVEL / n, hat.df - 1) if testable else np.nan)
+        return Cutoffs(INFLUENTIAL, t_critical(1 - OUTLIER_LEVEL / n, hat.df - 1) if testable else np.nan)
 
     def flags(self, rows: RowMeasures) -> Mask:
         """Which rows are influential, which are outliers, and which have leverage 1."""
@@ -41,7 +41,7 @@ class Thresholds:
         return np.array([rows.cooks_distance > self.cooks_distance, outlying, rows.leverage == 1])
 
 
-def row_findings(rows: RowMeasures, thresholds: Thresholds, counts: NDArray[np.int64]) -> list[Finding]:
+def row_findings(rows: RowMeasures, thresholds: Cutoffs, counts: NDArray[np.int64]) -> list[Finding]:
     """`counts` has the number of each flag in all the data, of which `rows` may be the shortlist."""
     influential, outlying, alone = thresholds.flags(rows)
     findings: list[Finding] = []
@@ -65,7 +65,7 @@ def _sampled(rows: RowMeasures) -> Mask:
     return keys <= np.partition(keys, last := min(SAMPLE_SIZE, len(keys)) - 1)[last]
 
 
-def candidates(rows: Influence, thresholds: Thresholds, rows_used: int) -> NDArray[np.intp]:
+def candidates(rows: Influence, thresholds: Cutoffs, rows_used: int) -> NDArray[np.intp]:
     """The positions of those rows of a block that may be flagged, or come to be on the shortlist."""
     share = min(2 * SAMPLE_SIZE / rows_used, 1 - 1e-9)
     kept = row_numbers(rows.rows).astype(np.uint64) * _GOLDEN < np.uint64(share * 2.0**64)

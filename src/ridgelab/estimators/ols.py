@@ -12,10 +12,10 @@ from ridgelab.estimators.estimator import Estimator, as_function
 from ridgelab.estimators.fitting import fit_of
 from ridgelab.estimators.robust import RobustErrors, robust_table
 from ridgelab.estimators.solution import Solution
-from ridgelab.estimators.steps import Stage, Step, Totals, step_between
+from ridgelab.estimators.steps import SharedSums, Stage, Step, step_between
 from ridgelab.findings import Finding
 from ridgelab.fit import Fit, Settings, Tables
-from ridgelab.fit.tables import AnovaRow, Term
+from ridgelab.fit.tables import AnovaRow, Coefficient
 from ridgelab.i18n import N_
 from ridgelab.inference.estimates import term_tests
 from ridgelab.inference.robust_errors import ERROR_KINDS
@@ -43,7 +43,7 @@ class TermCorrelation:
 
 @dataclass(frozen=True)
 class StepModel:
-    terms: tuple[Term, ...]
+    terms: tuple[Coefficient, ...]
     anova: tuple[AnovaRow, ...]
 
 
@@ -153,7 +153,7 @@ def _partition(model: Problem, blocks: Sequence[str | Sequence[str]]) -> list[li
 
 
 def _block_steps(model: Model, columns: Sequence[Sequence[int]]) -> tuple[Step, ...]:
-    totals, before, start = Totals.of(model.summary, model.intercept), Stage(0, 1.0), 0
+    totals, before, start = SharedSums.of(model.summary, model.intercept), Stage(0, 1.0), 0
     steps = []
     for number, kept in enumerate(columns, 1):
         spectrum = model.keep(kept).independent

@@ -10,7 +10,7 @@ from ridgelab.errors import check_choice
 from ridgelab.i18n import N_
 
 
-class Entry(NamedTuple):
+class Registered(NamedTuple):
     record: str
     """Its module within ridgelab, and its class. The module has the function too."""
     summary: str
@@ -19,23 +19,23 @@ class Entry(NamedTuple):
 
 
 ESTIMATORS = {
-    "ols": Entry("estimators.ols:LeastSquares", N_("Least squares."), shrinks=False),
-    "stepwise": Entry(
+    "ols": Registered("estimators.ols:LeastSquares", N_("Least squares."), shrinks=False),
+    "stepwise": Registered(
         "selection.stepwise:Stepwise", N_("Select terms by p, AIC, BIC or VIF."), shrinks=False
     ),
-    "ridge": Entry("estimators.ridge:Ridge", N_("Ridge regression at one k.")),
-    "generalized-ridge": Entry(
+    "ridge": Registered("estimators.ridge:Ridge", N_("Ridge regression at one k.")),
+    "generalized-ridge": Registered(
         "estimators.generalized_ridge:GeneralizedRidge", N_("Ridge with a k for each principal component.")
     ),
-    "pcr": Entry("estimators.pcr:PrincipalComponents", N_("Principal components regression.")),
-    "stein": Entry("estimators.stein:Stein", N_("Every least-squares slope shrunk by one factor.")),
-    "latent-root": Entry(
+    "pcr": Registered("estimators.pcr:PrincipalComponents", N_("Principal components regression.")),
+    "stein": Registered("estimators.stein:Stein", N_("Every least-squares slope shrunk by one factor.")),
+    "latent-root": Registered(
         "estimators.latent_root:LatentRoots", N_("Least squares without the useless near dependences.")
     ),
-    "liu": Entry("estimators.liu:Liu", N_("Liu's estimator.")),
-    "lasso": Entry("estimators.elastic_net:Lasso", N_("The lasso, which sets some coefficients to 0.")),
-    "elastic-net": Entry("estimators.elastic_net:ElasticNet", N_("A blend of the lasso and ridge.")),
-    "pls": Entry("estimators.pls:PartialLeastSquares", N_("Partial least squares regression.")),
+    "liu": Registered("estimators.liu:Liu", N_("Liu's estimator.")),
+    "lasso": Registered("estimators.elastic_net:Lasso", N_("The lasso, which sets some coefficients to 0.")),
+    "elastic-net": Registered("estimators.elastic_net:ElasticNet", N_("A blend of the lasso and ridge.")),
+    "pls": Registered("estimators.pls:PartialLeastSquares", N_("Partial least squares regression.")),
 }
 
 

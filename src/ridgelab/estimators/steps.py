@@ -19,7 +19,7 @@ class Stage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Totals:
+class SharedSums:
     """What all the models on the same rows and response share."""
 
     n: float
@@ -29,9 +29,9 @@ class Totals:
     log_weights: float
 
     @staticmethod
-    def of(summary: Summary, intercept: bool) -> "Totals":
+    def of(summary: Summary, intercept: bool) -> "SharedSums":
         about = summary if intercept else summary.about_zero()
-        return Totals(summary.count, intercept, float(about.scatter.hi[-1, -1]), summary.log_weights)
+        return SharedSums(summary.count, intercept, float(about.scatter.hi[-1, -1]), summary.log_weights)
 
     @property
     def df(self) -> float:
@@ -64,7 +64,13 @@ class Step:
 
 
 def step_between(
-    before: Stage, after: Stage, totals: Totals, number: int, terms: tuple[str, ...], *, removal: bool = False
+    before: Stage,
+    after: Stage,
+    totals: SharedSums,
+    number: int,
+    terms: tuple[str, ...],
+    *,
+    removal: bool = False,
 ) -> Step:
     """The step in which `terms` were entered or removed."""
     small, large = (after, before) if removal else (before, after)

@@ -15,7 +15,7 @@ from ridgelab.findings.fit import SignFromShrinkage
 from ridgelab.findings.selection import ConditionalOnSelection
 from ridgelab.fit.from_rows import RegressionLine, region_sum, regression_line, wide_inflation, with_regions
 from ridgelab.fit.provenance import Provenance
-from ridgelab.fit.tables import AnovaRow, Component, FitSummary, Term, TermColumns
+from ridgelab.fit.tables import AnovaRow, Coefficient, Component, FitSummary, TermColumns
 from ridgelab.formula import INTERCEPT, Design
 from ridgelab.i18n import N_
 from ridgelab.inference.estimates import Estimates, TermTests, tested_model, tests_among_all
@@ -177,7 +177,7 @@ class Fit(Result, Generic[S, T]):
         return wide_inflation(self.model, self.canonical or ()) if self.vif is None else self.vif
 
     @cached_property
-    def terms(self) -> tuple[Term, ...]:
+    def terms(self) -> tuple[Coefficient, ...]:
         """The table of coefficients, with the intercept first."""
         names, vif = (INTERCEPT, *self.design.names), np.append(np.nan, self.inflation)
         columns = {name: values.tolist() for name, values in vars(self.columns).items()}
@@ -194,7 +194,9 @@ class Fit(Result, Generic[S, T]):
             "vif": vif.tolist(),
             "tolerance": (np.full(len(vif), np.nan) if self.shrunken else 1 / vif).tolist(),
         }
-        rows = (Term(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True))
+        rows = (
+            Coefficient(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)
+        )
         return tuple(rows)[0 if self.design.intercept else 1 :]
 
     def _least_squares(self) -> Estimates:

@@ -16,13 +16,13 @@ from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.thinning import MAX_POINTS
 from ridgelab.prediction.baseline import Baseline, Region
 from ridgelab.prediction.last_row import LastRow, last_row
-from ridgelab.problem.sums import Piece, Sum, column_ranges, summed
+from ridgelab.problem.sums import Piece, RowSum, column_ranges, summed
 
 
-def region_sum(model: Model) -> Sum[Region]:
+def region_sum(model: Model) -> RowSum[Region]:
     baseline = Baseline(model.design, model.spectrum.scaling)
     if not model.has_least_squares:
-        return Sum(model, Region, lambda piece: baseline.region_of(piece.rows), Region.__or__)
+        return RowSum(model, Region, lambda piece: baseline.region_of(piece.rows), Region.__or__)
     basis = Basis.of(model)
     baseline = replace(baseline, inverse_root=basis.whitener[:, basis.intercept :])
 
@@ -32,7 +32,7 @@ def region_sum(model: Model) -> Sum[Region]:
         )
         return Region(farthest.reach, *baseline.scaling.standardize(piece.shared(column_ranges)))
 
-    return Sum(model, Region, of, Region.__or__)
+    return RowSum(model, Region, of, Region.__or__)
 
 
 def with_regions(baselines: Sequence[Baseline], models: Sequence[Model]) -> list[Baseline]:

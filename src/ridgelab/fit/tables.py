@@ -8,7 +8,7 @@ from ridgelab.numerics.dd import Array
 
 
 @dataclass(frozen=True)
-class Term:
+class Coefficient:
     """A row of the table of coefficients. NaN marks a figure that does not apply."""
 
     term: str

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ridgelab.errors import DataError, Option
-from ridgelab.forecasting.headers import Header
+from ridgelab.forecasting.headers import ScenarioHeader
 from ridgelab.forecasting.scales import SMALL_RATE, TIMES_FASTEST, Scale
-from ridgelab.forecasting.table import Figure, Schedule, Sheet
+from ridgelab.forecasting.table import Schedule, TypedNumber, TypedTable
 from ridgelab.i18n import N_
 
 HOLDS = ("fractions", "percents", "values")
@@ -19,8 +19,8 @@ _OPTIONS = {name: Option("holds", name) for name in HOLDS}
 
 
 def growing(
-    columns: Mapping[str, Sequence[Figure]],
-    headers: Mapping[str, Header],
+    columns: Mapping[str, Sequence[TypedNumber]],
+    headers: Mapping[str, ScenarioHeader],
     scales: Mapping[str, Scale],
     schedule: Schedule,
     holds: str | None,
@@ -50,7 +50,7 @@ def growing(
     )
 
 
-def _continues(figure: Figure, scale: Scale) -> bool:
+def _continues(figure: TypedNumber, scale: Scale) -> bool:
     """Whether a number could be the next value of a column. One that was always positive stays so."""
     course = scale.course
     if figure.value is None or (figure.percent and not (scale.is_share or course.high <= 1)):
@@ -58,7 +58,7 @@ def _continues(figure: Figure, scale: Scale) -> bool:
     return not (course.low > 0 and scale.level(figure) < min(course.low, course.last / 3) / 1.5)
 
 
-def in_percent(columns: Iterable[Sequence[Figure]]) -> bool:
+def in_percent(columns: Iterable[Sequence[TypedNumber]]) -> bool:
     """Whether columns headed (%) are so. A spreadsheet may still hold their 5% as 0.05."""
     bare = (each for column in columns for each in column if each.parts and not each.percent)
     return any(abs(each.written) >= _ORDINARY_RATE for each in bare)
@@ -71,7 +71,14 @@ def _is_fraction(size: float, fastest: float) -> bool:
 
 
 def rate_of(
-    sheet: Sheet, header: Header, figure: Figure, row: int, *, fastest: float, headed: bool, holds: str | None
+    sheet: TypedTable,
+    header: ScenarioHeader,
+    figure: TypedNumber,
+    row: int,
+    *,
+    fastest: float,
+    headed: bool,
+    holds: str | None,
 ) -> float:
     """One cell as a fraction. `fastest` is the largest growth in the data, and `headed` is `in_percent`."""
     value, percent, text, parts = figure
@@ -104,7 +111,7 @@ def rate_of(
     return rate
 
 
-def level_of(sheet: Sheet, header: Header, figure: Figure, row: int, scale: Scale) -> float:
+def level_of(sheet: TypedTable, header: ScenarioHeader, figure: TypedNumber, row: int, scale: Scale) -> float:
     """One cell as a future value."""
     level, course = scale.level(figure), scale.course
     plausible = course.high <= 1 or scale.is_share or scale.is_near(level)

@@ -36,7 +36,7 @@ from ridgelab.forecasting.paths import Path, Projector, cells_of
 from ridgelab.forecasting.response import Response
 from ridgelab.forecasting.result import Extrapolation, Forecast, Peak
 from ridgelab.forecasting.scenarios import Scenarios, drivers_of
-from ridgelab.forecasting.table import Sheet
+from ridgelab.forecasting.table import TypedTable
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.tree import Call, names_in
 from ridgelab.i18n import N_
@@ -145,7 +145,7 @@ def _read(fit: Fit[Any, Any], scenarios: Any, holds: str | None, options: ReadOp
     defaults: ReadOptions = {"totals": "keep", "transpose": False}
     names = " ".join([*drivers_of(whole.design), USUAL_HEADINGS])
     return Scenarios(
-        Sheet(open_source(_as_table(scenarios), names, **(defaults | options))),
+        TypedTable(open_source(_as_table(scenarios), names, **(defaults | options))),
         fit.design,
         whole.design,
         structure,

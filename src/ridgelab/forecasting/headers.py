@@ -43,7 +43,7 @@ _YEAR = re.compile(r"(?<![\d.])(?:19|2[01])\d\d(?!\d)|(?:令和|平成)(?:\d+|�
 _UNIT = re.compile(r"(?<=.)[(\[].*[)\]]$")
 
 
-class Header(NamedTuple):
+class ScenarioHeader(NamedTuple):
     """A variable's column. Its header may say that it holds `growth`, and that in `percent`."""
 
     column: str
@@ -77,10 +77,12 @@ def has_year(text: str) -> bool:
     return _YEAR.search(folded(text)) is not None
 
 
-def headers_of(variables: Iterable[str], labels: Mapping[str, str], columns: list[str]) -> dict[str, Header]:
+def headers_of(
+    variables: Iterable[str], labels: Mapping[str, str], columns: list[str]
+) -> dict[str, ScenarioHeader]:
     """The column of each variable that has one: under its name, or that without its unit, or its label."""
     variables = list(variables)
-    found = {name: Header(name) for name in variables if name in columns}
+    found = {name: ScenarioHeader(name) for name in variables if name in columns}
     for column in columns:
         if column in found:
             continue
@@ -100,7 +102,7 @@ def headers_of(variables: Iterable[str], labels: Mapping[str, str], columns: lis
     return found
 
 
-def _read(column: str, name: str, label: str | None) -> Header | None:
+def _read(column: str, name: str, label: str | None) -> ScenarioHeader | None:
     """Another unit than the variable's own is no match, for the values would be on another scale."""
     text = folded(column)
     for spelled in (folded(name), folded(label or name), _UNIT.sub("", folded(name))):
@@ -108,5 +110,5 @@ def _read(column: str, name: str, label: str | None) -> Header | None:
         if spelled in text and not _FILLER.sub("", _RATE.sub("", _GROWTH.sub("", rest))):
             growth, rate = (words.search(rest) is not None for words in (_GROWTH, _RATE))
             if growth or rate or not rest.strip("()[]%_"):
-                return Header(column, growth, "%" in rest, rate)
+                return ScenarioHeader(column, growth, "%" in rest, rate)
     return None

@@ -5,7 +5,7 @@ from typing import Any
 
 from ridgelab.errors import DataError
 from ridgelab.forecasting.headers import SCENARIO, has_year, headers_of, named
-from ridgelab.forecasting.table import UNNAMED, Figure, Sheet, filled_down, time_columns
+from ridgelab.forecasting.table import UNNAMED, TypedNumber, TypedTable, filled_down, time_columns
 from ridgelab.i18n import N_
 from ridgelab.model import Structure
 
@@ -13,14 +13,14 @@ _Place = tuple[int, str]
 """A row and a column of the table as it was typed."""
 
 _SCENARIO, _PERIOD = "scenario", "period"
-_BLANK = Figure(float("nan"), False, "")
+_BLANK = TypedNumber(float("nan"), False, "")
 
 
-class _Regrouped(Sheet):
+class _Regrouped(TypedTable):
     """Each cell remembers where it was typed, so that an error can point there."""
 
     def __init__(
-        self, typed: Sheet, keys: list[str], rows: Mapping[tuple[str, ...], dict[str, _Place]]
+        self, typed: TypedTable, keys: list[str], rows: Mapping[tuple[str, ...], dict[str, _Place]]
     ) -> None:
         self._typed, self._keys, self._rows = typed, list(rows), list(rows.values())
         self._key_places = {key: key if key in typed.names else None for key in keys}
@@ -32,7 +32,7 @@ class _Regrouped(Sheet):
             places = (row.get(name) for row in self._rows)
             self.texts[name] = [place and typed.texts[place[1]][place[0]] for place in places]
 
-    def figures(self, column: str) -> list[Figure]:
+    def figures(self, column: str) -> list[TypedNumber]:
         places = [row.get(column) for row in self._rows]
         typed = {name: self._typed.figures(name) for name in {place[1] for place in places if place}}
         return [typed[place[1]][place[0]] if place else _BLANK for place in places]
@@ -49,8 +49,8 @@ class _Regrouped(Sheet):
 
 
 def with_variables_across(
-    sheet: Sheet, variables: Collection[str], labels: Mapping[str, str], structure: Structure
-) -> Sheet:
+    sheet: TypedTable, variables: Collection[str], labels: Mapping[str, str], structure: Structure
+) -> TypedTable:
     """`sheet` itself, unless one of its columns names more variables than its header does.
 
     The figures then stand under a header for each period, under one for each scenario, or in one column.

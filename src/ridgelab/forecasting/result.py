@@ -95,7 +95,7 @@ class Extrapolation:
 
 
 @dataclass(frozen=True)
-class Point:
+class ForecastRow:
     scenario: str
     time: Time
     forecast: float
@@ -140,10 +140,10 @@ class Forecast(Result):
         return (*self.fit.inputs, *self.origin.paths)
 
     @property
-    def paths(self) -> list[Point]:
+    def paths(self) -> list[ForecastRow]:
         return [point for path in self.scenarios for point in self.points(path)]
 
-    def points(self, path: Path) -> list[Point]:
+    def points(self, path: Path) -> list[ForecastRow]:
         columns = {name: cells.tolist() for name, cells in path.scenario.columns.items()}
         figures = (
             path.scenario.periods,
@@ -155,7 +155,7 @@ class Forecast(Result):
             path.distance,
         )
         return [
-            Point(
+            ForecastRow(
                 path.scenario.name,
                 self.label(period),
                 forecast,

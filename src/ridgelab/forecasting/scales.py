@@ -7,7 +7,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from ridgelab.forecasting.table import Figure
+from ridgelab.forecasting.table import TypedNumber
 from ridgelab.formula.spelling import as_ascii
 from ridgelab.prediction.last_row import Course
 
@@ -65,7 +65,7 @@ class Scale:
         """Whether `whole` is surely 100%. Numbers below 1 that are headed (%) may be percent or fractions."""
         return self.is_share and (self.from_percentages or self._size > 1 or not self._headed_percent)
 
-    def level(self, figure: Figure) -> float:
+    def level(self, figure: TypedNumber) -> float:
         """A cell as a value on the data's scale."""
         assert figure.value is not None
         if not (figure.percent or figure.parts):
@@ -94,7 +94,7 @@ class Scale:
 
         Unless that is a share, or may be one, this is mere chance where the growth is in character.
         """
-        level = self.level(Figure(rate, True, ""))
+        level = self.level(TypedNumber(rate, True, ""))
         if self.is_share or (rate >= SMALL_RATE and rate > TIMES_FASTEST * self.fastest):
             return bool(rate) and self.is_near(level)
         return bool(rate) and self.whole == 1 and self.is_near(level, 1 + SMALL_RATE)

@@ -17,7 +17,14 @@ from ridgelab.forecasting.headers import headers_of
 from ridgelab.forecasting.regrouping import with_variables_across
 from ridgelab.forecasting.response import Response
 from ridgelab.forecasting.scales import Scale
-from ridgelab.forecasting.table import MAX_PERIODS, Figure, Sheet, Stage, check_limit, schedule_of
+from ridgelab.forecasting.table import (
+    MAX_PERIODS,
+    ScenarioSpan,
+    TypedNumber,
+    TypedTable,
+    check_limit,
+    schedule_of,
+)
 from ridgelab.formula import Design
 from ridgelab.formula.moments import read_moments
 from ridgelab.formula.tree import Name
@@ -63,7 +70,7 @@ class Scenarios:
 
     def __init__(
         self,
-        sheet: Sheet,
+        sheet: TypedTable,
         design: Design,
         whole: Design,
         structure: Structure,
@@ -119,7 +126,7 @@ class Scenarios:
         if self.growing and last_row is None:
             raise self._no_last_row()
 
-    def _figures(self, name: str) -> list[Figure]:
+    def _figures(self, name: str) -> list[TypedNumber]:
         header = self.headers[name]
         figures = self.sheet.figures(header.column)
         return [each._replace(parts=100) for each in figures] if header.percent else figures
@@ -230,7 +237,7 @@ class Scenarios:
         bare = any(abs(each.written) > 0 and not (each.percent or each.parts) for each in figures)
         return Option("holds", "fractions" if bare else "percents")
 
-    def _later_stages(self, name: str, unbroken: bool) -> list[Stage]:
+    def _later_stages(self, name: str, unbroken: bool) -> list[ScenarioSpan]:
         label, origin = self.schedule.times.label, self.origin
         later = (stage._replace(first=max(stage.first, origin + 1)) for stage in self.schedule.stages[name])
         if not (stages := [stage for stage in later if stage.first <= stage.last]):
@@ -249,7 +256,7 @@ class Scenarios:
                 raise DataError("periods_gap", template, scenario=name, gap="–".join(gap), time=label(origin))
         return stages
 
-    def _given(self, variable: str, stages: Sequence[Stage]) -> list[Any]:
+    def _given(self, variable: str, stages: Sequence[ScenarioSpan]) -> list[Any]:
         """What the table says of a variable in each stage, or nothing if an optional one is left blank."""
         column = self.headers[variable].column
         cells = [self._cell(variable, stage.row) for stage in stages]

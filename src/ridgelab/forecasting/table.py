@@ -38,7 +38,7 @@ _DITTO = (None, "〃", "同上", '"')
 _JAPANESE_MINUS = str.maketrans("▲△", "--")
 
 
-class Stage(NamedTuple):
+class ScenarioSpan(NamedTuple):
     """A row of the table, from 0, with its first and last period."""
 
     row: int
@@ -46,7 +46,7 @@ class Stage(NamedTuple):
     last: float
 
 
-class Figure(NamedTuple):
+class TypedNumber(NamedTuple):
     """A cell as a number, which is NaN if it is blank and None if it is no number."""
 
     value: float | None
@@ -65,7 +65,7 @@ class Figure(NamedTuple):
         return (self.value or 0) / (1 if self.percent else self.parts or 1)
 
 
-class Sheet:
+class TypedTable:
     """The cells of a small table, both as text and as they were typed."""
 
     def __init__(self, source: Source) -> None:
@@ -85,7 +85,7 @@ class Sheet:
         self._percent_cells, self.hides_percent_signs = shown or set(), shown is None
         """Whether a cell that shows 5% would be read as a bare 0.05."""
 
-    def figures(self, column: str) -> list[Figure]:
+    def figures(self, column: str) -> list[TypedNumber]:
         style = replace(self.source.styles[column], percentages=True)
         pieces = (piece.cells[column] for piece in self.source.kept_pieces({column: "text"}))
         cells = (c.translate(_JAPANESE_MINUS) if isinstance(c, str) else c for piece in pieces for c in piece)
@@ -108,10 +108,10 @@ class Sheet:
         values = [each.value for each in self.figures(column) if each.value == each.value]
         return 2 * values.count(None) > len(values)
 
-    def _figure(self, row: int, cell: Any, value: float | None) -> Figure:
+    def _figure(self, row: int, cell: Any, value: float | None) -> TypedNumber:
         if value is not None and (self.source.line_of(row), value) in self._percent_cells:
-            return Figure(value, True, f"{100 * value:.12g}%")
-        return Figure(value, is_percentage(cell), excerpt(cell))
+            return TypedNumber(value, True, f"{100 * value:.12g}%")
+        return TypedNumber(value, is_percentage(cell), excerpt(cell))
 
     def refusal(self, code: str, template: str, row: int, column: str, **details: Any) -> DataError:
         """An error about one cell, which the `template` calls {place}."""
@@ -139,13 +139,13 @@ def check_limit(count: float, limit: int, template: str) -> None:
 @dataclass(frozen=True, eq=False)
 class Schedule:
     times: Times
-    stages: dict[str, list[Stage]]
+    stages: dict[str, list[ScenarioSpan]]
     """Of each scenario, in order of time. No two overlap."""
     spans: bool
     """Whether the table gives stretches of time, and not single periods."""
 
 
-def schedule_of(sheet: Sheet, structure: Structure, variables: Collection[str]) -> Schedule:
+def schedule_of(sheet: TypedTable, structure: Structure, variables: Collection[str]) -> Schedule:
     """`variables` are the columns that are known to hold something else."""
     free = [name for name in sheet.names if name not in variables]
     keys, own = time_columns(sheet, structure.calendar, free)
@@ -157,7 +157,7 @@ def schedule_of(sheet: Sheet, structure: Structure, variables: Collection[str]) 
     times = Times.of(structure.calendar) if structure.calendar else Times.of_table(texts)
     others = [name for name in free if name not in keys]
     names = _scenario_names(sheet, others, structure.group, repeats=len(set(typed)) < len(typed))
-    stages: dict[str, list[Stage]] = {}
+    stages: dict[str, list[ScenarioSpan]] = {}
     for row, span in zip(rows, _spans(typed, keys, own, times), strict=True):
         stages.setdefault(names[row], []).append(_stage(sheet, row, keys, span, times))
     check_limit(len(stages), MAX_SCENARIOS, N_("There are more than {limit} scenarios, which is the limit."))
@@ -169,7 +169,7 @@ def schedule_of(sheet: Sheet, structure: Structure, variables: Collection[str]) 
 
 
 def time_columns(
-    sheet: Sheet, calendar: Calendar | None, free: list[str]
+    sheet: TypedTable, calendar: Calendar | None, free: list[str]
 ) -> tuple[list[str], Calendar | None]:
     """From and to, or one column, or the data's own several with the calendar that reads them."""
     if (first := named(FROM, free)) and (last := named(TO, free)):
@@ -195,7 +195,7 @@ def time_columns(
     )
 
 
-def _scenario_names(sheet: Sheet, free: list[str], group: str | None, *, repeats: bool) -> list[str]:
+def _scenario_names(sheet: TypedTable, free: list[str], group: str | None, *, repeats: bool) -> list[str]:
     """Under another header, names are known by standing first, or by a period that `repeats`."""
     columns = named(SCENARIO, free)[:1]
     columns += (
@@ -221,7 +221,9 @@ def _spans(
     yield from map(known.__getitem__, typed)
 
 
-def _stage(sheet: Sheet, row: int, keys: list[str], span: tuple[float, float] | None, times: Times) -> Stage:
+def _stage(
+    sheet: TypedTable, row: int, keys: list[str], span: tuple[float, float] | None, times: Times
+) -> ScenarioSpan:
     if span is None or span[0] > span[1]:
         template = N_(
             "{place}: '{text}' is not a period of this series, or a stretch from an earlier one to a later. "
@@ -230,7 +232,7 @@ def _stage(sheet: Sheet, row: int, keys: list[str], span: tuple[float, float] | 
     elif span[1] % 1 and (span[0] == span[1] or times.calendar.unit == "year"):
         template = N_("{place}: '{text}' ends between two periods of this series, {before} and {after}.")
     else:
-        return Stage(row, float(np.ceil(span[0])), float(np.floor(span[1])))
+        return ScenarioSpan(row, float(np.ceil(span[0])), float(np.floor(span[1])))
     before = np.floor(span[1]) if span else 0
     text = "–".join(sheet.texts[key][row] or "" for key in keys)
     raise sheet.refusal(
@@ -244,7 +246,7 @@ def _stage(sheet: Sheet, row: int, keys: list[str], span: tuple[float, float] | 
     )
 
 
-def _check_overlap(scenario: str, stages: list[Stage], times: Times) -> None:
+def _check_overlap(scenario: str, stages: list[ScenarioSpan], times: Times) -> None:
     for earlier, later in pairwise(stages):
         if later.first <= earlier.last:
             raise DataError(

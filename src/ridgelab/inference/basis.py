@@ -106,7 +106,7 @@ class Basis:
         constant[: self.intercept] = scaling.total_weight**-0.5
         return np.vstack([terms, constant])
 
-    def place(self, rows: Rows) -> "Placed":
+    def place(self, rows: Rows) -> "InBasis":
         scaling, remainders = self.spectrum.scaling, self.mean_remainders
         # Everything after this runs down the columns, so each column is kept together.
         with_constant = np.empty((len(rows), len(self.slopes) + 1), order="F")
@@ -120,10 +120,10 @@ class Basis:
         if self.exact:
             errors[:] = 0
         leverages = np.einsum("ij,ij->i", design, design)
-        return Placed(centred, design, errors, errors / scaling.response_length, leverages)
+        return InBasis(centred, design, errors, errors / scaling.response_length, leverages)
 
 
-class Placed(NamedTuple):
+class InBasis(NamedTuple):
     """A block of rows, not yet weighted."""
 
     centred: Array

@@ -23,7 +23,7 @@ from ridgelab.inference.shared_shocks import Shocks
 from ridgelab.model import Model, Structure
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import TMixture, t_critical
-from ridgelab.problem.sums import Sum
+from ridgelab.problem.sums import RowSum
 
 _CELLS = 2**20
 
@@ -191,7 +191,7 @@ def series_model(model: Model) -> SeriesModel | None:
     )
 
 
-def sums_for_intervals(model: Model) -> list[Sum[SeriesModel | None]]:
+def sums_for_intervals(model: Model) -> list[RowSum[SeriesModel | None]]:
     """What `series_model` needs of a panel's rows, to share a pass. A series needs only its test."""
     return [_panel_sum(model)] if model.structure.kind == "panel" and _may_have_one(model) else []
 
@@ -237,9 +237,9 @@ def _of_test(model: Model, test: SeriesTest) -> SeriesModel:
     )
 
 
-def _panel_sum(model: Model) -> Sum[SeriesModel | None]:
+def _panel_sum(model: Model) -> RowSum[SeriesModel | None]:
     pooled = pooled_differences(model)
-    return Sum(model, Panel, pooled.of, finish=lambda parts: _of_panel(model, pooled.finish(parts)))
+    return RowSum(model, Panel, pooled.of, finish=lambda parts: _of_panel(model, pooled.finish(parts)))
 
 
 def _of_panel(model: Model, pooled: Pooled | None) -> SeriesModel | None:

@@ -19,7 +19,7 @@ from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 from ridgelab.problem.assignment import row_numbers
-from ridgelab.problem.sums import Piece, Sum
+from ridgelab.problem.sums import Piece, RowSum
 
 NO_GROUP, NEW_GROUP = -1, -2
 """For a new row that names no group, and for one that names a group that the data lack."""
@@ -102,7 +102,7 @@ class Pooled:
         return LastRows(self.periods[self.ends], terms, responses, self.run.weights[self.ends], steps)
 
 
-def pooled_differences(model: Model) -> Sum[Pooled | None]:
+def pooled_differences(model: Model) -> RowSum[Pooled | None]:
     """Its value is None if no two periods of a group are consecutive, or a column lags the response."""
     places, basis, seasons = model.places, Basis.of(model), model.structure.seasons
     assert places is not None and places.periods is not None and places.groups is not None
@@ -133,7 +133,7 @@ def pooled_differences(model: Model) -> Sum[Pooled | None]:
         test = SeriesTest.of(Differences.of(run), seasons)
         return Pooled(test, run, periods, ends, last, _names(model, [labels[code] for code in groups[ends]]))
 
-    return Sum(model, None, of, finish=finish)
+    return RowSum(model, None, of, finish=finish)
 
 
 def _names(model: Model, labels: list[str]) -> dict[str, int]:

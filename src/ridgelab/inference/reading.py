@@ -19,7 +19,7 @@ from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.problem.assignment import row_numbers
-from ridgelab.problem.sums import Piece, Sum
+from ridgelab.problem.sums import Piece, RowSum
 
 # A column is the lagged response if they agree, but for units, in the first rows.
 OPENING_ROWS, _FEWEST_PAIRS, _LAGS, _SAME = 64, 4, (1, 2, 3, 4), 1 - 1e-9
@@ -34,7 +34,7 @@ class Series:
     """The last row in time."""
 
 
-def sums_for_tests(model: Model) -> list[Sum[Any]]:
+def sums_for_tests(model: Model) -> list[RowSum[Any]]:
     """What the verdicts will need of the rows, as far as that is known beforehand and can share a pass."""
     if not model.has_least_squares:
         return []
@@ -55,8 +55,8 @@ def robust_sums(model: Model) -> RobustSums:
     return _robust_sum(model).value()
 
 
-def _robust_sum(model: Model) -> Sum[RobustSums]:
-    return Sum(model, RobustSums, partial(RobustSums.of, Basis.of(model)))
+def _robust_sum(model: Model) -> RowSum[RobustSums]:
+    return RowSum(model, RobustSums, partial(RobustSums.of, Basis.of(model)))
 
 
 def placed_rows(model: Model) -> tuple[Array, Array, Array]:
@@ -64,7 +64,7 @@ def placed_rows(model: Model) -> tuple[Array, Array, Array]:
     return _placed_sum(model).value()
 
 
-def _placed_sum(model: Model) -> Sum[tuple[Array, Array, Array]]:
+def _placed_sum(model: Model) -> RowSum[tuple[Array, Array, Array]]:
     basis = Basis.of(model)
 
     def of(piece: Piece) -> list[tuple[Array, Array, Array]]:
@@ -77,7 +77,7 @@ def _placed_sum(model: Model) -> Sum[tuple[Array, Array, Array]]:
         design = np.concatenate(designs, out=np.empty((model.rows_used, basis.size), order="F"))
         return design, np.concatenate(residuals), np.concatenate(weights)
 
-    return Sum(model, None, of, finish=joined)
+    return RowSum(model, None, of, finish=joined)
 
 
 def cluster_test(model: Model, *, by_period: bool) -> ClusterTest:
@@ -95,7 +95,7 @@ def cluster_tests(model: Model, columns: Sequence[Grouping]) -> list[ClusterTest
     ]
 
 
-def _cluster_sum(model: Model, *, by_period: bool) -> Sum[ClusterTest]:
+def _cluster_sum(model: Model, *, by_period: bool) -> RowSum[ClusterTest]:
     places = model.places
     assert places is not None and places.groups is not None
     groups, periods = places.groups, places.periods if by_period else None
@@ -104,7 +104,7 @@ def _cluster_sum(model: Model, *, by_period: bool) -> Sum[ClusterTest]:
     def finish(parts: Any) -> ClusterTest:
         return ClusterTest.of(*placed.finish(parts), groups, periods)
 
-    return Sum(model, (ClusterTest, periods is None), placed.of, finish=finish)
+    return RowSum(model, (ClusterTest, periods is None), placed.of, finish=finish)
 
 
 def two_group_test(model: Model) -> SeriesTest | None:
@@ -162,7 +162,7 @@ class _Tally:
         return _Tally(self.differences + later.differences, opening, later.final)
 
 
-def _series_sum(model: Model) -> Sum[Series]:
+def _series_sum(model: Model) -> RowSum[Series]:
     basis, places, seasons = Basis.of(model), model.places, model.structure.seasons
     dated = None if places is None else places.periods
 
@@ -187,7 +187,7 @@ def _series_sum(model: Model) -> Sum[Series]:
         test = SeriesTest.of(total.differences, seasons)
         return Series(test, lags_of_response(model, opening, periods), latest)
 
-    return Sum(model, Series, tally, finish=finish)
+    return RowSum(model, Series, tally, finish=finish)
 
 
 def lags_of_response(model: Model, rows: Rows, periods: Array) -> tuple[int, ...]:

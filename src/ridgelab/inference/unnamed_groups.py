@@ -12,7 +12,7 @@ from ridgelab.model import Grouping, Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import f_upper
 from ridgelab.numerics.significance import SIGNIFICANCE
-from ridgelab.problem.sums import Piece, Sum
+from ridgelab.problem.sums import Piece, RowSum
 
 FEWEST_CLUSTERS = 10
 """With fewer labels the cluster test has little power, and the column serves better as a control."""
@@ -33,7 +33,7 @@ def sharing(model: Model) -> Sharing:
     return sharing_sum(model).value() if model.groupings else Sharing()
 
 
-def sharing_sum(model: Model) -> Sum[Sharing]:
+def sharing_sum(model: Model) -> RowSum[Sharing]:
     basis = Basis.of(model)
 
     def of(piece: Piece) -> list[Array]:
@@ -47,7 +47,7 @@ def sharing_sum(model: Model) -> Sum[Sharing]:
             *(_that_share(each, residuals, weights, basis.spectrum.df_residual) for each in (many, few))
         )
 
-    return Sum(model, Sharing, of, finish=finish)
+    return RowSum(model, Sharing, of, finish=finish)
 
 
 def _that_share(columns: list[Grouping], residuals: Array, weights: Array, df: float) -> tuple[Grouping, ...]:

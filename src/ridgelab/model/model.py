@@ -43,7 +43,7 @@ from ridgelab.problem import Folds, Problem
 from ridgelab.problem.assignment import counts_of
 from ridgelab.problem.fold_summaries import fold_summaries
 from ridgelab.problem.samples import holds_rows, sample_of
-from ridgelab.problem.sums import Sum
+from ridgelab.problem.sums import RowSum
 
 T = TypeVar("T")
 
@@ -408,7 +408,7 @@ class Model(Problem):
         model._indices = tuple(range(len(design.names)))
         return model
 
-    def fold_sums(self, seed: int) -> list[Sum[Any]]:
+    def fold_sums(self, seed: int) -> list[RowSum[Any]]:
         """What `folds` will need of the rows, as far as that can share a pass."""
         whole = self.whole
         return [] if holds_rows(whole) or whole.weighting.frequencies else [fold_summaries(whole, seed)]

@@ -20,7 +20,7 @@ from ridgelab.model.keys import KeyRows, Keys
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.placing import Placing, passed_over, place
 from ridgelab.model.structure import Structure
-from ridgelab.numerics.accumulate import Plan, precise_summary, summarize
+from ridgelab.numerics.accumulate import PassPlan, precise_summary, summarize
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
@@ -97,7 +97,7 @@ def reduce_rows(feed: Feed, design: Design, rounding: Array, seed: int | None = 
     if is_wide(first.rows, first.count, len(design.names)):
         return _wide(feed, names, rounding)
 
-    def again(plan: Plan | None) -> Summary:
+    def again(plan: PassPlan | None) -> Summary:
         summary = feed.reduce_parts(partial(summarize, rounding=rounding, plan=plan), _merged)[0]
         if summary is None or summary.rows != first.rows:
             raise DataError(

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ridgelab.formula.tree import Call, Expression, Name, Number, Sum, children, names_in, substitute, walk
-from ridgelab.nonlinear_fit.problem import Problem, column_sizes, degree, gradients, values_at
+from ridgelab.nonlinear_fit.problem import CurveProblem, column_sizes, degree, gradients, values_at
 from ridgelab.nonlinear_fit.projection import project
 from ridgelab.numerics.dd import Array
 
@@ -22,13 +22,13 @@ _TRIED = 100
 
 
 @dataclass(frozen=True)
-class Component:
+class Summand:
     expression: Expression
     own: list[int]
     """The nonlinear parameters that occur nowhere else, in the order in which they are written."""
 
 
-def components(problem: Problem) -> list[Component]:
+def components(problem: CurveProblem) -> list[Summand]:
     """The terms and factors that vary over the rows and have their own parameters, where several do."""
     index = {name: i for i, name in enumerate(problem.parameters) if not problem.linear[i]}
     everywhere = _occurrences(problem.expression)
@@ -37,16 +37,16 @@ def components(problem: Problem) -> list[Component]:
         counts = _occurrences(node)
         return [index[name] for name in counts if name in index and counts[name] == everywhere[name]]
 
-    def within(node: Expression) -> Iterator[Component]:
+    def within(node: Expression) -> Iterator[Summand]:
         varying = [
             child for child in children(node) if not problem.columns.keys().isdisjoint(names_in(child))
         ]
         if len(varying) > 1 and (isinstance(node, Sum) or (isinstance(node, Call) and node.function == "*")):
-            yield from (Component(child, own(child)) for child in varying)
+            yield from (Summand(child, own(child)) for child in varying)
         for child in varying:
             yield from within(child)
 
-    def curved(part: Component) -> bool:
+    def curved(part: Summand) -> bool:
         """False for a mere coefficient, such as b in 1/(1 + b*x + c*x^2)."""
         return degree(part.expression, [problem.parameters[i] for i in part.own]) > 1
 
@@ -58,7 +58,7 @@ def _occurrences(root: Expression) -> Counter[str]:
     return Counter(node.name for node in walk(root) if isinstance(node, Name))
 
 
-def without_cancelling(problem: Problem, parts: list[Component], guesses: Array) -> Problem:
+def without_cancelling(problem: CurveProblem, parts: list[Summand], guesses: Array) -> CurveProblem:
     """`problem` with bounds that make all the peaks point one way: that which suits the `guesses` better.
 
     Broad peaks that nearly cancel can mimic much, and so make most of the local minima. A peak is a
@@ -81,7 +81,7 @@ def without_cancelling(problem: Problem, parts: list[Component], guesses: Array)
     return min(up, down, key=lambda side: np.sort(project(side, tried)[1])[:_LOOKED_AT].sum())
 
 
-def replaced(parts: list[Component], point: Array, drawn: Array, random: np.random.Generator) -> list[Array]:
+def replaced(parts: list[Summand], point: Array, drawn: Array, random: np.random.Generator) -> list[Array]:
     """For each component, copies of `point` in which it is taken from the `drawn` guesses.
 
     Some of its values are borrowed from a like component instead, since peaks tend to have like widths.
@@ -98,7 +98,7 @@ def replaced(parts: list[Component], point: Array, drawn: Array, random: np.rand
     return groups
 
 
-def half_replaced(parts: list[Component], point: Array, drawn: Array, random: np.random.Generator) -> Array:
+def half_replaced(parts: list[Summand], point: Array, drawn: Array, random: np.random.Generator) -> Array:
     """The `drawn` guesses, each with about half its components from `point`.
 
     This frees components that have taken one another's roles, as when a peak serves as the background.
@@ -110,7 +110,7 @@ def half_replaced(parts: list[Component], point: Array, drawn: Array, random: np
 
 
 def rearranged(
-    problem: Problem, parts: list[Component], point: Array, most: int, random: np.random.Generator
+    problem: CurveProblem, parts: list[Summand], point: Array, most: int, random: np.random.Generator
 ) -> list[Array]:
     """For up to `most` pairs of like components, a few copies of `point` with the pair rearranged.
 
@@ -140,11 +140,11 @@ def rearranged(
     return [np.clip(group, problem.lower, problem.upper) for group in (*groups, *shaken)]
 
 
-def _shape(problem: Problem, part: Component) -> Expression:
+def _shape(problem: CurveProblem, part: Summand) -> Expression:
     return substitute(part.expression, lambda name: Name("" if name in problem.parameters else name))
 
 
-def _reach(problem: Problem, parts: list[Component], point: Array) -> Array:
+def _reach(problem: CurveProblem, parts: list[Summand], point: Array) -> Array:
     """The change in each parameter that alters its component by its own size, as a width does a position."""
     reach, values = np.zeros(len(point)), values_at(point, problem.parameters, problem.columns)
     for part in parts:

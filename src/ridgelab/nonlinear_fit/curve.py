@@ -22,7 +22,7 @@ from ridgelab.model.cases import Weighting
 from ridgelab.model.model import MIN_ROWS
 from ridgelab.model.where import selected
 from ridgelab.nonlinear_fit.families import FAMILIES, Family
-from ridgelab.nonlinear_fit.family_fit import FamilyFit, Points
+from ridgelab.nonlinear_fit.family_fit import FamilyFit, Observations
 from ridgelab.nonlinear_fit.plotted import Scatter, scatter
 from ridgelab.nonlinear_fit.predictor import CurveState, state_of
 from ridgelab.nonlinear_fit.result import SampleResult
@@ -72,7 +72,7 @@ def curve(
     design = replace(design, intercept=design.intercept and bool(intercept))
     predictor = _predictor(design)
     sample = read_sample(source, design.formula, [design.left, predictor], design.wanted, weighting, _WIDEST)
-    points = Points(sample, evaluate(predictor, sample.columns), upper_bound, design.intercept, level)
+    points = Observations(sample, evaluate(predictor, sample.columns), upper_bound, design.intercept, level)
     sample.check_enough(MIN_ROWS - 1)
     sample.check_varies(design.response, sample.y)
     sample.check_varies(design.names[0], points.t)
@@ -81,7 +81,9 @@ def curve(
     return Curves(sample, predictor, points, asked, bool(refit), _ranked(fits), (*notes, *findings))
 
 
-def _fit_all(points: Points, families: list[Family], refit: bool) -> tuple[list[FamilyFit], list[Finding]]:
+def _fit_all(
+    points: Observations, families: list[Family], refit: bool
+) -> tuple[list[FamilyFit], list[Finding]]:
     fits: list[FamilyFit] = []
     findings: list[Finding] = []
     for family in families:
@@ -134,7 +136,7 @@ class Curves(SampleResult):
 
     right: Expression
     """The predictor, which the families call t."""
-    points: Points
+    points: Observations
     asked: tuple[str, ...]
     refit: bool
     fits: tuple[FamilyFit, ...]

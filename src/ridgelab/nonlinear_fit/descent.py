@@ -7,7 +7,7 @@ import numpy as np
 
 from ridgelab.formula.tree import Call, walk
 from ridgelab.nonlinear_fit.minimum import Minimum
-from ridgelab.nonlinear_fit.problem import Problem
+from ridgelab.nonlinear_fit.problem import CurveProblem
 from ridgelab.nonlinear_fit.projection import descend
 from ridgelab.nonlinear_fit.rounding import fits_rounding
 from ridgelab.numerics.dd import Array
@@ -31,7 +31,7 @@ def lowest(minima: Iterable[Minimum | None]) -> Minimum | None:
     return max(equals, key=lambda minimum: (minimum.regular, minimum.converged), default=None)
 
 
-def finished(problem: Problem, points: list[Array]) -> Iterator[Minimum | None]:
+def finished(problem: CurveProblem, points: list[Array]) -> Iterator[Minimum | None]:
     """The minima of all the rows that lie below what a search of some of them found."""
 
     def sound(minimum: Minimum | None, point: Array) -> Minimum | None:
@@ -45,7 +45,7 @@ def finished(problem: Problem, points: list[Array]) -> Iterator[Minimum | None]:
             yield sound(_polished(problem, _by_scipy(problem, minimum.point, "trf")), point)
 
 
-def descents(problem: Problem, start: Array) -> Iterator[Minimum | None]:
+def descents(problem: CurveProblem, start: Array) -> Iterator[Minimum | None]:
     """Where each of three methods goes. Each fails on some problems that another solves."""
     if Minimum.at(problem, start):
         bounded = np.isfinite(problem.lower).any() or np.isfinite(problem.upper).any()
@@ -54,16 +54,16 @@ def descents(problem: Problem, start: Array) -> Iterator[Minimum | None]:
     yield _cornered(problem, _polished(problem, _by_projection(problem, start, by_ratio=False)))
 
 
-def _effort(problem: Problem, most: int) -> int:
+def _effort(problem: CurveProblem, most: int) -> int:
     return int(np.clip(_WORK // (len(problem.y) * len(problem.parameters)), _FEWEST, most))
 
 
-def _by_projection(problem: Problem, start: Array, *, by_ratio: bool) -> Array:
+def _by_projection(problem: CurveProblem, start: Array, *, by_ratio: bool) -> Array:
     steps = _effort(problem, _MAX_POLISH)
     return descend(problem, start[None], np.full((1, len(start)), by_ratio), [1] * steps)[0][0]
 
 
-def _by_scipy(problem: Problem, start: Array, method: str) -> Array:
+def _by_scipy(problem: CurveProblem, start: Array, method: str) -> Array:
     from scipy.optimize import least_squares
 
     # In these units the tolerance on the step means the same for every parameter.
@@ -90,7 +90,7 @@ def _by_scipy(problem: Problem, start: Array, method: str) -> Array:
     return np.clip(found.x * units, problem.lower, problem.upper)
 
 
-def _polished(problem: Problem, point: Array) -> Minimum | None:
+def _polished(problem: CurveProblem, point: Array) -> Minimum | None:
     """Gauss–Newton steps while they shrink.
 
     Near a minimum the RSS is flat to rounding over half the digits, so an optimizer that watches it stops
@@ -107,7 +107,7 @@ def _polished(problem: Problem, point: Array) -> Minimum | None:
     return current and _without_noise(problem, current)
 
 
-def _cornered(problem: Problem, minimum: Minimum | None) -> Minimum | None:
+def _cornered(problem: CurveProblem, minimum: Minimum | None) -> Minimum | None:
     """`minimum`, marked as converged if it lies on a corner, as the knot of a broken line may on a row.
 
     There the others are at their best with one parameter held, and the steps from both sides point back.
@@ -127,7 +127,7 @@ def _cornered(problem: Problem, minimum: Minimum | None) -> Minimum | None:
     return minimum
 
 
-def _without_noise(problem: Problem, minimum: Minimum) -> Minimum | None:
+def _without_noise(problem: CurveProblem, minimum: Minimum) -> Minimum | None:
     """An amplitude of 1e-17 in an exact fit is 0, and the rate that it multiplies is then undetermined."""
     if not minimum.exact:
         return minimum

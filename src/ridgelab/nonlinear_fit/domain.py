@@ -10,7 +10,7 @@ from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.printing import to_text
 from ridgelab.formula.tree import Call, Expression, children, names_in
 from ridgelab.i18n import N_
-from ridgelab.nonlinear_fit.problem import Problem
+from ridgelab.nonlinear_fit.problem import CurveProblem
 from ridgelab.nonlinear_fit.sample import Sample
 from ridgelab.nonlinear_fit.search import ordinary_points
 from ridgelab.nonlinear_fit.specification import Specification
@@ -33,7 +33,7 @@ def check_domain(sample: Sample, model: Specification) -> None:
 
 
 @np.errstate(all="ignore")
-def undefined_everywhere(sample: Sample, model: Specification, problem: Problem, seed: int) -> FitError:
+def undefined_everywhere(sample: Sample, model: Specification, problem: CurveProblem, seed: int) -> FitError:
     """The error for a search that found no usable point. It names a row that spoils one of the best tried."""
     searched, points = ordinary_points(problem, seed)
     point = points[np.isnan(searched.residuals(points)).sum(axis=1).argmin()]

@@ -10,7 +10,7 @@ from ridgelab.data import Column, MemorySource
 from ridgelab.errors import RidgelabError
 from ridgelab.estimators.ols import ols
 from ridgelab.findings.curves import FamilySkipped, SkipReason
-from ridgelab.fit.tables import FitSummary, Term
+from ridgelab.fit.tables import Coefficient, FitSummary
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.parser import parse_expression
 from ridgelab.formula.tree import Call, Expression, Name, Number, Sum, substitute
@@ -51,7 +51,7 @@ class FamilyFit:
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class Observations:
     """The predictor t and the response y, with the settings that all the families share."""
 
     sample: Sample
@@ -156,7 +156,7 @@ def _skipped(family: Family, reason: SkipReason, rows: Sequence[int] = ()) -> Fa
 
 
 @np.errstate(over="ignore")
-def _parameter(name: str, row: Term, exponentiated: bool) -> Parameter:
+def _parameter(name: str, row: Coefficient, exponentiated: bool) -> Parameter:
     """The error of exp(c) is by the delta method. Its test and interval are c's, so the test is of b = 1."""
     estimate, error, low, high = row.estimate, row.std_error, row.conf_low, row.conf_high
     if exponentiated:

@@ -32,10 +32,10 @@ from ridgelab.nonlinear_fit.fitted import FittedCurve
 from ridgelab.nonlinear_fit.minimum import Minimum
 from ridgelab.nonlinear_fit.plotted import ResidualPoints, Scatter, residual_points, scatter
 from ridgelab.nonlinear_fit.predictor import CurveState, state_of
-from ridgelab.nonlinear_fit.problem import Problem, column_sizes
+from ridgelab.nonlinear_fit.problem import CurveProblem, column_sizes
 from ridgelab.nonlinear_fit.result import SampleResult
 from ridgelab.nonlinear_fit.sample import Sample, kinds_of, read_sample
-from ridgelab.nonlinear_fit.solve import MAX_SEARCHES, Solution, solve
+from ridgelab.nonlinear_fit.solve import MAX_SEARCHES, SearchOutcome, solve
 from ridgelab.nonlinear_fit.specification import Bounds, Specification, specify
 from ridgelab.nonlinear_fit.tables import (
     Goodness,
@@ -95,7 +95,7 @@ def fit_sample(sample: Sample, model: Specification, seed: int, level: float) ->
     roots = np.sqrt(sample.case_weights)
     unit = float(column_sizes((sample.y * roots)[:, None])[0])
     columns = {name: sample.columns[name] for name in model.variables}
-    problem = Problem(expression, model.free, columns, sample.y, roots / unit, *model.limits)
+    problem = CurveProblem(expression, model.free, columns, sample.y, roots / unit, *model.limits)
     solution = solve(problem, np.array([model.start.get(name, np.nan) for name in model.free]), seed)
     if solution is None:
         raise undefined_everywhere(sample, model, problem, seed)
@@ -107,7 +107,7 @@ class NonlinearFit(SampleResult):
     kind = "nonlinear"
 
     specification: Specification
-    solution: Solution
+    solution: SearchOutcome
     unit: float
     """What the weighted residuals were divided by for the optimizers."""
     seed: int

@@ -10,7 +10,7 @@ import numpy as np
 
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.tree import Call, Expression, Name, Sum, children, names_in
-from ridgelab.nonlinear_fit.problem import Problem, degree, values_at
+from ridgelab.nonlinear_fit.problem import CurveProblem, degree, values_at
 from ridgelab.nonlinear_fit.waves import WAVES, multiplied_phases, periodogram
 from ridgelab.numerics.dd import Array
 
@@ -29,7 +29,7 @@ class Guesser:
 
     def __init__(
         self,
-        problem: Problem,
+        problem: CurveProblem,
         all_rows: int,
         leftover: Array,
         given: Array,

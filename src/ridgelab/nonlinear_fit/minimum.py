@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ridgelab.nonlinear_fit.problem import Problem, column_sizes
+from ridgelab.nonlinear_fit.problem import CurveProblem, column_sizes
 from ridgelab.numerics.dd import Array, Mask
 
 RELATIVE_OFFSET = 1e-6
@@ -42,7 +42,7 @@ class Minimum:
     """Whether it is a minimum on a corner of the model, where the derivatives are those of one side."""
 
     @staticmethod
-    def at(problem: Problem, point: Array) -> "Minimum | None":
+    def at(problem: CurveProblem, point: Array) -> "Minimum | None":
         """None if the model or a derivative is not finite at `point`."""
         residuals, jacobian = problem.linearized(point)
         rss = float(residuals @ residuals)

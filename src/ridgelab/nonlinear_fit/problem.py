@@ -14,7 +14,7 @@ from ridgelab.numerics.dd import Array, Mask
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class CurveProblem:
     """Minimize Σ (root_weights · (y − expression))² over the `parameters`, within `lower` and `upper`.
 
     A point is an array whose last axis runs over the parameters. Many points are computed at once.
@@ -28,7 +28,7 @@ class Problem:
     lower: Array
     upper: Array
 
-    def rows(self, chosen: NDArray[np.intp]) -> "Problem":
+    def rows(self, chosen: NDArray[np.intp]) -> "CurveProblem":
         columns = {name: values[chosen] for name, values in self.columns.items()}
         return replace(self, columns=columns, y=self.y[chosen], root_weights=self.root_weights[chosen])
 

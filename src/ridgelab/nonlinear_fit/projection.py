@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ridgelab.formula.tree import names_in
-from ridgelab.nonlinear_fit.problem import Problem, column_sizes
+from ridgelab.nonlinear_fit.problem import CurveProblem, column_sizes
 from ridgelab.nonlinear_fit.waves import phases
 from ridgelab.numerics.dd import Array, Mask
 
@@ -22,7 +22,7 @@ _LITTLE_DAMPING = 1e-6
 _HOPELESS = 1e-3
 
 
-def project(problem: Problem, points: Array) -> tuple[Array, Array]:
+def project(problem: CurveProblem, points: Array) -> tuple[Array, Array]:
     """The points with their linear parameters at their best, and each one's RSS: inf if undefined."""
     points, residuals, _ = _projected(problem, points)
     return points, _rss(residuals)
@@ -32,7 +32,7 @@ def _rss(residuals: Array) -> Array:
     return np.nan_to_num(np.einsum("ij,ij->i", residuals, residuals), nan=np.inf, posinf=np.inf)
 
 
-def _projected(problem: Problem, points: Array) -> tuple[Array, Array, Array]:
+def _projected(problem: CurveProblem, points: Array) -> tuple[Array, Array, Array]:
     """The best points, their residuals, and orthonormal bases of what the linear parameters can fit."""
     linear = problem.linear
     points = np.where(linear, 0.0, points)
@@ -76,7 +76,7 @@ def _solve(matrices: Array, targets: Array, damping: float | Array) -> tuple[Arr
 
 
 def descend(
-    problem: Problem, points: Array, by_ratio: Mask, places: Sequence[int], to_beat: float = np.inf
+    problem: CurveProblem, points: Array, by_ratio: Mask, places: Sequence[int], to_beat: float = np.inf
 ) -> tuple[Array, Array]:
     """The points after a step downhill for each of the `places`, and their RSS.
 
@@ -109,7 +109,7 @@ def descend(
     return points, rss
 
 
-def _step(problem: Problem, points: Array, residuals: Array, spans: Array, damping: Array) -> Array:
+def _step(problem: CurveProblem, points: Array, residuals: Array, spans: Array, damping: Array) -> Array:
     """The damped Gauss–Newton step on the derivatives less what the linear parameters absorb."""
     free = ~problem.linear
     whole = problem.linearized(points, free)[1]
@@ -123,7 +123,7 @@ def _step(problem: Problem, points: Array, residuals: Array, spans: Array, dampi
     return step
 
 
-def _moved(problem: Problem, points: Array, step: Array, by_ratio: Mask) -> Array:
+def _moved(problem: CurveProblem, points: Array, step: Array, by_ratio: Mask) -> Array:
     moved = np.where(by_ratio & (points != 0), points * np.exp(step / points), points + step)
     moved = np.clip(moved, problem.lower, problem.upper)
     return np.where(np.isfinite(moved), moved, np.nan)

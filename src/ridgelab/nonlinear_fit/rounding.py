@@ -7,7 +7,7 @@ import numpy as np
 from ridgelab.formula.evaluate import Values, evaluate
 from ridgelab.formula.functions import FUNCTIONS
 from ridgelab.formula.tree import Call, Expression, Sum
-from ridgelab.nonlinear_fit.problem import Problem, values_at
+from ridgelab.nonlinear_fit.problem import CurveProblem, values_at
 from ridgelab.numerics.dd import Array, Mask
 
 _TYPICAL = np.finfo(float).eps / 4
@@ -17,7 +17,7 @@ _OF_RESPONSE = 1e-6
 
 
 @np.errstate(all="ignore")
-def fits_rounding(problem: Problem, points: Array) -> Mask:
+def fits_rounding(problem: CurveProblem, points: Array) -> Mask:
     """Where the rounding error of the curve is a noticeable part of both the residuals and the response."""
     fitted, errors = _with_error(problem.expression, values_at(points, problem.parameters, problem.columns))
     error, residual, response = (

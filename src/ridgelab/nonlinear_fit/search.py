@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ridgelab.nonlinear_fit.components import (
-    Component,
+    Summand,
     half_replaced,
     rearranged,
     replaced,
     without_cancelling,
 )
 from ridgelab.nonlinear_fit.guesses import Guesser
-from ridgelab.nonlinear_fit.problem import Problem
+from ridgelab.nonlinear_fit.problem import CurveProblem
 from ridgelab.nonlinear_fit.projection import descend, project
 from ridgelab.nonlinear_fit.rounding import fits_rounding
 from ridgelab.nonlinear_fit.symmetry import simplest
@@ -38,8 +38,8 @@ _CLOSE = 1.1
 
 
 def search(
-    whole: Problem,
-    parts: list[Component],
+    whole: CurveProblem,
+    parts: list[Summand],
     given: Array,
     random: np.random.Generator,
     best: Array | None,
@@ -100,8 +100,8 @@ def search(
 class _Pool:
     """The minima met so far."""
 
-    whole: Problem
-    sample: Problem
+    whole: CurveProblem
+    sample: CurveProblem
     points: Array
     rss: Array
     spurious: Mask
@@ -125,7 +125,7 @@ class _Pool:
 
 
 @np.errstate(all="ignore")
-def ordinary_points(whole: Problem, seed: int) -> tuple[Problem, Array]:
+def ordinary_points(whole: CurveProblem, seed: int) -> tuple[CurveProblem, Array]:
     """The rows that a search would use, and a few of its first guesses."""
     random, unknown = np.random.default_rng(seed), np.full(len(whole.parameters), np.nan)
     problem = _sample(whole, None, random)
@@ -134,12 +134,12 @@ def ordinary_points(whole: Problem, seed: int) -> tuple[Problem, Array]:
     ).points()
 
 
-def _leftover(problem: Problem, point: Array | None) -> Array:
+def _leftover(problem: CurveProblem, point: Array | None) -> Array:
     """What `point` leaves unexplained in each row; with no point, what the median does."""
     return problem.y - np.median(problem.y) if point is None else problem.residuals(point)
 
 
-def _sample(problem: Problem, point: Array | None, random: np.random.Generator) -> Problem:
+def _sample(problem: CurveProblem, point: Array | None, random: np.random.Generator) -> CurveProblem:
     """At most `SEARCHED_ROWS` rows, with those that `point` misses most, whatever the order of the rows."""
     order = np.lexsort(
         [*(x for x in problem.columns.values() if x.dtype != object), _leftover(problem, point)]
@@ -151,7 +151,7 @@ def _sample(problem: Problem, point: Array | None, random: np.random.Generator) 
     return problem.rows(order)
 
 
-def _floor(problem: Problem) -> float:
+def _floor(problem: CurveProblem) -> float:
     """Differences of RSS below this are rounding."""
     return float(np.sum((1e-12 * problem.y * problem.root_weights) ** 2))
 
@@ -171,7 +171,7 @@ def _blended(parents: Array, drawn: Array, random: np.random.Generator) -> Array
 
 
 def _race(
-    problem: Problem, groups: list[Array], random: np.random.Generator, to_beat: float = np.inf
+    problem: CurveProblem, groups: list[Array], random: np.random.Generator, to_beat: float = np.inf
 ) -> tuple[Array, Array]:
     """The guesses that stay ahead through ever longer descents, and their RSS.
 
@@ -187,7 +187,7 @@ def _race(
     return points[ahead], rss[ahead]
 
 
-def _distinct(problem: Problem, rss: Array) -> np.ndarray:
+def _distinct(problem: CurveProblem, rss: Array) -> np.ndarray:
     """The positions of the lowest few different values."""
     order = np.argsort(rss)
     gaps = np.diff(rss[order], prepend=-np.inf)

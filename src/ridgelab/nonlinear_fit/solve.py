@@ -9,7 +9,7 @@ from ridgelab.i18n import N_
 from ridgelab.nonlinear_fit.components import components
 from ridgelab.nonlinear_fit.descent import descents, finished, lowest
 from ridgelab.nonlinear_fit.minimum import Minimum
-from ridgelab.nonlinear_fit.problem import Problem
+from ridgelab.nonlinear_fit.problem import CurveProblem
 from ridgelab.nonlinear_fit.projection import project
 from ridgelab.nonlinear_fit.search import ordinary_points, search
 from ridgelab.numerics.dd import Array
@@ -25,7 +25,7 @@ _TASK = N_("Searching for starting values")
 
 
 @dataclass(frozen=True)
-class Solution:
+class SearchOutcome:
     minimum: Minimum
     searched: bool
     """Whether it came from the search, and not from the given values alone."""
@@ -46,7 +46,7 @@ class Solution:
 
 
 @np.errstate(all="ignore")
-def solve(problem: Problem, start: Array, seed: int) -> Solution | None:
+def solve(problem: CurveProblem, start: Array, seed: int) -> SearchOutcome | None:
     """The least-squares solution. NaN in `start` marks a value to be searched for.
 
     Given values are abandoned if a search does clearly better. None if no point could be computed.
@@ -62,7 +62,7 @@ def solve(problem: Problem, start: Array, seed: int) -> Solution | None:
     if regular and not (best and _displaces(problem, best, regular)):
         confirmed = trusted or bool(best and not regular.lower_than(best, _AGREEMENT))
         rival = best if best and best.regular and best.lower_than(regular, _AGREEMENT) else None
-        return Solution(regular, searched=partial, confirmed=confirmed, rival=rival)
+        return SearchOutcome(regular, searched=partial, confirmed=confirmed, rival=rival)
     if (best := lowest([local, best])) is None:
         return None
     searched, degenerate = best is not local, _is_degenerate(problem, best, seed)
@@ -70,23 +70,23 @@ def solve(problem: Problem, start: Array, seed: int) -> Solution | None:
         shortest = Minimum.at(problem, np.clip(best.shortest, problem.lower, problem.upper))
         best = lowest([shortest, best]) or best
     abandoned = searched and not missing.all()
-    return Solution(best, partial or searched, abandoned, regular, degenerate, confirmed)
+    return SearchOutcome(best, partial or searched, abandoned, regular, degenerate, confirmed)
 
 
-def _displaces(problem: Problem, found: Minimum, other: Minimum) -> bool:
+def _displaces(problem: CurveProblem, found: Minimum, other: Minimum) -> bool:
     """Whether `found` is lower than `other` by more than noise would make it, which is σ² a parameter."""
     by_chance = min(len(problem.parameters) / len(problem.y), _MOST_BY_CHANCE)
     return found.lower_than(other, _AGREEMENT) and found.rss < other.rss * (1 - by_chance)
 
 
-def _preferred(problem: Problem, ends: list[Minimum]) -> Minimum | None:
+def _preferred(problem: CurveProblem, ends: list[Minimum]) -> Minimum | None:
     """The lowest, unless that is no regular minimum and barely beats one, as a spike through a row may."""
     best, regular = lowest(ends), lowest(end for end in ends if end.regular)
     return regular if best and regular and not _displaces(problem, best, regular) else best
 
 
 def _agreed(
-    problem: Problem, given: Array, known: Minimum | None, random: np.random.Generator
+    problem: CurveProblem, given: Array, known: Minimum | None, random: np.random.Generator
 ) -> tuple[Minimum | None, bool]:
     """The best end of independent searches, and whether more than one of them came as low.
 
@@ -118,14 +118,14 @@ def _agreed(
     return best, votes > 1
 
 
-def _needed(problem: Problem, best: Minimum | None, composite: bool, *, unopposed: bool) -> int:
+def _needed(problem: CurveProblem, best: Minimum | None, composite: bool, *, unopposed: bool) -> int:
     """How many searches must agree. Two may well share a wrong minimum, but that leaves a pattern."""
     if best and best.regular and _leaves_noise(problem, best.point):
         return 2
     return 4 if composite else 2 if unopposed else 3
 
 
-def _leaves_noise(problem: Problem, point: Array) -> bool:
+def _leaves_noise(problem: CurveProblem, point: Array) -> bool:
     """Whether the residuals, in the order of each variable, are seen to be unrelated at lags 1 and 2."""
     residuals = problem.residuals(point)
     ordered = (residuals[np.argsort(x, kind="stable")] for x in problem.columns.values() if x.dtype != object)
@@ -134,7 +134,7 @@ def _leaves_noise(problem: Problem, point: Array) -> bool:
     )
 
 
-def _is_degenerate(problem: Problem, minimum: Minimum, seed: int) -> bool:
+def _is_degenerate(problem: CurveProblem, minimum: Minimum, seed: int) -> bool:
     """Whether the Jacobian has a lower rank here than at ordinary points, unless an amplitude is simply 0."""
     if minimum.determined.all() or not minimum.point[problem.linear].all():
         return False

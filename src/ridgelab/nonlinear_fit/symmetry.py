@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from ridgelab.formula.evaluate import differentiate
-from ridgelab.nonlinear_fit.problem import Problem, column_sizes, values_at
+from ridgelab.nonlinear_fit.problem import CurveProblem, column_sizes, values_at
 from ridgelab.nonlinear_fit.projection import project
 from ridgelab.nonlinear_fit.waves import phases
 from ridgelab.numerics.dd import Array
 
 
-def simplest(problem: Problem, equals: Array, allowed: float) -> Array:
+def simplest(problem: CurveProblem, equals: Array, allowed: float) -> Array:
     """A point as good as the `equals`, whose RSS are at most `allowed`.
 
     It is the one least sensitive to relative changes, which rules out the alias of a frequency; with a
@@ -30,7 +30,7 @@ def simplest(problem: Problem, equals: Array, allowed: float) -> Array:
     return point
 
 
-def _half_turns(problem: Problem, point: Array) -> Iterator[tuple[int, float]]:
+def _half_turns(problem: CurveProblem, point: Array) -> Iterator[tuple[int, float]]:
     """Each parameter that shifts a sine or cosine equally in all rows, and the change that shifts it by π."""
     values = values_at(point, problem.parameters, problem.columns)
     for phase in phases(problem.expression):
@@ -39,7 +39,9 @@ def _half_turns(problem: Problem, point: Array) -> Iterator[tuple[int, float]]:
                 yield problem.parameters.index(name), np.pi / float(np.abs(slope).max())
 
 
-def _preferred(problem: Problem, point: Array, changed: list[int], values: Array, allowed: float) -> Array:
+def _preferred(
+    problem: CurveProblem, point: Array, changed: list[int], values: Array, allowed: float
+) -> Array:
     """`point` with the row of `values` that fits with the fewest negative amplitudes, if any fits."""
     candidates = np.tile(point, (len(values), 1))
     candidates[:, changed] = values

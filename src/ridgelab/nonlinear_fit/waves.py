@@ -4,7 +4,7 @@ import numpy as np
 
 from ridgelab.formula.evaluate import evaluate
 from ridgelab.formula.tree import Call, Expression, walk
-from ridgelab.nonlinear_fit.problem import Problem, values_at
+from ridgelab.nonlinear_fit.problem import CurveProblem, values_at
 from ridgelab.numerics.dd import Array, Mask
 
 WAVES = ("sin", "cos")
@@ -46,7 +46,7 @@ def periodogram(along: Array, values: Array, all_rows: int) -> tuple[Array, Arra
     return steps / _PADDING, np.abs(spectrum[steps])
 
 
-def aliased(problem: Problem, points: Array) -> Mask:
+def aliased(problem: CurveProblem, points: Array) -> Mask:
     """Where a wave mostly advances more than half a turn from one row to the next.
 
     A slower wave passes through the same values, or nearly so if the spacing of the rows was rounded.

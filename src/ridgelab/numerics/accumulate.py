@@ -36,14 +36,14 @@ class Precision(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class PassPlan:
     """How to make a pass: the point to take cross-products about, and the precision."""
 
     shift: Array
     precision: Precision
 
 
-def summarize(blocks: Iterable[Rows], rounding: Array, plan: Plan | None = None) -> Summary | None:
+def summarize(blocks: Iterable[Rows], rounding: Array, plan: PassPlan | None = None) -> Summary | None:
     """The summary of `blocks`, or None if they hold no rows. With no plan, the first rows suggest one.
 
     The first rows may mislead, so ask `better_plan` afterwards. Values that are not finite give a
@@ -62,7 +62,7 @@ def summarize(blocks: Iterable[Rows], rounding: Array, plan: Plan | None = None)
     return totals.summary(chosen, rounding)
 
 
-def better_plan(summary: Summary) -> Plan | None:
+def better_plan(summary: Summary) -> PassPlan | None:
     """The plan for another pass if `summary` cannot give ten digits and another pass could do better."""
     error = summary.relative_error()
     if error <= 8 * Precision.FULL.error:
@@ -71,10 +71,10 @@ def better_plan(summary: Summary) -> Plan | None:
         if summary.tolerates(error):
             return None
         enough = (level for level in (Precision.PLAIN, Precision.SPLIT) if summary.tolerates(2 * level.error))
-        return Plan(summary.mean.hi, next(enough, Precision.FULL))
+        return PassPlan(summary.mean.hi, next(enough, Precision.FULL))
 
 
-def precise_summary(one_pass: Callable[[Plan | None], Summary], first: Summary | None = None) -> Summary:
+def precise_summary(one_pass: Callable[[PassPlan | None], Summary], first: Summary | None = None) -> Summary:
     """Repeat `one_pass` until its summary is precise enough. Once is usual."""
     summary = first or one_pass(None)
     for _ in Precision:
@@ -87,12 +87,12 @@ def precise_summary(one_pass: Callable[[Plan | None], Summary], first: Summary |
 def summary_of(rows: Rows, rounding: Array, *, quick: bool = False) -> Summary:
     """The summary of rows held in memory. `quick` starts in plain doubles however few they are."""
 
-    def one_pass(plan: Plan | None) -> Summary:
+    def one_pass(plan: PassPlan | None) -> Summary:
         summary = summarize(rows.tasks(), rounding, plan)
         assert summary is not None
         return summary
 
-    return precise_summary(one_pass, one_pass(Plan(_shift(rows), Precision.PLAIN)) if quick else None)
+    return precise_summary(one_pass, one_pass(PassPlan(_shift(rows), Precision.PLAIN)) if quick else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ class Totals:
         )
 
     @np.errstate(invalid="ignore", over="ignore")
-    def summary(self, plan: Plan, rounding: Array) -> Summary:
+    def summary(self, plan: PassPlan, rounding: Array) -> Summary:
         total_weight, sums, products = self.products[-1, -1], self.products[-1, :-1], self.products[:-1, :-1]
         offset = sums / total_weight
         scatter = by_strips(
@@ -135,21 +135,21 @@ def _sum(first: DD, second: DD | Array) -> DD:
     return by_strips(lambda rows: first[rows] + second[rows], first.hi.shape)
 
 
-def first_plan(first: Rows, rounding: Array) -> Plan:
+def first_plan(first: Rows, rounding: Array) -> PassPlan:
     terms = first.x.shape[1]
     if terms > _MANY_TERMS:
-        return Plan(_shift(first[:2048]), Precision.PLAIN)
+        return PassPlan(_shift(first[:2048]), Precision.PLAIN)
     pilot = first[: max(2048, 4 * terms)]
     shift = _shift(pilot)
     if len(first) * (terms + 2) ** 2 <= _SMALL_JOB:
-        return Plan(shift, Precision.FULL)
-    plain = Plan(shift, Precision.PLAIN)
+        return PassPlan(shift, Precision.FULL)
+    plain = PassPlan(shift, Precision.PLAIN)
     with quiet_blas(terms):
         trial = totals_of(pilot, plain).summary(plain, rounding)
         if len(pilot) <= terms + 2 or not np.isfinite(trial.scatter.hi).all():
             return plain
         # Sorted data often start with a dependence that later rows break, so FULL waits for proof.
-        return plain if trial.tolerates(Precision.PLAIN.error) else Plan(shift, Precision.SPLIT)
+        return plain if trial.tolerates(Precision.PLAIN.error) else PassPlan(shift, Precision.SPLIT)
 
 
 @np.errstate(invalid="ignore", over="ignore")
@@ -163,7 +163,7 @@ def _shift(rows: Rows) -> Array:
 
 
 @np.errstate(invalid="ignore", over="ignore")
-def totals_of(rows: Rows, plan: Plan) -> Totals:
+def totals_of(rows: Rows, plan: PassPlan) -> Totals:
     if plan.precision is Precision.PLAIN:
         products = DD.of(_plain(rows, plan.shift))
     elif plan.precision is Precision.SPLIT and rows.case_weights is None and rows.x_low is None:

@@ -11,7 +11,7 @@ from ridgelab.numerics.elimination import RESOLUTION, Relation, dependences, gra
 from ridgelab.numerics.graded import graded_svd
 from ridgelab.numerics.layers import layered
 from ridgelab.numerics.scaling import Scaling
-from ridgelab.numerics.spectrum import LeastSquares, Spectrum, TallSpectrum, signs
+from ridgelab.numerics.spectrum import ExactSolution, Spectrum, TallSpectrum, signs
 from ridgelab.numerics.summary import Summary, reciprocal
 from ridgelab.numerics.threads import quiet_blas
 
@@ -106,14 +106,14 @@ def _refined(spectrum: TallSpectrum, summary: Summary) -> TallSpectrum:
     return replace(spectrum, residual_share=share, solution=solution)
 
 
-def _least_squares(summary: Summary, slopes: DD, *, exact: bool) -> LeastSquares:
+def _least_squares(summary: Summary, slopes: DD, *, exact: bool) -> ExactSolution:
     """The slopes and the intercept, with 0 for any whose part in the fitted values is only noise."""
     parts = slopes.hi * summary.lengths[:-1]
     share = np.sqrt(_noise_floor(summary, parts * _inverse_lengths(summary)[-1])) if exact else 0.0
     noise = max(share, _ARITHMETIC_NOISE) * summary.lengths[-1]
     slopes = slopes * np.where(np.abs(parts) > noise, 1.0, 0.0)
     intercept = float((summary.mean[-1] - (summary.mean[:-1] * slopes).sum()).hi)
-    return LeastSquares(
+    return ExactSolution(
         slopes.hi, intercept if abs(intercept) * np.sqrt(summary.total_weight.hi) > noise else 0.0
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.numerics.dd import Array, Mask
-from ridgelab.numerics.spectrum import LeastSquares, Spectrum, TallSpectrum
+from ridgelab.numerics.spectrum import ExactSolution, Spectrum, TallSpectrum
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Estimate:
         return Estimate.filtered(spectrum, spectrum.values / (spectrum.values + k), k / (spectrum.values + k))
 
     @property
-    def _solution(self) -> LeastSquares | None:
+    def _solution(self) -> ExactSolution | None:
         return None if self.removed.any() or self.given is not None else self.spectrum.solution
 
     @cached_property

@@ -13,7 +13,7 @@ from ridgelab.numerics.scaling import Scaling
 
 
 @dataclass(frozen=True, eq=False)
-class LeastSquares:
+class ExactSolution:
     """The least-squares solution in the original units, each number rounded once from higher precision."""
 
     slopes: Array
@@ -31,7 +31,7 @@ class Spectrum(ABC):
     """α = V′β, for the standardized least-squares coefficients β."""
     residual_share: float
     """1 − R² of least squares."""
-    solution: LeastSquares | None
+    solution: ExactSolution | None
     """Present where it is unique and has been refined."""
     relations: tuple[Relation, ...]
     """The exact dependences, in the original units."""

@@ -10,16 +10,16 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.numerics.accumulate import Plan, Precision, Totals, first_plan, totals_of
+from ridgelab.numerics.accumulate import PassPlan, Precision, Totals, first_plan, totals_of
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.threads import map_reduce
 from ridgelab.problem.assignment import fold_of, fold_shares, observations_before, portion, row_numbers
 from ridgelab.problem.problem import Problem
-from ridgelab.problem.sums import Sum
+from ridgelab.problem.sums import RowSum
 
-Sums = TypeVar("Sums", bound=Summary | Totals)
+Additive = TypeVar("Sums", bound=Summary | Totals)
 Parts = dict[int, Totals]
 Split = Callable[[Rows], Iterator[tuple[int, Rows]]]
 """From some rows to those of each label."""
@@ -28,14 +28,14 @@ Split = Callable[[Rows], Iterator[tuple[int, Rows]]]
 _LENIENCY = 1e-3
 
 
-def fold_summaries(problem: Problem, seed: int) -> Sum[dict[int, Summary]]:
+def fold_summaries(problem: Problem, seed: int) -> RowSum[dict[int, Summary]]:
     """The summary of each fold that has rows, where those have no frequencies."""
     return _summaries(problem, (fold_summaries, seed), partial(_dealt, seed=seed))
 
 
 def labelled_summaries(
     problem: Problem, key: Hashable, numbers: NDArray[np.int64], labels: NDArray[np.intp]
-) -> Sum[dict[int, Summary]]:
+) -> RowSum[dict[int, Summary]]:
     """The summary of the rows of each label, where the row with each of `numbers` has that of `labels`."""
     return _summaries(
         problem, key, lambda rows: by_label(rows, labels[np.searchsorted(numbers, row_numbers(rows))])
@@ -46,7 +46,7 @@ def counted_fold_summaries(problem: Problem, seed: int) -> dict[int, Summary]:
     """With frequencies a row's folds depend on all the rows before it, so this takes a pass of its own."""
     starts: dict[int, float] = {}
 
-    def one_pass(plan: Plan) -> Parts:
+    def one_pass(plan: PassPlan) -> Parts:
         work = partial(_counted_part, plan=plan, seed=seed, starts=starts)
         parts, sizes = problem.reduce_parts(work, lambda a, b: (merged(a[0], b[0]), a[1] | b[1]))
         if len(sizes) == 1 or starts:
@@ -58,7 +58,7 @@ def counted_fold_summaries(problem: Problem, seed: int) -> dict[int, Summary]:
 
 
 def _counted_part(
-    blocks: Iterator[Rows], plan: Plan, seed: int, starts: Mapping[int, float]
+    blocks: Iterator[Rows], plan: PassPlan, seed: int, starts: Mapping[int, float]
 ) -> tuple[Parts, dict[int, float]]:
     """A part of the data is known by its first row. `starts` has the observations before each, if known."""
     sizes: dict[int, float] = {}
@@ -92,23 +92,23 @@ def summarize_by_fold(
     return reduce(add, parts.values()).summary(plan, rounding), folds
 
 
-def plans(summary: Summary) -> list[Plan]:
+def plans(summary: Summary) -> list[PassPlan]:
     """Those that may be precise enough for a refit to some of the rows, the cheapest first."""
     enough = [level for level in Precision if summary.tolerates(level.error * _LENIENCY)]
-    return [Plan(summary.mean.hi, level) for level in sorted({*enough, Precision.FULL})]
+    return [PassPlan(summary.mean.hi, level) for level in sorted({*enough, Precision.FULL})]
 
 
-def _summaries(problem: Problem, key: Hashable, split: Split) -> Sum[dict[int, Summary]]:
-    def totals(plan: Plan) -> Sum[Parts]:
-        return Sum(problem, None, lambda piece: totals_by(split(piece.rows), plan), merged)
+def _summaries(problem: Problem, key: Hashable, split: Split) -> RowSum[dict[int, Summary]]:
+    def totals(plan: PassPlan) -> RowSum[Parts]:
+        return RowSum(problem, None, lambda piece: totals_by(split(piece.rows), plan), merged)
 
     def finish(first: Parts) -> dict[int, Summary]:
         return _precise(problem, first, lambda plan: totals(plan).value())
 
-    return Sum(problem, key, totals(plans(problem.summary)[0]).of, merged, finish)
+    return RowSum(problem, key, totals(plans(problem.summary)[0]).of, merged, finish)
 
 
-def _precise(problem: Problem, parts: Parts, again: Callable[[Plan], Parts]) -> dict[int, Summary]:
+def _precise(problem: Problem, parts: Parts, again: Callable[[PassPlan], Parts]) -> dict[int, Summary]:
     """By label, in order, from the first plan's `parts`. Leaving out a part may need a finer plan."""
     plan, *finer = plans(problem.summary)
     for better in finer:
@@ -119,17 +119,17 @@ def _precise(problem: Problem, parts: Parts, again: Callable[[Plan], Parts]) -> 
     return {label: parts[label].summary(plan, problem.rounding) for label in sorted(parts)}
 
 
-def totals_by(labelled: Iterable[tuple[int, Rows]], plan: Plan) -> Parts:
+def totals_by(labelled: Iterable[tuple[int, Rows]], plan: PassPlan) -> Parts:
     return {label: totals_of(rows, plan) for label, rows in labelled if len(rows)}
 
 
-def merged(first: dict[int, Sums], second: dict[int, Sums]) -> dict[int, Sums]:
+def merged(first: dict[int, Additive], second: dict[int, Additive]) -> dict[int, Additive]:
     return first | {
         label: add(first[label], part) if label in first else part for label, part in second.items()
     }
 
 
-def without_each(parts: Sequence[Sums], others: Sequence[Sums] = ()) -> Iterator[Sums]:
+def without_each(parts: Sequence[Additive], others: Sequence[Additive] = ()) -> Iterator[Additive]:
     """For each part in turn, the sum of the rest and of `others`. Halving shares most of the additions."""
     if len(parts) == 1:
         yield reduce(add, others)

@@ -34,7 +34,7 @@ class Piece:
 
 
 @dataclass(frozen=True, eq=False)
-class Sum(Generic[T]):
+class RowSum(Generic[T]):
     """`of` and `merge` may be sent to a cluster, so they should hold arrays and spectra, and no model."""
 
     problem: Problem
@@ -56,9 +56,9 @@ def column_ranges(rows: Rows) -> Array:
     return np.array([rows.x.min(axis=0), rows.x.max(axis=0)], dtype=np.float64)
 
 
-def summed(sums: Sequence[Sum[Any]]) -> list[Any]:
+def summed(sums: Sequence[RowSum[Any]]) -> list[Any]:
     """The value of each sum, from at most one pass. They are of one model, or of subsets of its terms."""
-    values: dict[Sum[Any], Any] = {}
+    values: dict[RowSum[Any], Any] = {}
     if new := [each for each in sums if each.key is None or not each.problem.remembers(each.key)]:
         values = {each: each.finish(total) for each, total in zip(new, _totals(new), strict=True)}
     return [
@@ -67,7 +67,7 @@ def summed(sums: Sequence[Sum[Any]]) -> list[Any]:
     ]
 
 
-def _totals(sums: Sequence[Sum[Any]]) -> list[Any]:
+def _totals(sums: Sequence[RowSum[Any]]) -> list[Any]:
     whole = sums[0].problem.whole
     further = list(dict.fromkeys(feature for each in sums for feature in each.further))
     places = {feature: len(whole.names) + index for index, feature in enumerate(further)}

@@ -16,7 +16,7 @@ from ridgelab.report.numbers import brief, count, number, percent
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import bullets
-from ridgelab.resampling.bootstrap import Bootstrap, Spread, TermSpread
+from ridgelab.resampling.bootstrap import Bootstrap, Resampled, TermSpread
 
 _BINS = 24
 
@@ -92,9 +92,9 @@ def _term_table(result: Bootstrap) -> Table:
     return table(_("Coefficients over the resamples"), rows, fields, notes)
 
 
-def _tuning_table(result: Bootstrap, spread: Spread) -> Table:
+def _tuning_table(result: Bootstrap, spread: Resampled) -> Table:
     tuned = result.fit.settings.tuned
-    fields: list[Field[Spread]] = [
+    fields: list[Field[Resampled]] = [
         Field(_(_TUNED[tuned]) if tuned in _TUNED else tuned, lambda row: number(row.estimate)),
         Field(_("Median"), lambda row: number(row.median)),
         Field(_("Lower"), lambda row: number(row.low), _central(result)),
@@ -112,7 +112,7 @@ def _spread_chart(result: Bootstrap) -> DotPlot:
     return DotPlot([names.drawn(row.term) for row in shown], Axis("Beta"), series, 0.0, _central(result))
 
 
-def _dots(label: str, rows: Sequence[TermSpread], pick: Callable[[TermSpread], Spread]) -> Dots:
+def _dots(label: str, rows: Sequence[TermSpread], pick: Callable[[TermSpread], Resampled]) -> Dots:
     figures = np.array([(spread.estimate, spread.low, spread.high) for spread in map(pick, rows)])
     return Dots(label, *(figures.T * [row.to_standardized for row in rows]))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ridgelab.fit import Fit
-from ridgelab.fit.tables import AnovaRow, Component, FitSummary, Term
+from ridgelab.fit.tables import AnovaRow, Coefficient, Component, FitSummary
 from ridgelab.formula import INTERCEPT
 from ridgelab.i18n import N_, _
 from ridgelab.numerics.significance import SIGNIFICANCE, mark
@@ -95,7 +95,7 @@ def anova_table(fit: Fit[Any, Any], caption: str) -> Table:
     return table(caption, fit.anova, fields, [note] if approximate else [])
 
 
-def _in_order(fit: Fit[Any, Any]) -> Sequence[Term]:
+def _in_order(fit: Fit[Any, Any]) -> Sequence[Coefficient]:
     return largest_first(fit.terms, lambda row: math.inf if row.term == INTERCEPT else row.standardized)
 
 
@@ -109,7 +109,7 @@ def coefficient_table(fit: Fit[Any, Any], caption: str) -> Table:
     raw, interval = _("Unstandardized"), _interval_title(fit.level)
     starred = not (fit.shrunken or fit.summary.test)
     classical = fit.summary.test and not vars(fit.tables).get("errors")
-    fields: list[Field[Term]] = [
+    fields: list[Field[Coefficient]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
         Field("B", lambda row: coefficient(row.estimate, decimals), raw),
         Field("SE(B)", lambda row: estimate(row.std_error, decimals), raw),
@@ -144,10 +144,10 @@ def test_tables(fit: Fit[Any, Any]) -> list[Table]:
         return []
     test, names, interval = fit.summary.test, Names(fit.data.labels), _interval_title(1 - SIGNIFICANCE)
 
-    def p_of(row: Term) -> float:
+    def p_of(row: Coefficient) -> float:
         return row.p_test if test else row.p_value
 
-    fields: list[Field[Term]] = [
+    fields: list[Field[Coefficient]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
         Field(_("Estimate"), lambda row: coefficient(row.test_estimate)),
         Field(_("Lower"), lambda row: estimate(row.test_low), interval),
@@ -178,7 +178,7 @@ def test_title(test: str | None) -> str:
     return _(_TESTS[test][0])
 
 
-def further_field(fit: Fit[Any, Any], name: str, values: Sequence[float]) -> Field[Term]:
+def further_field(fit: Fit[Any, Any], name: str, values: Sequence[float]) -> Field[Coefficient]:
     by_term = dict(zip(fit.design.names, values, strict=True))
     return Field(name.upper(), lambda row: estimate(by_term.get(row.term)))
 

@@ -16,7 +16,7 @@ from ridgelab.findings.forecast import (
 )
 from ridgelab.forecasting.headers import says_scenario
 from ridgelab.forecasting.paths import Path
-from ridgelab.forecasting.result import Extrapolation, Forecast, Peak, Point
+from ridgelab.forecasting.result import Extrapolation, Forecast, ForecastRow, Peak
 from ridgelab.forecasting.scenarios import Assumption
 from ridgelab.i18n import N_, _, current_language
 from ridgelab.numerics.dd import Array
@@ -228,7 +228,7 @@ def peaks_table(result: Forecast) -> Table:
     show = column_format(value for end in ends for value in (end.forecast, end.pred_low, end.pred_high))
     peak, last, outside = _("Peak"), _("End of the horizon"), _("Outside the data")
     no_peak = {"start": _("highest at the start"), "end": _("no peak yet")}
-    fields: list[Field[tuple[Peak, Point, Extrapolation]]] = [
+    fields: list[Field[tuple[Peak, ForecastRow, Extrapolation]]] = [
         Field(_("Scenario"), lambda row: row[0].scenario),
         Field(
             _("Period"),
@@ -275,7 +275,7 @@ def paths_table(result: Forecast) -> Table:
     )
     interval = _("{level}% prediction interval", level=_level(result))
     words = {True: _("yes"), False: _("no"), None: None}
-    fields: list[Field[Point]] = [
+    fields: list[Field[ForecastRow]] = [
         Field(_("Scenario"), lambda point: point.scenario),
         Field(_("Period"), lambda point: str(point.time)),
         Field(_("Forecast"), lambda point: show(point.forecast)),

@@ -7,7 +7,7 @@ from typing import Any
 
 from ridgelab.estimators.steps import Step
 from ridgelab.fit import Fit
-from ridgelab.fit.tables import Term
+from ridgelab.fit.tables import Coefficient
 from ridgelab.formula import INTERCEPT
 from ridgelab.formula.coding import identity
 from ridgelab.i18n import N_, _
@@ -42,7 +42,7 @@ _STARS = {
 class ModelColumn:
     fit: Fit[Any, Any]
     """The fit itself, or the one that this is a step towards."""
-    terms: Sequence[Term]
+    terms: Sequence[Coefficient]
     stars: Stars
     r_squared: float
     adj_r_squared: float
@@ -102,7 +102,7 @@ def _figure(value: float) -> Number | None:
     return number(value, digits=current_look().digits or USUAL_DIGITS)
 
 
-def _with_error(row: Term | Starred, stars: str) -> Cell:
+def _with_error(row: Coefficient | Starred, stars: str) -> Cell:
     if math.isnan(row.estimate):
         return _("omitted")
     return WithError(marked(_figure(row.estimate), stars), _figure(row.std_error))

@@ -27,7 +27,7 @@ from ridgelab.report.steps import partial_correlations_tables
 from ridgelab.report.wording import bullets
 from ridgelab.result import Result
 from ridgelab.spss_syntax.pairwise_model import PairwiseModel
-from ridgelab.spss_syntax.results import Outcome, Procedure, ScriptResult
+from ridgelab.spss_syntax.results import Analysis, Procedure, ScriptResult
 
 
 def document(result: ScriptResult) -> Document:
@@ -110,7 +110,7 @@ def _pairwise_opening(model: PairwiseModel) -> list[Block]:
     return [*paragraph(*sentences), *bullets(model.findings, names)]
 
 
-def _outcome(outcome: Outcome) -> Iterator[Block]:
+def _outcome(outcome: Analysis) -> Iterator[Block]:
     result = outcome.result
     if outcome.correlations:
         yield from _correlations(outcome.correlations)

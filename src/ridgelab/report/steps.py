@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ridgelab.estimators.ols import LeastSquaresTables, TermCorrelation
 from ridgelab.estimators.steps import Step
 from ridgelab.fit import Fit, Settings
-from ridgelab.fit.tables import Term
+from ridgelab.fit.tables import Coefficient
 from ridgelab.i18n import _
 from ridgelab.numerics.significance import mark
 from ridgelab.report.document import Table
@@ -76,7 +76,7 @@ def _models_table(fit: Fit[Settings, LeastSquaresTables]) -> Table:
     names, numbered = Names(fit.data.labels), enumerate(fit.tables.step_models, 1)
     rows = [(None if at else step, term) for step, each in numbered for at, term in enumerate(each.terms)]
     test = test_title(fit.summary.test)
-    fields: list[Field[tuple[int | None, Term]]] = [
+    fields: list[Field[tuple[int | None, Coefficient]]] = [
         Field(_("Step"), lambda row: count(row[0])),
         Field(_("Term"), lambda row: names.cell(row[1].term)),
         Field("B", lambda row: estimate(row[1].estimate)),

@@ -46,7 +46,7 @@ STEADY_SIGN = 0.95
 
 
 @dataclass(frozen=True)
-class Spread:
+class Resampled:
     """One quantity over the resamples that gave it. `low` and `high` enclose their central share."""
 
     estimate: float
@@ -59,21 +59,23 @@ class Spread:
     resamples: int = 0
 
     @staticmethod
-    def of(estimate: float, draws: Array, level: float) -> "Spread":
+    def of(estimate: float, draws: Array, level: float) -> "Resampled":
         given = draws[~np.isnan(draws)]
         if len(given) < 2:
-            return Spread(estimate, resamples=len(given))
+            return Resampled(estimate, resamples=len(given))
         low, median, high = np.quantile(given, [(1 - level) / 2, 0.5, (1 + level) / 2]).tolist()
         same = float(np.mean(np.sign(given) == np.sign(estimate))) if estimate else np.nan
         size = float(np.abs(given).max()) or 1.0  # In extreme units the squares would overflow.
-        return Spread(estimate, size * float((given / size).std(ddof=1)), low, median, high, same, len(given))
+        return Resampled(
+            estimate, size * float((given / size).std(ddof=1)), low, median, high, same, len(given)
+        )
 
 
 @dataclass(frozen=True)
 class TermSpread:
     term: str
-    own: Spread
-    ols: Spread
+    own: Resampled
+    ols: Resampled
     to_standardized: float
     """What takes this term's figures to the standardized scale of the data as they are."""
 
@@ -108,26 +110,28 @@ class Bootstrap(ModelResult):
         return tuple(
             TermSpread(
                 name,
-                Spread.of(float(self.estimates[index]), self.draws[:, index], self.options["level"]),
-                Spread.of(float(ols[index]), self.ols_draws[:, index], self.options["level"]),
+                Resampled.of(float(self.estimates[index]), self.draws[:, index], self.options["level"]),
+                Resampled.of(float(ols[index]), self.ols_draws[:, index], self.options["level"]),
                 float(1 / units[index]),
             )
             for index, name in enumerate((INTERCEPT, *self.model.names))
         )
 
     @cached_property
-    def tuning(self) -> Spread | None:
+    def tuning(self) -> Resampled | None:
         if self.fit.settings.tuned is None:
             return None
         estimate = self.fit.settings[self.fit.settings.tuned]
-        return replace(Spread.of(estimate, self.tuning_draws, self.options["level"]), same_sign_rate=np.nan)
+        return replace(
+            Resampled.of(estimate, self.tuning_draws, self.options["level"]), same_sign_rate=np.nan
+        )
 
     @property
     def k_draws(self) -> Array | None:
         return self.tuning_draws if self.fit.method == "ridge" else None
 
     @property
-    def k(self) -> Spread | None:
+    def k(self) -> Resampled | None:
         return self.tuning if self.fit.method == "ridge" else None
 
     @cached_property

@@ -12,7 +12,7 @@ from operator import add
 import numpy as np
 
 from ridgelab.model import Model
-from ridgelab.numerics.accumulate import Plan, Precision, Totals
+from ridgelab.numerics.accumulate import PassPlan, Precision, Totals
 from ridgelab.numerics.dd import DD, Array, cross
 from ridgelab.numerics.rows import Rows
 from ridgelab.problem import Problem
@@ -72,7 +72,7 @@ def _of_groups(model: Model, count: int, seed: int, random: np.random.Generator)
         yield SummarySample(model.design, whole, tuple(parts))
 
 
-def _dealt(blocks: Iterator[Rows], plan: Plan, count: int, seed: int) -> Parts:
+def _dealt(blocks: Iterator[Rows], plan: PassPlan, count: int, seed: int) -> Parts:
     """Each row goes to a group on its own. Dealing them in turn would even out the groups of sorted data."""
     groups = Parts()
     for rows in _batches(blocks):
@@ -102,7 +102,7 @@ class _Stack:
             np.array([each.products.lo.ravel() for each in groups]),
         )
 
-    def drawn(self, times: Array, plan: Plan) -> Totals:
+    def drawn(self, times: Array, plan: PassPlan) -> Totals:
         if plan.precision is Precision.PLAIN:
             products = DD.of(times @ self._products.hi)
         else:

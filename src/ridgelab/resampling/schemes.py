@@ -17,7 +17,7 @@ from ridgelab.problem import Fold, Folds
 from ridgelab.problem.assignment import FOLDS, row_numbers
 from ridgelab.problem.fold_summaries import labelled_summaries
 from ridgelab.problem.samples import MAX_LEAVE_ONE_OUT, RowSample, SummarySample
-from ridgelab.problem.sums import Piece, Sum
+from ridgelab.problem.sums import Piece, RowSum
 
 HORIZON = 5
 """A rolling origin pools the errors of this many steps ahead."""
@@ -58,7 +58,7 @@ def _ordinary(model: Model, seed: int) -> Scheme:
     return Scheme("leave_one_out" if folds.leave_one_out else "folds", folds)
 
 
-def sums_for_scheme(model: Model, seed: int) -> list[Sum[Any]]:
+def sums_for_scheme(model: Model, seed: int) -> list[RowSum[Any]]:
     """What validation will need of the rows, as far as that can share a pass."""
     sums = model.fold_sums(seed)
     if model.places is None or _holds_rows(model) or model.remembers((Scheme, seed)):
@@ -98,7 +98,7 @@ def _may_have_group_dummies(model: Model) -> bool:
     return 0 < group_count(model) - 1 <= len(model.names)
 
 
-def _group_dummies(model: Model) -> Sum[bool]:
+def _group_dummies(model: Model) -> RowSum[bool]:
     """Whether the terms that are constant within groups give each its own level, whatever their names."""
     places = model.places
     assert places is not None and places.groups is not None
@@ -113,7 +113,7 @@ def _group_dummies(model: Model) -> Sum[bool]:
         gaps = (levels - levels[0])[:, np.all([*steady, across, np.ptp(levels, axis=0) > 0], axis=0)]
         return bool(gaps.size and np.linalg.matrix_rank(gaps / np.abs(gaps).max(axis=0)) == len(levels) - 1)
 
-    return Sum(model, _group_dummies, of, finish=finish)
+    return RowSum(model, _group_dummies, of, finish=finish)
 
 
 def _by_first_row(groups: NDArray[np.intp], x: NDArray[Any]) -> tuple[NDArray[Any], ...]:
@@ -126,7 +126,7 @@ def _holds_rows(model: Model) -> bool:
     return model.rows_used * len(model.names) <= _HELD_CELLS or model.rows_used <= 4 * len(model.names)
 
 
-def _of_groups(model: Model, groups: NDArray[np.intp], seed: int) -> Sum[dict[int, Summary]]:
+def _of_groups(model: Model, groups: NDArray[np.intp], seed: int) -> RowSum[dict[int, Summary]]:
     assert model.places is not None
     return labelled_summaries(model, (_of_groups, seed), model.places.numbers, groups)
 
@@ -181,7 +181,7 @@ def _rolling(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp], f
 
 def _of_stretches(
     model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp]
-) -> Sum[dict[int, Summary]]:
+) -> RowSum[dict[int, Summary]]:
     assert model.places is not None
     early = np.linspace(0, origins[0], FOLDS + 1).astype(np.intp)
     starts = np.unique([*early, *(origins - 1), *origins, *(origins + horizon_of(model))])

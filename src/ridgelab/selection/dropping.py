@@ -17,7 +17,7 @@ from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.numerics.threads import quiet_blas
 from ridgelab.problem import Problem
 from ridgelab.tuning import trace_rule
-from ridgelab.tuning.readings import Reading, readings
+from ridgelab.tuning.readings import CurveReading, readings
 from ridgelab.tuning.whole_terms import own_r_squared, term_p_values
 
 MAX_TERMS = 200
@@ -129,7 +129,7 @@ def _is_irreplaceable(problem: Problem, term: str) -> bool:
     return own_r_squared(problem, term)[0] > OWN_SHARE * (1 - problem.spectrum.residual_share)
 
 
-def _negligible(problem: Problem, p_values: dict[str, float], found: Sequence[Reading]) -> Drop | None:
+def _negligible(problem: Problem, p_values: dict[str, float], found: Sequence[CurveReading]) -> Drop | None:
     """The weakest term that is not significant, and all of whose curves are tiny or sink to zero."""
     shapes = {reading.column: reading.shape for reading in found}
     for term, p_value in p_values.items():
@@ -140,7 +140,7 @@ def _negligible(problem: Problem, p_values: dict[str, float], found: Sequence[Re
 
 
 def _unstable(
-    problem: Problem, p_values: dict[str, float], found: Sequence[Reading], cap: float
+    problem: Problem, p_values: dict[str, float], found: Sequence[CurveReading], cap: float
 ) -> Drop | None:
     """The weakest of the terms that keep the trace from settling under the cap."""
     spectrum, at_cap = problem.spectrum, np.array([cap])

@@ -31,7 +31,7 @@ _TASK = N_("Selecting terms")
 
 
 @dataclass(frozen=True)
-class Block:
+class TermBlock:
     """Terms, and what to do with them: "enter", "remove", or one of `METHODS`."""
 
     method: str
@@ -58,17 +58,17 @@ class Excluded:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan(Thresholds):
+class StepwisePlan(Thresholds):
     """The limits, and the blocks that they are applied to in turn."""
 
-    blocks: tuple[Block, ...]
+    blocks: tuple[TermBlock, ...]
 
 
 @dataclass(frozen=True)
 class StepwiseTables(LeastSquaresTables):
     selected: tuple[str, ...]
     excluded: tuple[Excluded, ...]
-    selection: Plan
+    selection: StepwisePlan
 
 
 StepwiseFit = Fit[Settings, StepwiseTables]
@@ -104,7 +104,7 @@ class Stepwise(Estimator[Settings, StepwiseTables]):
         check_model(model)
         checked_level(self.level)
 
-    def plan(self, problem: Problem) -> Plan:
+    def plan(self, problem: Problem) -> StepwisePlan:
         limits = ("p_enter", "p_remove", "f_enter", "f_remove", "max_vif", "tolerance")
         thresholds = Thresholds.of(self.criterion, **{name: getattr(self, name) for name in limits})
         by_vif = thresholds.criterion == "vif"
@@ -116,8 +116,8 @@ class Stepwise(Estimator[Settings, StepwiseTables]):
             )
         forced, groups = set(problem.columns_named(names_listed(self.keep))), problem.design.groups
         kept = tuple(term for term, columns in groups.items() if forced.intersection(columns))
-        free = Block(method, tuple(term for term in groups if term not in kept))
-        return Plan(**vars(thresholds), blocks=(Block("enter", kept), free) if kept else (free,))
+        free = TermBlock(method, tuple(term for term in groups if term not in kept))
+        return StepwisePlan(**vars(thresholds), blocks=(TermBlock("enter", kept), free) if kept else (free,))
 
     def solve(self, problem: Problem) -> Solution[Settings]:
         search = _Search(problem, self.plan(problem))
@@ -149,21 +149,21 @@ stepwise = as_function(Stepwise)
 
 @dataclass(frozen=True, kw_only=True)
 class _InBlocks(Stepwise):
-    given: Plan
+    given: StepwisePlan
 
-    def plan(self, problem: Problem) -> Plan:
+    def plan(self, problem: Problem) -> StepwisePlan:
         return self.given
 
 
 def select_in_blocks(
-    model: Model, blocks: Sequence[Block], thresholds: Thresholds, *, level: float = 0.95
+    model: Model, blocks: Sequence[TermBlock], thresholds: Thresholds, *, level: float = 0.95
 ) -> StepwiseFit:
     """Apply each block in turn, as SPSS's REGRESSION does. A block moves only the terms that it names."""
-    return _InBlocks(given=Plan(**vars(thresholds), blocks=tuple(blocks)), level=level).fit(model)
+    return _InBlocks(given=StepwisePlan(**vars(thresholds), blocks=tuple(blocks)), level=level).fit(model)
 
 
 class _Search:
-    def __init__(self, model: Problem, thresholds: Plan) -> None:
+    def __init__(self, model: Problem, thresholds: StepwisePlan) -> None:
         if any(block.method == "both" for block in thresholds.blocks):
             thresholds.check_no_cycle()
         if len(model.names) > MAX_CANDIDATES:
@@ -183,7 +183,7 @@ class _Search:
             self._run(block)
         progress.advance(_TASK, len(self.steps), len(self.steps))
 
-    def _run(self, block: Block) -> None:
+    def _run(self, block: TermBlock) -> None:
         named = np.isin(self.subset.names, block.terms)
         if block.method in ("enter", "backward"):
             self._enter_all(named)
@@ -286,7 +286,7 @@ class _Search:
         )
 
 
-def _findings(final: Problem, plan: Plan, excluded: Sequence[Excluded]) -> list[Finding]:
+def _findings(final: Problem, plan: StepwisePlan, excluded: Sequence[Excluded]) -> list[Finding]:
     found: list[Finding] = [
         CannotEnter(reason=reason, terms=terms, tolerance=plan.tolerance)
         for reason in ("constant", "dependent", "tolerance")

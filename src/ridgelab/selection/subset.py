@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.estimators.steps import Stage, Totals
+from ridgelab.estimators.steps import SharedSums, Stage
 from ridgelab.formula import Design
 from ridgelab.formula.factors import Level
 from ridgelab.numerics.dd import Array, Mask
@@ -59,7 +59,7 @@ class Subset:
     """Starts empty. Terms are numbered as in `Design.groups`."""
 
     def __init__(self, summary: Summary, design: Design) -> None:
-        self.totals = Totals.of(summary, design.intercept)
+        self.totals = SharedSums.of(summary, design.intercept)
         self.names = tuple(design.groups)
         self.groups = tuple(design.groups.values())
         self.inside = np.zeros(len(self.groups), dtype=bool)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ridgelab.estimators.steps import Stage, Totals, step_between
+from ridgelab.estimators.steps import SharedSums, Stage, step_between
 from ridgelab.fit import Fit
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
@@ -48,7 +48,7 @@ def changes(fits: Sequence[AnyFit]) -> list[Change]:
 def _change(before: AnyFit, after: AnyFit, against: int, model: int) -> Change:
     total = after.baseline.scaling.response_length**2
     first, second = (Stage(fit.summary.df_model, fit.summary.rss / total) for fit in (before, after))
-    totals = Totals(after.summary.n, after.design.intercept, total, 0.0)
+    totals = SharedSums(after.summary.n, after.design.intercept, total, 0.0)
     step = step_between(first, second, totals, model, (), removal=second.rank < first.rank)
     return Change(
         model, against, step.r_squared_change, step.f_change, step.df_change, step.df_residual, step.p_change

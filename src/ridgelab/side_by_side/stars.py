@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ridgelab.findings.side_by_side import VerdictDiffers
-from ridgelab.fit.tables import Term
+from ridgelab.fit.tables import Coefficient
 from ridgelab.numerics.significance import SIGNIFICANCE, is_same_estimate
 from ridgelab.side_by_side.nesting import AnyFit
 
@@ -33,16 +33,16 @@ def named_errors(fit: AnyFit) -> str | None:
     return robust.kind if robust else None
 
 
-def by_own_errors(terms: Sequence[Term]) -> Stars:
+def by_own_errors(terms: Sequence[Coefficient]) -> Stars:
     return Stars(
         "errors", tuple(Starred(row.term, row.estimate, row.std_error, row.p_value) for row in terms)
     )
 
 
-def by_test(test: str, terms: Sequence[Term]) -> Stars:
+def by_test(test: str, terms: Sequence[Coefficient]) -> Stars:
     """A fit saved in an earlier format has the p of its test without the estimate, and so no star."""
 
-    def starred(row: Term) -> Starred:
+    def starred(row: Coefficient) -> Starred:
         apart = not is_same_estimate(row.estimate, row.test_estimate, row.test_std_error)
         return Starred(row.term, row.test_estimate, row.test_std_error, row.p_test, apart)
 
@@ -57,7 +57,7 @@ def by_verdicts(fit: AnyFit) -> Stars:
     return by_test(tests.test, replace(fit.tested, summary=replace(fit.summary, test=tests.test)).terms)
 
 
-def of_step(fit: AnyFit, terms: Sequence[Term]) -> Stars:
+def of_step(fit: AnyFit, terms: Sequence[Coefficient]) -> Stars:
     """For a step towards `fit`, which has the tests of a single fit."""
     test = None if named_errors(fit) else fit.summary.test
     return by_test(test, terms) if test else by_own_errors(terms)

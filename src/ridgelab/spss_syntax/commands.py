@@ -14,7 +14,7 @@ from ridgelab.spss_syntax.descriptives import descriptives
 from ridgelab.spss_syntax.get_data import get_data
 from ridgelab.spss_syntax.keywords import abbreviates, unsupported
 from ridgelab.spss_syntax.regression import regression
-from ridgelab.spss_syntax.results import Outcome
+from ridgelab.spss_syntax.results import Analysis
 from ridgelab.spss_syntax.run_on import QUOTED
 from ridgelab.spss_syntax.session import Session
 from ridgelab.spss_syntax.splitting import split_file
@@ -22,7 +22,7 @@ from ridgelab.spss_syntax.splitting import split_file
 
 @dataclass(frozen=True)
 class Meaning:
-    run: Callable[[Session, str], list[Outcome] | None] | None = None
+    run: Callable[[Session, str], list[Analysis] | None] | None = None
     """Is given the text after the name. None for a command that is skipped and listed."""
     passes: bool = False
     """Whether SPSS reads the data for it, which ends TEMPORARY."""

@@ -28,7 +28,7 @@ from ridgelab.spss_syntax.keywords import (
     unsupported,
 )
 from ridgelab.spss_syntax.model_program import ModelProgram
-from ridgelab.spss_syntax.results import Outcome
+from ridgelab.spss_syntax.results import Analysis
 from ridgelab.spss_syntax.script import misplaced
 from ridgelab.spss_syntax.session import Session
 from ridgelab.spss_syntax.transformations import nothing_more
@@ -54,7 +54,7 @@ def model_of(
     )
 
 
-def correlations(session: Session, text: str) -> list[Outcome]:
+def correlations(session: Session, text: str) -> list[Analysis]:
     lists: list[Items] = []
     printed: dict[str, Items] = {}
     missing: dict[str, Items] = {}
@@ -79,7 +79,7 @@ def correlations(session: Session, text: str) -> list[Outcome]:
     ]
 
 
-def _correlations_of(dataset: Dataset, items: Items, listwise: bool, one_tailed: bool) -> Outcome:
+def _correlations_of(dataset: Dataset, items: Items, listwise: bool, one_tailed: bool) -> Analysis:
     before, after = before_and_after(items, "WITH")
     rows = dataset.numeric(before)
     columns = rows if after is None else dataset.numeric(after)
@@ -94,10 +94,10 @@ def _correlations_of(dataset: Dataset, items: Items, listwise: bool, one_tailed:
         result = rl.pairwise_correlations(cases, formula, one_tailed=one_tailed, frequencies=dataset.weight)
     down, across = set(rows), set(columns)
     asked = (p for p in result.pairs if (p.a in down and p.b in across) or (p.b in down and p.a in across))
-    return Outcome(replace(result, pairs=tuple(asked)))
+    return Analysis(replace(result, pairs=tuple(asked)))
 
 
-def ridgereg(session: Session, text: str) -> list[Outcome]:
+def ridgereg(session: Session, text: str) -> list[Analysis]:
     known = ("DEPENDENT", "ENTER", "START", "STOP", "INC", "K", "DEBUG")
     given, dataset = each_once(text, known), session.dataset
     for keyword, typed in (("DEPENDENT", "DEP"), ("ENTER", "ENTER")):
@@ -107,11 +107,11 @@ def ridgereg(session: Session, text: str) -> list[Outcome]:
     numbers = {"START": 0.0, "STOP": 1.0, "INC": 0.05, "K": _NO_K}
     numbers |= {keyword: one_number(given[keyword], keyword) for keyword in numbers if keyword in given}
     if numbers["K"] != _NO_K:
-        return [Outcome(rl.ridge(model, numbers["K"]))]
-    return [Outcome(rl.trace(model, start=numbers["START"], stop=numbers["STOP"], step=numbers["INC"]))]
+        return [Analysis(rl.ridge(model, numbers["K"]))]
+    return [Analysis(rl.trace(model, start=numbers["START"], stop=numbers["STOP"], step=numbers["INC"]))]
 
 
-def curvefit(session: Session, text: str) -> list[Outcome]:
+def curvefit(session: Session, text: str) -> list[Analysis]:
     known = ("VARIABLES", "MODEL", "CONSTANT", "NOCONSTANT", "UPPERBOUND", "CIN", "PLOT", "PRINT")
     display = ("ID", "SAVE", "TEMPLATE")
     given, dataset = each_once(text, known + display, "VARIABLES"), session.dataset
@@ -133,7 +133,7 @@ def curvefit(session: Session, text: str) -> list[Outcome]:
     for name in responses:  # SPSS leaves out a case that lacks any of the responses.
         dataset = dataset.assigned(name, np.where(lacking, np.nan, dataset.stored(name)))
     cases = dataset.cases([*responses, predictor])
-    return [Outcome(curve(cases, formula_of(name, [predictor]))) for name in responses]
+    return [Analysis(curve(cases, formula_of(name, [predictor]))) for name in responses]
 
 
 def _with_time(dataset: Dataset) -> tuple[Dataset, str]:
@@ -156,7 +156,7 @@ def derivatives(session: Session, text: str) -> None:
     session.skip("DERIVATIVES")
 
 
-def nlr(session: Session, text: str) -> list[Outcome]:
+def nlr(session: Session, text: str) -> list[Analysis]:
     """The fit goes on to the minimum, so /CRITERIA has nothing to set."""
     program, session.program, dataset = session.program, None, session.dataset
     if program is None:
@@ -174,4 +174,4 @@ def nlr(session: Session, text: str) -> list[Outcome]:
     cases = dataset.cases([response, *(name for name in names_in(expression) if name not in program.start)])
     program.check_conditions(expression, cases)
     formula = f"{quoted(response)} ~ {to_text(expression)}"
-    return [Outcome(rl.nonlinear(cases, formula, start=program.start, frequencies=dataset.weight))]
+    return [Analysis(rl.nonlinear(cases, formula, start=program.start, frequencies=dataset.weight))]

@@ -14,7 +14,7 @@ from ridgelab.errors import FitError, OptionError
 from ridgelab.i18n import N_
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
-from ridgelab.selection.stepwise import Block, StepwiseFit, select_in_blocks
+from ridgelab.selection.stepwise import StepwiseFit, TermBlock, select_in_blocks
 from ridgelab.selection.thresholds import Thresholds
 from ridgelab.spss_syntax.dataset import Dataset, Variable
 from ridgelab.spss_syntax.grammar import parse_expression
@@ -30,7 +30,7 @@ from ridgelab.spss_syntax.keywords import (
 )
 from ridgelab.spss_syntax.pairwise_model import PairwiseModel
 from ridgelab.spss_syntax.procedures import formula_of, model_of
-from ridgelab.spss_syntax.results import Outcome
+from ridgelab.spss_syntax.results import Analysis
 from ridgelab.spss_syntax.saving import ROOTS, measures_of_cases, predictions, save_variables
 from ridgelab.spss_syntax.session import Session
 
@@ -98,7 +98,7 @@ class _Request:
         return options(self.given.get(keyword, ()), known, keyword)
 
 
-def regression(session: Session, text: str) -> list[Outcome]:
+def regression(session: Session, text: str) -> list[Analysis]:
     request, dataset = _request(session, text), session.dataset
     _list_skipped(session, request)
     responses = dataset.numeric(request.given["DEPENDENT"])
@@ -152,7 +152,7 @@ def _request(session: Session, text: str) -> _Request:
     return request
 
 
-def _blocks(dataset: Dataset, request: _Request, responses: list[str]) -> tuple[list[str], list[Block]]:
+def _blocks(dataset: Dataset, request: _Request, responses: list[str]) -> tuple[list[str], list[TermBlock]]:
     """Every variable that decides which cases are complete, and the blocks.
 
     TO follows the order of /VARIABLES, where that is given. A method with no list takes all the predictors.
@@ -169,7 +169,7 @@ def _blocks(dataset: Dataset, request: _Request, responses: list[str]) -> tuple[
     if not (predictors := [name for name in variables if name not in responses]):
         raise required("/METHOD=ENTER x1 x2 …")
     blocks = [
-        Block(method, [name for name in names or predictors if name not in responses])
+        TermBlock(method, [name for name in names or predictors if name not in responses])
         for (method, _), names in zip(request.methods, lists, strict=True)
     ]
     return variables, blocks
@@ -216,7 +216,7 @@ def _model(dataset: Dataset, request: _Request, names: list[str]) -> Model:
     return model_of(dataset, names, weights=weights, intercept="ORIGIN" not in given)
 
 
-def _outcome(session: Session, request: _Request, names: list[str], blocks: list[Block]) -> Outcome:
+def _outcome(session: Session, request: _Request, names: list[str], blocks: list[TermBlock]) -> Analysis:
     dataset = _selected(session, request.select)
     model = _model(dataset, request, names)
     statistics = request.options("STATISTICS", _SHOWN + _NOT_SHOWN)
@@ -226,7 +226,7 @@ def _outcome(session: Session, request: _Request, names: list[str], blocks: list
     fit = select_in_blocks(candidates, blocks, _thresholds(request), level=percent / 100)
     diagnoses = statistics.keys() & {"COLLIN", "ALL"} and fit.model.names
     residuals, saved = _casewise(session, request, fit)
-    return Outcome(
+    return Analysis(
         fit,
         correlations=_correlations(model) if "DESCRIPTIVES" in request.given else None,
         collinearity=rl.collinearity(fit.model) if diagnoses else None,

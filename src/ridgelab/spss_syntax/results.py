@@ -16,7 +16,7 @@ from ridgelab.result import Result
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Analysis:
     """One analysis, with what the subcommands of REGRESSION add to it."""
 
     result: Result
@@ -41,7 +41,7 @@ class Procedure:
     command: str
     line: int
     syntax: str
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[Analysis, ...]
     """More than one where the command names several dependent variables or lists."""
     cases: int
     """How many cases it was given, after SELECT IF, FILTER, SPLIT FILE and /SELECT."""

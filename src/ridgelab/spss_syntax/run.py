@@ -15,7 +15,7 @@ from ridgelab.findings.spss import CommandInComment, DataUnused, GroupNotAnalyse
 from ridgelab.i18n import N_
 from ridgelab.spss_syntax.commands import COMMANDS, check_place, checked, unended
 from ridgelab.spss_syntax.non_ascii import check_comment, check_texts, with_wide_names
-from ridgelab.spss_syntax.results import Outcome, Procedure, ScriptResult
+from ridgelab.spss_syntax.results import Analysis, Procedure, ScriptResult
 from ridgelab.spss_syntax.run_on import swallowed
 from ridgelab.spss_syntax.script import Command, at_line, read_script, split
 from ridgelab.spss_syntax.session import Session
@@ -121,7 +121,7 @@ def _run(session: Session, name: str, rest: str) -> list[Procedure]:
     return procedures
 
 
-def _on_each_group(session: Session, name: str, run: Callable[[], list[Outcome] | None]) -> list[Procedure]:
+def _on_each_group(session: Session, name: str, run: Callable[[], list[Analysis] | None]) -> list[Procedure]:
     """As in SPSS, a group that is too small does not stop the others."""
     command, procedures = session.command, []
     for group in each_group(session):

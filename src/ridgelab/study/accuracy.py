@@ -29,7 +29,7 @@ def original_units(left: Expression, values: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Equation:
+class FittedValues:
     """What a block of rows needs to know of a fit. It holds no model, so it can be sent to a cluster."""
 
     left: Expression
@@ -40,10 +40,10 @@ class Equation:
     sampled_share: float
 
     @staticmethod
-    def of(model: Model, slopes: Array) -> "Equation":
+    def of(model: Model, slopes: Array) -> "FittedValues":
         scaling = model.spectrum.scaling
         share = 1.0 if model.rows_used <= MAX_ROWS else SAMPLED_ROWS / model.rows_used
-        return Equation(model.design.left, scaling.means, scaling.response_mean, slopes, share)
+        return FittedValues(model.design.left, scaling.means, scaling.response_mean, slopes, share)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class Errors:
 
     @staticmethod
     @np.errstate(all="ignore")
-    def of(equation: Equation, rows: Rows) -> "Errors":
+    def of(equation: FittedValues, rows: Rows) -> "Errors":
         values = equation.response_mean + (rows.x - equation.means) @ equation.slopes
         actual, fitted = (original_units(equation.left, each) for each in (rows.y, values))
         table, sizes = np.array([row_numbers(rows), actual, fitted]).T, np.abs(fitted - actual)

@@ -12,8 +12,8 @@ from ridgelab.formula.factors import Factor, Level
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
-from ridgelab.problem.sums import Piece, Sum, column_ranges, summed
-from ridgelab.study.accuracy import MAX_ROWS, Equation, Errors, original_units
+from ridgelab.problem.sums import Piece, RowSum, column_ranges, summed
+from ridgelab.study.accuracy import MAX_ROWS, Errors, FittedValues, original_units
 from ridgelab.study.variables import Variable, is_smooth, variables_of
 
 _MAX_KEPT_CELLS = 1_000_000
@@ -28,7 +28,7 @@ class Spread(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Moments:
+class ColumnMoments:
     """Of each column of a matrix."""
 
     count: float
@@ -39,15 +39,17 @@ class Moments:
     highest: Array
 
     @staticmethod
-    def of(columns: Array, ranges: Array, rows: Rows) -> "Moments":
+    def of(columns: Array, ranges: Array, rows: Rows) -> "ColumnMoments":
         weights = rows.case_weights_or_ones
         means = weights @ columns / weights.sum()
         centred = columns - means
-        return Moments(rows.count, weights.sum(), means, weights @ np.square(centred, out=centred), *ranges)
+        return ColumnMoments(
+            rows.count, weights.sum(), means, weights @ np.square(centred, out=centred), *ranges
+        )
 
-    def __add__(self, other: "Moments") -> "Moments":
+    def __add__(self, other: "ColumnMoments") -> "ColumnMoments":
         weight, gap = self.weight + other.weight, other.means - self.means
-        return Moments(
+        return ColumnMoments(
             self.count + other.count,
             weight,
             self.means + gap * (other.weight / weight),
@@ -85,32 +87,38 @@ class Described:
         return {level: self.spreads[Level(factor, level)].mean for level in factor.levels}
 
 
-def described_sum(model: Model) -> Sum[Described]:
+def described_sum(model: Model) -> RowSum[Described]:
     variables = model.remembered(Variable, lambda: variables_of(model.design))
     left, further = model.design.left, model.remembered(_further, lambda: _further(model.design, variables))
 
-    def of(piece: Piece) -> tuple[Moments, Moments]:
+    def of(piece: Piece) -> tuple[ColumnMoments, ColumnMoments]:
         rows, response = piece.rows, original_units(left, piece.rows.y)[:, None]
         ends = np.array([response.min(axis=0), response.max(axis=0)])
-        return Moments.of(rows.x, piece.shared(column_ranges), rows), Moments.of(response, ends, rows)
+        return ColumnMoments.of(rows.x, piece.shared(column_ranges), rows), ColumnMoments.of(
+            response, ends, rows
+        )
 
-    def finish(moments: tuple[Moments, Moments]) -> Described:
+    def finish(moments: tuple[ColumnMoments, ColumnMoments]) -> Described:
         spreads = zip((*model.design.features, *further), moments[0].spreads(), strict=True)
         alone = {feature.parts[0]: spread for feature, spread in spreads if len(feature.parts) == 1}
         return Described(variables, alone, moments[1].spreads()[0])
 
-    return Sum(model, Described, of, lambda a, b: (a[0] + b[0], a[1] + b[1]), finish, further)
+    return RowSum(model, Described, of, lambda a, b: (a[0] + b[0], a[1] + b[1]), finish, further)
 
 
-def read_rows(model: Model, equation: Equation, others: Sequence[Sum[Any]]) -> tuple[Described, Errors]:
+def read_rows(
+    model: Model, equation: FittedValues, others: Sequence[RowSum[Any]]
+) -> tuple[Described, Errors]:
     """`others` share the pass. Few rows are kept, so that another fit of the same model reads none."""
     sums = [described_sum(model), *others]
     if model.rows_used <= MAX_ROWS and model.rows_used * len(model.names) <= _MAX_KEPT_CELLS:
         held, described, *_ = summed(
-            [Sum(model, Rows, lambda piece: [piece.rows], finish=Rows.joined), *sums]
+            [RowSum(model, Rows, lambda piece: [piece.rows], finish=Rows.joined), *sums]
         )
         return described, Errors.of(equation, held)
-    errors, described, *_ = summed([Sum(model, None, lambda piece: Errors.of(equation, piece.rows)), *sums])
+    errors, described, *_ = summed(
+        [RowSum(model, None, lambda piece: Errors.of(equation, piece.rows)), *sums]
+    )
     return described, errors
 
 

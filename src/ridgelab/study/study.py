@@ -37,7 +37,7 @@ from ridgelab.resampling.compare import Entry, Validation, entries
 from ridgelab.resampling.cross_validation import Stability, stability, unstable_selection
 from ridgelab.resampling.schemes import sums_for_scheme
 from ridgelab.selection.wrappers import IfCollinear, Without, without
-from ridgelab.study.accuracy import Accuracy, Equation, Errors
+from ridgelab.study.accuracy import Accuracy, Errors, FittedValues
 from ridgelab.study.drops import selection_findings, smaller_model
 from ridgelab.study.effect_rows import Effect, Size, effect_findings
 from ridgelab.study.effects import Effects, Profile
@@ -227,7 +227,9 @@ class Study(ModelResult):
             # In a series or a panel, fewer terms have their own intervals.
             others += sums_for_intervals(left)
             others += [region_sum(left), *(sums_for_tests(left) if model.structure.kind == "series" else ())]
-        return read_rows(model, Equation.of(model, solution.among(model, solution.estimate.slopes)), others)
+        return read_rows(
+            model, FittedValues.of(model, solution.among(model, solution.estimate.slopes)), others
+        )
 
     @property
     def described(self) -> Described:

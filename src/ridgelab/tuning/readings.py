@@ -48,7 +48,7 @@ _OTHERS: dict[Shape, type[Curve]] = {
 _POINTS = 60
 
 
-class Reading(NamedTuple):
+class CurveReading(NamedTuple):
     """Coefficients are standardized."""
 
     column: int
@@ -62,7 +62,7 @@ class Reading(NamedTuple):
     """The term that this one stands in for."""
 
 
-def readings(spectrum: Spectrum, steady_k: float | None = None) -> tuple[Reading, ...]:
+def readings(spectrum: Spectrum, steady_k: float | None = None) -> tuple[CurveReading, ...]:
     """A reading of each term that varies. The spectrum must leave least squares some degrees of freedom."""
     k = trace_rule.trace_choice(spectrum).steady_k if steady_k is None else steady_k
     grid = np.append(0.0, np.geomspace(min(spectrum.values[-1], k) / 100, k, _POINTS) if k else 0.0)
@@ -74,7 +74,7 @@ def readings(spectrum: Spectrum, steady_k: float | None = None) -> tuple[Reading
     for index in np.flatnonzero(spectrum.scaling.inverse_lengths).tolist():
         at_zero, settled, swings = ends[index]
         shape = "stands_in" if index in partners else _shape(at_zero, settled, swings)
-        found.append(Reading(index, shape, at_zero, settled, k, swings, partners.get(index)))
+        found.append(CurveReading(index, shape, at_zero, settled, k, swings, partners.get(index)))
     return tuple(found)
 
 
@@ -129,7 +129,7 @@ def read_trace(problem: Problem) -> tuple[Finding, ...]:
     return tuple(findings)
 
 
-def _finding(reading: Reading, problem: Problem, whole_term: str) -> Finding:
+def _finding(reading: CurveReading, problem: Problem, whole_term: str) -> Finding:
     term, at_zero, settled, k = problem.names[reading.column], reading.at_zero, reading.settled, reading.k
     if reading.partner is not None:
         return CurveStandsIn(

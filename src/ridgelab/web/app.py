@@ -25,7 +25,7 @@ from ridgelab.result import plain
 from ridgelab.web import jobs, limits, methods
 from ridgelab.web.choices import Choices, File
 from ridgelab.web.datasets import DataSets, example_path
-from ridgelab.web.guard import Guard, Keys
+from ridgelab.web.guard import Guard, Secrets
 from ridgelab.web.messages import refusal
 from ridgelab.web.views import VIEWS
 from ridgelab.web.words import page_words
@@ -39,7 +39,7 @@ _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg
 
 
 def application(
-    keys: Keys, folder: Path, file: str | None, options: dict[str, str], lang: str | None
+    keys: Secrets, folder: Path, file: str | None, options: dict[str, str], lang: str | None
 ) -> Starlette:
     """The page, which opens `file` with its reading `options` and keeps uploads in `folder`.
 

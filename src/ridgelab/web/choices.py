@@ -12,7 +12,7 @@ from ridgelab.saved.records import decoded
 from ridgelab.web.words import READING
 
 Columns = tuple[str, ...]
-Term = tuple[str, ...]
+TermKey = tuple[str, ...]
 """The columns that are multiplied: one, the same twice, or two. Taking a logarithm leaves it the same."""
 TextByColumn = tuple[tuple[str, str], ...]
 
@@ -47,7 +47,7 @@ class Variables:
     where: str = ""
 
     @property
-    def terms(self) -> list[Term]:
+    def terms(self) -> list[TermKey]:
         """In the order of the formula."""
         squared = set(self.squares)
         powers = [(name,) * power for name in self.predictors for power in range(1, 2 + (name in squared))]
@@ -62,8 +62,8 @@ class Choices:
     missing: TextByColumn = ()
     """Each column's own codes for a missing value."""
     variables: Variables | None = None
-    off: tuple[Term, ...] = ()
-    keep: tuple[Term, ...] = ()
+    off: tuple[TermKey, ...] = ()
+    keep: tuple[TermKey, ...] = ()
     select: bool = False
     """Whether the trace drops further terms, other than those in `keep`."""
     signs: TextByColumn = ()

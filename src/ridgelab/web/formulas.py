@@ -9,7 +9,7 @@ from ridgelab.formula import Design
 from ridgelab.formula.columns import Columns
 from ridgelab.formula.printing import quoted
 from ridgelab.i18n import N_
-from ridgelab.web.choices import Term, Variables
+from ridgelab.web.choices import TermKey, Variables
 
 _MAX_SPELLED_OUT = 12
 
@@ -61,7 +61,7 @@ def _formula(variables: Variables, source: Source, spell: Callable[[str], str]) 
             return f"center({text})"
         return f"I({text})" if name in numbers and name not in logs else text
 
-    def written(term: Term) -> str:
+    def written(term: TermKey) -> str:
         return f"{form(term[0])}^2" if term[1:] == term[:1] else ":".join(map(form, term))
 
     response = spell(variables.response)
@@ -82,10 +82,10 @@ def _formula(variables: Variables, source: Source, spell: Callable[[str], str]) 
     return f"{left} ~ {' + '.join(right)}"
 
 
-def terms_by_name(design: Design) -> dict[str, Term]:
+def terms_by_name(design: Design) -> dict[str, TermKey]:
     """The term behind each of the design's. A product has its columns in sorted order."""
-    found: dict[str, Term] = {}
-    seen: Counter[Term] = Counter()
+    found: dict[str, TermKey] = {}
+    seen: Counter[TermKey] = Counter()
     for name, indices in design.groups.items():
         columns = tuple(sorted(design.variables[indices[0]]))
         seen[columns] += 1

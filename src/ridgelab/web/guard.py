@@ -23,7 +23,7 @@ _HEADERS = {
 }
 
 
-class Keys:
+class Secrets:
     """The `token` of the printed address, and a `ticket` that leads to that address once.
 
     The browser is started with the ticket, because other users of a machine can read a command line.
@@ -45,7 +45,7 @@ class Guard:
     A cookie would not do, as a browser sends it to every other port of this machine too.
     """
 
-    def __init__(self, app: ASGIApp, keys: Keys, lang: str) -> None:
+    def __init__(self, app: ASGIApp, keys: Secrets, lang: str) -> None:
         self._app = app
         self._keys = keys
         self._lang = lang

@@ -10,7 +10,7 @@ from ridgelab.data.files import stream_source
 from ridgelab.data.options import settle
 from ridgelab.errors import LimitError
 from ridgelab.forecasting import headers
-from ridgelab.forecasting.table import Sheet
+from ridgelab.forecasting.table import TypedTable
 from ridgelab.formula.printing import number_text
 from ridgelab.i18n import N_
 from ridgelab.web import limits
@@ -55,7 +55,7 @@ def as_source(grid: Grid, name: str) -> Source:
 
 def grid_of(source: Source) -> Grid:
     """Numbers are written with a decimal point, and percentages, by their cell or their unit, with a sign."""
-    sheet = Sheet(source)
+    sheet = TypedTable(source)
     if sheet.size * len(sheet.names) > limits.MAX_GRID_CELLS:
         template = N_("The table of scenarios has more than {limit} cells, which is the limit on this page.")
         raise LimitError("scenarios_too_large", template, limit=limits.MAX_GRID_CELLS)

@@ -15,7 +15,7 @@ import uvicorn
 from ridgelab.errors import DataError, OptionError
 from ridgelab.i18n import N_
 from ridgelab.options import checked_integer
-from ridgelab.web.guard import Keys
+from ridgelab.web.guard import Secrets
 from ridgelab.web.uploads import upload_folder
 
 _LOOPBACK = "127.0.0.1"
@@ -38,7 +38,7 @@ def serve(
     `announce` gets the address as soon as that can be opened.
     """
     _check_file(file)
-    keys = Keys()
+    keys = Secrets()
     with (
         _listen(port) as listener,
         _until_stopped(),

@@ -17,7 +17,7 @@ from ridgelab.report.phrases import Names
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.study import Study
 from ridgelab.web import methods, scenarios, typed
-from ridgelab.web.choices import Choices, Term, TextByColumn, Variables
+from ridgelab.web.choices import Choices, TermKey, TextByColumn, Variables
 from ridgelab.web.datasets import DataSet
 from ridgelab.web.formulas import formula_of, terms_by_name
 
@@ -80,7 +80,7 @@ class Work:
         return Names(self.model.labels)
 
     @property
-    def terms(self) -> dict[str, Term]:
+    def terms(self) -> dict[str, TermKey]:
         model = self.model
         return model.remembered(terms_by_name, lambda: terms_by_name(model.design))
 
@@ -152,7 +152,7 @@ class Work:
             (model, repr(options)), lambda: Study.of(model, StudyOptions.of(**options))
         )
 
-    def _named(self, terms: Iterable[Term]) -> tuple[str, ...]:
+    def _named(self, terms: Iterable[TermKey]) -> tuple[str, ...]:
         wanted = {tuple(sorted(term)) for term in terms}
         return tuple(name for name, term in self.terms.items() if term in wanted) if wanted else ()
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from ridgelab.findings.choosing_k import KUnbounded
 from ridgelab.findings.inference import FractionalCounts
 from ridgelab.fit import Fit
-from ridgelab.fit.tables import Term
+from ridgelab.fit.tables import Coefficient
 from ridgelab.formula import INTERCEPT
 from ridgelab.formula.factors import Level
 from ridgelab.i18n import _
@@ -72,7 +72,7 @@ def coefficients(fit: Fit[Any, Any], notation: Notation, caption: str) -> Table:
     terms = fit.terms
     levels = {f.name for f in fit.design.features if any(isinstance(part, Level) for part in f.parts)}
 
-    def size(row: Term) -> float:
+    def size(row: Coefficient) -> float:
         """The many levels of a factor come after the other terms."""
         return (
             math.inf
@@ -81,7 +81,7 @@ def coefficients(fit: Fit[Any, Any], notation: Notation, caption: str) -> Table:
         )
 
     rows, several = shortlisted(terms, size, MAX_ROWS + 1), len(fit.design.names) > 1
-    fields: list[Field[Term]] = [
+    fields: list[Field[Coefficient]] = [
         Field(_("Term"), lambda row: notation.term_cell(row.term)),
         number_field(
             _("Coefficient B") if several else _("Regression coefficient B"), terms, lambda row: row.estimate

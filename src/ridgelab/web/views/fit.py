@@ -3,7 +3,7 @@
 import numpy as np
 
 from ridgelab.findings.choosing_k import KRejected
-from ridgelab.fit.tables import Term
+from ridgelab.fit.tables import Coefficient
 from ridgelab.i18n import _
 from ridgelab.report import fit as fit_report
 from ridgelab.report.document import MINUS, Cell, Equation, Figure
@@ -50,7 +50,7 @@ def _sentence(study: Study) -> str:
     return fit_report.particulars(study.fit).introduction
 
 
-def _row(row: Term, flipped: bool) -> object:
+def _row(row: Coefficient, flipped: bool) -> object:
     sign = "+" if row.estimate > 0 else MINUS if row.estimate < 0 else ""
     cells = [sign, coefficient(row.estimate), estimate(row.standardized), estimate(row.vif)]
     return {"column": row.term, "cells": [_text(cell) for cell in cells], "flipped": flipped}
