@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import curve_fit
 
 import ridgelab as rl
-from ridgelab.formula.evaluate import evaluate
-from ridgelab.formula.parser import parse_formula
+from ridgelab.model.formula.evaluate import evaluate
+from ridgelab.model.formula.parser import parse_formula
 
 HEADER = ("problem", "start 1", "start 2", "errors", "no start", "seconds", "SciPy 1", "SciPy 2", "no start")
 

@@ -12,9 +12,9 @@ from scipy.optimize import least_squares
 
 import ridgelab as rl
 from benchmarks.measure import print_table
-from ridgelab.formula.evaluate import evaluate
-from ridgelab.formula.parser import parse_expression
-from ridgelab.formula.tree import names_in
+from ridgelab.model.formula.evaluate import evaluate
+from ridgelab.model.formula.parser import parse_expression
+from ridgelab.model.formula.tree import names_in
 
 SEEDS = range(100, 103)
 GAUSS = "a#*exp(-(x - m#)^2/(2*s#^2))"

@@ -12,7 +12,7 @@ import numpy as np
 import ridgelab as rl
 from benchmarks.measure import print_table
 from benchmarks.verdicts import HORIZON, panel, percentages
-from ridgelab.saved.privacy import without_rows
+from ridgelab.fitting.saved.privacy import without_rows
 
 SAMPLES = int(os.environ.get("SAMPLES", 200))
 

@@ -9,8 +9,8 @@ from collections import Counter
 import numpy as np
 
 from benchmarks.measure import print_table
+from ridgelab.common.errors import DataError
 from ridgelab.data import open_source
-from ridgelab.errors import DataError
 
 SAMPLES, SEED = int(os.environ.get("SAMPLES", 1000)), int(os.environ.get("SEED", 1))
 

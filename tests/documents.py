@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ridgelab.i18n import language
+from ridgelab.common.i18n import language
 from ridgelab.report import numbers
 from ridgelab.report.charts import (
     Axis,

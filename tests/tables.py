@@ -2,8 +2,8 @@
 
 import pytest
 
+from ridgelab.common.errors import RidgelabError
 from ridgelab.data import open_source
-from ridgelab.errors import RidgelabError
 
 
 def written(folder, content, name="table.csv", encoding="utf-8"):

@@ -11,9 +11,9 @@ from support import AVIATION, REFERENCE, ROOT, column, needs_reference
 
 import ridgelab as rl
 from ridgelab.cli import main
+from ridgelab.fitting.selection.dropping import MAX_TERMS
 from ridgelab.report.phrases import Names
 from ridgelab.report.wording import sentence
-from ridgelab.selection.dropping import MAX_TERMS
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.study import Study
 

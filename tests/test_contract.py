@@ -17,11 +17,12 @@ import pytest
 from support import AVIATION
 
 import ridgelab as rl
-from ridgelab import output, report
-from ridgelab.diagnostics.fit_with_rows import with_rows
-from ridgelab.i18n import LANGUAGES
-from ridgelab.render import figures
+from ridgelab import report
+from ridgelab.common.i18n import LANGUAGES
+from ridgelab.fitting.diagnostics.fit_with_rows import with_rows
+from ridgelab.report import output
 from ridgelab.report.document import MINUS, Number
+from ridgelab.report.render import figures
 
 MARKUP = "<img src=x>"
 year, y, x1, x2, x3, x4, x5 = np.genfromtxt(AVIATION, delimiter=",", skip_header=1).T

@@ -4,7 +4,7 @@ from importlib import resources
 
 from babel.messages.pofile import read_po
 
-from ridgelab.render.text import leads_in
+from ridgelab.report.render.text import leads_in
 
 
 def test_a_sentence_that_introduces_a_block_stays_on_its_page():

@@ -55,7 +55,7 @@ def test_no_files_import_each_other_in_a_circle():
             if isinstance(node, ast.ImportFrom):
                 inside = (f"{node.module}.{alias.name}" for alias in node.names)
                 imported |= {each if each in files else node.module for each in inside} & graph.keys()
-    graph["ridgelab.result"].remove("ridgelab.output")
+    graph["ridgelab.common.result"].remove("ridgelab.report.output")
     assert len(list(TopologicalSorter(graph).static_order())) == len(graph)
 
 

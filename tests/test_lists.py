@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ridgelab import OptionError, lists
+from ridgelab import OptionError
+from ridgelab.common import lists
 
 
 @pytest.mark.parametrize(

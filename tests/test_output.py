@@ -11,11 +11,12 @@ import pytest
 from documents import AWKWARD, dots, sample, trace
 
 import ridgelab as rl
-from ridgelab import files, output
-from ridgelab.errors import OptionError, OutputError
+from ridgelab.common import files
+from ridgelab.common.errors import OptionError, OutputError
+from ridgelab.common.result import Result
+from ridgelab.report import output
 from ridgelab.report.document import Document, Paragraph
 from ridgelab.report.look import Look, current_look
-from ridgelab.result import Result
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
 

@@ -91,7 +91,7 @@ def test_sums_are_the_same_together_as_alone(structure, monkeypatch):
         ]
 
     expected = figures(alone)
-    monkeypatch.setattr("ridgelab.problem.sums.cache_rows", lambda terms: 99)
+    monkeypatch.setattr("ridgelab.model.problem.sums.cache_rows", lambda terms: 99)
     together = rl.analyze(rl.Model(table(), FORMULA, fold_seed=0, **structure), select=True)
     assert figures(together) == pytest.approx(expected, rel=1e-8)
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from support import REFERENCE, column, expected, needs_reference
 
 import ridgelab as rl
-from ridgelab.tuning.press import press
+from ridgelab.fitting.tuning.press import press
 
 pytestmark = needs_reference
 

@@ -12,9 +12,9 @@ from test_contract import RESULTS, result
 
 import ridgelab as rl
 from ridgelab import report
-from ridgelab.i18n import LANGUAGES, _, language
-from ridgelab.render.text import wrap
+from ridgelab.common.i18n import LANGUAGES, _, language
 from ridgelab.report.document import Paragraph
+from ridgelab.report.render.text import wrap
 
 TRANSLATED = LANGUAGES[1:]
 ENGLISH = re.compile(r"\b[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}\b|\b(?:the|of|and|is|with|for)\b")

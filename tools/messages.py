@@ -10,7 +10,7 @@ from pathlib import Path
 from babel.messages.catalog import Catalog
 from babel.messages.pofile import read_po, write_po
 
-from ridgelab.i18n import LANGUAGES
+from ridgelab.common.i18n import LANGUAGES
 
 PACKAGE = Path(__file__).resolve().parent.parent / "src" / "ridgelab"
 

@@ -6,7 +6,7 @@ Public names are imported when first used, so that a command loads only what it 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ridgelab.errors import (
+from ridgelab.common.errors import (
     DataError,
     FitError,
     FormulaError,
@@ -15,61 +15,61 @@ from ridgelab.errors import (
     OutputError,
     RidgelabError,
 )
-from ridgelab.estimators.registry import ESTIMATORS, estimator_function
-from ridgelab.version import __version__ as __version__
+from ridgelab.common.version import __version__ as __version__
+from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_function
 
 if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HOMES` and the registry.
-    from ridgelab.diagnostics.collinearity import collinearity as collinearity
-    from ridgelab.diagnostics.correlations import correlations as correlations
-    from ridgelab.diagnostics.pairwise import pairwise_correlations as pairwise_correlations
-    from ridgelab.diagnostics.residuals import residuals as residuals
-    from ridgelab.estimators.elastic_net import elastic_net as elastic_net
-    from ridgelab.estimators.elastic_net import lasso as lasso
-    from ridgelab.estimators.generalized_ridge import generalized_ridge as generalized_ridge
-    from ridgelab.estimators.latent_root import latent_root as latent_root
-    from ridgelab.estimators.liu import liu as liu
-    from ridgelab.estimators.ols import ols as ols
-    from ridgelab.estimators.pcr import pcr as pcr
-    from ridgelab.estimators.pls import pls as pls
-    from ridgelab.estimators.ridge import ridge as ridge
-    from ridgelab.estimators.stein import stein as stein
-    from ridgelab.estimators.trace import trace as trace
-    from ridgelab.forecasting.forecast import forecast as forecast
+    from ridgelab.fitting.diagnostics.collinearity import collinearity as collinearity
+    from ridgelab.fitting.diagnostics.correlations import correlations as correlations
+    from ridgelab.fitting.diagnostics.pairwise import pairwise_correlations as pairwise_correlations
+    from ridgelab.fitting.diagnostics.residuals import residuals as residuals
+    from ridgelab.fitting.estimators.elastic_net import elastic_net as elastic_net
+    from ridgelab.fitting.estimators.elastic_net import lasso as lasso
+    from ridgelab.fitting.estimators.generalized_ridge import generalized_ridge as generalized_ridge
+    from ridgelab.fitting.estimators.latent_root import latent_root as latent_root
+    from ridgelab.fitting.estimators.liu import liu as liu
+    from ridgelab.fitting.estimators.ols import ols as ols
+    from ridgelab.fitting.estimators.pcr import pcr as pcr
+    from ridgelab.fitting.estimators.pls import pls as pls
+    from ridgelab.fitting.estimators.ridge import ridge as ridge
+    from ridgelab.fitting.estimators.stein import stein as stein
+    from ridgelab.fitting.estimators.trace import trace as trace
+    from ridgelab.fitting.nonlinear.curve import curve as curve
+    from ridgelab.fitting.nonlinear.fit import nonlinear as nonlinear
+    from ridgelab.fitting.resampling.bootstrap import bootstrap as bootstrap
+    from ridgelab.fitting.resampling.compare import compare as compare
+    from ridgelab.fitting.resampling.simulate import simulate as simulate
+    from ridgelab.fitting.saved.files import load as load
+    from ridgelab.fitting.saved.predicting import predict as predict
+    from ridgelab.fitting.selection.k_rules import k_rules as k_rules
+    from ridgelab.fitting.selection.stepwise import stepwise as stepwise
     from ridgelab.model import Model as Model
     from ridgelab.model.describing import describe as describe
-    from ridgelab.nonlinear_fit.curve import curve as curve
-    from ridgelab.nonlinear_fit.fit import nonlinear as nonlinear
-    from ridgelab.resampling.bootstrap import bootstrap as bootstrap
-    from ridgelab.resampling.compare import compare as compare
-    from ridgelab.resampling.simulate import simulate as simulate
-    from ridgelab.saved.files import load as load
-    from ridgelab.saved.predicting import predict as predict
-    from ridgelab.selection.k_rules import k_rules as k_rules
-    from ridgelab.selection.stepwise import stepwise as stepwise
-    from ridgelab.side_by_side.models import models as models
     from ridgelab.spss_syntax.run import spss as spss
+    from ridgelab.study.forecasting.forecast import forecast as forecast
+    from ridgelab.study.side_by_side.models import models as models
     from ridgelab.study.study import analyze as analyze
 
 _HOMES = {
     "Model": "model",
     "analyze": "study.study",
-    "bootstrap": "resampling.bootstrap",
-    "collinearity": "diagnostics.collinearity",
-    "compare": "resampling.compare",
-    "correlations": "diagnostics.correlations",
+    "bootstrap": "fitting.resampling.bootstrap",
+    "collinearity": "fitting.diagnostics.collinearity",
+    "compare": "fitting.resampling.compare",
+    "correlations": "fitting.diagnostics.correlations",
     "describe": "model.describing",
-    "curve": "nonlinear_fit.curve",
-    "forecast": "forecasting.forecast",
-    "models": "side_by_side.models",
-    "nonlinear": "nonlinear_fit.fit",
-    "pairwise_correlations": "diagnostics.pairwise",
-    "k_rules": "selection.k_rules",
-    "load": "saved.files",
-    "predict": "saved.predicting",
-    "residuals": "diagnostics.residuals",
+    "curve": "fitting.nonlinear.curve",
+    "forecast": "study.forecasting.forecast",
+    "models": "study.side_by_side.models",
+    "nonlinear": "fitting.nonlinear.fit",
+    "pairwise_correlations": "fitting.diagnostics.pairwise",
+    "k_rules": "fitting.selection.k_rules",
+    "load": "fitting.saved.files",
+    "predict": "fitting.saved.predicting",
+    "residuals": "fitting.diagnostics.residuals",
     "spss": "spss_syntax.run",
-    "simulate": "resampling.simulate",
-    "trace": "estimators.trace",
+    "simulate": "fitting.resampling.simulate",
+    "trace": "fitting.estimators.trace",
 }
 
 _FITS = {name.replace("-", "_"): name for name in ESTIMATORS}

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import ridgelab as rl
-from ridgelab.errors import DataError
-from ridgelab.estimators.latent_root import LOADING_CUTOFF, ROOT_CUTOFF
-from ridgelab.fit import Fit
-from ridgelab.formula.printing import quoted
-from ridgelab.i18n import N_, _
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.estimators.latent_root import LOADING_CUTOFF, ROOT_CUTOFF
+from ridgelab.fitting.fit import Fit
 from ridgelab.model import Model
+from ridgelab.model.formula.printing import quoted
 from ridgelab.numerics.dd import Array
 
 try:

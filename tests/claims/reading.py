@@ -14,8 +14,8 @@ from functools import cached_property
 import numpy as np
 
 from ridgelab import report
-from ridgelab.render.pages import resolved
 from ridgelab.report.document import AuthorNotes, Heading, Paragraph
+from ridgelab.report.render.pages import resolved
 
 NUMBER = r"[+−]?\d+(?:\.\d+)?(?:E[+−]\d+)?"
 

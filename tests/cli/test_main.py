@@ -10,9 +10,9 @@ import pytest
 from support import AVIATION
 
 import ridgelab as rl
-from ridgelab import i18n, progress
 from ridgelab.cli import main, progress_bar
 from ridgelab.cli.commands import COMMANDS
+from ridgelab.common import i18n, progress
 
 FILE, FORMULA = str(AVIATION), "y ~ . - year"
 RIDGE = ["ridge", FILE, FORMULA]

@@ -13,8 +13,8 @@ from support import column
 from tables import contents, noticed, refusal
 
 import ridgelab as rl
+from ridgelab.common.errors import DataError, OptionError
 from ridgelab.data import describe, open_source
-from ridgelab.errors import DataError, OptionError
 
 FORMULA = "y ~ a + b + g"
 CUTS = [0, 0, 1, 700, 700, 2990, 3000, 3000]

@@ -11,8 +11,8 @@ from support import column
 from tables import contents, noticed, refusal, written
 
 import ridgelab as rl
+from ridgelab.common.errors import RidgelabError
 from ridgelab.data import open_source
-from ridgelab.errors import RidgelabError
 
 EXPORTS = Path(__file__).parent / "exports"
 X, Y = [412, 388, 655, 240, 931, 720, 150, 566], [301, 195, 288, 210, 402, 260, 95, 330]

@@ -5,9 +5,9 @@ import pytest
 from tables import contents, noticed, refusal, written
 
 from ridgelab import Model, ols
+from ridgelab.common.errors import RidgelabError
+from ridgelab.common.i18n import language
 from ridgelab.data import describe, open_source
-from ridgelab.errors import RidgelabError
-from ridgelab.i18n import language
 
 BODY = "1,2.5,3\n4,5.5,9\n7,1.5,2\n"
 CLEAN = {"a": [1, 4, 7], "b": [2.5, 5.5, 1.5], "y": [3, 9, 2]}

@@ -14,8 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tables import contents, written
 
+from ridgelab.common.errors import RidgelabError
 from ridgelab.data import describe
-from ridgelab.errors import RidgelabError
 
 TOKENS = [
     *',,,;\t| \n\n\n\r"0123.-%e',

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tables import contents, noticed, refusal, written
 
-from ridgelab import progress
+from ridgelab.common import progress
 from ridgelab.data import frames, open_source, text, textfiles
 from ridgelab.data.delimited import split_rows
 

@@ -7,8 +7,8 @@ from support import AVIATION
 from tables import contents, noticed, written
 
 import ridgelab as rl
+from ridgelab.common.errors import DataError
 from ridgelab.data import open_source
-from ridgelab.errors import DataError
 
 
 def turned(folder, heads, **options):

@@ -18,10 +18,10 @@ from support import AVIATION, REFERENCE, SMALL, column, expected, needs_referenc
 
 import ridgelab as rl
 from ridgelab.data import Block, Column, Origin, Source
-from ridgelab.diagnostics import durbin_watson
-from ridgelab.diagnostics.normality import normal_plot, shapiro_wilk
-from ridgelab.diagnostics.residuals import MAX_LISTED_ROWS
-from ridgelab.estimators.registry import ESTIMATORS, estimator_function
+from ridgelab.fitting.diagnostics import durbin_watson
+from ridgelab.fitting.diagnostics.normality import normal_plot, shapiro_wilk
+from ridgelab.fitting.diagnostics.residuals import MAX_LISTED_ROWS
+from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_function
 
 MEASURES = (
     "residual",
@@ -156,7 +156,7 @@ def test_beta_approximation_meets_the_exact_p_value_at_the_limit(monkeypatch):
     x, y = sample(durbin_watson.MAX_EXACT)
     x[:, 0] = np.arange(len(x))
     exact = diagnose(x, y).tests.durbin_watson
-    monkeypatch.setattr("ridgelab.diagnostics.residuals.MAX_EXACT", 0)
+    monkeypatch.setattr("ridgelab.fitting.diagnostics.residuals.MAX_EXACT", 0)
     approximate = diagnose(x, y).tests.durbin_watson
     assert (exact.method, approximate.method) == ("exact", "beta")
     assert approximate.p_positive == pytest.approx(exact.p_positive, abs=2e-4)

@@ -8,12 +8,12 @@ from support import AVIATION
 ESTIMATOR = """
 from dataclasses import dataclass
 import numpy as np
-from ridgelab.estimators.estimator import Estimator, as_function
-from ridgelab.estimators.solution import Solution
+from ridgelab.fitting.estimators.estimator import Estimator, as_function
+from ridgelab.fitting.estimators.solution import Solution
 from ridgelab.findings import Finding
-from ridgelab.fit import Settings, Tables
+from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.numerics.estimate import Estimate
-from ridgelab.options import option
+from ridgelab.common.options import option
 
 class Halved(Finding):
     share: float
@@ -53,9 +53,9 @@ def halved(found, names):
 
 USE = """
 import sys
-import ridgelab as rl, ridgelab.estimators, ridgelab.report.estimators
-from ridgelab.estimators.registry import ESTIMATORS, Registered, estimator_function
-ridgelab.estimators.__path__.append("computing")
+import ridgelab as rl, ridgelab.fitting.estimators, ridgelab.report.estimators
+from ridgelab.fitting.estimators.registry import ESTIMATORS, Registered, estimator_function
+ridgelab.fitting.estimators.__path__.append("computing")
 ridgelab.report.estimators.__path__.append("wording")
 ESTIMATORS["part"] = Registered("estimators.part:Part", "A part of least squares.")
 

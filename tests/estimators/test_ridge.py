@@ -14,8 +14,8 @@ from sklearn.preprocessing import StandardScaler
 from support import column
 
 import ridgelab as rl
+from ridgelab.fitting.tuning.press import press
 from ridgelab.numerics.search import best_k
-from ridgelab.tuning.press import press
 
 seeds = st.integers(0, 10_000)
 

@@ -9,9 +9,9 @@ from support import AVIATION, ROOT, codes, column
 
 import ridgelab as rl
 from ridgelab.cli import main
-from ridgelab.render.tables import split
+from ridgelab.fitting.resampling.schemes import HORIZON, MAX_ORIGINS
 from ridgelab.report.forecast import paths_table
-from ridgelab.resampling.schemes import HORIZON, MAX_ORIGINS
+from ridgelab.report.render.tables import split
 
 FIXTURES = ROOT / "tests/prediction/fixtures"
 

@@ -9,7 +9,7 @@ from support import leaves
 
 import ridgelab as rl
 from ridgelab.data import Block, open_source
-from ridgelab.formula.saved import design_from_dict, design_to_dict
+from ridgelab.model.formula.saved import design_from_dict, design_to_dict
 
 RNG = np.random.default_rng(3)
 SERIES = pd.DataFrame({"year": range(2001, 2013), "x": RNG.uniform(1, 9, 12), "y": RNG.uniform(1, 9, 12)})

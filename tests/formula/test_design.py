@@ -9,10 +9,10 @@ from support import REFERENCE, SMALL, column, expected, needs_reference
 
 import ridgelab as rl
 from ridgelab.data import Block, Column, MemorySource, Origin, open_source
-from ridgelab.formula import Design, build_design
-from ridgelab.formula.columns import Columns
-from ridgelab.formula.factors import MAX_LEVELS
-from ridgelab.formula.saved import design_from_dict, design_to_dict
+from ridgelab.model.formula import Design, build_design
+from ridgelab.model.formula.columns import Columns
+from ridgelab.model.formula.factors import MAX_LEVELS
+from ridgelab.model.formula.saved import design_from_dict, design_to_dict
 
 DATA = {**SMALL, "t": list("uvwuvwuv"), "s": list("ppqqppqq")}
 A, B = SMALL["a"], SMALL["b"]

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ridgelab import FormulaError, LimitError
-from ridgelab.formula.evaluate import check, differentiate, evaluate, evaluate_precisely
-from ridgelab.formula.functions import FUNCTIONS
-from ridgelab.formula.parser import MAX_LENGTH, MAX_SIGNS, parse_expression
-from ridgelab.formula.printing import to_text
-from ridgelab.formula.tree import MAX_NESTING, Call, Name, Number, Sum, Text
+from ridgelab.model.formula.evaluate import check, differentiate, evaluate, evaluate_precisely
+from ridgelab.model.formula.functions import FUNCTIONS
+from ridgelab.model.formula.parser import MAX_LENGTH, MAX_SIGNS, parse_expression
+from ridgelab.model.formula.printing import to_text
+from ridgelab.model.formula.tree import MAX_NESTING, Call, Name, Number, Sum, Text
 
 NAN = math.nan
 

@@ -6,7 +6,7 @@ from support import ROOT, codes, column
 
 import ridgelab as rl
 from ridgelab.data import Column, MemorySource, open_source
-from ridgelab.formula.saved import design_from_dict, design_to_dict
+from ridgelab.model.formula.saved import design_from_dict, design_to_dict
 
 FILES = ROOT / "tests" / "data" / "statistical"
 MIXED = {

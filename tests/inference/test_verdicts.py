@@ -10,15 +10,15 @@ from support import AVIATION, REFERENCE, needs_reference
 from textbook import cluster_p, dummies, matrix, panel, series_fits, series_p, taken, walks
 
 import ridgelab as rl
+from ridgelab.common.result import plain
 from ridgelab.inference import clusters
 from ridgelab.inference.estimates import term_tests
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.inference.verdicts import variable_tests, verdict_findings
+from ridgelab.model.problem.sums import summed
 from ridgelab.numerics import rows as row_blocks
-from ridgelab.problem.sums import summed
 from ridgelab.report.phrases import Names
 from ridgelab.report.wording import sentence
-from ridgelab.result import plain
 
 
 def judged(data, formula="y ~ a + b + c", **options):
@@ -181,7 +181,7 @@ def test_robust_is_the_larger_of_the_classical_and_hc3_p(intercept):
 def test_sums_from_another_pass_spare_the_rows(monkeypatch):
     data = scattered()
     model, expected = rl.Model(data, "y ~ a + b + c"), p_values(data)
-    monkeypatch.setattr("ridgelab.problem.sums.cache_rows", lambda terms: 4)
+    monkeypatch.setattr("ridgelab.model.problem.sums.cache_rows", lambda terms: 4)
     summed(sums_for_tests(model))
     monkeypatch.setattr(rl.Model, "reduce_parts", None)
     assert [row.p_value for row in variable_tests(model)] == pytest.approx(expected)

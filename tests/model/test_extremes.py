@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 from scipy.linalg import hadamard
 
 import ridgelab as rl
-from ridgelab.diagnostics.collinearity import MAX_PARTIAL_PAIRS
-from ridgelab.formula import Design
+from ridgelab.fitting.diagnostics.collinearity import MAX_PARTIAL_PAIRS
+from ridgelab.model.formula import Design
 
 
 def collinear(n=20, p=4, spread=0.3):
@@ -72,7 +72,9 @@ def test_wide_data_list_the_strongest_pairs(monkeypatch):
     sizes = np.abs(np.corrcoef(x.T)[np.triu_indices(1200, 1)])
     among = [abs(pair.r) for pair in rl.correlations(model).pairs if pair.a != "y"]
     assert_allclose(among, np.sort(sizes)[::-1][:50], rtol=1e-12)
-    monkeypatch.setattr(importlib.import_module("ridgelab.diagnostics.correlations"), "MAX_SEARCHED", 1000)
+    monkeypatch.setattr(
+        importlib.import_module("ridgelab.fitting.diagnostics.correlations"), "MAX_SEARCHED", 1000
+    )
     result = rl.correlations(model)
     assert {pair.a for pair in result.pairs} == {"y"}
     assert not result.findings[-1].among_terms

@@ -3,7 +3,7 @@ import pytest
 from support import SMALL
 
 import ridgelab as rl
-from ridgelab.formula.parser import parse_expression
+from ridgelab.model.formula.parser import parse_expression
 from ridgelab.report.expressions import digits_needed
 
 

@@ -12,11 +12,11 @@ from support import AVIATION, SMALL, codes, column
 
 import ridgelab as rl
 from ridgelab.cli import main
-from ridgelab.formula.evaluate import evaluate
-from ridgelab.formula.parser import parse_expression
-from ridgelab.nonlinear_fit.plotted import scatter
-from ridgelab.nonlinear_fit.problem import CurveProblem
-from ridgelab.nonlinear_fit.waves import aliased
+from ridgelab.fitting.nonlinear.plotted import scatter
+from ridgelab.fitting.nonlinear.problem import CurveProblem
+from ridgelab.fitting.nonlinear.waves import aliased
+from ridgelab.model.formula.evaluate import evaluate
+from ridgelab.model.formula.parser import parse_expression
 
 A, B, Y = SMALL["a"], SMALL["b"], SMALL["y"]
 GROWTH = "y ~ p*exp(q*a)"

@@ -8,11 +8,11 @@ from scipy.optimize import curve_fit
 from support import codes
 
 import ridgelab as rl
-from ridgelab.formula.parser import parse_expression
-from ridgelab.nonlinear_fit import solve
-from ridgelab.nonlinear_fit.components import components
-from ridgelab.nonlinear_fit.problem import CurveProblem
-from ridgelab.nonlinear_fit.rounding import fits_rounding
+from ridgelab.fitting.nonlinear import solve
+from ridgelab.fitting.nonlinear.components import components
+from ridgelab.fitting.nonlinear.problem import CurveProblem
+from ridgelab.fitting.nonlinear.rounding import fits_rounding
+from ridgelab.model.formula.parser import parse_expression
 
 FOUR_PEAKS = Path(__file__).with_name("four-peaks.csv")
 X = np.linspace(0, 20, 80)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import ridgelab as rl
-from ridgelab.prediction import figures
+from ridgelab.fitting.prediction import figures
 
 _rng = np.random.default_rng(0)
 DATA = pd.DataFrame({"a": _rng.uniform(1, 2, 40), "b": _rng.normal(size=40), "year": range(1981, 2021)})

@@ -14,8 +14,8 @@ from support import codes, leaves
 
 import ridgelab as rl
 from ridgelab.cli import main
-from ridgelab.estimators.registry import ESTIMATORS
-from ridgelab.saved.files import record_of
+from ridgelab.fitting.estimators.registry import ESTIMATORS
+from ridgelab.fitting.saved.files import record_of
 from ridgelab.web.choices import Choices, Variables
 from ridgelab.web.datasets import DataSet
 from ridgelab.web.views import VIEWS

@@ -9,7 +9,7 @@ import pytest
 from support import AVIATION, SMALL, leaves
 
 import ridgelab as rl
-from ridgelab.saved.files import VERSION, record_of
+from ridgelab.fitting.saved.files import VERSION, record_of
 
 ESTIMATORS = {
     "ols": lambda model: rl.ols(model, level=0.9),

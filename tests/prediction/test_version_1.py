@@ -8,7 +8,7 @@ from saved_fits import FITS, FIXTURES, ROW, nearly
 from support import leaves
 
 import ridgelab as rl
-from ridgelab.saved.files import record_of
+from ridgelab.fitting.saved.files import record_of
 
 
 def stored(name):

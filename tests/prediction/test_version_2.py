@@ -8,7 +8,7 @@ import saved_fits as first
 from support import codes, leaves
 
 import ridgelab as rl
-from ridgelab.saved.files import record_of
+from ridgelab.fitting.saved.files import record_of
 
 _STEPS = np.arange(24)
 _A, _B = 10 + _STEPS + np.sin(_STEPS), 5 + _STEPS / 2 + np.cos(3 * _STEPS)

@@ -13,7 +13,7 @@ from saved_fits import FIXTURES, nearly
 from support import leaves
 
 import ridgelab as rl
-from ridgelab.saved.files import VERSION, record_of
+from ridgelab.fitting.saved.files import VERSION, record_of
 
 UNBALANCED = {name: np.array(values)[:-1] for name, values in second.PANEL.items()}
 ROWS = [second.ROW | {"year": year} for year in (2006, 2007, 2024)]

@@ -10,13 +10,13 @@ import pytest
 from documents import journal_table, matrix
 
 import ridgelab as rl
-from ridgelab.i18n import _, language
-from ridgelab.render import csv, excel, html, latex, markdown, terminal, word
+from ridgelab.common.i18n import _, language
 from ridgelab.report import numbers
 from ridgelab.report.citations import cite
 from ridgelab.report.document import AuthorNotes, Document, Heading, Name, Paragraph, linear_equation
 from ridgelab.report.expressions import fitted, standardized, term_math, term_text
 from ridgelab.report.inline import plain
+from ridgelab.report.render import csv, excel, html, latex, markdown, terminal, word
 
 DATA = {
     "y": [1.0, 4, 2, 8, 5, 7, 3, 9],

@@ -11,10 +11,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 from scipy.optimize import isotonic_regression
 
-from ridgelab.render import figures
-from ridgelab.render.figures.labels import spread
 from ridgelab.report.charts import Axis, HeatMap, Line, Mark, Points, XYChart
 from ridgelab.report.document import Figure
+from ridgelab.report.render import figures
+from ridgelab.report.render.figures.labels import spread
 
 THIRTY = [f"变量 {index}" for index in range(30)]
 

@@ -2,7 +2,7 @@ import pytest
 from documents import AWKWARD, dots, matrix, sample, trace
 from lxml.html import fromstring
 
-from ridgelab.render import html
+from ridgelab.report.render import html
 
 NAMES = [*AWKWARD, '--><script>x</script>" id="a']
 

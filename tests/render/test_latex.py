@@ -5,8 +5,8 @@ import subprocess
 import pytest
 from documents import AWKWARD, EAST_ASIAN, coefficients, matrix, sample
 
-from ridgelab.render import latex
-from ridgelab.render.latex.characters import escape
+from ridgelab.report.render import latex
+from ridgelab.report.render.latex.characters import escape
 
 LONG = "A label that goes on for much longer than any column could be wide, " * 2
 

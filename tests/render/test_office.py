@@ -10,11 +10,11 @@ import pytest
 from documents import AWKWARD, EAST_ASIAN, THIRD, coefficients, matrix, sample
 from PIL import Image
 
-from ridgelab.errors import LimitError
-from ridgelab.render import excel, word
+from ridgelab.common.errors import LimitError
 from ridgelab.report import numbers
 from ridgelab.report.batches import BatchedRows
 from ridgelab.report.document import Column, Document, Paragraph, Table
+from ridgelab.report.render import excel, word
 
 # The order of children in ECMA-376, which Word insists on and other readers do not.
 SCHEMA_ORDER = {

@@ -10,10 +10,10 @@ import docx
 import pytest
 from documents import matrix, trace
 
-from ridgelab.i18n import language
-from ridgelab.render import html, latex, word
+from ridgelab.common.i18n import language
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Column, Document, Figure, Heading, Paragraph, References, Table
+from ridgelab.report.render import html, latex, word
 
 
 def citing(cell="a", lang="en", extra=()):

@@ -5,10 +5,10 @@ import pytest
 from support import AVIATION
 
 import ridgelab as rl
-from ridgelab.render import terminal
-from ridgelab.render.stand_ins import spelled
 from ridgelab.report.document import Column, Document, Table
 from ridgelab.report.numbers import number
+from ridgelab.report.render import terminal
+from ridgelab.report.render.stand_ins import spelled
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ import pytest
 from documents import AWKWARD, EAST_ASIAN, THIRD, coefficients, matrix, sample
 from markdown_it import MarkdownIt
 
-from ridgelab.render import html, markdown, terminal
-from ridgelab.render.csv import render as csv_parts
 from ridgelab.report.document import Column, Document, Paragraph, Table
+from ridgelab.report.render import html, markdown, terminal
+from ridgelab.report.render.csv import render as csv_parts
 
 
 def render_csv(document):

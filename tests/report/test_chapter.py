@@ -8,17 +8,18 @@ import statsmodels.api as sm
 from support import AVIATION, REFERENCE, SMALL, needs_reference
 
 import ridgelab as rl
-from ridgelab import output, report
+from ridgelab import report
+from ridgelab.common.i18n import language
 from ridgelab.data import Column, MemorySource
-from ridgelab.i18n import language
-from ridgelab.render import terminal
-from ridgelab.render.pages import resolved
-from ridgelab.render.text import unbroken
+from ridgelab.report import output
 from ridgelab.report.charts import Line, Mark
 from ridgelab.report.citations import label
 from ridgelab.report.document import AuthorNotes, Figure, Heading, Number, Paragraph, Table
 from ridgelab.report.layout import MAX_ACROSS
 from ridgelab.report.look import Look
+from ridgelab.report.render import terminal
+from ridgelab.report.render.pages import resolved
+from ridgelab.report.render.text import unbroken
 
 FULL = Look(detail="full")
 

@@ -12,8 +12,9 @@ import pytest
 from support import AVIATION, SMALL
 
 import ridgelab as rl
-from ridgelab import lists, report
+from ridgelab import report
 from ridgelab.cli import main
+from ridgelab.common import lists
 from ridgelab.report import reproduce
 from ridgelab.report.document import Code
 

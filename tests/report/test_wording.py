@@ -1,10 +1,10 @@
 import pytest
 
-from ridgelab.estimators.registry import ESTIMATORS, estimator_class
+from ridgelab.common.i18n import language
 from ridgelab.findings import kinds
 from ridgelab.findings.fit import SignFromShrinkage
 from ridgelab.findings.model import EmptyColumn, ExactDependence
-from ridgelab.i18n import language
+from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class
 from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed
 from ridgelab.report.wording import MAX_ALIKE, has_sentence, sentence, worded
 

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 from support import AVIATION, codes, column
 
 import ridgelab as rl
-from ridgelab.estimators.registry import ESTIMATORS, estimator_class
-from ridgelab.problem import Problem
+from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class
+from ridgelab.model.problem import Problem
 
 from_arrays = rl.Model.from_arrays
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import ridgelab as rl
-from ridgelab.resampling.schemes import HORIZON, MAX_ORIGINS
+from ridgelab.fitting.resampling.schemes import HORIZON, MAX_ORIGINS
 
 
 def table(periods, groups=1, seed=0):

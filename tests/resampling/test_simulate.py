@@ -9,7 +9,7 @@ from scipy import optimize, stats
 from support import AVIATION
 
 import ridgelab as rl
-from ridgelab import progress
+from ridgelab.common import progress
 from ridgelab.numerics.risk import RidgeRisk
 
 from_arrays = rl.Model.from_arrays

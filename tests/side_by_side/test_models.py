@@ -129,7 +129,10 @@ def test_independent_rows_have_the_robust_test_s_stars_even_in_a_saved_fit(tmp_p
 
 @pytest.mark.parametrize(
     ("name", "errors", "said"),
-    [("unequal-variance", "classical", "for x (p = 0.53"), ("sign-flips", "newey-west", "-1.55 for x (p < 0.001)")],
+    [
+        ("unequal-variance", "classical", "for x (p = 0.53"),
+        ("sign-flips", "newey-west", "-1.55 for x (p < 0.001)"),
+    ],
 )
 def test_named_errors_earn_the_stars_and_a_verdict_that_differs_is_told(name, errors, said):
     result = rl.models(INPUTS / f"{name}.csv", ["y ~ x"], errors=errors)

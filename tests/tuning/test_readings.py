@@ -5,9 +5,9 @@ import pytest
 from support import AVIATION
 
 import ridgelab as rl
+from ridgelab.fitting.tuning.readings import read_trace
 from ridgelab.report.phrases import Names
 from ridgelab.report.wording import sentence
-from ridgelab.tuning.readings import read_trace
 
 
 def built(correlations, beta, n=40):

@@ -12,8 +12,8 @@ from sklearn.preprocessing import StandardScaler
 from support import AVIATION, REFERENCE, expected, needs_reference
 
 import ridgelab as rl
-from ridgelab.tuning.minimizers import gcv_k
-from ridgelab.tuning.rules import RULES
+from ridgelab.fitting.tuning.minimizers import gcv_k
+from ridgelab.fitting.tuning.rules import RULES
 
 GRID = np.geomspace(1e-7, 1e3, 400)
 FACTORIAL = np.array(list(itertools.product([-1.0, 1.0], repeat=3)))

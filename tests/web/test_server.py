@@ -17,9 +17,9 @@ import pytest
 from serving import serving
 from support import AVIATION
 
-from ridgelab import progress
 from ridgelab.cli import main
-from ridgelab.errors import DataError, LimitError
+from ridgelab.common import progress
+from ridgelab.common.errors import DataError, LimitError
 from ridgelab.web import jobs, limits
 from ridgelab.web.datasets import DataSets
 from ridgelab.web.guard import Secrets

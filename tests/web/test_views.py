@@ -12,9 +12,9 @@ from support import AVIATION
 
 import ridgelab.web
 from ridgelab.cli import main
-from ridgelab.errors import RidgelabError
-from ridgelab.estimators.registry import ESTIMATORS
-from ridgelab.i18n import LANGUAGES, language
+from ridgelab.common.errors import RidgelabError
+from ridgelab.common.i18n import LANGUAGES, language
+from ridgelab.fitting.estimators.registry import ESTIMATORS
 from ridgelab.report.document import Column, Table
 from ridgelab.web import methods, scenarios, typed
 from ridgelab.web.choices import Choices

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ridgelab.cli import console
-from ridgelab.errors import RidgelabError
-from ridgelab.i18n import LANGUAGES, _, language
+from ridgelab.common.errors import RidgelabError
+from ridgelab.common.i18n import LANGUAGES, _, language
 
 BAD_INPUT = 2
 INTERRUPTED = 130

@@ -6,7 +6,7 @@ import ridgelab as rl
 from ridgelab.cli.inputs import File, Formula, Modelling
 from ridgelab.cli.outputs import ChapterOutput
 from ridgelab.cli.records import with_options
-from ridgelab.options import declared
+from ridgelab.common.options import declared
 from ridgelab.study.options import StudyOptions
 
 

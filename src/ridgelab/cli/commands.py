@@ -6,9 +6,9 @@ from cyclopts import App, CycloptsError
 
 from ridgelab.cli import console
 from ridgelab.cli.usage import NO_NEGATIVES, usage_error
-from ridgelab.estimators.registry import ESTIMATORS
-from ridgelab.i18n import N_
-from ridgelab.version import __version__
+from ridgelab.common.i18n import N_
+from ridgelab.common.version import __version__
+from ridgelab.fitting.estimators.registry import ESTIMATORS
 
 # By heading in the help: the command, where its function is in this package, and what it gives.
 COMMANDS = {

@@ -5,16 +5,16 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import ridgelab as rl
-from ridgelab import lists
 from ridgelab.cli.inputs import File, Formula, Modelling, Whole
 from ridgelab.cli.outputs import Output
 from ridgelab.cli.records import with_options
-from ridgelab.errors import OptionError
-from ridgelab.estimators.ridge import Ridge
-from ridgelab.i18n import N_
-from ridgelab.options import checked_level, declared
-from ridgelab.resampling.replications import checked_replications
-from ridgelab.selection.method import Method
+from ridgelab.common import lists
+from ridgelab.common.errors import OptionError
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_level, declared
+from ridgelab.fitting.estimators.ridge import Ridge
+from ridgelab.fitting.resampling.replications import checked_replications
+from ridgelab.fitting.selection.method import Method
 
 _K = Parameter(help=N_("Ridge's k: a number, or a rule that ridgelab k-rules lists."))
 _Methods = Annotated[str | None, Parameter(help=N_("Only these beside least squares, as in ridge,lasso."))]

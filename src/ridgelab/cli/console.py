@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from ridgelab.errors import OutputError
-from ridgelab.i18n import N_
-from ridgelab.render import stand_ins
-from ridgelab.render.text import printable
+from ridgelab.common.errors import OutputError
+from ridgelab.common.i18n import N_
+from ridgelab.report.render import stand_ins
+from ridgelab.report.render.text import printable
 
 
 def prepare() -> None:

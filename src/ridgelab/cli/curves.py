@@ -5,10 +5,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import ridgelab as rl
-from ridgelab import lists
 from ridgelab.cli.inputs import File, Weighted, Whole
 from ridgelab.cli.outputs import FitOutput
-from ridgelab.i18n import N_
+from ridgelab.common import lists
+from ridgelab.common.i18n import N_
 
 Level = Annotated[float, Parameter(help=N_("The confidence level of the intervals."))]
 

@@ -7,10 +7,10 @@ from cyclopts import Parameter
 from ridgelab.cli.inputs import File, Formula, Modelling
 from ridgelab.cli.outputs import FitOutput
 from ridgelab.cli.records import Command, with_options
-from ridgelab.estimators.registry import ESTIMATORS, estimator_class
-from ridgelab.i18n import N_
-from ridgelab.options import declared
-from ridgelab.result import Result
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import declared
+from ridgelab.common.result import Result
+from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class
 
 _Rows = Annotated[bool, Parameter(help=N_("Add each row's prediction and residual."))]
 
@@ -35,7 +35,7 @@ def __getattr__(attribute: str) -> Command:
             fit = estimator.fit(data.model(file, formula, estimator.fold_seed))
             if not rows:
                 return fit
-            from ridgelab.diagnostics.fit_with_rows import with_rows
+            from ridgelab.fitting.diagnostics.fit_with_rows import with_rows
 
             return with_rows(fit)
 

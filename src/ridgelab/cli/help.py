@@ -8,8 +8,8 @@ from typing import cast
 from cyclopts import App, Argument, Group
 
 from ridgelab.cli.usage import NO_NEGATIVES
-from ridgelab.i18n import N_, _
-from ridgelab.render.text import width, wrap
+from ridgelab.common.i18n import N_, _
+from ridgelab.report.render.text import width, wrap
 
 Entry = tuple[str, str]
 """A command or an option as it is typed, and what it is for."""

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from cyclopts import CoercionError, Group, Parameter, Token
 
-from ridgelab import lists
-from ridgelab.i18n import N_
+from ridgelab.common import lists
+from ridgelab.common.i18n import N_
 
 if TYPE_CHECKING:
     from ridgelab.data import ReadOptions

@@ -7,8 +7,8 @@ from cyclopts import Parameter
 import ridgelab as rl
 from ridgelab.cli.inputs import File, Modelling
 from ridgelab.cli.outputs import Output
-from ridgelab.errors import Option, OptionError
-from ridgelab.i18n import N_
+from ridgelab.common.errors import Option, OptionError
+from ridgelab.common.i18n import N_
 
 
 def models(

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Group, Parameter
 
-from ridgelab import lists
 from ridgelab.cli import console
 from ridgelab.cli.inputs import Whole
 from ridgelab.cli.progress_bar import progress_bar
-from ridgelab.errors import Option, OptionError, check_language
-from ridgelab.i18n import N_, _
+from ridgelab.common import lists
+from ridgelab.common.errors import Option, OptionError, check_language
+from ridgelab.common.i18n import N_, _
 
 if TYPE_CHECKING:
-    from ridgelab.result import Result
+    from ridgelab.common.result import Result
 
 _OUTPUT = Group(N_("Output"), sort_key=2)
 
@@ -65,7 +65,7 @@ class Output:
         return result.to_dict()
 
     def _check(self, inputs: Sequence[str]) -> None:
-        from ridgelab.output import PICTURES, check_target
+        from ridgelab.report.output import PICTURES, check_target
 
         check_language(self.lang)
         picture = self.output is not None and check_target(self.output, inputs).suffix.lower() in PICTURES
@@ -78,7 +78,7 @@ class Output:
 
     def _other_figures(self, result: "Result") -> str | None:
         """Someone who asks for report.pdf has to learn that it is not the report."""
-        from ridgelab.output import PICTURES, figure_names
+        from ridgelab.report.output import PICTURES, figure_names
 
         if self.figure is not None or not (self.output or "").lower().endswith(PICTURES):
             return None
@@ -93,7 +93,7 @@ class Output:
 
 def _written(result: "Result", path: str | None, figure: str | None, with_rows: bool = False) -> list[str]:
     """Write the file, if one was asked for, and give what there is to say of it."""
-    from ridgelab import output
+    from ridgelab.report import output
 
     if path is None:
         return []
@@ -121,7 +121,7 @@ class FitOutput(Output):
         return (self.output or "").lower().endswith(".json")
 
     def _check(self, inputs: Sequence[str]) -> None:
-        from ridgelab.output import check_target, rows_need_json
+        from ridgelab.report.output import check_target, rows_need_json
 
         super()._check(inputs)
         if self.with_rows and not (self.save or self.json or self._reports_json):
@@ -137,7 +137,7 @@ class FitOutput(Output):
         return [*report, *_written(getattr(result, "fit", result), self.save, None, self.with_rows)]
 
     def _record(self, result: "Result") -> object:
-        from ridgelab.saved.files import report_of
+        from ridgelab.fitting.saved.files import report_of
 
         return report_of(result, self.with_rows)
 
@@ -162,8 +162,8 @@ class ChapterOutput(FitOutput):
     ] = None
 
     def run(self, compute: Callable[[], "Result"], *inputs: str) -> None:
-        from ridgelab.output import look
         from ridgelab.report.look import looking
+        from ridgelab.report.output import look
 
         symbols = lists.pairs(Option("symbols"), self.symbols, "population=P,income=A")
         with looking(look(symbols, self.digits, self.detail)):

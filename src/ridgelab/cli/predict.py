@@ -7,7 +7,7 @@ from cyclopts import Parameter
 import ridgelab as rl
 from ridgelab.cli.inputs import File, Filtered
 from ridgelab.cli.outputs import Output
-from ridgelab.i18n import N_
+from ridgelab.common.i18n import N_
 
 
 def predict(

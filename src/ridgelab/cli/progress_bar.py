@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ridgelab import progress
-from ridgelab.i18n import _
+from ridgelab.common import progress
+from ridgelab.common.i18n import _
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from ridgelab import lists
 from ridgelab.cli.inputs import Whole
-from ridgelab.errors import Option
-from ridgelab.options import Form
+from ridgelab.common import lists
+from ridgelab.common.errors import Option
+from ridgelab.common.options import Form
 
 Command = Callable[..., None]
 
@@ -62,7 +62,7 @@ def with_options(fields: Iterable[Field[Any]], tuning: bool = False) -> Callable
 
 def _tuning_flags() -> dict[str, tuple[Field[Any], Group]]:
     """Each stands in the help under the estimators that take it."""
-    from ridgelab.selection.method import tuning_options
+    from ridgelab.fitting.selection.method import tuning_options
 
     return {
         name: (

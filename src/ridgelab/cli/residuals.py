@@ -8,9 +8,9 @@ import ridgelab as rl
 from ridgelab.cli.inputs import File, Formula, Modelling
 from ridgelab.cli.outputs import Output
 from ridgelab.cli.records import with_options
-from ridgelab.i18n import N_
-from ridgelab.options import declared
-from ridgelab.selection.method import Method
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import declared
+from ridgelab.fitting.selection.method import Method
 
 
 @with_options(declared(Method), tuning=True)

@@ -5,8 +5,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from ridgelab.cli import console
-from ridgelab.errors import Option, OptionError, check_language
-from ridgelab.i18n import N_, _
+from ridgelab.common.errors import Option, OptionError, check_language
+from ridgelab.common.i18n import N_, _
 
 
 def serve(

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 import ridgelab as rl
-from ridgelab import lists
 from ridgelab.cli.inputs import File, Filtered, Formula, Modelling
 from ridgelab.cli.outputs import Output
-from ridgelab.i18n import N_
+from ridgelab.common import lists
+from ridgelab.common.i18n import N_
 
 if TYPE_CHECKING:
-    from ridgelab.result import Result
+    from ridgelab.common.result import Result
 
 
 def describe(file: File, /, *, data: Filtered = Filtered(), out: Output = Output()) -> None:
@@ -95,7 +95,7 @@ def trace(
     ridgelab trace data.csv "y ~ x2 + x3 + x4 + x5" --stop 0.2 --step 0.02
     ```
     """
-    from ridgelab.estimators.trace import checked_grid
+    from ridgelab.fitting.estimators.trace import checked_grid
 
     grid = lists.numbers("--k", k)
     checked_grid(grid, start, stop, step)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from cyclopts import Parameter, exceptions
 
-from ridgelab.errors import OptionError
-from ridgelab.i18n import N_
+from ridgelab.common.errors import OptionError
+from ridgelab.common.i18n import N_
 
 NO_NEGATIVES = Parameter(negative=())
 """A switch such as --json has no --no-json."""

@@ -16,11 +16,11 @@ from xml.parsers import expat
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import Cell
 from ridgelab.data.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_cells, check_unpacked
 from ridgelab.data.sheets import Area, Outline, Sheet
-from ridgelab.errors import DataError
-from ridgelab.i18n import N_
 
 _ODS_CONTENT = "content.xml"
 _XLSB_INDEX = "xl/workbook.bin"

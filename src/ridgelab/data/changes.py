@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_
 from ridgelab.data.source import Block, Wanted
-from ridgelab.errors import DataError
-from ridgelab.i18n import N_
 
 Digests = Counter[tuple[str, str]]
 """A checksum for each column, by name and kind. Those of a table's parts add."""

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_
 from ridgelab.data.convert import Cells
 from ridgelab.data.examination import Held, Part, held
 from ridgelab.data.frames import columns_of, field_of, name_of
@@ -19,9 +21,7 @@ from ridgelab.data.partitioned import PartitionedSource, PartScreen, Reader, com
 from ridgelab.data.pieces import check_present, column_findings
 from ridgelab.data.screening import SHORT_ROWS, Screen, Watch
 from ridgelab.data.source import Block, Column, Origin, Strictness, Wanted
-from ridgelab.errors import DataError
 from ridgelab.findings import Finding
-from ridgelab.i18n import N_
 
 
 class DaskFrameSource(PartitionedSource):

@@ -6,11 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from ridgelab.common.errors import DataError, LimitError
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import excerpt, is_blank
 from ridgelab.data.kinds import sort_of
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row
-from ridgelab.errors import DataError, LimitError
-from ridgelab.i18n import N_
 
 ONE_COLUMN = "\x1f"
 """The separator of a file that has none."""

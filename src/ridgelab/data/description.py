@@ -10,13 +10,13 @@ from typing import Any, ClassVar, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.result import Result
 from ridgelab.data.dates import spell_day
 from ridgelab.data.names import EVERY_COLUMN
 from ridgelab.data.opening import open_source
 from ridgelab.data.options import ReadOptions
 from ridgelab.data.source import Block, Column, Kind, Origin, Strays, Wanted
 from ridgelab.findings import Finding
-from ridgelab.result import Result
 
 MAX_DISTINCT = 1000
 EXAMPLES = 5

@@ -7,6 +7,8 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from ridgelab.common.errors import DataError, Option, OptionError
+from ridgelab.common.i18n import N_
 from ridgelab.data.aggregates import aggregates_among, candidates_in
 from ridgelab.data.cells import excerpt, loose, spell
 from ridgelab.data.convert import Cells, convert, taken
@@ -15,10 +17,8 @@ from ridgelab.data.pieces import PieceSource
 from ridgelab.data.source import Column
 from ridgelab.data.sums import Indices, Mask, Sums
 from ridgelab.data.totals import Texts, signs_of
-from ridgelab.errors import DataError, Option, OptionError
 from ridgelab.findings import Finding
 from ridgelab.findings.files import NamedRows, SubtotalRows, TotalExceeded, TotalsRow
-from ridgelab.i18n import N_
 
 MAX_HELD_CELLS = 3_000_000
 """Past this many numbers, only the labelled and the largest rows are held, and the rest are summed."""

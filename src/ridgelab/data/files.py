@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
+from ridgelab.common.errors import DataError, Option, OptionError
+from ridgelab.common.i18n import N_
 from ridgelab.data.options import ReadSettings
 from ridgelab.data.pieces import PieceSource, unreadable_file
 from ridgelab.data.screening import SHORT_ROWS, screened
 from ridgelab.data.source import Origin
 from ridgelab.data.textfiles import TextSource
-from ridgelab.errors import DataError, Option, OptionError
-from ridgelab.i18n import N_
 
 _SIGNATURES = {
     b"PK\x03\x04": "xlsx",

@@ -12,7 +12,9 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from ridgelab import progress
+from ridgelab.common import progress
+from ridgelab.common.errors import DataError, Option, OptionError, RidgelabError
+from ridgelab.common.i18n import N_, current_language, language
 from ridgelab.data.aggregates import aggregates_among
 from ridgelab.data.changes import Stamp
 from ridgelab.data.convert import convert
@@ -25,10 +27,8 @@ from ridgelab.data.pieces import READING, PieceSource, RawRows, unreadable_file,
 from ridgelab.data.screening import Screen, Watch
 from ridgelab.data.source import Block, Column, Origin, Strictness, T, Wanted
 from ridgelab.data.textfiles import TextSource
-from ridgelab.errors import DataError, Option, OptionError, RidgelabError
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.files import FilesNotRead, UnusedMissingCodes
-from ridgelab.i18n import N_, current_language, language
 
 _TABLE_NAME = re.compile(r".*\.((csv|tsv)(\.gz)?|parquet|pq)", re.IGNORECASE)
 _MAX_DEPTH = 10

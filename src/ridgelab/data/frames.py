@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import narwhals as nw
 import numpy as np
 
-from ridgelab import progress
+from ridgelab.common import progress
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import spell
 from ridgelab.data.changes import Stamp
 from ridgelab.data.convert import Cells
@@ -24,8 +26,6 @@ from ridgelab.data.options import ReadSettings
 from ridgelab.data.pieces import BLOCK_ROWS, READING, PieceSource, RawRows, unreadable_file
 from ridgelab.data.source import DOUBLE_ROUNDING, Column, Origin, Wanted
 from ridgelab.data.statdates import period_starts
-from ridgelab.errors import DataError
-from ridgelab.i18n import N_
 
 if TYPE_CHECKING:
     import polars as pl

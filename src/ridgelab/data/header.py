@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from ridgelab.common.errors import DataError, LimitError, Option, OptionError
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import Cell, excerpt, is_blank, read_number, spell
 from ridgelab.data.dates import read_date
 from ridgelab.data.kinds import sort_of
 from ridgelab.data.names import EVERY_COLUMN, mentioned
 from ridgelab.data.options import ReadSettings
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, no_rows
-from ridgelab.errors import DataError, LimitError, Option, OptionError
-from ridgelab.i18n import N_
 
 _PROBED_COLUMNS = 60
 _SPOILT_NUMBER = re.compile(r"\W*\d[\d\W]*(?:\w{0,2}|[A-Za-z/]{0,5})|.* [\d.]+")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice, takewhile
 
+from ridgelab.common.errors import DataError, Option, OptionError
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import excerpt, is_blank, loose, spell
 from ridgelab.data.header import find_header, first_reading, is_period
 from ridgelab.data.kinds import sort_of
@@ -13,8 +15,6 @@ from ridgelab.data.names import INDEX_NAME, distinct, joined, name_in
 from ridgelab.data.notes import Form
 from ridgelab.data.options import ReadSettings
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, no_rows, ragged_row
-from ridgelab.errors import DataError, Option, OptionError
-from ridgelab.i18n import N_
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """How large a file may be. Plain text and Parquet stream, so their rows have no limit."""
 
-from ridgelab.errors import LimitError
-from ridgelab.i18n import N_
+from ridgelab.common.errors import LimitError
+from ridgelab.common.i18n import N_
 
 MAX_COLUMNS = 100_000
 MAX_LINE_BYTES = 16 * 2**20

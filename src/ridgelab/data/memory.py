@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_
 from ridgelab.data.convert import Cells
 from ridgelab.data.kinds import Style
 from ridgelab.data.pieces import BLOCK_ROWS, PieceSource, RawRows
 from ridgelab.data.source import Column, Origin, Wanted
-from ridgelab.errors import DataError
-from ridgelab.i18n import N_
 
 
 class MemorySource(PieceSource):

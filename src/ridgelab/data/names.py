@@ -5,9 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import Cell, loose, spell
-from ridgelab.errors import DataError
-from ridgelab.i18n import N_
 
 INDEX_NAME = re.compile(r"Unnamed: \d+(\.\d+)?|\.\.\.1|rownames|__index_level_\d+__|__null_dask_index__")
 """What pandas, R and Arrow call a column of row labels that came without a name."""

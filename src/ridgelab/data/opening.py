@@ -4,14 +4,14 @@ import os
 import sys
 from typing import Any, Unpack
 
+from ridgelab.common.errors import DataError, Option, OptionError
+from ridgelab.common.files import expanded
+from ridgelab.common.i18n import N_
 from ridgelab.data.files import check_options, file_source, stream_source
 from ridgelab.data.options import ReadOptions, ReadSettings, settle
 from ridgelab.data.pieces import unreadable_file
 from ridgelab.data.screening import SHORT_ROWS, screened
 from ridgelab.data.source import Origin, Source
-from ridgelab.errors import DataError, Option, OptionError
-from ridgelab.files import expanded
-from ridgelab.i18n import N_
 
 
 def open_source(data: Any, formula: str = "", /, **options: Unpack[ReadOptions]) -> Source:

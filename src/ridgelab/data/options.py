@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from ridgelab import lists
-from ridgelab.errors import Option, OptionError, check_choice
-from ridgelab.i18n import N_
-from ridgelab.options import listed
+from ridgelab.common import lists
+from ridgelab.common.errors import Option, OptionError, check_choice
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import listed
 
 SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "\t": "\t", "\\t": "\t", "blank": " ", " ": " "}
 

@@ -11,15 +11,15 @@ from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from ridgelab import progress
+from ridgelab.common import progress
+from ridgelab.common.errors import OptionError, RidgelabError
+from ridgelab.common.i18n import N_
 from ridgelab.data.changes import Digests, check_same, digesting
 from ridgelab.data.pieces import PieceSource, RawRows
 from ridgelab.data.screening import Screen, without
 from ridgelab.data.source import Block, Source, Strictness, T, Wanted
 from ridgelab.data.sums import Indices
-from ridgelab.errors import OptionError, RidgelabError
 from ridgelab.findings import Finding
-from ridgelab.i18n import N_
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 30

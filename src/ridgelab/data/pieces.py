@@ -9,6 +9,8 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
+from ridgelab.common.errors import DataError, Option
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import Cell, excerpt, is_missing, is_percentage, read_number
 from ridgelab.data.changes import Digests, check_same, digesting
 from ridgelab.data.convert import Cells, convert, spellings_met
@@ -16,10 +18,8 @@ from ridgelab.data.dates import ORDERS, read_date
 from ridgelab.data.kinds import UNITS, Style, own_missing, with_own_missing
 from ridgelab.data.options import missing_given
 from ridgelab.data.source import Block, Column, Kind, Origin, Source, Strays, Wanted
-from ridgelab.errors import DataError, Option
 from ridgelab.findings import Finding
 from ridgelab.findings.files import Durations, Percentages, RowLabels, UnusedMissingCodes
-from ridgelab.i18n import N_
 
 BLOCK_ROWS = 32_768
 READING = N_("Reading the data")

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from ridgelab.common.errors import DataError, Option
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import Cell, excerpt, is_blank, loose, spell
-from ridgelab.errors import DataError, Option
 from ridgelab.findings import Finding
-from ridgelab.i18n import N_
 
 MAX_MARGIN_ROWS = 100
 """How many filled rows above the data are searched for the header, and below them for notes."""

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ridgelab.common.errors import LimitError
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import Cell
 from ridgelab.data.limits import MAX_SHEET_CELLS, check_cells
-from ridgelab.errors import LimitError
-from ridgelab.i18n import N_
 
 _FREE_CELLS = 2_000_000
 """A larger rectangle must have a value in one cell of a hundred."""

@@ -11,6 +11,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import DataError, Option, OptionError
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import spell
 from ridgelab.data.convert import Cells
 from ridgelab.data.frames import SINGLE_ROUNDING, FrameColumn, columns_of
@@ -22,10 +24,8 @@ from ridgelab.data.pieces import PieceSource, RawRows, unreadable_file
 from ridgelab.data.source import DOUBLE_ROUNDING, Column, Origin, Wanted
 from ridgelab.data.spss_weight import weight_variable
 from ridgelab.data.statdates import as_dates, period_coding
-from ridgelab.errors import DataError, Option, OptionError
 from ridgelab.findings import Finding
 from ridgelab.findings.statistical_files import UserMissing
-from ridgelab.i18n import N_
 
 _ENCODING_FAULT = re.compile("convert string|character set|codec can't decode")
 _ICONV_NAMES = {

@@ -13,11 +13,11 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import DataError, LimitError
+from ridgelab.common.i18n import N_, current_language
 from ridgelab.data import eurostat
 from ridgelab.data.limits import FREE_GZIP_BYTES, MAX_GZIP_RATIO, MAX_LINE_BYTES, check_unpacked
 from ridgelab.data.pieces import unreadable_file
-from ridgelab.errors import DataError, LimitError
-from ridgelab.i18n import N_, current_language
 
 HEAD_BYTES = 2**19
 """Of a long file, this much decides the layout and the kinds."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ridgelab import progress
+from ridgelab.common import progress
 from ridgelab.data import eurostat
 from ridgelab.data.changes import Stamp
 from ridgelab.data.delimited import WIDE_GAP, find_separator, split_rows, take_declared_separator

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ridgelab.common.errors import DataError, Option
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import Cell, is_blank
 from ridgelab.data.headings import Period, periods_in
 from ridgelab.data.kinds import sort_of
@@ -12,10 +14,8 @@ from ridgelab.data.names import mentioned, name_in
 from ridgelab.data.notes import Form, split_notes
 from ridgelab.data.options import ReadSettings
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, ragged_row, rows_finding
-from ridgelab.errors import DataError, Option
 from ridgelab.findings import Finding
 from ridgelab.findings.files import ColumnsLeftOut, MarkedPeriods, NoteRows, TableTurned, TitleRows
-from ridgelab.i18n import N_
 
 _VARIABLES = re.compile("(?i)series|indicator|variable|指标|指標|項目")
 _TIME = re.compile("(?i)years?|time|date|年[份度次月]?|时间|時間|日期|月份|季度")

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from python_calamine import PasswordError
 
+from ridgelab.common.errors import DataError, Option, RidgelabError
+from ridgelab.common.i18n import N_
 from ridgelab.data.archives import word_file, zipped_sheets
 from ridgelab.data.cells import is_blank, loose
 from ridgelab.data.grid import GridSource
@@ -19,9 +21,7 @@ from ridgelab.data.pieces import unreadable_file
 from ridgelab.data.rows import Row, rows_finding
 from ridgelab.data.sheets import Sheet
 from ridgelab.data.source import Origin
-from ridgelab.errors import DataError, Option, RidgelabError
 from ridgelab.findings.files import HiddenColumns, HiddenRows
-from ridgelab.i18n import N_
 
 
 class _Table(NamedTuple):

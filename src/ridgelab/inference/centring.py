@@ -10,10 +10,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ridgelab.formula import Design
-from ridgelab.formula.coding import Part
-from ridgelab.formula.terms import MAX_DEGREE
-from ridgelab.formula.tree import Call, Number, names_in
+from ridgelab.model.formula import Design
+from ridgelab.model.formula.coding import Part
+from ridgelab.model.formula.terms import MAX_DEGREE
+from ridgelab.model.formula.tree import Call, Number, names_in
 from ridgelab.numerics.dd import DD
 from ridgelab.numerics.summary import Summary
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ridgelab.formula import Design
 from ridgelab.inference.centring import centred_summary
+from ridgelab.model.formula import Design
+from ridgelab.model.problem import Problem
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.decompose import decompose
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.spectrum import Spectrum
-from ridgelab.problem import Problem
 
 SEVERE_VIF = 10.0
 

@@ -11,9 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.errors import Option, check_choice
-from ridgelab.formula import Design
-from ridgelab.formula.lowering import lags_in
+from ridgelab.common.errors import Option, check_choice
 from ridgelab.inference import reading
 from ridgelab.inference.basis import MIN_DF, Basis
 from ridgelab.inference.differences import calendar_columns
@@ -21,9 +19,11 @@ from ridgelab.inference.panels import NEW_GROUP, NO_GROUP, LastRows, Panel, Pool
 from ridgelab.inference.series import Mixture, SeriesTest
 from ridgelab.inference.shared_shocks import Shocks
 from ridgelab.model import Model, Structure
+from ridgelab.model.formula import Design
+from ridgelab.model.formula.lowering import lags_in
+from ridgelab.model.problem.sums import RowSum
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import TMixture, t_critical
-from ridgelab.problem.sums import RowSum
 
 _CELLS = 2**20
 

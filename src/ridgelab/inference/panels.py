@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.formula.factors import grouped
-from ridgelab.formula.lags import UNLABELLED, group_key
 from ridgelab.inference.basis import Basis
 from ridgelab.inference.differences import Differences, Run, calendar_columns
 from ridgelab.inference.reading import OPENING_ROWS, lags_of_response
 from ridgelab.inference.series import SeriesTest
 from ridgelab.inference.shared_shocks import SharedShocks
 from ridgelab.model import Model
+from ridgelab.model.formula.factors import grouped
+from ridgelab.model.formula.lags import UNLABELLED, group_key
+from ridgelab.model.problem.assignment import row_numbers
+from ridgelab.model.problem.sums import Piece, RowSum
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
-from ridgelab.problem.assignment import row_numbers
-from ridgelab.problem.sums import Piece, RowSum
 
 NO_GROUP, NEW_GROUP = -1, -2
 """For a new row that names no group, and for one that names a group that the data lack."""

@@ -15,11 +15,11 @@ from ridgelab.inference.sandwich import RobustSums
 from ridgelab.inference.series import SeriesTest
 from ridgelab.inference.unnamed_groups import sharing_sum
 from ridgelab.model import Grouping, Model
+from ridgelab.model.problem.assignment import row_numbers
+from ridgelab.model.problem.sums import Piece, RowSum
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
-from ridgelab.problem.assignment import row_numbers
-from ridgelab.problem.sums import Piece, RowSum
 
 # A column is the lagged response if they agree, but for units, in the first rows.
 OPENING_ROWS, _FEWEST_PAIRS, _LAGS, _SAME = 64, 4, (1, 2, 3, 4), 1 - 1e-9

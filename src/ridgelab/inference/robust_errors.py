@@ -6,8 +6,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from ridgelab.errors import FitError, Option, OptionError, check_choice
-from ridgelab.i18n import N_
+from ridgelab.common.errors import FitError, Option, OptionError, check_choice
+from ridgelab.common.i18n import N_
 from ridgelab.inference import reading
 from ridgelab.inference.basis import Basis, orthogonal_part, orthonormal
 from ridgelab.inference.sandwich import WaldTest

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ridgelab.inference.basis import NEGLIGIBLE, Basis, Outcome, whitening
+from ridgelab.model.problem.sums import Piece
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import TMixture, f_upper
 from ridgelab.numerics.summary import reciprocal
-from ridgelab.problem.sums import Piece
 
 # A column follows the row order if its autocorrelation passes this, and twice its standard error.
 _AUTOCORRELATION = 0.5

@@ -9,10 +9,10 @@ import numpy as np
 
 from ridgelab.inference.basis import Basis
 from ridgelab.model import Grouping, Model
+from ridgelab.model.problem.sums import Piece, RowSum
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import f_upper
 from ridgelab.numerics.significance import SIGNIFICANCE
-from ridgelab.problem.sums import Piece, RowSum
 
 FEWEST_CLUSTERS = 10
 """With fewer labels the cluster test has little power, and the column serves better as a control."""

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Source, Wanted
-from ridgelab.errors import DataError
 from ridgelab.findings import Finding
 from ridgelab.findings.model import FileFrequencies, Reason, RowsLeftOut
-from ridgelab.formula.columns import Columns
-from ridgelab.formula.functions import is_missing
-from ridgelab.i18n import N_
+from ridgelab.model.formula.columns import Columns
+from ridgelab.model.formula.functions import is_missing
 from ridgelab.numerics.dd import Mask
 
 MAX_NAMED = 100

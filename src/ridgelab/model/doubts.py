@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import DataError, Option
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import listed
 from ridgelab.data import Source
 from ridgelab.data.cells import excerpt
-from ridgelab.errors import DataError, Option
-from ridgelab.formula.periods import Timing
-from ridgelab.i18n import N_
+from ridgelab.model.formula.periods import Timing
 from ridgelab.model.groupings import Grouping
-from ridgelab.options import listed
 
 _NO_TIME = Option("time", "none")
 _OF_ONE_ROW = ("time_repeated", "time_missing", "time_unreadable", "group_missing")

@@ -9,16 +9,16 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab import progress
+from ridgelab.common import progress
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Source, Wanted
 from ridgelab.data.source import DOUBLE_ROUNDING
-from ridgelab.errors import DataError
-from ridgelab.formula import Design
-from ridgelab.formula.functions import is_missing
-from ridgelab.formula.near_misses import SoughtTexts
-from ridgelab.formula.tree import Call
-from ridgelab.i18n import N_
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
+from ridgelab.model.formula import Design
+from ridgelab.model.formula.functions import is_missing
+from ridgelab.model.formula.near_misses import SoughtTexts
+from ridgelab.model.formula.tree import Call
 from ridgelab.model.keys import KeyRows
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.numerics.dd import Array

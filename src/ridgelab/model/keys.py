@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import FormulaError, Option, OptionError
+from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Column, Source, Wanted
-from ridgelab.errors import FormulaError, Option, OptionError
-from ridgelab.formula.columns import Columns
-from ridgelab.formula.functions import is_missing
-from ridgelab.formula.moments import part_of_year
-from ridgelab.formula.periods import Cells, timing_of
-from ridgelab.i18n import N_
 from ridgelab.model import column_names as names
+from ridgelab.model.formula.columns import Columns
+from ridgelab.model.formula.functions import is_missing
+from ridgelab.model.formula.moments import part_of_year
+from ridgelab.model.formula.periods import Cells, timing_of
 from ridgelab.model.groupings import SCALE_POINTS, heads_blocks, may_hold_groups
 from ridgelab.model.shape import ROWS_PER_LABEL, Shape
 from ridgelab.numerics.dd import Array

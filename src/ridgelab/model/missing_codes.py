@@ -15,17 +15,17 @@ from typing import Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab import lists
+from ridgelab.common import lists
+from ridgelab.common.errors import DataError, Option
+from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Source, Wanted
 from ridgelab.data.cells import loose
 from ridgelab.data.options import NO_CODES, missing_codes, missing_given
-from ridgelab.errors import DataError, Option
 from ridgelab.findings.files import HiddenRows
-from ridgelab.formula.design import Design, Ranges
-from ridgelab.formula.printing import number_text
-from ridgelab.formula.tree import Call, Expression, Number, Sum, names_in, walk
-from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED
+from ridgelab.model.formula.design import Design, Ranges
+from ridgelab.model.formula.printing import number_text
+from ridgelab.model.formula.tree import Call, Expression, Number, Sum, names_in, walk
 from ridgelab.numerics.dd import Array
 
 T = TypeVar("T")

@@ -12,21 +12,27 @@ from typing import Any, TypeVar, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ridgelab.common.errors import DataError, FitError, OptionError
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_integer
 from ridgelab.data import Origin, ReadOptions, Source, array_source, open_source
-from ridgelab.errors import DataError, FitError, OptionError
 from ridgelab.findings import Finding
 from ridgelab.findings.inference import SamplingWeights
 from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares, RowsLeftOut
 from ridgelab.findings.side_by_side import RowsOfOtherModels
 from ridgelab.findings.statistical_files import UserMissing
-from ridgelab.formula import Design, build_design
-from ridgelab.formula.coding import Feature
-from ridgelab.i18n import N_
 from ridgelab.model.cases import MAX_NAMED, Weighting
 from ridgelab.model.doubts import offering_to_leave_out
 from ridgelab.model.feeds import ArrayFeed, Merge, TableFeed, Work, rows_from_arrays
+from ridgelab.model.formula import Design, build_design
+from ridgelab.model.formula.coding import Feature
 from ridgelab.model.groupings import Grouping
 from ridgelab.model.placing import Placing
+from ridgelab.model.problem import Folds, Problem
+from ridgelab.model.problem.assignment import counts_of
+from ridgelab.model.problem.fold_summaries import fold_summaries
+from ridgelab.model.problem.samples import holds_rows, sample_of
+from ridgelab.model.problem.sums import RowSum
 from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
 from ridgelab.model.rewritten import with_labels_filled_down, without_responses
 from ridgelab.model.row_names import column_of_names, names_of_rows
@@ -38,12 +44,6 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.wide import WideSpectrum, is_wide, wide_spectrum
-from ridgelab.options import checked_integer
-from ridgelab.problem import Folds, Problem
-from ridgelab.problem.assignment import counts_of
-from ridgelab.problem.fold_summaries import fold_summaries
-from ridgelab.problem.samples import holds_rows, sample_of
-from ridgelab.problem.sums import RowSum
 
 T = TypeVar("T")
 

@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import DataError
 from ridgelab.data import Column
-from ridgelab.errors import DataError
 from ridgelab.findings import Finding
 from ridgelab.findings.model import GroupsPassedOver, RowsInTime, TimePassedOver, TimeRepeated, UnlabelledUnit
-from ridgelab.formula.factors import grouped
-from ridgelab.formula.periods import Timing, counted_within, timing_of
 from ridgelab.model import column_names as names
 from ridgelab.model import doubts
+from ridgelab.model.formula.factors import grouped
+from ridgelab.model.formula.periods import Timing, counted_within, timing_of
 from ridgelab.model.groupings import Grouping, filled_down, groupings_among, heads_blocks, may_hold_groups
 from ridgelab.model.keys import FEW_REPEATS, KeyRows, Keys, Time, is_illegible
 from ridgelab.model.shape import ROWS_PER_LABEL, Shape

@@ -10,22 +10,22 @@ from itertools import chain
 
 import numpy as np
 
-from ridgelab.errors import DataError, FitError, LimitError
-from ridgelab.formula import Design
-from ridgelab.formula.design import Ranges
-from ridgelab.i18n import N_
+from ridgelab.common.errors import DataError, FitError, LimitError
+from ridgelab.common.i18n import N_
 from ridgelab.model.cases import Omissions
 from ridgelab.model.feeds import ArrayFeed, Feed, Recorder, TableFeed
+from ridgelab.model.formula import Design
+from ridgelab.model.formula.design import Ranges
 from ridgelab.model.keys import KeyRows, Keys
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.placing import Placing, passed_over, place
+from ridgelab.model.problem.fold_summaries import is_precise, merged, summarize_by_fold, without_each
 from ridgelab.model.structure import Structure
 from ridgelab.numerics.accumulate import PassPlan, precise_summary, summarize
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.wide import WideSpectrum, is_wide, wide_spectrum
-from ridgelab.problem.fold_summaries import is_precise, merged, summarize_by_fold, without_each
 
 MAX_ORDER = 5_000
 """The largest matrix to decompose: the fewer of the terms and the rows."""

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ridgelab.errors import FitError, OptionError
-from ridgelab.i18n import N_
+from ridgelab.common.errors import FitError, OptionError
+from ridgelab.common.i18n import N_
+from ridgelab.common.result import Result, plain
 from ridgelab.model.model import Model
-from ridgelab.result import Result, plain
 
 
 @dataclass(frozen=True, eq=False, repr=False)

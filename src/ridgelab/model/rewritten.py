@@ -13,11 +13,11 @@ from ridgelab.data import Block, Column, Source, Wanted
 from ridgelab.data.source import Strictness
 from ridgelab.findings import Finding
 from ridgelab.findings.model import LabelsFilledDown
-from ridgelab.formula.columns import Columns
-from ridgelab.formula.factors import MISSING, grouped
-from ridgelab.formula.periods import timing_of
-from ridgelab.formula.spelling import folded
 from ridgelab.model import column_names as names
+from ridgelab.model.formula.columns import Columns
+from ridgelab.model.formula.factors import MISSING, grouped
+from ridgelab.model.formula.periods import timing_of
+from ridgelab.model.formula.spelling import folded
 from ridgelab.model.groupings import filled_down, heads_blocks
 from ridgelab.model.keys import FIRST_ROWS, MAX_CANDIDATES, MAX_HELD, first_block
 from ridgelab.model.shape import Shape

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Block, Wanted
-from ridgelab.formula.periods import Calendar
+from ridgelab.model.formula.periods import Calendar
 from ridgelab.numerics.dd import Array
 
 

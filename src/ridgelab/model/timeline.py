@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ridgelab.common.errors import DataError, FormulaError, Option
+from ridgelab.common.i18n import N_
 from ridgelab.data import Source, Wanted
-from ridgelab.errors import DataError, FormulaError, Option
 from ridgelab.findings.model import UnlabelledUnit
-from ridgelab.formula.factors import grouped
-from ridgelab.formula.functions import is_missing
-from ridgelab.formula.lags import UNLABELLED, Clock, Past, Placed, all_cells
-from ridgelab.formula.lowering import Lag
-from ridgelab.formula.periods import counted_within, timing_of
-from ridgelab.i18n import N_
+from ridgelab.model.formula.factors import grouped
+from ridgelab.model.formula.functions import is_missing
+from ridgelab.model.formula.lags import UNLABELLED, Clock, Past, Placed, all_cells
+from ridgelab.model.formula.lowering import Lag
+from ridgelab.model.formula.periods import counted_within, timing_of
 from ridgelab.model.keys import KeyRows, Keys, keys_of
 from ridgelab.model.placing import place
 from ridgelab.model.where import unfiltered

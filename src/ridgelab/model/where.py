@@ -10,15 +10,15 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import DataError, FormulaError, Option
+from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Kind, Source, Wanted
-from ridgelab.errors import DataError, FormulaError, Option
 from ridgelab.findings import Finding
 from ridgelab.findings.model import RowsSelected
-from ridgelab.formula.columns import Columns
-from ridgelab.formula.condition import Condition, parse_condition
-from ridgelab.formula.moments import read_moments
-from ridgelab.formula.near_misses import SoughtTexts
-from ridgelab.i18n import N_
+from ridgelab.model.formula.columns import Columns
+from ridgelab.model.formula.condition import Condition, parse_condition
+from ridgelab.model.formula.moments import read_moments
+from ridgelab.model.formula.near_misses import SoughtTexts
 
 T = TypeVar("T")
 

@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
-from ridgelab.i18n import language
+from ridgelab.common.i18n import language
+from ridgelab.common.result import Result
 from ridgelab.report.document import Document
 from ridgelab.report.look import Look, looking
-from ridgelab.result import Result
 
 
 def build(

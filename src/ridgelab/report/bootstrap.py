@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.resampling.bootstrap import Bootstrap, Resampled, TermSpread
 from ridgelab.report.charts import Axis, Bars, DotPlot, Dots, Layer, Mark, XYChart
 from ridgelab.report.document import Block, Document, Figure, Table
 from ridgelab.report.fit import particulars
@@ -16,7 +17,6 @@ from ridgelab.report.numbers import brief, count, number, percent
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import bullets
-from ridgelab.resampling.bootstrap import Bootstrap, Resampled, TermSpread
 
 _BINS = 24
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
 from ridgelab.report.document import Block, Figure, Table
 
 _SECRET = os.urandom(16).hex()

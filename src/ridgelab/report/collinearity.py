@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from ridgelab.diagnostics.collinearity import (
+from ridgelab.common.i18n import _
+from ridgelab.fitting.diagnostics.collinearity import (
     LARGE_PROPORTION,
     SEVERE_INDEX,
     STRONG_INDEX,
@@ -12,7 +13,6 @@ from ridgelab.diagnostics.collinearity import (
     TermInflation,
     TermTest,
 )
-from ridgelab.i18n import _
 from ridgelab.inference.inflation import SEVERE_VIF, GroupInflation
 from ridgelab.report.charts import HeatMap
 from ridgelab.report.document import Block, Document, Figure, Table

@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from ridgelab.formula import INTERCEPT
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.resampling.compare import Comparison, Entry, Validation
+from ridgelab.model.formula import INTERCEPT
 from ridgelab.report.charts import Axis, DotPlot, Dots, Panels
 from ridgelab.report.document import Block, Cell, Document, Figure, Table
 from ridgelab.report.fit import particulars
@@ -17,7 +18,6 @@ from ridgelab.report.numbers import count, marked, number, r_squared
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, joined, paragraph
 from ridgelab.report.wording import bullets
-from ridgelab.resampling.compare import Comparison, Entry, Validation
 
 _MAX_PANELS = 6
 _OPPOSED = "†"

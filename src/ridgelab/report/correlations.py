@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from ridgelab.diagnostics.correlations import Correlations
-from ridgelab.diagnostics.pairs import Pair
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
+from ridgelab.fitting.diagnostics.correlations import Correlations
+from ridgelab.fitting.diagnostics.pairs import Pair
 from ridgelab.report.charts import Axis, DotPlot, Dots, HeatMap
 from ridgelab.report.document import Block, Document, Figure
 from ridgelab.report.layout import MAX_ACROSS, largest

@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from ridgelab.errors import Option
-from ridgelab.formula.printing import to_text
-from ridgelab.formula.tree import Expression, substitute
-from ridgelab.formula.tree import Name as Variable
-from ridgelab.i18n import _
-from ridgelab.nonlinear_fit.curve import Curves
-from ridgelab.nonlinear_fit.families import FAMILIES
-from ridgelab.nonlinear_fit.family_fit import FamilyFit
-from ridgelab.nonlinear_fit.tables import Parameter
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import _
+from ridgelab.fitting.nonlinear.curve import Curves
+from ridgelab.fitting.nonlinear.families import FAMILIES
+from ridgelab.fitting.nonlinear.family_fit import FamilyFit
+from ridgelab.fitting.nonlinear.tables import Parameter
+from ridgelab.model.formula.printing import to_text
+from ridgelab.model.formula.tree import Expression, substitute
+from ridgelab.model.formula.tree import Name as Variable
 from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
 from ridgelab.report.document import Block, Cell, Document, Equation, Figure, Name, Table
 from ridgelab.report.expressions import digits_needed, typeset

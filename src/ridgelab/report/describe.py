@@ -1,8 +1,8 @@
 """The report of a file's columns."""
 
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import N_, _
 from ridgelab.data.description import ColumnDescription, Description
-from ridgelab.errors import Option
-from ridgelab.i18n import N_, _
 from ridgelab.report.document import Block, Bullets, Cell, Document
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import brief, count

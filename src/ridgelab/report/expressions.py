@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ridgelab.formula import tree
-from ridgelab.formula.coding import Feature, Part
-from ridgelab.formula.evaluate import evaluate
-from ridgelab.formula.factors import Level
-from ridgelab.formula.printing import number_text, to_text
+from ridgelab.model.formula import tree
+from ridgelab.model.formula.coding import Feature, Part
+from ridgelab.model.formula.evaluate import evaluate
+from ridgelab.model.formula.factors import Level
+from ridgelab.model.formula.printing import number_text, to_text
 from ridgelab.report.document import (
     MINUS,
     Brackets,

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ridgelab.fit import Fit
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
+from ridgelab.fitting.fit import Fit
 from ridgelab.report.document import Block, Document
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.fit_tables import (

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ridgelab.fit import Fit
-from ridgelab.fit.tables import AnovaRow, Coefficient, Component, FitSummary
-from ridgelab.formula import INTERCEPT
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, Component, FitSummary
+from ridgelab.model.formula import INTERCEPT
 from ridgelab.numerics.significance import SIGNIFICANCE, mark
 from ridgelab.report import numbers
 from ridgelab.report.document import Block, Number, Paragraph, Table, linear_equation

@@ -1,7 +1,7 @@
 """The report of a fit, followed by its rows."""
 
-from ridgelab.diagnostics.fit_with_rows import FitWithRows
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
+from ridgelab.fitting.diagnostics.fit_with_rows import FitWithRows
 from ridgelab.report import fit, residuals
 from ridgelab.report.document import Block, Document, Heading
 from ridgelab.report.page import model_page

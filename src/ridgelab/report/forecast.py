@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ridgelab.common.i18n import N_, _, current_language
 from ridgelab.findings import Finding
 from ridgelab.findings.forecast import (
     ForecastAfterDropping,
@@ -14,11 +15,6 @@ from ridgelab.findings.forecast import (
     PastTheWhole,
     ScenariosFollowRows,
 )
-from ridgelab.forecasting.headers import says_scenario
-from ridgelab.forecasting.paths import Path
-from ridgelab.forecasting.result import Extrapolation, Forecast, ForecastRow, Peak
-from ridgelab.forecasting.scenarios import Assumption
-from ridgelab.i18n import N_, _, current_language
 from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
 from ridgelab.report.citations import cite
@@ -32,6 +28,10 @@ from ridgelab.report.page import page, source_sentence
 from ridgelab.report.phrases import Names, joined, paragraph, with_unit, without_units
 from ridgelab.report.reproduce import reproducing_command
 from ridgelab.report.wording import bullets, worded
+from ridgelab.study.forecasting.headers import says_scenario
+from ridgelab.study.forecasting.paths import Path
+from ridgelab.study.forecasting.result import Extrapolation, Forecast, ForecastRow, Peak
+from ridgelab.study.forecasting.scenarios import Assumption
 
 MAX_TOLD = 6
 """Of more scenarios than this, the prose leaves the figures to the table."""

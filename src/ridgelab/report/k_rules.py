@@ -2,8 +2,9 @@
 
 import math
 
-from ridgelab.errors import Option
-from ridgelab.i18n import _
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import _
+from ridgelab.fitting.selection.k_rules import KRules, RuleRow
 from ridgelab.report.document import Block, Document, Table
 from ridgelab.report.layout import Field, table
 from ridgelab.report.method_names import rule_description
@@ -11,7 +12,6 @@ from ridgelab.report.numbers import fixed, k_value, marked, number, r_squared
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import bullets
-from ridgelab.selection.k_rules import KRules, RuleRow
 
 _REJECTED = "†"
 

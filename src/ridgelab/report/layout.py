@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ridgelab.i18n import current_language
+from ridgelab.common.i18n import current_language
 from ridgelab.report.charts import Panels
 from ridgelab.report.document import Cell, Column, Figure, Table
 from ridgelab.report.numbers import column_format

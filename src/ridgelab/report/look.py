@@ -6,8 +6,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from numbers import Integral
 
-from ridgelab.errors import Option, OptionError, check_choice
-from ridgelab.i18n import N_
+from ridgelab.common.errors import Option, OptionError, check_choice
+from ridgelab.common.i18n import N_
 
 DETAILS = ("chapter", "full")
 FEWEST_DIGITS, MOST_DIGITS = 2, 10

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
 from ridgelab.report.numbers import k_value
 
 _SCHEMES = {

@@ -5,12 +5,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ridgelab.estimators.steps import Step
-from ridgelab.fit import Fit
-from ridgelab.fit.tables import Coefficient
-from ridgelab.formula import INTERCEPT
-from ridgelab.formula.coding import identity
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.estimators.steps import Step
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.fit.tables import Coefficient
+from ridgelab.model.formula import INTERCEPT
+from ridgelab.model.formula.coding import identity
 from ridgelab.numerics.significance import mark
 from ridgelab.report.document import Cell, Column, Number, Table, WithError
 from ridgelab.report.fit_tables import marks_note
@@ -18,8 +18,8 @@ from ridgelab.report.layout import MAX_TABLE_TERMS
 from ridgelab.report.look import current_look
 from ridgelab.report.numbers import USUAL_DIGITS, count, marked, number, p_value, r_squared
 from ridgelab.report.phrases import Names, joined
-from ridgelab.side_by_side.nesting import Change
-from ridgelab.side_by_side.stars import Starred, Stars, named_errors
+from ridgelab.study.side_by_side.nesting import Change
+from ridgelab.study.side_by_side.stars import Starred, Stars, named_errors
 
 _ERRORS = {
     None: N_("Standard errors are in brackets."),

@@ -1,6 +1,6 @@
 """The report of several models side by side."""
 
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
 from ridgelab.report.document import Block, Bullets, Document
 from ridgelab.report.method_names import method_name
 from ridgelab.report.model_columns import ModelColumn, models_table
@@ -8,7 +8,7 @@ from ridgelab.report.page import page, rows_sentence, source_sentence, weighting
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing_command, reproducing_on_data
 from ridgelab.report.wording import bullets, worded
-from ridgelab.side_by_side.models import Models
+from ridgelab.study.side_by_side.models import Models
 
 
 def document(result: Models) -> Document:

@@ -2,10 +2,10 @@
 
 import math
 
-from ridgelab.diagnostics.collinearity import Dimension
-from ridgelab.i18n import _
-from ridgelab.nonlinear_fit.fit import NonlinearFit
-from ridgelab.nonlinear_fit.tables import Goodness, Parameter
+from ridgelab.common.i18n import _
+from ridgelab.fitting.diagnostics.collinearity import Dimension
+from ridgelab.fitting.nonlinear.fit import NonlinearFit
+from ridgelab.fitting.nonlinear.tables import Goodness, Parameter
 from ridgelab.report.charts import Axis, Band, Layer, Line, Mark, Panels, Points, XYChart
 from ridgelab.report.document import Block, Document, Equation, Figure, Name, Paragraph, Table
 from ridgelab.report.expressions import digits_needed, typeset

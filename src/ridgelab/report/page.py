@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from ridgelab.common.i18n import _, current_language
 from ridgelab.data.source import Origin
 from ridgelab.findings import Finding
-from ridgelab.fit import Fit, Provenance
-from ridgelab.i18n import _, current_language
+from ridgelab.fitting.fit import Fit, Provenance
 from ridgelab.model import Model, ModelResult
 from ridgelab.report.document import Block, Document
 from ridgelab.report.numbers import count

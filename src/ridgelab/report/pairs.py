@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ridgelab.diagnostics.pairs import Descriptive, Pair
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
+from ridgelab.fitting.diagnostics.pairs import Descriptive, Pair
 from ridgelab.report.document import Cell, Column, Table
 from ridgelab.report.fit_tables import marks_note
 from ridgelab.report.layout import Field, table

@@ -1,7 +1,7 @@
 """The report of correlations with pairwise deletion."""
 
-from ridgelab.diagnostics.pairwise import PairwiseCorrelations
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
+from ridgelab.fitting.diagnostics.pairwise import PairwiseCorrelations
 from ridgelab.report.document import Block, Document
 from ridgelab.report.page import page, source_sentence
 from ridgelab.report.pairs import correlations_table, descriptives_table

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ridgelab.formula import INTERCEPT
-from ridgelab.i18n import _, comma, current_language
+from ridgelab.common.i18n import _, comma, current_language
+from ridgelab.model.formula import INTERCEPT
 from ridgelab.report.document import Paragraph
 
 MAX_LISTED = 12

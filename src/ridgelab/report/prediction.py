@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
+from ridgelab.fitting.prediction.copied import Values, copied_columns
+from ridgelab.fitting.prediction.result import Prediction
 from ridgelab.model.where import unfiltered
-from ridgelab.prediction.copied import Values, copied_columns
-from ridgelab.prediction.result import Prediction
 from ridgelab.report.batches import PLAIN_NUMBER, Batch, BatchedRows
 from ridgelab.report.document import MINUS, Cell, Column, Document, Number, Table
 from ridgelab.report.numbers import brief, count, estimate

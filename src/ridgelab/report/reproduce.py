@@ -5,17 +5,17 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ridgelab import lists
+from ridgelab.common import lists
+from ridgelab.common.i18n import _, current_language
+from ridgelab.common.result import plain
+from ridgelab.common.version import __version__
 from ridgelab.data.source import Origin
-from ridgelab.fit import Provenance
-from ridgelab.formula.parser import quoted_spans
-from ridgelab.i18n import _, current_language
+from ridgelab.fitting.fit import Provenance
 from ridgelab.model import Model
+from ridgelab.model.formula.parser import quoted_spans
 from ridgelab.report import shells
 from ridgelab.report.document import Block, Code, Paragraph
 from ridgelab.report.look import Look
-from ridgelab.result import plain
-from ridgelab.version import __version__
 
 Options = Mapping[str, object]
 """Keyword arguments as Python takes them. None, False and empty collections count as not given."""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ridgelab.diagnostics.influence import RowMeasures
-from ridgelab.diagnostics.normality import normal_plot
-from ridgelab.diagnostics.residuals import Residuals
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
+from ridgelab.fitting.diagnostics.influence import RowMeasures
+from ridgelab.fitting.diagnostics.normality import normal_plot
+from ridgelab.fitting.diagnostics.residuals import Residuals
 from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Axis, Layer, Line, Mark, Points, XYChart
 from ridgelab.report.document import Figure

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.diagnostics.residuals import Residuals
-from ridgelab.diagnostics.unequal_variance import RobustTerm
+from ridgelab.common.i18n import _
 from ridgelab.findings import Finding
 from ridgelab.findings.residuals import Autocorrelation, NonNormal, UnequalVariance
-from ridgelab.i18n import _
+from ridgelab.fitting.diagnostics.residuals import Residuals
+from ridgelab.fitting.diagnostics.unequal_variance import RobustTerm
 from ridgelab.numerics.significance import mark
 from ridgelab.report.document import Block, Document, Number, Table
 from ridgelab.report.fit import particulars

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from ridgelab.i18n import _
-from ridgelab.nonlinear_fit.plotted import Scatter
-from ridgelab.nonlinear_fit.sample import Sample
-from ridgelab.nonlinear_fit.tables import Parameter
+from ridgelab.common.i18n import _
+from ridgelab.fitting.nonlinear.plotted import Scatter
+from ridgelab.fitting.nonlinear.sample import Sample
+from ridgelab.fitting.nonlinear.tables import Parameter
 from ridgelab.numerics.thinning import MAX_POINTS
 from ridgelab.report.charts import Axis
 from ridgelab.report.document import Block, Cell, Document

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ridgelab.i18n import _
-from ridgelab.nonlinear_fit.tables import Parameter
+from ridgelab.common.i18n import _
+from ridgelab.fitting.nonlinear.tables import Parameter
+from ridgelab.fitting.saved.curves import SavedCurve
 from ridgelab.report.document import Block, Code, Document, Paragraph, Table
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import count, estimate, r_squared
@@ -13,7 +14,6 @@ from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.sample_page import parameter_fields
 from ridgelab.report.sentences.curves import family_name
 from ridgelab.report.wording import bullets
-from ridgelab.saved.curves import SavedCurve
 
 Row = Mapping[str, Any]
 

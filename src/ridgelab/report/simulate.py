@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
+from ridgelab.fitting.resampling.simulate import CurvePoint, Performance, Simulation, TermError
 from ridgelab.report.charts import Axis, DotPlot, Dots, Layer, Line, Mark, Points, XYChart
 from ridgelab.report.document import Block, Document, Figure, Table
 from ridgelab.report.layout import MAX_TABLE_TERMS, Field, table
@@ -13,7 +14,6 @@ from ridgelab.report.page import model_page, own_findings, page
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing_command
 from ridgelab.report.wording import bullets
-from ridgelab.resampling.simulate import CurvePoint, Performance, Simulation, TermError
 
 # A page shows every so many points of the curve.
 _TABLE_STEP, _MARKER_STEP = 6, 2

@@ -6,13 +6,14 @@ from dataclasses import replace
 from importlib import import_module
 from itertools import groupby
 
-from ridgelab.diagnostics.correlations import Correlations
-from ridgelab.diagnostics.pairwise import PairwiseCorrelations
+from ridgelab.common.i18n import _
+from ridgelab.common.result import Result
 from ridgelab.findings.spss import SkippedSyntax
-from ridgelab.fit import Fit
-from ridgelab.i18n import _
+from ridgelab.fitting.diagnostics.correlations import Correlations
+from ridgelab.fitting.diagnostics.pairwise import PairwiseCorrelations
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.nonlinear.result import SampleResult
 from ridgelab.model import ModelResult
-from ridgelab.nonlinear_fit.result import SampleResult
 from ridgelab.numerics.dd import Array
 from ridgelab.report import collinearity, residuals
 from ridgelab.report.document import Block, Code, Document, Figure, Heading, Table
@@ -25,7 +26,6 @@ from ridgelab.report.reproduce import reproducing_command
 from ridgelab.report.sentences.spss import group_name
 from ridgelab.report.steps import partial_correlations_tables
 from ridgelab.report.wording import bullets
-from ridgelab.result import Result
 from ridgelab.spss_syntax.pairwise_model import PairwiseModel
 from ridgelab.spss_syntax.results import Analysis, Procedure, ScriptResult
 

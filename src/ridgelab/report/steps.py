@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from ridgelab.estimators.ols import LeastSquaresTables, TermCorrelation
-from ridgelab.estimators.steps import Step
-from ridgelab.fit import Fit, Settings
-from ridgelab.fit.tables import Coefficient
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
+from ridgelab.fitting.estimators.ols import LeastSquaresTables, TermCorrelation
+from ridgelab.fitting.estimators.steps import Step
+from ridgelab.fitting.fit import Fit, Settings
+from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.numerics.significance import mark
 from ridgelab.report.document import Table
 from ridgelab.report.fit_tables import marks_note, test_title
@@ -16,7 +16,7 @@ from ridgelab.report.look import current_look
 from ridgelab.report.model_columns import ModelColumn, models_table
 from ridgelab.report.numbers import count, estimate, marked, p_value, r_squared
 from ridgelab.report.phrases import Names, listed
-from ridgelab.side_by_side.stars import of_step
+from ridgelab.study.side_by_side.stars import of_step
 
 _MAX_STEP_ROWS = 1000
 

@@ -5,9 +5,9 @@ from decimal import Decimal
 
 import numpy as np
 
-from ridgelab.estimators.trace import Trace
+from ridgelab.common.i18n import _
 from ridgelab.findings.reading_trace import Curve
-from ridgelab.i18n import _
+from ridgelab.fitting.estimators.trace import Trace
 from ridgelab.numerics.dd import Array
 from ridgelab.report.document import Block, Cell, Document, Table
 from ridgelab.report.layout import MAX_ACROSS, Field, table

@@ -5,8 +5,8 @@ from functools import wraps
 from importlib import import_module
 from typing import Any, TypeVar
 
+from ridgelab.common.i18n import _
 from ridgelab.findings import Finding
-from ridgelab.i18n import _
 from ridgelab.report.document import Bullets
 from ridgelab.report.phrases import Names
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ridgelab.errors import FormulaError
-from ridgelab.i18n import N_
+from ridgelab.common.errors import FormulaError
+from ridgelab.common.i18n import N_
 from ridgelab.spss_syntax import dictionary, opening, procedures, skipped, transformations
 from ridgelab.spss_syntax.autorecode import autorecode
 from ridgelab.spss_syntax.data_list import data_list

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_
 from ridgelab.data import Column, MemorySource, Origin
-from ridgelab.errors import DataError
-from ridgelab.formula.spelling import folded
-from ridgelab.formula.tree import Name
-from ridgelab.i18n import N_
+from ridgelab.model.formula.spelling import folded
+from ridgelab.model.formula.tree import Name
 from ridgelab.spss_syntax.datafile import check_cells
 from ridgelab.spss_syntax.dataset import Dataset, new_names
 from ridgelab.spss_syntax.dictionary import named_twice

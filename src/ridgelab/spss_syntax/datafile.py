@@ -10,13 +10,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import DataError, LimitError
+from ridgelab.common.i18n import N_
 from ridgelab.data import Source
 from ridgelab.data.cells import is_missing, is_percentage
 from ridgelab.data.kinds import Style
 from ridgelab.data.pieces import PieceSource, unreadable_file
 from ridgelab.data.source import Kind
-from ridgelab.errors import DataError, LimitError
-from ridgelab.i18n import N_
 from ridgelab.spss_syntax.formats import FIRST_DAY, SECONDS_A_DAY, Format
 
 MAX_CELLS = 200_000_000

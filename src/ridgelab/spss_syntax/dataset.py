@@ -8,15 +8,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import DataError, FormulaError, LimitError, Option
+from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Column, Source, Wanted
 from ridgelab.data.cells import spell
 from ridgelab.data.statfiles import StatisticalSource
-from ridgelab.errors import DataError, FormulaError, LimitError, Option
 from ridgelab.findings import Finding
 from ridgelab.findings.statistical_files import UserMissing
-from ridgelab.formula.spelling import folded
-from ridgelab.formula.tree import Name
-from ridgelab.i18n import N_
+from ridgelab.model.formula.spelling import folded
+from ridgelab.model.formula.tree import Name
 from ridgelab.numerics.dd import Mask
 from ridgelab.spss_syntax.datafile import DataFile, Import, check_cells
 from ridgelab.spss_syntax.grammar import unexpected

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ridgelab.formula.tree import Name
+from ridgelab.model.formula.tree import Name
 from ridgelab.numerics.dd import Array
 from ridgelab.spss_syntax.dataset import new_names
 from ridgelab.spss_syntax.dictionary import named_twice

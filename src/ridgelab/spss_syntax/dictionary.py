@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ridgelab.errors import FormulaError
-from ridgelab.formula.spelling import folded
-from ridgelab.formula.tree import Name, Text
-from ridgelab.i18n import N_
+from ridgelab.common.errors import FormulaError
+from ridgelab.common.i18n import N_
+from ridgelab.model.formula.spelling import folded
+from ridgelab.model.formula.tree import Name, Text
 from ridgelab.spss_syntax.dataset import new_names
 from ridgelab.spss_syntax.grammar import parse_parts, unexpected
 from ridgelab.spss_syntax.keywords import Items, items_of, runs, spelled

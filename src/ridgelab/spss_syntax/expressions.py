@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import FormulaError
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import spell
-from ridgelab.errors import FormulaError
-from ridgelab.formula.evaluate import evaluate
-from ridgelab.formula.functions import FUNCTIONS
-from ridgelab.formula.tree import Call, Expression, Name, Number, Sum, Text, names_in
-from ridgelab.i18n import N_
+from ridgelab.model.formula.evaluate import evaluate
+from ridgelab.model.formula.functions import FUNCTIONS
+from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, Text, names_in
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.dataset import Dataset
 from ridgelab.spss_syntax.grammar import SPAN

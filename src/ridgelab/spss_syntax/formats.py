@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.errors import RidgelabError
-from ridgelab.formula.spelling import NUMBER, as_ascii
+from ridgelab.common.errors import RidgelabError
+from ridgelab.model.formula.spelling import NUMBER, as_ascii
 
 FIRST_DAY = date(1582, 10, 14)
 """SPSS holds a date as seconds from this day."""

@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ridgelab.common.errors import DataError, RidgelabError
+from ridgelab.common.i18n import N_
 from ridgelab.data import ReadOptions, Source
-from ridgelab.errors import DataError, RidgelabError
-from ridgelab.formula.spelling import folded
-from ridgelab.i18n import N_
+from ridgelab.model.formula.spelling import folded
 from ridgelab.spss_syntax.datafile import UNDECODED, Import
 from ridgelab.spss_syntax.dataset import Dataset
 from ridgelab.spss_syntax.dialect import Dialect

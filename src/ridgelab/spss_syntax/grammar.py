@@ -6,9 +6,9 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
-from ridgelab.errors import FormulaError
-from ridgelab.formula.tree import Call, Expression, Name, Number, Sum, Text, check_nesting
-from ridgelab.i18n import N_
+from ridgelab.common.errors import FormulaError
+from ridgelab.common.i18n import N_
+from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, Text, check_nesting
 
 Item = Name | Number | Text | tuple["Item", ...]
 """A word or sign, a number, a quoted text, or the items between brackets."""

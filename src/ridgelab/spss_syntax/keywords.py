@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ridgelab.errors import FormulaError
-from ridgelab.formula.printing import number_text
-from ridgelab.formula.tree import Name, Number, Text
-from ridgelab.i18n import N_
+from ridgelab.common.errors import FormulaError
+from ridgelab.common.i18n import N_
+from ridgelab.model.formula.printing import number_text
+from ridgelab.model.formula.tree import Name, Number, Text
 from ridgelab.spss_syntax.grammar import Item, parse_parts, unexpected
 
 Items = Sequence[Item]

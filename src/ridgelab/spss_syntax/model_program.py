@@ -5,12 +5,12 @@ from itertools import islice
 
 import numpy as np
 
-from ridgelab.errors import LimitError
-from ridgelab.formula.evaluate import check, evaluate
-from ridgelab.formula.spelling import folded
-from ridgelab.formula.tree import Call, Expression, Name, Number, Sum, check_nesting, walk
-from ridgelab.i18n import N_
-from ridgelab.nonlinear_fit.specification import MAX_NODES
+from ridgelab.common.errors import LimitError
+from ridgelab.common.i18n import N_
+from ridgelab.fitting.nonlinear.specification import MAX_NODES
+from ridgelab.model.formula.evaluate import check, evaluate
+from ridgelab.model.formula.spelling import folded
+from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, check_nesting, walk
 from ridgelab.spss_syntax.dataset import Cases, Dataset, check_new_name
 from ridgelab.spss_syntax.expressions import LOGICAL, check_logical, shared_function
 from ridgelab.spss_syntax.grammar import unexpected

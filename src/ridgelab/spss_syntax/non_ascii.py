@@ -2,9 +2,9 @@
 
 import re
 
-from ridgelab.errors import Option, OptionError
-from ridgelab.formula.spelling import NAME, as_ascii, is_plain
-from ridgelab.i18n import N_
+from ridgelab.common.errors import Option, OptionError
+from ridgelab.common.i18n import N_
+from ridgelab.model.formula.spelling import NAME, as_ascii, is_plain
 from ridgelab.spss_syntax.script import Command
 from ridgelab.spss_syntax.session import Session
 

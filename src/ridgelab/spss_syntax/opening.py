@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import cast
 
+from ridgelab.common.errors import DataError, FormulaError, Option
+from ridgelab.common.files import expanded
+from ridgelab.common.i18n import N_
 from ridgelab.data import Origin, ReadOptions, Source, open_source
 from ridgelab.data.files import file_source
 from ridgelab.data.options import settle
-from ridgelab.errors import DataError, FormulaError, Option
-from ridgelab.files import expanded
-from ridgelab.formula.spelling import folded
-from ridgelab.formula.tree import Name, Text
-from ridgelab.i18n import N_
+from ridgelab.model.formula.spelling import folded
+from ridgelab.model.formula.tree import Name, Text
 from ridgelab.spss_syntax.dialect import Dialect
 from ridgelab.spss_syntax.grammar import parse_parts
 from ridgelab.spss_syntax.keywords import (

@@ -5,9 +5,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ridgelab.diagnostics.pairwise import PairwiseCorrelations, pairwise_correlations
-from ridgelab.errors import FitError
-from ridgelab.i18n import N_
+from ridgelab.common.errors import FitError
+from ridgelab.common.i18n import N_
+from ridgelab.fitting.diagnostics.pairwise import PairwiseCorrelations, pairwise_correlations
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
 from ridgelab.spss_syntax.dataset import Cases

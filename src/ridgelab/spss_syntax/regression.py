@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 import ridgelab as rl
+from ridgelab.common.errors import FitError, OptionError
+from ridgelab.common.i18n import N_
 from ridgelab.data import Column
-from ridgelab.diagnostics.correlations import Correlations
-from ridgelab.diagnostics.pairwise import PairwiseCorrelations
-from ridgelab.diagnostics.residuals import Residuals
-from ridgelab.errors import FitError, OptionError
-from ridgelab.i18n import N_
+from ridgelab.fitting.diagnostics.correlations import Correlations
+from ridgelab.fitting.diagnostics.pairwise import PairwiseCorrelations
+from ridgelab.fitting.diagnostics.residuals import Residuals
+from ridgelab.fitting.selection.stepwise import StepwiseFit, TermBlock, select_in_blocks
+from ridgelab.fitting.selection.thresholds import Thresholds
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
-from ridgelab.selection.stepwise import StepwiseFit, TermBlock, select_in_blocks
-from ridgelab.selection.thresholds import Thresholds
 from ridgelab.spss_syntax.dataset import Dataset, Variable
 from ridgelab.spss_syntax.grammar import parse_expression
 from ridgelab.spss_syntax.keywords import (

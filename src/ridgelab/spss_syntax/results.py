@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ridgelab.diagnostics.collinearity import Collinearity
-from ridgelab.diagnostics.correlations import Correlations
-from ridgelab.diagnostics.pairwise import PairwiseCorrelations
-from ridgelab.diagnostics.residuals import Residuals
-from ridgelab.errors import RidgelabError
+from ridgelab.common.errors import RidgelabError
+from ridgelab.common.result import Result
 from ridgelab.findings import Finding
+from ridgelab.fitting.diagnostics.collinearity import Collinearity
+from ridgelab.fitting.diagnostics.correlations import Correlations
+from ridgelab.fitting.diagnostics.pairwise import PairwiseCorrelations
+from ridgelab.fitting.diagnostics.residuals import Residuals
 from ridgelab.numerics.dd import Array
-from ridgelab.result import Result
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
-from ridgelab import progress
+from ridgelab.common import progress
+from ridgelab.common.errors import FitError, FormulaError, OptionError, RidgelabError
+from ridgelab.common.i18n import N_
 from ridgelab.data import ReadOptions
-from ridgelab.errors import FitError, FormulaError, OptionError, RidgelabError
 from ridgelab.findings import distinct
 from ridgelab.findings.spss import CommandInComment, DataUnused, GroupNotAnalysed, NoProcedures
-from ridgelab.i18n import N_
 from ridgelab.spss_syntax.commands import COMMANDS, check_place, checked, unended
 from ridgelab.spss_syntax.non_ascii import check_comment, check_texts, with_wide_names
 from ridgelab.spss_syntax.results import Analysis, Procedure, ScriptResult

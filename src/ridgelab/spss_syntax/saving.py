@@ -5,10 +5,10 @@ from itertools import count
 
 import numpy as np
 
-from ridgelab.diagnostics.residuals import Residuals
+from ridgelab.fitting.diagnostics.residuals import Residuals
+from ridgelab.fitting.selection.stepwise import StepwiseFit
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
-from ridgelab.selection.stepwise import StepwiseFit
 from ridgelab.spss_syntax.dataset import Dataset, new_names
 from ridgelab.spss_syntax.dictionary import named_twice
 from ridgelab.spss_syntax.keywords import Items

@@ -5,11 +5,11 @@ from collections import deque
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ridgelab.common.errors import FormulaError, LimitError, Option, OptionError, RidgelabError
+from ridgelab.common.i18n import N_
 from ridgelab.data.pieces import unreadable_file
 from ridgelab.data.text import guess_encoding
-from ridgelab.errors import FormulaError, LimitError, Option, OptionError, RidgelabError
-from ridgelab.formula.spelling import as_ascii
-from ridgelab.i18n import N_
+from ridgelab.model.formula.spelling import as_ascii
 
 MAX_BYTES = 20_000_000
 MAX_COMMANDS = 20_000

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import DataError, FormulaError, Option
+from ridgelab.common.i18n import N_
 from ridgelab.data import ReadOptions, Source, open_source
-from ridgelab.errors import DataError, FormulaError, Option
 from ridgelab.findings import Finding
 from ridgelab.findings.model import RowsSelected
 from ridgelab.findings.spss import SavedWithWeight, SkippedSyntax
-from ridgelab.formula.tree import Expression
-from ridgelab.i18n import N_
+from ridgelab.model.formula.tree import Expression
 from ridgelab.model.where import selected, unfiltered
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.datafile import Import

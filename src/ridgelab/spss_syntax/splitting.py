@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ridgelab.common.errors import DataError, LimitError
+from ridgelab.common.i18n import N_
 from ridgelab.data.cells import spell
-from ridgelab.errors import DataError, LimitError
-from ridgelab.i18n import N_
 from ridgelab.spss_syntax.dataset import Dataset, Positions
 from ridgelab.spss_syntax.keywords import before_and_after, items_of, keyword_of, options
 from ridgelab.spss_syntax.session import Session

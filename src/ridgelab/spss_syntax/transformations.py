@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.formula.tree import Expression, Name, Number
+from ridgelab.model.formula.tree import Expression, Name, Number
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.dataset import new_names
 from ridgelab.spss_syntax.grammar import (

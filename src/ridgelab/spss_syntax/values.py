@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.errors import FormulaError
-from ridgelab.formula.tree import Number, Text
-from ridgelab.i18n import N_
+from ridgelab.common.errors import FormulaError
+from ridgelab.common.i18n import N_
+from ridgelab.model.formula.tree import Number, Text
 from ridgelab.numerics.dd import Mask
 from ridgelab.spss_syntax.grammar import Item, unexpected
 from ridgelab.spss_syntax.keywords import Items, keyword_of, spelled

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ridgelab.formula.inverse import inverse_of
-from ridgelab.formula.printing import to_text
-from ridgelab.formula.tree import Expression
 from ridgelab.inference.unnamed_groups import FEWEST_CLUSTERS
 from ridgelab.model import Model
+from ridgelab.model.formula.inverse import inverse_of
+from ridgelab.model.formula.printing import to_text
+from ridgelab.model.formula.tree import Expression
+from ridgelab.model.problem.assignment import row_numbers
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
-from ridgelab.problem.assignment import row_numbers
 
 MAX_ROWS, SAMPLED_ROWS = 2000, 400
 """Of more rows than the first, a sample of about the second is kept."""

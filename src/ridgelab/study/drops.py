@@ -7,15 +7,15 @@ import numpy as np
 
 from ridgelab.findings import Finding
 from ridgelab.findings.selection import NothingDropped, SelectionNeedsLeastSquares, SmallerModel, TermDropped
-from ridgelab.fit import Fit
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.resampling.cross_validation import nested_rmse
+from ridgelab.fitting.selection.dropping import drops_of, protected_terms
+from ridgelab.fitting.tuning.trace_rule import CAP_LEVEL
 from ridgelab.inference.verdicts import joint_test
 from ridgelab.model import Model
 from ridgelab.numerics.distributions import f_quantile, f_upper
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.significance import SIGNIFICANCE, ratio
-from ridgelab.resampling.cross_validation import nested_rmse
-from ridgelab.selection.dropping import drops_of, protected_terms
-from ridgelab.tuning.trace_rule import CAP_LEVEL
 
 
 def selection_findings(model: Model, keep: Sequence[str], seed: int) -> tuple[Finding, ...]:

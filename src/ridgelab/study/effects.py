@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from ridgelab.fit import Fit
-from ridgelab.formula.coding import Part, term_name
-from ridgelab.formula.factors import Level
-from ridgelab.formula.tree import Call, Name, walk
+from ridgelab.fitting.fit import Fit
 from ridgelab.inference.estimates import Estimates, combined
 from ridgelab.inference.verdicts import VariableTest, joint_test, variable_tests
 from ridgelab.model import Model
+from ridgelab.model.formula.coding import Part, term_name
+from ridgelab.model.formula.factors import Level
+from ridgelab.model.formula.tree import Call, Name, walk
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.study.accuracy import original_units

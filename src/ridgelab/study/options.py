@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ridgelab.i18n import N_
-from ridgelab.options import option
-from ridgelab.selection.method import Method
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import option
+from ridgelab.fitting.selection.method import Method
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ridgelab.formula import Design
-from ridgelab.formula.coding import Feature, Part
-from ridgelab.formula.factors import Factor, Level
 from ridgelab.model import Model
+from ridgelab.model.formula import Design
+from ridgelab.model.formula.coding import Feature, Part
+from ridgelab.model.formula.factors import Factor, Level
+from ridgelab.model.problem.sums import Piece, RowSum, column_ranges, summed
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
-from ridgelab.problem.sums import Piece, RowSum, column_ranges, summed
 from ridgelab.study.accuracy import MAX_ROWS, Errors, FittedValues, original_units
 from ridgelab.study.variables import Variable, is_smooth, variables_of
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ridgelab.estimators.trace import Trace, trace_at
 from ridgelab.findings.reading_trace import CurveStandsIn
-from ridgelab.tuning.trace_rule import STEADY_SPEED
+from ridgelab.fitting.estimators.trace import Trace, trace_at
+from ridgelab.fitting.tuning.trace_rule import STEADY_SPEED
 
 _LINEAR = (0.01, 100.0)
 """A k in this range can be seen on a linear axis."""

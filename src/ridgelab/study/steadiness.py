@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ridgelab.diagnostics.collinearity import Collinearity
 from ridgelab.findings import Finding
 from ridgelab.findings.collinearity import CollinearityRemains, SteadierFit, VifOfFit
-from ridgelab.fit import Fit
+from ridgelab.fitting.diagnostics.collinearity import Collinearity
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.resampling.compare import Entry
 from ridgelab.inference.inflation import SEVERE_VIF, inflated_terms, vif_of
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
-from ridgelab.resampling.compare import Entry
 
 VISIBLE_CHANGE = 0.01
 """A standardized coefficient changes if it moves by this much, which shows in its second decimal."""

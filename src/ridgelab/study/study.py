@@ -12,31 +12,31 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ridgelab.diagnostics.collinearity import Collinearity, collinearity
-from ridgelab.diagnostics.correlations import Correlations, correlations
-from ridgelab.diagnostics.opposed_signs import opposed_signs
-from ridgelab.diagnostics.residuals import Residuals, residuals, sums_for_residuals
-from ridgelab.errors import FitError, Option, OptionError
-from ridgelab.estimators.estimator import Estimator, finished
-from ridgelab.estimators.ols import LeastSquares, LeastSquaresTables, ols
-from ridgelab.estimators.ridge import Ridge, RidgeSettings, RidgeTables
-from ridgelab.estimators.solution import Solution
-from ridgelab.estimators.trace import Trace, trace
+from ridgelab.common.errors import FitError, Option, OptionError
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_integer, names_listed
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.selection import SmallerModel, TermDropped
 from ridgelab.findings.study import OlsWillDo, PredictionError, RidgeOnly
-from ridgelab.fit import Fit, Settings
-from ridgelab.fit.from_rows import region_sum
-from ridgelab.i18n import N_
+from ridgelab.fitting.diagnostics.collinearity import Collinearity, collinearity
+from ridgelab.fitting.diagnostics.correlations import Correlations, correlations
+from ridgelab.fitting.diagnostics.opposed_signs import opposed_signs
+from ridgelab.fitting.diagnostics.residuals import Residuals, residuals, sums_for_residuals
+from ridgelab.fitting.estimators.estimator import Estimator, finished
+from ridgelab.fitting.estimators.ols import LeastSquares, LeastSquaresTables, ols
+from ridgelab.fitting.estimators.ridge import Ridge, RidgeSettings, RidgeTables
+from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.estimators.trace import Trace, trace
+from ridgelab.fitting.fit import Fit, Settings
+from ridgelab.fitting.fit.from_rows import region_sum
+from ridgelab.fitting.resampling.compare import Entry, Validation, entries
+from ridgelab.fitting.resampling.cross_validation import Stability, stability, unstable_selection
+from ridgelab.fitting.resampling.schemes import sums_for_scheme
+from ridgelab.fitting.selection.wrappers import IfCollinear, Without, without
 from ridgelab.inference.intervals import sums_for_intervals
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.inference.verdicts import VariableTest, variable_tests, verdict_findings
 from ridgelab.model import Model, ModelResult, check_predictors, check_shrinkable
-from ridgelab.options import checked_integer, names_listed
-from ridgelab.resampling.compare import Entry, Validation, entries
-from ridgelab.resampling.cross_validation import Stability, stability, unstable_selection
-from ridgelab.resampling.schemes import sums_for_scheme
-from ridgelab.selection.wrappers import IfCollinear, Without, without
 from ridgelab.study.accuracy import Accuracy, Errors, FittedValues
 from ridgelab.study.drops import selection_findings, smaller_model
 from ridgelab.study.effect_rows import Effect, Size, effect_findings
@@ -48,8 +48,8 @@ from ridgelab.study.shown_trace import ShownTrace
 from ridgelab.study.steadiness import steadiness
 
 if TYPE_CHECKING:
-    from ridgelab.forecasting.result import Forecast
-    from ridgelab.prediction.result import Prediction
+    from ridgelab.fitting.prediction.result import Prediction
+    from ridgelab.study.forecasting.result import Forecast
 
 CLEARLY_BETTER = 0.95
 """One error of prediction is clearly better than another below this multiple of it."""
@@ -200,7 +200,7 @@ class Study(ModelResult):
         """The paths of `fit` under the scenarios, if there are any."""
         if self.options.scenarios is None:
             return None
-        from ridgelab.forecasting.forecast import forecast
+        from ridgelab.study.forecasting.forecast import forecast
 
         return forecast(
             self.fit, self.options.scenarios, holds=self.options.holds, anchor=self.options.anchor

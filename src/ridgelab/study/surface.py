@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ridgelab.formula import Design
-from ridgelab.formula.coding import Part
-from ridgelab.formula.design import expression_of
-from ridgelab.formula.evaluate import differentiate, evaluate
-from ridgelab.formula.factors import Level
-from ridgelab.formula.lowering import Lag
+from ridgelab.model.formula import Design
+from ridgelab.model.formula.coding import Part
+from ridgelab.model.formula.design import expression_of
+from ridgelab.model.formula.evaluate import differentiate, evaluate
+from ridgelab.model.formula.factors import Level
+from ridgelab.model.formula.lowering import Lag
 from ridgelab.numerics.dd import Array
 from ridgelab.study.row_sums import Described, Spread
 from ridgelab.study.variables import Variable, is_smooth

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ridgelab.formula import Design
-from ridgelab.formula.coding import Part
-from ridgelab.formula.design import expression_of
-from ridgelab.formula.factors import Level
-from ridgelab.formula.functions import FUNCTIONS
-from ridgelab.formula.lowering import Lag, lags_in
-from ridgelab.formula.tree import Call, Expression, Name, Number, Sum, children, names_in, walk
+from ridgelab.model.formula import Design
+from ridgelab.model.formula.coding import Part
+from ridgelab.model.formula.design import expression_of
+from ridgelab.model.formula.factors import Level
+from ridgelab.model.formula.functions import FUNCTIONS
+from ridgelab.model.formula.lowering import Lag, lags_in
+from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, children, names_in, walk
 
 _BASES = {"log": math.e, "ln": math.e, "log1p": math.e, "log2": 2.0, "log10": 10.0}
 _CONDITIONS = ("==", "!=", "<", "<=", ">", ">=", "&", "|", "!", "missing")

@@ -18,10 +18,10 @@ from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Respon
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from ridgelab.errors import LimitError, RidgelabError
-from ridgelab.files import expanded
-from ridgelab.i18n import LANGUAGES, current_language, language
-from ridgelab.result import plain
+from ridgelab.common.errors import LimitError, RidgelabError
+from ridgelab.common.files import expanded
+from ridgelab.common.i18n import LANGUAGES, current_language, language
+from ridgelab.common.result import plain
 from ridgelab.web import jobs, limits, methods
 from ridgelab.web.choices import Choices, File
 from ridgelab.web.datasets import DataSets, example_path
@@ -59,7 +59,7 @@ def application(
         Route("/views/{name}", site.view, methods=["POST"]),
         _file_route(example_path()),
         _file_route(resources.files("plotly") / "package_data" / "plotly.min.js"),
-        _file_route(resources.files("ridgelab.render") / "report.css"),
+        _file_route(resources.files("ridgelab.report.render") / "report.css"),
         Mount("/static", StaticFiles(directory=_HERE / "static")),
     ]
     return Starlette(

@@ -6,9 +6,9 @@ Names of columns stand in lists, and never as keys, so that any name is safe in 
 import json
 from dataclasses import dataclass, field
 
-from ridgelab.errors import OptionError, check_choice
-from ridgelab.i18n import N_
-from ridgelab.saved.records import decoded
+from ridgelab.common.errors import OptionError, check_choice
+from ridgelab.common.i18n import N_
+from ridgelab.fitting.saved.records import decoded
 from ridgelab.web.words import READING
 
 Columns = tuple[str, ...]

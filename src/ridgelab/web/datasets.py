@@ -12,13 +12,13 @@ from typing import Any
 
 from anyio import open_file
 
+from ridgelab.common.errors import DataError, OutputError, RidgelabError
+from ridgelab.common.i18n import N_, current_language, language
 from ridgelab.data import Origin, Source
 from ridgelab.data.description import Description, describe
 from ridgelab.data.files import file_source
 from ridgelab.data.options import settle
-from ridgelab.errors import DataError, OutputError, RidgelabError
-from ridgelab.i18n import N_, current_language, language
-from ridgelab.render.text import printable
+from ridgelab.report.render.text import printable
 from ridgelab.web import limits
 from ridgelab.web.choices import File
 from ridgelab.web.memo import Memo

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Callable
 
+from ridgelab.common.errors import FormulaError, OptionError
+from ridgelab.common.i18n import N_
 from ridgelab.data import Source
-from ridgelab.errors import FormulaError, OptionError
-from ridgelab.formula import Design
-from ridgelab.formula.columns import Columns
-from ridgelab.formula.printing import quoted
-from ridgelab.i18n import N_
+from ridgelab.model.formula import Design
+from ridgelab.model.formula.columns import Columns
+from ridgelab.model.formula.printing import quoted
 from ridgelab.web.choices import TermKey, Variables
 
 _MAX_SPELLED_OUT = 12

@@ -9,10 +9,10 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from typing import Any
 
-from ridgelab import progress
-from ridgelab.errors import RidgelabError
-from ridgelab.i18n import _, language
-from ridgelab.result import plain
+from ridgelab.common import progress
+from ridgelab.common.errors import RidgelabError
+from ridgelab.common.i18n import _, language
+from ridgelab.common.result import plain
 from ridgelab.web.messages import on_the_page, refusal
 
 _SECONDS_BETWEEN_REPORTS = 0.2

@@ -1,7 +1,7 @@
 """How much the page may ask of the server."""
 
-from ridgelab.errors import LimitError
-from ridgelab.i18n import N_
+from ridgelab.common.errors import LimitError
+from ridgelab.common.i18n import N_
 
 MAX_UPLOAD_BYTES = 2**31
 MAX_DATA_SETS = 8

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 
-from ridgelab.i18n import _
-from ridgelab.render import html
+from ridgelab.common.i18n import _
 from ridgelab.report.document import Block, Document, Table
 from ridgelab.report.page import page
+from ridgelab.report.render import html
 
 
 def markup(blocks: Iterable[Block], *, figures: bool = False) -> str:

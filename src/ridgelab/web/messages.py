@@ -3,8 +3,8 @@
 from contextlib import AbstractContextManager
 from typing import Any
 
-from ridgelab.errors import Option, RidgelabError, spelling_options
-from ridgelab.i18n import N_, _
+from ridgelab.common.errors import Option, RidgelabError, spelling_options
+from ridgelab.common.i18n import N_, _
 from ridgelab.report.phrases import listed
 from ridgelab.web.words import MENU_ENTRIES, OPTION_LABELS, READING, ROWS
 

@@ -4,13 +4,13 @@ from dataclasses import Field
 from functools import cache
 from typing import Any
 
-from ridgelab.estimators.registry import ESTIMATORS, estimator_class, estimator_name
-from ridgelab.i18n import _
-from ridgelab.options import declared
+from ridgelab.common.i18n import _
+from ridgelab.common.options import declared
+from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class, estimator_name
+from ridgelab.fitting.selection.method import tuning_options
+from ridgelab.fitting.selection.stepwise import Stepwise
+from ridgelab.fitting.selection.thresholds import DEFAULTS
 from ridgelab.report.method_names import method_name
-from ridgelab.selection.method import tuning_options
-from ridgelab.selection.stepwise import Stepwise
-from ridgelab.selection.thresholds import DEFAULTS
 from ridgelab.web import typed
 from ridgelab.web.words import MENU_ENTRIES, OPTION_LABELS
 

@@ -5,14 +5,14 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
+from ridgelab.common.errors import LimitError
+from ridgelab.common.i18n import N_
 from ridgelab.data import Origin, Source
 from ridgelab.data.files import stream_source
 from ridgelab.data.options import settle
-from ridgelab.errors import LimitError
-from ridgelab.forecasting import headers
-from ridgelab.forecasting.table import TypedTable
-from ridgelab.formula.printing import number_text
-from ridgelab.i18n import N_
+from ridgelab.model.formula.printing import number_text
+from ridgelab.study.forecasting import headers
+from ridgelab.study.forecasting.table import TypedTable
 from ridgelab.web import limits
 
 Grid = Sequence[Sequence[str]]

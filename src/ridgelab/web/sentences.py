@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from ridgelab.errors import Option
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings import Finding, files, model
 from ridgelab.findings.curves import FamilySkipped
 from ridgelab.findings.estimators import NoStandardErrors
 from ridgelab.findings.selection import TermDropped
-from ridgelab.i18n import N_, _
 from ridgelab.report.document import AuthorNotes, Block, Bullets
 from ridgelab.report.numbers import p_clause, r_squared
 from ridgelab.report.phrases import Names, joined, listed

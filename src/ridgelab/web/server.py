@@ -12,9 +12,9 @@ from contextlib import contextmanager, suppress
 
 import uvicorn
 
-from ridgelab.errors import DataError, OptionError
-from ridgelab.i18n import N_
-from ridgelab.options import checked_integer
+from ridgelab.common.errors import DataError, OptionError
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_integer
 from ridgelab.web.guard import Secrets
 from ridgelab.web.uploads import upload_folder
 

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from typing import Any
 
-from ridgelab import lists
-from ridgelab.errors import Option
-from ridgelab.options import Form, checked_integer, checked_number
+from ridgelab.common import lists
+from ridgelab.common.errors import Option
+from ridgelab.common.options import Form, checked_integer, checked_number
 
 _AS_ASCII = str.maketrans("−–ー。", "---.")
 _DECIMAL_COMMA = re.compile(r"(?![1-9]\d{0,2},\d{3}$)-?\d*,\d+([eE][-+]?\d+)?")

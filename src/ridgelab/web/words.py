@@ -1,6 +1,6 @@
 """The page's own words. What is said about the data comes from `ridgelab.report`."""
 
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
 from ridgelab.web.limits import upload_too_large
 
 READING = {

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
 
+from ridgelab.common.errors import OptionError
+from ridgelab.common.i18n import N_
 from ridgelab.data import Source
 from ridgelab.data.description import Description
 from ridgelab.data.options import missing_codes
 from ridgelab.data.pieces import PieceSource
-from ridgelab.errors import OptionError
-from ridgelab.i18n import N_
 from ridgelab.model import Model
 from ridgelab.report.look import Look
 from ridgelab.report.phrases import Names

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ridgelab.estimators.elastic_net import (
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.estimators.elastic_net import (
     LassoNotUnique,
     LeastPenaltyChosen,
     NetSettings,
@@ -11,8 +12,7 @@ from ridgelab.estimators.elastic_net import (
     PathPoint,
     TermsSetToZero,
 )
-from ridgelab.fit import Fit
-from ridgelab.i18n import N_, _
+from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
 from ridgelab.report.document import Block, Cell, Column, Figure, Paragraph, Table
 from ridgelab.report.estimators import Particulars

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ridgelab.estimators.elastic_net import PathPoint
-from ridgelab.estimators.pls import Explained
-from ridgelab.fit import Fit
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.estimators.elastic_net import PathPoint
+from ridgelab.fitting.estimators.pls import Explained
+from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, Band, Layer, Line, Mark, Points, XYChart
 
 RULE_NAMES = {

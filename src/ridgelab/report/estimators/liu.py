@@ -1,8 +1,8 @@
 """Liu's estimator."""
 
-from ridgelab.estimators.liu import LiuSettings
-from ridgelab.fit import Fit, Tables
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.estimators.liu import LiuSettings
+from ridgelab.fitting.fit import Fit, Tables
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.numbers import r_squared
 

@@ -4,11 +4,11 @@ import math
 from functools import partial
 from typing import Any
 
-from ridgelab.estimators.ols import LeastSquaresTables
-from ridgelab.estimators.robust import RobustErrors
-from ridgelab.fit import Fit, Settings
-from ridgelab.fit.from_rows import MAX_POINTS
-from ridgelab.i18n import N_, _, current_language
+from ridgelab.common.i18n import N_, _, current_language
+from ridgelab.fitting.estimators.ols import LeastSquaresTables
+from ridgelab.fitting.estimators.robust import RobustErrors
+from ridgelab.fitting.fit import Fit, Settings
+from ridgelab.fitting.fit.from_rows import MAX_POINTS
 from ridgelab.report.charts import Axis, Band, Layer, Line, Points, XYChart
 from ridgelab.report.document import Block, Figure
 from ridgelab.report.estimators import Particulars

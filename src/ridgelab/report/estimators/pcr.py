@@ -1,8 +1,8 @@
 """Principal components regression, and what each number of components gives."""
 
-from ridgelab.estimators.pcr import Cut, PcrSettings, PcrTables
-from ridgelab.fit import Fit
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.estimators.pcr import Cut, PcrSettings, PcrTables
+from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, Line, Mark, Points, XYChart
 from ridgelab.report.document import Block, Figure, Table
 from ridgelab.report.estimators import Particulars

@@ -2,9 +2,9 @@
 
 import math
 
-from ridgelab.estimators.ridge import RidgeSettings, RidgeTables
-from ridgelab.fit import Fit
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.estimators.ridge import RidgeSettings, RidgeTables
+from ridgelab.fitting.fit import Fit
 from ridgelab.report.document import Block, Cell, Column, Paragraph, Table
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.method_names import rule_name

@@ -1,8 +1,8 @@
 """Stein shrinkage."""
 
-from ridgelab.estimators.stein import SteinSettings
-from ridgelab.fit import Fit, Tables
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.estimators.stein import SteinSettings
+from ridgelab.fitting.fit import Fit, Tables
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.numbers import r_squared
 

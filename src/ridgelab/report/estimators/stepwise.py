@@ -1,6 +1,8 @@
 """Stepwise selection: its rules, its steps, and the terms that it left out."""
 
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.selection.stepwise import METHODS, Excluded, StepwiseFit
+from ridgelab.fitting.selection.thresholds import DEFAULTS
 from ridgelab.report.document import Table
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.estimators.ols import fit_sentence
@@ -9,8 +11,6 @@ from ridgelab.report.numbers import brief, count, estimate, number, p_value, r_s
 from ridgelab.report.phrases import Names, joined
 from ridgelab.report.reproduce import Options
 from ridgelab.report.steps import steps_tables
-from ridgelab.selection.stepwise import METHODS, Excluded, StepwiseFit
-from ridgelab.selection.thresholds import DEFAULTS
 
 NAME = N_("Stepwise regression")
 

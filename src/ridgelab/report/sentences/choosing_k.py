@@ -2,6 +2,7 @@
 
 import math
 
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.choosing_k import (
     BoundReachable,
     BoundUnreachable,
@@ -13,7 +14,6 @@ from ridgelab.findings.choosing_k import (
     SignReachable,
     SignUnreachable,
 )
-from ridgelab.i18n import N_, _
 from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.phrases import Names, joined, listed
 from ridgelab.report.wording import wording

@@ -2,6 +2,7 @@
 
 import math
 
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.collinearity import (
     CollinearityRemains,
     HighVif,
@@ -11,7 +12,6 @@ from ridgelab.findings.collinearity import (
     SteadierFit,
     VifOfFit,
 )
-from ridgelab.i18n import N_, _
 from ridgelab.report.numbers import brief
 from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed
 from ridgelab.report.wording import wording

@@ -1,5 +1,6 @@
 """Sentences for what a comparison, a simulation and a bootstrap can find."""
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.comparing import (
     BestFixedK,
     EstimatorsLeftOut,
@@ -14,7 +15,6 @@ from ridgelab.findings.comparing import (
     SpreadIsNotConfidence,
     TruthFromLeastSquares,
 )
-from ridgelab.i18n import _
 from ridgelab.report.method_names import method_name, scheme_name
 from ridgelab.report.numbers import brief, percent
 from ridgelab.report.phrases import Names, joined, listed

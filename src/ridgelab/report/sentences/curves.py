@@ -1,8 +1,8 @@
 """Sentences for the findings of nonlinear fits and curve families."""
 
-from ridgelab.errors import Option
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings import curves
-from ridgelab.i18n import N_, _
 from ridgelab.report.numbers import brief
 from ridgelab.report.phrases import Names, listed
 from ridgelab.report.sentences.model import rows_named

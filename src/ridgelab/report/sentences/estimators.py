@@ -1,5 +1,6 @@
 """Sentences for what the biased estimators other than ridge can find."""
 
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.estimators import (
     ConditionalErrors,
     DClipped,
@@ -10,7 +11,6 @@ from ridgelab.findings.estimators import (
     SteinTooFewTerms,
     TiedComponents,
 )
-from ridgelab.i18n import N_, _
 from ridgelab.report.numbers import brief
 from ridgelab.report.phrases import Names, joined
 from ridgelab.report.wording import wording

@@ -1,8 +1,8 @@
 """Sentences for what reading a file passed over."""
 
-from ridgelab.errors import Option
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings import files
-from ridgelab.i18n import N_, _
 from ridgelab.report.phrases import Names, listed
 from ridgelab.report.wording import wording
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.fit import (
     ExactFit,
     SignAgainstCorrelation,
@@ -10,7 +11,6 @@ from ridgelab.findings.fit import (
     StrongestPairsOnly,
     UndefinedCorrelations,
 )
-from ridgelab.i18n import N_, _
 from ridgelab.report.numbers import brief, p_clause, r_squared
 from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed
 from ridgelab.report.wording import joint_wording, wording

@@ -1,5 +1,6 @@
 """Sentences for how scenarios were understood, and what their forecasts can and cannot say."""
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.forecast import (
     AdvancedByItself,
     AllowanceForBias,
@@ -17,7 +18,6 @@ from ridgelab.findings.forecast import (
     SeriesIntervals,
     YearlyRatesSpread,
 )
-from ridgelab.i18n import _
 from ridgelab.report.numbers import brief
 from ridgelab.report.phrases import Names, joined, listed
 from ridgelab.report.wording import wording

@@ -1,6 +1,7 @@
 """Sentences about the tests behind the verdicts."""
 
-from ridgelab.errors import Option
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.inference import (
     FewGroups,
     FractionalCounts,
@@ -13,8 +14,7 @@ from ridgelab.findings.inference import (
     TwoGroups,
     UnnamedGroups,
 )
-from ridgelab.formula.printing import quoted
-from ridgelab.i18n import N_, _
+from ridgelab.model.formula.printing import quoted
 from ridgelab.report.numbers import count
 from ridgelab.report.phrases import Names, joined
 from ridgelab.report.wording import wording

@@ -1,9 +1,9 @@
 """Sentences for what the formula and the model make of the data."""
 
-from ridgelab.errors import Option
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import N_, _, comma
 from ridgelab.findings import model
-from ridgelab.formula.printing import quoted
-from ridgelab.i18n import N_, _, comma
+from ridgelab.model.formula.printing import quoted
 from ridgelab.report.document import MINUS
 from ridgelab.report.numbers import brief, count
 from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed

@@ -1,6 +1,7 @@
 """Sentences for what a prediction can and cannot say."""
 
-from ridgelab.errors import Option
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import _
 from ridgelab.findings.prediction import (
     BackTransformed,
     FromAverageUnit,
@@ -29,7 +30,6 @@ from ridgelab.findings.prediction import (
     UnreadableTimes,
     WidenedIntervals,
 )
-from ridgelab.i18n import _
 from ridgelab.report.phrases import Names, joined
 from ridgelab.report.sentences.model import rows_named
 from ridgelab.report.wording import wording

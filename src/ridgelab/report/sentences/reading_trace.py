@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.reading_trace import (
     Curve,
     CurveChangesSign,
@@ -15,7 +16,6 @@ from ridgelab.findings.reading_trace import (
     TraceCalm,
     TraceWild,
 )
-from ridgelab.i18n import N_, _
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.report.numbers import brief
 from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed

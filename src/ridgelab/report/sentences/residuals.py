@@ -1,5 +1,6 @@
 """Sentences for what the residuals show."""
 
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.residuals import (
     Autocorrelation,
     InfluentialRows,
@@ -8,7 +9,6 @@ from ridgelab.findings.residuals import (
     OutlyingRows,
     UnequalVariance,
 )
-from ridgelab.i18n import N_, _
 from ridgelab.report.numbers import brief, p_clause
 from ridgelab.report.phrases import MAX_LISTED, Names, listed
 from ridgelab.report.sentences.model import rows_named

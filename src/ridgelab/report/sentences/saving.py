@@ -1,8 +1,8 @@
 """Sentences for what a JSON file gives away of the data."""
 
-from ridgelab.errors import Option
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import _
 from ridgelab.findings import saving
-from ridgelab.i18n import _
 from ridgelab.report.phrases import Names
 from ridgelab.report.wording import wording
 

@@ -2,6 +2,7 @@
 
 import math
 
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.selection import (
     CannotEnter,
     ConditionalOnSelection,
@@ -13,7 +14,6 @@ from ridgelab.findings.selection import (
     TermDropped,
     UnstableSelection,
 )
-from ridgelab.i18n import N_, _
 from ridgelab.report.numbers import brief, p_clause, percent, r_squared
 from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed
 from ridgelab.report.wording import wording

@@ -1,7 +1,7 @@
 """Sentences for the rows of models that stand side by side."""
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.side_by_side import FitsOnOtherRows, RowsOfOtherModels, VerdictDiffers
-from ridgelab.i18n import _
 from ridgelab.report.numbers import brief, p_clause
 from ridgelab.report.phrases import Names, listed
 from ridgelab.report.sentences.inference import TEST_NAMES

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.spss import (
     Autorecoded,
     CommandInComment,
@@ -11,7 +12,6 @@ from ridgelab.findings.spss import (
     SavedWithWeight,
     SkippedSyntax,
 )
-from ridgelab.i18n import _
 from ridgelab.report.phrases import Names, listed
 from ridgelab.report.wording import wording
 

@@ -1,7 +1,7 @@
 """Sentences for what reading an SPSS, Stata or SAS file finds."""
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.statistical_files import UserMissing
-from ridgelab.i18n import _
 from ridgelab.report.phrases import Names, listed
 from ridgelab.report.wording import wording
 

@@ -2,6 +2,7 @@
 
 import math
 
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.study import (
     ClassicalOnly,
     NotTheEffect,
@@ -10,7 +11,6 @@ from ridgelab.findings.study import (
     RidgeOnly,
     SignificantButLeftOut,
 )
-from ridgelab.i18n import N_, _
 from ridgelab.report.method_names import scheme_name
 from ridgelab.report.numbers import brief
 from ridgelab.report.phrases import Names, joined

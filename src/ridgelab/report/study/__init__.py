@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
 from ridgelab.report.document import AuthorNotes, Block, Document, Heading
 from ridgelab.report.look import current_look
 from ridgelab.report.page import page

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.study import PredictionError
-from ridgelab.i18n import N_, _
 from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure, Table

@@ -5,10 +5,10 @@ from decimal import Decimal
 
 import numpy as np
 
-from ridgelab.estimators.ridge import RidgeSettings, RidgeTables
-from ridgelab.estimators.trace import Trace, trace_at
-from ridgelab.fit import Fit
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
+from ridgelab.fitting.estimators.ridge import RidgeSettings, RidgeTables
+from ridgelab.fitting.estimators.trace import Trace, trace_at
+from ridgelab.fitting.fit import Fit
 from ridgelab.report import collinearity, correlations, residual_figures, residuals, trace
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure, Heading, Table

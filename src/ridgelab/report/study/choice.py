@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbounded
 from ridgelab.findings.selection import NothingDropped, SmallerModel, TermDropped, UnstableSelection
-from ridgelab.i18n import _
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure
 from ridgelab.report.method_names import rule_description, rule_name

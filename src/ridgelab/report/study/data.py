@@ -1,8 +1,8 @@
 """The model in symbols, and the data."""
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.model import RowsInTime
-from ridgelab.formula.factors import Factor
-from ridgelab.i18n import _
+from ridgelab.model.formula.factors import Factor
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Equation, Math, Name, Operator, Row, Table
 from ridgelab.report.layout import Field, number_field, table

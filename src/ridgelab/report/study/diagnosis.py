@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ridgelab.diagnostics.collinearity import Collinearity
+from ridgelab.common.i18n import _
 from ridgelab.findings.collinearity import HighVif, NearDependence, NoCollinearity, RemovedByCentring
 from ridgelab.findings.model import ConstantTerm, ExactDependence
-from ridgelab.i18n import _
+from ridgelab.fitting.diagnostics.collinearity import Collinearity
 from ridgelab.report.citations import cite
 from ridgelab.report.correlations import predictors_sentence, strongest_first
 from ridgelab.report.document import Block, Cell, Column, Table

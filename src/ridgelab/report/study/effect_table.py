@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
 from ridgelab.numerics.significance import mark
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.document import Cell, Figure, Number, Table

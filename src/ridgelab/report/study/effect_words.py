@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-from ridgelab.i18n import N_, _, current_language
+from ridgelab.common.i18n import N_, _, current_language
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.report.document import Number
 from ridgelab.report.look import current_look

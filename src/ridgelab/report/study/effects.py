@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.inference import LaggedResponse, NoVerdict, SeasonsLeftOut, TwoGroups
 from ridgelab.findings.study import ClassicalOnly, NotTheEffect
-from ridgelab.i18n import _
 from ridgelab.report.charts import Axis, Line, XYChart
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure, Paragraph

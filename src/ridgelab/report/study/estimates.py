@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.inference import LaggedResponse
 from ridgelab.findings.residuals import Autocorrelation
 from ridgelab.findings.selection import ConditionalOnSelection
-from ridgelab.fit import Fit
-from ridgelab.i18n import _
+from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, XYChart
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Equation, Figure, Paragraph, Table, linear_equation

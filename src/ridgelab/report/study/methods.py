@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.inference import UnnamedGroups
-from ridgelab.i18n import N_, _
+from ridgelab.fitting.tuning import trace_rule
 from ridgelab.report.compare import validation_sentence
 from ridgelab.report.document import Block, Heading, References
 from ridgelab.report.fit import particulars
@@ -16,7 +17,6 @@ from ridgelab.report.study.references import WORKS, Cited
 from ridgelab.report.wording import first
 from ridgelab.study.effect_rows import rows_trend, source_of
 from ridgelab.study.study import Study
-from ridgelab.tuning import trace_rule
 
 _TESTS = {
     "series": N_(

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 
-from ridgelab.errors import Option, OptionError
-from ridgelab.formula import INTERCEPT, Design
-from ridgelab.formula.factors import Level
-from ridgelab.formula.inverse import inverse_of
-from ridgelab.formula.printing import to_text
-from ridgelab.formula.spelling import folded
-from ridgelab.formula.tree import Expression, Name
-from ridgelab.i18n import N_, _
+from ridgelab.common.errors import Option, OptionError
+from ridgelab.common.i18n import N_, _
+from ridgelab.model.formula import INTERCEPT, Design
+from ridgelab.model.formula.factors import Level
+from ridgelab.model.formula.inverse import inverse_of
+from ridgelab.model.formula.printing import to_text
+from ridgelab.model.formula.spelling import folded
+from ridgelab.model.formula.tree import Expression, Name
 from ridgelab.report.document import Math
 from ridgelab.report.expressions import symbol, term_math, term_text
 from ridgelab.report.inline import Typeset

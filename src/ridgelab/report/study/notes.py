@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ridgelab.errors import Option
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings import (
     Finding,
     choosing_k,
@@ -15,7 +16,6 @@ from ridgelab.findings import (
     selection,
 )
 from ridgelab.findings import study as concluded
-from ridgelab.i18n import N_, _
 from ridgelab.report import forecast
 from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.page import source_sentence

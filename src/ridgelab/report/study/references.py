@@ -2,7 +2,7 @@
 
 from string import Formatter
 
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
 
 _RIDGE = (
     "Hoerl & Kennard, 1970",

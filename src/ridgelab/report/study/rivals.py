@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from ridgelab.i18n import N_, _
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.resampling.compare import Entry
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Cell, Column, Figure, Table
@@ -17,7 +18,6 @@ from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.diagnosis import is_plain_least_squares
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
 from ridgelab.report.study.tables import bounded, goodness, is_unbounded, on_unit_scale, rounded
-from ridgelab.resampling.compare import Entry
 from ridgelab.study.study import CLEARLY_BETTER, Study
 
 _OWN = "†"

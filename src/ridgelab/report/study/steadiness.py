@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ridgelab.errors import Option
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.choosing_k import KCapped, KRejected
 from ridgelab.findings.collinearity import CollinearityRemains, SteadierFit, VifOfFit
-from ridgelab.i18n import N_, _
 from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.phrases import Names, joined, listed
 from ridgelab.report.sentences.collinearity import errors_of_prediction

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.choosing_k import KRejected
 from ridgelab.findings.collinearity import CollinearityRemains
 from ridgelab.findings.study import ClassicalOnly, NotTheEffect
-from ridgelab.i18n import _
 from ridgelab.report.document import Block
 from ridgelab.report.fit import particulars
 from ridgelab.report.look import current_look, looking

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.choosing_k import KUnbounded
 from ridgelab.findings.inference import FractionalCounts
-from ridgelab.fit import Fit
-from ridgelab.fit.tables import Coefficient
-from ridgelab.formula import INTERCEPT
-from ridgelab.formula.factors import Level
-from ridgelab.i18n import _
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.fit.tables import Coefficient
+from ridgelab.model.formula import INTERCEPT
+from ridgelab.model.formula.factors import Level
 from ridgelab.report.document import Cell, Number, Table
 from ridgelab.report.fit import particulars
 from ridgelab.report.fit_tables import further_field, order_note

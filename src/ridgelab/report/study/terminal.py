@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from unicodedata import east_asian_width
 
-from ridgelab.errors import Option
-from ridgelab.i18n import _
+from ridgelab.common.errors import Option
+from ridgelab.common.i18n import _
 from ridgelab.report.document import Block, Bullets, Equation, Paragraph, Table
 from ridgelab.report.inline import plain
 from ridgelab.report.study.effect_table import effects_table

@@ -1,11 +1,11 @@
 """What the chosen fit costs in prediction, and the other estimators."""
 
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
+from ridgelab.fitting.resampling.compare import Entry, compare
 from ridgelab.report import compare as compare_report
 from ridgelab.report.layout import Field, table
 from ridgelab.report.method_names import method_name
 from ridgelab.report.numbers import k_value, number, r_squared
-from ridgelab.resampling.compare import Entry, compare
 from ridgelab.web.markup import markup
 from ridgelab.web.work import Work
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 from ridgelab.data import Source
+from ridgelab.fitting.nonlinear.curve import Curves, curve
+from ridgelab.fitting.nonlinear.fit import NonlinearFit
+from ridgelab.fitting.nonlinear.fit import nonlinear as fit_nonlinear
 from ridgelab.model.where import selected
-from ridgelab.nonlinear_fit.curve import Curves, curve
-from ridgelab.nonlinear_fit.fit import NonlinearFit
-from ridgelab.nonlinear_fit.fit import nonlinear as fit_nonlinear
 from ridgelab.report import curve as curve_report
 from ridgelab.report import nonlinear as nonlinear_report
 from ridgelab.report.document import Block, Bullets, Figure, Table

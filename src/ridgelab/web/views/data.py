@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ridgelab.common.errors import DataError, RidgelabError
+from ridgelab.common.i18n import N_, _
 from ridgelab.data import Column
 from ridgelab.data.dates import spell_day
 from ridgelab.data.description import ColumnDescription
 from ridgelab.data.examination import line_in
-from ridgelab.errors import DataError, RidgelabError
-from ridgelab.formula.printing import number_text
-from ridgelab.i18n import N_, _
+from ridgelab.model.formula.printing import number_text
 from ridgelab.model.model import MIN_ROWS
 from ridgelab.report import describe
 from ridgelab.report.document import Table

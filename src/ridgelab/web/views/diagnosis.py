@@ -1,7 +1,7 @@
 """Least squares on the chosen variables, and what is wrong with it."""
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.files import UnusedMissingCodes
-from ridgelab.i18n import _
 from ridgelab.report import collinearity, correlations
 from ridgelab.report.document import Block, Paragraph
 from ridgelab.report.estimators.ols import fit_sentence

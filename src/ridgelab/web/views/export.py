@@ -3,10 +3,10 @@
 import base64
 from pathlib import PurePath
 
-from ridgelab import output
+from ridgelab.common.result import Result
+from ridgelab.report import output
 from ridgelab.report.look import Look
 from ridgelab.report.reproduce import code_to_write
-from ridgelab.result import Result
 from ridgelab.web.scenarios import as_csv
 from ridgelab.web.work import Work
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ridgelab.common.i18n import _
 from ridgelab.findings.choosing_k import KRejected
-from ridgelab.fit.tables import Coefficient
-from ridgelab.i18n import _
+from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.report import fit as fit_report
 from ridgelab.report.document import MINUS, Cell, Equation, Figure
 from ridgelab.report.estimators.ridge import k_sentence

@@ -1,15 +1,15 @@
 """What the fit says of rows that it has not seen."""
 
-from ridgelab.errors import DataError
-from ridgelab.forecasting.template import template
-from ridgelab.i18n import N_, _
-from ridgelab.prediction.result import Prediction
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_, _
+from ridgelab.fitting.prediction.result import Prediction
 from ridgelab.report import forecast as forecast_report
 from ridgelab.report import prediction as prediction_report
 from ridgelab.report.document import Block
 from ridgelab.report.look import looking
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.wording import bullets
+from ridgelab.study.forecasting.template import template
 from ridgelab.web.markup import markup
 from ridgelab.web.scenarios import grid_of, is_heading
 from ridgelab.web.views.export import download

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ridgelab import report
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
 from ridgelab.report import residual_figures
 from ridgelab.report import residuals as residuals_report
 from ridgelab.report.layout import panelled

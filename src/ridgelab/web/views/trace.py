@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ridgelab.estimators.trace_span import trace_span
-from ridgelab.i18n import _
+from ridgelab.common.i18n import _
+from ridgelab.fitting.estimators.trace_span import trace_span
+from ridgelab.fitting.selection.k_rules import k_rules
 from ridgelab.report import k_rules as rules_report
 from ridgelab.report.document import Bullets, Paragraph
 from ridgelab.report.layout import MAX_ACROSS, largest, largest_first
@@ -16,7 +17,6 @@ from ridgelab.report.numbers import k_value
 from ridgelab.report.phrases import joined, paragraph
 from ridgelab.report.trace import readings
 from ridgelab.report.wording import worded
-from ridgelab.selection.k_rules import k_rules
 from ridgelab.web import limits, methods
 from ridgelab.web.markup import markup
 from ridgelab.web.sentences import suggested

@@ -1,6 +1,0 @@
-"""A linear fit as data: what is printed, saved and predicted from."""
-
-from ridgelab.fit.fit import Fit, Settings, Tables
-from ridgelab.fit.provenance import Provenance
-
-__all__ = ["Fit", "Provenance", "Settings", "Tables"]

@@ -1,0 +1,185 @@
+"""Each row's residual, leverage and influence, for any linear fit, without refitting.
+
+With u the row in a basis that makes the weighted design orthonormal, and f the estimator's filters, the
+leverage is h = Σ f·u². Leaving the row out moves the coordinates by f·u·e/(1 − h), which gives all the rest.
+An estimate that is no filter on least squares, such as the lasso, has residuals and no leverages.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.fitting.fit import Fit
+from ridgelab.inference.basis import Basis
+from ridgelab.model import Model
+from ridgelab.model.problem.assignment import row_numbers
+from ridgelab.model.problem.sums import Piece
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.summary import reciprocal
+
+
+@dataclass(frozen=True, eq=False)
+class RowMeasures:
+    """A column for each measure. A row with a count stands for one of its copies. NaN is undefined."""
+
+    row: NDArray[np.int64]
+    count: Array
+    observed: Array
+    fitted: Array
+    residual: Array
+    standardized: Array
+    """√w·e over the fit's own σ."""
+    deleted: Array
+    """The residual from the fit without this row."""
+    leverage: Array
+    studentized_internal: Array
+    studentized_external: Array
+    """Infinite where the other rows fit exactly."""
+    cooks_distance: Array
+    dffits: Array
+    dfbetas: Array
+    """Rows by coefficients, the intercept first. It has no columns for a shrunken fit."""
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def __getitem__(self, index: NDArray[Any]) -> "RowMeasures":
+        return RowMeasures(*(getattr(self, field.name)[index] for field in fields(self)))
+
+    @staticmethod
+    def joined(parts: Sequence["RowMeasures"]) -> "RowMeasures":
+        names = (field.name for field in fields(RowMeasures))
+        return RowMeasures(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+
+
+@dataclass(frozen=True, eq=False)
+class Hat:
+    """What a block of rows needs to know of a fit. It holds no model, so it can be sent to a cluster."""
+
+    estimate: Estimate
+    shrunken: bool
+    basis: Basis
+
+    @staticmethod
+    def of(model: Model, fit: Fit[Any, Any] | None = None) -> "Hat":
+        """Of least squares, unless a fit of the model is given."""
+        if fit is None or not fit.shrunken:
+            return Hat(Estimate.ridge(model.independent, 0.0), False, Basis.of(model))
+        filters = np.array([row.shrinkage for row in fit.canonical or ()])
+        if len(filters) and not np.isnan(filters).any():
+            estimate = Estimate.filtered(model.spectrum, filters)
+        else:
+            estimate = Estimate.of(model.spectrum, np.nan_to_num(fit.standardized))
+        return Hat(estimate, True, Basis.about(model, estimate))
+
+    @property
+    def size(self) -> int:
+        """The number of independent coefficients."""
+        return self.estimate.spectrum.rank + self.estimate.spectrum.scaling.intercept
+
+    @property
+    def df(self) -> float:
+        return self.estimate.spectrum.df_residual
+
+    @property
+    def sigma(self) -> float:
+        """The fit's own residual standard deviation, or NaN where it is 0 or has no degrees of freedom."""
+        return np.sqrt(self.estimate.rss / self.df) if self.df and self.estimate.rss else np.nan
+
+    @cached_property
+    def directions(self) -> Array:
+        """How each coefficient depends on the orthonormal coordinates, scaled to length 1."""
+        matrix = self.basis.whitener
+        if self.basis.intercept:
+            constant = self.basis.to_coefficients[0] / self.estimate.spectrum.scaling.response_length
+            matrix = np.vstack([constant, matrix])
+        lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
+        return matrix * np.where(lengths > 0, reciprocal(lengths, lengths > 0), np.nan)
+
+
+class Influence:
+    """A block of rows in the orthonormal basis of a fit."""
+
+    def __init__(self, hat: Hat, piece: Piece) -> None:
+        self.hat, self.rows, placed = hat, piece.rows, piece.shared(hat.basis.place)
+        weights, size = self.rows.weights, len(self.rows)
+        self.counts = np.ones(size) if self.rows.counts is None else self.rows.counts
+        self.unweighted, self.residuals = placed.design, placed.errors
+        self.basis = placed.design if weights is None else placed.design * np.sqrt(weights)[:, None]
+        self.weighted_residuals = placed.residuals if weights is None else placed.residuals * np.sqrt(weights)
+        """√w·e, over the length of the response so that its powers cannot overflow."""
+        self.standardized = self.weighted_residuals * (
+            hat.estimate.spectrum.scaling.response_length / hat.sigma
+        )
+        if hat.estimate.filters is None:
+            self.leverage = self._reach = np.full(size, np.nan)
+        elif hat.shrunken:  # The diagonals of H and of H².
+            filters = np.append(np.ones(int(hat.basis.intercept)), hat.estimate.filters)
+            self.leverage, self._reach = np.array([filters, filters**2]) @ np.square(self.basis).T
+        else:
+            self.leverage = self._reach = placed.leverages if weights is None else placed.leverages * weights
+        self.one_minus_h = 1 - self.leverage
+        """NaN where the fit passes through the row whatever its response."""
+        self.one_minus_h[self.one_minus_h <= hat.basis.least_remainder] = np.nan
+
+    def pulls(self, index: NDArray[np.intp] | slice = slice(None)) -> Array:
+        """How far a unit of each row's weighted response moves each coefficient, in its standard errors."""
+        return (self.hat.directions @ self.basis[index].T).T
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def sizes(self) -> tuple[Array, Array, Array]:
+        """Cook's distance, the size of the residual and the leverage, by which rows are unusual."""
+        cooks_distance = (self.standardized / self.one_minus_h) ** 2 * self._reach / self.hat.size
+        residuals = np.abs(self.standardized)
+        if not self.hat.shrunken:
+            residuals = np.fmax(residuals, residuals / np.sqrt(self.one_minus_h))
+        return (
+            cooks_distance,
+            residuals,
+            np.where(np.isnan(self.one_minus_h), np.sign(self.leverage), self.leverage),
+        )
+
+    @np.errstate(divide="ignore", invalid="ignore")
+    def measures(
+        self, index: NDArray[np.intp] | slice = slice(None), others: Array | None = None
+    ) -> RowMeasures:
+        """`others` is the share of the residual sum of squares that is left without each row, if known."""
+        hat, one_minus_h, leverage = self.hat, self.one_minus_h[index], self.leverage[index]
+        observed, residuals, standardized = (
+            self.rows.y[index],
+            self.residuals[index],
+            self.standardized[index],
+        )
+        internal = np.full(len(one_minus_h), np.nan) if hat.shrunken else standardized / np.sqrt(one_minus_h)
+        external = _external(internal, hat.df, 1 - internal**2 / hat.df if others is None else others)
+        return RowMeasures(
+            row=row_numbers(self.rows)[index],
+            count=self.counts[index],
+            observed=observed,
+            fitted=observed - residuals,
+            residual=residuals,
+            standardized=standardized,
+            deleted=residuals / one_minus_h,
+            leverage=np.where(np.isnan(one_minus_h) & ~np.isnan(leverage), 1.0, leverage),
+            studentized_internal=internal,
+            studentized_external=external,
+            cooks_distance=(standardized / one_minus_h) ** 2 * self._reach[index] / hat.size,
+            dffits=external * np.sqrt(leverage / one_minus_h),
+            dfbetas=(
+                np.empty((len(one_minus_h), 0))
+                if hat.shrunken
+                else self.pulls(index) * (external / np.sqrt(one_minus_h))[:, None]
+            ),
+        )
+
+
+def _external(internal: Array, df: float, others: Array) -> Array:
+    """t = r·√((ν − 1)/(ν − r²)), where ν − r² is ν times `others`."""
+    if df <= 1:
+        return np.full(len(internal), np.nan)
+    return internal * np.sqrt((df - 1) / (df * np.maximum(others, 0)))

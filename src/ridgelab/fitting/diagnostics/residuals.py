@@ -1,0 +1,318 @@
+"""Residual diagnostics of any linear fit, from one more pass over the rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.common.errors import OptionError
+from ridgelab.common.i18n import N_
+from ridgelab.findings import Finding
+from ridgelab.findings.fit import ExactFit
+from ridgelab.findings.residuals import Autocorrelation, NonNormal, UnequalVariance
+from ridgelab.fitting.diagnostics.durbin_watson import (
+    MAX_EXACT,
+    DurbinWatson,
+    Steps,
+    approximate_test,
+    exact_test,
+)
+from ridgelab.fitting.diagnostics.gross_outliers import refined
+from ridgelab.fitting.diagnostics.influence import Hat, Influence, RowMeasures
+from ridgelab.fitting.diagnostics.normality import (
+    MAX_SHAPIRO_WILK,
+    JarqueBera,
+    ShapiroWilk,
+    jarque_bera,
+    power_sums,
+    shapiro_wilk,
+)
+from ridgelab.fitting.diagnostics.unequal_variance import (
+    BreuschPagan,
+    RobustTerm,
+    auxiliary_products,
+    breusch_pagan,
+    robust_terms,
+    sandwich_sums,
+)
+from ridgelab.fitting.diagnostics.unusual_rows import (
+    Cutoffs,
+    candidates,
+    for_plotting,
+    row_findings,
+    shortlist,
+)
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.selection.method import Method
+from ridgelab.inference.reading import group_count
+from ridgelab.model import Model, ModelResult
+from ridgelab.model.problem.sums import Piece, RowSum
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.significance import SIGNIFICANCE
+
+MAX_LISTED_ROWS = MAX_SHAPIRO_WILK
+
+# The candidates of this many pieces are gathered before the shortlist is drawn up again.
+_MAX_PARTS = 32
+
+# In a large sample a test rejects over trifles, so a finding also needs a departure of this size.
+_AUTOCORRELATION, _VARIANCE_SPREAD, _SKEWNESS, _EXCESS_KURTOSIS = 0.1, 0.1, 0.5, 1.0
+
+
+@dataclass(frozen=True)
+class Tests:
+    """The tests of the errors. Their figures are NaN where they do not apply."""
+
+    durbin_watson: DurbinWatson = field(default_factory=DurbinWatson)
+    breusch_pagan: BreuschPagan = field(default_factory=BreuschPagan)
+    shapiro_wilk: ShapiroWilk = field(default_factory=ShapiroWilk)
+    jarque_bera: JarqueBera = field(default_factory=JarqueBera)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Residuals(ModelResult):
+    kind = "residuals"
+    of_rows = True
+
+    fit: Fit
+    rows: RowMeasures
+    """Every row used if `complete`, and otherwise the most unusual ones and a sample."""
+    tests: Tests
+    robust: tuple[RobustTerm, ...]
+    thresholds: Cutoffs
+    flag_counts: NDArray[np.int64]
+
+    @property
+    def complete(self) -> bool:
+        return len(self.rows) == self.model.rows_used
+
+    @property
+    def thinned(self) -> bool:
+        """Whether there are too many rows to plot them all."""
+        return self.model.rows_used > MAX_LISTED_ROWS
+
+    @property
+    def sample(self) -> RowMeasures:
+        """Rows that are few enough to plot. The `count` of each is how many it stands for."""
+        return for_plotting(self.rows, self.model.n) if self.thinned else self.rows
+
+    @property
+    def shortlist(self) -> RowMeasures:
+        """The `sample`, and the most unusual rows."""
+        return shortlist(self.rows) if self.thinned else self.rows
+
+    @cached_property
+    def own_findings(self) -> tuple[Finding, ...]:
+        """What the residuals show, without the findings about the data."""
+        if not self.fit.summary.rss:
+            return (ExactFit(),)
+        return (
+            *row_findings(self.rows, self.thresholds, self.flag_counts),
+            *(found for found, marked in self.departures if marked),
+        )
+
+    @cached_property
+    def departures(self) -> tuple[tuple[Finding, bool], ...]:
+        """What each significant test detects, and whether it is large enough to be a finding."""
+        return tuple(_departures(self.tests, self.model))
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*self.model.findings, *self.own_findings)
+
+    def content(self) -> dict[str, Any]:
+        return {
+            "method": self.fit.method,
+            "k": vars(self.fit.settings).get("k"),
+            "n": self.model.n,
+            "complete": self.complete,
+            "rows": self._records(),
+            **vars(self.tests),
+            "robust": self.robust,
+            "thresholds": self.thresholds,
+        }
+
+    def _records(self) -> list[dict[str, Any]]:
+        columns = {name: values.tolist() for name, values in vars(self.rows).items()}
+        terms = [] if self.fit.shrunken else [term.term for term in self.fit.terms]
+        columns["dfbetas"] = [dict(zip(terms, row, strict=True)) or None for row in columns["dfbetas"]]
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: Any) -> Residuals:
+    """Influence row by row, tests of the errors, and robust standard errors.
+
+    A model stands for its least-squares fit, or with `k` for its ridge fit. `method`, `select` and an
+    estimator's own options choose any other fit, as in `analyze`.
+    A shrunken fit has no tests and no studentized measures, since its residuals hold its bias. Above
+    `MAX_LISTED_ROWS` only the most unusual rows and a sample are kept, unless `all_rows` is set.
+    """
+    fit = _checked(fit, Method.of(**options))
+    model, hat = fit.model, Hat.of(fit.model, fit)
+    thresholds = Cutoffs.of(hat)
+    if model.rows_used <= MAX_LISTED_ROWS:
+        held = Influence(hat, Piece(model.all_rows()))
+        tally = _Tally.of(held, thresholds, None)
+    else:
+        held, tally = None, _tally_sum(model, hat, keep_all=all_rows).value()
+    if (order := _order_in_time(model)) is not None:
+        tally = replace(tally, steps=_steps_in_order(model, hat, order).value())
+        held = held and Influence(hat, Piece(model.all_rows()[order]))
+    robust = () if tally.sums is None else robust_terms(fit, tally.sums.sandwich)
+    rows = RowMeasures.joined(tally.parts)
+    rows = refined(model, hat, rows if tally.keep_all else shortlist(rows))
+    return Residuals(model, fit, rows, _tests(hat, tally, held), robust, thresholds, tally.flag_counts)
+
+
+def sums_for_residuals(model: Model) -> list[RowSum[Any]]:
+    """What the residuals of least squares will need of the rows, as far as that can share a pass."""
+    if not model.has_least_squares or model.rows_used <= MAX_LISTED_ROWS:
+        return []
+    hat, order = Hat.of(model), _order_in_time(model)
+    return [
+        _tally_sum(model, hat, keep_all=False),
+        *([] if order is None else [_steps_in_order(model, hat, order)]),
+    ]
+
+
+def _tally_sum(model: Model, hat: Hat, *, keep_all: bool) -> RowSum["_Tally"]:
+    thresholds, thinned = Cutoffs.of(hat), None if keep_all else model.rows_used
+    key = None if keep_all or hat.shrunken else _Tally
+    return RowSum(model, key, lambda piece: _Tally.of(Influence(hat, piece), thresholds, thinned))
+
+
+def _checked(fit: object, method: Method) -> Fit[Any, Any]:
+    if isinstance(fit, Model):
+        return method.estimator(fit, "ridge" if method.tuning else "ols").fit(fit)
+    if given := list(method.keywords):
+        template = N_("{option} applies to a model, and not to a fit. Leave it out, or pass the model.")
+        raise OptionError("k_with_fit", template, option=given[0])
+    if not isinstance(fit := getattr(fit, "fit", fit), Fit):
+        raise OptionError(
+            "no_residual_diagnostics",
+            N_("Residual diagnostics need a linear fit, or a model. Make one with ols or ridge."),
+        )
+    return fit
+
+
+@dataclass(frozen=True, eq=False)
+class _Sums:
+    """What the tests of least squares need."""
+
+    powers: Array
+    auxiliary: Array
+    sandwich: Array
+
+    def __add__(self, other: "_Sums") -> "_Sums":
+        return _Sums(
+            self.powers + other.powers, self.auxiliary + other.auxiliary, self.sandwich + other.sandwich
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Tally:
+    """What is kept of a run of rows. Unless all are kept, its size does not depend on their number."""
+
+    parts: tuple[RowMeasures, ...]
+    keep_all: bool
+    flag_counts: NDArray[np.int64]
+    steps: Steps
+    sums: _Sums | None
+
+    @staticmethod
+    def of(placed: Influence, thresholds: Cutoffs, thinned: int | None) -> "_Tally":
+        """`thinned` is the number of rows in the data, or None to keep them all."""
+        rows = placed.measures(candidates(placed, thresholds, thinned)) if thinned else placed.measures()
+        sums = None
+        if not placed.hat.shrunken and placed.hat.sigma > 0:
+            powers = power_sums(placed.standardized, placed.counts)
+            sums = _Sums(powers, auxiliary_products(placed), sandwich_sums(placed))
+        flag_counts = thresholds.flags(rows).sum(axis=1)
+        return _Tally((rows,), not thinned, flag_counts, Steps.of(*_stepping(placed)), sums)
+
+    def __add__(self, other: "_Tally") -> "_Tally":
+        parts = self.parts + other.parts
+        return _Tally(
+            parts if self.keep_all or len(parts) < _MAX_PARTS else (shortlist(RowMeasures.joined(parts)),),
+            self.keep_all,
+            self.flag_counts + other.flag_counts,
+            self.steps + other.steps,
+            self.sums + other.sums if self.sums and other.sums else None,
+        )
+
+
+def _stepping(placed: Influence) -> tuple[Array, Array, Array]:
+    """What the Durbin–Watson test takes of each row. Only its p-value needs the basis."""
+    return placed.basis[:, : 0 if placed.hat.shrunken else None], placed.weighted_residuals, placed.counts
+
+
+def _steps_in_order(model: Model, hat: Hat, order: NDArray[np.intp]) -> RowSum[Steps]:
+    def finish(parts: list[tuple[Array, Array, Array]]) -> Steps:
+        return Steps.of(*(np.concatenate(each)[order] for each in zip(*parts, strict=True)))
+
+    return RowSum(
+        model,
+        None if hat.shrunken else Steps,
+        lambda piece: [_stepping(Influence(hat, piece))],
+        finish=finish,
+    )
+
+
+def _order_in_time(model: Model) -> NDArray[np.intp] | None:
+    """What sorts the rows by group and period. None if they have no time, or already run in it either way."""
+    if (places := model.places) is None or places.periods is None:
+        return None
+    groups = np.zeros(len(places.periods), dtype=np.intp) if places.groups is None else places.groups
+    within = groups[1:] == groups[:-1]
+    steps = np.diff(places.periods)[within]
+    if np.count_nonzero(~within) == group_count(model) - 1 and ((steps > 0).all() or (steps < 0).all()):
+        return None
+    ranks = np.argsort(np.argsort(places.group_labels or ("",)))
+    return np.lexsort((places.periods, ranks[groups]))
+
+
+def _tests(hat: Hat, tally: _Tally, held: Influence | None) -> Tests:
+    """`held` has all the rows, where they are few."""
+    if not hat.estimate.residual_share:
+        return Tests()
+    n, statistic = hat.estimate.spectrum.scaling.count, tally.steps.squares / hat.estimate.residual_share
+    if tally.sums is None or hat.df < 2:  # With one degree of freedom the design alone shapes the residuals.
+        return Tests(DurbinWatson.of(statistic))
+    serial, ranked = approximate_test(statistic, tally.steps, n, hat.df), ShapiroWilk()
+    if held is not None and n <= MAX_SHAPIRO_WILK and not (held.counts % 1).any():
+        copies = np.repeat(np.arange(len(held.counts)), held.counts.astype(np.intp))
+        ranked = shapiro_wilk(held.standardized[copies])
+        if n <= MAX_EXACT:
+            serial = exact_test(statistic, held.basis[copies])
+    return Tests(serial, breusch_pagan(tally.sums.auxiliary), ranked, jarque_bera(tally.sums.powers))
+
+
+def _departures(tests: Tests, model: Model) -> Iterator[tuple[Finding, bool]]:
+    serial, spread, shape = tests.durbin_watson, tests.breusch_pagan, tests.jarque_bera
+    in_order = model.weighting.frequencies is None  # The copies of a counted row were never a sequence.
+    if in_order and serial.p_value < SIGNIFICANCE:
+        yield (
+            Autocorrelation(
+                statistic=serial.statistic, autocorrelation=serial.autocorrelation, p_value=serial.p_value
+            ),
+            abs(serial.autocorrelation) >= _AUTOCORRELATION,
+        )
+    if spread.p_value < SIGNIFICANCE:
+        yield (
+            UnequalVariance(statistic=spread.statistic, df=spread.df, p_value=spread.p_value),
+            2 * spread.original / model.n >= _VARIANCE_SPREAD**2,
+        )
+    by_moments = np.isnan(tests.shapiro_wilk.p_value)
+    if (p_value := shape.p_value if by_moments else tests.shapiro_wilk.p_value) < SIGNIFICANCE:
+        yield (
+            NonNormal(
+                test="jarque_bera" if by_moments else "shapiro_wilk",
+                p_value=p_value,
+                skewness=shape.skewness,
+                excess_kurtosis=shape.excess_kurtosis,
+            ),
+            abs(shape.skewness) >= _SKEWNESS or abs(shape.excess_kurtosis) >= _EXCESS_KURTOSIS,
+        )

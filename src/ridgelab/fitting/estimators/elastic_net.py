@@ -1,0 +1,262 @@
+"""The elastic net, and the lasso, which is its special case."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_integer, checked_name, checked_number, option, seed_option
+from ridgelab.findings import Finding
+from ridgelab.findings.estimators import NoStandardErrors
+from ridgelab.fitting.estimators.error_curve import RULES, ErrorCurve, folds_for
+from ridgelab.fitting.estimators.estimator import Estimator, as_function, check_least_squares
+from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.fit import Fit, Settings, Tables
+from ridgelab.model import Model, check_model
+from ridgelab.model.problem import Fold, Problem
+from ridgelab.model.problem.held_out import squared_errors
+from ridgelab.model.problem.samples import RowSample
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.descent import Root
+from ridgelab.numerics.elastic_net import Net
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.threads import quiet_blas
+from ridgelab.numerics.wide import is_wide
+
+MAX_PENALTY = 1e100
+
+_MAX_NAMED = 10
+
+# From this many rows, cross-validation of wide data stops where the terms kept are this share of them,
+# unless the least error lies within this many penalties of the stop.
+_MANY_ROWS, _CROWDED, _MARGIN = 100, 0.75, 3
+
+
+class TermsSetToZero(Finding):
+    """The penalty leaves out `count` of `total` terms. `terms` names the first of them."""
+
+    terms: list[str]
+    count: int
+    total: int
+
+
+class LeastPenaltyChosen(Finding):
+    """The error still falls at the end of the path."""
+
+    near_least_squares: bool
+
+
+class LassoNotUnique(Finding):
+    """Exactly dependent terms could share their coefficients in other ways at no cost."""
+
+
+@dataclass(frozen=True)
+class PathPoint:
+    """The fit at one penalty."""
+
+    penalty: float
+    standardized: dict[str, float]
+    """The coefficients that are not 0."""
+    r_squared: float
+    rmse: float
+    """The error of prediction by which the rule chose, or NaN where there is none."""
+    rmse_low: float
+    """With one standard error of the mean squared error taken off, and in `rmse_high` added."""
+    rmse_high: float
+
+
+@dataclass(frozen=True)
+class NetEquivalents:
+    """The settings that give the same coefficients in other software."""
+
+    sklearn_alpha: float
+    """For `Lasso` or `ElasticNet` after `StandardScaler`, both given any weights as `sample_weight`."""
+    sklearn_l1_ratio: float
+    glmnet_lambda: float
+    glmnet_alpha: float
+
+
+@dataclass(frozen=True)
+class NetSettings(Settings):
+    tuned = "penalty"
+
+    rule: str | None
+    penalty: float
+    l1_ratio: float
+    seed: int | None
+
+
+@dataclass(frozen=True)
+class NetTables(Tables):
+    path: tuple[PathPoint, ...]
+    """From the least penalty that keeps no term, downwards."""
+    equivalents: NetEquivalents
+
+
+@dataclass(frozen=True)
+class _Penalized(Estimator[NetSettings, NetTables]):
+    penalty: float | str = option(
+        "cv", N_("A number, or the rule that chooses it: cv, 1se or gcv."), "number_or_name", positional=True
+    )
+    seed: int = seed_option()
+
+    @property
+    def fold_seed(self) -> int | None:
+        return self.seed if self.penalty in ("cv", "1se") else None
+
+    def _l1_ratio(self) -> float:
+        return 1.0
+
+    def fit(self, model: Model) -> Fit[NetSettings, NetTables]:
+        """Wide data need no pass over the rows, only many products too small for BLAS's threads."""
+        check_model(model)
+        with quiet_blas(model.spectrum.rank if model.wide else 0):
+            return super().fit(model)
+
+    def solve(self, problem: Problem) -> Solution[NetSettings]:
+        net, seed = Net(problem.spectrum, self._l1_ratio()), checked_integer("seed", self.seed, 0)
+        if isinstance(self.penalty, str):
+            rule = checked_name("penalty", self.penalty, RULES)
+            curve = _errors(problem, net, rule, seed)
+            penalty = float(net.grid[curve.chosen(rule)])
+            settings = NetSettings(rule, penalty, net.l1_ratio, None if rule == "gcv" else seed)
+        else:
+            penalty, curve = checked_number("penalty", self.penalty, 0, MAX_PENALTY), None
+            settings = NetSettings(None, penalty, net.l1_ratio, None)
+        estimate = _at(problem, net, penalty)
+        return Solution(self, problem, estimate, settings, not estimate.removed.any(), working=(net, curve))
+
+    def findings(self, solution: Solution[NetSettings]) -> Iterator[Finding]:
+        problem, estimate, settings = solution.problem, solution.estimate, solution.settings
+        zeros = np.flatnonzero((estimate.standardized == 0) & estimate.in_fit)
+        if len(zeros) and estimate.given is not None:
+            named = [problem.names[index] for index in zeros[:_MAX_NAMED]]
+            yield TermsSetToZero(terms=named, count=len(zeros), total=int(estimate.in_fit.sum()))
+        if settings.rule and settings.penalty == solution.working[0].grid[-1]:
+            yield LeastPenaltyChosen(near_least_squares=problem.has_least_squares)
+        if settings.l1_ratio == 1 and problem.spectrum.relations and estimate.standardized.any():
+            yield LassoNotUnique()
+        if estimate.filters is None or not solution.standard_errors:
+            yield NoStandardErrors()
+
+    def tables(self, solution: Solution[NetSettings]) -> NetTables:
+        net, curve = solution.working
+        curve, names = curve or ErrorCurve(*np.empty((3, 0))), solution.problem.names
+        kept = (
+            {names[index]: float(column[index]) for index in np.flatnonzero(column)} for column in net.path.T
+        )
+        r_squared = np.where(net.path.any(axis=0), 1 - net.residual_shares(net.path), 0.0)
+        untried = np.full(len(net.grid) - len(curve.rmse), np.nan)
+        errors = (np.append(values, untried) for values in (curve.rmse, curve.low, curve.high))
+        figures = (values.tolist() for values in (r_squared, *errors))
+        return NetTables(tuple(map(PathPoint, net.grid.tolist(), kept, *figures)), _equivalents(solution))
+
+    def finish(
+        self, solution: Solution[NetSettings], notes: Sequence[Finding]
+    ) -> Fit[NetSettings, NetTables]:
+        """With an l₂ penalty, a term that is kept uses less than a whole degree of freedom."""
+        fit, net = super().finish(solution, notes), solution.working[0]
+        df = net.effective_df(solution.estimate.standardized[:, None], np.array([fit.settings.penalty]))
+        return replace(fit, summary=replace(fit.summary, effective_df=float(df[0])))
+
+
+@dataclass(frozen=True)
+class Lasso(_Penalized):
+    """The lasso: the standardized coefficients β minimize ½·RSS/SST + penalty·‖β‖₁, and some are exactly 0.
+
+    `penalty` is a number, or a rule that chooses among the 100 penalties of `path`: "cv" takes the least
+    cross-validated error, and "1se" the largest penalty within one standard error of that; `seed` deals the
+    folds. "gcv" does not read the rows again. `equivalents` gives the penalty for scikit-learn and glmnet.
+    """
+
+    name = "lasso"
+
+
+@dataclass(frozen=True)
+class ElasticNet(_Penalized):
+    """The elastic net minimizes ½·RSS/SST + penalty·(l1_ratio·‖β‖₁ + ½(1 − l1_ratio)·‖β‖²), β standardized.
+
+    So `l1_ratio=1` is the lasso, and `l1_ratio=0` is ridge at k = penalty. `penalty` is a number, or a rule
+    as for `lasso`: "cv", "1se" or "gcv". `seed` deals the folds.
+    """
+
+    name = "elastic-net"
+
+    l1_ratio: float = option(
+        0.5, N_("The lasso's share of the penalty: 1 is the lasso, and 0 is ridge."), "number"
+    )
+
+    def _l1_ratio(self) -> float:
+        return checked_number("l1_ratio", self.l1_ratio, 0, 1)
+
+
+lasso = as_function(Lasso)
+elastic_net = as_function(ElasticNet)
+
+
+def _at(problem: Problem, net: Net, penalty: float) -> Estimate:
+    spectrum = problem.spectrum
+    if not penalty:
+        check_least_squares(problem)
+    if not net.l1_ratio or not (penalty or (spectrum.relations and net.l1_ratio == 1)):
+        return Estimate.ridge(spectrum, penalty)
+    if isinstance(problem, Model) and not problem.wide:
+        return Estimate.of(spectrum, net.solve(penalty, problem.summary))
+    # The path has the digits that a refit needs and, for the lasso, all that wide data can give.
+    if penalty in net.grid and (net.l1_ratio == 1 or not isinstance(problem, Model)):
+        return Estimate.of(spectrum, net.path[:, net.grid == penalty][:, 0])
+    return Estimate.of(spectrum, net.solve(penalty))
+
+
+def _errors(problem: Problem, net: Net, rule: str, seed: int) -> ErrorCurve:
+    if folds := folds_for(problem, rule, seed):
+        for count in sorted({_worth_trying(problem, net), len(net.grid)}):
+            errors = partial(_held_out_errors, net.grid[:count], net.l1_ratio)
+            curve = ErrorCurve.cross_validated(problem, folds, errors)
+            if curve.chosen("cv") < count - _MARGIN:
+                break
+        return curve
+    return ErrorCurve.generalized(
+        problem, net.residual_shares(net.path), net.effective_df(net.path, net.grid)
+    )
+
+
+def _worth_trying(problem: Problem, net: Net) -> int:
+    """How many penalties to cross-validate at first.
+
+    A lasso that keeps nearly as many terms as there are rows takes most of the time, and seldom predicts
+    best.
+    """
+    if not problem.wide or net.l1_ratio < 1 or problem.spectrum.rank < _MANY_ROWS:
+        return len(net.grid)
+    crowded = np.count_nonzero(net.path, axis=0) > _CROWDED * problem.spectrum.rank
+    return int(np.append(crowded, True).argmax())
+
+
+def _held_out_errors(penalties: Array, l1_ratio: float, fold: Fold) -> Array:
+    training = fold.training
+    if not l1_ratio:
+        return fold.by_component.ridge_errors(penalties)
+    if isinstance(training, RowSample) and is_wide(
+        len(training.rows), training.rows.count, len(training.names)
+    ):
+        root = Root.of_wide(training.rows, training.rounding)
+    else:
+        root = Root.of(training.spectrum)
+    scaling = root.scaling
+    slopes = root.path(penalties, l1_ratio) * (scaling.inverse_lengths * scaling.response_length)[:, None]
+    return squared_errors(fold.held_out, np.append(scaling.means, scaling.response_mean), slopes)
+
+
+def _equivalents(solution: Solution[NetSettings]) -> NetEquivalents:
+    """glmnet standardizes the response and scikit-learn does not, which rescales its l₁ but not its l₂."""
+    scaling, penalty, ratio = (
+        solution.problem.spectrum.scaling,
+        solution.settings.penalty,
+        solution.settings.l1_ratio,
+    )
+    spread = float(scaling.response_length / np.sqrt(scaling.total_weight))
+    both = ratio * spread + (1 - ratio)
+    return NetEquivalents(penalty * both, ratio * spread / both, penalty * spread, ratio)

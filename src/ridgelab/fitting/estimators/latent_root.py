@@ -1,0 +1,121 @@
+"""Latent root regression: least squares without the near dependences that say nothing of the response."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_number, option
+from ridgelab.findings import Finding
+from ridgelab.findings.estimators import NoStandardErrors, NoVectorDropped
+from ridgelab.fitting.estimators.estimator import Estimator, as_function, check_least_squares
+from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.fit import Settings, Tables
+from ridgelab.model.problem import Problem
+from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.spectrum import Spectrum
+from ridgelab.numerics.ties import group_sizes, pooled
+
+ROOT_CUTOFF, LOADING_CUTOFF = 0.05, 0.10
+
+# Some root of at least 1 involves the response, so a cut-off below 1 always leaves an estimate.
+MAX_ROOT_CUTOFF = 0.9
+
+
+@dataclass(frozen=True)
+class LatentRoot:
+    root: float
+    loading: float
+    """The size of the vector's entry for the response. Tied roots show the length of all their entries."""
+    dropped: bool
+
+
+@dataclass(frozen=True)
+class LatentRootSettings(Settings):
+    tuned = "vectors_dropped"
+
+    root_cutoff: float
+    loading_cutoff: float
+    vectors_dropped: int
+
+
+@dataclass(frozen=True)
+class LatentRootTables(Tables):
+    latent_roots: tuple[LatentRoot, ...]
+    """Of the correlations of the response and the predictors, largest first, without exact dependences."""
+
+    @property
+    def roots(self) -> tuple[LatentRoot, ...]:
+        return self.latent_roots
+
+
+@dataclass(frozen=True)
+class LatentRoots(Estimator[LatentRootSettings, LatentRootTables]):
+    """With roots l and vectors (γ, δ) of the correlations of [y, X], β = −Σ(γδ/l)/Σ(γ²/l).
+
+    The sums leave out each vector whose root is below `root_cutoff` and whose |γ| is below
+    `loading_cutoff`. Where none is left out, this is least squares.
+    """
+
+    name = "latent-root"
+    needs_least_squares = True
+
+    root_cutoff: float = option(
+        ROOT_CUTOFF, N_("A vector can be dropped if its root is below this."), "number"
+    )
+    loading_cutoff: float = option(
+        LOADING_CUTOFF, N_("It is dropped if its entry for the response is also below this."), "number"
+    )
+
+    def solve(self, problem: Problem) -> Solution[LatentRootSettings]:
+        check_least_squares(problem)
+        root = checked_number("root_cutoff", self.root_cutoff, 0, MAX_ROOT_CUTOFF)
+        loading = checked_number("loading_cutoff", self.loading_cutoff, 0, 1)
+        analysis = _Analysis.of(problem.spectrum, root, loading)
+        settings = LatentRootSettings(root, loading, int(analysis.dropped.sum()))
+        return Solution(self, problem, analysis.estimate(), settings, working=analysis)
+
+    def findings(self, solution: Solution[LatentRootSettings]) -> list[Finding]:
+        return [NoStandardErrors() if solution.settings.vectors_dropped else NoVectorDropped()]
+
+    def tables(self, solution: Solution[LatentRootSettings]) -> LatentRootTables:
+        analysis: _Analysis = solution.working
+        columns = (analysis.roots.tolist(), analysis.loadings.tolist(), analysis.dropped.tolist())
+        return LatentRootTables(tuple(map(LatentRoot, *columns)))
+
+
+latent_root = as_function(LatentRoots)
+
+
+@dataclass(frozen=True, eq=False)
+class _Analysis:
+    spectrum: Spectrum
+    roots: Array
+    vectors: Array
+    """Columns in the basis of the principal components, with the response's entry last."""
+    loadings: Array
+    dropped: Mask
+
+    @staticmethod
+    def of(spectrum: Spectrum, root_cutoff: float, loading_cutoff: float) -> "_Analysis":
+        """From a square root of the correlations, whose singular values keep the digits of small roots.
+
+        Tied vectors can be rotated until one has all of their loading, and the rest then add nothing
+        to either sum. So a tie is judged by that one. An exact fit has no noise to remove.
+        """
+        factor = np.diag(np.sqrt(np.append(spectrum.values, spectrum.residual_share)))
+        factor[-1, :-1] = np.sqrt(spectrum.values) * spectrum.coordinates
+        vectors, singular, _ = np.linalg.svd(factor)
+        roots = singular**2
+        loadings = np.sqrt(pooled(roots, vectors[-1] ** 2) * group_sizes(roots))
+        small = (pooled(roots, roots) < root_cutoff) & (loadings < loading_cutoff)
+        return _Analysis(spectrum, roots, vectors, loadings, small & (spectrum.residual_share > 0))
+
+    def estimate(self) -> Estimate:
+        if not self.dropped.any():
+            return Estimate.ridge(self.spectrum, 0.0)
+        kept = self.vectors[:, ~self.dropped]
+        sums = kept @ (kept[-1] / self.roots[~self.dropped])
+        coordinates = -sums[:-1] / sums[-1]
+        return Estimate(self.spectrum, coordinates, self.spectrum.coordinates - coordinates)

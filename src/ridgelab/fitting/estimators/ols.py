@@ -1,0 +1,163 @@
+"""Ordinary least squares, in one block or several."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, chain
+
+import numpy as np
+
+from ridgelab.common.errors import OptionError, check_choice
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_level, option
+from ridgelab.findings import Finding
+from ridgelab.fitting.estimators.estimator import Estimator, as_function
+from ridgelab.fitting.estimators.fitting import fit_of
+from ridgelab.fitting.estimators.robust import RobustErrors, robust_table
+from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.estimators.steps import SharedSums, Stage, Step, step_between
+from ridgelab.fitting.fit import Fit, Settings, Tables
+from ridgelab.fitting.fit.tables import AnovaRow, Coefficient
+from ridgelab.inference.estimates import term_tests
+from ridgelab.inference.robust_errors import ERROR_KINDS
+from ridgelab.model import Model, check_model
+from ridgelab.model.problem import Problem
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.summary import reciprocal
+
+MAX_STEP_FITS = 20
+"""With more steps than this, only the last one has a table of coefficients."""
+
+
+@dataclass(frozen=True)
+class TermCorrelation:
+    """How one term correlates with the response."""
+
+    term: str
+    zero_order: float
+    partial: float
+    """With the other terms taken out of both."""
+    part: float
+    """With the other terms taken out of this term alone. Its square is what the term adds to R²."""
+
+
+@dataclass(frozen=True)
+class StepModel:
+    terms: tuple[Coefficient, ...]
+    anova: tuple[AnovaRow, ...]
+
+
+@dataclass(frozen=True)
+class LeastSquaresTables(Tables):
+    partial_correlations: tuple[TermCorrelation, ...]
+    steps: tuple[Step, ...]
+    """How the model was built up, if not all at once."""
+    step_models: tuple[StepModel, ...]
+    """The fit after each step, or none if there are more than `MAX_STEP_FITS`."""
+    errors: RobustErrors | None = field(default=None, kw_only=True)
+    """Which standard errors the table of coefficients has, if not the classical ones."""
+
+
+@dataclass(frozen=True)
+class LeastSquares(Estimator[Settings, LeastSquaresTables]):
+    """Least squares, with confidence intervals at `level`.
+
+    A constant term, and the later column of an exact dependence, get no estimate; a finding says why.
+    `blocks`, such as [["x1", "x2"], ["x3"]], enters the terms a block at a time and tests each change
+    in R². The terms that it does not name make a last block. `errors` is "hc3", "cluster" or
+    "newey-west" for standard errors, tests and intervals that allow for unequal variance, groups or time.
+    """
+
+    name = "ols"
+    needs_least_squares = True
+
+    level: float = option(0.95, N_("The confidence level of the intervals."), "number")
+    blocks: Sequence[str | Sequence[str]] | None = option(
+        None, N_("Terms to enter together, as in x1,x2. Repeat it for each block."), "blocks"
+    )
+    errors: str | None = option(None, N_("Robust standard errors: hc3, cluster or newey-west."))
+
+    def check(self, model: Model) -> None:
+        check_model(model)
+        checked_level(self.level)
+        model.check_least_squares()
+
+    def solve(self, problem: Problem) -> Solution[Settings]:
+        """A fold with too few rows gets the shortest of the solutions."""
+        parts = _partition(problem, self.blocks) if self.blocks else []
+        problem = problem.keep(list(chain(*parts))) if parts else problem
+        spectrum = problem.independent if problem.has_least_squares else problem.spectrum
+        columns = tuple(tuple(range(end)) for end in accumulate(map(len, parts)))
+        return Solution(self, problem, Estimate.ridge(spectrum, 0.0), Settings(), working=columns)
+
+    def finish(
+        self, solution: Solution[Settings], notes: Sequence[Finding]
+    ) -> Fit[Settings, LeastSquaresTables]:
+        model, blocks, level = solution.model, solution.working, checked_level(self.level)
+        tables = LeastSquaresTables(
+            partial_correlations(solution),
+            _block_steps(model, blocks),
+            step_models(model, blocks, level, self.errors),
+        )
+        fit = fit_of(solution, tables, notes, biased=False, level=level)
+        kind = str(self.errors or "classical").strip().lower().replace("_", "-")
+        check_choice("errors", kind, ("classical", *ERROR_KINDS))
+        if kind == "classical":
+            return fit
+        columns, factor, errors = robust_table(model.as_sample, fit.columns, kind, level)
+        return replace(fit, columns=columns, covariance_factor=factor, tables=replace(tables, errors=errors))
+
+
+ols = as_function(LeastSquares)
+
+
+def step_models(
+    model: Model, columns: Sequence[Sequence[int]], level: float, errors: str | None = None
+) -> tuple[StepModel, ...]:
+    """The fit on each set of `columns`. Each is a model in its own right, and is tested on its own terms."""
+
+    def step(kept: Model) -> StepModel:
+        fit = ols(kept, level=level, errors=errors)
+        return StepModel(
+            (replace(fit, tests=term_tests(kept.as_sample)) if fit.tests else fit).terms, fit.anova
+        )
+
+    return tuple(step(model.keep(kept)) for kept in columns if len(columns) <= MAX_STEP_FITS)
+
+
+def partial_correlations(solution: Solution[Settings]) -> tuple[TermCorrelation, ...]:
+    """With part = β/√VIF, the partial correlation is part/√(part² + 1 − R²)."""
+    estimate, spectrum = solution.estimate, solution.estimate.spectrum
+    zero_order = spectrum.expand(spectrum.values * spectrum.coordinates)
+    part = estimate.standardized * reciprocal(np.sqrt(estimate.vif), estimate.in_fit)
+    left = np.hypot(part, np.sqrt(estimate.residual_share))
+    # In an exact fit, a term that plays no part has nothing left to correlate with.
+    defined = left > (0 if estimate.residual_share else 1e-12)
+    partial = np.where(defined, part * reciprocal(left, defined), np.nan)
+    columns = (estimate.per_term(np.clip(r, -1, 1)).tolist() for r in (zero_order, partial, part))
+    return tuple(map(TermCorrelation, solution.problem.names, *columns))
+
+
+def _partition(model: Problem, blocks: Sequence[str | Sequence[str]]) -> list[list[int]]:
+    listed = blocks if isinstance(blocks, Iterable) and not isinstance(blocks, str) else [blocks]
+    parts = [model.columns_named(block) for block in listed]
+    named = Counter(chain(*parts))
+    if repeated := [model.names[index] for index, times in named.items() if times > 1]:
+        raise OptionError(
+            "term_in_two_blocks",
+            N_("The blocks name {terms} more than once. Name each term in one block only."),
+            terms=repeated,
+        )
+    rest = [index for index in range(len(model.names)) if index not in named]
+    return [part for part in (*parts, rest) if part]
+
+
+def _block_steps(model: Model, columns: Sequence[Sequence[int]]) -> tuple[Step, ...]:
+    totals, before, start = SharedSums.of(model.summary, model.intercept), Stage(0, 1.0), 0
+    steps = []
+    for number, kept in enumerate(columns, 1):
+        spectrum = model.keep(kept).independent
+        after = Stage(spectrum.rank, spectrum.residual_share)
+        steps.append(step_between(before, after, totals, number, model.names[start : len(kept)]))
+        before, start = after, len(kept)
+    return tuple(steps)

@@ -1,0 +1,126 @@
+"""Ridge regression at one k."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_integer, option, seed_option
+from ridgelab.findings import Finding
+from ridgelab.fitting.estimators.estimator import Estimator, as_function
+from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.fit import Settings, Tables
+from ridgelab.fitting.tuning import trace_rule
+from ridgelab.fitting.tuning.choice import chosen_k, default_rule, k_findings
+from ridgelab.fitting.tuning.expectations import Bounds, Signs, check_expectations, expectations_of
+from ridgelab.fitting.tuning.rules import Rule, rule_or_number
+from ridgelab.model import Model, check_shrinkable
+from ridgelab.model.problem import Problem
+from ridgelab.numerics.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class Equivalents:
+    """The penalty that gives the same coefficients in other software."""
+
+    sklearn_alpha: float
+    """For `Ridge` after `StandardScaler`, both given any weights as `sample_weight`."""
+    mass_lambda: float
+    """For `MASS::lm.ridge`, which takes no weights."""
+    glmnet_lambda: float
+    """For `glmnet(alpha = 0)`, which also rescales the response."""
+
+
+@dataclass(frozen=True)
+class RidgeSettings(Settings):
+    tuned = "k"
+
+    k: float
+    rule: str | None
+    """The rule that chose k, or None if the user did."""
+    signs: dict[str, Any] | None = None
+    bounds: dict[str, Any] | None = None
+    seed: int | None = None
+
+
+@dataclass(frozen=True)
+class RidgeTables(Tables):
+    cap: float
+    """The data reject any larger k at the 5% level. Infinite if they reject none, NaN if wide."""
+    equivalents: Equivalents
+
+
+@dataclass(frozen=True)
+class Ridge(Estimator[RidgeSettings, RidgeTables]):
+    """Ridge regression: the standardized coefficients are (R + kI)⁻¹r, and the intercept is not shrunk.
+
+    `k` is on the correlation scale, as in SPSS and SAS: a number, or the name of a rule. scikit-learn's
+    alpha and MASS's lambda are n·k; `equivalents` gives them. The default is `gcv`, or `trace` with
+    `signs` such as {"x2": "+"} or `bounds` such as {"x2": (0, 0.5)}. `seed` deals the folds of `kfold`.
+    """
+
+    name = "ridge"
+
+    k: float | str | None = option(
+        None,
+        N_("A number, or a rule from ridgelab k-rules. By default gcv, or trace if the trace is read."),
+        "number_or_name",
+        positional=True,
+    )
+    signs: Signs | None = option(None, N_("The signs that theory expects, as in x2=+,x3=-."), "signs")
+    bounds: Bounds | None = option(None, N_("Limits, as in x2=0:1,x3=:0. An empty end is open."), "bounds")
+    seed: int = seed_option()
+
+    @property
+    def needs_least_squares(self) -> bool:  # type: ignore[override]
+        return self.label == "trace"
+
+    @property
+    def label(self) -> float | str | None:
+        wanted = None if self.k is None else rule_or_number(self.k)
+        return wanted.name if isinstance(wanted, Rule) else wanted
+
+    @property
+    def fold_seed(self) -> int | None:
+        return self.seed if self.k == "kfold" else None
+
+    def check(self, model: Model) -> None:
+        check_shrinkable(model)
+        check_expectations(model, self.signs, self.bounds)
+        checked_integer("seed", self.seed, 0)
+        if self.k is not None:
+            rule_or_number(self.k)
+
+    def solve(self, problem: Problem) -> Solution[RidgeSettings]:
+        expectations = expectations_of(problem, self.signs, self.bounds)
+        wanted = rule_or_number(
+            default_rule(problem.spectrum, reading=bool(expectations)) if self.k is None else self.k
+        )
+        rule = wanted.name if isinstance(wanted, Rule) else None
+        choose = partial(chosen_k, problem, wanted, expectations, int(self.seed))
+        k = problem.remembered((rule, expectations, self.seed), choose) if rule else choose()
+        seed = (int(self.seed) or None) if rule == "kfold" else None
+        settings = RidgeSettings(
+            k, rule, dict(self.signs or {}) or None, dict(self.bounds or {}) or None, seed
+        )
+        return Solution(self, problem, Estimate.ridge(problem.spectrum, k), settings, working=expectations)
+
+    def findings(self, solution: Solution[RidgeSettings]) -> Iterator[Finding]:
+        settings = solution.settings
+        return k_findings(solution.problem.spectrum, settings.k, settings.rule, solution.working)
+
+    def tables(self, solution: Solution[RidgeSettings]) -> RidgeTables:
+        model, spectrum = solution.model, solution.problem.spectrum
+        scaling, k = spectrum.scaling, solution.settings.k
+        same = Equivalents(
+            sklearn_alpha=k * scaling.total_weight,
+            mass_lambda=np.nan if model.weighting.weights else k * scaling.total_weight,
+            glmnet_lambda=k * scaling.response_length / np.sqrt(scaling.total_weight),
+        )
+        return RidgeTables(model.remembered("cap", lambda: trace_rule.cap(spectrum)), same)
+
+
+ridge = as_function(Ridge)

@@ -1,0 +1,217 @@
+"""The ridge trace: the coefficients, R² and VIF along k."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ridgelab.common.errors import LimitError, OptionError
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_k, checked_number
+from ridgelab.findings import Finding
+from ridgelab.fitting.tuning.press import press
+from ridgelab.fitting.tuning.readings import read_trace
+from ridgelab.model import Model, ModelResult, check_model, check_shrinkable
+from ridgelab.numerics import criteria
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.risk import RidgeRisk
+from ridgelab.numerics.spectrum import Spectrum
+
+MAX_POINTS = 10_001
+MAX_CELLS = 5_000_000
+"""Points times terms."""
+
+_TABLE_POINTS, _RISK_POINTS = 25, 101
+
+_RISK_REACH = 5
+"""How far the risk curves run, as a multiple of the k at their minimum."""
+
+_FARTHEST = 1e4
+
+
+@dataclass(frozen=True, eq=False)
+class RiskCurves:
+    """Sums over the standardized coefficients."""
+
+    k: Array
+    variance: Array
+    squared_bias: Array
+    mse: Array
+    best_k: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trace(ModelResult):
+    kind = "trace"
+
+    k: Array
+    r_squared: Array
+    standardized: Array
+    """Values of k by terms. NaN for a constant term."""
+    vif: Array
+    """Marquardt's variance inflation factors, the diagonal of (R + kI)⁻¹R(R + kI)⁻¹."""
+    effective_df: Array
+    gcv: Array
+    automatic: bool
+    """Whether the grid is the default one, which is spaced by ratios."""
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """The model's, and a reading of each curve. The readings do not depend on the grid."""
+        return (*self.model.findings, *read_trace(self.model))
+
+    @cached_property
+    def smooth(self) -> "Trace":
+        """The trace over the same range at enough points to draw as curves."""
+        low, high = self.k.min(), self.k.max()
+        start = min(max(low, first_movement(self.model.spectrum) / 10), high)
+        by_ratio = np.geomspace(start, high, 120) if start > 0 else np.empty(0)
+        return trace_at(self.model, np.unique([*np.linspace(low, high, 40), *by_ratio]), self.automatic)
+
+    def reaching(self, chosen: float | None) -> "Trace":
+        """This trace, carried on past a `chosen` k beyond its end, unless that would dwarf the rest."""
+        if chosen is None or not 1 < chosen / self.k.max() <= _FARTHEST:
+            return self
+        return trace_at(self.model, np.append(self.k, 2 * chosen), self.automatic)
+
+    @property
+    def gcv_rmse(self) -> Array:
+        return np.sqrt(self.gcv * (self.model.n / self.model.spectrum.scaling.total_weight))
+
+    @cached_property
+    def loo_rmse(self) -> Array:
+        """The leave-one-out error at each k, with the scaling held fixed. Reads the rows again."""
+        return self.model.rmse(press(self.model, self.k))
+
+    @cached_property
+    def risk(self) -> RiskCurves | None:
+        """The exact curves, were the least-squares coefficients and error variance the true ones."""
+        spectrum = self.model.spectrum
+        if not (self.model.has_least_squares and spectrum.residual_share):
+            return None
+        risk = RidgeRisk(spectrum.values, spectrum.coordinates, spectrum.variance)
+        k = np.linspace(0, _RISK_REACH * (best := risk.best_k()), _RISK_POINTS)
+        return RiskCurves(k, risk.variance(k), risk.squared_bias(k), risk.mse(k), best)
+
+    def content(self) -> dict[str, Any]:
+        names = self.model.names
+        path = [
+            {
+                "k": self.k[row],
+                "r_squared": self.r_squared[row],
+                "effective_df": self.effective_df[row],
+                "gcv": self.gcv[row],
+                "loo_rmse": self.loo_rmse[row],
+                "standardized": dict(zip(names, self.standardized[row].tolist(), strict=True)),
+                "vif": dict(zip(names, self.vif[row].tolist(), strict=True)),
+            }
+            for row in range(len(self.k))
+        ]
+        return {"path": path, "risk": self.risk}
+
+
+def trace(
+    model: Model,
+    k: Sequence[float] | ArrayLike | None = None,
+    *,
+    start: float | None = None,
+    stop: float | None = None,
+    step: float | None = None,
+) -> Trace:
+    """Ridge at each of `k`, or from `start` (0) to `stop` (1) by `step` (.05) with the end included.
+
+    With none of these, the grid runs from 0 by round ratios through the range where the curves move.
+    """
+    check_model(model)
+    grid = checked_grid(k, start, stop, step)
+    if len(grid) * len(model.names) > MAX_CELLS:
+        raise _too_many_points(len(grid), MAX_CELLS // len(model.names))
+    check_shrinkable(model)
+    return (
+        trace_at(model, grid) if len(grid) else trace_at(model, default_grid(model.spectrum), automatic=True)
+    )
+
+
+def checked_grid(
+    k: Sequence[float] | ArrayLike | None, start: float | None, stop: float | None, step: float | None
+) -> Array:
+    """The values of k that `trace` is asked for. None are, where its default grid is wanted."""
+    spaced = any(value is not None for value in (start, stop, step))
+    if k is None:
+        return _even_grid(start, stop, step) if spaced else np.empty(0)
+    if spaced:
+        raise OptionError("conflicting_grid", N_("Give either the values of k, or start, stop and step."))
+    values = np.ravel(np.asarray(k, dtype=object))
+    _check_points(len(values))
+    return np.array([checked_k(value) for value in values])
+
+
+def trace_at(model: Model, k: Array, automatic: bool = False) -> Trace:
+    spectrum = model.spectrum
+    filters = spectrum.values / (spectrum.values + k[:, None])
+    absent = np.where(spectrum.scaling.inverse_lengths > 0, 0.0, np.nan)
+    return Trace(
+        model,
+        k,
+        r_squared=1 - criteria.residual_share(spectrum, k),
+        standardized=(filters * spectrum.coordinates) @ spectrum.vectors.T + absent,
+        vif=(filters**2 / spectrum.values) @ spectrum.squared_vectors.T + absent,
+        effective_df=filters.sum(axis=1),
+        gcv=criteria.gcv(spectrum, k),
+        automatic=automatic,
+    )
+
+
+def first_movement(spectrum: Spectrum) -> float:
+    """The k that takes about a tenth off the weakest component: where the curves start to move."""
+    return float(spectrum.values[-1]) / 10
+
+
+def default_grid(spectrum: Spectrum) -> Array:
+    """0, then 1, 2, 5, 10, … from the first movement to 1, or on to twice the least eigenvalue."""
+    low, high = first_movement(spectrum), max(1.0, 20 * first_movement(spectrum))
+    decades = range(int(np.floor(np.log10(low))) - 1, int(np.ceil(np.log10(high))) + 1)
+    for digits in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
+        grid = np.array([float(f"{digit}e{decade}") for decade in decades for digit in digits])
+        grid = grid[np.searchsorted(grid, low, side="right") - 1 : np.searchsorted(grid, high) + 1]
+        if len(grid) < _TABLE_POINTS:
+            break
+    return np.append(0.0, grid)
+
+
+def _even_grid(start: float | None, stop: float | None, step: float | None) -> Array:
+    """Counts in decimals, as the user does, so that 0 to .3 by .1 ends at exactly .3."""
+    first, last = checked_k(0 if start is None else start), checked_k(1 if stop is None else stop)
+    gap = checked_number("step", 0.05 if step is None else step)
+    if gap <= 0 or last < first:
+        raise OptionError(
+            "bad_grid",
+            N_("A trace cannot run from {start} to {stop} by {step}. It needs stop ≥ start and step > 0."),
+            start=first,
+            stop=last,
+            step=gap,
+        )
+    origin, end, size = (Decimal(repr(value)) for value in (first, last, gap))
+    points = int((end - origin) / size + Decimal("1e-9")) + 1
+    _check_points(points)
+    return np.array([float(origin + index * size) for index in range(points)])
+
+
+def _check_points(points: int) -> None:
+    if not points:
+        raise OptionError("empty_grid", N_("A trace needs at least one value of k."))
+    if points > MAX_POINTS:
+        raise _too_many_points(points, MAX_POINTS)
+
+
+def _too_many_points(points: int, limit: int) -> LimitError:
+    return LimitError(
+        "too_many_points",
+        N_("The trace would have {points} points, and the limit is {limit}. Use a larger step."),
+        points=f"{Decimal(points):.6g}",
+        limit=limit,
+    )

@@ -1,0 +1,95 @@
+"""What a fit puts off until it is asked for, because it needs the rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ridgelab.common.errors import DataError
+from ridgelab.fitting.fit.tables import Component
+from ridgelab.fitting.prediction.baseline import Baseline, Region
+from ridgelab.fitting.prediction.last_row import LastRow, last_row
+from ridgelab.inference.basis import Basis
+from ridgelab.model import Model
+from ridgelab.model.problem.sums import Piece, RowSum, column_ranges, summed
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.distributions import t_critical
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.thinning import MAX_POINTS
+
+
+def region_sum(model: Model) -> RowSum[Region]:
+    baseline = Baseline(model.design, model.spectrum.scaling)
+    if not model.has_least_squares:
+        return RowSum(model, Region, lambda piece: baseline.region_of(piece.rows), Region.__or__)
+    basis = Basis.of(model)
+    baseline = replace(baseline, inverse_root=basis.whitener[:, basis.intercept :])
+
+    def of(piece: Piece) -> Region:
+        farthest = baseline.region_of(
+            piece.rows[piece.shared(basis.place).leverages.argmax(0, keepdims=True)]
+        )
+        return Region(farthest.reach, *baseline.scaling.standardize(piece.shared(column_ranges)))
+
+    return RowSum(model, Region, of, Region.__or__)
+
+
+def with_regions(baselines: Sequence[Baseline], models: Sequence[Model]) -> list[Baseline]:
+    """With a series' last row too. Both stay unknown if the data have gone, and predictions go on."""
+    try:
+        regions = summed(list(map(region_sum, models)))
+        last = _last_row(models[0])
+    except DataError:
+        return list(baselines)
+    return [
+        replace(each, region=region, last_row=last) for each, region in zip(baselines, regions, strict=True)
+    ]
+
+
+def check_last_row(model: Model | None) -> None:
+    """Refuse a series whose data changed before its last row was read, for what cannot do without it."""
+    if model is not None:
+        _last_row(model)
+
+
+def _last_row(model: Model) -> LastRow | None:
+    return model.whole.remembered(LastRow, lambda: last_row(model.whole))
+
+
+def wide_inflation(model: Model, canonical: Sequence[Component]) -> Array:
+    estimate = Estimate.filtered(model.spectrum, np.array([row.shrinkage for row in canonical]))
+    return estimate.per_term(estimate.vif)
+
+
+@dataclass(frozen=True, eq=False)
+class RegressionLine:
+    points: Array
+    """Rows of the predictor and the response."""
+    x: Array
+    fitted: Array
+    mean_margin: Array
+    """Half the width of the confidence band, t·s·√h with h = 1/n + (x − x̄)²/Σ(x − x̄)²."""
+    prediction_margin: Array | None
+    """t·s·√(1 + h). None with weights, where it would depend on the new row's own."""
+
+
+def regression_line(model: Model, baseline: Baseline, level: float) -> RegressionLine:
+    assert baseline.slopes is not None
+    points = _sample(model)
+    x = np.linspace(points[:, 0].min(), points[:, 0].max(), 101)[:, None]
+    leverage = baseline.leverages(baseline.squared_distances(baseline.scaling.standardize(x)))
+    scale = baseline.sigma * t_critical(level, baseline.df)
+    predicted = None if model.weighting.weights else scale * np.sqrt(1 + leverage)
+    fitted = baseline.through_means(x, baseline.slopes)
+    return RegressionLine(points, x[:, 0], fitted, scale * np.sqrt(leverage), predicted)
+
+
+def _sample(model: Model) -> Array:
+    share = MAX_POINTS / model.rows_used
+
+    def drawn(rows: Rows) -> list[Array]:
+        kept = np.random.default_rng(list(rows.numbers[:1])).random(len(rows)) < share
+        return [np.column_stack([rows.x[kept, 0], rows.y[kept]])]
+
+    return np.concatenate(model.map_rows(drawn))

@@ -1,0 +1,105 @@
+"""Least squares as the yardstick of any linear fit's predictions: their intervals, and the data's region.
+
+Collinear rows fill only a thin slice of the box that their ranges span, so a row can be within every range
+and still far from all the data. Its leverage shows that.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.fitting.prediction.last_row import LastRow
+from ridgelab.inference.intervals import SeriesModel
+from ridgelab.model.formula import Design
+from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.elimination import Relation
+from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.scaling import Scaling
+
+# So that the rows at the edge count as inside, on any machine.
+_MARGIN = 1 + 1e-6
+
+# With more terms than rows, each new row is a little further from the mean than the rows that made it.
+_WIDE_MARGIN = 2.0**2
+
+# New rows keep an exact dependence if they do so to this share of its terms' spread, or of their size.
+_SPREAD_TOLERANCE, _SIZE_TOLERANCE = 1e-6, 1e-14
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    reach: float
+    """The largest squared distance of a row of the data from the means."""
+    low: Array | None
+    high: Array | None
+    """The range of each standardized term. Absent without least squares, where so few rows would show."""
+
+    def __or__(self, other: "Region") -> "Region":
+        reach = max(self.reach, other.reach)
+        if self.low is None or self.high is None or other.low is None or other.high is None:
+            return Region(reach, None, None)
+        return Region(reach, np.minimum(self.low, other.low), np.maximum(self.high, other.high))
+
+    def excludes(self, standardized: Array, distances: Array) -> Mask:
+        if self.low is None or self.high is None:
+            return distances > self.reach * _WIDE_MARGIN
+        margin = (self.high - self.low) * (_MARGIN - 1)
+        beyond = (standardized < self.low - margin) | (standardized > self.high + margin)
+        return beyond.any(axis=1) | (distances > self.reach * _MARGIN)
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """With too few rows for least squares, it has only the design, the scaling and the region."""
+
+    design: Design
+    scaling: Scaling
+    slopes: Array | None = None
+    inverse_root: Array | None = None
+    """W, such that WW′ is the inverse of the predictors' correlations."""
+    sigma: float = np.nan
+    df: float = 0
+    relations: tuple[Relation, ...] = ()
+    region: Region | None = None
+    series: SeriesModel | None = None
+    """For a series, what gives the intervals of later periods."""
+    last_row: LastRow | None = None
+    """For a series, where its forecasts start. Like the region, it is read when first needed."""
+
+    def through_means(self, x: NDArray[Any], slopes: Array) -> Array:
+        """The values, at rows of the design, of the plane with these slopes that passes through the means."""
+        return self.scaling.response_mean + np.subtract(x, self.scaling.means, dtype=np.float64) @ slopes
+
+    def squared_distances(self, standardized: Array) -> Array:
+        """z′R⁻¹z, or z′z where R has no inverse to use."""
+        whitened = standardized if self.inverse_root is None else standardized @ self.inverse_root
+        return np.einsum("ij,ij->i", whitened, whitened)
+
+    def leverages(self, squared_distances: Array) -> Array:
+        return self.scaling.intercept / self.scaling.total_weight + squared_distances
+
+    def region_of(self, rows: Rows) -> Region:
+        standardized = self.scaling.standardize(rows.x)
+        reach = float(self.squared_distances(standardized).max())
+        if self.inverse_root is None:
+            return Region(reach, None, None)
+        return Region(reach, standardized.min(axis=0), standardized.max(axis=0))
+
+    def undetermined(self, x: Array) -> Mask:
+        """The rows that break an exact dependence of the data, or change a term that was constant."""
+        scaling = self.scaling
+        constant = scaling.inverse_lengths == 0
+        moved = np.abs(x[:, constant] - scaling.means[constant])
+        broken = (moved > _SPREAD_TOLERANCE * np.abs(scaling.means[constant])).any(axis=1)
+        for relation in self.relations:
+            terms = [*np.flatnonzero(relation.coefficients), relation.term]
+            centred, weights = (
+                x[:, terms] - scaling.means[terms],
+                np.append(relation.coefficients[terms[:-1]], -1),
+            )
+            spreads = np.abs(centred) + 1 / (scaling.inverse_lengths[terms] * np.sqrt(scaling.total_weight))
+            allowed = _SPREAD_TOLERANCE * spreads + _SIZE_TOLERANCE * np.abs(scaling.means[terms])
+            broken |= np.abs(centred @ weights) > allowed @ np.abs(weights)
+        return broken

@@ -1,0 +1,250 @@
+"""Prediction from a linear fit.
+
+A biased fit's own standard errors leave out its bias, and so do those of a fit that has lost terms. So each
+interval is the shortest one about the fit's prediction that contains a valid one, which is that of least
+squares on all the terms that the new row has. It holds whatever chose the shrinkage or the terms.
+For periods after the end of a series or a panel, the valid interval is that of the series model.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ridgelab.common.errors import DataError
+from ridgelab.data import Block, Origin, Source
+from ridgelab.findings import Finding
+from ridgelab.findings.prediction import (
+    FromAverageUnit,
+    IntervalsAfterDropping,
+    JudgedByAllTerms,
+    LagsNotSaved,
+    LaterPeriods,
+    NewGroups,
+    NoIntervals,
+    NoIntervalsAfterSelection,
+    NoSeriesModel,
+    RegionUnknown,
+    RowsFinding,
+    RowsWithoutTime,
+    UndeterminedChanges,
+    UndeterminedRows,
+    UnitsTakenAsKnown,
+    UnknownLaggedResponse,
+    UnknownLags,
+    UnreadableTimes,
+    WidenedIntervals,
+)
+from ridgelab.fitting.prediction.baseline import Baseline
+from ridgelab.fitting.prediction.places import NewPlaces, placed
+from ridgelab.fitting.prediction.predictor import Predicted, Predictor, t_reaches
+from ridgelab.model import Structure
+from ridgelab.model.formula import Design
+from ridgelab.model.formula.evaluate import evaluate
+from ridgelab.model.formula.functions import is_missing
+from ridgelab.numerics.dd import Array, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class _Judged:
+    """New rows as one baseline sees them."""
+
+    std_error: Array
+    reaches: Array
+    outside: Array
+    undetermined: Mask
+    later: Mask
+    """Where the series model gives the intervals."""
+    unmet: Mask
+    """Where it should, and cannot."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LinearPredictor(Predictor):
+    slopes: Array
+    own: Baseline
+    whole: Baseline | None
+    """Of all the terms, where some were dropped and least squares can fit them all."""
+    shrunken: bool
+    selected: bool
+    """If the data chose the terms, intervals that take the smaller model as given do not hold."""
+    dropped: tuple[str, ...]
+    structure: Structure
+
+    @np.errstate(invalid="ignore", over="ignore")
+    def predict(self, block: Block, weights: Array, level: float) -> Predicted:
+        x = self.own.design.matrix(block)[0]
+        fitted = self.own.through_means(x, self.slopes)
+        places = placed(block, self.structure, self.whole.series if self.whole else None, self.own.series)
+        own = _judged(self.own, x, places, fitted, weights, level)
+        later, unmet = own.later & (not self.selected), own.unmet
+        modelled = np.full(block.size, self.own.series is not None)
+        reaches = np.full_like(own.reaches, np.nan) if self.selected else own.reaches
+        outside, undetermined, complete = own.outside, own.undetermined, np.zeros(block.size, dtype=bool)
+        if self.whole and all(name in block.values for name in self.whole.design.predictor_inputs):
+            all_terms = _matrix_of_known_levels(self.whole.design, block)
+            whole, complete = (
+                _judged(self.whole, all_terms, places, fitted, weights, level),
+                np.isfinite(all_terms.sum(axis=1)),
+            )
+            reaches = np.where(complete, whole.reaches, reaches)
+            later = np.where(complete, whole.later, later)
+            unmet = np.where(complete, whole.unmet, unmet)
+            modelled = np.where(complete, self.whole.series is not None, modelled)
+            outside = np.where(complete, np.fmax(outside, whole.outside), outside)
+            undetermined = undetermined | (whole.undetermined & complete)
+        flags: dict[type[RowsFinding], Mask] = {
+            UndeterminedRows: undetermined,
+            JudgedByAllTerms: complete,
+            LaterPeriods: later & (places.groups >= 0 if self.structure.group else True),
+        }
+        if self.structure.in_time:
+            classical = ~np.isnan(reaches[0]) & ~later
+            flags |= {
+                FromAverageUnit if places.withheld else NewGroups: later & ~flags[LaterPeriods],
+                RowsWithoutTime: classical & np.isnan(places.periods) & ~places.unreadable,
+                UnreadableTimes: classical & places.unreadable,
+                NoSeriesModel: classical & unmet & ~modelled,
+                UndeterminedChanges: classical & unmet & modelled,
+            }
+            if places.withheld and self.structure.group not in self.needs:
+                flags[UnitsTakenAsKnown] = classical & ~unmet & ~np.isnan(places.periods)
+        if self.own.slopes is not None and (self.selected or self.dropped):
+            flags[NoIntervalsAfterSelection if self.selected else IntervalsAfterDropping] = ~complete
+        errors = np.where(complete | later | self.shrunken | self.selected, np.nan, own.std_error)
+        return Predicted(fitted, errors, reaches, outside, flags, _unknown_lags(self.own.design, block))
+
+    def ready_for(self, source: Source) -> Self:
+        own, whole = replace(self.own, design=self.own.design.for_new_rows(source)), None
+        if self.whole:
+            with suppress(DataError):  # The rows need not have what only the dropped terms lag.
+                whole = replace(self.whole, design=self.whole.design.for_new_rows(source.lenient()))
+        return replace(self, own=own, whole=whole)
+
+    def finding(self, kind: type[RowsFinding], count: int, rows: list[int]) -> Finding:
+        if kind is IntervalsAfterDropping:
+            return IntervalsAfterDropping(count=count, rows=rows, terms=list(self.dropped))
+        if kind is NoIntervalsAfterSelection:
+            wanted = self.whole.design.predictor_inputs if self.whole else {}
+            columns = [name for name in wanted if name not in self.needs]
+            return NoIntervalsAfterSelection(count=count, rows=rows, columns=columns)
+        if kind is RowsWithoutTime:
+            return RowsWithoutTime(count=count, rows=rows, columns=list(self.structure.wanted))
+        if kind is UnreadableTimes:
+            return UnreadableTimes(count=count, rows=rows, columns=list(self.structure.wanted))
+        if kind is NoSeriesModel:
+            lagged = any((self.whole or self.own).design.lags_response)
+            return NoSeriesModel(count=count, rows=rows, lagged_response=lagged)
+        if kind is UnknownLaggedResponse:
+            return UnknownLaggedResponse(count=count, rows=rows, response=self.own.design.sources[-1][0])
+        return super().finding(kind, count, rows)
+
+
+def _matrix_of_known_levels(design: Design, block: Block) -> Array:
+    """A row with a level that the data lack is NaN, and is not refused."""
+    values, known = dict(design.values(block)), np.ones(block.size, dtype=bool)
+    for factor in design.factors:
+        cells = evaluate(design.computed(factor.expression), values).tolist()
+        labels = {cell: factor.label(cell) for cell in set(cells)}
+        unseen = {cell for cell, label in labels.items() if label is not None and factor.position(label) < 0}
+        if unseen:
+            known &= np.array([cell not in unseen for cell in cells])
+    if known.all():
+        return design.matrix(block)[0]
+    x = np.full((block.size, len(design.names)), np.nan)
+    if known.any():
+        x[known] = design.matrix(Block(0, int(known.sum()), {k: v[known] for k, v in values.items()}))[0]
+    return x
+
+
+def _unknown_lags(design: Design, block: Block) -> dict[type[RowsFinding], Mask]:
+    values, response = design.values(block), design.sources[-1][0]
+    causes = dict.fromkeys((UnknownLaggedResponse, UnknownLags), np.zeros(block.size, dtype=bool))
+    for lag in design.lags:
+        if lag.column != response or any(design.lags_response):
+            kind = UnknownLaggedResponse if lag.column == response else UnknownLags
+            causes[kind] = causes[kind] | is_missing(values[lag.key])
+    if design.past and not len(design.past.last.periods):
+        return {LagsNotSaved: causes[UnknownLaggedResponse] | causes[UnknownLags]}
+    return {**causes}
+
+
+def _judged(
+    baseline: Baseline, x: Array, places: NewPlaces, fitted: Array, weights: Array, level: float
+) -> _Judged:
+    standardized, absent = baseline.scaling.standardize(x), np.full(len(x), np.nan)
+    distances = baseline.squared_distances(standardized)
+    outside = (
+        absent if baseline.region is None else baseline.region.excludes(standardized, distances).astype(float)
+    )
+    later = np.zeros(len(x), dtype=bool)
+    if baseline.slopes is None:
+        return _Judged(absent, np.array([absent, absent]), outside, later, later, later)
+    undetermined = baseline.undetermined(x)
+    errors = np.where(undetermined, np.nan, baseline.sigma * np.sqrt(baseline.leverages(distances)))
+    offset = np.abs(fitted - baseline.through_means(x, baseline.slopes))
+    reaches = t_reaches(errors, baseline.sigma, baseline.df, weights, level) + offset
+    if baseline.series is None:
+        beyond = places.periods > (baseline.last_row.period if baseline.last_row else -np.inf)
+    elif (beyond := baseline.series.is_beyond(places.periods, places.groups)).any():
+        ahead = baseline.series.intervals(x, places.periods, level, weights, places.groups)
+        later = np.isfinite(ahead.conf_low) & ~undetermined
+        mean = np.maximum(reaches[0], np.maximum(ahead.conf_high - fitted, fitted - ahead.conf_low))
+        one = np.maximum(mean, np.maximum(ahead.pred_high - fitted, fitted - ahead.pred_low))
+        reaches = np.where(later, [mean, one], reaches)
+    return _Judged(
+        errors, reaches, np.where(undetermined, 1.0, outside), undetermined, later, beyond & ~later
+    )
+
+
+def linear_predictor(
+    own: Baseline,
+    whole: Baseline | None,
+    slopes: Array,
+    *,
+    shrunken: bool,
+    selected: bool,
+    dropped: tuple[str, ...],
+    weights: str | None,
+    origin: Origin,
+    structure: Structure,
+) -> LinearPredictor:
+    notes: list[Finding] = [NoIntervals()] if own.slopes is None else [WidenedIntervals()] if shrunken else []
+    judge = whole if whole and whole.slopes is not None else None
+    panel = next((each.series.panel for each in (judge, own) if each and each.series), None)
+    return LinearPredictor(
+        left=own.design.left,
+        needs=own.design.predictor_inputs,
+        optional=(
+            judge.design.predictor_inputs if judge else {},
+            structure.wanted,
+            {structure.group: "text"} if structure.group and structure.in_time else {},
+        ),
+        keys=(*filter(None, [structure.group]), *structure.wanted),
+        width=len((judge or own).design.names),
+        has_intervals=own.slopes is not None and (judge is not None or not selected),
+        weights=weights,
+        layouts=_layouts(own, dropped, origin),
+        inputs=origin.paths,
+        notes=(*notes, *([RegionUnknown()] if own.region is None else [])),
+        design=(judge or own).design,
+        units=(structure.group, tuple(panel.names)) if structure.group and panel else None,
+        lagged=tuple(lag.column for lag in own.design.lags if own.design.inputs[lag.column].kind == "number"),
+        known=None if origin.format == "arrays" else (judge or own).design.ranges,
+        slopes=slopes,
+        own=own,
+        whole=judge,
+        shrunken=shrunken,
+        selected=selected,
+        dropped=dropped,
+        structure=structure,
+    )
+
+
+def _layouts(own: Baseline, dropped: tuple[str, ...], origin: Origin) -> tuple[tuple[str, ...], ...]:
+    """With transforms, an array could hold either the columns or the terms, so only one column is clear."""
+    columns, names = tuple(own.design.predictor_inputs), own.design.names
+    if origin.format == "arrays" and dropped:
+        return columns, tuple(f"x{index + 1}" for index in range(len(names) + len(dropped)))
+    return (columns,) if columns == names or len(columns) == 1 else ()

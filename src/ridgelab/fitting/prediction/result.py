@@ -1,0 +1,174 @@
+"""The result of a prediction, which also serves as the array of its fitted values."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+from numpy.typing import DTypeLike, NDArray
+
+from ridgelab.common.result import Result
+from ridgelab.data import Source
+from ridgelab.findings import Finding
+from ridgelab.fitting.prediction.figures import COLUMNS, FIGURES, Figures
+from ridgelab.fitting.prediction.predictor import Predictor
+from ridgelab.model.formula.inverse import inverse_of
+from ridgelab.model.formula.printing import to_text
+from ridgelab.model.formula.tree import Expression, Name
+from ridgelab.numerics.dd import Array
+
+_CHUNK_ROWS = 2**16
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(Result, NDArrayOperatorsMixin):
+    """Each array has a value for every new row, in order. NaN marks a figure that a row does not have."""
+
+    kind = "prediction"
+    of_rows = True
+
+    predictor: Predictor
+    response: str
+    """What the figures are of."""
+    source: Source
+    numeric_columns: frozenset[str]
+    """The columns of `source` that the fit read as numbers."""
+    key_columns: tuple[str, ...]
+    """Those that say which row it is, such as the year."""
+    level: float
+    figures: tuple[Figures, ...]
+    """Of each part of `source`. An array is made from them when it is first asked for."""
+    predicted: int
+    """How many rows have a prediction."""
+    findings: tuple[Finding, ...]
+    undone: Expression | None = None
+    """The response whose logarithm or root is taken off the figures."""
+
+    @cached_property
+    def rows(self) -> NDArray[np.int64]:
+        """The rows' numbers in the table, which skip those that a condition leaves out."""
+        return self._column("row").astype(np.int64)
+
+    @cached_property
+    def fitted(self) -> Array:
+        return self._column("fitted")
+
+    @cached_property
+    def std_error(self) -> Array:
+        """Of `fitted`. A biased fit has none, since it would leave out the bias."""
+        return self._column("std_error")
+
+    @cached_property
+    def conf_low(self) -> Array:
+        """With `conf_high`, the interval for the mean response."""
+        return self._column("conf_low")
+
+    @cached_property
+    def conf_high(self) -> Array:
+        return self._column("conf_high")
+
+    @cached_property
+    def pred_low(self) -> Array:
+        """With `pred_high`, the interval for one new observation."""
+        return self._column("pred_low")
+
+    @cached_property
+    def pred_high(self) -> Array:
+        return self._column("pred_high")
+
+    @cached_property
+    def outside(self) -> Array:
+        """1 outside the region of the data, and 0 inside it."""
+        return self._column("outside")
+
+    def _column(self, name: str) -> Array:
+        values = np.empty(len(self))
+        for start in range(0, len(self), _CHUNK_ROWS):
+            values[start : start + _CHUNK_ROWS] = self.part(start, start + _CHUNK_ROWS)[name]
+        values.flags.writeable = False
+        return values
+
+    def part(self, start: int, stop: int) -> dict[str, Array]:
+        """Each of `COLUMNS` for these positions among the predictions."""
+        pieces = []
+        for figures in self.figures:
+            if start < figures.size and stop > 0:
+                pieces.append(figures.read(max(start, 0), min(stop, figures.size)))
+            start, stop = start - figures.size, stop - figures.size
+        columns = dict(zip(COLUMNS, np.vstack([np.empty((0, len(COLUMNS))), *pieces]).T, strict=True))
+        if inverse := self.undone and inverse_of(self.undone):
+            with np.errstate(over="ignore"):
+                columns |= {name: inverse[1](columns[name]) for name in FIGURES}
+            columns["std_error"] = np.full(len(columns["row"]), np.nan)
+        return columns
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return (*self.predictor.inputs, *self.source.origin.paths)
+
+    @cached_property
+    def original(self) -> "Prediction | None":
+        """For a response such as log(y), the same for y. The median takes the place of the mean."""
+        inverse = inverse_of(self.predictor.left)
+        if inverse is None:
+            return None
+        # Nothing is left to undo, whatever is still around the response.
+        response = to_text(inverse[0], backticks=False)
+        predictor = replace(self.predictor, left=Name(response))
+        return replace(self, predictor=predictor, response=response, undone=self.predictor.left)
+
+    def content(self) -> dict[str, Any]:
+        origin = self.source.origin
+        return {
+            "response": self.response,
+            "level": self.level,
+            "data": {"source": origin.name, **origin.reading},
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        original = self.original
+        undone = None if original is None else {"response": original.response, "rows": original._records()}
+        return {"rows": self._records(), "original": undone, **super().to_dict()}
+
+    def _records(self) -> list[dict[str, Any]]:
+        """Made by columns, which is many times quicker than `plain` for a million rows."""
+        columns = {
+            "row": self.rows.tolist(),
+            **{name: _or_none(values := getattr(self, name), values) for name in FIGURES},
+            "outside": _or_none(self.outside == 1, self.outside),
+        }
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (len(self),)
+
+    def tolist(self) -> list[float]:
+        return self.fitted.tolist()
+
+    def __len__(self) -> int:
+        return sum(figures.size for figures in self.figures)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.fitted[index]
+
+    def __iter__(self) -> Iterator[float]:
+        return iter(self.tolist())
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return (
+            np.array(self.fitted, dtype=dtype) if copy is not False else np.asarray(self.fitted, dtype=dtype)
+        )
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
+        if any(isinstance(target, Prediction) for target in options.get("out", ())):
+            del options["out"]  # So that `prediction += 1` gives a new array, as it would for a number.
+        arrays = (value.fitted if isinstance(value, Prediction) else value for value in inputs)
+        return getattr(ufunc, method)(*arrays, **options)
+
+
+def _or_none(values: NDArray[Any], known: Array) -> list[Any]:
+    return np.where(np.isfinite(known), values.astype(object), None).tolist()  # type: ignore[call-overload]

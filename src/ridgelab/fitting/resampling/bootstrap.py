@@ -1,0 +1,272 @@
+"""How much an estimator's coefficients, and its tuning, vary when the rows are drawn again."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ridgelab.common import progress
+from ridgelab.common.errors import FitError, LimitError, Option
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_integer, checked_level
+from ridgelab.findings import Finding
+from ridgelab.findings.comparing import (
+    KVaries,
+    ResamplesIgnoreOrder,
+    ResamplesSkipped,
+    SignsVary,
+    SpreadIsNotConfidence,
+)
+from ridgelab.fitting.estimators.estimator import finished
+from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.resampling.cross_validation import (
+    Stability,
+    can_learn,
+    refit,
+    stability,
+    unstable_selection,
+)
+from ridgelab.fitting.resampling.replications import checked_replications
+from ridgelab.fitting.resampling.resamples import MAX_CELLS, MAX_ROWS, groups_to_draw, resamples
+from ridgelab.fitting.selection.method import Method
+from ridgelab.fitting.tuning.needs import has_least_squares
+from ridgelab.model import Model, ModelResult, check_shrinkable
+from ridgelab.model.formula import INTERCEPT
+from ridgelab.model.problem import Problem
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.spectrum import Spectrum
+from ridgelab.numerics.threads import quiet_blas
+
+MAX_OBSERVATIONS = 1e15
+
+# A refit from a summary costs about as much as the products of this many rows for each term.
+_DECOMPOSITION = 30
+
+STEADY_SIGN = 0.95
+"""A sign that fewer than this share of the resamples repeat is reported."""
+
+
+@dataclass(frozen=True)
+class Resampled:
+    """One quantity over the resamples that gave it. `low` and `high` enclose their central share."""
+
+    estimate: float
+    """From the data as they are."""
+    std_dev: float = np.nan
+    low: float = np.nan
+    median: float = np.nan
+    high: float = np.nan
+    same_sign_rate: float = np.nan
+    resamples: int = 0
+
+    @staticmethod
+    def of(estimate: float, draws: Array, level: float) -> "Resampled":
+        given = draws[~np.isnan(draws)]
+        if len(given) < 2:
+            return Resampled(estimate, resamples=len(given))
+        low, median, high = np.quantile(given, [(1 - level) / 2, 0.5, (1 + level) / 2]).tolist()
+        same = float(np.mean(np.sign(given) == np.sign(estimate))) if estimate else np.nan
+        size = float(np.abs(given).max()) or 1.0  # In extreme units the squares would overflow.
+        return Resampled(
+            estimate, size * float((given / size).std(ddof=1)), low, median, high, same, len(given)
+        )
+
+
+@dataclass(frozen=True)
+class TermSpread:
+    term: str
+    own: Resampled
+    ols: Resampled
+    to_standardized: float
+    """What takes this term's figures to the standardized scale of the data as they are."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Bootstrap(ModelResult):
+    kind = "bootstrap"
+
+    fit: Fit[Any, Any]
+    estimates: Array
+    """The fit's coefficients among all the terms, with the intercept first and 0 for one that was dropped."""
+    draws: Array
+    """Likewise for each resample, with NaN for one that could not be fitted."""
+    ols_draws: Array
+    """Likewise, with NaN for a resample that has no unique least-squares solution."""
+    tuning_draws: Array
+    """The k, or its like, of each resample. NaN if there is no such number."""
+    stability: tuple[Stability, ...] | None
+    """How often selection dropped each term."""
+    options: Mapping[str, Any]
+    """The arguments of `bootstrap`, to repeat it."""
+
+    @property
+    def resamples(self) -> int:
+        return int(np.isfinite(self.draws[:, 0]).sum())
+
+    @cached_property
+    def terms(self) -> tuple[TermSpread, ...]:
+        spectrum, scaling = self.model.spectrum, self.model.spectrum.scaling
+        ols, units = _least_squares(spectrum, spectrum), scaling.inverse_lengths * scaling.response_length
+        units = np.append(np.nan, np.where(units > 0, units, np.nan))
+        return tuple(
+            TermSpread(
+                name,
+                Resampled.of(float(self.estimates[index]), self.draws[:, index], self.options["level"]),
+                Resampled.of(float(ols[index]), self.ols_draws[:, index], self.options["level"]),
+                float(1 / units[index]),
+            )
+            for index, name in enumerate((INTERCEPT, *self.model.names))
+        )
+
+    @cached_property
+    def tuning(self) -> Resampled | None:
+        if self.fit.settings.tuned is None:
+            return None
+        estimate = self.fit.settings[self.fit.settings.tuned]
+        return replace(
+            Resampled.of(estimate, self.tuning_draws, self.options["level"]), same_sign_rate=np.nan
+        )
+
+    @property
+    def k_draws(self) -> Array | None:
+        return self.tuning_draws if self.fit.method == "ridge" else None
+
+    @property
+    def k(self) -> Resampled | None:
+        return self.tuning if self.fit.method == "ridge" else None
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*self.model.findings, *self.fit.notes, *self._verdicts())
+
+    def _verdicts(self) -> Iterator[Finding]:
+        if self.fit.biased or self.stability:
+            yield SpreadIsNotConfidence()
+        if self.model.places is not None:
+            yield ResamplesIgnoreOrder()
+        if unsteady := [row.term for row in self.terms[1:] if row.own.same_sign_rate < STEADY_SIGN]:
+            yield SignsVary(terms=unsteady, share=STEADY_SIGN)
+        if self.k and (rule := self.fit.settings.chosen_by):
+            yield KVaries(rule=rule, zero_rate=float((self.tuning_draws == 0).sum() / self.resamples))
+        yield from unstable_selection(self.stability or (), self.resamples)
+        if skipped := self.options["replications"] - self.resamples:
+            yield ResamplesSkipped(count=skipped, total=self.options["replications"])
+
+    @property
+    def groups(self) -> int | None:
+        """How many random groups of rows were drawn from, if not the rows themselves."""
+        return groups_to_draw(self.model)
+
+    def content(self) -> dict[str, Any]:
+        return {
+            **{name: self.options[name] for name in ("replications", "seed", "level")},
+            "groups": self.groups,
+            "method": self.fit.estimator,
+            "rule": self.fit.settings.chosen_by,
+            "k": self.k,
+            "tuning": self.tuning and {"setting": self.fit.settings.tuned, **vars(self.tuning)},
+            "terms": [{"term": row.term, **vars(row.own), "ols": row.ols} for row in self.terms],
+            "stability": self.stability,
+        }
+
+
+def bootstrap(
+    model: Model,
+    k: float | str | None = None,
+    *,
+    replications: int = 1000,
+    level: float = 0.95,
+    **options: Any,
+) -> Bootstrap:
+    """Draw n observations with replacement, then scale, select, tune and fit again, `replications` times.
+
+    The estimator is ridge unless `method` names another; its own options, such as `k`, `signs` or `penalty`,
+    and `select` and `keep`, are as in `analyze`. The spread is that of the shrunken estimate: it leaves
+    out the bias, so it is no confidence interval for the true coefficient. Each interval holds the
+    central `level` of the resamples, which are drawn from `seed`. Very many rows are dealt at random into
+    groups, and those are drawn.
+    """
+    check_shrinkable(model)
+    level, terms, method = checked_level(level), len(model.names), Method.of(k=k, **options)
+    groups = groups_to_draw(model)
+    rows = model.rows_used if groups is None else groups + _DECOMPOSITION * terms
+    replications = checked_replications(replications, rows * terms * min(model.rows_used, terms))
+    _check_size(model, replications, groups)
+    estimator, seed = method.estimator(model), checked_integer("seed", method.seed, 0)
+    estimator.check(model)
+    fit = finished(solution := estimator.solve(model))
+    _check_rule(fit)
+    tuning, (draws, ols_draws) = np.full(replications, np.nan), np.full((2, replications, terms + 1), np.nan)
+    fitted, dropped = 0, Counter[str]()
+    turns = progress.track(N_("Resampling"), range(replications))
+    with quiet_blas(terms if groups or model.rows_used <= MAX_ROWS else 0):
+        for index, resample in zip(turns, resamples(model, seed), strict=False):
+            if can_learn(resample) and (again := refit(estimator, resample)):
+                draws[index] = _coefficients(again, resample)
+                ols_draws[index] = _least_squares(resample.spectrum, model.spectrum)
+                tuning[index] = again.settings[again.settings.tuned] if again.settings.tuned else np.nan
+                fitted += 1
+                dropped.update(again.dropped)
+    _check_enough(fitted, replications)
+    shares = stability(model, dropped, fitted) if method.select or dropped or solution.dropped else None
+    repeated = {**method.keywords, "replications": replications, "level": level, "seed": seed}
+    return Bootstrap(model, fit, _coefficients(solution, model), draws, ols_draws, tuning, shares, repeated)
+
+
+def _coefficients(solution: Solution[Any], problem: Problem) -> Array:
+    estimate = solution.estimate
+    return np.append(estimate.intercept, solution.among(problem, estimate.per_term(estimate.slopes)))
+
+
+def _least_squares(spectrum: Spectrum, whole: Spectrum) -> Array:
+    if spectrum.rank == whole.rank and has_least_squares(whole) and not whole.relations:
+        estimate = Estimate.ridge(spectrum, 0.0)
+        return np.append(estimate.intercept, estimate.per_term(estimate.slopes))
+    return np.full(len(whole.scaling.means) + 1, np.nan)
+
+
+def _check_size(model: Model, replications: int, groups: int | None) -> None:
+    held = max(groups or model.rows_used, replications) * len(model.names)
+    if held > MAX_CELLS or model.n > MAX_OBSERVATIONS:
+        raise LimitError(
+            "too_large_to_resample",
+            N_(
+                "The bootstrap holds the rows and its draws in memory, up to {limit} values each, but there "
+                "are {terms} terms, {n} observations and {replications} replications. Use fewer."
+            ),
+            limit=MAX_CELLS,
+            terms=len(model.names),
+            n=model.n,
+            replications=replications,
+        )
+
+
+def _check_rule(fit: Fit[Any, Any]) -> None:
+    rule, setting = fit.settings.chosen_by, fit.settings.tuned
+    if rule and setting and not fit.has_least_squares:
+        raise FitError(
+            "bootstrap_needs_fixed_k",
+            N_(
+                "With so few rows for the terms, every resample can be fitted exactly, and a rule would take "
+                "its repeated rows as proof that no shrinkage is needed. Give {option} as a number: '{rule}' "
+                "chose {k}."
+            ),
+            option=Option(setting),
+            rule=rule,
+            k=f"{fit.settings[setting]:.4g}",
+        )
+
+
+def _check_enough(fitted: int, total: int) -> None:
+    if 2 * fitted < total:
+        raise FitError(
+            "too_few_resamples",
+            N_("Only {fitted} of {total} resamples could be fitted. Try more rows, or give k as a number."),
+            fitted=fitted,
+            total=total,
+        )

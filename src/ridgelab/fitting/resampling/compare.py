@@ -1,0 +1,235 @@
+"""Least squares and every biased estimator side by side, with honest errors of prediction."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ridgelab.common.options import checked_integer
+from ridgelab.findings import Finding, distinct
+from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbounded
+from ridgelab.findings.comparing import EstimatorsLeftOut, LeastCvError, NotCrossValidated, SignsDisagree
+from ridgelab.findings.estimators import DClipped, ShrunkToZero, TiedComponents
+from ridgelab.fitting.estimators.estimator import Estimator, finished
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.resampling.cross_validation import Validated, cross_validate
+from ridgelab.fitting.resampling.lineup import Methods, lineup, method_of, named
+from ridgelab.fitting.resampling.schemes import horizon_of, scheme_of
+from ridgelab.inference.intervals import is_anchored
+from ridgelab.model import Model, ModelResult, check_shrinkable
+from ridgelab.numerics.dd import Array
+
+# A standardized coefficient below this is rounding, and has no sign.
+_NO_SIGN = 1e-13
+
+_MAX_REMEMBERED = 32
+
+# What a fit says of its own tuning, as opposed to its standard errors, which are not shown here.
+_ABOUT_TUNING = (KCapped, KRejected, KUnbounded, GcvRaised, TiedComponents, DClipped, ShrunkToZero)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One estimator's fit to all the rows, and its errors when it is tuned again without some of them."""
+
+    method: str
+    k: float | str | None
+    """Ridge's number or rule, which tells one ridge from another."""
+    fit: Fit[Any, Any]
+    terms: tuple[str, ...]
+    """Those of the whole model. The fit may have fewer."""
+    standardized: Array
+    """For each of `terms`, with NaN where the fit has no estimate."""
+    largest_vif: float
+    """With the shrinkage taken as fixed. NaN for an estimate that is no filter on least squares."""
+    in_folds: Validated
+    """Over the folds that the tuning rules use, which treat the rows as independent."""
+    rmse: float
+    """The error to expect in use, by the scheme that suits the rows. NaN if some fold could not be fitted."""
+    fitted_rmse: float
+    """That of the equation's own values, which `predict` gives. It is `rmse` unless that is anchored."""
+    mean_rmse: float
+    """That of predicting the mean of the training rows, by the same scheme."""
+
+    @property
+    def cv_rmse(self) -> float:
+        return self.in_folds.rmse
+
+    @property
+    def reduced(self) -> bool:
+        return len(self.fit.design.names) < len(self.terms)
+
+    @property
+    def signs(self) -> Array:
+        """1, −1 or 0 for each term, or NaN where it has no estimate."""
+        return np.sign(self.standardized) * (np.abs(self.standardized) > _NO_SIGN)
+
+    def to_dict(self) -> dict[str, Any]:
+        settings, signs = self.fit.settings, zip(self.terms, self.signs.tolist(), strict=True)
+        return {
+            "method": self.method,
+            "rule": settings.chosen_by,
+            "k": vars(settings).get("k", None if self.fit.biased else 0.0),
+            "settings": settings,
+            "after_selection": self.reduced,
+            "r_squared": self.fit.summary.r_squared,
+            "largest_vif": self.largest_vif,
+            "cv_rmse": self.cv_rmse,
+            "rmse": self.rmse,
+            "fitted_rmse": self.fitted_rmse,
+            "estimates": self.fit.coefficients,
+            "standardized": dict(zip(self.terms, self.standardized.tolist(), strict=True)),
+            "signs": {name: None if np.isnan(sign) else int(sign) for name, sign in signs},
+        }
+
+
+@dataclass(frozen=True)
+class Validation:
+    """How the `rmse` of each entry was found."""
+
+    scheme: str
+    """"leave_one_out", "folds", "groups" or "rolling"."""
+    splits: int
+    """How many fits the scheme makes."""
+    seed: int
+    first_origin: int | None
+    """For a rolling origin, how many rows the first fit has."""
+    horizon: int | None
+    """For a rolling origin, how many steps ahead are pooled."""
+    anchored: bool
+    """Whether every fit adds its last residual, as a forecast does. With a lagged response, only a fit that
+    has lost the lag does."""
+    folds: int
+    leave_one_out: bool
+    """This and `folds` describe `cv_rmse`, which takes the rows as independent."""
+
+    @staticmethod
+    def of(model: Model, seed: int, anchor: str = "none") -> "Validation":
+        scheme, folds = scheme_of(model, seed), model.folds(seed)
+        horizon = horizon_of(model) if scheme.name == "rolling" else None
+        return Validation(
+            scheme.name,
+            scheme.folds.count,
+            seed,
+            scheme.first_origin,
+            horizon,
+            scheme.name == "rolling" and is_anchored(anchor, model.structure, model.design, slopes=1),
+            folds.count,
+            folds.leave_one_out,
+        )
+
+
+def entries(
+    model: Model, estimators: Sequence[Estimator[Any, Any]], seed: int, anchor: str = "none"
+) -> tuple[Entry, ...]:
+    """Fit and validate each estimator. What the model has already seen of one is not worked out again."""
+    rolls = scheme_of(model, seed).name == "rolling"
+    anchored = is_anchored(anchor, model.structure, model.design, slopes=0) and rolls
+    memory: dict[str, Entry] = model.remembered((Entry, seed, anchored), dict)
+    known = memory.copy()  # Another thread may forget some meanwhile.
+    if new := list({repr(each): each for each in estimators if repr(each) not in known}.values()):
+        solutions, scheme = [estimator.solve(model) for estimator in new], scheme_of(model, seed)
+        in_folds = cross_validate(model, new, model.folds(seed))
+        in_use = in_folds if scheme.is_ordinary else cross_validate(model, new, scheme.folds)
+        for estimator, solution, folded, used in zip(new, solutions, in_folds, in_use, strict=True):
+            estimate = solution.estimate
+            estimated = solution.among(model, estimate.in_fit.astype(float)) > 0
+            known[repr(estimator)] = Entry(
+                method_of(estimator)
+                if solution.estimator.name == estimator.name
+                else solution.estimator.name,
+                solution.estimator.label,
+                finished(solution),
+                model.names,
+                np.where(estimated, solution.among(model, estimate.standardized), np.nan),
+                float(estimate.vif.max()) if estimated.any() else np.nan,
+                folded,
+                used.anchored_rmse if anchored else used.rmse,
+                used.rmse,
+                used.mean_rmse,
+            )
+    found = tuple(known[repr(estimator)] for estimator in estimators)
+    memory.update(known)
+    for stale in list(memory)[:-_MAX_REMEMBERED]:
+        memory.pop(stale, None)
+    return found
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(ModelResult):
+    kind = "compare"
+
+    estimators: tuple[Entry, ...]
+    validation: Validation
+    left_out: tuple[Estimator[Any, Any], ...]
+    """Those that need least squares, where the model has too few rows for it."""
+    options: Mapping[str, Any]
+    """The arguments of `compare`, to repeat it."""
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        tuning = (
+            note for entry in self.estimators for note in entry.fit.notes if isinstance(note, _ABOUT_TUNING)
+        )
+        return (*self.model.findings, *self._verdicts(), *distinct(tuning))
+
+    @cached_property
+    def ranked(self) -> list[Entry]:
+        """Those that have an `rmse`, from the lowest. Ties keep their order."""
+        judged = (entry for entry in self.estimators if not np.isnan(entry.rmse))
+        return sorted(judged, key=lambda entry: float(f"{entry.rmse:.8g}"))
+
+    def rank(self, entry: Entry) -> int | None:
+        return self.ranked.index(entry) + 1 if entry in self.ranked else None
+
+    def _verdicts(self) -> Iterator[Finding]:
+        if self.left_out:
+            yield EstimatorsLeftOut(
+                methods=list(map(method_of, self.left_out)), k=[each.label for each in self.left_out]
+            )
+        if unjudged := len(self.estimators) - len(self.ranked):
+            yield NotCrossValidated(count=unjudged)
+        if len(self.ranked) > 1 and (self.model.spectrum.residual_share or self.left_out):
+            best = self.ranked[0]
+            yield LeastCvError(method=best.method, k=best.k, rmse=best.rmse, scheme=self.validation.scheme)
+        signs = np.array([entry.signs for entry in self.estimators])
+        disputed = np.flatnonzero((signs > 0).any(axis=0) & (signs < 0).any(axis=0))
+        if len(disputed):
+            yield SignsDisagree(terms=[self.model.names[index] for index in disputed])
+
+    def content(self) -> dict[str, Any]:
+        folds = {key: vars(self.validation)[key] for key in ("folds", "leave_one_out", "seed")}
+        rows = [{**entry.to_dict(), "rank": self.rank(entry)} for entry in self.estimators]
+        return {"estimators": rows, "validation": self.validation, "cross_validation": folds}
+
+
+def compare(
+    model: Model,
+    k: float | str = "gcv",
+    *,
+    methods: Methods = None,
+    select: bool = False,
+    seed: int = 0,
+    anchor: str = "none",
+) -> Comparison:
+    """Least squares, ridge at `k` and by the trace rule, and the other estimators with their defaults.
+
+    `methods` names only some of them, and `select` adds selection by the trace and stepwise selection.
+    Each fold is centred, scaled, selected and tuned on its own training rows, so no error is flattered
+    by a choice that saw the rows it is judged on. They are ranked by `rmse`, which for a series comes from a
+    rolling origin, and for a panel from leaving out whole groups. `seed` deals the folds.
+    That is the error of `predict`. With `anchor="last"`, that of a series is the error of `forecast`.
+    """
+    check_shrinkable(model)
+    seed = checked_integer("seed", seed, 0)
+    wanted = lineup(methods, k, select=select, seed=seed)
+    usable = [each for each in wanted if model.has_least_squares or not each.needs_least_squares]
+    for estimator in usable:
+        estimator.check(model)
+    found = entries(model, usable, seed, anchor)
+    left_out = tuple(each for each in wanted if not any(each is kept for kept in usable))
+    options = {"k": k, "methods": named(methods), "select": select, "seed": seed or None}
+    options["anchor"] = None if anchor == "none" else anchor
+    return Comparison(model, found, Validation.of(model, seed, anchor), left_out, options)

@@ -1,0 +1,131 @@
+"""The error of any estimator on held-out rows, with every choice that it makes repeated in each fold."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ridgelab.common import progress
+from ridgelab.common.errors import FitError, OptionError
+from ridgelab.findings.selection import UnstableSelection
+from ridgelab.fitting.estimators.estimator import Estimator
+from ridgelab.fitting.estimators.ols import LeastSquares
+from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.model.problem import Folds, Problem
+from ridgelab.model.problem.held_out import WELL_CONDITIONED, squared_errors
+from ridgelab.numerics.leave_one_out import Scored
+from ridgelab.numerics.threads import quiet_blas
+
+STEADY_SHARE = 0.8
+"""A selection is steady if each term meets the same fate in at least this share of the refits."""
+
+# Below this 1 − h a row all but decides its own fit, and only a refit tells its held-out error.
+_LEAST_ONE_MINUS_H = 1e-3
+
+
+@dataclass(frozen=True)
+class Stability:
+    term: str
+    dropped_share: float
+
+
+@dataclass(frozen=True)
+class Validated:
+    rmse: float
+    """NaN if the estimator did not apply in some fold."""
+    anchored_rmse: float
+    """The same when a fit with no lag of the response passes through the fold's last row, if it has one."""
+    mean_rmse: float
+    """The same when each fold is predicted by its training mean, with no predictors."""
+    dropped: Counter[str]
+    """In how many folds selection took out each term."""
+
+
+def refit(estimator: Estimator[Any, Any], problem: Problem) -> Solution[Any] | None:
+    """None where the estimator, or the tuning that it was given, does not apply to this fold or resample."""
+    try:
+        with progress.listening(None):  # Inner folds would restart the bar.
+            return estimator.solve(problem)
+    except (FitError, OptionError):
+        return None
+
+
+def can_learn(problem: Problem) -> bool:
+    """Whether the response and some term vary. If not, every estimator predicts the mean."""
+    return bool(problem.spectrum.rank and problem.spectrum.scaling.response_length)
+
+
+def cross_validate(
+    problem: Problem, estimators: Sequence[Estimator[Any, Any]], folds: Folds
+) -> list[Validated]:
+    errors, weight, dropped = np.zeros((3, len(estimators))), 0.0, [Counter[str]() for _ in estimators]
+    with quiet_blas(problem.spectrum.rank):
+        for fold in folds:
+            slopes = np.zeros((len(problem.names), len(estimators)))
+            errors[2] += fold.errors(slopes[:, :1])
+            for index, estimator in enumerate(estimators if can_learn(fold.training) else ()):
+                if (solution := refit(estimator, fold.training)) is None:
+                    errors[:, index] = np.nan
+                    continue
+                slopes[:, index] = solution.among(fold.training, solution.estimate.slopes)
+                dropped[index].update(solution.dropped)
+            plain = fold.errors(slopes)
+            errors[0] += plain
+            if fold.last is None:
+                errors[1] = np.nan
+            else:
+                lagging = slopes[np.array(problem.design.lags_response, dtype=bool)].any(axis=0)
+                errors[1] += np.where(lagging, plain, squared_errors(fold.held_out, fold.last, slopes))
+            weight += fold.weight
+    return list(map(Validated, *problem.rmse(errors, weight).tolist(), dropped))
+
+
+def least_squares_rmse(problem: Problem, seed: int) -> float:
+    """Scaling is nothing to least squares, so the leverages give its leave-one-out errors with no refit."""
+    folds, spectrum = problem.folds(seed), problem.spectrum
+    if folds.leave_one_out and min(spectrum.residual_share, *spectrum.values[-1:], 1.0) > WELL_CONDITIONED:
+        scored = Scored.of(spectrum, problem.remembered("rows", problem.all_rows))
+        whole_rows = scored.rows.counts is None or scored.rows.counts.min() >= 1
+        if whole_rows and scored.one_minus_h.min() > _LEAST_ONE_MINUS_H:
+            return float(problem.rmse(scored.press(np.zeros(1))[0]))
+    return cross_validate(problem, [LeastSquares()], folds)[0].rmse
+
+
+def nested_rmse(problems: Sequence[Problem], seed: int) -> list[float]:
+    """The error of least squares for each problem, where each has some of the terms of the one before."""
+    first, folds = problems[0], problems[0].folds(seed)
+    stays = Counter(name for problem in problems for name in problem.names)
+    order = first.positions([name for name, _times in stays.most_common()])
+    last_columns = [len(problem.names) - 1 for problem in problems]
+    errors, weight = np.zeros(len(problems)), 0.0
+    for fold in () if folds.leave_one_out else folds:
+        spectrum = fold.training.spectrum
+        if (
+            spectrum.rank < len(order)
+            or min(spectrum.residual_share, spectrum.values[-1]) <= WELL_CONDITIONED
+        ):
+            break
+        # With the terms in the order in which they last, one triangular factor holds every fit.
+        roots, scaling = np.sqrt(spectrum.values), spectrum.scaling
+        rotation, triangle = np.linalg.qr((spectrum.vectors[order] * roots).T)
+        steps = np.linalg.inv(triangle) * (spectrum.coordinates * roots @ rotation)
+        standardized = steps.cumsum(axis=1)[np.argsort(order)][:, last_columns]
+        errors += fold.errors(standardized * (scaling.inverse_lengths * scaling.response_length)[:, None])
+        weight += fold.weight
+    else:
+        if weight:
+            return first.rmse(errors, weight).tolist()
+    return [least_squares_rmse(problem, seed) for problem in problems]
+
+
+def stability(problem: Problem, dropped: Counter[str], times: int) -> tuple[Stability, ...]:
+    return tuple(Stability(term, dropped[term] / times) for term in problem.design.groups)
+
+
+def unstable_selection(rows: Sequence[Stability], times: int) -> Iterator[UnstableSelection]:
+    unsteady = [row for row in rows if 1 - STEADY_SHARE < row.dropped_share < STEADY_SHARE]
+    if unsteady := sorted(unsteady, key=lambda row: -row.dropped_share):
+        terms, shares = [row.term for row in unsteady], [row.dropped_share for row in unsteady]
+        yield UnstableSelection(terms=terms, shares=shares, times=times)

@@ -1,0 +1,114 @@
+"""Every rule's k, side by side."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ridgelab.common import progress
+from ridgelab.common.errors import FitError
+from ridgelab.common.i18n import N_
+from ridgelab.findings import Finding, distinct
+from ridgelab.findings.choosing_k import KRejected, RulesDoNotApply
+from ridgelab.fitting.estimators.ridge import Ridge, RidgeSettings
+from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.tuning import trace_rule
+from ridgelab.fitting.tuning.expectations import Bounds, Signs
+from ridgelab.fitting.tuning.press import press
+from ridgelab.fitting.tuning.rules import RECOMMENDED, RULES
+from ridgelab.model import Model, ModelResult
+from ridgelab.numerics.estimate import Estimate
+
+
+@dataclass(frozen=True)
+class RuleRow:
+    """What ridge gives at one rule's k. The figures are NaN if the rule does not apply."""
+
+    rule: str
+    recommended: bool
+    k: float = np.nan
+    r_squared: float = np.nan
+    largest_vif: float = np.nan
+    effective_df: float = np.nan
+    loo_rmse: float = np.nan
+    """Leave-one-out at this k and the whole sample's scaling: √(PRESS/n)."""
+    beyond_cap: bool | None = None
+    """Whether the data reject this k. None where there is no least squares to judge by."""
+    reason: str | None = None
+    """The code of the error that the rule refuses with."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class KRules(ModelResult):
+    kind = "k_rules"
+
+    rules: tuple[RuleRow, ...]
+    cap: float
+    options: Mapping[str, Any]
+    """The arguments of `k_rules`, to repeat it."""
+    notes: tuple[Finding, ...]
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*self.model.findings, *self.notes)
+
+    def content(self) -> dict[str, Any]:
+        return {"rules": self.rules, "cap": self.cap}
+
+
+def k_rules(
+    model: Model, *, signs: Signs | None = None, bounds: Bounds | None = None, seed: int = 0
+) -> KRules:
+    """The k of every rule, with the R², largest VIF and leave-one-out error that it gives.
+
+    The recommended rules come first. `signs` and `bounds` are for the `trace` rule, as in `ridge`.
+    `seed` deals the folds of `kfold`.
+    """
+    Ridge(signs=signs, bounds=bounds, seed=seed).check(model)
+    judged = "trace" if model.has_least_squares else "gcv"
+    choices: dict[str, Solution[RidgeSettings]] = {}
+    reasons: dict[str, str] = {}
+    for name in progress.track(N_("Trying the rules for k"), RULES):
+        try:
+            RULES[name].check(model.spectrum)
+        except FitError as refusal:
+            reasons[name] = refusal.code
+        else:
+            ridge = (
+                Ridge(name, signs=signs, bounds=bounds, seed=seed)
+                if name == judged
+                else Ridge(name, seed=seed)
+            )
+            choices[name] = ridge.solve(model)
+    cap = trace_rule.cap(model.spectrum)
+    errors = model.rmse(press(model, [choice.settings.k for choice in choices.values()]))
+    rows = {name: RuleRow(name, name in RECOMMENDED, reason=code) for name, code in reasons.items()}
+    for (name, choice), error in zip(choices.items(), errors.tolist(), strict=True):
+        rows[name] = _row(name, choice.estimate, choice.settings.k, error, cap)
+    found = (note for choice in choices.values() for note in choice.estimator.findings(choice))
+    # `beyond_cap` already tells, rule by rule, which k the data reject.
+    notes = distinct([*(note for note in found if not isinstance(note, KRejected)), *_refusals(reasons)])
+    options = {"signs": signs, "bounds": bounds, "seed": seed}
+    return KRules(model, tuple(rows[name] for name in RULES), cap, options, notes)
+
+
+def _row(name: str, estimate: Estimate, k: float, error: float, cap: float) -> RuleRow:
+    return RuleRow(
+        name,
+        name in RECOMMENDED,
+        k,
+        estimate.r_squared,
+        float(estimate.vif.max()),
+        estimate.effective_df,
+        error,
+        beyond_cap=None if np.isnan(cap) else k > cap,
+    )
+
+
+def _refusals(reasons: Mapping[str, str]) -> list[Finding]:
+    by_reason = defaultdict(list)
+    for name, code in reasons.items():
+        by_reason[code].append(name)
+    return [RulesDoNotApply(rules=names, reason=code) for code, names in by_reason.items()]

@@ -1,0 +1,76 @@
+"""Estimators that wrap another. Validating one of them repeats its choice in every fold and resample."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ridgelab.fitting.estimators.estimator import Estimator
+from ridgelab.fitting.estimators.ols import LeastSquares
+from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.selection.dropping import drops_of, protected_terms
+from ridgelab.inference.inflation import is_collinear
+from ridgelab.model import Model, check_shrinkable
+from ridgelab.model.problem import Problem
+
+
+@dataclass(frozen=True)
+class Wrapper(Estimator[Any, Any]):
+    inner: Estimator[Any, Any]
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.inner.name
+
+    @property
+    def needs_least_squares(self) -> bool:  # type: ignore[override]
+        return self.inner.needs_least_squares
+
+    @property
+    def label(self) -> float | str | None:
+        return self.inner.label
+
+    def check(self, model: Model) -> None:
+        self.inner.check(model)
+
+
+@dataclass(frozen=True)
+class Select(Wrapper):
+    """Drops terms by reading the ridge trace, other than those in `keep`, and fits the rest."""
+
+    keep: Sequence[str] = ()
+
+    def check(self, model: Model) -> None:
+        check_shrinkable(model)
+        super().check(model)
+
+    def solve(self, problem: Problem) -> Solution[Any]:
+        drops = drops_of(problem, protected_terms(problem, self.keep))
+        solution = self.inner.solve(drops[-1][1] if drops else problem)
+        gone = {*(drop.term for drop, _left in drops), *solution.dropped}
+        return replace(solution, dropped=tuple(term for term in problem.design.groups if term in gone))
+
+
+@dataclass(frozen=True)
+class Without(Wrapper):
+    """Fits all but these columns of the design."""
+
+    columns: tuple[str, ...]
+
+    def solve(self, problem: Problem) -> Solution[Any]:
+        left = without(problem, self.columns)
+        return (self.inner if left.spectrum.rank else LeastSquares()).solve(left)
+
+
+@dataclass(frozen=True)
+class IfCollinear(Wrapper):
+    """Least squares where it will do, which is where no collinearity is severe."""
+
+    def solve(self, problem: Problem) -> Solution[Any]:
+        will_do = problem.has_least_squares and not is_collinear(problem)
+        return (LeastSquares() if will_do else self.inner).solve(problem)
+
+
+def without(problem: Problem, columns: tuple[str, ...]) -> Problem:
+    gone = set(columns)
+    kept = [index for index, name in enumerate(problem.names) if name not in gone]
+    return problem.remembered((Without, columns), lambda: problem.keep(kept)) if columns else problem

@@ -1,0 +1,142 @@
+"""What each term's curve in the ridge trace does between least squares and the k at which all are steady."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ridgelab.findings import Finding
+from ridgelab.findings.reading_trace import (
+    Curve,
+    CurveChangesSign,
+    CurveGrows,
+    CurveSettles,
+    CurveSinks,
+    CurveStandsIn,
+    CurveSteady,
+    CurveTiny,
+    TraceCalm,
+    TraceWild,
+)
+from ridgelab.fitting.tuning import trace_rule
+from ridgelab.fitting.tuning.whole_terms import term_p_value
+from ridgelab.model.problem import Problem
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.spectrum import Spectrum
+
+TINY = 0.1
+"""A standardized coefficient, or a change in one, below this is negligible."""
+
+LARGE_CHANGE = 0.5
+"""A curve swings if it moves by more than `TINY` and by more than this share of where it settles."""
+
+ALIKE = 0.9
+"""The least correlation, in size, between two terms that stand in for each other."""
+
+SUM_HOLDS = 1 / 3
+"""The sum of two curves holds if it moves by less than this share of the calmer one's swing."""
+
+Shape = Literal["steady", "tiny", "sinks", "grows", "changes_sign", "stands_in", "settles"]
+
+_SMALL: dict[Shape, type[CurveTiny | CurveSinks]] = {"tiny": CurveTiny, "sinks": CurveSinks}
+_OTHERS: dict[Shape, type[Curve]] = {
+    "steady": CurveSteady,
+    "grows": CurveGrows,
+    "changes_sign": CurveChangesSign,
+    "settles": CurveSettles,
+}
+_POINTS = 60
+
+
+class CurveReading(NamedTuple):
+    """Coefficients are standardized."""
+
+    column: int
+    shape: Shape
+    at_zero: float
+    settled: float
+    k: float
+    """Where the whole trace has settled."""
+    swings: bool
+    partner: int | None = None
+    """The term that this one stands in for."""
+
+
+def readings(spectrum: Spectrum, steady_k: float | None = None) -> tuple[CurveReading, ...]:
+    """A reading of each term that varies. The spectrum must leave least squares some degrees of freedom."""
+    k = trace_rule.trace_choice(spectrum).steady_k if steady_k is None else steady_k
+    grid = np.append(0.0, np.geomspace(min(spectrum.values[-1], k) / 100, k, _POINTS) if k else 0.0)
+    curves = trace_rule.coefficients(spectrum, grid)
+    swinging = _swings(curves) > np.maximum(TINY, LARGE_CHANGE * np.abs(curves[:, -1]))
+    partners = _partners(spectrum, curves, np.flatnonzero(swinging))
+    found = []
+    ends = list(zip(curves[:, 0].tolist(), curves[:, -1].tolist(), swinging.tolist(), strict=True))
+    for index in np.flatnonzero(spectrum.scaling.inverse_lengths).tolist():
+        at_zero, settled, swings = ends[index]
+        shape = "stands_in" if index in partners else _shape(at_zero, settled, swings)
+        found.append(CurveReading(index, shape, at_zero, settled, k, swings, partners.get(index)))
+    return tuple(found)
+
+
+def _swings(curves: Array) -> Array:
+    """How far each curve gets from where it settles."""
+    return np.abs(curves - curves[:, -1:]).max(axis=1)
+
+
+def _shape(at_zero: float, settled: float, swings: bool) -> Shape:
+    if abs(settled) < TINY:
+        return "sinks" if swings else "tiny"
+    if not swings:
+        return "steady"
+    if abs(at_zero) < max(TINY, LARGE_CHANGE * abs(settled)):
+        return "grows"
+    return "changes_sign" if at_zero * settled < 0 else "settles"
+
+
+def _partners(spectrum: Spectrum, curves: Array, swinging: NDArray[np.intp]) -> dict[int, int]:
+    """Pair off the swinging terms whose sum holds, the most alike first.
+
+    For two terms that are negatively correlated it is the difference that holds.
+    """
+    roots = spectrum.vectors[swinging] * np.sqrt(spectrum.values)
+    correlations = np.triu(roots @ roots.T, 1)
+    swings, moves, signs = _swings(curves), curves[swinging, 0] - curves[swinging, -1], np.sign(correlations)
+    allowed = SUM_HOLDS * np.minimum.outer(swings[swinging], swings[swinging])
+    # Most sums have already moved too far at k = 0.
+    near = np.abs(moves[:, None] + signs * moves) < 1.001 * allowed
+    alike = np.argwhere(near & (np.abs(correlations) >= ALIKE))
+    alike = alike[np.argsort(-np.abs(correlations[tuple(alike.T)]), kind="stable")]
+    partners = dict[int, int]()
+    for (first, second), sign in zip(swinging[alike].tolist(), signs[tuple(alike.T)].tolist(), strict=True):
+        if first not in partners and second not in partners:
+            together = curves[first] + sign * curves[second]
+            if np.abs(together - together[-1]).max() < SUM_HOLDS * min(swings[first], swings[second]):
+                partners |= {first: second, second: first}
+    return partners
+
+
+def read_trace(problem: Problem) -> tuple[Finding, ...]:
+    """A finding for each term's curve, and one if all are calm or all wild. None without least squares."""
+    if not problem.has_least_squares:
+        return ()
+    found = readings(problem.spectrum)
+    terms = {index: term for term, indices in problem.design.groups.items() for index in indices}
+    findings = [_finding(reading, problem, terms[reading.column]) for reading in found]
+    if not any(reading.swings for reading in found):
+        findings.append(TraceCalm())
+    elif all(reading.swings for reading in found):
+        findings.append(TraceWild())
+    return tuple(findings)
+
+
+def _finding(reading: CurveReading, problem: Problem, whole_term: str) -> Finding:
+    term, at_zero, settled, k = problem.names[reading.column], reading.at_zero, reading.settled, reading.k
+    if reading.partner is not None:
+        return CurveStandsIn(
+            term=term, at_zero=at_zero, settled=settled, k=k, partner=problem.names[reading.partner]
+        )
+    if small := _SMALL.get(reading.shape):
+        return small(
+            term=term, at_zero=at_zero, settled=settled, k=k, p_value=term_p_value(problem, whole_term)
+        )
+    return _OTHERS[reading.shape](term=term, at_zero=at_zero, settled=settled, k=k)

@@ -1,0 +1,109 @@
+"""The registry of rules for k."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+
+from ridgelab.common.errors import OptionError
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_k
+from ridgelab.fitting.tuning import formulas, minimizers, needs, trace_rule
+from ridgelab.fitting.tuning.guard import guarded_gcv_k
+from ridgelab.fitting.tuning.press import least_press_k
+from ridgelab.model.problem import Problem
+from ridgelab.numerics.search import best_k, largest_k
+from ridgelab.numerics.spectrum import Spectrum
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    from_spectrum: Callable[[Spectrum], float] | None = None
+    checks: tuple[needs.Need, ...] = ()
+    from_problem: Callable[[Problem, int], float] | None = None
+    """For a rule that looks at the rows or their folds. It is given the seed too."""
+    needs_rows: bool = False
+
+    def check(self, spectrum: Spectrum) -> None:
+        """Raise a FitError that says why, if the rule does not apply."""
+        for need in self.checks:
+            need(spectrum, self.name)
+
+    def __call__(self, problem: Problem, seed: int = 0) -> float:
+        """The rule's k, with `largest_k` for infinity."""
+        spectrum = problem.spectrum
+        self.check(spectrum)
+        if self.from_problem is not None:
+            k = self.from_problem(problem, seed)
+        else:
+            assert self.from_spectrum is not None
+            k = self.from_spectrum(spectrum)
+        return min(float(k), largest_k(spectrum.values))
+
+
+def _least_cross_validated_k(problem: Problem, seed: int) -> float:
+    parts = [fold.by_component for fold in problem.folds(seed)]
+    return best_k(lambda k: reduce(add, (part.ridge_errors(k) for part in parts)), problem.spectrum.values)
+
+
+_RESIDUALS = (needs.error_variance, needs.some_error)
+_POOLED = (needs.error_variance, needs.some_signal)
+_BY_COMPONENT = (*_RESIDUALS, needs.distinct_components, needs.signal_in_each)
+
+RULES = {
+    rule.name: rule
+    for rule in (
+        Rule("gcv", from_problem=lambda problem, seed: guarded_gcv_k(problem)),
+        Rule("trace", lambda spectrum: trace_rule.trace_choice(spectrum).k, (needs.error_variance,)),
+        Rule("loo", from_problem=lambda problem, seed: least_press_k(problem), needs_rows=True),
+        Rule("reml", minimizers.reml_k),
+        Rule("hkb", formulas.hkb, _POOLED),
+        Rule("vif", trace_rule.vif_k, (needs.error_variance,)),
+        Rule("kfold", from_problem=_least_cross_validated_k, needs_rows=True),
+        Rule("aic", minimizers.aic_k, _RESIDUALS),
+        Rule("bic", minimizers.bic_k, _RESIDUALS),
+        Rule("mallows", minimizers.mallows_k, _RESIDUALS),
+        Rule("hk", formulas.hk, (*_POOLED, needs.distinct_components)),
+        Rule("hkb_iterated", formulas.hkb_iterated, _POOLED),
+        Rule("mhkb", formulas.mhkb, (*_POOLED, needs.three_terms)),
+        Rule("dsk", formulas.dsk, _POOLED),
+        Rule("lw", formulas.lw, _POOLED),
+        Rule("mlw", formulas.mlw, (*_POOLED, needs.three_terms)),
+        Rule("kibam", formulas.kibam, _BY_COMPONENT),
+        Rule("kibgm", formulas.kibgm, _BY_COMPONENT),
+        Rule("kibmed", formulas.kibmed, _BY_COMPONENT),
+        Rule("km2", formulas.km2, _BY_COMPONENT),
+        Rule("km3", formulas.km3, _BY_COMPONENT),
+        Rule("km4", formulas.km4, _BY_COMPONENT),
+        Rule("km5", formulas.km5, _BY_COMPONENT),
+        Rule("km6", formulas.km6, _BY_COMPONENT),
+        Rule("kd", formulas.kd, _POOLED),
+        Rule("kad4", formulas.kad4, _POOLED),
+        Rule("cule", formulas.cule, (needs.some_signal, needs.distinct_leading_components)),
+    )
+}
+"""By name, the recommended ones first."""
+
+RECOMMENDED = ("gcv", "trace", "loo", "reml", "hkb")
+
+_OTHER_NAMES = {"hk70": "hk", "lw76": "lw", "press": "loo"}
+
+
+def rule_or_number(k: float | str) -> Rule | float:
+    """The rule that `k` names, in any letter case, or else `k` as a checked number."""
+    if not isinstance(k, str):
+        return checked_k(k)
+    name = k.strip().lower().replace("-", "_")
+    if rule := RULES.get(_OTHER_NAMES.get(name, name)):
+        return rule
+    try:
+        float(k)
+    except ValueError:
+        raise OptionError(
+            "unknown_rule",
+            N_("k must be a number or the name of a rule, not '{value}'. The rules are: {rules}."),
+            value=k,
+            rules=list(RULES),
+        ) from None
+    return checked_k(k)

@@ -1,0 +1,188 @@
+"""The functions and operators of the language. To add one, add a row to `FUNCTIONS`.
+
+A value is NaN where an argument is missing or the function is undefined. True is 1 and false is 0.
+"""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from ridgelab.model.formula.spelling import level_key
+from ridgelab.numerics.dd import DD
+
+ANY_NUMBER = 1_000_000
+AS_LEVEL = "(level)"
+"""Text without what makes no difference between categories. It cannot be typed."""
+_MAX_PRECISE_POWER = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    compute: Callable[..., Any]
+    slope: Callable[..., Any] | None = None
+    """`slope(i, value, *arguments)` is the derivative by argument i. None means flat between its steps."""
+    fewest: int = 1
+    most: int = 1
+    precise: Callable[..., DD | None] | None = None
+    """The same on double-doubles. It returns None for arguments that it has no better answer for."""
+
+
+def _smooth(compute: Callable[[Any], Any], slope: Callable[[Any, Any], Any]) -> Function:
+    """A function of one argument, whose derivative is `slope(x, value)`."""
+    return Function(compute, lambda _, value, x: slope(x, value))
+
+
+def _logarithm(compute: Callable[[Any], Any], base: float) -> Function:
+    return _smooth(lambda x: np.where(x > 0, compute(x), np.nan), lambda x, _: 1 / (x * np.log(base)))
+
+
+def _log(x: Any, base: Any = None) -> Any:
+    natural = np.where(x > 0, np.log(x), np.nan)
+    return natural if base is None else _divide(natural, _log(base))
+
+
+def _log_slope(i: int, value: Any, x: Any, base: Any = np.e) -> Any:
+    return (-value / base if i else 1 / x) / np.log(base)
+
+
+def _divide(a: Any, b: Any) -> Any:
+    return a / b if np.all(b) else np.where(b == 0, np.nan, a / b)
+
+
+def _power(a: Any, b: Any) -> Any:
+    if np.ndim(b) == 0 and b > 0:
+        return a**b
+    return np.where(np.isnan(a) | np.isnan(b) | ((a == 0) & (b < 0)), np.nan, a**b)
+
+
+def _power_slope(i: int, value: Any, a: Any, b: Any) -> Any:
+    if i:
+        return np.where(value == 0, 0.0, value * np.log(a))
+    return np.where(b == 0, 0.0, b * a ** (b - 1))
+
+
+def _precise_power(a: DD, b: DD) -> DD | None:
+    whole = np.ndim(b.hi) == 0 and 0 < abs(b.hi) <= _MAX_PRECISE_POWER and b.hi % 1 == 0
+    return a ** int(b.hi) if whole else None
+
+
+def is_missing(values: Any) -> Any:
+    values = np.asarray(values)
+    return np.equal(values, np.array(None)) if values.dtype == object else np.isnan(values)
+
+
+def _as_levels(values: Any) -> Any:
+    if values.dtype != object:
+        return values
+    keys = {text: text and level_key(text) for text in set(values.flat)}
+    return np.array([keys[text] for text in values.flat], dtype=object).reshape(values.shape)
+
+
+def _comparison(compare: Callable[[Any, Any], Any]) -> Function:
+    return Function(lambda a, b: np.where(is_missing(a) | is_missing(b), np.nan, compare(a, b)), None, 2, 2)
+
+
+def _not(a: Any) -> Any:
+    return np.where(np.isnan(a), np.nan, a == 0)
+
+
+def _and(a: Any, b: Any) -> Any:
+    """False if either is false, even where the other is missing."""
+    return np.where((a == 0) | (b == 0), 0.0, np.where(np.isnan(a) | np.isnan(b), np.nan, 1.0))
+
+
+def _extreme(pick: Callable[[Any, Any], Any]) -> Function:
+    def slope(i: int, value: Any, *arguments: Any) -> Any:
+        return 1.0 * reduce(np.logical_and, (x != value for x in arguments[:i]), arguments[i] == value)
+
+    return Function(lambda *arguments: reduce(pick, arguments), slope, 2, ANY_NUMBER)
+
+
+def _round(x: Any) -> Any:
+    """Halves go away from zero, as in a spreadsheet."""
+    whole = np.trunc(x)
+    return whole + np.where(np.abs(x - whole) >= 0.5, np.sign(x), 0.0)
+
+
+FUNCTIONS: dict[str, Function] = {
+    "*": Function(np.multiply, lambda i, _, a, b: a if i else b, 2, 2, operator.mul),
+    "/": Function(_divide, lambda i, value, _, b: (-value if i else 1) / b, 2, 2, operator.truediv),
+    "^": Function(_power, _power_slope, 2, 2, _precise_power),
+    "==": _comparison(np.equal),
+    "!=": _comparison(np.not_equal),
+    "<": _comparison(np.less),
+    "<=": _comparison(np.less_equal),
+    ">": _comparison(np.greater),
+    ">=": _comparison(np.greater_equal),
+    "&": Function(_and, None, 2, 2),
+    "|": Function(lambda a, b: _not(_and(_not(a), _not(b))), None, 2, 2),
+    "!": Function(_not),
+    AS_LEVEL: Function(_as_levels),
+    "I": Function(lambda x: x, lambda *_: 1.0, precise=lambda x: x),
+    "exp": _smooth(np.exp, lambda _, value: value),
+    "expm1": _smooth(np.expm1, lambda x, _: np.exp(x)),
+    "log": Function(_log, _log_slope, 1, 2),
+    "ln": _logarithm(np.log, np.e),
+    "log2": _logarithm(np.log2, 2),
+    "log10": _logarithm(np.log10, 10),
+    "log1p": _smooth(lambda x: np.where(x > -1, np.log1p(x), np.nan), lambda x, _: 1 / (1 + x)),
+    "sqrt": _smooth(np.sqrt, lambda _, value: 0.5 / value),
+    "abs": _smooth(np.abs, lambda x, _: np.sign(x)),
+    "sin": _smooth(np.sin, lambda x, _: np.cos(x)),
+    "cos": _smooth(np.cos, lambda x, _: -np.sin(x)),
+    "tan": _smooth(np.tan, lambda _, value: 1 + value**2),
+    "arcsin": _smooth(np.arcsin, lambda x, _: 1 / np.sqrt(1 - x**2)),
+    "arccos": _smooth(np.arccos, lambda x, _: -1 / np.sqrt(1 - x**2)),
+    "arctan": _smooth(np.arctan, lambda x, _: 1 / (1 + x**2)),
+    "sinh": _smooth(np.sinh, lambda x, _: np.cosh(x)),
+    "cosh": _smooth(np.cosh, lambda x, _: np.sinh(x)),
+    "tanh": _smooth(np.tanh, lambda x, _: 1 / np.cosh(x) ** 2),
+    "sign": Function(np.sign),
+    "floor": Function(np.floor),
+    "ceil": Function(np.ceil),
+    "trunc": Function(np.trunc),
+    "round": Function(_round),
+    "mod": Function(np.fmod, lambda i, _, a, b: -np.trunc(a / b) if i else 1.0, 2, 2),
+    "min": _extreme(np.minimum),
+    "max": _extreme(np.maximum),
+    "missing": Function(lambda x: 1.0 * is_missing(x)),
+    "ifelse": Function(
+        lambda test, yes, no: np.where(np.isnan(test), np.nan, np.where(test != 0, yes, no)),
+        lambda i, _, test, *branches: (0.0, 1.0 * (test != 0), 1.0 * (test == 0))[i],
+        3,
+        3,
+    ),
+}
+
+ALIASES = {
+    "i": "I",
+    "asin": "arcsin",
+    "acos": "arccos",
+    "atan": "arctan",
+    "lg": "log10",
+    "lg10": "log10",
+    "ceiling": "ceil",
+    "pmin": "min",
+    "pmax": "max",
+    "is.na": "missing",
+    "centre": "center",
+    "standardize": "scale",
+    "c": "factor",
+    "as.factor": "factor",
+}
+"""Other spellings, in lower case."""
+
+CONSTANTS = {"pi": np.pi, "π": np.pi}
+
+TERM_FUNCTIONS = ("factor", "level", "poly")
+"""These make terms of a linear model, and have no value."""
+
+CENTRING = ("center", "scale")
+SHIFTING = ("lag", "diff")
+"""These and `CENTRING` need other rows. `lowering` turns them into the functions above."""
+
+MODEL_FUNCTIONS = (*CENTRING, *SHIFTING, *TERM_FUNCTIONS)

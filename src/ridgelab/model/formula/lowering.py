@@ -1,0 +1,93 @@
+"""The functions that look beyond their row, rewritten as arithmetic that `evaluate` can do within it.
+
+`center` and `scale` become constants. `lag` and `diff` move to the names, so that `diff(log(x))` is the
+difference between log(x) and the log of a column that holds the x of the period before.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from ridgelab.model.formula.functions import AS_LEVEL, CENTRING, SHIFTING
+from ridgelab.model.formula.printing import to_text
+from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, Text, children, walk
+
+
+class Centre(NamedTuple):
+    mean: float
+    deviation: float
+
+
+Centres = Mapping[Expression, Centre]
+"""By the argument of `center` or `scale`."""
+
+
+class Lag(NamedTuple):
+    column: str
+    periods: int
+
+    @property
+    def name(self) -> str:
+        periods = (Number(self.periods),) if self.periods > 1 else ()
+        return to_text(Call("lag", (Name(self.column), *periods)), backticks=False)
+
+    @property
+    def key(self) -> str:
+        """Its name among a row's values, which no column can have."""
+        return f"\0{self.periods}\0{self.column}" if self.periods else self.column
+
+
+def _periods(call: Call) -> int:
+    return int(call.arguments[1].value) if isinstance(call.arguments[-1], Number) else 1  # type: ignore[union-attr]
+
+
+def lags_in(node: Expression, back: int = 0) -> Iterator[Lag]:
+    """Each use of a column, with how many periods back it looks, which is 0 for the row's own value."""
+    if isinstance(node, Name):
+        yield Lag(node.name, back)
+    elif isinstance(node, Call) and node.function in SHIFTING:
+        if node.function == "diff":
+            yield from lags_in(node.arguments[0], back)
+        yield from lags_in(node.arguments[0], back + _periods(node))
+    else:
+        for child in children(node):
+            yield from lags_in(child, back)
+
+
+def centred_in(root: Expression) -> list[Expression]:
+    """The arguments of `center` and `scale`."""
+    return [node.arguments[0] for node in walk(root) if isinstance(node, Call) and node.function in CENTRING]
+
+
+def lowered(root: Expression, centres: Centres) -> Expression:
+    """Where a centre is not yet known, the outcome has no meaning, but is missing where it has to be."""
+
+    def lower(node: Expression, back: int) -> Expression:
+        if isinstance(node, Name):
+            return Name(Lag(node.name, back).key) if back else node
+        if not isinstance(node, Sum | Call):
+            return node
+        if isinstance(node, Call) and node.function in SHIFTING:
+            earlier = lower(node.arguments[0], back + _periods(node))
+            return (
+                earlier if node.function == "lag" else Sum((lower(node.arguments[0], back), earlier), (1, -1))
+            )
+        arguments = tuple(lower(argument, back) for argument in node.arguments)
+        if isinstance(node, Sum):
+            return Sum(arguments, node.signs)
+        if any(inner not in centres for inner in centred_in(node)):
+            return Sum(arguments, (1,) * len(arguments))
+        return _call(node, arguments, centres.__getitem__)
+
+    return lower(root, 0)
+
+
+def _call(
+    node: Call, arguments: tuple[Expression, ...], centre: Callable[[Expression], Centre]
+) -> Expression:
+    if node.function in CENTRING:
+        mean, deviation = centre(node.arguments[0])
+        centred = Sum((arguments[0], Number(mean)), (1, -1))
+        return centred if node.function == "center" else Call("/", (centred, Number(deviation)))
+    if node.function in ("==", "!=") and all(isinstance(side, Name | Text) for side in arguments):
+        return Call(node.function, tuple(Call(AS_LEVEL, (side,)) for side in arguments))
+    return Call(node.function, arguments)

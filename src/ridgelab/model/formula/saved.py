@@ -1,0 +1,237 @@
+"""A design as JSON data. Expressions are kept as text, and are parsed and checked again when read."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, get_args
+
+import numpy as np
+
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_
+from ridgelab.data.source import Kind
+from ridgelab.model.formula.coding import Feature, Part
+from ridgelab.model.formula.design import Design, Input
+from ridgelab.model.formula.evaluate import check
+from ridgelab.model.formula.factors import Factor, Level
+from ridgelab.model.formula.lags import Clock, Past, Placed
+from ridgelab.model.formula.lowering import Centre, Lag, centred_in, lags_in
+from ridgelab.model.formula.parser import parse_expression
+from ridgelab.model.formula.periods import Calendar, Unit
+from ridgelab.model.formula.printing import number_text, to_text
+from ridgelab.model.formula.spelling import is_plain
+from ridgelab.model.formula.tree import Call, Expression, Name, Number, Text, names_in, walk
+
+
+def design_to_dict(design: Design) -> dict[str, Any]:
+    position = {factor: index for index, factor in enumerate(design.factors)}
+
+    def saved(part: Part) -> Any:
+        return (
+            {"factor": position[part.factor], "level": part.level}
+            if isinstance(part, Level)
+            else to_text(part)
+        )
+
+    predictors = {name for names in design.variables for name in names}
+    return {
+        "response": to_text(design.left),
+        "intercept": design.intercept,
+        "inputs": {
+            name: design.inputs[name].kind for name in (*design.wanted, *(lag.column for lag in design.lags))
+        },
+        "factors": [
+            {
+                "expression": to_text(factor.expression),
+                "kind": factor.kind,
+                "levels": list(factor.levels),
+                "codes": dict(factor.coded),
+                "exact": factor.exact,
+            }
+            for factor in design.factors
+        ],
+        "columns": [
+            {"name": name, "term": group, "parts": [saved(part) for part in parts]}
+            for name, group, parts in design.features
+        ],
+        "centres": {to_text(inner): design.centres[inner]._asdict() for inner in _centred(design)},
+        "value_labels": {
+            name: labels for name in design.inputs if (labels := _deciding_labels(design, name))
+        },
+        "ranges": {name: list(ends) for name, ends in design.ranges.items() if name in predictors},
+        "past": _past_to_dict(design.past, design.lags) if design.past and design.lags else None,
+    }
+
+
+def _deciding_labels(design: Design, name: str) -> dict[str, str]:
+    """The value labels that tell what a term means. The others may be the names of a panel's units."""
+    if not (labels := dict(design.inputs[name].value_labels)):
+        return {}
+    nodes = [node for expression in design.expressions for node in walk(expression)]
+    codes = [
+        value if isinstance(value := other.value, str) else number_text(value)
+        for node in nodes
+        if isinstance(node, Call) and node.function in ("==", "!=") and node.arguments[0] == Name(name)
+        if isinstance(other := node.arguments[1], Number | Text)
+    ]
+    levels = [
+        p.factor
+        for f in design.features
+        for p in f.parts
+        if isinstance(p, Level) and p.factor.expression == Name(name)
+    ]
+    if nodes.count(Name(name)) > len(codes) + len(levels):  # It is also used as a number.
+        return labels
+    return {
+        code: label
+        for code, label in labels.items()
+        if code in codes or any(factor.position(code) >= 0 for factor in set(levels))
+    }
+
+
+def _centred(design: Design) -> list[Expression]:
+    return [inner for expression in design.expressions for inner in centred_in(expression)]
+
+
+def _past_to_dict(past: Past, lags: Sequence[Lag]) -> dict[str, Any]:
+    calendar, last = past.clock.calendar, past.last
+    return {
+        "calendar": calendar
+        and {name: list(x) if isinstance(x, tuple) else x for name, x in vars(calendar).items()},
+        "group": past.clock.group,
+        "group_labels": dict(past.clock.group_labels),
+        "periods": last.periods.tolist(),
+        "groups": [last.names[code] for code in last.groups.tolist()],
+        "values": {
+            lag.column: [
+                x if isinstance(x, str | None) or math.isfinite(x) else None
+                for x in last.cells[lag.column].tolist()
+            ]
+            for lag in lags
+        },
+    }
+
+
+def design_from_dict(saved: Any) -> Design:
+    try:
+        labels = _typed(_typed(saved, dict).get("value_labels", {}), dict)
+        inputs = {
+            name: Input(_kind(kind), value_labels=_pairs(labels.get(name, {})))
+            for name, kind in _typed(saved["inputs"], dict).items()
+        }
+        texts = {name for name, column in inputs.items() if column.kind == "text"}
+        factors = dict(enumerate(_factor(factor, inputs, texts) for factor in _typed(saved["factors"], list)))
+        features = tuple(
+            _feature(column, factors, inputs, texts) for column in _typed(saved["columns"], list)
+        )
+        _require(len({feature.name for feature in features}) == len(features))
+        _require(len(set(factors.values())) == len(factors))
+        centres = {
+            _numeric(text, inputs, texts): Centre(*_numbers([centre["mean"], centre["deviation"]]))
+            for text, centre in _typed(saved.get("centres", {}), dict).items()
+        }
+        past = None if saved.get("past") is None else _past(saved["past"], texts)
+        response = _numeric(saved["response"], inputs, texts)
+        ranges = {name: _ends(ends) for name, ends in _typed(saved.get("ranges", {}), dict).items()}
+        design = Design(response, features, _typed(saved["intercept"], bool), inputs, centres, past, ranges)
+        _require(all(inner in centres for inner in _centred(design)))
+        lagged = {use.column for each in design.expressions for use in lags_in(each) if use.periods}
+        _require(lagged <= set(past.last.cells if past else ()))
+        return design
+    except (KeyError, TypeError, IndexError, OverflowError):
+        raise DataError(
+            "damaged_design",
+            N_("The description of the model in the saved fit is damaged. Save the fit again."),
+        ) from None
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise TypeError
+
+
+def _typed(value: Any, kind: type) -> Any:
+    _require(isinstance(value, kind))
+    return value
+
+
+def _numbers(values: Any) -> tuple[float, ...]:
+    _require(all(isinstance(value, int | float) and math.isfinite(value) for value in _typed(values, list)))
+    return tuple(map(float, values))
+
+
+def _ends(values: Any) -> tuple[float, float]:
+    _require(len(ends := _numbers(values)) == 2)
+    return ends[0], ends[1]
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    return tuple(_typed(value, str) for value in _typed(values, list))
+
+
+def _pairs(saved: Any) -> tuple[tuple[str, str], ...]:
+    return tuple((code, _typed(label, str)) for code, label in _typed(saved, dict).items())
+
+
+def _calendar(saved: Any) -> Calendar:
+    columns, (step,) = _texts(saved["columns"]), _numbers([saved["step"]])
+    times, periods = _numbers(saved["times"]), _numbers(saved["periods"])
+    _require(0 < len(columns) <= 3 and 0 < len(times) == len(periods) and step > 0)
+    _require(saved["unit"] in get_args(Unit))
+    days_late = _typed(saved.get("days_late", 0), int)
+    return Calendar(columns, saved["unit"], _typed(saved["coding"], str), step, times, periods, days_late)
+
+
+def _past(saved: Any, texts: set[str]) -> Past:
+    calendar = None if saved["calendar"] is None else _calendar(saved["calendar"])
+    group = None if saved["group"] is None else _typed(saved["group"], str)
+    periods, groups = _numbers(saved["periods"]), _texts(saved["groups"])
+    cells = {}
+    for name, values in _typed(saved["values"], dict).items():
+        (_texts if name in texts else _numbers)(
+            [value for value in _typed(values, list) if value is not None]
+        )
+        _require(len(values) == len(periods) == len(groups))
+        cells[name] = np.array(values, dtype=object if name in texts else float)
+    codes = {name: code for code, name in enumerate(dict.fromkeys(groups))}
+    last = Placed(np.array(periods), np.array([codes[name] for name in groups], np.intp), tuple(codes), cells)
+    return Past(Clock(calendar, group, _pairs(saved["group_labels"])), last)
+
+
+def _kind(value: Any) -> Kind:
+    _require(value in get_args(Kind))
+    return value
+
+
+def _expression(text: Any, inputs: Mapping[str, Input]) -> Expression:
+    expression = Name(text) if is_plain(_typed(text, str)) else parse_expression(text)
+    names = names_in(expression)
+    _require(bool(names) and all(name in inputs for name in names))
+    return expression
+
+
+def _numeric(text: Any, inputs: Mapping[str, Input], texts: set[str]) -> Expression:
+    check(expression := _expression(text, inputs), texts, across_rows=True)
+    return expression
+
+
+def _factor(saved: Any, inputs: Mapping[str, Input], texts: set[str]) -> Factor:
+    expression = _expression(saved["expression"], inputs)
+    if not isinstance(expression, Name):
+        check(expression, texts, across_rows=True)
+    levels = _texts(saved["levels"])
+    _require(0 < len(levels) == len(set(levels)))
+    coded, exact = _pairs(saved.get("codes", {})), _typed(saved.get("exact", False), bool)
+    _require(all(level in levels for _, level in coded))
+    return Factor(expression, _kind(saved["kind"]), levels[0], levels, coded=coded, exact=exact)
+
+
+def _feature(saved: Any, factors: dict[int, Factor], inputs: Mapping[str, Input], texts: set[str]) -> Feature:
+    parts: list[Part] = []
+    for part in _typed(saved["parts"], list):
+        if isinstance(part, dict):
+            parts.append(Level(factor := factors[part["factor"]], part["level"]))
+            _require(part["level"] in factor.levels)
+        else:
+            parts.append(_numeric(part, inputs, texts))
+    _require(bool(parts))
+    return Feature(_typed(saved["name"], str), _typed(saved["term"], str), tuple(parts))

@@ -1,0 +1,150 @@
+"""The problems that resampling makes: of rows held in memory, or of the summaries of some folds.
+
+Each is centred and scaled afresh, and can be split again, so that any choice made from the data can be
+repeated inside the folds that judge it. They settle for eight digits, which is plenty for a refit.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import add
+from typing import TypeVar
+
+import numpy as np
+
+from ridgelab.model.formula import Design
+from ridgelab.model.problem.assignment import FOLDS, counts_of, fold_shares, observations_before, portion
+from ridgelab.model.problem.fold_summaries import counted_fold_summaries, fold_summaries, without_each
+from ridgelab.model.problem.problem import Fold, Folds, Problem
+from ridgelab.numerics.accumulate import summary_of
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.decompose import decompose
+from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.spectrum import Spectrum
+from ridgelab.numerics.summary import Summary
+from ridgelab.numerics.wide import is_wide, wide_spectrum
+
+T = TypeVar("T")
+
+MAX_LEAVE_ONE_OUT = 100
+"""Up to this many observations, each is a fold of its own."""
+
+MAX_NESTED_LEAVE_ONE_OUT = 30
+"""Leaving one out within a fold costs n² fits in all. From this many rows, the inner folds are ten."""
+
+# With very many terms, even a hundred refits take too long: the most multiplications to spend on them.
+_MAX_REFIT_WORK = 2e9
+
+# Folds that hold no more numbers than this are kept, so that several estimators share their spectra.
+_MAX_KEPT_CELLS = 100_000
+
+
+@dataclass(eq=False)
+class RowSample(Problem):
+    design: Design
+    rounding: Array
+    rows: Rows
+    nested: bool = False
+    """Whether these are the training rows of a fold."""
+
+    @cached_property
+    def basis(self) -> Summary | Spectrum:
+        if is_wide(len(self.rows), self.rows.count, len(self.names)):
+            return wide_spectrum(self.rows, self.rounding)
+        return summary_of(self.rows, self.rounding, quick=True)
+
+    def _decomposed(self, without: Sequence[int]) -> Spectrum:
+        return decompose(self.summary, intercept=self.intercept, without=without, quick=True)
+
+    def keep(self, indices: Sequence[int]) -> "RowSample":
+        rounding, rows = self.rounding[[*indices, -1]], self.rows.with_terms(indices)
+        sample = RowSample(self.design.subset(indices), rounding, rows, self.nested)
+        if isinstance(summary := vars(self).get("basis"), Summary):
+            sample.basis = summary.with_terms(indices)
+        return sample
+
+    def reduce_parts(self, work: Callable[[Iterator[Rows]], T], merge: Callable[[T, T], T]) -> T:
+        return work(iter([self.rows]))
+
+    def training(self, rows: Rows) -> "RowSample":
+        """The problem of some of these rows, as a fold trains on them."""
+        return RowSample(self.design, self.rounding, rows, nested=True)
+
+    def folds(self, seed: int = 0) -> Folds:
+        n, terms = self.rows.count, len(self.names)
+        affordable = n**2 * terms * min(n, terms) <= _MAX_REFIT_WORK and not (
+            self.nested and len(self.rows) >= MAX_NESTED_LEAVE_ONE_OUT
+        )
+        each = n <= FOLDS or (n <= MAX_LEAVE_ONE_OUT and affordable)
+        folds = Folds(len(self.rows) if each else FOLDS, lambda: self._folds(seed, each), each)
+        return _kept_if_small(self, seed, folds, self.rows.x.size)
+
+    def _folds(self, seed: int, leave_one_out: bool) -> Iterator[Fold]:
+        counts = counts_of(self.rows)
+        if leave_one_out:
+            # A row's observations are alike, so leaving out one of them stands for each in turn.
+            judged, removed = np.diag(counts), np.diag(np.minimum(counts, 1))
+        else:
+            judged = removed = fold_shares(self.rows, observations_before(self.rows), seed)
+        for held, gone in zip(judged, removed, strict=True):
+            yield Fold(self.training(portion(self.rows, counts - gone)), portion(self.rows, held))
+
+
+@dataclass(eq=False)
+class SummarySample(Problem):
+    """Nothing here depends on the number of rows."""
+
+    design: Design
+    total: Summary
+    parts: tuple[Summary, ...] = ()
+    """The folds, which add up to `total`."""
+    kept: Sequence[int] | None = None
+    """Which of the folds' terms are left, if not all. Selection keeps fewer many times, and seldom splits."""
+
+    has_rows = False
+
+    def __post_init__(self) -> None:
+        self.rounding = self.total.rounding
+
+    @property
+    def basis(self) -> Summary:
+        return self.total
+
+    def _decomposed(self, without: Sequence[int]) -> Spectrum:
+        # A column that varies only in the other folds is left with arithmetic error for a length.
+        constant = np.flatnonzero(self.total.lengths**2 <= 1e3 * self.total.error).tolist()
+        return decompose(self.total, intercept=self.intercept, without=[*constant, *without], quick=True)
+
+    def keep(self, indices: Sequence[int]) -> "SummarySample":
+        kept = indices if self.kept is None else [self.kept[index] for index in indices]
+        return SummarySample(self.design.subset(indices), self.total.with_terms(indices), self.parts, kept)
+
+    def folds(self, seed: int = 0) -> Folds:
+        """They were dealt when the rows were read, so `seed` plays no part."""
+        folds = Folds(len(self.parts), self._folds) if len(self.parts) > 1 else Folds(0, tuple)
+        return _kept_if_small(self, 0, folds, self.total.scatter.hi.size)
+
+    def _folds(self) -> Iterator[Fold]:
+        parts = self.parts if self.kept is None else tuple(part.with_terms(self.kept) for part in self.parts)
+        for index, rest in enumerate(without_each(parts)):
+            yield Fold(SummarySample(self.design, rest, parts[:index] + parts[index + 1 :]), parts[index])
+
+
+def _kept_if_small(problem: Problem, seed: int, folds: Folds, cells: int) -> Folds:
+    if folds.count * cells > _MAX_KEPT_CELLS:
+        return folds
+    return replace(folds, make=lambda: problem.remembered(("folds", seed), lambda: list(folds.make())))
+
+
+def holds_rows(problem: Problem) -> bool:
+    """Rows this few take less room than ten summaries, and a fold of them may be wide."""
+    return problem.n <= MAX_LEAVE_ONE_OUT or problem.rows_used <= 2 * len(problem.names)
+
+
+def sample_of(problem: Problem, seed: int, *, counted: bool) -> RowSample | SummarySample:
+    """Read the rows of `problem` once, into the form that can be split into folds with no more reading."""
+    if holds_rows(problem):
+        return RowSample(problem.design, problem.rounding, problem.all_rows())
+    folds = counted_fold_summaries(problem, seed) if counted else fold_summaries(problem, seed).value()
+    parts = tuple(folds.values())
+    return SummarySample(problem.design, reduce(add, parts), parts)

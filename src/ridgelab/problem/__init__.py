@@ -1,5 +1,0 @@
-"""What an estimator solves: a model, a training fold, a resample or a simulated response."""
-
-from ridgelab.problem.problem import Fold, Folds, Problem
-
-__all__ = ["Fold", "Folds", "Problem"]

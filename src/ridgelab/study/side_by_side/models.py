@@ -1,0 +1,152 @@
+"""Formulas fitted on the same rows, or fits as they are, with the change between those that nest."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+
+from ridgelab.common.errors import LimitError, OptionError
+from ridgelab.common.i18n import N_
+from ridgelab.common.result import Result
+from ridgelab.data import ReadOptions, open_source
+from ridgelab.findings import Finding, distinct
+from ridgelab.findings.side_by_side import FitsOnOtherRows, RowsOfOtherModels, VerdictDiffers
+from ridgelab.fitting.estimators.ols import ols
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.saved.files import load
+from ridgelab.model import Model
+from ridgelab.model.formula.spelling import as_ascii
+from ridgelab.model.problem.assignment import row_numbers
+from ridgelab.study.side_by_side.nesting import AnyFit, Change, changes
+from ridgelab.study.side_by_side.stars import (
+    Stars,
+    by_own_errors,
+    by_verdicts,
+    differing_verdicts,
+    named_errors,
+)
+
+MAX_MODELS = 50
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Models(Result):
+    kind = "models"
+
+    models: tuple[AnyFit, ...]
+    changes: tuple[Change, ...]
+    stars: tuple[Stars, ...]
+    differing: tuple[VerdictDiffers, ...]
+    options: Mapping[str, object] | None
+    """Those that repeat it, if every model came from a formula."""
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What was found in reading. Each fit has its own findings too."""
+        own = (found for fit in self.models for found in fit.data.findings)
+        counts = [fit.summary.n for fit in self.models]
+        other = [FitsOnOtherRows()] if len(set(counts)) > 1 else []
+        read = (found for found in own if not isinstance(found, RowsOfOtherModels))
+        return distinct([*read, *other, *self.differing])
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return tuple(dict.fromkeys(path for fit in self.models for path in fit.inputs))
+
+    def content(self) -> dict[str, Any]:
+        return {"models": self.models, "changes": self.changes, "stars": self.stars}
+
+
+def models(
+    data: Any,
+    formulas: Any = None,
+    *,
+    errors: str | None = None,
+    level: float = 0.95,
+    weights: str | None = None,
+    frequencies: str | None = None,
+    time: str | None = None,
+    group: str | None = None,
+    where: str | None = None,
+    **options: Unpack[ReadOptions],
+) -> Models:
+    """Several models side by side, with ΔR² and ΔF where one lies within another.
+
+    Each of `formulas` is fitted to `data` by least squares, on the rows that are complete in all of them.
+    A fit, a study or the path of a saved fit may stand among them, and is shown as it is. A list of those
+    alone needs no data: `models([first, second])`.
+    `errors` and `level` are as in `ols`, and the other options as in `Model`. Errors that are named earn
+    the stars. Otherwise a star is the verdict's.
+    """
+    items = _items(data if formulas is None else formulas)
+    texts = {index: item for index, item in enumerate(items) if _is_formula(item)}
+    keywords: dict[str, Any] = {
+        "weights": weights,
+        "frequencies": frequencies,
+        "time": time,
+        "group": group,
+        "where": where,
+    }
+    if texts and (formulas is None or data is None or isinstance(data, Model)):
+        raise _not_models(type(data).__name__)
+    if not texts and any(value is not None for value in (errors, *keywords.values(), *options.values())):
+        raise OptionError(
+            "option_unused",
+            N_("Fits are shown as they are. Give these options to each fit, or give formulas."),
+        )
+    if texts:
+        source = open_source(data, " ".join(texts.values()), **options)
+        shared = _on_shared_rows([Model(source, text, **keywords) for text in texts.values()])
+        for index, model in zip(texts, shared, strict=True):
+            items[index] = ols(model, level=level, errors=errors)
+    fits = tuple(map(_fit_of, items))
+    given = {**keywords, "errors": errors, "level": None if level == 0.95 else level}
+    named = {index for index, fit in enumerate(fits) if named_errors(fit) or (errors and index in texts)}
+    stars = (
+        by_own_errors(fit.terms) if index in named else by_verdicts(fit) for index, fit in enumerate(fits)
+    )
+    differing = (found for index in sorted(named) for found in differing_verdicts(index + 1, fits[index]))
+    repeating = given if len(texts) == len(fits) else None
+    return Models(fits, tuple(changes(fits)), tuple(stars), tuple(differing), repeating)
+
+
+def _items(given: Any) -> list[Any]:
+    items = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else [given]
+    if len(items) > MAX_MODELS:
+        raise LimitError(
+            "too_many_models", N_("At most {limit} models can stand side by side."), limit=MAX_MODELS
+        )
+    if not items:
+        raise _not_models("[]")
+    return items
+
+
+def _is_formula(item: object) -> bool:
+    return isinstance(item, str) and not as_ascii(item).lower().endswith(".json")
+
+
+def _fit_of(item: Any) -> AnyFit:
+    fit = load(item) if isinstance(item, str | os.PathLike) else getattr(item, "fit", item)
+    if not isinstance(fit, Fit):
+        raise _not_models(type(item).__name__)
+    return fit
+
+
+def _not_models(found: str) -> OptionError:
+    return OptionError(
+        "not_a_fit",
+        N_("models takes a file or frame with a list of formulas, or a list of linear fits, not {found}."),
+        found=found,
+    )
+
+
+def _on_shared_rows(each: Sequence[Model]) -> Sequence[Model]:
+    if not any(model.rows_left_out for model in each):
+        return each
+    used = [np.concatenate(model.map_rows(lambda rows: [row_numbers(rows)])) for model in each]
+    shared = reduce(np.intersect1d, used)
+    return [model.without_rows(np.setdiff1d(own, shared)) for model, own in zip(each, used, strict=True)]

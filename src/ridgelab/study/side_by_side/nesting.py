@@ -1,0 +1,121 @@
+"""Whether one least-squares model lies within another, and the test of the difference."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ridgelab.fitting.estimators.steps import SharedSums, Stage, step_between
+from ridgelab.fitting.fit import Fit
+from ridgelab.model.problem.assignment import row_numbers
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.rows import Rows
+
+AnyFit = Fit[Any, Any]
+
+_SAME = 1e-11
+_WITHIN = 1e-8
+_SPARE_WAVES = 8
+_CELLS = 2**20
+
+
+@dataclass(frozen=True)
+class Change:
+    """From the model numbered `against` to `model`, counting from 1. A loss of terms is negative."""
+
+    model: int
+    against: int
+    r_squared_change: float
+    f_change: float
+    df_change: int
+    df_residual: float
+    p_change: float
+
+
+def changes(fits: Sequence[AnyFit]) -> list[Change]:
+    """Each model against the latest earlier one within it, or else against the one before, if within that."""
+    found = []
+    for index, fit in enumerate(fits):
+        smaller = (earlier for earlier in reversed(range(index)) if _nests(fits[earlier], fit))
+        if (against := next(smaller, None)) is None and index and _nests(fit, fits[index - 1]):
+            against = index - 1
+        if against is not None:
+            found.append(_change(fits[against], fit, against + 1, index + 1))
+    return found
+
+
+def _change(before: AnyFit, after: AnyFit, against: int, model: int) -> Change:
+    total = after.baseline.scaling.response_length**2
+    first, second = (Stage(fit.summary.df_model, fit.summary.rss / total) for fit in (before, after))
+    totals = SharedSums(after.summary.n, after.design.intercept, total, 0.0)
+    step = step_between(first, second, totals, model, (), removal=second.rank < first.rank)
+    return Change(
+        model, against, step.r_squared_change, step.f_change, step.df_change, step.df_residual, step.p_change
+    )
+
+
+def _nests(small: AnyFit, large: AnyFit) -> bool:
+    """The F test holds only for least squares on terms that the data did not choose."""
+    if any(fit.shrunken or fit.selected or fit.estimator == "stepwise" for fit in (small, large)):
+        return False
+    if small.summary.df_model >= large.summary.df_model or not _same_response(small, large):
+        return False
+    if small.live is None or large.live is None:
+        return _has_all_terms(small, large)
+    waves = len(large.design.names) + _SPARE_WAVES
+    inner, outer = _sketch(small, waves), _sketch(large, waves)
+    left = inner[:, 1:] - outer[:, 1:] @ np.linalg.lstsq(outer[:, 1:], inner[:, 1:], rcond=None)[0]
+    left, sizes = np.column_stack([inner[:, 0] - outer[:, 0], left]), np.linalg.norm(inner, axis=0)
+    return bool((np.linalg.norm(left, axis=0) <= _WITHIN * sizes).all())
+
+
+def _same_response(first: AnyFit, second: AnyFit) -> bool:
+    figures = [
+        [
+            each.intercept,
+            each.count,
+            each.total_weight,
+            each.response_length,
+            abs(each.response_mean) + each.response_length,
+        ]
+        for each in (first.baseline.scaling, second.baseline.scaling)
+    ]
+    return bool(np.allclose(figures[0], figures[1], rtol=_SAME, atol=0))
+
+
+def _has_all_terms(small: AnyFit, large: AnyFit) -> bool:
+    """With no rows to look at, terms are the same if their names, means and spreads are."""
+    if not set(small.design.names) <= set(large.design.names):
+        return False
+    places, inner, outer = (
+        list(map(large.design.names.index, small.design.names)),
+        small.baseline.scaling,
+        large.baseline.scaling,
+    )
+    moved = np.abs(inner.means - outer.means[places]) * inner.inverse_lengths
+    return bool(
+        (moved <= _WITHIN).all()
+        and np.allclose(inner.inverse_lengths, outer.inverse_lengths[places], rtol=_WITHIN, atol=0)
+    )
+
+
+def _sketch(fit: AnyFit, waves: int) -> Array:
+    """The products of the standardized response and terms with random waves along the row numbers.
+
+    A linear relation holds among these just if it holds in the rows. So y ~ a + b is found within
+    y ~ center(a) * center(b), and no two models' rows need be in memory together.
+    """
+    frequencies, phases = np.random.default_rng(0).uniform(0, 2 * np.pi, (2, waves, 1))
+    scaling, step = fit.baseline.scaling, max(_CELLS // waves, 1)
+
+    def products(rows: Rows) -> Array:
+        columns = np.column_stack([rows.y - scaling.response_mean, scaling.standardize(rows.x)])
+        for factor in (rows.weights, rows.counts):
+            columns *= 1 if factor is None else factor[:, None]
+        numbers, parts = row_numbers(rows), (slice(at, at + step) for at in range(0, len(rows), step))
+        return np.sum(
+            [np.cos(frequencies * numbers[part] + phases) @ columns[part] for part in parts], axis=0
+        )
+
+    return fit.model.remembered((_sketch, waves), lambda: fit.model.map_rows(products, np.add))

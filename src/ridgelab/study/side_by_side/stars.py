@@ -1,0 +1,86 @@
+"""Which test earns the stars of a model in a table, and the estimates that it tested."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ridgelab.findings.side_by_side import VerdictDiffers
+from ridgelab.fitting.fit.tables import Coefficient
+from ridgelab.numerics.significance import SIGNIFICANCE, is_same_estimate
+from ridgelab.study.side_by_side.nesting import AnyFit
+
+
+@dataclass(frozen=True)
+class Starred:
+    term: str
+    estimate: float
+    std_error: float
+    p_value: float
+    own_row: bool = False
+    """Whether the estimate is not the model's coefficient, so that its star must stand apart."""
+
+
+@dataclass(frozen=True)
+class Stars:
+    test: str | None
+    """The verdicts' test, or "errors" for the model's own standard errors. None where there are no stars."""
+    terms: tuple[Starred, ...] = ()
+
+
+def named_errors(fit: AnyFit) -> str | None:
+    """The kind of the fit's standard errors, if they are not the classical ones."""
+    robust = vars(fit.tables).get("errors")
+    return robust.kind if robust else None
+
+
+def by_own_errors(terms: Sequence[Coefficient]) -> Stars:
+    return Stars(
+        "errors", tuple(Starred(row.term, row.estimate, row.std_error, row.p_value) for row in terms)
+    )
+
+
+def by_test(test: str, terms: Sequence[Coefficient]) -> Stars:
+    """A fit saved in an earlier format has the p of its test without the estimate, and so no star."""
+
+    def starred(row: Coefficient) -> Starred:
+        apart = not is_same_estimate(row.estimate, row.test_estimate, row.test_std_error)
+        return Starred(row.term, row.test_estimate, row.test_std_error, row.p_test, apart)
+
+    tested = tuple(starred(row) for row in terms if not math.isnan(row.test_estimate))
+    return Stars(test if tested else None, tested)
+
+
+def by_verdicts(fit: AnyFit) -> Stars:
+    """On independent rows too, where the fit by itself shows only the classical test."""
+    if (tests := fit.tested.tests) is None:
+        return Stars(None)
+    return by_test(tests.test, replace(fit.tested, summary=replace(fit.summary, test=tests.test)).terms)
+
+
+def of_step(fit: AnyFit, terms: Sequence[Coefficient]) -> Stars:
+    """For a step towards `fit`, which has the tests of a single fit."""
+    test = None if named_errors(fit) else fit.summary.test
+    return by_test(test, terms) if test else by_own_errors(terms)
+
+
+def differing_verdicts(number: int, fit: AnyFit) -> list[VerdictDiffers]:
+    """The slopes of which the fit's own errors and the verdicts' test find different things."""
+
+    def finds(row: Starred) -> float:
+        return math.copysign(row.p_value < SIGNIFICANCE, row.estimate)
+
+    own, verdicts = {row.term: row for row in by_own_errors(fit.terms).terms}, by_verdicts(fit)
+    differing = [
+        row for row in verdicts.terms if row.term in fit.design.names and finds(row) != finds(own[row.term])
+    ]
+    if not (differing and verdicts.test):
+        return []
+    return [
+        VerdictDiffers(
+            model=number,
+            test=verdicts.test,
+            terms=[row.term for row in differing],
+            estimates=[row.estimate for row in differing],
+            p_values=[row.p_value for row in differing],
+        )
+    ]
