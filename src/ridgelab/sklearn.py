@@ -44,7 +44,7 @@ class _Regressor(RegressorMixin, BaseEstimator, ABC):
     """After `fit`: `coef_` and `intercept_` in the original units, and the whole fit as `result_`."""
 
     @abstractmethod
-    def _estimate(self, model: Model) -> Fit[Any, Any]: ...
+    def _estimate(self, model: Model) -> Fit: ...
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Whole-number weights are frequencies, so 2 is the row twice. Others are rescaled to average 1."""
@@ -107,7 +107,7 @@ class RidgeRegressor(_Regressor):
         self.k = k
         self.seed = seed
 
-    def _estimate(self, model: Model) -> Fit[Any, Any]:
+    def _estimate(self, model: Model) -> Fit:
         fit = rl.ridge(model, self.k, seed=self.seed)
         self.k_ = fit.settings.k
         return fit
@@ -119,7 +119,7 @@ class GeneralizedRidgeRegressor(_Regressor):
     def __init__(self, k: str | Sequence[float] = "one_step") -> None:
         self.k = k
 
-    def _estimate(self, model: Model) -> Fit[Any, Any]:
+    def _estimate(self, model: Model) -> Fit:
         return rl.generalized_ridge(model, self.k)
 
 
@@ -130,7 +130,7 @@ class PCRRegressor(_Regressor):
         self.components = components
         self.seed = seed
 
-    def _estimate(self, model: Model) -> Fit[Any, Any]:
+    def _estimate(self, model: Model) -> Fit:
         fit = rl.pcr(model, self.components, seed=self.seed)
         self.n_components_ = fit.settings.components
         return fit
@@ -142,7 +142,7 @@ class SteinRegressor(_Regressor):
     def __init__(self, rule: str = "james_stein") -> None:
         self.rule = rule
 
-    def _estimate(self, model: Model) -> Fit[Any, Any]:
+    def _estimate(self, model: Model) -> Fit:
         return rl.stein(model, self.rule)
 
 
@@ -153,7 +153,7 @@ class LatentRootRegressor(_Regressor):
         self.root_cutoff = root_cutoff
         self.loading_cutoff = loading_cutoff
 
-    def _estimate(self, model: Model) -> Fit[Any, Any]:
+    def _estimate(self, model: Model) -> Fit:
         return rl.latent_root(model, root_cutoff=self.root_cutoff, loading_cutoff=self.loading_cutoff)
 
 
@@ -163,7 +163,7 @@ class LiuRegressor(_Regressor):
     def __init__(self, d: float | str = "dcl") -> None:
         self.d = d
 
-    def _estimate(self, model: Model) -> Fit[Any, Any]:
+    def _estimate(self, model: Model) -> Fit:
         fit = rl.liu(model, self.d)
         self.d_ = fit.settings.d
         return fit
@@ -176,7 +176,7 @@ class LassoRegressor(_Regressor):
         self.penalty = penalty
         self.seed = seed
 
-    def _estimate(self, model: Model) -> Fit[Any, Any]:
+    def _estimate(self, model: Model) -> Fit:
         fit = rl.lasso(model, self.penalty, seed=self.seed)
         self.penalty_ = fit.settings.penalty
         return fit
@@ -190,7 +190,7 @@ class ElasticNetRegressor(_Regressor):
         self.l1_ratio = l1_ratio
         self.seed = seed
 
-    def _estimate(self, model: Model) -> Fit[Any, Any]:
+    def _estimate(self, model: Model) -> Fit:
         fit = rl.elastic_net(model, self.penalty, l1_ratio=self.l1_ratio, seed=self.seed)
         self.penalty_ = fit.settings.penalty
         return fit
@@ -203,7 +203,7 @@ class PLSRegressor(_Regressor):
         self.components = components
         self.seed = seed
 
-    def _estimate(self, model: Model) -> Fit[Any, Any]:
+    def _estimate(self, model: Model) -> Fit:
         fit = rl.pls(model, self.components, seed=self.seed)
         self.n_components_ = fit.settings.components
         return fit

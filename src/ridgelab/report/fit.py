@@ -1,7 +1,5 @@
 """The report of any linear fit. What is particular to an estimator comes from `report.estimators`."""
 
-from typing import Any
-
 from ridgelab.common.i18n import _
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.document import Block, Document
@@ -20,16 +18,16 @@ from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import bullets
 
 
-def document(fit: Fit[Any, Any]) -> Document:
+def document(fit: Fit) -> Document:
     own = particulars(fit)
     return model_page(own.title, fit.data, body(fit), fit.estimator.replace("-", "_"), own.options)
 
 
-def particulars(fit: Fit[Any, Any]) -> Particulars:
+def particulars(fit: Fit) -> Particulars:
     return wording_of(fit.estimator).particulars(fit)
 
 
-def body(fit: Fit[Any, Any]) -> list[Block]:
+def body(fit: Fit) -> list[Block]:
     own = particulars(fit)
     return [
         *paragraph(own.introduction),

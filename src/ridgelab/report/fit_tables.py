@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.fit import Fit
@@ -56,11 +55,11 @@ def coefficient(value: float, decimals: int = 3) -> Number | None:
     return number(value, decimals=decimals, digits=_DIGITS)
 
 
-def _decimals(fit: Fit[Any, Any]) -> int:
+def _decimals(fit: Fit) -> int:
     return MACRO_DECIMALS if fit.method == "ridge" else 3
 
 
-def summary_table(fit: Fit[Any, Any], caption: str) -> Table:
+def summary_table(fit: Fit, caption: str) -> Table:
     decimals = _decimals(fit)
     places = max(decimals, 4)
     fields: list[Field[FitSummary]] = [
@@ -81,7 +80,7 @@ def summary_table(fit: Fit[Any, Any], caption: str) -> Table:
     return table(caption, [fit.summary], fields, stubs=0)
 
 
-def anova_table(fit: Fit[Any, Any], caption: str) -> Table:
+def anova_table(fit: Fit, caption: str) -> Table:
     fields: list[Field[AnovaRow]] = [
         Field(_("Source"), lambda row: _(_SOURCES[row.source])),
         Field(_("Sum of squares"), lambda row: estimate(row.sum_of_squares)),
@@ -95,7 +94,7 @@ def anova_table(fit: Fit[Any, Any], caption: str) -> Table:
     return table(caption, fit.anova, fields, [note] if approximate else [])
 
 
-def _in_order(fit: Fit[Any, Any]) -> Sequence[Coefficient]:
+def _in_order(fit: Fit) -> Sequence[Coefficient]:
     return largest_first(fit.terms, lambda row: math.inf if row.term == INTERCEPT else row.standardized)
 
 
@@ -103,7 +102,7 @@ def _interval_title(level: float) -> str:
     return _("{level}% confidence interval", level=numbers.brief(100 * level, digits=6))
 
 
-def coefficient_table(fit: Fit[Any, Any], caption: str) -> Table:
+def coefficient_table(fit: Fit, caption: str) -> Table:
     """A p stands only beside the estimate that it tested. `test_tables` has the others."""
     names, decimals, rows = Names(fit.data.labels), _decimals(fit), _in_order(fit)
     raw, interval = _("Unstandardized"), _interval_title(fit.level)
@@ -138,7 +137,7 @@ def coefficient_table(fit: Fit[Any, Any], caption: str) -> Table:
     return table(caption, rows, fields, notes)
 
 
-def test_tables(fit: Fit[Any, Any]) -> list[Table]:
+def test_tables(fit: Fit) -> list[Table]:
     """The test that suits the rows or, for a shrunken fit of independent rows, that of least squares."""
     if not (fit.shrunken or fit.summary.test):
         return []
@@ -178,12 +177,12 @@ def test_title(test: str | None) -> str:
     return _(_TESTS[test][0])
 
 
-def further_field(fit: Fit[Any, Any], name: str, values: Sequence[float]) -> Field[Coefficient]:
+def further_field(fit: Fit, name: str, values: Sequence[float]) -> Field[Coefficient]:
     by_term = dict(zip(fit.design.names, values, strict=True))
     return Field(name.upper(), lambda row: estimate(by_term.get(row.term)))
 
 
-def canonical_table(fit: Fit[Any, Any], caption: str) -> Table:
+def canonical_table(fit: Fit, caption: str) -> Table:
     fields: list[Field[tuple[int, Component]]] = [
         Field(_("Component"), lambda row: count(row[0])),
         Field(_("Eigenvalue"), lambda row: number(row[1].eigenvalue)),
@@ -198,7 +197,7 @@ def canonical_table(fit: Fit[Any, Any], caption: str) -> Table:
     return table(caption, list(enumerate(fit.canonical or (), 1)), fields, [note])
 
 
-def equations(fit: Fit[Any, Any]) -> list[Block]:
+def equations(fit: Fit) -> list[Block]:
     """The fitted equation in the original units, then in standardized ones. None is shown if too long."""
     raw = raw_equation(fit)
     if not (raw and fit.design.intercept and fit.slopes.any()):
@@ -216,7 +215,7 @@ def equations(fit: Fit[Any, Any]) -> list[Block]:
     ]
 
 
-def raw_equation(fit: Fit[Any, Any], lead: str | None = None) -> list[Block]:
+def raw_equation(fit: Fit, lead: str | None = None) -> list[Block]:
     """It has enough digits to give the fitted values where large terms cancel. A slope of 0 is left out."""
     slopes = [pair for pair in zip(fit.slopes.tolist(), fit.design.features, strict=True) if pair[0]]
     if len(slopes) > MAX_ACROSS:

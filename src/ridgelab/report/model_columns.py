@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.estimators.steps import Step
@@ -40,7 +39,7 @@ _STARS = {
 
 @dataclass(frozen=True)
 class ModelColumn:
-    fit: Fit[Any, Any]
+    fit: Fit
     """The fit itself, or the one that this is a step towards."""
     terms: Sequence[Coefficient]
     stars: Stars

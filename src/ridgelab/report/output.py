@@ -23,7 +23,7 @@ from ridgelab.report.wording import worded
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# The module of ridgelab.report.render for each extension. They are imported on use, as most need a large library.
+# The module of `render` for each extension. They are imported on use, as most need a large library.
 _ONE_FILE = {".docx": "word", ".html": "html", ".xlsx": "excel", ".csv": "csv"}
 _WITH_FIGURE_FILES = {".tex": "latex", ".md": "markdown"}
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from ridgelab.common.i18n import _, current_language
 from ridgelab.data.source import Origin
@@ -27,7 +26,7 @@ def model_page(
     return page(title, [*what_was_read(model), *body, *reproducing(model, function, options)])
 
 
-def own_findings(result: ModelResult | Fit[Any, Any]) -> list[Finding]:
+def own_findings(result: ModelResult | Fit) -> list[Finding]:
     """The findings of `result` that `what_was_read` does not already word."""
     if isinstance(result, Fit):
         return list(result.notes)

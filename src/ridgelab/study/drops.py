@@ -1,7 +1,6 @@
 """Why terms were dropped, what that cost, and whether the data reject it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -48,7 +47,7 @@ def selection_findings(model: Model, keep: Sequence[str], seed: int) -> tuple[Fi
     return tuple(found)
 
 
-def smaller_model(whole: Model, fit: Fit[Any, Any], dropped: Sequence[str]) -> SmallerModel | None:
+def smaller_model(whole: Model, fit: Fit, dropped: Sequence[str]) -> SmallerModel | None:
     """None where the dropped terms added nothing to the others, or there is no error to judge by."""
     full, left = whole.spectrum, fit.model.spectrum
     lost, df = full.rank - left.rank, full.df_residual

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -45,7 +44,7 @@ class Profile:
     """Of the verdicts' test for the products of the two. NaN unless each has a term of its own too."""
 
 
-def all_slopes(model: Model, fit: Fit[Any, Any]) -> Array:
+def all_slopes(model: Model, fit: Fit) -> Array:
     """The fit's slopes for all the terms of `model`, with 0 for those that it has not."""
     slopes = np.zeros(len(model.names))
     slopes[model.positions(fit.design.names)] = fit.slopes
@@ -61,7 +60,7 @@ def _without_figures(row: Effect) -> Effect:
 class Effects:
     """Reads the effects off a fit of some or all of the terms of a model."""
 
-    def __init__(self, model: Model, fit: Fit[Any, Any], described: Described) -> None:
+    def __init__(self, model: Model, fit: Fit, described: Described) -> None:
         self._model, self._fit, self._described = model, fit, described
         self._slopes = all_slopes(model, fit)
         self._estimated = dict(zip(model.positions(fit.design.names), fit.in_fit.tolist(), strict=True))

@@ -157,30 +157,30 @@ class Study(ModelResult):
         return left
 
     @cached_property
-    def _plain(self) -> Estimator[Any, Any]:
+    def _plain(self) -> Estimator:
         return self.options.plain_estimator(self.candidates)
 
     @cached_property
-    def _core(self) -> Estimator[Any, Any]:
+    def _core(self) -> Estimator:
         """Unless the user has said how to fit, least squares is used where it will do."""
         chosen = self.options.method is not None or any(value != {} for value in self.options.tuning.values())
         return self._plain if chosen else IfCollinear(self._plain)
 
-    def _after_drops(self, estimator: Estimator[Any, Any]) -> Estimator[Any, Any]:
+    def _after_drops(self, estimator: Estimator) -> Estimator:
         selecting = self.options.selecting(estimator)
         return Without(selecting, self.left_out) if self.left_out else selecting
 
     @cached_property
-    def estimator(self) -> Estimator[Any, Any]:
+    def estimator(self) -> Estimator:
         """All that leads from the whole model to `fit`. Validation repeats it in each fold."""
         return self._after_drops(self._core)
 
     @cached_property
-    def _solution(self) -> Solution[Any]:
+    def _solution(self) -> Solution:
         return self.estimator.solve(self.model)
 
     @cached_property
-    def fit(self) -> Fit[Any, Any]:
+    def fit(self) -> Fit:
         """The fit that is printed, interpreted, saved and predicted from."""
         return finished(self._solution)
 
@@ -336,7 +336,7 @@ class Study(ModelResult):
         tuning, seed = self.options.tuning, self.options.seed
         signs, bounds = tuning.get("signs"), tuning.get("bounds")
 
-        def usual(model: Model) -> list[Estimator[Any, Any]]:
+        def usual(model: Model) -> list[Estimator]:
             ridges = [Ridge(rule, signs=signs, bounds=bounds, seed=seed) for rule in ("gcv", "trace")]
             return [LeastSquares(), *ridges] if model.has_least_squares else [ridges[0]]
 

@@ -66,7 +66,7 @@ class Hat:
     basis: Basis
 
     @staticmethod
-    def of(model: Model, fit: Fit[Any, Any] | None = None) -> "Hat":
+    def of(model: Model, fit: Fit | None = None) -> "Hat":
         """Of least squares, unless a fit of the model is given."""
         if fit is None or not fit.shrunken:
             return Hat(Estimate.ridge(model.independent, 0.0), False, Basis.of(model))

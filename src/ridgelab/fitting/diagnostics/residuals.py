@@ -184,7 +184,7 @@ def _tally_sum(model: Model, hat: Hat, *, keep_all: bool) -> RowSum["_Tally"]:
     return RowSum(model, key, lambda piece: _Tally.of(Influence(hat, piece), thresholds, thinned))
 
 
-def _checked(fit: object, method: Method) -> Fit[Any, Any]:
+def _checked(fit: object, method: Method) -> Fit:
     if isinstance(fit, Model):
         return method.estimator(fit, "ridge" if method.tuning else "ols").fit(fit)
     if given := list(method.keywords):

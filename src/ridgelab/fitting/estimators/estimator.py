@@ -42,11 +42,11 @@ class Estimator(ABC, Generic[S, T]):
         Raises FitError where it does not apply. Some term of `problem` varies, and so does its response.
         """
 
-    def tables(self, solution: Solution[Any]) -> T:
+    def tables(self, solution: Solution) -> T:
         """The estimator's own tables, for a fit that is reported."""
         return cast(T, Tables())
 
-    def findings(self, solution: Solution[Any]) -> Iterable[Finding]:
+    def findings(self, solution: Solution) -> Iterable[Finding]:
         """What a reader of that fit should know."""
         return ()
 
@@ -60,13 +60,13 @@ class Estimator(ABC, Generic[S, T]):
         self.check(model)
         return finished(self.solve(model))
 
-    def finish(self, solution: Solution[Any], notes: Sequence[Finding]) -> Fit[S, T]:
+    def finish(self, solution: Solution, notes: Sequence[Finding]) -> Fit[S, T]:
         return fit_of(solution, self.tables(solution), notes)
 
 
-def finished(solution: Solution[Any]) -> Fit[Any, Any]:
+def finished(solution: Solution) -> Fit:
     """The fit of a solution whose problem is a model."""
-    estimator: Estimator[Any, Any] = solution.estimator
+    estimator: Estimator = solution.estimator
     notes = [*estimator.findings(solution)]
     if solution.dropped:
         notes.append(ConditionalOnSelection(dropped=list(solution.dropped)))

@@ -45,6 +45,10 @@ class RidgeSettings(Settings):
     bounds: dict[str, Any] | None = None
     seed: int | None = None
 
+    @property
+    def ridge_k(self) -> float:
+        return self.k
+
 
 @dataclass(frozen=True)
 class RidgeTables(Tables):

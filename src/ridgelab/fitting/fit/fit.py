@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import TypeVar
 
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
@@ -52,6 +53,10 @@ class Settings:
         return vars(self)[name]
 
     @property
+    def ridge_k(self) -> float | None:
+        return None
+
+    @property
     def chosen_by(self) -> str | None:
         """The rule that did the tuning, or None if the user did or there is none."""
         return vars(self).get("rule")
@@ -66,8 +71,8 @@ class Tables:
         return {}
 
 
-S = TypeVar("S", bound=Settings, covariant=True)
-T = TypeVar("T", bound=Tables, covariant=True)
+S = TypeVar("S", bound=Settings, covariant=True, default=Settings)
+T = TypeVar("T", bound=Tables, covariant=True, default=Tables)
 
 
 def _test_columns(tested: Estimates) -> dict[str, list[float]]:
@@ -129,6 +134,11 @@ class Fit(Result, Generic[S, T]):
     @property
     def biased(self) -> bool:
         return self.method != "ols"
+
+    @property
+    def ridge_k(self) -> float | None:
+        """The ridge parameter, if this is a ridge fit."""
+        return self.settings.ridge_k
 
     @property
     def has_least_squares(self) -> bool:

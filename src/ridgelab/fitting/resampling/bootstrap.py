@@ -90,7 +90,7 @@ class TermSpread:
 class Bootstrap(ModelResult):
     kind = "bootstrap"
 
-    fit: Fit[Any, Any]
+    fit: Fit
     estimates: Array
     """The fit's coefficients among all the terms, with the intercept first and 0 for one that was dropped."""
     draws: Array
@@ -218,7 +218,7 @@ def bootstrap(
     return Bootstrap(model, fit, _coefficients(solution, model), draws, ols_draws, tuning, shares, repeated)
 
 
-def _coefficients(solution: Solution[Any], problem: Problem) -> Array:
+def _coefficients(solution: Solution, problem: Problem) -> Array:
     estimate = solution.estimate
     return np.append(estimate.intercept, solution.among(problem, estimate.per_term(estimate.slopes)))
 
@@ -246,7 +246,7 @@ def _check_size(model: Model, replications: int, groups: int | None) -> None:
         )
 
 
-def _check_rule(fit: Fit[Any, Any]) -> None:
+def _check_rule(fit: Fit) -> None:
     rule, setting = fit.settings.chosen_by, fit.settings.tuned
     if rule and setting and not fit.has_least_squares:
         raise FitError(

@@ -37,7 +37,7 @@ class Entry:
     method: str
     k: float | str | None
     """Ridge's number or rule, which tells one ridge from another."""
-    fit: Fit[Any, Any]
+    fit: Fit
     terms: tuple[str, ...]
     """Those of the whole model. The fit may have fewer."""
     standardized: Array
@@ -122,7 +122,7 @@ class Validation:
 
 
 def entries(
-    model: Model, estimators: Sequence[Estimator[Any, Any]], seed: int, anchor: str = "none"
+    model: Model, estimators: Sequence[Estimator], seed: int, anchor: str = "none"
 ) -> tuple[Entry, ...]:
     """Fit and validate each estimator. What the model has already seen of one is not worked out again."""
     rolls = scheme_of(model, seed).name == "rolling"
@@ -163,7 +163,7 @@ class Comparison(ModelResult):
 
     estimators: tuple[Entry, ...]
     validation: Validation
-    left_out: tuple[Estimator[Any, Any], ...]
+    left_out: tuple[Estimator, ...]
     """Those that need least squares, where the model has too few rows for it."""
     options: Mapping[str, Any]
     """The arguments of `compare`, to repeat it."""

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -43,7 +42,7 @@ class Validated:
     """In how many folds selection took out each term."""
 
 
-def refit(estimator: Estimator[Any, Any], problem: Problem) -> Solution[Any] | None:
+def refit(estimator: Estimator, problem: Problem) -> Solution | None:
     """None where the estimator, or the tuning that it was given, does not apply to this fold or resample."""
     try:
         with progress.listening(None):  # Inner folds would restart the bar.
@@ -57,9 +56,7 @@ def can_learn(problem: Problem) -> bool:
     return bool(problem.spectrum.rank and problem.spectrum.scaling.response_length)
 
 
-def cross_validate(
-    problem: Problem, estimators: Sequence[Estimator[Any, Any]], folds: Folds
-) -> list[Validated]:
+def cross_validate(problem: Problem, estimators: Sequence[Estimator], folds: Folds) -> list[Validated]:
     errors, weight, dropped = np.zeros((3, len(estimators))), 0.0, [Counter[str]() for _ in estimators]
     with quiet_blas(problem.spectrum.rank):
         for fold in folds:

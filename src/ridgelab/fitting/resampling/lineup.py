@@ -1,7 +1,6 @@
 """The estimators that `compare` and `simulate` set side by side."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from ridgelab.common.options import declared, listed
 from ridgelab.fitting.estimators.estimator import Estimator
@@ -11,16 +10,16 @@ from ridgelab.fitting.estimators.ridge import Ridge
 from ridgelab.fitting.selection.stepwise import Stepwise
 from ridgelab.fitting.selection.wrappers import Select
 
-Methods = str | Estimator[Any, Any] | Sequence[str | Estimator[Any, Any]] | None
+Methods = str | Estimator | Sequence[str | Estimator] | None
 
 
-def lineup(methods: Methods, k: float | str, *, select: bool, seed: int) -> list[Estimator[Any, Any]]:
+def lineup(methods: Methods, k: float | str, *, select: bool, seed: int) -> list[Estimator]:
     """Least squares, then each of `methods` with its default tuning, or else every biased estimator.
 
     Ridge comes at `k` and by the trace rule. `select` adds selection by the trace, and stepwise selection.
     """
     every = [name for name, entry in ESTIMATORS.items() if entry.shrinks]
-    found: list[Estimator[Any, Any]] = [LeastSquares()]
+    found: list[Estimator] = [LeastSquares()]
     for method in [methods] if isinstance(methods, Estimator) else listed(methods or every):
         if isinstance(method, Estimator):
             found.append(method)
@@ -36,7 +35,7 @@ def lineup(methods: Methods, k: float | str, *, select: bool, seed: int) -> list
     return list({repr(estimator): estimator for estimator in found}.values())
 
 
-def method_of(estimator: Estimator[Any, Any]) -> str:
+def method_of(estimator: Estimator) -> str:
     """What results call it, as in "ridge", or "select+ridge" after selection by the trace."""
     return f"select+{estimator.name}" if isinstance(estimator, Select) else estimator.name
 

@@ -219,7 +219,7 @@ class _Tally:
         self.any_wrong.add(wrong.any(axis=1))
 
     @np.errstate(over="ignore")  # In extreme units a variance can be past the largest double.
-    def performance(self, index: int, estimator: Estimator[Any, Any]) -> Performance:
+    def performance(self, index: int, estimator: Estimator) -> Performance:
         truth, losses = self.truth, self.losses
         bias, variance = self.errors.mean[index], self.errors.variance[index]
         units = np.where(truth.to_original > 0, truth.to_original, np.nan)

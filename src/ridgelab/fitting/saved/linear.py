@@ -18,17 +18,17 @@ from ridgelab.numerics.dd import Array
 _AGREEMENT = 1e-9
 
 
-def encoded_fit(fit: Fit[Any, Any]) -> Any:
+def encoded_fit(fit: Fit) -> Any:
     """Of a folder's many files, only the folder is named."""
     origin = fit.data.origin
     named = replace(origin, paths=(Path(origin.name),) if origin.paths else ())
     return encoded(replace(fit, data=replace(fit.data, origin=named)))
 
 
-def restored_fit(state: Mapping[str, Any], tables: Mapping[str, Any], path: Path) -> Fit[Any, Any]:
+def restored_fit(state: Mapping[str, Any], tables: Mapping[str, Any], path: Path) -> Fit:
     """`tables` is the rest of the file, which must agree with `state`."""
     settings, own_tables = get_args(estimator_class(state["estimator"]).__orig_bases__[0])
-    fit: Fit[Any, Any] = decoded(Fit[settings, own_tables], {**state, "live": None, "loaded_from": None})  # type: ignore[valid-type]
+    fit: Fit = decoded(Fit[settings, own_tables], {**state, "live": None, "loaded_from": None})  # type: ignore[valid-type]
     _check(fit)
     require(fit.method == tables["method"])
     shown = decoded(Array, [row["estimate"] for row in tables["terms"]])
@@ -36,7 +36,7 @@ def restored_fit(state: Mapping[str, Any], tables: Mapping[str, Any], path: Path
     return replace(fit, loaded_from=path)
 
 
-def _check(fit: Fit[Any, Any]) -> None:
+def _check(fit: Fit) -> None:
     terms, scaling, summary = len(fit.design.names), fit.baseline.scaling, fit.summary
     checked_level(fit.level)
     require(all(column.shape == (terms + 1,) for column in vars(fit.columns).values()))

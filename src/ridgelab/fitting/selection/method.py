@@ -18,7 +18,7 @@ _OF_SINGLE_FITS = {"level", "blocks", "errors"}
 
 @dataclass(frozen=True)
 class Method:
-    method: str | Estimator[Any, Any] | None = option(
+    method: str | Estimator | None = option(
         None, N_("The estimator, such as ridge, ols, lasso or pls. Its own options can be given too.")
     )
     select: bool = option(False, N_("Drop terms by reading the trace."), "switch")
@@ -43,7 +43,7 @@ class Method:
             stated |= {"method": self.method.name, **given(self.method)}
         return stated
 
-    def plain_estimator(self, model: Model, default: str = "ridge") -> Estimator[Any, Any]:
+    def plain_estimator(self, model: Model, default: str = "ridge") -> Estimator:
         """Without any selection by the trace. Where the trace is read, it also chooses ridge's k."""
         if isinstance(self.method, Estimator):
             self._check_tuning(self.method.name, set())
@@ -56,10 +56,10 @@ class Method:
         shared = {"seed": checked_integer("seed", self.seed, 0), "keep": self.keep}
         return record(**tuning, **{key: value for key, value in shared.items() if key in takes})
 
-    def selecting(self, estimator: Estimator[Any, Any]) -> Estimator[Any, Any]:
+    def selecting(self, estimator: Estimator) -> Estimator:
         return Select(estimator, names_listed(self.keep)) if self.select else estimator
 
-    def estimator(self, model: Model, default: str = "ridge") -> Estimator[Any, Any]:
+    def estimator(self, model: Model, default: str = "ridge") -> Estimator:
         return self.selecting(self.plain_estimator(model, default))
 
     def _check_tuning(self, name: str, takes: set[str]) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from ridgelab.fitting.estimators.estimator import Estimator
 from ridgelab.fitting.estimators.ols import LeastSquares
@@ -14,8 +13,8 @@ from ridgelab.model.problem import Problem
 
 
 @dataclass(frozen=True)
-class Wrapper(Estimator[Any, Any]):
-    inner: Estimator[Any, Any]
+class Wrapper(Estimator):
+    inner: Estimator
 
     @property
     def name(self) -> str:  # type: ignore[override]
@@ -43,7 +42,7 @@ class Select(Wrapper):
         check_shrinkable(model)
         super().check(model)
 
-    def solve(self, problem: Problem) -> Solution[Any]:
+    def solve(self, problem: Problem) -> Solution:
         drops = drops_of(problem, protected_terms(problem, self.keep))
         solution = self.inner.solve(drops[-1][1] if drops else problem)
         gone = {*(drop.term for drop, _left in drops), *solution.dropped}
@@ -56,7 +55,7 @@ class Without(Wrapper):
 
     columns: tuple[str, ...]
 
-    def solve(self, problem: Problem) -> Solution[Any]:
+    def solve(self, problem: Problem) -> Solution:
         left = without(problem, self.columns)
         return (self.inner if left.spectrum.rank else LeastSquares()).solve(left)
 
@@ -65,7 +64,7 @@ class Without(Wrapper):
 class IfCollinear(Wrapper):
     """Least squares where it will do, which is where no collinearity is severe."""
 
-    def solve(self, problem: Problem) -> Solution[Any]:
+    def solve(self, problem: Problem) -> Solution:
         will_do = problem.has_least_squares and not is_collinear(problem)
         return (LeastSquares() if will_do else self.inner).solve(problem)
 

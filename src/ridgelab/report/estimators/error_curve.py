@@ -1,7 +1,6 @@
 """The error of prediction along a run of fits, as a column and as a chart."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.estimators.elastic_net import PathPoint
@@ -20,7 +19,7 @@ def error_heading(rule: str | None) -> str:
     return "√GCV" if rule == "gcv" else _("Cross-validated RMSE")
 
 
-def mixed_rows_note(fit: Fit[Any, Any]) -> str | None:
+def mixed_rows_note(fit: Fit) -> str | None:
     if fit.data.structure.kind == "independent" or fit.settings.chosen_by == "gcv":
         return None
     return _(

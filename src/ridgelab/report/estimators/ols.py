@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from typing import Any
 
 from ridgelab.common.i18n import N_, _, current_language
 from ridgelab.fitting.estimators.ols import LeastSquaresTables
@@ -55,7 +54,7 @@ def _errors_sentence(errors: RobustErrors) -> str:
     return joined(kind, _("By them, the test of all the slopes gives {test}.", test=test))
 
 
-def fit_sentence(fit: Fit[Any, Any]) -> str | None:
+def fit_sentence(fit: Fit) -> str | None:
     """How much is accounted for, and the F test."""
     summary = fit.summary
     if math.isnan(summary.p_value):
@@ -73,7 +72,7 @@ def fit_sentence(fit: Fit[Any, Any]) -> str | None:
     )
 
 
-def line_figure(fit: Fit[Any, Any]) -> list[Figure]:
+def line_figure(fit: Fit) -> list[Figure]:
     if not (fit.is_simple and fit.live):
         return []
     sampled = fit.data.rows_used > MAX_POINTS
@@ -85,7 +84,7 @@ def line_figure(fit: Fit[Any, Any]) -> list[Figure]:
     return [Figure("regression", caption, partial(_line_chart, fit))]
 
 
-def _line_chart(fit: Fit[Any, Any]) -> XYChart:
+def _line_chart(fit: Fit) -> XYChart:
     line, names, level = fit.line, Names(fit.data.labels), brief(100 * fit.level, digits=6)
     margins = [
         (line.mean_margin, _("{level}% confidence band", level=level)),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from ridgelab.common.i18n import _
 from ridgelab.findings.inference import LaggedResponse
@@ -72,7 +71,7 @@ def estimates(study: Study, notation: Notation) -> list[Block]:
     ]
 
 
-def _tuning(fit: Fit[Any, Any]) -> list[Block]:
+def _tuning(fit: Fit) -> list[Block]:
     """Ridge's has a section of its own."""
     if fit.estimator in ("ols", "ridge"):
         return []
@@ -95,7 +94,7 @@ def _correlation(study: Study, notation: Notation) -> str | None:
     )
 
 
-def equation(fit: Fit[Any, Any], notation: Notation) -> list[Equation]:
+def equation(fit: Fit, notation: Notation) -> list[Equation]:
     """It has more digits where large terms cancel. A slope of 0 is left out, and so is a long equation."""
     slopes = [pair for pair in zip(fit.slopes.tolist(), fit.design.names, strict=True) if pair[0]]
     if len(slopes) > MAX_IN_EQUATION:
@@ -106,7 +105,7 @@ def equation(fit: Fit[Any, Any], notation: Notation) -> list[Equation]:
     return [linear_equation(fitted(notation.math(fit.design.response)), terms)]
 
 
-def _equations(fit: Fit[Any, Any], notation: Notation) -> list[Block]:
+def _equations(fit: Fit, notation: Notation) -> list[Block]:
     if not (raw := equation(fit, notation)):
         return []
     blocks: list[Block] = [Paragraph(_("The fitted equation is:")), *raw]

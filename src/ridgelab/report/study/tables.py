@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ridgelab.common.i18n import _
 from ridgelab.findings.choosing_k import KUnbounded
@@ -52,12 +52,12 @@ def goodness(value: float) -> Number | None:
     return r_squared(value, digits())
 
 
-def is_unbounded(fit: Fit[Any, Any]) -> bool:
+def is_unbounded(fit: Fit) -> bool:
     """Whether its k stands for infinity."""
     return any(isinstance(note, KUnbounded) for note in fit.notes)
 
 
-def with_tuning(text: str, fit: Fit[Any, Any]) -> str:
+def with_tuning(text: str, fit: Fit) -> str:
     tuning = particulars(fit).tuning if fit.shrunken and not is_unbounded(fit) else ""
     return _("{term} ({value})", term=text, value=tuning) if tuning else text
 
@@ -67,7 +67,7 @@ def shortlisted(records: Sequence[T], size: Callable[[T], float], limit: int = M
     return records if len(records) <= limit else [records[i] for i in by_size([size(row) for row in records])]
 
 
-def coefficients(fit: Fit[Any, Any], notation: Notation, caption: str) -> Table:
+def coefficients(fit: Fit, notation: Notation, caption: str) -> Table:
     """No star stands here, since the verdicts have a table of their own."""
     terms = fit.terms
     levels = {f.name for f in fit.design.features if any(isinstance(part, Level) for part in f.parts)}
@@ -118,7 +118,7 @@ def coefficients(fit: Fit[Any, Any], notation: Notation, caption: str) -> Table:
     return table(caption, rows, fields, notes, preview=MAX_ROWS + 1, foot=_foot(fit))
 
 
-def _foot(fit: Fit[Any, Any]) -> list[list[Cell]]:
+def _foot(fit: Fit) -> list[list[Cell]]:
     summary, has_errors = fit.summary, fit.covariance_factor is not None or not fit.shrunken
     rows: list[list[Cell]] = [
         ["R²", goodness(summary.r_squared)],

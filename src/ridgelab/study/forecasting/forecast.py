@@ -117,7 +117,7 @@ def forecast(
     )
 
 
-def _linear_fit(given: Any) -> Fit[Any, Any]:
+def _linear_fit(given: Any) -> Fit:
     fit = load(given) if isinstance(given, str | os.PathLike) else getattr(given, "fit", given)
     if not isinstance(fit, Fit):
         raise OptionError(
@@ -131,7 +131,7 @@ def _linear_fit(given: Any) -> Fit[Any, Any]:
     return fit
 
 
-def _read(fit: Fit[Any, Any], scenarios: Any, holds: str | None, options: ReadOptions) -> Scenarios:
+def _read(fit: Fit, scenarios: Any, holds: str | None, options: ReadOptions) -> Scenarios:
     whole, structure = fit.whole or fit.baseline, fit.data.structure
     past = whole.design.past
     if past and (whole.last_row is None or _step(past.clock.calendar) != _step(structure.calendar)):
@@ -181,7 +181,7 @@ def _step(calendar: Any) -> object:
     return calendar and (calendar.unit, round(calendar.step, 6))
 
 
-def _history(fit: Fit[Any, Any], response: Response, table: Scenarios) -> tuple[Array, Array]:
+def _history(fit: Fit, response: Response, table: Scenarios) -> tuple[Array, Array]:
     if table.last_row is None:
         return np.empty(0), np.empty(0)
     periods, cells = np.array([table.last_row.period]), cells_of(table.last_row)
@@ -221,7 +221,7 @@ def _about_paths(response: Response, residual: float | None) -> Iterator[Finding
 
 
 def _about_intervals(
-    fit: Fit[Any, Any], response: Response, paths: Sequence[Path], *, anchored: bool
+    fit: Fit, response: Response, paths: Sequence[Path], *, anchored: bool
 ) -> Iterator[Finding]:
     yield from (note for note in fit.predictor.notes if not isinstance(note, WidenedIntervals))
     if bounded := [path for path in paths if np.isfinite(path.pred_low).any()]:

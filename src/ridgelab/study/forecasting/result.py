@@ -114,7 +114,7 @@ class Forecast(Result):
 
     kind = "forecast"
 
-    fit: Fit[Any, Any]
+    fit: Fit
     origin: Origin
     """Of the scenario table."""
     options: Mapping[str, object]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from ridgelab.model.problem.assignment import row_numbers
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 
-AnyFit = Fit[Any, Any]
+AnyFit = Fit
 
 _SAME = 1e-11
 _WITHIN = 1e-8
