@@ -16,6 +16,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.coding import Feature
 from ridgelab.model.formula.spelling import folded
+from ridgelab.model.problem.family import GAUSSIAN, Family
 from ridgelab.model.problem.held_out import ComponentErrors, component_errors, squared_errors
 from ridgelab.numerics.criteria import Numbers
 from ridgelab.numerics.dd import Array
@@ -66,6 +67,10 @@ class Problem(ABC):
     def whole(self) -> "Problem":
         """The problem whose rows this one reads, with all its terms."""
         return self
+
+    @property
+    def family(self) -> Family:
+        return GAUSSIAN
 
     @property
     def response(self) -> str:
