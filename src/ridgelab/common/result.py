@@ -4,7 +4,7 @@ import dataclasses
 import math
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -57,6 +57,16 @@ class Result:
     def content(self) -> dict[str, Any]:
         """The tables of `to_dict`, as records and arrays."""
         raise NotImplementedError
+
+    def shown(self, figures: Collection[str]) -> Iterable[object]:
+        """Those of its parts, worked out on demand, that its report and the named `figures` show."""
+        return ()
+
+    def prepare(self, figures: Collection[str] = ()) -> None:
+        """Work out all that is `shown`, so that a report has only to word it and to draw the `figures`."""
+        for part in (self.findings, *self.shown(figures)):
+            if isinstance(part, Result):
+                part.prepare(figures)
 
     def to_dict(self) -> dict[str, Any]:
         """Everything as strict JSON data at full precision. A figure that does not apply is None."""

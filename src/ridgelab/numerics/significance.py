@@ -4,12 +4,15 @@ import math
 
 SIGNIFICANCE = 0.05
 
+STAR_LEVELS = (0.05, 0.01)
+"""A p earns a star for each of these that it is below."""
+
 _ROUNDING = 1e-8
 """A fit keeps ten digits, and no table shows more than that."""
 
 
 def mark(p_value: float) -> str:
-    return "**" if p_value < 0.01 else "*" if p_value < SIGNIFICANCE else ""
+    return "".join("*" for level in STAR_LEVELS if p_value < level)
 
 
 def is_same_estimate(first: float, second: float, spread: float) -> bool:

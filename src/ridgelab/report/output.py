@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 # The module of `render` for each extension. They are imported on use, as most need a large library.
 _ONE_FILE = {".docx": "word", ".html": "html", ".xlsx": "excel", ".csv": "csv"}
 _WITH_FIGURE_FILES = {".tex": "latex", ".md": "markdown"}
+_WITH_FIGURES = (".docx", ".html", *_WITH_FIGURE_FILES)
 
 PICTURES = (".png", ".svg", ".pdf")
 EXTENSIONS = (*_ONE_FILE, *_WITH_FIGURE_FILES, ".txt", ".json", *PICTURES)
@@ -41,11 +42,10 @@ def text(
     result: Result, *, lang: str | None = None, look: Look | None = None, encoding: str | None = None
 ) -> str:
     """The tables and sentences, fitted to the terminal if there is one, and to any `encoding`."""
-    check_language(lang)
     on_terminal = sys.stdout is not None and sys.stdout.isatty()
     columns = shutil.get_terminal_size().columns if on_terminal else terminal.PAGE_COLUMNS
     with looking(look):
-        return terminal.render(report.build(result, lang, terminal=True), columns, encoding)
+        return terminal.render(_document(result, lang, terminal=True), columns, encoding)
 
 
 def notebook_html(result: Result) -> str:
@@ -68,7 +68,7 @@ def plot(
 
     with looking(look):
         document = _document(result, lang)
-        return figures.plot(_figure(document, name), document.lang, ax)
+        return figures.plot(_figure(result, document, name), document.lang, ax)
 
 
 def figure_names(result: Result) -> list[str]:
@@ -167,7 +167,9 @@ def encode_parts(
     if extension in PICTURES:
         from ridgelab.report.render import figures
 
-        return [figures.picture(_figure(document, figure), document.lang, extension)], {}
+        return [figures.picture(_figure(result, document, figure), document.lang, extension)], {}
+    if extension in _WITH_FIGURES:
+        result.prepare([each.name for each in document.figures])
     if extension in _WITH_FIGURE_FILES:
         source, beside = import_module(f"ridgelab.report.render.{_WITH_FIGURE_FILES[extension]}").render(
             document
@@ -177,15 +179,18 @@ def encode_parts(
     return [content] if isinstance(content, bytes) else content, {}
 
 
-def _document(result: Result, lang: str | None) -> Document:
+def _document(result: Result, lang: str | None, *, terminal: bool = False) -> Document:
     check_language(lang)
-    return report.build(result, lang)
+    result.prepare()
+    return report.build(result, lang, terminal=terminal)
 
 
-def _figure(document: Document, name: str | None) -> Figure:
+def _figure(result: Result, document: Document, name: str | None) -> Figure:
     offered = document.named_figures
     if not offered:
         raise OutputError("no_figure", N_("This result has no figure. Save it as .docx, .html or .xlsx."))
     if name is not None:
         check_choice("figure", name, tuple(offered))
-    return offered[name or next(iter(offered))]
+    figure = offered[name or next(iter(offered))]
+    result.prepare([figure.name])
+    return figure

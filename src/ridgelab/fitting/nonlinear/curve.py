@@ -1,6 +1,6 @@
 """Curve estimation: several families fitted to one predictor, and ranked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -170,6 +170,10 @@ class Curves(SampleResult):
     @cached_property
     def scatter(self) -> Scatter:
         return scatter(self.points.t, self.sample.y)
+
+    def shown(self, figures: Collection[str]) -> Iterator[object]:
+        if self.fits:
+            yield self.scatter
 
     def lines(self) -> Iterator[tuple[FamilyFit, Array]]:
         """The first family of each rank, with its values along the `scatter`: NaN far from the data."""

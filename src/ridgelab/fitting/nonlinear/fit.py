@@ -1,6 +1,6 @@
 """Nonlinear least squares, and its result."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Unpack
@@ -213,6 +213,23 @@ class NonlinearFit(SampleResult):
     def scatter(self) -> Scatter:
         """The response against the first variable, which must be numeric."""
         return scatter(self.sample.columns[self.specification.variables[0]], self.sample.y)
+
+    @property
+    def has_one_predictor(self) -> bool:
+        """Whether the model is a curve in one numeric variable, which `scatter` and `drawn_band` need."""
+        variables = self.specification.variables
+        return len(variables) == 1 and self.sample.columns[variables[0]].dtype != object
+
+    @cached_property
+    def drawn_band(self) -> tuple[Array, Array, Array]:
+        """The `band` along the `scatter`."""
+        along = self.scatter.along
+        return self.band({self.specification.variables[0]: along}, len(along))
+
+    def shown(self, figures: Collection[str]) -> Iterator[object]:
+        yield from (self.terms, self.correlations)
+        if figures:
+            yield from (self.residual_points, self.has_one_predictor and self.drawn_band)
 
     @np.errstate(invalid="ignore")
     def band(self, columns: Mapping[str, Any], size: int) -> tuple[Array, Array, Array]:
