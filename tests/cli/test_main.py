@@ -10,13 +10,12 @@ import pytest
 from support import AVIATION
 
 import ridgelab as rl
-from ridgelab.cli import main, progress_bar
-from ridgelab.cli.commands import COMMANDS
+from ridgelab.cli import console, main
+from ridgelab.cli.commands import NAMES
 from ridgelab.common import i18n, progress
 
 FILE, FORMULA = str(AVIATION), "y ~ . - year"
 RIDGE = ["ridge", FILE, FORMULA]
-NAMES = [name for commands in COMMANDS.values() for name, _place, _summary in commands]
 
 
 def process(*words, **environment):
@@ -98,6 +97,31 @@ def test_help_is_a_word_too(capsys):
     assert "--signs" in capsys.readouterr().out
 
 
+def entries(words, capsys):
+    """The commands or options that a help lists, and its last line."""
+    assert main(words) == 0
+    out = capsys.readouterr().out
+    return set(re.findall(r"^  (?!ridgelab)([-a-z][-\w]*)", out, re.MULTILINE)), out.splitlines()[-1].split()
+
+
+@pytest.mark.parametrize("lang", ["en", "zh", "ja"])
+@pytest.mark.parametrize(
+    ("words", "first", "later"),
+    [
+        (["--help"], {"analyze", "serve"}, set(NAMES)),
+        (["analyze", "-h"], {"--k", "--output", "--symbols"}, {"--p-enter", "--header-row", "--seed"}),
+        (["liu", "--help"], {"--d", "--save"}, {"--encoding"}),
+    ],
+)
+def test_the_short_help_ends_with_the_command_for_the_long_one(words, first, later, lang, capsys):
+    short, (program, *for_all) = entries([*words, "--lang", lang], capsys)
+    whole, _last = entries(for_all, capsys)
+    assert program == "ridgelab"
+    assert first <= short < whole
+    assert len(short) <= 15
+    assert later <= whole
+
+
 def test_targets_are_checked_before_the_data_are_read(tmp_path, capsys):
     data = tmp_path / "data.csv"
     data.write_text("not,a\ntable")
@@ -129,10 +153,10 @@ def test_every_command_has_help_with_an_example(name, capsys):
 
 @pytest.mark.parametrize(("lang", "words"), [("zh", "频数列"), ("ja", "度数の列")])
 def test_help_is_in_the_users_language(lang, words, capsys, monkeypatch):
-    assert main(["analyze", "--help", "--lang", lang]) == 0
+    assert main(["analyze", "--help-all", "--lang", lang]) == 0
     asked = capsys.readouterr().out
     monkeypatch.setenv("LANGUAGE", lang)
-    assert main(["analyze", "-h"]) == 0
+    assert main(["help", "analyze", "all"]) == 0
     assert capsys.readouterr().out == asked
     assert words in asked
     assert " the " not in asked
@@ -159,7 +183,7 @@ def test_where_gives_what_a_file_of_those_rows_gives(words, tmp_path, capsys):
 
 
 def test_the_list_of_commands_and_the_version(capsys):
-    assert main([]) == main(["--version"]) == 0
+    assert main([]) == main(["--help-all"]) == main(["--version"]) == 0
     out = capsys.readouterr().out
     assert all(name in out for name in NAMES)
     assert out.endswith(f"ridgelab {rl.__version__}\n")
@@ -182,9 +206,9 @@ def test_a_bar_needs_a_terminal_and_long_work(terminal, patience, shown, monkeyp
     stream = io.StringIO()
     monkeypatch.setattr(stream, "isatty", lambda: terminal)
     monkeypatch.setattr(sys, "stderr", stream)
-    monkeypatch.setattr(progress_bar, "PATIENCE", patience)
+    monkeypatch.setattr(console, "PATIENCE", patience)
     monkeypatch.setenv("TERM", "xterm")
-    with progress_bar.progress_bar():
+    with console.progress_bar():
         progress.advance("Reading rows", 1, 3)
     assert ("Reading rows" in stream.getvalue()) == shown
 

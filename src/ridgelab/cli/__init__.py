@@ -10,6 +10,7 @@ from itertools import pairwise
 from ridgelab.cli import console
 from ridgelab.common.errors import RidgelabError
 from ridgelab.common.i18n import LANGUAGES, _, language
+from ridgelab.common.version import __version__
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -26,9 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     console.prepare()
     with language(_language_asked(words)):
         try:
-            from ridgelab.cli.commands import dispatch
-
-            dispatch(words)
+            _run(words)
         except RidgelabError as error:
             console.complain(error.message())
             return BAD_INPUT
@@ -41,6 +40,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except BrokenPipeError:  # The reader, such as `head`, has all it wants.
             pass
     return 0
+
+
+def _run(words: Sequence[str]) -> None:
+    if "--version" in words:
+        console.print_text(f"ridgelab {__version__}")
+    elif not words or words[0] == "help" or {"--help", "-h", "--help-all"} & set(words):
+        from ridgelab.cli.help import help_for
+
+        console.print_text(help_for(words))
+    else:
+        from ridgelab.cli.usage import parsed_command
+
+        parsed_command(words)()
 
 
 def _spare_the_collector() -> None:

@@ -1,4 +1,4 @@
-"""Writing to a terminal or a pipe, whatever its encoding."""
+"""Writing to a terminal or a pipe, whatever its encoding, and showing there the progress of long work."""
 
 import errno
 import io
@@ -6,14 +6,23 @@ import json
 import os
 import stat
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TextIO
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, TextIO
 
+from ridgelab.common import progress
 from ridgelab.common.errors import OutputError
-from ridgelab.common.i18n import N_
+from ridgelab.common.i18n import N_, _
 from ridgelab.report.render import stand_ins
 from ridgelab.report.render.text import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+PATIENCE = 1.5
+"""Seconds of work before a bar is worth showing."""
 
 
 def prepare() -> None:
@@ -78,3 +87,37 @@ def _writing() -> Iterator[None]:
 def _abandon(stream: TextIO) -> None:
     """Discard what it still holds, which Python would try to write again as it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """A bar on standard error, if that is a terminal and once the work has proved long."""
+    with ExitStack() as stack:
+        if sys.stderr.isatty():
+            stack.enter_context(progress.listening(_Bars(stack).advance))
+        yield
+
+
+class _Bars:
+    """A bar for each task under way. They are wiped when `stack` closes."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self._due = time.monotonic() + PATIENCE
+        self._tasks: dict[str, TaskID] = {}
+
+    @cached_property
+    def _display(self) -> "Progress":
+        from rich.console import Console
+        from rich.progress import Progress
+
+        return self._stack.enter_context(Progress(console=Console(stderr=True), transient=True))
+
+    def advance(self, task: str, done: float, total: float | None) -> None:
+        if total is not None and done >= total:
+            if task in self._tasks:
+                self._display.remove_task(self._tasks.pop(task))
+        elif task in self._tasks:
+            self._display.update(self._tasks[task], completed=done, total=total)
+        elif time.monotonic() >= self._due:
+            self._tasks[task] = self._display.add_task(_(task), total=total, completed=int(done))

@@ -22,6 +22,7 @@ File = Annotated[
     Parameter(help=N_("A CSV, text, Excel, ODS, SPSS, Stata, SAS or Parquet file, or - for standard input.")),
 ]
 Formula = Annotated[str, Parameter(help=N_('The model, in quotes: "y ~ x1 + x2", or "y ~ . - year".'))]
+Level = Annotated[float, Parameter(help=N_("The confidence level of the intervals."))]
 
 
 def _whole(_type: object, tokens: Sequence[Token]) -> int:

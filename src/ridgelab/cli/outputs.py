@@ -9,7 +9,6 @@ from cyclopts import Group, Parameter
 
 from ridgelab.cli import console
 from ridgelab.cli.inputs import Whole
-from ridgelab.cli.progress_bar import progress_bar
 from ridgelab.common import lists
 from ridgelab.common.errors import Option, OptionError, check_language
 from ridgelab.common.i18n import N_, _
@@ -49,7 +48,7 @@ class Output:
     def run(self, compute: Callable[[], "Result"], *inputs: str) -> None:
         """Check the targets against the files in `inputs`, then compute, write and print."""
         self._check(["/dev/stdin" if name == "-" else name for name in inputs])
-        with progress_bar():
+        with console.progress_bar():
             result = compute()
             said = self._write(result)
             shown = self._record(result) if self.json else str(result)

@@ -1,20 +1,26 @@
-"""A command line that cannot be parsed, as an error in the user's language."""
+"""Parsing a command line. One that cannot be parsed becomes an error in the user's language."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
-from cyclopts import Parameter, exceptions
+from cyclopts import exceptions
 
+from ridgelab.cli.commands import NAMES, application
 from ridgelab.common.errors import OptionError
 from ridgelab.common.i18n import N_
 
-NO_NEGATIVES = Parameter(negative=())
-"""A switch such as --json has no --no-json."""
+
+def parsed_command(words: Sequence[str]) -> Callable[[], None]:
+    """The command that `words` name, with its arguments."""
+    try:
+        command, bound, _ignored = application().parse_args(words, print_error=False, exit_on_error=False)
+    except exceptions.CycloptsError as error:
+        raise _usage_error(error, words) from error
+    return partial(command, *bound.args, **bound.kwargs)
 
 
-def usage_error(
-    error: exceptions.CycloptsError, words: Sequence[str], commands: Sequence[str]
-) -> OptionError:
+def _usage_error(error: exceptions.CycloptsError, words: Sequence[str]) -> OptionError:
     if words[0].startswith("-"):
         return OptionError(
             "usage",
@@ -22,12 +28,12 @@ def usage_error(
             option=words[0],
             help="ridgelab --help",
         )
-    if words[0] not in commands:
+    if words[0] not in NAMES:
         return OptionError(
             "unknown_command",
             N_("There is no command '{command}'. The commands, nearest first, are: {commands}."),
             command=words[0],
-            commands=difflib.get_close_matches(words[0], commands, n=len(commands), cutoff=0),
+            commands=difflib.get_close_matches(words[0], NAMES, n=len(NAMES), cutoff=0),
         )
     template, details = _cause(error)
     return OptionError("usage", template, help=f"ridgelab {words[0]} --help", **details)

@@ -1,16 +1,53 @@
-"""The commands that fit curves."""
+"""The commands that make one fit: one for each estimator in the registry, and those for curves."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 import ridgelab as rl
-from ridgelab.cli.inputs import File, Weighted, Whole
+from ridgelab.cli.inputs import File, Formula, Level, Modelling, Weighted, Whole
 from ridgelab.cli.outputs import FitOutput
+from ridgelab.cli.records import Command, with_options
 from ridgelab.common import lists
 from ridgelab.common.i18n import N_
+from ridgelab.common.options import declared
+from ridgelab.common.result import Result
+from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class
 
-Level = Annotated[float, Parameter(help=N_("The confidence level of the intervals."))]
+_Rows = Annotated[bool, Parameter(help=N_("Add each row's prediction and residual."))]
+
+
+def __getattr__(attribute: str) -> Command:
+    """The command of an estimator, made when it is asked for, so that no other estimator is imported."""
+    if (name := attribute.replace("_", "-")) not in ESTIMATORS:
+        raise AttributeError(attribute)
+    record = estimator_class(name)
+
+    def command(
+        file: File,
+        formula: Formula,
+        /,
+        *,
+        rows: _Rows = False,
+        data: Modelling = Modelling(),
+        out: FitOutput = FitOutput(),
+        **options: Any,
+    ) -> None:
+        def compute() -> Result:
+            estimator = record(**options)
+            fit = estimator.fit(data.model(file, formula, estimator.fold_seed))
+            if not rows:
+                return fit
+            from ridgelab.fitting.diagnostics.fit_with_rows import with_rows
+
+            return with_rows(fit)
+
+        out.run(compute, file)
+
+    command.__doc__ = (
+        f'{ESTIMATORS[name].summary}\n\n```\nridgelab {name} data.csv "y ~ . - year" -o fit.docx\n```'
+    )
+    return with_options(declared(record))(command)
 
 
 def nonlinear(
