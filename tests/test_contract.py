@@ -147,7 +147,7 @@ def test_every_format_holds_the_numbers(name, lang, extension, monkeypatch):
         assert [cell for cell in cells if not np.isclose(values, cell.value, rtol=1e-14, atol=0).any()] == []
     else:
         text = text_of(content, extension)
-        assert [cell for cell in cells if cell.text.strip(f"<{MINUS}%").partition("E")[0] not in text] == []
+        assert [cell for cell in cells if cell.text.strip(f"<+{MINUS}%").partition("E")[0] not in text] == []
 
 
 @pytest.mark.parametrize("name", RESULTS)

@@ -4,6 +4,7 @@ import ast
 import re
 import subprocess
 import sys
+from collections import defaultdict
 from graphlib import TopologicalSorter
 from importlib import import_module
 
@@ -12,60 +13,54 @@ from support import ROOT
 import ridgelab as rl
 
 PACKAGE = ROOT / "src" / "ridgelab"
-LAZY = {("result", "output")}
+FILES = {
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+    if path != PACKAGE / "__init__.py"
+}
+TREES = {name: ast.parse(path.read_text("utf-8")) for name, path in FILES.items()}
+CORE = ("numerics", "model", "inference", "fitting", "study")
 
 
 def layers():
     table = (ROOT / "docs" / "architecture.md").read_text("utf-8").split("## Layers")[1].split("##")[0]
-    return [name for cell in re.findall(r"^\| (`.*?`) \|", table, re.M) for name in re.findall(r"\w+", cell)]
+    cells = re.findall(r"^\| (`.*?`) \|", table, re.M)
+    return [name for cell in cells for name in re.findall(r"[\w.]+", cell)]
 
 
-def imports(path):
-    """Each layer or public name that a file imports, and whether it does so on being imported itself."""
-    tree = ast.parse(path.read_text("utf-8"))
-    for node in ast.walk(tree):
+def imports(module):
+    """The files that a file imports: at its top, inside functions, or for type checkers."""
+    for node in ast.walk(TREES[module]):
         if isinstance(node, ast.Import | ast.ImportFrom):
+            package = getattr(node, "module", None)
             for alias in node.names:
-                parts = ".".join(filter(None, [getattr(node, "module", None), alias.name])).split(".")
-                if parts[0] == "ridgelab" and len(parts) > 1:
-                    yield parts[1], node in tree.body
+                named = (".".join(filter(None, [package, alias.name])), package or "")
+                own = (name.removeprefix("ridgelab.") for name in named if name.startswith("ridgelab."))
+                yield from [name for name in own if name in FILES][:1]
 
 
 def test_imports_point_to_earlier_layers():
     order = layers()
-    wrong = [
-        (str(path.relative_to(PACKAGE)), target)
-        for path in PACKAGE.rglob("*.py")
-        if (layer := path.relative_to(PACKAGE).parts[0].removesuffix(".py")) != "__init__"
-        for target, eager in imports(path)
-        if target in order[order.index(layer) + 1 :] and (eager or (layer, target) not in LAZY)
-    ]
-    assert wrong == []
+
+    def place(module):
+        return order.index(max((name for name in order if f"{module}.".startswith(f"{name}.")), key=len))
+
+    doers = [name for name in FILES if any(imports(name))]
+    assert [(name, used) for name in doers for used in imports(name) if place(used) > place(name)] == []
 
 
 def test_no_files_import_each_other_in_a_circle():
-    """Imports inside functions count too, and those for type checkers."""
-    files = {
-        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
-        for path in PACKAGE.rglob("*.py")
-    }
-    graph = {name: set() for name in files if name != "ridgelab"}
-    for name, imported in graph.items():
-        for node in ast.walk(ast.parse(files[name].read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom):
-                inside = (f"{node.module}.{alias.name}" for alias in node.names)
-                imported |= {each if each in files else node.module for each in inside} & graph.keys()
-    graph["ridgelab.common.result"].remove("ridgelab.report.output")
+    graph = {name: set(imports(name)) for name in FILES}
     assert len(list(TopologicalSorter(graph).static_order())) == len(graph)
 
 
-def test_reports_and_predictions_touch_no_spectrum():
-    for layer in ("report", "render", "web", "prediction"):
-        assert [
-            path.name
-            for path in (PACKAGE / layer).rglob("*.py")
-            if "spectrum" in path.read_text("utf-8").lower()
-        ] == []
+def test_a_name_means_one_thing_in_the_core():
+    homes = defaultdict(list)
+    for module, tree in TREES.items():
+        for node in tree.body if module.startswith(CORE) else ():
+            if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
+                homes[node.name].append(module)
+    assert {name: modules for name, modules in homes.items() if len(modules) > 1} == {}
 
 
 def test_type_checkers_see_the_same_public_names_as_python():

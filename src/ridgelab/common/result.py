@@ -5,8 +5,10 @@ import math
 import os
 import sys
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import AbstractContextManager
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -71,7 +73,7 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """Everything as strict JSON data at full precision. A figure that does not apply is None."""
         findings = [found if self.of_rows else found.unquoted() for found in self.findings]
-        return plain({**self.content(), "findings": findings})
+        return {key: plain(value) for key, value in {**self.content(), "findings": findings}.items()}
 
     def save(
         self,
@@ -92,11 +94,9 @@ class Result:
         """
         import logging
 
-        from ridgelab.report import output
-
-        look = output.look(symbols, digits, detail)
-        target = output.save(self, path, lang=lang, figure=figure, look=look, with_rows=with_rows)
-        if note := output.disclosure(self, target.suffix, with_rows, lang):
+        with _presenter().looking_like(symbols, digits, detail):
+            target = _presenter().save(self, path, lang=lang, figure=figure, with_rows=with_rows)
+        if note := _presenter().disclosure(self, target.suffix, with_rows, lang):
             logging.getLogger("ridgelab").warning("%s: %s", target, note)
         return target
 
@@ -111,9 +111,8 @@ class Result:
         detail: str | None = None,
     ) -> "Axes":
         """Draw the figure called `name`, or else the result's first, on `ax` or on new Axes."""
-        from ridgelab.report import output
-
-        return output.plot(self, name, ax=ax, lang=lang, look=output.look(symbols, digits, detail))
+        with _presenter().looking_like(symbols, digits, detail):
+            return _presenter().plot(self, name, ax=ax, lang=lang)
 
     def text(
         self,
@@ -124,17 +123,39 @@ class Result:
         detail: str | None = None,
     ) -> str:
         """The tables and sentences as plain text."""
-        from ridgelab.report import output
-
-        return output.text(self, lang=lang, look=output.look(symbols, digits, detail))
+        with _presenter().looking_like(symbols, digits, detail):
+            return _presenter().text(self, lang=lang)
 
     def __repr__(self) -> str:
         """As `text`, but only in characters that standard output can take, so that `print` never fails."""
-        from ridgelab.report import output
-
-        return output.text(self, encoding=getattr(sys.stdout, "encoding", None))
+        return _presenter().text(self, encoding=getattr(sys.stdout, "encoding", None))
 
     def _repr_html_(self) -> str:
-        from ridgelab.report import output
+        return _presenter().notebook_html(self)
 
-        return output.notebook_html(self)
+
+class Presenter(Protocol):
+    """What a result asks of the layer that words and draws. `report.output` is the one that answers."""
+
+    def looking_like(
+        self, symbols: Mapping[str, str] | None, digits: int | None, detail: str | None
+    ) -> AbstractContextManager[object]: ...
+    def text(self, result: Result, *, lang: str | None = None, encoding: str | None = None) -> str: ...
+    def notebook_html(self, result: Result) -> str: ...
+    def plot(self, result: Result, name: str | None, *, ax: "Axes | None", lang: str | None) -> "Axes": ...
+    def save(
+        self,
+        result: Result,
+        path: str | os.PathLike[str],
+        *,
+        lang: str | None,
+        figure: str | None,
+        with_rows: bool,
+    ) -> Path: ...
+    def disclosure(self, result: Result, extension: str, with_rows: bool, lang: str | None) -> str: ...
+
+
+def _presenter() -> Presenter:
+    """It is loaded by name when first needed, as estimators and commands are, so computing never loads it."""
+    presenter: Presenter = import_module("ridgelab.report.output")
+    return presenter

@@ -159,7 +159,8 @@ def _shift(rows: Rows) -> Array:
     spread = np.ptp(values, axis=0)
     grid = np.ldexp(1.0, np.frexp(spread)[1] - 10)
     near_mean = np.round(np.average(values, axis=0, weights=rows.case_weights) / grid) * grid
-    return np.where(spread > 0, near_mean, values[0])
+    shift: Array = np.where(spread > 0, near_mean, values[0])
+    return shift
 
 
 @np.errstate(invalid="ignore", over="ignore")

@@ -23,16 +23,21 @@ def just_above_zero(spectrum: Spectrum, k: Numbers) -> Numbers:
 
 def residual_share(spectrum: Spectrum, k: Numbers) -> Numbers:
     """RSS(k)/SST."""
-    return spectrum.residual_share + (spectrum.values * spectrum.coordinates**2) @ shrinkage(spectrum, k) ** 2
+    share: Numbers = (
+        spectrum.residual_share + (spectrum.values * spectrum.coordinates**2) @ shrinkage(spectrum, k) ** 2
+    )
+    return share
 
 
 def effective_residual_df(spectrum: Spectrum, k: Numbers) -> Numbers:
     """n − 1 − tr H(k), as a sum that does not cancel."""
-    return spectrum.df_residual + shrinkage(spectrum, k).sum(axis=0)
+    df: Numbers = spectrum.df_residual + shrinkage(spectrum, k).sum(axis=0)
+    return df
 
 
 def gcv(spectrum: Spectrum, k: Numbers) -> Numbers:
     """Generalized cross-validation, n·RSS(k)/(n − 1 − tr H)², in the squared units of the response."""
     k = just_above_zero(spectrum, k)
     rss = residual_share(spectrum, k) * spectrum.scaling.response_length**2
-    return spectrum.scaling.count * rss / effective_residual_df(spectrum, k) ** 2
+    criterion: Numbers = spectrum.scaling.count * rss / effective_residual_df(spectrum, k) ** 2
+    return criterion

@@ -159,7 +159,8 @@ def head_grid(matrix: Array) -> Array:
     Columns rounded to these grids have inner products below 2⁵³ grid units, partial sums included
     (Cauchy–Schwarz), so BLAS computes them with no rounding at all.
     """
-    return np.ldexp(1.0, np.frexp(np.sqrt(np.einsum("ij,ij->j", matrix, matrix)))[1] - 26)
+    units: Array = np.ldexp(1.0, np.frexp(np.sqrt(np.einsum("ij,ij->j", matrix, matrix)))[1] - 26)
+    return units
 
 
 def rounder(grid: Array) -> Array:

@@ -54,7 +54,10 @@ class TMixture(NamedTuple):
     def p_value(self, at: Array) -> Array:
         """Twice the smaller of the tails beyond these values."""
         t = (self.centres - at) / self.spreads
-        return np.minimum(1, 2 * (self.weights @ special.stdtr(self.df, np.array([t, -t]))).min(axis=0))
+        p_values: Array = np.minimum(
+            1, 2 * (self.weights @ special.stdtr(self.df, np.array([t, -t]))).min(axis=0)
+        )
+        return p_values
 
     def interval(self, level: float) -> tuple[Array, Array]:
         """With equal tails."""
@@ -64,7 +67,8 @@ class TMixture(NamedTuple):
         """By Newton's method, within the bracket of the components' own ends."""
         centres, spreads, weights, df = self
         own = centres - special.stdtrit(df, (1 - level) / 2) * spreads
-        low, high, end = own.min(axis=0), own.max(axis=0), weights @ own
+        low, high = own.min(axis=0), own.max(axis=0)
+        end: Array = weights @ own
         height, tolerance = 1 / (np.sqrt(df) * special.beta(df / 2, 0.5)), 1e-11 * (weights @ spreads)
         for _ in range(100):
             z = (end - centres) / spreads

@@ -76,23 +76,25 @@ class Net:
         root.follow(active, np.append(above[above > penalty], penalty), self.l1_ratio)
         active.refresh()
         if summary is None:
-            return root.follow(active, last, self.l1_ratio)[0]
+            return root.follow(active, last, self.l1_ratio).ravel()
         tolerance = root.noise if root.dependent else ROUNDING * min(self.spectrum.values[-1], 1.0)
         trial = partial(_precise_trial, active, _precise_correlations(summary, self.spectrum))
         found = np.zeros((1, terms))
         descend(active, trial, np.arange(terms), *split(last, self.l1_ratio), found, tolerance)
-        return found[0]
+        return found.ravel()
 
     def residual_shares(self, coefficients: Array) -> Array:
         """RSS/SST for each column of coefficients."""
         columns, target = self._root.columns, self._root.target
-        return self.spectrum.residual_share + ((target - coefficients.T @ columns) ** 2).sum(axis=-1)
+        shares: Array = self.spectrum.residual_share + ((target - coefficients.T @ columns) ** 2).sum(axis=-1)
+        return shares
 
     def effective_df(self, coefficients: Array, penalties: Array) -> Array:
         """For each column, the trace of the hat matrix of the terms kept. For the lasso, their number."""
         kept, l2 = coefficients.T != 0, split(penalties, self.l1_ratio)[1]
         if not l2.any():
-            return np.minimum(kept.sum(axis=1), self.spectrum.rank).astype(float)
+            counts: Array = np.minimum(kept.sum(axis=1), self.spectrum.rank).astype(float)
+            return counts
         starts = np.flatnonzero(np.append(True, (kept[1:] != kept[:-1]).any(axis=1)))
         traces = []
         for start, run in zip(starts, np.split(l2, starts[1:]), strict=True):

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.spectrum import ExactSolution, Spectrum, TallSpectrum
@@ -128,8 +126,3 @@ class Estimate:
         return 1 / self.spectrum.scaling.total_weight + float(
             self.spectrum.mean_coordinates**2 @ self.component_variances
         )
-
-    def predict(self, x: NDArray[Any]) -> Array:
-        """Fitted values, taken about the means so that a distant origin costs no digits."""
-        scaling = self.spectrum.scaling
-        return scaling.response_mean + np.subtract(x, scaling.means, dtype=np.float64) @ self.slopes

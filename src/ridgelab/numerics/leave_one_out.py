@@ -65,7 +65,8 @@ class Scored:
         """These rows' part of the prediction sum of squares at each k, in the response's squared units."""
         residuals, case_weights = self.left_out_residuals(k), self.rows.case_weights
         weighted = residuals if case_weights is None else residuals * case_weights[:, None]
-        return np.einsum("ij,ij->j", weighted, residuals) * self.spectrum.scaling.response_length**2
+        press: Numbers = np.einsum("ij,ij->j", weighted, residuals) * self.spectrum.scaling.response_length**2
+        return press
 
 
 def _product(real: Array, other: Numbers) -> Numbers:

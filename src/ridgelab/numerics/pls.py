@@ -77,7 +77,8 @@ class Components:
         left = np.ones_like(self.steps)
         np.divide(exact - np.cumsum(self.steps, axis=0), exact, out=left, where=exact != 0)
         traces = (1 - left + 2 * np.cumsum(self.scores**2, axis=0) * left).sum(axis=1)
-        return np.clip(traces, np.arange(1, len(self) + 1), self.spectrum.rank)
+        df: Array = np.clip(traces, np.arange(1, len(self) + 1), self.spectrum.rank)
+        return df
 
     @property
     def response_shares(self) -> Array:
@@ -87,7 +88,8 @@ class Components:
     @property
     def predictor_shares(self) -> Array:
         """The share of the standardized predictors' variance that each component explains."""
-        return self.scores**2 @ self.spectrum.values / self.spectrum.values.sum()
+        shares: Array = self.scores**2 @ self.spectrum.values / self.spectrum.values.sum()
+        return shares
 
     @property
     def weights(self) -> Array:

@@ -24,6 +24,6 @@ class Scaling:
     log_weights: float
 
     def standardize(self, x: NDArray[Any]) -> Array:
-        centred = np.subtract(x, self.means, dtype=np.float64)
+        centred: Array = np.subtract(x, self.means, dtype=np.float64)
         centred *= self.inverse_lengths
         return centred

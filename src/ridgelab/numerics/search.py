@@ -38,7 +38,8 @@ def best_k(criterion: Criterion, values: Array) -> float:
     """
 
     def slope(log_k: Array) -> Array:
-        return criterion(np.exp(log_k) * (1 + _STEP * 1j)).imag / _STEP
+        slopes: Array = criterion(np.exp(log_k) * (1 + _STEP * 1j)).imag / _STEP
+        return slopes
 
     grid = _log_grid(values)
     slopes = slope(grid)

@@ -95,4 +95,5 @@ def signs(vectors: Array) -> Array:
         return np.ones(vectors.shape[1])
     sizes = np.abs(vectors)
     first = np.argmax(sizes > 0.3 * sizes.max(axis=0), axis=0)
-    return np.sign(vectors[first, np.arange(vectors.shape[1])])
+    chosen: Array = np.sign(vectors[first, np.arange(vectors.shape[1])])
+    return chosen

@@ -108,9 +108,10 @@ class Summary:
     def mean_times(self, combinations: Array) -> Array:
         """The mean of each of these combinations of the columns, rounded once."""
         units = np.ldexp(1.0, np.frexp(self.mean.hi)[1]) * (self.mean.hi != 0)
-        return cross(
+        means: Array = cross(
             (self.mean * reciprocal(units, units > 0))[:, None], DD.of(combinations * units[:, None])
         ).hi[0]
+        return means
 
     def tolerates(self, error: float) -> bool:
         """Whether this relative error in the cross-products would leave ten digits in any fit.
@@ -166,7 +167,8 @@ class Summary:
 
 def rounding_noise(lengths: Array, means: Array, total_weight: float, rounding: Array) -> Array:
     """How long a centred column could be from rounding alone, which acts on the uncentred values."""
-    return _ROUNDINGS * rounding * np.hypot(lengths, np.sqrt(total_weight) * means)
+    noise: Array = _ROUNDINGS * rounding * np.hypot(lengths, np.sqrt(total_weight) * means)
+    return noise
 
 
 def whole_if_exact(count: float) -> float:

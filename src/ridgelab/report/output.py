@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -38,14 +39,17 @@ def look(symbols: Mapping[str, str] | None, digits: int | None, detail: str | No
     return replace(current_look(), **{name: value for name, value in given.items() if value is not None})
 
 
-def text(
-    result: Result, *, lang: str | None = None, look: Look | None = None, encoding: str | None = None
-) -> str:
+def looking_like(
+    symbols: Mapping[str, str] | None, digits: int | None, detail: str | None
+) -> AbstractContextManager[object]:
+    return looking(look(symbols, digits, detail))
+
+
+def text(result: Result, *, lang: str | None = None, encoding: str | None = None) -> str:
     """The tables and sentences, fitted to the terminal if there is one, and to any `encoding`."""
     on_terminal = sys.stdout is not None and sys.stdout.isatty()
     columns = shutil.get_terminal_size().columns if on_terminal else terminal.PAGE_COLUMNS
-    with looking(look):
-        return terminal.render(_document(result, lang, terminal=True), columns, encoding)
+    return terminal.render(_document(result, lang, terminal=True), columns, encoding)
 
 
 def notebook_html(result: Result) -> str:
@@ -55,20 +59,12 @@ def notebook_html(result: Result) -> str:
     return html.fragment(_document(result, None), figures=False)
 
 
-def plot(
-    result: Result,
-    name: str | None = None,
-    *,
-    ax: "Axes | None" = None,
-    lang: str | None = None,
-    look: Look | None = None,
-) -> "Axes":
+def plot(result: Result, name: str | None, *, ax: "Axes | None", lang: str | None) -> "Axes":
     """Draw the figure called `name`, or else the first, on `ax` or on new Axes."""
     from ridgelab.report.render import figures
 
-    with looking(look):
-        document = _document(result, lang)
-        return figures.plot(_figure(result, document, name), document.lang, ax)
+    document = _document(result, lang)
+    return figures.plot(_figure(result, document, name), document.lang, ax)
 
 
 def figure_names(result: Result) -> list[str]:
@@ -96,16 +92,14 @@ def save(
     *,
     lang: str | None = None,
     figure: str | None = None,
-    look: Look | None = None,
     with_rows: bool = False,
 ) -> Path:
     """Write `result` in the format that the extension of `path` names."""
     target = check_target(path, result.inputs)
-    with looking(look):
-        parts, beside = encode_parts(result, target.suffix.lower(), lang, figure, with_rows)
-        for name, picture in beside.items():
-            files.write_if_absent(target.parent / name, picture)
-        files.write_atomically(target, parts)
+    parts, beside = encode_parts(result, target.suffix.lower(), lang, figure, with_rows)
+    for name, picture in beside.items():
+        files.write_if_absent(target.parent / name, picture)
+    files.write_atomically(target, parts)
     return target
 
 

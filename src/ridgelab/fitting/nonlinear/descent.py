@@ -60,7 +60,8 @@ def _effort(problem: CurveProblem, most: int) -> int:
 
 def _by_projection(problem: CurveProblem, start: Array, *, by_ratio: bool) -> Array:
     steps = _effort(problem, _MAX_POLISH)
-    return descend(problem, start[None], np.full((1, len(start)), by_ratio), [1] * steps)[0][0]
+    point: Array = descend(problem, start[None], np.full((1, len(start)), by_ratio), [1] * steps)[0][0]
+    return point
 
 
 def _by_scipy(problem: CurveProblem, start: Array, method: str) -> Array:
@@ -87,7 +88,8 @@ def _by_scipy(problem: CurveProblem, start: Array, method: str) -> Array:
         )
     except ValueError:  # SciPy gives up so when its own arithmetic overflows. The other methods remain.
         return start
-    return np.clip(found.x * units, problem.lower, problem.upper)
+    point: Array = np.clip(found.x * units, problem.lower, problem.upper)
+    return point
 
 
 def _polished(problem: CurveProblem, point: Array) -> Minimum | None:

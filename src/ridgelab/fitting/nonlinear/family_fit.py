@@ -107,7 +107,8 @@ class Observations:
         return _skipped(family, "too_few") if self.sample.n <= width or len(self.t) < width else None
 
     def _computed(self, text: str) -> Array:
-        return evaluate(self.expression(text), {"t": self.t, "y": self.sample.y})
+        values: Array = evaluate(self.expression(text), {"t": self.t, "y": self.sample.y})
+        return values
 
     @property
     def _columns(self) -> dict[str, Array]:

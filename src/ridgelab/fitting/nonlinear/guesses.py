@@ -176,7 +176,8 @@ class Guesser:
         """For each point, the standard deviation over the rows, or the size of a constant."""
         value = evaluate(node, values_at(self._points, self._problem.parameters, self._problem.columns))
         value = np.atleast_2d(value)
-        return value.std(axis=1) if value.shape[1] > 1 else np.abs(value[:, 0])
+        sizes: Array = value.std(axis=1) if value.shape[1] > 1 else np.abs(value[:, 0])
+        return sizes
 
     def _rows(self) -> np.ndarray:
         return self._random.choice(len(self._chances), self._count, p=self._chances)
@@ -204,4 +205,5 @@ def _relative(lever: Lever, other: Lever) -> Lever:
 def _shares(sizes: Array, power: int) -> Array:
     """Probabilities in proportion to a power of the `sizes`."""
     weights = (sizes / sizes.max()) ** power if sizes.any() else sizes + 1
-    return weights / weights.sum()
+    shares: Array = weights / weights.sum()
+    return shares

@@ -59,7 +59,8 @@ class Minimum:
     @cached_property
     def determined(self) -> Mask:
         """The directions in which the fit changes."""
-        return self.singular_values > RANK_TOLERANCE * self.singular_values.max(initial=0.0)
+        kept: Mask = self.singular_values > RANK_TOLERANCE * self.singular_values.max(initial=0.0)
+        return kept
 
     @property
     def offset(self) -> float:

@@ -34,7 +34,8 @@ class CurveProblem:
 
     def residuals(self, point: Array) -> Array:
         fitted = evaluate(self.expression, values_at(point, self.parameters, self.columns))
-        return (self.y - fitted) * self.root_weights
+        residuals: Array = (self.y - fitted) * self.root_weights
+        return residuals
 
     def linearized(self, point: Array, wanted: Mask | None = None) -> tuple[Array, Array]:
         """The weighted residuals, and the weighted derivatives by the `wanted` parameters, or by all."""
@@ -83,7 +84,8 @@ def column_sizes(matrix: Array) -> Array:
     largest = np.abs(matrix).max(axis=-2)
     largest[largest == 0] = 1.0
     lengths = np.linalg.norm(matrix / largest[..., None, :], axis=-2)
-    return largest * np.where(lengths == 0, 1.0, lengths)
+    sizes: Array = largest * np.where(lengths == 0, 1.0, lengths)
+    return sizes
 
 
 def degree(node: Expression, names: Collection[str]) -> int:

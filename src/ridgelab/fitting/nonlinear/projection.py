@@ -29,7 +29,8 @@ def project(problem: CurveProblem, points: Array) -> tuple[Array, Array]:
 
 
 def _rss(residuals: Array) -> Array:
-    return np.nan_to_num(np.einsum("ij,ij->i", residuals, residuals), nan=np.inf, posinf=np.inf)
+    rss: Array = np.nan_to_num(np.einsum("ij,ij->i", residuals, residuals), nan=np.inf, posinf=np.inf)
+    return rss
 
 
 def _projected(problem: CurveProblem, points: Array) -> tuple[Array, Array, Array]:

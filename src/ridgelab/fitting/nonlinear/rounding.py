@@ -24,7 +24,8 @@ def fits_rounding(problem: CurveProblem, points: Array) -> Mask:
         np.linalg.norm(values * problem.root_weights, axis=-1)
         for values in (errors, problem.y - fitted, problem.y)
     )
-    return error > np.maximum(_OF_RESIDUALS * residual, _OF_RESPONSE * response)
+    noticeable: Mask = error > np.maximum(_OF_RESIDUALS * residual, _OF_RESPONSE * response)
+    return noticeable
 
 
 def _with_error(node: Expression, values: Values) -> tuple[Any, Any]:

@@ -40,7 +40,8 @@ class Sample:
 
     @cached_property
     def y(self) -> Array:
-        return evaluate(self.left, self.columns)
+        response: Array = evaluate(self.left, self.columns)
+        return response
 
     @cached_property
     def weights(self) -> Array:

@@ -18,7 +18,7 @@ def simplest(problem: CurveProblem, equals: Array, allowed: float) -> Array:
     width or frequency positive where its sign is immaterial; and with each phase within a turn of 0.
     """
     sensitivity = (column_sizes(problem.linearized(equals)[1]) * np.abs(equals)).sum(axis=1)
-    point = equals[np.argmin(np.nan_to_num(sensitivity, nan=np.inf))]
+    point: Array = equals[np.argmin(np.nan_to_num(sensitivity, nan=np.inf))]
     shifts = [i for i, _ in _half_turns(problem, point)]
     for i in np.flatnonzero(~problem.linear & (point < 0)).tolist():
         for flipped in ([i], *([i, shift] for shift in shifts)):
