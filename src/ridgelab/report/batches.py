@@ -48,7 +48,7 @@ class BatchedRows(Sequence[Sequence[Cell]]):
     def __getitem__(self, index: int) -> Sequence[Cell]: ...
     @overload
     def __getitem__(self, index: slice) -> Sequence[Sequence[Cell]]: ...
-    def __getitem__(self, index: int | slice) -> Any:
+    def __getitem__(self, index: int | slice) -> Sequence[Cell] | Sequence[Sequence[Cell]]:
         if isinstance(index, slice):
             return list(islice(self, *index.indices(len(self))))
         return next(islice(self, range(len(self))[index], None))

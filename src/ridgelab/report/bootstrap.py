@@ -10,10 +10,9 @@ from ridgelab.fitting.resampling.bootstrap import Bootstrap, Resampled, TermSpre
 from ridgelab.report.charts import Axis, Bars, DotPlot, Dots, Layer, Mark, XYChart
 from ridgelab.report.document import Block, Document, Figure, Table
 from ridgelab.report.fit import particulars
-from ridgelab.report.fit_tables import order_note
-from ridgelab.report.layout import Field, largest, largest_first, table
+from ridgelab.report.layout import Field, largest, largest_first, order_note, table
 from ridgelab.report.method_names import method_name
-from ridgelab.report.numbers import brief, count, number, percent
+from ridgelab.report.numbers import count, in_percent, number, percent
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import bullets
@@ -61,7 +60,7 @@ def body(result: Bootstrap) -> list[Block]:
 
 
 def _central(result: Bootstrap) -> str:
-    return _("Central {level}% of resamples", level=brief(100 * result.options["level"], digits=6))
+    return _("Central {level}% of resamples", level=in_percent(result.options["level"]))
 
 
 def _term_table(result: Bootstrap) -> Table:
@@ -120,6 +119,6 @@ def _dots(label: str, rows: Sequence[TermSpread], pick: Callable[[TermSpread], R
 def _k_chart(result: Bootstrap) -> XYChart:
     heights, edges = np.histogram(np.log10(result.tuning_draws[result.tuning_draws > 0]), _BINS)
     layers: list[Layer] = [Bars(10**edges, heights)]
-    if result.fit.settings.k:
-        layers.append(Mark("x", result.fit.settings.k, _("Chosen")))
+    if k := result.fit.ridge_k:
+        layers.append(Mark("x", k, _("Chosen")))
     return XYChart(Axis("k", "log"), Axis(_("Resamples")), layers)

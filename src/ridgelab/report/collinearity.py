@@ -16,8 +16,15 @@ from ridgelab.fitting.diagnostics.collinearity import (
 from ridgelab.inference.inflation import SEVERE_VIF, GroupInflation
 from ridgelab.report.charts import HeatMap
 from ridgelab.report.document import Block, Document, Figure, Table
-from ridgelab.report.fit_tables import order_note
-from ridgelab.report.layout import MAX_ACROSS, MAX_TABLE_TERMS, Field, largest, largest_first, table
+from ridgelab.report.layout import (
+    MAX_ACROSS,
+    MAX_TABLE_TERMS,
+    Field,
+    largest,
+    largest_first,
+    order_note,
+    table,
+)
 from ridgelab.report.numbers import brief, count, estimate, fixed, number, p_clause, p_value, r_squared
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, paragraph

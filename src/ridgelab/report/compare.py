@@ -1,6 +1,6 @@
 """The estimators side by side on the data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -9,11 +9,11 @@ from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.resampling.compare import Comparison, Entry, Validation
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.report.charts import Axis, DotPlot, Dots, Panels
-from ridgelab.report.document import Block, Cell, Document, Figure, Table
+from ridgelab.report.document import Block, Column, Document, Figure, Table
 from ridgelab.report.fit import particulars
-from ridgelab.report.fit_tables import order_note
-from ridgelab.report.layout import Field, largest, largest_first, table
+from ridgelab.report.layout import Field, largest, largest_first, order_note, table
 from ridgelab.report.method_names import method_name
+from ridgelab.report.model_columns import ModelColumn, models_table
 from ridgelab.report.numbers import count, marked, number, r_squared
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, joined, paragraph
@@ -66,10 +66,13 @@ def _name(entry: Entry) -> str:
 
 def validation_sentence(validation: Validation) -> str:
     scheme = _(_NEXT_PERIOD if validation.horizon == 1 else _SCHEMES[validation.scheme], **vars(validation))
-    anchored = _(
-        "Each prediction is the equation's value plus the last residual of the rows that were fitted."
-    )
-    return joined(scheme, anchored if validation.anchored else None)
+    return joined(scheme, anchoring_sentence(validation))
+
+
+def anchoring_sentence(validation: Validation) -> str | None:
+    if not validation.anchored:
+        return None
+    return _("Each prediction is the equation's value plus the last residual of the rows that were fitted.")
 
 
 def _fit_table(result: Comparison) -> Table:
@@ -98,21 +101,19 @@ def _fit_table(result: Comparison) -> Table:
 def _coefficient_table(result: Comparison, caption: str, *, standardized: bool) -> Table:
     names, terms, first = Names(result.model.labels), result.model.names, result.estimators[0]
 
-    def cells(entry: Entry) -> Callable[[str], Cell]:
+    def column(entry: Entry) -> ModelColumn[str]:
         values = dict(zip(terms, entry.standardized, strict=True)) if standardized else entry.fit.coefficients
-        opposed = {terms[index] for index in np.flatnonzero(entry.signs * first.signs < 0)}
-        return lambda term: marked(number(values.get(term)), _OPPOSED if term in opposed else "")
+        marks = {terms[index]: _OPPOSED for index in np.flatnonzero(entry.signs * first.signs < 0)}
+        cells = {term: marked(number(value), marks.get(term, "")) for term, value in values.items()}
+        return ModelColumn(Column(_name(entry)), cells)
 
     sizes = dict(zip(terms, first.standardized.tolist(), strict=True))
     given: Sequence[str] = terms if standardized else (INTERCEPT, *terms)
     rows = largest_first(given, lambda term: sizes.get(term, np.inf))
-    fields = [
-        Field(_("Term"), names.cell),
-        *(Field(_name(entry), cells(entry)) for entry in result.estimators),
-    ]
     disputed = any((entry.signs * first.signs < 0).any() for entry in result.estimators)
     note = _("{mark} The sign differs from that in the first column.", mark=_OPPOSED) if disputed else None
-    return table(caption, rows, fields, [note, order_note(rows, given)])
+    stubs, columns = {term: names.cell(term) for term in rows}, list(map(column, result.estimators))
+    return models_table(caption, stubs, columns, [note, order_note(rows, given)])
 
 
 def _coefficient_chart(result: Comparison) -> Panels:

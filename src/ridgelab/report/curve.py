@@ -17,6 +17,7 @@ from ridgelab.report.expressions import digits_needed, typeset
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import count, estimate, p_value, r_squared
 from ridgelab.report.phrases import Names, listed, paragraph
+from ridgelab.report.reproduce import unless_usual
 from ridgelab.report.sample_page import (
     parameter_fields,
     predictor_axis,
@@ -39,7 +40,7 @@ def document(curves: Curves) -> Document:
         "families": None if len(curves.asked) == len(FAMILIES) else curves.asked,
         "upper_bound": points.upper_bound,
         "refit": curves.refit,
-        "level": None if points.level == 0.95 else points.level,
+        "level": unless_usual(points.level),
     }
     return sample_page(_("Curve estimation"), curves.sample, body(curves), "curve", options)
 

@@ -27,6 +27,11 @@ def particulars(fit: Fit) -> Particulars:
     return wording_of(fit.estimator).particulars(fit)
 
 
+def is_least_squares(fit: Fit) -> bool:
+    """Whether its estimator neither shrinks nor selects."""
+    return not (fit.biased or particulars(fit).selects)
+
+
 def body(fit: Fit) -> list[Block]:
     own = particulars(fit)
     return [

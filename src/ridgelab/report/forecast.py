@@ -23,7 +23,7 @@ from ridgelab.report.expressions import symbol
 from ridgelab.report.inline import Typeset
 from ridgelab.report.layout import MAX_ACROSS, Field, table
 from ridgelab.report.look import current_look
-from ridgelab.report.numbers import brief, column_format, fixed
+from ridgelab.report.numbers import brief, column_format, fixed, in_percent
 from ridgelab.report.page import page, source_sentence
 from ridgelab.report.phrases import Names, joined, paragraph, with_unit, without_units
 from ridgelab.report.reproduce import reproducing_command
@@ -378,7 +378,7 @@ def _titles(result: Forecast) -> Names:
 
 
 def _level(result: Forecast) -> Number | None:
-    return brief(100 * result.level, digits=6)
+    return in_percent(result.level)
 
 
 def _bounded(result: Forecast) -> bool:

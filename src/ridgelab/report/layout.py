@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
-from typing import Any, Generic, TypeVar, overload
+from typing import Generic, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ridgelab.common.i18n import current_language
+from ridgelab.common.i18n import _, current_language
 from ridgelab.report.charts import Panels
 from ridgelab.report.document import Cell, Column, Figure, Table
 from ridgelab.report.numbers import column_format
@@ -45,7 +45,7 @@ class _Rows(Sequence[Sequence[Cell]], Generic[T]):
     def __getitem__(self, index: int) -> Sequence[Cell]: ...
     @overload
     def __getitem__(self, index: slice) -> Sequence[Sequence[Cell]]: ...
-    def __getitem__(self, index: int | slice) -> Any:
+    def __getitem__(self, index: int | slice) -> Sequence[Cell] | Sequence[Sequence[Cell]]:
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
         record = self.records[index]
@@ -107,8 +107,24 @@ def largest(sizes: ArrayLike, limit: int = MAX_ACROSS) -> list[int]:
     return sorted(by_size(sizes)[:limit])
 
 
-def largest_first(records: Sequence[T], size: Callable[[T], float]) -> Sequence[T]:
+def largest_first(
+    records: Sequence[T], size: Callable[[T], float], limit: int = MAX_TABLE_TERMS + 1
+) -> Sequence[T]:
     """`records` as they are if a page can list them all, and otherwise the largest first."""
-    if len(records) <= MAX_TABLE_TERMS + 1:
+    if len(records) <= limit:
         return records
     return [records[index] for index in by_size([size(record) for record in records])]
+
+
+def order_note(shown: object, given: object) -> str | None:
+    """The note for a table whose rows `largest_first` has put in another order."""
+    return None if shown is given else _("There are many terms, so the largest come first.")
+
+
+def of_largest(caption: str, total: int) -> str:
+    """The caption of a figure that has room for only the `largest` of `total` terms."""
+    if total <= MAX_ACROSS:
+        return caption
+    return _(
+        "{caption} (the {shown} largest of {total} terms)", caption=caption, shown=MAX_ACROSS, total=total
+    )

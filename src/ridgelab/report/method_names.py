@@ -5,6 +5,7 @@ from typing import Any
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.report.numbers import k_value
+from ridgelab.report.phrases import bracketed
 
 _SCHEMES = {
     "leave_one_out": N_("leaving out each row in turn"),
@@ -49,7 +50,7 @@ def method_name(method: str, k: float | str | None = None) -> str:
     name = _(wording_of(method).NAME)
     if k is None:
         return name
-    return _("{term} ({value})", term=name, value=k if isinstance(k, str) else f"k = {k_value(k)}")
+    return bracketed(name, k if isinstance(k, str) else f"k = {k_value(k)}")
 
 
 def wording_of(estimator: str) -> Any:

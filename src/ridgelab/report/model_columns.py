@@ -1,24 +1,36 @@
 """The journals' table of several models: a column each, with standard errors in brackets."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Generic, TypeVar
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.estimators.steps import Step
 from ridgelab.fitting.fit import Fit
-from ridgelab.fitting.fit.tables import Coefficient
+from ridgelab.fitting.fit.tables import Coefficient, FitSummary
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.model.formula.coding import identity
-from ridgelab.numerics.significance import mark
-from ridgelab.report.document import Cell, Column, Number, Table, WithError
-from ridgelab.report.fit_tables import marks_note
+from ridgelab.report.document import Cell, Column, Table, WithError
 from ridgelab.report.layout import MAX_TABLE_TERMS
-from ridgelab.report.look import current_look
-from ridgelab.report.numbers import USUAL_DIGITS, count, marked, number, p_value, r_squared
+from ridgelab.report.numbers import (
+    count,
+    p_value,
+    r_squared,
+    starred,
+    starred_p,
+    stars_note,
+    table_figure,
+)
 from ridgelab.report.phrases import Names, joined
 from ridgelab.study.side_by_side.nesting import Change
 from ridgelab.study.side_by_side.stars import Starred, Stars, named_errors
+
+Key = TypeVar("Key", bound=Hashable)
+
+_AS_TESTED = object()
+"""With a term's key, the key of the row for the estimate that its test was about."""
 
 _ERRORS = {
     None: N_("Standard errors are in brackets."),
@@ -38,13 +50,40 @@ _STARS = {
 
 
 @dataclass(frozen=True)
-class ModelColumn:
+class ModelColumn(Generic[Key]):
+    """One model in a table of several."""
+
+    header: Column
+    cells: Mapping[Key, Cell]
+    """By the key of the row. A term that the model lacks has none."""
+    foot: Mapping[str, Cell] = field(default_factory=dict)
+    """The figures of the whole model, by their titles."""
+
+
+def models_table(
+    caption: str,
+    stubs: Mapping[Key, str],
+    models: Sequence[ModelColumn[Key]],
+    notes: Iterable[str | None],
+    preview: int = MAX_TABLE_TERMS + 1,
+) -> Table:
+    """A column for each model, and a row for each of the `stubs`. The foot has what any of them has."""
+    rows = [[stub, *(model.cells.get(key) for model in models)] for key, stub in stubs.items()]
+    titles = dict.fromkeys(title for model in models for title in model.foot)
+    foot = [[title, *cells] for title in titles if any(cells := [model.foot.get(title) for model in models])]
+    columns = [Column(_("Term")), *(model.header for model in models)]
+    return Table(caption, columns, rows, [*filter(None, notes)], preview=preview, foot=foot)
+
+
+@dataclass(frozen=True)
+class Regression:
+    """A model as the journals show it: each coefficient with its stars, over its standard error."""
+
     fit: Fit
     """The fit itself, or the one that this is a step towards."""
     terms: Sequence[Coefficient]
     stars: Stars
-    r_squared: float
-    adj_r_squared: float
+    goodness: FitSummary | Step
     change: Change | Step | None = None
     against: int = 0
     """The number of the model that `change` is from."""
@@ -54,79 +93,86 @@ class ModelColumn:
     def is_classical(self) -> bool:
         return self.stars.test == "errors" and named_errors(self.fit) is None
 
-    def cells(self) -> dict[Hashable, tuple[str, Cell, Cell]]:
-        """By each term's identity: its name, its coefficient, and any other estimate that was tested."""
+    @cached_property
+    def keys(self) -> dict[str, Hashable]:
+        """What each term shares with the same term of another model, however that spells it."""
         keys: dict[str, Hashable] = {INTERCEPT: INTERCEPT}
         for feature in self.fit.design.features:  # One model may hold both spellings.
             keys[feature.name] = feature.name if identity(feature) in keys.values() else identity(feature)
-        starred, found = {row.term: row for row in self.stars.terms}, {}
+        return {row.term: keys.get(row.term, row.term) for row in self.terms}
+
+    def cells(self) -> dict[Hashable, Cell]:
+        """The stars stand with the estimate that was tested, which has a row of its own if it differs."""
+        tests = {row.term: row for row in self.stars.terms}
+        cells: dict[Hashable, Cell] = {}
         for row in self.terms:
-            tested = starred.get(row.term)
-            apart = _with_error(tested, mark(tested.p_value)) if tested and tested.own_row else None
-            own = _with_error(row, mark(tested.p_value) if tested and not apart else "")
-            found[keys.get(row.term, row.term)] = row.term, own, apart
-        return found
+            key, tested = self.keys[row.term], tests.get(row.term)
+            cells[key] = _with_error(row, tested.p_value if tested and not tested.own_row else math.nan)
+            if tested and tested.own_row:
+                cells[_AS_TESTED, key] = _with_error(tested, tested.p_value)
+        return cells
+
+    def foot(self, names_the_other: bool) -> dict[str, Cell]:
+        share, centred = r_squared(self.goodness.r_squared), self.fit.summary.centred
+        foot: dict[str, Cell] = {
+            _("Method"): self.method,
+            "n": count(self.fit.summary.n),
+            "R²": share if centred else None,
+            _("Uncentred R²"): None if centred else share,
+            _("Adjusted R²"): r_squared(self.goodness.adj_r_squared),
+        }
+        if change := self.change:
+            foot |= {
+                _("Compared with"): f"({self.against})" if names_the_other else None,
+                "ΔR²": r_squared(change.r_squared_change),
+                "ΔF": table_figure(change.f_change),
+                _("df of ΔF"): f"{change.df_change}, {count(change.df_residual)}",
+                _("p of ΔF"): starred_p(change.p_change) if self.is_classical else p_value(change.p_change),
+            }
+        return foot
 
 
-def models_table(caption: str, models: Sequence[ModelColumn]) -> Table:
+def regressions_table(caption: str, models: Sequence[Regression]) -> Table:
+    """The journals' table. The constant comes last."""
     names = Names({term: label for model in models for term, label in model.fit.data.labels.items()})
-    by_term = [model.cells() for model in models]
-    keys = sorted(dict.fromkeys(key for each in by_term for key in each), key=lambda key: key == INTERCEPT)
-    rows: list[list[Cell]] = []
-    for key in keys:
-        terms, own, apart = zip(*(each.get(key, (None, None, None)) for each in by_term), strict=True)
-        name = names.cell(next(filter(None, terms)))
-        rows.append([name, *own])
-        if any(apart):
-            rows.append([_("{term}, as tested", term=name), *apart])
+    skips = any(model.change and model.against != before for before, model in enumerate(models))
     columns = [
-        Column(f"({at})", names.drawn(model.fit.design.response)) for at, model in enumerate(models, 1)
+        ModelColumn(
+            Column(f"({at})", names.drawn(model.fit.design.response)), model.cells(), model.foot(skips)
+        )
+        for at, model in enumerate(models, 1)
     ]
+    terms: dict[Hashable, str] = {}
+    for model in models:
+        for term, key in model.keys.items():
+            terms.setdefault(key, names.cell(term))
+    stubs: dict[Hashable, str] = {}
+    for key in sorted(terms, key=lambda key: key == INTERCEPT):
+        stubs[key] = terms[key]
+        if any((_AS_TESTED, key) in column.cells for column in columns):
+            stubs[_AS_TESTED, key] = _("{term}, as tested", term=terms[key])
+    doubled = len(stubs) > len(terms)
     as_tested = _(
         "Where the test has an estimate of its own, that stands in the row “as tested”, with the stars."
+    )
+    unstarred = _(
+        "ΔF is the classical test, which takes the rows as independent with equal variance, so it has "
+        "no star."
     )
     notes = [
         _for_each([_(_ERRORS[named_errors(model.fit)]) for model in models]),
         _for_each([_(_STARS[model.stars.test]) for model in models]),
-        as_tested if len(rows) > len(keys) else None,
-        marks_note() if any(model.stars.test for model in models) else None,
-        _change_note(models),
+        as_tested if doubled else None,
+        stars_note() if any(model.stars.test for model in models) else None,
+        unstarred if any(model.change and not model.is_classical for model in models) else None,
     ]
-    foot = [row for row in _foot(models) if any(row[1:])]
-    preview = MAX_TABLE_TERMS * (2 if len(rows) > len(keys) else 1) + 1
-    return Table(caption, [Column(_("Term")), *columns], rows, [*filter(None, notes)], 1, preview, foot)
+    return models_table(caption, stubs, columns, notes, MAX_TABLE_TERMS * (2 if doubled else 1) + 1)
 
 
-def _figure(value: float) -> Number | None:
-    return number(value, digits=current_look().digits or USUAL_DIGITS)
-
-
-def _with_error(row: Coefficient | Starred, stars: str) -> Cell:
+def _with_error(row: Coefficient | Starred, p: float) -> Cell:
     if math.isnan(row.estimate):
         return _("omitted")
-    return WithError(marked(_figure(row.estimate), stars), _figure(row.std_error))
-
-
-def _foot(models: Sequence[ModelColumn]) -> Iterator[list[Cell]]:
-    def changes(title: str, cell: Callable[[Change | Step, ModelColumn], Cell]) -> list[Cell]:
-        return [title, *(cell(model.change, model) if model.change else None for model in models)]
-
-    yield [_("Method"), *(model.method for model in models)]
-    yield ["n", *(count(model.fit.summary.n) for model in models)]
-    for centred, title in ((True, "R²"), (False, _("Uncentred R²"))):
-        yield [title, *(r_squared(m.r_squared) if m.fit.summary.centred == centred else None for m in models)]
-    yield [_("Adjusted R²"), *(r_squared(model.adj_r_squared) for model in models)]
-    if any(model.change and model.against != before for before, model in enumerate(models)):
-        yield changes(_("Compared with"), lambda change, model: f"({model.against})")
-    yield changes("ΔR²", lambda change, model: r_squared(change.r_squared_change))
-    yield changes("ΔF", lambda change, model: _figure(change.f_change))
-    yield changes(_("df of ΔF"), lambda change, model: f"{change.df_change}, {count(change.df_residual)}")
-    yield changes(
-        _("p of ΔF"),
-        lambda change, model: marked(
-            p_value(change.p_change), mark(change.p_change) if model.is_classical else ""
-        ),
-    )
+    return WithError(starred(table_figure(row.estimate), p), table_figure(row.std_error))
 
 
 def _for_each(notes: Sequence[str]) -> str:
@@ -135,12 +181,3 @@ def _for_each(notes: Sequence[str]) -> str:
     for at, note in enumerate(notes, 1):
         numbers[note] = f"{numbers.get(note, '')}({at})"
     return joined(*(joined(which if len(numbers) > 1 else None, note) for note, which in numbers.items()))
-
-
-def _change_note(models: Sequence[ModelColumn]) -> str | None:
-    if any(model.change and not model.is_classical for model in models):
-        return _(
-            "ΔF is the classical test, which takes the rows as independent with equal variance, so it has "
-            "no star."
-        )
-    return None

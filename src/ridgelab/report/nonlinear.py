@@ -10,8 +10,9 @@ from ridgelab.report.charts import Axis, Band, Layer, Line, Mark, Panels, Points
 from ridgelab.report.document import Block, Document, Equation, Figure, Name, Paragraph, Table
 from ridgelab.report.expressions import digits_needed, typeset
 from ridgelab.report.layout import MAX_ACROSS, Field, table
-from ridgelab.report.numbers import brief, count, estimate, fixed, number, r_squared
+from ridgelab.report.numbers import brief, count, estimate, fixed, in_percent, number, r_squared
 from ridgelab.report.phrases import Names, listed, paragraph
+from ridgelab.report.reproduce import unless_usual
 from ridgelab.report.sample_page import (
     parameter_fields,
     predictor_axis,
@@ -31,7 +32,7 @@ def document(fit: NonlinearFit) -> Document:
         },
         "fixed": model.fixed,
         "seed": fit.seed or None,
-        "level": None if fit.level == 0.95 else fit.level,
+        "level": unless_usual(fit.level),
     }
     return sample_page(_("Nonlinear regression"), fit.sample, body(fit), "nonlinear", options)
 
@@ -136,7 +137,7 @@ def _curve_chart(fit: NonlinearFit, names: Names) -> XYChart:
     fitted, low, high = fit.band({variable: along}, len(along))
     layers: list[Layer] = [Line(along, fitted), Points(scatter.x, scatter.y)]
     if fit.estimated:
-        label = _("{level}% confidence band", level=brief(100 * fit.level, digits=6))
+        label = _("{level}% confidence band", level=in_percent(fit.level))
         layers.insert(0, Band(along, low, high, label))
     return XYChart(predictor_axis(names.drawn(variable), scatter), Axis(names.drawn(sample.response)), layers)
 

@@ -7,6 +7,8 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from ridgelab.common.i18n import _
+from ridgelab.numerics.significance import STAR_LEVELS, mark
 from ridgelab.report.document import MINUS, Number
 from ridgelab.report.look import current_look
 
@@ -18,7 +20,8 @@ PLAIN_EXPONENTS = range(-4, 12)
 
 USUAL_DIGITS = 4
 SMALLEST_P = 0.001
-P_THRESHOLDS = (0.05, 0.01)
+
+Format = Callable[[float], Number | None]
 
 
 def number(value: float | None, *, decimals: int = 0, digits: int = 4) -> Number | None:
@@ -45,6 +48,15 @@ def fixed(value: float | None, decimals: int) -> Number | None:
     return _shown(value, _rounded(value, decimals))
 
 
+def table_digits() -> int:
+    """The significant digits of a chapter's or a journal's table."""
+    return current_look().digits or USUAL_DIGITS
+
+
+def table_figure(value: float) -> Number | None:
+    return number(value, digits=table_digits())
+
+
 def column(values: Sequence[float | None], digits: int | None = None) -> list[Number | None]:
     """The cells of a column of `values`, in the format of `column_format`."""
     return list(map(column_format(values, digits), values))
@@ -58,7 +70,7 @@ def column_format(
     They share their decimals if that costs the smallest at most one digit, as in 12.35 and 1.23. Sizes that
     differ more each keep all their digits, as in −42.35 and 0.01900, so that none is lost to rounding.
     """
-    kept = digits or current_look().digits or USUAL_DIGITS
+    kept = digits or table_digits()
     powers = {
         int(f"{each:.{kept - 1}e}".partition("e")[2]) for each in values if each and math.isfinite(each)
     }
@@ -102,13 +114,13 @@ def r_squared(value: float | None, decimals: int = 4) -> Number | None:
 
 
 def p_value(value: float | None) -> Number | None:
-    """Three decimals, or more where rounding would land on 0.05 or 0.01. The smallest are <0.001."""
+    """Three decimals, or more where rounding would land on the level of a star. The smallest are <0.001."""
     if value is None or math.isnan(value):
         return None
     if value < SMALLEST_P:
         return Number(float(value), f"<{SMALLEST_P}")
     decimals = 3
-    while decimals < DOUBLE_DIGITS and value != round(value, decimals) in P_THRESHOLDS:
+    while decimals < DOUBLE_DIGITS and value != round(value, decimals) in STAR_LEVELS:
         decimals += 1
     return fixed(value, decimals)
 
@@ -134,9 +146,29 @@ def percent(share: float | None, decimals: int = 1) -> Number | None:
     return _shown(shown.value, f"{shown.value:z.{places}%}")
 
 
-def marked(cell: Number | None, mark: str) -> Number | None:
-    """`cell` with a mark such as ** after it."""
-    return cell and replace(cell, mark=mark)
+def in_percent(level: float) -> Number | None:
+    """A level of 0.95 as 95, for a template that has the sign."""
+    return brief(100 * level, digits=6)
+
+
+def marked(cell: Number | None, sign: str) -> Number | None:
+    """`cell` with a sign such as † after it, which a note explains."""
+    return cell and replace(cell, mark=sign)
+
+
+def starred(cell: Number | None, p: float) -> Number | None:
+    """`cell` with the stars that `p` earns."""
+    return marked(cell, mark(p))
+
+
+def starred_p(p: float) -> Number | None:
+    return starred(p_value(p), p)
+
+
+def stars_note(one_tailed: bool = False) -> str:
+    if one_tailed:
+        return _("* p < 0.05, ** p < 0.01 (one-sided).")
+    return _("* p < 0.05, ** p < 0.01 (two-sided).")
 
 
 def _rounded(value: float, places: int) -> str:

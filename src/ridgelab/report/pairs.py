@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from ridgelab.common.i18n import _
 from ridgelab.fitting.diagnostics.pairs import Descriptive, Pair
 from ridgelab.report.document import Cell, Column, Table
-from ridgelab.report.fit_tables import marks_note
 from ridgelab.report.layout import Field, table
-from ridgelab.report.numbers import count, estimate, marked, p_value, r_squared
+from ridgelab.report.numbers import count, estimate, marked, p_value, r_squared, stars_note
 from ridgelab.report.phrases import Names
 
 MAX_MATRIX = 16
@@ -48,7 +47,7 @@ def matrix_table(pairs: Sequence[Pair], names: Names, one_tailed: bool) -> Table
             rows.append([None, "n", *(count(pair.n) if pair else None for pair in across)])
     columns = [Column(_("Variable")), Column(""), *map(Column, firsts)]
     notes = [_("n = {n} for every pair.", n=count(pairs[0].n))] if same_n else []
-    return Table(_("Pearson correlations"), columns, rows, [*notes, _marks(one_tailed)], stubs=2)
+    return Table(_("Pearson correlations"), columns, rows, [*notes, stars_note(one_tailed)], stubs=2)
 
 
 def pairs_table(pairs: Sequence[Pair], names: Names, one_tailed: bool, note: str | None = None) -> Table:
@@ -59,8 +58,4 @@ def pairs_table(pairs: Sequence[Pair], names: Names, one_tailed: bool, note: str
         Field("p", lambda pair: p_value(pair.p_value)),
         Field("n", lambda pair: count(pair.n)),
     ]
-    return table(_("Pearson correlations"), pairs, fields, [note, _marks(one_tailed)], stubs=2)
-
-
-def _marks(one_tailed: bool) -> str:
-    return _("* p < 0.05, ** p < 0.01 (one-sided).") if one_tailed else marks_note()
+    return table(_("Pearson correlations"), pairs, fields, [note, stars_note(one_tailed)], stubs=2)

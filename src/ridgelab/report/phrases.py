@@ -9,6 +9,7 @@ from functools import cached_property
 from ridgelab.common.i18n import _, comma, current_language
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.report.document import Paragraph
+from ridgelab.report.numbers import in_percent
 
 MAX_LISTED = 12
 """How many items a sentence names before it counts the rest."""
@@ -36,6 +37,15 @@ def joined(*sentences: str | None) -> str:
 def paragraph(*sentences: str | None) -> list[Paragraph]:
     """A paragraph, or no block at all if there is nothing to say."""
     return [Paragraph(text)] if (text := joined(*sentences)) else []
+
+
+def bracketed(text: object, aside: object) -> str:
+    """`text`, and then `aside` in the language's own brackets."""
+    return _("{term} ({value})", term=text, value=aside)
+
+
+def confidence_title(level: float) -> str:
+    return _("{level}% confidence interval", level=in_percent(level))
 
 
 def without_units(labels: Mapping[str, str]) -> dict[str, tuple[str, str]]:

@@ -14,7 +14,7 @@ from ridgelab.fitting.prediction.result import Prediction
 from ridgelab.model.where import unfiltered
 from ridgelab.report.batches import PLAIN_NUMBER, Batch, BatchedRows
 from ridgelab.report.document import MINUS, Cell, Column, Document, Number, Table
-from ridgelab.report.numbers import brief, count, estimate
+from ridgelab.report.numbers import count, estimate, in_percent
 from ridgelab.report.page import page, source_sentence
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import bullets
@@ -42,7 +42,7 @@ def document(result: Prediction) -> Document:
 
 def _table(result: Prediction, most_copied: int) -> Table:
     """Its columns depend on the fit and not on the values in the new rows, so that files line up."""
-    predictor, level = result.predictor, brief(100 * result.level, digits=6)
+    predictor, level = result.predictor, in_percent(result.level)
     figures, notes = {Column(_("Predicted {response}", response=result.response)): (result, "fitted")}, []
     if predictor.has_intervals:
         for title, low, high in (

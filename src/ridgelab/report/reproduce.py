@@ -32,6 +32,11 @@ def reproducing(data: Model | Provenance, function: str, options: Options) -> li
     return _python(f"model = {_made(model, 'data')}", _call(f"rl.{function}", ["model"], options))
 
 
+def unless_usual(level: float) -> float | None:
+    """The level of the intervals as an option, which need not be given at its default."""
+    return None if level == 0.95 else level
+
+
 def code_to_write(data: Model, function: str, options: Options, target: str, look: Look) -> dict[str, str]:
     """The `_commands` and the Python that each write the report `target`, for a model of a file."""
     model = Provenance.of(data)

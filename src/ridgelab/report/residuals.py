@@ -1,7 +1,7 @@
 """The report of the residual diagnostics."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,22 @@ from ridgelab.findings.residuals import Autocorrelation, NonNormal, UnequalVaria
 from ridgelab.fitting.diagnostics.residuals import Residuals
 from ridgelab.fitting.diagnostics.unequal_variance import RobustTerm
 from ridgelab.numerics.significance import mark
-from ridgelab.report.document import Block, Document, Number, Table
+from ridgelab.report.document import Block, Document, Table
 from ridgelab.report.fit import particulars
-from ridgelab.report.fit_tables import marks_note
 from ridgelab.report.layout import Field, by_size, table
-from ridgelab.report.numbers import brief, count, estimate, fixed, marked, p_clause, p_value
+from ridgelab.report.numbers import (
+    Format,
+    brief,
+    count,
+    estimate,
+    fixed,
+    p_clause,
+    p_value,
+    starred,
+    stars_note,
+)
 from ridgelab.report.page import model_page
-from ridgelab.report.phrases import Names, listed, paragraph
+from ridgelab.report.phrases import Names, bracketed, listed, paragraph
 from ridgelab.report.residual_figures import figures
 from ridgelab.report.wording import bullets
 
@@ -30,11 +39,8 @@ MAX_SHOWN_ROWS = 50
 def document(result: Residuals) -> Document:
     fit = result.fit
     own = particulars(fit)
-    options = (
-        {"method": None if fit.method in ("ols", "ridge") else fit.method, **own.options}
-        if fit.biased
-        else {}
-    )
+    method = fit.method if fit.ridge_k is None else None  # A k alone asks for ridge.
+    options = {"method": method, **own.options} if fit.biased else {}
     introduction = paragraph(own.introduction if fit.biased else None)
     return model_page(
         _("Residual diagnostics"),
@@ -81,7 +87,7 @@ def checks(result: Residuals, *, in_order: bool) -> Iterator[str]:
 
     def name(kind: type[Finding], fault: str, p: float, figures: str) -> None:
         if not math.isnan(p):
-            named[kind] = _("{term} ({value})", term=fault, value=figures)
+            named[kind] = bracketed(fault, figures)
 
     if in_order and result.model.weighting.frequencies is None:
         figures = _("Durbin–Watson d = {d}, {p}", d=fixed(serial.statistic, 2), p=p_clause(serial.p_value))
@@ -156,7 +162,7 @@ def robust_tables(result: Residuals) -> list[Table]:
     names, robust = Names(result.model.labels), _("Robust standard error")
     fields: list[Field[RobustTerm]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
-        Field("B", lambda row: marked(estimate(row.estimate), mark(row.p_value))),
+        Field("B", lambda row: starred(estimate(row.estimate), row.p_value)),
         Field("SE(B)", lambda row: estimate(row.std_error)),
         Field("HC0", lambda row: estimate(row.hc0), robust),
         Field("HC1", lambda row: estimate(row.hc1), robust),
@@ -168,7 +174,7 @@ def robust_tables(result: Residuals) -> list[Table]:
     tested = any(not math.isnan(row.p_value) for row in result.robust)
     notes = [
         _("t and p use HC3, which is the most cautious in small samples.") if tested else None,
-        marks_note() if any(mark(row.p_value) for row in result.robust) else None,
+        stars_note() if any(mark(row.p_value) for row in result.robust) else None,
     ]
     caption = _("Standard errors that allow for unequal variance")
     return [table(caption, result.robust, fields, notes)] if result.robust else []
@@ -216,7 +222,7 @@ def _part_note(result: Residuals) -> str:
     )
 
 
-def _small_cell(result: Residuals) -> Callable[[float], Number | None]:
+def _small_cell(result: Residuals) -> Format:
     """Leverages and Cook's distances fall as 1/n, so they need more decimals in a large sample."""
     decimals = max(3, math.ceil(math.log10(result.model.n)) + 1)
     return lambda value: fixed(value, decimals)
@@ -225,7 +231,7 @@ def _small_cell(result: Residuals) -> Callable[[float], Number | None]:
 def _field(
     title: str,
     values: NDArray[Any],
-    show: Callable[[float], Number | None] = lambda value: fixed(value, 3),
+    show: Format = lambda value: fixed(value, 3),
     group: str = "",
 ) -> Field[int]:
     return Field(title, lambda index: show(float(values[index])), group)

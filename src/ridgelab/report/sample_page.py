@@ -12,9 +12,9 @@ from ridgelab.numerics.thinning import MAX_POINTS
 from ridgelab.report.charts import Axis
 from ridgelab.report.document import Block, Cell, Document
 from ridgelab.report.layout import Field
-from ridgelab.report.numbers import DOUBLE_DIGITS, brief, estimate, number, p_value
+from ridgelab.report.numbers import DOUBLE_DIGITS, estimate, number, p_value
 from ridgelab.report.page import page, rows_sentence, source_sentence, weighting_sentence
-from ridgelab.report.phrases import Names, paragraph
+from ridgelab.report.phrases import Names, confidence_title, paragraph
 from ridgelab.report.reproduce import Options, reproducing_on_data
 from ridgelab.report.wording import bullets
 
@@ -42,7 +42,7 @@ def sample_page(
 def parameter_fields(
     row_of: Callable[[T], Parameter], digits: Callable[[T], int], level: float
 ) -> Sequence[Field[T]]:
-    interval = _("{level}% confidence interval", level=brief(100 * level, digits=6))
+    interval = confidence_title(level)
 
     def shown(key: str, fewest: Callable[[T], int]) -> Callable[[T], Cell]:
         def cell(record: T) -> Cell:

@@ -8,13 +8,12 @@ from ridgelab.fitting.estimators.ols import LeastSquaresTables, TermCorrelation
 from ridgelab.fitting.estimators.steps import Step
 from ridgelab.fitting.fit import Fit, Settings
 from ridgelab.fitting.fit.tables import Coefficient
-from ridgelab.numerics.significance import mark
 from ridgelab.report.document import Table
-from ridgelab.report.fit_tables import marks_note, test_title
+from ridgelab.report.fit_tables import test_title
 from ridgelab.report.layout import Field, largest_first, table
 from ridgelab.report.look import current_look
-from ridgelab.report.model_columns import ModelColumn, models_table
-from ridgelab.report.numbers import count, estimate, marked, p_value, r_squared
+from ridgelab.report.model_columns import Regression, regressions_table
+from ridgelab.report.numbers import count, estimate, marked, p_value, r_squared, starred_p, stars_note
 from ridgelab.report.phrases import Names, listed
 from ridgelab.study.side_by_side.stars import of_step
 
@@ -22,33 +21,24 @@ _MAX_STEP_ROWS = 1000
 
 
 def steps_tables(fit: Fit[Settings, LeastSquaresTables], criterion: str | None = None) -> list[Table]:
-    """What each step changed, and the coefficients after it. The `criterion` may add its own column."""
-    if not fit.tables.steps:
-        return []
-    return [
-        _steps_table(fit.tables.steps, criterion),
-        *([_models_table(fit)] if len(fit.tables.step_models) > 1 else []),
-    ]
+    """What each step of a selection changed, and the coefficients after it. The `criterion` may add a column.
+
+    The terms of a step that the data chose have no test but that among them all.
+    """
+    changes = [_steps_table(fit.tables.steps, criterion)] if fit.tables.steps else []
+    return [*changes, _by_step(fit, tested=False)] if len(fit.tables.step_models) > 1 else changes
 
 
 def blocks_tables(fit: Fit[Settings, LeastSquaresTables]) -> list[Table]:
     """The model after each block, side by side, then its coefficients in full, as SPSS gives them."""
     if len(fit.tables.step_models) < 2:
         return steps_tables(fit)
-    columns = [
-        ModelColumn(
-            fit,
-            model.terms,
-            of_step(fit, model.terms),
-            step.r_squared,
-            step.adj_r_squared,
-            step,
-            step.step - 1,
-        )
+    models = [
+        Regression(fit, model.terms, of_step(fit, model.terms), step, change=step, against=step.step - 1)
         for step, model in zip(fit.tables.steps, fit.tables.step_models, strict=True)
     ]
-    further = steps_tables(fit) if current_look().detail == "full" else [_models_table(fit)]
-    return [models_table(_("The model after each block"), columns), *further]
+    changes = [_steps_table(fit.tables.steps, None)] if current_look().detail == "full" else []
+    return [regressions_table(_("The model after each block"), models), *changes, _by_step(fit, tested=True)]
 
 
 def _steps_table(steps: Sequence[Step], criterion: str | None) -> Table:
@@ -72,7 +62,7 @@ def _steps_table(steps: Sequence[Step], criterion: str | None) -> Table:
     return table(_("Steps, and the change in R²"), steps, fields, preview=_MAX_STEP_ROWS)
 
 
-def _models_table(fit: Fit[Settings, LeastSquaresTables]) -> Table:
+def _by_step(fit: Fit[Settings, LeastSquaresTables], *, tested: bool) -> Table:
     names, numbered = Names(fit.data.labels), enumerate(fit.tables.step_models, 1)
     rows = [(None if at else step, term) for step, each in numbered for at, term in enumerate(each.terms)]
     test = test_title(fit.summary.test)
@@ -86,14 +76,12 @@ def _models_table(fit: Fit[Settings, LeastSquaresTables]) -> Table:
         Field("p", lambda row: marked(p_value(row[1].p_value), "" if fit.summary.test else row[1].mark)),
         Field("VIF", lambda row: estimate(row[1].vif)),
     ]
-    if (
-        fit.estimator == "ols"
-    ):  # The terms of a step that the data chose have no test but that among them all.
+    if tested:
         fields += [
             Field(_("Estimate"), lambda row: estimate(row[1].test_estimate), test),
-            Field("p", lambda row: marked(p_value(row[1].p_test), mark(row[1].p_test)), test),
+            Field("p", lambda row: starred_p(row[1].p_test), test),
         ]
-    return table(_("Coefficients after each step"), rows, fields, [marks_note()], stubs=2)
+    return table(_("Coefficients after each step"), rows, fields, [stars_note()], stubs=2)
 
 
 def partial_correlations_tables(fit: Fit[Settings, LeastSquaresTables]) -> list[Table]:

@@ -11,7 +11,7 @@ from ridgelab.inference.inflation import SEVERE_VIF
 from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
 from ridgelab.report.document import Figure
-from ridgelab.report.layout import MAX_ACROSS, largest
+from ridgelab.report.layout import largest, of_largest
 from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.phrases import Names
 
@@ -25,7 +25,9 @@ def coefficient_figure(
     trace: Trace, name: str, caption: str, chosen: float | None = None, names: Names | None = None
 ) -> Figure:
     trace = trace.reaching(chosen)
-    return Figure(name, _of_largest(trace, caption), partial(_coefficients, trace, chosen, names))
+    return Figure(
+        name, of_largest(caption, len(trace.model.names)), partial(_coefficients, trace, chosen, names)
+    )
 
 
 def fit_figures(trace: Trace, chosen: float | None = None) -> list[Figure]:
@@ -33,7 +35,9 @@ def fit_figures(trace: Trace, chosen: float | None = None) -> list[Figure]:
     trace = trace.reaching(chosen)
     figures = [
         Figure("r_squared", _("R² against k"), partial(_r_squared, trace, chosen)),
-        Figure("vif", _of_largest(trace, _("VIF against k")), partial(_inflation, trace, chosen)),
+        Figure(
+            "vif", of_largest(_("VIF against k"), len(trace.model.names)), partial(_inflation, trace, chosen)
+        ),
         Figure("error", _("GCV and leave-one-out error against k"), partial(_errors, trace, chosen)),
     ]
     if trace.risk is None:
@@ -43,15 +47,6 @@ def fit_figures(trace: Trace, chosen: float | None = None) -> list[Figure]:
         "least-squares estimates were the truth"
     )
     return [*figures, Figure("mse", caption, partial(_risk, trace.risk))]
-
-
-def _of_largest(trace: Trace, caption: str) -> str:
-    total = len(trace.model.names)
-    if total <= MAX_ACROSS:
-        return caption
-    return _(
-        "{caption} (the {shown} largest of {total} terms)", caption=caption, shown=MAX_ACROSS, total=total
-    )
 
 
 def _against_k(trace: Trace, axis: Axis, layers: Sequence[Layer], chosen: float | None) -> XYChart:

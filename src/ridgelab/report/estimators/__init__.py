@@ -23,3 +23,5 @@ class Particulars:
     """Tables and figures that follow the shared ones. The first figure, if any, shows how it was tuned."""
     opening: Sequence[Block] = ()
     """Tables that come before the shared ones."""
+    selects: bool = False
+    """Whether it is least squares on terms that it chose. The introduction then says what they explain."""

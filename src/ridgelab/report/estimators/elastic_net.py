@@ -17,7 +17,7 @@ from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
 from ridgelab.report.document import Block, Cell, Column, Figure, Paragraph, Table
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.estimators.error_curve import RULE_NAMES, error_chart, error_heading, mixed_rows_note
-from ridgelab.report.layout import MAX_ACROSS, Field, table
+from ridgelab.report.layout import MAX_ACROSS, Field, of_largest, table
 from ridgelab.report.numbers import count, k_value, marked, number, r_squared
 from ridgelab.report.phrases import Names, joined
 from ridgelab.report.wording import wording
@@ -31,31 +31,32 @@ _MAX_COLUMNS, _MAX_ROWS = 8, 20
 
 
 def particulars(fit: NetFit) -> Particulars:
-    settings, is_lasso = fit.settings, fit.estimator == "lasso"
+    return penalized(fit, _("Elastic net regression"), fit.settings.l1_ratio)
+
+
+def penalized(fit: NetFit, title: str, l1_ratio: float | None) -> Particulars:
+    """`l1_ratio` is None for the lasso, which has no such option."""
+    settings = fit.settings
     return Particulars(
-        _("Lasso regression") if is_lasso else _("Elastic net regression"),
-        _introduction(fit),
-        {
-            "penalty": settings.rule or settings.penalty,
-            "l1_ratio": None if is_lasso else settings.l1_ratio,
-            "seed": settings.seed or None,
-        },
+        title,
+        _introduction(fit, l1_ratio),
+        {"penalty": settings.rule or settings.penalty, "l1_ratio": l1_ratio, "seed": settings.seed or None},
         _("penalty = {penalty}", penalty=k_value(settings.penalty)),
         [_path_table(fit), *_figures(fit), *_equivalents(fit)],
     )
 
 
-def _introduction(fit: NetFit) -> str:
+def _introduction(fit: NetFit, l1_ratio: float | None) -> str:
     rule, penalty = fit.settings.rule, k_value(fit.settings.penalty)
     if rule is None:
         origin = _("The penalty was set to {penalty}.", penalty=penalty)
     else:
         origin = _("The penalty {penalty} was chosen by {rule}.", penalty=penalty, rule=_(RULE_NAMES[rule]))
-    share = _("The lasso's share of it is {ratio}.", ratio=k_value(fit.settings.l1_ratio))
+    share = _("The lasso's share of it is {ratio}.", ratio=k_value(l1_ratio))
     kept = _(
         "The fit keeps {kept} of the {total} terms.", kept=int((fit.slopes != 0).sum()), total=len(fit.slopes)
     )
-    return joined(origin, None if fit.estimator == "lasso" else share, kept)
+    return joined(origin, None if l1_ratio is None else share, kept)
 
 
 def _largest_terms(fit: NetFit, limit: int) -> list[str]:
@@ -113,11 +114,8 @@ def _path_table(fit: NetFit) -> Table:
 def _figures(fit: NetFit) -> list[Block]:
     path, settings = fit.tables.path, fit.settings
     axis, penalties = Axis(_("Penalty (logarithmic scale)"), "log"), [point.penalty for point in path]
-    caption, shown = _("Standardized coefficients against the penalty"), _largest_terms(fit, MAX_ACROSS)
-    if (total := len(set().union(*(point.standardized for point in path)))) > len(shown):
-        caption = _(
-            "{caption} (the {shown} largest of {total} terms)", caption=caption, shown=len(shown), total=total
-        )
+    shown, entered = _largest_terms(fit, MAX_ACROSS), {term for point in path for term in point.standardized}
+    caption = of_largest(_("Standardized coefficients against the penalty"), len(entered))
 
     def coefficients() -> XYChart:
         names = Names(fit.data.labels)

@@ -11,7 +11,7 @@ NAME = N_("Latent root")
 
 
 def particulars(fit: Fit[LatentRootSettings, LatentRootTables]) -> Particulars:
-    cutoffs = {name: fit.settings[name] for name in ("root_cutoff", "loading_cutoff")}
+    cutoffs = {"root_cutoff": fit.settings.root_cutoff, "loading_cutoff": fit.settings.loading_cutoff}
     introduction = _(
         "A latent vector is dropped if its root is below {root} and its entry for the response is below "
         "{loading} in size. Vectors dropped: {dropped} of {total}.",

@@ -11,8 +11,9 @@ from ridgelab.fitting.fit.from_rows import MAX_POINTS
 from ridgelab.report.charts import Axis, Band, Layer, Line, Points, XYChart
 from ridgelab.report.document import Block, Figure
 from ridgelab.report.estimators import Particulars
-from ridgelab.report.numbers import brief, count, p_clause, percent
+from ridgelab.report.numbers import brief, count, in_percent, p_clause, percent
 from ridgelab.report.phrases import Names, joined
+from ridgelab.report.reproduce import unless_usual
 from ridgelab.report.steps import blocks_tables, partial_correlations_tables
 
 NAME = N_("Least squares")
@@ -32,7 +33,7 @@ def particulars(fit: Fit[Settings, LeastSquaresTables]) -> Particulars:
     title = _("Simple linear regression") if fit.is_simple else _("Least-squares regression")
     errors = fit.tables.errors
     options = {
-        "level": None if fit.level == 0.95 else fit.level,
+        "level": unless_usual(fit.level),
         "blocks": [step.entered for step in fit.tables.steps],
         "errors": errors and errors.kind,
     }
@@ -85,7 +86,7 @@ def line_figure(fit: Fit) -> list[Figure]:
 
 
 def _line_chart(fit: Fit) -> XYChart:
-    line, names, level = fit.line, Names(fit.data.labels), brief(100 * fit.level, digits=6)
+    line, names, level = fit.line, Names(fit.data.labels), in_percent(fit.level)
     margins = [
         (line.mean_margin, _("{level}% confidence band", level=level)),
         (line.prediction_margin, _("{level}% prediction band", level=level)),

@@ -9,8 +9,7 @@ from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.document import Block, Cell, Figure, Table
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.estimators.error_curve import RULE_NAMES, error_chart, error_heading, mixed_rows_note
-from ridgelab.report.fit_tables import order_note
-from ridgelab.report.layout import MAX_ACROSS, Field, by_size, largest_first, table
+from ridgelab.report.layout import MAX_ACROSS, Field, by_size, largest_first, of_largest, order_note, table
 from ridgelab.report.numbers import count, fixed, number, percent, r_squared
 from ridgelab.report.phrases import Names, joined
 
@@ -90,14 +89,7 @@ def _loadings_table(fit: PlsFit) -> Table:
 def _figures(fit: PlsFit) -> list[Block]:
     settings, vip, names = fit.settings, fit.tables.vip, Names(fit.data.labels)
     order = [index for index in by_size(vip) if fit.in_fit[index]]
-    caption, shown = _("Variable importance in projection (VIP)"), order[:MAX_ACROSS]
-    if len(order) > MAX_ACROSS:
-        caption = _(
-            "{caption} (the {shown} largest of {total} terms)",
-            caption=caption,
-            shown=MAX_ACROSS,
-            total=len(order),
-        )
+    caption, shown = of_largest(_("Variable importance in projection (VIP)"), len(order)), order[:MAX_ACROSS]
     terms = [names.drawn(fit.design.names[index]) for index in shown]
     importance = Figure(
         "vip",

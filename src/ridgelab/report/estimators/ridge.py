@@ -15,8 +15,8 @@ NAME = N_("Ridge")
 
 
 def particulars(fit: Fit[RidgeSettings, RidgeTables]) -> Particulars:
-    given = {name: fit.settings[name] for name in ("signs", "bounds", "seed")}
-    options = {"k": fit.settings.rule or fit.settings.k, **given}
+    given = fit.settings
+    options = {"k": given.rule or given.k, "signs": given.signs, "bounds": given.bounds, "seed": given.seed}
     return Particulars(
         _("Ridge regression"), introduction(fit), options, f"k = {k_value(fit.settings.k)}", equivalents(fit)
     )

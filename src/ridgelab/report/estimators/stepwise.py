@@ -9,7 +9,7 @@ from ridgelab.report.estimators.ols import fit_sentence
 from ridgelab.report.layout import Field, largest_first, table
 from ridgelab.report.numbers import brief, count, estimate, number, p_value, r_squared
 from ridgelab.report.phrases import Names, joined
-from ridgelab.report.reproduce import Options
+from ridgelab.report.reproduce import Options, unless_usual
 from ridgelab.report.steps import steps_tables
 
 NAME = N_("Stepwise regression")
@@ -39,6 +39,7 @@ def particulars(result: StepwiseFit) -> Particulars:
         _options(result),
         blocks=[_excluded_table(result, names)] if result.tables.excluded else [],
         opening=[] if one_block else steps_tables(result, plan.criterion),
+        selects=True,
     )
 
 
@@ -49,7 +50,7 @@ def _options(result: StepwiseFit) -> Options:
         "criterion": None if criterion == "p" else criterion,
         **{name: given[name] for name, default in DEFAULTS[criterion].items() if given[name] != default},
         "keep": [term for block in result.tables.selection.blocks[:-1] for term in block.terms],
-        "level": None if result.level == 0.95 else result.level,
+        "level": unless_usual(result.level),
     }
 
 

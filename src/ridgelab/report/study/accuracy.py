@@ -10,11 +10,11 @@ from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure, Table
 from ridgelab.report.layout import Field, table
-from ridgelab.report.numbers import column_format, percent
-from ridgelab.report.phrases import joined, listed, paragraph
+from ridgelab.report.numbers import column_format, percent, table_digits
+from ridgelab.report.phrases import bracketed, joined, listed, paragraph
 from ridgelab.report.study.estimates import line
 from ridgelab.report.study.notation import Notation, is_year, row_name
-from ridgelab.report.study.tables import digits, rounded
+from ridgelab.report.study.tables import rounded
 from ridgelab.study.accuracy import FittedRow
 from ridgelab.study.effect_rows import rows_trend
 from ridgelab.study.study import Study
@@ -148,7 +148,7 @@ def _prediction(study: Study, notation: Notation) -> Iterator[str | None]:
 def rows_table(study: Study, notation: Notation) -> Table:
     result, rows = study.accuracy, study.accuracy.rows
     stub = _time(study) if _in_time(study) else _("Observation")
-    show = column_format((value for row in rows for value in (row.actual, row.fitted)), digits() + 1)
+    show = column_format((value for row in rows for value in (row.actual, row.fitted)), table_digits() + 1)
     fields: list[Field[FittedRow]] = [
         Field(stub, lambda row: row.label),
         Field(_("Actual value"), lambda row: show(row.actual)),
@@ -168,7 +168,7 @@ def rows_table(study: Study, notation: Notation) -> Table:
 def accuracy_figure(study: Study, notation: Notation) -> Figure:
     caption = _("Actual against fitted {response}", response=notation.response)
     if not study.accuracy.complete:
-        caption = _("{term} ({value})", term=caption, value=_("a sample of the rows"))
+        caption = bracketed(caption, _("a sample of the rows"))
     return Figure("fitted", caption, partial(_over_time if _in_time(study) else _scatter, study, notation))
 
 

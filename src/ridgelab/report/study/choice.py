@@ -9,7 +9,7 @@ from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure
 from ridgelab.report.method_names import rule_description, rule_name
 from ridgelab.report.numbers import brief, k_value, p_clause
-from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed, paragraph
+from ridgelab.report.phrases import MAX_LISTED, Names, bracketed, joined, listed, paragraph
 from ridgelab.report.sentences.selection import reason_for_drop
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.steadiness import achieved
@@ -24,7 +24,7 @@ _MAX_EXPLAINED = 3
 
 
 def is_ridge(study: Study) -> bool:
-    return study.fit.method == "ridge" and study.fit.shrunken
+    return study.fit.ridge_k is not None and study.fit.shrunken
 
 
 def choice_title(study: Study) -> str:
@@ -59,7 +59,7 @@ def choice(study: Study, notation: Notation) -> list[Block]:
 def trace_figures(study: Study, notation: Notation) -> list[Figure]:
     """The chosen k is marked on the last."""
     whole, *fewer = (shown.trace for shown in study.shown_traces)
-    k = study.ridge.settings.k if study.fit.method == "ridge" else None
+    k = study.fit.ridge_k
     if not fewer:
         return [coefficient_figure(whole, "trace", _("The ridge trace"), k, notation.terms)]
     return [
@@ -126,10 +126,7 @@ def _many_drops(drops: Sequence[TermDropped], names: Names) -> str:
     )
     if not (needed := [each for each in drops if each.significant]):
         return joined(gone, _("Just before each drop, the classical test had nothing against it."))
-    tested = [
-        _("{term} ({value})", term=names(each.term), value=p_clause(each.p_value))
-        for each in needed[:MAX_LISTED]
-    ]
+    tested = [bracketed(names(each.term), p_clause(each.p_value)) for each in needed[:MAX_LISTED]]
     return joined(
         gone, _("The classical test is against dropping {terms}.", terms=listed(tested, len(needed)))
     )

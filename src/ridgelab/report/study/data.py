@@ -8,7 +8,7 @@ from ridgelab.report.document import Block, Equation, Math, Name, Operator, Row,
 from ridgelab.report.layout import Field, number_field, table
 from ridgelab.report.numbers import count, percent
 from ridgelab.report.page import weighting_sentence
-from ridgelab.report.phrases import MAX_LISTED, listed, paragraph
+from ridgelab.report.phrases import MAX_LISTED, bracketed, listed, paragraph
 from ridgelab.report.study.notation import MAX_IN_EQUATION, MAX_ROWS, Notation, is_year
 from ridgelab.study.row_sums import Spread
 from ridgelab.study.study import Study
@@ -137,7 +137,7 @@ def _factor_sentence(study: Study, notation: Notation, factor: Factor) -> str:
             **values,
         )
     shares = study.described.level_shares(factor).items()
-    levels = listed([_("{term} ({value})", term=level, value=percent(share)) for level, share in shares])
+    levels = listed([bracketed(level, percent(share)) for level, share in shares])
     return _(
         "The categories of {variable} are {levels}, and the baseline is “{baseline}”.",
         levels=levels,

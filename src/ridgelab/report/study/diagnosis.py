@@ -11,12 +11,21 @@ from ridgelab.fitting.diagnostics.collinearity import Collinearity
 from ridgelab.report.citations import cite
 from ridgelab.report.correlations import predictors_sentence, strongest_first
 from ridgelab.report.document import Block, Cell, Column, Table
-from ridgelab.report.fit_tables import marks_note
 from ridgelab.report.layout import Field, table
-from ridgelab.report.numbers import brief, count, fixed, marked, p_clause, percent, r_squared
+from ridgelab.report.numbers import (
+    brief,
+    count,
+    fixed,
+    marked,
+    p_clause,
+    percent,
+    r_squared,
+    stars_note,
+    table_figure,
+)
 from ridgelab.report.phrases import joined, paragraph
 from ridgelab.report.study.notation import Notation
-from ridgelab.report.study.tables import bounded, coefficients, figure, rounded
+from ridgelab.report.study.tables import bounded, coefficients, rounded
 from ridgelab.report.wording import worded
 from ridgelab.study.study import Study
 
@@ -82,7 +91,7 @@ def _matrix(study: Study, notation: Notation) -> Table:
 
     rows = [[notation.term_cell(b), *(cell(a, b) for a in names[:-1])] for b in names[1:]]
     columns = [Column(_("Term")), *(Column(notation.term(name)) for name in names[:-1])]
-    notes = [marks_note()] if starred and any(pair.mark for pair in pairs.values()) else []
+    notes = [stars_note()] if starred and any(pair.mark for pair in pairs.values()) else []
     return Table(_("Pearson correlations"), columns, rows, notes)
 
 
@@ -157,7 +166,7 @@ def _indices_table(result: Collinearity, notation: Notation) -> Table:
 
     fields: list[Field[int]] = [
         Field(_("Dimension"), lambda row: count(row + 1)),
-        Field(_("Eigenvalue"), lambda row: figure(result.eigenvalues[row])),
+        Field(_("Eigenvalue"), lambda row: table_figure(result.eigenvalues[row])),
         Field(_("Condition index"), lambda row: bounded(result.condition_indices[row], 1)),
         *map(share, range(len(result.columns) if few else 0)),
     ]
@@ -177,6 +186,6 @@ def f_test(study: Study) -> str | None:
         "The classical test of the whole model gives F({df_model}, {df_residual}) = {f}, {p}.",
         df_model=count(summary.df_model),
         df_residual=count(summary.df_residual),
-        f=figure(summary.f),
+        f=table_figure(summary.f),
         p=p_clause(summary.p_value),
     )

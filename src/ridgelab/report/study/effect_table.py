@@ -5,12 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.numerics.significance import mark
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.document import Cell, Figure, Number, Table
-from ridgelab.report.fit_tables import marks_note
 from ridgelab.report.layout import Field, table
-from ridgelab.report.numbers import marked, p_value, percent
+from ridgelab.report.numbers import marked, percent, starred_p, stars_note
 from ridgelab.report.study.effect_words import MAX_CONTRASTS, EffectWords, by_weight, name_of_test
 from ridgelab.report.study.notation import MAX_ROWS, Notation
 from ridgelab.study.effect_rows import Contrast, Effect, Size
@@ -90,7 +88,7 @@ def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, br
         Field(_("As tested"), lambda line: change(line, line.size.test_change) if two else None, _("Effect")),
         Field(_("Lower"), lambda line: change(line, line.size.test_change_low), interval),
         Field(_("Upper"), lambda line: change(line, line.size.test_change_high), interval),
-        Field("p", of_variable(lambda row: marked(p_value(row.p_value), mark(row.p_value)))),
+        Field("p", of_variable(lambda row: starred_p(row.p_value))),
     ]
     if not brief:
         fields += [
@@ -125,7 +123,7 @@ def _notes(study: Study, *, two: bool) -> Iterator[str]:
     if study.ols and len(rows) > 1 and (study.fit.shrunken or study.dropped):
         yield _("The shares are from least squares on all the terms.")
     if any(row.significant for row in rows):
-        yield marks_note()
+        yield stars_note()
 
 
 def effects_figure(study: Study, notation: Notation) -> list[Figure]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from ridgelab.common.i18n import _
 from ridgelab.findings.inference import LaggedResponse
@@ -10,24 +11,29 @@ from ridgelab.findings.selection import ConditionalOnSelection
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, XYChart
 from ridgelab.report.citations import cite
-from ridgelab.report.document import Block, Equation, Figure, Paragraph, Table, linear_equation
+from ridgelab.report.document import Block, Equation, Figure, Paragraph, Table
 from ridgelab.report.estimators.ols import line_figure
-from ridgelab.report.expressions import fitted, standardized
-from ridgelab.report.fit import particulars
-from ridgelab.report.numbers import DOUBLE_DIGITS, number, percent, r_squared
+from ridgelab.report.fit import is_least_squares, particulars
+from ridgelab.report.fit_tables import equation, standardized_equation
+from ridgelab.report.numbers import DOUBLE_DIGITS, number, percent, r_squared, table_digits
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.residuals import checks
 from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.study.diagnosis import f_test
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
 from ridgelab.report.study.steadiness import achieved
-from ridgelab.report.study.tables import coefficients, digits, on_unit_scale, with_tuning
+from ridgelab.report.study.tables import coefficients, on_unit_scale, with_tuning
 from ridgelab.report.wording import first, worded
 from ridgelab.study.study import Study
 
 
+def _is_usual(fit: Fit) -> bool:
+    """Whether it is by least squares or ridge, which the chapter has its own sections for."""
+    return fit.ridge_k is not None or is_least_squares(fit)
+
+
 def fit_title(study: Study) -> str:
-    if study.fit.shrunken or study.fit.estimator not in ("ols", "ridge"):
+    if study.fit.shrunken or not _is_usual(study.fit):
         return particulars(study.fit).title
     return _("Simple linear regression") if study.fit.is_simple else _("Multiple linear regression")
 
@@ -46,7 +52,7 @@ def estimates(study: Study, notation: Notation) -> list[Block]:
         share=percent(fit.summary.r_squared),
         response=notation.modelled,
     )
-    if fit.estimator == "stepwise":  # Its introduction ends with that share.
+    if particulars(fit).selects:
         lead = _("{table} gives the estimates.", table=cite(shown))
     conditional = [note for note in fit.notes if isinstance(note, ConditionalOnSelection)]
     flipped = [name for name in fit.design.names if name in fit.signs_from_shrinkage]
@@ -72,8 +78,7 @@ def estimates(study: Study, notation: Notation) -> list[Block]:
 
 
 def _tuning(fit: Fit) -> list[Block]:
-    """Ridge's has a section of its own."""
-    if fit.estimator in ("ols", "ridge"):
+    if _is_usual(fit):
         return []
     own = particulars(fit)
     figures = [block for block in own.blocks if isinstance(block, Figure)][:1]
@@ -94,34 +99,17 @@ def _correlation(study: Study, notation: Notation) -> str | None:
     )
 
 
-def equation(fit: Fit, notation: Notation) -> list[Equation]:
-    """It has more digits where large terms cancel. A slope of 0 is left out, and so is a long equation."""
-    slopes = [pair for pair in zip(fit.slopes.tolist(), fit.design.names, strict=True) if pair[0]]
-    if len(slopes) > MAX_IN_EQUATION:
-        return []
-    kept = min(digits() + max(fit.cancelled_digits - 2, 0), DOUBLE_DIGITS)
-    pairs = [(fit.intercept, None), *((value, notation.math(name)) for value, name in slopes)]
-    terms = [(cell, term) for value, term in pairs if (cell := number(value, digits=kept))]
-    return [linear_equation(fitted(notation.math(fit.design.response)), terms)]
+def fitted_equation(fit: Fit, notation: Notation) -> list[Equation]:
+    """It has more digits than the tables where large terms cancel."""
+    digits = min(table_digits() + max(fit.cancelled_digits - 2, 0), DOUBLE_DIGITS)
+    return equation(fit, notation.in_equations, partial(number, digits=digits), MAX_IN_EQUATION)
 
 
 def _equations(fit: Fit, notation: Notation) -> list[Block]:
-    if not (raw := equation(fit, notation)):
+    if not (raw := fitted_equation(fit, notation)):
         return []
-    blocks: list[Block] = [Paragraph(_("The fitted equation is:")), *raw]
-    terms = [
-        (cell, standardized(notation.math(name)))
-        for name, value in zip(fit.design.names, fit.standardized.tolist(), strict=True)
-        if value and (cell := on_unit_scale(value))
-    ]
-    if len(terms) < 2:
-        return blocks
-    left = standardized(fitted(notation.math(fit.design.response)))
-    return [
-        *blocks,
-        Paragraph(_("With every variable standardized (marked *), it is:")),
-        linear_equation(left, terms),
-    ]
+    standardized = standardized_equation(fit, notation.in_equations, on_unit_scale, fewest=2)
+    return [Paragraph(_("The fitted equation is:")), *raw, *standardized]
 
 
 def line(study: Study, notation: Notation) -> list[Figure]:

@@ -10,7 +10,7 @@ from ridgelab.report.document import Block, Heading, References
 from ridgelab.report.fit import particulars
 from ridgelab.report.look import current_look
 from ridgelab.report.numbers import brief, percent
-from ridgelab.report.phrases import Names, paragraph
+from ridgelab.report.phrases import Names, bracketed, paragraph
 from ridgelab.report.reproduce import reproducing
 from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.study.references import WORKS, Cited
@@ -96,7 +96,7 @@ def _estimation(study: Study, cited: Cited) -> Iterator[str]:
         yield _("The coefficients were estimated by least squares.")
     else:
         title, key = particulars(fit).title, fit.estimator.replace("-", "_")
-        method = _("{term} ({value})", term=title, value=cited.work(key)) if key in WORKS else title
+        method = bracketed(title, cited.work(key)) if key in WORKS else title
         yield _(
             "{method} was fitted to the standardized variables, and the constant was not shrunk.",
             method=method,

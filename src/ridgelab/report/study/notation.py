@@ -17,7 +17,7 @@ from ridgelab.report.document import Math
 from ridgelab.report.expressions import symbol, term_math, term_text
 from ridgelab.report.inline import Typeset
 from ridgelab.report.look import current_look
-from ridgelab.report.phrases import Names, without_units
+from ridgelab.report.phrases import Names, bracketed, without_units
 from ridgelab.study.study import Study
 
 MAX_ROWS = 20
@@ -75,7 +75,7 @@ class Notation:
             own = {name: title for name, (title, _unit) in self._split.items() if in_logs or title != name}
         self.symbols = {**own, **self.defined}
         indexed = {name: name for name in columns if assign and _LIKE_A_SYMBOL.fullmatch(name)}
-        self._in_equations = {**indexed, **self.symbols}
+        self.in_equations = {**indexed, **self.symbols}
         self.variables: Names = _Called(call=self.title)
         self.terms: Names = _Called(call=self._spoken)
 
@@ -104,11 +104,11 @@ class Notation:
     def variable_cell(self, name: str) -> str:
         if name not in self.defined:
             return self.title(name)
-        return _("{term} ({value})", term=self.title(name), value=self.symbol(name))
+        return bracketed(self.title(name), self.symbol(name))
 
     def math(self, term: str) -> Math:
         """A column of the design, or the response, in an equation."""
-        return term_math(self._features.get(term) or self._design.left, self._in_equations)
+        return term_math(self._features.get(term) or self._design.left, self.in_equations)
 
     def term(self, term: str) -> str:
         """A column of the design, the response or a whole factor, in symbols."""

@@ -1,7 +1,6 @@
 """Robustness: the study's fit among a few rivals, in one table."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -10,11 +9,13 @@ from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.resampling.compare import Entry
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.citations import cite
-from ridgelab.report.document import Block, Cell, Column, Figure, Table
+from ridgelab.report.compare import anchoring_sentence
+from ridgelab.report.document import Block, Column, Figure, Table
 from ridgelab.report.layout import MAX_ACROSS, largest
 from ridgelab.report.method_names import method_name
+from ridgelab.report.model_columns import ModelColumn, models_table
 from ridgelab.report.numbers import column_format, k_value, percent
-from ridgelab.report.phrases import paragraph
+from ridgelab.report.phrases import bracketed, paragraph
 from ridgelab.report.study.diagnosis import is_plain_least_squares
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
 from ridgelab.report.study.tables import bounded, goodness, is_unbounded, on_unit_scale, rounded
@@ -64,54 +65,40 @@ def _shown(study: Study) -> list[Entry]:
     return shown
 
 
-def _k(row: Entry) -> Cell:
-    if row.fit.method != "ridge":
-        return None
-    return k_value(math.inf if is_unbounded(row.fit) else row.fit.settings["k"])
-
-
 def _name(row: Entry) -> str:
     name, rule = method_name(row.fit.estimator), row.fit.settings.chosen_by
     short = {"gcv": "GCV", "trace": _("trace")}.get(rule or "")
-    return _("{term} ({value})", term=name, value=short) if short else name
+    return bracketed(name, short) if short else name
 
 
 def rivals_table(study: Study, notation: Notation) -> Table:
     fits, names = _shown(study), study.model.names
-
-    def across(title: str, cell: Callable[[Entry], Cell]) -> list[Cell]:
-        return [title, *map(cell, fits)]
-
-    def term(index: int) -> list[Cell]:
-        return across(notation.term_cell(names[index]), lambda row: on_unit_scale(row.standardized[index]))
-
-    def column(number: int, row: Entry) -> Column:
-        stage = _("Fewer terms") if row.reduced else _("All terms")
-        return Column(f"({number}) {_name(row)}{_OWN * (row is study.own)}", stage if study.dropped else "")
-
+    terms = largest(study.own.standardized, MAX_IN_EQUATION)
     error = column_format(row.rmse for row in fits)
-    foot = [
-        across("k", _k),
-        across("R²", lambda row: goodness(row.fit.summary.r_squared)),
-        across(_("Largest VIF"), lambda row: bounded(row.largest_vif, 1)),
-        across(_("RMSE of prediction"), lambda row: error(row.rmse)),
-    ]
+
+    def column(number: int, row: Entry) -> ModelColumn[int]:
+        stage = _("Fewer terms") if row.reduced else _("All terms")
+        header = Column(f"({number}) {_name(row)}{_OWN * (row is study.own)}", stage if study.dropped else "")
+        k = row.fit.ridge_k
+        foot = {
+            "k": k_value(math.inf if k is not None and is_unbounded(row.fit) else k),
+            "R²": goodness(row.fit.summary.r_squared),
+            _("Largest VIF"): bounded(row.largest_vif, 1),
+            _("RMSE of prediction"): error(row.rmse),
+        }
+        return ModelColumn(header, {at: on_unit_scale(row.standardized[at]) for at in terms}, foot)
+
     notes = [
         _("{mark} The fit of this study. The entries are standardized coefficients.", mark=_OWN),
         _(_ERRORS.get(study.validation.scheme, _HELD_OUT)),
+        anchoring_sentence(study.validation),
+        _("Only the terms with the largest coefficients are shown.") if len(names) > len(terms) else None,
     ]
-    if study.validation.anchored:
-        notes.append(
-            _("Each prediction is the equation's value plus the last residual of the rows that were fitted.")
-        )
-    if len(names) > MAX_IN_EQUATION:
-        notes.append(_("Only the terms with the largest coefficients are shown."))
-    return Table(
+    return models_table(
         _("The fit beside other estimates"),
-        [Column(_("Term")), *(column(number, row) for number, row in enumerate(fits, 1))],
-        [term(index) for index in largest(study.own.standardized, MAX_IN_EQUATION)],
+        {at: notation.term_cell(names[at]) for at in terms},
+        [column(number, row) for number, row in enumerate(fits, 1)],
         notes,
-        foot=[row for row in foot if any(cell is not None for cell in row[1:])],
     )
 
 

@@ -10,7 +10,7 @@ from ridgelab.common.i18n import _
 from ridgelab.report.document import Block, Bullets, Equation, Paragraph, Table
 from ridgelab.report.inline import plain
 from ridgelab.report.study.effect_table import effects_table
-from ridgelab.report.study.estimates import coefficient_table, equation
+from ridgelab.report.study.estimates import coefficient_table, fitted_equation
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.notes import notes
 from ridgelab.report.study.summary import summary
@@ -44,7 +44,7 @@ def answer(study: Study) -> list[Block]:
     tables = (effects_table(study, notation, limit, brief=True) for limit in limits)
     effects = next(([table] for table in tables if _lines([table]) <= room), [])
     room -= _lines(effects)
-    fitted = _if_room(equation(study.fit, notation), room)
+    fitted = _if_room(fitted_equation(study.fit, notation), room)
     room += reserved - _lines(fitted)
     noted = _notes(remarks, max(room, _FIRST_NOTES))
     estimates = _if_room(
