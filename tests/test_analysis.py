@@ -12,10 +12,13 @@ from support import AVIATION, REFERENCE, ROOT, column, needs_reference
 import ridgelab as rl
 from ridgelab.cli import main
 from ridgelab.fitting.selection.dropping import MAX_TERMS
+from ridgelab.report import build
+from ridgelab.report.document import Heading, Paragraph
 from ridgelab.report.phrases import Names
+from ridgelab.report.study import WORDINGS
 from ridgelab.report.wording import sentence
 from ridgelab.study.options import StudyOptions
-from ridgelab.study.study import Study
+from ridgelab.study.study import DATA, SECTIONS, Section, Study
 
 
 @pytest.fixture(scope="module")
@@ -364,3 +367,25 @@ def test_a_block_of_a_series_is_tested_on_its_own_terms():
 def test_stepwise_has_each_rival_once(aviation):
     rows = rl.analyze(aviation, method="stepwise").to_dict()["comparison"]
     assert [row["method"] for row in rows] == ["ols", "ridge", "ridge", "stepwise"]
+
+
+def test_a_made_up_kind_of_study_lists_other_sections_and_has_none_of_least_squares(monkeypatch):
+    def longest(study):
+        return max(study.model.names, key=len)
+
+    def worded(study, notation):
+        return [Paragraph(f"The longest name is {longest(study)}.")]
+
+    names = Section("names", tables=lambda study: {"longest": longest(study)})
+    monkeypatch.setitem(SECTIONS, ("independent", "gaussian"), (names, DATA))
+    monkeypatch.setitem(WORDINGS, "names", (lambda study: "Names", worded))
+    for part in ("ols", "collinearity", "trace", "residuals", "entries", "accuracy"):
+        monkeypatch.setattr(Study, part, property(lambda study, part=part: pytest.fail(part)))
+    study = rl.analyze(rl.Model(survey(), "y ~ a + b + idle"))
+    assert [block.text for block in build(study).blocks if isinstance(block, Heading)] == [
+        "Names",
+        "Model and data",
+    ]
+    assert "The longest name is idle." in study.text(detail="full")
+    assert study.to_dict()["longest"] == "idle"
+    assert not study.to_dict().keys() & {"fit", "ols", "validation", "comparison"}

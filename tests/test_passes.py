@@ -74,6 +74,29 @@ def test_without_folds_from_the_first_pass_only_cross_validation_takes_a_third(o
     assert len(passes) == count
 
 
+@pytest.mark.parametrize("structure", [{}, {"group": "u", "time": "v"}])
+def test_the_order_in_which_parts_are_asked_for_changes_nothing(structure, passes):
+    """Each part is first in turn."""
+    parts, data, seen = ["fit", "tests", "residuals", "own", "accuracy"], table(rows=5100), set()
+    for first in range(len(parts)):
+        passes.clear()
+        model = rl.Model(data, FORMULA, fold_seed=0, **structure)
+        study = Study.of(model, StudyOptions.of(k=0.1, drop="idle"))
+        for part in parts[first:] + parts[:first]:
+            getattr(study, part)
+        seen.add((len(passes), repr(study.findings), study.accuracy.mae))
+    assert [count for count, *_ in seen] == [2]
+
+
+@pytest.mark.parametrize("structure", [{}, {"group": "u"}, {"group": "u", "time": "v"}])
+def test_another_k_reads_no_rows(structure, passes):
+    model = rl.Model(table(rows=2400), FORMULA, **structure)
+    rl.analyze(model, k=0.1, drop="idle")
+    passes.clear()
+    moved = Study.of(model, StudyOptions.of(k=0.2, drop="idle"))
+    assert (moved.fit.ridge_k, moved.own.rmse > 0, len(moved.effects), passes) == (0.2, True, 4, [])
+
+
 @pytest.mark.parametrize("structure", [{}, {"time": "slot"}, {"group": "u"}])
 def test_sums_are_the_same_together_as_alone(structure, monkeypatch):
     alone = Study.of(rl.Model(table(), FORMULA, **structure), StudyOptions(select=True))

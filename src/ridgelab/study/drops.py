@@ -47,6 +47,16 @@ def selection_findings(model: Model, keep: Sequence[str], seed: int) -> tuple[Fi
     return tuple(found)
 
 
+def dropped_terms(model: Model, fit: Fit, drops: Sequence[TermDropped]) -> tuple[str, ...]:
+    """The user's, then those of the `drops` in order. A factor that has gone altogether counts once."""
+    left, lost = set(fit.design.names), []
+    for term, columns in model.design.groups.items():
+        gone = [model.names[index] for index in columns if model.names[index] not in left]
+        lost += [term] if len(gone) == len(columns) else gone
+    order = {drop.term: place for place, drop in enumerate(drops, 1)}
+    return tuple(sorted(lost, key=lambda term: order.get(term, 0)))
+
+
 def smaller_model(whole: Model, fit: Fit, dropped: Sequence[str]) -> SmallerModel | None:
     """None where the dropped terms added nothing to the others, or there is no error to judge by."""
     full, left = whole.spectrum, fit.model.spectrum
@@ -57,7 +67,7 @@ def smaller_model(whole: Model, fit: Fit, dropped: Sequence[str]) -> SmallerMode
     allowed = 1 + full.rank * f_quantile(CAP_LEVEL, full.rank, df) / df
     f = ratio(max(left.residual_share - full.residual_share, 0.0) / lost, full.variance)
     p_value = float(f_upper(f, lost, df))
-    classical = bool(np.logical_or(rss_ratio > allowed, p_value < SIGNIFICANCE))
+    classical = bool(rss_ratio > allowed or p_value < SIGNIFICANCE)
     test = joint_test(
         whole, [index for index, name in enumerate(whole.names) if name not in fit.design.names]
     )

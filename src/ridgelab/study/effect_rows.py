@@ -14,7 +14,7 @@ import numpy as np
 from ridgelab.findings import Finding
 from ridgelab.findings.study import ClassicalOnly, NotTheEffect, SignificantButLeftOut
 from ridgelab.inference.verdicts import VariableTest
-from ridgelab.numerics.significance import is_same_estimate
+from ridgelab.numerics.significance import SIGNIFICANCE, is_same_estimate
 
 Source = Literal["both", "equation", "test", "untested"]
 """Whose figure is quoted. With "both" the equation's is the test's, and with "untested" there is no test."""
@@ -141,6 +141,11 @@ class Effect(Size, VariableTest):
     @property
     def is_elasticity(self) -> bool:
         return self.per == "percent" and self.relative and not self.on_growth
+
+    @property
+    def bends(self) -> bool:
+        """Whether the verdict's test finds that its curve bends."""
+        return self.bend_p < SIGNIFICANCE
 
     @property
     def headline(self) -> Size | None:

@@ -17,6 +17,7 @@ from ridgelab.model.formula.coding import Part, term_name
 from ridgelab.model.formula.factors import Level
 from ridgelab.model.formula.tree import Call, Name, walk
 from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.study.accuracy import original_units
 from ridgelab.study.effect_rows import Contrast, Effect, SimpleSlope, Size, Turn, source_of
@@ -42,6 +43,10 @@ class Profile:
     lines: tuple[tuple[float | str, Array], ...]
     p_value: float
     """Of the verdicts' test for the products of the two. NaN unless each has a term of its own too."""
+
+    @property
+    def slopes_differ(self) -> bool:
+        return self.p_value < SIGNIFICANCE
 
 
 def all_slopes(model: Model, fit: Fit) -> Array:
@@ -333,7 +338,13 @@ class Effects:
         return [(float(moderator.unmeasured(at)), means.moved(moderator, at)) for at in places]
 
     @np.errstate(all="ignore")
-    def profile(self, name: str, moderator: str) -> Profile:
+    def profile(self, rows: Sequence[Effect]) -> Profile | None:
+        """The lines of the simple slopes in the first product, along a variable with many values."""
+        moderated = [row for row in rows if row.simple_slopes]
+        if not moderated:
+            return None
+        first = min(moderated, key=lambda row: bool(row.two_values))
+        name, moderator = first.variable, first.simple_slopes[0].moderator
         variable, design = self._described.variables[name], self._model.design
         spread, columns = self._means.spread(variable), np.flatnonzero(self._slopes).tolist()
         grid = np.linspace(spread.minimum, spread.maximum, 41)

@@ -1,9 +1,14 @@
-"""The one record of a study's options. The function, the command and the page are all made from it."""
+"""A study's options, and the estimator that they describe. The function, command and page share them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from ridgelab.common.errors import FitError, Option, OptionError
+from ridgelab.common.options import checked_integer, names_listed
+from ridgelab.fitting.estimators.estimator import Estimator
+from ridgelab.fitting.estimators.ridge import Ridge
+from ridgelab.fitting.selection.wrappers import IfCollinear, Without, without
+from ridgelab.model import Model, check_shrinkable
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import option
 from ridgelab.fitting.selection.method import Method
@@ -14,7 +19,9 @@ class StudyOptions(Method):
     drop: str | Sequence[str] = option(
         (), N_("Terms to take out after the whole formula has been studied, as in x1,x2."), "items"
     )
-    scenarios: Any = option(None, N_("A table of growth rates or future values, to forecast from the fit."))
+    scenarios: object = option(
+        None, N_("A table of growth rates or future values, to forecast from the fit.")
+    )
     holds: str | None = option(
         None, N_("What the scenarios' bare numbers are: fractions, percents or values.")
     )
@@ -22,3 +29,51 @@ class StudyOptions(Method):
         "last",
         N_("With last, forecasts add the last residual. With none, they are the equation's own values."),
     )
+
+    def check(self, model: Model) -> None:
+        """Refuse options that do not suit each other or the model. Nothing is fitted."""
+        checked_integer("seed", self.seed, 0)
+        if self.holds is not None and self.scenarios is None:
+            template = N_("{option} describes the scenarios. Give them with {scenarios}.")
+            raise OptionError(
+                "holds_needs_scenarios", template, option=Option("holds"), scenarios=Option("scenarios")
+            )
+        kept, candidates = _columns(model, self.keep), self.candidates(model)
+        check_shrinkable(candidates)
+        if both := set(self.left_out(model)) & set(kept):
+            template = N_("{terms} cannot be in both {drop} and {keep}.")
+            raise OptionError(
+                "dropped_and_kept", template, terms=sorted(both), drop=Option("drop"), keep=Option("keep")
+            )
+        plain = self.plain_estimator(candidates)
+        plain.check(model if isinstance(plain, Ridge) else candidates)
+
+    def left_out(self, model: Model) -> tuple[str, ...]:
+        """The columns of the design that the user dropped."""
+        return _columns(model, self.drop)
+
+    def candidates(self, model: Model) -> Model:
+        """The model without those columns. Any selection starts from it."""
+        left = without(model, self.left_out(model))
+        assert isinstance(left, Model)
+        return left
+
+    def after_drops(self, estimator: Estimator, model: Model) -> Estimator:
+        """`estimator`, on the terms that `drop` and `select` leave."""
+        selecting, left_out = self.selecting(estimator), self.left_out(model)
+        return Without(selecting, left_out) if left_out else selecting
+
+    def own_estimator(self, model: Model) -> Estimator:
+        """Unless the user has said how to fit, least squares is used where it will do."""
+        plain = self.plain_estimator(self.candidates(model))
+        chosen = self.method is not None or any(value != {} for value in self.tuning.values())
+        return self.after_drops(plain if chosen else IfCollinear(plain), model)
+
+    def ridge_estimator(self, model: Model) -> Estimator:
+        """The user's ridge, or else ridge with its defaults."""
+        plain = self.plain_estimator(self.candidates(model))
+        return self.after_drops(plain if isinstance(plain, Ridge) else Ridge(seed=self.seed), model)
+
+
+def _columns(model: Model, terms: str | Sequence[str]) -> tuple[str, ...]:
+    return tuple(model.names[index] for index in sorted(set(model.columns_named(names_listed(terms)))))

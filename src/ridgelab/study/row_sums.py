@@ -106,20 +106,13 @@ def described_sum(model: Model) -> RowSum[Described]:
     return RowSum(model, Described, of, lambda a, b: (a[0] + b[0], a[1] + b[1]), finish, further)
 
 
-def read_rows(
-    model: Model, equation: FittedValues, others: Sequence[RowSum[Any]]
-) -> tuple[Described, Errors]:
+def errors_of(model: Model, equation: FittedValues, others: Sequence[RowSum[Any]]) -> Errors:
     """`others` share the pass. Few rows are kept, so that another fit of the same model reads none."""
-    sums = [described_sum(model), *others]
     if model.rows_used <= MAX_ROWS and model.rows_used * len(model.names) <= _MAX_KEPT_CELLS:
-        held, described, *_ = summed(
-            [RowSum(model, Rows, lambda piece: [piece.rows], finish=Rows.joined), *sums]
-        )
-        return described, Errors.of(equation, held)
-    errors, described, *_ = summed(
-        [RowSum(model, None, lambda piece: Errors.of(equation, piece.rows)), *sums]
-    )
-    return described, errors
+        kept = RowSum(model, Rows, lambda piece: [piece.rows], finish=Rows.joined)
+        return Errors.of(equation, summed([kept, *others])[0])
+    errors: Errors = summed([RowSum(model, None, lambda piece: Errors.of(equation, piece.rows)), *others])[0]
+    return errors
 
 
 def _further(design: Design, variables: dict[str, Variable]) -> tuple[Feature, ...]:

@@ -1,9 +1,12 @@
 """The stretch of a trace that shows the choice of k, and what its curves do there."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 
+from ridgelab.fitting.estimators.ridge import RidgeSettings
+from ridgelab.numerics.dd import Mask
 from ridgelab.findings.reading_trace import CurveStandsIn
 from ridgelab.fitting.estimators.trace import Trace, trace_at
 from ridgelab.fitting.tuning.trace_rule import STEADY_SPEED
@@ -12,8 +15,13 @@ _LINEAR = (0.01, 100.0)
 """A k in this range can be seen on a linear axis."""
 
 _SHORTEST, _REACH = 0.2, 3
+"""A linear axis runs at least to the first, and to the second times k."""
+
 MOVES, _NO_SIGN = 0.1, 0.005
 """A standardized coefficient moves if it changes by more than the first. Below the second, it has no sign."""
+
+_FEW_TERMS = 8
+"""How many terms fit across a page in a table of the trace."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +45,9 @@ class ShownTrace:
         )
         curves = shown.smooth.standardized
         low, high = curves.min(axis=0), curves.max(axis=0)
-        crosses = (low < -_NO_SIGN) & (high > _NO_SIGN) | (curves[0] * curves[-1] < 0) & (
-            high - low > _NO_SIGN
-        )
+        on_both_sides = (low < -_NO_SIGN) & (high > _NO_SIGN)
+        ends_opposed = curves[0] * curves[-1] < 0
+        crosses = on_both_sides | (ends_opposed & (high - low > _NO_SIGN))
         step = 1e-6 * (k + model.spectrum.values[-1])
         at_k, near, far = trace_at(model, np.array([k, k + step, max(10 * k, _SHORTEST / 4)])).standardized
         quick = np.abs(near - at_k) > 1.05 * STEADY_SPEED * step  # The trace rule rounds its k.
@@ -49,9 +57,9 @@ class ShownTrace:
             frozenset((f.term, f.partner)): f for f in whole.findings[::-1] if isinstance(f, CurveStandsIn)
         }
 
-        across = np.where(curves[0] * curves[-1] < 0, curves[-1], np.where(curves[0] > 0, low, high))
+        across = np.where(ends_opposed, curves[-1], np.where(curves[0] > 0, low, high))
 
-        def named(chosen: np.ndarray) -> tuple[str, ...]:
+        def named(chosen: Mask) -> tuple[str, ...]:
             return tuple(model.names[index] for index in np.flatnonzero(chosen))
 
         return ShownTrace(
@@ -62,3 +70,12 @@ class ShownTrace:
             pairs=tuple((found.term, found.partner) for found in partners.values())[::-1],
             unsettled=named(unsettled),
         )
+
+
+def tabulated(path: Trace, ridge: RidgeSettings) -> Trace:
+    """A k that the user gave was read off even steps, so the table gains those of SPSS and ten around k."""
+    if ridge.rule or not ridge.k or len(path.model.names) > _FEW_TERMS:
+        return path
+    step = Decimal(f"{ridge.k / 4:.0e}")
+    even = [*(index / 20 for index in range(21)), *(float(step * index) for index in range(11))]
+    return trace_at(path.model, np.unique([*path.k, *even, ridge.k]))

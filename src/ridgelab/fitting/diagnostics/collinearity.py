@@ -1,6 +1,6 @@
 """How collinear the terms are: VIF, Belsley's decomposition, and the tests of Farrar and Glauber."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -28,6 +28,9 @@ from ridgelab.numerics.summary import reciprocal
 
 STRONG_INDEX, SEVERE_INDEX = 10.0, 100.0
 LARGE_PROPORTION = 0.5
+
+MAX_TESTED_TERMS = 100
+"""With more terms than this, a report leaves out the tests of Farrar and Glauber."""
 
 MAX_PARTIAL_PAIRS = 5_000
 """Of more partial correlations than this, only the strongest are listed."""
@@ -156,6 +159,10 @@ class Collinearity(ModelResult):
                     condition_index=float(index),
                     strength="severe" if index > SEVERE_INDEX else "strong",
                 )
+
+    def shown(self, figures: Collection[str]) -> Iterator[object]:
+        if len(self.terms) <= MAX_TESTED_TERMS:
+            yield self.farrar_glauber
 
     def content(self) -> dict[str, Any]:
         return {

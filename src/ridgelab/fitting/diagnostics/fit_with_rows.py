@@ -1,5 +1,6 @@
 """A fit together with its fitted values and residuals, row by row."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,9 @@ class FitWithRows(ModelResult):
     @property
     def findings(self) -> tuple[Finding, ...]:
         return distinct((*self.fit.findings, *self.residuals.findings))
+
+    def shown(self, figures: Collection[str]) -> Iterator[object]:
+        yield from (self.fit, self.residuals)
 
     def content(self) -> dict[str, Any]:
         diagnostics = self.residuals.content()

@@ -1,9 +1,9 @@
 """Residual diagnostics of any linear fit, from one more pass over the rows."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,7 @@ from ridgelab.fitting.diagnostics.normality import (
     JarqueBera,
     ShapiroWilk,
     jarque_bera,
+    normal_plot,
     power_sums,
     shapiro_wilk,
 )
@@ -94,15 +95,34 @@ class Residuals(ModelResult):
         """Whether there are too many rows to plot them all."""
         return self.model.rows_used > MAX_LISTED_ROWS
 
-    @property
+    @cached_property
     def sample(self) -> RowMeasures:
         """Rows that are few enough to plot. The `count` of each is how many it stands for."""
         return for_plotting(self.rows, self.model.n) if self.thinned else self.rows
 
-    @property
+    @cached_property
     def shortlist(self) -> RowMeasures:
         """The `sample`, and the most unusual rows."""
         return shortlist(self.rows) if self.thinned else self.rows
+
+    @property
+    def heights(self) -> tuple[Literal["studentized", "standardized", "raw"], Array]:
+        """The best scale that the fit has for its residuals, and those of the `sample` on it."""
+        if not np.isnan(self.sample.studentized_internal).all():
+            return "studentized", self.sample.studentized_internal
+        if not np.isnan(self.sample.standardized).all():
+            return "standardized", self.sample.standardized
+        return "raw", self.sample.residual
+
+    @cached_property
+    def normal_plot(self) -> tuple[Array, float, float]:
+        """The normal score of each of the `heights`, and their mean and standard deviation."""
+        return normal_plot(self.heights[1], self.sample.count)
+
+    def shown(self, figures: Collection[str]) -> Iterator[object]:
+        yield from (self.fit, self.departures)
+        if figures:
+            yield from (self.shortlist, self.normal_plot)
 
     @cached_property
     def own_findings(self) -> tuple[Finding, ...]:

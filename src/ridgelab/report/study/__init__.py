@@ -1,4 +1,4 @@
-"""The whole study as a chapter. Each section is a function from a study to blocks, in a module of its own."""
+"""The whole study as a chapter. The study lists its sections, and a module here words each."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -23,21 +23,43 @@ from ridgelab.report.study import (
     terminal,
 )
 from ridgelab.report.study.notation import Notation
-from ridgelab.study.study import Study
+from ridgelab.study.study import NOTES, SUMMARY, Study
 
-Section = tuple[str, Callable[[Study, Notation], Sequence[Block]]]
+Wording = Callable[[Study, Notation], Sequence[Block]]
+
+
+def _diagnosis_title(study: Study) -> str:
+    plain = diagnosis.is_plain_least_squares(study)
+    return _("Correlations and collinearity") if plain else _("Least squares and collinearity")
+
+
+WORDINGS: dict[str, tuple[Callable[[Study], str], Wording]] = {
+    "data": (lambda study: _("Model and data"), data.data),
+    "diagnosis": (_diagnosis_title, diagnosis.diagnosis),
+    "choice": (choice.choice_title, choice.choice),
+    "estimates": (estimates.fit_title, estimates.estimates),
+    "effects": (lambda study: _("Effects"), effects.effects),
+    "rivals": (lambda study: _("Robustness"), rivals.rivals),
+    "accuracy": (lambda study: _("Fit and prediction"), accuracy.accuracy),
+    "forecasts": (lambda study: _("Forecasts"), forecasts.forecasts),
+    "methods": (lambda study: _("Methods"), lambda study, notation: methods.methods(study)),
+}
+"""The title and the body of each numbered section, by its name in `Study.sections`."""
 
 
 def document(study: Study) -> Document:
     blocks = body(study)
     if current_look().detail == "full":
         blocks += list(appendix.appendix(study, blocks))
-    pages = page(_title(study), [*blocks, AuthorNotes(notes.notes(study))])
-    return replace(pages, gallery=appendix.gallery(study), numbered_sections=True)
+    if NOTES in study.sections:
+        blocks.append(AuthorNotes(notes.notes(study)))
+    return replace(page(_title(study), blocks), gallery=appendix.gallery(study), numbered_sections=True)
 
 
 def terminal_document(study: Study) -> Document:
-    return document(study) if current_look().detail == "full" else page(_title(study), terminal.answer(study))
+    if current_look().detail == "full" or SUMMARY not in study.sections:
+        return document(study)
+    return page(_title(study), terminal.answer(study))
 
 
 def _title(study: Study) -> str:
@@ -46,23 +68,12 @@ def _title(study: Study) -> str:
 
 def body(study: Study) -> list[Block]:
     """A section that has nothing to say is left out."""
-    notation = Notation(study)
-    plain = diagnosis.is_plain_least_squares(study)
-    sections: list[Section] = [
-        (_("Model and data"), data.data),
-        (
-            _("Correlations and collinearity") if plain else _("Least squares and collinearity"),
-            diagnosis.diagnosis,
-        ),
-        (choice.choice_title(study), choice.choice),
-        (estimates.fit_title(study), estimates.estimates),
-        (_("Effects"), effects.effects),
-        (_("Robustness"), rivals.rivals),
-        (_("Fit and prediction"), accuracy.accuracy),
-        (_("Forecasts"), forecasts.forecasts),
-    ]
-    blocks: list[Block] = [Heading(_("Summary"), role="unnumbered"), *summary.summary(study)]
-    for title, section in sections:
-        if content := section(study, notation):
-            blocks += [Heading(title), *content]
-    return [*blocks, Heading(_("Methods")), *methods.methods(study)]
+    notation, blocks = Notation(study), list[Block]()
+    for section in study.sections:
+        if section is SUMMARY:
+            blocks += [Heading(_("Summary"), role="unnumbered"), *summary.summary(study)]
+        elif section is not NOTES:
+            title, wording = WORDINGS[section.name]
+            if content := wording(study, notation):
+                blocks += [Heading(title(study)), *content]
+    return blocks

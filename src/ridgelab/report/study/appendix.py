@@ -1,14 +1,8 @@
 """The rest of the evidence, in the tables and with the digits of the single commands."""
 
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
-
-import numpy as np
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ridgelab.common.i18n import _
-from ridgelab.fitting.estimators.ridge import RidgeSettings, RidgeTables
-from ridgelab.fitting.estimators.trace import Trace, trace_at
-from ridgelab.fitting.fit import Fit
 from ridgelab.report import collinearity, correlations, residual_figures, residuals, trace
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure, Heading, Table
@@ -31,25 +25,24 @@ from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.rivals import rivals_figure
 from ridgelab.report.trace_figures import fit_figures
 from ridgelab.report.wording import bullets
-from ridgelab.study.study import Study
-
-_FEW_TERMS = 8
-"""How many terms fit across a page in a table of the trace."""
+from ridgelab.study.study import ACCURACY, CHOICE, DIAGNOSIS, ESTIMATES, RIVALS, Section, Study
 
 
 def appendix(study: Study, chapter: Sequence[Block]) -> Iterator[Block]:
-    """No figure of the `chapter` is shown again."""
+    """More of the sections that the study has. No figure of the `chapter` is shown again."""
     drawn = {block.name for block in chapter if isinstance(block, Figure)}
-    parts = [
-        (_("Data and correlations"), _correlations),
-        (_("Least-squares regression"), _least_squares),
-        (_("Collinearity diagnostics"), _collinearity),
-        (_("Ridge trace"), _traces),
-        (fit_title(study), _fit),
-        (_("Residual diagnostics"), _residuals),
+    parts: list[tuple[Section, str, Callable[[Study], Iterable[Block]]]] = [
+        (DIAGNOSIS, _("Data and correlations"), _correlations),
+        (DIAGNOSIS, _("Least-squares regression"), _least_squares),
+        (DIAGNOSIS, _("Collinearity diagnostics"), _collinearity),
+        (CHOICE, _("Ridge trace"), _traces),
+        (ESTIMATES, fit_title(study), _fit),
+        (ACCURACY, _("Residual diagnostics"), _residuals),
     ]
     yield Heading(_("Further evidence"), role="appendix")
-    for title, part in parts:
+    for section, title, part in parts:
+        if section not in study.sections:
+            continue
         blocks = [block for block in part(study) if not (isinstance(block, Figure) and block.name in drawn)]
         if shown := [cite(block) for block in blocks if isinstance(block, Table | Figure)]:
             runs = (shown[start : start + MAX_LISTED] for start in range(0, len(shown), MAX_LISTED))
@@ -62,18 +55,17 @@ def appendix(study: Study, chapter: Sequence[Block]) -> Iterator[Block]:
 
 def gallery(study: Study) -> list[Figure]:
     """The figures that can be asked for by name, whether or not the pages show them. The trace is first."""
-    notation = Notation(study)
-    plots = residual_figures.figures(study.residuals)
-    blocks = [
-        *trace_figures(study, notation),
-        *fit_figures(study.selected_trace or study.trace, study.ridge.settings.k),
-        *plots,
-        *panelled("residual_plots", plots),
-        correlations.figure(study.correlations),
-        *_collinearity(study),
-        accuracy_figure(study, notation),
-        rivals_figure(study, notation),
-    ]
+    notation, blocks = Notation(study), list[Block]()
+    if CHOICE in study.sections:
+        blocks += [*trace_figures(study, notation), *fit_figures(study.fit_trace, study.ridge.settings.k)]
+    if ACCURACY in study.sections:
+        plots = residual_figures.figures(study.residuals)
+        blocks += [*plots, *panelled("residual_plots", plots)]
+    if DIAGNOSIS in study.sections:
+        blocks += [correlations.figure(study.correlations), *_collinearity(study)]
+    for section, figure in ((ACCURACY, accuracy_figure), (RIVALS, rivals_figure)):
+        if section in study.sections:
+            blocks.append(figure(study, notation))
     return [block for block in blocks if isinstance(block, Figure)]
 
 
@@ -107,21 +99,11 @@ def _traces(study: Study) -> Iterator[Block]:
         _("R² and the standardized coefficients along k, after selection"),
     )
     yield from trace_figures(study, Notation(study))
-    for path, caption in zip((study.trace, study.selected_trace), captions, strict=True):
-        if path:
-            yield trace.coefficient_table(_tabulated(path, study.ridge), caption, with_vif=True)
+    for path, caption in zip(study.tabulated_traces, captions, strict=False):
+        yield trace.coefficient_table(path, caption, with_vif=True)
     yield from bullets(study.drops, Names(study.model.labels))
-    if study.fit.method == "ridge":
-        yield from fit_figures(study.selected_trace or study.trace, study.ridge.settings.k)
-
-
-def _tabulated(path: Trace, fit: Fit[RidgeSettings, RidgeTables]) -> Trace:
-    """A k that the user gave was read off even steps, so the table gains those of SPSS and ten around k."""
-    if fit.settings.rule or not fit.settings.k or len(path.model.names) > _FEW_TERMS:
-        return path
-    step = Decimal(f"{fit.settings.k / 4:.0e}")
-    even = [*(index / 20 for index in range(21)), *(float(step * index) for index in range(11))]
-    return trace_at(path.model, np.unique([*path.k, *even, fit.settings.k]))
+    if study.fit.ridge_k is not None:
+        yield from fit_figures(study.fit_trace, study.fit.ridge_k)
 
 
 def _fit(study: Study) -> Iterator[Block]:

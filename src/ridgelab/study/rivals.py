@@ -1,0 +1,156 @@
+"""The study's fit beside the usual others: how well each predicts, and what is left of the collinearity."""
+
+from collections.abc import Iterator, Sequence
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ridgelab.findings.study import OlsWillDo, PredictionError, RidgeOnly
+from ridgelab.fitting.estimators.estimator import Estimator
+from ridgelab.fitting.estimators.ols import LeastSquares
+from ridgelab.fitting.estimators.ridge import Ridge
+from ridgelab.fitting.resampling.compare import Validation, entries
+from ridgelab.study.options import StudyOptions
+from ridgelab.findings import Finding
+from ridgelab.findings.collinearity import CollinearityRemains, SteadierFit, VifOfFit
+from ridgelab.fitting.diagnostics.collinearity import Collinearity
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.resampling.compare import Entry
+from ridgelab.inference.inflation import SEVERE_VIF, inflated_terms, vif_of
+from ridgelab.model import Model
+from ridgelab.numerics.dd import Array
+
+CLEARLY_BETTER = 0.95
+"""One error of prediction is clearly better than another below this multiple of it."""
+
+VISIBLE_CHANGE = 0.01
+"""A standardized coefficient changes if it moves by this much, which shows in its second decimal."""
+
+VISIBLY_SMALLER = 0.99
+"""Below this multiple of another, an error differs from it in the three digits that are printed."""
+
+CLEARLY_LOWER = 0.9
+"""A VIF is worth more shrinkage below this multiple of another, where the standard error is 5% smaller."""
+
+
+@dataclass(frozen=True)
+class ErrorOfPrediction(Validation):
+    rmse: float
+    """That of the study's fit, as it forecasts."""
+    fitted_rmse: float
+    """That of the equation's own values, which `predict` gives."""
+    mean_rmse: float
+    """That of predicting the mean of the rows that were fitted, with no predictors."""
+
+
+def rival_entries(model: Model, options: StudyOptions, *, fewer_terms: bool) -> tuple[Entry, ...]:
+    """Least squares, ridge by `gcv` and by `trace`; the same after any drops; and last, the study's fit."""
+    signs, bounds = options.tuning.get("signs"), options.tuning.get("bounds")
+    by_gcv, by_trace = (
+        Ridge(rule, signs=signs, bounds=bounds, seed=options.seed) for rule in ("gcv", "trace")
+    )
+
+    def usual(terms: Model) -> list[Estimator]:
+        return [LeastSquares(), by_gcv, by_trace] if terms.has_least_squares else [by_gcv]
+
+    estimators = usual(model)
+    if fewer_terms:
+        estimators += [options.after_drops(each, model) for each in usual(options.candidates(model))]
+    return entries(model, [*estimators, options.own_estimator(model)], options.seed, options.anchor)
+
+
+def without_repeats(rows: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """The study's fit, which is last, takes the place of a rival that is the same fit."""
+    *rivals, own = rows
+    same = [row for row in rivals if _identity(row) == _identity(own)]
+    return tuple(own if row in same else row for row in rivals) if same else rows
+
+
+def _identity(row: Entry) -> tuple[object, ...]:
+    return row.fit.estimator, row.fit.settings.chosen_by, row.fit.design.names, row.fit.slopes.tobytes()
+
+
+def unsteady_signs(rows: Sequence[Entry]) -> tuple[str, ...]:
+    """The terms that are positive in one fit and negative in another."""
+    signs = np.array([row.signs for row in rows])
+    return tuple(rows[0].terms[i] for i in np.flatnonzero((signs > 0).any(axis=0) & (signs < 0).any(axis=0)))
+
+
+def prediction_error(rows: Sequence[Entry], validation: Validation) -> Iterator[Finding]:
+    """That of the study's fit, beside that of least squares if that is another fit."""
+    first, own = rows[0], rows[-1]
+    if np.isnan(own.rmse):
+        return
+    has_rival = first.fit.has_least_squares and _identity(first) != _identity(own)
+    yield PredictionError(
+        scheme=validation.scheme,
+        rmse=own.rmse,
+        ols_rmse=first.rmse if has_rival else np.nan,
+        fitted_rmse=own.fitted_rmse if validation.anchored else None,
+    )
+
+
+def need_for_shrinkage(collinearity: Collinearity | None, rows: tuple[Entry, ...]) -> Iterator[Finding]:
+    """Whether least squares is impossible or will do, and what the fit achieved against severe VIFs."""
+    own = rows[-1]
+    if collinearity is None:
+        if own.fit.ridge_k is not None and not own.fit.has_least_squares:
+            yield RidgeOnly(k=own.fit.ridge_k, rmse=own.rmse)
+    elif not collinearity.collinear:
+        least_squares, by_gcv = rows[0].rmse, rows[1].rmse
+        better = by_gcv < CLEARLY_BETTER * least_squares
+        yield OlsWillDo(ols_rmse=least_squares, gcv_rmse=by_gcv, ridge_predicts_better=better)
+    elif collinearity.inflated and (own.fit.shrunken or own.reduced) and own.fit.slopes.any():
+        yield from _steadiness(collinearity, own, by_trace_rule(without_repeats(rows)))
+
+
+def _steadiness(collinearity: Collinearity, own: Entry, by_trace: Entry) -> Iterator[Finding]:
+    model, vif = _inflation(own.fit)
+    largest = float(np.fmax.reduce(vif))
+    yield VifOfFit(vif=largest, ols_vif=float(np.nanmax([row.vif for row in collinearity.terms])))
+    if severe := _severe(model, vif):
+        yield CollinearityRemains(terms=list(severe), vif=list(severe.values()))
+        if by_trace.largest_vif < CLEARLY_LOWER * largest:
+            yield _steadier(own, by_trace)
+
+
+def by_trace_rule(comparison: Sequence[Entry]) -> Entry:
+    """Ridge by the trace rule, after any drops. There must be least squares."""
+    return [row for row in comparison if row.fit.settings.chosen_by == "trace"][-1]
+
+
+def _inflation(fit: Fit) -> tuple[Model, Array]:
+    """The terms that the fit has, and their VIFs, which are NaN for an estimator that has none.
+
+    Given the terms that it keeps and their signs, the lasso is least squares on them less a constant, so it
+    has the VIFs of least squares on those.
+    """
+    if vars(fit.settings).get("l1_ratio") != 1:
+        return fit.model, fit.inflation
+    kept = fit.model.keep(np.flatnonzero(fit.slopes).tolist())
+    return kept, vif_of(kept.independent)
+
+
+def _severe(model: Model, vif: Array) -> dict[str, float]:
+    """The VIFs above the limit, largest first, but for those that centring or another baseline would cure."""
+    real = {row.term for row in inflated_terms(model) if row.real}
+    columns = {index for term in real for index in model.design.groups.get(term) or model.positions([term])}
+    return {model.names[i]: float(vif[i]) for i in np.argsort(-vif) if i in columns and vif[i] > SEVERE_VIF}
+
+
+def _steadier(own: Entry, by_trace: Entry) -> SteadierFit:
+    before, after = np.nan_to_num([own.standardized, by_trace.standardized])
+    moves = np.abs(after - before)
+    changed = [i for i in np.lexsort((-moves, before * after >= 0)) if moves[i] >= VISIBLE_CHANGE]
+    return SteadierFit(
+        k=by_trace.fit.ridge_k or 0.0,
+        vif=by_trace.largest_vif,
+        still_severe=bool(_severe(*_inflation(by_trace.fit))),
+        rmse=by_trace.rmse,
+        own_rmse=own.rmse,
+        predicts_better=by_trace.rmse < VISIBLY_SMALLER * own.rmse,
+        terms=[own.terms[i] for i in changed],
+        before=before[changed].tolist(),
+        after=after[changed].tolist(),
+    )
