@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ridgelab.findings import Finding
 from ridgelab.findings.selection import NothingDropped, SelectionNeedsLeastSquares, SmallerModel, TermDropped
 from ridgelab.fitting.fit import Fit

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ridgelab.common.errors import FitError, Option, OptionError
-from ridgelab.common.options import checked_integer, names_listed
+from ridgelab.common.errors import Option, OptionError
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_integer, names_listed, option
 from ridgelab.fitting.estimators.estimator import Estimator
 from ridgelab.fitting.estimators.ridge import Ridge
+from ridgelab.fitting.selection.method import Method
 from ridgelab.fitting.selection.wrappers import IfCollinear, Without, without
 from ridgelab.model import Model, check_shrinkable
-from ridgelab.common.i18n import N_
-from ridgelab.common.options import option
-from ridgelab.fitting.selection.method import Method
 
 
 @dataclass(frozen=True)

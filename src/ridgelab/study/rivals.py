@@ -1,25 +1,23 @@
 """The study's fit beside the usual others: how well each predicts, and what is left of the collinearity."""
 
 from collections.abc import Iterator, Sequence
-
 from dataclasses import dataclass
 
 import numpy as np
 
+from ridgelab.findings import Finding
+from ridgelab.findings.collinearity import CollinearityRemains, SteadierFit, VifOfFit
 from ridgelab.findings.study import OlsWillDo, PredictionError, RidgeOnly
+from ridgelab.fitting.diagnostics.collinearity import Collinearity
 from ridgelab.fitting.estimators.estimator import Estimator
 from ridgelab.fitting.estimators.ols import LeastSquares
 from ridgelab.fitting.estimators.ridge import Ridge
-from ridgelab.fitting.resampling.compare import Validation, entries
-from ridgelab.study.options import StudyOptions
-from ridgelab.findings import Finding
-from ridgelab.findings.collinearity import CollinearityRemains, SteadierFit, VifOfFit
-from ridgelab.fitting.diagnostics.collinearity import Collinearity
 from ridgelab.fitting.fit import Fit
-from ridgelab.fitting.resampling.compare import Entry
+from ridgelab.fitting.resampling.compare import Entry, Validation, entries
 from ridgelab.inference.inflation import SEVERE_VIF, inflated_terms, vif_of
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
+from ridgelab.study.options import StudyOptions
 
 CLEARLY_BETTER = 0.95
 """One error of prediction is clearly better than another below this multiple of it."""

@@ -5,11 +5,11 @@ from decimal import Decimal
 
 import numpy as np
 
-from ridgelab.fitting.estimators.ridge import RidgeSettings
-from ridgelab.numerics.dd import Mask
 from ridgelab.findings.reading_trace import CurveStandsIn
+from ridgelab.fitting.estimators.ridge import RidgeSettings
 from ridgelab.fitting.estimators.trace import Trace, trace_at
 from ridgelab.fitting.tuning.trace_rule import STEADY_SPEED
+from ridgelab.numerics.dd import Mask
 
 _LINEAR = (0.01, 100.0)
 """A k in this range can be seen on a linear axis."""
