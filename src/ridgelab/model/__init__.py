@@ -1,8 +1,8 @@
 """Data and a formula: the names, the rows used, and their summary."""
 
 from ridgelab.model.groupings import Grouping
-from ridgelab.model.model import Model
-from ridgelab.model.result import ModelResult, check_model, check_predictors, check_shrinkable
+from ridgelab.model.model import Model, ModelResult, check_model, check_predictors, check_shrinkable
+from ridgelab.model.spec import Spec
 from ridgelab.model.structure import Places, Structure
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Model",
     "ModelResult",
     "Places",
+    "Spec",
     "Structure",
     "check_model",
     "check_predictors",

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ridgelab.common import progress
 from ridgelab.common.errors import DataError
@@ -37,6 +37,10 @@ class Feed(ABC):
     @abstractmethod
     def reduce_parts(self, work: Work[T], merge: Merge[T]) -> tuple[T, Omissions]:
         """Run `work` on the complete rows of each part of the data, where that part lives, and merge."""
+
+    @abstractmethod
+    def sampled(self, weighting: Weighting) -> "Feed":
+        """The same rows, with their frequencies as the sampling weights that `weighting` describes."""
 
     def outline(self) -> "Feed":
         """A feed of the same rows that is cheap to count. Its columns may be others."""
@@ -79,6 +83,9 @@ class TableFeed(Feed):
     @property
     def wanted(self) -> Wanted:
         return {**self.design.wanted, **self.weighting.wanted}
+
+    def sampled(self, weighting: Weighting) -> "TableFeed":
+        return replace(self, weighting=weighting)
 
     def outline(self) -> "TableFeed":
         return replace(self, design=self.design.outline(), recorder=None, search=None)
@@ -137,10 +144,16 @@ def _complete_rows(block: Block, design: Design, weighting: Weighting, omitted: 
     return rows[usable_rows(block.numbers, inputs, terms, weights, omitted, lags)]
 
 
+def _factors(rows: Rows) -> dict[str, Array]:
+    """The weights and the frequencies, as far as the rows have them."""
+    factors = {"weights": rows.weights, "frequencies": rows.counts}
+    return {name: values for name, values in factors.items() if values is not None}
+
+
 @np.errstate(invalid="ignore", over="ignore")
 def _is_complete(rows: Rows) -> bool:
     """A quick test, which most blocks pass."""
-    factors = [factor for factor in (rows.weights, rows.counts) if factor is not None]
+    factors = _factors(rows).values()
     finite = all(np.isfinite(part.sum(dtype=np.float64)) for part in (rows.x, rows.y, *factors))
     return finite and all((factor > 0).all() for factor in factors)
 
@@ -156,8 +169,16 @@ class ArrayFeed(Feed):
         omitted = Omissions()
         return work(filter(len, self._pieces(omitted))), omitted
 
+    def sampled(self, weighting: Weighting) -> "ArrayFeed":
+        weights = self.rows.case_weights_or_ones / weighting.sampling_mean
+        return replace(self, rows=replace(self.rows, weights=weights, counts=None))
+
     def checked(self) -> "ArrayFeed":
         return replace(self, trusted=False)
+
+    @property
+    def columns(self) -> dict[str, Array]:
+        return {**dict(zip(self.names, self.rows.x.T, strict=True)), "y": self.rows.y, **_factors(self.rows)}
 
     def _pieces(self, omitted: Omissions) -> Iterator[Rows]:
         done = 0
@@ -167,15 +188,16 @@ class ArrayFeed(Feed):
             progress.advance(N_("Reading rows"), done, len(self.rows))
 
     def _complete(self, rows: Rows, omitted: Omissions) -> Rows:
-        factors = {"weights": rows.weights, "frequencies": rows.counts}
-        weights = {name: values for name, values in factors.items() if values is not None}
+        weights = _factors(rows)
         terms = [(("y",), rows.y[:, None]), (self.names, rows.x)]
         return rows[
             usable_rows(np.asarray(rows.numbers), [*terms, *as_named(weights)], terms, weights, omitted)
         ]
 
 
-def rows_from_arrays(x: Any, y: Any, weights: Any, frequencies: Any) -> tuple[Rows, Array]:
+def rows_from_arrays(
+    x: ArrayLike, y: ArrayLike, weights: ArrayLike | None, frequencies: ArrayLike | None
+) -> tuple[Rows, Array]:
     """The arrays as rows, with X not copied, and the rounding of each column of [X, y]."""
     matrix, response = _numeric("X", x), _numeric("y", y)
     if matrix.ndim == 1:

@@ -1,9 +1,10 @@
-"""The columns that may place the rows in time and in groups, chosen by their names and the first rows."""
+"""The columns that may name the rows or place them in time and groups, chosen by name and the first rows."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,6 +42,9 @@ _LIKELIER_QUANTITIES = ("T", "Q", "q", "mm")
 _MAY_HOLD_A_YEAR = re.compile(r"^(?![SHRshr]\.?\d+$).*(\d\d|年)")
 """S11, S12 and S13 are likelier samples than years of the Showa era."""
 _RECENT_YEARS = (1900, 2100)
+_MAX_NAME_COLUMNS, _NAMED_SHARE = 20, 0.9
+_SHORT_ROWS, _SHORT_BYTES = 20_000, 2**21
+"""In a table this short, reading a few more columns costs next to nothing."""
 
 
 class Time(NamedTuple):
@@ -57,18 +61,19 @@ class Time(NamedTuple):
 class Keys:
     """The candidates, the likeliest first."""
 
+    source: Source
     times: tuple[Time, ...] = ()
     units: tuple[Column, ...] = ()
     groups: tuple[Column, ...] = ()
     """Columns outside the formula that may divide the rows into groups, should they have no time."""
+    groups_wait: bool = False
+    """Only verdicts need the `groups`, so in a long table they are not read until they are asked for."""
     time_stated: bool = False
     group_stated: bool = False
     by_row: bool = False
     """The order of the rows is the time."""
     lagged: bool = False
     """Lags are to be taken, which cannot do without a time."""
-    columns: Mapping[str, Column] = field(default_factory=dict)
-    """Those of the table, in order."""
     inputs: Collection[str] = ()
     texts: Collection[str] = ()
     """The columns to read as text whatever their kind. That is slower, but no cell can spoil it."""
@@ -76,10 +81,20 @@ class Keys:
     def __bool__(self) -> bool:
         return bool(self.times or self.groups or self.group_stated or self.by_row)
 
+    @cached_property
+    def columns(self) -> Mapping[str, Column]:
+        """Those of the table, in order."""
+        return {column.name: column for column in self.source.columns}
+
     @property
     def wanted(self) -> Wanted:
-        timing = (name for time in self.times for name in time.columns)
-        held = (*timing, *(column.name for column in (*self.units, *self.groups)))
+        """What the first pass gathers."""
+        labels = self.units if self.groups_wait else (*self.units, *self.groups)
+        return self.kinds(
+            [*(name for time in self.times for name in time.columns), *(c.name for c in labels)]
+        )
+
+    def kinds(self, held: Iterable[str]) -> Wanted:
         return {name: "text" if name in self.texts else self.columns[name].kind for name in held}
 
     def as_text(self) -> "Keys":
@@ -91,7 +106,14 @@ def keys_of(source: Source, time: object, group: object, *, taken: Collection[st
     columns = Columns(source)
     given = () if group is None or columns.is_word(group, "none") else (_stated(columns, "group", group),)
     by_row = columns.is_word(time, "rows")
-    keys = Keys((), given, (), time is not None, bool(given), by_row, columns=columns.exact, inputs=inputs)
+    keys = Keys(
+        source,
+        units=given,
+        time_stated=time is not None,
+        group_stated=bool(given),
+        by_row=by_row,
+        inputs=inputs,
+    )
     if by_row or columns.is_word(time, "none"):
         return keys
     others = [column for column in source.columns if column.name not in taken and column not in given]
@@ -112,7 +134,7 @@ def keys_of(source: Source, time: object, group: object, *, taken: Collection[st
         block = replace(block, values={**block.values, **as_text.values})
     first = {name: cells[:FIRST_ROWS] for name, cells in block.values.items()}
     times = _stated_times(stated, others, first) if stated else _guessed_times(named, others, source, first)
-    keys = replace(keys, times=tuple(times), texts=set(block.strays))
+    keys = replace(keys, times=tuple(times), texts=set(block.strays), groups_wait=_is_long(source, block))
     if group is None:
         parts = {name for each in times for name in each.columns[1:]}
         labels = [c for c in labels if not names.is_of_the_calendar(c) and c.name not in parts]
@@ -121,6 +143,11 @@ def keys_of(source: Source, time: object, group: object, *, taken: Collection[st
         groups = [c for c in labels if c.name not in inputs and may_hold_groups(c, first[c.name])]
         keys = replace(keys, units=tuple(units), groups=() if stated else tuple(groups))
     return _screened(keys, first) if block.size >= _WORTH_SCREENING else keys
+
+
+def _is_long(source: Source, first: Block) -> bool:
+    size = sum(path.stat().st_size for path in source.origin.paths if path.is_file())
+    return size > _SHORT_BYTES or int(first.numbers[-1]) > _SHORT_ROWS
 
 
 def _possible_labels(columns: list[Column], inputs: Wanted) -> list[Column]:
@@ -323,3 +350,29 @@ class KeyRows(NamedTuple):
         numbers, used, cells = zip(*parts, strict=True)
         columns = {name: np.concatenate([each[name] for each in cells]) for name in cells[0]}
         return KeyRows(np.concatenate(numbers), np.concatenate(used), columns)
+
+
+def column_of_names(source: Source, taken: Collection[str]) -> str | None:
+    """The first column of text in which nearly all the first rows have a label, and no two the same."""
+    texts = [column.name for column in source.columns if column.kind == "text" and column.name not in taken]
+    texts = texts[:_MAX_NAME_COLUMNS]
+    if not texts or not (block := first_block(source, dict.fromkeys(texts, "text"))):
+        return None
+    for name in texts:
+        labels = [label for label in block.values[name].tolist() if label is not None]
+        if len(set(labels)) == len(labels) >= _NAMED_SHARE * block.size:
+            return name
+    return None
+
+
+def names_of_rows(source: Source, column: str, numbers: NDArray[np.int64]) -> dict[int, str]:
+    """The names that the rows with these numbers have."""
+
+    def on_part(blocks: Iterator[Block]) -> dict[int, str]:
+        found: dict[int, str] = {}
+        for block in blocks:
+            asked = np.isin(block.numbers, numbers)
+            found.update(zip(block.numbers[asked].tolist(), block.values[column][asked], strict=True))
+        return {number: name for number, name in found.items() if name is not None}
+
+    return source.reduce_parts({column: "text"}, on_part, lambda first, second: first | second)

@@ -1,10 +1,8 @@
 """The model: everything that the estimators and diagnostics know about the data."""
 
-import copy
 import operator
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, Unpack
@@ -12,47 +10,33 @@ from typing import Any, TypeVar, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ridgelab.common.errors import DataError, FitError, OptionError
+from ridgelab.common.errors import FitError, OptionError
 from ridgelab.common.i18n import N_
-from ridgelab.common.options import checked_integer
-from ridgelab.data import Origin, ReadOptions, Source, array_source, open_source
+from ridgelab.common.result import Result, plain
+from ridgelab.data import Origin, ReadOptions, array_source, open_source
 from ridgelab.findings import Finding
-from ridgelab.findings.inference import SamplingWeights
-from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares, RowsLeftOut
-from ridgelab.findings.side_by_side import RowsOfOtherModels
-from ridgelab.findings.statistical_files import UserMissing
-from ridgelab.model.cases import MAX_NAMED, Weighting
-from ridgelab.model.doubts import offering_to_leave_out
-from ridgelab.model.feeds import ArrayFeed, Merge, TableFeed, Work, rows_from_arrays
-from ridgelab.model.formula import Design, build_design
+from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares
+from ridgelab.model.cases import MAX_NAMED
+from ridgelab.model.feeds import Merge, Work
 from ridgelab.model.formula.coding import Feature
+from ridgelab.model.formula.tree import Name
 from ridgelab.model.groupings import Grouping
-from ridgelab.model.placing import Placing
+from ridgelab.model.keys import column_of_names, names_of_rows
+from ridgelab.model.model_data import MIN_ROWS as MIN_ROWS
+from ridgelab.model.model_data import Foresight, ModelData, read_arrays, read_table
 from ridgelab.model.problem import Folds, Problem
 from ridgelab.model.problem.assignment import counts_of
+from ridgelab.model.problem.family import GAUSSIAN, Family, family_named
 from ridgelab.model.problem.fold_summaries import fold_summaries
 from ridgelab.model.problem.samples import holds_rows, sample_of
 from ridgelab.model.problem.sums import RowSum
-from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
-from ridgelab.model.rewritten import with_labels_filled_down, without_responses
-from ridgelab.model.row_names import column_of_names, names_of_rows
-from ridgelab.model.structure import Structure
-from ridgelab.model.timeline import Timeline
-from ridgelab.model.where import selected
-from ridgelab.numerics.accumulate import summary_of
-from ridgelab.numerics.dd import Array
+from ridgelab.model.rewritten import with_labels_filled_down
+from ridgelab.model.spec import Spec
+from ridgelab.model.where import screened_for
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary
-from ridgelab.numerics.wide import WideSpectrum, is_wide, wide_spectrum
 
 T = TypeVar("T")
-
-MIN_ROWS = 3
-
-
-def _dealing(seed: int | None, weighting: Weighting) -> int | None:
-    """Rows with frequencies cannot be dealt until they have been counted."""
-    return None if seed is None or weighting.frequencies else checked_integer("seed", seed, 0)
 
 
 class Model(Problem):
@@ -64,92 +48,56 @@ class Model(Problem):
     `time` names the column of years or dates, or is "rows" for their order or "none" for independent rows.
     `group` names the column of a panel's units, or of clusters. Left out, both are guessed.
     `where` keeps the rows that meet a condition, such as "year >= 1990".
+    `family` says how the response depends on the terms. The default, "gaussian", is least squares.
     `fold_seed` deals the rows into the folds of that seed at once, which spares cross-validation a pass.
+    `gather_groups` holds the unused columns that could be groups at once, which spares the verdicts a pass.
     `options` say how to read `data`: see `ridgelab.data.ReadOptions`.
 
-    `drop` gives the model without some terms, and `from_arrays` a model of a matrix.
+    The formula and the keywords from `weights` to `family` are the model's `spec`, which may be given in
+    place of the formula. `vary` changes them, `drop` takes out terms, and `from_arrays` models a matrix.
     """
 
     def __init__(
         self,
-        data: Any,
-        formula: str,
+        data: object,
+        formula: str | Spec,
         *,
         weights: str | None = None,
         frequencies: str | None = None,
         time: str | None = None,
         group: str | None = None,
         where: str | None = None,
+        family: str | None = None,
         fold_seed: int | None = None,
+        gather_groups: bool = False,
         **options: Unpack[ReadOptions],
     ) -> None:
-        self.formula = formula
-        """As it was typed. `design.formula` spells it out."""
-        table = with_labels_filled_down(open_source(data, formula, **options), formula, group)
-        source = selected(table, where)
-        weighting = Weighting.of(source, weights, frequencies)
-        given = {"time": time, "group": group, "where": where}
-        if source.frequencies and not weighting.by_file:
-            given["frequencies"] = frequencies
-        self.keywords = {name: value for name, value in given.items() if value is not None}
-        """The arguments that choose the rows and say what they are, as far as they were given."""
-        with offering_to_leave_out(source):
-            try:
-                self._read(source, weighting, source, fold_seed)
-            except DataError as doubt:
-                may_be_unused = doubt.details.get("incomplete")
-                if not (may_be_unused and self._read_past_doubts(source, weighting, fold_seed)):
-                    raise
-
-    def _read_past_doubts(self, source: Source, weighting: Weighting, seed: int | None) -> bool:
-        """Whether the model has no use for the rows that may be totals. Then they stop nothing."""
-        other = copy.copy(self)
-        dropped, kept = (source.rescreened(totals=way) for way in ("drop", "certain"))
-        with suppress(DataError, FitError):
-            other._read(dropped, weighting, dropped)
-            self._read(kept, weighting, kept, seed)
-            return self.rows_used == other.rows_used
-        return False
-
-    def _read(self, source: Source, weighting: Weighting, in_time: Source, seed: int | None = None) -> None:
-        """Lags come from `in_time`, which has the same rows as `source`."""
-        time, group = self.keywords.get("time"), self.keywords.get("group")
-        timeline = Timeline(in_time, time, group, weighting.names)
-        design, findings = build_design(
-            self.formula, source, weighting.names, frequencies=weighting.frequencies, past_of=timeline.past
+        self.spec = spec = (formula if isinstance(formula, Spec) else Spec(formula)).updated(
+            weights=weights, frequencies=frequencies, time=time, group=group, where=where, family=family
         )
-        keys = timeline.keys(source, design.sources[-1], {n: each.kind for n, each in design.inputs.items()})
-        reduction, placing = reduce_and_place(
-            TableFeed(source, design, weighting), keys, _dealing(seed, weighting)
-        )
-        design = replace(design, ranges=reduction.ranges)
-        self._take(reduction, placing, design, design.rounding, weighting, source, findings)
-
-    def without_rows(self, numbers: NDArray[np.int64]) -> "Model":
-        """The whole formula without rows that another model cannot use. Centres and levels are found anew."""
-        if not len(numbers):
-            return self
-        assert self.source is not None
-        model = Model.__new__(Model)
-        model.formula, model.keywords = self.formula, self.keywords
-        model._read(
-            without_responses(self.source, self.design.sources[-1][0], numbers), self.weighting, self.source
-        )
-        model._read_findings = (
-            *(found for found in model._read_findings if not isinstance(found, RowsLeftOut)),
-            *(found for found in self._read_findings if isinstance(found, RowsLeftOut)),
-            RowsOfOtherModels(count=len(numbers), rows=numbers[:MAX_NAMED].tolist()),
-        )
-        return model
+        self._family = GAUSSIAN if spec.family is None else family_named(spec.family)
+        if not isinstance(data, ModelData):
+            table = open_source(data, spec.formula, **options)
+            table = screened_for(with_labels_filled_down(table, spec.formula, spec.group), spec.where)
+            data = read_table(table, spec, Foresight(fold_seed, gather_groups))
+        self._data = data
+        self.design, self.rounding, self.weighting = data.design, data.rounding, data.weighting
+        self.source, self.rows_left_out = data.source, data.reduction.omitted.count
+        self.structure, self.places = data.placing.structure, data.placing.places
+        for seed, folds in data.reduction.folds.items():
+            self.remembered((fold_summaries, seed), folds.copy)
+        if self.wide and not self.intercept:
+            self.check_least_squares()  # Nothing else can do without an intercept.
 
     @classmethod
     def from_arrays(
         cls,
-        X: Any,
-        y: Any,
+        X: ArrayLike,
+        y: ArrayLike,
         *,
         weights: ArrayLike | None = None,
         frequencies: ArrayLike | None = None,
+        family: str | None = None,
         fold_seed: int | None = None,
     ) -> "Model":
         """A model of `y` on the columns of `X`, named x1, x2, …. `X` is not copied, so leave it unchanged."""
@@ -159,98 +107,107 @@ class Model(Problem):
                     "dask_weights",
                     N_("To weight the rows of Dask data, use a Dask DataFrame and name the column."),
                 )
-            return cls(array_source(X, y), "y ~ .", fold_seed=fold_seed)
-        rows, rounding = rows_from_arrays(X, y, weights, frequencies)
-        design = Design.plain([f"x{index + 1}" for index in range(rows.x.shape[1])], "y")
-        weighting = Weighting(
-            None if weights is None else "weights", None if frequencies is None else "frequencies"
-        )
-        model = cls.__new__(cls)
-        model.formula = "y ~ ."
-        feed = ArrayFeed(rows, design.names, trusted=not weighting.names)
-        model.keywords = {}
-        reduction = reduce_rows(feed, design, rounding, _dealing(fold_seed, weighting))
-        model._take(reduction, Placing(Structure()), design, rounding, weighting, None, ())
-        return model
+            return cls(array_source(X, y), "y ~ .", family=family, fold_seed=fold_seed)
+        data = read_arrays(X, y, weights, frequencies, fold_seed)
+        return cls(data, Spec("y ~ .", data.weighting.weights, data.weighting.frequencies, family=family))
 
-    def _take(
+    def vary(
         self,
-        reduction: Reduction,
-        placing: Placing,
-        design: Design,
-        rounding: Array,
-        weighting: Weighting,
-        source: Source | None,
-        findings: Sequence[Finding],
-    ) -> None:
-        self.structure, self.places, self._placing = placing.structure, placing.places, placing
-        self.design = self.full_design = design
-        """`full_design` is the design before any `drop`. It decides which rows are complete."""
-        self.rounding = rounding
-        self.weighting = weighting
-        self.source = source
-        self.rows_left_out = reduction.omitted.count
-        self._feed = reduction.feed
-        self._basis: Summary | Spectrum = reduction.basis
-        self._held = reduction.basis.rows if isinstance(reduction.basis, WideSpectrum) else None
-        self._indices = tuple(range(len(design.names)))
-        self._whole: Model | None = None
+        *,
+        where: str | None = None,
+        formula: str | None = None,
+        response: str | None = None,
+        **keywords: Any,
+    ) -> "Model":
+        """The same model on fewer rows, or with another formula, response or keyword of its `spec`.
 
-        def concerns_model(found: Finding) -> bool:
-            """Other columns may have been read too, in looking for the time and the groups."""
-            return not isinstance(found, UserMissing) or found.column in (*design.wanted, *weighting.names)
+        It is what `Model` gives for the changed `spec`, so levels, centres, complete rows and guesses at the
+        time and the groups are all found anew. But the data are not opened or screened for totals again.
 
-        self._read_findings = (
-            *(each for each in (source.findings if source else ()) if concerns_model(each)),
-            *weighting.findings,
-            *findings,
-            *reduction.omitted.findings(source.line_of if source else lambda row: None),
-            *placing.findings,
+        `where` is a further condition, which the rows must meet besides the model's own. Lags still come from
+        the rows that it leaves out. `response` replaces the left of the formula, and the terms stay: a `.`
+        stands for the columns that it stood for. A keyword that is None, as in `weights=None`, is taken back.
+        Terms that were dropped stay dropped, unless a `formula` is given.
+        """
+        if formula is not None and response is not None:
+            return self.vary(where=where, formula=formula, **keywords).vary(response=response)
+        spec = replace(self.spec, **keywords).narrowed(where)
+        if formula is not None:
+            spec = replace(spec, formula=formula)
+        elif response is not None or keywords.keys() & {"weights", "frequencies"}:  # These change a `.`.
+            spec = replace(spec, formula=self._spelled_out(response))
+        table = with_labels_filled_down(self._data.as_table(), spec.formula, spec.group)
+        return Model(read_table(table, spec), spec)
+
+    def _spelled_out(self, response: str | None) -> str:
+        """The formula with nothing left to `.`, and with this response if one is given."""
+        if response is None:
+            return self.design.formula
+        return response + replace(self.design, left=Name("y")).formula.removeprefix("y")
+
+    def drop(self, *terms: str | Iterable[str]) -> "Model":
+        """The model without these terms, on the same rows. The rows are not read again."""
+        gone = {index for term in terms for index in self.columns_named(term)}
+        return self.keep([index for index in range(len(self.names)) if index not in gone])
+
+    def keep(self, indices: Sequence[int]) -> "Model":
+        """The model of the terms at these positions in `names`, on the same rows."""
+        return Submodel(self, indices)
+
+    def without_rows(self, numbers: NDArray[np.int64]) -> "Model":
+        """The whole formula without rows that another model cannot use. Centres and levels are found anew."""
+        return Model(self.whole._data.without_rows(self.spec, numbers), self.spec) if len(numbers) else self
+
+    def with_columns(self, further: Sequence[Feature]) -> "Model":
+        assert self.has_rows and self.whole is self
+        return Model(self._data.with_columns(further), self.spec)
+
+    @property
+    def as_sample(self) -> "Model":
+        """The model that verdicts rest on. It is this one, unless the frequencies are fractions.
+
+        Those count nothing. They are sampling weights, so there each row is one observation.
+        """
+        return self.remembered(ModelData.as_sample, self._as_sample) or self
+
+    def _as_sample(self) -> "Model | None":
+        fractional = self.weighting.frequencies and self.map_rows(
+            lambda rows: bool((counts_of(rows) % 1).any()), operator.or_
         )
-        for seed, folds in reduction.folds.items():
-            self.remembered((fold_summaries, seed), folds.copy)
-        self._check()
-
-    def _check(self) -> None:
-        if self.n < MIN_ROWS:
-            raise FitError(
-                "too_few_rows",
-                N_("Too few rows: {n} are complete, and a fit needs at least {needed}."),
-                n=self.n,
-                needed=MIN_ROWS,
-            )
-        if isinstance(self._basis, Summary):
-            varies = self._basis.varying[-1]
-        elif self.intercept:
-            varies = self._basis.scaling.response_length > 0
-        else:
-            raise self._needs_more_rows()
-        if not varies:
-            raise FitError(
-                "constant_response",
-                N_(
-                    "The response '{response}' does not vary, so there is nothing to explain. Choose another."
-                ),
-                response=self.response,
-            )
+        return Model(self._data.as_sample(), self.spec) if fractional else None
 
     def __repr__(self) -> str:
         return f"<Model of {self.response!r} on {len(self.names)} terms and {self.n} observations>"
 
     @property
+    def formula(self) -> str:
+        """As it was typed. `design.formula` spells it out."""
+        return self.spec.formula
+
+    @property
+    def keywords(self) -> dict[str, str]:
+        keywords = {k: v for k, v in self.spec.keywords.items() if k not in ("weights", "frequencies")}
+        overruled = self.spec.frequencies if self.source and self.source.frequencies else None
+        frequencies = None if self.weighting.by_file else self.weighting.sampling or overruled
+        return keywords if frequencies is None else {**keywords, "frequencies": frequencies}
+
+    @property
+    def family(self) -> Family:
+        return self._family
+
+    @property
     def basis(self) -> Summary | Spectrum:
-        return self._basis
+        return self._data.reduction.basis
 
     @property
     def whole(self) -> "Model":
-        """The model before any `drop` or `keep`."""
-        return self._whole or self
+        """The model before any `drop` or `keep`. Its terms decide which rows are complete."""
+        return self
 
     @property
     def dropped(self) -> tuple[str, ...]:
         """The terms of the formula that `drop` or `keep` has taken out."""
-        kept = set(self._indices)
-        return tuple(name for index, name in enumerate(self.full_design.names) if index not in kept)
+        return ()
 
     @property
     def origin(self) -> Origin:
@@ -268,7 +225,7 @@ class Model(Problem):
     @property
     def groupings(self) -> tuple[Grouping, ...]:
         """Where the rows are only guessed to be independent: the unused columns that could be groups."""
-        return self._placing.groupings
+        return self._data.placing.groupings
 
     @property
     def has_row_names(self) -> bool:
@@ -312,7 +269,7 @@ class Model(Problem):
             found.append(NoLeastSquares(n=self.n, terms=len(self.names)))
         if not self.intercept:
             found.append(NoIntercept())
-        return (*self._read_findings, *found)
+        return (*self._data.findings, *found)
 
     def to_dict(self) -> dict[str, Any]:
         """What was read, and how."""
@@ -327,63 +284,11 @@ class Model(Problem):
             "rows": self.structure.kind,
             "time": self.structure.time,
             "group": self.structure.group,
-            "where": self.keywords.get("where"),
+            "where": self.spec.where,
             "rows_used": self.rows_used,
             "rows_left_out": self.rows_left_out,
             "labels": self.labels,
         }
-
-    def drop(self, *terms: str | Iterable[str]) -> "Model":
-        """The model without these terms, on the same rows. The rows are not read again."""
-        gone = {index for term in terms for index in self.columns_named(term)}
-        return self.keep([index for index in range(len(self.names)) if index not in gone])
-
-    def keep(self, indices: Sequence[int]) -> "Model":
-        """The model of the terms at these positions in `names`, on the same rows."""
-        model = self._bare_copy()
-        model._whole = self.whole
-        model.design = self.design.subset(indices)
-        model.rounding = self.rounding[[*indices, -1]]
-        model._indices = tuple(self._indices[index] for index in indices)
-        if self._held is None:
-            model._basis = self.summary.with_terms(indices)
-            return model
-        model._held = rows = self._held.with_terms(indices)
-        wide = is_wide(len(rows), rows.count, len(indices))
-        model._basis = wide_spectrum(rows, model.rounding) if wide else summary_of(rows, model.rounding)
-        return model
-
-    @property
-    def as_sample(self) -> "Model":
-        """The model that verdicts rest on. It is this one, unless the frequencies are fractions.
-
-        Those count nothing. They are sampling weights, so there each row is one observation.
-        """
-        return self.remembered(SamplingWeights, self._as_sample) or self
-
-    def _as_sample(self) -> "Model | None":
-        if self._whole is not None:
-            return None if (whole := self._whole.as_sample) is self._whole else whole.keep(self._indices)
-        if not (column := self.weighting.frequencies):
-            return None
-        if not self.map_rows(lambda rows: bool((counts_of(rows) % 1).any()), operator.or_):
-            return None
-        mean, feed = self.n / self.rows_used, self._feed
-        weighting = replace(self.weighting, frequencies=None, sampling=column, sampling_mean=mean)
-        if isinstance(feed, ArrayFeed):
-            feed = replace(
-                feed, rows=replace(feed.rows, weights=feed.rows.case_weights_or_ones / mean, counts=None)
-            )
-        elif isinstance(feed, TableFeed):
-            feed = replace(feed, weighting=weighting)
-        model, reduction = self._bare_copy(), reduce_rows(feed, self.design, self.rounding)
-        model.keywords = self.keywords if weighting.by_file else {**self.keywords, "frequencies": column}
-        model._take(reduction, self._placing, self.design, self.rounding, weighting, self.source, ())
-        model._read_findings = (
-            *(found for found in self._read_findings if found not in self.weighting.findings),
-            SamplingWeights(column=column, rows=self.rows_used, total=self.n),
-        )
-        return model
 
     def reduce_parts(self, work: Work[T], merge: Merge[T]) -> T:
         """Read the rows again: `work` gets the blocks of each part in order, on the machine that has it.
@@ -391,22 +296,9 @@ class Model(Problem):
         A part may be empty. Outcomes are merged in order. On a cluster both functions are sent to the
         workers, so they should hold arrays and spectra, and not the model.
         """
-        if self._held is not None:
-            return work(iter([self._held]))
-        indices = self._indices
-        if indices == tuple(range(len(self.full_design.names))):
-            return self._feed.reduce_parts(work, merge)[0]
-        return self._feed.reduce_parts(
-            lambda blocks: work(rows.with_terms(indices) for rows in blocks), merge
-        )[0]
-
-    def with_columns(self, further: Sequence[Feature]) -> "Model":
-        assert isinstance(self._feed, TableFeed) and not self.dropped
-        model, design = self._bare_copy(), replace(self.design, features=(*self.design.features, *further))
-        model.design = model.full_design = design
-        model._feed, model._held = replace(self._feed, design=design), None
-        model._indices = tuple(range(len(design.names)))
-        return model
+        if (held := self._data.reduction.held) is not None:
+            return work(iter([held]))
+        return self._data.reduction.feed.reduce_parts(work, merge)[0]
 
     def fold_sums(self, seed: int) -> list[RowSum[Any]]:
         """What `folds` will need of the rows, as far as that can share a pass."""
@@ -418,7 +310,95 @@ class Model(Problem):
         return self.remembered(("sample", seed), lambda: self._sample(seed)).folds(seed)
 
     def _sample(self, seed: int) -> Problem:
-        if self._whole is None:
-            return sample_of(self, seed, counted=bool(self.weighting.frequencies))
-        whole = self._whole
+        return sample_of(self, seed, counted=bool(self.weighting.frequencies))
+
+
+class Submodel(Model):
+    """Some of the terms of a model, whose rows and folds it shares."""
+
+    def __init__(self, whole: Model, indices: Sequence[int]) -> None:
+        super().__init__(whole._data.with_terms(indices), whole.spec)
+        self._whole, self._indices, self.has_rows = whole, tuple(indices), whole.has_rows
+
+    @property
+    def whole(self) -> Model:
+        return self._whole
+
+    @property
+    def dropped(self) -> tuple[str, ...]:
+        kept = set(self._indices)
+        return tuple(name for index, name in enumerate(self.whole.names) if index not in kept)
+
+    def keep(self, indices: Sequence[int]) -> Model:
+        return self.whole.keep([self._indices[index] for index in indices])
+
+    def vary(self, *, formula: str | None = None, **changes: str | None) -> Model:
+        """A factor that was dropped whole goes again, whatever its levels are in the rows now used."""
+        model = self.whole.vary(formula=formula, **changes)
+        if formula is not None:
+            return model
+        names, terms = set(self.dropped), self.whole.design.groups.keys() - self.design.groups.keys()
+        features = enumerate(model.design.features)
+        return model.keep([i for i, each in features if each.name not in names and each.group not in terms])
+
+    def _as_sample(self) -> Model | None:
+        sample = self.whole.as_sample
+        return None if sample is self.whole else sample.keep(self._indices)
+
+    def _sample(self, seed: int) -> Problem:
+        whole = self.whole
         return whole.remembered(("sample", seed), lambda: whole._sample(seed)).keep(self._indices)
+
+    def reduce_parts(self, work: Work[T], merge: Merge[T]) -> T:
+        indices = self._indices  # A cluster is sent these, and not the model.
+        if self._data.reduction.held is not None:
+            return super().reduce_parts(work, merge)
+        if indices == tuple(range(len(self.whole.names))):
+            return self.whole.reduce_parts(work, merge)
+        return self.whole.reduce_parts(
+            lambda blocks: work(rows.with_terms(indices) for rows in blocks), merge
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**self.whole.to_dict(), "formula": self.design.formula, "labels": self.labels}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ModelResult(Result):
+    """The base of the results that are computed from a model."""
+
+    model: Model
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return self.model.inputs
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**super().to_dict(), "data": plain(self.model)}
+
+
+def check_model(model: object) -> None:
+    """Refuse data passed where a `Model` belongs, a natural first mistake."""
+    if not isinstance(model, Model):
+        raise OptionError(
+            "not_a_model",
+            N_("This takes a Model, not {found}. Make one with ridgelab.Model(data, formula)."),
+            found=type(model).__name__,
+        )
+
+
+def check_predictors(model: Model) -> None:
+    """Refuse a model in which no term varies."""
+    check_model(model)
+    if not model.spectrum.rank:
+        raise FitError("no_predictors", N_("The model has no predictor that varies. Add one to the formula."))
+
+
+def check_shrinkable(model: Model) -> None:
+    """Refuse a model that a biased estimator cannot take."""
+    check_predictors(model)
+    if not model.intercept:
+        raise FitError(
+            "needs_intercept",
+            N_("Ridge and the other biased estimators need an intercept. Remove '- 1' from the formula."),
+        )

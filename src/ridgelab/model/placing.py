@@ -5,9 +5,9 @@ panel. The plainest reading stands. If a few rows spoil it, the model is refused
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from ridgelab.findings.model import GroupsPassedOver, RowsInTime, TimePassedOver
 from ridgelab.model import column_names as names
 from ridgelab.model import doubts
 from ridgelab.model.formula.factors import grouped
+from ridgelab.model.formula.lags import all_cells
 from ridgelab.model.formula.periods import Timing, counted_within, timing_of
 from ridgelab.model.groupings import Grouping, filled_down, groupings_among, heads_blocks, may_hold_groups
 from ridgelab.model.keys import FEW_REPEATS, KeyRows, Keys, Time, is_illegible
@@ -41,12 +42,12 @@ class Placing:
     structure: Structure
     places: Places | None = None
     findings: tuple[Finding, ...] = ()
-    candidates: Sequence[tuple[Column, NDArray[Any]]] = ()
-    """The columns that may hold groups, with their cells in the rows used."""
+    find_groupings: Callable[[], list[Grouping]] = list
 
     @cached_property
     def groupings(self) -> tuple[Grouping, ...]:
-        return tuple(groupings_among(self.candidates))
+        """The unused columns that could be groups. In a long table this may read them."""
+        return tuple(self.find_groupings())
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,17 @@ class _Table:
     @cached_property
     def numbers(self) -> NDArray[np.int64]:
         return self.rows.numbers[self.rows.used]
+
+    def with_columns(self, columns: Collection[Column]) -> "_Table":
+        """Reads those that the first pass has not gathered."""
+        keys, unread = self.keys, [column.name for column in columns if column.name not in self.rows.cells]
+        if not unread:
+            return self
+        try:
+            cells = all_cells(keys.source, keys.kinds(unread))[1]
+        except DataError:
+            cells = all_cells(keys.source, keys.as_text().kinds(unread))[1]
+        return _Table(keys, self.rows._replace(cells={**self.rows.cells, **cells}))
 
     def cells(self, name: str) -> NDArray[Any]:
         return self.rows.cells[name][self.rows.used]
@@ -302,20 +314,33 @@ def _are_waves(table: _Table, time: Time, timing: Timing) -> bool:
 
 
 def _independent(table: _Table, timings: dict[Time, Timing], waves: Time | None) -> Placing:
-    keys, times = table.keys, {time.columns[0] for time in timings}
-    unused = ((column, table.filled(column.name)) for column in keys.groups if column.name not in times)
-    candidates = [(column, cells) for column, cells in unused if may_hold_groups(column, cells)]
+    groupings = partial(_groupings, table, {time.columns[0] for time in timings}, waves)
+    return Placing(Structure(), None, _unused_time(table, timings, waves), groupings)
+
+
+def _unused_time(table: _Table, timings: dict[Time, Timing], waves: Time | None) -> tuple[Finding, ...]:
+    """Why a column that looks like the time does not place the rows."""
     if waves:
-        name, timed = waves.columns[0], ~np.isnan(periods := timings[waves].periods)
-        if name not in keys.inputs and len(waves.columns) == 1:
-            candidates.append((keys.columns[name], table.cells(name)))
+        timed = ~np.isnan(periods := timings[waves].periods)
         rows = table.numbers[timed][_repeats(periods[timed])[0]].tolist()
-        return Placing(Structure(), None, (TimeRepeated(column=name, rows=rows),), candidates)
+        return (TimeRepeated(column=waves.columns[0], rows=rows),)
     for time, timing in timings.items():
-        if is_illegible(keys, time, table.cells(time.columns[0])[unread := np.isnan(timing.periods)]):
-            found = TimePassedOver(column=time.columns[0], row=int(table.numbers[unread.argmax()]))
-            return Placing(Structure(), None, (found,), candidates)
-    return Placing(Structure(), None, (), candidates)
+        unread = np.isnan(timing.periods)
+        if is_illegible(table.keys, time, table.cells(time.columns[0])[unread]):
+            return (TimePassedOver(column=time.columns[0], row=int(table.numbers[unread.argmax()])),)
+    return ()
+
+
+def _groupings(table: _Table, times: Collection[str], waves: Time | None) -> list[Grouping]:
+    """Among the candidates for groups that are no `times`, and the `waves` of a survey."""
+    keys = table.keys
+    columns = [column for column in keys.groups if column.name not in times]
+    table = table.with_columns(columns)
+    unused = ((column, table.filled(column.name)) for column in columns)
+    candidates = [(column, cells) for column, cells in unused if may_hold_groups(column, cells)]
+    if waves and len(waves.columns) == 1 and (name := waves.columns[0]) not in keys.inputs:
+        candidates.append((keys.columns[name], table.cells(name)))
+    return groupings_among(candidates)
 
 
 def _in_time(table: _Table, timing: Timing | None, periods: Array, groups: Grouping | None) -> Placing:

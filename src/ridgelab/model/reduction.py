@@ -3,7 +3,7 @@
 import math
 import operator
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -21,10 +21,10 @@ from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.placing import Placing, passed_over, place
 from ridgelab.model.problem.fold_summaries import is_precise, merged, summarize_by_fold, without_each
 from ridgelab.model.structure import Structure
-from ridgelab.numerics.accumulate import PassPlan, precise_summary, summarize
+from ridgelab.numerics.accumulate import PassPlan, precise_summary, summarize, summary_of
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
-from ridgelab.numerics.summary import Summary
+from ridgelab.numerics.summary import Summary, whole_if_exact
 from ridgelab.numerics.wide import WideSpectrum, is_wide, wide_spectrum
 
 MAX_ORDER = 5_000
@@ -52,6 +52,29 @@ class Reduction:
     omitted: Omissions
     folds: dict[int, dict[int, Summary]] = field(default_factory=dict)
     """By seed, the summary of each fold, if that was asked for and one pass made it precise enough."""
+    held: Rows | None = None
+    """The rows, where they are too few for a summary of all the terms that were read."""
+
+    @property
+    def n(self) -> float:
+        """The number of observations."""
+        return whole_if_exact(
+            self.basis.count if isinstance(self.basis, Summary) else self.basis.scaling.count
+        )
+
+    @property
+    def rows(self) -> int:
+        return self.basis.rows if isinstance(self.basis, Summary) else len(self.basis.rows)
+
+    def with_terms(self, indices: Sequence[int], rounding: Array) -> "Reduction":
+        """The summary or the spectrum of these terms. The feed still has them all."""
+        if self.held is None:
+            assert isinstance(self.basis, Summary)
+            return Reduction(self.feed, self.basis.with_terms(indices), self.omitted)
+        rows = self.held.with_terms(indices)
+        wide = is_wide(len(rows), rows.count, len(indices))
+        basis = wide_spectrum(rows, rounding) if wide else summary_of(rows, rounding)
+        return Reduction(self.feed, basis, self.omitted, held=rows)
 
     @property
     def ranges(self) -> Ranges:
@@ -163,7 +186,8 @@ def _wide(feed: Feed, names: tuple[str, ...], rounding: Array) -> Reduction:
     if not parts:
         raise _no_rows(omitted)
     try:
-        return Reduction(feed, wide_spectrum(Rows.joined(parts), rounding), omitted)
+        spectrum = wide_spectrum(Rows.joined(parts), rounding)
+        return Reduction(feed, spectrum, omitted, held=spectrum.rows)
     except FloatingPointError:
         if isinstance(feed, ArrayFeed) and feed.trusted:
             return _wide(feed.checked(), names, rounding)

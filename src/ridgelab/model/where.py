@@ -1,18 +1,19 @@
-"""The rows of a table that meet a condition."""
+"""The rows of a table that meet a condition, and the description of their columns."""
 
 import copy
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import add
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.common.errors import DataError, FormulaError, Option
 from ridgelab.common.i18n import N_
-from ridgelab.data import Block, Kind, Source, Wanted
+from ridgelab.data import Block, Description, Kind, ReadOptions, Source, Wanted, description, open_source
+from ridgelab.data.names import EVERY_COLUMN
 from ridgelab.findings import Finding
 from ridgelab.findings.model import RowsSelected
 from ridgelab.model.formula.columns import Columns
@@ -25,14 +26,36 @@ T = TypeVar("T")
 
 def selected(source: Source, where: str | None) -> Source:
     """The rows of `source` that meet the condition, if there is one. They keep their numbers."""
+    return filtered(screened_for(source, where), where)
+
+
+def screened_for(source: Source, where: str | None) -> Source:
+    """All the rows, to be checked for totals knowing which of them meet the condition."""
     if where is None:
         return source
+    every_row = source.rescreened(totals="keep", leave_out=()).lenient()
+    return source.rescreened(are_used=partial(_meeting, every_row, _condition(source, where)))
+
+
+def filtered(source: Source, where: str | None) -> Source:
+    """As `selected`, but what has been settled about totals stands."""
+    return source if where is None else _Selection(source, _condition(source, where))
+
+
+def describe(data: object, *, where: str | None = None, **options: Unpack[ReadOptions]) -> Description:
+    """Read every column once. A cell that a model would refuse is counted and shown here.
+
+    `data` is a path or a frame, and `where` a condition on its rows, as for `Model`.
+    `options` say how to read `data`: see `ridgelab.data.ReadOptions`.
+    """
+    return description.describe(selected(open_source(data, EVERY_COLUMN, **options), where))
+
+
+def _condition(source: Source, where: str) -> Condition:
     try:
-        condition = parse_condition(where, Columns(source))
+        return parse_condition(where, Columns(source))
     except FormulaError as error:
         raise FormulaError(error.code, N_("{option}: {cause}"), option=Option("where"), cause=error) from None
-    every_row = source.rescreened(totals="keep", leave_out=()).lenient()
-    return _Selection(source.rescreened(are_used=partial(_meeting, every_row, condition)), condition)
 
 
 def _meeting(source: Source, condition: Condition, numbers: NDArray[np.intp]) -> NDArray[np.bool_]:

@@ -1,0 +1,189 @@
+"""What is read for a model, from a table or arrays: its design, and the summary and places of its rows."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ridgelab.common.errors import DataError, FitError
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_integer
+from ridgelab.data import Source, open_source
+from ridgelab.findings import Finding
+from ridgelab.findings.inference import SamplingWeights
+from ridgelab.findings.model import RowsLeftOut
+from ridgelab.findings.side_by_side import RowsOfOtherModels
+from ridgelab.findings.statistical_files import UserMissing
+from ridgelab.model.cases import MAX_NAMED, Weighting
+from ridgelab.model.doubts import offering_to_leave_out
+from ridgelab.model.feeds import ArrayFeed, TableFeed, rows_from_arrays
+from ridgelab.model.formula import Design, build_design
+from ridgelab.model.formula.coding import Feature
+from ridgelab.model.placing import Placing
+from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
+from ridgelab.model.rewritten import without_responses
+from ridgelab.model.spec import Spec
+from ridgelab.model.structure import Structure
+from ridgelab.model.timeline import Timeline
+from ridgelab.model.where import filtered
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.summary import Summary
+
+MIN_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Foresight:
+    """What the first pass gathers besides the summary. It changes no result, and spares a later pass."""
+
+    fold_seed: int | None = None
+    groups: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class ModelData:
+    design: Design
+    rounding: Array
+    weighting: Weighting
+    reduction: Reduction
+    placing: Placing
+    findings: tuple[Finding, ...]
+    """What reading passed over, and which rows it left out."""
+    table: Source | ArrayFeed
+    """The data before any condition."""
+    source: Source | None = None
+    """The rows that meet the condition. Arrays have none."""
+
+    def with_terms(self, indices: Sequence[int]) -> "ModelData":
+        """Of the terms at these positions, on the same rows. Nothing is read."""
+        rounding = self.rounding[[*indices, -1]]
+        reduction = self.reduction.with_terms(indices, rounding)
+        return replace(self, design=self.design.subset(indices), rounding=rounding, reduction=reduction)
+
+    def with_columns(self, further: Sequence[Feature]) -> "ModelData":
+        """The rows come with these columns after the design's. The summary does not have them."""
+        feed = self.reduction.feed
+        assert isinstance(feed, TableFeed)
+        design = replace(self.design, features=(*self.design.features, *further))
+        reduction = replace(self.reduction, feed=replace(feed, design=design), held=None)
+        return replace(self, design=design, reduction=reduction)
+
+    def without_rows(self, spec: Spec, numbers: NDArray[np.int64]) -> "ModelData":
+        """Read again without the rows that have these numbers. They keep their place in time."""
+        assert self.source is not None
+        source = without_responses(self.source, self.design.sources[-1][0], numbers)
+        data = _read(source, spec, self.weighting, Foresight(groups=True), timeline=self.source)
+        findings = (
+            *(found for found in data.findings if not isinstance(found, RowsLeftOut)),
+            *(found for found in self.findings if isinstance(found, RowsLeftOut)),
+            RowsOfOtherModels(count=len(numbers), rows=numbers[:MAX_NAMED].tolist()),
+        )
+        return replace(data, findings=findings, table=self.table)
+
+    def as_sample(self) -> "ModelData":
+        """Read again with the frequencies as sampling weights, scaled to add up to the rows used."""
+        column, total, rows = self.weighting.frequencies, self.reduction.n, self.reduction.rows
+        assert column is not None
+        weighting = replace(self.weighting, frequencies=None, sampling=column, sampling_mean=total / rows)
+        reduction = reduce_rows(self.reduction.feed.sampled(weighting), self.design, self.rounding)
+        findings = (
+            *(found for found in self.findings if found not in self.weighting.findings),
+            SamplingWeights(column=column, rows=rows, total=total),
+        )
+        return _checked(replace(self, weighting=weighting, reduction=reduction, findings=findings))
+
+    def as_table(self) -> Source:
+        """Arrays become a table in which every number is taken as given."""
+        if isinstance(self.table, ArrayFeed):
+            return open_source(self.table.columns, totals="keep", missing="none")
+        return self.table
+
+
+def read_table(table: Source, spec: Spec, foresight: Foresight = Foresight()) -> ModelData:
+    """`table` has been opened and screened for totals, and the condition of `spec` is yet to be applied."""
+    source = filtered(table, spec.where)
+    weighting = Weighting.of(source, spec.weights, spec.frequencies)
+    with offering_to_leave_out(source):
+        try:
+            data = _read(source, spec, weighting, foresight)
+        except DataError as doubt:
+            may_be_unused = doubt.details.get("incomplete")
+            if not (may_be_unused and (past := _read_past_doubts(source, spec, weighting, foresight))):
+                raise
+            data = past
+    return replace(data, table=table)
+
+
+def _read_past_doubts(
+    source: Source, spec: Spec, weighting: Weighting, foresight: Foresight
+) -> ModelData | None:
+    """Rows that may be totals stop nothing if the model has no use for them. None if it has."""
+    with suppress(DataError, FitError):
+        dropped = _read(source.rescreened(totals="drop"), spec, weighting, Foresight())
+        kept = _read(source.rescreened(totals="certain"), spec, weighting, foresight)
+        if kept.reduction.rows == dropped.reduction.rows:
+            return kept
+    return None
+
+
+def _read(
+    source: Source, spec: Spec, weighting: Weighting, foresight: Foresight, timeline: Source | None = None
+) -> ModelData:
+    """Lags come from `timeline`, if there is one. It has the same rows as `source`."""
+    time = Timeline(timeline or source, spec.time, spec.group, weighting.names)
+    design, decided = build_design(
+        spec.formula, source, weighting.names, frequencies=weighting.frequencies, past_of=time.past
+    )
+    keys = time.keys(source, design.sources[-1], {name: each.kind for name, each in design.inputs.items()})
+    if foresight.groups:
+        keys = replace(keys, groups_wait=False)
+    feed = TableFeed(source, design, weighting)
+    reduction, placing = reduce_and_place(feed, keys, _seed(foresight.fold_seed, weighting))
+    design = replace(design, ranges=reduction.ranges)
+    used = (*design.wanted, *weighting.names)  # Others were read too, in looking for the time and the groups.
+    findings = (
+        *(found for found in source.findings if not isinstance(found, UserMissing) or found.column in used),
+        *weighting.findings,
+        *decided,
+        *reduction.omitted.findings(source.line_of),
+        *placing.findings,
+    )
+    return _checked(
+        ModelData(design, design.rounding, weighting, reduction, placing, findings, source, source)
+    )
+
+
+def read_arrays(
+    x: ArrayLike, y: ArrayLike, weights: ArrayLike | None, frequencies: ArrayLike | None, seed: int | None
+) -> ModelData:
+    rows, rounding = rows_from_arrays(x, y, weights, frequencies)
+    design = Design.plain([f"x{index + 1}" for index in range(rows.x.shape[1])], "y")
+    weighting = Weighting(
+        None if weights is None else "weights", None if frequencies is None else "frequencies"
+    )
+    feed = ArrayFeed(rows, design.names, trusted=not weighting.names)
+    reduction = reduce_rows(feed, design, rounding, _seed(seed, weighting))
+    findings = reduction.omitted.findings(lambda row: None)
+    return _checked(ModelData(design, rounding, weighting, reduction, Placing(Structure()), findings, feed))
+
+
+def _seed(seed: int | None, weighting: Weighting) -> int | None:
+    """Rows with frequencies cannot be dealt into folds until they have been counted."""
+    return None if seed is None or weighting.frequencies else checked_integer("seed", seed, 0)
+
+
+def _checked(data: ModelData) -> ModelData:
+    """Refuse data that leave nothing to fit."""
+    basis = data.reduction.basis
+    if data.reduction.n < MIN_ROWS:
+        template = N_("Too few rows: {n} are complete, and a fit needs at least {needed}.")
+        raise FitError("too_few_rows", template, n=data.reduction.n, needed=MIN_ROWS)
+    if not (basis.varying[-1] if isinstance(basis, Summary) else basis.scaling.response_length > 0):
+        raise FitError(
+            "constant_response",
+            N_("The response '{response}' does not vary, so there is nothing to explain. Choose another."),
+            response=data.design.response,
+        )
+    return data

@@ -1,0 +1,40 @@
+"""What a model is, apart from its data."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A formula and the keywords of `Model`, as the user gave them. None means that one was not given."""
+
+    formula: str
+    weights: str | None = None
+    """The column of inverse variances."""
+    frequencies: str | None = None
+    """The column of counts, or "none" to pass over the file's own."""
+    time: str | None = None
+    """The column of years or dates, or "rows" for their order, or "none" for independent rows."""
+    group: str | None = None
+    """The column of a panel's units or of clusters, or "none"."""
+    where: str | None = None
+    """The condition that the rows must meet."""
+    family: str | None = None
+    """How the response depends on the terms. Least squares is "gaussian"."""
+
+    @property
+    def keywords(self) -> dict[str, str]:
+        """The keywords that were given."""
+        return {name: value for name in KEYWORDS if (value := getattr(self, name)) is not None}
+
+    def updated(self, **keywords: Any) -> "Spec":
+        """With those of these keywords that are not None."""
+        return replace(self, **{name: value for name, value in keywords.items() if value is not None})
+
+    def narrowed(self, where: str | None) -> "Spec":
+        """On the rows that also meet this condition."""
+        both = self.where is not None and where is not None
+        return self.updated(where=f"({self.where}) & ({where})" if both else where)
+
+
+KEYWORDS = tuple(field.name for field in fields(Spec) if field.name != "formula")

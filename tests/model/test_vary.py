@@ -1,0 +1,147 @@
+"""A varied model is the one that would have been built afresh."""
+
+import inspect
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import codes
+
+import ridgelab as rl
+from ridgelab.data.pieces import PieceSource
+from ridgelab.data.screening import Screen
+from ridgelab.model import Spec, keys
+from ridgelab.model.spec import KEYWORDS
+
+
+def firms(count=8, years=12):
+    rng, n = np.random.default_rng(0), count * years
+    frame = pd.DataFrame(rng.normal(size=(n, 4)).round(3), columns=["a", "b", "y", "z"])
+    frame.loc[[3, 40], "b"] = frame.loc[[7], "y"] = np.nan
+    return frame.assign(
+        firm=np.repeat([f"F{number}" for number in range(count)], years),
+        year=np.tile(2001 + np.arange(years), count),
+        kind=rng.choice(["p", "q", "r"], n),
+        w=rng.uniform(1, 2, n).round(2),
+    )
+
+
+@pytest.fixture(params=["file", "frame"])
+def data(request, tmp_path):
+    if request.param == "frame":
+        return firms()
+    firms().to_csv(tmp_path / "firms.csv", index=False)
+    return tmp_path / "firms.csv"
+
+
+def assert_same(varied, fresh):
+    assert rl.ols(varied).to_dict() == rl.ols(fresh).to_dict()
+
+
+@pytest.mark.parametrize(
+    ("formula", "given", "changes", "fresh_formula", "fresh"),
+    [
+        ("y ~ center(a) + kind", {}, {"where": "kind != 'p'"}, None, {"where": "kind != 'p'"}),
+        (
+            "y ~ a",
+            {"where": "year < 2004 or year > 2006", "weights": "w"},
+            {"where": "a between -1 and 2"},
+            None,
+            {"where": "(year < 2004 or year > 2006) & (a between -1 and 2)", "weights": "w"},
+        ),
+        ("y ~ b", {"where": "year > 2002"}, {"formula": "z ~ a"}, "z ~ a", {"where": "year > 2002"}),
+        ("y ~ poly(a, 2) + b*kind", {}, {"response": "exp(z)"}, "exp(z) ~ poly(a, 2) + b*kind", {}),
+        ("y ~ . - z - firm - year", {}, {"response": "z"}, "z ~ a + b + kind + w", {}),
+        ("y ~ . - z - firm - year", {"weights": "w"}, {"weights": None}, "y ~ a + b + kind", {}),
+        ("y ~ a", {}, {"formula": "y ~ b - 1", "response": "z"}, "z ~ b - 1", {}),
+        ("y ~ a", {}, {"time": "none", "group": "kind"}, None, {"time": "none", "group": "kind"}),
+    ],
+)
+def test_as_if_built_afresh(data, formula, given, changes, fresh_formula, fresh):
+    model = rl.Model(data, formula, **given)
+    before = rl.ols(model).to_dict()
+    assert_same(model.vary(**changes), rl.Model(data, fresh_formula or formula, **fresh))
+    assert rl.ols(model.vary()).to_dict() == before
+
+
+def test_lags_come_from_the_rows_that_the_conditions_leave_out(data):
+    model = rl.Model(data, "y ~ lag(a)", where="year > 2002").vary(where="kind == 'q'")
+    frame = firms().assign(before=lambda rows: rows.groupby("firm").a.shift())
+    used = frame.query("year > 2002 and kind == 'q'").dropna(subset="y")
+    assert model.n == len(used)
+    assert rl.ols(model).slopes[0] == pytest.approx(np.polyfit(used.before, used.y, 1)[0])
+
+
+def test_dropped_terms_stay_dropped_until_the_formula_changes(data):
+    formula = "y ~ a + b + kind"
+    model = rl.Model(data, formula).drop("b", "kind")
+    fresh = rl.Model(data, formula, where="kind != 'p'").drop("b", "kind")
+    assert_same(model.vary(where="kind != 'p'"), fresh)
+    assert model.vary(response="z").names == ("a",)
+    assert model.vary(formula="y ~ b").names == ("b",)
+
+
+@pytest.mark.parametrize("factor", [None, "weights", "frequencies"])
+def test_arrays(factor):
+    rng = np.random.default_rng(1)
+    x, y, w = rng.normal(size=(40, 3)), rng.normal(size=40), rng.uniform(1, 3, 40)
+    x[0, 1], x[1, 2], y[2] = -999, np.nan, np.nan
+
+    def of(x, y, rows=slice(None)):
+        return rl.Model.from_arrays(x[rows], y[rows], **({factor: w[rows]} if factor else {}))
+
+    model = of(x, y)
+    for varied, fresh in [
+        (model.vary(where="x1 > 0"), of(x, y, x[:, 0] > 0)),
+        (model.as_sample.vary(formula="x3 ~ x1 + x2"), of(x[:, :2], x[:, 2])),
+        (model.vary(response="exp(y)"), of(x, np.exp(y))),
+    ]:
+        assert (varied.n, varied.names) == (pytest.approx(fresh.n), fresh.names)
+        assert rl.ols(varied).coefficients == pytest.approx(rl.ols(fresh).coefficients)
+
+
+def test_the_data_are_not_opened_or_screened_again(tmp_path, monkeypatch):
+    frame = pd.DataFrame({"city": list("ABCDEFG"), "x": [3, 1, 4, 1, 5, 9, 2], "y": [2, 7, 1, 8, 2, 8, 3]})
+    frame.loc[7] = ["Total", frame.x.sum(), frame.y.sum()]
+    frame.to_csv(path := tmp_path / "cities.csv", index=False)
+    model = rl.Model(path, "y ~ x")
+    path.unlink()
+    monkeypatch.setattr(Screen, "changed", None)
+    assert (model.n, model.vary(where="x > 1").n, model.vary(formula="x ~ y").n) == (7, 5, 7)
+    assert codes(model.vary(formula="x ~ y")) == codes(model) != []
+
+
+def test_the_record_has_the_keywords_of_a_model(data):
+    assert set(KEYWORDS) <= set(inspect.signature(rl.Model).parameters)
+    model = rl.Model(data, "y ~ a", weights="w")
+    assert model.spec == model.drop("a").spec == Spec("y ~ a", weights="w")
+    assert_same(rl.Model(data, model.spec, where="a > 0"), model.vary(where="a > 0"))
+    with pytest.raises(rl.OptionError, match="gaussian"):
+        model.vary(family="gausian")
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet", "frame"])
+def test_the_groups_of_a_long_table_are_read_only_for_verdicts(kind, tmp_path, monkeypatch):
+    rng, n = np.random.default_rng(2), 600
+    school = rng.integers(0, 20, n)
+    data = pd.DataFrame({"school": [f"S-{each}" for each in school], "x": rng.normal(size=n)})
+    data["y"] = np.where(np.arange(n) % 50, rng.normal(size=20)[school] + rng.normal(size=n), np.nan)
+    if kind != "frame":
+        getattr(data, f"to_{kind}")(data := tmp_path / f"pupils.{kind}", index=False)
+    short = rl.analyze(rl.Model(data, "y ~ x", where="x > -1"))
+    passes, blocks = [], PieceSource.blocks
+
+    def recording(source, wanted):
+        yield from blocks(source, wanted)
+        passes.append("school" in wanted)
+
+    monkeypatch.setattr(PieceSource, "blocks", recording)
+    monkeypatch.setattr(keys, "_SHORT_ROWS", 100)
+    long = rl.Model(data, "y ~ x", where="x > -1")
+    rl.ols(long).text()
+    assert passes and not any(passes)
+    assert [each.column for each in long.groupings] == ["school"]
+    assert rl.analyze(long).to_dict() == short.to_dict()
+    foreseeing = rl.Model(data, "y ~ x", gather_groups=True)
+    passes.clear()
+    assert foreseeing.groupings and not passes
