@@ -16,8 +16,8 @@ from ridgelab.common.errors import RidgelabError
 from ridgelab.common.i18n import LANGUAGES, language
 from ridgelab.fitting.estimators.registry import ESTIMATORS
 from ridgelab.report.document import Column, Table
-from ridgelab.web import methods, scenarios, typed
-from ridgelab.web.choices import Choices
+from ridgelab.web import methods, scenarios
+from ridgelab.web.choices import Choices, typed_value
 from ridgelab.web.datasets import DataSet
 from ridgelab.web.markup import markup
 from ridgelab.web.messages import on_the_page, refusal
@@ -111,11 +111,11 @@ def test_backticks_are_written_only_where_the_meaning_needs_them(tmp_path, name,
     [("1.624E−5", 1.624e-5), ("0,08", 0.08), ("０。５", 0.5), ("0,001", 0.001), ("GCV", "gcv")],
 )
 def test_a_number_is_read_as_it_is_printed_or_typed(text, value):
-    assert typed.parsed("k", "number_or_name", text) == value
+    assert typed_value("k", "number_or_name", text) == value
 
 
 def test_bounds_may_be_typed_in_full_width_and_their_names_stay():
-    assert typed.parsed("bounds", "bounds", "エネルギー（万）＝−１：０。５，b=:0") == {
+    assert typed_value("bounds", "bounds", "エネルギー（万）＝−１：０。５，b=:0") == {
         "エネルギー（万）": (-1, 0.5),
         "b": (-np.inf, 0),
     }

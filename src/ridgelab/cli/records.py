@@ -3,46 +3,36 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import Field
-from typing import Annotated, Any
+from typing import Annotated
 
 from cyclopts import Group, Parameter
 
 from ridgelab.cli.inputs import Whole
 from ridgelab.common import lists
-from ridgelab.common.errors import Option
 from ridgelab.common.options import Form
 
 Command = Callable[..., None]
 
-_TYPES: dict[Form, tuple[Any, ...]] = {
+_TYPES: dict[Form, tuple[object, ...]] = {
     "number": (float | None,),
     "whole": (int | None, Whole),
     "switch": (bool,),
     "blocks": (list[str] | None, Parameter(alias="--block")),
 }
 
-_PARSERS: dict[Form, Callable[[str, Any], Any]] = {
-    "number_or_name": lambda flag, text: lists.number_or_name(text),
-    "numbers_or_name": lambda flag, text: text if text[:1].isalpha() else lists.numbers(flag, text),
-    "items": lambda flag, text: lists.items(text),
-    "blocks": lambda flag, texts: list(map(lists.items, texts)),
-    "signs": lambda flag, text: lists.signs(text),
-    "bounds": lambda flag, text: lists.bounds(text),
-}
 
-
-def with_options(fields: Iterable[Field[Any]], tuning: bool = False) -> Callable[[Command], Command]:
+def with_options(fields: Iterable[Field[object]], tuning: bool = False) -> Callable[[Command], Command]:
     """Give a command that ends in `**options` a flag for each field. It gets the values of those that are
     given.
 
     With `tuning`, it also takes the options of any estimator that `--method` may name.
     """
-    flags: dict[str, tuple[Field[Any], Group | None]] = {each.name: (each, None) for each in fields}
+    flags: dict[str, tuple[Field[object], Group | None]] = {each.name: (each, None) for each in fields}
     if tuning:
         flags = {**_tuning_flags(), **flags}
 
     def decorate(command: Command) -> Command:
-        def run(*arguments: Any, **options: Any) -> None:
+        def run(*arguments: object, **options: object) -> None:
             typed = {name: options.pop(name, None) for name in flags}
             given = {name: value for name, value in typed.items() if value is not None and value is not False}
             command(*arguments, **options, **{name: _parsed(flags[name][0], given[name]) for name in given})
@@ -60,7 +50,7 @@ def with_options(fields: Iterable[Field[Any]], tuning: bool = False) -> Callable
     return decorate
 
 
-def _tuning_flags() -> dict[str, tuple[Field[Any], Group]]:
+def _tuning_flags() -> dict[str, tuple[Field[object], Group]]:
     """Each stands in the help under the estimators that take it."""
     from ridgelab.fitting.selection.method import tuning_options
 
@@ -73,7 +63,7 @@ def _tuning_flags() -> dict[str, tuple[Field[Any], Group]]:
     }
 
 
-def _parameter(field: Field[Any], group: Group | None) -> inspect.Parameter:
+def _parameter(field: Field[object], group: Group | None) -> inspect.Parameter:
     """The flag's own default is None, which leaves the record's in force."""
     switch = field.metadata["form"] == "switch"
     kind, *more = _TYPES.get(field.metadata["form"], (str | None,))
@@ -85,6 +75,8 @@ def _parameter(field: Field[Any], group: Group | None) -> inspect.Parameter:
     )
 
 
-def _parsed(field: Field[Any], value: Any) -> Any:
-    form = field.metadata["form"]
-    return _PARSERS[form](Option(field.name), value) if form in _PARSERS else value
+def _parsed(field: Field[object], value: object) -> object:
+    """cyclopts has converted numbers and switches, and gives a list for a flag that may be repeated."""
+    if isinstance(value, list):
+        return [_parsed(field, each) for each in value]
+    return lists.parsed(field.name, field.metadata["form"], value) if isinstance(value, str) else value

@@ -1,24 +1,62 @@
-"""The values of options that are lists: `x1,x2`, `x2=+,x3=-`, `b1=1,b2=0.5` and `x2=0:1`.
+"""The values of options as they are typed, above all lists: `x1,x2`, `x2=+,x3=-`, `b1=1,b2=0.5`, `x2=0:1`.
 
 Each function gives None for an option that was not given. `reproduce` in the reports writes the same forms.
 """
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeVar, overload
 
-from ridgelab.common.errors import OptionError
+from ridgelab.common.errors import Option, OptionError
 from ridgelab.common.i18n import N_
-from ridgelab.common.options import checked_number
+from ridgelab.common.options import Form, checked_integer, checked_number
+
+T = TypeVar("T")
 
 _PIECE = re.compile(r"`(?:[^`]|``)*`|.", re.DOTALL)
 _COMMAS = (",", "，", "、")
 
 
-def items(text: str | None) -> list[str]:
-    """The items between commas. A comma inside brackets or backticks belongs to its item."""
+def parsed(name: str, form: Form, text: str) -> object:
+    """What was typed for the option `name`, on a command line or a page, as the value that it takes."""
+    option = Option(name)
+    match form:
+        case "number":
+            return checked_number(option, text)
+        case "whole":
+            return checked_integer(option, text, 0)
+        case "switch":
+            return True
+        case "number_or_name":
+            return number_or_name(text)
+        case "numbers_or_name":
+            return text if text[:1].isalpha() else numbers(option, text)
+        case "items" | "blocks":  # Each block is typed by itself.
+            return items(text)
+        case "signs":
+            return signs(text)
+        case "bounds":
+            return bounds(text)
+        case "text":
+            return text
+
+
+@overload
+def items(value: str | None) -> list[str]: ...
+@overload
+def items(value: Iterable[T] | None) -> list[T]: ...
+@overload
+def items(value: object) -> list[object]: ...
+def items(value: object) -> Sequence[object]:
+    """The items of a collection, or else those between the commas of a text.
+
+    A comma inside brackets or backticks belongs to its item.
+    """
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return list(value)
     found, depth = [""], 0
-    for piece in _PIECE.findall(text or ""):
+    for piece in _PIECE.findall("" if value is None else str(value)):
         depth = max(0, depth + (piece in "([") - (piece in ")]"))
         if piece in _COMMAS and not depth:
             found.append("")

@@ -3,10 +3,13 @@
 import math
 from collections.abc import Iterable
 from dataclasses import Field, field, fields
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from ridgelab.common.errors import OptionError, check_choice
 from ridgelab.common.i18n import N_
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 T = TypeVar("T")
 
@@ -44,7 +47,7 @@ def checked_number(option: str, value: Any, low: float = -math.inf, high: float 
     return number
 
 
-def checked_integer(option: str, value: Any, low: int, high: float = math.inf) -> int:
+def checked_integer(option: str, value: object, low: int, high: float = math.inf) -> int:
     """`value` as a whole number from `low` to `high`."""
     number = checked_number(option, value, low, high)
     if number != int(number):
@@ -54,7 +57,7 @@ def checked_integer(option: str, value: Any, low: int, high: float = math.inf) -
     return int(number)
 
 
-def checked_k(value: Any) -> float:
+def checked_k(value: object) -> float:
     k = checked_number("k", value, high=1e100)
     if k < 0:
         raise OptionError(
@@ -65,7 +68,7 @@ def checked_k(value: Any) -> float:
     return k
 
 
-def checked_level(value: Any) -> float:
+def checked_level(value: object) -> float:
     level = checked_number("level", value)
     if not 0 < level < 1:
         raise OptionError(
@@ -97,12 +100,12 @@ def seed_option() -> int:
     return option(0, N_("Deals the rows into folds for cross-validation."), "whole")
 
 
-def declared(record: Any) -> list[Field[Any]]:
+def declared(record: "DataclassInstance | type[DataclassInstance]") -> list[Field[Any]]:
     """The fields of a record that are options."""
     return [each for each in fields(record) if "form" in each.metadata]
 
 
-def given(record: Any) -> dict[str, Any]:
+def given(record: "DataclassInstance") -> dict[str, Any]:
     """The options of a record that are not at their defaults."""
     values = {each: getattr(record, each.name) for each in declared(record)}
     return {

@@ -130,7 +130,9 @@ class _Site:
         choices = await _choices(request)
         if view is VIEWS["fit"]:
             self.right_of_way.claim()
-        work = Work(choices, self.data_sets[choices.data.key], self.data_sets.if_open(choices.new_rows))
+        work = Work(
+            choices, self.data_sets[(choices.data or File()).key], self.data_sets.if_open(choices.new_rows)
+        )
         lines = jobs.lines(partial(view, work), self._language(request), self.right_of_way)
         return StreamingResponse(lines, media_type="application/x-ndjson")
 

@@ -4,10 +4,15 @@ Names of columns stand in lists, and never as keys, so that any name is safe in 
 """
 
 import json
+import re
+import unicodedata
 from dataclasses import dataclass, field
+from typing import Any
 
+from ridgelab.common import lists
 from ridgelab.common.errors import OptionError, check_choice
 from ridgelab.common.i18n import N_
+from ridgelab.common.options import Form
 from ridgelab.fitting.saved.records import decoded
 from ridgelab.web.words import READING
 
@@ -15,6 +20,10 @@ Columns = tuple[str, ...]
 TermKey = tuple[str, ...]
 """The columns that are multiplied: one, the same twice, or two. Taking a logarithm leaves it the same."""
 TextByColumn = tuple[tuple[str, str], ...]
+
+_AS_ASCII = str.maketrans("−–ー。", "---.")
+_DECIMAL_COMMA = re.compile(r"(?![1-9]\d{0,2},\d{3}$)-?\d*,\d+([eE][-+]?\d+)?")
+"""But not 1,000, which may be a thousand."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +65,7 @@ class Variables:
 
 @dataclass(frozen=True)
 class Choices:
-    data: File = File()
+    data: File | None = None
     options: dict[str, str] = field(default_factory=dict)
     """How to read the file."""
     missing: TextByColumn = ()
@@ -93,3 +102,21 @@ class Choices:
         for option in (*choices.options, *choices.new_options):
             check_choice("option", option, tuple(READING))
         return choices
+
+
+def typed_value(name: str, form: Form, text: str) -> Any:
+    """What was typed into the field of an option, with its numbers first put as a command line has them."""
+    if form in ("number", "whole", "number_or_name"):
+        text = as_ascii(text)
+        if _DECIMAL_COMMA.fullmatch(text):
+            text = text.replace(",", ".")
+    elif form == "numbers_or_name":
+        text = as_ascii(text)
+    elif form == "bounds":  # The names stay as they are.
+        text = re.sub("[=＝][^,，、]*", lambda ends: as_ascii(ends[0]), text)
+    return lists.parsed(name, form, text)
+
+
+def as_ascii(text: str) -> str:
+    """The page prints a true minus, and a Chinese or Japanese keyboard gives its own digits and stops."""
+    return unicodedata.normalize("NFKC", text).translate(_AS_ASCII).strip()

@@ -1,14 +1,16 @@
-"""The files that are open. A request names one by a random key, and never by a path."""
+"""The open files, and the results kept of each. A request names one by a random key, never by a path."""
 
 import hashlib
 import secrets
+import threading
 import time
-from collections.abc import AsyncIterable, Mapping
+from collections import OrderedDict
+from collections.abc import AsyncIterable, Callable, Hashable, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from importlib import resources
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, TypeVar
 
 from anyio import open_file
 
@@ -21,7 +23,8 @@ from ridgelab.data.options import settle
 from ridgelab.report.render.text import printable
 from ridgelab.web import limits
 from ridgelab.web.choices import File
-from ridgelab.web.memo import Memo
+
+T = TypeVar("T")
 
 _MAX_NAME = 255
 _MAX_HASHED_BYTES = 2**28
@@ -31,6 +34,34 @@ def example_path() -> Path:
     """The aviation data. A wheel has them in this package, and a checkout has them in examples/."""
     packaged = Path(str(resources.files("ridgelab.web"))) / "aviation.csv"
     return packaged if packaged.exists() else packaged.parents[3] / "examples" / packaged.name
+
+
+@dataclass
+class _Entry:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    value: Any = None
+
+
+class Memo:
+    """The `size` values last used. Threads that want the same one share the work, and others do not wait."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """The value for `key`. If `compute` raises, nothing is kept, and the next caller tries again."""
+        with self._lock:
+            entry = self._entries.setdefault(key, _Entry())
+            self._entries.move_to_end(key)
+            if len(self._entries) > self._size:
+                self._entries.popitem(last=False)
+        with entry.lock:
+            if entry.value is None:
+                entry.value = compute()
+            value: T = entry.value
+            return value
 
 
 class DataSet:

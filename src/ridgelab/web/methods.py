@@ -11,12 +11,12 @@ from ridgelab.fitting.selection.method import tuning_options
 from ridgelab.fitting.selection.stepwise import Stepwise
 from ridgelab.fitting.selection.thresholds import DEFAULTS
 from ridgelab.report.method_names import method_name
-from ridgelab.web import typed
+from ridgelab.web.choices import typed_value
 from ridgelab.web.words import MENU_ENTRIES, OPTION_LABELS
 
 
 @cache
-def options_of(method: str) -> dict[str, Field[Any]]:
+def options_of(method: str) -> dict[str, Field[object]]:
     """Those that a study passes on to the estimator."""
     passed_on = {"seed", *tuning_options()}
     return {each.name: each for each in declared(estimator_class(method)) if each.name in passed_on}
@@ -26,7 +26,7 @@ def tuning(method: str, texts: dict[str, str]) -> dict[str, Any]:
     """Without the limits of other criteria, which the page hides and remembers."""
     fields, criterion = options_of(estimator_name(method)), texts.get("criterion", "")
     return {
-        name: typed.parsed(name, fields[name].metadata["form"], text)
+        name: typed_value(name, fields[name].metadata["form"], text)
         for name, text in texts.items()
         if text and name in fields and criterion not in _criteria_without(name)
     }
@@ -56,7 +56,7 @@ def menu() -> list[dict[str, object]]:
     ]
 
 
-def _control(field: Field[Any]) -> dict[str, object]:
+def _control(field: Field[object]) -> dict[str, object]:
     entries = MENU_ENTRIES.get(field.name, {})
     return {
         "name": field.name,

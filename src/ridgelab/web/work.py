@@ -16,8 +16,8 @@ from ridgelab.report.look import Look
 from ridgelab.report.phrases import Names
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.study import Study
-from ridgelab.web import methods, scenarios, typed
-from ridgelab.web.choices import Choices, TermKey, TextByColumn, Variables
+from ridgelab.web import methods, scenarios
+from ridgelab.web.choices import Choices, TermKey, TextByColumn, Variables, typed_value
 from ridgelab.web.datasets import DataSet
 from ridgelab.web.formulas import formula_of, terms_by_name
 
@@ -135,7 +135,7 @@ class Work:
         look, digits = self.choices.look, self.choices.look.get("digits")
         return Look(
             self._of_variables(self.choices.symbols),
-            typed.parsed("digits", "whole", digits) if digits else None,
+            typed_value("digits", "whole", digits) if digits else None,
             look.get("detail") or "chapter",
         )
 

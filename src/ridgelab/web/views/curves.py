@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ridgelab.common import lists
+from ridgelab.common.errors import Option
 from ridgelab.data import Source
 from ridgelab.fitting.nonlinear.curve import Curves, curve
 from ridgelab.fitting.nonlinear.fit import NonlinearFit
@@ -10,7 +12,7 @@ from ridgelab.model.where import selected
 from ridgelab.report import curve as curve_report
 from ridgelab.report import nonlinear as nonlinear_report
 from ridgelab.report.document import Block, Bullets, Figure, Table
-from ridgelab.web import typed
+from ridgelab.web.choices import as_ascii, typed_value
 from ridgelab.web.formulas import plainest
 from ridgelab.web.markup import markup
 from ridgelab.web.sentences import reworded
@@ -63,9 +65,9 @@ def _nonlinear(work: Work) -> NonlinearFit:
     if not set(formula) & set("~～=＝"):
         formula = f"{plainest(lambda spell: spell(work.variables.response), work.source)} ~ {formula}"
     options = {
-        "start": typed.values("start", texts.get("start", "")),
-        "fixed": typed.values("fixed", texts.get("fixed", "")),
-        "bounds": typed.parsed("bounds", "bounds", texts.get("bounds", "")),
+        "start": lists.values(Option("start"), as_ascii(texts.get("start", ""))),
+        "fixed": lists.values(Option("fixed"), as_ascii(texts.get("fixed", ""))),
+        "bounds": typed_value("bounds", "bounds", texts.get("bounds", "")),
         **_weighting(work),
     }
     key = (formula, work.source, work.variables, repr(options))
