@@ -1,10 +1,12 @@
 """The report of the collinearity diagnostics."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from ridgelab.common.i18n import _
 from ridgelab.fitting.diagnostics.collinearity import (
     LARGE_PROPORTION,
+    MAX_TESTED_TERMS,
     SEVERE_INDEX,
     STRONG_INDEX,
     Collinearity,
@@ -18,14 +20,23 @@ from ridgelab.report.charts import HeatMap
 from ridgelab.report.document import Block, Document, Figure, Table
 from ridgelab.report.layout import (
     MAX_ACROSS,
-    MAX_TABLE_TERMS,
     Field,
     largest,
     largest_first,
     order_note,
     table,
 )
-from ridgelab.report.numbers import brief, count, estimate, fixed, number, p_clause, p_value, r_squared
+from ridgelab.report.numbers import (
+    Format,
+    brief,
+    count,
+    estimate,
+    fixed,
+    number,
+    p_clause,
+    p_value,
+    r_squared,
+)
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import worded
@@ -39,7 +50,7 @@ def document(result: Collinearity) -> Document:
 
 
 def body(result: Collinearity) -> list[Block]:
-    tests = result.farrar_glauber if len(result.terms) <= MAX_TABLE_TERMS else None
+    tests = result.farrar_glauber if len(result.terms) <= MAX_TESTED_TERMS else None
     return [*diagnosis(result), *(_farrar_glauber(tests, Names(result.model.labels)) if tests else [])]
 
 
@@ -95,22 +106,30 @@ def _shown(result: Collinearity) -> tuple[range, list[int]]:
     return dimensions, largest(result.proportions[dimensions.start :].max(axis=0), _MAX_COLUMNS)
 
 
-def _dimension_table(result: Collinearity, names: Names) -> Table:
-    (dimensions, columns), indices = _shown(result), result.condition_indices
+def dimension_fields(
+    result: Collinearity, titles: Mapping[int, str], eigenvalue: Format, index: Format
+) -> list[Field[int]]:
+    """Belsley's table, with the variance proportions of the columns that have `titles`."""
 
     def share(column: int) -> Field[int]:
-        title = names.short(result.columns[column])
-        return Field(title, lambda row: fixed(result.proportions[row, column], 2), _("Variance proportions"))
+        group = _("Variance proportions")
+        return Field(titles[column], lambda row: fixed(result.proportions[row, column], 2), group)
 
-    fields: list[Field[int]] = [
+    return [
         Field(_("Dimension"), lambda row: count(row + 1)),
-        Field(_("Eigenvalue"), lambda row: number(result.eigenvalues[row])),
-        Field(_("Condition index"), lambda row: estimate(indices[row])),
-        *map(share, columns),
+        Field(_("Eigenvalue"), lambda row: eigenvalue(result.eigenvalues[row])),
+        Field(_("Condition index"), lambda row: index(result.condition_indices[row])),
+        *map(share, titles),
     ]
-    return table(
-        _("Condition indices and variance proportions"), dimensions, fields, _dimension_notes(result)
+
+
+def _dimension_table(result: Collinearity, names: Names) -> Table:
+    dimensions, columns = _shown(result)
+    fields = dimension_fields(
+        result, {at: names.short(result.columns[at]) for at in columns}, number, estimate
     )
+    caption = _("Condition indices and variance proportions")
+    return table(caption, dimensions, fields, _dimension_notes(result))
 
 
 def _dimension_notes(result: Collinearity) -> list[str]:

@@ -10,6 +10,7 @@ from ridgelab.fitting.resampling.compare import Comparison, Entry, Validation
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.report.charts import Axis, DotPlot, Dots, Panels
 from ridgelab.report.document import Block, Column, Document, Figure, Table
+from ridgelab.report.estimators import MIXES_ROWS
 from ridgelab.report.fit import particulars
 from ridgelab.report.layout import Field, largest, largest_first, order_note, table
 from ridgelab.report.method_names import method_name
@@ -86,13 +87,9 @@ def _fit_table(result: Comparison) -> Table:
         Field(_("RMSE of prediction"), lambda row: number(row.rmse)),
         Field(_("Rank"), lambda row: count(result.rank(row))),
     ]
-    mixed = _(
-        "The cross-validated RMSE mixes the rows as if they were independent. It is not the error of a "
-        "forecast, or of a prediction for a new group."
-    )
     notes = [
         _("RMSE is the root mean squared error in predicting rows that were held out. Lower is better."),
-        None if ordinary else mixed,
+        None if ordinary else _(MIXES_ROWS),
         _("A VIF takes the shrinkage as fixed. An estimator that is not linear in the response has none."),
     ]
     return table(_("Fit and prediction"), result.estimators, fields, notes)

@@ -1,13 +1,10 @@
 """The report of curve estimation."""
 
-from typing import NamedTuple
-
 from ridgelab.common.errors import Option
 from ridgelab.common.i18n import _
 from ridgelab.fitting.nonlinear.curve import Curves
 from ridgelab.fitting.nonlinear.families import FAMILIES
 from ridgelab.fitting.nonlinear.family_fit import FamilyFit
-from ridgelab.fitting.nonlinear.tables import Parameter
 from ridgelab.model.formula.printing import to_text
 from ridgelab.model.formula.tree import Expression, substitute
 from ridgelab.model.formula.tree import Name as Variable
@@ -15,23 +12,18 @@ from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
 from ridgelab.report.document import Block, Cell, Document, Equation, Figure, Name, Table
 from ridgelab.report.expressions import digits_needed, typeset
 from ridgelab.report.layout import Field, table
-from ridgelab.report.numbers import count, estimate, p_value, r_squared
-from ridgelab.report.phrases import Names, listed, paragraph
-from ridgelab.report.reproduce import unless_usual
-from ridgelab.report.sample_page import (
+from ridgelab.report.nonlinear import (
+    ParameterRow,
     parameter_fields,
     predictor_axis,
     sample_page,
     with_thinning_note,
 )
+from ridgelab.report.numbers import count, estimate, p_value, r_squared
+from ridgelab.report.phrases import Names, listed, paragraph
+from ridgelab.report.reproduce import unless_usual
 from ridgelab.report.sentences.curves import family_name
 from ridgelab.report.wording import bullets
-
-
-class _Row(NamedTuple):
-    fit: FamilyFit
-    parameter: Parameter
-    digits: int
 
 
 def document(curves: Curves) -> Document:
@@ -133,18 +125,12 @@ def _regression_table(curves: Curves) -> list[Table]:
 
 
 def _parameter_table(curves: Curves) -> Table:
-    rows = [
-        _Row(fit, term, digits)
-        for fit in curves.fits
-        for digits in [_digits(curves, fit)]
-        for term in fit.terms
-    ]
-    fields: list[Field[_Row]] = [
-        Field(
-            _("Family"), lambda row: family_name(row.fit.family) if row.parameter is row.fit.terms[0] else ""
-        ),
-        *parameter_fields(lambda row: row.parameter, lambda row: row.digits, curves.points.level),
-    ]
+    rows: list[ParameterRow] = []
+    for fit in curves.fits:
+        digits, name = _digits(curves, fit), family_name(fit.family)
+        rows += [ParameterRow(term, digits, "" if at else name) for at, term in enumerate(fit.terms)]
+    family: Field[ParameterRow] = Field(_("Family"), lambda row: row.family)
+    fields = [family, *parameter_fields(curves.points.level)]
     notes = []
     if any(FAMILIES[fit.family].exponentiated and not fit.refitted for fit in curves.fits):
         notes.append(

@@ -3,14 +3,15 @@
 from ridgelab.common.i18n import _
 from ridgelab.fitting.diagnostics.fit_with_rows import FitWithRows
 from ridgelab.report import fit, residuals
-from ridgelab.report.document import Block, Document, Heading
+from ridgelab.report.document import Document, Heading
 from ridgelab.report.page import model_page
 
 
 def document(result: FitWithRows) -> Document:
     own = fit.particulars(result.fit)
-    return model_page(own.title, result.model, body(result), result.fit.method, {**own.options, "rows": True})
-
-
-def body(result: FitWithRows) -> list[Block]:
-    return [*fit.body(result.fit), Heading(_("Predictions and residuals")), *residuals.body(result.residuals)]
+    blocks = [
+        *fit.body(result.fit),
+        Heading(_("Predictions and residuals")),
+        *residuals.body(result.residuals),
+    ]
+    return model_page(own.title, result.model, blocks, result.fit.method, {**own.options, "rows": True})

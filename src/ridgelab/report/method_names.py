@@ -1,7 +1,7 @@
 """What the estimators and the rules for k are called."""
 
 from importlib import import_module
-from typing import Any
+from types import ModuleType
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.report.numbers import k_value
@@ -53,7 +53,7 @@ def method_name(method: str, k: float | str | None = None) -> str:
     return bracketed(name, k if isinstance(k, str) else f"k = {k_value(k)}")
 
 
-def wording_of(estimator: str) -> Any:
+def wording_of(estimator: str) -> ModuleType:
     """The estimator's module of `report.estimators`."""
     return import_module(f"ridgelab.report.estimators.{estimator.replace('-', '_')}")
 

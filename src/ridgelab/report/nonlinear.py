@@ -1,24 +1,34 @@
-"""The report of a nonlinear fit."""
+"""The report of a nonlinear fit, and what that of curve estimation shares with it."""
 
 import math
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from ridgelab.common.i18n import _
 from ridgelab.fitting.diagnostics.collinearity import Dimension
 from ridgelab.fitting.nonlinear.fit import NonlinearFit
+from ridgelab.fitting.nonlinear.plotted import Scatter
+from ridgelab.fitting.nonlinear.sample import Sample
 from ridgelab.fitting.nonlinear.tables import Goodness, Parameter
+from ridgelab.numerics.thinning import MAX_POINTS
 from ridgelab.report.charts import Axis, Band, Layer, Line, Mark, Panels, Points, XYChart
-from ridgelab.report.document import Block, Document, Equation, Figure, Name, Paragraph, Table
+from ridgelab.report.document import Block, Cell, Document, Equation, Figure, Name, Paragraph, Table
 from ridgelab.report.expressions import digits_needed, typeset
 from ridgelab.report.layout import MAX_ACROSS, Field, table
-from ridgelab.report.numbers import brief, count, estimate, fixed, in_percent, number, r_squared
-from ridgelab.report.phrases import Names, listed, paragraph
-from ridgelab.report.reproduce import unless_usual
-from ridgelab.report.sample_page import (
-    parameter_fields,
-    predictor_axis,
-    sample_page,
-    with_thinning_note,
+from ridgelab.report.numbers import (
+    DOUBLE_DIGITS,
+    brief,
+    count,
+    estimate,
+    fixed,
+    in_percent,
+    number,
+    p_value,
+    r_squared,
 )
+from ridgelab.report.page import page, rows_sentence, source_sentence, weighting_sentence
+from ridgelab.report.phrases import Names, confidence_title, listed, paragraph
+from ridgelab.report.reproduce import Options, reproducing_on_data, unless_usual, weighting_options
 from ridgelab.report.wording import bullets
 
 
@@ -84,16 +94,13 @@ def _summary_table(fit: NonlinearFit) -> Table:
 
 
 def _parameter_table(fit: NonlinearFit, digits: int) -> Table:
-    def itself(row: Parameter) -> Parameter:
-        return row
-
     note = _(
         "Standard errors, tests and intervals are approximate: they take the model as linear near the "
         "estimates."
     )
     caption = _("Parameter estimates") if fit.converged else _("Parameter values at the last step")
-    fields = parameter_fields(itself, lambda row: digits, fit.level)
-    return table(caption, fit.terms, fields, [note] if fit.estimated else [])
+    rows = [ParameterRow(term, digits) for term in fit.terms]
+    return table(caption, rows, parameter_fields(fit.level), [note] if fit.estimated else [])
 
 
 def _correlation_table(fit: NonlinearFit) -> Table:
@@ -120,8 +127,8 @@ def _dimension_table(fit: NonlinearFit) -> Table:
 
 
 def _figures(fit: NonlinearFit, names: Names) -> list[Figure]:
-    sample, variables = fit.sample, fit.specification.variables
-    if len(variables) == 1 and sample.columns[variables[0]].dtype != object:
+    sample = fit.sample
+    if fit.has_one_predictor:
         caption, chart = _("The data and the fitted curve"), _curve_chart
     else:
         caption, chart = _("Observed against fitted values"), _observed_chart
@@ -134,7 +141,7 @@ def _figures(fit: NonlinearFit, names: Names) -> list[Figure]:
 def _curve_chart(fit: NonlinearFit, names: Names) -> XYChart:
     sample, (variable,) = fit.sample, fit.specification.variables
     scatter, along = fit.scatter, fit.scatter.along
-    fitted, low, high = fit.band({variable: along}, len(along))
+    fitted, low, high = fit.drawn_band
     layers: list[Layer] = [Line(along, fitted), Points(scatter.x, scatter.y)]
     if fit.estimated:
         label = _("{level}% confidence band", level=in_percent(fit.level))
@@ -164,3 +171,65 @@ def _residual_charts(fit: NonlinearFit) -> Panels:
             XYChart(Axis(_("Normal quantile")), axis, against_normal, _("Normal Q-Q plot")),
         ]
     )
+
+
+class ParameterRow(NamedTuple):
+    parameter: Parameter
+    digits: int = 0
+    """What its estimate needs for the printed equation to give the fitted values."""
+    family: str = ""
+
+
+def sample_page(
+    title: str, sample: Sample, body: Iterable[Block], function: str, options: Options
+) -> Document:
+    """What was read, then `body`, then how to repeat `ridgelab.<function>(data, formula, **options)`."""
+    options = {**weighting_options(sample.weighting, sample.source), **options}
+    closing = reproducing_on_data(sample.source.origin, function, sample.formula, options)
+    return page(title, [*sample_read(sample), *body, *closing])
+
+
+def sample_read(sample: Sample) -> list[Block]:
+    """The source, the rows used, and every finding about them."""
+    names, weighting = Names(sample.labels), sample.weighting
+    opening = paragraph(
+        source_sentence(sample.source.origin),
+        _("The response is {response}.", response=names(sample.response)),
+        rows_sentence(len(sample.numbers), sample.omitted.count),
+        weighting_sentence(weighting.weights, weighting.frequencies, sample.n),
+    )
+    return [*opening, *bullets(sample.findings, names)]
+
+
+def parameter_fields(level: float) -> list[Field[ParameterRow]]:
+    def shown(value: float, row: ParameterRow, digits: int) -> Cell:
+        return number(value, digits=max(digits, _telling_digits(row.parameter)))
+
+    interval = confidence_title(level)
+    return [
+        Field(_("Parameter"), lambda row: row.parameter.term),
+        Field(_("Estimate"), lambda row: shown(row.parameter.estimate, row, max(row.digits, 6))),
+        Field(_("Standard error"), lambda row: number(row.parameter.std_error)),
+        Field("t", lambda row: estimate(row.parameter.statistic)),
+        Field("p", lambda row: p_value(row.parameter.p_value)),
+        Field(_("Lower"), lambda row: shown(row.parameter.conf_low, row, 4), interval),
+        Field(_("Upper"), lambda row: shown(row.parameter.conf_high, row, 4), interval),
+    ]
+
+
+def _telling_digits(row: Parameter) -> int:
+    """Enough to reach the second digit of the standard error, which a year or a peak's position needs."""
+    if not (row.estimate and 0 < row.std_error < math.inf):
+        return 0
+    places = math.floor(math.log10(abs(row.estimate))) - math.floor(math.log10(row.std_error))
+    return min(places + 2, DOUBLE_DIGITS)
+
+
+def with_thinning_note(caption: str, sample: Sample) -> str:
+    if len(sample.numbers) <= MAX_POINTS:
+        return caption
+    return _("{caption} ({count} rows drawn at random)", caption=caption, count=MAX_POINTS)
+
+
+def predictor_axis(label: str, scatter: Scatter) -> Axis:
+    return Axis(label, "log") if scatter.logarithmic else Axis(label)

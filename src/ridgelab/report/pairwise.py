@@ -2,26 +2,21 @@
 
 from ridgelab.common.i18n import _
 from ridgelab.fitting.diagnostics.pairwise import PairwiseCorrelations
+from ridgelab.report.correlations import correlations_table, descriptives_table
 from ridgelab.report.document import Block, Document
 from ridgelab.report.page import page, source_sentence
-from ridgelab.report.pairs import correlations_table, descriptives_table
 from ridgelab.report.phrases import Names, paragraph
-from ridgelab.report.reproduce import reproducing_on_data
+from ridgelab.report.reproduce import is_file, reproducing_on_data, weighting_options
 from ridgelab.report.wording import bullets
 
 
 def document(result: PairwiseCorrelations) -> Document:
-    origin, weighting = result.source.origin, result.weighting
-    frequencies = (
-        None if weighting.by_file else weighting.frequencies or (result.source.frequencies and "none")
-    )
-    options = {"weights": weighting.weights, "frequencies": frequencies, "one_tailed": result.one_tailed}
-    if origin.paths or origin.name == "-":
-        again = reproducing_on_data(
-            origin, "correlations", result.design.formula, {**options, "pairwise": True}
-        )
+    origin, formula = result.source.origin, result.design.formula
+    options = {**weighting_options(result.weighting, result.source), "one_tailed": result.one_tailed}
+    if is_file(origin):
+        again = reproducing_on_data(origin, "correlations", formula, {**options, "pairwise": True})
     else:
-        again = reproducing_on_data(origin, "pairwise_correlations", result.design.formula, options)
+        again = reproducing_on_data(origin, "pairwise_correlations", formula, options)
     return page(_("Correlations"), [*paragraph(source_sentence(origin)), *body(result), *again])
 
 

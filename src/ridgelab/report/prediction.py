@@ -12,8 +12,17 @@ from ridgelab.common.i18n import _
 from ridgelab.fitting.prediction.copied import Values, copied_columns
 from ridgelab.fitting.prediction.result import Prediction
 from ridgelab.model.where import unfiltered
-from ridgelab.report.batches import PLAIN_NUMBER, Batch, BatchedRows
-from ridgelab.report.document import MINUS, Cell, Column, Document, Number, Table
+from ridgelab.report.document import (
+    MINUS,
+    PLAIN_NUMBER,
+    Batch,
+    BatchedRows,
+    Cell,
+    Column,
+    Document,
+    Number,
+    Table,
+)
 from ridgelab.report.numbers import count, estimate, in_percent
 from ridgelab.report.page import page, source_sentence
 from ridgelab.report.phrases import Names, paragraph

@@ -2,18 +2,19 @@
 
 import math
 import os
+import re
+import shlex
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 from ridgelab.common import lists
 from ridgelab.common.i18n import _, current_language
 from ridgelab.common.result import plain
 from ridgelab.common.version import __version__
-from ridgelab.data.source import Origin
+from ridgelab.data.source import Origin, Source
 from ridgelab.fitting.fit import Provenance
 from ridgelab.model import Model
+from ridgelab.model.cases import Weighting
 from ridgelab.model.formula.parser import quoted_spans
-from ridgelab.report import shells
 from ridgelab.report.document import Block, Code, Paragraph
 from ridgelab.report.look import Look
 
@@ -23,11 +24,15 @@ Options = Mapping[str, object]
 _Word = tuple[str, str | None]
 """A flag with the sign after it, or nothing, and then any text that a shell must pass on as it is."""
 
+_BARE = re.compile(r"[\w.+=:/-]+")
+_UNSAFE = re.compile(r'["`“”„\n]|\$(?![\s)/]|\Z)|![^\s=]|!\Z|\\[\\$]|\\\Z|%\w+%')
+"""What a POSIX shell, PowerShell or the Windows command prompt acts on between double quotes."""
+
 
 def reproducing(data: Model | Provenance, function: str, options: Options) -> list[Block]:
     """How to repeat `ridgelab.<function>(model, **options)`. Dropped terms still decide the rows."""
     model = Provenance.of(data)
-    if _is_file(model.origin):
+    if is_file(model.origin):
         return reproducing_on_data(model.origin, function, model.formula, {**_flags(model), **options})
     return _python(f"model = {_made(model, 'data')}", _call(f"rl.{function}", ["model"], options))
 
@@ -35,6 +40,12 @@ def reproducing(data: Model | Provenance, function: str, options: Options) -> li
 def unless_usual(level: float) -> float | None:
     """The level of the intervals as an option, which need not be given at its default."""
     return None if level == 0.95 else level
+
+
+def weighting_options(weighting: Weighting, source: Source) -> Options:
+    """A file's own frequencies need no option, unless they were turned off."""
+    frequencies = None if weighting.by_file else weighting.frequencies or (source.frequencies and "none")
+    return {"weights": weighting.weights, "frequencies": frequencies}
 
 
 def code_to_write(data: Model, function: str, options: Options, target: str, look: Look) -> dict[str, str]:
@@ -75,7 +86,7 @@ def reproducing_on_data(origin: Origin, function: str, formula: str | None, opti
     """How to repeat `ridgelab.<function>(data, formula, **options)`."""
     options = {**dict(origin.options), **options}
     texts = [] if formula is None else [formula]
-    if not _is_file(origin):
+    if not is_file(origin):
         return _python(_call(f"rl.{function}", ["data", *map(repr, texts)], options))
     return reproducing_command(
         function, [_path(origin.name) if origin.paths else origin.name, *texts], options
@@ -108,12 +119,12 @@ def _commands(function: str, arguments: Sequence[str], options: Options) -> dict
         return " ".join(flag + quote(text) if text is not None else flag for flag, text in words)
 
     texts = [text for _flag, text in words if text is not None]
-    if os.name != "nt" or all(map(shells.for_any, texts)):
-        return {"command": line(shells.for_posix)}
-    powershell = line(shells.for_powershell)
-    if any(map(shells.needs_legacy, texts)):
-        powershell = shells.in_legacy_mode(powershell)
-    return {"command": line(shells.for_command_prompt), "powershell": powershell}
+    if os.name != "nt" or all(map(_for_any, texts)):
+        return {"command": line(_for_posix)}
+    powershell = line(_for_powershell)
+    if any(map(_needs_legacy, texts)):
+        powershell = _in_legacy_mode(powershell)
+    return {"command": line(_for_command_prompt), "powershell": powershell}
 
 
 def _single_quoted(condition: str) -> str:
@@ -128,19 +139,18 @@ def _path(name: str) -> str:
     return f"./{name}" if name.startswith("-") else name
 
 
-def _is_file(origin: Origin) -> bool:
+def is_file(origin: Origin) -> bool:
     return bool(origin.paths) or origin.name == "-"
 
 
 def _given(options: Options) -> Options:
+    values = {name: _builtin(value) for name, value in options.items()}
     return {
-        name: value
-        for name, value in _builtin(options).items()
-        if value is not None and value is not False and value not in ([], {})
+        name: value for name, value in values.items() if value is not False and value not in (None, [], {})
     }
 
 
-def _builtin(value: Any) -> Any:
+def _builtin(value: object) -> object:
     """`value` in Python's own types, where the caller gave numpy's or a frame's."""
     if isinstance(value, Mapping):
         return {_builtin(name): _builtin(each) for name, each in value.items()}
@@ -197,3 +207,45 @@ def _item(value: object) -> str:
     """An item of a list, in backticks unless it would be read back without them."""
     text = _text(value)
     return text if lists.items(f"{text},{text}") == [text, text] else "`" + text.replace("`", "``") + "`"
+
+
+# One word of a command, quoted for a shell.
+
+
+def _for_any(text: str) -> str | None:
+    """As all three shells read it, if they agree."""
+    if _BARE.fullmatch(text):
+        return text
+    return None if _UNSAFE.search(text) else f'"{text}"'
+
+
+def _for_posix(text: str) -> str:
+    return _for_any(text) or shlex.quote(text)
+
+
+def _for_command_prompt(text: str) -> str:
+    """It expands %name% even between quotes, but not %"n"ame%. A line break would end the command."""
+    return _for_any(text) or re.sub(r"%(\w)(?=\w*%)", r'%"\1"', _for_a_program(text.replace("\n", " ")))
+
+
+def _for_powershell(text: str) -> str:
+    """It takes curly quotes for straight ones. See `_needs_legacy` for the inner quotes."""
+    passed = _for_a_program(text) if _needs_legacy(text) else text
+    return _for_any(text) or "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", passed) + "'"
+
+
+def _needs_legacy(text: str) -> bool:
+    """Whether PowerShell before 7.3 would garble `text` as it passes it on, unless it is quoted again.
+
+    The later versions must then be told to pass it on in the old way, as `_in_legacy_mode` does.
+    """
+    return '"' in text or (" " in text and text.endswith("\\"))
+
+
+def _in_legacy_mode(command: str) -> str:
+    return f"& {{ $PSNativeCommandArgumentPassing = 'Legacy'; {command} }}"
+
+
+def _for_a_program(text: str) -> str:
+    """As a Windows program splits its line. Unlike \\", a doubled quote exposes nothing to a shell."""
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", text).replace('"', '""') + '"'

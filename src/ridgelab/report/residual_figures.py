@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ridgelab.common.i18n import _
+from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.diagnostics.influence import RowMeasures
-from ridgelab.fitting.diagnostics.normality import normal_plot
 from ridgelab.fitting.diagnostics.residuals import Residuals
 from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Axis, Layer, Line, Mark, Points, XYChart
@@ -13,6 +12,11 @@ from ridgelab.report.layout import largest
 
 _NAMED_POINTS = 3
 _JOINED_POINTS = 200
+_SCALES = {
+    "studentized": N_("Studentized residual"),
+    "standardized": N_("Standardized residual"),
+    "raw": N_("Residual"),
+}
 
 
 def figures(result: Residuals) -> list[Figure]:
@@ -35,12 +39,8 @@ def figures(result: Residuals) -> list[Figure]:
 
 def _heights(result: Residuals) -> tuple[Axis, Array]:
     """The sample's residuals, on the best scale that the fit has."""
-    sample = result.sample
-    if not np.isnan(sample.studentized_internal).all():
-        return Axis(_("Studentized residual")), sample.studentized_internal
-    if not np.isnan(sample.standardized).all():
-        return Axis(_("Standardized residual")), sample.standardized
-    return Axis(_("Residual")), sample.residual
+    scale, values = result.heights
+    return Axis(_(_SCALES[scale])), values
 
 
 def _numbered(rows: RowMeasures, sizes: Array) -> list[str]:
@@ -56,7 +56,7 @@ def _scatter(result: Residuals) -> XYChart:
 
 def _quantiles(result: Residuals) -> XYChart:
     sample, (axis, heights) = result.sample, _heights(result)
-    scores, mean, spread = normal_plot(heights, sample.count)
+    scores, mean, spread = result.normal_plot
     ends = np.array([np.nanmin(scores), np.nanmax(scores)])
     layers: list[Layer] = [
         Line(ends, mean + spread * ends, guide=True),

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from ridgelab.common.i18n import _
-from ridgelab.fitting.nonlinear.tables import Parameter
 from ridgelab.fitting.saved.curves import SavedCurve
-from ridgelab.report.document import Block, Code, Document, Paragraph, Table
+from ridgelab.report.document import Block, Code, Document, Paragraph
 from ridgelab.report.layout import Field, table
+from ridgelab.report.nonlinear import ParameterRow, parameter_fields
 from ridgelab.report.numbers import count, estimate, r_squared
 from ridgelab.report.page import page, rows_sentence, weighting_sentence
 from ridgelab.report.phrases import Names, paragraph
-from ridgelab.report.sample_page import parameter_fields
 from ridgelab.report.sentences.curves import family_name
 from ridgelab.report.wording import bullets
 
@@ -21,11 +20,8 @@ Row = Mapping[str, Any]
 def document(fit: SavedCurve) -> Document:
     record, data = fit.record, fit.record["data"]
     families = sorted(record.get("families", ()), key=lambda row: row["rank"])
-
-    def itself(row: Parameter) -> Parameter:
-        return row
-
-    parameters = parameter_fields(itself, lambda row: 6, record["summary"]["level"])
+    parameters = parameter_fields(record["summary"]["level"])
+    summary = table(_("Model summary"), [record["summary"]], _goodness(), stubs=0)
     blocks: list[Block] = [
         *paragraph(
             rows_sentence(data["rows_used"], data["rows_left_out"]),
@@ -34,14 +30,10 @@ def document(fit: SavedCurve) -> Document:
         Paragraph(_("The model is:")),
         Code(data["formula"]),
         *bullets(fit.findings, Names(data["labels"])),
-        *(_families(record, families) if families else [_summary(record["summary"])]),
-        table(_("Parameter estimates"), fit.terms, parameters),
+        *(_families(record, families) if families else [summary]),
+        table(_("Parameter estimates"), list(map(ParameterRow, fit.terms)), parameters),
     ]
     return page(_("Curve estimation") if families else _("Nonlinear regression"), blocks)
-
-
-def _summary(summary: Row) -> Table:
-    return table(_("Model summary"), [summary], _goodness(), stubs=0)
 
 
 def _families(record: Row, families: list[Row]) -> list[Block]:

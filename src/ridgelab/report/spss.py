@@ -16,11 +16,12 @@ from ridgelab.fitting.nonlinear.result import SampleResult
 from ridgelab.model import ModelResult
 from ridgelab.numerics.dd import Array
 from ridgelab.report import collinearity, residuals
+from ridgelab.report.correlations import correlations_table, descriptives_table
 from ridgelab.report.document import Block, Code, Document, Figure, Heading, Table
 from ridgelab.report.layout import Field, table
+from ridgelab.report.nonlinear import sample_read
 from ridgelab.report.numbers import count, estimate
-from ridgelab.report.page import page, rows_sentence, source_sentence, weighting_sentence, what_was_read
-from ridgelab.report.pairs import correlations_table, descriptives_table
+from ridgelab.report.page import page, source_sentence, what_was_read
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing_command
 from ridgelab.report.sentences.spss import group_name
@@ -88,14 +89,7 @@ def _opening(result: Result) -> list[Block]:
     if isinstance(result, Fit | ModelResult):
         return what_was_read(result.model)
     assert isinstance(result, SampleResult)
-    sample, names = result.sample, Names(result.sample.labels)
-    sentences = (
-        source_sentence(sample.source.origin),
-        _("The response is {response}.", response=names(sample.response)),
-        rows_sentence(len(sample.numbers), sample.omitted.count),
-        weighting_sentence(None, sample.weighting.frequencies, sample.n),
-    )
-    return [*paragraph(*sentences), *bullets(sample.findings, names)]
+    return sample_read(result.sample)
 
 
 def _pairwise_opening(model: PairwiseModel) -> list[Block]:

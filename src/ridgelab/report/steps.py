@@ -9,7 +9,7 @@ from ridgelab.fitting.estimators.steps import Step
 from ridgelab.fitting.fit import Fit, Settings
 from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.report.document import Table
-from ridgelab.report.fit_tables import test_title
+from ridgelab.report.fit import test_title
 from ridgelab.report.layout import Field, largest_first, table
 from ridgelab.report.look import current_look
 from ridgelab.report.model_columns import Regression, regressions_table

@@ -14,9 +14,15 @@ from ridgelab.fitting.estimators.elastic_net import (
 )
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
-from ridgelab.report.document import Block, Cell, Column, Figure, Paragraph, Table
-from ridgelab.report.estimators import Particulars
-from ridgelab.report.estimators.error_curve import RULE_NAMES, error_chart, error_heading, mixed_rows_note
+from ridgelab.report.document import Block, Cell, Figure, Paragraph, Table
+from ridgelab.report.estimators import (
+    RULE_NAMES,
+    Particulars,
+    calls_table,
+    error_chart,
+    error_heading,
+    mixed_rows_note,
+)
 from ridgelab.report.layout import MAX_ACROSS, Field, of_largest, table
 from ridgelab.report.numbers import count, k_value, marked, number, r_squared
 from ridgelab.report.phrases import Names, joined
@@ -145,9 +151,9 @@ def _equivalents(fit: NetFit) -> list[Block]:
     if fit.settings.l1_ratio < 1:
         python = f"ElasticNet({alpha}, l1_ratio={same.sklearn_l1_ratio:.12g}"
     r = f"glmnet(x, y, alpha={same.glmnet_alpha:.12g}, lambda={same.glmnet_lambda:.12g}"
-    rows: list[list[Cell]] = [
-        ["scikit-learn: StandardScaler", f"{python}, tol=1e-14, max_iter=10_000_000)"],
-        ["R", f"{r}, thresh=1e-24, maxit=1e9)"],
+    rows = [
+        ("scikit-learn: StandardScaler", f"{python}, tol=1e-14, max_iter=10_000_000)"),
+        ("R", f"{r}, thresh=1e-24, maxit=1e9)"),
     ]
     lead = _(
         "Other programs scale the penalty in their own ways, and on collinear terms they stop short of the "
@@ -155,11 +161,7 @@ def _equivalents(fit: NetFit) -> list[Block]:
     )
     weighted = fit.data.weighting.names
     note = _("Pass the weights as sample_weight to both steps in scikit-learn, and as weights in glmnet.")
-    columns = [Column(_("Software")), Column(_("Call"))]
-    return [
-        Paragraph(lead),
-        Table(_("The same fit in other software"), columns, rows, [note] if weighted else []),
-    ]
+    return [Paragraph(lead), calls_table(rows, [note] if weighted else [])]
 
 
 @wording

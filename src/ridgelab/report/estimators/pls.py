@@ -7,8 +7,7 @@ from ridgelab.fitting.estimators.pls import Explained, Loading, PlsSettings, Pls
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.document import Block, Cell, Figure, Table
-from ridgelab.report.estimators import Particulars
-from ridgelab.report.estimators.error_curve import RULE_NAMES, error_chart, error_heading, mixed_rows_note
+from ridgelab.report.estimators import RULE_NAMES, Particulars, error_chart, error_heading, mixed_rows_note
 from ridgelab.report.layout import MAX_ACROSS, Field, by_size, largest_first, of_largest, order_note, table
 from ridgelab.report.numbers import count, fixed, number, percent, r_squared
 from ridgelab.report.phrases import Names, joined

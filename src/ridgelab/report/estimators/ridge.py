@@ -5,24 +5,30 @@ import math
 from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.estimators.ridge import RidgeSettings, RidgeTables
 from ridgelab.fitting.fit import Fit
-from ridgelab.report.document import Block, Cell, Column, Paragraph, Table
-from ridgelab.report.estimators import Particulars
+from ridgelab.report.document import Block, Paragraph
+from ridgelab.report.estimators import Particulars, calls_table
 from ridgelab.report.method_names import rule_name
 from ridgelab.report.numbers import brief, k_value, percent
 from ridgelab.report.phrases import joined
 
 NAME = N_("Ridge")
 
+RidgeFit = Fit[RidgeSettings, RidgeTables]
 
-def particulars(fit: Fit[RidgeSettings, RidgeTables]) -> Particulars:
+
+def particulars(fit: RidgeFit) -> Particulars:
     given = fit.settings
     options = {"k": given.rule or given.k, "signs": given.signs, "bounds": given.bounds, "seed": given.seed}
     return Particulars(
-        _("Ridge regression"), introduction(fit), options, f"k = {k_value(fit.settings.k)}", equivalents(fit)
+        _("Ridge regression"),
+        _introduction(fit),
+        options,
+        f"k = {k_value(fit.settings.k)}",
+        _equivalents(fit),
     )
 
 
-def introduction(fit: Fit[RidgeSettings, RidgeTables]) -> str:
+def _introduction(fit: RidgeFit) -> str:
     """Where k came from, and how much it shrinks."""
     if not fit.shrunken:
         return joined(k_sentence(fit), _("Nothing is shrunk, so this is the least-squares fit."))
@@ -39,7 +45,7 @@ def introduction(fit: Fit[RidgeSettings, RidgeTables]) -> str:
     return joined(k_sentence(fit), shrinkage, None if fit.has_least_squares else caveat)
 
 
-def k_sentence(fit: Fit[RidgeSettings, RidgeTables]) -> str:
+def k_sentence(fit: RidgeFit) -> str:
     if fit.settings.rule is None:
         return _("The ridge parameter was set to k = {k}.", k=k_value(fit.settings.k))
     return _(
@@ -49,7 +55,7 @@ def k_sentence(fit: Fit[RidgeSettings, RidgeTables]) -> str:
     )
 
 
-def equivalents(fit: Fit[RidgeSettings, RidgeTables]) -> list[Block]:
+def _equivalents(fit: RidgeFit) -> list[Block]:
     same, weighting = fit.tables.equivalents, fit.data.weighting
     columns_of = {"w": weighting.weights, "f": weighting.frequencies, "s": weighting.sampling}
     factors = [name for name, column in columns_of.items() if column]
@@ -74,9 +80,7 @@ def equivalents(fit: Fit[RidgeSettings, RidgeTables]) -> list[Block]:
             f"glmnet::glmnet(x, y, alpha = 0, lambda = {{}}{in_r}, thresh = 1e-24, maxit = 1e9)",
         ),
     ]
-    rows: list[list[Cell]] = [
-        [software, call.format(f"{value:.10g}")] for software, value, call in calls if math.isfinite(value)
-    ]
+    rows = [(name, call.format(f"{value:.10g}")) for name, value, call in calls if math.isfinite(value)]
     lead = _(
         "Other programs scale the penalty in their own ways, so k itself would give other coefficients "
         "there. These calls give the same fit."
@@ -88,5 +92,4 @@ def equivalents(fit: Fit[RidgeSettings, RidgeTables]) -> list[Block]:
         weighting.sampling and _("s holds the sampling weights, divided by their mean."),
         _("scikit-learn's coefficients are those of the scaled terms."),
     )
-    columns = [Column(_("Software")), Column(_("Call"))]
-    return [Paragraph(lead), Table(_("The same fit in other software"), columns, rows, [note])]
+    return [Paragraph(lead), calls_table(rows, [note])]

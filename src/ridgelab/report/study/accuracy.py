@@ -1,15 +1,18 @@
-"""Actual against fitted in original units, and the error to expect of a prediction."""
+"""Actual against fitted in original units, the error to expect of a prediction, and the forecasts."""
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.findings.study import PredictionError
+from ridgelab.report import forecast
 from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure, Table
 from ridgelab.report.layout import Field, table
+from ridgelab.report.look import current_look, looking
 from ridgelab.report.numbers import column_format, percent, table_digits
 from ridgelab.report.phrases import bracketed, joined, listed, paragraph
 from ridgelab.report.study.estimates import line
@@ -190,3 +193,11 @@ def _scatter(study: Study, notation: Notation) -> XYChart:
     ends = [min(fitted), max(fitted)]
     layers: list[Layer] = [Line(ends, ends, guide=True), Points(fitted, actual, labels)]
     return XYChart(Axis(_("Fitted value")), Axis(_("Actual value")), layers)
+
+
+def forecasts(study: Study, notation: Notation) -> list[Block]:
+    """The forecasts, under the chapter's symbols."""
+    if study.forecast is None:
+        return []
+    with looking(replace(current_look(), symbols=notation.defined)):
+        return forecast.body(study.forecast)

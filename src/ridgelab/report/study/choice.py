@@ -7,14 +7,15 @@ from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbound
 from ridgelab.findings.selection import NothingDropped, SmallerModel, TermDropped, UnstableSelection
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure
-from ridgelab.report.method_names import rule_description, rule_name
+from ridgelab.report.estimators.ridge import k_sentence
+from ridgelab.report.method_names import rule_description
 from ridgelab.report.numbers import brief, k_value, p_clause
 from ridgelab.report.phrases import MAX_LISTED, Names, bracketed, joined, listed, paragraph
 from ridgelab.report.sentences.selection import reason_for_drop
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.steadiness import achieved
 from ridgelab.report.study.tables import goodness
-from ridgelab.report.trace_figures import coefficient_figure
+from ridgelab.report.trace import coefficient_figure
 from ridgelab.report.wording import worded
 from ridgelab.study.shown_trace import MOVES, ShownTrace
 from ridgelab.study.study import Study
@@ -146,21 +147,18 @@ def _cost(drops: Sequence[TermDropped]) -> str | None:
 def _k_sentences(study: Study, shown: ShownTrace, notation: Notation) -> Iterator[str]:
     """The chapter names one k, so these say what the other values show without naming them."""
     settings, found = study.ridge.settings, {type(note) for note in study.fit.notes}
-    k = k_value(settings.k)
     if KUnbounded in found:
         yield _(
             "The criterion for k finds nothing in the predictors worth keeping, so every coefficient is "
             "shrunk to nearly zero and the fit is in effect the mean."
         )
         return
-    if settings.rule is None:
-        yield _("The ridge parameter was set to k = {k}.", k=k)
-    elif settings.rule in ("gcv", "trace"):
-        yield _("The ridge parameter k = {k} was chosen by {rule}.", k=k, rule=rule_name(settings.rule))
+    if settings.rule is None or settings.rule in ("gcv", "trace"):
+        yield k_sentence(study.ridge)
     else:
         yield _(
             "The ridge parameter k = {k} was chosen by this criterion: {criterion}.",
-            k=k,
+            k=k_value(settings.k),
             criterion=rule_description(settings.rule),
         )
     if GcvRaised in found:

@@ -9,13 +9,13 @@ from ridgelab.findings.collinearity import HighVif, NearDependence, NoCollineari
 from ridgelab.findings.model import ConstantTerm, ExactDependence
 from ridgelab.fitting.diagnostics.collinearity import Collinearity
 from ridgelab.report.citations import cite
+from ridgelab.report.collinearity import dimension_fields
 from ridgelab.report.correlations import predictors_sentence, strongest_first
 from ridgelab.report.document import Block, Cell, Column, Table
-from ridgelab.report.layout import Field, table
+from ridgelab.report.layout import table
 from ridgelab.report.numbers import (
     brief,
     count,
-    fixed,
     marked,
     p_clause,
     percent,
@@ -159,17 +159,8 @@ def _consequence(result: Collinearity) -> str:
 
 def _indices_table(result: Collinearity, notation: Notation) -> Table:
     dimensions, few = range(len(result.eigenvalues)), len(result.columns) <= _MAX_ACROSS
-
-    def share(column: int) -> Field[int]:
-        title = notation.term(result.columns[column])
-        return Field(title, lambda row: fixed(result.proportions[row, column], 2), _("Variance proportions"))
-
-    fields: list[Field[int]] = [
-        Field(_("Dimension"), lambda row: count(row + 1)),
-        Field(_("Eigenvalue"), lambda row: table_figure(result.eigenvalues[row])),
-        Field(_("Condition index"), lambda row: bounded(result.condition_indices[row], 1)),
-        *map(share, range(len(result.columns) if few else 0)),
-    ]
+    titles = dict(enumerate(map(notation.term, result.columns))) if few else {}
+    fields = dimension_fields(result, titles, table_figure, lambda index: bounded(index, 1))
     notes = [
         _("The columns are scaled to length 1 and not centred, as in SPSS."),
         None if few else _("Only the weakest dimensions are shown."),

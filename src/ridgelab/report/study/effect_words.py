@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from ridgelab.common.i18n import N_, _, current_language
-from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.report.document import Number
 from ridgelab.report.look import current_look
 from ridgelab.report.numbers import brief, digits_between, number, p_clause
@@ -22,6 +21,7 @@ from ridgelab.study.effect_rows import (
     rows_trend,
     source_of,
 )
+from ridgelab.study.effects import Profile
 from ridgelab.study.study import Study
 from ridgelab.study.variables import response_logarithm
 
@@ -327,21 +327,21 @@ class EffectWords:
             return value
         return f"{_(_PLACES[slope.deviations])} = {value}"
 
-    def product(self, p: float) -> str:
+    def product(self, profile: Profile) -> str:
         """Whether the simple slopes differ, which no verdict says."""
-        if math.isnan(p):
+        if math.isnan(profile.p_value):
             return _("The verdicts are about whole variables, and do not test whether these slopes differ.")
         template = (
             N_("By {test}, the slopes differ significantly ({p}).")
-            if p < SIGNIFICANCE
+            if profile.slopes_differ
             else N_("By {test}, it is not established that the slopes differ ({p}).")
         )
-        return _(template, test=name_of_test(self._study), p=p_clause(p))
+        return _(template, test=name_of_test(self._study), p=p_clause(profile.p_value))
 
     def _bend(self, row: Effect) -> str:
         if math.isnan(row.bend_p):
             return _("The verdict is about the whole variable, and does not test that the curve turns.")
-        if row.bend_p < SIGNIFICANCE:
+        if row.bends:
             return _("The curvature is significant ({p}).", p=p_clause(row.bend_p))
         return _(
             "The curvature is not significant ({p}), so the turning point is not established.",

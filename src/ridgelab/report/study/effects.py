@@ -1,25 +1,34 @@
-"""Each variable's effect in words, its verdict, and its share of R²."""
+"""Each variable's effect, verdict and share of R²: the section, its table and its figures."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
-from ridgelab.common.i18n import _
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.inference import LaggedResponse, NoVerdict, SeasonsLeftOut, TwoGroups
 from ridgelab.findings.study import ClassicalOnly, NotTheEffect
-from ridgelab.report.charts import Axis, Line, XYChart
+from ridgelab.report.charts import Axis, DotPlot, Dots, Line, XYChart
 from ridgelab.report.citations import cite
-from ridgelab.report.document import Block, Figure, Paragraph
-from ridgelab.report.numbers import percent
+from ridgelab.report.document import Block, Cell, Figure, Number, Paragraph, Table
+from ridgelab.report.layout import Field, table
+from ridgelab.report.numbers import marked, percent, starred_p, stars_note
 from ridgelab.report.phrases import paragraph
-from ridgelab.report.study.effect_table import effects_figure, effects_table
-from ridgelab.report.study.effect_words import EffectWords, by_weight, name_of_test
-from ridgelab.report.study.notation import Notation
+from ridgelab.report.study.effect_words import MAX_CONTRASTS, EffectWords, by_weight, name_of_test
+from ridgelab.report.study.notation import MAX_ROWS, Notation
 from ridgelab.report.wording import worded
-from ridgelab.study.effect_rows import Effect, source_of
+from ridgelab.study.effect_rows import Contrast, Effect, Size, source_of
 from ridgelab.study.study import Study
 
 MAX_WORDED = 8
 """How many variables get a paragraph each."""
+
+_REJECTED = "†"
+_VERDICTS = {
+    "holds": N_("significant"),
+    "classical_only": N_("classical test only"),
+    "no_evidence": N_("not significant"),
+}
 
 
 def effects(study: Study, notation: Notation) -> list[Block]:
@@ -101,7 +110,8 @@ def _together(study: Study, notation: Notation) -> Iterator[str]:
             )
 
 
-def profile_figure(study: Study, notation: Notation) -> list[Figure]:
+def _profile(study: Study, notation: Notation) -> list[Block]:
+    """The figure of the simple slopes, and whether they differ."""
     if (profile := study.profile) is None:
         return []
     words, moderator = EffectWords(study, notation), notation.title(profile.moderator)
@@ -119,16 +129,145 @@ def profile_figure(study: Study, notation: Notation) -> list[Figure]:
         variable=notation.title(profile.variable),
         moderator=moderator,
     )
-    return [Figure("simple_slopes", caption, lambda: chart)]
+    figure = Figure("simple_slopes", caption, lambda: chart)
+    lead = _(
+        "{figure} draws the equation's simple slopes, with any other variables at their means.",
+        figure=cite(figure),
+    )
+    return [*paragraph(lead, words.product(profile)), figure]
 
 
-def _profile(study: Study, notation: Notation) -> Iterator[Block]:
-    for figure in profile_figure(study, notation):
-        yield from paragraph(
-            _(
-                "{figure} draws the equation's simple slopes, with any other variables at their means.",
-                figure=cite(figure),
+class _Line(NamedTuple):
+    """A variable's first line has its `effect`, for the verdict."""
+
+    name: str
+    cause: str | None
+    size: Size
+    effect: Effect | None = None
+
+
+def _step_between(contrast: Contrast) -> str:
+    return " → ".join(filter(None, [contrast.baseline, contrast.level]))
+
+
+def _lines(row: Effect, words: EffectWords, notation: Notation, *, brief: bool) -> list[_Line]:
+    """The joint p of several terms has a line to itself, since it tested none of the sizes."""
+    name = words.subject(row) if words.is_past(row) else notation.variable_cell(row.variable)
+    sizes: list[tuple[str, Size]] = [(_step(row, words), row)] if row.has_slope else []
+    if len(row.contrasts) <= (1 if brief else MAX_CONTRASTS):
+        sizes += [(_step_between(each), each) for each in row.contrasts]
+    for each in () if brief else row.simple_slopes:
+        sizes.append((f"{notation.title(each.moderator)} = {words.value(each.moderator, each.at)}", each))
+    if len(sizes) == 1 and (len(row.terms) == 1 or not row.verdict):
+        return [_Line(name, *sizes[0], row)]
+    whole = _("all its terms") if len(row.terms) > 1 else None
+    if len(row.contrasts) > 1 and not row.has_slope:
+        whole = _("{count} categories", count=len(row.contrasts) + 1)
+    return [_Line(name, whole, Size(), row), *(_Line("", *each) for each in sizes)]
+
+
+def _step(row: Effect, words: EffectWords) -> str:
+    if row.two_values:
+        return " → ".join(words.value(row.variable, at) for at in row.two_values)
+    return f"+{words.step(row, bare=True)}"
+
+
+def _are_two(sizes: Sequence[Size]) -> bool:
+    """Whether the equation and the test each need their own figures."""
+    return any(size.source in ("equation", "test") for size in sizes)
+
+
+def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, brief: bool = False) -> Table:
+    """A `brief` one has at most one size for each variable, and no shares or verdicts in words."""
+    rows, words = study.effects, EffectWords(study, notation)
+    ordered = rows if len(rows) <= limit else by_weight(rows)
+    by_row = [_lines(row, words, notation, brief=brief) for row in ordered]
+    lines = [line for each in by_row for line in each]
+    two, interval = _are_two([line.size for line in lines]), _("95% interval")
+
+    def change(line: _Line, value: float) -> Number | None:
+        return None if math.isnan(value) else Number(value, words.signed(value, line.size))
+
+    def by_equation(line: _Line) -> Cell:
+        if line.effect and line.effect.status == "dropped":
+            return _("dropped")
+        return marked(change(line, line.size.change), _REJECTED * (line.size.supported is False))
+
+    def of_variable(cell: Callable[[Effect], Cell]) -> Callable[[_Line], Cell]:
+        return lambda line: cell(line.effect) if line.effect else None
+
+    fields: list[Field[_Line]] = [
+        Field(_("Variable"), lambda line: line.name),
+        Field(_("For a change of"), lambda line: line.cause),
+        Field(_("In equation") if two else _("Effect"), by_equation, _("Effect") if two else ""),
+        Field(_("As tested"), lambda line: change(line, line.size.test_change) if two else None, _("Effect")),
+        Field(_("Lower"), lambda line: change(line, line.size.test_change_low), interval),
+        Field(_("Upper"), lambda line: change(line, line.size.test_change_high), interval),
+        Field("p", of_variable(lambda row: starred_p(row.p_value))),
+    ]
+    if not brief:
+        fields += [
+            Field(_("Verdict"), of_variable(lambda row: row.verdict and _(_VERDICTS[row.verdict]))),
+            Field(
+                _("Share of R²"),
+                of_variable(lambda row: percent(row.share_of_explained) if rows[1:] else None),
             ),
-            EffectWords(study, notation).product(study.profile.p_value) if study.profile else None,
+        ]
+    many = None if ordered is rows else _("There are many variables, so the most important come first.")
+    rejected = any(line.size.supported is False and not math.isnan(line.size.change) for line in lines)
+    marks = _("{mark} Outside the interval.", mark=_REJECTED) if rejected else None
+    notes = [marks] if brief else [*_notes(study, two=two), marks, many]
+    caption = _("Effects on {response}, and their tests", response=words.response)
+    return table(caption, lines, fields, notes, preview=sum(map(len, by_row[:limit])))
+
+
+def _notes(study: Study, *, two: bool) -> Iterator[str]:
+    rows = study.effects
+    if two:
+        yield _(
+            "The interval and p come from {test}, and are not about the equation's figure.",
+            test=name_of_test(study),
         )
-        yield figure
+    elif any(row.verdict for row in rows):
+        yield _("The interval and p are those of {test}.", test=name_of_test(study))
+    if any(len(row.terms) > 1 and row.has_slope for row in rows):
+        yield _(
+            "A variable with several terms has one joint test of them all, and its effect is taken at "
+            "the means."
+        )
+    if study.ols and len(rows) > 1 and (study.fit.shrunken or study.dropped):
+        yield _("The shares are from least squares on all the terms.")
+    if any(row.significant for row in rows):
+        yield stars_note()
+
+
+def effects_figure(study: Study, notation: Notation) -> list[Figure]:
+    """Elasticities share an axis as they are. Other slopes share one by their standard deviations."""
+    words, rows = EffectWords(study, notation), [row for row in study.effects if row.verdict]
+    rows = rows if len(rows) <= MAX_ROWS else by_weight(rows)[:MAX_ROWS]
+    elastic = all(row.is_elasticity and not row.contrasts for row in rows)
+    points: list[tuple[str, Size, list[float]]] = []
+    for row in rows:
+        if elastic:
+            figures = [row.change, row.test_change, row.test_change_low, row.test_change_high]
+            points.append((words.subject(row), row, [100 * figure for figure in figures]))
+        elif row.has_slope:
+            figures = [row.slope, row.test_slope, row.test_low, row.test_high]
+            points.append((words.subject(row), row, [row.sd_step * figure for figure in figures]))
+        for each in row.contrasts if len(row.contrasts) <= MAX_CONTRASTS else ():
+            name = _("{factor}: {level}", factor=notation.title(row.variable), level=each.level)
+            points.append((name, each, [each.difference, each.test_slope, each.test_low, each.test_high]))
+    points = [point for point in points if point[1].supported is not None]
+    if len(points) < 2 and not _are_two([point[1] for point in points]):  # One number needs no figure.
+        return []
+    names, sizes, values = zip(*points, strict=True)
+    equation, tested, low, high = zip(*values, strict=True)
+    series = [Dots(_("The test's estimate, with its interval"), tested, low, high)]
+    series += [Dots(_("The equation's figure"), equation)] if _are_two(sizes) else []
+    axis = _("Elasticity") if elastic else _("Change in {response}", response=notation.modelled)
+    caption = (
+        _("The elasticities, with their 95% intervals")
+        if elastic
+        else _("The effects of one standard deviation, or of a category, with their 95% intervals")
+    )
+    return [Figure("effects", caption, lambda: DotPlot(names, Axis(axis), series, reference=0))]

@@ -13,8 +13,7 @@ from ridgelab.report.charts import Axis, XYChart
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Equation, Figure, Paragraph, Table
 from ridgelab.report.estimators.ols import line_figure
-from ridgelab.report.fit import is_least_squares, particulars
-from ridgelab.report.fit_tables import equation, standardized_equation
+from ridgelab.report.fit import equation, is_least_squares, particulars, standardized_equation
 from ridgelab.report.numbers import DOUBLE_DIGITS, number, percent, r_squared, table_digits
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.residuals import checks

@@ -19,7 +19,8 @@ from ridgelab.report.phrases import bracketed, paragraph
 from ridgelab.report.study.diagnosis import is_plain_least_squares
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
 from ridgelab.report.study.tables import bounded, goodness, is_unbounded, on_unit_scale, rounded
-from ridgelab.study.study import CLEARLY_BETTER, Study
+from ridgelab.study.rivals import CLEARLY_BETTER
+from ridgelab.study.study import Study
 
 _OWN = "†"
 _HELD_OUT = N_("RMSE is the root mean squared error in predicting rows that were held out. Lower is better.")

@@ -8,6 +8,7 @@ from ridgelab.common.i18n import _
 from ridgelab.findings.choosing_k import KRejected
 from ridgelab.findings.collinearity import CollinearityRemains
 from ridgelab.findings.study import ClassicalOnly, NotTheEffect
+from ridgelab.report import forecast
 from ridgelab.report.document import Block
 from ridgelab.report.fit import particulars
 from ridgelab.report.look import current_look, looking
@@ -15,13 +16,13 @@ from ridgelab.report.numbers import count, percent
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.accuracy import prediction_error
 from ridgelab.report.study.effect_words import EffectWords, by_weight, name_of_test
-from ridgelab.report.study.forecasts import outlook
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.tables import with_tuning
 from ridgelab.report.wording import worded
 from ridgelab.study.study import Study
 
 _MAX_SIZED = 3
+_MAX_SCENARIOS = 3
 
 
 def summary(study: Study) -> list[Block]:
@@ -30,7 +31,7 @@ def summary(study: Study) -> list[Block]:
     return [
         *paragraph(*_fit(study, notation), *_effects(study, notation)),
         *paragraph(*_trust(study, notation)),
-        *paragraph(*outlook(study)),
+        *paragraph(*_outlook(study)),
     ]
 
 
@@ -98,3 +99,11 @@ def _trust(study: Study, notation: Notation) -> Iterator[str | None]:
     )
     yield prediction_error(study, notation)
     yield _("These results describe association, and do not show cause.")
+
+
+def _outlook(study: Study) -> list[str]:
+    """The first scenarios' peaks, and whether they leave the data."""
+    if (result := study.forecast) is None:
+        return []
+    caution = list(forecast.extrapolation_sentences(result))[:1]
+    return [*forecast.peak_sentences(result)[:_MAX_SCENARIOS], *caution]

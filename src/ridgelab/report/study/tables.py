@@ -11,8 +11,7 @@ from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.model.formula.factors import Level
 from ridgelab.report.document import Cell, Number, Table
-from ridgelab.report.fit import particulars
-from ridgelab.report.fit_tables import ratio_note, terms_table
+from ridgelab.report.fit import particulars, ratio_note, terms_table
 from ridgelab.report.layout import Field, number_field
 from ridgelab.report.look import current_look
 from ridgelab.report.numbers import (

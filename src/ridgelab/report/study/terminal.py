@@ -9,7 +9,7 @@ from ridgelab.common.errors import Option
 from ridgelab.common.i18n import _
 from ridgelab.report.document import Block, Bullets, Equation, Paragraph, Table
 from ridgelab.report.inline import plain
-from ridgelab.report.study.effect_table import effects_table
+from ridgelab.report.study.effects import effects_table
 from ridgelab.report.study.estimates import coefficient_table, fitted_equation
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.notes import notes
