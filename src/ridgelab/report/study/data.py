@@ -27,7 +27,7 @@ def data(study: Study, notation: Notation) -> list[Block]:
     )
     if model.rows_left_out == 1:
         left_out = _("One further row was incomplete or could not be used, and was left out.")
-    condition = model.keywords.get("where")
+    condition = model.spec.where
     return [
         *_model_in_symbols(study, notation),
         *paragraph(
