@@ -10,7 +10,8 @@ import numpy as np
 
 from ridgelab.common.errors import FitError, FormulaError, OptionError, check_choice
 from ridgelab.common.i18n import N_
-from ridgelab.common.options import checked_level, checked_number, listed
+from ridgelab.common.lists import items
+from ridgelab.common.options import checked_level, checked_number
 from ridgelab.data import ReadOptions, open_source
 from ridgelab.findings import Finding
 from ridgelab.findings.curves import FamilySkipped, FamilyUsed, RefitFailed
@@ -99,7 +100,7 @@ def _fit_all(
 
 
 def _families(names: str | Sequence[str] | None) -> list[Family]:
-    given = [] if names is None else listed(names)
+    given = items(names)
     spelled = [str(name).strip().lower().replace("lgstic", "logistic") for name in given]
     for name in spelled:
         check_choice("families", name, tuple(FAMILIES))
