@@ -132,7 +132,7 @@ def examples() -> dict[str, Result]:
         "simulate": rl.simulate(model, methods="ridge", replications=10),
         "bootstrap": rl.bootstrap(model, replications=10),
         "curve": rl.curve(data, "y ~ x1"),
-        "nonlinear": rl.nonlinear(data, "y ~ a*x1^b", start={"a": 0.1, "b": 1}),
+        "nonlinear": rl.nonlinear(data, "y ~ b0*x1^b1", start={"b0": 0.1, "b1": 1}),
         "spss": rl.spss(EXAMPLES / "aviation.sps", data),
     }
 
@@ -150,8 +150,11 @@ def meanings(record: type) -> dict[str, str]:
     return {name: text for node in classes for name, text in documented(node.body) if text}
 
 
-def keys(value: object, held: object, path: str, data: object) -> Iterator[tuple[str, str]]:
-    """Each key in the JSON `value`, and its meaning. `held` is the object that `value` was made from."""
+def keys(value: object, held: object, path: str, data: set[str]) -> Iterator[tuple[str, str]]:
+    """Each key in the JSON `value`, and its meaning. `held` is the object that `value` was made from.
+
+    A mapping that has one of the names in `data` is by term, and has no keys of its own.
+    """
     if isinstance(value, list):
         items = held if isinstance(held, Sequence) and len(held) == len(value) else [None] * len(value)
         for item, each in zip(value, items, strict=True):
@@ -179,10 +182,10 @@ def json_keys() -> str:
     results, sections, names = (
         examples(),
         defaultdict(dict),
-        {"y", "x1", "x2", "x4", "a", "b0", "(Intercept)"},
+        {"y", "x1", "x2", "x3", "x4", "b0", "(Intercept)"},
     )
     for name, result in results.items():
-        for key, meaning in keys(result.to_dict(), result, "", names - {"a"}):
+        for key, meaning in keys(result.to_dict(), result, "", names):
             section = sections[name.split(",")[0]]
             section[key] = section.get(key) or meaning
     fits = [sections[name] for name in ESTIMATORS]
@@ -213,9 +216,9 @@ def json_keys() -> str:
         section(name, own, common if name in ESTIMATORS else everywhere) for name, own in sections.items()
     ]
     lead = (
-        "What `--json` prints and `to_dict()` gives. Names follow R's broom, and are the same in every language. "
-        "A figure that does not\napply is `null`, which the meanings call NaN or None. A result within another has "
-        "the keys of its own section."
+        "What `--json` prints and `to_dict()` gives. Names follow R's broom, in every language.\n"
+        "A figure that does not apply is `null`, which the meanings call NaN or None.\n"
+        "A result within another has the keys of its own section."
     )
     return page("JSON keys", lead, parts)
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 from ridgelab.common.i18n import LANGUAGES, N_, _, comma, language
 
 MAX_LISTED = 30
+"""The names or rows that an error message lists. The rest are left off."""
 
 
 _spelling: ContextVar[Callable[["Option"], str] | None] = ContextVar("spelling", default=None)

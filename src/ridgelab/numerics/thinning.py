@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_POINTS = 5000
+"""The points in a plot of the rows. Of more, a random sample is drawn."""
 
 
 def drawn_rows(rows: int) -> NDArray[np.intp]:

@@ -14,7 +14,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 # Past this, memory bandwidth is the limit, and every further thread only holds a block in memory.
-MAX_THREADS = 8
+_MAX_THREADS = 8
 
 # Below these orders BLAS starts no threads, and above them its threads pay.
 _MODEST_ORDERS = range(16, 800)
@@ -48,7 +48,7 @@ def _blas_held() -> Iterator[int]:
     try:
         allowed = max((pool["num_threads"] for pool in _blas().info()), default=os.cpu_count() or 1)
         with _blas().limit(limits=1):
-            yield min(allowed, MAX_THREADS)
+            yield min(allowed, _MAX_THREADS)
     finally:
         _cores.release()
 

@@ -12,7 +12,7 @@ from ridgelab.fitting.nonlinear.rounding import fits_rounding
 from ridgelab.model.formula.tree import Call, walk
 from ridgelab.numerics.dd import Array
 
-MAX_EVALUATIONS = 2000
+_MAX_EVALUATIONS = 2000
 _MAX_POLISH = 200
 _WORK = 100_000_000
 """Evaluations × rows × parameters that one optimizer may spend, though it always gets `_FEWEST`."""
@@ -84,7 +84,7 @@ def _by_scipy(problem: CurveProblem, start: Array, method: str) -> Array:
             ftol=1e-15,
             xtol=1e-15,
             gtol=1e-15 if method == "lm" else None,
-            max_nfev=_effort(problem, MAX_EVALUATIONS),
+            max_nfev=_effort(problem, _MAX_EVALUATIONS),
         )
     except ValueError:  # SciPy gives up so when its own arithmetic overflows. The other methods remain.
         return start

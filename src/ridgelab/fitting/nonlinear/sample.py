@@ -20,7 +20,7 @@ from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.numerics.dd import Array
 
 MAX_CELLS = 50_000_000
-"""Rows × parameters."""
+"""Rows times parameters of a nonlinear model or a curve, which count as 5 at least."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from ridgelab.fitting.nonlinear.symmetry import simplest
 from ridgelab.fitting.nonlinear.waves import aliased
 from ridgelab.numerics.dd import Array, Mask
 
-MAX_ROUNDS = 12
+_MAX_ROUNDS = 12
 SEARCHED_ROWS = 400
 _GUESSES = (200, 1200)
 _CELLS = 1_000_000
@@ -83,7 +83,7 @@ def search(
     pool, idle = pool.joined(*_race(confined, [first], random)), 0
     if not len(pool.rss):
         return []
-    for _ in range(MAX_ROUNDS if parts or thorough else 0):
+    for _ in range(_MAX_ROUNDS if parts or thorough else 0):
         points, rss = pool.eligible()
         pool = pool.joined(*_race(problem, varied(points[_distinct(problem, rss)]), random, rss.min()))
         gained = pool.eligible()[1].min() < rss.min() * (1 - _WORTHWHILE) - _floor(problem)

@@ -15,6 +15,7 @@ from ridgelab.fitting.nonlinear.search import ordinary_points, search
 from ridgelab.numerics.dd import Array
 
 MAX_SEARCHES = 12
+"""The searches for a nonlinear model's minimum. If they still disagree, the fit claims no convergence."""
 _AGREEMENT = 5e-5
 """Two searches agree if the lengths of their residuals differ by less than this share."""
 _MOST_BY_CHANCE = 0.1

@@ -22,7 +22,9 @@ from ridgelab.model.formula.tree import Call, Expression, Name, Number, names_in
 from ridgelab.numerics.dd import Array
 
 MAX_PARAMETERS = 100
+"""The parameters of a nonlinear model."""
 MAX_NODES = 2000
+"""The names, numbers and operations in a nonlinear model."""
 _TELLING_LENGTH = 4
 """A name this long that is nearly a column's is more likely a slip than a parameter."""
 

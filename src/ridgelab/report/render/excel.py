@@ -37,7 +37,9 @@ from ridgelab.report.render import maths, pages, tables
 from ridgelab.report.render.text import printable, width, wrap
 
 MAX_ROWS = 1_048_000
+"""The rows of a table in Excel."""
 MAX_COLUMNS = 16_384
+"""The columns of a table in Excel."""
 SHEET_NAME_UNITS = 31
 PROSE_COLUMNS = 110
 WIDEST_COLUMN = 50
