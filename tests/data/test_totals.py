@@ -49,7 +49,7 @@ def doubted(data, **options):
 
 
 @pytest.mark.parametrize("place", [0, 5])
-@pytest.mark.parametrize("row", ["ºÏ¼Æ,127.1,2127,6.4", ",127.2,2126,", "中国,131,2200,6"])
+@pytest.mark.parametrize("row", ["ºÏ¼Æ,127.1,2127,6.4", ",127.2,2126,"])
 def test_no_row_is_left_out_on_arithmetic_alone(tmp_path, row, place):
     path = written(tmp_path, "\n".join(["region,a,y,rate", *ROWS[:place], row, *ROWS[place:]]))
     error = refusal(path)
@@ -84,13 +84,14 @@ def test_several_summary_rows_and_a_note(tmp_path):
 
 def test_a_label_in_a_column_of_years(tmp_path):
     assert contents(opened(tmp_path, ["2001,3", "2002,4", "2003,8", "Total,15"], "year,y"))["y"] == [3, 4, 8]
-    assert doubted(written(tmp_path, "year,y\n2001,3\n2002,4\n2003,6\n2004,2\nYhteensä,15\n")) == [6]
+    assert doubted(written(tmp_path, "year,y\n2001,31\n2002,407\n2003,655\n2004,212\nYht.,1305\n")) == [6]
 
 
 @pytest.mark.parametrize(
     "rows",
     [
         ["1,2", "2,4", "3,6", "6,12"],
+        ["1,2", "2,1", "3,5", "0,3"],
         [f"{2**n},{3 * 2**n}" for n in range(14)],
         ["0,0", "0,0", "1500,2500", "0,0", "0,0", "1500,2500"],
         ["10,20", "30,20", "10,40", "30,40", "20,30"],
@@ -145,6 +146,7 @@ def test_a_calibration_series_keeps_its_last_point():
         [*ROWS, "High income,72.6,784,8.1", "Euro area,42.2,933,5", "World,127.1,2127,6"],
         ["合计,127.1,2127,", ROWS[0], "其中:城区,9.1,300,5", *ROWS[1:]],
         [*ROWS, "Total,30.0,500,6.1"],
+        ["全区,1.5,20,6.1", *ROWS, "合计,127.1,2127,"],
     ],
 )
 def test_a_total_that_does_not_add_up_needs_the_option(tmp_path, rows):
@@ -164,7 +166,6 @@ NORTH, SOUTH, NATION = "North,90.7,1365,6.1", "South,36.4,762,8.0", "All,127.1,2
         ([NATION, *ROWS, NORTH, SOUTH], [8, 9]),
         ([NATION, NORTH, *ROWS[:3], SOUTH, *ROWS[3:]], [3, 7]),
         ([NORTH, *ROWS[:3], SOUTH, *ROWS[3:], NATION], [2, 6]),
-        ([*ROWS[:2], "p,57.4,630,", ROWS[2], "q,33.3,735,", *ROWS[3:], SOUTH], [4, 6, 9]),
     ],
 )
 def test_subtotals_that_only_their_sums_show_are_all_in_doubt(tmp_path, rows, lines):

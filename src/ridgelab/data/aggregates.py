@@ -29,7 +29,7 @@ class Labels(NamedTuple):
             return []
         others = set(texts) - set(found)
         if self.among == "countries":
-            return found if mostly_countries(others - set(candidates) or others) else []
+            return found if _mostly_countries(others - set(candidates) or others) else []
         return found if not self.among or _matching(self.among, others) else []
 
 
@@ -61,7 +61,7 @@ def distinct_texts(cells: Cells) -> set[Cell]:
     return set(cells.tolist() if isinstance(cells, np.ndarray) else cells.unique())
 
 
-def mostly_countries(texts: Collection[str]) -> bool:
+def _mostly_countries(texts: Collection[str]) -> bool:
     """Whether half of `texts` or more are the names or ISO codes of countries."""
     return 2 * sum(loose(text) in _countries() for text in texts) >= max(len(texts), 1)
 

@@ -15,8 +15,8 @@ from ridgelab.data.convert import Cells, convert, taken
 from ridgelab.data.kinds import Style
 from ridgelab.data.pieces import PieceSource
 from ridgelab.data.source import Column
-from ridgelab.data.sums import Indices, Mask, Sums
-from ridgelab.data.totals import Texts, signs_of
+from ridgelab.data.sums import CLEARLY_LARGER, Indices, Mask, Sums, Texts
+from ridgelab.data.totals import signs_of
 from ridgelab.findings import Finding
 from ridgelab.findings.files import NamedRows, SubtotalRows, TotalExceeded, TotalsRow
 
@@ -158,18 +158,23 @@ def ruling(
     for row in np.flatnonzero(out & ~grouped).tolist():
         place = table.place(row, labels[row])
         findings.append(TotalsRow(**place, statistic=holds[row] if agree[row] else "other"))
-        if not holds[row] and (labels == labels[row]).sum() == 1 and table.sums.exceed(row, used() & ~out):
+        if (
+            not holds[row]
+            and (labels == labels[row]).sum() == 1
+            and _exceeded(table.sums, row, used() & ~out)
+        ):
             findings.append(TotalExceeded(**place))
     doubt = None
     if totals != "certain" and either.any() and len(rows := np.flatnonzero(either & used() & ~out)):
-        listed = [
-            {"row": int(positions[row]) + 1, **table.place(row, labels[row])} for row in rows[:_LISTED_ROWS]
-        ]
-        incomplete = not (
-            table.sums.known[rows].all(axis=1) & (table.names[rows] != np.array(None)).all(axis=1)
-        ).any()
-        doubt = _in_doubt(listed, len(rows), incomplete, "certain" if (out & used()).any() else "keep")
+        doubt = _in_doubt(table, rows, positions, labels, "certain" if (out & used()).any() else "keep")
     return Ruling(positions[out | named], findings, doubt)
+
+
+def _exceeded(sums: Sums, total: int, rows: Mask) -> bool:
+    """Whether `rows` add up to clearly more than the row `total`, in every additive column."""
+    additive = sums.high[total] > sums.high[rows].max(axis=0, initial=0)
+    larger = sums.total[rows].sum(axis=0) > CLEARLY_LARGER * sums.total[total]
+    return additive.any() and larger[additive].all()
 
 
 def _together(
@@ -189,8 +194,10 @@ def line_in(row: Mapping[str, object]) -> str:
     return ":".join(str(row[key]) for key in ("file", "line") if row.get(key))
 
 
-def _in_doubt(rows: Sequence[Mapping[str, object]], count: int, incomplete: bool, keeping: str) -> DataError:
-    """Where each of the rows is `incomplete`, a model may have no use for them."""
+def _in_doubt(table: Held, at: Indices, positions: Indices, labels: Texts, keeping: str) -> DataError:
+    """Where each of the rows is incomplete, a model may have no use for them."""
+    rows = [{"row": int(positions[row]) + 1, **table.place(row, labels[row])} for row in at[:_LISTED_ROWS]]
+    complete = table.sums.known[at].all(axis=1) & (table.names[at] != np.array(None)).all(axis=1)
     return DataError(
         "doubtful_totals",
         N_(
@@ -200,8 +207,8 @@ def _in_doubt(rows: Sequence[Mapping[str, object]], count: int, incomplete: bool
         ),
         lines=[f"{line_in(row)} ({row['label']})" if row["label"] else line_in(row) for row in rows],
         rows=[{key: value for key, value in row.items() if value is not None} for row in rows],
-        count=count,
-        incomplete=incomplete,
+        count=len(at),
+        incomplete=not complete.any(),
         line=rows[0]["line"],
         label=rows[0]["label"],
         drop=Option("totals", "drop"),

@@ -73,8 +73,9 @@ class Watch:
         found, first = False, not self.sizes
         if columns and first:
             sums = Sums.of(np.column_stack([values[:_SAMPLE] for values in columns.values()]))
-            nothing = np.zeros(len(sums.rows), np.intp)
-            found = bool((adding_up(sums, nothing, nothing > 0) != "").any())
+            sections = np.zeros(len(sums.rows), np.intp)
+            holds, _ = adding_up(sums, sections, labelled=np.zeros(len(sections), bool))
+            found = any(holds)
         for name, values in columns.items():
             sizes, earlier = np.abs(values), self.sizes.get(name, 0)
             if not np.isfinite(total := sizes.sum()):

@@ -1,20 +1,22 @@
-"""The two signs of a total, row by row. A panel has a total in each year, so each is searched by itself."""
+"""The two signs of a total, row by row: a label (aggregates.py) and figures that add up (sums.py).
+
+Sums are sought in each period of a panel, in each file of a folder, and in the whole table.
+"""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.data.aggregates import aggregates_among, mostly_countries
-from ridgelab.data.sums import Indices, Mask, Sums, adding_up
+from ridgelab.data.aggregates import aggregates_among
+from ridgelab.data.sums import Indices, Mask, Sums, Texts, adding_up
 
-Texts = NDArray[np.object_]
-
-_UNIQUE_SHARE = 0.95
-"""A column names the rows if it tells this many apart. Two counties may have one name."""
-_MANY_YEARS = 5
-_MAX_KEYS = 6
-"""How many columns of whole numbers are tried as the years of a panel."""
+UNIQUE_SHARE = 0.95
+"""A column names the rows if it tells this share of them apart. Two counties may have one name."""
+MANY_PERIODS = 5
+"""A unit that is loosely the sum of the others in each of this many periods is not so by chance."""
+MAX_KEYS = 6
+"""How many columns of whole numbers are tried as the periods of a panel."""
 
 
 def signs_of(sums: Sums, names: Texts, files: Texts, used: Callable[[], Mask]) -> tuple[Texts, Texts]:
@@ -26,61 +28,63 @@ def signs_of(sums: Sums, names: Texts, files: Texts, used: Callable[[], Mask]) -
     """
     columns = [_filled_down(column) for column in names.T]
     labels, holds = _signs(sums, columns, files)
-    if ((labels != "").any() or (holds != "").any()) and (rows := used()).any() and not rows.all():
-        own_labels, own = _signs(sums.take(rows), [column[rows] for column in columns], files[rows])
-        known = (holds[rows] != "") & ((own_labels != "") | ((holds[rows] != "").mean() < 0.5))
-        labels[rows] = np.where(known & (own_labels == ""), labels[rows], own_labels)
-        holds[rows] = np.where(known, holds[rows], own)
+    if (any(labels) or any(holds)) and (rows := used()).any() and not rows.all():
+        own_labels, own_holds = _signs(sums.take(rows), [column[rows] for column in columns], files[rows])
+        summed = holds[rows] != ""
+        still_summed = summed & ((own_labels != "") | (summed.mean() < 0.5))
+        labels[rows] = np.where(still_summed & (own_labels == ""), labels[rows], own_labels)
+        holds[rows] = np.where(still_summed, holds[rows], own_holds)
     return labels, holds
 
 
-@np.errstate(all="ignore")
-def _signs(sums: Sums, names: Sequence[Texts], files: NDArray) -> tuple[Texts, Texts]:
-    units, files = [_numbered(column) for column in names], _numbered(files)
+def _signs(sums: Sums, names: Sequence[Texts], files: Texts) -> tuple[Texts, Texts]:
+    units, file = [_numbered(column) for column in names], _numbered(files)
     whole_numbers = (_numbered(column) for column in sums.total.T if not (column % 1).any())
-    keys = [*units, *[key for key in whole_numbers if 2 * key.max() < len(key)][:_MAX_KEYS], files]
-    labels, kinds, answers = np.full((3, len(files)), "", object)
-    found = np.full(len(files), "", object)
+    keys = [*units, *[key for key in whole_numbers if 2 * key.max() < len(key)][:MAX_KEYS], file]
+    labels, kinds, categories, holds = np.full((4, len(files)), "", object)
     for column, unit in zip(names[::-1], units[::-1], strict=True):  # The first column has the last word.
-        entries, own = aggregates_among(dict.fromkeys(column)), np.zeros(len(unit), bool)
+        entries = aggregates_among(dict.fromkeys(column))
         if not entries and unit.max() < 2:
             continue
-        plain = np.array([name is not None and name not in entries for name in dict.fromkeys(column)])[unit]
-        sections = _cross_sections(unit, keys, plain)
+        ordinary = np.array([name is not None and name not in entries for name in dict.fromkeys(column)])
+        periods, labelled = _periods(unit, keys, ordinary[unit]), np.zeros(len(unit), bool)
         for text, entry in entries.items():
             rows = column == text
-            if entry.answer and sections is None and rows.sum() > 1:
-                answers[rows] = text  # It is a category, unless it adds up.
+            if entry.answer and periods is None and rows.sum() > 1:
+                categories[rows] = text  # Like "All" in a survey, it is a label only if it adds up.
             else:
-                labels[rows], kinds[rows], own[rows] = text, entry.kind, entry.kind != "statistic"
-        if sections is not None and sections.any():
-            found = _joined(found, _in_panel(sums, sections, unit, own))
-    foot = np.logical_and.accumulate(labels[::-1] != "")[::-1]
-    labels[(kinds == "statistic") & ~foot] = ""
-    for sections in (files, 0 * files)[: 1 + int(files.any())]:
-        found = _joined(found, adding_up(sums, sections, labels != ""))
-    found[(found == "mean") & (kinds != "mean")] = ""
-    for row in np.flatnonzero(found == "near").tolist():
-        found[row] = "subtotal" if any(_stands_out(column, row) for column in names) else ""
-    for text in set(answers[found != ""]) - {""}:
-        labels[answers == text] = text
-    found[(kinds == "statistic") & foot & (found[foot] != "").any()] = "other"
+                labels[rows], kinds[rows], labelled[rows] = text, entry.kind, entry.kind != "statistic"
+        if periods is not None and periods.any():
+            holds = _joined(holds, _in_panel(sums, periods, unit, labelled))
+
+    at_foot = np.logical_and.accumulate(labels[::-1] != "")[::-1]
+    labels[(kinds == "statistic") & ~at_foot] = ""
+    for sections in [file, np.zeros_like(file)] if file.any() else [file]:
+        holds = _joined(holds, adding_up(sums, sections, labels != "")[0])
+    holds[(holds == "mean") & (kinds != "mean")] = ""
+    if any(holds[at_foot]):
+        holds[(kinds == "statistic") & at_foot] = "other"
+    for text in set(categories[holds != ""]) - {""}:
+        labels[categories == text] = text
     empty = ~sums.known.any(axis=1)
-    labels[empty] = found[empty] = ""
-    return labels, found
+    labels[empty] = holds[empty] = ""
+    return labels, holds
 
 
-def _in_panel(sums: Sums, sections: Indices, unit: Indices, labelled: Mask) -> Texts:
-    """A unit that is a total in most years, or nearly one in all of many, is a total throughout."""
-    holds, years = adding_up(sums, sections, labelled), np.bincount(unit)
-    mostly = np.bincount(unit, (holds != "") & (holds != "near")) > years / 2
-    nearly = (np.bincount(unit, holds != "") == years) & (years >= _MANY_YEARS)
-    return np.where((mostly | nearly)[unit] & ~labelled | (holds == "sum"), "subtotal", holds)
+def _in_panel(sums: Sums, periods: Indices, unit: Indices, labelled: Mask) -> Texts:
+    """An unlabelled unit that is a total in most periods, or loosely in all of many, is one throughout."""
+    holds, possible = adding_up(sums, periods, labelled)
+    count = np.bincount(unit)
+    mostly = np.bincount(unit, holds != "") > count / 2
+    always = (np.bincount(unit, possible) == count) & (count >= MANY_PERIODS)
+    holds[(mostly | always)[unit] & ~labelled] = "subtotal"
+    holds[holds == "sum"] = "subtotal"  # The sum of a period is not that of the table.
+    return holds
 
 
 def _joined(first: Texts, second: Texts) -> Texts:
-    """What two searches found, where the surer finding counts."""
-    return np.where((first == "") | (first == "near") & (second != "") | (second == "sum"), second, first)
+    """What either of two searches found."""
+    return np.where((first == "") | (second == "sum"), second, first)
 
 
 def _filled_down(column: Texts) -> Texts:
@@ -90,32 +94,33 @@ def _filled_down(column: Texts) -> Texts:
     return column[np.maximum.accumulate(np.arange(len(column)) * filled)] if in_blocks else column
 
 
-def _stands_out(column: Texts, row: int) -> bool:
-    """Whether the row is a country among other places, a word among years, or the only one with no name."""
-    name, others = column[row], set(column) - {column[row]}
-    if not isinstance(name, str):
-        return name is None and list(column).count(None) == 1
-    if others and all(str(other).isdecimal() for other in others):
-        return not name.isdecimal()
-    return mostly_countries([name]) and not mostly_countries(set(map(str, others)))
+def _periods(unit: Indices, keys: Sequence[Indices], ordinary: Mask) -> Indices | None:
+    """The sections, such as years or years by sex, in each of which a unit has one row, or None.
 
+    The key that tells most rows of a unit apart is taken first, and so on while another key helps.
+    """
 
-def _cross_sections(unit: Indices, keys: Sequence[Indices], plain: Mask) -> Indices | None:
-    """The sections, such as years, in each of which a unit has one row. None if the `keys` give none."""
-    sections, apart = np.zeros_like(unit), unit.max() + 1
-    while apart < len(unit):
-        finer = [each for key in keys if 2 * (each := _crossed(sections, key)).max() + 1 < len(unit)]
-        counts = [(_crossed(unit, each).max() + 1, -each.max()) for each in finer]
-        if not counts or max(counts)[0] <= apart:
+    def told_apart(sections: Indices) -> int:
+        return _crossed(unit, sections).max() + 1
+
+    periods = np.zeros_like(unit)
+    while (so_far := told_apart(periods)) < len(unit):
+        finer = [_crossed(periods, key) for key in keys]
+        finer = [each for each in finer if 2 * each.max() + 1 < len(unit)]  # A period has two rows or more.
+        best = max(sorted(finer, key=np.max), key=told_apart, default=periods)
+        if told_apart(best) == so_far:
             break
-        sections, apart = finer[counts.index(max(counts))], max(counts)[0]
-    told_apart = len(np.unique(_crossed(unit, sections)[plain]))
-    return sections if told_apart >= _UNIQUE_SHARE * plain.sum() else None
+        periods = best
+    distinct = len(np.unique(_crossed(unit, periods)[ordinary]))
+    return periods if distinct >= UNIQUE_SHARE * ordinary.sum() else None
 
 
 def _crossed(first: Indices, second: Indices) -> Indices:
+    """Each pair of values gets a number, from 0."""
     pairs = first * (second.max() + 1) + second
-    return (np.bincount(pairs) > 0).cumsum()[pairs] - 1 if pairs.max() < 8 * len(pairs) else _numbered(pairs)
+    if pairs.max() < 8 * len(pairs):  # Counting is quicker than sorting.
+        return (np.bincount(pairs) > 0).cumsum()[pairs] - 1
+    return _numbered(pairs)
 
 
 def _numbered(values: NDArray) -> Indices:
