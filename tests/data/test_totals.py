@@ -84,7 +84,7 @@ def test_several_summary_rows_and_a_note(tmp_path):
 
 def test_a_label_in_a_column_of_years(tmp_path):
     assert contents(opened(tmp_path, ["2001,3", "2002,4", "2003,8", "Total,15"], "year,y"))["y"] == [3, 4, 8]
-    assert doubted(written(tmp_path, "year,y\n2001,31\n2002,407\n2003,655\n2004,212\nYht.,1305\n")) == [6]
+    assert doubted(written(tmp_path, "year,y\n2001,31\n2002,4007\n2003,6550\n2004,2112\nYht.,12700\n")) == [6]
 
 
 @pytest.mark.parametrize(
@@ -469,3 +469,8 @@ def test_a_value_label_names_a_total(tmp_path, order):
     frame.assign(a=[3, 1, 4, 1, 5, 2], y=[*Y, 400]).to_stata(path, write_index=False)
     with pytest.raises(rl.DataError, match="World"):
         rl.Model(path, "y ~ a")
+
+
+def test_a_total_of_gains_and_losses():
+    values = np.random.default_rng(9).normal(0, 50, (30, 3)).round(2)
+    assert doubted(pd.DataFrame(np.vstack([values, values.sum(axis=0)])).add_prefix("x")) == [31]

@@ -71,6 +71,7 @@ class Watch:
     def _has_large_row(self, columns: Mapping[str, NDArray]) -> bool:
         """Whether a row is about as large as those before it. In the first rows, smaller sums count too."""
         found, first = False, not self.sizes
+        searched = first and all(len(values) < _SAMPLE for values in columns.values())
         if columns and first:
             sums = Sums.of(np.column_stack([values[:_SAMPLE] for values in columns.values()]))
             sections = np.zeros(len(sums.rows), np.intp)
@@ -80,9 +81,7 @@ class Watch:
             sizes, earlier = np.abs(values), self.sizes.get(name, 0)
             if not np.isfinite(total := sizes.sum()):
                 total = np.nan_to_num(sizes, copy=False, posinf=0).sum()
-            if sizes.max() > _SUSPECT_SHARE * earlier and (
-                self.partial or not first or len(sizes) >= _SAMPLE
-            ):
+            if sizes.max() > _SUSPECT_SHARE * earlier and (self.partial or not searched):
                 so_far = np.maximum(earlier + sizes.cumsum(), sizes[:_SAMPLE].sum() * first)
                 found |= bool((sizes > _SUSPECT_SHARE * so_far).any())
             self.sizes[name] = earlier + total

@@ -22,7 +22,7 @@ CLEARLY_LARGER = 1.2
 """A total's rate or year may pass those of its parts by a little."""
 MAX_CHANCE = 1e-3
 """An unlabelled sum counts if chance would give one so close in fewer than this share of tables."""
-FURTHER_CHANCE = 0.05
+FURTHER_CHANCE = 0.01
 """The same in a table that is known to hold subtotals, where the greater risk is to list only some."""
 TOWERING = 100
 """A row this many times the largest of the rest, and loosely their sum, is no observation of a heavy tail."""
@@ -111,7 +111,11 @@ class _Table:
         """The columns that may number the rows."""
 
     def held_by(self, labelled: Mask) -> Texts:
-        """What each labelled row holds of the unlabelled ones."""
+        """What each labelled row holds of the unlabelled ones.
+
+        It is the "sum" or "mean" of its section. It is a "subtotal" if it sums the rows between it and the
+        next label above or below, or if it and the other labelled rows that are left sum the section.
+        """
         at, plain = self.rows[labelled], self.sums.only(~labelled)
         claims, start, end = self.sums.take(at), self.start[at], self.end[at]
         whole = self._whole_sections(plain).take(at)
@@ -119,10 +123,10 @@ class _Table:
         below = plain.runs(at, np.minimum(np.r_[at[1:], len(labelled)], end))
 
         def agree(claims: Sums, parts: Sums) -> Mask:
-            repeated = (parts.rows == 1) & ((claims.total == parts.total) | (claims.known == 0))
-            return self._agreeing(claims, parts, LOOSE_TOLERANCE).any(axis=1) | repeated.all(axis=1)
+            group_of_one = (parts.rows == 1) & ((claims.total == parts.total) | (claims.known == 0))
+            return self._agreeing(claims, parts, LOOSE_TOLERANCE).any(axis=1) | group_of_one.all(axis=1)
 
-        rounding = 0.501 * _last_places(claims.total).clip(1e-8, 1)
+        rounding = 0.501 * np.minimum(_last_places(claims.total), 1)
         off_the_mean = (np.abs(claims.total - whole.total / whole.known) > rounding) & (claims.known > 0)
         holds = np.full(len(at), "", object)
         holds[~off_the_mean.any(axis=1) & (whole.rows[:, 0] > 0)] = "mean"
@@ -135,7 +139,7 @@ class _Table:
 
     def totals(self, limit: float) -> tuple[Mask, Mask]:
         """The row, or few rows together, that equal the rest of a section; and the rows that loosely do."""
-        halves = np.add.reduceat(self.sums.high, self.starts)[self.section] / 2
+        halves = np.abs(self._whole_sections(self.sums).total) / 2
         first, last = self._runs_holding(self.rows, halves, LOOSE_TOLERANCE)
         # Any table can be cut into two halves of about equal sums, so a few is a third of the rows at most.
         few = (last > first) & (last - first <= np.minimum((self.end - self.start)[first] / 3, MAX_TOGETHER))
@@ -157,7 +161,7 @@ class _Table:
         """The rows that equal a run of two or more just above or just below them."""
         found = np.zeros(len(self.rows), bool)
         for side, sign in (0, -1), (1, 1):
-            at, ends = self._runs_holding(self.rows + side, sign * self.sums.high, TOLERANCE)
+            at, ends = self._runs_holding(self.rows + side, sign * np.abs(self.sums.total), TOLERANCE)
             first, last = np.minimum(at + side, ends), np.maximum(at + side, ends)
             at, first, last = (each[last - first > 1] for each in (at, first, last))
             chance = self._chance(self.sums.take(at), self.sums.runs(first, last))
@@ -173,7 +177,7 @@ class _Table:
         Signs are ignored in the run, and a negative amount is sought upwards.
         """
         pairs, edges = [], len(self.rows) + 1
-        for sizes, amount, unit in zip(self.sums.high.T, amounts.T, self.unit, strict=True):
+        for sizes, amount, unit in zip(np.abs(self.sums.total.T), amounts.T, self.unit, strict=True):
             running = np.r_[0, sizes.cumsum()]
             goal = running[origins] + amount
             ends = np.searchsorted((running[1:] + running[:-1]) / 2, goal).clip(self.start, self.end)
@@ -189,7 +193,8 @@ class _Table:
         additive &= ~self.numbering  # The total of rows 1 to 9 may be numbered 99.
         additive &= (parts.known == parts.rows) | (claims.total < parts.total)  # Blanks explain an excess.
         size = np.abs(parts.total)
-        summed = np.minimum(np.abs(size - parts.high), size) > slack  # One entry among zeros is no sum.
+        # A sum must differ from zero and from its largest part: one entry among zeros shows nothing.
+        summed = np.minimum(np.abs(size - parts.high), size) > slack
         summed |= (claims.total == parts.total) & (size > parts.high)
         return close & summed & (close | ~additive).all(axis=1, keepdims=True)
 
