@@ -106,7 +106,9 @@ class _Table:
         self.starts, self.section = np.unique(self.start, return_inverse=True)
         self.sample = sums.total[:: len(sections) // 1000 + 1]
         self.unit = _last_places(self.sample).min(axis=0)
-        rises = (np.diff(sums.total, axis=0) > 0) | (np.diff(sections) > 0)[:, None]
+        steps = np.diff(sums.total, axis=0)
+        self.evenly_spaced = np.isclose(steps, steps[:1], TOLERANCE).all(axis=0)
+        rises = (steps > 0) | (np.diff(sections) > 0)[:, None]
         self.numbering = rises.all(axis=0) & (self.unit >= 1)
         """The columns that may number the rows."""
 
@@ -201,16 +203,19 @@ class _Table:
     def _chance(self, claims: Sums, parts: Sums) -> NDArray:
         """About how often chance brings a claim so near to the sum of its parts. Infinite if it is not near.
 
-        In one column it is (2·gap + last place) / (sum · free share), and columns multiply.
+        In one column it is (2·gap + last place) / (sum · free share), and columns multiply. Gains and losses
+        cancel to any figure, so in one column at least the claim must be larger than its parts.
         """
         agreeing = self._agreeing(claims, parts, TOLERANCE)
-        agreeing &= ~np.isclose(claims.high, 2 * parts.high, TOLERANCE)  # As in 1, 2, 4, 8, by design.
+        # Evenly spaced values add up by design, and so do those that double, as 1, 2, 4, 8 nearly do.
+        agreeing &= ~self.evenly_spaced & ~np.isclose(claims.high, 2 * parts.high, TOLERANCE)
+        larger = (agreeing & (np.abs(claims.total) > parts.high)).any(axis=1)
         window = 2 * np.abs(claims.total - parts.total) + self.unit
         chances = window / (np.abs(parts.total) * _free_shares(self.sample))
         chances = np.maximum(chances, (1 / CHOICES) ** parts.rows)
         chances = np.maximum(chances, _repeated_shares(claims.total, self.sample))
         chances = np.sort(np.where(agreeing, np.fmin(chances, 1), 1), axis=1)
-        return np.where(agreeing.any(axis=1), chances[:, :BEST_COLUMNS].prod(axis=1), np.inf)
+        return np.where(larger, chances[:, :BEST_COLUMNS].prod(axis=1), np.inf)
 
 
 def _slack(total: NDArray, rows: NDArray, unit: NDArray, tolerance: float) -> NDArray:
