@@ -154,7 +154,7 @@ WITH = {
     "`小计` under each group": with_subtotals("小计"),
     "`World` in each year of a panel": panel_with_total("World"),
     "no known label, rounded": with_total("Yhteensä"),
-    "no known label, up to 2% off": with_total("Yhteensä", 0.02),
+    "no known label, up to 2% off (not sought)": with_total("Yhteensä", 0.02),
     "no known label, under each group": with_subtotals(None),
     "no known label, groups at the foot": with_subtotals(None, at_foot=True),
     "no known label, in each year of a panel": panel_with_total("Yhteensä"),

@@ -474,3 +474,8 @@ def test_a_value_label_names_a_total(tmp_path, order):
 def test_a_total_of_gains_and_losses():
     values = np.random.default_rng(9).normal(0, 50, (30, 3)).round(2)
     assert doubted(pd.DataFrame(np.vstack([values, values.sum(axis=0)])).add_prefix("x")) == [31]
+
+
+def test_an_even_grid_is_no_sum():
+    x = np.linspace(0, 200, 40)
+    assert len(contents({"x": x, "y": 3 + 0.1 * np.minimum(x, 122)})["y"]) == 40

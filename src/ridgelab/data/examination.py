@@ -21,7 +21,7 @@ from ridgelab.findings import Finding
 from ridgelab.findings.files import NamedRows, SubtotalRows, TotalExceeded, TotalsRow
 
 MAX_HELD_CELLS = 3_000_000
-"""Past this many numbers, only the labelled and the largest rows are held, and the rest are summed."""
+"""Past this many numbers in a table, only its labelled and its largest rows are examined as totals."""
 _NUMBER_COLUMNS, _NAME_COLUMNS = 24, 6
 _LISTED_ROWS, _WORDED_ROWS = 1000, 8
 _LINES = re.compile(r"([0-9]{1,12})(?:-([0-9]{1,12}))?")

@@ -14,23 +14,23 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 Texts = NDArray[np.object_]
 
-TOLERANCE = 0.005
+_TOLERANCE = 0.005
 """A total may be printed to three figures."""
-LOOSE_TOLERANCE = 0.05
+_LOOSE_TOLERANCE = 0.05
 """A national figure is often a few percent off the sum of the provinces' own."""
 CLEARLY_LARGER = 1.2
 """A total's rate or year may pass those of its parts by a little."""
-MAX_CHANCE = 1e-3
+_MAX_CHANCE = 1e-4
 """An unlabelled sum counts if chance would give one so close in fewer than this share of tables."""
-FURTHER_CHANCE = 0.01
+_FURTHER_CHANCE = 0.01
 """The same in a table that is known to hold subtotals, where the greater risk is to list only some."""
-TOWERING = 100
+_TOWERING = 100
 """A row this many times the largest of the rest, and loosely their sum, is no observation of a heavy tail."""
-CHOICES = 30
+_CHOICES = 30
 """Rows may add up by design, as ⅓, ⅔ and 1 do. So each part counts as one of only this many values."""
-MAX_TOGETHER = 20
+_MAX_TOGETHER = 20
 """The most rows that make up a total together, as regions do at the foot of a list of provinces."""
-BEST_COLUMNS = 3
+_BEST_COLUMNS = 3
 """The columns that count against chance. Among many columns of small numbers, some always agree."""
 
 
@@ -82,7 +82,7 @@ def adding_up(sums: Sums, sections: Indices, labelled: Mask) -> tuple[Texts, Mas
     rows = order[~labelled[order]]
     while len(rows) > 3:  # Of three rows, one is too often the sum of the others by design.
         table = _Table(sums.take(rows), sections[rows])
-        limit = FURTHER_CHANCE if any(holds) else MAX_CHANCE
+        limit = _FURTHER_CHANCE if any(holds) else _MAX_CHANCE
         totals, possible[rows] = table.totals(limit)
         subtotals = table.subtotals(limit)
         found = subtotals if subtotals.any() else totals  # Subtotals would be counted into the rest.
@@ -107,7 +107,7 @@ class _Table:
         self.sample = sums.total[:: len(sections) // 1000 + 1]
         self.unit = _last_places(self.sample).min(axis=0)
         steps = np.diff(sums.total, axis=0)
-        self.evenly_spaced = np.isclose(steps, steps[:1], TOLERANCE).all(axis=0)
+        self.evenly_spaced = np.isclose(steps, steps[:1], _TOLERANCE).all(axis=0)
         rises = (steps > 0) | (np.diff(sections) > 0)[:, None]
         self.numbering = rises.all(axis=0) & (self.unit >= 1)
         """The columns that may number the rows."""
@@ -126,7 +126,7 @@ class _Table:
 
         def agree(claims: Sums, parts: Sums) -> Mask:
             group_of_one = (parts.rows == 1) & ((claims.total == parts.total) | (claims.known == 0))
-            return self._agreeing(claims, parts, LOOSE_TOLERANCE).any(axis=1) | group_of_one.all(axis=1)
+            return self._agreeing(claims, parts, _LOOSE_TOLERANCE).any(axis=1) | group_of_one.all(axis=1)
 
         rounding = 0.501 * np.minimum(_last_places(claims.total), 1)
         off_the_mean = (np.abs(claims.total - whole.total / whole.known) > rounding) & (claims.known > 0)
@@ -142,14 +142,14 @@ class _Table:
     def totals(self, limit: float) -> tuple[Mask, Mask]:
         """The row, or few rows together, that equal the rest of a section; and the rows that loosely do."""
         halves = np.abs(self._whole_sections(self.sums).total) / 2
-        first, last = self._runs_holding(self.rows, halves, LOOSE_TOLERANCE)
+        first, last = self._runs_holding(self.rows, halves, _LOOSE_TOLERANCE)
         # Any table can be cut into two halves of about equal sums, so a few is a third of the rows at most.
-        few = (last > first) & (last - first <= np.minimum((self.end - self.start)[first] / 3, MAX_TOGETHER))
+        few = (last > first) & (last - first <= np.minimum((self.end - self.start)[first] / 3, _MAX_TOGETHER))
         first, last = first[few], last[few]
         rest = self.sums.runs(self.start[first], first).plus(self.sums.runs(last, self.end[first]))
         claims, single = self.sums.runs(first, last), last - first == 1
-        loosely = self._agreeing(claims, rest, LOOSE_TOLERANCE) & single[:, None]
-        towering = (loosely & (claims.high > TOWERING * rest.high)).any(axis=1)
+        loosely = self._agreeing(claims, rest, _LOOSE_TOLERANCE) & single[:, None]
+        towering = (loosely & (claims.high > _TOWERING * rest.high)).any(axis=1)
         # One row in a section can be its total, but a run may start at any row and be of any length.
         tries = np.where(single, len(self.starts), len(self.rows) * (last - first))
         found = np.zeros(len(self.rows), bool)
@@ -163,7 +163,7 @@ class _Table:
         """The rows that equal a run of two or more just above or just below them."""
         found = np.zeros(len(self.rows), bool)
         for side, sign in (0, -1), (1, 1):
-            at, ends = self._runs_holding(self.rows + side, sign * np.abs(self.sums.total), TOLERANCE)
+            at, ends = self._runs_holding(self.rows + side, sign * np.abs(self.sums.total), _TOLERANCE)
             first, last = np.minimum(at + side, ends), np.maximum(at + side, ends)
             at, first, last = (each[last - first > 1] for each in (at, first, last))
             chance = self._chance(self.sums.take(at), self.sums.runs(first, last))
@@ -206,16 +206,16 @@ class _Table:
         In one column it is (2·gap + last place) / (sum · free share), and columns multiply. Gains and losses
         cancel to any figure, so in one column at least the claim must be larger than its parts.
         """
-        agreeing = self._agreeing(claims, parts, TOLERANCE)
+        agreeing = self._agreeing(claims, parts, _TOLERANCE)
         # Evenly spaced values add up by design, and so do those that double, as 1, 2, 4, 8 nearly do.
-        agreeing &= ~self.evenly_spaced & ~np.isclose(claims.high, 2 * parts.high, TOLERANCE)
+        agreeing &= ~self.evenly_spaced & ~np.isclose(claims.high, 2 * parts.high, _TOLERANCE)
         larger = (agreeing & (np.abs(claims.total) > parts.high)).any(axis=1)
         window = 2 * np.abs(claims.total - parts.total) + self.unit
         chances = window / (np.abs(parts.total) * _free_shares(self.sample))
-        chances = np.maximum(chances, (1 / CHOICES) ** parts.rows)
+        chances = np.maximum(chances, (1 / _CHOICES) ** parts.rows)
         chances = np.maximum(chances, _repeated_shares(claims.total, self.sample))
         chances = np.sort(np.where(agreeing, np.fmin(chances, 1), 1), axis=1)
-        return np.where(larger, chances[:, :BEST_COLUMNS].prod(axis=1), np.inf)
+        return np.where(larger, chances[:, :_BEST_COLUMNS].prod(axis=1), np.inf)
 
 
 def _slack(total: NDArray, rows: NDArray, unit: NDArray, tolerance: float) -> NDArray:

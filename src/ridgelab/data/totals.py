@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from ridgelab.data.aggregates import aggregates_among
 from ridgelab.data.sums import Indices, Mask, Sums, Texts, adding_up
 
-UNIQUE_SHARE = 0.95
+_UNIQUE_SHARE = 0.95
 """A column names the rows if it tells this share of them apart. Two counties may have one name."""
-MANY_PERIODS = 5
+_MANY_PERIODS = 5
 """A unit that is loosely the sum of the others in each of this many periods is not so by chance."""
-MAX_KEYS = 6
+_MAX_KEYS = 6
 """How many columns of whole numbers are tried as the periods of a panel."""
 
 
@@ -40,7 +40,7 @@ def signs_of(sums: Sums, names: Texts, files: Texts, used: Callable[[], Mask]) -
 def _signs(sums: Sums, names: Sequence[Texts], files: Texts) -> tuple[Texts, Texts]:
     units, file = [_numbered(column) for column in names], _numbered(files)
     whole_numbers = (_numbered(column) for column in sums.total.T if not (column % 1).any())
-    keys = [*units, *[key for key in whole_numbers if 2 * key.max() < len(key)][:MAX_KEYS], file]
+    keys = [*units, *[key for key in whole_numbers if 2 * key.max() < len(key)][:_MAX_KEYS], file]
     labels, kinds, categories, holds = np.full((4, len(files)), "", object)
     for column, unit in zip(names[::-1], units[::-1], strict=True):  # The first column has the last word.
         entries = aggregates_among(dict.fromkeys(column))
@@ -76,7 +76,7 @@ def _in_panel(sums: Sums, periods: Indices, unit: Indices, labelled: Mask) -> Te
     holds, possible = adding_up(sums, periods, labelled)
     count = np.bincount(unit)
     mostly = np.bincount(unit, holds != "") > count / 2
-    always = (np.bincount(unit, possible) == count) & (count >= MANY_PERIODS)
+    always = (np.bincount(unit, possible) == count) & (count >= _MANY_PERIODS)
     holds[(mostly | always)[unit] & ~labelled] = "subtotal"
     holds[holds == "sum"] = "subtotal"  # The sum of a period is not that of the table.
     return holds
@@ -112,7 +112,7 @@ def _periods(unit: Indices, keys: Sequence[Indices], ordinary: Mask) -> Indices 
             break
         periods = best
     distinct = len(np.unique(_crossed(unit, periods)[ordinary]))
-    return periods if distinct >= UNIQUE_SHARE * ordinary.sum() else None
+    return periods if distinct >= _UNIQUE_SHARE * ordinary.sum() else None
 
 
 def _crossed(first: Indices, second: Indices) -> Indices:
