@@ -158,7 +158,9 @@ def test_a_broken_table_is_refused(tmp_path, text, code, line):
         ("utf-8", ["é", "b", "y"], "zh"),
         ("utf-8", ["é", "è", "ê"], "ja"),
         ("utf-16-be", ["年份", "国民收入", "y"], "zh"),
-        ("gbk", ["PM2.5(μg/m3)", "α", "y"], "zh"),
+        ("gbk", ["PM2.5(μg/m3)", "温度", "湿度"], "zh"),
+        ("utf-8", ["PM2.5(μg/m3)", "α", "y"], "zh"),
+        ("cp932", ["身長", "体重", "年齢"], "en"),
         ("cp932", ["コード", "データ", "サイズ"], "zh"),
         ("cp932", ["コード", "データ", "サイズ"], "en"),
     ],
@@ -170,6 +172,18 @@ def test_encodings(tmp_path, encoding, names, lang):
     assert contents(source) == dict(zip(names, CLEAN.values(), strict=True))
     assert text.encode(encoding).decode(source.origin.encoding).lstrip("\ufeff") == text
     assert source.origin.encoding_guessed == (not encoding.startswith("utf"))
+
+
+def test_a_wrong_guess_of_the_encoding_names_the_option(tmp_path):
+    path = written(tmp_path, "PM2.5(μg/m3),α,y\n" + BODY + "2,3.5,1\n", encoding="gbk")
+    for formula in ("y ~ α", "y ~ PM2.5(μg/m3)", "y ~ `PM2.5(μg/m3)`"):
+        with pytest.raises(RidgelabError, match="--encoding"):
+            Model(path, formula)
+    assert Model(path, "y ~ α", encoding="gbk").names == ("α",)
+
+
+def test_a_head_with_many_control_characters_is_no_table(tmp_path):
+    assert refusal(written(tmp_path, b"\x89PNG\r\n\x1a\n" + bytes(range(256)))).code == "unknown_format"
 
 
 def test_finding_a_name(tmp_path):

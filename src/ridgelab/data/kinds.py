@@ -29,7 +29,6 @@ Tally = Counter[str]
 UNITS: tuple[Literal["percent", "seconds", "days"], ...] = ("percent", "seconds", "days")
 _IDENTIFIER = re.compile(r"[0-9]+[._-][A-Za-z]+|(0[0-9]+|[0-9]{4,})[A-Z]+|[0-9]+[号號]")
 _QUANTITY = re.compile(r"[<>≤≥~≈(△▲]? ?([+-]?[0-9][0-9.,]*) ?([^0-9]{0,12})")
-_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _WHOLE = re.compile(r"(?:-?[0-9]++\n)*+")
 _POINTED = re.compile(r"(?:-?[0-9]++(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?\n|\n)*+")
 _LARGE = re.compile(r"^-?(?:[2-9]|1[0-9])[0-9.]*$", re.MULTILINE)
@@ -66,8 +65,6 @@ class Style:
 
 def sort_of(cell: Cell) -> Literal["missing", "value", "word"]:
     """Whether `cell` is missing, a number or date, or neither."""
-    if isinstance(cell, str) and _PLAIN.fullmatch(cell):
-        return "value"
     if is_missing(cell):
         return "missing"
     return "value" if read_number(cell) or read_date(cell) else "word"

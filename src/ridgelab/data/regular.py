@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ridgelab.data.delimited import ONE_COLUMN
 from ridgelab.data.pieces import RawRows
 from ridgelab.data.rows import Row
-from ridgelab.data.text import Chunk, bits, places
+from ridgelab.data.text import Chunk, places
 
 
 @dataclass
@@ -62,7 +62,7 @@ class ChunkReader:
     def _mended(self, data: bytes, first_line: int, breaks: NDArray) -> tuple[bytes, Sequence[int]]:
         """`data` with one complete row in each record, and the line that each starts on."""
         codes = np.frombuffer(data, np.uint8)
-        ends, gaps, strays = breaks, bits(data, self.separator), breaks[:0]
+        ends, gaps, strays = breaks, _bits(data, self.separator), breaks[:0]
         if b'"' in data:
             quotes, strays = self._quotes(data, codes)
             ends = np.append(ends[:-1][np.searchsorted(quotes, ends[:-1]) % 2 == 0], ends[-1])
@@ -111,6 +111,12 @@ class ChunkReader:
             strays = quotes[:0]
         beside = codes[quotes + np.where(np.arange(len(quotes)) % 2, 1, -1)]
         return quotes, np.r_[strays, quotes[~np.isin(beside, edges)], quotes[len(quotes) // 2 * 2 :]]
+
+
+def _bits(data: bytes, character: str) -> NDArray[np.uint64]:
+    """A bit for each byte, set where it is `character`."""
+    packed = np.packbits(np.frombuffer(data, np.uint8) == ord(character), bitorder="little")
+    return np.pad(packed, (0, -len(packed) % 8)).view("<u8")
 
 
 def _set_before(words: NDArray, places: NDArray) -> NDArray:

@@ -22,7 +22,6 @@ from ridgelab.data.pieces import unreadable_file
 HEAD_BYTES = 2**19
 """Of a long file, this much decides the layout and the kinds."""
 HEAD_LINES = 30
-_SLICE_BYTES = 2**18
 
 _LINES_IN_A_CELL = 200
 _PROBED_BYTES = 2**16
@@ -35,8 +34,7 @@ _CODE_PAGES = {
 _WIDE = re.compile(rb"\A\xff\xfe|\A\xfe\xff|(?:[\t-~]\0){3}")
 """The signs of UTF-16. NULs alone are none, since they also pad cells."""
 _NOT_ASCII = re.compile(rb"[A-Za-z]{0,7}(?:[\x80-\xff][0-9@-~]{0,7})+")
-_GBK_SYMBOLS = re.compile(rb"(?:[\xa1-\xa9][\xa1-\xfe]|[ -~])*+")
-"""Greek letters, units and wide digits, whose bytes are common characters in Big5."""
+"""A word that is not plain ASCII. Only these tell one code page from another, and figures drown them."""
 
 
 class Chunk(NamedTuple):
@@ -50,43 +48,19 @@ class Chunk(NamedTuple):
     """How much of the file on disk has been read."""
 
 
-def bits(data: bytes, character: str) -> NDArray[np.uint64]:
-    """A bit for each byte, set where it is `character`. The work is done in slices that stay in the cache."""
-    codes, packed = np.frombuffer(data, np.uint8), np.zeros((len(data) + 63) // 64 * 8, np.uint8)
-    for start in range(0, len(data), _SLICE_BYTES):
-        part = np.packbits(codes[start : start + _SLICE_BYTES] == ord(character), bitorder="little")
-        packed[start // 8 :][: len(part)] = part
-    return packed.view("<u8")
-
-
 def places(data: bytes, character: str) -> NDArray[np.intp]:
     """Where `character` stands in `data`."""
-    words = bits(data, character)
-    at = np.flatnonzero(words != 0)
-    if np.bitwise_count(words := words[at]).max(initial=1) > 1:
-        return np.flatnonzero(np.frombuffer(data, np.uint8) == ord(character))
-    return 64 * at + np.bitwise_count(words - np.uint64(1))  # Far apart, as line ends mostly are.
+    return np.flatnonzero(np.frombuffer(data, np.uint8) == ord(character))
 
 
 def guess_encoding(data: bytes) -> str:
-    """The likeliest encoding for a user of the current language."""
-    if data.isascii() and 0 not in data:
-        return "utf-8"
+    """The likeliest of Unicode and the code pages that a user of the current language meets."""
     import chardet
 
-    pages, most = _CODE_PAGES[current_language()], 200_000
-    if 0 not in data:  # Figures and words in ASCII say nothing of a code page, and dilute the words that do.
-        data = b" ".join([b"", *dict.fromkeys(_NOT_ASCII.findall(data)), b""])
-        if len(set(re.findall(rb"([\x80-\xff]).", data))) < 4:
-            most = 15  # chardet refuses any more from so few rows of a code page, as with kana alone.
-        if _GBK_SYMBOLS.fullmatch(data):
-            pages = tuple(page for page in pages if page != "big5")
+    pages = _CODE_PAGES[current_language()]
+    sample = data if 0 in data else b" ".join([*dict.fromkeys(_NOT_ASCII.findall(data)), b""])
     found = chardet.detect(
-        data,
-        max_bytes=most,
-        include_encodings=_UNICODE + pages,
-        no_match_encoding=pages[0],
-        compat_names=False,
+        sample, include_encodings=_UNICODE + pages, no_match_encoding=pages[0], compat_names=False
     )
     return codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
 

@@ -29,7 +29,7 @@ _CHUNK_BYTES_PER_COLUMN = 1500
 """Each column of a chunk has a fixed cost, so a very wide file needs longer chunks."""
 _PARSING_THREADS = 2
 _MARKUP = re.compile(r'\s*(<[?!]|<html|<table|%PDF|\{\s*"|\[\s*[{\[]|\{\\rtf)', re.IGNORECASE)
-_CONTROL = re.compile(r'[\x01-\x08]|\0(?![\0\s,;|"])')
+_CONTROL = re.compile(r'[\x01-\x08\x0e-\x1a]|\0(?![\0\s,;|"])')
 """A control character, but for the NULs that pad a cell."""
 _PROBED_CHARACTERS = 4000
 _MAX_CONTROLS = 10

@@ -77,7 +77,7 @@ class Columns:
         close = difflib.get_close_matches(key, keys, n=1) or [k for k in keys if key and k.startswith(key)]
         return self._loose[close[0]][0] if close else None
 
-    def unknown(self, name: str) -> FormulaError:
+    def unknown(self, name: str) -> RidgelabError:
         if nearest := self.nearest(name):
             template = N_(
                 "There is no column '{name}'. Did you mean '{nearest}'? The columns are: {columns}."
@@ -85,12 +85,13 @@ class Columns:
         else:
             template = N_("There is no column '{name}'. The columns are: {columns}.")
         error = FormulaError("unknown_column", template, name=name, nearest=nearest, columns=list(self.exact))
-        return self._doubting_encoding(error)
+        return self.doubting_encoding(error)
 
-    def _doubting_encoding(self, error: FormulaError) -> FormulaError:
+    def doubting_encoding(self, error: RidgelabError) -> RidgelabError:
+        """`error`, which names the option for the encoding if that was guessed."""
         if not self.source.origin.encoding_guessed:
             return error
-        return FormulaError(
+        return type(error)(
             error.code,
             N_(
                 "{cause} The file was read as {encoding}, which is a guess. If its names come out wrong, "
@@ -109,7 +110,7 @@ class Columns:
             yield
         except FormulaError as error:
             if error.code in ("unknown_function", "formula_syntax") and not str(text).isascii():
-                raise self._doubting_encoding(error) from None
+                raise self.doubting_encoding(error) from None
             raise
 
     def parse(self, text: str) -> tuple[Expression, Expression | None, list[Finding]]:

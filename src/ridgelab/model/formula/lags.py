@@ -83,11 +83,10 @@ class Past:
             group = None
         keys = [*(calendar.columns if calendar else ()), *([group] if group else ())]
         if lacking := [name for name in keys if not columns.matches(name)]:
-            raise DataError(
-                "missing_columns",
-                N_("The fit has lags, so the new rows need these columns to find their place: {missing}."),
-                missing=lacking,
+            template = N_(
+                "The fit has lags, so the new rows need these columns to find their place: {missing}."
             )
+            raise columns.doubting_encoding(DataError("missing_columns", template, missing=lacking))
         given = {lag.column: kinds[lag.column] for lag in lags if columns.matches(lag.column)}
         wanted: Wanted = {**dict.fromkeys(keys, "text"), **given}
         spelled = {name: columns.find(name).name for name in wanted}
