@@ -1,6 +1,6 @@
 """What a script gives."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -86,6 +86,10 @@ class ScriptResult(Result):
     @property
     def inputs(self) -> tuple[Path, ...]:
         return self.files
+
+    def shown(self, figures: Collection[str]) -> Iterator[object]:
+        for outcome in (outcome for procedure in self.procedures for outcome in procedure.outcomes):
+            yield from (outcome.result, outcome.correlations, outcome.collinearity, outcome.residuals)
 
     def content(self) -> dict[str, Any]:
         return {"script": self.script, "encoding": self.encoding, "results": self.procedures}
