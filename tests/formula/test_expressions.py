@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ridgelab import FormulaError, LimitError
 from ridgelab.model.formula.evaluate import check, differentiate, evaluate, evaluate_precisely
-from ridgelab.model.formula.functions import FUNCTIONS
+from ridgelab.model.formula.functions import FUNCTIONS, MEAN, SUM
 from ridgelab.model.formula.parser import MAX_LENGTH, MAX_SIGNS, parse_expression
 from ridgelab.model.formula.printing import to_text
 from ridgelab.model.formula.tree import MAX_NESTING, Call, Name, Number, Sum, Text
@@ -89,6 +89,15 @@ def test_each_derivative_matches_a_difference(name):
     for key, x in point.items():
         above, below = (evaluate(call, {**point, key: x + step}) for step in (1e-6, -1e-6))
         assert slopes[key] == pytest.approx((above - below) / 2e-6, rel=1e-7, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("function", "least", "values"),
+    [(MEAN, 1, [2, 4, NAN]), (MEAN, 2, [2, NAN, NAN]), (SUM, 0, [4, 4, NAN]), (SUM, 2, [4, NAN, NAN])],
+)
+def test_a_mean_or_sum_needs_so_many_valid_items(function, least, values):
+    items = {"a": np.array([1, 4, NAN]), "b": np.array([3, NAN, NAN])}
+    np.testing.assert_array_equal(evaluate(Call(function, (Number(least), *map(Name, items))), items), values)
 
 
 def test_derivatives_are_exact_through_the_chain_rule():

@@ -1,6 +1,6 @@
 """SPSS's functions and its rules for missing values, on top of the shared evaluator."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
 from ridgelab.data.cells import spell
 from ridgelab.model.formula.evaluate import evaluate
-from ridgelab.model.formula.functions import FUNCTIONS
+from ridgelab.model.formula.functions import FUNCTIONS, MEAN, SUM, of_valid
 from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, Text, names_in
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.dataset import Dataset
@@ -37,15 +37,15 @@ def _variance(values: Array, count: Array) -> Array:
     return np.nansum((values - np.nansum(values, axis=0) / count) ** 2, axis=0) / (count - 1)
 
 
-# Each works across its arguments and passes over the missing ones. The number is how many it needs.
-_ACROSS: dict[str, tuple[int, Callable[[Array, Array], Array]]] = {
-    "SUM": (1, lambda values, _: np.nansum(values, axis=0)),
-    "MEAN": (1, lambda values, count: np.nansum(values, axis=0) / count),
-    "MIN": (1, lambda values, _: np.fmin.reduce(values)),
-    "MAX": (1, lambda values, _: np.fmax.reduce(values)),
-    "VARIANCE": (2, _variance),
-    "SD": (2, lambda values, count: np.sqrt(_variance(values, count))),
+_ACROSS = {
+    "SUM": FUNCTIONS[SUM].compute,
+    "MEAN": FUNCTIONS[MEAN].compute,
+    "MIN": of_valid(lambda values, _: np.fmin.reduce(values)),
+    "MAX": of_valid(lambda values, _: np.fmax.reduce(values)),
+    "VARIANCE": of_valid(_variance),
+    "SD": of_valid(lambda values, count: np.sqrt(_variance(values, count))),
 }
+"""Each passes over the missing arguments. MEAN.3 needs three that are valid."""
 
 
 def shared_function(call: Call) -> str:
@@ -136,9 +136,7 @@ class Calculation:
     def _call(self, call: Call) -> Any:
         name, _, fewest = call.function.partition(".")
         if name in _ACROSS and (not fewest or (fewest.isdecimal() and len(fewest) < 6)):
-            values, (needed, compute) = np.array(self._numeric(call.arguments)), _ACROSS[name]
-            count = np.isfinite(values).sum(axis=0).astype(float)
-            return _finite(np.where(count >= max(needed, int(fewest or 0)), compute(values, count), np.nan))
+            return _finite(_ACROSS[name](int(fewest or 1), *self._numeric(call.arguments)))
         if call.function in ("==", "!=", "ANY"):
             return self._compare(call)
         if call.function in ("MISSING", "SYSMIS", "NMISS", "NVALID", "VALUE", "LAG", "RANGE"):

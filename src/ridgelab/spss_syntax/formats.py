@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.common.errors import RidgelabError
+from ridgelab.data.dates import month_named
 from ridgelab.model.formula.spelling import NUMBER, as_ascii
 
 FIRST_DAY = date(1582, 10, 14)
@@ -30,7 +31,6 @@ _DATES = {
 }
 _DURATIONS = {"DTIME": (SECONDS_A_DAY, 3600, 60, 1), "TIME": (3600, 60, 1), "MTIME": (60, 1)}
 _FORMAT = re.compile(r"([A-Z]+)([0-9]{0,5})(?:\.([0-9]{1,2}))?")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 class Format(NamedTuple):
@@ -97,6 +97,6 @@ def _moment(text: str, order: str) -> float:
     if len(named["y"]) <= 2:
         epoch = date.today().year - 69
         year = epoch + (year - epoch) % 100
-    number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1
+    number = int(month) if month.isdigit() else month_named(month[:3])
     days = (date(year, number, int(named.get("d", 1))) - FIRST_DAY).days
     return days * SECONDS_A_DAY + sum(_duration(time, _DURATIONS["TIME"]) for time in parts[len(order) :])

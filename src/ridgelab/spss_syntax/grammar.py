@@ -1,14 +1,15 @@
 """What follows a command's name: subcommands, or an expression in the tree that formulas use."""
 
-import math
+from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
-from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+from lark import Lark, Token, UnexpectedInput, v_args
 
 from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
-from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, Text, check_nesting
+from ridgelab.model.formula.parser import ArithmeticBuilder
+from ridgelab.model.formula.tree import Call, Expression, Name, Number, Text, check_nesting
 
 Item = Name | Number | Text | tuple["Item", ...]
 """A word or sign, a number, a quoted text, or the items between brackets."""
@@ -21,31 +22,31 @@ _GRAMMAR = rf"""
 parts: part ("/" part)*
 part: (_simple | group)*
 group: "(" _simple* ")"
-_simple: word | signed_number | text | "," | "="
+_simple: word | number | text | "," | "="
 word: NAME | SYMBOL
-signed_number: SIGNED_NUMBER
+number: SIGNED_NUMBER
 
 assignment: NAME "=" expression
 conditional: expression NAME "=" expression
 ?expression: conjunction | expression OR conjunction -> operation
 ?conjunction: negation | conjunction AND negation -> operation
-?negation: comparison | NOT negation -> negation_
+?negation: comparison | _NOT negation -> negation_
 ?comparison: sum | sum (COMPARE | equals) sum -> operation
 equals: "="
-?sum: product | product (SIGN product)+ -> sum_
+?sum: product (SIGN product)*
 ?product: signed | product (TIMES | over) signed -> operation
 over: "/"
 ?signed: power | SIGN signed -> signed_
 ?power: atom | power POWER exponent -> operation
 ?exponent: atom | SIGN exponent -> signed_
-?atom: NUMBER -> signed_number | NAME -> word | text | "(" expression ")"
+?atom: NUMBER -> number | NAME -> word | text | "(" expression ")"
      | NAME "(" argument ("," argument)* ")" -> call
 ?argument: expression | NAME _TO NAME -> span
 text: STRING
 
 OR.2: /\||or{_END_OF_WORD}/i
 AND.2: /&|and{_END_OF_WORD}/i
-NOT.2: /[~¬](?!=)|not{_END_OF_WORD}/i
+_NOT.2: /[~¬](?!=)|not{_END_OF_WORD}/i
 COMPARE.2: /<>|[<>~¬]=|[<>]|(eq|ne|lt|le|gt|ge){_END_OF_WORD}/i
 _TO.2: /to{_END_OF_WORD}/i
 POWER.2: "**"
@@ -59,17 +60,18 @@ STRING: /'([^'\n]|'')*'|"([^"\n]|"")*"/
 %ignore /\s+/
 """
 
-_OPERATORS = {
-    **{"or": "|", "and": "&", "**": "^", "<>": "!=", "~=": "!=", "¬=": "!="},
-    **{"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="},
-}
 
 SPAN = " TO "
 """The function that stands for `a TO b` among the arguments of another."""
 
 
 @v_args(inline=True)
-class _Builder(Transformer):
+class _Builder(ArithmeticBuilder):
+    operators: ClassVar[Mapping[str, str]] = {
+        **{"or": "|", "and": "&", "**": "^", "<>": "!=", "~=": "!=", "¬=": "!="},
+        **{"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="},
+    }
+
     def parts(self, *parts: tuple[Item, ...]) -> list[tuple[Item, ...]]:
         return [part for part in parts if part]
 
@@ -80,13 +82,6 @@ class _Builder(Transformer):
 
     def word(self, token: Token) -> Name:
         return Name(str(token))
-
-    def signed_number(self, token: Token) -> Number:
-        if math.isinf(value := float(token)):
-            raise FormulaError(
-                "number_too_large", N_("The number {text} is too large."), text=token[:_EXCERPT]
-            )
-        return Number(value)
 
     def text(self, token: Token) -> Text:
         return Text(token[1:-1].replace(token[0] * 2, token[0]))
@@ -102,18 +97,6 @@ class _Builder(Transformer):
 
     def over(self) -> str:
         return "/"
-
-    def operation(self, left: Expression, symbol: str, right: Expression) -> Expression:
-        return Call(_OPERATORS.get(symbol.lower(), str(symbol)), (left, right))
-
-    def negation_(self, _symbol: Token, operand: Expression) -> Expression:
-        return Call("!", (operand,))
-
-    def sum_(self, *parts: Any) -> Expression:
-        return Sum(parts[::2], (1, *(-1 if sign == "-" else 1 for sign in parts[1::2])))
-
-    def signed_(self, sign: Token, operand: Expression) -> Expression:
-        return Sum((operand,), (-1,)) if sign == "-" else operand
 
     def call(self, name: Token, *arguments: Expression) -> Expression:
         return Call(name.upper(), arguments)

@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 
 from ridgelab.model.formula.spelling import level_key
-from ridgelab.numerics.dd import DD
+from ridgelab.numerics.dd import DD, Array
 
 ANY_NUMBER = 1_000_000
 AS_LEVEL = "(level)"
 """Text without what makes no difference between categories. It cannot be typed."""
+MEAN, SUM = "(mean)", "(sum)"
+"""Of the valid values among several, after the least count of them that will do. These cannot be typed."""
 _MAX_PRECISE_POWER = 100
 
 
@@ -102,6 +104,25 @@ def _extreme(pick: Callable[[Any, Any], Any]) -> Function:
     return Function(lambda *arguments: reduce(pick, arguments), slope, 2, ANY_NUMBER)
 
 
+def of_valid(statistic: Callable[[Array, Array], Array]) -> Callable[..., Array]:
+    """`statistic(values, count)` across a row's items, which is missing if fewer than `least` are valid."""
+
+    def compute(least: float, *items: Array) -> Array:
+        values = np.array(np.broadcast_arrays(*items))
+        count = np.isfinite(values).sum(axis=0)
+        return np.where(count >= max(least, 1), statistic(values, count), np.nan)
+
+    return compute
+
+
+def _sum_slope(i: int, _: Array, least: float, *items: Array) -> Array | float:
+    return 1.0 * np.isfinite(items[i - 1]) if i else 0.0
+
+
+def _mean_slope(i: int, value: Array, least: float, *items: Array) -> Array | float:
+    return _sum_slope(i, value, least, *items) / sum(map(np.isfinite, items))
+
+
 def _round(x: Any) -> Any:
     """Halves go away from zero, as in a spreadsheet."""
     whole = np.trunc(x)
@@ -149,6 +170,10 @@ FUNCTIONS: dict[str, Function] = {
     "mod": Function(np.fmod, lambda i, _, a, b: -np.trunc(a / b) if i else 1.0, 2, 2),
     "min": _extreme(np.minimum),
     "max": _extreme(np.maximum),
+    SUM: Function(of_valid(lambda values, _: np.nansum(values, axis=0)), _sum_slope, 2, ANY_NUMBER),
+    MEAN: Function(
+        of_valid(lambda values, count: np.nansum(values, axis=0) / count), _mean_slope, 2, ANY_NUMBER
+    ),
     "missing": Function(lambda x: 1.0 * is_missing(x)),
     "ifelse": Function(
         lambda test, yes, no: np.where(np.isnan(test), np.nan, np.where(test != 0, yes, no)),

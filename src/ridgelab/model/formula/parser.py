@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 from lark import Lark, Token, Transformer_NonRecursive, UnexpectedInput, v_args
 from lark.exceptions import VisitError
+from lark.lexer import TerminalDef
 
 from ridgelab.common.errors import FormulaError, LimitError
 from ridgelab.common.i18n import N_
@@ -48,7 +49,6 @@ NAME: /\w+/
 QUOTED: /`+/
 %ignore /\s+/
 """
-_OPERATORS = {"**": "^", "&&": "&", "||": "|"}
 _QUOTED_IN_TYPED = re.compile(_QUOTED + r"|｀[^｀]*｀|“[^“”]*”|‘[^‘’]*’|＂[^＂]*＂|＇[^＇]*＇")
 
 Span = tuple[int, int]
@@ -56,7 +56,7 @@ Span = tuple[int, int]
 
 @cache
 def _parser() -> Lark:
-    def set_pattern(terminal: Any) -> None:
+    def set_pattern(terminal: TerminalDef) -> None:
         if terminal.name == "NAME":  # Not in the grammar, where Lark would expand its escapes.
             terminal.pattern.value = NAME
 
@@ -121,19 +121,14 @@ def _parse(text: str, start: str, names: Iterable[Span]) -> list[Expression]:
 
 
 @v_args(inline=True)
-class _Builder(Transformer_NonRecursive):
-    def __init__(self, text: str) -> None:
-        super().__init__(visit_tokens=False)
-        self._text = text
+class ArithmeticBuilder(Transformer_NonRecursive[Token, Expression]):
+    """The nodes that formulas and SPSS's expressions build alike."""
 
-    def _typed(self, token: Token) -> str:
-        return self._text[token.start_pos : token.end_pos]
+    operators: ClassVar[Mapping[str, str]] = {"**": "^", "&&": "&", "||": "|"}
+    """The other spellings of operators, in lower case."""
 
-    def formula(self, *sides: Expression) -> list[Expression]:
-        return list(sides)
-
-    def operation(self, left: Expression, symbol: Token, right: Expression) -> Expression:
-        return Call(_OPERATORS.get(symbol, str(symbol)), (left, right))
+    def operation(self, left: Expression, symbol: str, right: Expression) -> Expression:
+        return Call(self.operators.get(symbol.lower(), str(symbol)), (left, right))
 
     def negation_(self, operand: Expression) -> Expression:
         return Call("!", (operand,))
@@ -150,6 +145,19 @@ class _Builder(Transformer_NonRecursive):
                 "number_too_large", N_("The number {text} is too large."), text=token[:_EXCERPT]
             )
         return Number(value)
+
+
+@v_args(inline=True)
+class _Builder(ArithmeticBuilder):
+    def __init__(self, text: str) -> None:
+        super().__init__(visit_tokens=False)
+        self._text = text
+
+    def _typed(self, token: Token) -> str:
+        return self._text[token.start_pos : token.end_pos]
+
+    def formula(self, *sides: Expression) -> list[Expression]:
+        return list(sides)
 
     def name(self, token: Token) -> Expression:
         return Name(self._typed(token))
