@@ -77,7 +77,8 @@ def test_a_file_weights_its_own_cases_unless_overruled():
     assert (model.n, model.names, "file_frequencies" in codes(model)) == (30, ("x",), True)
     assert estimates(model)[1] == pytest.approx(0.262331, rel=2e-6)  # As PSPP gives.
     plain = rl.Model(path, "y ~ .", frequencies="none")
-    assert (plain.n, plain.names, plain.keywords) == (plain.rows_used, ("x",), {"frequencies": "none"})
+    assert (plain.n, plain.names) == (plain.rows_used, ("x",))
+    assert rl.ols(plain).data.keywords == {"frequencies": "none"}
     assert rl.Model(path, "y ~ x", weights=model.weighting.frequencies).n == plain.n
 
 

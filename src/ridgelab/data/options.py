@@ -9,7 +9,6 @@ from typing import Any, TypedDict
 from ridgelab.common import lists
 from ridgelab.common.errors import Option, OptionError, check_choice
 from ridgelab.common.i18n import N_
-from ridgelab.common.options import listed
 
 SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "\t": "\t", "\\t": "\t", "blank": " ", " ": " "}
 
@@ -149,8 +148,7 @@ def _checked(name: str, value: Any) -> Any:
         case "transpose":
             return bool(value)
         case "names" | "missing" | "leave_out":
-            given = lists.items(value) if isinstance(value, str) else listed(value)
-            return tuple(str(item).strip() for item in given)
+            return tuple(str(item).strip() for item in lists.items(value))
         case "encoding":
             return _encoding(str(value))
     return str(value)

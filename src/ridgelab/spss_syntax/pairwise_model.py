@@ -65,6 +65,9 @@ class PairwiseModel(Model):
         template = N_("A fit with pairwise deletion has no rows of its own. Use /MISSING LISTWISE for this.")
         raise FitError("pairwise_has_no_rows", template)
 
+    def vary(self, **_: str | None) -> NoReturn:
+        self.reduce_parts()
+
 
 def _matrix(correlations: PairwiseCorrelations, names: Sequence[str], varies: np.ndarray) -> Array:
     matrix, place = np.eye(len(names)), {name: index for index, name in enumerate(names)}
