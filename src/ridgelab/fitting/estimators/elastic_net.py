@@ -11,8 +11,7 @@ from ridgelab.common.options import checked_integer, checked_name, checked_numbe
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import NoStandardErrors
 from ridgelab.fitting.estimators.error_curve import RULES, ErrorCurve, folds_for
-from ridgelab.fitting.estimators.estimator import Estimator, as_function, check_least_squares
-from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function, check_least_squares
 from ridgelab.fitting.fit import Fit, Settings, Tables
 from ridgelab.model import Model, check_model
 from ridgelab.model.problem import Fold, Problem
@@ -95,8 +94,12 @@ class NetTables(Tables):
     equivalents: NetEquivalents
 
 
+_Tried = tuple[Net, ErrorCurve]
+"""The path, and the errors of as many of its penalties as a rule has tried."""
+
+
 @dataclass(frozen=True)
-class _Penalized(Estimator[NetSettings, NetTables]):
+class _Penalized(Estimator[NetSettings, NetTables, _Tried]):
     penalty: float | str = option(
         "cv", N_("A number, or the rule that chooses it: cv, 1se or gcv."), "number_or_name", positional=True
     )
@@ -115,7 +118,7 @@ class _Penalized(Estimator[NetSettings, NetTables]):
         with quiet_blas(model.spectrum.rank if model.wide else 0):
             return super().fit(model)
 
-    def solve(self, problem: Problem) -> Solution[NetSettings]:
+    def solve(self, problem: Problem) -> Solution[NetSettings, _Tried]:
         net, seed = Net(problem.spectrum, self._l1_ratio()), checked_integer("seed", self.seed, 0)
         if isinstance(self.penalty, str):
             rule = checked_name("penalty", self.penalty, RULES)
@@ -123,27 +126,27 @@ class _Penalized(Estimator[NetSettings, NetTables]):
             penalty = float(net.grid[curve.chosen(rule)])
             settings = NetSettings(rule, penalty, net.l1_ratio, None if rule == "gcv" else seed)
         else:
-            penalty, curve = checked_number("penalty", self.penalty, 0, MAX_PENALTY), None
+            penalty = checked_number("penalty", self.penalty, 0, MAX_PENALTY)
+            curve = ErrorCurve(*np.empty((3, 0)))
             settings = NetSettings(None, penalty, net.l1_ratio, None)
         estimate = _at(problem, net, penalty)
-        return Solution(self, problem, estimate, settings, not estimate.removed.any(), working=(net, curve))
+        return Solution(self, problem, estimate, settings, not estimate.removed.any(), found=(net, curve))
 
-    def findings(self, solution: Solution[NetSettings]) -> Iterator[Finding]:
+    def findings(self, solution: Solution[NetSettings, _Tried]) -> Iterator[Finding]:
         problem, estimate, settings = solution.problem, solution.estimate, solution.settings
         zeros = np.flatnonzero((estimate.standardized == 0) & estimate.in_fit)
         if len(zeros) and estimate.given is not None:
             named = [problem.names[index] for index in zeros[:_MAX_NAMED]]
             yield TermsSetToZero(terms=named, count=len(zeros), total=int(estimate.in_fit.sum()))
-        if settings.rule and settings.penalty == solution.working[0].grid[-1]:
+        if settings.rule and settings.penalty == _tried(solution)[0].grid[-1]:
             yield LeastPenaltyChosen(near_least_squares=problem.has_least_squares)
         if settings.l1_ratio == 1 and problem.spectrum.relations and estimate.standardized.any():
             yield LassoNotUnique()
         if estimate.filters is None or not solution.standard_errors:
             yield NoStandardErrors()
 
-    def tables(self, solution: Solution[NetSettings]) -> NetTables:
-        net, curve = solution.working
-        curve, names = curve or ErrorCurve(*np.empty((3, 0))), solution.problem.names
+    def tables(self, solution: Solution[NetSettings, _Tried]) -> NetTables:
+        (net, curve), names = _tried(solution), solution.problem.names
         kept = (
             {names[index]: float(column[index]) for index in np.flatnonzero(column)} for column in net.path.T
         )
@@ -154,10 +157,10 @@ class _Penalized(Estimator[NetSettings, NetTables]):
         return NetTables(tuple(map(PathPoint, net.grid.tolist(), kept, *figures)), _equivalents(solution))
 
     def finish(
-        self, solution: Solution[NetSettings], notes: Sequence[Finding]
+        self, solution: Solution[NetSettings, _Tried], notes: Sequence[Finding]
     ) -> Fit[NetSettings, NetTables]:
         """With an l₂ penalty, a term that is kept uses less than a whole degree of freedom."""
-        fit, net = super().finish(solution, notes), solution.working[0]
+        fit, net = super().finish(solution, notes), _tried(solution)[0]
         df = net.effective_df(solution.estimate.standardized[:, None], np.array([fit.settings.penalty]))
         return replace(fit, summary=replace(fit.summary, effective_df=float(df[0])))
 
@@ -194,6 +197,11 @@ class ElasticNet(_Penalized):
 
 lasso = as_function(Lasso)
 elastic_net = as_function(ElasticNet)
+
+
+def _tried(solution: Solution[NetSettings, _Tried]) -> _Tried:
+    assert solution.found is not None
+    return solution.found
 
 
 def _at(problem: Problem, net: Net, penalty: float) -> Estimate:
@@ -250,7 +258,7 @@ def _held_out_errors(penalties: Array, l1_ratio: float, fold: Fold) -> Array:
     return squared_errors(fold.held_out, np.append(scaling.means, scaling.response_mean), slopes)
 
 
-def _equivalents(solution: Solution[NetSettings]) -> NetEquivalents:
+def _equivalents(solution: Solution[NetSettings, _Tried]) -> NetEquivalents:
     """glmnet standardizes the response and scikit-learn does not, which rescales its l₁ but not its l₂."""
     scaling, penalty, ratio = (
         solution.problem.spectrum.scaling,

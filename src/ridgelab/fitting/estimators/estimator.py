@@ -1,29 +1,106 @@
-"""What every estimator is: a frozen record of options that solves any problem."""
+"""What every estimator is: a frozen record of options that solves any problem, and reports it as a fit."""
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, cast
+
+import numpy as np
+from typing_extensions import TypeVar
 
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_level
 from ridgelab.findings import Finding, distinct
+from ridgelab.findings.fit import ExactFit, SignFromShrinkage
+from ridgelab.findings.inference import FractionalCounts
 from ridgelab.findings.selection import ConditionalOnSelection
-from ridgelab.fitting.estimators.fitting import fit_of
-from ridgelab.fitting.estimators.solution import Solution
-from ridgelab.fitting.fit.fit import Fit, S, T, Tables
+from ridgelab.fitting.estimators.statistics import (
+    Ratios,
+    anova,
+    canonical_form,
+    covariance_factor,
+)
+from ridgelab.fitting.fit.fit import Fit, G, S, T, Tables
+from ridgelab.fitting.fit.from_rows import baseline_of
+from ridgelab.fitting.fit.provenance import Provenance
+from ridgelab.fitting.fit.tables import TermColumns
+from ridgelab.inference.estimates import tests_among_all
 from ridgelab.model import Model, check_shrinkable
+from ridgelab.model.formula import INTERCEPT
 from ridgelab.model.problem import Problem
+from ridgelab.model.problem.family import GAUSSIAN, FitSummary, Plane
+from ridgelab.model.problem.working import reweighted
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.distributions import t_critical
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.significance import SIGNIFICANCE
 
 P = ParamSpec("P")
+W = TypeVar("W", covariant=True, default=object)
 
 
-class Estimator(ABC, Generic[S, T]):
-    """A subclass is a frozen dataclass of `option` fields. It names its settings and its tables."""
+@dataclass(frozen=True, eq=False)
+class Solution(Generic[S, W]):
+    """What an estimator gives for one problem. It is all that a fold or a resample makes."""
+
+    estimator: "Estimator"
+    """The one that solved it. Where one estimator wraps another, this is the inner one."""
+    problem: Problem
+    """What it solved: after selection, fewer terms than it was given, and for another family than the
+    Gaussian, the last step's working problem."""
+    estimate: Estimate
+    settings: S
+    standard_errors: bool = True
+    """False where the shrinkage depends so much on the response that the linear formula would mislead."""
+    found: W | None = None
+    """What tuning found along the way, such as a curve of errors, for the estimator's own `tables`."""
+    dropped: tuple[str, ...] = ()
+    """The terms that selection took out."""
+
+    @property
+    def model(self) -> Model:
+        """The problem of a solution that is reported, which is never a fold or a resample."""
+        model = self.problem.observed
+        assert isinstance(model, Model)
+        return model
+
+    @property
+    def intercept(self) -> float:
+        return self.estimate.intercept
+
+    @property
+    def slopes(self) -> Array:
+        return self.estimate.slopes
+
+    def plane_in(self, problem: Problem) -> Plane:
+        """The linear predictor over all the terms of `problem`."""
+        own = Plane.of(self.estimate)
+        return Plane(self.among(problem, own.centre), own.height, self.among(problem, own.slopes))
+
+    def among(self, problem: Problem, values: Array) -> Array:
+        """`values` of the terms that are left, with 0 for those others of `problem` that were dropped."""
+        if len(values) == len(problem.names):
+            return values if self.problem is problem else values[self.problem.positions(problem.names)]
+        spread = np.zeros(len(problem.names))
+        spread[problem.positions(self.problem.names)] = values
+        return spread
+
+
+class Estimator(ABC, Generic[S, T, W]):
+    """A subclass is a frozen dataclass of `option` fields. It names its settings, its tables, and what
+    its tuning has `found`.
+
+    It is written for least squares. Another family uses its `solve`, but not its tables and findings.
+    """
 
     name: ClassVar[str]
     """As in the registry."""
     needs_least_squares: ClassVar[bool] = False
+    biased: ClassVar[bool] = True
+    level: float = 0.95
+    """Of the confidence intervals. An estimator that is not biased makes it an option."""
 
     @property
     def label(self) -> float | str | None:
@@ -36,17 +113,21 @@ class Estimator(ABC, Generic[S, T]):
         return None
 
     @abstractmethod
-    def solve(self, problem: Problem) -> Solution[S]:
-        """Tune and fit. This runs in every fold and resample, so it does no more than that.
+    def solve(self, problem: Problem) -> Solution[S, W]:
+        """Tune and fit by least squares. This runs in every fold and resample, so it does no more than that.
 
         Raises FitError where it does not apply. Some term of `problem` varies, and so does its response.
         """
 
-    def tables(self, solution: Solution) -> T:
+    def solution(self, problem: Problem) -> Solution[S, W]:
+        """`solve`, for the problem's own family."""
+        return self.solve(reweighted(problem, lambda step: self.solve(step).plane_in(step)))
+
+    def tables(self, solution: Solution[S, W]) -> T:
         """The estimator's own tables, for a fit that is reported."""
         return cast(T, Tables())
 
-    def findings(self, solution: Solution) -> Iterable[Finding]:
+    def findings(self, solution: Solution[S, W]) -> Iterable[Finding]:
         """What a reader of that fit should know."""
         return ()
 
@@ -58,19 +139,101 @@ class Estimator(ABC, Generic[S, T]):
 
     def fit(self, model: Model) -> Fit[S, T]:
         self.check(model)
-        return finished(self.solve(model))
+        return cast(Fit[S, T], finished(self.solution(model)))
 
-    def finish(self, solution: Solution, notes: Sequence[Finding]) -> Fit[S, T]:
-        return fit_of(solution, self.tables(solution), notes)
+    def finish(self, solution: Solution[S, W], notes: Sequence[Finding]) -> Fit[S, T]:
+        return gaussian_fit(solution, self.tables(solution), notes)
 
 
 def finished(solution: Solution) -> Fit:
     """The fit of a solution whose problem is a model."""
-    estimator: Estimator = solution.estimator
-    notes = [*estimator.findings(solution)]
-    if solution.dropped:
-        notes.append(ConditionalOnSelection(dropped=list(solution.dropped)))
-    return estimator.finish(solution, distinct(notes))
+    estimator, model, estimate = solution.estimator, solution.model, solution.estimate
+    selected = [ConditionalOnSelection(dropped=list(solution.dropped))] if solution.dropped else []
+    if model.family == GAUSSIAN:
+        return estimator.finish(solution, distinct([*estimator.findings(solution), *selected]))
+    deviances = model.deviance(solution.plane_in(model)), model.deviance(model.null_plane)
+    fit = _fit_of(solution, Tables(), model.family.goodness.of(estimate, *deviances), selected)
+    # A VIF is of columns of length 1 at the fit's weights, which the working problem's are not.
+    squared_lengths = estimate.spectrum.squared_vectors @ estimate.spectrum.values
+    # The model names its family only when the program runs, so no type can follow it.
+    return cast(Fit, replace(fit, vif=fit.inflation * squared_lengths))
+
+
+def gaussian_fit(solution: Solution[S], tables: T, notes: Sequence[Finding]) -> Fit[S, T]:
+    """With the analysis of variance, the canonical form, and the tests of a series or a panel."""
+    model, estimate = solution.model, solution.estimate
+    canonical = canonical_form(estimate) if solution.estimator.biased and estimate.given is None else None
+    if not solution.standard_errors:
+        estimate = replace(estimate, filters=None)
+    total = estimate.spectrum.scaling.response_length**2
+    tests = None if model.structure.kind == "independent" else tests_among_all(model)
+    summary = replace(FitSummary.of(estimate, estimate.rss, total), test=tests.test if tests else None)
+    fit = _fit_of(solution, tables, summary, notes if estimate.residual_share else [*notes, ExactFit()])
+    return replace(fit, anova=anova(summary, total), canonical=canonical, tests=tests)
+
+
+def _fit_of(solution: Solution[S], tables: T, summary: G, notes: Sequence[Finding]) -> Fit[S, T, G]:
+    """What a fit of any family has."""
+    estimator, model, estimate = solution.estimator, solution.model, solution.estimate
+    biased, level = estimator.biased, checked_level(estimator.level)
+    shrunken = biased and bool(
+        estimate.removed.any() or model.spectrum.relations or not model.has_least_squares
+    )
+    if not solution.standard_errors:
+        estimate = replace(estimate, filters=None)
+    dispersion, df = model.family.dispersion(estimate)
+    own, absent = Ratios.of(estimate, model.family), np.full(len(model.names) + 1, np.nan)
+    classical = Ratios.classical(model) if biased else own
+    # An interval about a shrunken estimate would not cover the true coefficient.
+    margins = absent if shrunken else own.std_errors * t_critical(level, df)
+    columns = TermColumns(
+        estimate=own.estimates,
+        standardized=np.append(np.nan, estimate.per_term(estimate.standardized)),
+        std_error=own.std_errors,
+        statistic=own.statistics,
+        p_value=classical.p_values,
+        p_shrunken=own.p_values if biased else absent,
+        conf_low=own.estimates - margins,
+        conf_high=own.estimates + margins,
+    )
+    return Fit(
+        estimator=estimator.name,
+        method=estimator.name if biased else "ols",
+        family=model.family,
+        settings=solution.settings,
+        tables=tables,
+        design=model.design,
+        data=Provenance.of(model),
+        columns=columns,
+        vif=None
+        if solution.problem.wide and estimate.filters is not None
+        else estimate.per_term(estimate.vif),
+        covariance_factor=covariance_factor(estimate, dispersion) if model.has_least_squares else None,
+        summary=summary,
+        shrunken=shrunken,
+        level=level,
+        notes=(*notes, *_fractional_counts(model), *_changed_signs(model, own, classical)),
+        baseline=baseline_of(model),
+        whole=baseline_of(model.whole) if model.dropped else None,
+        live=model,
+    )
+
+
+def _fractional_counts(model: Model) -> Iterator[Finding]:
+    if model.weighting.frequencies and model.n % 1:
+        yield FractionalCounts(column=model.weighting.frequencies, rows=model.rows_used, total=model.n)
+
+
+def _changed_signs(model: Model, own: Ratios, classical: Ratios) -> Iterator[Finding]:
+    names = (INTERCEPT, *model.names)
+    for index in np.flatnonzero(np.sign(own.estimates) * np.sign(classical.estimates) < 0):
+        yield SignFromShrinkage(
+            term=names[index],
+            estimate=float(own.estimates[index]),
+            ols_estimate=float(classical.estimates[index]),
+            p_value=float(classical.p_values[index]),
+            contradicted=bool(classical.p_values[index] < SIGNIFICANCE or not model.spectrum.residual_share),
+        )
 
 
 def check_least_squares(problem: Problem) -> None:

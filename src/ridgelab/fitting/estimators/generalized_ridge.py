@@ -11,8 +11,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_k, checked_name, option
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import ConditionalErrors, NoStandardErrors
-from ridgelab.fitting.estimators.estimator import Estimator, as_function, check_least_squares
-from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function, check_least_squares
 from ridgelab.fitting.estimators.ties import tie_findings
 from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.model.problem import Problem

@@ -8,8 +8,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_number, option
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import NoStandardErrors, NoVectorDropped
-from ridgelab.fitting.estimators.estimator import Estimator, as_function, check_least_squares
-from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function, check_least_squares
 from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.model.problem import Problem
 from ridgelab.numerics.dd import Array, Mask
@@ -50,44 +49,6 @@ class LatentRootTables(Tables):
         return self.latent_roots
 
 
-@dataclass(frozen=True)
-class LatentRoots(Estimator[LatentRootSettings, LatentRootTables]):
-    """With roots l and vectors (γ, δ) of the correlations of [y, X], β = −Σ(γδ/l)/Σ(γ²/l).
-
-    The sums leave out each vector whose root is below `root_cutoff` and whose |γ| is below
-    `loading_cutoff`. Where none is left out, this is least squares.
-    """
-
-    name = "latent-root"
-    needs_least_squares = True
-
-    root_cutoff: float = option(
-        ROOT_CUTOFF, N_("A vector can be dropped if its root is below this."), "number"
-    )
-    loading_cutoff: float = option(
-        LOADING_CUTOFF, N_("It is dropped if its entry for the response is also below this."), "number"
-    )
-
-    def solve(self, problem: Problem) -> Solution[LatentRootSettings]:
-        check_least_squares(problem)
-        root = checked_number("root_cutoff", self.root_cutoff, 0, MAX_ROOT_CUTOFF)
-        loading = checked_number("loading_cutoff", self.loading_cutoff, 0, 1)
-        analysis = _Analysis.of(problem.spectrum, root, loading)
-        settings = LatentRootSettings(root, loading, int(analysis.dropped.sum()))
-        return Solution(self, problem, analysis.estimate(), settings, working=analysis)
-
-    def findings(self, solution: Solution[LatentRootSettings]) -> list[Finding]:
-        return [NoStandardErrors() if solution.settings.vectors_dropped else NoVectorDropped()]
-
-    def tables(self, solution: Solution[LatentRootSettings]) -> LatentRootTables:
-        analysis: _Analysis = solution.working
-        columns = (analysis.roots.tolist(), analysis.loadings.tolist(), analysis.dropped.tolist())
-        return LatentRootTables(tuple(map(LatentRoot, *columns)))
-
-
-latent_root = as_function(LatentRoots)
-
-
 @dataclass(frozen=True, eq=False)
 class _Analysis:
     spectrum: Spectrum
@@ -119,3 +80,42 @@ class _Analysis:
         sums = kept @ (kept[-1] / self.roots[~self.dropped])
         coordinates = -sums[:-1] / sums[-1]
         return Estimate(self.spectrum, coordinates, self.spectrum.coordinates - coordinates)
+
+
+@dataclass(frozen=True)
+class LatentRoots(Estimator[LatentRootSettings, LatentRootTables, _Analysis]):
+    """With roots l and vectors (γ, δ) of the correlations of [y, X], β = −Σ(γδ/l)/Σ(γ²/l).
+
+    The sums leave out each vector whose root is below `root_cutoff` and whose |γ| is below
+    `loading_cutoff`. Where none is left out, this is least squares.
+    """
+
+    name = "latent-root"
+    needs_least_squares = True
+
+    root_cutoff: float = option(
+        ROOT_CUTOFF, N_("A vector can be dropped if its root is below this."), "number"
+    )
+    loading_cutoff: float = option(
+        LOADING_CUTOFF, N_("It is dropped if its entry for the response is also below this."), "number"
+    )
+
+    def solve(self, problem: Problem) -> Solution[LatentRootSettings, _Analysis]:
+        check_least_squares(problem)
+        root = checked_number("root_cutoff", self.root_cutoff, 0, MAX_ROOT_CUTOFF)
+        loading = checked_number("loading_cutoff", self.loading_cutoff, 0, 1)
+        analysis = _Analysis.of(problem.spectrum, root, loading)
+        settings = LatentRootSettings(root, loading, int(analysis.dropped.sum()))
+        return Solution(self, problem, analysis.estimate(), settings, found=analysis)
+
+    def findings(self, solution: Solution[LatentRootSettings, _Analysis]) -> list[Finding]:
+        return [NoStandardErrors() if solution.settings.vectors_dropped else NoVectorDropped()]
+
+    def tables(self, solution: Solution[LatentRootSettings, _Analysis]) -> LatentRootTables:
+        analysis = solution.found
+        assert analysis is not None
+        columns = (analysis.roots.tolist(), analysis.loadings.tolist(), analysis.dropped.tolist())
+        return LatentRootTables(tuple(map(LatentRoot, *columns)))
+
+
+latent_root = as_function(LatentRoots)

@@ -11,10 +11,8 @@ from ridgelab.common.errors import OptionError, check_choice
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level, option
 from ridgelab.findings import Finding
-from ridgelab.fitting.estimators.estimator import Estimator, as_function
-from ridgelab.fitting.estimators.fitting import fit_of
+from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function, gaussian_fit
 from ridgelab.fitting.estimators.robust import RobustErrors, robust_table
-from ridgelab.fitting.estimators.solution import Solution
 from ridgelab.fitting.estimators.steps import SharedSums, Stage, Step, step_between
 from ridgelab.fitting.fit import Fit, Settings, Tables
 from ridgelab.fitting.fit.tables import AnovaRow, Coefficient
@@ -70,6 +68,7 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
 
     name = "ols"
     needs_least_squares = True
+    biased = False
 
     level: float = option(0.95, N_("The confidence level of the intervals."), "number")
     blocks: Sequence[str | Sequence[str]] | None = option(
@@ -84,22 +83,22 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
 
     def solve(self, problem: Problem) -> Solution[Settings]:
         """A fold with too few rows gets the shortest of the solutions."""
-        parts = _partition(problem, self.blocks) if self.blocks else []
-        problem = problem.keep(list(chain(*parts))) if parts else problem
+        if parts := _partition(problem, self.blocks):
+            problem = problem.keep(list(chain(*parts)))
         spectrum = problem.independent if problem.has_least_squares else problem.spectrum
-        columns = tuple(tuple(range(end)) for end in accumulate(map(len, parts)))
-        return Solution(self, problem, Estimate.ridge(spectrum, 0.0), Settings(), working=columns)
+        return Solution(self, problem, Estimate.ridge(spectrum, 0.0), Settings())
 
     def finish(
         self, solution: Solution[Settings], notes: Sequence[Finding]
     ) -> Fit[Settings, LeastSquaresTables]:
-        model, blocks, level = solution.model, solution.working, checked_level(self.level)
+        model, level = solution.model, checked_level(self.level)
+        blocks = [range(end) for end in accumulate(map(len, _partition(model, self.blocks)))]
         tables = LeastSquaresTables(
             partial_correlations(solution),
             _block_steps(model, blocks),
             step_models(model, blocks, level, self.errors),
         )
-        fit = fit_of(solution, tables, notes, biased=False, level=level)
+        fit = gaussian_fit(solution, tables, notes)
         kind = str(self.errors or "classical").strip().lower().replace("_", "-")
         check_choice("errors", kind, ("classical", *ERROR_KINDS))
         if kind == "classical":
@@ -138,7 +137,9 @@ def partial_correlations(solution: Solution[Settings]) -> tuple[TermCorrelation,
     return tuple(map(TermCorrelation, solution.problem.names, *columns))
 
 
-def _partition(model: Problem, blocks: Sequence[str | Sequence[str]]) -> list[list[int]]:
+def _partition(model: Problem, blocks: Sequence[str | Sequence[str]] | None) -> list[list[int]]:
+    if not blocks:
+        return []
     listed = blocks if isinstance(blocks, Iterable) and not isinstance(blocks, str) else [blocks]
     parts = [model.columns_named(block) for block in listed]
     named = Counter(chain(*parts))

@@ -11,8 +11,8 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, checked_name, option, seed_option
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import ConditionalErrors
-from ridgelab.fitting.estimators.estimator import Estimator, as_function, check_least_squares
-from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.estimators.error_curve import ErrorCurve
+from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function
 from ridgelab.fitting.estimators.ties import tie_findings
 from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.model import Model
@@ -54,7 +54,7 @@ class PcrTables(Tables):
 
 
 @dataclass(frozen=True)
-class PrincipalComponents(Estimator[PcrSettings, PcrTables]):
+class PrincipalComponents(Estimator[PcrSettings, PcrTables, Array]):
     """Least squares on the leading principal components of the standardized predictors.
 
     `components` is their number, or a rule: "cv" finds the components afresh in each fold, and `seed`
@@ -72,7 +72,7 @@ class PrincipalComponents(Estimator[PcrSettings, PcrTables]):
     def fold_seed(self) -> int | None:
         return self.seed if self.components == "cv" else None
 
-    def solve(self, problem: Problem) -> Solution[PcrSettings]:
+    def solve(self, problem: Problem) -> Solution[PcrSettings, Array]:
         spectrum, seed = problem.spectrum, checked_integer("seed", self.seed, 0)
         ends = group_ends(spectrum.values)
         if isinstance(self.components, str):
@@ -80,20 +80,24 @@ class PrincipalComponents(Estimator[PcrSettings, PcrTables]):
             errors = _errors(problem, ends, problem.folds(seed) if rule == "cv" else None)
             settings = PcrSettings(rule, int(ends[np.argmin(errors)]), seed if rule == "cv" else None)
         else:
-            errors = np.full(len(ends), np.nan)
+            errors = None
             settings = PcrSettings(None, _checked_components(self.components, problem), None)
-        return Solution(self, problem, _at(spectrum, settings.components), settings, working=errors)
+        return Solution(self, problem, _at(spectrum, settings.components), settings, found=errors)
 
-    def findings(self, solution: Solution[PcrSettings]) -> Iterator[Finding]:
+    def findings(self, solution: Solution[PcrSettings, Array]) -> Iterator[Finding]:
         tuned = solution.settings.rule is not None
         if tuned:
             yield from tie_findings(solution.problem.spectrum)
         if solution.problem.has_least_squares:
             yield ConditionalErrors(setting="components", tuned=tuned)
 
-    def tables(self, solution: Solution[PcrSettings]) -> PcrTables:
+    def tables(self, solution: Solution[PcrSettings, Array]) -> PcrTables:
         spectrum = solution.problem.spectrum
-        return PcrTables(_cuts(spectrum, group_ends(spectrum.values), solution.working))
+        ends, variances = group_ends(spectrum.values), np.cumsum(spectrum.values)
+        explained = np.minimum(np.cumsum(spectrum.values * spectrum.coordinates**2), 1)
+        errors = np.full(len(ends), np.nan) if solution.found is None else solution.found
+        columns = (ends, variances[ends - 1] / variances[-1], explained[ends - 1], errors)
+        return PcrTables(tuple(map(Cut, *(column.tolist() for column in columns))))
 
 
 pcr = as_function(PrincipalComponents)
@@ -108,18 +112,12 @@ def _tails(parts: Array) -> Array:
     return np.cumsum(np.concatenate([np.zeros((1, *parts.shape[1:])), parts[::-1]]), axis=0)[::-1]
 
 
-def _generalized(spectrum: Spectrum, ends: NDArray[np.intp]) -> Array:
-    scaling = spectrum.scaling
-    residual_share = spectrum.residual_share + _tails(spectrum.values * spectrum.coordinates**2)[ends]
-    rmse = np.sqrt(residual_share / scaling.total_weight) * scaling.response_length
-    return rmse * scaling.count / (scaling.count - 1 - ends)
-
-
 def _errors(problem: Problem, ends: NDArray[np.intp], folds: Folds | None) -> Array:
     """By GCV where there are no folds, as in a simulation."""
     if not folds:
-        check_least_squares(problem)
-        return _generalized(problem.spectrum, ends)
+        spectrum = problem.spectrum
+        shares = spectrum.residual_share + _tails(spectrum.values * spectrum.coordinates**2)[ends]
+        return ErrorCurve.generalized(problem, shares, ends.astype(float)).rmse
     parts = (fold.by_component for fold in folds)
     return problem.rmse(
         np.sum([_held_out_errors(part)[np.minimum(ends, len(part.values))] for part in parts], 0)
@@ -130,13 +128,6 @@ def _held_out_errors(held_out: ComponentErrors) -> Array:
     """For 0, 1, … components. A cut inside one of the fold's own ties keeps an even share of it."""
     parts = pooled(held_out.values, (held_out.scores * held_out.coordinates).T)
     return ((held_out.residuals + _tails(parts)) ** 2).sum(axis=1)
-
-
-def _cuts(spectrum: Spectrum, ends: NDArray[np.intp], errors: Array) -> tuple[Cut, ...]:
-    variances = np.cumsum(spectrum.values)
-    explained = np.minimum(np.cumsum(spectrum.values * spectrum.coordinates**2), 1)
-    columns = (ends, variances[ends - 1] / variances[-1], explained[ends - 1], errors)
-    return tuple(map(Cut, *(column.tolist() for column in columns)))
 
 
 def _checked_components(components: int, problem: Problem) -> int:

@@ -12,8 +12,7 @@ from ridgelab.common.options import checked_integer, checked_name, option, seed_
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import NoStandardErrors
 from ridgelab.fitting.estimators.error_curve import RULES, ErrorCurve, folds_for
-from ridgelab.fitting.estimators.estimator import Estimator, as_function
-from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function
 from ridgelab.fitting.fit import Fit, Settings, Tables
 from ridgelab.model import Model
 from ridgelab.model.problem import Fold, Folds, Problem
@@ -72,7 +71,7 @@ class PlsTables(Tables):
 
 
 @dataclass(frozen=True)
-class PartialLeastSquares(Estimator[PlsSettings, PlsTables]):
+class PartialLeastSquares(Estimator[PlsSettings, PlsTables, ErrorCurve]):
     """Least squares on components of the standardized predictors that covary most with the response.
 
     `components` is their number, or a rule: "cv" takes the least cross-validated error, and "1se" the fewest
@@ -94,7 +93,7 @@ class PartialLeastSquares(Estimator[PlsSettings, PlsTables]):
     def fold_seed(self) -> int | None:
         return self.seed if self.components != "gcv" else None
 
-    def solve(self, problem: Problem) -> Solution[PlsSettings]:
+    def solve(self, problem: Problem) -> Solution[PlsSettings, ErrorCurve]:
         spectrum, seed = problem.spectrum, checked_integer("seed", self.seed, 0)
         if isinstance(self.components, str):
             rule = checked_name("components", self.components, RULES)
@@ -108,16 +107,16 @@ class PartialLeastSquares(Estimator[PlsSettings, PlsTables]):
         estimate = Estimate(spectrum, coordinates, spectrum.coordinates - coordinates)
         if settings.components == spectrum.rank:
             estimate = Estimate.ridge(spectrum, 0.0)
-        return Solution(self, problem, estimate, settings, working=curve)
+        return Solution(self, problem, estimate, settings, found=curve)
 
-    def findings(self, solution: Solution[PlsSettings]) -> Iterator[Finding]:
+    def findings(self, solution: Solution[PlsSettings, ErrorCurve]) -> Iterator[Finding]:
         if solution.estimate.filters is None:
             yield NoStandardErrors()
 
-    def tables(self, solution: Solution[PlsSettings]) -> PlsTables:
+    def tables(self, solution: Solution[PlsSettings, ErrorCurve]) -> PlsTables:
         problem, settings, scaling = solution.problem, solution.settings, solution.problem.spectrum.scaling
         found = Components.of(problem.spectrum, max(settings.components, MAX_TRIED))
-        curve = solution.working or _errors(problem, found, problem.folds(settings.seed or 0))
+        curve = solution.found or _errors(problem, found, problem.folds(settings.seed or 0))
         q_squared = 1 - (curve.rmse / scaling.response_length) ** 2 * scaling.total_weight
         figures = (
             np.minimum(np.cumsum(found.predictor_shares), 1),
@@ -136,7 +135,7 @@ class PartialLeastSquares(Estimator[PlsSettings, PlsTables]):
         )
 
     def finish(
-        self, solution: Solution[PlsSettings], notes: Sequence[Finding]
+        self, solution: Solution[PlsSettings, ErrorCurve], notes: Sequence[Finding]
     ) -> Fit[PlsSettings, PlsTables]:
         """The components are chosen to fit the response, so each uses more than one degree of freedom.
 
@@ -179,8 +178,7 @@ def _checked_components(components: int, problem: Problem) -> int:
             "too_many_components",
             N_(
                 "There cannot be {count} components: these terms and rows allow at most {most}. Give a "
-                "number "
-                "from 1 to {most}, or cv."
+                "number from 1 to {most}, or cv."
             ),
             count=count,
             most=rank,

@@ -10,8 +10,7 @@ import numpy as np
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, option, seed_option
 from ridgelab.findings import Finding
-from ridgelab.fitting.estimators.estimator import Estimator, as_function
-from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function
 from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.fitting.tuning import trace_rule
 from ridgelab.fitting.tuning.choice import chosen_k, default_rule, k_findings
@@ -110,11 +109,12 @@ class Ridge(Estimator[RidgeSettings, RidgeTables]):
         settings = RidgeSettings(
             k, rule, dict(self.signs or {}) or None, dict(self.bounds or {}) or None, seed
         )
-        return Solution(self, problem, Estimate.ridge(problem.spectrum, k), settings, working=expectations)
+        return Solution(self, problem, Estimate.ridge(problem.spectrum, k), settings)
 
     def findings(self, solution: Solution[RidgeSettings]) -> Iterator[Finding]:
-        settings = solution.settings
-        return k_findings(solution.problem.spectrum, settings.k, settings.rule, solution.working)
+        problem, settings = solution.problem, solution.settings
+        expectations = expectations_of(problem, self.signs, self.bounds)
+        return k_findings(problem.spectrum, settings.k, settings.rule, expectations)
 
     def tables(self, solution: Solution[RidgeSettings]) -> RidgeTables:
         model, spectrum = solution.model, solution.problem.spectrum

@@ -1,6 +1,6 @@
 """The ridge trace: the coefficients, R² and VIF along k."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -96,6 +96,13 @@ class Trace(ModelResult):
         risk = RidgeRisk(spectrum.values, spectrum.coordinates, spectrum.variance)
         k = np.linspace(0, _RISK_REACH * (best := risk.best_k()), _RISK_POINTS)
         return RiskCurves(k, risk.variance(k), risk.squared_bias(k), risk.mse(k), best)
+
+    def shown(self, figures: Collection[str]) -> Iterator[object]:
+        yield self.risk
+        if figures:
+            yield self.smooth
+        if "error" in figures:
+            yield self.loo_rmse
 
     def content(self) -> dict[str, Any]:
         names = self.model.names

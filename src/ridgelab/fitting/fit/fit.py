@@ -1,6 +1,6 @@
 """The result of any linear estimator. One that was loaded from a file is this same class."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -24,12 +24,13 @@ from ridgelab.fitting.fit.from_rows import (
     with_regions,
 )
 from ridgelab.fitting.fit.provenance import Provenance
-from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, Component, FitSummary, TermColumns
+from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, Component, TermColumns
 from ridgelab.fitting.prediction.baseline import Baseline
 from ridgelab.inference.estimates import Estimates, TermTests, tested_model, tests_among_all
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.model import Model
 from ridgelab.model.formula import INTERCEPT, Design
+from ridgelab.model.problem.family import GAUSSIAN, Family, FitSummary, Goodness, Plane
 from ridgelab.model.problem.sums import summed
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import t_critical
@@ -73,6 +74,7 @@ class Tables:
 
 S = TypeVar("S", bound=Settings, covariant=True, default=Settings)
 T = TypeVar("T", bound=Tables, covariant=True, default=Tables)
+G = TypeVar("G", bound=Goodness, covariant=True, default=FitSummary)
 
 
 def _test_columns(tested: Estimates) -> dict[str, list[float]]:
@@ -81,7 +83,7 @@ def _test_columns(tested: Estimates) -> dict[str, list[float]]:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Fit(Result, Generic[S, T]):
+class Fit(Result, Generic[S, T, G]):
     """The fields of `settings` and `tables` can be read from the fit itself, as in `fit.k`."""
 
     kind = "fit"
@@ -90,6 +92,8 @@ class Fit(Result, Generic[S, T]):
     """Its name in the registry."""
     method: str
     """As `estimator`, except that stepwise selection ends in "ols"."""
+    family: Family = field(default=GAUSSIAN, metadata={"saved": False})
+    """JSON names it beside the tables, unless it is Gaussian."""
     settings: S
     tables: T
     design: Design
@@ -99,9 +103,10 @@ class Fit(Result, Generic[S, T]):
     """Of each term. With more terms than rows it is costly, and None until it is asked for."""
     covariance_factor: Array | None
     """F, such that FF′ is the covariance of the intercept and the slopes. None with no standard errors."""
-    summary: FitSummary
-    anova: tuple[AnovaRow, ...]
-    canonical: tuple[Component, ...] | None
+    summary: G
+    """The family's record of goodness."""
+    anova: tuple[AnovaRow, ...] = ()
+    canonical: tuple[Component, ...] | None = None
     """A biased fit along each principal component, with how far it is shrunk."""
     shrunken: bool
     """Whether the coefficients differ from a unique least-squares solution."""
@@ -109,7 +114,7 @@ class Fit(Result, Generic[S, T]):
     notes: tuple[Finding, ...]
     """The findings about the fit, as opposed to those about the data."""
     baseline: Baseline
-    """Least squares on the same terms, which predictions are judged by."""
+    """The fit with no penalty on the same terms, which predictions are judged by."""
     whole: Baseline | None
     """Likewise on all the terms of the formula, if some were dropped."""
     tests: TermTests | None = None
@@ -231,7 +236,7 @@ class Fit(Result, Generic[S, T]):
     @cached_property
     def tested(self) -> Self:
         """This fit with its `tests`, if it has its rows. That pass also gathers what `complete` needs."""
-        if self.tests or self.live is None:
+        if self.tests or self.live is None or self.family != GAUSSIAN:
             return self
         summed([*sums_for_tests(tested_model(self.live)), *map(region_sum, {self.live, self.live.whole})])
         return replace(self, tests=tests_among_all(self.live))
@@ -252,9 +257,17 @@ class Fit(Result, Generic[S, T]):
         largest = np.abs(self.slopes * scaling.means).max(initial=spread)
         return min(int(np.ceil(np.log10(largest / spread))), _LARGEST_DIGITS) if spread else 0
 
+    @cached_property
+    def plane(self) -> Plane:
+        """The linear predictor. A Gaussian one passes through the means, which keeps all its digits."""
+        scaling = self.baseline.scaling
+        if self.family == GAUSSIAN:
+            return Plane(scaling.means, scaling.response_mean, self.slopes)
+        return Plane(scaling.means, self.intercept + float(scaling.means @ self.slopes), self.slopes)
+
     def values_at(self, x: NDArray[Any]) -> Array:
-        """The equation's value for rows of the design, about the means so that no digits are lost."""
-        return self.baseline.through_means(x, self.slopes)
+        """The expected response for rows of the design."""
+        return self.family.mean(self.plane.at(x))
 
     @property
     def model(self) -> Model:
@@ -269,15 +282,14 @@ class Fit(Result, Generic[S, T]):
     @property
     def fitted(self) -> Array:
         """The fitted value of each row used. Reads the rows again."""
-        baseline, slopes = self.baseline, self.slopes
-        return np.concatenate(self.model.map_rows(lambda rows: [baseline.through_means(rows.x, slopes)]))
+        mean, plane = self.family.mean, self.plane
+        return np.concatenate(self.model.map_rows(lambda rows: [mean(plane.at(rows.x))]))
 
     @property
     def residuals(self) -> Array:
         """The response less the fitted value, for each row used. Reads the rows again."""
-        baseline, slopes = self.baseline, self.slopes
-        parts = self.model.map_rows(lambda rows: [rows.y - baseline.through_means(rows.x, slopes)])
-        return np.concatenate(parts)
+        mean, plane = self.family.mean, self.plane
+        return np.concatenate(self.model.map_rows(lambda rows: [rows.y - mean(plane.at(rows.x))]))
 
     @property
     def is_simple(self) -> bool:
@@ -307,7 +319,8 @@ class Fit(Result, Generic[S, T]):
         return linear_predictor(
             complete.baseline,
             complete.whole,
-            self.slopes,
+            self.plane,
+            family=self.family,
             shrunken=self.shrunken,
             selected=self.selected,
             dropped=self.data.dropped,
@@ -322,6 +335,11 @@ class Fit(Result, Generic[S, T]):
 
         return predict_with(self.predictor, new_rows, **options)
 
+    def shown(self, figures: Collection[str]) -> Iterator[object]:
+        yield self.terms
+        if "regression" in figures and self.is_simple and self.live and not self.biased:
+            yield self.line
+
     def content(self) -> dict[str, Any]:
         terms, further = plain(self.terms), self.tables.by_term()
         for name, values in further.items():
@@ -329,6 +347,7 @@ class Fit(Result, Generic[S, T]):
                 row[name] = value
         return {
             "method": self.method,
+            **({} if self.family == GAUSSIAN else {"family": self.family.name}),
             "terms": terms,
             "summary": {**vars(self.summary), "level": self.level, "k": None, **vars(self.settings)},
             "anova": self.anova,

@@ -1,4 +1,4 @@
-"""What a fit puts off until it is asked for, because it needs the rows."""
+"""What a fit takes from its model: its baseline, and what it puts off because that needs the rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +10,11 @@ from ridgelab.fitting.fit.tables import Component
 from ridgelab.fitting.prediction.baseline import Baseline, Region
 from ridgelab.fitting.prediction.last_row import LastRow, last_row
 from ridgelab.inference.basis import Basis
+from ridgelab.inference.intervals import series_model
 from ridgelab.model import Model
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.sums import Piece, RowSum, column_ranges, summed
+from ridgelab.model.problem.working import unpenalized
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical
 from ridgelab.numerics.estimate import Estimate
@@ -19,12 +22,34 @@ from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.thinning import MAX_POINTS
 
 
-def region_sum(model: Model) -> RowSum[Region]:
-    baseline = Baseline(model.design, model.spectrum.scaling)
+def baseline_of(model: Model) -> Baseline:
+    return model.remembered(Baseline, lambda: _baseline(model))
+
+
+def _baseline(model: Model) -> Baseline:
+    problem = unpenalized(model)
+    scaling = problem.spectrum.scaling
     if not model.has_least_squares:
+        return Baseline(model.design, scaling)
+    exact = problem.independent
+    estimate = Estimate.ridge(exact, 0.0)
+    dispersion, df = model.family.dispersion(estimate)
+    root, relations = exact.vectors / np.sqrt(exact.values), model.spectrum.relations
+    baseline = Baseline(model.design, scaling, estimate.slopes, root, dispersion**0.5, df, relations)
+    if model.family != GAUSSIAN:
+        return baseline
+    sigma = float(np.sqrt(exact.variance) * scaling.response_length)
+    return replace(baseline, sigma=sigma, series=series_model(model))
+
+
+def region_sum(model: Model) -> RowSum[Region]:
+    if not model.has_least_squares or model.family != GAUSSIAN:
+        baseline = baseline_of(model)
         return RowSum(model, Region, lambda piece: baseline.region_of(piece.rows), Region.__or__)
     basis = Basis.of(model)
-    baseline = replace(baseline, inverse_root=basis.whitener[:, basis.intercept :])
+    baseline = Baseline(
+        model.design, model.spectrum.scaling, inverse_root=basis.whitener[:, basis.intercept :]
+    )
 
     def of(piece: Piece) -> Region:
         farthest = baseline.region_of(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ridgelab.model.problem.family import FitSummary as FitSummary
 from ridgelab.numerics.dd import Array
 
 
@@ -36,29 +37,6 @@ class Coefficient:
     test_low: float = np.nan
     """With `test_high`, its 95% interval."""
     test_high: float = np.nan
-
-
-@dataclass(frozen=True)
-class FitSummary:
-    n: float
-    r: float
-    r_squared: float
-    adj_r_squared: float
-    sigma: float
-    rss: float
-    f: float
-    p_value: float
-    df_model: int
-    df_residual: float
-    effective_df: float
-    log_likelihood: float
-    aic: float
-    """As in R, AIC and BIC count σ² as a parameter. All three are given only where nothing is shrunk."""
-    bic: float
-    centred: bool
-    """False with no intercept, where the sums of squares and R² are taken about zero."""
-    test: str | None = None
-    """The test behind `Term.p_test`: "series" or "cluster"."""
 
 
 @dataclass(frozen=True)

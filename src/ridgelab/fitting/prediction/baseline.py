@@ -2,6 +2,7 @@
 
 Collinear rows fill only a thin slice of the box that their ranges span, so a row can be within every range
 and still far from all the data. Its leverage shows that.
+For another family than the Gaussian, this is least squares of the working response at maximum likelihood.
 """
 
 from dataclasses import dataclass
@@ -60,6 +61,7 @@ class Baseline:
     inverse_root: Array | None = None
     """W, such that WW′ is the inverse of the predictors' correlations."""
     sigma: float = np.nan
+    """The root of the dispersion, which has `df` degrees of freedom."""
     df: float = 0
     relations: tuple[Relation, ...] = ()
     region: Region | None = None

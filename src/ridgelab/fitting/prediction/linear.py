@@ -43,6 +43,7 @@ from ridgelab.model import Structure
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.functions import is_missing
+from ridgelab.model.problem.family import GAUSSIAN, Family, Plane
 from ridgelab.numerics.dd import Array, Mask
 
 
@@ -62,7 +63,8 @@ class _Judged:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LinearPredictor(Predictor):
-    slopes: Array
+    plane: Plane
+    family: Family
     own: Baseline
     whole: Baseline | None
     """Of all the terms, where some were dropped and least squares can fit them all."""
@@ -72,10 +74,17 @@ class LinearPredictor(Predictor):
     dropped: tuple[str, ...]
     structure: Structure
 
+    @property
+    def slopes(self) -> Array:
+        return self.plane.slopes
+
+    def to_response(self, values: Array) -> Array:
+        return self.family.mean(values)
+
     @np.errstate(invalid="ignore", over="ignore")
     def predict(self, block: Block, weights: Array, level: float) -> Predicted:
         x = self.own.design.matrix(block)[0]
-        fitted = self.own.through_means(x, self.slopes)
+        fitted = self.plane.at(x)
         places = placed(block, self.structure, self.whole.series if self.whole else None, self.own.series)
         own = _judged(self.own, x, places, fitted, weights, level)
         later, unmet = own.later & (not self.selected), own.unmet
@@ -113,6 +122,8 @@ class LinearPredictor(Predictor):
         if self.own.slopes is not None and (self.selected or self.dropped):
             flags[NoIntervalsAfterSelection if self.selected else IntervalsAfterDropping] = ~complete
         errors = np.where(complete | later | self.shrunken | self.selected, np.nan, own.std_error)
+        if self.family != GAUSSIAN:  # The errors are of η, and one new observation is not normal about it.
+            errors[:] = reaches[1] = np.nan
         return Predicted(fitted, errors, reaches, outside, flags, _unknown_lags(self.own.design, block))
 
     def ready_for(self, source: Source) -> Self:
@@ -201,8 +212,9 @@ def _judged(
 def linear_predictor(
     own: Baseline,
     whole: Baseline | None,
-    slopes: Array,
+    plane: Plane,
     *,
+    family: Family,
     shrunken: bool,
     selected: bool,
     dropped: tuple[str, ...],
@@ -232,7 +244,8 @@ def linear_predictor(
         units=(structure.group, tuple(panel.names)) if structure.group and panel else None,
         lagged=tuple(lag.column for lag in own.design.lags if own.design.inputs[lag.column].kind == "number"),
         known=None if origin.format == "arrays" else (judge or own).design.ranges,
-        slopes=slopes,
+        plane=plane,
+        family=family,
         own=own,
         whole=judge,
         shrunken=shrunken,

@@ -130,7 +130,7 @@ def entries(
     memory: dict[str, Entry] = model.remembered((Entry, seed, anchored), dict)
     known = memory.copy()  # Another thread may forget some meanwhile.
     if new := list({repr(each): each for each in estimators if repr(each) not in known}.values()):
-        solutions, scheme = [estimator.solve(model) for estimator in new], scheme_of(model, seed)
+        solutions, scheme = [estimator.solution(model) for estimator in new], scheme_of(model, seed)
         in_folds = cross_validate(model, new, model.folds(seed))
         in_use = in_folds if scheme.is_ordinary else cross_validate(model, new, scheme.folds)
         for estimator, solution, folded, used in zip(new, solutions, in_folds, in_use, strict=True):

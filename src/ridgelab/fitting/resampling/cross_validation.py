@@ -9,11 +9,12 @@ import numpy as np
 from ridgelab.common import progress
 from ridgelab.common.errors import FitError, OptionError
 from ridgelab.findings.selection import UnstableSelection
-from ridgelab.fitting.estimators.estimator import Estimator
+from ridgelab.fitting.estimators.estimator import Estimator, Solution
 from ridgelab.fitting.estimators.ols import LeastSquares
-from ridgelab.fitting.estimators.solution import Solution
 from ridgelab.model.problem import Folds, Problem
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.held_out import WELL_CONDITIONED, squared_errors
+from ridgelab.model.problem.problem import slopes_of
 from ridgelab.numerics.leave_one_out import Scored
 from ridgelab.numerics.threads import quiet_blas
 
@@ -33,7 +34,7 @@ class Stability:
 @dataclass(frozen=True)
 class Validated:
     rmse: float
-    """NaN if the estimator did not apply in some fold."""
+    """The root of the family's mean loss. NaN if the estimator did not apply in some fold."""
     anchored_rmse: float
     """The same when a fit with no lag of the response passes through the fold's last row, if it has one."""
     mean_rmse: float
@@ -46,7 +47,7 @@ def refit(estimator: Estimator, problem: Problem) -> Solution | None:
     """None where the estimator, or the tuning that it was given, does not apply to this fold or resample."""
     try:
         with progress.listening(None):  # Inner folds would restart the bar.
-            return estimator.solve(problem)
+            return estimator.solution(problem)
     except (FitError, OptionError):
         return None
 
@@ -60,19 +61,20 @@ def cross_validate(problem: Problem, estimators: Sequence[Estimator], folds: Fol
     errors, weight, dropped = np.zeros((3, len(estimators))), 0.0, [Counter[str]() for _ in estimators]
     with quiet_blas(problem.spectrum.rank):
         for fold in folds:
-            slopes = np.zeros((len(problem.names), len(estimators)))
-            errors[2] += fold.errors(slopes[:, :1])
+            planes = [fold.training.null_plane] * len(estimators)
+            errors[2] += fold.loss(planes[:1])
             for index, estimator in enumerate(estimators if can_learn(fold.training) else ()):
                 if (solution := refit(estimator, fold.training)) is None:
                     errors[:, index] = np.nan
                     continue
-                slopes[:, index] = solution.among(fold.training, solution.estimate.slopes)
+                planes[index] = solution.plane_in(fold.training)
                 dropped[index].update(solution.dropped)
-            plain = fold.errors(slopes)
+            plain = fold.loss(planes)
             errors[0] += plain
-            if fold.last is None:
+            if fold.last is None or problem.family != GAUSSIAN:
                 errors[1] = np.nan
             else:
+                slopes = slopes_of(planes)
                 lagging = slopes[np.array(problem.design.lags_response, dtype=bool)].any(axis=0)
                 errors[1] += np.where(lagging, plain, squared_errors(fold.held_out, fold.last, slopes))
             weight += fold.weight

@@ -14,6 +14,7 @@ from ridgelab.inference.reading import group_count
 from ridgelab.model import Model
 from ridgelab.model.problem import Fold, Folds
 from ridgelab.model.problem.assignment import FOLDS, row_numbers
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.fold_summaries import labelled_summaries
 from ridgelab.model.problem.samples import MAX_LEAVE_ONE_OUT, RowSample, SummarySample
 from ridgelab.model.problem.sums import Piece, RowSum
@@ -123,7 +124,8 @@ def _by_first_row(groups: NDArray[np.intp], x: NDArray[Any]) -> tuple[NDArray[An
 
 
 def _holds_rows(model: Model) -> bool:
-    return model.rows_used * len(model.names) <= _HELD_CELLS or model.rows_used <= 4 * len(model.names)
+    few = model.rows_used * len(model.names) <= _HELD_CELLS or model.rows_used <= 4 * len(model.names)
+    return few or model.family != GAUSSIAN
 
 
 def _of_groups(model: Model, groups: NDArray[np.intp], seed: int) -> RowSum[dict[int, Summary]]:
@@ -136,7 +138,7 @@ def _by_group(model: Model, groups: NDArray[np.intp], seed: int) -> Scheme:
     if not _holds_rows(model):
         parts = tuple(_of_groups(model, groups, seed).value().values())
         return Scheme("groups", SummarySample(model.design, reduce(add, parts), parts).folds())
-    sample = RowSample(model.design, model.rounding, model.all_rows())
+    sample = RowSample.of(model)
 
     def folds() -> Iterator[Fold]:
         for group in range(count):
@@ -165,7 +167,7 @@ def _origins(model: Model) -> tuple[NDArray[np.intp], NDArray[np.intp], int] | N
 
 def _rolling(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp], first: int) -> Scheme:
     if _holds_rows(model):
-        sample = RowSample(model.design, model.rounding, model.all_rows())
+        sample = RowSample.of(model)
 
         def folds() -> Iterator[Fold]:
             for origin in origins:

@@ -9,9 +9,10 @@ import numpy as np
 
 from ridgelab.common.options import checked_level
 from ridgelab.fitting.estimators.registry import estimator_class
-from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.fit import Fit, Tables
 from ridgelab.fitting.prediction.baseline import Baseline
 from ridgelab.fitting.saved.records import decoded, encoded, require
+from ridgelab.model.problem.family import GAUSSIAN, family_named
 from ridgelab.numerics.dd import Array
 
 # A figure that differs from what the rest of the file implies by more than this share has been edited.
@@ -27,9 +28,14 @@ def encoded_fit(fit: Fit) -> Any:
 
 def restored_fit(state: Mapping[str, Any], tables: Mapping[str, Any], path: Path) -> Fit:
     """`tables` is the rest of the file, which must agree with `state`."""
-    settings, own_tables = get_args(estimator_class(state["estimator"]).__orig_bases__[0])
-    fit: Fit = decoded(Fit[settings, own_tables], {**state, "live": None, "loaded_from": None})  # type: ignore[valid-type]
+    family = family_named(tables.get("family", GAUSSIAN.name))
+    settings, own_tables = get_args(estimator_class(state["estimator"]).__orig_bases__[0])[:2]
+    kind = Fit[settings, own_tables if family == GAUSSIAN else Tables, family.goodness]  # type: ignore[valid-type, name-defined, misc]
+    saved = {name: value for name, value in state.items() if name not in ("family", "live", "loaded_from")}
+    fit: Fit = replace(decoded(kind, saved), family=family)
     _check(fit)
+    if family == GAUSSIAN:
+        _check_gaussian(fit)
     require(fit.method == tables["method"])
     shown = decoded(Array, [row["estimate"] for row in tables["terms"]])
     require(np.array_equal(shown, [row.estimate for row in fit.terms], equal_nan=True))
@@ -37,7 +43,7 @@ def restored_fit(state: Mapping[str, Any], tables: Mapping[str, Any], path: Path
 
 
 def _check(fit: Fit) -> None:
-    terms, scaling, summary = len(fit.design.names), fit.baseline.scaling, fit.summary
+    terms, scaling = len(fit.design.names), fit.baseline.scaling
     checked_level(fit.level)
     require(all(column.shape == (terms + 1,) for column in vars(fit.columns).values()))
     if fit.tests:
@@ -47,9 +53,13 @@ def _check(fit: Fit) -> None:
     require(fit.baseline.design.names == fit.design.names)
     for baseline in filter(None, (fit.baseline, fit.whole)):
         _check_baseline(baseline)
-    standardized = np.nan_to_num(fit.standardized)
-    implied = standardized * scaling.inverse_lengths * scaling.response_length
+    implied = np.nan_to_num(fit.standardized) * scaling.inverse_lengths * scaling.response_length
     require(np.allclose(fit.slopes, implied, rtol=_AGREEMENT, atol=0))
+
+
+def _check_gaussian(fit: Fit) -> None:
+    """It passes through the means, and its RSS is no less than that of least squares."""
+    scaling, summary, standardized = fit.baseline.scaling, fit.summary, np.nan_to_num(fit.standardized)
     parts = np.array([fit.intercept, -scaling.response_mean, *(scaling.means * fit.slopes)])
     offsets = np.linalg.norm(scaling.means * scaling.inverse_lengths) * np.linalg.norm(standardized)
     require(abs(parts.sum()) <= _AGREEMENT * (np.abs(parts).sum() + offsets * scaling.response_length))
@@ -77,4 +87,4 @@ def _check_baseline(baseline: Baseline) -> None:
     require((root is None) == (baseline.slopes is None))
     if root is not None:
         require(len(root) == terms and (root.ndim == 2 or not terms) and np.isfinite(root).all())
-        require(0 <= baseline.sigma < np.inf and 0 < baseline.df < np.inf)
+        require(0 <= baseline.sigma < np.inf and baseline.df > 0)

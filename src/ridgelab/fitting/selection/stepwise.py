@@ -11,15 +11,13 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level, checked_name, names_listed, option
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.selection import CannotEnter, ConditionalOnSelection, NothingSelected, SelectionCycles
-from ridgelab.fitting.estimators.estimator import Estimator, as_function
-from ridgelab.fitting.estimators.fitting import fit_of
+from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function, gaussian_fit
 from ridgelab.fitting.estimators.ols import (
     LeastSquares,
     LeastSquaresTables,
     partial_correlations,
     step_models,
 )
-from ridgelab.fitting.estimators.solution import Solution
 from ridgelab.fitting.estimators.steps import Stage, Step, step_between
 from ridgelab.fitting.fit import Fit, Settings
 from ridgelab.fitting.selection.subset import Subset, Trials
@@ -80,7 +78,7 @@ StepwiseFit = Fit[Settings, StepwiseTables]
 
 
 @dataclass(frozen=True)
-class Stepwise(Estimator[Settings, StepwiseTables]):
+class Stepwise(Estimator[Settings, StepwiseTables, "_Search"]):
     """Select terms one at a time, and fit those selected by least squares on the same rows.
 
     `method` is "forward", "backward" or "both" (the default), which starts empty and reviews the terms
@@ -91,6 +89,7 @@ class Stepwise(Estimator[Settings, StepwiseTables]):
     """
 
     name = "stepwise"
+    biased = False
 
     method: str | None = option(None, N_("forward, backward or both. By default, both."), positional=True)
     criterion: str = option("p", N_("p, f, aic, bic, or vif, which goes backward."))
@@ -124,15 +123,17 @@ class Stepwise(Estimator[Settings, StepwiseTables]):
         free = TermBlock(method, tuple(term for term in groups if term not in kept))
         return StepwisePlan(**vars(thresholds), blocks=(TermBlock("enter", kept), free) if kept else (free,))
 
-    def solve(self, problem: Problem) -> Solution[Settings]:
+    def solve(self, problem: Problem) -> Solution[Settings, "_Search"]:
         search = _Search(problem, self.plan(problem))
         final = LeastSquares().solve(problem.keep(search.subset.columns))
         selects = any(block.method in METHODS for block in search.thresholds.blocks)
         left_out = (term for term in problem.design.groups if term not in final.problem.design.groups)
-        return replace(final, estimator=self, working=search, dropped=tuple(left_out) if selects else ())
+        dropped = tuple(left_out) if selects else ()
+        return Solution(self, final.problem, final.estimate, Settings(), found=search, dropped=dropped)
 
-    def finish(self, solution: Solution[Settings], notes: Sequence[Finding]) -> StepwiseFit:
-        search: _Search = solution.working
+    def finish(self, solution: Solution[Settings, "_Search"], notes: Sequence[Finding]) -> StepwiseFit:
+        search = solution.found
+        assert search is not None
         candidates, level, excluded = search.model, checked_level(self.level), search.excluded()
         assert isinstance(candidates, Model)
         tables = StepwiseTables(
@@ -145,7 +146,7 @@ class Stepwise(Estimator[Settings, StepwiseTables]):
         )
         notes = notes if solution.problem.names else ()  # The mean alone is conditional on nothing.
         notes = distinct([*search.notes, *_findings(solution.problem, search.thresholds, excluded), *notes])
-        fit = fit_of(solution, tables, notes, biased=False, level=level)
+        fit = gaussian_fit(solution, tables, notes)
         return replace(fit, data=replace(fit.data, dropped=candidates.dropped, labels=candidates.labels))
 
 

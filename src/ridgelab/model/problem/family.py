@@ -5,21 +5,63 @@ The terms are those of McCullagh and Nelder (1989), Generalized Linear Models, c
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ridgelab.common.errors import check_choice
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.distributions import f_upper
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.significance import ratio
+from ridgelab.numerics.summary import whole_if_exact
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """The linear predictor, held by its `height` at a `centre` among the data, so that no digits are lost."""
+
+    centre: Array
+    height: float
+    slopes: Array
+
+    @staticmethod
+    def of(estimate: Estimate) -> "Plane":
+        scaling = estimate.spectrum.scaling
+        return Plane(scaling.means, scaling.response_mean, estimate.slopes)
+
+    def at(self, x: NDArray[Any]) -> Array:
+        """η for rows of the design."""
+        rise: Array = np.subtract(x, self.centre, dtype=np.float64) @ self.slopes
+        return self.height + rise
+
+
+class Goodness(ABC):
+    """How well a fit fits. Each family has a frozen dataclass of its own, which is the fit's `summary`."""
+
+    test: str | None = None
+    """The test behind `Coefficient.p_test`: "series" or "cluster"."""
+
+    @classmethod
+    @abstractmethod
+    def of(cls, estimate: Estimate, deviance: float, null_deviance: float) -> Self:
+        """`null_deviance` is that of the model with no terms."""
 
 
 @dataclass(frozen=True)
 class Family(ABC):
     name: ClassVar[str]
+    goodness: ClassVar[type[Goodness]]
 
     @abstractmethod
     def mean(self, eta: Array) -> Array:
         """μ, the expected response."""
+
+    @abstractmethod
+    def link(self, mean: float) -> float:
+        """The η that gives this μ."""
 
     @abstractmethod
     def loss(self, y: Array, eta: Array) -> Array:
@@ -27,20 +69,91 @@ class Family(ABC):
 
     @abstractmethod
     def working(self, y: Array, eta: Array) -> tuple[Array, Array]:
-        """The working response z = η + (y − μ)/μ′ and its weight w = μ′²/Var(y), where μ′ = dμ/dη."""
+        """The working response z = η + (y − μ)/μ′ and its weight w = μ′²/V(μ) > 0, where μ′ = dμ/dη."""
+
+    def dispersion(self, estimate: Estimate) -> tuple[float, float]:
+        """φ in Var(y) = φ·V(μ), and its degrees of freedom, which are infinite where it is known."""
+        return 1.0, np.inf
+
+    def deviance(self, rows: Rows, plane: Plane) -> float:
+        """It is not finite where a step of the fit has gone too far."""
+        with np.errstate(all="ignore"):
+            return float(rows.case_weights_or_ones @ self.loss(rows.y, plane.at(rows.x)))
+
+
+@dataclass(frozen=True)
+class FitSummary(Goodness):
+    """The goodness of a Gaussian fit. A biased fit has that of SPSS's RIDGEREG macro, with its own RSS."""
+
+    n: float
+    r: float
+    r_squared: float
+    adj_r_squared: float
+    sigma: float
+    rss: float
+    f: float
+    p_value: float
+    df_model: int
+    df_residual: float
+    effective_df: float
+    log_likelihood: float
+    aic: float
+    """As in R, AIC and BIC count σ² as a parameter. All three are given only where nothing is shrunk."""
+    bic: float
+    centred: bool
+    """False with no intercept, where the sums of squares and R² are taken about zero."""
+    test: str | None = None
+
+    @classmethod
+    def of(cls, estimate: Estimate, deviance: float, null_deviance: float) -> Self:
+        """The deviance is the RSS. R² is the estimate's own, which keeps its digits near 0."""
+        spectrum, scaling, r_squared = estimate.spectrum, estimate.spectrum.scaling, estimate.r_squared
+        count, df = scaling.count, spectrum.df_residual
+        f = ratio(ratio(r_squared, spectrum.rank), ratio(estimate.residual_share, df))
+        log_likelihood, parameters = np.nan, spectrum.rank + scaling.intercept + 1
+        if deviance and not estimate.removed.any():
+            log_likelihood = (scaling.log_weights - count * (np.log(2 * np.pi * deviance / count) + 1)) / 2
+        return cls(
+            n=whole_if_exact(count),
+            r=np.sqrt(r_squared) if r_squared >= 0 else np.nan,
+            r_squared=r_squared,
+            adj_r_squared=1 - ratio(estimate.residual_share * (count - scaling.intercept), df),
+            sigma=np.sqrt(ratio(deviance, df)),
+            rss=deviance,
+            f=f,
+            p_value=float(f_upper(f, spectrum.rank, df)),
+            df_model=spectrum.rank,
+            df_residual=whole_if_exact(df),
+            effective_df=estimate.effective_df,
+            log_likelihood=log_likelihood,
+            aic=2 * parameters - 2 * log_likelihood,
+            bic=np.log(count) * parameters - 2 * log_likelihood,
+            centred=scaling.intercept,
+        )
 
 
 class Gaussian(Family):
+    """Whatever its slopes, a fit passes through the means. So the rows' summary is all that it needs."""
+
     name = "gaussian"
+    goodness = FitSummary
 
     def mean(self, eta: Array) -> Array:
         return eta
+
+    def link(self, mean: float) -> float:
+        return mean
 
     def loss(self, y: Array, eta: Array) -> Array:
         return (y - eta) ** 2
 
     def working(self, y: Array, eta: Array) -> tuple[Array, Array]:
         return y, np.ones(len(y))
+
+    def dispersion(self, estimate: Estimate) -> tuple[float, float]:
+        """The fit's own RSS over n − rank − 1, even if it is biased, as in SPSS's RIDGEREG macro."""
+        df = estimate.spectrum.df_residual
+        return ratio(estimate.rss, df), df
 
 
 GAUSSIAN = Gaussian()

@@ -5,7 +5,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -16,7 +16,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.coding import Feature
 from ridgelab.model.formula.spelling import folded
-from ridgelab.model.problem.family import GAUSSIAN, Family
+from ridgelab.model.problem.family import GAUSSIAN, Family, Plane
 from ridgelab.model.problem.held_out import ComponentErrors, component_errors, squared_errors
 from ridgelab.numerics.criteria import Numbers
 from ridgelab.numerics.dd import Array
@@ -66,6 +66,11 @@ class Problem(ABC):
     @property
     def whole(self) -> "Problem":
         """The problem whose rows this one reads, with all its terms."""
+        return self
+
+    @property
+    def observed(self) -> "Problem":
+        """The problem of the response itself, where this one is of a working response."""
         return self
 
     @property
@@ -182,8 +187,19 @@ class Problem(ABC):
         """Every row used, in memory at once. For small data, and for what the user asks for row by row."""
         return Rows.joined(self.reduce_parts(list, operator.add))
 
+    @property
+    def null_plane(self) -> Plane:
+        """The fit with no terms."""
+        scaling = self.spectrum.scaling
+        height = self.family.link(scaling.response_mean) if self.intercept else 0.0
+        return Plane(scaling.means, height, np.zeros(len(self.names)))
+
+    def deviance(self, plane: Plane) -> float:
+        """Reads the rows again."""
+        return self.map_rows(partial(self.family.deviance, plane=plane))
+
     def rmse(self, errors: Numbers, total_weight: float | None = None) -> Numbers:
-        """From a sum of held-out squared errors, over all the rows unless their weight is given."""
+        """From a sum of held-out losses, over all the rows unless their weight is given."""
         scaling = self.spectrum.scaling
         noise = 0.0 if self.spectrum.residual_share else _EXACT * scaling.response_length
         mean_square = errors / (scaling.total_weight if total_weight is None else total_weight)
@@ -194,7 +210,8 @@ class Problem(ABC):
         memory = vars(self).setdefault("_memory", {})
         if key not in memory:
             memory[key] = compute()
-        return memory[key]
+        value: T = memory[key]
+        return value
 
     def remembers(self, key: Hashable) -> bool:
         return key in vars(self).get("_memory", ())
@@ -218,6 +235,7 @@ class Problem(ABC):
 class Fold:
     training: Problem
     held_out: Rows | Summary
+    """Only the Gaussian family can do with their summary."""
     last: Array | None = None
     """In a series, the terms and the response of the last training row."""
 
@@ -229,11 +247,15 @@ class Fold:
         weights = self.held_out.case_weights
         return len(self.held_out) if weights is None else float(weights.sum())
 
-    def errors(self, slopes: Array) -> Array:
-        """The weighted sum of held-out squared errors for each column of `slopes`, terms by fits.
+    def loss(self, planes: Sequence[Plane]) -> Array:
+        """The held-out deviance of each of these fits to the training rows."""
+        if (family := self.training.family) == GAUSSIAN:
+            return self.errors(slopes_of(planes))
+        assert isinstance(self.held_out, Rows)
+        return np.array([family.deviance(self.held_out, plane) for plane in planes])
 
-        Each fit passes through the training means.
-        """
+    def errors(self, slopes: Array) -> Array:
+        """The Gaussian `loss`, which the slopes alone decide, for each column of `slopes`, terms by fits."""
         basis = self.training.basis
         if isinstance(basis, Summary):
             return squared_errors(self.held_out, basis.mean.hi, slopes)
@@ -244,6 +266,11 @@ class Fold:
     def by_component(self) -> ComponentErrors:
         """The shortcut to the errors of every estimate that lies on the training spectrum."""
         return component_errors(self.training.spectrum, self.held_out)
+
+
+def slopes_of(planes: Sequence[Plane]) -> Array:
+    """Terms by fits."""
+    return np.ascontiguousarray(np.transpose([plane.slopes for plane in planes]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ import numpy as np
 
 from ridgelab.model.formula import Design
 from ridgelab.model.problem.assignment import FOLDS, counts_of, fold_shares, observations_before, portion
+from ridgelab.model.problem.family import GAUSSIAN, Family
 from ridgelab.model.problem.fold_summaries import counted_fold_summaries, fold_summaries, without_each
 from ridgelab.model.problem.problem import Fold, Folds, Problem
 from ridgelab.numerics.accumulate import summary_of
@@ -46,6 +47,11 @@ class RowSample(Problem):
     rows: Rows
     nested: bool = False
     """Whether these are the training rows of a fold."""
+    family: Family = GAUSSIAN
+
+    @staticmethod
+    def of(problem: Problem) -> "RowSample":
+        return RowSample(problem.design, problem.rounding, problem.all_rows(), family=problem.family)
 
     @cached_property
     def basis(self) -> Summary | Spectrum:
@@ -58,7 +64,7 @@ class RowSample(Problem):
 
     def keep(self, indices: Sequence[int]) -> "RowSample":
         rounding, rows = self.rounding[[*indices, -1]], self.rows.with_terms(indices)
-        sample = RowSample(self.design.subset(indices), rounding, rows, self.nested)
+        sample = RowSample(self.design.subset(indices), rounding, rows, self.nested, self.family)
         if isinstance(summary := vars(self).get("basis"), Summary):
             sample.basis = summary.with_terms(indices)
         return sample
@@ -68,7 +74,7 @@ class RowSample(Problem):
 
     def training(self, rows: Rows) -> "RowSample":
         """The problem of some of these rows, as a fold trains on them."""
-        return RowSample(self.design, self.rounding, rows, nested=True)
+        return replace(self, rows=rows, nested=True)
 
     def folds(self, seed: int = 0) -> Folds:
         n, terms = self.rows.count, len(self.names)
@@ -137,14 +143,15 @@ def _kept_if_small(problem: Problem, seed: int, folds: Folds, cells: int) -> Fol
 
 
 def holds_rows(problem: Problem) -> bool:
-    """Rows this few take less room than ten summaries, and a fold of them may be wide."""
-    return problem.n <= MAX_LEAVE_ONE_OUT or problem.rows_used <= 2 * len(problem.names)
+    """Whether the folds need the rows: their family does, or they are so few that a fold may be wide."""
+    few = problem.n <= MAX_LEAVE_ONE_OUT or problem.rows_used <= 2 * len(problem.names)
+    return few or problem.family != GAUSSIAN
 
 
 def sample_of(problem: Problem, seed: int, *, counted: bool) -> RowSample | SummarySample:
     """Read the rows of `problem` once, into the form that can be split into folds with no more reading."""
     if holds_rows(problem):
-        return RowSample(problem.design, problem.rounding, problem.all_rows())
+        return RowSample.of(problem)
     folds = counted_fold_summaries(problem, seed) if counted else fold_summaries(problem, seed).value()
     parts = tuple(folds.values())
     return SummarySample(problem.design, reduce(add, parts), parts)
