@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, Self, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -216,17 +216,7 @@ class Problem(ABC):
     def remembers(self, key: Hashable) -> bool:
         return key in vars(self).get("_memory", ())
 
-    def _bare_copy(self) -> Self:
-        """A copy without anything that has been worked out from the terms."""
-        twin = object.__new__(type(self))
-        vars(twin).update(
-            (name, value)
-            for name, value in self.__getstate__().items()
-            if not isinstance(getattr(type(self), name, None), cached_property)
-        )
-        return twin
-
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         # A copy, since another of the page's threads may be adding a cached property.
         return {name: value for name, value in vars(self).copy().items() if name != "_memory"}
 
