@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from ridgelab.common.options import declared, listed
+from ridgelab.common.lists import items
+from ridgelab.common.options import declared
 from ridgelab.fitting.estimators.estimator import Estimator
 from ridgelab.fitting.estimators.ols import LeastSquares
 from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class, estimator_name
@@ -20,7 +21,7 @@ def lineup(methods: Methods, k: float | str, *, select: bool, seed: int) -> list
     """
     every = [name for name, entry in ESTIMATORS.items() if entry.shrinks]
     found: list[Estimator] = [LeastSquares()]
-    for method in [methods] if isinstance(methods, Estimator) else listed(methods or every):
+    for method in [methods] if isinstance(methods, Estimator) else items(methods or every):
         if isinstance(method, Estimator):
             found.append(method)
         elif (name := estimator_name(method)) == "ridge":
@@ -42,5 +43,5 @@ def method_of(estimator: Estimator) -> str:
 
 def named(methods: Methods) -> list[str] | None:
     """`methods` as a command takes them."""
-    given = [methods] if isinstance(methods, Estimator) else listed(methods or ())
+    given = [methods] if isinstance(methods, Estimator) else items(methods)
     return [each.name if isinstance(each, Estimator) else str(each) for each in given] or None
