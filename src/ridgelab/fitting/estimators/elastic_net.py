@@ -86,6 +86,10 @@ class NetSettings(Settings):
     l1_ratio: float
     seed: int | None
 
+    @property
+    def is_lasso(self) -> bool:
+        return self.l1_ratio == 1
+
 
 @dataclass(frozen=True)
 class NetTables(Tables):
@@ -140,7 +144,7 @@ class _Penalized(Estimator[NetSettings, NetTables, _Tried]):
             yield TermsSetToZero(terms=named, count=len(zeros), total=int(estimate.in_fit.sum()))
         if settings.rule and settings.penalty == _tried(solution)[0].grid[-1]:
             yield LeastPenaltyChosen(near_least_squares=problem.has_least_squares)
-        if settings.l1_ratio == 1 and problem.spectrum.relations and estimate.standardized.any():
+        if settings.is_lasso and problem.spectrum.relations and estimate.standardized.any():
             yield LassoNotUnique()
         if estimate.filters is None or not solution.standard_errors:
             yield NoStandardErrors()

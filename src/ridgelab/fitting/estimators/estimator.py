@@ -95,12 +95,23 @@ class Estimator(ABC, Generic[S, T, W]):
     It is written for least squares. Another family uses its `solve`, but not its tables and findings.
     """
 
-    name: ClassVar[str]
-    """As in the registry."""
-    needs_least_squares: ClassVar[bool] = False
     biased: ClassVar[bool] = True
     level: float = 0.95
     """Of the confidence intervals. An estimator that is not biased makes it an option."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """As in the registry. A subclass sets this, and the next two if need be, as class attributes."""
+
+    @property
+    def needs_least_squares(self) -> bool:
+        return False
+
+    @property
+    def selects(self) -> bool:
+        """Whether it chooses terms to leave out, and then fits the rest."""
+        return False
 
     @property
     def label(self) -> float | str | None:

@@ -78,7 +78,7 @@ class Ridge(Estimator[RidgeSettings, RidgeTables]):
     seed: int = seed_option()
 
     @property
-    def needs_least_squares(self) -> bool:  # type: ignore[override]
+    def needs_least_squares(self) -> bool:
         return self.label == "trace"
 
     @property

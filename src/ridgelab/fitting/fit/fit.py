@@ -58,6 +58,15 @@ class Settings:
         return None
 
     @property
+    def is_lasso(self) -> bool:
+        return False
+
+    @property
+    def tuned_value(self) -> float:
+        """That of the field that is `tuned`, or NaN if there is none."""
+        return getattr(self, self.tuned) if self.tuned else np.nan
+
+    @property
     def chosen_by(self) -> str | None:
         """The rule that did the tuning, or None if the user did or there is none."""
         return vars(self).get("rule")

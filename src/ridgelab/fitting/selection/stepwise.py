@@ -90,6 +90,7 @@ class Stepwise(Estimator[Settings, StepwiseTables, "_Search"]):
 
     name = "stepwise"
     biased = False
+    selects = True
 
     method: str | None = option(None, N_("forward, backward or both. By default, both."), positional=True)
     criterion: str = option("p", N_("p, f, aic, bic, or vif, which goes backward."))

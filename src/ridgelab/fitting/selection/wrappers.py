@@ -16,12 +16,16 @@ class Wrapper(Estimator):
     inner: Estimator
 
     @property
-    def name(self) -> str:  # type: ignore[override]
+    def name(self) -> str:
         return self.inner.name
 
     @property
-    def needs_least_squares(self) -> bool:  # type: ignore[override]
+    def needs_least_squares(self) -> bool:
         return self.inner.needs_least_squares
+
+    @property
+    def selects(self) -> bool:
+        return self.inner.selects
 
     @property
     def label(self) -> float | str | None:
@@ -34,6 +38,8 @@ class Wrapper(Estimator):
 @dataclass(frozen=True)
 class Select(Wrapper):
     """Drops terms by reading the ridge trace, other than those in `keep`, and fits the rest."""
+
+    selects = True
 
     keep: Sequence[str] = ()
 
