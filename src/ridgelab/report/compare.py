@@ -12,7 +12,7 @@ from ridgelab.report.charts import Axis, DotPlot, Dots, Panels
 from ridgelab.report.document import Block, Column, Document, Figure, Table
 from ridgelab.report.estimators import MIXES_ROWS
 from ridgelab.report.fit import particulars
-from ridgelab.report.layout import Field, largest, largest_first, order_note, table
+from ridgelab.report.layout import MAX_TABLE_TERMS, Field, largest, largest_first, order_note, table
 from ridgelab.report.method_names import method_name
 from ridgelab.report.model_columns import ModelColumn, models_table
 from ridgelab.report.numbers import count, marked, number, r_squared
@@ -110,7 +110,7 @@ def _coefficient_table(result: Comparison, caption: str, *, standardized: bool) 
     disputed = any((entry.signs * first.signs < 0).any() for entry in result.estimators)
     note = _("{mark} The sign differs from that in the first column.", mark=_OPPOSED) if disputed else None
     stubs, columns = {term: names.cell(term) for term in rows}, list(map(column, result.estimators))
-    return models_table(caption, stubs, columns, [note, order_note(rows, given)])
+    return models_table(caption, stubs, columns, [note, order_note(rows, given)], MAX_TABLE_TERMS + 1)
 
 
 def _coefficient_chart(result: Comparison) -> Panels:

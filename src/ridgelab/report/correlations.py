@@ -20,7 +20,7 @@ _PAIRS_AMONG = 15
 """How many pairs of predictors a page lists where there are too many for a matrix."""
 
 MAX_MATRIX = 16
-"""With more variables than this, the pairs are listed one to a row."""
+"""With more variables than this, the correlations are listed one pair to a row, and not as a matrix."""
 
 
 def document(result: Correlations) -> Document:

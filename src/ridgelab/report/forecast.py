@@ -36,7 +36,9 @@ from ridgelab.study.forecasting.scenarios import Assumption
 MAX_TOLD = 6
 """Of more scenarios than this, the prose leaves the figures to the table."""
 MAX_SHADED = 4
+"""With more scenarios than this, the figure of the forecasts shades no intervals."""
 MAX_DRAWN = 12
+"""The figure of the forecasts draws this many scenarios. The tables have them all."""
 
 _MAX_PERIODS_SHOWN = 300
 _UNSURE = "†"

@@ -16,10 +16,10 @@ from ridgelab.report.numbers import column_format
 T = TypeVar("T")
 
 MAX_TABLE_TERMS = 100
-"""How many terms a page lists down a table. Excel, CSV and JSON hold them all."""
+"""A page lists this many terms down a table, the largest first. Excel, CSV and JSON hold them all."""
 
 MAX_ACROSS = 30
-"""How many terms go across a table, into an equation or into a figure."""
+"""This many terms, the largest, go across a table or into a figure. A longer equation is left out."""
 
 
 @dataclass(frozen=True)

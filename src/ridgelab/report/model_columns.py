@@ -65,7 +65,7 @@ def models_table(
     stubs: Mapping[Key, str],
     models: Sequence[ModelColumn[Key]],
     notes: Iterable[str | None],
-    preview: int = MAX_TABLE_TERMS + 1,
+    preview: int = Table.preview,
 ) -> Table:
     """A column for each model, and a row for each of the `stubs`. The foot has what any of them has."""
     rows = [[stub, *(model.cells.get(key) for model in models)] for key, stub in stubs.items()]

@@ -12,7 +12,7 @@ from ridgelab.report.document import Paragraph
 from ridgelab.report.numbers import in_percent
 
 MAX_LISTED = 12
-"""How many items a sentence names before it counts the rest."""
+"""A sentence names this many items, and counts the rest."""
 
 _WITH_UNIT = re.compile(r"(.*\S)\s*[(（]([^()（）=＝:：,，~〜～–-]{1,16})[)）]")
 

@@ -31,13 +31,13 @@ from ridgelab.report.wording import bullets
 _BATCH_ROWS = 8192
 
 MAX_SHOWN_ROWS = 100
-"""How many rows a page lists. Excel, CSV and JSON hold them all."""
+"""A page lists this many predicted rows. Excel, CSV and JSON hold them all."""
 
 MAX_COPIED_COLUMNS = 1_000
-"""With more columns than this in the new rows, only those that say which row it is are copied."""
+"""Of new rows with more columns than this, only those that name the row are copied to the predictions."""
 
 MAX_PRINTED_COLUMNS = 8
-"""With more than this, a page or the terminal shows only those. Excel and CSV have the rest."""
+"""Of new rows with more columns than this, a page shows only those that name the row."""
 
 
 def document(result: Prediction) -> Document:

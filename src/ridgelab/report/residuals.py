@@ -33,7 +33,7 @@ from ridgelab.report.residual_figures import figures
 from ridgelab.report.wording import bullets
 
 MAX_SHOWN_ROWS = 50
-"""How many rows a page lists. Excel, CSV and JSON hold all that the result has."""
+"""A page lists this many rows of residuals. Excel, CSV and JSON hold all that the result has."""
 
 
 def document(result: Residuals) -> Document:

@@ -74,7 +74,7 @@ def error_chart(
     return XYChart(axis, Axis(error_heading(rule)), layers)
 
 
-def calls_table(calls: Sequence[tuple[str, str]], notes: Sequence[str]) -> Table:
+def calls_table(calls: Sequence[Sequence[str]], notes: Sequence[str]) -> Table:
     """For each other program, the call that gives the same fit."""
     return Table(
         _("The same fit in other software"), [Column(_("Software")), Column(_("Call"))], calls, notes

@@ -152,8 +152,8 @@ def _equivalents(fit: NetFit) -> list[Block]:
         python = f"ElasticNet({alpha}, l1_ratio={same.sklearn_l1_ratio:.12g}"
     r = f"glmnet(x, y, alpha={same.glmnet_alpha:.12g}, lambda={same.glmnet_lambda:.12g}"
     rows = [
-        ("scikit-learn: StandardScaler", f"{python}, tol=1e-14, max_iter=10_000_000)"),
-        ("R", f"{r}, thresh=1e-24, maxit=1e9)"),
+        ["scikit-learn: StandardScaler", f"{python}, tol=1e-14, max_iter=10_000_000)"],
+        ["R", f"{r}, thresh=1e-24, maxit=1e9)"],
     ]
     lead = _(
         "Other programs scale the penalty in their own ways, and on collinear terms they stop short of the "

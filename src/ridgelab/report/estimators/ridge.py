@@ -80,7 +80,7 @@ def _equivalents(fit: RidgeFit) -> list[Block]:
             f"glmnet::glmnet(x, y, alpha = 0, lambda = {{}}{in_r}, thresh = 1e-24, maxit = 1e9)",
         ),
     ]
-    rows = [(name, call.format(f"{value:.10g}")) for name, value, call in calls if math.isfinite(value)]
+    rows = [[name, call.format(f"{value:.10g}")] for name, value, call in calls if math.isfinite(value)]
     lead = _(
         "Other programs scale the penalty in their own ways, so k itself would give other coefficients "
         "there. These calls give the same fit."

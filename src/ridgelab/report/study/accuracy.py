@@ -23,6 +23,7 @@ from ridgelab.study.effect_rows import rows_trend
 from ridgelab.study.study import Study
 
 MAX_LISTED_ROWS = 40
+"""With more rows than this, the table of actual and fitted values is left to the appendix."""
 
 _PREDICTING = {
     "rolling": N_(

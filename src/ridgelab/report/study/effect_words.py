@@ -26,6 +26,7 @@ from ridgelab.study.study import Study
 from ridgelab.study.variables import response_logarithm
 
 MAX_CONTRASTS = 6
+"""The chapter compares this many categories of a factor with its baseline. Of more, it gives the range."""
 
 _TURNS = {
     "peak": N_(

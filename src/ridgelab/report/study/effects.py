@@ -21,7 +21,7 @@ from ridgelab.study.effect_rows import Contrast, Effect, Size, source_of
 from ridgelab.study.study import Study
 
 MAX_WORDED = 8
-"""How many variables get a paragraph each."""
+"""Of more variables than this, the chapter words only the most important of the significant ones."""
 
 _REJECTED = "†"
 _VERDICTS = {

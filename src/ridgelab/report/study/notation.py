@@ -21,9 +21,10 @@ from ridgelab.report.phrases import Names, bracketed, without_units
 from ridgelab.study.study import Study
 
 MAX_ROWS = 20
-"""How many variables or terms a table of the chapter lists on the page."""
+"""A table of the chapter lists this many variables or terms on the page. Excel and CSV hold them all."""
 
 MAX_IN_EQUATION = 12
+"""With more terms than this, the chapter has no equation, and compares fits by the largest terms alone."""
 
 _LONGEST_TITLE = 40
 """A longer label, such as a whole question, stands only in the table of the variables."""

@@ -17,6 +17,7 @@ from ridgelab.report.study.summary import summary
 from ridgelab.study.study import Study
 
 MAX_LINES = 60
+"""A study's answer on the terminal keeps to about this many lines, and leaves the rest to the chapter."""
 
 _COLUMNS, _WRAPPED = 80, 74
 """The width of a usual terminal, and what its lines hold of wrapped text."""
