@@ -1,20 +1,69 @@
+import re
+from dataclasses import fields
+from random import Random
+from types import NoneType
+from typing import Literal, get_args, get_origin, get_type_hints
+
 import pytest
 
 from ridgelab.common.i18n import language
 from ridgelab.findings import kinds
 from ridgelab.findings.fit import SignFromShrinkage
-from ridgelab.findings.model import EmptyColumn, ExactDependence
+from ridgelab.findings.model import EmptyColumn, ExactDependence, LabelledPredictors
 from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class
 from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed
-from ridgelab.report.wording import MAX_ALIKE, has_sentence, sentence, worded
+from ridgelab.report.wording import MAX_ALIKE, page_wording, sentence, worded
+
+# Fields of text that hold a key, and not a name.
+KEYS = {"scheme": "folds", "test": "series", "family": "power", "method": "ridge"}
+KEYS_OF = {"rules_do_not_apply": {"reason": "rule_needs_error"}}
 
 
-def test_every_kind_of_finding_has_a_sentence():
+def declared():
     for name in ESTIMATORS:
         estimator_class(name)
-    own = {code: kind for code, kind in kinds().items() if kind.__module__.startswith("ridgelab.")}
-    assert {"exact_fit", "empty_column", "totals_row", "title_rows"} <= set(own)
-    assert [code for code, kind in own.items() if not has_sentence(kind)] == []
+    return [kind for kind in kinds().values() if kind.__module__.startswith("ridgelab.findings")]
+
+
+def example(kind, size, pick):
+    """A value of this type: lists have `size` items, and `pick` chooses among alternatives."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Literal:
+        return pick(parts)
+    if origin is list:
+        return [example(parts[0], size, pick) for _ in range(size)]
+    if origin is dict:
+        return {"x": example(parts[1], size, pick)}
+    if parts:
+        return example(pick(parts), size, pick)
+    return pick({bool: [False, True], int: [size], float: [0.25, -3.0], str: ["x"], NoneType: [None]}[kind])
+
+
+@pytest.mark.parametrize("kind", declared(), ids=lambda kind: kind.code)
+def test_every_kind_of_finding_says_what_it_means_and_fills_its_places(kind):
+    assert kind.__doc__ != kind.__name__
+    random, types = Random(0), get_type_hints(kind)
+    for size in [1, 2, MAX_LISTED + 1] * 8:
+        values = {field.name: example(types[field.name], size, random.choice) for field in fields(kind)}
+        keys = KEYS | KEYS_OF.get(kind.code, {})
+        finding = kind(**values | {name: key for name, key in keys.items() if values.get(name) == "x"})
+        if kind.code == "estimators_left_out":
+            finding = kind(methods=["ridge"] * size, k=finding.k)
+        with page_wording():
+            texts = [sentence(finding, Names())]
+        for text in texts + worded([finding], Names()) + worded([finding, finding], Names()):
+            assert text.endswith(".")
+            assert not re.search(r"[{}\[<]\S", text), text
+
+
+def test_the_page_has_its_own_wording_only_where_a_formula_is_named():
+    found = [LabelledPredictors(taken_as="number", columns=["a b"]), EmptyColumn(column="c")]
+    elsewhere = worded(found, Names())
+    with page_wording():
+        on_page = worded(found, Names())
+    assert elsewhere[0].endswith("write factor(`a b`).")
+    assert on_page[0].endswith("tick --category.")
+    assert on_page[1] == elsewhere[1]
 
 
 @pytest.mark.parametrize(

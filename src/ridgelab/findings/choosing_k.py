@@ -1,64 +1,246 @@
-"""The choice of k, and what was expected of the coefficients."""
+"""The choice of k, what was expected of the coefficients, and what each curve of a ridge trace does."""
 
-from typing import Literal
+import math
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
 
-from ridgelab.findings import Finding
+from ridgelab.common.i18n import N_
+from ridgelab.findings import Finding, ForReader
+from ridgelab.findings.phrases import Digits, KValue, Phrase, Sentences, Styled, TermName
+from ridgelab.numerics.significance import SIGNIFICANCE
+
+_REFUSALS = {
+    "rule_needs_least_squares": N_(
+        "These rules need least squares, for which there are too few rows: {rules}."
+    ),
+    "rule_needs_error": N_("These rules need some error, but least squares fits exactly: {rules}."),
+    "rule_needs_three_terms": N_("These rules need at least 3 independent terms: {rules}."),
+    "rule_needs_distinct_eigenvalues": N_(
+        "These rules would depend on the order of the columns, because two eigenvalues are equal: {rules}."
+    ),
+    "rule_needs_nonzero_coefficients": N_(
+        "These rules divide by a principal component's coefficient, which is zero here: {rules}."
+    ),
+}
 
 
 class RulesDoNotApply(Finding):
+    """These rules give no k. The reason is the code of the error that each refuses with."""
+
     rules: list[str]
     reason: str
-    """The code of the error that each refuses with."""
+
+    def sentences(self) -> Sentences:
+        yield _REFUSALS[self.reason]
 
 
-class KUnbounded(Finding):
+class KUnbounded(ForReader):
     rule: str
+    template = N_(
+        "The rule '{rule}' finds nothing in the predictors worth keeping. Its k grows without limit, so "
+        "every coefficient is in effect zero and the fit is the mean."
+    )
 
 
-class KCapped(Finding):
-    cap: float
-    steady_k: float
+class KCapped(ForReader):
+    cap: KValue
+    steady_k: Annotated[float, Digits(2)]
+    template = N_(
+        "The trace does not settle until k = {steady_k}, but the data reject any k above {cap}, so the trace "
+        "rule stops there, where a coefficient still moves quickly or a VIF is still severe. Leaving out one "
+        "of the collinear terms may help."
+    )
 
 
-class KRejected(Finding):
-    k: float
-    cap: float
+class KRejected(ForReader):
+    k: KValue
+    cap: KValue
+    template = N_(
+        "The value k = {k} shrinks more than the data allow: above k = {cap}, the fit lies outside the 95% "
+        "confidence region of least squares."
+    )
 
 
-class GcvRaised(Finding):
-    gcv_k: float
-    k: float
+class GcvRaised(ForReader):
+    gcv_k: KValue
+    k: KValue
     df_residual: float
+    template = N_(
+        "With so few rows for the number of terms, GCV tends to shrink too little. Its k of {gcv_k} was "
+        "raised to {k}, so that the fit does not follow the noise."
+    )
 
 
-class _Reachable(Finding):
-    term: str
+class _Expected(Finding, abstract=True):
+    term: TermName
+
+    def expectation(self) -> str:
+        raise NotImplementedError
+
+
+class _Sign(_Expected, abstract=True):
+    sign: Literal["+", "-"]
+
+    def expectation(self) -> str:
+        if self.sign == "+":
+            return N_("The coefficient of {term} is expected to be positive.")
+        return N_("The coefficient of {term} is expected to be negative.")
+
+
+class _Bound(_Expected, abstract=True):
+    low: Annotated[float, Digits(7)]
+    high: Annotated[float, Digits(7)]
+
+    def expectation(self) -> str:
+        if math.isinf(self.high):
+            return N_("The coefficient of {term} is expected to be at least {low}.")
+        if math.isinf(self.low):
+            return N_("The coefficient of {term} is expected to be at most {high}.")
+        return N_("The coefficient of {term} is expected to lie from {low} to {high}.")
+
+
+class _Reachable(_Expected, abstract=True):
     k: float
     """The smallest that delivers what is expected."""
     beyond_cap: bool
     met: bool
 
+    def sentences(self) -> Sentences:
+        yield self.expectation()
+        if not self.k:
+            yield N_("That holds without any shrinkage.")
+        elif self.beyond_cap:
+            yield N_("That first holds at k = {k}, which the data reject.")
+        else:
+            yield N_("That first holds at k = {k}.")
+        if not self.met:
+            yield N_("It does not hold at the chosen k.")
 
-class _Unreachable(Finding):
-    term: str
+
+class _Unreachable(_Expected, abstract=True):
     k: float | None
     searched_to: float
     remote_k: float | None
 
-
-class SignReachable(_Reachable):
-    sign: Literal["+", "-"]
-
-
-class BoundReachable(_Reachable):
-    low: float
-    high: float
-
-
-class SignUnreachable(_Unreachable):
-    sign: Literal["+", "-"]
+    def sentences(self) -> Sentences:
+        yield self.expectation()
+        if self.remote_k is None:
+            yield N_("No k delivers that.")
+        else:
+            yield N_(
+                "No k from 0 to {searched_to} delivers that: it would take the extreme shrinkage of "
+                "k = {remote_k}."
+            )
 
 
-class BoundUnreachable(_Unreachable):
-    low: float
-    high: float
+class SignReachable(_Sign, _Reachable):
+    """The smallest k that gives a coefficient its expected sign."""
+
+
+class BoundReachable(_Bound, _Reachable):
+    """The smallest k that brings a coefficient within its expected bounds."""
+
+
+class SignUnreachable(_Sign, _Unreachable):
+    """No reasonable k gives a coefficient its expected sign."""
+
+
+class BoundUnreachable(_Bound, _Unreachable):
+    """No reasonable k brings a coefficient within its expected bounds."""
+
+
+class Curve(ForReader, abstract=True):
+    """What a term's standardized coefficient does along the trace. Curves of one kind share a sentence."""
+
+    term: str
+    at_zero: float
+    settled: float
+    k: float
+    """Where the whole trace has settled."""
+
+    def course(self) -> Phrase:
+        start, end = Styled(self.at_zero, Digits(2)), Styled(self.settled, Digits(2))
+        return Phrase(
+            N_("{term} (from {start} to {end})"), term=Styled(self.term, "term"), start=start, end=end
+        )
+
+    def sentences(self) -> Sentences:
+        return self.sentences_for_all([self])
+
+    def sentences_for_all(self, alike: Sequence[Self]) -> Sentences:
+        yield Phrase(self.template, terms=[each.course() for each in alike])
+
+
+class _FlatCurve(Curve, abstract=True):
+    def course(self) -> Phrase:
+        level = Styled(self.settled, Digits(2))
+        return Phrase(N_("{term} ({value})"), term=Styled(self.term, "term"), value=level)
+
+
+class _SmallCurve(Curve, abstract=True):
+    p_value: float
+
+    def sentences_for_all(self, alike: Sequence[Self]) -> Sentences:
+        yield from super().sentences_for_all(alike)
+        if stay := [each.term for each in alike if each.p_value < SIGNIFICANCE]:
+            advice = N_("That is no reason to drop {terms}, whose classical p is below 0.05.")
+            yield Phrase(advice, terms=Styled(stay, "term"))
+        if go := [each.term for each in alike if each.p_value >= SIGNIFICANCE]:
+            advice = N_("The classical p is 0.05 or more for {terms}, so the model may do without.")
+            yield Phrase(advice, terms=Styled(go, "term"))
+
+
+class CurveSteady(_FlatCurve):
+    template = N_("The coefficient is steady for {terms}.")
+
+
+class CurveTiny(_FlatCurve, _SmallCurve):
+    template = N_("The coefficient is steady and tiny for {terms}.")
+
+
+class CurveSinks(_SmallCurve):
+    template = N_("The coefficient sinks to near zero for {terms}.")
+
+
+class CurveGrows(Curve):
+    template = N_(
+        "The coefficient grows for {terms}, which suggests an association that least squares hides."
+    )
+
+
+class CurveChangesSign(Curve):
+    template = N_("The coefficient changes sign for {terms}, so the least-squares sign may be wrong.")
+
+
+class CurveSettles(Curve):
+    template = N_("The coefficient moves but keeps its sign for {terms}.")
+
+
+class CurveStandsIn(Curve):
+    partner: str
+    template = N_(
+        "The coefficients of {terms} swing and make up for each other. The two terms stand in for each "
+        "other, so one may be enough."
+    )
+
+    def sentences_for_all(self, alike: Sequence[Self]) -> Sentences:
+        pairs: dict[frozenset[str], Phrase] = {}
+        for each in alike:
+            term, partner = Styled(each.term, "term"), Styled(each.partner, "term")
+            pair = Phrase(N_("{term} with {partner}"), term=term, partner=partner)
+            pairs.setdefault(frozenset((each.term, each.partner)), pair)
+        if len(pairs) == 1 and len(alike) == 2:
+            return super().sentences_for_all(alike)
+        several = N_(
+            "The coefficients swing in pairs that make up for each other: {pairs}. One term of each pair may "
+            "be enough."
+        )
+        return [Phrase(several, pairs=list(pairs.values()))]
+
+
+class TraceCalm(ForReader):
+    template = N_("All the curves of the trace are calm: none moves far before the trace settles.")
+
+
+class TraceWild(ForReader):
+    template = N_("All the curves of the trace swing, so every coefficient depends heavily on k.")

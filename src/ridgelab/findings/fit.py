@@ -1,31 +1,187 @@
-"""What any fit, and the correlations before it, can find."""
+"""What the correlations, any fit, and the biased estimators other than ridge can find."""
 
-from ridgelab.findings import Finding
+import math
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
 
-
-class ExactFit(Finding):
-    pass
-
-
-class SignFromShrinkage(Finding):
-    term: str
-    estimate: float
-    ols_estimate: float
-    p_value: float
-    contradicted: bool
+from ridgelab.common.i18n import N_
+from ridgelab.findings import Finding, ForReader
+from ridgelab.findings.phrases import Digits, Phrase, PValue, Sentences, Styled, TermName
 
 
-class StrongestPairsOnly(Finding):
+class StrongestPairsOnly(ForReader):
+    """There are so many variables that only the strongest correlations are given."""
+
     variables: int
     shown: int
     among_terms: bool
 
-
-class SignAgainstCorrelation(Finding):
-    term: str
-    r: float
-    estimate: float
+    def sentences(self) -> Sentences:
+        if self.among_terms:
+            yield N_(
+                "There are {variables} variables, so only the {shown} strongest correlations are given: "
+                "those with the response, then those among the predictors."
+            )
+        else:
+            yield N_(
+                "There are {variables} variables, so only the {shown} strongest correlations with the "
+                "response are given."
+            )
 
 
 class UndefinedCorrelations(Finding):
     pairs: list[list[str]]
+    template = N_(
+        "These pairs have no correlation, because they share fewer than two rows, or one variable is "
+        "constant on the rows they share: {pairs}."
+    )
+
+    def sentences(self) -> Sentences:
+        yield Phrase(self.template, pairs=[" – ".join(pair) for pair in self.pairs])
+
+
+class ExactFit(Finding):
+    template = N_(
+        "The fit is exact: every residual is zero, so there is no error to test against. "
+        "Check that the response is not calculated from the predictors."
+    )
+
+
+class SignFromShrinkage(ForReader):
+    """A coefficient has the opposite sign to that of least squares."""
+
+    term: TermName
+    estimate: float
+    ols_estimate: float
+    p_value: PValue
+    contradicted: bool
+
+    def sentences(self) -> Sentences:
+        if math.isnan(self.p_value):
+            yield N_(
+                "The sign of {term} comes from shrinkage: its coefficient is {estimate} here but "
+                "{ols_estimate} by least squares, which fits the data exactly."
+            )
+        elif self.contradicted:
+            yield N_(
+                "The sign of {term} comes from shrinkage: its coefficient is {estimate} here but "
+                "{ols_estimate} by least squares. The classical test, which takes the rows as independent, "
+                "contradicts the new sign ({p_value})."
+            )
+        else:
+            yield N_(
+                "The sign of {term} comes from shrinkage: its coefficient is {estimate} here but "
+                "{ols_estimate} by least squares. The classical test neither confirms nor contradicts the "
+                "new sign ({p_value})."
+            )
+
+    def sentences_for_all(self, alike: Sequence[Self]) -> Sentences:
+        changed = N_("The signs of {terms} come from shrinkage: least squares gives each the opposite sign.")
+        yield Phrase(changed, terms=Styled([each.term for each in alike], "term"))
+        if contradicted := [each.term for each in alike if each.contradicted]:
+            tested = N_(
+                "The classical test, which takes the rows as independent, contradicts the new sign for "
+                "{terms}."
+            )
+            yield Phrase(tested, terms=Styled(contradicted, "term"))
+        elif not any(math.isnan(each.p_value) for each in alike):
+            yield N_("The classical test neither confirms nor contradicts the new signs.")
+
+
+class SignAgainstCorrelation(ForReader):
+    term: TermName
+    r: Annotated[float, "correlation"]
+    estimate: float
+    template = N_(
+        "The coefficient of {term} ({estimate}) has the opposite sign to its own correlation with the "
+        "response (r = {r}), which can happen when predictors are correlated with each other."
+    )
+
+    def sentences_for_all(self, alike: Sequence[Self]) -> Sentences:
+        several = N_(
+            "The coefficients of {terms} have the opposite signs to their own correlations with the "
+            "response, which can happen when predictors are correlated with each other."
+        )
+        yield Phrase(several, terms=Styled([each.term for each in alike], "term"))
+
+
+_CONDITIONS = {
+    "component_k": N_("The standard errors are conditional on each component's k, and leave out the bias."),
+    "components": N_(
+        "The standard errors are conditional on the number of components, and leave out the bias."
+    ),
+    "factor": N_("The standard errors are conditional on the factor c, and leave out the bias."),
+    "d": N_("The standard errors are conditional on d, and leave out the bias."),
+}
+
+
+class ConditionalErrors(Finding):
+    """The standard errors omit the bias, and treat `setting` as fixed even if it was `tuned` on the data."""
+
+    setting: Literal["component_k", "components", "factor", "d"]
+    tuned: bool
+
+    def sentences(self) -> Sentences:
+        yield _CONDITIONS[self.setting]
+        if self.tuned:
+            yield N_("They also leave out the uncertainty of that choice, which was made from the same data.")
+
+
+class NoStandardErrors(Finding):
+    template = N_(
+        "No standard errors are given: what this estimator removes depends so much on the response that "
+        "the usual formula would understate them. The simulate command shows how much the estimates vary."
+    )
+
+    def sentences_on_page(self) -> Sentences:
+        yield N_(
+            "No standard errors are given: what this estimator removes depends so much on the response that "
+            "the usual formula would understate them."
+        )
+
+
+class TiedComponents(Finding):
+    first: int
+    last: int
+    template = N_(
+        "Components {first} to {last} have the same eigenvalue, so they were treated alike. "
+        "Telling them apart would depend on the order of the columns."
+    )
+
+
+class SteinTooFewTerms(Finding):
+    terms: int
+    needed: int
+    template = N_(
+        "James–Stein shrinkage needs at least {needed} independent terms and the model has {terms}, so this "
+        "is the least-squares fit. The rule min_mse works with any number."
+    )
+
+
+class ShrunkToZero(Finding):
+    template = N_(
+        "The predictors explain no more than chance would, so Stein's factor is 0. Every slope of that fit "
+        "is zero and has no standard error."
+    )
+
+
+class NoVectorDropped(Finding):
+    template = N_("No latent vector was dropped, so this is the least-squares fit.")
+
+
+class DClipped(Finding):
+    rule: str
+    value: Annotated[float, Digits(5)]
+    d: float
+    template = N_(
+        "The rule '{rule}' gives d = {value}, outside the range from 0 to 1 in which the estimator only "
+        "shrinks, so d = {d} was used."
+    )
+
+
+class DOutsideRange(Finding):
+    d: Annotated[float, Digits(5)]
+    template = N_(
+        "d = {d} is outside the range from 0 to 1. Below 0 the estimator can reverse the weak components, "
+        "and above 1 it enlarges them."
+    )

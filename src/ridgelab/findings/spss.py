@@ -1,40 +1,51 @@
 """What an SPSS script leaves undone, or does without being told."""
 
+from ridgelab.common.i18n import N_
 from ridgelab.findings import Finding
+from ridgelab.findings.phrases import FirstFew, Phrase, Sentences
 
 
 class SkippedSyntax(Finding):
     line: int
     command: str
+    template = N_("{command} on line {line} was skipped.")
 
 
 class CommandInComment(Finding):
     line: int
     comment: int
-    """The line on which the comment starts."""
+    template = N_(
+        "Line {line} was not run. As in SPSS, it belongs to the comment on line {comment}, which has no "
+        "period at its end."
+    )
 
 
 class DataUnused(Finding):
-    pass
+    template = N_("The script did not use the data that were given with it.")
 
 
 class NoProcedures(Finding):
-    pass
+    template = N_(
+        "The script has no CORRELATIONS, REGRESSION, RIDGEREG, CURVEFIT or NLR, so there are no results."
+    )
 
 
 class SavedWithWeight(Finding):
-    """The script opened a file that was saved with WEIGHT BY on."""
-
     column: str
+    template = N_("The file was saved with WEIGHT BY {column}. As in SPSS, that holds until WEIGHT OFF.")
 
 
 class Autorecoded(Finding):
-    """`values` are the first few of the `count` that became 1, 2, …."""
-
     variable: str
     into: str
     values: list[str]
+    """The first few of the `count` that became 1, 2, …."""
     count: int
+    template = N_("AUTORECODE made {into} from {variable}: {codes}.")
+
+    def sentences(self) -> Sentences:
+        codes = [f"{code} = “{value}”" for code, value in enumerate(self.values, 1)]
+        yield Phrase(self.template, codes=FirstFew(codes, self.count))
 
 
 class GroupNotAnalysed(Finding):
@@ -42,3 +53,4 @@ class GroupNotAnalysed(Finding):
 
     line: int
     group: dict[str, str]
+    template = N_("The command on line {line} has no result for the group {group}.")

@@ -1,54 +1,96 @@
-"""From a finding to its sentence. Each area words its own codes in a module of `report.sentences`."""
+"""From a finding to its sentence: its templates are translated, and each place is filled in its style."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import wraps
-from importlib import import_module
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from string import Formatter
 from typing import Any, TypeVar
 
-from ridgelab.common.i18n import _
+from ridgelab.common.i18n import N_, _, comma
 from ridgelab.findings import Finding
-from ridgelab.report.document import Bullets
-from ridgelab.report.phrases import Names
+from ridgelab.findings.phrases import (
+    MAX_LISTED,
+    Combination,
+    Digits,
+    FirstFew,
+    InFormula,
+    MethodName,
+    Phrase,
+    Sentences,
+    Styled,
+    Styling,
+)
+from ridgelab.model.formula.printing import quoted
+from ridgelab.report.document import MINUS, Bullets
+from ridgelab.report.method_names import method_name, scheme_name, wording_of
+from ridgelab.report.numbers import brief, count, k_value, p_clause, percent, r_squared
+from ridgelab.report.phrases import Names, joined, listed
 
-Wording = Callable[[Any, Names], str]
-JointWording = Callable[[Sequence[Any], Names], str]
 F = TypeVar("F", bound=Finding)
 
 MAX_ALIKE = 12
-"""How many findings of one code are put into words. The rest are counted."""
+"""A report words this many findings of one kind, and counts the rest."""
 
-_wordings: dict[str, Wording] = {}
-_joint: dict[str, JointWording] = {}
+TEST_NAMES = {
+    "series": N_("the series test"),
+    "cluster": N_("the cluster-robust test"),
+    "robust": N_("the robust test"),
+}
+_FAMILIES = {
+    "linear": N_("Linear"),
+    "logarithmic": N_("Logarithmic"),
+    "inverse": N_("Inverse"),
+    "quadratic": N_("Quadratic"),
+    "cubic": N_("Cubic"),
+    "compound": N_("Compound"),
+    "power": N_("Power"),
+    "s": N_("S-curve"),
+    "growth": N_("Growth"),
+    "exponential": N_("Exponential"),
+    "logistic": N_("Logistic"),
+}
+
+_on_page = ContextVar("on_page", default=False)
 
 
-def wording(function: Wording) -> Wording:
-    """Register `function` as the sentence for the code that is its name."""
-    if _wordings.setdefault(function.__name__, function) is not function:
-        raise RuntimeError(f"the finding {function.__name__} has two sentences")
-    return function
+@contextmanager
+def page_wording() -> Iterator[None]:
+    """Within the block, or the function that it decorates, findings speak of the web page's controls."""
+    token = _on_page.set(True)
+    try:
+        yield
+    finally:
+        _on_page.reset(token)
 
 
-def joint_wording(function: JointWording) -> JointWording:
-    """Register `function` as the one sentence for all the findings of the code that is its name."""
-    _joint[function.__name__] = function
-    wording(wraps(function)(lambda finding, names: function([finding], names)))
-    return function
+_wordings: dict[str, Callable[[Any, Names], str]] = {}
 
 
-def has_sentence(kind: type[Finding]) -> bool:
-    """Loads the sentences of the finding's area or, for one that an estimator declares, its own wording."""
-    package, _dot, area = kind.__module__.rpartition(".")
-    import_module(f"ridgelab.report.{'sentences' if package.endswith('findings') else 'estimators'}.{area}")
-    return kind.code in _wordings
+def wording(function: Callable[[Any, Names], str]) -> Callable[[Any, Names], str]:
+    """Register `function` as the sentence for an estimator's own finding that has no template."""
+    return _wordings.setdefault(function.__name__, function)
+
+
+def _own_wording(finding: Finding) -> Callable[[Any, Names], str] | None:
+    package, _dot, area = type(finding).__module__.rpartition(".")
+    if package.endswith("estimators"):
+        wording_of(area)
+    return _wordings.get(finding.code)
 
 
 def first(findings: Iterable[Finding], kind: type[F]) -> F | None:
     return next((finding for finding in findings if isinstance(finding, kind)), None)
 
 
-def sentence(finding: Finding, names: Names) -> str:
-    has_sentence(type(finding))
-    return _wordings[finding.code](finding, names)
+def sentence(finding: Finding, names: Names, part: Sentences | None = None) -> str:
+    """All that the finding says, or the `part` that one of its methods gives."""
+    if part is None and (own := _own_wording(finding)):
+        return own(finding, names)
+    if part is None:
+        part = finding.sentences_on_page() if _on_page.get() else finding.sentences()
+    filler = _Filler(finding, names)
+    return joined(*(filler.filled(Phrase(each) if isinstance(each, str) else each) for each in part))
 
 
 def worded(findings: Iterable[Finding], names: Names, limit: int = MAX_ALIKE) -> list[str]:
@@ -60,8 +102,10 @@ def worded(findings: Iterable[Finding], names: Names, limit: int = MAX_ALIKE) ->
 
 
 def _alike(findings: Sequence[Finding], names: Names, limit: int) -> list[str]:
-    if has_sentence(type(findings[0])) and (code := findings[0].code) in _joint:
-        return [_joint[code](findings, names)]
+    if len(findings) > 1 and (
+        shared := sentence(findings[0], names, findings[0].sentences_for_all(findings))
+    ):
+        return [shared]
     found = [sentence(finding, names) for finding in findings[:limit]]
     if rest := len(findings[limit:]):
         found.append(_("Further findings of this kind: {count}.", count=rest))
@@ -71,3 +115,96 @@ def _alike(findings: Sequence[Finding], names: Names, limit: int) -> list[str]:
 def bullets(findings: Iterable[Finding], names: Names) -> list[Bullets]:
     """The findings as a list, or no block at all if there are none."""
     return [Bullets(items)] if (items := worded(findings, names)) else []
+
+
+def family_name(family: str) -> str:
+    return _(_FAMILIES[family])
+
+
+def group_name(group: Mapping[str, object]) -> str:
+    """As in "sex = 1 and region = North"."""
+    return listed([f"{name} = {value}" for name, value in group.items()])
+
+
+_STYLES: dict[Styling, Callable[[Any], object]] = {
+    "scheme": scheme_name,
+    "family": family_name,
+    "test": lambda test: _(TEST_NAMES[test]),
+    "k": k_value,
+    "p": p_clause,
+    "count": count,
+    "percent": percent,
+    "whole_percent": lambda share: percent(share, 0),
+    "r_squared": r_squared,
+    "correlation": lambda r: r_squared(r, 3),
+    "proportion": lambda share: f"{share:.2f}",
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class _Filler:
+    finding: Finding
+    names: Names
+
+    def filled(self, phrase: Phrase) -> str:
+        places = {place for _text, place, *_format in Formatter().parse(phrase.template) if place}
+        values = {place: self.attribute(place) for place in places - phrase.values.keys()} | phrase.values
+        return _(phrase.template, **{place: self.shown(value) for place, value in values.items()})
+
+    def attribute(self, name: str) -> object:
+        """A field comes in the style that its type is annotated with."""
+        value, field = getattr(self.finding, name), self.finding.__dataclass_fields__.get(name)
+        match getattr(field and field.type, "__metadata__", ()):
+            case ["rows"]:
+                return _rows(value, getattr(self.finding, "count", 0) or len(value))
+            case [style]:
+                return Styled(value, style)
+        return value
+
+    def shown(self, value: object, style: Styling | None = None) -> object:
+        match value:
+            case Phrase():
+                return self.filled(value)
+            case Styled():
+                return self.shown(value.value, value.style)
+            case FirstFew():
+                return listed([self.shown(item, style) for item in value.items[:MAX_LISTED]], value.total)
+            case list() | tuple():
+                return self.shown(FirstFew(value, len(value)), style)
+            case dict():
+                return group_name({name: self.shown(item, style) for name, item in value.items()})
+            case MethodName():
+                return method_name(value.method, value.k)
+            case InFormula():
+                return " + ".join(value.pattern.format(quoted(column)) for column in value.columns)
+            case Combination():
+                return _combination(value.constant, value.coefficients)
+        return self.styled(value, style)
+
+    def styled(self, value: Any, style: Styling | None) -> object:
+        if style is None:
+            return brief(value) if isinstance(value, float) else value
+        if isinstance(style, Digits):
+            return brief(value, style)
+        return self.names(value) if style == "term" else _STYLES[style](value)
+
+
+def _rows(rows: list[int], total: int) -> str:
+    """As in "row 4" or "rows 4, 7 and 9"."""
+    if total == 1:
+        return _("row {row}", row=rows[0])
+    if rest := total - len(shown := rows[:MAX_LISTED]):
+        return _("rows {rows} and {count} more", rows=comma().join(map(str, shown)), count=rest)
+    return _("rows {rows}", rows=listed(rows))
+
+
+def _combination(constant: float, coefficients: dict[str, float]) -> str:
+    parts = [(constant, _size(constant))] if constant else []
+    for term, value in list(coefficients.items())[:MAX_LISTED]:
+        parts.append((value, term if _size(value) == "1" else f"{_size(value)}·{term}"))
+    text = "".join(f" {MINUS if value < 0 else '+'} {part}" for value, part in parts)[3:]
+    return (MINUS if parts and parts[0][0] < 0 else "") + text + (" + …" * (len(coefficients) > MAX_LISTED))
+
+
+def _size(value: float) -> str:
+    return str(brief(abs(value), digits=6))

@@ -4,19 +4,10 @@ from collections.abc import Iterator
 
 from ridgelab.common.errors import Option
 from ridgelab.common.i18n import N_, _
-from ridgelab.findings import (
-    Finding,
-    choosing_k,
-    collinearity,
-    fit,
-    inference,
-    model,
-    reading_trace,
-    residuals,
-    selection,
-)
-from ridgelab.findings import study as concluded
-from ridgelab.report import forecast
+from ridgelab.findings import Finding, ForReader
+from ridgelab.findings.choosing_k import KRejected
+from ridgelab.findings.collinearity import CollinearityRemains
+from ridgelab.findings.residuals import Autocorrelation, InfluentialRows, OutlyingRows, UnusualRows
 from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.page import source_sentence
 from ridgelab.report.phrases import MAX_LISTED, Names, listed
@@ -28,45 +19,6 @@ from ridgelab.study.steadiness import by_trace_rule
 from ridgelab.study.study import Study
 
 _MAX_ALIKE = 3
-
-_IN_THE_CHAPTER = (
-    choosing_k.GcvRaised,
-    choosing_k.KCapped,
-    choosing_k.KRejected,
-    choosing_k.KUnbounded,
-    collinearity.CollinearityRemains,
-    collinearity.HighVif,
-    collinearity.NearDependence,
-    collinearity.NoCollinearity,
-    collinearity.RemovedByCentring,
-    collinearity.SteadierFit,
-    collinearity.VifOfFit,
-    concluded.ClassicalOnly,
-    concluded.NotTheEffect,
-    concluded.OlsWillDo,
-    concluded.PredictionError,
-    concluded.RidgeOnly,
-    concluded.SignificantButLeftOut,
-    fit.SignAgainstCorrelation,
-    fit.SignFromShrinkage,
-    fit.StrongestPairsOnly,
-    inference.LaggedResponse,
-    inference.NoVerdict,
-    inference.SeasonsLeftOut,
-    inference.TwoGroups,
-    model.FactorBaseline,
-    model.NoLeastSquares,
-    reading_trace.Curve,
-    reading_trace.TraceCalm,
-    reading_trace.TraceWild,
-    residuals.NonNormal,
-    residuals.UnequalVariance,
-    selection.ConditionalOnSelection,
-    selection.NothingDropped,
-    selection.SmallerModel,
-    selection.TermDropped,
-    selection.UnstableSelection,
-)
 _FIT_DEPENDS = N_(
     "The fit depends heavily on {rows} (Cook's distance). Check the values there, and whether the "
     "conclusions hold without them."
@@ -75,33 +27,30 @@ _LEAST_SQUARES_DEPENDS = N_(
     "Least squares depends heavily on {rows} (Cook's distance). Check the values there, and whether the "
     "conclusions hold without them."
 )
-_ABOUT_ROWS = (residuals.InfluentialRows, residuals.OutlyingRows, residuals.LeverageOne)
 
 
 def notes(study: Study) -> list[str]:
     """How to get a steadier fit comes first, where one is needed, and then how the data were read."""
-    said: tuple[type[Finding], ...] = (*_IN_THE_CHAPTER, *_ABOUT_ROWS)
+    said: tuple[type[Finding], ...] = (ForReader, UnusualRows)
     if study.model.structure.kind != "independent":
-        said += (residuals.Autocorrelation,)
-    origin, left = study.model.origin, [each for each in study.findings if not isinstance(each, said)]
-    left += forecast.notes(study.forecast) if study.forecast else []
+        said += (Autocorrelation,)
+    found = (*study.findings, *(study.forecast.findings if study.forecast else ()))
+    left = [each for each in found if not isinstance(each, said)]
+    origin = study.model.origin
     source = source_sentence(origin) if origin.encoding_guessed or origin.sheet else None
-    found = worded(left, Names(study.model.labels), _MAX_ALIKE)
-    return list(filter(None, [steadiness.advice(study), source, *found, *_rows(study), *_advice(study)]))
+    sentences = worded(left, Names(study.model.labels), _MAX_ALIKE)
+    return list(filter(None, [steadiness.advice(study), source, *sentences, *_rows(study), *_advice(study)]))
 
 
 def _rows(study: Study) -> Iterator[str]:
     """A row goes by its year or name, as in the chapter."""
     labels = {row.row: row.label for row in study.accuracy.rows} if study.accuracy.named else {}
-    for found in (each for each in study.findings if isinstance(each, _ABOUT_ROWS)):
+    for found in (each for each in study.findings if isinstance(each, UnusualRows)):
         names = [row_name(row, labels.get(row)) for row in found.rows[:MAX_LISTED]]
         rows = listed(names, found.count)
-        if isinstance(found, residuals.InfluentialRows):
-            yield _(
-                _LEAST_SQUARES_DEPENDS if study.ols else _FIT_DEPENDS,
-                rows=rows,
-            )
-        elif isinstance(found, residuals.OutlyingRows):
+        if isinstance(found, InfluentialRows):
+            yield _(_LEAST_SQUARES_DEPENDS if study.ols else _FIT_DEPENDS, rows=rows)
+        elif isinstance(found, OutlyingRows):
             yield _(
                 "The residual is larger than chance explains for {rows}. Check for errors in the data.",
                 rows=rows,
@@ -113,7 +62,7 @@ def _rows(study: Study) -> Iterator[str]:
 def _advice(study: Study) -> Iterator[str]:
     if len(study.model.names) > MAX_ROWS:
         yield _("The tables are cut short. Save as .csv or .xlsx for all their rows.")
-    if rejected := first(study.findings, choosing_k.KRejected):
+    if rejected := first(study.findings, KRejected):
         yield _(
             "The data support a ridge parameter of at most {cap}. {option} chooses one within that limit.",
             cap=k_value(rejected.cap),
@@ -135,7 +84,7 @@ def _advice(study: Study) -> Iterator[str]:
             own=brief(study.own.rmse),
             options=steadiness.ridge_options(study, best.fit.settings.chosen_by),
         )
-    if _trace_is_steadier(study) and not first(study.conclusions, collinearity.CollinearityRemains):
+    if _trace_is_steadier(study) and not first(study.conclusions, CollinearityRemains):
         yield _(
             "Some coefficients still move quickly at this k. For steadier ones, give {option}.",
             option=Option("k", "trace"),
@@ -145,4 +94,4 @@ def _advice(study: Study) -> Iterator[str]:
 def _trace_is_steadier(study: Study) -> bool:
     if not (is_ridge(study) and study.ols and study.shown_traces[-1].unsettled):
         return False
-    return bool(by_trace_rule(study.comparison).fit.settings["k"] > study.ridge.settings.k)
+    return (by_trace_rule(study.comparison).fit.ridge_k or 0) > study.ridge.settings.k
