@@ -12,6 +12,7 @@ from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, Component, FitSummary
 from ridgelab.model.formula import INTERCEPT
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.numerics.significance import SIGNIFICANCE, mark
 from ridgelab.report.document import (
     Block,
@@ -78,7 +79,8 @@ def document(fit: Fit) -> Document:
 
 
 def particulars(fit: Fit) -> Particulars:
-    return wording_of(fit.estimator).particulars(fit)
+    """The Gaussian family has a wording for each estimator. Any other has one for them all."""
+    return wording_of(fit.estimator if fit.family == GAUSSIAN else fit.family.name).particulars(fit)
 
 
 def is_least_squares(fit: Fit) -> bool:
@@ -87,16 +89,16 @@ def is_least_squares(fit: Fit) -> bool:
 
 
 def body(fit: Fit) -> list[Block]:
-    own = particulars(fit)
+    """R², F and the analysis of variance are the Gaussian family's. Another opens with its own goodness."""
+    own, gaussian = particulars(fit), fit.family == GAUSSIAN
     return [
         *paragraph(own.introduction),
         *own.opening,
-        summary_table(fit, _("Model summary")),
-        anova_table(fit, _("Analysis of variance")),
+        *(_goodness_tables(fit) if gaussian else []),
         coefficient_table(fit, _("Coefficients")),
         *test_tables(fit),
         *bullets(own_findings(fit), Names(fit.data.labels)),
-        *_equations(fit),
+        *(_equations(fit) if gaussian else []),
         *([canonical_table(fit, _("Canonical form"))] if fit.canonical else []),
         *own.blocks,
     ]
@@ -109,6 +111,10 @@ def coefficient(value: float, decimals: int = 3) -> Number | None:
 
 def _decimals(fit: Fit) -> int:
     return MACRO_DECIMALS if fit.ridge_k is not None else 3
+
+
+def _goodness_tables(fit: Fit) -> list[Table]:
+    return [summary_table(fit, _("Model summary")), anova_table(fit, _("Analysis of variance"))]
 
 
 def summary_table(fit: Fit, caption: str) -> Table:
