@@ -100,7 +100,7 @@ class Trace(ModelResult):
     def shown(self, figures: Collection[str]) -> Iterator[object]:
         yield self.risk
         if figures:
-            yield self.smooth
+            yield self.smooth.standardized  # Not the trace itself, which would be smoothed in its turn.
         if "error" in figures:
             yield self.loo_rmse
 
