@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from support import AVIATION, codes
 
 import ridgelab as rl
+from ridgelab.fitting.resampling.resamples import resampled
 
 from_arrays = rl.Model.from_arrays
 
@@ -120,3 +121,29 @@ def test_many_rows_are_drawn_in_groups_with_the_spread_of_drawing_rows(noise, mo
     assert result.to_dict()["groups"] == 1000
     assert_allclose([row.own.std_dev for row in result.terms], expected, rtol=0.15)
     assert rl.bootstrap(model, "kfold", replications=10).resamples == 10
+
+
+def correlation_and_mean(problem):
+    return problem.summary.correlations()[0, -1], problem.summary.mean.hi[-1]
+
+
+def test_any_statistic_is_that_of_the_resampled_rows():
+    x, y = collinear(p=2)
+    draws, rng = resampled(from_arrays(x, y), correlation_and_mean, 20, seed=5), np.random.default_rng(5)
+    for draw in draws:
+        rows = np.repeat(np.arange(24), rng.multinomial(24, np.full(24, 1 / 24)))
+        assert_allclose(draw, [np.corrcoef(x[rows, 0], y[rows])[0, 1], y[rows].mean()], rtol=1e-7)
+
+
+def test_a_statistic_of_groups_has_the_spread_that_theory_gives():
+    x, y = np.random.default_rng(0).normal(size=(2, 60_000))
+    draws = resampled(from_arrays(x, y), correlation_and_mean, 200, seed=0)
+    assert_allclose(draws.std(axis=0), 60_000**-0.5, rtol=0.15)
+
+
+def test_a_resample_without_the_statistic_gives_nan():
+    model = from_arrays([1, 2, 4, 3], [1, 3, 2, 5])
+    draws = resampled(model, lambda problem: problem.rows_used if problem.rows_used > 2 else None, 50, 0)
+    assert draws.shape == (50, 1) and 0 < np.isnan(draws).sum() < 25 and np.nanmin(draws) == 3
+    with pytest.raises(rl.FitError, match="Only 0 of 10"):
+        resampled(from_arrays(*collinear(n=5, p=9)), lambda problem: problem.independent.rank, 10, 0)

@@ -1,15 +1,14 @@
 """How much an estimator's coefficients, and its tuning, vary when the rows are drawn again."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ridgelab.common import progress
-from ridgelab.common.errors import FitError, LimitError, Option
+from ridgelab.common.errors import FitError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, checked_level
 from ridgelab.findings import Finding
@@ -20,8 +19,7 @@ from ridgelab.findings.comparing import (
     SignsVary,
     SpreadIsNotConfidence,
 )
-from ridgelab.fitting.estimators.estimator import finished
-from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.estimators.estimator import Solution, finished
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.resampling.cross_validation import (
     Stability,
@@ -30,8 +28,7 @@ from ridgelab.fitting.resampling.cross_validation import (
     stability,
     unstable_selection,
 )
-from ridgelab.fitting.resampling.replications import checked_replications
-from ridgelab.fitting.resampling.resamples import MAX_CELLS, MAX_ROWS, groups_to_draw, resamples
+from ridgelab.fitting.resampling.resamples import checked_resamples, groups_to_draw, resampled
 from ridgelab.fitting.selection.method import Method
 from ridgelab.fitting.tuning.needs import has_least_squares
 from ridgelab.model import Model, ModelResult, check_shrinkable
@@ -40,12 +37,6 @@ from ridgelab.model.problem import Problem
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.spectrum import Spectrum
-from ridgelab.numerics.threads import quiet_blas
-
-MAX_OBSERVATIONS = 1e15
-
-# A refit from a summary costs about as much as the products of this many rows for each term.
-_DECOMPOSITION = 30
 
 STEADY_SIGN = 0.95
 """A sign that fewer than this share of the resamples repeat is reported."""
@@ -127,18 +118,16 @@ class Bootstrap(ModelResult):
     def tuning(self) -> Resampled | None:
         if self.fit.settings.tuned is None:
             return None
-        estimate = self.fit.settings[self.fit.settings.tuned]
-        return replace(
-            Resampled.of(estimate, self.tuning_draws, self.options["level"]), same_sign_rate=np.nan
-        )
+        spread = Resampled.of(self.fit.settings.tuned_value, self.tuning_draws, self.options["level"])
+        return replace(spread, same_sign_rate=np.nan)
 
     @property
     def k_draws(self) -> Array | None:
-        return self.tuning_draws if self.fit.method == "ridge" else None
+        return None if self.fit.ridge_k is None else self.tuning_draws
 
     @property
     def k(self) -> Resampled | None:
-        return self.tuning if self.fit.method == "ridge" else None
+        return None if self.fit.ridge_k is None else self.tuning
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -161,6 +150,9 @@ class Bootstrap(ModelResult):
     def groups(self) -> int | None:
         """How many random groups of rows were drawn from, if not the rows themselves."""
         return groups_to_draw(self.model)
+
+    def shown(self, figures: Collection[str]) -> Iterator[object]:
+        yield from (self.fit, self.terms, self.tuning)
 
     def content(self) -> dict[str, Any]:
         return {
@@ -192,35 +184,33 @@ def bootstrap(
     groups, and those are drawn.
     """
     check_shrinkable(model)
-    level, terms, method = checked_level(level), len(model.names), Method.of(k=k, **options)
-    groups = groups_to_draw(model)
-    rows = model.rows_used if groups is None else groups + _DECOMPOSITION * terms
-    replications = checked_replications(replications, rows * terms * min(model.rows_used, terms))
-    _check_size(model, replications, groups)
+    level, method = checked_level(level), Method.of(k=k, **options)
+    replications = checked_resamples(model, replications)
     estimator, seed = method.estimator(model), checked_integer("seed", method.seed, 0)
     estimator.check(model)
-    fit = finished(solution := estimator.solve(model))
+    fit = finished(solution := estimator.solution(model))
     _check_rule(fit)
-    tuning, (draws, ols_draws) = np.full(replications, np.nan), np.full((2, replications, terms + 1), np.nan)
-    fitted, dropped = 0, Counter[str]()
-    turns = progress.track(N_("Resampling"), range(replications))
-    with quiet_blas(terms if groups or model.rows_used <= MAX_ROWS else 0):
-        for index, resample in zip(turns, resamples(model, seed), strict=False):
-            if can_learn(resample) and (again := refit(estimator, resample)):
-                draws[index] = _coefficients(again, resample)
-                ols_draws[index] = _least_squares(resample.spectrum, model.spectrum)
-                tuning[index] = again.settings[again.settings.tuned] if again.settings.tuned else np.nan
-                fitted += 1
-                dropped.update(again.dropped)
-    _check_enough(fitted, replications)
+    dropped = Counter[str]()
+
+    def refitted(resample: Problem) -> Array | None:
+        """The tuning, the coefficients, and those of least squares."""
+        if not (can_learn(resample) and (again := refit(estimator, resample))):
+            return None
+        dropped.update(again.dropped)
+        least_squares = _least_squares(resample.spectrum, model.spectrum)
+        return np.hstack([again.settings.tuned_value, _coefficients(again, resample), least_squares])
+
+    figures = resampled(model, refitted, replications, seed)
+    tuning, (draws, ols_draws) = figures[:, 0], np.hsplit(figures[:, 1:], 2)
+    fitted = int(np.isfinite(draws[:, 0]).sum())
     shares = stability(model, dropped, fitted) if method.select or dropped or solution.dropped else None
     repeated = {**method.keywords, "replications": replications, "level": level, "seed": seed}
     return Bootstrap(model, fit, _coefficients(solution, model), draws, ols_draws, tuning, shares, repeated)
 
 
 def _coefficients(solution: Solution, problem: Problem) -> Array:
-    estimate = solution.estimate
-    return np.append(estimate.intercept, solution.among(problem, estimate.per_term(estimate.slopes)))
+    slopes = solution.estimate.per_term(solution.slopes)
+    return np.append(solution.intercept, solution.among(problem, slopes))
 
 
 def _least_squares(spectrum: Spectrum, whole: Spectrum) -> Array:
@@ -228,22 +218,6 @@ def _least_squares(spectrum: Spectrum, whole: Spectrum) -> Array:
         estimate = Estimate.ridge(spectrum, 0.0)
         return np.append(estimate.intercept, estimate.per_term(estimate.slopes))
     return np.full(len(whole.scaling.means) + 1, np.nan)
-
-
-def _check_size(model: Model, replications: int, groups: int | None) -> None:
-    held = max(groups or model.rows_used, replications) * len(model.names)
-    if held > MAX_CELLS or model.n > MAX_OBSERVATIONS:
-        raise LimitError(
-            "too_large_to_resample",
-            N_(
-                "The bootstrap holds the rows and its draws in memory, up to {limit} values each, but there "
-                "are {terms} terms, {n} observations and {replications} replications. Use fewer."
-            ),
-            limit=MAX_CELLS,
-            terms=len(model.names),
-            n=model.n,
-            replications=replications,
-        )
 
 
 def _check_rule(fit: Fit) -> None:
@@ -258,15 +232,5 @@ def _check_rule(fit: Fit) -> None:
             ),
             option=Option(setting),
             rule=rule,
-            k=f"{fit.settings[setting]:.4g}",
-        )
-
-
-def _check_enough(fitted: int, total: int) -> None:
-    if 2 * fitted < total:
-        raise FitError(
-            "too_few_resamples",
-            N_("Only {fitted} of {total} resamples could be fitted. Try more rows, or give k as a number."),
-            fitted=fitted,
-            total=total,
+            k=f"{fit.settings.tuned_value:.4g}",
         )

@@ -1,47 +1,138 @@
-"""The bootstrap's resamples: of the rows or, where those are many, of groups of rows dealt at random.
+"""The bootstrap of any statistic. It draws rows or, where those are many, groups of rows dealt at random.
 
 Groups dealt at random are alike and independent, as the rows are, and a sum over the rows is a sum over the
 groups. So drawing groups gives the same spread, but for a relative error of about 1/√(2 × groups).
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
 from operator import add
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ridgelab.common import progress
+from ridgelab.common.errors import FitError, LimitError
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_integer
 from ridgelab.model import Model
 from ridgelab.model.problem import Problem
 from ridgelab.model.problem.assignment import FOLDS, counts_of, hashed, row_numbers
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.fold_summaries import Parts, by_label, merged, plans, totals_by
 from ridgelab.model.problem.samples import RowSample, SummarySample
 from ridgelab.numerics.accumulate import PassPlan, Precision, Totals
 from ridgelab.numerics.dd import DD, Array, cross
 from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.threads import quiet_blas
+
+Statistic = Callable[[Problem], ArrayLike | None]
+"""The same count of numbers for every problem. None, or a `FitError`, means that a problem has none."""
+
+MIN_REPLICATIONS = 10
+
+MAX_REPLICATIONS = 100_000
+"""A bootstrap or a simulation of more replications is refused."""
+
+MAX_WORK = 1e13
+"""A bootstrap or a simulation is refused past this many multiplications, or some tens of minutes."""
+
+MAX_OBSERVATIONS = 1e15
+"""The bootstrap refuses frequencies that add up to more than this."""
 
 MAX_CELLS = 25_000_000
-"""The most values that are held in memory: of the rows or their groups, and of the draws."""
+"""The bootstrap is refused if its rows, or else their groups, or its draws come to more values than this."""
 
 MAX_ROWS = 50_000
-"""Up to this many, the rows themselves are drawn."""
+"""Up to this many rows, the bootstrap draws rows. Past it, it draws groups of rows dealt at random."""
 
 GROUPS, _FEWEST_GROUPS = 1000, 200
+"""Fewer groups than `GROUPS` serve only where the rows are too many to hold."""
 
 # So many cells are dealt at a time, which gives each group enough rows to be worth a product.
 _DEALT_CELLS = 2**21
 
+# A refit from a summary costs about as much as the products of this many rows for each term.
+_DECOMPOSITION = 30
+
+
+def resampled(model: Model, statistic: Statistic, replications: int, seed: int) -> Array:
+    """The statistic of each resample of the model's observations, as a row. One that has none gives NaN.
+
+    This is the nonparametric bootstrap of Efron (1979). A resample has the model's terms, summary and
+    folds, but of very many rows it has no rows of its own.
+    """
+    replications, seed = checked_resamples(model, replications), checked_integer("seed", seed, 0)
+    turns, found = progress.track(N_("Resampling"), range(replications)), {}
+    light = groups_to_draw(model) or model.rows_used <= MAX_ROWS
+    with quiet_blas(len(model.names) if light else 0):
+        for turn, resample in zip(turns, _resamples(model, seed), strict=False):
+            with suppress(FitError):
+                if (values := statistic(resample)) is not None:
+                    found[turn] = np.ravel(values)
+    if 2 * len(found) < replications:
+        raise FitError(
+            "too_few_resamples",
+            N_("Only {fitted} of {total} resamples could be fitted. Try more rows, or give k as a number."),
+            fitted=len(found),
+            total=replications,
+        )
+    absent = np.full(len(found[min(found)]), np.nan)
+    return np.array([found.get(turn, absent) for turn in range(replications)], dtype=np.float64)
+
+
+def checked_resamples(model: Model, value: int) -> int:
+    """`value`, if that many resamples of the model are within the limits of time and memory."""
+    groups, terms = groups_to_draw(model), len(model.names)
+    rows = model.rows_used if groups is None else groups + _DECOMPOSITION * terms
+    replications = checked_replications(value, max(rows * terms * min(model.rows_used, terms), 1))
+    if max(groups or model.rows_used, replications) * terms > MAX_CELLS or model.n > MAX_OBSERVATIONS:
+        raise LimitError(
+            "too_large_to_resample",
+            N_(
+                "The bootstrap holds the rows and its draws in memory, up to {limit} values each, but there "
+                "are {terms} terms, {n} observations and {replications} replications. Use fewer."
+            ),
+            limit=MAX_CELLS,
+            terms=terms,
+            n=model.n,
+            replications=replications,
+        )
+    return replications
+
+
+def checked_replications(value: int, work: float = 1) -> int:
+    """`value`, if that many replications of about `work` multiplications each are within the limits."""
+    replications = checked_integer("replications", value, MIN_REPLICATIONS)
+    if replications > MAX_REPLICATIONS:
+        template = N_("The limit is {limit} replications, not {value}. Ask for fewer.")
+        raise LimitError("too_many_replications", template, limit=MAX_REPLICATIONS, value=value)
+    limit = max(int(MAX_WORK / work), MIN_REPLICATIONS)
+    if replications > limit:
+        raise LimitError(
+            "too_many_replications",
+            N_("For a model of this size the limit is {limit} replications, not {value}. Ask for fewer."),
+            limit=limit,
+            value=value,
+        )
+    return replications
+
 
 def groups_to_draw(model: Model) -> int | None:
-    """None where the rows are drawn. A row with a frequency is many observations, and has no one group."""
-    if model.rows_used <= MAX_ROWS or model.weighting.frequencies:
+    """None where the rows are drawn.
+
+    A row with a frequency is many observations, and has no one group. Only least squares can do without rows.
+    """
+    if model.rows_used <= MAX_ROWS or model.weighting.frequencies or model.family != GAUSSIAN:
         return None
     count = min(GROUPS, MAX_CELLS // (2 * (len(model.names) + 2) ** 2))
     needed = _FEWEST_GROUPS if model.rows_used * len(model.names) > MAX_CELLS else GROUPS
     return count if count >= needed else None
 
 
-def resamples(model: Model, seed: int) -> Iterator[Problem]:
+def _resamples(model: Model, seed: int) -> Iterator[Problem]:
     """Without end."""
     random, count = np.random.default_rng(seed), groups_to_draw(model)
     return _of_rows(model, random) if count is None else _of_groups(model, count, seed, random)
@@ -54,7 +145,7 @@ def _of_rows(model: Model, random: np.random.Generator) -> Iterator[RowSample]:
         counts = random.multinomial(round(rows.count), counts_of(rows) / rows.count)
         drawn = np.flatnonzero(counts)
         resample = replace(rows[drawn], counts=counts[drawn].astype(np.float64))
-        yield RowSample(model.design, model.rounding, resample, nested=True)
+        yield RowSample(model.design, model.rounding, resample, nested=True, family=model.family)
 
 
 def _of_groups(model: Model, count: int, seed: int, random: np.random.Generator) -> Iterator[SummarySample]:
@@ -64,9 +155,8 @@ def _of_groups(model: Model, count: int, seed: int, random: np.random.Generator)
     labels = sorted(groups)
     folds = [_Stack([groups.pop(label) for label in labels[fold::FOLDS]]) for fold in range(FOLDS)]
     while True:
-        times = np.bincount(random.integers(len(labels), size=len(labels)), minlength=len(labels)).astype(
-            float
-        )
+        drawn = random.integers(len(labels), size=len(labels))
+        times = np.bincount(drawn, minlength=len(labels)).astype(float)
         totals = [stack.drawn(times[fold::FOLDS], plan) for fold, stack in enumerate(folds)]
         whole, *parts = (each.summary(plan, model.rounding) for each in (reduce(add, totals), *totals))
         yield SummarySample(model.design, whole, tuple(parts))

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from ridgelab.common import progress
 from ridgelab.common.errors import OptionError
@@ -17,7 +17,7 @@ from ridgelab.findings.comparing import BestFixedK, LeastSimulatedError, TruthFr
 from ridgelab.fitting.estimators.estimator import Estimator
 from ridgelab.fitting.estimators.ols import ols
 from ridgelab.fitting.resampling.lineup import Methods, lineup, method_of, named
-from ridgelab.fitting.resampling.replications import checked_replications
+from ridgelab.fitting.resampling.resamples import checked_replications
 from ridgelab.fitting.resampling.truth import Coefficients, Truth, truth_of
 from ridgelab.fitting.tuning.rules import Rule, rule_or_number
 from ridgelab.model import Model, ModelResult
@@ -186,10 +186,10 @@ class _Moments:
 
     def __init__(self) -> None:
         self.count = 0
-        self.mean: Any = 0.0
-        self._squares: Any = 0.0
+        self.mean: Array = np.zeros(())
+        self._squares: Array = np.zeros(())
 
-    def add(self, values: ArrayLike) -> None:
+    def add(self, values: NDArray[np.float64 | np.bool_]) -> None:
         self.count += 1
         gap = values - self.mean
         self.mean = self.mean + gap / self.count
@@ -216,7 +216,7 @@ class _Tally:
         self.losses.add((errors**2).sum(axis=1))
         self.noise.add(least_squares - truth.coordinates)
         self.wrong.add(wrong)
-        self.any_wrong.add(wrong.any(axis=1))
+        self.any_wrong.add(np.asarray(wrong.any(axis=1)))
 
     @np.errstate(over="ignore")  # In extreme units a variance can be past the largest double.
     def performance(self, index: int, estimator: Estimator) -> Performance:

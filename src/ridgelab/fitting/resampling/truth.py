@@ -22,7 +22,7 @@ Coefficients = Mapping[str, float] | Sequence[float]
 """Slopes in the original units: some by name, or all in order."""
 
 MAX_SCALE = 1e30
-"""How far σ, or a term's effect, may be from the size of the observed response."""
+"""A simulation refuses a σ or an effect that is off the observed response's size by a larger factor."""
 
 # Ten rows with r = .986, and one response drawn from y = 10 + 2·x1 + 3·x2 + e with σ = 1.
 _TEACHING_ROWS = {
