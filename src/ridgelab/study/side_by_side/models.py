@@ -1,18 +1,18 @@
 """Formulas fitted on the same rows, or fits as they are, with the change between those that nest."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from ridgelab.common.errors import LimitError, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.result import Result
-from ridgelab.data import ReadOptions, open_source
+from ridgelab.data import open_source
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.side_by_side import FitsOnOtherRows, RowsOfOtherModels, VerdictDiffers
 from ridgelab.fitting.estimators.ols import ols
@@ -21,7 +21,8 @@ from ridgelab.fitting.saved.files import load
 from ridgelab.model import Model
 from ridgelab.model.formula.spelling import as_ascii
 from ridgelab.model.problem.assignment import row_numbers
-from ridgelab.study.side_by_side.nesting import AnyFit, Change, changes
+from ridgelab.model.spec import KEYWORDS
+from ridgelab.study.side_by_side.nesting import Change, changes
 from ridgelab.study.side_by_side.stars import (
     Stars,
     by_own_errors,
@@ -31,13 +32,14 @@ from ridgelab.study.side_by_side.stars import (
 )
 
 MAX_MODELS = 50
+"""A table of more models side by side is refused."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Models(Result):
     kind = "models"
 
-    models: tuple[AnyFit, ...]
+    models: tuple[Fit, ...]
     changes: tuple[Change, ...]
     stars: tuple[Stars, ...]
     differing: tuple[VerdictDiffers, ...]
@@ -57,22 +59,20 @@ class Models(Result):
     def inputs(self) -> tuple[Path, ...]:
         return tuple(dict.fromkeys(path for fit in self.models for path in fit.inputs))
 
+    def shown(self, figures: Collection[str]) -> Iterable[object]:
+        return self.models
+
     def content(self) -> dict[str, Any]:
         return {"models": self.models, "changes": self.changes, "stars": self.stars}
 
 
 def models(
-    data: Any,
-    formulas: Any = None,
+    data: object,
+    formulas: object = None,
     *,
     errors: str | None = None,
     level: float = 0.95,
-    weights: str | None = None,
-    frequencies: str | None = None,
-    time: str | None = None,
-    group: str | None = None,
-    where: str | None = None,
-    **options: Unpack[ReadOptions],
+    **options: Any,
 ) -> Models:
     """Several models side by side, with ΔR² and ΔF where one lies within another.
 
@@ -84,13 +84,7 @@ def models(
     """
     items = _items(data if formulas is None else formulas)
     texts = {index: item for index, item in enumerate(items) if _is_formula(item)}
-    keywords: dict[str, Any] = {
-        "weights": weights,
-        "frequencies": frequencies,
-        "time": time,
-        "group": group,
-        "where": where,
-    }
+    keywords = {name: options.pop(name, None) for name in KEYWORDS}
     if texts and (formulas is None or data is None or isinstance(data, Model)):
         raise _not_models(type(data).__name__)
     if not texts and any(value is not None for value in (errors, *keywords.values(), *options.values())):
@@ -100,7 +94,9 @@ def models(
         )
     if texts:
         source = open_source(data, " ".join(texts.values()), **options)
-        shared = _on_shared_rows([Model(source, text, **keywords) for text in texts.values()])
+        shared = _on_shared_rows(
+            [Model(source, text, gather_groups=True, **keywords) for text in texts.values()]
+        )
         for index, model in zip(texts, shared, strict=True):
             items[index] = ols(model, level=level, errors=errors)
     fits = tuple(map(_fit_of, items))
@@ -114,7 +110,7 @@ def models(
     return Models(fits, tuple(changes(fits)), tuple(stars), tuple(differing), repeating)
 
 
-def _items(given: Any) -> list[Any]:
+def _items(given: object) -> list[object]:
     items = list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else [given]
     if len(items) > MAX_MODELS:
         raise LimitError(
@@ -125,11 +121,11 @@ def _items(given: Any) -> list[Any]:
     return items
 
 
-def _is_formula(item: object) -> bool:
+def _is_formula(item: object) -> TypeGuard[str]:
     return isinstance(item, str) and not as_ascii(item).lower().endswith(".json")
 
 
-def _fit_of(item: Any) -> AnyFit:
+def _fit_of(item: object) -> Fit:
     fit = load(item) if isinstance(item, str | os.PathLike) else getattr(item, "fit", item)
     if not isinstance(fit, Fit):
         raise _not_models(type(item).__name__)

@@ -7,16 +7,19 @@ import numpy as np
 
 from ridgelab.fitting.estimators.steps import SharedSums, Stage, step_between
 from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.selection.stepwise import StepwiseTables
 from ridgelab.model.problem.assignment import row_numbers
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 
-AnyFit = Fit
-
 _SAME = 1e-11
+"""The relative difference that rounding leaves between two summaries of one response."""
 _WITHIN = 1e-8
+"""A column lies within a model if no more than this share of its length is left over."""
 _SPARE_WAVES = 8
+"""More waves than terms, or any column could be fitted exactly."""
 _CELLS = 2**20
+"""How many values of the waves are held at once."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Change:
     p_change: float
 
 
-def changes(fits: Sequence[AnyFit]) -> list[Change]:
+def changes(fits: Sequence[Fit]) -> list[Change]:
     """Each model against the latest earlier one within it, or else against the one before, if within that."""
     found = []
     for index, fit in enumerate(fits):
@@ -44,7 +47,7 @@ def changes(fits: Sequence[AnyFit]) -> list[Change]:
     return found
 
 
-def _change(before: AnyFit, after: AnyFit, against: int, model: int) -> Change:
+def _change(before: Fit, after: Fit, against: int, model: int) -> Change:
     total = after.baseline.scaling.response_length**2
     first, second = (Stage(fit.summary.df_model, fit.summary.rss / total) for fit in (before, after))
     totals = SharedSums(after.summary.n, after.design.intercept, total, 0.0)
@@ -54,9 +57,9 @@ def _change(before: AnyFit, after: AnyFit, against: int, model: int) -> Change:
     )
 
 
-def _nests(small: AnyFit, large: AnyFit) -> bool:
+def _nests(small: Fit, large: Fit) -> bool:
     """The F test holds only for least squares on terms that the data did not choose."""
-    if any(fit.shrunken or fit.selected or fit.estimator == "stepwise" for fit in (small, large)):
+    if any(fit.shrunken or fit.selected or isinstance(fit.tables, StepwiseTables) for fit in (small, large)):
         return False
     if small.summary.df_model >= large.summary.df_model or not _same_response(small, large):
         return False
@@ -69,29 +72,21 @@ def _nests(small: AnyFit, large: AnyFit) -> bool:
     return bool((np.linalg.norm(left, axis=0) <= _WITHIN * sizes).all())
 
 
-def _same_response(first: AnyFit, second: AnyFit) -> bool:
-    figures = [
-        [
-            each.intercept,
-            each.count,
-            each.total_weight,
-            each.response_length,
-            abs(each.response_mean) + each.response_length,
-        ]
-        for each in (first.baseline.scaling, second.baseline.scaling)
-    ]
-    return bool(np.allclose(figures[0], figures[1], rtol=_SAME, atol=0))
+def _same_response(first: Fit, second: Fit) -> bool:
+    def figures(fit: Fit) -> list[float]:
+        scaling = fit.baseline.scaling
+        size = abs(scaling.response_mean) + scaling.response_length
+        return [scaling.intercept, scaling.count, scaling.total_weight, scaling.response_length, size]
+
+    return bool(np.allclose(figures(first), figures(second), rtol=_SAME, atol=0))
 
 
-def _has_all_terms(small: AnyFit, large: AnyFit) -> bool:
+def _has_all_terms(small: Fit, large: Fit) -> bool:
     """With no rows to look at, terms are the same if their names, means and spreads are."""
     if not set(small.design.names) <= set(large.design.names):
         return False
-    places, inner, outer = (
-        list(map(large.design.names.index, small.design.names)),
-        small.baseline.scaling,
-        large.baseline.scaling,
-    )
+    places = [large.design.names.index(name) for name in small.design.names]
+    inner, outer = small.baseline.scaling, large.baseline.scaling
     moved = np.abs(inner.means - outer.means[places]) * inner.inverse_lengths
     return bool(
         (moved <= _WITHIN).all()
@@ -99,7 +94,7 @@ def _has_all_terms(small: AnyFit, large: AnyFit) -> bool:
     )
 
 
-def _sketch(fit: AnyFit, waves: int) -> Array:
+def _sketch(fit: Fit, waves: int) -> Array:
     """The products of the standardized response and terms with random waves along the row numbers.
 
     A linear relation holds among these just if it holds in the rows. So y ~ a + b is found within
@@ -112,9 +107,9 @@ def _sketch(fit: AnyFit, waves: int) -> Array:
         columns = np.column_stack([rows.y - scaling.response_mean, scaling.standardize(rows.x)])
         for factor in (rows.weights, rows.counts):
             columns *= 1 if factor is None else factor[:, None]
-        numbers, parts = row_numbers(rows), (slice(at, at + step) for at in range(0, len(rows), step))
-        return np.sum(
-            [np.cos(frequencies * numbers[part] + phases) @ columns[part] for part in parts], axis=0
-        )
+        numbers, total = row_numbers(rows), np.zeros((waves, columns.shape[1]))
+        for at in range(0, len(rows), step):
+            total += np.cos(frequencies * numbers[at : at + step] + phases) @ columns[at : at + step]
+        return total
 
     return fit.model.remembered((_sketch, waves), lambda: fit.model.map_rows(products, np.add))

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ridgelab.findings.side_by_side import VerdictDiffers
+from ridgelab.fitting.estimators.ols import LeastSquaresTables
+from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.numerics.significance import SIGNIFICANCE, is_same_estimate
-from ridgelab.study.side_by_side.nesting import AnyFit
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ class Stars:
     terms: tuple[Starred, ...] = ()
 
 
-def named_errors(fit: AnyFit) -> str | None:
+def named_errors(fit: Fit) -> str | None:
     """The kind of the fit's standard errors, if they are not the classical ones."""
-    robust = vars(fit.tables).get("errors")
+    robust = fit.tables.errors if isinstance(fit.tables, LeastSquaresTables) else None
     return robust.kind if robust else None
 
 
@@ -50,20 +51,20 @@ def by_test(test: str, terms: Sequence[Coefficient]) -> Stars:
     return Stars(test if tested else None, tested)
 
 
-def by_verdicts(fit: AnyFit) -> Stars:
+def by_verdicts(fit: Fit) -> Stars:
     """On independent rows too, where the fit by itself shows only the classical test."""
     if (tests := fit.tested.tests) is None:
         return Stars(None)
     return by_test(tests.test, replace(fit.tested, summary=replace(fit.summary, test=tests.test)).terms)
 
 
-def of_step(fit: AnyFit, terms: Sequence[Coefficient]) -> Stars:
+def of_step(fit: Fit, terms: Sequence[Coefficient]) -> Stars:
     """For a step towards `fit`, which has the tests of a single fit."""
     test = None if named_errors(fit) else fit.summary.test
     return by_test(test, terms) if test else by_own_errors(terms)
 
 
-def differing_verdicts(number: int, fit: AnyFit) -> list[VerdictDiffers]:
+def differing_verdicts(number: int, fit: Fit) -> list[VerdictDiffers]:
     """The slopes of which the fit's own errors and the verdicts' test find different things."""
 
     def finds(row: Starred) -> float:
