@@ -1,11 +1,12 @@
 """A varied model is the one that would have been built afresh."""
 
+import ast
 import inspect
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import codes
+from support import ROOT, codes
 
 import ridgelab as rl
 from ridgelab.data.pieces import PieceSource
@@ -145,3 +146,52 @@ def test_the_groups_of_a_long_table_are_read_only_for_verdicts(kind, tmp_path, m
     foreseeing = rl.Model(data, "y ~ x", gather_groups=True)
     passes.clear()
     assert foreseeing.groupings and not passes
+
+
+@pytest.mark.parametrize("options", [{}, {"group": "firm"}, {"group": "firm", "time": "none"}])
+def test_a_unit_with_no_label_stays_one_where_few_of_its_rows_are_left(options):
+    frame = firms().assign(few=lambda rows: (rows.firm != "F3") | rows.year.isin([2003, 2008]))
+    frame.loc[[2, 19], "few"] = False
+    labelled = rl.Model(frame, "y ~ a", where="few == 1", **options)
+    frame.loc[frame.firm == "F3", "firm"] = None
+    blank = rl.Model(frame, "y ~ a", **options).vary(where="few == 1")
+    assert blank.structure == labelled.structure and "unlabelled_unit" in codes(blank)
+    assert sorted(np.bincount(blank.places.groups)) == sorted(np.bincount(labelled.places.groups))
+    lost = firms()
+    lost.loc[[2, 19], "firm"] = None
+    with pytest.raises(rl.DataError, match="no value in 'firm'"):
+        rl.Model(lost, "y ~ a", where="year > 2001", **options)
+
+
+def test_a_region_coded_na_counts_as_any_other_under_a_condition(tmp_path):
+    path, named = ROOT / "tests/model/codes/conditions.csv", tmp_path / "named.csv"
+    named.write_text(path.read_text("utf-8").replace(",NA,", ",Namibia,"), "utf-8")
+    coded, clean = (rl.Model(each, "y ~ x", where="x > 1/2") for each in (path, named))
+    assert (coded.structure, coded.n) == (clean.structure, 19)
+    assert "unlabelled_unit" in codes(coded)
+
+
+def test_no_model_is_made_but_by_its_constructor():
+    """Sources are copied, and some kinds of `str` have a `__new__`."""
+    wrong = []
+    for path in (ROOT / "src").rglob("*.py"):
+        text = path.read_text("utf-8")
+        if "__new__" not in text and "copy" not in text:
+            continue
+        tree = ast.parse(text)
+        models = [
+            node
+            for node in tree.body
+            if isinstance(node, ast.ClassDef)
+            and any(
+                name.endswith(("Model", "Problem")) for name in (node.name, *map(ast.unparse, node.bases))
+            )
+        ]
+        in_models = {node for each in models for node in ast.walk(each)}
+        for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+            function, arguments = ast.unparse(call.func), " ".join(map(ast.unparse, call.args)).lower()
+            bare = function.endswith("__new__") and function != "super().__new__"
+            copied = function in ("copy.copy", "copy.deepcopy", "copy", "deepcopy")
+            if bare or (copied and (call in in_models or "model" in arguments or "problem" in arguments)):
+                wrong.append(f"{path.name}:{call.lineno}")
+    assert wrong == []

@@ -17,7 +17,7 @@ from ridgelab.model.formula.functions import is_missing
 from ridgelab.numerics.dd import Mask
 
 MAX_NAMED = 100
-"""How many rows or columns a finding lists. Its count is always complete."""
+"""A finding lists at most this many rows or columns. Its count is always complete."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ridgelab.common.errors import DataError, Option
 from ridgelab.common.i18n import N_
-from ridgelab.common.options import listed
+from ridgelab.common.lists import items
 from ridgelab.data import Source
 from ridgelab.data.cells import excerpt
 from ridgelab.model.formula.periods import Timing
@@ -31,7 +31,7 @@ def offering_to_leave_out(source: Source) -> Iterator[None]:
         at_fault = error.code in _OF_ONE_ROW and error.details.get("repeats", 1) <= _FEW_ROWS
         if not at_fault or row is None or (line := source.line_of(row)) is None:
             raise
-        lines = (*listed(dict(source.origin.options).get("leave_out", ())), line)
+        lines = (*items(dict(source.origin.options).get("leave_out", ())), line)
         leave_out = Option("leave_out", ",".join(map(str, lines)))
         template = N_("{cause} To leave out row {row}, which is on line {line}, give {leave_out}.")
         details = error.details | {"cause": error, "row": row, "line": line, "leave_out": leave_out}

@@ -216,10 +216,10 @@ def rows_from_arrays(
     return Rows(matrix, _vector("y", response, len(matrix)), range(1, len(matrix) + 1), *factors), rounding
 
 
-def _numeric(name: str, values: Any) -> NDArray[Any]:
+def _numeric(name: str, values: ArrayLike) -> NDArray[Any]:
     try:
         if np.ma.is_masked(values):
-            return values.astype(np.float64).filled(np.nan)
+            values = np.ma.filled(np.ma.asarray(values, np.float64), np.nan)
         array = np.asarray(values)
         if array.dtype.kind in "biuf":
             return array

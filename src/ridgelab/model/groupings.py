@@ -58,7 +58,7 @@ class Grouping:
 
 def _are_written(cells: NDArray[Any]) -> NDArray[np.bool_]:
     if cells.dtype != object:
-        return ~np.isnan(cells)
+        return np.logical_not(np.isnan(cells))
     return np.fromiter((cell not in _AS_ABOVE for cell in cells.tolist()), bool, len(cells))
 
 

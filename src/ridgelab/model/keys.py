@@ -23,11 +23,11 @@ from ridgelab.model.shape import ROWS_PER_LABEL, Shape
 from ridgelab.numerics.dd import Array
 
 MAX_CANDIDATES = 40
-"""How many columns are looked at for units and groups: ids and the leading ones first, then other labels."""
+"""At most this many columns are looked at in guessing the units and groups, ids and leading ones first."""
 _LEADING_COLUMNS = 6
 """What a row belongs to usually stands at the left of a table."""
 MAX_HELD = 6
-"""How many of them are gathered from a table that is worth screening, as units and again as groups."""
+"""In a table of 500 rows or more, only this many likely columns are tried as units, and as groups."""
 FIRST_ROWS = 5000
 """Enough to rule a candidate out, so that a long table is not read for it."""
 _WORTH_SCREENING = 500
@@ -74,6 +74,8 @@ class Keys:
     """The order of the rows is the time."""
     lagged: bool = False
     """Lags are to be taken, which cannot do without a time."""
+    blank_units: Collection[str] = ()
+    """The columns whose blanks are known to be one more unit."""
     inputs: Collection[str] = ()
     texts: Collection[str] = ()
     """The columns to read as text whatever their kind. That is slower, but no cell can spoil it."""

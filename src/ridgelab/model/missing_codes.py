@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, Context
 from itertools import groupby
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -174,7 +174,7 @@ class CodeSearch:
     """Each column and number, without its sign, that the formula compares, as ifelse(x == 99, 0, x) does."""
     known: Ranges = field(default_factory=dict)
     """By key, where the values lay when the model was fitted."""
-    values: Callable[[Block], Mapping[str, NDArray]] | None = None
+    values: Callable[[Block], Mapping[str, NDArray[Any]]] | None = None
     ranges: Ranges | None = None
     """By column, roughly where its values lie. It is filled by the pass."""
 
@@ -227,9 +227,7 @@ class CodeSearch:
             on_part,
             lambda a, b: (merge(a[0], b[0]), {key: a[1][key] + b[1][key] for key in a[1]}),
         )
-        for tally in (
-            tallies.values() if hidden else ()
-        ):  # A hidden row has a finding and an option of its own.
+        for tally in tallies.values():  # A hidden row has a finding and an option of its own.
             tally.counts = {
                 code: count
                 for code, count in tally.counts.items()

@@ -6,7 +6,7 @@ panel. The plainest reading stands. If a few rows spoil it, the model is refused
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -26,6 +26,7 @@ from ridgelab.model.groupings import Grouping, filled_down, groupings_among, hea
 from ridgelab.model.keys import FEW_REPEATS, KeyRows, Keys, Time, is_illegible
 from ridgelab.model.shape import ROWS_PER_LABEL, Shape
 from ridgelab.model.structure import Places, Structure
+from ridgelab.model.where import unfiltered
 from ridgelab.numerics.dd import Array
 
 _MOST_UNREAD = 0.25
@@ -107,8 +108,33 @@ class _Table:
 
 
 def place(keys: Keys, rows: KeyRows) -> Placing:
-    """The structure of the rows that are used."""
-    table = _Table(keys, rows)
+    """The structure of the rows that are used.
+
+    Too few rows of a unit with no label, such as a region coded NA, may be used to show that it is one. Then
+    the whole table decides.
+    """
+    try:
+        return _place(_Table(keys, rows))
+    except DataError as error:
+        if error.code != "group_missing" or not (columns := _with_blank_units(keys)):
+            raise
+    return _place(_Table(replace(keys, blank_units=columns), rows))
+
+
+def _with_blank_units(keys: Keys) -> set[str]:
+    """The columns whose blanks are a unit, or enough for one, in the whole table, if that can be placed."""
+    try:
+        numbers, cells = all_cells(unfiltered(keys.source), keys.as_text().wanted)
+        whole = _Table(keys, KeyRows(numbers, np.ones(len(numbers), bool), cells))
+        findings = _place(whole).findings
+    except DataError:
+        return set()
+    filling = {column.name for column in keys.units if whole.labels(column).blanks_fill_a_group}
+    return filling | {found.column for found in findings if isinstance(found, UnlabelledUnit)}
+
+
+def _place(table: _Table) -> Placing:
+    keys, rows = table.keys, table.rows
     timings = {time: table.timing(time) for time in keys.times}
     if reading := _plainest(table, timings):
         if reading.fault:
@@ -134,7 +160,7 @@ def place(keys: Keys, rows: KeyRows) -> Placing:
 
 def _stated_groups(table: _Table) -> Grouping:
     groups = table.labels(table.keys.units[0])
-    if groups.blank.any() and not groups.blanks_fill_a_group:
+    if groups.blank.any() and not (groups.blanks_fill_a_group or groups.column in table.keys.blank_units):
         raise doubts.no_value(
             "group_missing", int(table.numbers[groups.blank.argmax()]), groups.column, "group"
         )
@@ -232,7 +258,7 @@ def _panel(table: _Table, time: Time, pooled: Timing, column: Column) -> _Readin
     timing = table.timing(time, units)
     shape = Shape.of(timing.periods[known], units.codes[known])
     labelled = keys.group_stated or names.holds_labels(column)
-    fits = shape.is_panel(labelled=labelled) and (shape.followed >= 0.5 or not time.needs_year)
+    fits = shape.is_panel(labelled=labelled) and (shape.runs_on or not time.needs_year)
     if not fits and not shape.observed and labelled and not time.needs_units:
         # What the user has stated needs less evidence.
         overlap = shape.rows > shape.periods or shape.labels == 1
@@ -242,7 +268,7 @@ def _panel(table: _Table, time: Time, pooled: Timing, column: Column) -> _Readin
             fits = keys.time_stated and overlap
     if not fits:
         return None
-    if _blanks_are_a_unit(timing.periods, units, stated=keys.group_stated):
+    if column.name in keys.blank_units or _blanks_are_a_unit(timing.periods, units, stated=keys.group_stated):
         units = units.completed()
     return _Reading(timing, units, _fault(table, timing, units))
 

@@ -28,12 +28,13 @@ from ridgelab.numerics.summary import Summary, whole_if_exact
 from ridgelab.numerics.wide import WideSpectrum, is_wide, wide_spectrum
 
 MAX_ORDER = 5_000
-"""The largest matrix to decompose: the fewer of the terms and the rows."""
+"""A model is refused if it has more terms than this, and more rows too."""
 
 MAX_WIDE_CELLS = 500_000_000
+"""A model with more terms than rows is held in memory, and is refused past this many values."""
 
 MAX_GUESSED_ROWS = 5_000_000
-"""A guess holds the time and the ids of every row in memory. A stated time has no such limit."""
+"""Past this many rows the time and groups are not guessed, and a finding says so. They can be stated."""
 
 # The lengths of columns between which double-double products neither overflow nor underflow.
 _SHORTEST, _LONGEST = 1e-120, 1e120

@@ -59,19 +59,24 @@ class Shape:
             followed=float((onward == 1).mean()) if len(onward) else 0.0,
         )
 
+    @property
+    def runs_on(self) -> bool:
+        """Whether a label is mostly seen again in the very next period."""
+        return self.followed >= 1 / 2
+
     def is_panel(self, *, labelled: bool) -> bool:
         """Perhaps but for a few repeated rows. `labelled` says that the column is known to hold labels."""
         if self.rows < ROWS_PER_LABEL * self.labels or not self.rows > self.periods > 1:
             return False
         few_repeats = self.observed <= _FEW_REPEATS * self.expected
-        unique, runs_on = not self.observed, self.followed >= 0.5
+        unique = not self.observed
         if few_repeats and self._chance < _BY_CHANCE:
-            return unique or runs_on
+            return unique or self.runs_on
         # The table is too small to rule chance out, so it has to look like a panel.
         if self.rows - len(self.repeats) >= _FILLED * self.labels * self.periods:
             return few_repeats
         time_recurs = self.rows >= ROWS_PER_LABEL * self.periods
-        return labelled and unique and (runs_on if time_recurs else self.followed == 1)
+        return labelled and unique and (self.runs_on if time_recurs else self.followed == 1)
 
     @property
     def _chance(self) -> float:

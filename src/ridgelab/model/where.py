@@ -20,6 +20,7 @@ from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.condition import Condition, parse_condition
 from ridgelab.model.formula.moments import read_moments
 from ridgelab.model.formula.near_misses import SoughtTexts
+from ridgelab.numerics.dd import Array, Mask
 
 T = TypeVar("T")
 
@@ -58,11 +59,11 @@ def _condition(source: Source, where: str) -> Condition:
         raise FormulaError(error.code, N_("{option}: {cause}"), option=Option("where"), cause=error) from None
 
 
-def _meeting(source: Source, condition: Condition, numbers: NDArray[np.intp]) -> NDArray[np.bool_]:
+def _meeting(source: Source, condition: Condition, numbers: NDArray[np.intp]) -> Mask:
     """Which of the rows with these `numbers` meet the condition."""
 
     def among(blocks: Iterator[Block]) -> list[NDArray[np.int64]]:
-        return [np.intersect1d(b.numbers[np.abs(_truth(condition, b.values)) > 0], numbers) for b in blocks]
+        return [np.intersect1d(b.numbers[_holds(_truth(condition, b.values))], numbers) for b in blocks]
 
     return np.isin(numbers, np.concatenate([numbers[:0], *source.reduce_parts(condition.wanted, among, add)]))
 
@@ -103,6 +104,7 @@ class _Selection(Source):
     def __init__(self, whole: Source, condition: Condition) -> None:
         self.whole, self._condition = whole, condition
         self.columns, self.frequencies, self.time = whole.columns, whole.frequencies, whole.time
+        self.as_given = whole.as_given
         self.origin = replace(whole.origin, options=(*whole.origin.options, ("where", condition.text)))
         self._reader = whole.refusing(partial(_needed, condition) if whole.strict else False)
         self._counted: dict[str, Finding] = {}
@@ -160,17 +162,20 @@ class _Selection(Source):
         return (*self.whole.findings, *self._counted.values())
 
 
-def _truth(condition: Condition, values: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
+def _truth(condition: Condition, values: Mapping[str, NDArray[Any]]) -> Array:
+    """Not 0 where the condition holds, and NaN where it rests on a missing value."""
     return condition.on({name: _as(kind, values[name]) for name, kind in condition.wanted.items()})
 
 
-def _needed(
-    condition: Condition, column: str, values: Mapping[str, NDArray[Any]]
-) -> NDArray[np.bool_] | bool:
+def _holds(truth: Array) -> Mask:
+    return np.greater(np.abs(truth), 0)
+
+
+def _needed(condition: Condition, column: str, values: Mapping[str, NDArray[Any]]) -> Mask | bool:
     """The rows in which `column` must be readable. A part of a folder lacks the keys that its path gives."""
     if column in condition.wanted or not condition.wanted.keys() <= values.keys():
         return True
-    return np.abs(_truth(condition, values)) > 0
+    return _holds(_truth(condition, values))
 
 
 def _filtered(
@@ -179,7 +184,7 @@ def _filtered(
     for block in blocks:
         truth = _truth(condition, block.values)
         count.sought.see(block.values)
-        kept = np.abs(truth) > 0
+        kept = _holds(truth)
         numbers = block.numbers[kept]
         count.kept += len(numbers)
         count.total += block.size
