@@ -12,7 +12,7 @@ import ridgelab as rl
 from ridgelab import report
 from ridgelab.report.document import Paragraph
 from ridgelab.report.phrases import Names
-from ridgelab.web.sentences import suggested
+from ridgelab.report.wording import sentence
 
 
 def prose(result):
@@ -111,7 +111,7 @@ def test_a_strong_term_that_goes_is_not_called_weak_and_has_its_price():
     t = np.abs(sm.OLS(y, sm.add_constant(x)).fit().tvalues[1:])
     assert t.min() > 100  # So every p is 0, and cannot tell which is the weakest.
     assert study.dropped[0] == "abc"[t.argmin()]
-    for text in (prose(study), suggested(study.drops[0], Names())):
+    for text in (prose(study), sentence(study.drops[0], Names(), study.drops[0].suggestion())):
         assert "The classical test is against the drop (p < 0.001)" in text
         assert "R²" in text
         assert "weakest" not in text

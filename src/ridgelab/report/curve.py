@@ -12,6 +12,7 @@ from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
 from ridgelab.report.document import Block, Cell, Document, Equation, Figure, Name, Table
 from ridgelab.report.expressions import digits_needed, typeset
 from ridgelab.report.layout import Field, table
+from ridgelab.report.method_names import family_name
 from ridgelab.report.nonlinear import (
     ParameterRow,
     parameter_fields,
@@ -22,7 +23,6 @@ from ridgelab.report.nonlinear import (
 from ridgelab.report.numbers import count, estimate, p_value, r_squared
 from ridgelab.report.phrases import Names, listed, paragraph
 from ridgelab.report.reproduce import unless_usual
-from ridgelab.report.sentences.curves import family_name
 from ridgelab.report.wording import bullets
 
 

@@ -6,15 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ridgelab.common.i18n import N_, _, current_language
-from ridgelab.findings import Finding
-from ridgelab.findings.forecast import (
-    ForecastAfterDropping,
-    ForecastAnchored,
-    ForecastOfEquation,
-    ObservedPeriodsSkipped,
-    PastTheWhole,
-    ScenariosFollowRows,
-)
+from ridgelab.findings import ForReader
+from ridgelab.findings.forecast import ForecastAnchored, ForecastOfEquation
 from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
 from ridgelab.report.citations import cite
@@ -48,13 +41,13 @@ _TOO_WIDE = {
     "start": N_("{course}, but the intervals are too wide to rule out a rise to a later peak."),
 }
 _OF_THE_METHOD = (ForecastAnchored, ForecastOfEquation)
-_FOR_THE_AUTHOR = (PastTheWhole, ObservedPeriodsSkipped, ScenariosFollowRows, ForecastAfterDropping)
 
 
 def document(result: Forecast) -> Document:
     model = _("The model is {formula}.", formula=result.fit.design.formula.replace("`", ""))
     blocks = [*paragraph(source_sentence(result.origin), model), *body(result)]
-    blocks += bullets(notes(result), _names(result))
+    for_author = (each for each in result.findings if not isinstance(each, ForReader))
+    blocks += bullets(for_author, _names(result))
     if result.fit.loaded_from and result.origin.paths:
         files = [str(result.fit.loaded_from), result.origin.name]
         blocks += reproducing_command("forecast", files, result.options)
@@ -95,14 +88,9 @@ def body(result: Forecast) -> list[Block]:
     ]
 
 
-def notes(result: Forecast) -> list[Finding]:
-    """What is addressed to the author, and so is not in `body`."""
-    return [found for found in result.findings if isinstance(found, _FOR_THE_AUTHOR)]
-
-
 def caveats(result: Forecast) -> list[str]:
-    elsewhere = (*_FOR_THE_AUTHOR, *_OF_THE_METHOD)
-    return worded((found for found in result.findings if not isinstance(found, elsewhere)), _titles(result))
+    found = (each for each in result.findings if isinstance(each, ForReader))
+    return worded((each for each in found if not isinstance(each, _OF_THE_METHOD)), _titles(result))
 
 
 def peak_sentences(result: Forecast) -> list[str]:

@@ -1,4 +1,4 @@
-"""What the estimators and the rules for k are called."""
+"""What the estimators, the rules for k, the tests and the families of curves are called."""
 
 from importlib import import_module
 from types import ModuleType
@@ -12,6 +12,25 @@ _SCHEMES = {
     "folds": N_("cross-validation"),
     "groups": N_("leaving out whole groups"),
     "rolling": N_("a rolling origin"),
+}
+
+TEST_NAMES = {
+    "series": N_("the series test"),
+    "cluster": N_("the cluster-robust test"),
+    "robust": N_("the robust test"),
+}
+_FAMILIES = {
+    "linear": N_("Linear"),
+    "logarithmic": N_("Logarithmic"),
+    "inverse": N_("Inverse"),
+    "quadratic": N_("Quadratic"),
+    "cubic": N_("Cubic"),
+    "compound": N_("Compound"),
+    "power": N_("Power"),
+    "s": N_("S-curve"),
+    "growth": N_("Growth"),
+    "exponential": N_("Exponential"),
+    "logistic": N_("Logistic"),
 }
 
 _DESCRIPTIONS = {
@@ -56,6 +75,10 @@ def method_name(method: str, k: float | str | None = None) -> str:
 def wording_of(estimator: str) -> ModuleType:
     """The estimator's module of `report.estimators`."""
     return import_module(f"ridgelab.report.estimators.{estimator.replace('-', '_')}")
+
+
+def family_name(family: str) -> str:
+    return _(_FAMILIES[family])
 
 
 def scheme_name(scheme: str) -> str:

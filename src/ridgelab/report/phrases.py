@@ -7,12 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ridgelab.common.i18n import _, comma, current_language
+from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.report.document import Paragraph
 from ridgelab.report.numbers import in_percent
-
-MAX_LISTED = 12
-"""A sentence names this many items, and counts the rest."""
 
 _WITH_UNIT = re.compile(r"(.*\S)\s*[(（]([^()（）=＝:：,，~〜～–-]{1,16})[)）]")
 

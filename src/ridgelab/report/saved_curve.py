@@ -7,11 +7,11 @@ from ridgelab.common.i18n import _
 from ridgelab.fitting.saved.curves import SavedCurve
 from ridgelab.report.document import Block, Code, Document, Paragraph
 from ridgelab.report.layout import Field, table
+from ridgelab.report.method_names import family_name
 from ridgelab.report.nonlinear import ParameterRow, parameter_fields
 from ridgelab.report.numbers import count, estimate, r_squared
 from ridgelab.report.page import page, rows_sentence, weighting_sentence
 from ridgelab.report.phrases import Names, paragraph
-from ridgelab.report.sentences.curves import family_name
 from ridgelab.report.wording import bullets
 
 Row = Mapping[str, Any]

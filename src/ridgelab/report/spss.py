@@ -24,9 +24,8 @@ from ridgelab.report.numbers import count, estimate
 from ridgelab.report.page import page, source_sentence, what_was_read
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing_command
-from ridgelab.report.sentences.spss import group_name
 from ridgelab.report.steps import partial_correlations_tables
-from ridgelab.report.wording import bullets
+from ridgelab.report.wording import bullets, group_name
 from ridgelab.spss_syntax.pairwise_model import PairwiseModel
 from ridgelab.spss_syntax.results import Analysis, Procedure, ScriptResult
 

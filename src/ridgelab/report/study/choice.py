@@ -11,12 +11,11 @@ from ridgelab.report.estimators.ridge import k_sentence
 from ridgelab.report.method_names import rule_description
 from ridgelab.report.numbers import brief, k_value, p_clause
 from ridgelab.report.phrases import MAX_LISTED, Names, bracketed, joined, listed, paragraph
-from ridgelab.report.sentences.selection import reason_for_drop
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.steadiness import achieved
 from ridgelab.report.study.tables import goodness
 from ridgelab.report.trace import coefficient_figure
-from ridgelab.report.wording import worded
+from ridgelab.report.wording import sentence, worded
 from ridgelab.study.shown_trace import MOVES, ShownTrace
 from ridgelab.study.study import Study
 
@@ -115,7 +114,7 @@ def _dropping(study: Study, notation: Notation) -> list[Block]:
     if len(drops) > _MAX_EXPLAINED:
         sentences += [_many_drops(drops, names), _cost(drops)]
     else:
-        sentences += [joined(reason_for_drop(each, names), _cost([each])) for each in drops]
+        sentences += [joined(sentence(each, names, each.grounds()), _cost([each])) for each in drops]
         sentences += worded([each for each in study.selection if isinstance(each, NothingDropped)], names)
     costs = [each for each in study.conclusions if isinstance(each, SmallerModel | UnstableSelection)]
     return [*paragraph(*sentences, *worded(costs, names))]

@@ -7,9 +7,9 @@ from itertools import groupby
 from ridgelab.common.i18n import N_, _, current_language
 from ridgelab.report.document import Number
 from ridgelab.report.look import current_look
+from ridgelab.report.method_names import TEST_NAMES
 from ridgelab.report.numbers import brief, digits_between, number, p_clause
 from ridgelab.report.phrases import joined, listed, with_unit
-from ridgelab.report.sentences.inference import TEST_NAMES
 from ridgelab.report.study.notation import Notation
 from ridgelab.study.effect_rows import (
     Contrast,

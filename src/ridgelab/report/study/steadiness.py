@@ -8,7 +8,6 @@ from ridgelab.findings.choosing_k import KCapped, KRejected
 from ridgelab.findings.collinearity import CollinearityRemains, SteadierFit, VifOfFit
 from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.phrases import Names, joined, listed
-from ridgelab.report.sentences.collinearity import errors_of_prediction
 from ridgelab.report.wording import first, sentence
 from ridgelab.study.study import Study
 
@@ -72,7 +71,7 @@ def advice(study: Study) -> str | None:
             k=k_value(steadier.k),
             vif=brief(steadier.vif),
         )
-        sentences += [way, errors_of_prediction(steadier)]
+        sentences += [way, sentence(steadier, Names(), steadier.errors_of_prediction())]
     if not steadier or steadier.still_severe:
         sentences.append(_("To remove the collinearity, leave out or combine some of the terms."))
         if not study.options.select:
