@@ -6,7 +6,7 @@ from scipy import stats
 from textbook import dummies, matrix, series_fits, taken, walks
 
 import ridgelab as rl
-from ridgelab.inference import shared_shocks
+from ridgelab.inference import panels
 from ridgelab.inference.intervals import series_model
 from ridgelab.inference.series import CORRELATIONS
 
@@ -96,7 +96,7 @@ def test_a_balanced_panel_has_the_quantiles_of_generalized_least_squares():
     df, known, times, fits = len(steps) - 2, years - 1, np.arange(years - 1 + horizon), []
     for rho in CORRELATIONS:
         in_time = rho ** np.abs(np.subtract.outer(times, times)) / (1 - rho**2)
-        for ratio in shared_shocks._RATIOS:
+        for ratio in panels._RATIOS:
             among = np.eye(groups) + ratio
             inverse = np.kron(np.linalg.inv(among), np.linalg.inv(in_time[:known, :known]))
             across = np.kron(among[0], in_time[:known, known:].sum(axis=1))

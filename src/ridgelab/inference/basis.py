@@ -32,7 +32,7 @@ ORTHOGONAL = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """It holds no model, so it can be sent to a cluster. The intercept's coordinate, if any, is first."""
+    """What takes a row of the design to the basis. The intercept's coordinate, if any, is first."""
 
     spectrum: Spectrum
     slopes: Array
@@ -175,12 +175,14 @@ def orthogonal_part(contrasts: Array, directions: Array) -> Array:
     if not directions.size or not contrasts.size:
         return contrasts
     _, cosines, rotation = np.linalg.svd(np.linalg.qr(directions.T @ contrasts, mode="r"))
-    return contrasts @ rotation[np.count_nonzero(cosines > ORTHOGONAL) :].T
+    part: Array = contrasts @ rotation[np.count_nonzero(cosines > ORTHOGONAL) :].T
+    return part
 
 
 def are_orthogonal(contrasts: Array, directions: Array) -> Mask:
     """Whether each of the `contrasts`, of length 1, is orthogonal to every one of the `directions`."""
-    return np.linalg.norm(directions.T @ contrasts, axis=0) <= ORTHOGONAL
+    orthogonal: Mask = np.linalg.norm(directions.T @ contrasts, axis=0) <= ORTHOGONAL
+    return orthogonal
 
 
 def whitening(products: Array, largest: float) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ taken out of U, and leave I − H_gg = D − U_g·U_gᵀ, where D is diagonal: 1
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -87,7 +87,10 @@ class ClusterTest:
     ) -> "ClusterTest":
         """The rows in the basis, unweighted. `design` is overwritten. A group has a period only once."""
         total, residuals = weights @ residuals**2, residuals.copy()
-        codes, shares = _take_out(periods, weights, [*design.T, residuals])
+        if periods is None:
+            codes, shares = np.zeros(len(weights), np.intp), np.zeros(len(weights))
+        else:
+            codes, shares = take_out_means([*design.T, residuals], periods, weights)
         design *= np.sqrt(weights)[:, None]
         residuals *= np.sqrt(weights)
         whitener, absorbed = whitening(design.T @ design, 1.0)
@@ -187,7 +190,8 @@ class ClusterTest:
                 links.append(self._links(batch, adjusted))
         if every_pair:
             variances += [_between_groups(each) for each in np.concatenate(links).swapaxes(0, 1)]
-        return size * (size + 1) / variances
+        df: Array = size * (size + 1) / variances
+        return df
 
     def _links(self, batch: _Batch, adjusted: Array) -> Array:
         """L, such that P = −L_g·L_hᵀ between two groups."""
@@ -201,11 +205,13 @@ class ClusterTest:
         return np.concatenate([flat @ batch.design, by_period], axis=2).reshape(groups, count, size, -1)
 
 
-def _take_out(periods: Array | None, weights: Array, columns: Sequence[Array]) -> tuple[Codes, Array]:
-    """Subtract each period's mean, in place. Gives each row's period as a code, and its share of that."""
-    if periods is None:
-        return np.zeros(len(weights), np.intp), np.zeros(len(weights))
-    codes = np.unique(periods, return_inverse=True)[1]
+def take_out_means(columns: Iterable[Array], labels: Array | Codes, weights: Array) -> tuple[Codes, Array]:
+    """Subtract from each column, in place, its weighted mean over the rows with the same label.
+
+    Least squares on what is left has the slopes of a fit with a dummy for each label (Frisch and Waugh 1933).
+    Gives each row's label as a code, and the row's share of that label's weight.
+    """
+    codes = np.unique(labels, return_inverse=True)[1]
     shares = weights / np.bincount(codes, weights)[codes]
     for column in columns:
         column -= np.bincount(codes, column * shares)[codes]
@@ -234,9 +240,8 @@ def _eigensystem(design: Array, diagonal: Array) -> tuple[Array, Array]:
     if rows > width and np.ptp(diagonal, axis=1).max() < NEGLIGIBLE:
         span = np.linalg.qr(design)[0]
     elif rows > max(3 * width, _SHORT_GROUP):
-        span = np.linalg.qr(np.concatenate([design, design / np.sqrt(diagonal), design / diagonal], axis=2))[
-            0
-        ]
+        spanning = np.concatenate([design, design / np.sqrt(diagonal), design / diagonal], axis=2)
+        span = np.linalg.qr(spanning)[0]
     else:
         span = np.eye(rows)[None]
     within = span.swapaxes(1, 2) @ design

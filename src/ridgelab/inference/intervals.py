@@ -14,10 +14,8 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import Option, check_choice
 from ridgelab.inference import reading
 from ridgelab.inference.basis import MIN_DF, Basis
-from ridgelab.inference.differences import calendar_columns
-from ridgelab.inference.panels import NEW_GROUP, NO_GROUP, LastRows, Panel, Pooled, pooled_differences
-from ridgelab.inference.series import Mixture, SeriesTest
-from ridgelab.inference.shared_shocks import Shocks
+from ridgelab.inference.panels import NEW_GROUP, NO_GROUP, LastRows, Panel, Pooled, Shocks, pooled_differences
+from ridgelab.inference.series import Mixture, SeriesTest, calendar_columns
 from ridgelab.model import Model, Structure
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.lowering import lags_in
@@ -90,8 +88,9 @@ class SeriesModel:
 
     def is_beyond(self, periods: Array, groups: NDArray[np.intp]) -> Mask:
         """Whether each row is later than its group's last, or is of a new group and has a time."""
-        later = periods > self._last_rows.periods[np.maximum(groups, NO_GROUP)]
-        return later | ((groups == NEW_GROUP) & np.isfinite(periods))
+        later: Mask = periods > self._last_rows.periods[np.maximum(groups, NO_GROUP)]
+        new: Mask = (groups == NEW_GROUP) & np.isfinite(periods)
+        return later | new
 
     def intervals(
         self,
@@ -129,10 +128,10 @@ class SeriesModel:
         changes = np.column_stack([now - before, x - last.terms[starts]])
         rho = mixture.correlations[:, None]
         horizons = np.maximum(np.ceil(np.abs(periods - last.periods[starts])), 1)
+        # Over h periods, ρ + … + ρʰ of the last step is carried on, and new shocks add the variance `ahead`.
         carried = rho * (1 - rho**horizons) / (1 - rho)
-        ahead = (horizons - 2 * carried + rho**2 * (1 - rho ** (2 * horizons)) / (1 - rho**2)) / (
-            1 - rho
-        ) ** 2
+        of_squares = rho**2 * (1 - rho ** (2 * horizons)) / (1 - rho**2)
+        ahead = (horizons - 2 * carried + of_squares) / (1 - rho) ** 2
         unknown, steps = np.isnan(last.steps[starts, -1]), np.nan_to_num(last.steps[starts])
         ahead = (ahead + unknown * carried**2 / (1 - rho**2)) * (1 / weights + shared[:, None])
         carried = carried / np.sqrt(weights)

@@ -10,9 +10,8 @@ import numpy as np
 
 from ridgelab.inference.basis import Basis
 from ridgelab.inference.clusters import ClusterTest
-from ridgelab.inference.differences import Differences, Run, calendar_columns
 from ridgelab.inference.sandwich import RobustSums
-from ridgelab.inference.series import SeriesTest
+from ridgelab.inference.series import Differences, Run, SeriesTest, calendar_columns
 from ridgelab.inference.unnamed_groups import sharing_sum
 from ridgelab.model import Grouping, Model
 from ridgelab.model.problem.assignment import row_numbers
@@ -21,8 +20,14 @@ from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
 
-# A column is the lagged response if they agree, but for units, in the first rows.
-OPENING_ROWS, _FEWEST_PAIRS, _LAGS, _SAME = 64, 4, (1, 2, 3, 4), 1 - 1e-9
+OPENING_ROWS = 64
+"""A column is the lagged response if they agree, but for units, in so many rows at the start."""
+
+_LAGS, _FEWEST_PAIRS = (1, 2, 3, 4), 4
+"""The lags that are tried besides a year's, and how many pairs of rows it takes to tell."""
+
+_SAME = 1 - 1e-9
+"""The least correlation of two columns that agree but for units."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +106,7 @@ def _cluster_sum(model: Model, *, by_period: bool) -> RowSum[ClusterTest]:
     groups, periods = places.groups, places.periods if by_period else None
     placed = _placed_sum(model)
 
-    def finish(parts: Any) -> ClusterTest:
+    def finish(parts: list[tuple[Array, Array, Array]]) -> ClusterTest:
         return ClusterTest.of(*placed.finish(parts), groups, periods)
 
     return RowSum(model, (ClusterTest, periods is None), placed.of, finish=finish)

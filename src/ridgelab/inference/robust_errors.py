@@ -37,7 +37,8 @@ class RobustCovariance:
 
     @property
     def std_errors(self) -> Array:
-        return np.hypot.reduce(self.factor, axis=1, initial=0.0)
+        lengths: Array = np.hypot.reduce(self.factor, axis=1, initial=0.0)
+        return lengths
 
 
 def robust_covariance(model: Model, kind: str) -> RobustCovariance:
@@ -53,12 +54,13 @@ def robust_covariance(model: Model, kind: str) -> RobustCovariance:
 
 def newey_west_lags(periods: int) -> int:
     """⌊4·(T/100)^(2/9)⌋, the rule of Newey and West (1994) for Bartlett's weights."""
-    return math.floor(4 * (periods / 100) ** (2 / 9))
+    return math.floor(4 * math.pow(periods / 100, 2 / 9))
 
 
 def _root(covariance: Array) -> Array:
     values, vectors = np.linalg.eigh(covariance)
-    return vectors * np.sqrt(np.maximum(values, 0))
+    root: Array = vectors * np.sqrt(np.maximum(values, 0))
+    return root
 
 
 def _each_coefficient(basis: Basis) -> list[Array]:

@@ -17,6 +17,9 @@ _AUTOCORRELATION = 0.5
 # Errors with less autocorrelation than this leave a test near its level.
 _HARMLESS = 0.2
 
+# The residuals' autocorrelation is clearly harmless if it is so by this many standard errors.
+_STANDARD_ERRORS = 2.5
+
 
 def inflated_squares(squares: Array, one_minus_h: Array, power: int) -> Array:
     """e²/(1 − h)^power: HC0, HC2 and HC3 at 0, 1 and 2. A row whose 1 − h is 0 or NaN is skipped."""
@@ -80,7 +83,7 @@ class RobustSums:
         autocorrelations = 1 - self.step_squares * scaling.total_weight / (2 * count)
         follows: Mask = moving & (autocorrelations > max(_AUTOCORRELATION, 2 / np.sqrt(count)))
         most = 2 * (follows[:-2] & basis.in_fit).sum() > (moving[:-2] & basis.in_fit).sum()
-        cleared = autocorrelations[-1] + 2.5 / np.sqrt(basis.spectrum.df_residual) < _HARMLESS
+        cleared = autocorrelations[-1] + _STANDARD_ERRORS / np.sqrt(basis.spectrum.df_residual) < _HARMLESS
         return bool(follows[-2] and most and not cleared)
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Literal
+from typing import Literal, TypeGuard, get_args
 
 import numpy as np
 
@@ -58,10 +58,10 @@ def joint_test(model: Model, columns: Sequence[int]) -> VariableTest:
 
 def verdict_findings(model: Model) -> tuple[Finding, ...]:
     """Where the test is not the usual one, and which variables have none."""
-    untested: dict[NoTest, list[str]] = defaultdict(list)
-    for row in (rows := variable_tests(model)):
-        if row.significant is None:
-            untested[row.reason].append(row.variable)  # type: ignore[index]
+    rows, untested = variable_tests(model), defaultdict[NoTest, list[str]](list)
+    for row in rows:
+        if row.significant is None and _is_no_test(row.reason):
+            untested[row.reason].append(row.variable)
     plan, tested = plan_of(model), [row for row in rows if row.significant is not None]
     about_the_test = plan.findings if tested else ()
     if plan.trend is not None:
@@ -69,6 +69,10 @@ def verdict_findings(model: Model) -> tuple[Finding, ...]:
             TrendingRows(evenly_spaced=[row.variable for row in tested if row.reason is None]),
         )
     return (*about_the_test, *(NoVerdict(variables=names, reason=why) for why, names in untested.items()))
+
+
+def _is_no_test(reason: NoTest | Unusual | None) -> TypeGuard[NoTest]:
+    return reason in get_args(NoTest)
 
 
 @dataclass(frozen=True)

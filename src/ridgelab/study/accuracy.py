@@ -1,7 +1,7 @@
 """Actual against fitted, in the response's original units."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def original_units(left: Expression, values: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class FittedValues:
-    """What a block of rows needs to know of a fit. It holds no model, so it can be sent to a cluster."""
+    """What a block of rows needs to know of a fit. A fitted value is ȳ + (x − x̄)′b."""
 
     left: Expression
     means: Array
@@ -99,7 +99,7 @@ class FittedRow(NamedTuple):
     """The fitted value less the actual one."""
     relative_error: float
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         return {name: value for name, value in self._asdict().items() if name != "period"}
 
 
@@ -122,10 +122,10 @@ class Accuracy:
     anonymous: bool
     """Whether the rows are known by nothing but their number or period, and belong to no unit."""
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         return self.with_rows() | ({} if self.anonymous else {"largest": None, "rows": None})
 
-    def with_rows(self) -> dict[str, Any]:
+    def with_rows(self) -> dict[str, object]:
         """A sample serves only for drawing."""
         return {**vars(self), "rows": self.rows if self.complete else None}
 

@@ -8,14 +8,13 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from ridgelab.common.options import names_listed
 from ridgelab.findings import Finding
 from ridgelab.findings.selection import SmallerModel, TermDropped
 from ridgelab.fitting.diagnostics.collinearity import Collinearity, collinearity
 from ridgelab.fitting.diagnostics.correlations import Correlations, correlations
-from ridgelab.fitting.diagnostics.opposed_signs import opposed_signs
 from ridgelab.fitting.diagnostics.residuals import Residuals, residuals
 from ridgelab.fitting.estimators.estimator import Estimator, finished
 from ridgelab.fitting.estimators.ols import LeastSquares, LeastSquaresTables, ols
@@ -147,7 +146,7 @@ class Parts(ModelResult):
     @cached_property
     def opposed_signs(self) -> tuple[Finding, ...]:
         """The terms whose least-squares sign is not that of their correlation with the response."""
-        return opposed_signs(self.ols, self.correlations) if self.ols else ()
+        return rivals.opposed_signs(self.ols, self.correlations) if self.ols else ()
 
     @property
     def tests(self) -> tuple[VariableTest, ...]:
@@ -206,9 +205,11 @@ class Parts(ModelResult):
     @cached_property
     def ridge(self) -> Fit[RidgeSettings, RidgeTables]:
         """Ridge after any `drop` and `select`. It is `fit` itself unless that is by another method."""
-        if self.fit.ridge_k is not None:
-            return self.fit
-        return finished(self.options.ridge_estimator(self.model).solve(self.model))
+        fit = self.fit
+        if not _is_ridge(fit):
+            fit = finished(self.options.ridge_estimator(self.model).solve(self.model))
+        assert _is_ridge(fit)
+        return fit
 
     @property
     def trace(self) -> Trace:
@@ -315,3 +316,7 @@ class Parts(ModelResult):
     def no_better_than_the_mean(self) -> bool:
         """In prediction, to six digits. A series is not so judged, since it leaves its mean behind."""
         return self.validation.scheme != "rolling" and self.own.rmse >= (1 - 1e-6) * self.own.mean_rmse
+
+
+def _is_ridge(fit: Fit) -> TypeGuard[Fit[RidgeSettings, RidgeTables]]:
+    return fit.ridge_k is not None

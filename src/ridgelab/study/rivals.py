@@ -1,5 +1,6 @@
 """The study's fit beside the usual others: how well each predicts, and what is left of the collinearity."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -7,8 +8,10 @@ import numpy as np
 
 from ridgelab.findings import Finding
 from ridgelab.findings.collinearity import CollinearityRemains, SteadierFit, VifOfFit
+from ridgelab.findings.fit import SignAgainstCorrelation
 from ridgelab.findings.study import OlsWillDo, PredictionError, RidgeOnly
 from ridgelab.fitting.diagnostics.collinearity import Collinearity
+from ridgelab.fitting.diagnostics.correlations import Correlations
 from ridgelab.fitting.estimators.estimator import Estimator
 from ridgelab.fitting.estimators.ols import LeastSquares
 from ridgelab.fitting.estimators.ridge import Ridge
@@ -17,6 +20,7 @@ from ridgelab.fitting.resampling.compare import Entry, Validation, entries
 from ridgelab.inference.inflation import SEVERE_VIF, inflated_terms, vif_of
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.study.options import StudyOptions
 
 CLEARLY_BETTER = 0.95
@@ -151,4 +155,31 @@ def _steadier(own: Entry, by_trace: Entry) -> SteadierFit:
         terms=[own.terms[i] for i in changed],
         before=before[changed].tolist(),
         after=after[changed].tolist(),
+    )
+
+
+def opposed_signs(fit: Fit, correlations: Correlations) -> tuple[Finding, ...]:
+    """The classic symptom of collinearity: a slope against the term's own, significant, correlation.
+
+    The two signs answer one question only where a variable has a single column. One of several levels is
+    correlated against all the others but estimated against the baseline, and beside a power or a product a
+    coefficient is the slope at zero. A slope near zero has either sign by chance, so it must be significant
+    or have a severe VIF.
+    """
+    design = fit.design
+    uses = Counter(name for names in design.variables for name in names)
+    alone = {
+        term
+        for term, names in zip(design.names, design.variables, strict=True)
+        if all(uses[name] == 1 for name in names)
+    }
+    slopes = {
+        row.term: row.estimate
+        for row in fit.terms
+        if row.term in alone and (row.p_value < SIGNIFICANCE or row.vif >= SEVERE_VIF)
+    }
+    return tuple(
+        SignAgainstCorrelation(term=pair.b, r=pair.r, estimate=slopes[pair.b])
+        for pair in correlations.pairs
+        if pair.a == design.response and pair.p_value < SIGNIFICANCE and pair.r * slopes.get(pair.b, 0.0) < 0
     )

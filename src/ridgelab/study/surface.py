@@ -1,7 +1,7 @@
 """The terms of a model as functions of its variables, about the point where each variable is at its mean."""
 
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from math import log, prod
 from typing import Any
@@ -25,15 +25,15 @@ class Point:
 
     design: Design
     described: Described
-    values: Mapping[str, Any]
+    values: MutableMapping[str, float | Array]
     """By `Lag.key`, in the original units."""
-    held: Mapping[Part, float]
+    held: MutableMapping[Part, float]
     """The value of each part that has no slope, such as a level's share of the rows."""
 
     @staticmethod
     def at_means(design: Design, described: Described) -> "Point":
         """A variable in logs is at the mean of its log."""
-        values = {
+        values: dict[str, float | Array] = {
             use.key: variable.unmeasured(described.spreads[variable.measured(use)].mean)
             for variable in described.variables.values()
             for use in variable.uses
@@ -45,21 +45,21 @@ class Point:
         """On the scale on which it acts."""
         return self.described.spreads[variable.measured(variable.uses[0])]
 
-    def moved(self, variable: Variable, to: Any) -> "Point":
+    def moved(self, variable: Variable, to: float | Array) -> "Point":
         """With `variable` at this place on the scale on which it acts."""
         by, spreads = to - self.spread(variable).mean, self.described.spreads
-        changed = {
+        changed: dict[str, float | Array] = {
             use.key: variable.unmeasured(spreads[variable.measured(use)].mean + by)
             for use in _moving(variable)
         }
-        return replace(self, values=ChainMap(changed, self.values))  # type: ignore[arg-type]
+        return replace(self, values=ChainMap(changed, self.values))
 
     def switched(self, part: Part, on: bool = True) -> "Point":
         """At one level of a factor, or with a condition true or false."""
         changed: dict[Part, float] = {}
         if isinstance(part, Level):
             changed = {Level(part.factor, level): 0.0 for level in part.factor.levels}
-        return replace(self, held=ChainMap({**changed, part: float(on)}, self.held))  # type: ignore[arg-type]
+        return replace(self, held=ChainMap({**changed, part: float(on)}, self.held))
 
     def _value(self, part: Part) -> Any:
         if part in self.held:
@@ -90,7 +90,7 @@ class Point:
             rows.append(total)
         return _stacked(rows)
 
-    def _rate(self, variable: Variable, use: Lag) -> Any:
+    def _rate(self, variable: Variable, use: Lag) -> float | Array:
         if variable.logarithm is None:
             return 1.0
         return (self.values[use.key] + variable.logarithm.shift) * log(variable.logarithm.base)
@@ -101,5 +101,5 @@ def _moving(variable: Variable) -> tuple[Lag, ...]:
     return variable.uses[:1] if variable.differenced else variable.uses
 
 
-def _stacked(rows: Sequence[Any]) -> Array:
+def _stacked(rows: Sequence[float | Array]) -> Array:
     return np.array(np.broadcast_arrays(*rows), dtype=np.float64)

@@ -27,7 +27,10 @@ from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import reciprocal
 
 STRONG_INDEX, SEVERE_INDEX = 10.0, 100.0
+"""Of a condition index, after Belsley, Kuh and Welsch (1980)."""
+
 LARGE_PROPORTION = 0.5
+"""A term is part of a near dependence that holds more than this share of its coefficient's variance."""
 
 MAX_TESTED_TERMS = 100
 """With more terms than this, a report leaves out the tests of Farrar and Glauber."""
@@ -97,7 +100,8 @@ class Collinearity(ModelResult):
 
     @property
     def condition_indices(self) -> Array:
-        return np.sqrt(self.eigenvalues[0] / self.eigenvalues)
+        indices: Array = np.sqrt(self.eigenvalues[0] / self.eigenvalues)
+        return indices
 
     @cached_property
     def dimensions(self) -> tuple[Dimension, ...]:

@@ -10,14 +10,22 @@ from ridgelab.common.errors import OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.findings import Finding
 from ridgelab.findings.fit import StrongestPairsOnly
-from ridgelab.fitting.diagnostics.pairs import Descriptive, Pair, tested_pairs
-from ridgelab.fitting.diagnostics.pairwise import PairwiseCorrelations, correlate_pairwise
+from ridgelab.fitting.diagnostics.pairwise import (
+    Descriptive,
+    Pair,
+    PairwiseCorrelations,
+    correlate_pairwise,
+    tested_pairs,
+)
 from ridgelab.model import Model, ModelResult, check_model
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.summary import Summary, reciprocal
 
 MAX_MATRIX = 500
 """With more variables than this, or more terms than rows, only the strongest pairs are listed."""
+
+_FEW_VARIABLES = 10
+"""So few are all listed, whatever the number of rows."""
 
 STRONGEST = 50
 
@@ -82,7 +90,7 @@ def correlations(
 
 def _listwise(model: Model, one_tailed: bool) -> Correlations:
     names = (model.response, *model.names)
-    complete = len(names) <= MAX_MATRIX and not (model.wide and len(names) > 10)
+    complete = len(names) <= MAX_MATRIX and not (model.wide and len(names) > _FEW_VARIABLES)
     if model.wide:
         scaling = model.spectrum.scaling
         means, total_weight = np.append(scaling.response_mean, scaling.means), scaling.total_weight

@@ -82,7 +82,8 @@ def normal_plot(values: Array, counts: Array) -> tuple[Array, float, float]:
 
 def _normal_scores(ranks: Array, n: float) -> Array:
     """Blom's approximation to the expected normal order statistics."""
-    return special.ndtri((ranks - 0.375) / (n + 0.25))
+    scores: Array = special.ndtri((ranks - 0.375) / (n + 0.25))
+    return scores
 
 
 def _weights(n: int) -> Array:

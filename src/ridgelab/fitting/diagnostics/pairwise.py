@@ -1,6 +1,6 @@
-"""Correlations with pairwise deletion: each pair uses every row on which both variables are present."""
+"""The rows of a table of correlations, and pairwise deletion, where a pair uses every row that has both."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,18 +14,49 @@ from ridgelab.common.result import Result
 from ridgelab.data import Block, ReadOptions, Source, open_source
 from ridgelab.findings import Finding
 from ridgelab.findings.fit import UndefinedCorrelations
-from ridgelab.fitting.diagnostics.pairs import Descriptive, Pair, tested_pairs
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
 from ridgelab.model.formula import Design, build_design
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.where import selected
 from ridgelab.numerics.dd import DD, Array, cross
+from ridgelab.numerics.distributions import t_two_sided
 from ridgelab.numerics.elimination import RESOLUTION
+from ridgelab.numerics.significance import mark
 from ridgelab.numerics.summary import rounding_noise
 
 MAX_VARIABLES = 500
 
 _PIECE = 4096
+
+
+@dataclass(frozen=True)
+class Descriptive:
+    variable: str
+    mean: float
+    std_dev: float
+    n: float
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: str
+    b: str
+    r: float
+    p_value: float
+    """Two-sided, unless the result is `one_tailed`: then it is in the direction of r."""
+    n: float
+    mark: str
+
+
+def tested_pairs(
+    names: Sequence[tuple[str, str]], r: Array, residual_share: Array, n: float | Array, one_tailed: bool
+) -> tuple[Pair, ...]:
+    """Each r with its t test on n − 2 degrees of freedom. `residual_share` is 1 − r²."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        p_values = t_two_sided(r * np.sqrt((n - 2) / np.maximum(residual_share, 0)), n - 2) / (1 + one_tailed)
+    counts = [int(count) if count % 1 == 0 else count for count in np.broadcast_to(n, r.shape).tolist()]
+    rows = zip(names, r.tolist(), p_values.tolist(), counts, strict=True)
+    return tuple(Pair(a, b, value, p_value, count, mark(p_value)) for (a, b), value, p_value, count in rows)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,7 +86,7 @@ class PairwiseCorrelations(Result):
 
 
 def pairwise_correlations(
-    data: Any,
+    data: object,
     formula: str,
     *,
     one_tailed: bool = False,

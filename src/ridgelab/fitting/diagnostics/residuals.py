@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ridgelab.common.errors import OptionError
 from ridgelab.common.i18n import N_
-from ridgelab.findings import Finding
+from ridgelab.findings import Finding, distinct
 from ridgelab.findings.fit import ExactFit
 from ridgelab.findings.residuals import Autocorrelation, NonNormal, UnequalVariance
 from ridgelab.fitting.diagnostics.durbin_watson import (
@@ -20,8 +20,7 @@ from ridgelab.fitting.diagnostics.durbin_watson import (
     approximate_test,
     exact_test,
 )
-from ridgelab.fitting.diagnostics.gross_outliers import refined
-from ridgelab.fitting.diagnostics.influence import Hat, Influence, RowMeasures
+from ridgelab.fitting.diagnostics.influence import Hat, Influence, RowMeasures, refined
 from ridgelab.fitting.diagnostics.normality import (
     MAX_SHAPIRO_WILK,
     JarqueBera,
@@ -146,7 +145,7 @@ class Residuals(ModelResult):
     def content(self) -> dict[str, Any]:
         return {
             "method": self.fit.method,
-            "k": vars(self.fit.settings).get("k"),
+            "k": self.fit.ridge_k,
             "n": self.model.n,
             "complete": self.complete,
             "rows": self._records(),
@@ -336,3 +335,30 @@ def _departures(tests: Tests, model: Model) -> Iterator[tuple[Finding, bool]]:
             ),
             abs(shape.skewness) >= _SKEWNESS or abs(shape.excess_kurtosis) >= _EXCESS_KURTOSIS,
         )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FitWithRows(ModelResult):
+    """A fit together with its fitted values and residuals, row by row."""
+
+    kind = "fit_with_rows"
+    of_rows = True
+
+    fit: Fit
+    residuals: Residuals
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return distinct((*self.fit.findings, *self.residuals.findings))
+
+    def shown(self, figures: Collection[str]) -> Iterator[object]:
+        yield from (self.fit, self.residuals)
+
+    def content(self) -> dict[str, Any]:
+        diagnostics = self.residuals.content()
+        rows = diagnostics.pop("rows")
+        return {**self.fit.content(), "rows": rows, "residuals": diagnostics}
+
+
+def with_rows(fit: Fit) -> FitWithRows:
+    return FitWithRows(fit.model, fit, residuals(fit, all_rows=True))

@@ -48,7 +48,8 @@ def auxiliary_products(placed: Influence) -> Array:
     columns = np.vstack([np.ones(len(excess)), placed.unweighted[:, scaling.intercept :].T, excess])
     if placed.rows.counts is not None:
         columns *= np.sqrt(placed.rows.counts)
-    return columns @ columns.T
+    products: Array = columns @ columns.T
+    return products
 
 
 def breusch_pagan(products: Array) -> BreuschPagan:
@@ -74,7 +75,7 @@ def sandwich_sums(placed: Influence) -> Array:
     inflated = np.array([inflated_squares(squares, placed.one_minus_h, power) for power in range(3)])
     pulls = placed.pulls()
     resting = (np.abs(pulls[np.flatnonzero(np.isnan(placed.one_minus_h))]) > ORTHOGONAL).any(axis=0)
-    sums = inflated @ np.square(pulls, out=pulls)
+    sums: Array = inflated @ np.square(pulls, out=pulls)
     sums[1:, resting] = np.nan
     return sums
 

@@ -23,6 +23,7 @@ SAMPLE_SIZE = 2_000
 _PLOTTED_EXTREMES = 10
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+"""2⁶⁴ over the golden ratio."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ def row_findings(rows: RowMeasures, thresholds: Cutoffs, counts: NDArray[np.int6
 def _sampled(rows: RowMeasures) -> Mask:
     """A sample spread evenly by Fibonacci hashing. It depends on the row numbers, and not on the blocks."""
     keys = rows.row.astype(np.uint64) * _GOLDEN
-    return keys <= np.partition(keys, last := min(SAMPLE_SIZE, len(keys)) - 1)[last]
+    sampled: Mask = keys <= np.partition(keys, last := min(SAMPLE_SIZE, len(keys)) - 1)[last]
+    return sampled
 
 
 def candidates(rows: Influence, thresholds: Cutoffs, rows_used: int) -> NDArray[np.intp]:

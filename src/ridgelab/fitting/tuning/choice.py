@@ -18,9 +18,9 @@ from ridgelab.findings.choosing_k import (
 )
 from ridgelab.fitting.tuning import trace_rule
 from ridgelab.fitting.tuning.expectations import Expectation, Expectations
-from ridgelab.fitting.tuning.guard import rows_are_scarce
 from ridgelab.fitting.tuning.minimizers import gcv_k
 from ridgelab.fitting.tuning.needs import has_least_squares
+from ridgelab.fitting.tuning.press import rows_are_scarce
 from ridgelab.fitting.tuning.rules import Rule
 from ridgelab.model.problem import Problem
 from ridgelab.numerics.search import largest_k

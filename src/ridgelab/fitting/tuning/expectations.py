@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -60,7 +60,7 @@ def _stated(
     yield from (("bound", term, _range(term, ends)) for term, ends in _by_term("bounds", bounds).items())
 
 
-def _by_term(option: str, value: Any) -> Mapping[str, Any]:
+def _by_term(option: str, value: object) -> Mapping[str, object]:
     if value is not None and not isinstance(value, Mapping):
         raise OptionError(
             "not_a_mapping",
@@ -71,7 +71,7 @@ def _by_term(option: str, value: Any) -> Mapping[str, Any]:
     return value or {}
 
 
-def _side(term: str, sign: Any) -> tuple[float, float]:
+def _side(term: str, sign: object) -> tuple[float, float]:
     direction = _SIGNS.get(str(sign).strip().lower().translate(_TO_ASCII))
     if direction is None:
         raise OptionError(
@@ -80,7 +80,7 @@ def _side(term: str, sign: Any) -> tuple[float, float]:
     return (0.0, math.inf) if direction > 0 else (-math.inf, 0.0)
 
 
-def _range(term: str, ends: Any) -> tuple[float, float]:
+def _range(term: str, ends: object) -> tuple[float, float]:
     ends = ends.tolist() if isinstance(ends, np.ndarray) else ends
     if isinstance(ends, tuple | list) and len(ends) == 2:
         low, high = (

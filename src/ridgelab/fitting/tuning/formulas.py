@@ -103,12 +103,12 @@ def km3(spectrum: Spectrum) -> float:
 
 def km4(spectrum: Spectrum) -> float:
     """The geometric mean of 1/√q."""
-    return kibgm(spectrum) ** -0.5
+    return float(kibgm(spectrum) ** -0.5)
 
 
 def km5(spectrum: Spectrum) -> float:
     """The geometric mean of √q."""
-    return kibgm(spectrum) ** 0.5
+    return float(kibgm(spectrum) ** 0.5)
 
 
 def km6(spectrum: Spectrum) -> float:

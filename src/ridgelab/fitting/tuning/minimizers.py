@@ -22,10 +22,13 @@ def reml_deviance(spectrum: Spectrum, k: Numbers) -> Numbers:
     """−2 log restricted likelihood of coefficients drawn from N(0, σ²/k), with σ² profiled out."""
     k, values = criteria.just_above_zero(spectrum, k), spectrum.values[:, None]
     per_k = (spectrum.values * spectrum.coordinates**2) @ (1 / (values + k))
-    if not spectrum.df_residual:  # The powers of k cancel, which must not be left to rounding.
-        return spectrum.rank * np.log(per_k) + np.log(values + k).sum(axis=0)
-    penalized = spectrum.residual_share + k * per_k
-    return (spectrum.scaling.count - 1) * np.log(penalized) + np.log(1 + values / k).sum(axis=0)
+    deviance: Numbers
+    if spectrum.df_residual:
+        penalized = spectrum.residual_share + k * per_k
+        deviance = (spectrum.scaling.count - 1) * np.log(penalized) + np.log(1 + values / k).sum(axis=0)
+    else:  # The powers of k cancel, which must not be left to rounding.
+        deviance = spectrum.rank * np.log(per_k) + np.log(values + k).sum(axis=0)
+    return deviance
 
 
 def reml_k(spectrum: Spectrum) -> float:
@@ -41,7 +44,8 @@ def lowest_plausible_k(spectrum: Spectrum) -> float:
 
 
 def _effective_df(spectrum: Spectrum, k: Numbers) -> Numbers:
-    return spectrum.rank - criteria.shrinkage(spectrum, k).sum(axis=0)
+    df: Numbers = spectrum.rank - criteria.shrinkage(spectrum, k).sum(axis=0)
+    return df
 
 
 def _information_k(spectrum: Spectrum, cost: float) -> float:

@@ -1,4 +1,4 @@
-"""What each term's curve in the ridge trace does between least squares and the k at which all are steady."""
+"""What each term's curve in the ridge trace does until all are steady, and what the term is worth."""
 
 from typing import Literal, NamedTuple
 
@@ -19,10 +19,11 @@ from ridgelab.findings.reading_trace import (
     TraceWild,
 )
 from ridgelab.fitting.tuning import trace_rule
-from ridgelab.fitting.tuning.whole_terms import term_p_value
 from ridgelab.model.problem import Problem
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.distributions import f_upper
 from ridgelab.numerics.spectrum import Spectrum
+from ridgelab.numerics.summary import reciprocal
 
 TINY = 0.1
 """A standardized coefficient, or a change in one, below this is negligible."""
@@ -35,6 +36,9 @@ ALIKE = 0.9
 
 SUM_HOLDS = 1 / 3
 """The sum of two curves holds if it moves by less than this share of the calmer one's swing."""
+
+_NOTHING_LOST = 1e-24
+"""A loss of R² below this is rounding."""
 
 Shape = Literal["steady", "tiny", "sinks", "grows", "changes_sign", "stands_in", "settles"]
 
@@ -80,7 +84,8 @@ def readings(spectrum: Spectrum, steady_k: float | None = None) -> tuple[CurveRe
 
 def _swings(curves: Array) -> Array:
     """How far each curve gets from where it settles."""
-    return np.abs(curves - curves[:, -1:]).max(axis=1)
+    swings: Array = np.abs(curves - curves[:, -1:]).max(axis=1)
+    return swings
 
 
 def _shape(at_zero: float, settled: float, swings: bool) -> Shape:
@@ -137,6 +142,38 @@ def _finding(reading: CurveReading, problem: Problem, whole_term: str) -> Findin
         )
     if small := _SMALL.get(reading.shape):
         return small(
-            term=term, at_zero=at_zero, settled=settled, k=k, p_value=term_p_value(problem, whole_term)
+            term=term, at_zero=at_zero, settled=settled, k=k, p_value=term_p_values(problem)[whole_term]
         )
     return _OTHERS[reading.shape](term=term, at_zero=at_zero, settled=settled, k=k)
+
+
+def own_r_squared(problem: Problem, term: str) -> tuple[float, int]:
+    """What R² would lose without a term, and its degrees of freedom."""
+    spectrum = problem.independent
+    used = [index for index in problem.design.groups[term] if spectrum.scaling.inverse_lengths[index]]
+    rows = spectrum.vectors[used] / np.sqrt(spectrum.values)
+    directions = rows.T / np.linalg.norm(rows) if len(used) == 1 else np.linalg.qr(rows.T)[0]
+    return float(((spectrum.coordinates * np.sqrt(spectrum.values) @ directions) ** 2).sum()), len(used)
+
+
+def term_p_values(problem: Problem) -> dict[str, float]:
+    """For each term, the least-squares F test that all of its coefficients are zero."""
+    return problem.remembered(term_p_values, lambda: _p_values(problem))
+
+
+def _p_values(problem: Problem) -> dict[str, float]:
+    spectrum, groups = problem.independent, problem.design.groups
+    used, inflation = spectrum.scaling.inverse_lengths > 0, spectrum.squared_vectors @ (1 / spectrum.values)
+    alone = (spectrum.vectors @ spectrum.coordinates) ** 2 * reciprocal(inflation, used)
+    single = list(zip(alone.tolist(), used.tolist(), strict=True))
+    lost, df = np.transpose(
+        [single[own[0]] if len(own) == 1 else own_r_squared(problem, term) for term, own in groups.items()]
+    )
+    # A redundant term, or one in an exact fit, has no test. It is needed or it is not.
+    p_values = (lost < _NOTHING_LOST).astype(np.float64)
+    if spectrum.residual_share:
+        tested = df > 0
+        p_values[tested] = f_upper(
+            lost[tested] / df[tested] / spectrum.variance, df[tested], spectrum.df_residual
+        )
+    return dict(zip(groups, p_values.tolist(), strict=True))

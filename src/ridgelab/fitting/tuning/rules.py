@@ -9,8 +9,7 @@ from ridgelab.common.errors import OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_k
 from ridgelab.fitting.tuning import formulas, minimizers, needs, trace_rule
-from ridgelab.fitting.tuning.guard import guarded_gcv_k
-from ridgelab.fitting.tuning.press import least_press_k
+from ridgelab.fitting.tuning.press import guarded_gcv_k, least_press_k
 from ridgelab.model.problem import Problem
 from ridgelab.numerics.search import best_k, largest_k
 from ridgelab.numerics.spectrum import Spectrum
@@ -19,10 +18,9 @@ from ridgelab.numerics.spectrum import Spectrum
 @dataclass(frozen=True)
 class Rule:
     name: str
-    from_spectrum: Callable[[Spectrum], float] | None = None
+    choose: Callable[[Problem, int], float]
+    """From a problem and the seed of its folds to k."""
     checks: tuple[needs.Need, ...] = ()
-    from_problem: Callable[[Problem, int], float] | None = None
-    """For a rule that looks at the rows or their folds. It is given the seed too."""
     needs_rows: bool = False
 
     def check(self, spectrum: Spectrum) -> None:
@@ -32,14 +30,14 @@ class Rule:
 
     def __call__(self, problem: Problem, seed: int = 0) -> float:
         """The rule's k, with `largest_k` for infinity."""
-        spectrum = problem.spectrum
-        self.check(spectrum)
-        if self.from_problem is not None:
-            k = self.from_problem(problem, seed)
-        else:
-            assert self.from_spectrum is not None
-            k = self.from_spectrum(spectrum)
-        return min(float(k), largest_k(spectrum.values))
+        self.check(problem.spectrum)
+        return min(float(self.choose(problem, seed)), largest_k(problem.spectrum.values))
+
+
+def _of_spectrum(
+    name: str, formula: Callable[[Spectrum], float], checks: tuple[needs.Need, ...] = ()
+) -> Rule:
+    return Rule(name, lambda problem, seed: formula(problem.spectrum), checks)
 
 
 def _least_cross_validated_k(problem: Problem, seed: int) -> float:
@@ -54,33 +52,33 @@ _BY_COMPONENT = (*_RESIDUALS, needs.distinct_components, needs.signal_in_each)
 RULES = {
     rule.name: rule
     for rule in (
-        Rule("gcv", from_problem=lambda problem, seed: guarded_gcv_k(problem)),
-        Rule("trace", lambda spectrum: trace_rule.trace_choice(spectrum).k, (needs.error_variance,)),
-        Rule("loo", from_problem=lambda problem, seed: least_press_k(problem), needs_rows=True),
-        Rule("reml", minimizers.reml_k),
-        Rule("hkb", formulas.hkb, _POOLED),
-        Rule("vif", trace_rule.vif_k, (needs.error_variance,)),
-        Rule("kfold", from_problem=_least_cross_validated_k, needs_rows=True),
-        Rule("aic", minimizers.aic_k, _RESIDUALS),
-        Rule("bic", minimizers.bic_k, _RESIDUALS),
-        Rule("mallows", minimizers.mallows_k, _RESIDUALS),
-        Rule("hk", formulas.hk, (*_POOLED, needs.distinct_components)),
-        Rule("hkb_iterated", formulas.hkb_iterated, _POOLED),
-        Rule("mhkb", formulas.mhkb, (*_POOLED, needs.three_terms)),
-        Rule("dsk", formulas.dsk, _POOLED),
-        Rule("lw", formulas.lw, _POOLED),
-        Rule("mlw", formulas.mlw, (*_POOLED, needs.three_terms)),
-        Rule("kibam", formulas.kibam, _BY_COMPONENT),
-        Rule("kibgm", formulas.kibgm, _BY_COMPONENT),
-        Rule("kibmed", formulas.kibmed, _BY_COMPONENT),
-        Rule("km2", formulas.km2, _BY_COMPONENT),
-        Rule("km3", formulas.km3, _BY_COMPONENT),
-        Rule("km4", formulas.km4, _BY_COMPONENT),
-        Rule("km5", formulas.km5, _BY_COMPONENT),
-        Rule("km6", formulas.km6, _BY_COMPONENT),
-        Rule("kd", formulas.kd, _POOLED),
-        Rule("kad4", formulas.kad4, _POOLED),
-        Rule("cule", formulas.cule, (needs.some_signal, needs.distinct_leading_components)),
+        Rule("gcv", lambda problem, seed: guarded_gcv_k(problem)),
+        _of_spectrum("trace", lambda spectrum: trace_rule.trace_choice(spectrum).k, (needs.error_variance,)),
+        Rule("loo", lambda problem, seed: least_press_k(problem), needs_rows=True),
+        _of_spectrum("reml", minimizers.reml_k),
+        _of_spectrum("hkb", formulas.hkb, _POOLED),
+        _of_spectrum("vif", trace_rule.vif_k, (needs.error_variance,)),
+        Rule("kfold", _least_cross_validated_k, needs_rows=True),
+        _of_spectrum("aic", minimizers.aic_k, _RESIDUALS),
+        _of_spectrum("bic", minimizers.bic_k, _RESIDUALS),
+        _of_spectrum("mallows", minimizers.mallows_k, _RESIDUALS),
+        _of_spectrum("hk", formulas.hk, (*_POOLED, needs.distinct_components)),
+        _of_spectrum("hkb_iterated", formulas.hkb_iterated, _POOLED),
+        _of_spectrum("mhkb", formulas.mhkb, (*_POOLED, needs.three_terms)),
+        _of_spectrum("dsk", formulas.dsk, _POOLED),
+        _of_spectrum("lw", formulas.lw, _POOLED),
+        _of_spectrum("mlw", formulas.mlw, (*_POOLED, needs.three_terms)),
+        _of_spectrum("kibam", formulas.kibam, _BY_COMPONENT),
+        _of_spectrum("kibgm", formulas.kibgm, _BY_COMPONENT),
+        _of_spectrum("kibmed", formulas.kibmed, _BY_COMPONENT),
+        _of_spectrum("km2", formulas.km2, _BY_COMPONENT),
+        _of_spectrum("km3", formulas.km3, _BY_COMPONENT),
+        _of_spectrum("km4", formulas.km4, _BY_COMPONENT),
+        _of_spectrum("km5", formulas.km5, _BY_COMPONENT),
+        _of_spectrum("km6", formulas.km6, _BY_COMPONENT),
+        _of_spectrum("kd", formulas.kd, _POOLED),
+        _of_spectrum("kad4", formulas.kad4, _POOLED),
+        _of_spectrum("cule", formulas.cule, (needs.some_signal, needs.distinct_leading_components)),
     )
 }
 """By name, the recommended ones first."""

@@ -17,6 +17,8 @@ STEADY_SPEED = 1.0
 """The most that a steady standardized coefficient moves per unit of k."""
 
 VIF_LIMIT = 10.0
+"""The largest ridge VIF of a coefficient of plausible size (Marquardt 1970)."""
+
 CAP_LEVEL = 0.95
 
 # The search stops a hair past the boundary that it is given, and the cap must not lie outside.
@@ -75,6 +77,7 @@ def delivering_k(spectrum: Spectrum, expectation: Expectation) -> float:
 
 
 def expectation_margin(spectrum: Spectrum, expectation: Expectation, k: Array) -> Array:
+    """How far inside its expected range a coefficient lies at each k. One of 0 has neither sign."""
     scaling, values, index = spectrum.scaling, spectrum.values[:, None], expectation.index
     standardized = spectrum.vectors[index] * spectrum.coordinates @ (values / (values + k))
     slopes = standardized * scaling.inverse_lengths[index] * scaling.response_length

@@ -37,6 +37,7 @@ from ridgelab.fitting.prediction.new_rows import as_columns
 from ridgelab.fitting.saved.files import load
 from ridgelab.inference.intervals import is_anchored
 from ridgelab.model.formula.evaluate import evaluate
+from ridgelab.model.formula.periods import Calendar
 from ridgelab.model.formula.tree import Call, names_in
 from ridgelab.numerics.dd import Array
 from ridgelab.study.forecasting.figures import HOLDS
@@ -52,8 +53,8 @@ MAX_HISTORY = 2000
 
 
 def forecast(
-    fit: Any,
-    scenarios: Any,
+    fit: object,
+    scenarios: object,
     *,
     level: float = 0.95,
     holds: str | None = None,
@@ -117,7 +118,7 @@ def forecast(
     )
 
 
-def _linear_fit(given: Any) -> Fit:
+def _linear_fit(given: object) -> Fit:
     fit = load(given) if isinstance(given, str | os.PathLike) else getattr(given, "fit", given)
     if not isinstance(fit, Fit):
         raise OptionError(
@@ -131,7 +132,7 @@ def _linear_fit(given: Any) -> Fit:
     return fit
 
 
-def _read(fit: Fit, scenarios: Any, holds: str | None, options: ReadOptions) -> Scenarios:
+def _read(fit: Fit, scenarios: object, holds: str | None, options: ReadOptions) -> Scenarios:
     whole, structure = fit.whole or fit.baseline, fit.data.structure
     past = whole.design.past
     if past and (whole.last_row is None or _step(past.clock.calendar) != _step(structure.calendar)):
@@ -177,7 +178,7 @@ def _as_table(given: Any) -> Any:
     return as_columns(given)
 
 
-def _step(calendar: Any) -> object:
+def _step(calendar: Calendar | None) -> object:
     return calendar and (calendar.unit, round(calendar.step, 6))
 
 
@@ -190,9 +191,8 @@ def _history(fit: Fit, response: Response, table: Scenarios) -> tuple[Array, Arr
         periods, cells, _ranges = fit.live.whole.remembered(
             (Forecast, response.core), lambda: latest_rows(fit.model, wanted, MAX_HISTORY)
         )
-    return periods + (table.origin - table.last_row.period), np.asarray(
-        evaluate(response.core, cells), dtype=float
-    )
+    observed = np.asarray(evaluate(response.core, cells), dtype=float)
+    return periods + (table.origin - table.last_row.period), observed
 
 
 def _about_table(table: Scenarios, paths: Sequence[Path]) -> Iterator[Finding]:

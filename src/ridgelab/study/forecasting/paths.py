@@ -28,6 +28,7 @@ _BY_PERIOD = Structure("series", calendar=Calendar((_PERIOD,)))
 _NUDGE = 1e-5
 """The share of the response's spread by which a period is moved, to see how far later ones follow."""
 
+Time = int | float | str
 Values = dict[str, NDArray[Any]]
 
 
@@ -45,8 +46,7 @@ class Path:
     outside: Array
     """1 outside the region of the data, 0 inside it, and NaN if that is unknown."""
     distance: Array
-    """From the centre of the data, as a multiple of the farthest observed row's, allowing for correlations.
-    """
+    """Mahalanobis's, from the centre of the data, as a multiple of the farthest observed row's."""
     by_series: bool
     """Whether the intervals are those of the series model."""
     by_all_terms: bool
@@ -59,7 +59,7 @@ class Projector:
     last_row: LastRow | None
     origin: float
     """The period of the last row, as the scenarios count."""
-    label: Callable[[float], int | float | str]
+    label: Callable[[float], Time]
     level: float
     anchor: bool
     """Whether to add the last residual, if it is known."""
@@ -192,7 +192,8 @@ class Projector:
         correlation, steps = np.clip(self.last_row.autocorrelation + allowance, 0, 1), np.arange(len(of_one))
         shares = carried * np.sqrt(of_one**2 - of_mean**2)
         shocks = np.einsum("ij,ij->i", shares @ correlation ** np.abs(steps - steps[:, None]), shares)
-        return np.sqrt((carried @ of_mean) ** 2 + shocks)
+        reach: Array = np.sqrt((carried @ of_mean) ** 2 + shocks)
+        return reach
 
     def _check_defined(self, scenario: Scenario, forecast: Array) -> None:
         if len(failed := np.flatnonzero(~np.isfinite(forecast))):
@@ -200,8 +201,7 @@ class Projector:
                 "undefined_forecast",
                 N_(
                     "Scenario '{scenario}' has no forecast for {time}: a term is undefined or infinite "
-                    "there, or "
-                    "an earlier value that it lags is missing. Check the scenario's numbers."
+                    "there, or an earlier value that it lags is missing. Check the scenario's numbers."
                 ),
                 scenario=scenario.name,
                 time=self.label(scenario.periods[failed[0]]),

@@ -1,7 +1,6 @@
 """A scenario table with its variables down the side, turned into one with a column for each."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
@@ -37,7 +36,7 @@ class _Regrouped(TypedTable):
         typed = {name: self._typed.figures(name) for name in {place[1] for place in places if place}}
         return [typed[place[1]][place[0]] if place else _BLANK for place in places]
 
-    def refusal(self, code: str, template: str, row: int, column: str, **details: Any) -> DataError:
+    def refusal(self, code: str, template: str, row: int, column: str, **details: object) -> DataError:
         if column in self._key_places:
             line, header = next(iter(self._rows[row].values()))
             return self._typed.refusal(code, template, line, self._key_places[column] or header, **details)

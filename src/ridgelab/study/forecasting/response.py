@@ -1,16 +1,15 @@
 """The response in its original units: the left side of a formula, solved for what it was made from."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
 from ridgelab.model.formula import Design
-from ridgelab.model.formula.evaluate import evaluate
-from ridgelab.model.formula.inverse import inverse_of
+from ridgelab.model.formula.evaluate import Values, evaluate
+from ridgelab.model.formula.inverse import Undo, inverse_of
 from ridgelab.model.formula.printing import to_text
 from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, children, names_in
 from ridgelab.numerics.dd import Array
@@ -38,8 +37,7 @@ class Response:
                 "response_not_solved",
                 N_(
                     "Each forecast needs the earlier values of {column}, which cannot be had from "
-                    "{response}. "
-                    "Write the response with log(), sqrt(), diff() and plain arithmetic."
+                    "{response}. Write the response with log(), sqrt(), diff() and plain arithmetic."
                 ),
                 column=fed_back,
                 response=design.response,
@@ -56,7 +54,7 @@ class Response:
         return any(isinstance(node, Call) and node.function not in ("*", "/", "I") for node, _ in self.layers)
 
     @np.errstate(all="ignore")
-    def solved(self, left: Array, values: Mapping[str, Any]) -> Array:
+    def solved(self, left: Array, values: Values) -> Array:
         """From values of the left side, given the other columns and the lags that it holds."""
         for node, place in self.layers:
             others = [evaluate(part, values) for index, part in enumerate(children(node)) if index != place]
@@ -73,7 +71,7 @@ class Response:
         return left
 
 
-def _inverse(call: Call) -> Any:
+def _inverse(call: Call) -> tuple[Expression, Undo] | None:
     return inverse_of(Call(call.function, (Name(""), *call.arguments[1:])))
 
 

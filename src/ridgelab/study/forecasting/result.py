@@ -12,9 +12,7 @@ from ridgelab.data import Origin
 from ridgelab.findings import Finding
 from ridgelab.fitting.fit import Fit
 from ridgelab.numerics.dd import Array
-from ridgelab.study.forecasting.paths import Path
-
-Time = int | float | str
+from ridgelab.study.forecasting.paths import Path, Time
 
 _TIED = 1e-12
 
@@ -145,30 +143,19 @@ class Forecast(Result):
 
     def points(self, path: Path) -> list[ForecastRow]:
         columns = {name: cells.tolist() for name, cells in path.scenario.columns.items()}
-        figures = (
-            path.scenario.periods,
-            path.forecast,
-            path.fitted,
-            path.pred_low,
-            path.pred_high,
-            path.outside,
-            path.distance,
-        )
         return [
             ForecastRow(
-                path.scenario.name,
-                self.label(period),
-                forecast,
-                fitted,
-                low,
-                high,
-                None if np.isnan(outside) else bool(outside),
-                distance,
-                {name: cells[index] for name, cells in columns.items()},
+                scenario=path.scenario.name,
+                time=self.label(period),
+                forecast=float(path.forecast[index]),
+                fitted=float(path.fitted[index]),
+                pred_low=float(path.pred_low[index]),
+                pred_high=float(path.pred_high[index]),
+                outside=None if np.isnan(path.outside[index]) else bool(path.outside[index]),
+                distance=float(path.distance[index]),
+                values={name: cells[index] for name, cells in columns.items()},
             )
-            for index, (period, forecast, fitted, low, high, outside, distance) in enumerate(
-                np.transpose(figures).tolist()
-            )
+            for index, period in enumerate(path.scenario.periods.tolist())
         ]
 
     def content(self) -> dict[str, Any]:

@@ -14,16 +14,15 @@ from ridgelab.common.i18n import N_
 from ridgelab.data import Kind
 from ridgelab.findings.forecast import PastTheWhole
 from ridgelab.fitting.prediction.last_row import Course, LastRow
-from ridgelab.model import Structure
+from ridgelab.model import Model, Structure
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.moments import read_moments
 from ridgelab.model.formula.tree import Name
 from ridgelab.numerics.dd import Array
-from ridgelab.study.forecasting.figures import growing, in_percent, level_of, rate_of
+from ridgelab.study.forecasting.figures import Scale, growing, in_percent, level_of, rate_of
 from ridgelab.study.forecasting.headers import headers_of
 from ridgelab.study.forecasting.regrouping import with_variables_across
 from ridgelab.study.forecasting.response import Response
-from ridgelab.study.forecasting.scales import Scale
 from ridgelab.study.forecasting.table import (
     MAX_PERIODS,
     ScenarioSpan,
@@ -32,6 +31,8 @@ from ridgelab.study.forecasting.table import (
     check_limit,
     schedule_of,
 )
+
+_TEMPLATE_PERIODS = 10
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,7 @@ class Scenario:
     name: str
     periods: Array
     columns: Mapping[str, NDArray[Any]]
-    """Each variable in each period. An optional one is absent unless it is given throughout.
-    """
+    """Each variable in each period. An optional one is absent unless it is given throughout."""
     assumptions: tuple[Assumption, ...]
     doubts: tuple[PastTheWhole, ...]
 
@@ -143,8 +143,8 @@ class Scenarios:
         else:
             template = N_(
                 "Growth rates start from the last row of a series, and this fit holds none: its rows had no "
-                "time, "
-                "or an earlier version saved it. Fit it again, with {time} if need be, or give future values."
+                "time, or an earlier version saved it. Fit it again, with {time} if need be, or give future "
+                "values."
             )
         return FitError("no_last_row", template, time=Option("time"), where=Option("where"))
 
@@ -250,8 +250,7 @@ class Scenarios:
                 gap = dict.fromkeys(str(label(period)) for period in (end + 1, stage.first - 1))
                 template = N_(
                     "Scenario '{scenario}' has a gap: no row covers {gap}. Every period after {time}, where "
-                    "the "
-                    "data end, needs one."
+                    "the data end, needs one."
                 )
                 raise DataError("periods_gap", template, scenario=name, gap="–".join(gap), time=label(origin))
         return stages
@@ -268,7 +267,7 @@ class Scenarios:
             raise self.sheet.refusal("missing_value", template, blank[0], column)
         return [] if blank else cells
 
-    def _cell(self, variable: str, row: int) -> Any:
+    def _cell(self, variable: str, row: int) -> float | str | None:
         header, kind = self.headers[variable], self.kinds[variable]
         if kind != "number":
             text = self.sheet.texts[header.column][row]
@@ -287,7 +286,7 @@ class Scenarios:
 
     @np.errstate(over="ignore")
     def _compounded(self, variable: str, rates: Array) -> Array:
-        start = self.courses[variable].last
+        start: float = self.courses[variable].last
         if not start > 0:
             raise DataError(
                 "cannot_grow",
@@ -299,10 +298,34 @@ class Scenarios:
                 time=self.schedule.times.label(self.origin),
             )
         years = self.schedule.times.years if self.structure.calendar else None
-        return start * np.cumprod((1 + rates) ** (years or 1))
+        values: Array = start * np.cumprod((1 + rates) ** (years or 1))
+        return values
 
     def _advanced(self, variable: str, periods: Array) -> NDArray[Any]:
         course = self.courses[variable]
         if course.cycle and self.kinds[variable] != "date":
             return course.cycle.after((periods - self.origin).astype(np.intp))
         return self.schedule.times.cells(periods, self.kinds[variable], (self.origin, course.last))
+
+
+@dataclass(frozen=True)
+class Template:
+    """An empty table of scenarios for a fit, to be filled in."""
+
+    variables: tuple[str, ...]
+    """Those that still need a column."""
+    span: tuple[str, str] | None
+    """The first and last of the next periods, where the rows have a calendar."""
+
+
+def template(model: Model, columns: Sequence[str] = ()) -> Template:
+    """`columns` are those that the table has already. A series works out its own time."""
+    structure, places = model.structure, model.places
+    clock = structure.wanted if structure.kind == "series" else ()
+    needed = [name for name in drivers_of(model.design) if name not in clock]
+    present = headers_of(needed, model.labels, list(columns))
+    span = None
+    if structure.calendar and places is not None and places.periods is not None:
+        last = float(places.periods.max())
+        span = str(structure.label(last + 1)), str(structure.label(last + _TEMPLATE_PERIODS))
+    return Template(tuple(name for name in needed if name not in present), span)

@@ -3,14 +3,14 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ridgelab.common.errors import DataError, LimitError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Source
-from ridgelab.data.cells import excerpt, is_percentage, spell
+from ridgelab.data.cells import Cell, excerpt, is_percentage, spell
 from ridgelab.data.convert import number_of
 from ridgelab.data.grid import GridSource
 from ridgelab.data.pieces import PieceSource
@@ -108,12 +108,12 @@ class TypedTable:
         values = [each.value for each in self.figures(column) if each.value == each.value]
         return 2 * values.count(None) > len(values)
 
-    def _figure(self, row: int, cell: Any, value: float | None) -> TypedNumber:
+    def _figure(self, row: int, cell: Cell, value: float | None) -> TypedNumber:
         if value is not None and (self.source.line_of(row), value) in self._percent_cells:
             return TypedNumber(value, True, f"{100 * value:.12g}%")
         return TypedNumber(value, is_percentage(cell), excerpt(cell))
 
-    def refusal(self, code: str, template: str, row: int, column: str, **details: Any) -> DataError:
+    def refusal(self, code: str, template: str, row: int, column: str, **details: object) -> DataError:
         """An error about one cell, which the `template` calls {place}."""
         if (line := self.source.line_of(row + 1)) is None:
             place = DataError(
