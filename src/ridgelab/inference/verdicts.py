@@ -33,9 +33,11 @@ class VariableTest:
     p_value: float = np.nan
     significant: bool | None = None
     verdict: Verdict | None = None
+    """With "classical_only", the classical test is significant, and the test that suits the rows is not."""
     reason: NoTest | Unusual | None = None
     """Why there is no test, or why it is not the usual one for such rows."""
     classical_p: float = np.nan
+    """That of the classical F test, which takes the errors as independent and of equal variance."""
     classical_f: float = np.nan
     df: int = 0
     """How many of the terms least squares estimates: the numerator's degrees of freedom in `classical_f`."""

@@ -14,8 +14,11 @@ from ridgelab.model.problem.assignment import row_numbers
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 
-MAX_ROWS, SAMPLED_ROWS = 2000, 400
-"""Of more rows than the first, a sample of about the second is kept."""
+MAX_ROWS = 2000
+"""With more rows than this, a study draws a sample of the actual and fitted values, and lists none."""
+
+SAMPLED_ROWS = 400
+"""About how many rows that sample has."""
 
 _GOLDEN = (5**0.5 - 1) / 2
 """Its multiples fall evenly between whole numbers, so a sample by them follows no season of the rows."""
@@ -150,7 +153,7 @@ class Accuracy:
         mae, mean_square, mape = (errors.sums[1:] / errors.sums[0]).tolist()
         clustered = any(len(each.labels) >= FEWEST_CLUSTERS for each in model.groupings)
         # Rows that are only declared independent may still be a panel's.
-        declared = "none" in (model.keywords.get("time"), model.keywords.get("group"))
+        declared = "none" in (model.spec.time, model.spec.group)
         return Accuracy(
             response=to_text(inverse[0], backticks=False) if inverse else model.response,
             mape=mape if relative else np.nan,

@@ -26,8 +26,11 @@ from ridgelab.study.shares import shares
 from ridgelab.study.surface import Point
 from ridgelab.study.variables import Variable, response_logarithm
 
-MAX_MODERATORS, MAX_LEVELS = 3, 6
-"""How many other variables, and how many levels of each, a variable's simple slopes are given for."""
+MAX_MODERATORS = 3
+"""A variable's simple slopes are given for only the first so many variables that it forms products with."""
+
+MAX_LEVELS = 6
+"""Simple slopes are given at only the first so many levels of a factor."""
 
 _GRID, _REFINEMENTS = 201, 7
 _SAME = 1e-9

@@ -11,7 +11,7 @@ from ridgelab.numerics.dd import Array
 ShareMethod = Literal["shapley", "relative_weights"]
 
 MAX_SHAPLEY = 10
-"""The most variables of which every subset is fitted."""
+"""With more variables than this, the shares of R² are relative weights in place of Shapley values."""
 
 _MAX_WORK = 2e10
 _NOTHING_LEFT = 1e-9

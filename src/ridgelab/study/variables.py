@@ -17,7 +17,7 @@ from ridgelab.model.formula.lowering import Lag, lags_in
 from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, children, names_in, walk
 from ridgelab.numerics.dd import Array
 
-Value = TypeVar("Value", float, Array)
+Value = TypeVar("Value", bound=float | Array)
 
 _BASES = {"log": math.e, "ln": math.e, "log1p": math.e, "log2": 2.0, "log10": 10.0}
 _CONDITIONS = ("==", "!=", "<", "<=", ">", ">=", "&", "|", "!", "missing")

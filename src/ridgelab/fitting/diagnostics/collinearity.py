@@ -54,12 +54,14 @@ class Dimension:
     eigenvalue: float
     condition_index: float
     proportions: dict[str, float]
+    """The share of each coefficient's variance that lies in this dimension."""
 
 
 @dataclass(frozen=True)
 class TermTest:
     term: str
     f: float
+    """That of the term's regression on the other terms."""
     p_value: float
 
 

@@ -22,7 +22,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.summary import Summary, reciprocal
 
 MAX_MATRIX = 500
-"""With more variables than this, or more terms than rows, only the strongest pairs are listed."""
+"""With more variables than this, or more terms than rows, only the strongest correlations are listed."""
 
 _FEW_VARIABLES = 10
 """So few are all listed, whatever the number of rows."""
@@ -30,7 +30,7 @@ _FEW_VARIABLES = 10
 STRONGEST = 50
 
 MAX_SEARCHED = 25_000
-"""Pairs take time as the square of the terms. Past this many, only those with the response are listed."""
+"""With more terms than this, only the correlations with the response are listed."""
 
 _SLAB = 512
 

@@ -11,7 +11,7 @@ from scipy import special
 from ridgelab.numerics.dd import Array
 
 MAX_EXACT = 500
-"""The most observations for an exact p-value, which takes an n × n matrix."""
+"""With more observations than this, the p of the Durbin–Watson test is approximated and not exact."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper
 
 MAX_SHAPIRO_WILK = 5_000
-"""The most observations for which Royston's approximations hold."""
+"""With more observations than this, there is no Shapiro–Wilk test, and Jarque–Bera judges normality."""
 
 # Corrections to the last two weights, as polynomials in 1/√n.
 _END_WEIGHTS = (

@@ -25,6 +25,7 @@ from ridgelab.numerics.significance import mark
 from ridgelab.numerics.summary import rounding_noise
 
 MAX_VARIABLES = 500
+"""Correlations with pairwise deletion are refused for more variables than this."""
 
 _PIECE = 4096
 
@@ -46,6 +47,7 @@ class Pair:
     """Two-sided, unless the result is `one_tailed`: then it is in the direction of r."""
     n: float
     mark: str
+    """The stars of its p."""
 
 
 def tested_pairs(

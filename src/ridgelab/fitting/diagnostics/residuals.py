@@ -54,6 +54,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.significance import SIGNIFICANCE
 
 MAX_LISTED_ROWS = MAX_SHAPIRO_WILK
+"""With more rows than this, residual diagnostics keep only the most unusual rows and a sample."""
 
 # The candidates of this many pieces are gathered before the shortlist is drawn up again.
 _MAX_PARTS = 32

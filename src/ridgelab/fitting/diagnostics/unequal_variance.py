@@ -33,6 +33,7 @@ class RobustTerm:
     estimate: float
     std_error: float
     hc0: float
+    """With `hc1` to `hc3`, the standard errors of MacKinnon and White (1985)."""
     hc1: float
     hc2: float
     hc3: float

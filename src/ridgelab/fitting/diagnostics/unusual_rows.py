@@ -30,6 +30,7 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 class Cutoffs:
     cooks_distance: float
     studentized_external: float
+    """A row is an outlier if the size of its externally studentized residual is above this."""
 
     @staticmethod
     def of(hat: Hat) -> "Cutoffs":

@@ -22,10 +22,11 @@ def reml_deviance(spectrum: Spectrum, k: Numbers) -> Numbers:
     """−2 log restricted likelihood of coefficients drawn from N(0, σ²/k), with σ² profiled out."""
     k, values = criteria.just_above_zero(spectrum, k), spectrum.values[:, None]
     per_k = (spectrum.values * spectrum.coordinates**2) @ (1 / (values + k))
-    deviance: Numbers
     if spectrum.df_residual:
         penalized = spectrum.residual_share + k * per_k
-        deviance = (spectrum.scaling.count - 1) * np.log(penalized) + np.log(1 + values / k).sum(axis=0)
+        deviance: Numbers = (spectrum.scaling.count - 1) * np.log(penalized) + np.log(1 + values / k).sum(
+            axis=0
+        )
     else:  # The powers of k cancel, which must not be left to rounding.
         deviance = spectrum.rank * np.log(per_k) + np.log(values + k).sum(axis=0)
     return deviance

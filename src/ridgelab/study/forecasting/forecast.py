@@ -49,7 +49,7 @@ from ridgelab.study.forecasting.scenarios import Scenarios, drivers_of
 from ridgelab.study.forecasting.table import TypedTable
 
 MAX_HISTORY = 2000
-"""How many of the latest observed periods stand before the paths."""
+"""A forecast shows only this many of the latest observed periods before its paths."""
 
 
 def forecast(

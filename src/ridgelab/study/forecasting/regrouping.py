@@ -41,7 +41,7 @@ class _Regrouped(TypedTable):
             line, header = next(iter(self._rows[row].values()))
             return self._typed.refusal(code, template, line, self._key_places[column] or header, **details)
         if place := self._rows[row].get(column):
-            return self._typed.refusal(code, template, *place, **details)
+            return self._typed.refusal(code, template, place[0], place[1], **details)
         scenario, *times = self._keys[row]
         template = N_("Scenario '{scenario}' gives nothing for {variable} in {time}.")
         return DataError(code, template, scenario=scenario, variable=column, time="–".join(times))

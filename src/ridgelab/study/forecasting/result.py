@@ -98,10 +98,13 @@ class ForecastRow:
     time: Time
     forecast: float
     fitted: float
+    """The equation's own value, without the last residual that `forecast` may add."""
     pred_low: float
     pred_high: float
     outside: bool | None
+    """Whether the period lies outside the region of the data."""
     distance: float
+    """From the centre of the data, as a multiple of the farthest observed row's."""
     values: Mapping[str, float | str]
     """Of the variables."""
 

@@ -32,7 +32,15 @@ from ridgelab.study.forecasting.headers import (
 from ridgelab.study.forecasting.percent_cells import percent_cells
 from ridgelab.study.forecasting.times import Times
 
-MAX_SCENARIOS, MAX_PERIODS, MAX_ROWS = 250, 1200, 30_000
+MAX_SCENARIOS = 250
+"""A table with more scenarios than this is refused."""
+
+MAX_PERIODS = 1200
+"""A forecast that reaches more periods than this past the data is refused."""
+
+MAX_ROWS = 30_000
+"""A table of scenarios with more rows than this is refused."""
+
 UNNAMED = "1"
 _DITTO = (None, "〃", "同上", '"')
 _JAPANESE_MINUS = str.maketrans("▲△", "--")
