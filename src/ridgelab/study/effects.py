@@ -358,7 +358,7 @@ class Effects:
         products = [index for index in variable.columns if moderator in design.variables[index]]
         whole = {(name,), (moderator,)} <= set(design.variables)
         p_value = joint_test(self._model, products).p_value if whole else np.nan
-        return Profile(name, moderator, variable.unmeasured(grid), tuple(lines), p_value)
+        return Profile(name, moderator, np.asarray(variable.unmeasured(grid)), tuple(lines), p_value)
 
     def elasticity_sum(self, rows: Sequence[Effect]) -> tuple[float, Size | None]:
         """Of the predictors that have one, other than the response's own past. NaN unless there are two."""

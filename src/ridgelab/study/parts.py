@@ -83,7 +83,7 @@ class Parts(ModelResult):
 
     @cached_property
     def _solution(self) -> Solution:
-        return self.estimator.solve(self.model)
+        return self.estimator.solution(self.model)
 
     @cached_property
     def fit(self) -> Fit:
@@ -195,7 +195,7 @@ class Parts(ModelResult):
     @cached_property
     def stability(self) -> tuple[Stability, ...] | None:
         """How often each term was dropped when selection was repeated in the folds."""
-        if not (self.options.select or self.estimator.name == "stepwise"):
+        if not self.estimator.selects:
             return None
         dropped, folds = self.own.in_folds.dropped, self.validation.folds
         return stability(self.options.candidates(self.model), dropped, folds)
@@ -207,7 +207,7 @@ class Parts(ModelResult):
         """Ridge after any `drop` and `select`. It is `fit` itself unless that is by another method."""
         fit = self.fit
         if not _is_ridge(fit):
-            fit = finished(self.options.ridge_estimator(self.model).solve(self.model))
+            fit = finished(self.options.ridge_estimator(self.model).solution(self.model))
         assert _is_ridge(fit)
         return fit
 

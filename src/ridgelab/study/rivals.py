@@ -128,7 +128,7 @@ def _inflation(fit: Fit) -> tuple[Model, Array]:
     Given the terms that it keeps and their signs, the lasso is least squares on them less a constant, so it
     has the VIFs of least squares on those.
     """
-    if vars(fit.settings).get("l1_ratio") != 1:
+    if not fit.settings.is_lasso:
         return fit.model, fit.inflation
     kept = fit.model.keep(np.flatnonzero(fit.slopes).tolist())
     return kept, vif_of(kept.independent)

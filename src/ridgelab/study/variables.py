@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from ridgelab.model.formula.functions import FUNCTIONS
 from ridgelab.model.formula.lowering import Lag, lags_in
 from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, children, names_in, walk
 from ridgelab.numerics.dd import Array
-
-Value = TypeVar("Value", bound=float | Array)
 
 _BASES = {"log": math.e, "ln": math.e, "log1p": math.e, "log2": 2.0, "log10": 10.0}
 _CONDITIONS = ("==", "!=", "<", "<=", ">", ">=", "&", "|", "!", "missing")
@@ -31,8 +29,8 @@ class Logarithm(NamedTuple):
     base: float
     shift: float = 0.0
 
-    def undone(self, values: Value) -> Value:
-        undone: Value = np.power(self.base, values) - self.shift
+    def undone(self, values: float | Array) -> float | Array:
+        undone: float | Array = np.power(self.base, values) - self.shift
         return undone
 
 
@@ -69,7 +67,7 @@ class Variable:
             value if self.logarithm is None else math.log(value + self.logarithm.shift, self.logarithm.base)
         )
 
-    def unmeasured(self, values: Value) -> Value:
+    def unmeasured(self, values: float | Array) -> float | Array:
         return values if self.logarithm is None else self.logarithm.undone(values)
 
 
