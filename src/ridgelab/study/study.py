@@ -23,7 +23,6 @@ from ridgelab.study import rivals
 from ridgelab.study.effect_rows import effect_findings
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.parts import Parts
-from ridgelab.study.rivals import CLEARLY_BETTER as CLEARLY_BETTER
 from ridgelab.study.row_sums import described_sum
 
 
