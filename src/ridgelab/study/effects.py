@@ -33,7 +33,10 @@ MAX_LEVELS = 6
 """Simple slopes are given at only the first so many levels of a factor."""
 
 _GRID, _REFINEMENTS = 201, 7
+"""A turning point is sought among so many points, and so many times again between the two around it."""
+
 _SAME = 1e-9
+"""Two figures that differ by less than this share of their size differ by rounding."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +55,6 @@ class Profile:
         return self.p_value < SIGNIFICANCE
 
 
-def all_slopes(model: Model, fit: Fit) -> Array:
-    """The fit's slopes for all the terms of `model`, with 0 for those that it has not."""
-    slopes = np.zeros(len(model.names))
-    slopes[model.positions(fit.design.names)] = fit.slopes
-    return slopes
-
-
 def _without_figures(row: Effect) -> Effect:
     """A dropped variable has only what its test says."""
     contrasts = tuple(replace(each, difference=np.nan, change=np.nan) for each in row.contrasts)
@@ -70,8 +66,11 @@ class Effects:
 
     def __init__(self, model: Model, fit: Fit, described: Described) -> None:
         self._model, self._fit, self._described = model, fit, described
-        self._slopes = all_slopes(model, fit)
-        self._estimated = dict(zip(model.positions(fit.design.names), fit.in_fit.tolist(), strict=True))
+        positions = model.positions(fit.design.names)
+        self._slopes = np.zeros(len(model.names))
+        """For all the terms of the model, with 0 for those that the fit has not."""
+        self._slopes[positions] = fit.slopes
+        self._estimated = dict(zip(positions, fit.in_fit.tolist(), strict=True))
         scaling = model.spectrum.scaling
         self._standardized = (
             np.abs(self._slopes)

@@ -17,6 +17,7 @@ from ridgelab.study.accuracy import MAX_ROWS, Errors, FittedValues, original_uni
 from ridgelab.study.variables import Variable, is_smooth, variables_of
 
 _MAX_KEPT_CELLS = 1_000_000
+"""Up to this many cells of the design, few rows are kept for the next fit."""
 
 
 class Spread(NamedTuple):

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -170,7 +169,7 @@ class Collinearity(ModelResult):
         if len(self.terms) <= MAX_TESTED_TERMS:
             yield self.farrar_glauber
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         return {
             "centred": self.centred,
             "terms": self.terms,

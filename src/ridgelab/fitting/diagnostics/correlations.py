@@ -1,7 +1,7 @@
 """Descriptives, and Pearson's correlations among the response and the terms."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, overload
+from typing import Literal, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +54,7 @@ class Correlations(ModelResult):
         cut = StrongestPairsOnly(**sizes, among_terms=len(self.model.names) <= MAX_SEARCHED)
         return (*self.model.findings, cut)
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         settings = {"pairwise": False, "one_tailed": self.one_tailed}
         return {"descriptives": self.descriptives, "pairs": self.pairs, **settings}
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -82,7 +82,7 @@ class PairwiseCorrelations(Result):
     def inputs(self) -> tuple[Path, ...]:
         return self.source.origin.paths
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         settings = {"pairwise": True, "one_tailed": self.one_tailed}
         return {"descriptives": self.descriptives, "pairs": self.pairs, **settings}
 

@@ -143,7 +143,7 @@ class Residuals(ModelResult):
     def findings(self) -> tuple[Finding, ...]:
         return (*self.model.findings, *self.own_findings)
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         return {
             "method": self.fit.method,
             "k": self.fit.ridge_k,
@@ -155,7 +155,7 @@ class Residuals(ModelResult):
             "thresholds": self.thresholds,
         }
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> list[dict[str, object]]:
         columns = {name: values.tolist() for name, values in vars(self.rows).items()}
         terms = [] if self.fit.shrunken else [term.term for term in self.fit.terms]
         columns["dfbetas"] = [dict(zip(terms, row, strict=True)) or None for row in columns["dfbetas"]]
@@ -355,7 +355,7 @@ class FitWithRows(ModelResult):
     def shown(self, figures: Collection[str]) -> Iterator[object]:
         yield from (self.fit, self.residuals)
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         diagnostics = self.residuals.content()
         rows = diagnostics.pop("rows")
         return {**self.fit.content(), "rows": rows, "residuals": diagnostics}

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import ArrayLike
 
-from ridgelab.fitting.tuning.margins import first_k
-from ridgelab.fitting.tuning.minimizers import gcv_k, lowest_plausible_k
+from ridgelab.fitting.tuning.minimizers import first_k, gcv_k, lowest_plausible_k
 from ridgelab.model.problem import Problem
 from ridgelab.numerics.criteria import Numbers, effective_residual_df, gcv, shrinkage
 from ridgelab.numerics.leave_one_out import Scored

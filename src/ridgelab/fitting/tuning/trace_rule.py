@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from ridgelab.fitting.tuning.expectations import Expectation, Expectations
-from ridgelab.fitting.tuning.margins import Margin, first_k
+from ridgelab.fitting.tuning.minimizers import Margin, first_k
 from ridgelab.fitting.tuning.needs import has_least_squares
 from ridgelab.numerics import criteria
 from ridgelab.numerics.dd import Array

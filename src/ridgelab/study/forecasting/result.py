@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path as FilePath
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -161,7 +161,7 @@ class Forecast(Result):
             for index, period in enumerate(path.scenario.periods.tolist())
         ]
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         return {
             "response": self.response,
             "level": self.level,
