@@ -35,7 +35,8 @@ def analyze(
     ```
     """
     inputs = filter(None, [file, options.get("scenarios")])
-    out.run(lambda: rl.analyze(data.model(file, formula, options.get("seed") or 0), **options), *inputs)
+    seed = options.get("seed") or 0
+    out.run(lambda: rl.analyze(data.model(file, formula, seed, gather_groups=True), **options), *inputs)
 
 
 @with_options(declared(Method), tuning=True)

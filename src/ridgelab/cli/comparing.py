@@ -176,9 +176,8 @@ def models(
             N_("Leave the terms out of each formula, in place of {option}."),
             option=Option("drop"),
         )
-    rows = {name: getattr(data, name) for name in ("weights", "frequencies", "time", "group", "where")}
     out.run(
-        lambda: rl.models(file, formulas, errors=errors, level=level, **rows, **data.read_options),
+        lambda: rl.models(file, formulas, errors=errors, level=level, **data.keywords()),
         file,
         *(name for name in formulas if name.lower().endswith(".json")),
     )

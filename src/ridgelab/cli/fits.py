@@ -35,7 +35,9 @@ def __getattr__(attribute: str) -> Command:
     ) -> None:
         def compute() -> Result:
             estimator = record(**options)
-            fit = estimator.fit(data.model(file, formula, estimator.fold_seed))
+            # A saved fit holds verdicts, which need the groups.
+            model = data.model(file, formula, estimator.fold_seed, gather_groups=out.save is not None)
+            fit = estimator.fit(model)
             if not rows:
                 return fit
             from ridgelab.fitting.diagnostics.fit_with_rows import with_rows
@@ -80,12 +82,9 @@ def nonlinear(
             start=lists.values("--start", start),
             bounds=lists.bounds(bounds),
             fixed=lists.values("--fixed", fixed),
-            weights=data.weights,
-            frequencies=data.frequencies,
-            where=data.where,
             seed=seed,
             level=level,
-            **data.read_options,
+            **data.keywords(),
         ),
         file,
     )
@@ -131,11 +130,8 @@ def curve(
             upper_bound=upper_bound,
             refit=refit,
             intercept=intercept,
-            weights=data.weights,
-            frequencies=data.frequencies,
-            where=data.where,
             level=level,
-            **data.read_options,
+            **data.keywords(),
         ),
         file,
     )

@@ -1,9 +1,9 @@
 """The arguments and options that say what to read, declared once for every command."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import CoercionError, Group, Parameter, Token
 
@@ -11,7 +11,6 @@ from ridgelab.common import lists
 from ridgelab.common.i18n import N_
 
 if TYPE_CHECKING:
-    from ridgelab.data import ReadOptions
     from ridgelab.model import Model
 
 _MODEL = Group(N_("The model"), sort_key=1)
@@ -38,8 +37,12 @@ def _whole(_type: object, tokens: Sequence[Token]) -> int:
 Whole = Parameter(converter=_whole)
 
 
-def _reading(description: str, **more: Any) -> Parameter:
-    return Parameter(help=description, group=_READING, **more)
+def _model(description: str) -> Parameter:
+    return Parameter(help=description, group=_MODEL)
+
+
+def _reading(description: str) -> Parameter:
+    return Parameter(help=description, group=_READING)
 
 
 @Parameter(name="*")
@@ -61,7 +64,8 @@ class Reading:
     names: Annotated[str | None, _reading(N_("Names in place of the file's own, as in y,x1,x2."))] = None
     missing: Annotated[
         str | None,
-        _reading(N_("Codes for missing, as in -999,age=99; or none."), allow_leading_hyphen=True),
+        _reading(N_("Codes for missing, as in -999,age=99; or none.")),
+        Parameter(allow_leading_hyphen=True),
     ] = None
     totals: Annotated[
         str | None, _reading(N_("drop or keep possible totals; certain drops only sure ones."))
@@ -72,13 +76,16 @@ class Reading:
     hidden: Annotated[str | None, _reading(N_("keep or drop the rows and columns that a sheet hides."))] = (
         None
     )
-    transpose: Annotated[bool | None, _reading(N_("The variables are in rows."), negative=())] = None
+    transpose: Annotated[bool | None, _reading(N_("The variables are in rows.")), Parameter(negative=())] = (
+        None
+    )
     scheduler: Annotated[str | None, _reading(N_("The Dask scheduler whose workers read a folder."))] = None
 
-    @property
-    def read_options(self) -> "ReadOptions":
-        given = {field.name: getattr(self, field.name) for field in fields(Reading)}
-        return cast("ReadOptions", {name: value for name, value in given.items() if value is not None})
+    def keywords(self, *left_out: str) -> dict[str, Any]:
+        """The options that were given, as the library's functions take them."""
+        return {
+            name: value for name, value in asdict(self).items() if value is not None and name not in left_out
+        }
 
 
 @Parameter(name="*")
@@ -94,10 +101,8 @@ class Filtered(Reading):
 class Weighted(Filtered):
     """The options of a command that fits rows of its own."""
 
-    weights: Annotated[str | None, Parameter(help=N_("The column of inverse variances."), group=_MODEL)] = (
-        None
-    )
-    frequencies: Annotated[str | None, Parameter(help=N_("The column of counts."), group=_MODEL)] = None
+    weights: Annotated[str | None, _model(N_("The column of inverse variances."))] = None
+    frequencies: Annotated[str | None, _model(N_("The column of counts."))] = None
 
 
 @Parameter(name="*")
@@ -107,29 +112,20 @@ class Modelling(Weighted):
 
     drop: Annotated[
         str | None,
-        Parameter(help=N_("Terms to take out while keeping the formula's rows, as in x1,x2."), group=_MODEL),
+        _model(N_("Terms to take out while keeping the formula's rows, as in x1,x2.")),
     ] = None
-
     time: Annotated[
         str | None,
-        Parameter(help=N_("The column of years or dates; rows for their order; or none."), group=_MODEL),
+        _model(N_("The column of years or dates; rows for their order; or none.")),
     ] = None
-    group: Annotated[
-        str | None, Parameter(help=N_("The column of regions, firms or other groups."), group=_MODEL)
-    ] = None
+    group: Annotated[str | None, _model(N_("The column of regions, firms or other groups."))] = None
 
-    def model(self, file: str, formula: str, fold_seed: int | None = None) -> "Model":
+    def model(
+        self, file: str, formula: str, fold_seed: int | None = None, *, gather_groups: bool = False
+    ) -> "Model":
         from ridgelab.model import Model
 
         model = Model(
-            file,
-            formula,
-            weights=self.weights,
-            frequencies=self.frequencies,
-            time=self.time,
-            group=self.group,
-            where=self.where,
-            fold_seed=fold_seed,
-            **self.read_options,
+            file, formula, fold_seed=fold_seed, gather_groups=gather_groups, **self.keywords("drop")
         )
         return model.drop(*dropped) if (dropped := lists.items(self.drop)) else model

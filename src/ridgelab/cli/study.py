@@ -22,7 +22,7 @@ def describe(file: File, /, *, data: Filtered = Filtered(), out: Output = Output
     ridgelab describe data.csv --encoding gb18030
     ```
     """
-    out.run(lambda: rl.describe(file, where=data.where, **data.read_options), file)
+    out.run(lambda: rl.describe(file, **data.keywords()), file)
 
 
 def correlations(
@@ -45,8 +45,9 @@ def correlations(
 
     def compute() -> "Result":
         if pairwise and not data.drop:  # Unlike a model, this works where no row is complete.
-            rows = {"weights": data.weights, "frequencies": data.frequencies, "where": data.where}
-            return rl.pairwise_correlations(file, formula, one_tailed=one_tailed, **rows, **data.read_options)
+            return rl.pairwise_correlations(
+                file, formula, one_tailed=one_tailed, **data.keywords("drop", "time", "group")
+            )
         return rl.correlations(data.model(file, formula), pairwise=pairwise, one_tailed=one_tailed)
 
     out.run(compute, file)

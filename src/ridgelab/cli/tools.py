@@ -34,7 +34,7 @@ def predict(
     ```
     """
     out.run(
-        lambda: rl.predict(fit, file, level=level, weights=weights, where=data.where, **data.read_options),
+        lambda: rl.predict(fit, file, level=level, weights=weights, **data.keywords()),
         fit,
         file,
     )
@@ -70,7 +70,7 @@ def forecast(
     ```
     """
     out.run(
-        lambda: rl.forecast(fit, scenarios, level=level, holds=holds, anchor=anchor, **data.read_options),
+        lambda: rl.forecast(fit, scenarios, level=level, holds=holds, anchor=anchor, **data.keywords()),
         fit,
         scenarios,
     )
@@ -95,9 +95,7 @@ def spss(
     ```
     """
     out.run(
-        lambda: rl.spss(
-            script, data, script_encoding=script_encoding, where=reading.where, **reading.read_options
-        ),
+        lambda: rl.spss(script, data, script_encoding=script_encoding, **reading.keywords()),
         script,
         *([] if data is None else [data]),
     )

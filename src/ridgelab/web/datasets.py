@@ -83,6 +83,7 @@ class DataSet:
 
     @property
     def unused(self) -> bool:
+        """A tab that crashed never says that it has gone, so a long silence counts too."""
         return self.tabs <= 0 or time.monotonic() - self.last_used > limits.MAX_IDLE_SECONDS
 
     def check_unchanged(self) -> None:

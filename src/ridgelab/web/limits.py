@@ -4,15 +4,17 @@ from ridgelab.common.errors import LimitError
 from ridgelab.common.i18n import N_
 
 MAX_UPLOAD_BYTES = 2**31
+"""The bytes of a file that is uploaded to the page. Open a larger one with `ridgelab serve FILE`."""
 MAX_DATA_SETS = 8
+"""The files that the page's tabs hold open at once. A further one is refused until a tab is closed."""
 MAX_IDLE_SECONDS = 3600
-"""After this, a data set may have to make room. A tab that crashed never says that it has gone."""
+"""The seconds for which an unused file is sure to stay open. After that it may have to make room."""
 MAX_REQUEST_BYTES = 16 * 2**20
-"""For anything but an upload. It is room for the names of the most columns that a file may have."""
+"""The bytes of the choices, which is room for the names of the widest table. More are refused."""
 MAX_LISTED_TERMS = 200
-"""Beside the trace. Any others are still in the fit."""
+"""The terms that are listed beside the trace. Any others are still in the fit."""
 MAX_GRID_CELLS = 5000
-"""Of an uploaded table of scenarios. Each becomes a field."""
+"""The cells of a table of scenarios that is uploaded to the page. A larger one is refused."""
 
 
 def upload_too_large() -> LimitError:

@@ -12,6 +12,7 @@ from ridgelab.data.description import Description
 from ridgelab.data.options import missing_codes
 from ridgelab.data.pieces import PieceSource
 from ridgelab.model import Model
+from ridgelab.model.spec import KEYWORDS
 from ridgelab.report.look import Look
 from ridgelab.report.phrases import Names
 from ridgelab.study.options import StudyOptions
@@ -69,10 +70,10 @@ class Work:
     @property
     def model(self) -> Model:
         source, variables = self.source, self.variables
-        parts = ("weights", "frequencies", "time", "group", "where")
-        rows: dict[str, Any] = {part: getattr(variables, part) or None for part in parts}
+        given: dict[str, Any] = {name: getattr(variables, name, None) or None for name in KEYWORDS}
         return self.data.models.get(
-            (source, variables), lambda: Model(source, formula_of(variables, source), **rows)
+            (source, variables),
+            lambda: Model(source, formula_of(variables, source), gather_groups=True, **given),
         )
 
     @property
