@@ -5,7 +5,7 @@ LOWEST = .venv-lowest
 # Idle BLAS threads sleep at once, where they would spin on cores that other tests need.
 PYTEST_SETTINGS = OPENBLAS_THREAD_TIMEOUT=4
 
-.PHONY: demo test test-lowest lint bench messages
+.PHONY: demo test test-lowest lint bench messages reference
 
 demo: $(RUN)/.installed
 	$(RUN)/ridgelab analyze examples/aviation.csv "y ~ . - year" --select -o report.html
@@ -21,10 +21,11 @@ test-lowest:
 	$(LOWEST)/bin/pip install -q -c $(LOWEST)/constraints.txt -e ".[dev]"
 	$(PYTEST_SETTINGS) $(LOWEST)/bin/pytest -q -n 3 --dist worksteal
 
-lint: $(DEV)/.installed
+lint: $(DEV)/.installed node_modules/.installed
 	$(DEV)/ruff check .
 	$(DEV)/ruff format --check .
 	$(DEV)/mypy
+	npm run --silent lint
 
 bench: $(DEV)/.installed
 	$(DEV)/pip install -q -e ".[bench]"
@@ -34,6 +35,9 @@ bench: $(DEV)/.installed
 messages: $(DEV)/.installed
 	$(DEV)/python tools/messages.py
 
+reference: $(DEV)/.installed
+	$(DEV)/python tools/reference.py
+
 $(RUN)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo
 	$(RUN)/pip install -q -e .
@@ -42,4 +46,8 @@ $(RUN)/.installed: pyproject.toml
 $(DEV)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(DEV)/pip install -q -e ".[dev]"
+	touch $@
+
+node_modules/.installed: package.json
+	npm install --no-package-lock --no-audit --no-fund --ignore-scripts
 	touch $@

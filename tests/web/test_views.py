@@ -2,13 +2,14 @@
 
 import json
 import re
+import runpy
 import shlex
 from html import unescape
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import AVIATION
+from support import AVIATION, ROOT
 
 import ridgelab.web
 from ridgelab.cli import main
@@ -204,6 +205,11 @@ def test_a_long_table_advises_no_file_that_the_page_lacks():
     shown = unescape(markup([Table("Long", [Column("a")], [["one"], ["two"], ["three"]], preview=2)]))
     assert "The first 2 of 3 rows.<" in shown
     assert "three<" not in shown
+
+
+def test_the_scripts_have_the_choices_as_python_declares_them():
+    tool = runpy.run_path(str(ROOT / "tools" / "page_choices.py"))
+    assert tool["TARGET"].read_text("utf-8") == tool["script"](), "Run: python tools/page_choices.py"
 
 
 def test_the_page_its_words_and_its_views_agree():

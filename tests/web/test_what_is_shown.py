@@ -192,11 +192,12 @@ def test_the_grid_reads_a_pasted_table_by_its_names_and_says_which_columns_count
     paste("2% 3% 4% 5% 6%", 4)
     expect(page.locator("#notice")).to_contain_text("wider than the grid")
     settle(page)
-    typed = page.locator("#forecast tbody").inner_text()
+    typed = " ".join(page.locator("#forecast tbody").all_inner_texts()).split()
+    assert "2003" in typed
     paste("case from to x5 x4 x3 x2\nScenario\u00a01 1994 2003 5% 4% 3% 2%", 0)
     expect(heads).to_have_text(["case", "from", "to", "x5", "x4", "x3", "x2", "x1Optional"])
     settle(page)
-    assert page.locator("#forecast tbody").inner_text().split() == typed.split()
+    assert " ".join(page.locator("#forecast tbody").all_inner_texts()).split() == typed
     predictor(page, "x3").uncheck()
     expect(heads.nth(5)).to_have_text("x3Not used")
 

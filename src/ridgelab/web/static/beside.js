@@ -1,50 +1,57 @@
-// Files beside the data, such as scenarios and new rows. Each is read in its own way, which is asked only if need be.
+// Files beside the data: new rows to predict, and scenarios. How to read one is asked only if need be.
 
 import * as api from "./api.js";
-import { button, element, one } from "./dom.js";
+import { button, element, one, oneFold, oneInput, word } from "./dom.js";
 import { withText } from "./edits.js";
 import { field } from "./fields.js";
-import { holdPresent, opened } from "./holding.js";
-import { watch } from "./store.js";
-import { word } from "./words.js";
+import { choices, choose, watch } from "./store.js";
+
+/** @import { File as DataFile } from "./choices.js" */
+/** @import { Cause, Texts } from "./types.js" */
 
 /**
  * Lets `zone` take a file, by its button or by a drop. `use` gets it once it is on the server, with a signal
  * that a later file, or other data, has overtaken it.
+ * @type {(zone: HTMLElement, use: (data: DataFile, signal: AbortSignal) => Promise<void>) => void}
  */
 export function takeFiles(zone, use) {
-  const input = one("[type=file]", zone);
+  const input = oneInput("[type=file]", zone);
   const trouble = one("[data-upload-error]", zone);
-  let taking = null;
+  let taking = new AbortController();
   function stop() {
-    taking?.abort();
+    taking.abort();
     askHow(trouble, null);
   }
   watch(["data"], stop);
+  /** @type {(file?: File) => Promise<void>} */
   async function take(file) {
     if (!file) return;
     stop();
-    const { signal } = (taking = new AbortController());
+    taking = new AbortController();
+    const { signal } = taking;
     try {
-      await use(opened(await api.upload(file, signal)).data, signal);
+      await use((await api.upload(file, signal)).data, signal);
     } catch (error) {
-      if (!signal.aborted) askHow(trouble, error);
+      if (!signal.aborted) askHow(trouble, api.causeOf(error));
     }
-    holdPresent();
+    api.holdPresent();
   }
   one("[data-choose]", zone).onclick = () => input.click();
   input.onchange = () => {
-    take(input.files[0]);
+    take(input.files?.[0]);
     input.value = "";
   };
   zone.ondrop = (event) => {
-    if (event.dataTransfer.files.length) event.preventDefault();
-    take(event.dataTransfer.files[0]);
+    if (event.dataTransfer?.files.length) event.preventDefault();
+    take(event.dataTransfer?.files[0]);
   };
 }
 
-/** Show `error` with a field for each reading option that it names. `retry` gets the new `options`. */
-export function askHow(host, error, options = {}, retry = null) {
+/**
+ * Show `error` with a field for each reading option that it names. `retry` gets the new `options`.
+ * @type {(host: Element, error: Cause | null, options?: Texts, retry?: (options: Texts) => void) => void}
+ */
+export function askHow(host, error, options = {}, retry) {
   host.replaceChildren(...(error ? [error.message] : []));
   if (!error || !retry) return;
   const remedies = (error.remedies ?? []).filter(({ settings }) => settings.every(({ part }) => part === "options"));
@@ -52,7 +59,10 @@ export function askHow(host, error, options = {}, retry = null) {
     button(label, () => retry({ ...options, ...Object.fromEntries(settings.map(({ name, value }) => [name, value])) })),
   );
   const clickable = remedies.flatMap(({ settings }) => settings.map(({ name }) => name));
-  const names = new Set([...(error.reading ?? []).filter((name) => !clickable.includes(name)), ...Object.keys(options)]);
+  const names = new Set([
+    ...(error.reading ?? []).filter((name) => !clickable.includes(name)),
+    ...Object.keys(options),
+  ]);
   const fields = [...names].map((name) => {
     const input = element("input");
     field(input, (text) => retry(withText(options, name, text)))(options[name] ?? "");
@@ -60,3 +70,19 @@ export function askHow(host, error, options = {}, retry = null) {
   });
   if (buttons.length + fields.length) host.append(element("div", { className: "buttons" }, ...buttons, ...fields));
 }
+
+const predictions = oneFold("#show-predictions");
+
+/** @type {(error: Cause | null) => void} */
+export const showTrouble = (error) =>
+  askHow(one("#predictions-error"), error, choices.new_options, (options) => choose({ new_options: options }));
+
+takeFiles(predictions, async (data, signal) => {
+  await api.view("readable", signal, { data });
+  choose({ new_rows: data, new_options: {} });
+});
+
+watch(["new_rows"], ({ new_rows: file }) => {
+  one("#new-rows-name").textContent = file?.name ?? "";
+  if (file) predictions.open = true;
+});

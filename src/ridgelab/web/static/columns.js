@@ -1,22 +1,40 @@
 // The columns of the table as it is read now, for the controls that list them.
 
+import { element, expected, word } from "./dom.js";
+
+/** @import { Variables } from "./choices.js" */
+/** @import { Column, Entry } from "./types.js" */
+
+/** @type {(() => void)[]} */
 const listeners = [];
 
+/** @type {Column[]} */
 export let columns = [];
+/** @type {Map<string, Column>} */
 export let named = new Map();
 
-/** The column that the file itself weights its cases by. */
+/**
+ * The column that the file itself weights its cases by.
+ * @type {string | null}
+ */
 export let fileFrequencies = null;
 
+/** @type {(name: string) => string} */
 export const labelOf = (name) => named.get(name)?.label ?? name;
+
+/** @type {(listener: () => void) => void} */
 export const onColumns = (listener) => listeners.push(listener);
 
+/** @type {(read: Column[], frequencies: string | null) => void} */
 export function useColumns(read, frequencies) {
   [columns, named, fileFrequencies] = [read, new Map(read.map((column) => [column.name, column])), frequencies];
   for (const listener of listeners) listener();
 }
 
-/** `first` are the entries that stand before the columns, as pairs of a text and a value. */
+/**
+ * The entries in `first` stand before the columns.
+ * @type {(menu: HTMLSelectElement, first: Entry[], offered: Column[]) => void}
+ */
 export function fillMenu(menu, first, offered) {
   const { value } = menu;
   menu.replaceChildren(...first.map((entry) => new Option(...entry)));
@@ -24,8 +42,99 @@ export function fillMenu(menu, first, offered) {
   menu.value = value;
 }
 
+/** @type {(variables: Variables, name: string) => boolean} */
 export function isCategory({ categories, numbers, logs, centred }, name) {
   const column = named.get(name);
   if (column?.kind === "text" || categories.includes(name)) return true;
   return Boolean(column?.categorical) && ![numbers, logs, centred].some((list) => list.includes(name));
+}
+
+const MAX_SHOWN = 200;
+const FEW = 12;
+
+/** A list of columns to tick, which stays quick with many thousands. */
+export class Checklist {
+  /** @type {Column[]} */
+  #columns = [];
+  /** @type {Set<string>} */
+  #ticked = new Set();
+  #search = element("input", { type: "search", oninput: () => this.#list() });
+  #count = element("span", { className: "hint" });
+  #boxes = element("div", { className: "checklist" });
+  #note = element("p", { className: "hint" });
+
+  /**
+   * @param {Element} host
+   * @param {(names: string[], ticked: boolean) => void} change
+   */
+  constructor(host, change) {
+    /** @type {(key: string, ticked: boolean) => HTMLElement} */
+    const every = (key, ticked) => {
+      const button = element("button", { className: "link" });
+      button.dataset.word = key;
+      button.onclick = () =>
+        change(
+          this.#matching().map(({ name }) => name),
+          ticked,
+        );
+      return button;
+    };
+    Object.assign(this.#search.dataset, { placeholder: "find", label: "find" });
+    this.#boxes.onchange = ({ target }) => {
+      const { value, checked } = expected(HTMLInputElement, target);
+      change([value], checked);
+    };
+    const bar = element("div", { className: "list-bar" }, this.#count, every("all", true), every("none", false));
+    host.append(this.#search, this.#boxes, bar, this.#note);
+  }
+
+  /**
+   * @param {Column[]} columns
+   * @param {string[]} ticked
+   */
+  show(columns, ticked) {
+    const same = columns.length === this.#columns.length && columns.every((each, at) => each === this.#columns[at]);
+    this.#columns = columns;
+    this.#ticked = new Set(ticked);
+    this.#search.hidden = columns.length <= FEW;
+    if (this.#search.hidden) this.#search.value = "";
+    if (same)
+      this.#tick(); // The boxes stay, and so does the keyboard's place among them.
+    else this.#list();
+  }
+
+  clearSearch() {
+    this.#search.value = "";
+    this.#list();
+  }
+
+  #matching() {
+    const sought = this.#search.value.trim().toLowerCase();
+    return this.#columns.filter(({ label }) => label.toLowerCase().includes(sought));
+  }
+
+  #list() {
+    const matching = this.#matching();
+    this.#boxes.replaceChildren(...matching.slice(0, MAX_SHOWN).map(box));
+    this.#note.textContent =
+      matching.length > MAX_SHOWN ? word("first_only", { shown: MAX_SHOWN, total: matching.length }) : "";
+    this.#tick();
+  }
+
+  #tick() {
+    for (const each of this.#boxes.querySelectorAll("input")) each.checked = this.#ticked.has(each.value);
+    const count = this.#columns.filter(({ name }) => this.#ticked.has(name)).length;
+    this.#count.textContent = word("ticked", { count, total: this.#columns.length });
+  }
+}
+
+/** @type {(column: Column) => HTMLElement} */
+function box({ name, label, kind, values }) {
+  return element(
+    "label",
+    { className: "tick" },
+    element("input", { type: "checkbox", value: name }),
+    element("span", {}, label, values && element("small", { className: "values", title: values }, values)),
+    kind === "number" ? "" : element("small", {}, word(kind)),
+  );
 }

@@ -1,58 +1,96 @@
 // Changes to the choices, as functions from the old value to what is new in it.
 
+import { NO_VARIABLES } from "./choices.js";
 import { same } from "./store.js";
 
-const LISTS = ["predictors", "logs", "squares", "centred", "categories", "numbers"];
-const SINGLES = ["response", "weights", "frequencies", "time", "group"];
-const BY_COLUMN = ["missing", "signs", "symbols"];
+/** @import { Choices, Variables } from "./choices.js" */
+/** @import { Changes, Term, TextByColumn, Texts } from "./types.js" */
 
+const LISTS = /** @type {const} */ (["predictors", "logs", "squares", "centred", "categories", "numbers"]);
+const SINGLES = /** @type {const} */ (["response", "weights", "frequencies", "time", "group"]);
+
+/** @type {(term: Term) => string} */
 export const termKey = (term) => JSON.stringify([...term].sort());
+
+/** @type {(terms: Term[], term: Term) => boolean} */
 export const hasTerm = (terms, term) => terms.some((each) => termKey(each) === termKey(term));
 
+/** @type {(list: string[], items: string[], on: boolean) => string[]} */
 export function toggled(list, items, on) {
   const changed = new Set(items);
   return [...list.filter((each) => !changed.has(each)), ...(on ? changed : [])];
 }
 
-export const termsToggled = (list, terms, on) => [...list.filter((each) => !hasTerm(terms, each)), ...(on ? terms : [])];
+/** @type {<Each extends Term>(list: Each[], terms: Each[], on: boolean) => Each[]} */
+export const termsToggled = (list, terms, on) => [
+  ...list.filter((each) => !hasTerm(terms, each)),
+  ...(on ? terms : []),
+];
 
-/** `record` with `key` set, or without it if the text is empty. */
+/**
+ * `record` with `key` set, or without it if the text is empty.
+ * @type {(record: Texts, key: string, text: string) => Texts}
+ */
 export const withText = (record, key, text) =>
   Object.fromEntries(Object.entries({ ...record, [key]: text }).filter(([, each]) => each));
 
+/** @type {(pairs: TextByColumn, column: string) => string} */
 export const textOf = (pairs, column) => pairs.find(([name]) => name === column)?.[1] ?? "";
-export const withPair = (pairs, column, text) => [...pairs.filter(([name]) => name !== column), ...(text ? [[column, text]] : [])];
 
-export const tuningOf = ({ tuning }, method, name) => tuning[method]?.[name] ?? "";
-
-export function withTuning({ tuning }, method, name, text) {
-  const own = withText(tuning[method] ?? {}, name, text);
-  return { tuning: withText(tuning, method, Object.keys(own).length ? own : "") };
+/** @type {(pairs: TextByColumn, column: string, text: string) => TextByColumn} */
+export function withPair(pairs, column, text) {
+  const others = pairs.filter(([name]) => name !== column);
+  return text ? [...others, [column, text]] : others;
 }
 
-/** New variables. What was said of a term goes with the term, so that none comes back switched off. */
+/** @type {(choices: Choices, method: string, name: string) => string} */
+export const tuningOf = ({ tuning }, method, name) => tuning[method]?.[name] ?? "";
+
+/** @type {(choices: Choices, method: string, name: string, text: string) => Changes} */
+export function withTuning({ tuning }, method, name, text) {
+  const own = withText(tuning[method] ?? {}, name, text);
+  const entries = Object.entries({ ...tuning, [method]: own });
+  return { tuning: Object.fromEntries(entries.filter(([, texts]) => Object.keys(texts).length)) };
+}
+
+/**
+ * New variables. What was said of a term goes with the term, so that none comes back switched off.
+ * @type {(choices: Choices, changes: Partial<Variables>) => Changes & { variables: Variables }}
+ */
 export function withVariables(choices, changes) {
-  const variables = { ...choices.variables, ...changes };
+  const variables = { ...(choices.variables ?? NO_VARIABLES), ...changes };
   const [predictors, squares] = [new Set(variables.predictors), new Set(variables.squares)];
   const products = variables.products.filter((pair) => pair.every((name) => predictors.has(name)));
   if (!same(products, variables.products)) variables.products = products;
+  /** @type {(term: Term) => boolean} */
   const exists = (term) =>
-    predictors.has(term[0]) && (term.length === 1 || (term[0] === term[1] ? squares.has(term[0]) : hasTerm(products, term)));
+    predictors.has(term[0]) &&
+    (term.length === 1 || (term[0] === term[1] ? squares.has(term[0]) : hasTerm(products, term)));
   return { variables, off: choices.off.filter(exists), keep: choices.keep.filter(exists) };
 }
 
-/** Every mention of a column under its new name in the Map `names`. A column whose new name is "" goes. */
+/**
+ * Every mention of a column under its new name in the Map `names`. A column whose new name is "" goes.
+ * @type {(choices: Choices, names: Map<string, string>) => Changes}
+ */
 export function renamed(choices, names) {
+  /** @type {(name: string) => string} */
   const now = (name) => names.get(name) ?? name;
-  const list = (columns) => [...new Set(columns.map(now).filter(Boolean))];
+  /** @type {(old: Term[]) => Term[]} */
   const terms = (old) => old.map((term) => term.map(now)).filter((term) => term.every(Boolean));
-  const pairs = (old) => old.map(([name, text]) => [now(name), text]).filter(([name]) => name);
-  const each = (keys, from, change) => Object.fromEntries(keys.map((key) => [key, change(from[key])]));
-  const { variables, scenarios } = choices;
+  /** @type {(old: TextByColumn) => TextByColumn} */
+  const pairs = (old) => old.flatMap(([name, text]) => (now(name) ? [[now(name), text]] : []));
+  const variables = { ...(choices.variables ?? NO_VARIABLES) };
+  for (const key of LISTS) variables[key] = [...new Set(variables[key].map(now).filter(Boolean))];
+  for (const key of SINGLES) variables[key] = now(variables[key]);
+  variables.products = terms(variables.products).map(([first, second]) => [first, second]);
   return {
-    variables: { ...variables, ...each(LISTS, variables, list), ...each(SINGLES, variables, now), products: terms(variables.products) },
-    ...each(["off", "keep"], choices, terms),
-    ...each(BY_COLUMN, choices, pairs),
-    scenarios: scenarios.map((row, at) => (at ? row : row.map((name) => now(name) || name))),
+    variables,
+    off: terms(choices.off),
+    keep: terms(choices.keep),
+    missing: pairs(choices.missing),
+    signs: pairs(choices.signs),
+    symbols: pairs(choices.symbols),
+    scenarios: choices.scenarios.map((row, at) => (at ? row : row.map((name) => now(name) || name))),
   };
 }

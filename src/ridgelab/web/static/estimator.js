@@ -1,27 +1,35 @@
 // The estimator, and a control for each option that it declares.
 
-import { element, one } from "./dom.js";
+import { element, one, oneMenu, word } from "./dom.js";
 import { tuningOf, withTuning } from "./edits.js";
 import { bind, field } from "./fields.js";
 import { choices, choose, watch } from "./store.js";
-import { word } from "./words.js";
 
-const menu = one("#method");
+/** @import { Method, MethodOption } from "./types.js" */
 
+const menu = oneMenu("#method");
+
+/** @type {Method[]} */
 let methods = [];
+/** @type {(() => void)[]} */
 let shows = [];
 
 const chosenMethod = () => choices.method || "ridge";
 
 export const isRidge = () => chosenMethod() === "ridge";
 
+/** @type {(offered: Method[]) => void} */
 export function offerMethods(offered) {
   methods = offered;
-  menu.replaceChildren(new Option(word("ridge_if_needed"), ""), ...methods.map(({ name, label }) => new Option(label, name)));
+  menu.replaceChildren(
+    new Option(word("ridge_if_needed"), ""),
+    ...methods.map(({ name, label }) => new Option(label, name)),
+  );
 }
 
 function showControls() {
-  const { name: method, summary = "", options = [] } = methods.find(({ name }) => name === chosenMethod()) ?? {};
+  const method = chosenMethod();
+  const { summary = "", options = [] } = methods.find(({ name }) => name === method) ?? {};
   shows = [];
   // Ridge's own are needed by few, and stay folded.
   for (const host of ["#tuning", "#ridge-tuning"]) one(host).replaceChildren();
@@ -31,6 +39,7 @@ function showControls() {
   showValues();
 }
 
+/** @type {(method: string, option: MethodOption) => HTMLElement} */
 function control(method, { name, label, help, form, default: placeholder, entries, hidden_by: hiddenBy }) {
   const input = entries.length
     ? element("select", {}, ...entries.map((entry) => new Option(...entry)))
@@ -49,6 +58,10 @@ function showValues() {
   for (const show of shows) show();
 }
 
-bind(menu, ({ method }) => method, (method) => choose({ method }));
+bind(
+  menu,
+  ({ method }) => method,
+  (method) => choose({ method }),
+);
 watch(["method", "lang"], showControls);
 watch(["tuning"], showValues);

@@ -1,28 +1,61 @@
 // Ties a control to a choice. Nothing overwrites what is being typed, and only what was typed is committed.
 
-import { choices, watch } from "./store.js";
+import { all, expected } from "./dom.js";
+import { withText } from "./edits.js";
+import { choices, choose, watch } from "./store.js";
 
+/** @import { Choices } from "./choices.js" */
+
+/** @typedef {(text: string) => void} TakesText */
+
+/** @type {(event: KeyboardEvent) => boolean} */
 export const isUndo = (event) => (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key.toLowerCase() === "z";
 
 /** For whatever ends the present study with no click, which would have left the field. */
-export const commitTyping = () => document.activeElement?.matches("input") && document.activeElement.blur();
-
-/** `commit` gets what the user enters, and "yes" for a tick. The function that is returned shows a value. */
-export function field(control, commit) {
-  if (control.type === "checkbox") {
-    control.onchange = () => commit(control.checked ? "yes" : "");
-    return (value) => (control.checked = Boolean(value));
-  }
-  return control.matches("select") ? menu(control, commit) : textField(control, commit);
+export function commitTyping() {
+  if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
 }
 
-/** For a control that lasts as long as the page. `read` gives its value from the choices. */
+/**
+ * `commit` gets what the user enters, and "yes" for a tick. The function that is returned shows a value.
+ * @type {(control: HTMLElement, commit: TakesText) => TakesText}
+ */
+export function field(control, commit) {
+  if (control instanceof HTMLSelectElement) return menu(control, commit);
+  const input = expected(HTMLInputElement, control);
+  if (input.type !== "checkbox") return textField(input, commit);
+  input.onchange = () => commit(input.checked ? "yes" : "");
+  return (value) => (input.checked = Boolean(value));
+}
+
+/**
+ * For a control that lasts as long as the page. `read` gives its value from the choices.
+ * @type {(control: HTMLElement, read: (now: Choices) => string | undefined, commit: TakesText) => void}
+ */
 export function bind(control, read, commit) {
   const show = field(control, commit);
   watch([], () => show(read(choices) ?? ""));
-  return show;
 }
 
+/**
+ * Bind each control to the option that it is named for, in this part of the choices.
+ * @param {string} selector
+ * @param {"options" | "curve" | "look" | "forecast"} part
+ * @param {(text: string, name: string) => string} [tidy]
+ */
+export function bindOptions(selector, part, tidy = (text) => text) {
+  for (const control of all(selector)) {
+    const name = control.getAttribute("name") ?? "";
+    control.dataset.option = name;
+    bind(
+      control,
+      (now) => now[part][name],
+      (text) => choose({ [part]: withText(choices[part], name, tidy(text, name)) }),
+    );
+  }
+}
+
+/** @type {(control: HTMLSelectElement, commit: TakesText) => TakesText} */
 function menu(control, commit) {
   control.onchange = () => commit(control.value);
   return (value) => {
@@ -32,10 +65,12 @@ function menu(control, commit) {
   };
 }
 
+/** @type {(control: HTMLInputElement, commit: TakesText) => TakesText} */
 function textField(control, commit) {
   let shown = "";
   let typing = false;
 
+  /** @type {TakesText} */
   function show(value) {
     shown = value;
     if (typing || control.value === value) return;
@@ -43,6 +78,7 @@ function textField(control, commit) {
     if (document.activeElement === control) control.select(); // So that typing replaces it.
   }
 
+  /** @type {(keep: boolean) => void} */
   function finish(keep) {
     if (!typing) return;
     typing = false;

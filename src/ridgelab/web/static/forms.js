@@ -1,89 +1,130 @@
 // A row of settings for each variable: its form, what is expected of it, and what the report calls it.
+// Under them are the products of two predictors.
 
-import { isCategory, labelOf, named, onColumns } from "./columns.js";
-import { element, one } from "./dom.js";
+import { fillMenu, isCategory, labelOf, named, onColumns } from "./columns.js";
+import { button, element, enable, listed, one, oneFold, word } from "./dom.js";
 import { hasTerm, termsToggled, textOf, toggled, withPair, withVariables } from "./edits.js";
 import { field } from "./fields.js";
-import { tell } from "./notice.js";
-import { choices, choose, same, watch } from "./store.js";
-import { listed, word } from "./words.js";
+import { tell } from "./messages.js";
+import { choices, choose, same, variablesNow, watch } from "./store.js";
+
+/** @import { Changes, ColumnList } from "./types.js" */
 
 const MAX_ROWS = 200;
 
-const [details, body] = [one("#show-forms"), one("#forms tbody")];
+const [details, body] = [oneFold("#show-forms"), one("#forms tbody")];
 
-const isPredictor = (name) => name !== choices.variables.response;
-const isNumeric = (name) => !isPredictor(name) || !isCategory(choices.variables, name);
+/**
+ * A column of the table. Its functions take the name of a variable, and a tick has the text "yes".
+ * @typedef {object} Form
+ * @property {() => HTMLInputElement | HTMLSelectElement} make
+ * @property {Test} applies
+ * @property {(name: string) => string} read
+ * @property {(name: string, text: string) => Changes} write
+ */
+
+/** @typedef {(name: string) => boolean} Test */
+
+/** @type {Test} */
+const isPredictor = (name) => name !== variablesNow().response;
+/** @type {Test} */
+const isNumeric = (name) => !isPredictor(name) || !isCategory(variablesNow(), name);
+/** @type {Test} */
 const isSlope = (name) => isPredictor(name) && isNumeric(name);
 
-const listing = (list, applies) => ({
+/** @type {(applies: Test, isTicked: Test, write: (name: string, on: boolean) => Changes) => Form} */
+const tick = (applies, isTicked, write) => ({
+  make: () => element("input", { type: "checkbox" }),
   applies,
-  read: (name) => choices.variables[list].includes(name),
-  write: (name, on) => withVariables(choices, { [list]: toggled(choices.variables[list], [name], on) }),
+  read: (name) => (isTicked(name) ? "yes" : ""),
+  write: (name, text) => write(name, Boolean(text)),
 });
 
-const text = (key, applies = () => true) => ({
-  applies,
+/** @type {(list: ColumnList, applies: Test) => Form} */
+const listing = (list, applies) =>
+  tick(
+    applies,
+    (name) => variablesNow()[list].includes(name),
+    (name, on) => withVariables(choices, { [list]: toggled(variablesNow()[list], [name], on) }),
+  );
+
+/** @type {(key: "signs" | "symbols" | "missing") => Form} */
+const typed = (key) => ({
+  make: () => element("input"),
+  applies: () => true,
   read: (name) => textOf(choices[key], name),
-  write: (name, value) => ({ [key]: withPair(choices[key], name, value) }),
+  write: (name, text) => ({ [key]: withPair(choices[key], name, text) }),
 });
 
-const tick = () => element("input", { type: "checkbox" });
 const signMenu = () => element("select", {}, new Option("", ""), new Option("+", "+"), new Option("−", "-"));
 
-/** By the words that head them. */
+/**
+ * By the words that head them.
+ * @type {Record<string, Form>}
+ */
 const SETTINGS = {
-  log: { make: tick, ...listing("logs", (name) => isNumeric(name) && named.get(name).kind === "number") },
-  square: { make: tick, ...listing("squares", isSlope) },
-  centre: { make: tick, ...listing("centred", isSlope) },
-  category: {
-    make: tick,
-    applies: (name) => isPredictor(name) && named.get(name).kind !== "text",
-    read: (name) => !isNumeric(name),
-    write: asCategory,
-  },
-  signs: { make: signMenu, ...text("signs", isSlope) },
-  keep: {
-    make: tick,
-    applies: isPredictor,
-    read: (name) => hasTerm(choices.keep, [name]),
-    write(name, on) {
-      const terms = choices.variables.squares.includes(name) ? [[name], [name, name]] : [[name]];
-      return { keep: termsToggled(choices.keep, terms, on), off: on ? termsToggled(choices.off, terms, false) : choices.off };
-    },
-  },
-  symbols: { make: () => element("input"), ...text("symbols") },
-  missing: { make: () => element("input"), ...text("missing") },
+  log: listing("logs", (name) => isNumeric(name) && named.get(name)?.kind === "number"),
+  square: listing("squares", isSlope),
+  centre: listing("centred", isSlope),
+  category: tick(
+    (name) => isPredictor(name) && named.get(name)?.kind !== "text",
+    (name) => !isNumeric(name),
+    asCategory,
+  ),
+  signs: { ...typed("signs"), make: signMenu, applies: isSlope },
+  keep: tick(isPredictor, (name) => hasTerm(choices.keep, [name]), asKept),
+  symbols: typed("symbols"),
+  missing: typed("missing"),
 };
 
-function asCategory(name, on) {
-  const { variables, signs } = choices;
-  const set = (list, value) => [list, toggled(variables[list], [name], value)];
-  const labelled = named.get(name).categorical;
-  const lists = [set("categories", on && !labelled), set("numbers", !on && labelled)];
-  lists.push(...["logs", "squares", "centred"].map((list) => set(list, false)));
-  return { ...withVariables(choices, Object.fromEntries(lists)), signs: withPair(signs, name, "") };
+/** @type {(name: string, on: boolean) => Changes} */
+function asKept(name, on) {
+  const terms = variablesNow().squares.includes(name) ? [[name], [name, name]] : [[name]];
+  return {
+    keep: termsToggled(choices.keep, terms, on),
+    off: on ? termsToggled(choices.off, terms, false) : choices.off,
+  };
 }
 
-let shown = null;
+/** @type {(name: string, on: boolean) => Changes} */
+function asCategory(name, on) {
+  const { categories, numbers, logs, squares, centred } = variablesNow();
+  const labelled = Boolean(named.get(name)?.categorical);
+  const lists = {
+    categories: toggled(categories, [name], on && !labelled),
+    numbers: toggled(numbers, [name], !on && labelled),
+    logs: toggled(logs, [name], false),
+    squares: toggled(squares, [name], false),
+    centred: toggled(centred, [name], false),
+  };
+  return { ...withVariables(choices, lists), signs: withPair(choices.signs, name, "") };
+}
+
+/** @type {string[]} */
+let shown = [];
+/** @type {(() => void)[]} */
 let updates = [];
 
-const used = () => [choices.variables.response, ...choices.variables.predictors].filter((name) => named.has(name));
+const used = () => [variablesNow().response, ...variablesNow().predictors].filter((name) => named.has(name));
 
 function show() {
   if (!details.open || !choices.variables) return;
+  showProducts();
   const names = used();
-  const rows = [word("log"), ...names.slice(0, MAX_ROWS + 1).map((name) => named.get(name).label)];
-  if (!same(rows, shown)) { // Otherwise the controls stay, and so does the keyboard's place among them.
+  const rows = [word("log"), ...names.slice(0, MAX_ROWS + 1).map(labelOf)];
+  // If the rows are the same, the controls stay, and so does the keyboard's place among them.
+  if (!same(rows, shown)) {
     [shown, updates] = [rows, []];
     body.replaceChildren(...names.slice(0, MAX_ROWS).map(row));
-    one("#forms-note").textContent = names.length > MAX_ROWS ? word("first_rows", { shown: MAX_ROWS, total: names.length }) : "";
+    one("#forms-note").textContent =
+      names.length > MAX_ROWS ? word("first_rows", { shown: MAX_ROWS, total: names.length }) : "";
   }
   for (const update of updates) update();
 }
 
+/** @type {(name: string) => HTMLElement} */
 function row(name) {
-  const { label, values } = named.get(name);
+  const [label, values] = [labelOf(name), named.get(name)?.values ?? ""];
   const cells = Object.entries(SETTINGS).map(([key, { make, applies, read, write }]) => {
     const control = Object.assign(make(), { name: key, ariaLabel: `${word(key)}: ${label}` });
     const showValue = field(control, (value) => choose(write(name, value)));
@@ -99,12 +140,14 @@ function row(name) {
 
 one("#log-all").onclick = () => {
   const numeric = used().filter((name) => SETTINGS.log.applies(name));
-  const [possible, others] = [true, false].map((wanted) => numeric.filter((name) => named.get(name).positive === wanted));
-  choose(withVariables(choices, { logs: toggled(choices.variables.logs, possible, true) }));
+  const [possible, others] = [true, false].map((wanted) =>
+    numeric.filter((name) => named.get(name)?.positive === wanted),
+  );
+  choose(withVariables(choices, { logs: toggled(variablesNow().logs, possible, true) }));
   if (others.length) tell(word("not_positive", { columns: listed(others.map(labelOf)) }));
 };
 one("#log-none").onclick = () => {
-  const { logs, numbers } = choices.variables;
+  const { logs, numbers } = variablesNow();
   const labelled = logs.filter((name) => named.get(name)?.categorical && isPredictor(name));
   choose(withVariables(choices, { logs: [], numbers: toggled(numbers, labelled, true) }));
 };
@@ -112,3 +155,41 @@ one("#log-none").onclick = () => {
 details.addEventListener("toggle", show);
 watch(["variables", "signs", "keep", "symbols", "missing"], show);
 onColumns(show);
+
+const menus = [...one("#products").querySelectorAll("select")];
+
+/** @type {() => [string, string]} */
+const pair = () => [menus[0].value, menus[1].value];
+
+const isNew = () => pair().every(Boolean) && pair()[0] !== pair()[1] && !hasTerm(variablesNow().products, pair());
+
+/** @type {(term: [string, string], on: boolean) => void} */
+const change = (term, on) =>
+  choose(withVariables(choices, { products: termsToggled(variablesNow().products, [term], on) }));
+
+/** @type {(term: [string, string]) => HTMLElement} */
+function chip(term) {
+  const name = term.map(labelOf).join(" × ");
+  const remove = Object.assign(
+    button("×", () => change(term, false), "link"),
+    { ariaLabel: word("remove", { term: name }) },
+  );
+  return element("span", { className: "chip" }, name, remove);
+}
+
+function showProducts() {
+  const { predictors, products } = variablesNow();
+  for (const menu of menus) {
+    fillMenu(
+      menu,
+      [[word("choose"), ""]],
+      predictors.flatMap((name) => named.get(name) ?? []),
+    );
+    if (menu.selectedIndex < 0) menu.value = "";
+  }
+  one("#product-list").replaceChildren(...products.map(chip));
+  enable(one("#add-product"), isNew());
+}
+
+for (const menu of menus) menu.onchange = () => enable(one("#add-product"), isNew());
+one("#add-product").onclick = () => isNew() && change(pair(), true);

@@ -1,18 +1,17 @@
-// Starts the page.
+// Starts the page, and works its header: the language, undo and redo.
 
 import * as api from "./api.js";
-import { one } from "./dom.js";
+import { enable, one, oneMenu, useWords } from "./dom.js";
 import { offerMethods } from "./estimator.js";
-import "./export.js";
-import "./history.js";
+import { isUndo } from "./fields.js";
 import { openFirst } from "./opening.js";
 import { retry } from "./panel.js";
-import { lang, speak, start } from "./store.js";
+import { canRedo, canUndo, lang, redo, speak, undo, watch } from "./store.js";
 import "./study.js";
-import { useWords } from "./words.js";
 
-const menu = one("#language");
+const menu = oneMenu("#language");
 
+/** @type {(language: string) => Promise<boolean>} */
 async function learn(language) {
   const { words, methods } = await api.wordsOf(language);
   if (menu.value !== language) return false;
@@ -21,10 +20,31 @@ async function learn(language) {
   return true;
 }
 
+one("#undo").onclick = undo;
+one("#redo").onclick = redo;
+
+addEventListener("keydown", (event) => {
+  if (event.defaultPrevented || event.isComposing || event.altKey) return;
+  if (event.target instanceof HTMLInputElement && event.target.type === "search") return;
+  if (!(event.ctrlKey || event.metaKey) || !["y", "z"].includes(event.key.toLowerCase())) return;
+  event.preventDefault(); // The browser's own would put an old text into some field.
+  if (isUndo(event)) undo();
+  else redo();
+});
+
+watch([], () => {
+  enable(one("#undo"), canUndo());
+  enable(one("#redo"), canRedo());
+});
+
 menu.value = lang;
 await learn(lang);
-menu.onchange = () => learn(menu.value).then((latest) => latest && speak(menu.value), () => (menu.value = lang));
+menu.onchange = () =>
+  learn(menu.value).then(
+    (latest) => latest && speak(menu.value),
+    () => (menu.value = lang),
+  );
 one("#retry").onclick = () => api.wordsOf(lang).then(retry, () => {});
 
-await openFirst(start);
+await openFirst();
 document.body.hidden = false;

@@ -6,17 +6,25 @@
 //   failed   the message is in the element with data-error="NAME"
 
 import * as api from "./api.js";
-import { all, one } from "./dom.js";
-import { showError } from "./errors.js";
+import { all } from "./dom.js";
+import { showError } from "./messages.js";
 import { choices, lang, watch } from "./store.js";
 
+/** @import { Choices } from "./choices.js" */
+/** @import { Cause, Views } from "./types.js" */
+
+/** @type {Use[]} */
 export const DATA = ["data", "options", "missing"];
+/** @type {Use[]} */
 export const MODEL = [...DATA, "variables"];
+/** @type {Use[]} */
 export const TERMS = [...MODEL, "off", "keep", "select"];
+/** @type {Use[]} */
 export const FIT = [...TERMS, "method", "tuning", "signs", "symbols", "look", ({ forecast }) => forecast.anchor];
 
 const FADE_MS = 200;
 
+/** @type {{ state: State, sync: () => void, forget: () => void }[]} */
 const panels = [];
 
 export function refresh() {
@@ -31,22 +39,41 @@ export function retry() {
 
 watch([], refresh);
 
+/** @typedef {"idle" | "loading" | "ready" | "stale" | "failed"} State */
+/** @typedef {keyof Choices | ((now: Choices) => unknown)} Use A choice, or a function that gives a part of one. */
+
+/**
+ * When a panel asks for its view. A browser opens only six connections to a server, for all its tabs.
+ * @typedef {object} Asking
+ * @property {Use[]} uses What the view depends on.
+ * @property {() => boolean} [when] It is asked for only while this holds,
+ * @property {{ state: State, busy: boolean }} [needs] this panel is ready,
+ * @property {{ busy: boolean }} [after] and this one has finished.
+ * @property {number} [delay] Milliseconds for the choices to settle.
+ * @property {number} [patience] Milliseconds for an open request to finish, so that numbers move during a drag.
+ * @property {() => void} [clear]
+ * @property {(error: Cause | null) => void} [fail]
+ */
+
+/** @template {keyof Views} Name */
 export class Panel {
+  /** @type {State} */
+  state = "idle";
+  /** @type {unknown[] | null} */
   #asked = null;
+  /** @type {AbortController | null} */
   #request = null;
-  #timer = null;
-  #fading = null;
+  #timer = 0;
+  #fading = 0;
 
   /**
-   * `uses` names the choices that the view depends on, or gives parts of them by functions. It is asked for only `when` that holds, the panel
-   * that it `needs` is ready, and the one that it comes `after` has finished. (A browser opens only six
-   * connections to a server, for all its tabs.) It waits `delay` ms for the choices to settle, and gives
-   * an open request `patience` ms to finish before dropping it, so that numbers move during a drag.
+   * @param {Name} view
+   * @param {Asking & { show: (result: Views[Name]) => void }} plan
    */
-  constructor(view, { uses, show, clear, fail, needs, after, when = () => true, delay = 0, patience = 0 }) {
-    Object.assign(this, { view, uses, show, clear, fail, needs, after, when, delay, patience });
+  constructor(view, plan) {
+    this.view = view;
+    this.plan = plan;
     this.hosts = all(`[data-view=${view}]`);
-    this.state = "idle";
     for (const host of this.hosts) host.dataset.state = "idle";
     panels.push(this);
   }
@@ -55,66 +82,77 @@ export class Panel {
     return this.state === "loading" || this.state === "stale";
   }
 
-  forget() {
-    this.#drop();
-  }
-
   #wanted() {
-    return [lang, ...this.uses.map((use) => (typeof use === "string" ? choices[use] : use(choices)))];
+    return [lang, ...this.plan.uses.map((use) => (typeof use === "string" ? choices[use] : use(choices)))];
   }
 
   sync() {
-    if (!this.when() || ["idle", "failed"].includes(this.needs?.state)) {
-      this.#drop();
+    const { when = () => true, needs, after } = this.plan;
+    const asked = this.#asked;
+    if (!when() || needs?.state === "idle" || needs?.state === "failed") {
+      this.forget();
       this.#become("idle");
-    } else if (!this.#asked || this.#wanted().some((value, at) => value !== this.#asked[at])) {
+    } else if (!asked || this.#wanted().some((value, at) => value !== asked[at])) {
       this.#become(this.state === "ready" || this.state === "stale" ? "stale" : "loading");
-      if (this.needs?.busy || this.after?.busy) this.#drop();
+      if (needs?.busy || after?.busy) this.forget();
       else this.#schedule();
     }
   }
 
   #schedule() {
-    if (this.#request && this.patience) {
-      this.#timer ??= setTimeout(() => this.#ask(), this.patience);
-    } else if (this.delay) {
-      this.#drop();
-      this.#timer = setTimeout(() => this.#ask(), this.delay);
+    const { delay, patience } = this.plan;
+    if (this.#request && patience) {
+      this.#timer ||= setTimeout(() => this.#ask(), patience);
+    } else if (delay) {
+      this.forget();
+      this.#timer = setTimeout(() => this.#ask(), delay);
     } else {
       return this.#ask();
     }
     this.#asked = this.#wanted();
   }
 
-  #drop() {
+  forget() {
     this.#request?.abort();
     clearTimeout(this.#timer);
-    this.#asked = this.#request = this.#timer = null;
+    this.#asked = this.#request = null;
+    this.#timer = 0;
   }
 
+  /** @returns {Promise<void>} */
   async #ask() {
-    this.#drop();
+    this.forget();
     this.#asked = this.#wanted();
-    const request = (this.#request = new AbortController());
-    const answer = await api.view(this.view, request.signal).then((result) => ({ result }), (error) => ({ error }));
+    const request = new AbortController();
+    this.#request = request;
+    const answer = await api.view(this.view, request.signal).then(
+      (result) => ({ result }),
+      (error) => ({ error: api.causeOf(error) }),
+    );
     if (request.signal.aborted) return;
     this.#request = null;
     if (this.#timer) {
-      if (!answer.error) {
-        this.show(answer.result);
+      if ("result" in answer) {
+        this.plan.show(answer.result);
         this.#fadeSoon(); // Numbers that keep up with a drag should not look stuck.
       }
       return this.#ask();
     }
-    this.#become(answer.error ? "failed" : "ready", answer.error);
-    if (answer.error) this.fail?.(answer.error);
-    else this.show(answer.result);
+    if ("result" in answer) {
+      this.#become("ready");
+      this.plan.show(answer.result);
+    } else {
+      this.#become("failed", answer.error);
+      this.plan.fail?.(answer.error);
+    }
     refresh();
   }
 
   #fadeSoon() {
     this.#unfade();
-    this.#fading = setTimeout(() => this.hosts.forEach((host) => host.classList.add("faded")), FADE_MS);
+    this.#fading = setTimeout(() => {
+      for (const host of this.hosts) host.classList.add("faded");
+    }, FADE_MS);
   }
 
   #unfade() {
@@ -122,18 +160,22 @@ export class Panel {
     for (const host of this.hosts) host.classList.remove("faded");
   }
 
-  #become(state, error) {
+  /**
+   * @param {State} state
+   * @param {Cause | null} error
+   */
+  #become(state, error = null) {
     if (state === this.state) return;
-    if (state !== "failed") this.fail?.(null);
-    if (state === "idle" || state === "failed") this.clear?.();
+    if (state !== "failed") this.plan.fail?.(null);
+    if (state === "idle" || state === "failed") this.plan.clear?.();
     if (state === "stale") this.#fadeSoon();
     else this.#unfade();
     this.state = state;
     for (const host of this.hosts) {
       host.dataset.state = state;
-      host.setAttribute("aria-busy", this.busy);
+      host.setAttribute("aria-busy", String(this.busy));
     }
-    const place = one(`[data-error=${this.view}]`);
+    const place = document.querySelector(`[data-error=${this.view}]`);
     if (place) showError(place, error);
   }
 }

@@ -1,32 +1,27 @@
 // How the file is read: the options, and the columns that come of them.
 
-import { columns as before, useColumns } from "./columns.js";
-import { all, one, showReport } from "./dom.js";
-import { showDoubts } from "./doubts.js";
+import { columns, useColumns } from "./columns.js";
+import { all, element, one, oneMenu, parentOf, showReport, word } from "./dom.js";
 import { renamed, withText } from "./edits.js";
-import { bind } from "./fields.js";
+import { bindOptions } from "./fields.js";
 import { DATA, Panel } from "./panel.js";
 import { amend, choices, choose, hasChosenVariables, same, suggestVariables, watch } from "./store.js";
-import { word } from "./words.js";
 
-const isOpen = () => choices.data?.key;
+/** @import { Column, DoubtfulRow, Doubts, Texts } from "./types.js" */
 
+const isOpen = () => Boolean(choices.data?.key);
+
+/** @type {[fingerprint: string | undefined, layout: Texts] | null} */
 let lastRead = null;
 
-for (const control of all("#reading [name]")) {
-  const { name } = control;
-  control.dataset.option = name;
-  bind(control, ({ options }) => options[name], (text) =>
-    choose({ options: withText(choices.options, name, text.replace(/[，、]/g, name === "sheet" ? "$&" : ",")) }),
-  );
-}
+bindOptions("#reading [name]", "options", (text, name) => (name === "sheet" ? text : text.replace(/[，、]/g, ",")));
 
 /** No option that is set stays out of sight. */
 watch(["options"], ({ options }) => {
   for (const name in options) {
     const control = one(`#reading [name=${name}]`);
     control.closest("details")?.setAttribute("open", "");
-    control.parentElement.hidden = false;
+    parentOf(control).hidden = false;
   }
 });
 
@@ -34,16 +29,16 @@ new Panel("sheets", {
   uses: ["data"],
   when: isOpen,
   show(sheets) {
-    const [menu, { sheet = "", encoding }] = [one("[name=sheet]"), choices.options];
+    const [menu, { sheet = "", encoding }] = [oneMenu("[name=sheet]"), choices.options];
     const offered = !sheet || sheets.includes(sheet) ? sheets : [...sheets, sheet];
     menu.replaceChildren(new Option(word("automatic"), ""), ...offered.map((each) => new Option(each, each)));
     menu.value = sheet;
-    menu.parentElement.hidden = !offered.length;
-    one("[name=encoding]").parentElement.hidden = sheets.length > 0 && !encoding;
+    parentOf(menu).hidden = !offered.length;
+    parentOf(one("[name=encoding]")).hidden = sheets.length > 0 && !encoding;
   },
 });
 
-export const columns = new Panel("columns", {
+export const table = new Panel("columns", {
   uses: DATA,
   when: isOpen,
   fail: (error) => showDoubts(error?.table),
@@ -57,11 +52,55 @@ export const columns = new Panel("columns", {
   },
 });
 
-/** Another encoding, or new names, call the very same columns something else. */
+/**
+ * Another encoding, or new names, call the very same columns something else.
+ * @type {(after: Column[]) => Map<string, string>}
+ */
 function namesAfterRereading(after) {
   const { encoding, names, ...layout } = choices.options;
-  const [earlier, now] = [lastRead, (lastRead = [choices.data.fingerprint, layout])];
-  if (!hasChosenVariables() || !same(earlier, now) || before.length !== after.length) return new Map();
+  const earlier = lastRead;
+  lastRead = [choices.data?.fingerprint, layout];
+  if (!hasChosenVariables() || !same(earlier, lastRead) || columns.length !== after.length) return new Map();
   const present = new Set(after.map(({ name }) => name));
-  return new Map(before.map(({ name }, at) => [name, after[at].name]).filter(([name]) => !present.has(name)));
+  return new Map(columns.flatMap(({ name }, at) => (present.has(name) ? [] : [[name, after[at].name]])));
 }
+
+const doubts = one("#doubts");
+
+let keeping = "keep";
+
+/**
+ * The rows that may be totals, each under the row above it, to be settled with a click.
+ * @type {(table?: Doubts | null) => void}
+ */
+function showDoubts(table) {
+  doubts.hidden = !table;
+  if (!table) return;
+  keeping = table.keep;
+  const titles = [word("leave_line_out"), ...table.names].map((name) => element("th", { scope: "col" }, name));
+  one("thead", doubts).replaceChildren(element("tr", {}, ...titles));
+  one("tbody", doubts).replaceChildren(...table.rows.map(row));
+}
+
+/** @type {(row: DoubtfulRow) => HTMLElement} */
+function row({ line, cells }) {
+  const box = element("input", { type: "checkbox", value: String(line), checked: true });
+  const tick = line === null ? "" : element("label", { className: "tick" }, box, word("line", { line }));
+  return element(
+    "tr",
+    { className: line === null ? "hint" : "" },
+    ...[tick, ...cells].map((cell) => element("td", {}, cell)),
+  );
+}
+
+/** @type {(lines: string[]) => void} */
+function settle(lines) {
+  const { options } = choices;
+  if (lines.length === all("input", doubts).length) return choose({ options: { ...options, totals: "drop" } });
+  const named = [options.leave_out, ...lines].filter(Boolean).join(",");
+  choose({ options: withText({ ...options, totals: keeping }, "leave_out", named) });
+}
+
+one("#leave-ticked").onclick = () =>
+  settle([...doubts.querySelectorAll("input")].filter(({ checked }) => checked).map(({ value }) => value));
+one("#keep-doubtful").onclick = () => settle([]);

@@ -1,36 +1,62 @@
 // Where a k lies along the axis, from 0 to 1.
 
+/** @typedef {{ bend: number, end: number }} Span */
+
+/**
+ * @typedef {object} Scale
+ * @property {number} end
+ * @property {(k: number) => number} exact
+ * @property {(k: number) => number} position It stops at 1.
+ * @property {(step: number) => number} kAt
+ * @property {(gap: number) => number[]} ticks
+ */
+
 export const STEPS = 200;
 
+/** @type {(() => void)[]} */
 const listeners = [];
 
+/** @type {Span | null} */
 let span = null;
 
-export let scale = null;
+/** Until a trace arrives, nothing that uses it is in sight. */
+export let scale = scaleOf({ bend: 1, end: 1 });
 
+/** @type {(listener: () => void) => void} */
 export const onScale = (listener) => listeners.push(listener);
 
-/** The axis for a new trace. */
+/**
+ * The axis for a new trace.
+ * @type {(span: Span) => void}
+ */
 export function useSpan({ bend, end }) {
   span = { bend, end };
-  rescale(end);
+  rescale(span);
 }
 
-/** The axis grows to hold any k, and shrinks again when it can, but not under a moving hand. */
+/**
+ * The axis grows to hold any k, and shrinks again when it can, but not under a moving hand.
+ * @type {(k: number, dragging: boolean) => void}
+ */
 export function reach(k, dragging) {
   if (!span || !Number.isFinite(k)) return;
   const end = k > span.end ? 2 * k : span.end;
-  if (k > scale.end || (!dragging && end === span.end && scale.end !== end)) rescale(end);
+  if (k > scale.end || (!dragging && end === span.end && scale.end !== end)) rescale({ ...span, end });
 }
 
-function rescale(end) {
-  scale = scaleOf({ bend: span.bend, end });
+/** @type {(wanted: Span) => void} */
+function rescale(wanted) {
+  scale = scaleOf(wanted);
   for (const listener of listeners) listener();
 }
 
-/** Linear up to about `bend`, and logarithmic from there to `end`. */
+/**
+ * Linear up to about `bend`, and logarithmic from there to `end`.
+ * @type {(span: Span) => Scale}
+ */
 function scaleOf({ bend, end }) {
   const length = Math.log1p(end / bend);
+  /** @type {Scale["exact"]} */
   const exact = (k) => Math.log1p(k / bend) / length;
   return {
     end,

@@ -1,28 +1,40 @@
-// What the user has chosen in this tab: one value, with its history. web/choices.py says what is in it.
+// What the user has chosen in this tab: one value, with its history.
 // Values are replaced and never changed, so `===` tells what is new.
 
-export const NOTHING = {
-  data: null, options: {}, missing: [], variables: null, off: [], keep: [], select: false, signs: [], method: "",
-  tuning: {}, symbols: [], look: {}, scenarios: [], forecast: {}, new_rows: null, new_options: {}, curve: {},
-};
+import { NO_VARIABLES, NOTHING } from "./choices.js";
+
+/** @import { Choices, Variables } from "./choices.js" */
+/** @import { Changes } from "./types.js" */
+
+/** @typedef {keyof Choices | "step" | "lang"} Topic */
 
 const MAX_STEPS = 200;
 const SAVE_MS = 500;
+const PARTS = /** @type {(keyof Choices)[]} */ (Object.keys(NOTHING));
 
 const run = document.documentElement.dataset.base;
-const stored = JSON.parse(sessionStorage.getItem("history"));
+/** @type {{ run: string, lang: string, past: Choices[], present: Choices, future: Choices[] } | null} */
+const stored = JSON.parse(sessionStorage.getItem("history") ?? "null");
+/** @type {{ keys: Topic[], listener: (now: Choices) => void }[]} */
 const listeners = [];
 
-let { past, present, future } = stored ?? { past: [], present: NOTHING, future: [] };
+let past = stored?.past ?? [];
+let present = stored?.present ?? NOTHING;
+let future = stored?.future ?? [];
+/** @type {object | null} */
 let lastGesture = null;
+/** @type {Variables | null} */
 let firstVariables = null;
-let saving = null;
+let saving = 0;
 
 /** The present value. Until the user has chosen variables, it has those that the table suggests. */
 export let choices = present;
 
 /** The language is no part of a study, and is not undone. */
-export let lang = stored?.run === run ? stored.lang : document.documentElement.lang;
+export let lang = stored && stored.run === run ? stored.lang : document.documentElement.lang;
+
+/** For the controls, which cannot be used until there are variables. */
+export const variablesNow = () => choices.variables ?? NO_VARIABLES;
 
 export const canUndo = () => past.length > 0;
 export const canRedo = () => future.length > 0;
@@ -31,64 +43,80 @@ export const hasChosenVariables = () => present.variables !== null;
 /**
  * Take a step. Any step but a new reading of the file settles the variables that are on the screen.
  * Steps of one `gesture`, such as a drag, are undone together.
+ * @type {(changes: Changes, gesture?: object | null) => void}
  */
 export function choose(changes, gesture = null) {
   const next = { ...("options" in changes ? present : choices), ...changes };
-  if (Object.keys(changes).every((key) => same(next[key], choices[key]))) return;
-  for (const key in changes) if (same(next[key], choices[key]) && next[key] !== null) next[key] = choices[key];
+  const asked = PARTS.filter((part) => part in changes);
+  const unchanged = asked.filter((part) => same(next[part], choices[part]));
+  if (unchanged.length === asked.length) return;
+  for (const part of unchanged) Object.assign(next, { [part]: choices[part] });
   if (present.data && !(gesture && gesture === lastGesture)) past = [...past, present].slice(-MAX_STEPS);
   future = [];
   arrive(next, gesture);
 }
 
-/** Restate the present value, where that changes nothing in the study. */
+/**
+ * Restate the present value, where that changes nothing in the study.
+ * @type {(changes: Changes) => void}
+ */
 export const amend = (changes) => arrive({ ...present, ...changes }, lastGesture, false);
 
 export function undo() {
-  if (!canUndo()) return;
+  const earlier = past.pop();
+  if (!earlier) return;
   future = [present, ...future];
-  arrive(past.pop());
+  arrive(earlier);
 }
 
 export function redo() {
-  if (!canRedo()) return;
+  const later = future.shift();
+  if (!later) return;
   past = [...past, present];
-  arrive(future.shift());
+  arrive(later);
 }
 
+/** @type {(variables: Variables) => void} */
 export function suggestVariables(variables) {
   if (!same(variables, firstVariables)) firstVariables = variables;
   arrive(present, lastGesture, false);
 }
 
+/** @type {(language: string) => void} */
 export function speak(language) {
   lang = language;
-  publish({ lang: true });
+  publish(["lang"]);
 }
 
-/** Call `listener` whenever one of `keys` changes, or with no keys, whenever anything does. "step" is any step. */
+/**
+ * Call `listener` whenever one of `keys` changes, or with no keys, whenever anything does. "step" is any step.
+ * @type {(keys: Topic[], listener: (now: Choices) => void) => void}
+ */
 export function watch(keys, listener) {
   listeners.push({ keys, listener });
 }
 
+/** @type {(one: unknown, other: unknown) => boolean} */
 export const same = (one, other) => one === other || JSON.stringify(one) === JSON.stringify(other);
 
 export function start() {
-  publish({ ...NOTHING, lang });
+  publish([...PARTS, "lang"]);
 }
 
+/** @type {(next: Choices, gesture?: object | null, isStep?: boolean) => void} */
 function arrive(next, gesture = null, isStep = true) {
   const before = choices;
   if (next.data?.key !== present.data?.key) firstVariables = null;
   [present, lastGesture] = [next, gesture];
   choices = { ...present, variables: present.variables ?? firstVariables };
-  const changed = Object.entries(choices).filter(([key, value]) => value !== before[key]);
-  publish({ ...Object.fromEntries(changed), ...(isStep && { step: true }) });
+  const changed = PARTS.filter((part) => choices[part] !== before[part]);
+  publish(isStep ? [...changed, "step"] : changed);
 }
 
+/** @type {(changed: Topic[]) => void} */
 function publish(changed) {
   for (const { keys, listener } of listeners) {
-    if (!keys.length || keys.some((key) => key in changed)) listener(choices);
+    if (!keys.length || keys.some((key) => changed.includes(key))) listener(choices);
   }
   clearTimeout(saving);
   saving = setTimeout(save, SAVE_MS);

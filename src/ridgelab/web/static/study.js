@@ -1,41 +1,52 @@
 // Which view fills which part of the page, from the diagnosis on.
 
-import { showAbsent } from "./absent.js";
+import { showTrouble } from "./beside.js";
 import { useCurves } from "./chart.js";
 import { isCategory } from "./columns.js";
-import { all, enable, one, showReport } from "./dom.js";
-import { tuningOf, withText } from "./edits.js";
+import { enable, one, oneFold, parentOf, showReport } from "./dom.js";
+import { tuningOf } from "./edits.js";
 import { isRidge } from "./estimator.js";
-import { bind } from "./fields.js";
-import "./forms.js";
-import { showTrouble } from "./later.js";
-import { pressMark, showMarks } from "./marks.js";
-import { FIT, MODEL, Panel, TERMS, refresh } from "./panel.js";
-import "./products.js";
-import { columns } from "./reading.js";
+import { bindOptions } from "./fields.js";
+import { FIT, MODEL, Panel, refresh, TERMS } from "./panel.js";
+import { table } from "./reading.js";
 import { useSpan } from "./scale.js";
 import { hasScenarios, useTemplate } from "./scenarios.js";
-import { showK } from "./slider.js";
-import { choices, choose, watch } from "./store.js";
+import { pressMark, showK, showMarks } from "./slider.js";
+import { choices, choose, variablesNow, watch } from "./store.js";
 import { showLeft, showNumbers, showSwitches } from "./terms.js";
-import "./variables.js";
+import { showAbsent } from "./variables.js";
+import "./forms.js";
+
+/** @import { Asking } from "./panel.js" */
+/** @import { Piece, ReportView } from "./types.js" */
 
 const SETTLE_MS = 300;
-const FIT_TEXTS = { r_squared: "#r-squared", largest_vif: "#largest-vif", sentence: "#k-sentence" };
+const FIT_TEXTS = /** @type {const} */ ([
+  ["r_squared", "#r-squared"],
+  ["largest_vif", "#largest-vif"],
+  ["sentence", "#k-sentence"],
+]);
 
-/** A view that is a piece of a report. In a fold, it is not computed until that is opened. */
+/**
+ * A view that is a piece of a report. In a fold, it is not computed until that is opened.
+ * @type {(view: ReportView | "families", asking: Asking) => void}
+ */
 function report(view, { when = () => true, ...options }) {
   const host = one(`#${view}`);
   const fold = host.closest("details");
   fold?.addEventListener("toggle", refresh);
-  const show = ({ html }) => showReport(host, html);
-  return new Panel(view, { show, when: () => (!fold || fold.open) && when(), ...options });
+  /** @type {(result: Piece & { more?: string }) => void} */
+  function show({ html, more }) {
+    showReport(host, html);
+    if (more !== undefined) showReport(one(`#more-${view}`), more);
+  }
+  new Panel(view, { show, when: () => (!fold || fold.open) && when(), ...options });
 }
 
 const terms = new Panel("terms", {
   uses: MODEL,
-  needs: columns,
-  when: () => choices.variables?.response,
+  needs: table,
+  when: () => Boolean(choices.variables?.response),
   fail: showAbsent,
   show({ switches, note }) {
     showSwitches(switches);
@@ -72,13 +83,13 @@ const fit = new Panel("fit", {
   clear() {
     showNumbers([]);
     pressMark(null);
-    for (const id of Object.values(FIT_TEXTS)) one(id).textContent = "";
+    for (const [, id] of FIT_TEXTS) one(id).textContent = "";
   },
   show(result) {
     if (isRidge()) showK(result);
     showNumbers(result.rows);
     pressMark(result.rule);
-    for (const [key, id] of Object.entries(FIT_TEXTS)) one(id).textContent = result[key];
+    for (const [key, id] of FIT_TEXTS) one(id).textContent = result[key];
     one(".bench").classList.toggle("rejected", result.rejected);
     showReport(one("#equation"), result.equation);
     showReport(one("#findings"), result.findings);
@@ -86,7 +97,7 @@ const fit = new Panel("fit", {
 });
 
 const rules = new Panel("rules", {
-  uses: [...TERMS, "signs", ...["bounds", "seed"].map((name) => (now) => tuningOf(now, "ridge", name))],
+  uses: [...TERMS, "signs", (now) => tuningOf(now, "ridge", "bounds"), (now) => tuningOf(now, "ridge", "seed")],
   needs: trace,
   after: fit,
   when: isRidge,
@@ -121,16 +132,24 @@ const cost = new Panel("cost", {
 });
 
 const ofTheFit = { uses: FIT, needs: fit, delay: SETTLE_MS };
+/** @type {Asking} */
 const ofTheStudy = { ...ofTheFit, uses: [...FIT, "scenarios", "forecast"] };
 
 report("path", { ...ofTheFit, delay: 0, when: () => !isRidge() });
 report("tables", ofTheFit);
 report("effects", { ...ofTheFit, after: rules });
-for (const view of ["accuracy", "residuals", "estimators"]) report(view, { ...ofTheFit, after: cost });
-report("predictions", { ...ofTheFit, uses: [...FIT, "new_rows", "new_options"], fail: showTrouble, when: () => choices.new_rows });
+report("accuracy", { ...ofTheFit, after: cost });
+report("residuals", { ...ofTheFit, after: cost });
+report("estimators", { ...ofTheFit, after: cost });
+report("predictions", {
+  ...ofTheFit,
+  uses: [...FIT, "new_rows", "new_options"],
+  fail: showTrouble,
+  when: () => Boolean(choices.new_rows),
+});
 report("chapter", { ...ofTheStudy, after: cost });
 
-const scenarios = one("#show-scenarios");
+const scenarios = oneFold("#show-scenarios");
 scenarios.addEventListener("toggle", refresh);
 
 new Panel("blank", {
@@ -153,34 +172,30 @@ new Panel("code", {
   ...ofTheStudy,
   show(result) {
     for (const kind of ["command", "powershell", "python"]) one(`#${kind}`).textContent = result[kind] ?? "";
-    one("#powershell").parentElement.hidden = !result.powershell;
+    parentOf(one("#powershell")).hidden = !result.powershell;
   },
 });
 
-const isSimple = ({ variables } = choices) => variables?.predictors.length === 1 && !isCategory(variables, variables.predictors[0]);
-
-function showFamilies({ html, more }) {
-  showReport(one("#families"), html);
-  showReport(one("#more-families"), more);
+function isSimple() {
+  const variables = variablesNow();
+  return variables.predictors.length === 1 && !isCategory(variables, variables.predictors[0]);
 }
 
-report("families", { uses: [...MODEL, ({ curve }) => curve.refit], needs: terms, after: fit, when: isSimple, show: showFamilies });
-report("nonlinear", { uses: [...MODEL, "curve"], needs: terms, when: () => isSimple() && choices.curve.model });
+report("families", { uses: [...MODEL, ({ curve }) => curve.refit], needs: terms, after: fit, when: isSimple });
+report("nonlinear", {
+  uses: [...MODEL, "curve"],
+  needs: terms,
+  when: () => isSimple() && Boolean(choices.curve.model),
+});
 
-for (const part of ["curve", "look", "forecast"]) {
-  for (const control of all(`[data-part=${part}]`)) {
-    const name = control.name;
-    control.dataset.option = name;
-    bind(control, (now) => now[part][name], (text) => choose({ [part]: withText(choices[part], name, text) }));
-  }
-}
+for (const part of /** @type {const} */ (["curve", "look", "forecast"])) bindOptions(`[data-part=${part}]`, part);
 
 one("#accept").onclick = () => suggestion.busy || choose({ select: true });
 one("#stop-selecting").onclick = () => choose({ select: false });
 one("#all-on").onclick = () => choose({ off: [], select: false });
 
 watch([], ({ off, select, signs }) => {
-  enable(one("#all-on"), off.length || select);
+  enable(one("#all-on"), off.length > 0 || select);
   one("#stop-selecting").hidden = !select;
   one("#signs-unused").hidden = isRidge() || !signs.length;
   one("#curves").hidden = !isSimple();

@@ -1,62 +1,85 @@
 // The part that each column plays, and which rows are used.
 
-import { Checklist } from "./checklist.js";
-import { columns, fileFrequencies, fillMenu, labelOf, named, onColumns } from "./columns.js";
-import { one } from "./dom.js";
-import { toggled, withVariables } from "./edits.js";
+import { Checklist, columns, fileFrequencies, fillMenu, labelOf, named, onColumns } from "./columns.js";
+import { element, listed, one, oneMenu, word } from "./dom.js";
+import { renamed, toggled, withVariables } from "./edits.js";
 import { bind } from "./fields.js";
-import { tell } from "./notice.js";
-import { choices, choose, watch } from "./store.js";
-import { listed, word } from "./words.js";
+import { tell } from "./messages.js";
+import { choices, choose, variablesNow, watch } from "./store.js";
+
+/** @import { Choices, Variables } from "./choices.js" */
+/** @import { Cause, Entry } from "./types.js" */
 
 /** A column with one of these parts is no predictor. */
-const EXCLUSIVE = ["response", "weights", "frequencies"];
+const EXCLUSIVE = /** @type {const} */ (["response", "weights", "frequencies"]);
 
 const predictors = new Checklist(one("#predictors"), (names, ticked) => {
-  const chosen = new Set(toggled(choices.variables.predictors, names, ticked));
+  const chosen = new Set(toggled(variablesNow().predictors, names, ticked));
   const inOrder = columns.map(({ name }) => name).filter((name) => chosen.has(name));
   change(choices, { predictors: [...inOrder, ...[...chosen].filter((name) => !named.has(name))] });
 });
 
+/** @type {(before: Choices, changes: Partial<Variables>, gesture?: object | null, ...said: string[]) => void} */
 function change(before, changes, gesture, ...said) {
   const after = withVariables(before, changes);
   choose(after, gesture);
-  const lost = before.variables.products.filter((pair) => !after.variables.products.includes(pair));
-  if (lost.length) said.push(word("products_gone", { terms: listed(lost.map((pair) => pair.map(labelOf).join(" × "))) }));
+  const lost = (before.variables?.products ?? []).filter((pair) => !after.variables.products.includes(pair));
+  if (lost.length)
+    said.push(word("products_gone", { terms: listed(lost.map((pair) => pair.map(labelOf).join(" × "))) }));
   if (said.length) tell(said.join(" "));
 }
 
 for (const part of EXCLUSIVE) {
   const menu = one(`#${part}`);
   // Keys pass through the entries of a closed menu. Those that are only passed must keep their ticks.
+  /** @type {{ before: Choices, after?: Variables | null } | null} */
   let passing = null;
   menu.onkeydown = () => (passing ??= { before: choices });
   menu.onblur = menu.onpointerdown = () => (passing = null);
-  bind(menu, ({ variables }) => variables?.[part], (name) => {
-    if (passing && passing.after !== choices.variables) passing = { before: choices };
-    const before = passing?.before ?? choices;
-    const others = toggled(before.variables.predictors, [name], false);
-    const wasTicked = part !== "response" && others.length < before.variables.predictors.length;
-    const said = wasTicked ? [word("no_longer_predictor", { column: labelOf(name) })] : [];
-    change(before, { [part]: name, predictors: others }, passing, ...said);
-    if (passing) passing.after = choices.variables;
-  });
+  bind(
+    menu,
+    ({ variables }) => variables?.[part],
+    (name) => {
+      if (passing && passing.after !== choices.variables) passing = { before: choices };
+      const before = passing?.before ?? choices;
+      const ticked = before.variables?.predictors ?? [];
+      const others = toggled(ticked, [name], false);
+      const wasTicked = part !== "response" && others.length < ticked.length;
+      const said = wasTicked ? [word("no_longer_predictor", { column: labelOf(name) })] : [];
+      change(before, { [part]: name, predictors: others }, passing, ...said);
+      if (passing) passing.after = choices.variables;
+    },
+  );
 }
 
-for (const part of ["time", "group", "where"]) {
-  bind(one(`#${part}`), ({ variables }) => variables?.[part], (value) => change(choices, { [part]: value }));
+for (const part of /** @type {const} */ (["time", "group", "where"])) {
+  bind(
+    one(`#${part}`),
+    ({ variables }) => variables?.[part],
+    (value) => change(choices, { [part]: value }),
+  );
 }
 
 onColumns(() => {
   const numbers = columns.filter(({ kind }) => kind === "number");
+  /** @type {Entry} */
   const unused = [word("unused"), ""];
+  /** @type {Entry} */
   const automatic = [word("automatic"), ""];
-  fillMenu(one("#response"), [[word("choose"), ""]], numbers);
-  fillMenu(one("#weights"), [unused], numbers);
-  const byFile = [[word("as_in_file", { column: fileFrequencies }), ""], [word("unused"), "none"]];
-  fillMenu(one("#frequencies"), fileFrequencies ? byFile : [unused], numbers);
-  fillMenu(one("#time"), [automatic, [word("no_time"), "none"], [word("row_order"), "rows"]], columns);
-  fillMenu(one("#group"), [automatic, [word("unused"), "none"]], columns);
+  fillMenu(oneMenu("#response"), [[word("choose"), ""]], numbers);
+  fillMenu(oneMenu("#weights"), [unused], numbers);
+  fillMenu(
+    oneMenu("#frequencies"),
+    fileFrequencies
+      ? [
+          [word("as_in_file", { column: fileFrequencies }), ""],
+          [word("unused"), "none"],
+        ]
+      : [unused],
+    numbers,
+  );
+  fillMenu(oneMenu("#time"), [automatic, [word("no_time"), "none"], [word("row_order"), "rows"]], columns);
+  fillMenu(oneMenu("#group"), [automatic, [word("unused"), "none"]], columns);
   show();
 });
 
@@ -66,8 +89,44 @@ function show() {
   if (!variables) return;
   one("#choose-response").hidden = Boolean(variables.response);
   const taken = EXCLUSIVE.map((part) => variables[part]);
-  predictors.show(columns.filter(({ name }) => !taken.includes(name)), variables.predictors);
+  predictors.show(
+    columns.filter(({ name }) => !taken.includes(name)),
+    variables.predictors,
+  );
 }
 
 watch(["variables"], show);
 watch(["data"], () => predictors.clearSearch());
+
+const MAX_ABSENT = 20;
+
+/** @type {string[]} */
+let absent = [];
+
+/**
+ * The study names columns that the table lacks. Nothing is fitted until the user says what is to become of them.
+ * @type {(error: Cause | null) => void}
+ */
+export function showAbsent(error) {
+  absent = (error?.code === "columns_absent" && error.columns) || [];
+  one("#absent").hidden = !absent.length;
+  one("#absent .pairs").replaceChildren(...absent.slice(0, MAX_ABSENT).map(replacement));
+}
+
+/** @type {(name: string) => HTMLElement} */
+function replacement(name) {
+  const { response, predictors, weights, frequencies } = variablesNow();
+  const used = new Set([response, weights, frequencies, ...predictors]);
+  const menu = element("select");
+  menu.onchange = () => choose(renamed(choices, new Map([[name, menu.value]])));
+  fillMenu(
+    menu,
+    [[word("choose"), ""]],
+    columns.filter((column) => !used.has(column.name)),
+  );
+  return element("label", {}, element("span", {}, word("instead_of", { column: name })), menu);
+}
+
+one("#without-absent").onclick = () => choose(renamed(choices, new Map(absent.map((name) => [name, ""]))));
+one("#afresh").onclick = () =>
+  choose({ variables: null, off: [], keep: [], missing: choices.missing.filter(([name]) => named.has(name)) });
