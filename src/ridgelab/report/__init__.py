@@ -18,4 +18,5 @@ def build(
     module = import_module(f"{__name__}.{result.kind.replace('-', '_')}")
     word = getattr(module, "terminal_document", module.document) if terminal else module.document
     with language(lang), looking(look):
-        return word(result)
+        document: Document = word(result)
+    return document

@@ -92,7 +92,7 @@ def _term_table(result: Bootstrap) -> Table:
 
 
 def _tuning_table(result: Bootstrap, spread: Resampled) -> Table:
-    tuned = result.fit.settings.tuned
+    tuned = result.fit.settings.tuned or ""
     fields: list[Field[Resampled]] = [
         Field(_(_TUNED[tuned]) if tuned in _TUNED else tuned, lambda row: number(row.estimate)),
         Field(_("Median"), lambda row: number(row.median)),

@@ -36,16 +36,16 @@ def body(result: Correlations) -> list[Block]:
         return blocks
     with_response, among = strongest_first(result)
     order = _("The pairs with the response come first. Within each part, the strongest come first.")
-    listing = pairs_table([*with_response, *among], names, result.one_tailed, order)
+    listing = _pairs_table([*with_response, *among], names, result.one_tailed, order)
     as_matrix = result.complete and len(result.descriptives) <= MAX_MATRIX
     return [
         *blocks,
         *paragraph(
-            response_sentence(with_response, names),
+            _response_sentence(with_response, names),
             predictors_sentence(among, names),
             *worded(own_findings(result), names),
         ),
-        matrix_table(result.pairs, names, result.one_tailed)
+        _matrix_table(result.pairs, names, result.one_tailed)
         if as_matrix
         else replace(listing, preview=min(listing.preview, len(with_response) + _PAIRS_AMONG)),
         figure(result),
@@ -59,14 +59,14 @@ def strongest_first(result: Correlations) -> tuple[list[Pair], list[Pair]]:
     return [pair for pair in pairs if pair.a == response], [pair for pair in pairs if pair.a != response]
 
 
-def response_sentence(pairs: Sequence[Pair], names: Names) -> str | None:
+def _response_sentence(pairs: Sequence[Pair], names: Names) -> str | None:
     if not pairs:
         return None
     best = pairs[0]
     values = {
         "response": names(best.a),
         "term": names(best.b),
-        "r": r_cell(best),
+        "r": _r_cell(best),
         "p": p_clause(best.p_value),
     }
     if len(pairs) == 1:
@@ -81,7 +81,7 @@ def predictors_sentence(pairs: Sequence[Pair], names: Names) -> str | None:
         "Among the predictors, the strongest correlation is between {a} and {b} (r = {r}).",
         a=names(pairs[0].a),
         b=names(pairs[0].b),
-        r=r_cell(pairs[0]),
+        r=_r_cell(pairs[0]),
     )
 
 
@@ -113,7 +113,7 @@ def _dot_plot(pairs: Sequence[Pair], names: Names) -> DotPlot:
     return DotPlot(terms, Axis("r"), [Dots("", [pair.r for pair in pairs])], reference=0)
 
 
-def r_cell(pair: Pair) -> Cell:
+def _r_cell(pair: Pair) -> Cell:
     return marked(r_squared(pair.r, 3), pair.mark)
 
 
@@ -130,18 +130,18 @@ def descriptives_table(rows: Sequence[Descriptive], names: Names) -> Table:
 def correlations_table(pairs: Sequence[Pair], names: Names, one_tailed: bool) -> Table:
     """A matrix if it is small enough, and otherwise a list."""
     if len({pair.a for pair in pairs}) < MAX_MATRIX:
-        return matrix_table(pairs, names, one_tailed)
-    return pairs_table(pairs, names, one_tailed)
+        return _matrix_table(pairs, names, one_tailed)
+    return _pairs_table(pairs, names, one_tailed)
 
 
-def matrix_table(pairs: Sequence[Pair], names: Names, one_tailed: bool) -> Table:
+def _matrix_table(pairs: Sequence[Pair], names: Names, one_tailed: bool) -> Table:
     """The first of each pair across and the second down, with p below r, and n too where it varies."""
     found = {(pair.a, pair.b): pair for pair in pairs}
     firsts, same_n = list(dict.fromkeys(pair.a for pair in pairs)), len({pair.n for pair in pairs}) == 1
     rows: list[list[Cell]] = []
     for variable in dict.fromkeys(pair.b for pair in pairs):
         across = [found.get((other, variable)) for other in firsts]
-        rows.append([names.cell(variable), "r", *(r_cell(pair) if pair else None for pair in across)])
+        rows.append([names.cell(variable), "r", *(_r_cell(pair) if pair else None for pair in across)])
         rows.append([None, "p", *(p_value(pair.p_value) if pair else None for pair in across)])
         if not same_n:
             rows.append([None, "n", *(count(pair.n) if pair else None for pair in across)])
@@ -150,11 +150,11 @@ def matrix_table(pairs: Sequence[Pair], names: Names, one_tailed: bool) -> Table
     return Table(_("Pearson correlations"), columns, rows, [*notes, stars_note(one_tailed)], stubs=2)
 
 
-def pairs_table(pairs: Sequence[Pair], names: Names, one_tailed: bool, note: str | None = None) -> Table:
+def _pairs_table(pairs: Sequence[Pair], names: Names, one_tailed: bool, note: str | None = None) -> Table:
     fields: list[Field[Pair]] = [
         Field(_("Variable"), lambda pair: names.cell(pair.a)),
         Field(_("Other variable"), lambda pair: names.cell(pair.b)),
-        Field("r", r_cell),
+        Field("r", _r_cell),
         Field("p", lambda pair: p_value(pair.p_value)),
         Field("n", lambda pair: count(pair.n)),
     ]

@@ -80,7 +80,9 @@ def document(fit: Fit) -> Document:
 
 def particulars(fit: Fit) -> Particulars:
     """The Gaussian family has a wording for each estimator. Any other has one for them all."""
-    return wording_of(fit.estimator if fit.family == GAUSSIAN else fit.family.name).particulars(fit)
+    module = wording_of(fit.estimator if fit.family == GAUSSIAN else fit.family.name)
+    own: Particulars = module.particulars(fit)
+    return own
 
 
 def is_least_squares(fit: Fit) -> bool:
@@ -193,7 +195,7 @@ def coefficient_table(fit: Fit, caption: str) -> Table:
     names, decimals = Names(fit.data.labels), _decimals(fit)
     raw, interval = _("Unstandardized"), confidence_title(fit.level)
     has_stars = not (fit.shrunken or fit.summary.test)
-    classical = fit.summary.test and not vars(fit.tables).get("errors")
+    classical = fit.summary.test and not getattr(fit.tables, "errors", None)
     fields: list[Field[Coefficient]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
         Field("B", lambda row: coefficient(row.estimate, decimals), raw),

@@ -84,11 +84,11 @@ def body(result: Forecast) -> list[Block]:
         drawn,
         outcome,
         periods,
-        *paragraph(*extrapolation_sentences(result), *caveats(result)),
+        *paragraph(*extrapolation_sentences(result), *_caveats(result)),
     ]
 
 
-def caveats(result: Forecast) -> list[str]:
+def _caveats(result: Forecast) -> list[str]:
     found = (each for each in result.findings if isinstance(each, ForReader))
     return worded((each for each in found if not isinstance(each, _OF_THE_METHOD)), _titles(result))
 
@@ -104,7 +104,7 @@ def _peak_sentence(result: Forecast, path: Path, peak: Peak) -> str:
         course = _(
             "{course} ({level}% prediction interval {low} to {high})",
             course=course,
-            level=_level(result),
+            level=in_percent(result.level),
             low=show(path.pred_low[-1]),
             high=show(path.pred_high[-1]),
         )
@@ -192,12 +192,9 @@ def assumptions_table(result: Forecast) -> Table:
     }[result.rates_per]
     levels = _titles(result).listed(list(dict.fromkeys(name for row in rows for name in row.values)))
     mixed = _("The entries for {variables} are values, and not growth rates.", variables=levels)
-    notes = [mixed if result.rates_per and levels else None, _more_variables(len(variables))]
+    more = _("The JSON output has all {count} variables.", count=len(variables))
+    notes = [mixed if result.rates_per and levels else None, more if len(variables) > MAX_ACROSS else None]
     return table(caption, rows, fields, notes, stubs=2)
-
-
-def _more_variables(count: int) -> str | None:
-    return _("The JSON output has all {count} variables.", count=count) if count > MAX_ACROSS else None
 
 
 def _assumed(result: Forecast, name: str, decimals: int) -> Field[Assumption]:
@@ -263,7 +260,7 @@ def paths_table(result: Forecast) -> Table:
     show = column_format(
         value for point in points for value in (point.forecast, point.pred_low, point.pred_high)
     )
-    interval = _("{level}% prediction interval", level=_level(result))
+    interval = _("{level}% prediction interval", level=in_percent(result.level))
     words = {True: _("yes"), False: _("no"), None: None}
     fields: list[Field[ForecastRow]] = [
         Field(_("Scenario"), lambda point: point.scenario),
@@ -292,7 +289,7 @@ def paths_table(result: Forecast) -> Table:
 
 
 def _limits_note(result: Forecast) -> str | None:
-    note = _("Lower and Upper bound the {level}% prediction interval.", level=_level(result))
+    note = _("Lower and Upper bound the {level}% prediction interval.", level=in_percent(result.level))
     return note if _bounded(result) else None
 
 
@@ -303,7 +300,7 @@ def figure(result: Forecast) -> Figure:
         caption = _(
             "{response} under each scenario, with {level}% prediction intervals",
             response=response,
-            level=_level(result),
+            level=in_percent(result.level),
         )
     elif count <= MAX_DRAWN:
         caption = _("{response} under each scenario", response=response)
@@ -365,10 +362,6 @@ def _split_names(result: Forecast) -> dict[str, tuple[str, str]]:
 def _titles(result: Forecast) -> Names:
     """For the prose, where a unit goes with the figure. Tables and axes keep it in the name."""
     return Names({name: title for name, (title, _unit) in _split_names(result).items()})
-
-
-def _level(result: Forecast) -> Number | None:
-    return in_percent(result.level)
 
 
 def _bounded(result: Forecast) -> bool:

@@ -99,7 +99,8 @@ def panelled(name: str, figures: Sequence[Figure]) -> list[Figure]:
 
 def by_size(sizes: ArrayLike) -> list[int]:
     """Positions from the largest absolute size down, with NaN last."""
-    return np.argsort(-np.abs(np.asarray(sizes, dtype=float)), kind="stable").tolist()
+    order: list[int] = np.argsort(-np.abs(np.asarray(sizes, dtype=float)), kind="stable").tolist()
+    return order
 
 
 def largest(sizes: ArrayLike, limit: int = MAX_ACROSS) -> list[int]:

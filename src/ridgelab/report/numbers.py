@@ -74,7 +74,8 @@ def column_format(
     powers = {
         int(f"{each:.{kept - 1}e}".partition("e")[2]) for each in values if each and math.isfinite(each)
     }
-    if powers and max(powers) - min(powers) <= (kept > 2) and powers <= set(PLAIN_EXPONENTS):
+    spare = 1 if kept > 2 else 0
+    if powers and max(powers) - min(powers) <= spare and powers <= set(PLAIN_EXPONENTS):
         return lambda value: fixed(value, max(0, kept - 1 - max(powers)))
     return lambda value: number(value, digits=kept)
 
@@ -120,7 +121,7 @@ def p_value(value: float | None) -> Number | None:
     if value < SMALLEST_P:
         return Number(float(value), f"<{SMALLEST_P}")
     decimals = 3
-    while decimals < DOUBLE_DIGITS and value != round(value, decimals) in STAR_LEVELS:
+    while decimals < DOUBLE_DIGITS and value not in STAR_LEVELS and round(value, decimals) in STAR_LEVELS:
         decimals += 1
     return fixed(value, decimals)
 

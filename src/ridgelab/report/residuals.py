@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,8 +54,8 @@ def body(result: Residuals) -> list[Block]:
     return [
         *verdict(result),
         *test_tables(result),
-        *robust_tables(result),
-        *row_tables(result),
+        *_robust_tables(result),
+        *_row_tables(result),
         *figures(result),
     ]
 
@@ -157,7 +156,7 @@ def _test_notes(result: Residuals) -> list[str | None]:
     ]
 
 
-def robust_tables(result: Residuals) -> list[Table]:
+def _robust_tables(result: Residuals) -> list[Table]:
     """The standard errors that allow for unequal variance, if the fit has them."""
     names, robust = Names(result.model.labels), _("Robust standard error")
     fields: list[Field[RobustTerm]] = [
@@ -180,15 +179,19 @@ def robust_tables(result: Residuals) -> list[Table]:
     return [table(caption, result.robust, fields, notes)] if result.robust else []
 
 
-def row_tables(result: Residuals) -> list[Table]:
+def _row_tables(result: Residuals) -> list[Table]:
     """Residuals and influence by row, then DFBETAS."""
     rows, names = result.rows, Names(result.model.labels)
     sizes = np.where(rows.leverage == 1, np.inf, rows.cooks_distance)
     ranked = len(rows) > MAX_SHOWN_ROWS and not np.isnan(sizes).all()
     order = by_size(sizes) if ranked else range(len(rows))
+    part = _(
+        "Of the {total} rows, only the most unusual and an even sample are kept. Use --all-rows to keep all.",
+        total=result.model.rows_used,
+    )
     notes = [
         _("There are many rows, so those with the largest Cook's distance come first.") if ranked else None,
-        None if result.complete else _part_note(result),
+        None if result.complete else part,
     ]
     studentized = _("Studentized residual")
     fields = [
@@ -215,13 +218,6 @@ def row_tables(result: Residuals) -> list[Table]:
     return [*tables, table("DFBETAS", order, [fields[0], *terms], [meaning, *notes], preview=MAX_SHOWN_ROWS)]
 
 
-def _part_note(result: Residuals) -> str:
-    return _(
-        "Of the {total} rows, only the most unusual and an even sample are kept. Use --all-rows to keep all.",
-        total=result.model.rows_used,
-    )
-
-
 def _small_cell(result: Residuals) -> Format:
     """Leverages and Cook's distances fall as 1/n, so they need more decimals in a large sample."""
     decimals = max(3, math.ceil(math.log10(result.model.n)) + 1)
@@ -230,7 +226,7 @@ def _small_cell(result: Residuals) -> Format:
 
 def _field(
     title: str,
-    values: NDArray[Any],
+    values: NDArray[np.number],
     show: Format = lambda value: fixed(value, 3),
     group: str = "",
 ) -> Field[int]:

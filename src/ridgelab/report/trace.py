@@ -32,7 +32,7 @@ def body(trace: Trace) -> list[Block]:
         coefficient_table(trace, _("R² and the standardized coefficients along k")),
         coefficient_figure(trace, "trace", _("Ridge trace")),
         *readings(trace),
-        inflation_table(trace),
+        _inflation_table(trace),
         *fit_figures(trace),
     ]
 
@@ -55,7 +55,7 @@ def coefficient_table(trace: Trace, caption: str, *, with_vif: bool = False) -> 
     return _along_k(trace, caption, fields)
 
 
-def inflation_table(trace: Trace) -> Table:
+def _inflation_table(trace: Trace) -> Table:
     fields: list[Field[int]] = [
         Field(_("Effective df"), lambda row: fixed(trace.effective_df[row], 3)),
         Field("GCV", lambda row: estimate(trace.gcv[row], 1)),
@@ -68,7 +68,7 @@ def _by_term(trace: Trace, values: Array, cell: Callable[[float], Cell], group: 
     def field(term: int) -> Field[int]:
         return Field(trace.model.names[term], lambda row: cell(values[row, term]), group)
 
-    return map(field, shown_terms(trace))
+    return map(field, _shown_terms(trace))
 
 
 def _along_k(trace: Trace, caption: str, fields: list[Field[int]]) -> Table:
@@ -94,7 +94,7 @@ def _grid_options(trace: Trace) -> Options:
     return {"k": k}
 
 
-def shown_terms(trace: Trace) -> list[int]:
+def _shown_terms(trace: Trace) -> list[int]:
     """The terms whose coefficients get largest anywhere along the trace."""
     return largest(np.abs(trace.standardized).max(axis=0))
 
@@ -136,7 +136,7 @@ def _curves(trace: Trace, values: Array, names: Names | None = None) -> list[Lin
     names = names or Names(trace.model.labels)
     return [
         Line(trace.smooth.k, values[:, term], names.drawn(trace.model.names[term]))
-        for term in shown_terms(trace)
+        for term in _shown_terms(trace)
     ]
 
 

@@ -7,7 +7,7 @@ from ridgelab.common.i18n import N_, _, current_language
 from ridgelab.fitting.estimators.ols import LeastSquaresTables
 from ridgelab.fitting.estimators.robust import RobustErrors
 from ridgelab.fitting.fit import Fit, Settings
-from ridgelab.fitting.fit.from_rows import MAX_POINTS
+from ridgelab.numerics.thinning import MAX_POINTS
 from ridgelab.report.charts import Axis, Band, Layer, Line, Points, XYChart
 from ridgelab.report.document import Block, Figure
 from ridgelab.report.estimators import Particulars
@@ -22,8 +22,7 @@ _ERRORS = {
     "hc3": N_("The coefficients have HC3 standard errors, which allow for unequal variance."),
     "cluster": N_(
         "The coefficients have CR2 standard errors, clustered in {groups} groups, with Satterthwaite's "
-        "degrees of "
-        "freedom."
+        "degrees of freedom."
     ),
     "newey-west": N_("The coefficients have Newey–West standard errors, with lags up to {lags}."),
 }

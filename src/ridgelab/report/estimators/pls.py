@@ -47,8 +47,7 @@ def _introduction(fit: PlsFit) -> str:
         None if fit.shrunken else _("Nothing is shrunk, so this is the least-squares fit."),
         _(
             "VIP is a term's importance in the components, and is above 1 where that is more than average. "
-            "It "
-            "is not a test, and highly correlated terms get much the same VIP whatever their effects."
+            "It is not a test, and highly correlated terms get much the same VIP whatever their effects."
         ),
     )
 

@@ -44,30 +44,34 @@ def particulars(result: StepwiseFit) -> Particulars:
 
 
 def _options(result: StepwiseFit) -> Options:
-    criterion, given = result.tables.selection.criterion, vars(result.tables.selection)
+    plan = result.tables.selection
+    defaults = DEFAULTS[plan.criterion]
     return {
-        "method": result.tables.selection.blocks[-1].method,
-        "criterion": None if criterion == "p" else criterion,
-        **{name: given[name] for name, default in DEFAULTS[criterion].items() if given[name] != default},
-        "keep": [term for block in result.tables.selection.blocks[:-1] for term in block.terms],
+        "method": plan.blocks[-1].method,
+        "criterion": None if plan.criterion == "p" else plan.criterion,
+        **{name: value for name, value in _limits(result).items() if value != defaults[name]},
+        "keep": [term for block in plan.blocks[:-1] for term in block.terms],
         "level": unless_usual(result.level),
     }
 
 
+def _limits(result: StepwiseFit) -> dict[str, float]:
+    """Those that the criterion uses, by the names of their options."""
+    plan = result.tables.selection
+    return {name: getattr(plan, name) for name in DEFAULTS[plan.criterion]}
+
+
 def _rule_sentences(result: StepwiseFit) -> list[str]:
-    methods = [
-        method
-        for method in METHODS
-        if any(block.method == method for block in result.tables.selection.blocks)
-    ]
-    criterion = result.tables.selection.criterion
+    plan = result.tables.selection
+    criterion, used = plan.criterion, {block.method for block in plan.blocks}
+    methods = [method for method in METHODS if method in used]
     sentences = [_(_METHODS[method]) for method in methods]
     if criterion in ("aic", "bic"):
         return [*sentences, _("Each step lowers {criterion} the most.", criterion=criterion.upper())]
-    limits = {name: brief(getattr(result.tables.selection, name), 6) for name in DEFAULTS[criterion]}
-    if {"forward", "both"} & set(methods):
+    limits = {name: brief(value, 6) for name, value in _limits(result).items()}
+    if {"forward", "both"} & used:
         sentences.append(_(_ENTRY[criterion], **limits))
-    if {"backward", "both"} & set(methods):
+    if {"backward", "both"} & used:
         sentences.append(_(_REMOVAL[criterion], **limits))
     return sentences
 

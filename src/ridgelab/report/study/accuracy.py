@@ -37,8 +37,7 @@ _PREDICTING = {
 }
 _NEXT_PERIOD = N_(
     "When each period is predicted from the earlier ones, the root mean squared error (RMSE) of {response} "
-    "is "
-    "{rmse}."
+    "is {rmse}."
 )
 _ANCHORED = N_(
     "When later periods are forecast from earlier ones alone, starting from the last observed value, the "

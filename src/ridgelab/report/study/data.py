@@ -31,7 +31,7 @@ def data(study: Study, notation: Notation) -> list[Block]:
     return [
         *_model_in_symbols(study, notation),
         *paragraph(
-            sample_sentence(study, notation),
+            _sample_sentence(study, notation),
             condition and _("They are those that meet the condition {condition}.", condition=condition),
             left_out if model.rows_left_out else None,
             weighting_sentence(weighting.weights, weighting.frequencies, model.n),
@@ -42,7 +42,7 @@ def data(study: Study, notation: Notation) -> list[Block]:
     ]
 
 
-def sample_sentence(study: Study, notation: Notation) -> str:
+def _sample_sentence(study: Study, notation: Notation) -> str:
     n, structure = count(study.model.n), study.model.structure
     found = next((each for each in study.model.findings if isinstance(each, RowsInTime)), None)
     span = {"first": found.first, "last": found.last} if found and found.time else {}

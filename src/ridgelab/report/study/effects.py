@@ -52,7 +52,7 @@ def effects(study: Study, notation: Notation) -> list[Block]:
     )
     if len(rows) == 1:
         judged = _("Significance is judged at the 5% level by {test}.", test=name_of_test(study))
-    tested, figures = any(row.verdict for row in rows), effects_figure(study, notation)
+    tested, figures = any(row.verdict for row in rows), _effects_figure(study, notation)
     drawn = [_("{figure} draws the effects with their 95% intervals.", figure=cite(each)) for each in figures]
     rejected = [each for each in study.conclusions if isinstance(each, NotTheEffect)]
     blocks: list[Block] = [
@@ -241,7 +241,7 @@ def _notes(study: Study, *, two: bool) -> Iterator[str]:
         yield stars_note()
 
 
-def effects_figure(study: Study, notation: Notation) -> list[Figure]:
+def _effects_figure(study: Study, notation: Notation) -> list[Figure]:
     """Elasticities share an axis as they are. Other slopes share one by their standard deviations."""
     words, rows = EffectWords(study, notation), [row for row in study.effects if row.verdict]
     rows = rows if len(rows) <= MAX_ROWS else by_weight(rows)[:MAX_ROWS]

@@ -34,7 +34,7 @@ def rivals(study: Study, notation: Notation) -> list[Block]:
     collinear = study.collinearity is not None and study.collinearity.collinear
     if len(_shown(study)) < 2 or (is_plain_least_squares(study) and not collinear):
         return []
-    shown = rivals_table(study, notation)
+    shown = _rivals_table(study, notation)
     signs = _("No term changes its sign from one fit to another.")
     if study.unsteady_signs:
         signs = _(
@@ -72,7 +72,7 @@ def _name(row: Entry) -> str:
     return bracketed(name, short) if short else name
 
 
-def rivals_table(study: Study, notation: Notation) -> Table:
+def _rivals_table(study: Study, notation: Notation) -> Table:
     fits, names = _shown(study), study.model.names
     terms = largest(study.own.standardized, MAX_IN_EQUATION)
     error = column_format(row.rmse for row in fits)
