@@ -12,18 +12,19 @@ from ridgelab.model.where import selected
 from ridgelab.report import curve as curve_report
 from ridgelab.report import nonlinear as nonlinear_report
 from ridgelab.report.document import Block, Bullets, Figure, Table
+from ridgelab.report.wording import page_wording
 from ridgelab.web.choices import as_ascii, typed_value
 from ridgelab.web.formulas import plainest
 from ridgelab.web.markup import markup
-from ridgelab.web.sentences import reworded
 from ridgelab.web.views.export import download
 from ridgelab.web.work import Work
 
 
+@page_wording()
 def families(work: Work) -> object:
     """The picture, the ranking and the best equation, and the `more` that stays folded away."""
     fitted = _families(work)
-    blocks = reworded(curve_report.body(fitted), fitted.findings, work.names)
+    blocks = curve_report.body(fitted)
     if not (tables := [block for block in blocks if isinstance(block, Table)]):
         return {"html": markup(blocks), "more": ""}
     more: list[Block] = [*(block for block in blocks if isinstance(block, Bullets)), *tables[1:]]

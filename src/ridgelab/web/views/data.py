@@ -16,9 +16,9 @@ from ridgelab.model.model import MIN_ROWS
 from ridgelab.report import describe
 from ridgelab.report.document import Table
 from ridgelab.report.phrases import MAX_LISTED, Names
+from ridgelab.report.wording import page_wording
 from ridgelab.web.choices import Variables
 from ridgelab.web.markup import markup
-from ridgelab.web.sentences import reworded
 from ridgelab.web.work import Work
 
 _NAMES_OF_ROWS = {"year", "id", "no", "no.", "年", "年份", "年度", "西暦", "序号", "编号", "番号"}
@@ -40,6 +40,7 @@ def sheets(work: Work) -> object:
     return work.data.sheets()
 
 
+@page_wording()
 def columns(work: Work) -> object:
     try:
         description, source = work.description, work.source
@@ -59,7 +60,7 @@ def columns(work: Work) -> object:
         n=description.rows,
         needed=MIN_ROWS,
     )
-    blocks = reworded(describe.body(description), description.findings, names)
+    blocks = describe.body(description)
     return {
         "html": markup(sorted(blocks, key=lambda block: isinstance(block, Table))),
         "columns": [_column(column, seen, names) for column, seen in pairs],

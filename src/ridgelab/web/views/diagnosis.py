@@ -14,9 +14,8 @@ from ridgelab.report.fit_tables import (
 )
 from ridgelab.report.page import own_findings, rows_sentence, weighting_sentence
 from ridgelab.report.phrases import paragraph
-from ridgelab.report.wording import bullets
+from ridgelab.report.wording import bullets, page_wording
 from ridgelab.web.markup import markup
-from ridgelab.web.sentences import reworded
 from ridgelab.web.work import Work
 
 
@@ -43,6 +42,7 @@ def diagnosis(work: Work) -> object:
     return {"html": markup(first), "more": markup(more)}
 
 
+@page_wording()
 def _rows_used(work: Work) -> list[Block]:
     """How the file was read stands in the step above, but missing codes are typed in this one."""
     model, said = work.model, work.description.findings
@@ -50,4 +50,4 @@ def _rows_used(work: Work) -> list[Block]:
     rows = rows_sentence(model.rows_used, model.rows_left_out)
     found = [finding for finding in model.findings if finding not in said]
     found += [finding for finding in said if isinstance(finding, UnusedMissingCodes)]
-    return [*paragraph(rows, weighting), *reworded(bullets(found, work.names), found, work.names)]
+    return [*paragraph(rows, weighting), *bullets(found, work.names)]

@@ -11,14 +11,14 @@ from ridgelab.report.estimators.ridge import k_sentence
 from ridgelab.report.fit_tables import coefficient, raw_equation
 from ridgelab.report.look import looking
 from ridgelab.report.numbers import estimate, k_value, number, r_squared
-from ridgelab.report.wording import bullets
+from ridgelab.report.wording import bullets, page_wording
 from ridgelab.study.study import Study
 from ridgelab.web.markup import markup
-from ridgelab.web.sentences import reworded
 from ridgelab.web.views.trace import listed_columns
 from ridgelab.web.work import Work
 
 
+@page_wording()
 def fit(work: Work) -> object:
     """All that follows k as it moves. It reads no rows, unless a rule does."""
     study, listed = work.study, set(listed_columns(work))
@@ -38,7 +38,7 @@ def fit(work: Work) -> object:
             _row(row, row.term in fitted.signs_from_shrinkage) for row in fitted.terms if row.term in listed
         ],
         "equation": equation,
-        "findings": markup(reworded(bullets(fitted.notes, work.names), fitted.notes, work.names)),
+        "findings": markup(bullets(fitted.notes, work.names)),
     }
 
 
@@ -67,7 +67,8 @@ def path(work: Work) -> object:
     return {"html": markup([block for block in blocks if isinstance(block, Figure)] or blocks, figures=True)}
 
 
+@page_wording()
 def tables(work: Work) -> object:
     fitted = work.study.fit
     with looking(work.look):
-        return {"html": markup(reworded(fit_report.body(fitted), fitted.notes, work.names))}
+        return {"html": markup(fit_report.body(fitted))}

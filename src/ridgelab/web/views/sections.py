@@ -1,7 +1,5 @@
 """The chapter, and those of its sections that the page shows on their own."""
 
-from dataclasses import replace
-
 from ridgelab import report
 from ridgelab.common.i18n import _
 from ridgelab.report import residual_figures
@@ -12,8 +10,8 @@ from ridgelab.report.phrases import paragraph
 from ridgelab.report.study import accuracy as accuracy_section
 from ridgelab.report.study import effects as effects_section
 from ridgelab.report.study.notation import Notation
+from ridgelab.report.wording import page_wording
 from ridgelab.web.markup import document_markup, markup
-from ridgelab.web.sentences import reworded
 from ridgelab.web.work import Work
 
 
@@ -40,7 +38,6 @@ def residuals(work: Work) -> object:
     return {"html": markup(blocks, figures=True)}
 
 
+@page_wording()
 def chapter(work: Work) -> object:
-    document = report.build(work.with_forecast, None, work.look)
-    blocks = reworded(document.blocks, work.study.findings, work.names)
-    return {"html": document_markup(replace(document, blocks=blocks))}
+    return {"html": document_markup(report.build(work.with_forecast, None, work.look))}

@@ -16,10 +16,9 @@ from ridgelab.report.method_names import rule_description
 from ridgelab.report.numbers import k_value
 from ridgelab.report.phrases import joined, paragraph
 from ridgelab.report.trace import readings
-from ridgelab.report.wording import worded
+from ridgelab.report.wording import sentence, worded
 from ridgelab.web import limits, methods
 from ridgelab.web.markup import markup
-from ridgelab.web.sentences import suggested
 from ridgelab.web.work import Work
 
 
@@ -108,5 +107,5 @@ def suggestion(work: Work) -> object:
         reasons = worded(study.selection, names, limit=len(study.selection))
     else:
         text = _("The trace suggests dropping {terms}.", terms=names.listed(dropped))
-        reasons = [suggested(drop, names) for drop in study.drops]
+        reasons = [sentence(drop, names, drop.suggestion()) for drop in study.drops]
     return {"count": len(dropped), "text": text, "html": markup([Bullets(reasons)])}
