@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from ridgelab.web.views import comparing, curves, data, diagnosis, export, fit, later, sections, trace
+from ridgelab.web.views import curves, data, fit, later, reports, trace
 from ridgelab.web.work import Work
 
 VIEWS: dict[str, Callable[[Work], object]] = {
@@ -11,7 +11,7 @@ VIEWS: dict[str, Callable[[Work], object]] = {
     "sheets": data.sheets,
     "columns": data.columns,
     "terms": trace.terms,
-    "diagnosis": diagnosis.diagnosis,
+    "diagnosis": data.diagnosis,
     "families": curves.families,
     "nonlinear": curves.nonlinear,
     "trace": trace.curves,
@@ -20,24 +20,24 @@ VIEWS: dict[str, Callable[[Work], object]] = {
     "fit": fit.fit,
     "path": fit.path,
     "tables": fit.tables,
-    "cost": comparing.cost,
-    "estimators": comparing.estimators,
-    "effects": sections.effects,
-    "accuracy": sections.accuracy,
-    "residuals": sections.residuals,
-    "chapter": sections.chapter,
+    "cost": fit.cost,
+    "estimators": fit.estimators,
+    "effects": reports.effects,
+    "accuracy": reports.accuracy,
+    "residuals": reports.residuals,
+    "chapter": reports.chapter,
     "blank": later.blank,
     "grid": later.grid,
     "forecast": later.forecast,
-    "scenarios_csv": export.scenarios_file,
+    "scenarios_csv": reports.scenarios_file,
     "predictions": later.predictions,
-    "code": export.code,
-    "docx": partial(export.report, ".docx"),
-    "xlsx": partial(export.report, ".xlsx"),
-    "html": partial(export.report, ".html"),
-    "json": partial(export.report, ".json"),
-    "saved_fit": export.saved_fit,
-    "saved_fit_with_rows": partial(export.saved_fit, with_rows=True),
+    "code": reports.code,
+    "docx": partial(reports.report_file, ".docx"),
+    "xlsx": partial(reports.report_file, ".xlsx"),
+    "html": partial(reports.report_file, ".html"),
+    "json": partial(reports.report_file, ".json"),
+    "saved_fit": reports.saved_fit,
+    "saved_fit_with_rows": partial(reports.saved_fit, with_rows=True),
     "families_docx": curves.families_file,
     "nonlinear_docx": curves.nonlinear_file,
     "predictions_xlsx": later.predictions_file,

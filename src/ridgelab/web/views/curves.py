@@ -16,7 +16,7 @@ from ridgelab.report.wording import page_wording
 from ridgelab.web.choices import as_ascii, typed_value
 from ridgelab.web.formulas import plainest
 from ridgelab.web.markup import markup
-from ridgelab.web.views.export import download
+from ridgelab.web.views.reports import download
 from ridgelab.web.work import Work
 
 

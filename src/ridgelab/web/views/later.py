@@ -12,7 +12,7 @@ from ridgelab.report.wording import bullets
 from ridgelab.study.forecasting.template import template
 from ridgelab.web.markup import markup
 from ridgelab.web.scenarios import grid_of, is_heading
-from ridgelab.web.views.export import download
+from ridgelab.web.views.reports import download
 from ridgelab.web.work import Work
 
 
