@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar, Self, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
-from ridgelab.findings.phrases import Sentences
+from ridgelab.findings.phrases import Sentences, Styling
 
 _kinds: dict[str, type["Finding"]] = {}
 
@@ -24,6 +24,7 @@ class Finding:
     declared with `abstract=True` only holds what others share.
     """
 
+    __dataclass_fields__: ClassVar[dict[str, "dataclasses.Field[Any]"]]
     code: ClassVar[str]
     template: ClassVar[str] = ""
     quoting: ClassVar[tuple[str, ...]] = ("label", "text")
@@ -47,6 +48,12 @@ class Finding:
     def sentences_for_all(self, alike: Sequence[Self]) -> Sentences:
         """One statement of several findings of this kind. If there is none, each speaks for itself."""
         return ()
+
+    def style_of(self, name: str) -> Styling | None:
+        """The style that the type of this field is annotated with, if any."""
+        field = self.__dataclass_fields__.get(name)
+        styles: Sequence[Styling] = getattr(field and field.type, "__metadata__", ())
+        return styles[0] if styles else None
 
     @property
     def details(self) -> dict[str, object]:

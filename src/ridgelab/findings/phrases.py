@@ -17,7 +17,7 @@ class Digits(int):
 
 Styling: TypeAlias = (
     Digits
-    | Literal["term", "scheme", "family", "test"]  # By what it is called in the reader's language.
+    | Literal["term", "scheme", "family", "test", "rows"]  # What the reader's language calls it.
     | Literal["k", "p", "count", "percent", "whole_percent", "r_squared", "correlation", "proportion"]
 )
 

@@ -1,13 +1,12 @@
 """From a finding to its sentence: its templates are translated, and each place is filled in its style."""
 
-import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from string import Formatter
 from typing import Any, TypeVar
 
-from ridgelab.common.i18n import N_, _, comma
+from ridgelab.common.i18n import _, comma
 from ridgelab.findings import Finding
 from ridgelab.findings.phrases import (
     MAX_LISTED,
@@ -23,7 +22,7 @@ from ridgelab.findings.phrases import (
 )
 from ridgelab.model.formula.printing import quoted
 from ridgelab.report.document import MINUS, Bullets
-from ridgelab.report.method_names import method_name, scheme_name, wording_of
+from ridgelab.report.method_names import TEST_NAMES, family_name, method_name, scheme_name, wording_of
 from ridgelab.report.numbers import brief, count, k_value, p_clause, percent, r_squared
 from ridgelab.report.phrases import Names, joined, listed
 
@@ -31,25 +30,6 @@ F = TypeVar("F", bound=Finding)
 
 MAX_ALIKE = 12
 """A report words this many findings of one kind, and counts the rest."""
-
-TEST_NAMES = {
-    "series": N_("the series test"),
-    "cluster": N_("the cluster-robust test"),
-    "robust": N_("the robust test"),
-}
-_FAMILIES = {
-    "linear": N_("Linear"),
-    "logarithmic": N_("Logarithmic"),
-    "inverse": N_("Inverse"),
-    "quadratic": N_("Quadratic"),
-    "cubic": N_("Cubic"),
-    "compound": N_("Compound"),
-    "power": N_("Power"),
-    "s": N_("S-curve"),
-    "growth": N_("Growth"),
-    "exponential": N_("Exponential"),
-    "logistic": N_("Logistic"),
-}
 
 _on_page = ContextVar("on_page", default=False)
 
@@ -117,10 +97,6 @@ def bullets(findings: Iterable[Finding], names: Names) -> list[Bullets]:
     return [Bullets(items)] if (items := worded(findings, names)) else []
 
 
-def family_name(family: str) -> str:
-    return _(_FAMILIES[family])
-
-
 def group_name(group: Mapping[str, object]) -> str:
     """As in "sex = 1 and region = North"."""
     return listed([f"{name} = {value}" for name, value in group.items()])
@@ -141,10 +117,11 @@ _STYLES: dict[Styling, Callable[[Any], object]] = {
 }
 
 
-@dataclasses.dataclass(frozen=True)
 class _Filler:
-    finding: Finding
-    names: Names
+    """Fills the places of one finding's phrases."""
+
+    def __init__(self, finding: Finding, names: Names) -> None:
+        self.finding, self.names = finding, names
 
     def filled(self, phrase: Phrase) -> str:
         places = {place for _text, place, *_format in Formatter().parse(phrase.template) if place}
@@ -152,14 +129,11 @@ class _Filler:
         return _(phrase.template, **{place: self.shown(value) for place, value in values.items()})
 
     def attribute(self, name: str) -> object:
-        """A field comes in the style that its type is annotated with."""
-        value, field = getattr(self.finding, name), self.finding.__dataclass_fields__.get(name)
-        match getattr(field and field.type, "__metadata__", ()):
-            case ["rows"]:
-                return _rows(value, getattr(self.finding, "count", 0) or len(value))
-            case [style]:
-                return Styled(value, style)
-        return value
+        value = getattr(self.finding, name)
+        style = self.finding.style_of(name)
+        if style == "rows":
+            return _rows(value, getattr(self.finding, "count", len(value)))
+        return Styled(value, style) if style else value
 
     def shown(self, value: object, style: Styling | None = None) -> object:
         match value:

@@ -7,10 +7,11 @@ from ridgelab.common.i18n import N_, _
 from ridgelab.findings import Finding, ForReader
 from ridgelab.findings.choosing_k import KRejected
 from ridgelab.findings.collinearity import CollinearityRemains
+from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.findings.residuals import Autocorrelation, InfluentialRows, OutlyingRows, UnusualRows
 from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.page import source_sentence
-from ridgelab.report.phrases import MAX_LISTED, Names, listed
+from ridgelab.report.phrases import Names, listed
 from ridgelab.report.study import steadiness
 from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.study.notation import MAX_ROWS, row_name

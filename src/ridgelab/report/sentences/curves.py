@@ -1,1 +1,0 @@
-from ridgelab.report.wording import family_name as family_name

@@ -1,1 +1,0 @@
-from ridgelab.report.wording import TEST_NAMES as TEST_NAMES

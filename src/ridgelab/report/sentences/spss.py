@@ -1,1 +1,0 @@
-from ridgelab.report.wording import group_name as group_name
