@@ -1,16 +1,16 @@
 """The biased estimators as scikit-learn regressors. Each standardizes its input itself."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Self
+from inspect import signature
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-import ridgelab as rl
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.estimators.latent_root import LOADING_CUTOFF, ROOT_CUTOFF
+from ridgelab.fitting.estimators.registry import estimator_class
 from ridgelab.fitting.fit import Fit
 from ridgelab.model import Model
 from ridgelab.model.formula.printing import quoted
@@ -40,11 +40,13 @@ __all__ = [
 _FLOATS = [np.float64, np.float32]
 
 
-class _Regressor(RegressorMixin, BaseEstimator, ABC):
+class _Regressor(RegressorMixin, BaseEstimator):
     """After `fit`: `coef_` and `intercept_` in the original units, and the whole fit as `result_`."""
 
-    @abstractmethod
-    def _estimate(self, model: Model) -> Fit: ...
+    _method: ClassVar[str]
+    """The estimator's name in the registry. The parameters are its options."""
+    _tuned: ClassVar[str | None] = None
+    """The attribute that `fit` gives the number that was used."""
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Whole-number weights are frequencies, so 2 is the row twice. Others are rescaled to average 1."""
@@ -54,7 +56,12 @@ class _Regressor(RegressorMixin, BaseEstimator, ABC):
         )
         counts = None if sample_weight is None else _counts(sample_weight, len(x))
         names = list(getattr(self, "feature_names_in_", ()))
-        self.result_ = self._estimate(_model(x, response.copy(), counts, names, getattr(y, "name", None)))
+        model = _model(x, response.copy(), counts, names, getattr(y, "name", None))
+        record = estimator_class(self._method)
+        options = {name: getattr(self, name) for name in signature(record).parameters if hasattr(self, name)}
+        self.result_: Fit = record(**options).fit(model)
+        if self._tuned:
+            setattr(self, self._tuned, self.result_.settings.tuned_value)
         self.coef_ = self.result_.slopes.copy()
         self.intercept_ = self.result_.intercept
         return self
@@ -103,110 +110,89 @@ class RidgeRegressor(_Regressor):
     `Ridge(alpha=n * k)` after `StandardScaler` gives the same predictions.
     """
 
+    _method, _tuned = "ridge", "k_"
+
     def __init__(self, k: float | str = "gcv", *, seed: int = 0) -> None:
         self.k = k
         self.seed = seed
-
-    def _estimate(self, model: Model) -> Fit:
-        fit = rl.ridge(model, self.k, seed=self.seed)
-        self.k_ = fit.settings.k
-        return fit
 
 
 class GeneralizedRidgeRegressor(_Regressor):
     """`ridgelab.generalized_ridge`. `k` is "one_step", "hemmerle", or a number for each component."""
 
+    _method = "generalized-ridge"
+
     def __init__(self, k: str | Sequence[float] = "one_step") -> None:
         self.k = k
-
-    def _estimate(self, model: Model) -> Fit:
-        return rl.generalized_ridge(model, self.k)
 
 
 class PCRRegressor(_Regressor):
     """`ridgelab.pcr`. `components` is a number, "cv" or "gcv"; `n_components_` is the number kept."""
 
+    _method, _tuned = "pcr", "n_components_"
+
     def __init__(self, components: int | str = "cv", *, seed: int = 0) -> None:
         self.components = components
         self.seed = seed
-
-    def _estimate(self, model: Model) -> Fit:
-        fit = rl.pcr(model, self.components, seed=self.seed)
-        self.n_components_ = fit.settings.components
-        return fit
 
 
 class SteinRegressor(_Regressor):
     """`ridgelab.stein`. `rule` is "james_stein" or "min_mse"."""
 
+    _method = "stein"
+
     def __init__(self, rule: str = "james_stein") -> None:
         self.rule = rule
-
-    def _estimate(self, model: Model) -> Fit:
-        return rl.stein(model, self.rule)
 
 
 class LatentRootRegressor(_Regressor):
     """`ridgelab.latent_root`, with its two cut-offs."""
 
+    _method = "latent-root"
+
     def __init__(self, root_cutoff: float = ROOT_CUTOFF, loading_cutoff: float = LOADING_CUTOFF) -> None:
         self.root_cutoff = root_cutoff
         self.loading_cutoff = loading_cutoff
-
-    def _estimate(self, model: Model) -> Fit:
-        return rl.latent_root(model, root_cutoff=self.root_cutoff, loading_cutoff=self.loading_cutoff)
 
 
 class LiuRegressor(_Regressor):
     """`ridgelab.liu`. `d` is a number or a rule; `d_` is the number used."""
 
+    _method, _tuned = "liu", "d_"
+
     def __init__(self, d: float | str = "dcl") -> None:
         self.d = d
-
-    def _estimate(self, model: Model) -> Fit:
-        fit = rl.liu(model, self.d)
-        self.d_ = fit.settings.d
-        return fit
 
 
 class LassoRegressor(_Regressor):
     """`ridgelab.lasso`. `penalty` is a number, "cv", "1se" or "gcv"; `penalty_` is the number used."""
 
+    _method, _tuned = "lasso", "penalty_"
+
     def __init__(self, penalty: float | str = "cv", *, seed: int = 0) -> None:
         self.penalty = penalty
         self.seed = seed
 
-    def _estimate(self, model: Model) -> Fit:
-        fit = rl.lasso(model, self.penalty, seed=self.seed)
-        self.penalty_ = fit.settings.penalty
-        return fit
-
 
 class ElasticNetRegressor(_Regressor):
     """`ridgelab.elastic_net`, with `penalty` and `penalty_` as for `LassoRegressor`."""
+
+    _method, _tuned = "elastic-net", "penalty_"
 
     def __init__(self, penalty: float | str = "cv", *, l1_ratio: float = 0.5, seed: int = 0) -> None:
         self.penalty = penalty
         self.l1_ratio = l1_ratio
         self.seed = seed
 
-    def _estimate(self, model: Model) -> Fit:
-        fit = rl.elastic_net(model, self.penalty, l1_ratio=self.l1_ratio, seed=self.seed)
-        self.penalty_ = fit.settings.penalty
-        return fit
-
 
 class PLSRegressor(_Regressor):
     """`ridgelab.pls`. `components` is a number, "cv", "1se" or "gcv"; `n_components_` is the number kept."""
 
+    _method, _tuned = "pls", "n_components_"
+
     def __init__(self, components: int | str = "cv", *, seed: int = 0) -> None:
         self.components = components
         self.seed = seed
-
-    def _estimate(self, model: Model) -> Fit:
-        fit = rl.pls(model, self.components, seed=self.seed)
-        self.n_components_ = fit.settings.components
-        return fit
 
 
 def expected_failed_checks(estimator: BaseEstimator) -> dict[str, str]:

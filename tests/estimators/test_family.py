@@ -151,7 +151,7 @@ def test_a_step_that_overflows_is_halved():
 
 
 def test_a_fit_that_does_not_converge_is_refused(monkeypatch):
-    monkeypatch.setattr(working, "MAX_STEPS", 2)
+    monkeypatch.setattr(working, "_MAX_STEPS", 2)
     with pytest.raises(FitError, match="did not converge"):
         rl.ols(model_of(*counts()))
 

@@ -25,6 +25,7 @@ from ridgelab.numerics.threads import quiet_blas
 from ridgelab.numerics.wide import is_wide
 
 MAX_PENALTY = 1e100
+"""A larger penalty for the lasso or the elastic net is refused."""
 
 _MAX_NAMED = 10
 
@@ -264,11 +265,8 @@ def _held_out_errors(penalties: Array, l1_ratio: float, fold: Fold) -> Array:
 
 def _equivalents(solution: Solution[NetSettings, _Tried]) -> NetEquivalents:
     """glmnet standardizes the response and scikit-learn does not, which rescales its l₁ but not its l₂."""
-    scaling, penalty, ratio = (
-        solution.problem.spectrum.scaling,
-        solution.settings.penalty,
-        solution.settings.l1_ratio,
-    )
+    scaling = solution.problem.spectrum.scaling
+    penalty, ratio = solution.settings.penalty, solution.settings.l1_ratio
     spread = float(scaling.response_length / np.sqrt(scaling.total_weight))
     both = ratio * spread + (1 - ratio)
     return NetEquivalents(penalty * both, ratio * spread / both, penalty * spread, ratio)

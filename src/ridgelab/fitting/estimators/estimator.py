@@ -4,7 +4,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, cast
+from typing import Any, ClassVar, Generic, ParamSpec, Protocol, cast
 
 import numpy as np
 from typing_extensions import TypeVar
@@ -22,15 +22,14 @@ from ridgelab.fitting.estimators.statistics import (
     canonical_form,
     covariance_factor,
 )
-from ridgelab.fitting.fit.fit import Fit, G, S, T, Tables
+from ridgelab.fitting.fit.fit import Fit, S, T, Tables
 from ridgelab.fitting.fit.from_rows import baseline_of
-from ridgelab.fitting.fit.provenance import Provenance
-from ridgelab.fitting.fit.tables import TermColumns
+from ridgelab.fitting.fit.tables import Provenance, TermColumns
 from ridgelab.inference.estimates import tests_among_all
 from ridgelab.model import Model, check_shrinkable
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.model.problem import Problem
-from ridgelab.model.problem.family import GAUSSIAN, FitSummary, Plane
+from ridgelab.model.problem.family import GAUSSIAN, FitSummary, Goodness, Plane
 from ridgelab.model.problem.working import reweighted
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical
@@ -39,6 +38,8 @@ from ridgelab.numerics.significance import SIGNIFICANCE
 
 P = ParamSpec("P")
 W = TypeVar("W", covariant=True, default=object)
+Own = TypeVar("Own", bound=Tables)
+Good = TypeVar("Good", bound=Goodness)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +89,7 @@ class Solution(Generic[S, W]):
         return spread
 
 
+@dataclass(frozen=True)
 class Estimator(ABC, Generic[S, T, W]):
     """A subclass is a frozen dataclass of `option` fields. It names its settings, its tables, and what
     its tuning has `found`.
@@ -96,7 +98,7 @@ class Estimator(ABC, Generic[S, T, W]):
     """
 
     biased: ClassVar[bool] = True
-    level: float = 0.95
+    level = 0.95
     """Of the confidence intervals. An estimator that is not biased makes it an option."""
 
     @property
@@ -170,7 +172,7 @@ def finished(solution: Solution) -> Fit:
     return cast(Fit, replace(fit, vif=fit.inflation * squared_lengths))
 
 
-def gaussian_fit(solution: Solution[S], tables: T, notes: Sequence[Finding]) -> Fit[S, T]:
+def gaussian_fit(solution: Solution[S], tables: Own, notes: Sequence[Finding]) -> Fit[S, Own]:
     """With the analysis of variance, the canonical form, and the tests of a series or a panel."""
     model, estimate = solution.model, solution.estimate
     canonical = canonical_form(estimate) if solution.estimator.biased and estimate.given is None else None
@@ -183,7 +185,7 @@ def gaussian_fit(solution: Solution[S], tables: T, notes: Sequence[Finding]) -> 
     return replace(fit, anova=anova(summary, total), canonical=canonical, tests=tests)
 
 
-def _fit_of(solution: Solution[S], tables: T, summary: G, notes: Sequence[Finding]) -> Fit[S, T, G]:
+def _fit_of(solution: Solution[S], tables: Own, summary: Good, notes: Sequence[Finding]) -> Fit[S, Own, Good]:
     """What a fit of any family has."""
     estimator, model, estimate = solution.estimator, solution.model, solution.estimate
     biased, level = estimator.biased, checked_level(estimator.level)
@@ -261,7 +263,11 @@ def check_least_squares(problem: Problem) -> None:
         )
 
 
-def as_function(record: Callable[P, Estimator[S, T]]) -> Callable[Concatenate[Model, P], Fit[S, T]]:
+class Function(Protocol[P, S, T]):
+    def __call__(self, model: Model, *arguments: P.args, **options: P.kwargs) -> Fit[S, T]: ...
+
+
+def as_function(record: Callable[P, Estimator[S, T]]) -> Function[P, S, T]:
     """The public function of an estimator, such as `ridge(model, k)`, with its options and its docstring."""
 
     def function(model: Model, *arguments: P.args, **options: P.kwargs) -> Fit[S, T]:

@@ -18,8 +18,8 @@ from ridgelab.numerics.ties import group_sizes, pooled
 
 ROOT_CUTOFF, LOADING_CUTOFF = 0.05, 0.10
 
-# Some root of at least 1 involves the response, so a cut-off below 1 always leaves an estimate.
 MAX_ROOT_CUTOFF = 0.9
+"""A larger cut-off for latent roots is refused. One below 1 always leaves an estimate."""
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from ridgelab.numerics.spectrum import Spectrum
 
 RULES = ("dcl", "dopt", "dmm", "press")
 MAX_D = 1e6
+"""Liu's d is refused if it is further from 0 than this."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,8 @@ def _press_d(problem: Problem) -> float:
     def sums(rows: Rows) -> Array:
         ridge, least_squares = Scored.of(spectrum, rows).left_out_residuals(np.array([1.0, 0.0])).T
         gap = ridge - least_squares
-        return np.stack([ridge, gap]) @ (gap if rows.case_weights is None else gap * rows.case_weights)
+        products: Array = np.stack([ridge, gap]) @ (gap * rows.case_weights_or_ones)
+        return products
 
     top, bottom = problem.map_rows(sums)
     return float(top / bottom) if bottom and spectrum.residual_share else 1.0

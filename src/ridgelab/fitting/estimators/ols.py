@@ -1,4 +1,4 @@
-"""Ordinary least squares, in one block or several."""
+"""Ordinary least squares, in one block or several, with classical or robust standard errors."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -12,19 +12,20 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level, option
 from ridgelab.findings import Finding
 from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function, gaussian_fit
-from ridgelab.fitting.estimators.robust import RobustErrors, robust_table
 from ridgelab.fitting.estimators.steps import SharedSums, Stage, Step, step_between
 from ridgelab.fitting.fit import Fit, Settings, Tables
-from ridgelab.fitting.fit.tables import AnovaRow, Coefficient
+from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, TermColumns
 from ridgelab.inference.estimates import term_tests
-from ridgelab.inference.robust_errors import ERROR_KINDS
+from ridgelab.inference.robust_errors import ERROR_KINDS, robust_covariance
 from ridgelab.model import Model, check_model
 from ridgelab.model.problem import Problem
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.distributions import t_critical, t_two_sided
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.summary import reciprocal
 
 MAX_STEP_FITS = 20
-"""With more steps than this, only the last one has a table of coefficients."""
+"""With more blocks or steps of selection than this, only the last has a table of coefficients."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,18 @@ class TermCorrelation:
     """With the other terms taken out of both."""
     part: float
     """With the other terms taken out of this term alone. Its square is what the term adds to R²."""
+
+
+@dataclass(frozen=True)
+class RobustErrors:
+    kind: str
+    groups: int | None
+    lags: int | None
+    f: float
+    """The Wald test of all the slopes, by the same covariance."""
+    df_model: float
+    df_residual: float
+    p_value: float
 
 
 @dataclass(frozen=True)
@@ -103,11 +116,30 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
         check_choice("errors", kind, ("classical", *ERROR_KINDS))
         if kind == "classical":
             return fit
-        columns, factor, errors = robust_table(model.as_sample, fit.columns, kind, level)
+        columns, factor, errors = _robust_table(model.as_sample, fit.columns, kind, level)
         return replace(fit, columns=columns, covariance_factor=factor, tables=replace(tables, errors=errors))
 
 
 ols = as_function(LeastSquares)
+
+
+def _robust_table(
+    model: Model, classical: TermColumns, kind: str, level: float
+) -> tuple[TermColumns, Array, RobustErrors]:
+    """The columns, the factor of their covariance, and what to say of them."""
+    robust, estimates = robust_covariance(model, kind), classical.estimate
+    errors = np.where(np.isnan(robust.df + estimates) | (robust.std_errors <= 0), np.nan, robust.std_errors)
+    margins = errors * [t_critical(level, df) for df in robust.df]
+    columns = replace(
+        classical,
+        std_error=errors,
+        statistic=estimates / errors,
+        p_value=t_two_sided(estimates / errors, robust.df),
+        conf_low=estimates - margins,
+        conf_high=estimates + margins,
+    )
+    test = robust.f, robust.df_model, robust.df_residual, robust.p_value
+    return columns, robust.factor, RobustErrors(kind, robust.groups, robust.lags, *test)
 
 
 def step_models(

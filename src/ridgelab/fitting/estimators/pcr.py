@@ -10,10 +10,9 @@ from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, checked_name, option, seed_option
 from ridgelab.findings import Finding
-from ridgelab.findings.estimators import ConditionalErrors
+from ridgelab.findings.estimators import ConditionalErrors, TiedComponents
 from ridgelab.fitting.estimators.error_curve import ErrorCurve
 from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function
-from ridgelab.fitting.estimators.ties import tie_findings
 from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.model import Model
 from ridgelab.model.problem import Folds, Problem
@@ -103,6 +102,11 @@ class PrincipalComponents(Estimator[PcrSettings, PcrTables, Array]):
 pcr = as_function(PrincipalComponents)
 
 
+def tie_findings(spectrum: Spectrum) -> list[TiedComponents]:
+    """For the estimators that treat components with equal eigenvalues alike."""
+    return [TiedComponents(first=first, last=last) for first, last in ties(spectrum.values)]
+
+
 def _at(spectrum: Spectrum, components: int) -> Estimate:
     return Estimate.filtered(spectrum, np.where(np.arange(spectrum.rank) < components, 1.0, 0.0))
 
@@ -127,7 +131,8 @@ def _errors(problem: Problem, ends: NDArray[np.intp], folds: Folds | None) -> Ar
 def _held_out_errors(held_out: ComponentErrors) -> Array:
     """For 0, 1, … components. A cut inside one of the fold's own ties keeps an even share of it."""
     parts = pooled(held_out.values, (held_out.scores * held_out.coordinates).T)
-    return ((held_out.residuals + _tails(parts)) ** 2).sum(axis=1)
+    errors: Array = ((held_out.residuals + _tails(parts)) ** 2).sum(axis=1)
+    return errors
 
 
 def _checked_components(components: int, problem: Problem) -> int:

@@ -21,7 +21,7 @@ from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.pls import Components
 
 MAX_TRIED = 100
-"""The most components that a rule chooses among."""
+"""A rule for partial least squares chooses among no more components than this."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -40,8 +39,8 @@ class RidgeSettings(Settings):
     k: float
     rule: str | None
     """The rule that chose k, or None if the user did."""
-    signs: dict[str, Any] | None = None
-    bounds: dict[str, Any] | None = None
+    signs: dict[str, object] | None = None
+    bounds: dict[str, object] | None = None
     seed: int | None = None
 
     @property

@@ -13,6 +13,7 @@ from ridgelab.common.errors import LimitError, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_k, checked_number
 from ridgelab.findings import Finding
+from ridgelab.fitting.estimators.ridge import Ridge
 from ridgelab.fitting.tuning.press import press
 from ridgelab.fitting.tuning.readings import read_trace
 from ridgelab.model import Model, ModelResult, check_model, check_shrinkable
@@ -22,8 +23,10 @@ from ridgelab.numerics.risk import RidgeRisk
 from ridgelab.numerics.spectrum import Spectrum
 
 MAX_POINTS = 10_001
+"""A ridge trace with more values of k than this is refused."""
+
 MAX_CELLS = 5_000_000
-"""Points times terms."""
+"""A ridge trace is refused if its values of k times its terms are more than this."""
 
 _TABLE_POINTS, _RISK_POINTS = 25, 101
 
@@ -31,6 +34,12 @@ _RISK_REACH = 5
 """How far the risk curves run, as a multiple of the k at their minimum."""
 
 _FARTHEST = 1e4
+"""A trace is carried on to a chosen k only up to this multiple of its own end."""
+
+_SPAN_POINTS, _POINTS_BEYOND = 160, 40
+_ROOM_AFTER_MARKS = 3
+_ALL_BUT_FLAT = 100
+"""At this multiple of the largest eigenvalue, under 1% of any coefficient is left."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,3 +231,29 @@ def _too_many_points(points: int, limit: int) -> LimitError:
         points=f"{Decimal(points):.6g}",
         limit=limit,
     )
+
+
+@dataclass(frozen=True)
+class TraceSpan:
+    """A trace to move along. Its axis is linear up to about `bend`, and logarithmic from there to `end`."""
+
+    trace: Trace
+    """It runs on past `end`, until nothing is left of the coefficients."""
+    bend: float
+    end: float
+    cap: float
+    """The data reject any larger k."""
+
+
+def trace_span(model: Model) -> TraceSpan:
+    """It ends where the default trace does, or further if GCV's k or the cap would be cut off."""
+    spectrum, by_gcv = model.spectrum, Ridge("gcv").fit(model)
+    bend, strongest, cap = first_movement(spectrum), float(spectrum.values[0]), by_gcv.tables.cap
+    if model.has_least_squares:
+        furthest = max(k for k in (by_gcv.settings.k, cap) if np.isfinite(k))
+        end = max(default_grid(spectrum)[-1], min(_ROOM_AFTER_MARKS * furthest, _ALL_BUT_FLAT * strongest))
+    else:  # Nothing is rejected, and the curves move until the strongest gives way.
+        end = strongest
+    shown = bend * np.expm1(np.linspace(0, np.log1p(end / bend), _SPAN_POINTS))
+    beyond = np.geomspace(end, _ALL_BUT_FLAT**2 * strongest, _POINTS_BEYOND)[1:]
+    return TraceSpan(trace_at(model, np.append(shown, beyond)), bend, float(end), cap)

@@ -23,8 +23,7 @@ from ridgelab.fitting.fit.from_rows import (
     wide_inflation,
     with_regions,
 )
-from ridgelab.fitting.fit.provenance import Provenance
-from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, Component, TermColumns
+from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, Component, Provenance, TermColumns
 from ridgelab.fitting.prediction.baseline import Baseline
 from ridgelab.inference.estimates import Estimates, TermTests, tested_model, tests_among_all
 from ridgelab.inference.reading import sums_for_tests
@@ -50,7 +49,8 @@ class Settings:
     tuned: ClassVar[str | None] = None
     """The field with the one number that sets the shrinkage, such as "k", whose spread a bootstrap shows."""
 
-    def __getitem__(self, name: str) -> Any:
+    def __getitem__(self, name: str) -> object:
+        """For users, as in `fit.settings["factor"]`. The source reads the fields, which have their types."""
         return vars(self)[name]
 
     @property
@@ -69,7 +69,7 @@ class Settings:
     @property
     def chosen_by(self) -> str | None:
         """The rule that did the tuning, or None if the user did or there is none."""
-        return vars(self).get("rule")
+        return getattr(self, "rule", None)
 
 
 @dataclass(frozen=True)

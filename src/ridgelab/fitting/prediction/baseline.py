@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ridgelab.fitting.prediction.last_row import LastRow
 from ridgelab.inference.intervals import SeriesModel
 from ridgelab.model.formula import Design
+from ridgelab.model.problem.family import Plane
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.elimination import Relation
 from ridgelab.numerics.rows import Rows
@@ -72,12 +73,13 @@ class Baseline:
 
     def through_means(self, x: NDArray[Any], slopes: Array) -> Array:
         """The values, at rows of the design, of the plane with these slopes that passes through the means."""
-        return self.scaling.response_mean + np.subtract(x, self.scaling.means, dtype=np.float64) @ slopes
+        return Plane(self.scaling.means, self.scaling.response_mean, slopes).at(x)
 
     def squared_distances(self, standardized: Array) -> Array:
         """z′R⁻¹z, or z′z where R has no inverse to use."""
         whitened = standardized if self.inverse_root is None else standardized @ self.inverse_root
-        return np.einsum("ij,ij->i", whitened, whitened)
+        distances: Array = np.einsum("ij,ij->i", whitened, whitened)
+        return distances
 
     def leverages(self, squared_distances: Array) -> Array:
         return self.scaling.intercept / self.scaling.total_weight + squared_distances
@@ -94,7 +96,7 @@ class Baseline:
         scaling = self.scaling
         constant = scaling.inverse_lengths == 0
         moved = np.abs(x[:, constant] - scaling.means[constant])
-        broken = (moved > _SPREAD_TOLERANCE * np.abs(scaling.means[constant])).any(axis=1)
+        broken: Mask = (moved > _SPREAD_TOLERANCE * np.abs(scaling.means[constant])).any(axis=1)
         for relation in self.relations:
             terms = [*np.flatnonzero(relation.coefficients), relation.term]
             centred, weights = (

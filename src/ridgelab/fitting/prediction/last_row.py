@@ -27,9 +27,9 @@ class Cycle:
 
     def after(self, periods: NDArray[np.intp]) -> NDArray[Any]:
         years, seasons = np.divmod(periods - 1, len(self.values))
-        if isinstance(self.values[0], str):
-            return np.array(self.values, dtype=object)[seasons]
-        return np.array(self.values)[seasons] + self.step * (years + 1)
+        is_text = isinstance(self.values[0], str)
+        repeated: NDArray[Any] = np.array(self.values, dtype=object if is_text else None)[seasons]
+        return repeated if is_text else repeated + self.step * (years + 1)
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,8 @@ def latest_rows(
 
 
 def _among(numbers: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[np.bool_]:
-    return np.take(ascending, np.searchsorted(ascending, numbers), mode="clip") == numbers
+    found: NDArray[np.bool_] = np.take(ascending, np.searchsorted(ascending, numbers), mode="clip") == numbers
+    return found
 
 
 def _range(values: Array) -> Array:

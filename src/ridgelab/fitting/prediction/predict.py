@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ridgelab.common.errors import DataError, Option, OptionError
 from ridgelab.common.i18n import N_
@@ -25,7 +25,6 @@ from ridgelab.findings.prediction import (
     UnknownLaggedResponse,
     UnknownLags,
 )
-from ridgelab.fitting.prediction.figures import Figures
 from ridgelab.fitting.prediction.new_rows import (
     code_search,
     key_columns,
@@ -35,9 +34,10 @@ from ridgelab.fitting.prediction.new_rows import (
     skipped_lines,
 )
 from ridgelab.fitting.prediction.predictor import Predictor
-from ridgelab.fitting.prediction.result import Prediction
+from ridgelab.fitting.prediction.result import Figures, Prediction
 from ridgelab.model.cases import MAX_NAMED
 from ridgelab.model.formula.columns import Columns
+from ridgelab.model.formula.functions import is_missing
 from ridgelab.model.formula.inverse import inverse_of
 from ridgelab.model.formula.printing import to_text
 from ridgelab.model.formula.tree import Expression, Name
@@ -233,7 +233,7 @@ class _Job:
             gathered.flag(kind, rows & ~failed, block)
         if failed.any():
             figures[:, failed] = np.nan
-            gaps = {name: _missing(block.values[name]) & failed for name in self.predictor.needs}
+            gaps = {name: is_missing(block.values[name]) & failed for name in self.predictor.needs}
             incomplete = np.any(list(gaps.values()), axis=0)
             gathered.lacking |= dict.fromkeys(name for name, rows in gaps.items() if rows.any())
             causes: dict[type[RowsFinding], Any] = {
@@ -245,7 +245,3 @@ class _Job:
                 gathered.flag(kind, rows & failed, block)
                 failed = failed & ~rows
         return figures
-
-
-def _missing(values: NDArray[Any]) -> Mask:
-    return np.array([text is None for text in values]) if values.dtype == object else np.isnan(values)

@@ -82,4 +82,5 @@ class Predictor(ABC):
 
 def t_reaches(errors: Array, sigma: float, df: float, weights: Array, level: float) -> Array:
     """The half-widths of the t intervals for the mean and for one new case, given the mean's errors."""
-    return t_critical(level, df) * np.array([errors, np.hypot(errors, sigma / np.sqrt(weights))])
+    spreads: Array = np.array([errors, np.hypot(errors, sigma / np.sqrt(weights))])
+    return t_critical(level, df) * spreads

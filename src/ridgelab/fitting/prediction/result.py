@@ -1,6 +1,9 @@
 """The result of a prediction, which also serves as the array of its fitted values."""
 
-from collections.abc import Iterator
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,17 +13,58 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import DTypeLike, NDArray
 
+from ridgelab.common.errors import OutputError
+from ridgelab.common.i18n import N_
 from ridgelab.common.result import Result
 from ridgelab.data import Source
 from ridgelab.findings import Finding
-from ridgelab.fitting.prediction.figures import COLUMNS, FIGURES, Figures
 from ridgelab.fitting.prediction.predictor import Predictor
 from ridgelab.model.formula.inverse import inverse_of
 from ridgelab.model.formula.printing import to_text
 from ridgelab.model.formula.tree import Expression, Name
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
 
 _CHUNK_ROWS = 2**16
+
+
+FIGURES = ("fitted", "std_error", "conf_low", "conf_high", "pred_low", "pred_high")
+COLUMNS = ("row", *FIGURES, "outside")
+
+MAX_HELD_BYTES = 2**23
+"""Past this many bytes, the predictions for a file wait in a temporary file, and not in memory."""
+
+_ROW_BYTES = 8 * len(COLUMNS)
+
+
+class Figures:
+    """Rows of `COLUMNS`. If they may `spill`, a large number go to a private temporary file with no name."""
+
+    def __init__(self, spill: bool, rows: Iterable[Array] = ()) -> None:
+        self._file = tempfile.SpooledTemporaryFile(MAX_HELD_BYTES if spill else 0)  # noqa: SIM115
+        self._lock, self.size = threading.Lock(), 0
+        weakref.finalize(self, self._file.close)
+        for part in rows:
+            self.append(part)
+
+    def append(self, rows: Array) -> None:
+        """Every row is appended before any is read."""
+        try:
+            self._file.write(rows.tobytes())
+            self._file.flush()
+        except OSError as error:
+            template = N_("The predictions cannot be kept in the temporary folder {folder}: {reason}.")
+            raise OutputError(
+                "copy_failed", template, folder=tempfile.gettempdir(), reason=error.strerror
+            ) from None
+        self.size += len(rows)
+
+    def read(self, start: int, stop: int) -> Array:
+        with self._lock:
+            self._file.seek(start * _ROW_BYTES)
+            return np.frombuffer(self._file.read((stop - start) * _ROW_BYTES)).reshape(-1, len(COLUMNS))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Figures, (False, [self.read(0, self.size)])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -147,7 +191,8 @@ class Prediction(Result, NDArrayOperatorsMixin):
         return (len(self),)
 
     def tolist(self) -> list[float]:
-        return self.fitted.tolist()
+        values: list[float] = self.fitted.tolist()
+        return values
 
     def __len__(self) -> int:
         return sum(figures.size for figures in self.figures)
@@ -170,5 +215,7 @@ class Prediction(Result, NDArrayOperatorsMixin):
         return getattr(ufunc, method)(*arrays, **options)
 
 
-def _or_none(values: NDArray[Any], known: Array) -> list[Any]:
-    return np.where(np.isfinite(known), values.astype(object), None).tolist()  # type: ignore[call-overload]
+def _or_none(values: Array | Mask, known: Array) -> list[object]:
+    cells = values.astype(object)
+    cells[~np.isfinite(known)] = None
+    return list(cells)

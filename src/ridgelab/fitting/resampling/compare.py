@@ -7,19 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from ridgelab.common.options import checked_integer
+from ridgelab.common.lists import items
+from ridgelab.common.options import checked_integer, declared
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbounded
 from ridgelab.findings.comparing import EstimatorsLeftOut, LeastCvError, NotCrossValidated, SignsDisagree
 from ridgelab.findings.estimators import DClipped, ShrunkToZero, TiedComponents
 from ridgelab.fitting.estimators.estimator import Estimator, finished
+from ridgelab.fitting.estimators.ols import LeastSquares
+from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class
+from ridgelab.fitting.estimators.ridge import Ridge
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.resampling.cross_validation import Validated, cross_validate
-from ridgelab.fitting.resampling.lineup import Methods, lineup, method_of, named
 from ridgelab.fitting.resampling.schemes import horizon_of, scheme_of
+from ridgelab.fitting.selection.stepwise import Stepwise
+from ridgelab.fitting.selection.wrappers import Select
 from ridgelab.inference.intervals import is_anchored
 from ridgelab.model import Model, ModelResult, check_shrinkable
 from ridgelab.numerics.dd import Array
+
+Methods = str | Estimator | Sequence[str | Estimator] | None
 
 # A standardized coefficient below this is rounding, and has no sign.
 _NO_SIGN = 1e-13
@@ -71,7 +78,7 @@ class Entry:
         return {
             "method": self.method,
             "rule": settings.chosen_by,
-            "k": vars(settings).get("k", None if self.fit.biased else 0.0),
+            "k": self.fit.ridge_k if self.fit.biased else 0.0,
             "settings": settings,
             "after_selection": self.reduced,
             "r_squared": self.fit.summary.r_squared,
@@ -119,6 +126,38 @@ class Validation:
             folds.count,
             folds.leave_one_out,
         )
+
+
+def lineup(methods: Methods, k: float | str, *, select: bool, seed: int) -> list[Estimator]:
+    """Least squares, then each of `methods` with its default tuning, or else every biased estimator.
+
+    Ridge comes at `k` and by the trace rule. `select` adds selection by the trace, and stepwise selection.
+    """
+    every = [name for name, entry in ESTIMATORS.items() if entry.shrinks]
+    found: list[Estimator] = [LeastSquares()]
+    for method in [methods] if isinstance(methods, Estimator) else items(methods or every):
+        if isinstance(method, Estimator):
+            found.append(method)
+        elif (record := estimator_class(method)) is Ridge:
+            found += [Ridge(Ridge(k).label, seed=seed), Ridge("trace", seed=seed)]
+        else:
+            found.append(
+                record(seed=seed) if any(each.name == "seed" for each in declared(record)) else record()
+            )
+    if select:
+        found += [Select(Ridge("trace", seed=seed)), Stepwise()]
+    return list({repr(estimator): estimator for estimator in found}.values())
+
+
+def method_of(estimator: Estimator) -> str:
+    """What results call it, as in "ridge", or "select+ridge" after selection by the trace."""
+    return f"select+{estimator.name}" if isinstance(estimator, Select) else estimator.name
+
+
+def named(methods: Methods) -> list[str] | None:
+    """`methods` as a command takes them."""
+    given = [methods] if isinstance(methods, Estimator) else items(methods)
+    return [each.name if isinstance(each, Estimator) else str(each) for each in given] or None
 
 
 def entries(
@@ -200,7 +239,7 @@ class Comparison(ModelResult):
             yield SignsDisagree(terms=[self.model.names[index] for index in disputed])
 
     def content(self) -> dict[str, Any]:
-        folds = {key: vars(self.validation)[key] for key in ("folds", "leave_one_out", "seed")}
+        folds = {key: getattr(self.validation, key) for key in ("folds", "leave_one_out", "seed")}
         rows = [{**entry.to_dict(), "rank": self.rank(entry)} for entry in self.estimators]
         return {"estimators": rows, "validation": self.validation, "cross_validation": folds}
 

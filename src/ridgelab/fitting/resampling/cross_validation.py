@@ -115,7 +115,7 @@ def nested_rmse(problems: Sequence[Problem], seed: int) -> list[float]:
         weight += fold.weight
     else:
         if weight:
-            return first.rmse(errors, weight).tolist()
+            return list(map(float, first.rmse(errors, weight)))
     return [least_squares_rmse(problem, seed) for problem in problems]
 
 

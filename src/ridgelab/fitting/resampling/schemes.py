@@ -24,7 +24,7 @@ HORIZON = 5
 """A rolling origin pools the errors of this many steps ahead."""
 
 MAX_ORIGINS = 50
-"""A longer series has this many origins, evenly spaced."""
+"""A rolling origin has at most this many origins. In a longer series they are evenly spaced."""
 
 # Up to this many cells of the design, the rows are held and each fold is made from them.
 _HELD_CELLS = 20_000

@@ -5,30 +5,34 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Unpack, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ridgelab.common.errors import DataError, LimitError, Option, OptionError, RidgelabError
 from ridgelab.common.files import PathLike, expanded
 from ridgelab.common.i18n import N_
 from ridgelab.common.result import Result, plain
 from ridgelab.common.version import __version__
+from ridgelab.data import ReadOptions
 from ridgelab.findings import Finding
 from ridgelab.findings.saving import ResponsesListed
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.from_rows import check_last_row
+from ridgelab.fitting.prediction.predict import predict_with
+from ridgelab.fitting.prediction.predictor import Predictor
+from ridgelab.fitting.prediction.result import Prediction
 from ridgelab.fitting.saved.linear import encoded_fit, restored_fit
+from ridgelab.fitting.saved.migrations import version_2_state, version_3_state
 from ridgelab.fitting.saved.privacy import disclosures, without_rows
 from ridgelab.fitting.saved.records import encoded
-from ridgelab.fitting.saved.version_1 import version_2_state
-from ridgelab.fitting.saved.version_2 import version_3_state
 
 FORMAT = "ridgelab-fit"
 VERSION = 3
 
 MAX_BYTES = 2**32
-"""Above the largest file that `save` writes, which has three matrices of 5,000 × 5,000."""
+"""A saved fit of more bytes than this is refused. The largest that `save` writes is smaller."""
 
 _KINDS = ("linear", "curve")
 
@@ -107,15 +111,45 @@ def load(path: PathLike) -> Any:
     return fit
 
 
+def predict(
+    fit: Any,
+    data: Any,
+    *,
+    level: float = 0.95,
+    weights: str | ArrayLike | None = None,
+    where: str | None = None,
+    **options: Unpack[ReadOptions],
+) -> Prediction:
+    """Predict each row of `data` from `fit`, which may be the path of a saved one.
+
+    Columns are matched by name. A weighted fit's prediction intervals need each new row's weight: the
+    column that the fit used, or `weights` as another column's name, one number, or a number for each row.
+    `level` is that of the confidence and prediction intervals.
+    `where` keeps the rows that meet a condition, such as "year > 2020". They keep their numbers.
+    `options` say how to read `data`: see `ridgelab.data.ReadOptions`.
+    """
+    return predict_with(_predictor_of(fit), data, level=level, weights=weights, where=where, **options)
+
+
+def _predictor_of(fit: Any) -> Predictor:
+    fit = load(fit) if isinstance(fit, str | os.PathLike) else getattr(fit, "fit", fit)
+    if not isinstance(predictor := getattr(fit, "predictor", None), Predictor):
+        raise OptionError(
+            "not_a_fit",
+            N_("Prediction takes a fit, as from ols or ridge, or the path of a saved one, not {found}."),
+            found=type(fit).__name__,
+        )
+    return predictor
+
+
 def _record(file: Path) -> dict[str, Any]:
     content = _content(file)
     try:
         record = json.loads(content, parse_constant=int)  # `int` refuses NaN and Infinity, as JSON does.
     except (ValueError, RecursionError) as error:
         raise (_damaged if FORMAT.encode() in content[:_HEAD_BYTES] else _foreign)(file) from error
-    parts = map(
-        record.get, ("fit", "ols", "ridge")
-    )  # A study holds its fit as "fit", or in version 1 by method.
+    # A study holds its fit as "fit", or in version 1 by method.
+    parts = map(record.get, ("fit", "ols", "ridge"))
     record = next((part for part in parts if isinstance(part, dict) and "format" in part), record)
     if record.get("format") != FORMAT:
         raise _foreign(file)

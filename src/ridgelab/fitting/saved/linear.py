@@ -30,7 +30,7 @@ def restored_fit(state: Mapping[str, Any], tables: Mapping[str, Any], path: Path
     """`tables` is the rest of the file, which must agree with `state`."""
     family = family_named(tables.get("family", GAUSSIAN.name))
     settings, own_tables = get_args(estimator_class(state["estimator"]).__orig_bases__[0])[:2]
-    kind = Fit[settings, own_tables if family == GAUSSIAN else Tables, family.goodness]  # type: ignore[valid-type, name-defined, misc]
+    kind = Fit[settings, own_tables if family == GAUSSIAN else Tables, family.goodness]  # type: ignore[valid-type, misc]
     saved = {name: value for name, value in state.items() if name not in ("family", "live", "loaded_from")}
     fit: Fit = replace(decoded(kind, saved), family=family)
     _check(fit)

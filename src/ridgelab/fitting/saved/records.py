@@ -97,7 +97,7 @@ def _checked(value: Any, *kinds: type) -> Any:
 
 
 def _text(value: Any) -> str:
-    return _checked(value, str).encode().decode()  # A lone surrogate could never be written out again.
+    return str(_checked(value, str)).encode().decode()  # A lone surrogate could never be written out again.
 
 
 def _number(value: Any) -> float:

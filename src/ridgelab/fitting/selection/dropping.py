@@ -21,6 +21,7 @@ from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.numerics.threads import quiet_blas
 
 MAX_TERMS = 200
+"""Selection by the ridge trace is refused for a model with more terms than this."""
 
 SHARE_OF_FASTEST = 1 / 3
 """A term is part of an instability if, at the cap, it moves at least this fast beside the fastest."""

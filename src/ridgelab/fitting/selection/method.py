@@ -9,6 +9,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, declared, given, names_listed, option, seed_option
 from ridgelab.fitting.estimators.estimator import Estimator
 from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class, estimator_name
+from ridgelab.fitting.estimators.ridge import Ridge
 from ridgelab.fitting.selection.wrappers import Select
 from ridgelab.model import Model
 
@@ -51,10 +52,12 @@ class Method:
         name = estimator_name(default if self.method is None else self.method)
         record, tuning = estimator_class(name), dict(self.tuning)
         self._check_tuning(name, takes := {each.name for each in declared(record)})
-        if name == "ridge" and self.select and model.has_least_squares:
+        if record is Ridge and self.select and model.has_least_squares:
             tuning.setdefault("k", "trace")
         shared = {"seed": checked_integer("seed", self.seed, 0), "keep": self.keep}
-        return record(**tuning, **{key: value for key, value in shared.items() if key in takes})
+        tuning |= {key: value for key, value in shared.items() if key in takes}
+        estimator: Estimator = record(**tuning)
+        return estimator
 
     def selecting(self, estimator: Estimator) -> Estimator:
         return Select(estimator, names_listed(self.keep)) if self.select else estimator

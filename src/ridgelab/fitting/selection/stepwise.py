@@ -29,6 +29,7 @@ from ridgelab.numerics.dd import Mask
 
 METHODS = ("forward", "backward", "both")
 MAX_CANDIDATES = 1_000
+"""Stepwise selection is refused for a model with more terms than this."""
 
 _TASK = N_("Selecting terms")
 

@@ -47,7 +47,7 @@ class Trials:
 
     @cached_property
     def p_value(self) -> Array:
-        return f_upper(self.f, self.df, self.df_residual)
+        return np.asarray(f_upper(self.f, self.df, self.df_residual))
 
     def improvement(self, n: float, penalty: float) -> Array:
         """How much lower n·ln(RSS) + penalty·coefficients is with the term than without it."""

@@ -26,31 +26,27 @@ def hashed(numbers: NDArray[Any], seed: int, count: int) -> NDArray[np.intp]:
     state += np.random.SeedSequence(seed).generate_state(1, np.uint64)
     for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         state = (state ^ (state >> np.uint64(shift))) * np.uint64(multiplier)
-    return _remainders(state ^ (state >> np.uint64(31)), count).astype(np.intp)
-
-
-def _remainders(numbers: NDArray[Any], count: int) -> NDArray[Any]:
-    """Several times faster than NumPy's own."""
-    return numbers - numbers // count * count
+    return ((state ^ (state >> np.uint64(31))) % np.uint64(count)).astype(np.intp)
 
 
 def fold_of(before: NDArray[np.int64], seed: int) -> NDArray[np.intp]:
     """The fold of each observation, given how many come before it."""
-    return _remainders(hashed(before // FOLDS, seed, FOLDS) + before, FOLDS)
+    return (hashed(before // FOLDS, seed, FOLDS) + before) % FOLDS
 
 
 def _dealt(observations: Array, seed: int) -> Array:
     """Folds by entries: how many of the first so many `observations` each fold has."""
     runs, rest = np.divmod(observations, FOLDS)
     turn = (np.arange(FOLDS)[:, None] - hashed(runs, seed, FOLDS)) % FOLDS
-    return runs + np.clip(rest - turn, 0, 1)
+    dealt: Array = runs + np.clip(rest - turn, 0, 1)
+    return dealt
 
 
 def fold_shares(rows: Rows, before: Array, seed: int) -> Array:
     """Folds by rows: how many of each row's observations a fold has. `before` counts those ahead of it."""
     if rows.counts is not None:
         return _dealt(before + rows.counts, seed) - _dealt(before, seed)
-    return (np.arange(FOLDS)[:, None] == fold_of(before.astype(np.int64), seed)).astype(np.float64)
+    return np.where(np.arange(FOLDS)[:, None] == fold_of(before.astype(np.int64), seed), 1.0, 0.0)
 
 
 def row_numbers(rows: Rows) -> NDArray[np.int64]:

@@ -20,9 +20,11 @@ def squared_errors(held_out: Rows | Summary, centre: Array, slopes: Array) -> Ar
     if isinstance(held_out, Rows):
         fitted = np.subtract(held_out.x, centre[:-1], dtype=np.float64) @ slopes
         squares = ((held_out.y - centre[-1])[:, None] - fitted) ** 2
-        return squares.sum(axis=0) if held_out.case_weights is None else held_out.case_weights @ squares
+        row_weights = held_out.case_weights
+        sums: Array = squares.sum(axis=0) if row_weights is None else row_weights @ squares
+        return sums
     scatter, weights = _scatter_about(held_out, centre), np.vstack([-slopes, np.ones(slopes.shape[1])])
-    errors = np.einsum("ij,ij->j", weights, scatter.hi @ weights)
+    errors: Array = np.einsum("ij,ij->j", weights, scatter.hi @ weights)
     if (errors < WELL_CONDITIONED * (np.sqrt(scatter.hi.diagonal()) @ np.abs(weights)) ** 2).any():
         return np.maximum(_precise_products(scatter, weights).diagonal(), 0)
     return errors
@@ -45,7 +47,8 @@ class ComponentErrors:
 
     def errors(self, removed: Numbers) -> Numbers:
         """The weighted sum of squared errors for each column of α − γ, components by estimates."""
-        return ((self.residuals[:, None] + self.scores @ removed) ** 2).sum(axis=0)
+        sums: Numbers = ((self.residuals[:, None] + self.scores @ removed) ** 2).sum(axis=0)
+        return sums
 
     def ridge_errors(self, k: Numbers) -> Numbers:
         """The weighted sum of squared errors of ridge at each k, real or complex."""

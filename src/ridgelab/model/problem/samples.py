@@ -28,10 +28,10 @@ from ridgelab.numerics.wide import is_wide, wide_spectrum
 T = TypeVar("T")
 
 MAX_LEAVE_ONE_OUT = 100
-"""Up to this many observations, each is a fold of its own."""
+"""Cross-validation leaves out each observation in turn up to this many, and past it uses ten folds."""
 
 MAX_NESTED_LEAVE_ONE_OUT = 30
-"""Leaving one out within a fold costs n² fits in all. From this many rows, the inner folds are ten."""
+"""Tuning within a fold of this many rows or more uses ten folds, since leaving one out costs n² fits."""
 
 # With very many terms, even a hundred refits take too long: the most multiplications to spend on them.
 _MAX_REFIT_WORK = 2e9

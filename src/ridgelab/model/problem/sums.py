@@ -30,12 +30,13 @@ class Piece:
         """`function` of the rows, worked out for the first sum that asks. None of them may change it."""
         if function not in self._shared:
             self._shared[function] = function(self.rows)
-        return self._shared[function]
+        value: T = self._shared[function]
+        return value
 
 
 @dataclass(frozen=True, eq=False)
 class RowSum(Generic[T]):
-    """`of` and `merge` may be sent to a cluster, so they should hold arrays and spectra, and no model."""
+    """A value that is found on each run of rows, and merged. A cluster runs `of`, so it holds no model."""
 
     problem: Problem
     key: Hashable | None
@@ -48,7 +49,8 @@ class RowSum(Generic[T]):
     """Columns that the rows are to have after those of the design."""
 
     def value(self) -> T:
-        return summed([self])[0]
+        value: T = summed([self])[0]
+        return value
 
 
 def column_ranges(rows: Rows) -> Array:

@@ -20,7 +20,7 @@ from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.spectrum import Spectrum, TallSpectrum
 from ridgelab.numerics.summary import Summary, reciprocal
 
-MAX_STEPS = 100
+_MAX_STEPS = 100
 
 # The steps end with one that moves η by less than this, in root mean square. The next would be its square.
 _TOLERANCE = 1e-8
@@ -90,7 +90,7 @@ def reweighted(problem: Problem, solve: Callable[[Problem], Plane]) -> Problem:
         return problem
     plane = problem.null_plane
     worst = problem.deviance(plane) * (1 + _TOLERANCE)
-    for _ in range(MAX_STEPS):
+    for _ in range(_MAX_STEPS):
         target = solve(_about(problem, plane))
         step = Plane(
             plane.centre, float(target.at(plane.centre)) - plane.height, target.slopes - plane.slopes
@@ -99,13 +99,13 @@ def reweighted(problem: Problem, solve: Callable[[Problem], Plane]) -> Problem:
             return _about(problem, target)
         moves = (
             Plane(plane.centre, plane.height + share * step.height, plane.slopes + share * step.slopes)
-            for share in 0.5 ** np.arange(MAX_STEPS)
+            for share in 0.5 ** np.arange(_MAX_STEPS)
         )
         plane = next((moved for moved in moves if problem.deviance(moved) <= worst), plane)
     raise FitError(
         "not_converged",
         N_("The fit did not converge in {steps} steps. Leave out some terms."),
-        steps=MAX_STEPS,
+        steps=_MAX_STEPS,
     )
 
 

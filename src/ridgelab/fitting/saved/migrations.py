@@ -1,39 +1,34 @@
-"""The migration of a linear fit from format 1, which kept the solver's eigenvectors and coordinates.
-
-Every figure that was printed is taken from the file's own tables, so no digit changes. Only the covariance
-and least squares are worked out.
-"""
+"""The state of a linear fit in each earlier format, as that of the next."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
+from ridgelab.fitting.fit.tables import TermColumns
 from ridgelab.fitting.saved.records import decoded, encoded, require
+from ridgelab.inference.estimates import Estimates
 from ridgelab.numerics.dd import Array
 
 Record = Mapping[str, Any]
 
-_COLUMNS = (
-    "estimate",
-    "standardized",
-    "std_error",
-    "statistic",
-    "p_value",
-    "p_shrunken",
-    "conf_low",
-    "conf_high",
-)
 _ABOUT_THE_FIT = ("exact_fit", "sign_from_shrinkage")
 
 
 def version_2_state(record: Record) -> dict[str, Any]:
+    """Format 1 kept the solver's eigenvectors and coordinates.
+
+    Every figure that was printed is taken from the file's own tables, so no digit changes. Only the
+    covariance and least squares are worked out.
+    """
     state, model, method = record["state"], record["state"]["model"], record["method"]
     spectrum, candidates = model["spectrum"], state["candidates"]
     exact = model["independent"] or spectrum
     terms = record["terms"] if model["design"]["intercept"] else [{}, *record["terms"]]
     removed, baseline = decoded(Array, state["removed"]), _baseline(model)
     shrunken = bool(removed.any() or spectrum["relations"] or baseline["slopes"] is None)
+    names = (*(each.name for each in fields(TermColumns)), "p_test")
     _check_rss(record, spectrum if method != "ols" else exact, removed)
     return {
         "estimator": method if candidates is None else "stepwise",
@@ -42,7 +37,7 @@ def version_2_state(record: Record) -> dict[str, Any]:
         "tables": {**record, "cap": _cap(record)},
         "design": model["design"],
         "data": _provenance(record),
-        "columns": {name: [row.get(name) for row in terms] for name in (*_COLUMNS, "p_test")},
+        "columns": {name: [row.get(name) for row in terms] for name in names},
         "vif": [row["vif"] for row in terms[1:]],
         "covariance_factor": _covariance_factor(record, spectrum if method != "ols" else exact),
         "summary": record["summary"],
@@ -57,6 +52,13 @@ def version_2_state(record: Record) -> dict[str, Any]:
         "baseline": baseline,
         "whole": None,
     }
+
+
+def version_3_state(state: Record) -> dict[str, Any]:
+    """Format 2 kept only the p of the series and cluster tests."""
+    test, p_values = state["summary"].get("test"), state["columns"]["p_test"]
+    estimates = {each.name: [None] * len(p_values) for each in fields(Estimates)} | {"p_value": p_values}
+    return {**state, "tests": test and {"test": test, "estimates": estimates}}
 
 
 def _check_rss(record: Record, spectrum: Record, removed: Array) -> None:
@@ -95,7 +97,8 @@ def _provenance(record: Record) -> dict[str, Any]:
 
 def _vectors(spectrum: Record) -> Array:
     shape = len(spectrum["scaling"]["means"]), len(spectrum["values"])
-    return decoded(Array, spectrum["basis"]).reshape(shape)
+    basis: Array = decoded(Array, spectrum["basis"])
+    return basis.reshape(shape)
 
 
 def _baseline(model: Record) -> dict[str, Any]:
