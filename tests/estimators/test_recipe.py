@@ -17,6 +17,7 @@ from ridgelab.common.options import option
 
 class Halved(Finding):
     share: float
+    template = "Only {share} is left."
 
 @dataclass(frozen=True)
 class PartSettings(Settings):
@@ -39,16 +40,11 @@ part = as_function(Part)
 
 WORDING = """
 from ridgelab.report.estimators import Particulars
-from ridgelab.report.wording import wording
 
 NAME = "Part"
 
 def particulars(fit):
     return Particulars("Part of least squares", "Some was kept.", {"share": fit.share})
-
-@wording
-def halved(found, names):
-    return f"Only {found.share} is left."
 """
 
 USE = """

@@ -10,6 +10,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, checked_name, checked_number, option, seed_option
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import NoStandardErrors
+from ridgelab.findings.phrases import Sentences, TermNames
 from ridgelab.fitting.estimators.error_curve import RULES, ErrorCurve, folds_for
 from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function, check_least_squares
 from ridgelab.fitting.fit import Fit, Settings, Tables
@@ -37,9 +38,22 @@ _MANY_ROWS, _CROWDED, _MARGIN = 100, 0.75, 3
 class TermsSetToZero(Finding):
     """The penalty leaves out `count` of `total` terms. `terms` names the first of them."""
 
-    terms: list[str]
+    terms: TermNames
     count: int
     total: int
+
+    def sentences(self) -> Sentences:
+        if self.count == self.total:
+            yield N_("The penalty sets every coefficient to 0, so the fit predicts the mean of the response.")
+            return
+        if self.count > len(self.terms):
+            yield N_("The penalty sets {count} of the {total} coefficients to 0.")
+        else:
+            yield N_("The penalty sets these coefficients to 0: {terms}.")
+        yield N_(
+            "That is no evidence that those terms have no effect: of correlated terms, one can stand in for "
+            "the others, and another sample may keep different ones."
+        )
 
 
 class LeastPenaltyChosen(Finding):
@@ -47,9 +61,22 @@ class LeastPenaltyChosen(Finding):
 
     near_least_squares: bool
 
+    def sentences(self) -> Sentences:
+        if self.near_least_squares:
+            yield N_(
+                "The smallest penalty on the path predicts best, so this fit is practically least squares."
+            )
+        else:
+            yield N_(
+                "The smallest penalty on the path predicts best. A still smaller one might predict better."
+            )
+
 
 class LassoNotUnique(Finding):
-    """Exactly dependent terms could share their coefficients in other ways at no cost."""
+    template = N_(
+        "With exactly dependent terms, other coefficients may give the same fit at the same penalty. Of "
+        "duplicate columns the lasso keeps the first, where the elastic net shares the coefficient equally."
+    )
 
 
 @dataclass(frozen=True)
