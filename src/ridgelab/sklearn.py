@@ -73,7 +73,9 @@ class _Regressor(RegressorMixin, BaseEstimator):
 
 def _counts(sample_weight: ArrayLike, rows: int) -> Array:
     weights = np.full(rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
-    counts = check_array(weights, ensure_2d=False, dtype=np.float64, copy=True, input_name="sample_weight")
+    counts: Array = check_array(
+        weights, ensure_2d=False, dtype=np.float64, copy=True, input_name="sample_weight"
+    )
     if counts.ndim == 1 and not counts.any():
         raise DataError("weights_too_small", N_("Every sample_weight is zero, so no row is left to fit."))
     return counts / counts[counts > 0].mean() if (counts % 1).any() and counts.min() >= 0 else counts

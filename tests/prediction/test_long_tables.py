@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import ridgelab as rl
-from ridgelab.fitting.prediction import result
 
 _rng = np.random.default_rng(0)
 DATA = pd.DataFrame({"a": _rng.uniform(1, 2, 40), "b": _rng.normal(size=40), "year": range(1981, 2021)})
@@ -36,7 +35,7 @@ def test_a_lag_comes_from_a_row_that_the_condition_leaves_out():
 def test_figures_that_wait_in_a_file_are_the_same(tmp_path, monkeypatch):
     DATA.to_csv(path := tmp_path / "new.csv", index=False)
     held = FIT.predict(path)
-    monkeypatch.setattr(result, "MAX_HELD_BYTES", 100)
+    monkeypatch.setattr("ridgelab.fitting.prediction.result.MAX_HELD_BYTES", 100)
     spilt = FIT.predict(path)
     assert spilt.to_dict() == held.to_dict() and copy.deepcopy(spilt.figures[0]).size == 40
     assert np.array_equal(pickle.loads(pickle.dumps(spilt.figures[0])).read(3, 5), held.figures[0].read(3, 5))

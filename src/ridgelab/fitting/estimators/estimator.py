@@ -263,11 +263,11 @@ def check_least_squares(problem: Problem) -> None:
         )
 
 
-class Function(Protocol[P, S, T]):
+class EstimatorFunction(Protocol[P, S, T]):
     def __call__(self, model: Model, *arguments: P.args, **options: P.kwargs) -> Fit[S, T]: ...
 
 
-def as_function(record: Callable[P, Estimator[S, T]]) -> Function[P, S, T]:
+def as_function(record: Callable[P, Estimator[S, T]]) -> EstimatorFunction[P, S, T]:
     """The public function of an estimator, such as `ridge(model, k)`, with its options and its docstring."""
 
     def function(model: Model, *arguments: P.args, **options: P.kwargs) -> Fit[S, T]:

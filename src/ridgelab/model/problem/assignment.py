@@ -26,7 +26,8 @@ def hashed(numbers: NDArray[Any], seed: int, count: int) -> NDArray[np.intp]:
     state += np.random.SeedSequence(seed).generate_state(1, np.uint64)
     for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         state = (state ^ (state >> np.uint64(shift))) * np.uint64(multiplier)
-    return ((state ^ (state >> np.uint64(31))) % np.uint64(count)).astype(np.intp)
+    state ^= state >> np.uint64(31)
+    return np.asarray(state % np.uint64(count), dtype=np.intp)
 
 
 def fold_of(before: NDArray[np.int64], seed: int) -> NDArray[np.intp]:

@@ -19,7 +19,7 @@ from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.threads import map_reduce
 
-Additive = TypeVar("Additive", Summary, Totals)
+Additive = TypeVar("Additive", bound=Summary | Totals)
 Parts = dict[int, Totals]
 Split = Callable[[Rows], Iterator[tuple[int, Rows]]]
 """From some rows to those of each label."""
