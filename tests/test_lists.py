@@ -12,6 +12,8 @@ from ridgelab.common import lists
     ("text", "expected"),
     [
         (None, []),
+        (5, ["5"]),
+        (("a,b", 2), ["a,b", 2]),
         ("x1, x2,", ["x1", "x2"]),
         ("消费，收入、里程", ["消费", "收入", "里程"]),
         ("max(a, b),g[x,y],c", ["max(a, b)", "g[x,y]", "c"]),

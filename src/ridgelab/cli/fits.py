@@ -1,6 +1,6 @@
 """The commands that make one fit: one for each estimator in the registry, and those for curves."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -13,6 +13,9 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import declared
 from ridgelab.common.result import Result
 from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class
+
+if TYPE_CHECKING:
+    from ridgelab.fitting.fit.fit import Fit
 
 _Rows = Annotated[bool, Parameter(help=N_("Add each row's prediction and residual."))]
 
@@ -28,7 +31,10 @@ def __getattr__(attribute: str) -> Command:
         formula: Formula,
         /,
         *,
-        rows: _Rows = False,
+        rows: if TYPE_CHECKING:
+    from ridgelab.fitting.fit.fit import Fit
+
+_Rows = False,
         data: Modelling = Modelling(),
         out: FitOutput = FitOutput(),
         **options: Any,
@@ -37,7 +43,7 @@ def __getattr__(attribute: str) -> Command:
             estimator = record(**options)
             # A saved fit holds verdicts, which need the groups.
             model = data.model(file, formula, estimator.fold_seed, gather_groups=out.save is not None)
-            fit = estimator.fit(model)
+            fit: Fit = estimator.fit(model)
             if not rows:
                 return fit
             from ridgelab.fitting.diagnostics.fit_with_rows import with_rows

@@ -86,11 +86,6 @@ def checked_name(option: str, value: object, names: tuple[str, ...]) -> str:
     return name
 
 
-def listed(value: object) -> list[object]:
-    """The items of any collection, or else those between the commas of its text."""
-    return [*(value if isinstance(value, Iterable) and not isinstance(value, str) else str(value).split(","))]
-
-
 def option(default: T, description: str, form: Form = "text", *, positional: bool = False) -> T:
     """A field of a record of options. Its function's signature, its flag and its help all come from this."""
     return field(default=default, kw_only=not positional, metadata={"help": description, "form": form})

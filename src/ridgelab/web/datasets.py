@@ -102,14 +102,14 @@ class DataSet:
         """The sheets of a workbook. Any other file has none."""
         return self._readings.get("sheets", self._list_sheets)
 
-    def source(self, options: Mapping[str, Any]) -> Source:
+    def source(self, options: Mapping[str, object]) -> Source:
         return self._readings.get(("source", *sorted(options.items())), lambda: self._read(options))
 
-    def description(self, options: Mapping[str, Any]) -> Description:
+    def description(self, options: Mapping[str, object]) -> Description:
         key = ("description", *sorted(options.items()))
         return self._readings.get(key, lambda: describe(self.source(options)))
 
-    def _read(self, options: Mapping[str, Any]) -> Source:
+    def _read(self, options: Mapping[str, object]) -> Source:
         # The guess of an encoding depends on the language. Switching that must not rename the columns,
         # and the reproducing command must not guess afresh.
         with language(self._language):

@@ -5,9 +5,8 @@ import json
 import logging
 import threading
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
-from typing import Any
 
 from ridgelab.common import progress
 from ridgelab.common.errors import RidgelabError
@@ -18,7 +17,7 @@ from ridgelab.web.messages import on_the_page, refusal
 _SECONDS_BETWEEN_REPORTS = 0.2
 _SECONDS_OF_WAY = 0.25
 
-Message = dict[str, Any]
+Message = Mapping[str, object]
 
 
 class _Abandoned(BaseException):

@@ -1,7 +1,6 @@
 """Errors as the page words them: by its own controls, with no flag and no formula."""
 
 from contextlib import AbstractContextManager
-from typing import Any
 
 from ridgelab.common.errors import Option, RidgelabError, spelling_options
 from ridgelab.common.i18n import N_, _
@@ -65,7 +64,7 @@ def _control(option: Option) -> str:
     return f"{field} → {_('“{field}”', field=_(entry) if entry else option.value)}"
 
 
-def refusal(error: RidgelabError) -> dict[str, Any]:
+def refusal(error: RidgelabError) -> dict[str, object]:
     """The message, the options that it names, and the remedies that it spells out, which become buttons."""
     error = _reworded(error)
     with on_the_page():
@@ -89,7 +88,7 @@ def _remedies(error: RidgelabError) -> list[list[Option]]:
     return [[each] for each in complete]
 
 
-def _remedy(options: list[Option]) -> dict[str, Any]:
+def _remedy(options: list[Option]) -> dict[str, object]:
     settings = [{"part": _PARTS[each.name], "name": each.name, "value": each.value} for each in options]
     return {"label": listed([_control(each) for each in options]), "settings": settings}
 

@@ -34,10 +34,10 @@ class Work:
         self.variables = choices.variables or Variables()
 
     @property
-    def reading(self) -> dict[str, Any]:
+    def reading(self) -> Mapping[str, object]:
         return self.reading_of(self.data, self.choices.options)
 
-    def reading_of(self, data: DataSet, texts: Mapping[str, str]) -> dict[str, Any]:
+    def reading_of(self, data: DataSet, texts: Mapping[str, str]) -> Mapping[str, object]:
         """The reading options, with the missing codes of those columns that `data` has."""
         options: dict[str, Any] = {**texts, "missing": None}
         if "transpose" in options:

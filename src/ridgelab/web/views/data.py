@@ -12,6 +12,7 @@ from ridgelab.data.dates import spell_day
 from ridgelab.data.description import ColumnDescription
 from ridgelab.data.examination import line_in
 from ridgelab.findings.files import UnusedMissingCodes
+from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.model.formula.printing import number_text
 from ridgelab.model.model import MIN_ROWS
 from ridgelab.report import collinearity, correlations, describe
@@ -25,7 +26,7 @@ from ridgelab.report.fit_tables import (
     test_tables,
 )
 from ridgelab.report.page import own_findings, rows_sentence, weighting_sentence
-from ridgelab.report.phrases import MAX_LISTED, Names, paragraph
+from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import bullets, page_wording
 from ridgelab.web.choices import Variables
 from ridgelab.web.markup import markup

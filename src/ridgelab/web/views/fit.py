@@ -48,7 +48,7 @@ def fit(work: Work) -> object:
 
 def _sentence(study: Study) -> str:
     if study.fit.ridge_k is not None:
-        return k_sentence(study.fit)
+        return k_sentence(study.ridge)
     if study.options.method is None:
         return _("There is no severe collinearity, so the fit is by least squares. Choose a k to use ridge.")
     return fit_report.particulars(study.fit).introduction
