@@ -31,10 +31,7 @@ def __getattr__(attribute: str) -> Command:
         formula: Formula,
         /,
         *,
-        rows: if TYPE_CHECKING:
-    from ridgelab.fitting.fit.fit import Fit
-
-_Rows = False,
+        rows: _Rows = False,
         data: Modelling = Modelling(),
         out: FitOutput = FitOutput(),
         **options: Any,
