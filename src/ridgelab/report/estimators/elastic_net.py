@@ -5,12 +5,9 @@ from functools import partial
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.estimators.elastic_net import (
-    LassoNotUnique,
-    LeastPenaltyChosen,
     NetSettings,
     NetTables,
     PathPoint,
-    TermsSetToZero,
 )
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
@@ -26,7 +23,6 @@ from ridgelab.report.estimators import (
 from ridgelab.report.layout import MAX_ACROSS, Field, of_largest, table
 from ridgelab.report.numbers import count, k_value, marked, number, r_squared
 from ridgelab.report.phrases import Names, joined
-from ridgelab.report.wording import wording
 
 NAME = N_("Elastic net")
 
@@ -162,37 +158,3 @@ def _equivalents(fit: NetFit) -> list[Block]:
     weighted = fit.data.weighting.names
     note = _("Pass the weights as sample_weight to both steps in scikit-learn, and as weights in glmnet.")
     return [Paragraph(lead), calls_table(rows, [note] if weighted else [])]
-
-
-@wording
-def terms_set_to_zero(found: TermsSetToZero, names: Names) -> str:
-    if found.count == found.total:
-        return _("The penalty sets every coefficient to 0, so the fit predicts the mean of the response.")
-    if found.count > len(found.terms):
-        which = _(
-            "The penalty sets {count} of the {total} coefficients to 0.", count=found.count, total=found.total
-        )
-    else:
-        which = _("The penalty sets these coefficients to 0: {terms}.", terms=names.listed(found.terms))
-    return joined(
-        which,
-        _(
-            "That is no evidence that those terms have no effect: of correlated terms, one can stand in for "
-            "the others, and another sample may keep different ones."
-        ),
-    )
-
-
-@wording
-def least_penalty_chosen(found: LeastPenaltyChosen, names: Names) -> str:
-    if found.near_least_squares:
-        return _("The smallest penalty on the path predicts best, so this fit is practically least squares.")
-    return _("The smallest penalty on the path predicts best. A still smaller one might predict better.")
-
-
-@wording
-def lasso_not_unique(found: LassoNotUnique, names: Names) -> str:
-    return _(
-        "With exactly dependent terms, other coefficients may give the same fit at the same penalty. Of "
-        "duplicate columns the lasso keeps the first, where the elastic net shares the coefficient equally."
-    )
