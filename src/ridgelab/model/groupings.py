@@ -20,6 +20,7 @@ SCALE_POINTS = 10
 _THIN_END = 0.4
 """Of the average size of a group. In the outer fifths of a bell curve's range it is about a quarter."""
 _FEWEST_BLANKS = 3
+"""One or two blanks are lost labels, however small the groups are."""
 _AS_ABOVE = frozenset({None, "〃", "″", '"', "同上", "ditto"})
 
 

@@ -42,7 +42,9 @@ _LIKELIER_QUANTITIES = ("T", "Q", "q", "mm")
 _MAY_HOLD_A_YEAR = re.compile(r"^(?![SHRshr]\.?\d+$).*(\d\d|年)")
 """S11, S12 and S13 are likelier samples than years of the Showa era."""
 _RECENT_YEARS = (1900, 2100)
-_MAX_NAME_COLUMNS, _NAMED_SHARE = 20, 0.9
+_MAX_NAME_COLUMNS = 20
+_NAMED_SHARE = 0.9
+"""A column of names may lack a few."""
 _SHORT_ROWS, _SHORT_BYTES = 20_000, 2**21
 """In a table this short, reading a few more columns costs next to nothing."""
 
@@ -238,14 +240,11 @@ def _guessed_times(proposed: list[Column], others: list[Column], source: Source,
     unnamed = [c for c in others if c.name in first and c not in proposed and not names.is_of_a_life(c)]
     unnamed = [column for column in unnamed if _holds_recent_times(column, first[column.name])]
     years = [column for column in named if column.name == source.time or names.is_called(column, names.YEAR)]
+    dates = [column for column in named if names.dated_as(column) or names.is_called(column, names.DATE)]
     year = next((column for column in (*years, *hinted, *unnamed) if not names.dated_as(column)), None)
     times = [
         *map(_alone, years),
-        *(
-            _alone(column)
-            for column in named
-            if names.dated_as(column) or names.is_called(column, names.DATE)
-        ),
+        *map(_alone, dates),
         *(_with_parts(year, [c for c in others if c is not year], first) if year else ()),
         *(_alone(column, needs_year=True) for column in hinted),
         *(_alone(column) for column in named if column.name not in _LIKELIER_QUANTITIES),
@@ -307,19 +306,13 @@ def _screened(keys: Keys, first: Cells) -> Keys:
         steps = np.diff(periods)
         shuffled = (steps < 0).any() and (steps > 0).any() and _are_whole(first[time.columns[0]])
         alone_may_serve = timed.any() and (timing.even or shuffled) and not time.needs_units
-        if (
-            keys.time_stated
-            or fitting
-            or alone_may_serve
-            or is_illegible(keys, time, first[time.columns[0]][~timed])
-        ):
+        illegible = is_illegible(keys, time, first[time.columns[0]][~timed])
+        if keys.time_stated or fitting or alone_may_serve or illegible:
             times.append(time)
             units |= fitting
     groups = [c for c in keys.groups if _recurs(first[c.name], _BARELY) or heads_blocks(first[c.name])]
     # Many groups can change a verdict, where a few are only suggested as a control.
-    groups.sort(
-        key=lambda column: not names.is_called_id(column) and len(set(first[column.name])) < SCALE_POINTS
-    )
+    groups.sort(key=lambda c: not names.is_called_id(c) and len(set(first[c.name])) < SCALE_POINTS)
     kept = sorted((c for c in keys.units if c in units), key=lambda column: not _recurs(first[column.name]))
     return replace(keys, times=tuple(times), units=tuple(kept[:MAX_HELD]), groups=tuple(groups[:MAX_HELD]))
 

@@ -44,10 +44,14 @@ FAR_BELOW = 1.5
 FAR_ALONE = 10
 """The same for a single cell such as 98 or 888, which a long tail reaches by chance."""
 
+_RARE_BELOW = -99
+"""Real values below this are rare."""
 _TAIL = 1000
 """Past this, even a single cell hardly ever equals a code by chance."""
 _SAMPLED = 100
+"""Enough of the other values to tell whether they are prices."""
 _LARGEST = 1e300
+"""Past this, a range that is rounded outwards could overflow."""
 _ONE_DIGIT_UP = Context(prec=1, rounding=ROUND_CEILING)
 
 
@@ -117,7 +121,7 @@ class _Tally:
         for _, alike in groupby(sorted(self.counts, key=_size), key=_size):
             codes = sorted(alike, key=abs)
             # Beside one other value, as in 0 and 99, most codes are only the second of two levels.
-            if (varied or codes[0] < -99) and self._is_far(codes):
+            if (varied or codes[0] < _RARE_BELOW) and self._is_far(codes):
                 far += codes
             else:
                 self._widen(min(codes), max(codes), 0, 0.0)
@@ -130,7 +134,7 @@ class _Tally:
         if self.low > self.high or (code > 0 and self._are_prices):
             return False
         reach = max(self.high if code > 0 else -self.low, 0)
-        if abs(code) <= reach * (FAR_BELOW if code < -99 else FAR):
+        if abs(code) <= reach * (FAR_BELOW if code < _RARE_BELOW else FAR):
             return False
         return sum(map(self.counts.__getitem__, codes)) > 1 or abs(code) > _TAIL or self._stands_alone(code)
 
@@ -142,7 +146,7 @@ class _Tally:
         if not _PLAIN_CODE.fullmatch(number_text(code)):
             return abs(code) > FAR_ALONE * largest
         if self.low < 0:
-            return code < -99 or abs(code) > FAR * largest
+            return code < _RARE_BELOW or abs(code) > FAR * largest
         # A long tail takes long steps, so the last must be longer than that from the mean to the largest.
         return code < 0 or code * self.total >= self.high**2 * self.n
 

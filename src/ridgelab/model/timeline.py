@@ -66,10 +66,8 @@ class Timeline:
             observed &= np.isin(numbers, all_cells(self.source, {})[0])
         group = next((c for c in keys.units if keys.group_stated or c.name == structure.group), None)
         if group and any(isinstance(found, UnlabelledUnit) for found in placing.findings):
-            cells = {
-                **cells,
-                group.name: np.where(is_missing(cells[group.name]), UNLABELLED, cells[group.name]),
-            }
+            labels = cells[group.name]
+            cells = {**cells, group.name: np.where(is_missing(labels), UNLABELLED, labels)}
         groups, names = grouped(cells[group.name]) if group else (np.zeros(len(numbers), np.intp), ("",))
         calendar, periods = structure.calendar, counted_within(groups)
         if calendar:  # Rows with no response count too: a yearly x has yearly lags beside a census.
