@@ -59,7 +59,8 @@ class Grouping:
 
 def _are_written(cells: NDArray[Any]) -> NDArray[np.bool_]:
     if cells.dtype != object:
-        return np.logical_not(np.isnan(cells))
+        written: NDArray[np.bool_] = ~np.isnan(cells)
+        return written
     return np.fromiter((cell not in _AS_ABOVE for cell in cells.tolist()), bool, len(cells))
 
 

@@ -185,13 +185,6 @@ class Model(Problem):
         return self.spec.formula
 
     @property
-    def keywords(self) -> dict[str, str]:
-        keywords = {k: v for k, v in self.spec.keywords.items() if k not in ("weights", "frequencies")}
-        overruled = self.spec.frequencies if self.source and self.source.frequencies else None
-        frequencies = None if self.weighting.by_file else self.weighting.sampling or overruled
-        return keywords if frequencies is None else {**keywords, "frequencies": frequencies}
-
-    @property
     def family(self) -> Family:
         return self._family
 
