@@ -1,4 +1,4 @@
-"""The examples in the manual run, and its links lead somewhere."""
+"""The manual's examples run and print what it quotes, and its links lead somewhere."""
 
 import re
 import shlex
@@ -9,7 +9,7 @@ from support import ROOT
 
 from ridgelab.cli import main
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def examples(page):
@@ -32,6 +32,9 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys):
             exec(compile(example, page.name, "exec"), names)  # noqa: S102
         else:
             assert main(example) == 0, (example, capsys.readouterr().err)
+    printed = capsys.readouterr().out
+    for table in re.findall(r"^```text\n(Variable .*?)^```", page.read_text("utf-8"), re.M | re.S):
+        assert [line for line in table.splitlines() if line not in printed] == []
 
 
 def test_links_lead_somewhere():
