@@ -69,6 +69,16 @@ def without_repeats(rows: tuple[Entry, ...]) -> tuple[Entry, ...]:
     return tuple(own if row in same else row for row in rivals) if same else rows
 
 
+def distinct_fits(rows: Sequence[Entry], kept: Sequence[Entry | None]) -> list[Entry]:
+    """No fit twice, unless it is to be `kept`: ridge at k = 0 is least squares, for example."""
+    found: list[Entry] = []
+    for row in dict.fromkeys(rows):
+        alike = (np.allclose(row.standardized, each.standardized, 1e-9, 0, equal_nan=True) for each in found)
+        if row in kept or not any(alike):
+            found.append(row)
+    return found
+
+
 def _identity(row: Entry) -> tuple[object, ...]:
     return row.fit.estimator, row.fit.settings.chosen_by, row.fit.design.names, row.fit.slopes.tobytes()
 

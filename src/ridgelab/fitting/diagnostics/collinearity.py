@@ -124,6 +124,11 @@ class Collinearity(ModelResult):
         return {row.term: row.vif for row in self.severe if row.real}
 
     @property
+    def error_inflation(self) -> float:
+        """√VIF of the most `inflated` term: how many times as large collinearity makes its standard error."""
+        return float(np.sqrt(max(self.inflated.values())))
+
+    @property
     def collinear(self) -> bool:
         return bool(self.inflated or self.model.spectrum.relations)
 

@@ -15,7 +15,6 @@ from ridgelab.report.study import (
     diagnosis,
     effects,
     estimates,
-    forecasts,
     methods,
     notes,
     rivals,
@@ -41,7 +40,7 @@ WORDINGS: dict[str, tuple[Callable[[Study], str], Wording]] = {
     "effects": (lambda study: _("Effects"), effects.effects),
     "rivals": (lambda study: _("Robustness"), rivals.rivals),
     "accuracy": (lambda study: _("Fit and prediction"), accuracy.accuracy),
-    "forecasts": (lambda study: _("Forecasts"), forecasts.forecasts),
+    "forecasts": (lambda study: _("Forecasts"), accuracy.forecasts),
     "methods": (lambda study: _("Methods"), lambda study, notation: methods.methods(study)),
 }
 """The title and the body of each numbered section, by its name in `Study.sections`."""
