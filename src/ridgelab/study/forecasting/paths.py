@@ -133,7 +133,7 @@ class Projector:
             left = float(evaluate(own.design.computed(own.design.left), values)[0])
         else:
             return None
-        return left, float(own.through_means(x, self.predictor.slopes))
+        return left, float(self.predictor.plane.at(x))
 
     def _weights(self, values: Values, size: int) -> Array:
         """Unless the scenario gives them, later rows weigh as the last one did."""
@@ -173,7 +173,7 @@ class Projector:
         for step in range(size):
             row = {name: np.repeat(cells[step : step + 1], size + 1) for name, cells in values.items()}
             row |= {lag.key: levels[depth + step - lag.periods] for lag in lags}
-            left = own.through_means(own.design.matrix(Block(step, size + 1, row))[0], self.predictor.slopes)
+            left = self.predictor.plane.at(own.design.matrix(Block(step, size + 1, row))[0])
             left += self.residual or 0
             left[step + 1] += nudge
             levels[depth + step] = response.solved(left, row)
