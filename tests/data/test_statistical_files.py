@@ -11,7 +11,7 @@ import pytest
 
 import ridgelab as rl
 from ridgelab.data import open_source
-from ridgelab.data.spss_weight import weight_variable
+from ridgelab.data.statfiles import weight_variable
 from ridgelab.findings.statistical_files import UserMissing
 
 FILES = Path(__file__).parent / "statistical"

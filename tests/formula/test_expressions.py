@@ -10,8 +10,7 @@ from ridgelab import FormulaError, LimitError
 from ridgelab.model.formula.evaluate import check, differentiate, evaluate, evaluate_precisely
 from ridgelab.model.formula.functions import FUNCTIONS, MEAN, SUM
 from ridgelab.model.formula.parser import MAX_LENGTH, MAX_SIGNS, parse_expression
-from ridgelab.model.formula.printing import to_text
-from ridgelab.model.formula.tree import MAX_NESTING, Call, Name, Number, Sum, Text
+from ridgelab.model.formula.tree import MAX_NESTING, Call, Name, Number, Sum, Text, to_text
 
 NAN = math.nan
 

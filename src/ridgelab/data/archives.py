@@ -49,7 +49,7 @@ def zipped_sheets(file: IO[bytes], name: str) -> tuple[str, list[Sheet]]:
         check_cells(sheet.total_height, sheet.total_width, MAX_SHEET_CELLS)
         for (top, left), (bottom, right) in sheet.merged_cell_ranges if format != "ods" else ():
             outline.merged.append(Area(range(top, bottom + 1), range(left, right + 1)))
-        return sheet.to_python(skip_empty_area=False), outline
+        return [list(cells) for cells in sheet.to_python(skip_empty_area=False)], outline
 
     shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
     return format, [

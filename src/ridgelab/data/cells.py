@@ -1,4 +1,4 @@
-"""What one cell says: a number, a missing value or a word."""
+"""What one cell says: a number, a missing value or a word. And which spellings of a word are the same."""
 
 import math
 import re
@@ -6,11 +6,11 @@ import unicodedata
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-Cell = Any
+Cell = object
 """Text, or a value that a workbook or frame has typed already."""
 
 MISSING_TEXT = frozenset(
@@ -27,9 +27,10 @@ _MISSING_NUMBER = re.compile(
 _NAMED = {"true": 1.0, "false": 0.0} | {
     sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in ("inf", "infinity", "∞")
 }
+_FULL_WIDTH = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 # NFKC would also turn 10² into 102 and ① into 1, so only width, dashes and spaces are folded.
 _FOLDED = (
-    {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+    _FULL_WIDTH
     | dict.fromkeys(map(ord, "−–—‐‑‒﹣"), ord("-"))
     | dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f\u3000"), ord(" "))
     | {ord("’"): ord("'"), ord("…"): ord("."), ord("‥"): ord("."), ord("￥"): ord("¥")}
@@ -53,6 +54,18 @@ _DIGITS = {
     )
     for mark, group in (".,", ",.")
 }
+
+NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+
+_LOOKALIKES = str.maketrans("〜∼˜−–—×÷“”‘’。、\u200b\ufeff", "~~~---*/\"\"''.,  ")
+_KEYBOARD = _FULL_WIDTH | _LOOKALIKES
+
+# The minus key of a Japanese keyboard gives ー, which is a letter only after kana.
+_LONG_VOWEL_AS_MINUS = re.compile("(?<![ぁ-ヿｦ-ﾟ])[ーｰ]")
+
+_IDLE_BLANK = re.compile(r"(?<!\d) | (?!\d)")
+_GENOTYPE = re.compile(r"(?:([a-z])\1)+", re.IGNORECASE)
+"""AA, Aa and aa differ in nothing but case, and are meant to."""
 
 
 class CellNumber(NamedTuple):
@@ -101,6 +114,18 @@ def read_number(cell: Cell) -> CellNumber | None:
         return None if number == (None, None) else number
     value = float(year[1]) if (year := _YEAR.fullmatch(text)) else _NAMED.get(text.lower(), seconds_of(text))
     return None if value is None else CellNumber(value, value)
+
+
+def first_reading(cell: Cell) -> float | None:
+    """The value of `cell` with a decimal point, or else with a decimal comma."""
+    return next((value for value in read_number(cell) or () if value is not None), None)
+
+
+def is_period(number: float) -> bool:
+    """Whether `number` is a year, or a month like 202106."""
+    return number % 1 == 0 and (
+        1900 <= number < 2100 or (190001 <= number < 210000 and 0 < number % 100 < 13)
+    )
 
 
 def seconds_of(cell: Cell) -> float | None:
@@ -154,3 +179,20 @@ def excerpt(*cells: Cell) -> str:
 def loose(text: str) -> str:
     """`text` without its letter case, character width and spaces."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def as_ascii(text: str) -> str:
+    """`text`, of the same length, with what CJK keyboards and word processors put for ASCII put back."""
+    return text if text.isascii() else _LONG_VOWEL_AS_MINUS.sub("-", text.translate(_KEYBOARD))
+
+
+def folded(name: str) -> str:
+    """What is left of a name when letter case, character width and spacing are ignored."""
+    return loose(as_ascii(name))
+
+
+def level_key(level: str) -> str:
+    """What is left of a category when letter case, width, spacing and a final full stop are ignored."""
+    text = " ".join(unicodedata.normalize("NFKC", level).split())
+    text = _IDLE_BLANK.sub("", text.removesuffix(".").removesuffix("。")) or text
+    return text if _GENOTYPE.fullmatch(text) else text.casefold()

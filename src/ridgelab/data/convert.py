@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from ridgelab.data.cells import Cell, fold, is_missing, is_percentage, read_number, spell, trim
 from ridgelab.data.dates import days_of, read_date, spell_day
 from ridgelab.data.kinds import Style
-from ridgelab.data.source import Kind
+from ridgelab.data.source import ColumnValues, Kind, T
 
 if TYPE_CHECKING:
     import polars as pl
 
-Cells = Union[NDArray, Sequence[Cell], "pl.Series"]
+Cells = Union[NDArray[Any], Sequence[Cell], "pl.Series"]
 """A numeric or `datetime64` array, a list of cells, or a polars series of strings."""
 
 _PADDED_CODE = re.compile(r"0[0-9]+")
@@ -25,7 +25,7 @@ _NOT_PLAIN = re.compile(r"[^0-9.eE+\- ]")
 
 
 class Converted(NamedTuple):
-    values: NDArray
+    values: ColumnValues
     strays: NDArray[np.intp] = np.empty(0, np.intp)
     """Where the cells are that could not be read. They are missing in `values`."""
 
@@ -43,7 +43,7 @@ def convert(cells: Cells, kind: Kind, style: Style) -> Converted:
     return converted
 
 
-def taken(cells: Cells, indices: NDArray) -> Cells:
+def taken(cells: Cells, indices: NDArray[np.intp]) -> Cells:
     return [cells[index] for index in indices.tolist()] if isinstance(cells, Sequence) else cells[indices]
 
 
@@ -58,7 +58,7 @@ def number_of(cell: Cell, style: Style) -> float | None:
         return number.with_point if style.decimal == "." else number.with_comma
     if number.with_point is None:
         return number.with_comma
-    if number.with_comma in (None, number.with_point) or (style.trust_point and "," not in fold(cell)):
+    if number.with_comma in (None, number.with_point) or (style.trust_point and "," not in fold(str(cell))):
         return number.with_point
     return None
 
@@ -114,18 +114,18 @@ def _values_of_code(text: str, style: Style) -> set[float]:
     }
 
 
-def spellings_met(cells: Cells, read: NDArray, style: Style) -> set[str]:
+def spellings_met(cells: Cells, read: ColumnValues, style: Style) -> set[str]:
     """Those of the user's spellings of missing that `cells` hold. `read` is what they were converted to."""
-    gone = taken(cells, np.flatnonzero(np.equal(read, None) if read.dtype == object else np.isnan(read)))  # type: ignore[call-overload]
+    gone = taken(cells, np.flatnonzero(read == np.array(None) if read.dtype == object else np.isnan(read)))
     distinct = np.unique(gone).tolist() if isinstance(gone, np.ndarray) else set(gone)
     held = {trim(cell) for cell in distinct if isinstance(cell, str)}
     numbers = {number_of(cell, style) for cell in distinct}
     return {text for text in style.missing if text in held or numbers & _values_of_code(text, style)}
 
 
-def _from_array(cells: NDArray, kind: Kind, style: Style) -> Converted:
+def _from_array(cells: NDArray[Any], kind: Kind, style: Style) -> Converted:
     held: Kind = "date" if cells.dtype.kind == "M" or style.kind == "date" else "number"
-    values = days_of(cells) if cells.dtype.kind == "M" else cells
+    values: ColumnValues = days_of(cells) if cells.dtype.kind == "M" else cells
     values = values / np.timedelta64(1, "D") if values.dtype.kind == "m" else values
     if kind == "text":
         distinct, positions = np.unique(values, return_inverse=True)
@@ -152,10 +152,11 @@ def _from_list(cells: Sequence[Cell], kind: Kind, style: Style) -> Converted:
     return Converted(np.array(values, dtype=np.float64), np.flatnonzero([value is None for value in values]))
 
 
-def _plain_numbers(cells: Sequence[Cell], style: Style) -> NDArray | None:
+def _plain_numbers(cells: Sequence[Cell], style: Style) -> NDArray[np.float64] | None:
+    """All of `cells` at once, if numpy reads each as `number_of` would."""
     types = set(map(type, cells))
     if types == {str}:
-        joined = "".join(cells)
+        joined = "".join(map(str, cells))
         if _NOT_PLAIN.search(joined) or ("." in joined and not style.plain):
             return None
     elif not types <= {float, int, type(None)}:
@@ -166,7 +167,7 @@ def _plain_numbers(cells: Sequence[Cell], style: Style) -> NDArray | None:
         return None
 
 
-def _each(read: Callable[[Cell, Style], Any], cells: Sequence[Cell], style: Style) -> list[Any]:
+def _each(read: Callable[[Cell, Style], T], cells: Sequence[Cell], style: Style) -> list[T]:
     known = {text: read(text, style) for text in {cell for cell in cells if isinstance(cell, str)}}
     return [known[cell] if isinstance(cell, str) else read(cell, style) for cell in cells]
 

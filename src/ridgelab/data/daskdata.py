@@ -14,11 +14,10 @@ from ridgelab.data.convert import Cells
 from ridgelab.data.examination import Held, Part, held
 from ridgelab.data.frames import columns_of, field_of, name_of
 from ridgelab.data.kinds import Style, Tally, styles_of, with_own_missing
-from ridgelab.data.memory import MemorySource
 from ridgelab.data.names import distinct
 from ridgelab.data.options import ReadSettings
 from ridgelab.data.partitioned import PartitionedSource, PartScreen, Reader, compute, task_of
-from ridgelab.data.pieces import check_present, column_findings
+from ridgelab.data.pieces import MemorySource, check_present, column_findings
 from ridgelab.data.screening import SHORT_ROWS, Screen, Watch
 from ridgelab.data.source import Block, Column, Origin, Strictness, Wanted
 from ridgelab.findings import Finding
@@ -56,14 +55,11 @@ class DaskFrameSource(PartitionedSource):
         tasks = list(map(hold, self._partitions, accumulate([0, *self._sizes])))
         return [piece for part in compute(tasks, self.scheduler) for piece in part]
 
-    def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[Any], Sequence[int]]:
+    def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[object], Sequence[int]]:
         check_present(wanted, self._styles)
         names = list(wanted) or [self.columns[0].name]
-        return (
-            partial(_read_frame, {name: self._styles[name] for name in names}),
-            self._partitions,
-            self._sizes,
-        )
+        styles = {name: self._styles[name] for name in names}
+        return partial(_read_frame, styles), self._partitions, self._sizes
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -78,9 +74,8 @@ def _survey(names: Sequence[str], settings: ReadSettings, frame: Any) -> tuple[i
     styles = dict(zip(fields, styles_of(list(tallies.values()), settings, complete=True), strict=True))
     source = _partition(styles, {name: field.cells for name, field in fields.items()})
     numbers: Wanted = {name: "number" for name, style in styles.items() if style.kind == "number"}
-    suspect = settings.totals is None and any(
-        found for _, found in Watch(partial=True).pieces(source, numbers)
-    )
+    watched = Watch(partial=True).pieces(source, numbers)
+    suspect = settings.totals is None and any(found for _, found in watched)
     return len(frame), [tallies[name] for name in names], suspect
 
 
@@ -142,7 +137,7 @@ class DaskArraySource(PartitionedSource):
         matrices, responses = X.rechunk((rows, -1)).to_delayed().ravel(), y.rechunk((rows,)).to_delayed()
         self._parts = list(zip(matrices, responses, strict=True))
 
-    def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[Any], Sequence[int]]:
+    def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[object], Sequence[int]]:
         return partial(_read_arrays, self.columns), self._parts, self._sizes
 
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, Unpack
+from typing import ClassVar, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.common.result import Result
 from ridgelab.data.dates import spell_day
@@ -19,6 +18,7 @@ from ridgelab.data.source import Block, Column, Kind, Origin, Strays, Wanted
 from ridgelab.findings import Finding
 
 MAX_DISTINCT = 1000
+"""`describe` counts the categories of a text column up to this many, and past it gives no count."""
 EXAMPLES = 5
 
 
@@ -27,7 +27,9 @@ class ColumnDescription:
     name: str
     kind: Kind
     label: str | None
+    """The variable label of an SPSS, Stata or SAS file."""
     n: int
+    """How many cells hold a usable value."""
     missing: int
     minimum: float | str | None
     """Of the finite values. A date's is in ISO form."""
@@ -36,9 +38,11 @@ class ColumnDescription:
     distinct: int | None
     """How many categories a text column has, or None past `MAX_DISTINCT`."""
     examples: tuple[str, ...]
+    """The first few categories of a text column."""
     strays: int
     """How many cells are not of the column's kind, or are infinite. A model would refuse them."""
     first_stray: str | None
+    """The text of the first such cell."""
     first_stray_row: int | None
 
 
@@ -56,7 +60,7 @@ class Description(Result):
     def inputs(self) -> tuple[Path, ...]:
         return self.origin.paths
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         read = {"name": self.origin.name, **self.origin.reading}
         return {"source": read, "rows": self.rows, "columns": self.columns}
 
@@ -75,9 +79,6 @@ class _Seen:
 
     def __add__(self, later: "_Seen") -> "_Seen":
         n = self.n + later.n
-        strays = self.strays or later.strays
-        if self.strays and later.strays:
-            strays = self.strays._replace(cells=self.strays.cells + later.strays.cells)
         return _Seen(
             self.rows + later.rows,
             n,
@@ -85,11 +86,16 @@ class _Seen:
             min(self.low, later.low),
             max(self.high, later.high),
             dict.fromkeys(list(self.categories | later.categories)[: MAX_DISTINCT + 1]),
-            strays,
+            _joined(self.strays, later.strays),
         )
 
 
-def describe(data: Any, **options: Unpack[ReadOptions]) -> Description:
+def _joined(a: Strays | None, b: Strays | None) -> Strays | None:
+    """The count of both, with the cell that comes first."""
+    return min(a, b, key=lambda strays: strays.row)._replace(cells=a.cells + b.cells) if a and b else a or b
+
+
+def describe(data: object, **options: Unpack[ReadOptions]) -> Description:
     """Read every column once. A cell that a model would refuse is counted and shown here.
 
     `data` is a path or a frame, as for `Model`.
@@ -105,13 +111,7 @@ def describe(data: Any, **options: Unpack[ReadOptions]) -> Description:
 def _see(wanted: Wanted, blocks: Iterator[Block]) -> list[_Seen]:
     seen = [_Seen() for _ in wanted]
     for block in blocks:
-        seen = _merge(
-            seen,
-            [
-                _see_text(block.values[name]) if kind == "text" else _see_numbers(block, name)
-                for name, kind in wanted.items()
-            ],
-        )
+        seen = _merge(seen, [_see_column(block, name, kind) for name, kind in wanted.items()])
     return seen
 
 
@@ -119,20 +119,14 @@ def _merge(earlier: list[_Seen], later: list[_Seen]) -> list[_Seen]:
     return [first + second for first, second in zip(earlier, later, strict=True)]
 
 
-def _see_text(values: NDArray) -> _Seen:
-    texts = [text for text in values.tolist() if text is not None]
-    return _Seen(len(values), len(texts), categories=dict.fromkeys(texts))
-
-
-def _see_numbers(block: Block, name: str) -> _Seen:
+def _see_column(block: Block, name: str, kind: Kind) -> _Seen:
     values, strays = block.values[name], block.strays.get(name)
+    if kind == "text":
+        texts = [text for text in values.tolist() if text is not None]
+        return _Seen(block.size, len(texts), categories=dict.fromkeys(texts))
     if len(infinite := np.flatnonzero(np.isinf(values))):
-        first = Strays(len(infinite), int(block.numbers[infinite[0]]), str(values[infinite[0]]))
-        strays = (
-            min(strays, first, key=lambda found: found.row)._replace(cells=strays.cells + first.cells)
-            if strays
-            else first
-        )
+        first = infinite[0]
+        strays = _joined(strays, Strays(len(infinite), int(block.numbers[first]), str(values[first])))
     known = values[np.isfinite(values)]
     if not len(known):
         return _Seen(block.size, strays=strays)
@@ -145,6 +139,7 @@ def _described(column: Column, seen: _Seen) -> ColumnDescription:
     ranged = seen.n > 0 and column.kind != "text"
     shown = spell_day if column.kind == "date" else float
     strays = seen.strays.cells if seen.strays else 0
+    distinct = len(seen.categories)
     return ColumnDescription(
         name=column.name,
         kind=column.kind,
@@ -154,9 +149,7 @@ def _described(column: Column, seen: _Seen) -> ColumnDescription:
         minimum=shown(seen.low) if ranged else None,
         maximum=shown(seen.high) if ranged else None,
         mean=seen.mean if ranged and column.kind == "number" else None,
-        distinct=len(seen.categories)
-        if column.kind == "text" and len(seen.categories) <= MAX_DISTINCT
-        else None,
+        distinct=distinct if column.kind == "text" and distinct <= MAX_DISTINCT else None,
         examples=tuple(seen.categories)[:EXAMPLES],
         strays=strays,
         first_stray=seen.strays.text if seen.strays else None,

@@ -34,6 +34,7 @@ _UNUSED_OPTIONS = {
     "text": {"sheet", "hidden"},
     "xlsx": {"separator"},
     "xls": {"separator"},
+    "por": {*_GRID_OPTIONS, "encoding"},
 }
 
 

@@ -16,16 +16,15 @@ from ridgelab.common import progress
 from ridgelab.common.errors import DataError, Option, OptionError, RidgelabError
 from ridgelab.common.i18n import N_, current_language, language
 from ridgelab.data.aggregates import aggregates_among
-from ridgelab.data.changes import Stamp
 from ridgelab.data.convert import convert
 from ridgelab.data.examination import Held, Part, held
 from ridgelab.data.files import file_source
 from ridgelab.data.kinds import Style, styles_of, tally
 from ridgelab.data.options import ReadSettings
-from ridgelab.data.partitioned import PartitionedSource, PartScreen, Reader, compute, raised, task_of
+from ridgelab.data.partitioned import PartitionedSource, PartScreen, Reader, compute, task_of
 from ridgelab.data.pieces import READING, PieceSource, RawRows, unreadable_file, unused_codes
 from ridgelab.data.screening import Screen, Watch
-from ridgelab.data.source import Block, Column, Origin, Strictness, T, Wanted
+from ridgelab.data.source import Block, Column, Origin, Stamp, Strictness, T, Wanted
 from ridgelab.data.textfiles import TextSource
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.files import FilesNotRead, UnusedMissingCodes
@@ -46,7 +45,7 @@ _LOGS = {
 
 @dataclass(frozen=True)
 class _Part:
-    """One file, with what it takes to read it on any machine."""
+    """One file of the folder."""
 
     stamp: Stamp
     keys: Mapping[str, str]
@@ -69,6 +68,8 @@ class _Survey(NamedTuple):
 
 @dataclass(frozen=True)
 class _Folder:
+    """How the files of one folder are read, on any machine."""
+
     settings: ReadSettings
     lang: str
     keys: Mapping[str, Style]
@@ -108,25 +109,22 @@ class _Folder:
                     constants = {name: np.repeat(value, block.size) for name, value in keys.items()}
                     yield replace(block, values={**block.values, **constants})
 
-    def survey(self, part: _Part) -> tuple[_Survey, bool] | RidgelabError:
+    def survey(self, part: _Part) -> tuple[_Survey, bool]:
         """The second is whether the file may hold a total."""
-        try:
-            with _naming(part):
-                if not (source := self.open(part)):
-                    return _Survey.of(None, part, 0), False
-                numbers: Wanted = {c.name: c.kind for c in source.columns if c.kind == "number"}
-                suspects: list[bool] = []
+        suspects: list[bool] = []
 
-                def pieces(source: PieceSource, wanted: Wanted) -> Iterator[RawRows]:
-                    for piece, suspect in Watch(partial=True).pieces(source, wanted):
-                        suspects.append(suspect)
-                        yield piece
+        def pieces(source: PieceSource, wanted: Wanted) -> Iterator[RawRows]:
+            for piece, suspect in Watch(partial=True).pieces(source, wanted):
+                suspects.append(suspect)
+                yield piece
 
-                source.screen = PartScreen(pieces)
-                rows = sum(block.size for block in source.lenient().blocks(numbers))
-            return _Survey.of(source, part, rows), any(suspects)
-        except RidgelabError as error:
-            return error
+        with _naming(part):
+            if not (source := self.open(part)):
+                return _Survey.of(None, part, 0), False
+            numbers: Wanted = {c.name: c.kind for c in source.columns if c.kind == "number"}
+            source.screen = PartScreen(pieces)
+            rows = sum(block.size for block in source.lenient().blocks(numbers))
+        return _Survey.of(source, part, rows), any(suspects)
 
     def held(
         self,
@@ -135,17 +133,11 @@ class _Folder:
         leave_out: Sequence[str],
         first: PieceSource | None,
         part: _Part,
-    ) -> list[Held] | RidgelabError:
-        try:
-            with _naming(part), progress.listening(None):
-                source = self.open(part, first)
-                return (
-                    held(columns, Part(source, part.stamp.name, part.keys), share, leave_out)
-                    if source
-                    else []
-                )
-        except RidgelabError as error:
-            return error
+    ) -> list[Held]:
+        with _naming(part), progress.listening(None):
+            if not (source := self.open(part, first)):
+                return []
+            return held(columns, Part(source, part.stamp.name, part.keys), share, leave_out)
 
 
 @contextmanager
@@ -182,9 +174,8 @@ def _listing(folder: Path, name: str, depth: int = 0) -> Iterator[Path]:
     except OSError as error:
         raise unreadable_file(name, error) from None
     # Padding the digits puts part.2 before part.10.
-    for path in sorted(
-        paths, key=lambda path: (re.sub(r"\d+", lambda n: n[0].zfill(20), path.name), path.name)
-    ):
+    paths.sort(key=lambda path: (re.sub(r"\d+", lambda n: n[0].zfill(20), path.name), path.name))
+    for path in paths:
         nested = "=" in path.name and path.is_dir() and depth < _MAX_DEPTH
         yield from _listing(path, name, depth + 1) if nested else [path]
 
@@ -246,7 +237,7 @@ class FolderSource(PartitionedSource):
             parts = compute([task_of(partial(hold, None, part))() for part in self._parts], self.scheduler)
         else:
             parts = [hold(self._first, part) for part in self._parts]
-        return [piece for part in parts for piece in raised(part)]
+        return [piece for part in parts for piece in part]
 
     def _tables(self) -> Iterator[PieceSource]:
         for index, part in enumerate(self._parts):
@@ -277,7 +268,7 @@ class FolderSource(PartitionedSource):
     ) -> T:
         return super().reduce_parts(wanted, work, merge) if self.scheduler else work(self.blocks(wanted))
 
-    def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[Any], Sequence[int]]:
+    def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[object], Sequence[int]]:
         self._surveyed()
         return self._folder.read, self._parts, [survey.rows for survey in self._surveys.values()]
 
@@ -285,7 +276,7 @@ class FolderSource(PartitionedSource):
         """The workers count each file's rows, once. This gives which files may hold a total."""
         if not self._suspects:
             tasks = [task_of(partial(self._folder.survey, part))() for part in self._parts]
-            surveys, suspects = zip(*map(raised, compute(tasks, self.scheduler)), strict=True)
+            surveys, suspects = zip(*compute(tasks, self.scheduler), strict=True)
             self._surveys.update(enumerate(surveys))
             self._suspects += suspects
         return self._suspects
@@ -293,9 +284,8 @@ class FolderSource(PartitionedSource):
     @property
     def findings(self) -> tuple[Finding, ...]:
         of_files = (each for survey in self._surveys.values() for each in survey.findings)
-        unused = unused_codes(
-            [each for survey in self._surveys.values() for each in survey.codes_met], self.origin
-        )
+        met = [each for survey in self._surveys.values() for each in survey.codes_met]
+        unused = unused_codes(met, self.origin)
         return distinct([*self._unread, *of_files, *unused, *(self.screen.findings if self.screen else ())])
 
 

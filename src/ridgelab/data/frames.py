@@ -16,16 +16,14 @@ from ridgelab.common import progress
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
 from ridgelab.data.cells import spell
-from ridgelab.data.changes import Stamp
 from ridgelab.data.convert import Cells
+from ridgelab.data.dates import period_starts
 from ridgelab.data.kinds import SAMPLE_CELLS, Style, Tally, styles_of, tally
 from ridgelab.data.limits import check_columns
-from ridgelab.data.memory import MemorySource
 from ridgelab.data.names import INDEX_NAME, distinct
 from ridgelab.data.options import ReadSettings
-from ridgelab.data.pieces import BLOCK_ROWS, READING, PieceSource, RawRows, unreadable_file
-from ridgelab.data.source import DOUBLE_ROUNDING, Column, Origin, Wanted
-from ridgelab.data.statdates import period_starts
+from ridgelab.data.pieces import BLOCK_ROWS, READING, MemorySource, PieceSource, RawRows, unreadable_file
+from ridgelab.data.source import DOUBLE_ROUNDING, Column, Origin, Stamp, Wanted
 
 if TYPE_CHECKING:
     import polars as pl

@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 from ridgelab.common.errors import DataError, LimitError, Option, OptionError
 from ridgelab.common.i18n import N_
-from ridgelab.data.cells import Cell, excerpt, is_blank, read_number, spell
+from ridgelab.data.cells import excerpt, first_reading, is_blank, is_period, spell
 from ridgelab.data.dates import read_date
 from ridgelab.data.kinds import sort_of
 from ridgelab.data.names import EVERY_COLUMN, mentioned
 from ridgelab.data.options import ReadSettings
-from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, no_rows
+from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, no_rows, usual_width
 
-_PROBED_COLUMNS = 60
+_PROBED_COLUMNS, _PROBED_ROWS = 60, 30
+_FAR_BELOW = 20
+"""A number this many times smaller than any under it numbers its column, and is not one of its values."""
 _SPOILT_NUMBER = re.compile(r"\W*\d[\d\W]*(?:\w{0,2}|[A-Za-z/]{0,5})|.* [\d.]+")
 """A figure with at most a unit after it, such as "12 kg", or with words before it, such as "about 4"."""
 _OVER_YEARS = ("", "year", "年", "年度", "年次", "年份", "調査年")
@@ -42,19 +44,21 @@ def find_header(rows: Sequence[Row], settings: ReadSettings) -> Header:
         at = _find_header([row for row in rows[: MAX_MARGIN_ROWS + 1] if row.line < last] or rows[:1], shape)
     else:
         at = _given_header(rows, settings.header_row)
+
+    def is_above_data(row: Row) -> bool:
+        if settings.data_row:
+            return row.line < settings.data_row
+        return at >= 0 and (shape.is_heading(row) or _is_numeric_heading(row, shape))
+
     top, first = at, at + 1
     while top > 0 and _is_split_header(rows[top - 1], rows[top], shape):
         top -= 1
-    while first < len(rows) and (
-        rows[first].line < last if settings.data_row else at >= 0 and shape.heads(rows[first])
-    ):
+    while first < len(rows) and is_above_data(rows[first]):
         first += 1
     if first == len(rows):
-        raise (
-            no_rows()
-            if settings.data_row or first == at + 1
-            else _second_heading(rows[at], rows[at + 1], rows[at + 1])
-        )
+        if settings.data_row or first == at + 1:
+            raise no_rows()
+        raise _second_heading(rows[at], rows[at + 1], rows[at + 1])
     at = _row_of_names(rows, range(top, first), at, shape, settings) if at >= 0 else at
     return Header(top, at, first, shape.width, shape.numeric)
 
@@ -67,9 +71,8 @@ class _Shape:
             row for row in rows if any(sort_of(cell) == "value" for cell in row.cells[:_PROBED_COLUMNS])
         ]
         valued = valued or list(rows)
-        widths = Counter(len(row.cells) for row in valued)
-        self.width = max(widths, key=lambda width: (widths[width], width))
-        self.rows = [row for row in valued if len(row.cells) == self.width][-30:]
+        self.width = usual_width(valued)
+        self.rows = [row for row in valued if len(row.cells) == self.width][-_PROBED_ROWS:]
         places = [row.filled for row in self.rows]
         self.usual_fill = sorted(map(len, places))[len(places) // 2]
         used = sorted(set().union(*places))[:_PROBED_COLUMNS]
@@ -89,9 +92,6 @@ class _Shape:
     def is_heading(self, row: Row) -> bool:
         sorts = self.sorts(row)
         return sorts["word"] > 0 and sorts["value"] == 0
-
-    def heads(self, row: Row) -> bool:
-        return self.is_heading(row) or _is_numeric_heading(row, self)
 
     def is_surely_heading(self, row: Row) -> bool:
         """Whether `row` cannot be data with spoilt numbers, such as "<0.5" or one word."""
@@ -153,9 +153,8 @@ def _find_header(rows: Sequence[Row], shape: _Shape) -> int:
         previous = shape.sorts(rows[index - 1])
         if previous["value"] and not previous["word"] and fills[index - 1] >= shape.usual_fill:
             break
-        set_apart = rows[index].line > rows[index - 1].line + 1 and rows[index].line + 1 == _line_after(
-            rows, index
-        )
+        line, next_line = rows[index].line, rows[index + 1].line if index + 1 < len(rows) else 0
+        set_apart = rows[index - 1].line + 1 < line == next_line - 1
         sorts = shape.sorts(rows[index])
         if sorts["word"] > sorts["value"] and fills[index] + set_apart > max(fills[:index]):
             best = index
@@ -180,10 +179,6 @@ def _find_header(rows: Sequence[Row], shape: _Shape) -> int:
     return best
 
 
-def _line_after(rows: Sequence[Row], index: int) -> int:
-    return rows[index + 1].line if index + 1 < len(rows) else 0
-
-
 def _is_split_header(upper: Row, lower: Row, shape: _Shape) -> bool:
     """Whether `upper` is no title: it names every column of numbers, or one that `lower` leaves unnamed."""
     named, numeric = set(upper.filled), set(shape.numeric)
@@ -204,19 +199,12 @@ def _numbers_apart(row: Row, shape: _Shape) -> tuple[list[float], bool]:
             values = [value for value in below if value is not None] or [number]
             low, high = min(values), max(values)
             far &= len(values) > 2 and (
-                abs(number) < low / 20 or not 2 * low - high <= number <= 2 * high - low
+                abs(number) < low / _FAR_BELOW or not 2 * low - high <= number <= 2 * high - low
             )
             years_below &= all(map(is_period, values))
             numbers.append(number)
     years = bool(numbers) and all(map(is_period, numbers)) and not years_below
     return numbers, years or (far and len(numbers) > 2)
-
-
-def is_period(number: float) -> bool:
-    """Whether `number` is a year, or a month like 202106."""
-    return number % 1 == 0 and (
-        1900 <= number < 2100 or (190001 <= number < 210000 and 0 < number % 100 < 13)
-    )
 
 
 def _are_numeric_names(header: Row, shape: _Shape, beside_words: bool) -> bool:
@@ -239,10 +227,6 @@ def _is_numeric_heading(row: Row, shape: _Shape) -> bool:
     if len(numbers) > 2 and [abs(number) for number in numbers[:3]] in ([1, 2, 3], [2, 3, 4]):
         return stub in ("甲", "栏次") or (apart and abs(numbers[-1] - numbers[0]) == len(numbers) - 1)
     return apart and len(numbers) > 1 and stub.lower() in _OVER_YEARS and all(map(is_period, numbers))
-
-
-def first_reading(cell: Cell) -> float | None:
-    return next((value for value in read_number(cell) or () if value is not None), None)
 
 
 def _second_heading(header: Row, second: Row, last: Row) -> DataError:

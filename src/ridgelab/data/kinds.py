@@ -27,6 +27,8 @@ Tally = Counter[str]
 """How many cells of a column are of each sort. The tallies of a column's parts add."""
 
 UNITS: tuple[Literal["percent", "seconds", "days"], ...] = ("percent", "seconds", "days")
+_MOST_DOSES = 20
+"""More distinct amounts than this are measurements, however often each comes."""
 _IDENTIFIER = re.compile(r"[0-9]+[._-][A-Za-z]+|(0[0-9]+|[0-9]{4,})[A-Z]+|[0-9]+[号號]")
 _QUANTITY = re.compile(r"[<>≤≥~≈(△▲]? ?([+-]?[0-9][0-9.,]*) ?([^0-9]{0,12})")
 _WHOLE = re.compile(r"(?:-?[0-9]++\n)*+")
@@ -133,7 +135,7 @@ def _are_measurements(amounts: list[str]) -> bool:
     """Whether amounts of one unit, like "12 kg", are spoilt numbers and not a few doses or serial labels."""
     distinct = set(amounts)
     numbered = distinct == {str(n + 1) for n in range(len(distinct))}
-    return not numbered and len(distinct) > min(20, max(len(amounts) / 2, 2))
+    return not numbered and len(distinct) > min(_MOST_DOSES, max(len(amounts) / 2, 2))
 
 
 def kind_of(counts: Tally) -> Kind:
@@ -161,19 +163,18 @@ def styles_of(
         # Semicolons, or 987 among 1.234 and 2.345, are signs of a country that groups with points.
         grouped = separator == ";" or commas or (separator != "," and counts["whole"] and counts["either"])
         empty = complete and not counts.total()
-        styles.append(
-            Style(
-                "text" if empty else kind_of(counts),
-                settings.decimal or (None if disputed else usual),
-                not grouped,
-                settings.date_order or _date_order(counts),
-                codes,
-                frozenset({""}) if separator is None else MISSING_TEXT,
-                not counts["large"],
-                empty,
-                next((unit for unit in UNITS if counts[unit] and kind_of(counts) == "number"), None),
-            )
+        style = Style(
+            kind="text" if empty else kind_of(counts),
+            decimal=settings.decimal or (None if disputed else usual),
+            trust_point=not grouped,
+            date_order=settings.date_order or _date_order(counts),
+            missing=codes,
+            missing_text=frozenset({""}) if separator is None else MISSING_TEXT,
+            percentages=not counts["large"],
+            empty=empty,
+            unit=next((unit for unit in UNITS if counts[unit] and kind_of(counts) == "number"), None),
         )
+        styles.append(style)
     return styles
 
 

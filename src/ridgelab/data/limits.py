@@ -4,16 +4,20 @@ from ridgelab.common.errors import LimitError
 from ridgelab.common.i18n import N_
 
 MAX_COLUMNS = 100_000
+"""A table with more columns is refused."""
 MAX_LINE_BYTES = 16 * 2**20
+"""A text file with a line of more bytes is refused."""
 MAX_WORKBOOK_BYTES = 2**30
-"""Unpacked."""
+"""A workbook that unpacks to more bytes is refused."""
 MAX_SHEET_CELLS = 30_000_000
-"""In the rectangle around a sheet's filled cells, all of which is held in memory."""
+"""A sheet is held in memory, so it is refused if the rectangle around its filled cells has more cells."""
 MAX_TURNED_BYTES = 64 * 2**20
-"""Of a text file that is transposed, and so held whole."""
+"""A text file is held whole to be transposed, so one of more bytes cannot be."""
 MAX_STATISTICAL_CELLS = 100_000_000
+"""An SPSS, Stata or SAS file with more cells is refused."""
 MAX_GZIP_RATIO = 200
-"""Tables of numbers shrink 2 to 30 times. The ratio binds only past `FREE_GZIP_BYTES`."""
+"""A gzip file that unpacks to over 64 MiB and this many times its size is refused. Tables shrink 2 to 30
+times."""
 FREE_GZIP_BYTES = 64 * 2**20
 
 
@@ -50,9 +54,3 @@ def check_unpacked(size: int, limit: int) -> None:
             N_("The file unpacks to more than the limit of {limit} MiB. Save it as plain CSV or as Parquet."),
             limit=limit // 2**20,
         )
-
-
-def check_turned(size: int) -> None:
-    if size > MAX_TURNED_BYTES:
-        template = N_("A text file can be transposed only up to the limit of {limit} MiB. Export fewer rows.")
-        raise LimitError("too_large_to_turn", template, limit=MAX_TURNED_BYTES // 2**20)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import Any, Unpack
+from typing import Unpack
 
 from ridgelab.common.errors import DataError, Option, OptionError
 from ridgelab.common.files import expanded
@@ -14,7 +14,7 @@ from ridgelab.data.screening import SHORT_ROWS, screened
 from ridgelab.data.source import Origin, Source
 
 
-def open_source(data: Any, formula: str = "", /, **options: Unpack[ReadOptions]) -> Source:
+def open_source(data: object, formula: str = "", /, **options: Unpack[ReadOptions]) -> Source:
     """Open a file, a folder of files, "-" for standard input, a frame, or a mapping of names to columns.
 
     `formula` is any text that names the variables to be used. Where a table has several rows of names, or
@@ -41,7 +41,7 @@ def open_source(data: Any, formula: str = "", /, **options: Unpack[ReadOptions])
     return screened(source, settings, at_once=source.rows is not None and source.rows <= SHORT_ROWS)
 
 
-def array_source(X: Any, y: Any) -> Source:
+def array_source(X: object, y: object) -> Source:
     """A Dask Array X as the columns x1, x2, ..., beside the column y."""
     from ridgelab.data.daskdata import DaskArraySource
 

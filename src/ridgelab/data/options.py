@@ -83,7 +83,7 @@ class ReadSettings:
 
 def settle(options: ReadOptions, formula: str = "") -> ReadSettings:
     """Check the options that were given."""
-    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    given = {name: value for name, value in options.items() if value is not None}
     # Commands set `empty_rows` themselves, so it is no part of a command that reproduces a result.
     shown = {name: value for name, value in given.items() if name != "empty_rows"}
     checked = {name: _checked(name, value) for name, value in given.items()}
@@ -127,14 +127,15 @@ def missing_codes(text: str, decimal: str | None = ".") -> list[str]:
     return lists.items(_TWO_NUMBERS_OR_ONE.sub(settled, text))
 
 
-def _checked(name: str, value: Any) -> Any:
+def _checked(name: str, value: object) -> Any:
+    """The value of an option as `ReadSettings` holds it."""
     check_choice("option", name, tuple(ReadOptions.__annotations__))
     flag = Option(name)
     match name:
         case "separator":
             if str(value) not in SEPARATORS:
                 check_choice(flag, value, (",", ";", "|", "tab", "blank"))
-            return SEPARATORS[value]
+            return SEPARATORS[str(value)]
         case "decimal":
             check_choice(flag, value, (".", ","))
         case "date_order":

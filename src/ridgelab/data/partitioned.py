@@ -14,10 +14,9 @@ import numpy as np
 from ridgelab.common import progress
 from ridgelab.common.errors import OptionError, RidgelabError
 from ridgelab.common.i18n import N_
-from ridgelab.data.changes import Digests, check_same, digesting
 from ridgelab.data.pieces import PieceSource, RawRows
 from ridgelab.data.screening import Screen, without
-from ridgelab.data.source import Block, Source, Strictness, T, Wanted
+from ridgelab.data.source import Block, Digests, Source, Strictness, T, Wanted, check_same, digesting
 from ridgelab.data.sums import Indices
 from ridgelab.findings import Finding
 
@@ -27,7 +26,7 @@ _WAITING = N_("Waiting for a Dask worker")
 
 
 class Reader(Protocol):
-    """Reads one part. It is sent to the workers, so it holds no rows."""
+    """Gives the blocks of one part, numbered as if `start` rows came before it."""
 
     def __call__(
         self, part: Any, wanted: Wanted, start: int, strict: Strictness, screen: "PartScreen"
@@ -60,7 +59,7 @@ class PartitionedSource(Source):
         self._digests: dict[tuple[str, str], int] = {}
 
     @abstractmethod
-    def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[Any], Sequence[int]]:
+    def parts(self, wanted: Wanted) -> tuple[Reader, Sequence[object], Sequence[int]]:
         """How to read a part, the parts as values or Dask tasks, and how many rows each has."""
 
     def rescreened(self, **changes: object) -> Self:
@@ -78,7 +77,7 @@ class PartitionedSource(Source):
         if self.strict:
             self._check_doubt()
         for task in self._tasks(wanted, list):
-            blocks, digest = raised(compute([task], self.scheduler)[0])
+            blocks, digest = compute([task], self.scheduler)[0]
             digests.update(digest)
             yield from blocks
         self._check_doubt()
@@ -95,17 +94,16 @@ class PartitionedSource(Source):
         while len(tasks) > 1:  # Neighbours merge on the workers, so one outcome comes back.
             pairs = [tasks[index : index + 2] for index in range(0, len(tasks), 2)]
             tasks = [merged(*pair) if len(pair) == 2 else pair[0] for pair in pairs]
-        outcome, digests = raised(compute(tasks, self.scheduler)[0])
+        outcome: T
+        outcome, digests = compute(tasks, self.scheduler)[0]
         check_same(self._digests, digests, self.origin.name)
         return outcome
 
-    def _tasks(self, wanted: Wanted, work: Callable[[Iterator[Block]], Any]) -> list[Any]:
+    def _tasks(self, wanted: Wanted, work: Callable[[Iterator[Block]], object]) -> list[object]:
         read, parts, sizes = self.parts(wanted)
         run = task_of(partial(_worked, read, dict(wanted), self.strict, work))
-        left_out, starts = (
-            self.screen.ruling().left_out if self.screen else np.arange(0),
-            [0, *accumulate(sizes)],
-        )
+        left_out = self.screen.ruling().left_out if self.screen else np.arange(0)
+        starts = [0, *accumulate(sizes)]
         gone = left_out.searchsorted(starts).tolist()
         return [
             run(part, starts[at] - gone[at], left_out[gone[at] : gone[at + 1]] - starts[at])
@@ -119,55 +117,58 @@ def _worked(
     wanted: Wanted,
     strict: Strictness,
     work: Callable[[Iterator[Block]], T],
-    part: Any,
+    part: object,
     start: int,
     left_out: Indices,
-) -> tuple[T, Digests] | RidgelabError:
-    """A refusal travels as a value, so that the earliest row's is raised and no worker logs a traceback."""
+) -> tuple[T, Digests]:
+    """The outcome of `work` on one part, and the checksums of all its rows."""
     digests: Digests = Counter()
-    try:
-        blocks = digesting(
-            read(part, wanted, start, strict, PartScreen(partial(_all_but, left_out))), wanted, digests
-        )
-        outcome = work(blocks)
-        deque(blocks, maxlen=0)
-    except RidgelabError as error:
-        return error
+    screen = PartScreen(partial(_all_but, left_out))
+    blocks = digesting(read(part, wanted, start, strict, screen), wanted, digests)
+    outcome = work(blocks)
+    deque(blocks, maxlen=0)
     return outcome, digests
 
 
-def _merged(merge: Callable[[T, T], T], first: Any, second: Any) -> tuple[T, Digests] | RidgelabError:
+def _merged(
+    merge: Callable[[T, T], T], first: tuple[T, Digests], second: tuple[T, Digests]
+) -> tuple[T, Digests]:
+    return merge(first[0], second[0]), first[1] + second[1]
+
+
+def _attempted(function: Callable[..., T], *arguments: object) -> T | RidgelabError:
+    """A refusal travels as a value, so that the earliest row's is raised and no worker logs a traceback."""
     try:
-        return merge(raised(first)[0], raised(second)[0]), first[1] + second[1]
+        return function(*map(_raised, arguments))
     except RidgelabError as error:
         return error
 
 
-def raised(outcome: Any) -> Any:
-    """An outcome from a worker, unless it is a refusal."""
+def _raised(outcome: T | RidgelabError) -> T:
     if isinstance(outcome, RidgelabError):
         raise outcome
     return outcome
 
 
-def task_of(function: Callable[..., Any]) -> Callable[..., Any]:
+def task_of(function: Callable[..., object]) -> Callable[..., object]:
     """`function`, made to return a Dask task when called."""
     try:
-        import dask
+        from dask.delayed import delayed
     except ImportError:
         raise _needs_dask() from None
-    return dask.delayed(function, pure=False)
+    as_task: Callable[..., object] = delayed(partial(_attempted, function), pure=False)
+    return as_task
 
 
-def compute(tasks: Sequence[Any], scheduler: str | None) -> list[Any]:
+def compute(tasks: Sequence[object], scheduler: str | None) -> list[Any]:
     """Run `tasks` on the cluster at the address `scheduler`, or else wherever Dask is set to."""
-    import dask
+    import dask.base
 
     if scheduler is None:
         client = getattr(dask.base.get_scheduler(), "__self__", None)
         if hasattr(client, "run_on_scheduler"):
             _check_cluster(client)
-        return list(dask.compute(*tasks))
+        return list(map(_raised, dask.base.compute(*tasks)))
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -185,7 +186,7 @@ def compute(tasks: Sequence[Any], scheduler: str | None) -> list[Any]:
     with client:
         _check_cluster(client)
         try:
-            return client.gather(client.compute(list(tasks)))
+            return list(map(_raised, client.gather(client.compute(list(tasks)))))
         except KilledWorker:
             raise OptionError(
                 "workers_lost",

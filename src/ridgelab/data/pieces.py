@@ -12,12 +12,22 @@ import numpy as np
 from ridgelab.common.errors import DataError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.data.cells import Cell, excerpt, is_missing, is_percentage, read_number
-from ridgelab.data.changes import Digests, check_same, digesting
 from ridgelab.data.convert import Cells, convert, spellings_met
 from ridgelab.data.dates import ORDERS, read_date
 from ridgelab.data.kinds import UNITS, Style, own_missing, with_own_missing
 from ridgelab.data.options import missing_given
-from ridgelab.data.source import Block, Column, Kind, Origin, Source, Strays, Wanted
+from ridgelab.data.source import (
+    Block,
+    Column,
+    Digests,
+    Kind,
+    Origin,
+    Source,
+    Strays,
+    Wanted,
+    check_same,
+    digesting,
+)
 from ridgelab.findings import Finding
 from ridgelab.findings.files import Durations, Percentages, RowLabels, UnusedMissingCodes
 
@@ -95,18 +105,16 @@ class PieceSource(Source):
             }
             values, strays = {name: each.values for name, each in read.items()}, {}
             for name, (_, places) in read.items():
-                if (
-                    name in self._codes
-                    and (met := self._met.setdefault(name, set())) < self.styles[name].missing
-                ):
-                    met |= spellings_met(piece.cells[name], values[name], self.styles[name])
+                style = self.styles[name]
+                if name in self._codes and (met := self._met.setdefault(name, set())) < style.missing:
+                    met |= spellings_met(piece.cells[name], values[name], style)
                 if len(places) and callable(self.strict):
                     places = places[np.broadcast_to(self.strict(name, values), piece.size)[places]]
                 if len(places):
                     cell, row = piece.cells[name][int(places[0])], done + int(places[0]) + 1
                     if self.strict:
                         place = _place(name, start + row, self.line_of(row))
-                        raise _unreadable(cell, wanted[name], self.styles[name], place, self.origin)
+                        raise _unreadable(cell, wanted[name], style, place, self.origin)
                     strays[name] = Strays(len(places), start + row, excerpt(cell))
             yield Block(start + done, piece.size, values, strays)
             done += piece.size
@@ -131,19 +139,15 @@ class PieceSource(Source):
     @property
     def findings(self) -> tuple[Finding, ...]:
         screened = self.screen.findings if self.screen else ()
-        return (
-            *column_findings(self.unnamed, self.styles),
-            *screened,
-            *unused_codes(self.codes_met, self.origin),
-        )
+        unused = unused_codes(self.codes_met, self.origin)
+        return (*column_findings(self.unnamed, self.styles), *screened, *unused)
 
 
 def unused_codes(met: Sequence[tuple[str, bool]], origin: Origin) -> list[Finding]:
     """A code that no cell holds may be mistyped."""
     unused = {item for item, _ in met} - {item for item, found in met if found}
-    return (
-        [UnusedMissingCodes(codes=sorted(unused, key=missing_given(origin.options).find))] if unused else []
-    )
+    codes = sorted(unused, key=missing_given(origin.options).find)
+    return [UnusedMissingCodes(codes=codes)] if codes else []
 
 
 def check_present(wanted: Wanted, names: Collection[str]) -> None:
@@ -246,3 +250,38 @@ def _unreadable(cell: Cell, kind: Kind, style: Style, place: DataError, origin: 
     named = {key: option for key, option in options.items() if f"{{{key}}}" in template}
     details = {"place": place, "text": excerpt(cell), "decimal": style.decimal, **place.details, **named}
     return DataError(code, template, **details)
+
+
+class MemorySource(PieceSource):
+    """Columns of equal length. Without `styles`, each is held as a `Block` holds its kind."""
+
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        values: Mapping[str, Cells],
+        origin: Origin | None = None,
+        styles: Sequence[Style] | None = None,
+    ) -> None:
+        styles = styles or [Style(column.kind) for column in columns]
+        super().__init__(origin or Origin("table", "memory"), columns, styles)
+        self._values = values
+        self.rows = len(values[columns[0].name]) if columns else 0
+        for column in columns:
+            if len(values[column.name]) != self.rows:
+                raise DataError(
+                    "unequal_columns",
+                    N_("Column '{column}' has {count} values, but column '{first}' has {rows}."),
+                    column=column.name,
+                    count=len(values[column.name]),
+                    first=columns[0].name,
+                    rows=self.rows,
+                )
+
+    def pieces(self, wanted: Wanted) -> Iterator[RawRows]:
+        for start in range(0, self.rows, BLOCK_ROWS):
+            stop = min(start + BLOCK_ROWS, self.rows)
+            yield RawRows(stop - start, {name: _listed(self._values[name][start:stop]) for name in wanted})
+
+
+def _listed(cells: Cells) -> Cells:
+    return cells.tolist() if isinstance(cells, np.ndarray) and cells.dtype.kind in "OU" else cells

@@ -59,7 +59,7 @@ class ChunkReader:
         columns = sorted(self.positions.values())
         return pl.read_csv(data, has_header=False, separator=self.separator, schema=schema, columns=columns)
 
-    def _mended(self, data: bytes, first_line: int, breaks: NDArray) -> tuple[bytes, Sequence[int]]:
+    def _mended(self, data: bytes, first_line: int, breaks: NDArray[np.intp]) -> tuple[bytes, Sequence[int]]:
         """`data` with one complete row in each record, and the line that each starts on."""
         codes = np.frombuffer(data, np.uint8)
         ends, gaps, strays = breaks, _bits(data, self.separator), breaks[:0]
@@ -91,13 +91,13 @@ class ChunkReader:
             parts.append(memoryview(data)[done : starts[index]])
             done = ends[index] + 1
             for row in self.split(data[starts[index] : done], int(lines[index]))[:1]:
-                cells = [*row.cells, *[""] * self.width][: self.width]
+                cells = [*map(str, row.cells), *[""] * self.width][: self.width]
                 quoted = ['"' + cell.replace('"', '""') + '"' if cell else "" for cell in cells]
                 parts.append(f"{self.separator.join(quoted)}\n".encode())
                 kept[index] = True
         return b"".join([*parts, memoryview(data)[done:]]), array("q", lines[kept].astype(np.int64).tobytes())
 
-    def _quotes(self, data: bytes, codes: NDArray) -> tuple[NDArray, NDArray]:
+    def _quotes(self, data: bytes, codes: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Where the quotation marks are that open and close cells, and those that polars would misread."""
         quotes, edges = places(data, '"'), list(f'{self.separator}\n\r"'.encode())
         if len(quotes) % 2 or not np.isin(codes[quotes[::2] - 1], edges).all():
@@ -119,10 +119,11 @@ def _bits(data: bytes, character: str) -> NDArray[np.uint64]:
     return np.pad(packed, (0, -len(packed) % 8)).view("<u8")
 
 
-def _set_before(words: NDArray, places: NDArray) -> NDArray:
+def _set_before(words: NDArray[np.uint64], places: NDArray[np.intp]) -> NDArray[np.int64]:
     """How many bits are set before each place. Counting 64 at a time is much faster than `cumsum`."""
     later = np.bitwise_count(words[places >> 6] >> (places & 63).astype(np.uint64))
-    return np.bitwise_count(words).cumsum(dtype=np.int64)[places >> 6] - later
+    counts: NDArray[np.int64] = np.bitwise_count(words).cumsum(dtype=np.int64)[places >> 6] - later
+    return counts
 
 
 def _holds_doubles(texts: pl.Series) -> bool:

@@ -1,27 +1,38 @@
 """What the rest of ridgelab sees of any file or frame: named, typed columns, and blocks of rows."""
 
 import copy
+import zlib
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, Self, TypeVar
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import DataError
+from ridgelab.common.i18n import N_
 from ridgelab.findings import Finding
 
 T = TypeVar("T")
 
 Kind = Literal["number", "date", "text"]
+ColumnValues = NDArray[Any]
+"""Doubles, or else objects that are texts and None."""
+
 Wanted = Mapping[str, Kind]
 """The columns to read, each with the kind to read it as."""
 
-Strictness = bool | Callable[[str, Mapping[str, NDArray]], NDArray[np.bool_] | bool]
+Strictness = bool | Callable[[str, Mapping[str, ColumnValues]], NDArray[np.bool_] | bool]
 """Whether a cell of the wrong kind is refused, or in which rows, given its column's name and the block."""
 
+
 DOUBLE_ROUNDING = 2.0**-53
+
+Digests = Counter[tuple[str, str]]
+"""A checksum for each column, by name and kind. Those of a table's parts add."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +74,7 @@ class Block:
     start: int
     """How many data rows come before this block."""
     size: int
-    values: Mapping[str, NDArray]
+    values: Mapping[str, ColumnValues]
     strays: Mapping[str, Strays] = field(default_factory=dict)
     """What a `lenient` source read as missing where it would otherwise have refused."""
 
@@ -152,3 +163,50 @@ class Source(ABC):
     def findings(self) -> tuple[Finding, ...]:
         """What reading passed over, such as a totals row. Complete once every block has been read."""
         return ()
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """A file as it was when it was opened. A study reads it more than once, and must never mix versions."""
+
+    path: Path
+    name: str
+    size: int
+    version: tuple[int, ...]
+
+    @classmethod
+    def of(cls, path: Path, name: str) -> "Stamp":
+        try:
+            status = path.stat()
+        except OSError:
+            return cls(path, name, 0, ())
+        return cls(path, name, status.st_size, (status.st_mtime_ns, status.st_ino))
+
+    def check(self) -> None:
+        if Stamp.of(self.path, self.name) != self:
+            template = N_("{file} has changed since it was opened. Open it again.")
+            raise DataError("file_changed", template, file=self.name)
+
+
+def digesting(blocks: Iterator[Block], wanted: Wanted, digests: Digests) -> Iterator[Block]:
+    """`blocks`, while their values and the places of those values are added to `digests`."""
+    for block in blocks:
+        weights = 2 * block.numbers.astype(np.uint64) + 1
+        for name, kind in wanted.items():
+            values = block.values[name]
+            if kind == "text":
+                codes = {text: zlib.crc32(ascii(text).encode()) for text in set(values)}
+                values = np.fromiter(map(codes.get, values), np.float64, block.size)
+            bits = values.view(np.uint64)
+            digests[name, kind] += int((bits ^ (bits >> 37)) @ weights)
+        yield block
+
+
+def check_same(first: dict[tuple[str, str], int], digests: Digests, name: str) -> None:
+    """Refuse a frame that gave other values on an earlier pass. `first` remembers those."""
+    if any(first.setdefault(key, digest % 2**64) != digest % 2**64 for key, digest in digests.items()):
+        template = N_(
+            "The {frame} has changed since it was first read. Build the model again, or give it a copy. A "
+            "query whose rows come in no fixed order must be computed first."
+        )
+        raise DataError("file_changed", template, frame=name)

@@ -13,9 +13,8 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.common.errors import DataError, LimitError
+from ridgelab.common.errors import LimitError
 from ridgelab.common.i18n import N_, current_language
-from ridgelab.data import eurostat
 from ridgelab.data.limits import FREE_GZIP_BYTES, MAX_GZIP_RATIO, MAX_LINE_BYTES, check_unpacked
 from ridgelab.data.pieces import unreadable_file
 
@@ -35,6 +34,11 @@ _WIDE = re.compile(rb"\A\xff\xfe|\A\xfe\xff|(?:[\t-~]\0){3}")
 """The signs of UTF-16. NULs alone are none, since they also pad cells."""
 _NOT_ASCII = re.compile(rb"[A-Za-z]{0,7}(?:[\x80-\xff][0-9@-~]{0,7})+")
 """A word that is not plain ASCII. Only these tell one code page from another, and figures drown them."""
+
+_EUROSTAT_HEADING = re.compile(rb"(?:\xef\xbb\xbf)?\w+(?:,\w+)*\\\w+ ?\t")
+r"""As in unit,geo\TIME_PERIOD, which names the labels and then what the other columns stand for."""
+_EUROSTAT_LABELS = re.compile(rb"^([^\t\n\\]*)(?:\\\w+)?", re.MULTILINE)
+_EUROSTAT_FLAGS = re.compile(rb"(?<=[0-9:]) [A-Za-z@|]{1,6}(?=[\t\r\n])")
 
 
 class Chunk(NamedTuple):
@@ -97,8 +101,8 @@ class TextFile:
                         # Escapes keep bytes that do not fit distinct, so that no two categories become one.
                         text = data.decode(self.encoding, "backslashreplace").removeprefix("\ufeff")
                         data = text.encode("utf-8", "backslashreplace")
-                    if line == 1 and eurostat.HEADING.match(data):
-                        self.rewrite = self.rewrite or eurostat.as_plain_table
+                    if line == 1 and _EUROSTAT_HEADING.match(data):
+                        self.rewrite = self.rewrite or eurostat_as_table
                     data = self.rewrite(data) if self.rewrite else data
                     ends = places(data, "\n")
                     yield Chunk(data, line, ends, disk.tell())
@@ -145,9 +149,8 @@ def _bytes(reader: Any, text: str | bytes) -> bytes:
     return text.encode("latin-1" if reader.encoding == "latin-1" else "utf-8", "backslashreplace")
 
 
-def not_a_table(name: str) -> DataError:
-    return DataError(
-        "unknown_format",
-        N_("{file} is not in a format that can be read. Save the table as CSV, xlsx, ods or Parquet."),
-        file=name,
+def eurostat_as_table(lines: bytes) -> bytes:
+    """Eurostat's TSV, with a cell for each label of a row, and without flags such as the p of "39.5 p"."""
+    return _EUROSTAT_LABELS.sub(
+        lambda labels: labels[1].replace(b",", b"\t"), _EUROSTAT_FLAGS.sub(b"", lines)
     )

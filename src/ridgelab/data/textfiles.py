@@ -11,16 +11,16 @@ from pathlib import Path
 import numpy as np
 
 from ridgelab.common import progress
-from ridgelab.data import eurostat
-from ridgelab.data.changes import Stamp
+from ridgelab.common.errors import DataError, LimitError
+from ridgelab.common.i18n import N_
 from ridgelab.data.delimited import WIDE_GAP, find_separator, split_rows, take_declared_separator
 from ridgelab.data.grid import GridSource
-from ridgelab.data.limits import MAX_TURNED_BYTES, check_turned
+from ridgelab.data.limits import MAX_TURNED_BYTES
 from ridgelab.data.options import ReadSettings
 from ridgelab.data.pieces import READING, RawRows
 from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, filled
-from ridgelab.data.source import Origin, Wanted
-from ridgelab.data.text import Chunk, TextFile, not_a_table
+from ridgelab.data.source import Origin, Stamp, Wanted
+from ridgelab.data.text import Chunk, TextFile, eurostat_as_table
 from ridgelab.data.turning import may_turn
 from ridgelab.findings.files import EurostatLayout, NoteRows
 
@@ -49,7 +49,10 @@ class TextSource(GridSource):
             head = b"".join(parts if complete else parts[:1])
             text = head.decode().removeprefix("\ufeff")
             if _MARKUP.match(text) or len(_CONTROL.findall(text, 0, _PROBED_CHARACTERS)) > _MAX_CONTROLS:
-                raise not_a_table(origin.name)
+                template = N_(
+                    "{file} is not in a format that can be read. Save the table as CSV, xlsx, ods or Parquet."
+                )
+                raise DataError("unknown_format", template, file=origin.name)
             declared, text = take_declared_separator(text)
             self._separator = separator = settings.separator or declared or find_separator(text)
             rows = split_rows(text, separator)
@@ -59,12 +62,12 @@ class TextSource(GridSource):
                 rest = bytearray(b"".join(parts[1:]))
                 for chunk in chunks:
                     rest += chunk.data
-                    check_turned(len(rest))
+                    _check_turned(len(rest))
                 rows, complete = rows + split_rows(rest.decode(), separator, self._skipped + 1), True
         super().__init__(
             rows, replace(origin, format=_FORMATS.get(separator, "csv")), settings, separator, complete
         )
-        self.noticed += [EurostatLayout()] * (self._file.rewrite is eurostat.as_plain_table)
+        self.noticed += [EurostatLayout()] * (self._file.rewrite is eurostat_as_table)
         self._headings = head.split(b"\n", self.layout.start)[: max(self.layout.start - 1, 0)]
         self._state_encoding()
 
@@ -152,10 +155,13 @@ class TextSource(GridSource):
             end, cut = cut, data.rfind(b"\n", 0, max(cut - 1, 0)) + 1
             quotes += data.count(b'"', cut, end)
             last = [] if quotes else filled(split_rows(data[cut:end].decode(), self._separator))
-            if (
-                not cut
-                or (last and self.layout.form.has_data(last[0]))
-                or (lines > MAX_MARGIN_ROWS and not quotes % 2)
-            ):
+            past_notes = lines > MAX_MARGIN_ROWS and not quotes % 2
+            if not cut or past_notes or (last and self.layout.form.has_data(last[0])):
                 break
         return cut
+
+
+def _check_turned(size: int) -> None:
+    if size > MAX_TURNED_BYTES:
+        template = N_("A text file can be transposed only up to the limit of {limit} MiB. Export fewer rows.")
+        raise LimitError("too_large_to_turn", template, limit=MAX_TURNED_BYTES // 2**20)

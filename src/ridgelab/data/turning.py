@@ -1,19 +1,17 @@
 """Tables with a variable in each row, as statistics bureaus and the World Bank export them."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ridgelab.common.errors import DataError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.data.cells import Cell, is_blank
-from ridgelab.data.headings import Period, periods_in
 from ridgelab.data.kinds import sort_of
+from ridgelab.data.moments import Period, periods_in
 from ridgelab.data.names import mentioned, name_in
-from ridgelab.data.notes import Form, split_notes
 from ridgelab.data.options import ReadSettings
-from ridgelab.data.rows import MAX_MARGIN_ROWS, Row, ragged_row, rows_finding
+from ridgelab.data.rows import MAX_MARGIN_ROWS, Form, Row, ragged_row, rows_finding, split_notes, usual_width
 from ridgelab.findings import Finding
 from ridgelab.findings.files import ColumnsLeftOut, MarkedPeriods, NoteRows, TableTurned, TitleRows
 
@@ -34,8 +32,7 @@ def _header(rows: Sequence[Row], settings: ReadSettings) -> tuple[Row, dict[int,
     top = [row for row in rows[:MAX_MARGIN_ROWS] if settings.header_row in (None, 0, row.line)] or rows[:1]
     # A heading may leave its corner empty, and a long note is cut into many cells by its commas.
     valued = [row for row in top if "value" in map(sort_of, row.cells)] or top
-    widths = Counter(len(row.cells) for row in valued)
-    width = max(widths, key=lambda width: (widths[width], width))
+    width = usual_width(valued)
     most = max(len(row.filled) for row in valued if len(row.cells) == width)
     fitting = (row for row in top if row.filled[-1] < width)
     fullest = next(row for row in fitting if len(row.filled) + is_blank(row.cells[0]) >= most)
@@ -128,8 +125,9 @@ def _transposed(
         return [[*keys, *names], *([label, *(row.cells[n] for row in body)] for n, label in labels.items())]
     cells = {(unit, name): row.cells for unit, name, row in zip(units, names, body, strict=True)}
     names = list(dict.fromkeys(names))
-    return [[*keys, *names]] + [
+    body_by_unit: list[list[Cell]] = [
         [label, unit, *(cells[unit, name][n] if (unit, name) in cells else "" for name in names)]
         for unit in dict.fromkeys(units)
         for n, label in labels.items()
     ]
+    return [[*keys, *names], *body_by_unit]

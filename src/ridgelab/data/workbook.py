@@ -15,11 +15,10 @@ from ridgelab.data.archives import word_file, zipped_sheets
 from ridgelab.data.cells import is_blank, loose
 from ridgelab.data.grid import GridSource
 from ridgelab.data.kinds import sort_of
-from ridgelab.data.merges import unmerge
 from ridgelab.data.options import ReadSettings
 from ridgelab.data.pieces import unreadable_file
 from ridgelab.data.rows import Row, rows_finding
-from ridgelab.data.sheets import Sheet
+from ridgelab.data.sheets import Sheet, unmerge
 from ridgelab.data.source import Origin
 from ridgelab.findings.files import HiddenColumns, HiddenRows
 
@@ -42,11 +41,10 @@ def workbook_source(path: Path, origin: Origin, settings: ReadSettings) -> GridS
             with path.open("rb") as file:
                 format, sheets = zipped_sheets(file, origin.name)
             origin = replace(origin, format=format)
-        table = (
-            _only_table(sheets, settings)
-            if settings.sheet is None
-            else _table(_given_sheet(sheets, settings.sheet), settings)
-        )
+        if settings.sheet is None:
+            table = _only_table(sheets, settings)
+        else:
+            table = _table(_given_sheet(sheets, settings.sheet), settings)
     except (RidgelabError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException as error:  # Damage can make xlrd raise any exception, and calamine a Rust panic.

@@ -35,10 +35,10 @@ def _read(sheet: xlrd.sheet.Sheet) -> tuple[list[list[Cell]], Outline]:
     grid = [sheet.row_values(row) for row in range(sheet.nrows)]
     for row, cells in enumerate(grid):
         for column, kind in enumerate(sheet.row_types(row)):
-            if kind in (xlrd.XL_CELL_DATE, xlrd.XL_CELL_ERROR):
-                cells[column] = (
-                    _time(sheet.cell(row, column), sheet.book) if kind == xlrd.XL_CELL_DATE else ""
-                )
+            if kind == xlrd.XL_CELL_DATE:
+                cells[column] = _time(sheet.cell(row, column), sheet.book)
+            elif kind == xlrd.XL_CELL_ERROR:
+                cells[column] = ""
         if filled := [place for place, cell in enumerate(cells, 1) if cell != ""]:
             outline.fill(row + 1, filled[-1], len(filled))
     outline.check_filled()

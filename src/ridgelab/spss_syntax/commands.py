@@ -7,17 +7,59 @@ from dataclasses import dataclass
 
 from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
-from ridgelab.spss_syntax import dictionary, opening, procedures, skipped, transformations
-from ridgelab.spss_syntax.autorecode import autorecode
+from ridgelab.spss_syntax import dictionary, opening, procedures, transformations
 from ridgelab.spss_syntax.data_list import data_list
-from ridgelab.spss_syntax.descriptives import descriptives
-from ridgelab.spss_syntax.get_data import get_data
 from ridgelab.spss_syntax.keywords import abbreviates, unsupported
 from ridgelab.spss_syntax.regression import regression
 from ridgelab.spss_syntax.results import Analysis
-from ridgelab.spss_syntax.run_on import QUOTED
+from ridgelab.spss_syntax.script import QUOTED
 from ridgelab.spss_syntax.session import Session
 from ridgelab.spss_syntax.splitting import split_file
+
+
+def _names(text: str) -> list[str]:
+    return [" ".join(name.split()) for name in text.split(",")]
+
+
+# The commands of SPSS that change no data, which a script may hold though they are not run.
+_SETTINGS = _names(
+    """FORMATS, PRINT FORMATS, WRITE FORMATS, VARIABLE LEVEL, VARIABLE WIDTH, VARIABLE ALIGNMENT,
+    VARIABLE ROLE, VARIABLE ATTRIBUTE, DATAFILE ATTRIBUTE, MRSETS, FILE LABEL, FILE HANDLE, DOCUMENT,
+    ADD DOCUMENT, DROP DOCUMENTS, TITLE, SUBTITLE, ECHO, PRINT, SHOW, TSHOW, DISPLAY, TDISPLAY, SYSFILE INFO,
+    OUTPUT, OMS, OMSEND, OMSINFO, OMSLOG, PRESERVE, RESTORE, CACHE, DATASET CLOSE, DATASET DISPLAY,
+    MODEL NAME, MODEL LIST, MODEL CLOSE, ERASE, PERMISSIONS"""
+)
+"""Labels, display and housekeeping."""
+
+_WRITERS = _names("XSAVE, XEXPORT, WRITE, CSPLAN")
+"""Unlike SAVE and EXPORT, these do not read the data themselves."""
+
+_PROCEDURES = _names(
+    """FREQUENCIES, LIST, EXAMINE, CROSSTABS, MEANS, SUMMARIZE, CODEBOOK, CTABLES, TABLES, REPORT, OLAP CUBES,
+    MULT RESPONSE, RATIO STATISTICS, PROPORTIONS, COMPARE DATASETS, VALIDATEDATA, DETECTANOMALY, MVA, VERIFY,
+    GRAPH, GGRAPH, IGRAPH, XGRAPH, PLOT, PPLOT, TSPLOT, CASEPLOT, SPCHART, ROC, ACF, PACF, CCF, SPECTRA, FIT,
+    TSMODEL, TSAPPLY, TCM, T-TEST, ONEWAY, ANOVA, UNIANOVA, GLM, MANOVA, VARCOMP, MIXED, NPAR TESTS, NPTESTS,
+    NONPAR CORR, PARTIAL CORR, WEIGHTED KAPPA, BAYES, META, POWER, LINEAR, LINEAR_RIDGE, LINEAR_LASSO,
+    LINEAR_ELASTIC_NET, QUANTILE REGRESSION, LOGISTIC REGRESSION, NOMREG, PLUM, PROBIT, GENLIN, GENLINMIXED,
+    GENLOG, LOGLINEAR, HILOGLINEAR, WLS, 2SLS, PLS, CATREG, KM, COXREG, SURVIVAL, SURVREG, RELIABILITY,
+    FACTOR, CATPCA, PRINCALS, HOMALS, OVERALS, ANACOR, CORRESPONDENCE, MULTIPLE CORRESPONDENCE, ALSCAL,
+    PROXSCAL, PREFSCAL, PROXIMITIES, CLUSTER, QUICK CLUSTER, TWOSTEP CLUSTER, DISCRIMINANT, TREE, KNN,
+    MLP, RBF, NAIVEBAYES, OPTIMAL BINNING, CONJOINT, PLANCARDS, CSDESCRIPTIVES, CSTABULATE, CSGLM,
+    CSLOGISTIC, CSORDINAL, CSCOXREG"""
+)
+"""They print tables and charts, and change data only where `_CHANGES_DATA` matches."""
+
+_CHANGES_DATA = re.compile(r"/\s*SAVE?\b|\bOUT\w*[\s=(]*\*|/\s*OUTFILE\b[^/]*\(\s*\*", re.IGNORECASE)
+"""New variables, or output that takes the place of the data."""
+
+_OUTPUT = re.compile(r"\bOUT(F\w*)?\b", re.IGNORECASE)
+_JOINT = re.compile(r"""['"]\s*\+\s*['"]""")
+
+
+def files_written(text: str) -> list[str]:
+    """The files that a skipped command may name for its output: the quoted texts after OUTFILE or OUT."""
+    output = _OUTPUT.search(text)
+    return [name[1:-1] for name in QUOTED.findall(_JOINT.sub("", text[output.end() :]))] if output else []
 
 
 @dataclass(frozen=True)
@@ -48,8 +90,8 @@ COMMANDS: dict[str, Meaning] = {
     "DERIVATIVES": Meaning(procedures.derivatives, within=("MODEL PROGRAM",)),
     "NLR": Meaning(procedures.nlr, passes=True, by_group=True, within=("MODEL PROGRAM",)),
     "CNLR": Meaning(procedures.nlr, passes=True, by_group=True, within=("MODEL PROGRAM",)),
-    "DESCRIPTIVES": Meaning(descriptives, passes=True, by_group=True),
-    "GET DATA": Meaning(get_data),
+    "DESCRIPTIVES": Meaning(transformations.descriptives, passes=True, by_group=True),
+    "GET DATA": Meaning(opening.get_data),
     "GET SAS DATA": Meaning(opening.get_file),
     "CD": Meaning(opening.change_folder),
     "GET STATA": Meaning(opening.get_file),
@@ -77,7 +119,7 @@ COMMANDS: dict[str, Meaning] = {
     "USE ALL": Meaning(transformations.use_all),
     "WEIGHT": Meaning(transformations.weight),
     "SPLIT FILE": Meaning(split_file),
-    "AUTORECODE": Meaning(autorecode, passes=True),
+    "AUTORECODE": Meaning(transformations.autorecode, passes=True),
     "MISSING VALUES": Meaning(dictionary.missing_values, matches_text=True),
     "VARIABLE LABELS": Meaning(dictionary.variable_labels, within=("DO IF",)),
     "VALUE LABELS": Meaning(dictionary.value_labels, within=_ANYWHERE),
@@ -91,10 +133,10 @@ COMMANDS: dict[str, Meaning] = {
     ),
     "TSET": Meaning(forbids=re.compile(r"\b(INC|NOC)\w*", re.IGNORECASE)),
     "PREDICT THRU END": Meaning(),
-    **dict.fromkeys(skipped.WRITERS, Meaning(within=("DO IF",))),
+    **dict.fromkeys(_WRITERS, Meaning(within=("DO IF",))),
     **dict.fromkeys(("SAVE", "EXPORT"), Meaning(passes=True)),
-    **dict.fromkeys(skipped.SETTINGS, Meaning(within=_ANYWHERE)),
-    **dict.fromkeys(skipped.PROCEDURES, Meaning(passes=True, forbids=skipped.CHANGES_DATA)),
+    **dict.fromkeys(_SETTINGS, Meaning(within=_ANYWHERE)),
+    **dict.fromkeys(_PROCEDURES, Meaning(passes=True, forbids=_CHANGES_DATA)),
 }
 
 _WORD = re.compile(r"\s*(2?[A-Za-z][A-Za-z_-]*)(?![\w@#$])")

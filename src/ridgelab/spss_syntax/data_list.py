@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from numpy.typing import NDArray
-
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Column, MemorySource, Origin
-from ridgelab.model.formula.spelling import folded
+from ridgelab.data.cells import folded
+from ridgelab.data.source import ColumnValues
 from ridgelab.model.formula.tree import Name
 from ridgelab.spss_syntax.datafile import check_cells
-from ridgelab.spss_syntax.dataset import Dataset, new_names
-from ridgelab.spss_syntax.dictionary import named_twice
+from ridgelab.spss_syntax.dataset import Dataset, named_twice, new_names
 from ridgelab.spss_syntax.formats import Format
 from ridgelab.spss_syntax.keywords import (
     Items,
@@ -51,14 +49,14 @@ def data_list(session: Session, text: str) -> None:
     session.activate(Dataset.of(MemorySource(columns, values, Origin("DATA LIST", "memory"))))
 
 
-def _free(text: str, lines: list[Line], layout: dict[str, Items]) -> Iterator[tuple[Column, NDArray]]:
+def _free(text: str, lines: list[Line], layout: dict[str, Items]) -> Iterator[tuple[Column, ColumnValues]]:
     declared = _declared(items_of(text))
     splitter = _splitter(layout.get("LIST") or layout.get("FREE") or ())
     cells = _cells(lines, splitter, len(declared), by_line="LIST" in layout)
     return (_column(*each, cells[at :: len(declared)], fixed=False) for at, each in enumerate(declared))
 
 
-def _fixed(text: str, lines: list[Line]) -> Iterator[tuple[Column, NDArray]]:
+def _fixed(text: str, lines: list[Line]) -> Iterator[tuple[Column, ColumnValues]]:
     """Columns as in `a b 2-7 (1) s 8-9 (A) p 10-14 (PCT,1)`, or widths as in `a b (2F3.1) p (PCT5.1)`."""
     if odd := next((number for number, raw in lines if not (raw.isascii() and raw.isprintable())), None):
         template = N_("Tabs or wide characters on line {data_line} shift the columns. Use DATA LIST LIST.")
@@ -127,7 +125,7 @@ def _cells(lines: list[Line], splitter: re.Pattern[str] | None, width: int, *, b
     return cells
 
 
-def _column(name: str, format: Format, cells: list[Line], *, fixed: bool) -> tuple[Column, NDArray]:
+def _column(name: str, format: Format, cells: list[Line], *, fixed: bool) -> tuple[Column, ColumnValues]:
     def refusal(index: int) -> DataError:
         number, text = cells[index]
         template = N_(

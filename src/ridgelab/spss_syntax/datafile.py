@@ -16,11 +16,11 @@ from ridgelab.data import Source
 from ridgelab.data.cells import is_missing, is_percentage
 from ridgelab.data.kinds import Style
 from ridgelab.data.pieces import PieceSource, unreadable_file
-from ridgelab.data.source import Kind
+from ridgelab.data.source import ColumnValues, Kind
 from ridgelab.spss_syntax.formats import FIRST_DAY, SECONDS_A_DAY, Format
 
 MAX_CELLS = 200_000_000
-"""Cases times the variables that the script uses or makes."""
+"""An SPSS script stops if its cases times the variables that it uses or makes come to more."""
 
 UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")
 """How a text file's reader spells a byte that is not of its encoding."""
@@ -43,7 +43,7 @@ class DataFile:
 
     def __init__(self, source: Source, how: Import) -> None:
         self.source, self._text_format = source, Format("A", how.width)
-        self.held: dict[str, NDArray] = {}
+        self.held: dict[str, ColumnValues] = {}
         self.kinds: dict[str, Kind] = {column.name: column.kind for column in source.columns}
         self._formats: dict[str, Format] = {}
         self._doubt: DataError | None = None
@@ -110,7 +110,7 @@ class DataFile:
                 values = self._read(name, [text or "" for text in values])
             self.held[name] = (values + _DAYS_BEFORE_1970) * SECONDS_A_DAY if kind == "date" else values
 
-    def _read(self, name: str, texts: list[str]) -> NDArray:
+    def _read(self, name: str, texts: list[str]) -> ColumnValues:
         format = self._formats.get(name, self._text_format)
         if self.source.origin.encoding and UNDECODED.search("\n".join(texts)):
             raise unreadable_file(self.source.origin.name, UnicodeError())

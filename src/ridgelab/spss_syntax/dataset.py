@@ -11,19 +11,19 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import DataError, FormulaError, LimitError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Column, Source, Wanted
-from ridgelab.data.cells import spell
+from ridgelab.data.cells import folded, spell
+from ridgelab.data.source import ColumnValues
 from ridgelab.data.statfiles import StatisticalSource
 from ridgelab.findings import Finding
 from ridgelab.findings.statistical_files import UserMissing
-from ridgelab.model.formula.spelling import folded
 from ridgelab.model.formula.tree import Name
 from ridgelab.numerics.dd import Mask
 from ridgelab.spss_syntax.datafile import DataFile, Import, check_cells
 from ridgelab.spss_syntax.grammar import unexpected
-from ridgelab.spss_syntax.keywords import Items, required, spelled
-from ridgelab.spss_syntax.values import ValueSet, is_text
+from ridgelab.spss_syntax.keywords import Items, ValueSet, is_text, required, spelled
 
 MAX_NEW_NAMES = 10_000
+"""An SPSS command that would make more variables is refused."""
 
 Positions = NDArray[np.intp]
 
@@ -33,7 +33,7 @@ _RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or"
 @dataclass(frozen=True, eq=False)
 class Variable:
     column: Column
-    values: NDArray | str
+    values: ColumnValues | str
     """One for each case, or the name of the file's column."""
     missing: ValueSet = field(default_factory=ValueSet)
     """The user-missing values."""
@@ -129,14 +129,14 @@ class Dataset:
     def load(self, names: Iterable[str]) -> None:
         self.file.load(held for name in names if isinstance(held := self.variables[name].values, str))
 
-    def stored(self, name: str) -> NDArray:
+    def stored(self, name: str) -> ColumnValues:
         """The values, with user-missing ones as they are."""
         if not isinstance(values := self.variables[name].values, str):
             return values
         self.load([name])
         return self.file.held[values] if self.order is None else self.file.held[values][self.order]
 
-    def valid(self, name: str) -> NDArray:
+    def valid(self, name: str) -> ColumnValues:
         """The values that an expression sees: a user-missing number is NaN, but a text stays as it is."""
         if is_text(values := self.stored(name)):
             return values
@@ -152,13 +152,19 @@ class Dataset:
         split = tuple(name for name in self.split if name in variables)
         return replace(self, variables=variables, filter=filter_, weight=weight, split=split)
 
-    def assigned(self, typed: str, values: NDArray) -> "Dataset":
+    def assigned(self, typed: str, values: ColumnValues) -> "Dataset":
         """With new values for a variable, which is made if need be."""
         if name := self.lookup(typed):
             return self.changed(name, replace(self.variables[name], values=values))
         check_new_name(typed)
         check_cells(self.size, sum(not isinstance(each.values, str) for each in self.variables.values()))
         return self.changed(typed, Variable(Column(typed, "number"), values))
+
+    def added(self, typed: str, values: ColumnValues) -> "Dataset":
+        """With a variable that must be new."""
+        if self.lookup(typed):
+            raise named_twice()
+        return self.assigned(typed, values)
 
     def taken(self, cases: Positions) -> "Dataset":
         """These cases alone, in this order."""
@@ -209,14 +215,14 @@ class Cases(Source):
         self,
         file: Source,
         columns: Sequence[Column],
-        values: Mapping[str, NDArray],
+        values: Mapping[str, ColumnValues],
         rows: Positions,
         user_missing: Sequence[UserMissing],
     ) -> None:
         self.origin, self.columns, self.values = file.origin, tuple(columns), values
         self._file, self._rows, self._user_missing = file, rows, user_missing
 
-    def holding(self, values: Mapping[str, NDArray]) -> "Cases":
+    def holding(self, values: Mapping[str, ColumnValues]) -> "Cases":
         """Other values, under the labels of these variables."""
         known = {column.name: column for column in self.columns}
         columns = [known.get(name) or Column(name, "number") for name in values]
@@ -278,6 +284,10 @@ def _bad_span(first: str, last: str) -> FormulaError:
         first=first,
         last=last,
     )
+
+
+def named_twice() -> FormulaError:
+    return FormulaError("variable_named_twice", N_("Two variables would have the same name."))
 
 
 def check_new_name(name: str) -> None:

@@ -5,15 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ridgelab.common.errors import FormulaError
-from ridgelab.common.i18n import N_
-from ridgelab.model.formula.spelling import folded
+from ridgelab.data.cells import folded
 from ridgelab.model.formula.tree import Name, Text
-from ridgelab.spss_syntax.dataset import new_names
+from ridgelab.spss_syntax.dataset import named_twice, new_names
 from ridgelab.spss_syntax.grammar import parse_parts, unexpected
-from ridgelab.spss_syntax.keywords import Items, items_of, runs, spelled
+from ridgelab.spss_syntax.keywords import Items, ValueSet, items_of, runs, spelled
 from ridgelab.spss_syntax.session import Session, needs_execute
-from ridgelab.spss_syntax.values import ValueSet
 
 
 def missing_values(session: Session, text: str) -> None:
@@ -26,9 +23,7 @@ def missing_values(session: Session, text: str) -> None:
             for name in session.dataset.listed(words):
                 variable = session.dataset.variables[name]
                 used = (stored for other, stored in session.pending.read if other == name)
-                if any(
-                    (missing.contains(stored) != variable.missing.contains(stored)).any() for stored in used
-                ):
+                if any((missing.contains(each) != variable.missing.contains(each)).any() for each in used):
                     raise needs_execute()
                 session.dataset = session.dataset.changed(name, replace(variable, missing=missing))
 
@@ -69,13 +64,7 @@ def value_labels(session: Session, text: str) -> None:
 def numeric(session: Session, text: str) -> None:
     for part in parse_parts(text):
         for name in new_names([item for item in part if not isinstance(item, tuple)]):
-            if session.dataset.lookup(name):
-                raise named_twice()
-            session.dataset = session.dataset.assigned(name, np.full(session.dataset.size, np.nan))
-
-
-def named_twice() -> FormulaError:
-    return FormulaError("variable_named_twice", N_("Two variables would have the same name."))
+            session.dataset = session.dataset.added(name, np.full(session.dataset.size, np.nan))
 
 
 def rename_variables(session: Session, text: str) -> None:

@@ -5,19 +5,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
 from ridgelab.data.cells import spell
+from ridgelab.data.source import ColumnValues
 from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.functions import FUNCTIONS, MEAN, SUM, of_valid
 from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, Text, names_in
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.dataset import Dataset
 from ridgelab.spss_syntax.grammar import SPAN
-from ridgelab.spss_syntax.keywords import unsupported
-from ridgelab.spss_syntax.values import is_text, mixed_types
+from ridgelab.spss_syntax.keywords import is_text, mixed_types, unsupported
 
 SHARED = {
     **{name: name.lower() for name in ("ABS", "EXP", "LN", "SQRT", "SIN", "COS", "TAN", "MOD", "TRUNC")},
@@ -80,7 +79,7 @@ class Calculation:
     dataset: Dataset
     cases: Mask
     """Those for which SPSS would work the expression out."""
-    read: dict[str, NDArray] = field(default_factory=dict)
+    read: dict[str, ColumnValues] = field(default_factory=dict)
     """The stored values of each variable whose user-missing values mattered."""
     lagged: set[str] = field(default_factory=set)
     uses_order: bool = False
@@ -97,7 +96,7 @@ class Calculation:
             raise mixed_types()
         return values
 
-    def _values(self, nodes: Sequence[Expression]) -> list[NDArray]:
+    def _values(self, nodes: Sequence[Expression]) -> list[ColumnValues]:
         return [np.broadcast_to(self._value(node), self.dataset.size) for node in self._spread(nodes)]
 
     def _spread(self, nodes: Sequence[Expression]) -> list[Expression]:
@@ -193,7 +192,7 @@ class Calculation:
         return np.append(np.full(min(steps, len(values)), np.nan), values)[: len(values)]
 
 
-def _applied(node: Sum | Call, operands: Sequence[NDArray]) -> Array:
+def _applied(node: Sum | Call, operands: Sequence[ColumnValues]) -> Array:
     """The operation of `node` on these operands, by the shared evaluator."""
     values = {str(index): operand for index, operand in enumerate(operands)}
     return _finite(evaluate(replace(node, arguments=tuple(map(Name, values))), values))

@@ -7,11 +7,11 @@ from datetime import date
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.common.errors import RidgelabError
+from ridgelab.data.cells import NUMBER, as_ascii
 from ridgelab.data.dates import month_named
-from ridgelab.model.formula.spelling import NUMBER, as_ascii
+from ridgelab.data.source import ColumnValues
 
 FIRST_DAY = date(1582, 10, 14)
 """SPSS holds a date as seconds from this day."""
@@ -52,7 +52,7 @@ class Format(NamedTuple):
 
     def read(
         self, texts: Sequence[str], refusal: Callable[[int], RidgelabError], *, fixed: bool = False
-    ) -> NDArray:
+    ) -> ColumnValues:
         """The values. In `fixed` columns, a number without its own point has the format's decimals.
 
         A text is cut to the width only if it is ASCII, since SPSS counts bytes of an unknown encoding.

@@ -89,7 +89,9 @@ class _Builder(ArithmeticBuilder):
     def assignment(self, target: Token, value: Expression) -> tuple[str, Expression]:
         return str(target), value
 
-    def conditional(self, test: Expression, target: Token, value: Expression) -> tuple[Any, ...]:
+    def conditional(
+        self, test: Expression, target: Token, value: Expression
+    ) -> tuple[Expression, str, Expression]:
         return test, str(target), value
 
     def equals(self) -> str:

@@ -1,17 +1,24 @@
-"""Keywords, which may be cut short, and the values that follow them."""
+"""Keywords, which may be cut short, and the values and ranges that follow them."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
 
 from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
-from ridgelab.model.formula.printing import number_text
-from ridgelab.model.formula.tree import Name, Number, Text
+from ridgelab.data.source import ColumnValues
+from ridgelab.model.formula.tree import Name, Number, Text, number_text
+from ridgelab.numerics.dd import Mask
 from ridgelab.spss_syntax.grammar import Item, parse_parts, unexpected
 
 Items = Sequence[Item]
 
 _SHORTEST = 3
 _EXCERPT = 60
+
+_ENDS = {"LO": -math.inf, "LOWEST": -math.inf, "HI": math.inf, "HIGHEST": math.inf}
 
 
 def abbreviates(typed: str, keyword: str) -> bool:
@@ -135,3 +142,53 @@ def before_and_after(items: Items, word: str) -> tuple[Items, Items | None]:
         if isinstance(item, Name) and item.name.upper() == word:
             return items[:index], items[index + 1 :]
     return items, None
+
+
+def is_text(values: ColumnValues) -> bool:
+    return values.dtype == object
+
+
+def mixed_types() -> FormulaError:
+    return FormulaError(
+        "text_and_numbers",
+        N_("Text and numbers are mixed here. Text can only be compared with quoted text, as in (sex = 'F')."),
+    )
+
+
+@dataclass(frozen=True)
+class ValueSet:
+    ranges: tuple[tuple[float, float], ...] = ()
+    """With both ends included. A single value is its own range."""
+    texts: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(items: Items) -> "ValueSet":
+        ranges, texts, pending = [], [], list(reversed(items))
+        while pending:
+            if isinstance(item := pending.pop(), Text):
+                texts.append(item.value.rstrip())
+            elif len(pending) > 1 and keyword_of(pending[-1], ("THRU", "THROUGH")):
+                pending.pop()
+                low, high = sorted((_end(item), _end(pending.pop())))
+                ranges.append((low, high))
+            else:
+                ranges.append((_end(item), _end(item)))
+        return ValueSet(tuple(ranges), tuple(texts))
+
+    def contains(self, values: ColumnValues) -> Mask:
+        if self.ranges if is_text(values) else self.texts:
+            raise mixed_types()
+        found = np.zeros(len(values), dtype=bool)
+        for low, high in self.ranges:
+            found |= (low <= values) & (values <= high)
+        for text in self.texts:
+            found |= values == text
+        return found
+
+
+def _end(item: Item) -> float:
+    if isinstance(item, Number):
+        return item.value
+    if word := keyword_of(item, _ENDS):
+        return _ENDS[word]
+    raise unexpected(spelled(item))

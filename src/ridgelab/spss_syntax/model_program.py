@@ -7,15 +7,14 @@ import numpy as np
 
 from ridgelab.common.errors import LimitError
 from ridgelab.common.i18n import N_
+from ridgelab.data.cells import folded
 from ridgelab.fitting.nonlinear.specification import MAX_NODES
 from ridgelab.model.formula.evaluate import check, evaluate
-from ridgelab.model.formula.spelling import folded
 from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, check_nesting, walk
 from ridgelab.spss_syntax.dataset import Cases, Dataset, check_new_name
 from ridgelab.spss_syntax.expressions import LOGICAL, check_logical, shared_function
 from ridgelab.spss_syntax.grammar import unexpected
-from ridgelab.spss_syntax.keywords import items_of, required, runs, spelled
-from ridgelab.spss_syntax.values import is_text
+from ridgelab.spss_syntax.keywords import is_text, items_of, required, runs, spelled
 
 _UNDEFINED = Call("/", (Number(0.0), Number(0.0)))
 

@@ -61,7 +61,7 @@ class PairwiseModel(Model):
         }
         return {**super().to_dict(), **counted, "pairwise": True}
 
-    def reduce_parts(self, *_: Any) -> NoReturn:
+    def reduce_parts(self, *_: object) -> NoReturn:
         template = N_("A fit with pairwise deletion has no rows of its own. Use /MISSING LISTWISE for this.")
         raise FitError("pairwise_has_no_rows", template)
 

@@ -9,12 +9,11 @@ import numpy as np
 import ridgelab as rl
 from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
+from ridgelab.data.cells import folded
 from ridgelab.fitting.diagnostics.correlations import Correlations
 from ridgelab.fitting.diagnostics.pairwise import PairwiseCorrelations
 from ridgelab.model import Model
-from ridgelab.model.formula.printing import quoted, to_text
-from ridgelab.model.formula.spelling import folded
-from ridgelab.model.formula.tree import names_in
+from ridgelab.model.formula.tree import names_in, quoted, to_text
 from ridgelab.spss_syntax.dataset import Dataset
 from ridgelab.spss_syntax.keywords import (
     Items,

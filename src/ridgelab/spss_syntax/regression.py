@@ -1,7 +1,9 @@
-"""REGRESSION."""
+"""REGRESSION, and the variables that its /SAVE adds."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from ridgelab.fitting.selection.stepwise import StepwiseFit, TermBlock, select_i
 from ridgelab.fitting.selection.thresholds import Thresholds
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array
-from ridgelab.spss_syntax.dataset import Dataset, Variable
+from ridgelab.spss_syntax.dataset import Dataset, Variable, named_twice, new_names
 from ridgelab.spss_syntax.grammar import parse_expression
 from ridgelab.spss_syntax.keywords import (
     Items,
@@ -31,7 +33,6 @@ from ridgelab.spss_syntax.keywords import (
 from ridgelab.spss_syntax.pairwise_model import PairwiseModel
 from ridgelab.spss_syntax.procedures import formula_of, model_of
 from ridgelab.spss_syntax.results import Analysis
-from ridgelab.spss_syntax.saving import ROOTS, measures_of_cases, predictions, save_variables
 from ridgelab.spss_syntax.session import Session
 
 _METHODS = {
@@ -85,6 +86,13 @@ _SELECT = re.compile(
     r"""'[^']*'|"[^"]*"|(?:^|/)\s*SEL(?:E|EC|ECT)?\b\s*=?((?:'[^']*'|[^/])*)""", re.IGNORECASE
 )
 _CHOSEN = "$SELECT"
+
+_SAVED_AS = {
+    **{word: word[:3] for word in ("PRED", "RESID", "ZPRED", "ZRESID", "SRESID", "SDRESID", "DRESID")},
+    **{word: word[:3] for word in ("ADJPRED", "COOK", "LEVER", "MAHAL", "SEPRED", "COVRATIO")},
+    **{"DFBETA": "DFB", "SDBETA": "SDB", "DFFIT": "DFF", "SDFIT": "SDF", "MCIN": "LMCI", "ICIN": "LICI"},
+}
+"""Each keyword of /SAVE, and what the name of its variable starts with."""
 
 
 @dataclass
@@ -249,12 +257,81 @@ def _casewise(
     SPSS also gives leverage and the like to cases that were not fitted whole, by other formulas. So after
     /SELECT or pairwise deletion, only what follows from the predictions is saved.
     """
-    to_save, has_rows = request.options("SAVE", tuple(ROOTS)), fit.model.has_rows
+    to_save, has_rows = request.options("SAVE", tuple(_SAVED_AS)), fit.model.has_rows
     shown = [word for word in ("RESIDUALS", "CASEWISE", "SCATTERPLOT") if word in request.given]
     for word in () if has_rows else shown:
         session.skip(f"REGRESSION /{word}")
     residuals = rl.residuals(fit, all_rows=bool(to_save)) if has_rows and (shown or to_save) else None
-    available = predictions(session.dataset, fit) if to_save else {}
+    available = _predictions(session.dataset, fit) if to_save else {}
     if to_save and residuals and request.select is None:
-        available |= measures_of_cases(session.dataset, residuals)
-    return residuals if shown else None, save_variables(session, to_save, available)
+        available |= _measures_of_cases(session.dataset, residuals)
+    return residuals if shown else None, _save_variables(session, to_save, available)
+
+
+def _save_variables(
+    session: Session, asked: Mapping[str, Items], available: Mapping[str, Array]
+) -> dict[str, Array]:
+    """Add the variables to the dataset, and give them. Those that cannot be had are listed as skipped."""
+    saved = {}
+    for keyword, items in asked.items():
+        if keyword not in available:
+            session.reserved.add(_free_name(session, _SAVED_AS[keyword]))
+            session.skip(f"REGRESSION /SAVE {keyword}")
+            continue
+        name = new_names(items)[0] if items else _free_name(session, _SAVED_AS[keyword])
+        if session.dataset.lookup(name):
+            raise named_twice()
+        saved[name] = available[keyword]
+        if session.permanent is None:
+            session.dataset = session.dataset.assigned(name, saved[name])
+        else:
+            # The values belong to cases that TEMPORARY has selected, so they are shown but not kept.
+            session.reserved.add(name)
+    return saved
+
+
+def _free_name(session: Session, root: str) -> str:
+    names = (f"{root}_{number}" for number in count(1))
+    return next(name for name in names if name not in session.reserved and not session.dataset.lookup(name))
+
+
+def _predictions(dataset: Dataset, fit: StepwiseFit) -> dict[str, Array]:
+    """A value for each case. A prediction needs only the predictors, so cases outside the fit get one."""
+    model = fit.model
+    predictors = np.reshape([dataset.valid(name) for name in model.names], (-1, dataset.size)).T
+    predicted = np.where(dataset.active, fit.values_at(predictors), np.nan)
+    measures = {"PRED": predicted, "RESID": dataset.valid(model.response) - predicted}
+    if _is_plain(model):
+        deviation = np.sqrt(fit.anova[0].sum_of_squares / (model.n - 1)) or np.nan
+        measures["ZRESID"] = measures["RESID"] / (fit.summary.sigma or np.nan)
+        measures["ZPRED"] = (predicted - model.summary.mean.hi[-1]) / deviation
+    return measures
+
+
+def _measures_of_cases(dataset: Dataset, residuals: Residuals) -> dict[str, Array]:
+    """Leverage and influence, which only the cases of the fit have."""
+    rows, model = residuals.rows, residuals.model
+    used = np.flatnonzero(dataset.active)[rows.row - 1]
+
+    def spread(values: Array) -> Array:
+        full = np.full(dataset.size, np.nan)
+        full[used] = np.where(np.isfinite(values), values, np.nan)
+        return full
+
+    measures = {
+        "SRESID": spread(rows.studentized_internal),
+        "SDRESID": spread(rows.studentized_external),
+        "DRESID": spread(rows.deleted),
+        "ADJPRED": spread(rows.observed - rows.deleted),
+        "COOK": spread(rows.cooks_distance),
+        "DFFIT": spread(rows.deleted - rows.residual),
+        "SDFIT": spread(rows.dffits),
+    }
+    if _is_plain(model):
+        centred = spread(rows.leverage - 1 / model.n)
+        measures |= {"LEVER": centred, "MAHAL": centred * (model.n - 1)}
+    return measures
+
+
+def _is_plain(model: Model) -> bool:
+    return model.weighting.weights is None and model.intercept and bool(model.names)

@@ -1,31 +1,31 @@
 """Run a script from its first command to its last."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from ridgelab.common import progress
-from ridgelab.common.errors import FitError, FormulaError, OptionError, RidgelabError
+from ridgelab.common.errors import FitError, FormulaError, Option, OptionError, RidgelabError
 from ridgelab.common.i18n import N_
 from ridgelab.data import ReadOptions
+from ridgelab.data.cells import as_ascii
 from ridgelab.findings import distinct
 from ridgelab.findings.spss import CommandInComment, DataUnused, GroupNotAnalysed, NoProcedures
-from ridgelab.spss_syntax.commands import COMMANDS, check_place, checked, unended
-from ridgelab.spss_syntax.non_ascii import check_comment, check_texts, with_wide_names
+from ridgelab.model.formula.tree import NAME, is_plain
+from ridgelab.spss_syntax.commands import COMMANDS, check_place, checked, files_written, unended
 from ridgelab.spss_syntax.results import Analysis, Procedure, ScriptResult
-from ridgelab.spss_syntax.run_on import swallowed
-from ridgelab.spss_syntax.script import Command, at_line, read_script, split
+from ridgelab.spss_syntax.script import Command, at_line, read_script, split, swallowed
 from ridgelab.spss_syntax.session import Session
-from ridgelab.spss_syntax.skipped import files_written
 from ridgelab.spss_syntax.splitting import each_group
 
 
 def spss(
     script: str | os.PathLike[str],
-    data: Any = None,
+    data: object = None,
     *,
     script_encoding: str | None = None,
     where: str | None = None,
@@ -75,7 +75,7 @@ def _run_all(session: Session, commands: list[Command]) -> tuple[Procedure, ...]
         if command.is_comment:
             if line := swallowed(command):
                 with _at(command):
-                    check_comment(session, command)
+                    _check_comment(session, command)
                 session.findings.append(CommandInComment(line=line, comment=command.line))
         elif command.text:
             with _at(command):
@@ -106,9 +106,9 @@ def _planned(command: Command) -> tuple[str, str]:
 def _run(session: Session, name: str, rest: str) -> list[Procedure]:
     meaning, procedures = COMMANDS[name], []
     check_place(name, session)
-    rest = with_wide_names(session, rest)
+    rest = _with_wide_names(session, rest)
     if meaning.matches_text:
-        check_texts(session, rest)
+        _check_texts(session, rest)
     if meaning.run is None:
         session.skip(name)
         session.unwritten += files_written(rest)
@@ -134,8 +134,53 @@ def _on_each_group(session: Session, name: str, run: Callable[[], list[Analysis]
             cases = (outcomes and outcomes[0].cases) or int(session.dataset.active.sum())
             typed, rows = command.typed.strip(), session.dataset.file.rows
             procedures.append(Procedure(name, command.line, typed, outcomes, cases, rows, group, refusal))
-    if (refusals := [each.refusal for each in procedures if each.refusal]) and len(refusals) == len(
-        procedures
-    ):
+    refusals = [each.refusal for each in procedures if each.refusal]
+    if refusals and len(refusals) == len(procedures):
         raise refusals[0]
     return procedures
+
+
+def _with_wide_names(session: Session, text: str) -> str:
+    """Put back the full-width signs of names such as 收入（万元）, which were read as ASCII."""
+    words = {word.rstrip(".。") for word in re.findall(NAME, session.command.typed)}
+    wide = {as_ascii(word): word for word in words if word and not is_plain(word) and as_ascii(word) in text}
+    if not wide or (session.active is None and session.data is None):
+        return text
+    for narrow in sorted(wide, key=len, reverse=True):
+        if session.dataset.lookup(wide[narrow]):
+            text = re.sub(rf"(?<!\w){re.escape(narrow)}(?!\w)", wide[narrow], text)
+    return text
+
+
+def _check_comment(session: Session, comment: Command) -> None:
+    """For a comment that has swallowed a command. Its full-width period may have been misread."""
+    if session.guessed and not comment.typed.isascii():
+        template = N_(
+            "Read as {encoding}, this comment has no period at its end, so it hides the next command. "
+            "Add the period, or name the encoding with {option}."
+        )
+        raise OptionError(
+            "encoding_in_doubt", template, encoding=session.guessed, option=Option("script_encoding")
+        )
+
+
+def _check_texts(session: Session, text: str) -> None:
+    """Some quoted text must be among the values of the command's variables, or it may have been misread."""
+    quoted = [each[1:-1].rstrip() for each in re.findall("'[^']*'|\"[^\"]*\"", text) if not each.isascii()]
+    if not session.guessed or not quoted:
+        return
+    dataset = session.dataset
+    names = {name for word in re.findall(NAME, text) if (name := dataset.lookup(word))}
+    texts = (dataset.stored(name) for name in names if dataset.variables[name].column.kind == "text")
+    if all(set(quoted).isdisjoint(values) for values in texts):
+        template = N_(
+            "No case has the value '{text}', so the script may have been misread as {encoding}. "
+            "Check the value, or name the encoding with {option}."
+        )
+        raise OptionError(
+            "encoding_in_doubt",
+            template,
+            text=quoted[0],
+            encoding=session.guessed,
+            option=Option("script_encoding"),
+        )

@@ -7,13 +7,16 @@ from pathlib import Path
 
 from ridgelab.common.errors import FormulaError, LimitError, Option, OptionError, RidgelabError
 from ridgelab.common.i18n import N_
+from ridgelab.data.cells import as_ascii
 from ridgelab.data.pieces import unreadable_file
 from ridgelab.data.text import guess_encoding
-from ridgelab.model.formula.spelling import as_ascii
 
 MAX_BYTES = 20_000_000
+"""An SPSS script of more bytes is refused."""
 MAX_COMMANDS = 20_000
+"""An SPSS script with more commands is refused."""
 MAX_COMMAND_LENGTH = 200_000
+"""An SPSS command of more characters is refused."""
 
 Line = tuple[int, str]
 
@@ -22,6 +25,21 @@ _COMMENT = re.compile(r"\*|comm(e|en|ent)?\b", re.IGNORECASE)
 _BEGIN = re.compile(r"beg(?:in?)?\s+(data?|gpl)\s*\.?$", re.IGNORECASE)
 _ALWAYS_NEW = re.compile(r"\s*(ridgereg\s|begin\s+(data|gpl)\b)", re.IGNORECASE)
 _DATA_LIST = re.compile(r"data?\s+list?\b", re.IGNORECASE)
+
+# A first word alone is not enough, since lists hold variables named weight, sample or aggregate.
+# A word in angle brackets may be cut short.
+_SHAPES = (
+    r"(<COMPUTE>|COUNT|CREATE|RMV)\s+[^\s=]+\s*=",
+    r"(<SELECT>|DO|ELSE|END)\s+IF\b|IF\b.*=|<RECODE>.*\(.*=",
+    r"(<WEIGHT>|<FILTER>)\s+(BY|OFF)\b|<TEMPORARY>\s*$",
+    r"(<SPLIT>|MATCH|ADD|NEW)\s+<FILES>|(<SORT>|N\s+OF)\s+<CASES>",
+    r"SAMPLE\s+[0-9.]+\s*(FROM\b|$)|USE\s+(ALL\s*$|[0-9]+\s+THRU\b)",
+    r"<MISSING>\s+<VALUES>|(<RENAME>|<DELETE>|<DESCRIPTIVES>|<CORRELATIONS>|RANK|FLIP)[\s/]+<VARIABLES>",
+    r"(GET|INCLUDE|INSERT)\s*(FILE\b|DATA\b|'')|AGGREGATE[\s/]+<OUTFILE>",
+    r"DATA\s+LIST\b|DATASET\s+(<ACTIVATE>|NAME\b|COPY\b)|DO\s+<REPEAT>|MODEL\s+<PROGRAM>",
+    r"(VARSTOCASES|CASESTOVARS|AUTORECODE|CURVEFIT|RIDGEREG|(?-i:CORRELATIONS|REGRESSION))\b",
+    r"<REGRESSION>[\s/]+(<DEPENDENT>|<MISSING>|<VARIABLES>)|REGRESSION\s*$",
+)
 
 
 @dataclass(frozen=True)
@@ -188,3 +206,22 @@ def _check_size(commands: list[Command]) -> None:
             length=MAX_COMMAND_LENGTH,
         )
         raise at_line(commands[-1].line, error)
+
+
+def _any_length(word: re.Match[str]) -> str:
+    return rf"({'|'.join(word[1][:end] for end in range(3, len(word[1]) + 1))})\b"
+
+
+_START = re.compile(re.sub(r"<(\w+)>", _any_length, "|".join(_SHAPES)), re.IGNORECASE)
+QUOTED = re.compile("'[^']*'|\"[^\"]*\"")
+_HEAD = 500
+
+
+def swallowed(command: Command) -> int | None:
+    """The first line on which another command seems to start, as it does where a period is left out."""
+    last = 1 if command.is_comment else None
+    for number, text in command.lines:
+        sentences = re.split(r"\.\s", QUOTED.sub("''", text))
+        if any(_START.match(each.lstrip()[:_HEAD]) for each in sentences[number == command.line : last]):
+            return number
+    return None

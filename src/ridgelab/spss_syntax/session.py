@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.common.errors import DataError, FormulaError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.data import ReadOptions, Source, open_source
+from ridgelab.data.source import ColumnValues
 from ridgelab.findings import Finding
 from ridgelab.findings.model import RowsSelected
 from ridgelab.findings.spss import SavedWithWeight, SkippedSyntax
@@ -31,7 +30,7 @@ class Pending:
     it takes to notice where the two would differ.
     """
 
-    read: list[tuple[str, NDArray]] = field(default_factory=list)
+    read: list[tuple[str, ColumnValues]] = field(default_factory=list)
     lagged: set[str] = field(default_factory=set)
     uses_order: bool = False
 
@@ -59,7 +58,7 @@ class Branch:
 class Session:
     folder: Path
     """Where the script is, or where CD has gone."""
-    data: Any
+    data: object
     """What stands in for the script's file, or None."""
     options: ReadOptions
     guessed: str | None

@@ -13,6 +13,7 @@ from ridgelab.spss_syntax.keywords import before_and_after, items_of, keyword_of
 from ridgelab.spss_syntax.session import Session
 
 MAX_GROUPS = 1_000
+"""SPLIT FILE refuses to make more groups."""
 
 Group = dict[str, str]
 """The value of each splitting variable, with its label if it has one. Empty where the file is not split."""
@@ -67,13 +68,9 @@ def _groups(dataset: Dataset) -> list[tuple[Group, Positions]]:
     if len(starts) > MAX_GROUPS:
         template = N_("SPLIT FILE makes {count} groups, and the limit is {limit}.")
         raise LimitError("too_many_groups", template, count=len(starts), limit=MAX_GROUPS)
-    return [
-        (
-            {name: _called(dataset, name, key[start]) for name, key in zip(dataset.split, keys, strict=True)},
-            cases,
-        )
-        for start, cases in zip(starts, np.split(active, starts[1:]), strict=True)
-    ]
+    named = list(zip(dataset.split, keys, strict=True))
+    groups = ({name: _called(dataset, name, key[start]) for name, key in named} for start in starts)
+    return list(zip(groups, np.split(active, starts[1:]), strict=True))
 
 
 def _called(dataset: Dataset, name: str, value: object) -> str:

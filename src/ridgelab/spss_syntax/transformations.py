@@ -1,13 +1,16 @@
-"""The commands that change values or choose cases."""
+"""The commands that change values, make variables or choose cases."""
 
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ridgelab.data import Column
+from ridgelab.data.cells import spell
+from ridgelab.data.source import ColumnValues
+from ridgelab.findings.spss import Autorecoded
 from ridgelab.model.formula.tree import Expression, Name, Number
 from ridgelab.numerics.dd import Array, Mask
-from ridgelab.spss_syntax.dataset import new_names
+from ridgelab.spss_syntax.dataset import Dataset, new_names
 from ridgelab.spss_syntax.grammar import (
     Item,
     parse_assignment,
@@ -18,9 +21,14 @@ from ridgelab.spss_syntax.grammar import (
 )
 from ridgelab.spss_syntax.keywords import (
     Items,
+    ValueSet,
     before_and_after,
+    each_once,
+    is_text,
     items_of,
     keyword_of,
+    mixed_types,
+    options,
     required,
     runs,
     spelled,
@@ -28,7 +36,11 @@ from ridgelab.spss_syntax.keywords import (
 )
 from ridgelab.spss_syntax.script import misplaced
 from ridgelab.spss_syntax.session import Branch, Session, needs_execute
-from ridgelab.spss_syntax.values import ValueSet, is_text, mixed_types
+
+_OF_AUTORECODE = ("VARIABLES", "INTO", "DESCENDING", "BLANK", "GROUP", "PRINT", "SAVE")
+_MAX_NAMED = 100
+
+_OF_DESCRIPTIVES = ("VARIABLES", "SAVE", "MISSING", "STATISTICS", "SORT", "FORMAT")
 
 
 def compute(session: Session, text: str) -> None:
@@ -95,7 +107,7 @@ def _fitting(session: Session, name: str, items: Items) -> Mask:
     return fits | ("ELSE" in words)
 
 
-def _new_value(item: Item, stored: NDArray) -> float | Array:
+def _new_value(item: Item, stored: ColumnValues) -> float | Array:
     if isinstance(item, Number):
         return item.value
     if keyword_of(item, ["SYSMIS"]):
@@ -189,3 +201,112 @@ def weight(session: Session, text: str) -> None:
 def use_all(session: Session, text: str) -> None:
     nothing_more(session, text)
     session.dataset = replace(session.dataset, filter=None)
+
+
+def autorecode(session: Session, text: str) -> None:
+    """The distinct values of a variable, in order, become 1, 2, …."""
+    given, dataset = each_once(text, _OF_AUTORECODE, "VARIABLES"), session.dataset
+    sources, into = before_and_after(given.get("VARIABLES", ()), "INTO")
+    if not (into := into or given.get("INTO")):
+        raise required("/INTO")
+    names, targets = dataset.listed(sources), new_names(into)
+    if len(names) != len(targets):
+        raise unexpected(spelled(*into))
+    if session.permanent is not None:
+        raise unsupported("TEMPORARY … AUTORECODE")
+    if "SAVE" in given:
+        session.skip("AUTORECODE /SAVE")
+    blank_is_missing = "MISSING" in options(given.get("BLANK", ()), ("VALID", "MISSING"), "BLANK")
+    target_of = dict(zip(names, targets, strict=True))
+    for together in [names] if "GROUP" in given else [[name] for name in names]:
+        valid, missing = _values_in_order(dataset, together, "DESCENDING" in given, blank_is_missing)
+        for name in together:
+            _make(session, name, target_of[name], valid, missing)
+
+
+def _values_in_order(
+    dataset: Dataset, names: list[str], descending: bool, blank_is_missing: bool
+) -> tuple[list[str | float], list[str | float]]:
+    """The valid values and the user-missing ones, of the cases that the filter lets through.
+
+    Text is in alphabetical order, with a capital just before its small letter. Variables that are recoded
+    together take the missing values of the first that has any.
+    """
+    columns = [dataset.stored(name)[dataset.active] for name in names]
+    if len(set(map(is_text, columns))) > 1:
+        raise mixed_types()
+    values = np.unique(np.concatenate(columns))
+    if is_text(values):
+        values = np.array(sorted(values, key=str.casefold), dtype=object)
+    values = values[values == values][:: -1 if descending else 1]
+    declared = (each for name in names if (each := dataset.variables[name].missing) != ValueSet())
+    missing = next(declared, ValueSet()).contains(values)
+    if blank_is_missing and is_text(values):
+        missing |= values == ""
+    return values[~missing].tolist(), values[missing].tolist()
+
+
+def _make(
+    session: Session, name: str, target: str, valid: list[str | float], missing: list[str | float]
+) -> None:
+    dataset = session.dataset
+    codes = {value: code for code, value in enumerate([*valid, *missing], 1)}
+    values = np.array([codes.get(value, np.nan) for value in dataset.stored(name).tolist()], dtype=float)
+    old = dataset.variables[name].column
+    old_labels = dict(old.value_labels)
+    spelled_values = (value if isinstance(value, str) else spell(value) for value in codes)
+    labels = tuple((str(code), old_labels.get(text, text)) for code, text in enumerate(spelled_values, 1))
+    dataset = dataset.added(target, values)
+    variable = replace(
+        dataset.variables[target],
+        column=Column(target, "number", old.label, value_labels=labels),
+        missing=ValueSet(((len(valid) + 1, len(codes)),) if missing else ()),
+    )
+    session.dataset = dataset.changed(target, variable)
+    if codes:
+        first = [label for _, label in labels[:_MAX_NAMED]]
+        session.findings.append(Autorecoded(variable=name, into=target, values=first, count=len(codes)))
+
+
+def descriptives(session: Session, text: str) -> None:
+    """Add the z-scores that are asked for. The table is skipped."""
+    given = each_once(text, _OF_DESCRIPTIVES, "VARIABLES")
+    variables = given.get("VARIABLES", ())
+    if "SAVE" not in given and all(isinstance(item, Name) for item in variables):
+        session.skip("DESCRIPTIVES")
+        return
+    if session.permanent is not None:
+        raise unsupported("TEMPORARY … DESCRIPTIVES /SAVE")
+    session.skip("DESCRIPTIVES /STATISTICS")
+    dataset, targets = session.dataset, _targets(session, variables, all_="SAVE" in given)
+    values = dataset.cases(list(targets)).values
+    counts = np.nan_to_num(values[dataset.weight]) if dataset.weight else np.ones(dataset.active.sum())
+    listwise = "LISTWISE" in options(given.get("MISSING", ()), ("VARIABLE", "LISTWISE"), "MISSING")
+    lacking = listwise & np.isnan([values[name] for name in targets]).any(axis=0)
+    for name, target in targets.items():
+        if target is None:
+            continue
+        scores = np.full(dataset.size, np.nan)
+        scores[dataset.active] = _z_scores(np.where(lacking, np.nan, values[name]), counts)
+        session.dataset = session.dataset.added(target, scores)
+
+
+def _targets(session: Session, variables: Items, *, all_: bool) -> dict[str, str | None]:
+    """Each variable, with the name of its z-scores if it gets any: the one in brackets, or Z and its own."""
+    targets: dict[str, str | None] = {}
+    for words, named in runs(variables or [()]):
+        names = session.dataset.numeric(words)
+        targets |= {name: f"Z{name}" if all_ else None for name in names}
+        if named is not None:
+            targets[names[-1]] = new_names(named if isinstance(named, tuple) else [named])[0]
+    return targets
+
+
+def _z_scores(values: Array, counts: Array) -> Array:
+    """A case of weight 0 gets a score too, as in PSPP."""
+    valid = ~np.isnan(values) & (counts > 0)
+    if counts[valid].sum() <= 1 or values[valid].min() == values[valid].max():
+        return np.full(len(values), np.nan)
+    with np.errstate(all="ignore"):
+        deviations = values - np.average(values[valid], weights=counts[valid])
+        return deviations / np.sqrt(counts[valid] @ deviations[valid] ** 2 / (counts[valid].sum() - 1))

@@ -8,16 +8,14 @@ from ridgelab.common.i18n import N_
 from ridgelab.data.source import Kind, Source, Wanted
 from ridgelab.findings import Finding
 from ridgelab.findings.model import DateAsDays, FactorBaseline, LabelledPredictors
-from ridgelab.model.formula.coding import Feature, features
 from ridgelab.model.formula.columns import Columns
-from ridgelab.model.formula.design import Design, Input, expression_of
+from ridgelab.model.formula.design import Design, Feature, Input, expression_of, features
 from ridgelab.model.formula.factors import Factor, Level
 from ridgelab.model.formula.lags import Past
 from ridgelab.model.formula.lowering import Lag, lags_in
-from ridgelab.model.formula.printing import to_text
 from ridgelab.model.formula.survey import Survey, find_level, passed_over
 from ridgelab.model.formula.terms import Expansion, Term, Variable, calculation, without_identity
-from ridgelab.model.formula.tree import Call, Dot, Expression, Name, Sum, names_in, walk
+from ridgelab.model.formula.tree import Dot, Expression, Name, Sum, calls_in, names_in, to_text
 
 
 def build_design(
@@ -41,12 +39,8 @@ def build_design(
     weights = tuple(columns.find(name).name for name in reserved)
 
     def others() -> list[str]:
-        taken = {
-            *names_in(response),
-            *weights,
-            source.frequencies,
-            *(column.name for column in source.columns if column.row_labels),
-        }
+        row_labels = (column.name for column in source.columns if column.row_labels)
+        taken = {*names_in(response), *weights, source.frequencies, *row_labels}
         texts = [name for name in columns.exact if name in columns.text_names and name not in taken]
         skipped = passed_over(source, texts)
         removed = _removed(right, columns)
@@ -75,10 +69,8 @@ def build_design(
         surveyed, merged = survey.levels(columns)
         terms = _with_levels(terms, surveyed)
         findings += merged
-    findings += [
-        *date_findings([*variables, response], columns),
-        *_labelled_findings(variables, right, columns),
-    ]
+    findings += date_findings([*variables, response], columns)
+    findings += _labelled_findings(variables, right, columns)
     design = dataclasses.replace(survey.design, features=features(terms, expansion.intercept))
     return design, (*findings, *_baseline_findings(design))
 
@@ -94,11 +86,8 @@ def response_of(left: Expression, columns: Columns, *, across_rows: bool = False
             ),
             column=left.name,
         )
-    if (
-        isinstance(left, Sum)
-        and sum(sign > 0 and bool(names_in(x)) for x, sign in zip(left.arguments, left.signs, strict=True))
-        > 1
-    ):
+    signed = zip(left.arguments, left.signs, strict=True) if isinstance(left, Sum) else ()
+    if len([part for part, sign in signed if sign > 0 and names_in(part)]) > 1:
         raise FormulaError(
             "several_responses",
             N_(
@@ -148,7 +137,7 @@ def _labelled_findings(
     variables: Sequence[Variable], right: Expression | None, columns: Columns
 ) -> list[Finding]:
     """How the columns with value labels were taken, where the formula does not say."""
-    calls = (node for node in walk(right or Dot()) if isinstance(node, Call) and node.function == "factor")
+    calls = calls_in(right or Dot(), "factor")
     asked = {columns.find(a.name).name for call in calls if isinstance(a := call.arguments[0], Name)}
     bare = (v.expression if isinstance(v, Factor) else v for v in variables)
     named = (columns.exact[v.name] for v in bare if isinstance(v, Name) and v.name not in asked)
@@ -201,9 +190,8 @@ def _check_response_is_apart(response: Expression, variables: list[Variable]) ->
     """A predictor may share a column with `I(y - x)`, but not with `y` or `log(y)`, unless it is lagged."""
     own, bare = names_in(response), without_identity(response)
     for variable in variables:
-        if without_identity(variable) == bare or (
-            len(own) == 1 and Lag(own[0], 0) in lags_in(expression_of(variable))
-        ):
+        shares_its_column = len(own) == 1 and Lag(own[0], 0) in lags_in(expression_of(variable))
+        if without_identity(variable) == bare or shares_its_column:
             raise FormulaError(
                 "response_as_predictor",
                 N_("The response {response} is also among the predictors. Remove it from the right of ~."),

@@ -9,14 +9,14 @@ from functools import cached_property
 
 from ridgelab.common.errors import FormulaError, Option, RidgelabError
 from ridgelab.common.i18n import N_
+from ridgelab.data.cells import as_ascii, folded
 from ridgelab.data.source import Column, Source
 from ridgelab.findings import Finding
 from ridgelab.findings.model import ReadAsCalculation
 from ridgelab.model.formula.evaluate import check
 from ridgelab.model.formula.functions import CONSTANTS
 from ridgelab.model.formula.parser import Span, check_text, parse_expression, parse_formula, quoted_spans
-from ridgelab.model.formula.spelling import as_ascii, folded, is_plain
-from ridgelab.model.formula.tree import Expression, Name, Number, names_in
+from ridgelab.model.formula.tree import Expression, Name, Number, is_plain, names_in
 
 _MAX_COMPARED = 2000
 _PIECE = re.compile(r"[^\s\x00-\x2d\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f]+|\S")

@@ -7,19 +7,30 @@ import numpy as np
 
 from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
+from ridgelab.data.cells import as_ascii
+from ridgelab.data.dates import first_days
+from ridgelab.data.moments import read_moments
 from ridgelab.data.source import Wanted
 from ridgelab.model.formula.columns import Columns
-from ridgelab.model.formula.comparisons import MIRRORED, span_of, within
+from ridgelab.model.formula.comparisons import MIRRORED, SoughtTexts, span_of, within
 from ridgelab.model.formula.evaluate import check, check_functions, evaluate
 from ridgelab.model.formula.lowering import lowered
-from ridgelab.model.formula.moments import first_days, read_moments
-from ridgelab.model.formula.near_misses import SoughtTexts
 from ridgelab.model.formula.parser import check_text, parse_expression, quoted_spans
 from ridgelab.model.formula.periods import Cells
-from ridgelab.model.formula.printing import quoted, to_text
-from ridgelab.model.formula.spelling import as_ascii
 from ridgelab.model.formula.terms import resolved
-from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, Text, names_in, rebuilt, walk
+from ridgelab.model.formula.tree import (
+    Call,
+    Expression,
+    Name,
+    Number,
+    Sum,
+    Text,
+    calls_in,
+    names_in,
+    quoted,
+    rebuilt,
+    to_text,
+)
 from ridgelab.numerics.dd import Array
 
 _DAYS = "\0"
@@ -68,7 +79,8 @@ class Condition:
             if name.startswith(_DAYS):
                 years, days = read_moments(cells[name.removeprefix(_DAYS)])
                 values[name] = np.where(np.isnan(days), first_days(years), days)
-        return evaluate(self.expression, values)
+        holds: Array = evaluate(self.expression, values)
+        return holds
 
 
 def parse_condition(text: str, columns: Columns) -> Condition:
@@ -77,7 +89,7 @@ def parse_condition(text: str, columns: Columns) -> Condition:
     check_functions(parsed)
     expression = rebuilt(resolved(parsed, columns), lambda node: _ordered_in_time(node, columns))
     check(expression, columns.text_names)
-    joined = (node for node in walk(expression) if isinstance(node, Call) and node.function in ("&", "|"))
+    joined = calls_in(expression, "&", "|")
     for part in (expression, *(argument for node in joined for argument in node.arguments)):
         if not names_in(part):
             raise FormulaError(
@@ -122,9 +134,9 @@ def _spelled_out(node: Expression, columns: Columns) -> Expression:
             return Call(">" if symbol == "==" else "==", (Sum(tests, (1,) * len(tests)), Number(0.0)))
         case Call("==", (left, Call("between", (low, high)))):
             return Call("&", (Call(">=", (left, low)), Call("<=", (left, high))))
-        case Call(symbol, (Name(name) as left, Name(word))) if symbol in MIRRORED and not columns.matches(
-            word
-        ):
+        case Call(symbol, (Name(name) as left, Name(word))) if symbol in MIRRORED:
+            if columns.matches(word):
+                return node
             column = columns.find(name)
             if column.kind != "number" or column.value_labels or span_of(Text(word)):
                 return Call(symbol, (left, Text(word)))

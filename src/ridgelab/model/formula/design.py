@@ -1,23 +1,124 @@
 """A design remembers how each column of the matrix is made, so that new rows are treated alike."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data.source import DOUBLE_ROUNDING, Block, Kind, Source, Wanted
-from ridgelab.model.formula.coding import Feature, Part, coded, term_name
 from ridgelab.model.formula.evaluate import evaluate, evaluate_precisely, multiply_precisely
 from ridgelab.model.formula.factors import MISSING, Factor, Level
 from ridgelab.model.formula.lags import Past
 from ridgelab.model.formula.lowering import Centres, Lag, lags_in, lowered
-from ridgelab.model.formula.printing import operand_text, quoted, to_text
-from ridgelab.model.formula.terms import Term, Variable
-from ridgelab.model.formula.tree import Call, Expression, Name, Number, Text, names_in
+from ridgelab.model.formula.periods import Cells
+from ridgelab.model.formula.terms import MAX_TERMS, Term, Variable, too_many_terms
+from ridgelab.model.formula.tree import (
+    Call,
+    Expression,
+    Name,
+    Number,
+    Text,
+    names_in,
+    operand_text,
+    quoted,
+    rebuilt,
+    to_text,
+)
 from ridgelab.numerics.dd import DD, Array
+
+Part = Expression | Level
+INTERCEPT = "(Intercept)"
+
+
+class Feature(NamedTuple):
+    """One column of the matrix: the product of its `parts`."""
+
+    name: str
+    group: str
+    """The term that it belongs to."""
+    parts: tuple[Part, ...]
+
+
+def features(terms: Sequence[Term], intercept: bool) -> tuple[Feature, ...]:
+    """The columns of `terms`. A column of the data keeps its name; a term that would share it yields."""
+    plain = {term[0].name for term in terms if len(term) == 1 and isinstance(term[0], Name)}
+    names, groups = {*plain, INTERCEPT}, set(plain)
+    made = []
+    for term, products in zip(terms, coded(terms, intercept), strict=True):
+        if len(term) == 1 and isinstance(term[0], Name) and term[0].name != INTERCEPT:
+            made.append(Feature(term[0].name, term[0].name, products[0]))
+        else:
+            group = _unused(term_name(term), groups)
+            made += [Feature(_unused(term_name(parts), names), group, parts) for parts in products]
+    return tuple(made)
+
+
+def coded(terms: Sequence[Term], intercept: bool) -> Iterator[list[tuple[Part, ...]]]:
+    """For each term, the parts of each of its columns.
+
+    A factor loses its baseline where the rest of its term is within an earlier term, which then
+    carries the baseline. With no intercept, the first factor keeps all of its levels instead.
+    """
+    earlier: dict[Variable, list[frozenset[Variable]]] = defaultdict(list)
+    has_factors = any(isinstance(variable, Factor) for term in terms for variable in term)
+    has_constant, count = intercept, 0
+    for term in terms:
+        choices: list[Sequence[Part]] = []
+        for variable in term:
+            if isinstance(variable, Factor):
+                rest = frozenset(term) - {variable}
+                carried = not rest or any(rest <= other for other in min((earlier[v] for v in rest), key=len))
+                levels = variable.levels[1:] if carried and has_constant else ()
+                choices.append([Level(variable, level) for level in levels or variable.levels])
+                has_constant = True
+            else:
+                choices.append((variable,))
+        if (count := count + math.prod(map(len, choices))) > MAX_TERMS:
+            raise too_many_terms(MAX_TERMS)
+        for variable in term if has_factors else ():
+            earlier[variable].append(frozenset(term))
+        # The first factor varies fastest.
+        yield [parts[::-1] for parts in itertools.product(*choices[::-1])]
+
+
+def term_name(variables: Sequence[Variable]) -> str:
+    spell = to_text if len(variables) == 1 else operand_text
+    return ":".join(v.name if isinstance(v, Factor | Level) else spell(v, backticks=False) for v in variables)
+
+
+def identity(feature: Feature) -> tuple[str, ...]:
+    """What two spellings of one column share, such as a:b and b:a, or ln(x) and log(x)."""
+
+    def plainly(node: Expression) -> Expression:
+        match node:
+            case Call("I", (inner,)):
+                return inner
+            case Call("ln", arguments):
+                return Call("log", arguments)
+        return node
+
+    def multiplied(part: Part) -> list[str]:
+        if isinstance(part, Level):
+            return [f"{to_text(rebuilt(part.factor.expression, plainly))}[{part.level}]"]
+        node = rebuilt(part, plainly)
+        if isinstance(node, Call) and node.function == "*":
+            return [text for each in node.arguments for text in multiplied(each)]
+        return [to_text(node)]
+
+    return tuple(sorted(text for part in feature.parts for text in multiplied(part)))
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    while name in taken:
+        name = f"I({name})"
+    taken.add(name)
+    return name
 
 
 class Input(NamedTuple):
@@ -78,9 +179,14 @@ class Design:
         return {group: tuple(indices) for group, indices in groups.items()}
 
     @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        """Those of each column of the matrix in turn."""
+        return tuple(part for feature in self.features for part in feature.parts)
+
+    @cached_property
     def expressions(self) -> tuple[Expression, ...]:
         """The response, and what each part of each column is made from."""
-        return (self.left, *(expression_of(part) for feature in self.features for part in feature.parts))
+        return (self.left, *map(expression_of, self.parts))
 
     @cached_property
     def sources(self) -> tuple[tuple[str, ...], ...]:
@@ -130,10 +236,9 @@ class Design:
 
     @cached_property
     def factors(self) -> tuple[Factor, ...]:
-        parts = (part for feature in self.features for part in feature.parts)
-        return tuple(dict.fromkeys(part.factor for part in parts if isinstance(part, Level)))
+        return tuple(dict.fromkeys(part.factor for part in self.parts if isinstance(part, Level)))
 
-    def values(self, block: Block) -> Mapping[str, NDArray[Any]]:
+    def values(self, block: Block) -> Cells:
         """The columns of `block`, and under each `Lag.key` that it lacks, the earlier values."""
         if self.past is None:
             return block.values
@@ -163,10 +268,8 @@ class Design:
         fitting = all(name in block.values for name in self.sources[-1])
         values = self.values(block)
         codes = {
-            factor: factor.codes(
-                evaluate(self.computed(factor.expression), values), block.numbers, fitting=fitting
-            )
-            for factor in self.factors
+            each: each.codes(evaluate(self.computed(each.expression), values), block.numbers, fitting=fitting)
+            for each in self.factors
         }
         hi, lo = np.empty((block.size, len(self.features)), order="F"), None
         for index, feature in enumerate(self.features):
@@ -184,8 +287,8 @@ class Design:
         return value.hi if isinstance(value, DD) else value
 
     def _product(
-        self, parts: tuple[Part, ...], values: Mapping[str, Any], codes: Mapping[Factor, NDArray[np.intp]]
-    ) -> Any:
+        self, parts: tuple[Part, ...], values: Cells, codes: Mapping[Factor, NDArray[np.intp]]
+    ) -> Array | DD:
         if len(parts) == 1 and isinstance(parts[0], Name):
             return values[parts[0].name]
         factors = [
@@ -197,7 +300,8 @@ class Design:
         if sum(not isinstance(part, Level) for part in parts) > 1 or any(isinstance(v, DD) for v in factors):
             return reduce(multiply_precisely, factors)
         with np.errstate(invalid="ignore"):  # Products with 0 and 1 are exact.
-            return reduce(np.multiply, factors)
+            product: Array = reduce(np.multiply, factors)
+        return product
 
     def subset(self, indices: Iterable[int]) -> "Design":
         """The design of these columns of the matrix alone."""
@@ -205,8 +309,7 @@ class Design:
 
     def outline(self) -> "Design":
         """A design with the same complete rows and one column for each variable, to count rows cheaply."""
-        parts = (part for feature in self.features for part in feature.parts)
-        distinct = {part.factor if isinstance(part, Level) else part: part for part in parts}
+        distinct = {part.factor if isinstance(part, Level) else part: part for part in self.parts}
         features = tuple(Feature(term_name((part,)), "", (part,)) for part in distinct.values())
         return replace(self, features=features)
 
@@ -226,9 +329,9 @@ class Design:
     @cached_property
     def formula(self) -> str:
         """Text that gives these columns again, with nothing left to `.`."""
-        terms = [" + ".join(":".join(map(_spelled, term)) for term in self._terms()) or "1"]
+        right = " + ".join(":".join(map(_spelled, term)) for term in self._terms()) or "1"
         left = to_text(self.left) if isinstance(self.left, Name) else operand_text(self.left)
-        return f"{left} ~ {terms[0]}{'' if self.intercept else ' - 1'}"
+        return f"{left} ~ {right}{'' if self.intercept else ' - 1'}"
 
     def _terms(self) -> Sequence[Term]:
         """Whole factors if they code to these columns, or else each level on its own."""

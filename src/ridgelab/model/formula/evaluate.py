@@ -6,11 +6,11 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ridgelab.common.errors import FormulaError, LimitError
+from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
 from ridgelab.model.formula.functions import CENTRING, FUNCTIONS, MODEL_FUNCTIONS, SHIFTING, TERM_FUNCTIONS
-from ridgelab.model.formula.printing import to_text
 from ridgelab.model.formula.tree import (
     Call,
     Dot,
@@ -21,12 +21,16 @@ from ridgelab.model.formula.tree import (
     Text,
     children,
     names_in,
+    to_text,
+    too_deep,
     walk,
 )
-from ridgelab.numerics.dd import DD
+from ridgelab.numerics.dd import DD, Array
 
 MAX_LAG = 10_000
+"""`lag` and `diff` refuse to look back more periods."""
 MAX_NESTED_ACROSS_ROWS = 6
+"""A formula is refused if `lag`, `diff`, `center` and `scale` are nested more levels deep."""
 
 _TERM_SYNTAX = (":", "=", *TERM_FUNCTIONS)
 
@@ -43,23 +47,17 @@ def check(node: Expression, text_names: Container[str] = (), *, across_rows: boo
     `across_rows` allows the functions that have to be lowered first.
     """
     if isinstance(node, Text):
-        raise FormulaError(
-            "text_as_number",
-            N_(
-                "{expression} is text, but a number is needed here. Write a column's name without quotation "
-                "marks, or between backticks. Text can only be compared with a column of text."
-            ),
-            expression=to_text(node),
+        template = N_(
+            "{expression} is text, but a number is needed here. Write a column's name without quotation "
+            "marks, or between backticks. Text can only be compared with a column of text."
         )
+        raise FormulaError("text_as_number", template, expression=to_text(node))
     if _is_text(node, text_names):
-        raise FormulaError(
-            "text_as_number",
-            N_(
-                "{expression} is text, but a number is needed here. "
-                'To turn text into 0 and 1, compare it, as in (group == "A").'
-            ),
-            expression=to_text(node),
+        template = N_(
+            "{expression} is text, but a number is needed here. "
+            'To turn text into 0 and 1, compare it, as in (group == "A").'
         )
+        raise FormulaError("text_as_number", template, expression=to_text(node))
     if isinstance(node, Dot) or (isinstance(node, Call) and node.function in _TERM_SYNTAX):
         raise FormulaError(
             "term_in_expression",
@@ -86,16 +84,13 @@ def _check_across_rows(call: Call, allowed: bool) -> None:
             expression=to_text(call),
         )
     if _depth_across_rows(call) > MAX_NESTED_ACROSS_ROWS:
-        raise LimitError(
-            "formula_too_deep",
-            N_("The expression is nested more than {limit} levels deep. Write it more simply."),
-            limit=MAX_NESTED_ACROSS_ROWS,
-        )
+        raise too_deep(MAX_NESTED_ACROSS_ROWS)
     match call.arguments:
         case (argument,) if names_in(argument):
             return
         case (argument, Number(periods)) if call.function in SHIFTING and names_in(argument):
-            if periods % 1 == 0 and (call.function == "diff") <= periods <= MAX_LAG:
+            fewest = 1 if call.function == "diff" else 0
+            if periods % 1 == 0 and fewest <= periods <= MAX_LAG:
                 return
     if call.function in CENTRING:
         template = N_("{expression} needs one column or calculation, as in {name}(x) or {name}(log(x)).")
@@ -222,17 +217,15 @@ def evaluate_precisely(node: Expression, values: Values) -> Any:
 
 
 @np.errstate(all="ignore")
-def multiply_precisely(a: Any, b: Any) -> DD:
+def multiply_precisely(a: Array | DD, b: Array | DD) -> DD:
     """The product of two outcomes of `evaluate_precisely`."""
     a, b = DD.of(a), DD.of(b)
     return _where_finite(a * b, a.hi * b.hi)
 
 
-def _where_finite(precise: DD, plain: Any) -> DD:
+def _where_finite(precise: DD, plain: ArrayLike) -> DD:
     """Double-doubles overflow a little sooner than doubles, and into NaN, which would read as missing."""
     finite = np.isfinite(precise.hi + precise.lo)
-    return (
-        precise
-        if finite.all()
-        else DD(np.where(finite, precise.hi, plain), np.where(finite, precise.lo, 0.0))
-    )
+    if finite.all():
+        return precise
+    return DD(np.where(finite, precise.hi, plain), np.where(finite, precise.lo, 0.0))

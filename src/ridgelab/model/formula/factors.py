@@ -5,19 +5,19 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
+from ridgelab.data.cells import NUMBER, level_key
 from ridgelab.data.dates import spell_day
-from ridgelab.model.formula.printing import number_text, to_text
-from ridgelab.model.formula.spelling import NUMBER, level_key
-from ridgelab.model.formula.tree import Expression
+from ridgelab.data.source import ColumnValues
+from ridgelab.model.formula.tree import Expression, number_text, to_text
 
 MAX_LEVELS = 2000
+"""A factor with more levels is refused."""
 MISSING, _UNSEEN = -1, -2
 
 _DAYS_TO_YEAR_9999 = 2_932_896
@@ -71,7 +71,7 @@ class Factor:
         known, loose = self._positions
         return known[label] if label in known else loose.get(level_key(label), _UNSEEN)
 
-    def labels(self, cells: NDArray[Any]) -> tuple[list[str | None], NDArray[np.intp]]:
+    def labels(self, cells: ColumnValues) -> tuple[list[str | None], NDArray[np.intp]]:
         """The labels of the distinct `cells`, and for each row the position of its label."""
         if cells.dtype != object:
             numbers, positions = np.unique(cells, return_inverse=True)
@@ -80,7 +80,7 @@ class Factor:
         index = {text: position for position, text in enumerate(dict.fromkeys(texts))}
         return [self.label(text) for text in index], np.fromiter(map(index.__getitem__, texts), np.intp)
 
-    def codes(self, cells: NDArray[Any], numbers: NDArray[np.int64], *, fitting: bool) -> NDArray[np.intp]:
+    def codes(self, cells: ColumnValues, numbers: NDArray[np.int64], *, fitting: bool) -> NDArray[np.intp]:
         """Each row's position in `levels`, or `MISSING`. While `fitting`, an unused level is missing."""
         labels, positions = self.labels(cells)
         absent = self.unused if fitting else ()
@@ -121,14 +121,14 @@ def sort_key(level: str) -> tuple[bool, float, str]:
 def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
     """For each way to write a category, the commonest. Of equally common ones, the tidiest: North."""
 
-    def preference(text: str) -> tuple[Any, ...]:
+    def preference(text: str) -> tuple[int, bool, int, bool, str]:
         return -counts[text], not text.isascii(), len(text), not text.istitle(), text
 
     usual: dict[str, str] = {}
     return {text: usual.setdefault(level_key(text), text) for text in sorted(counts, key=preference)}
 
 
-def grouped(cells: NDArray[Any], *, dated: bool = False) -> tuple[NDArray[np.intp], tuple[str, ...]]:
+def grouped(cells: ColumnValues, *, dated: bool = False) -> tuple[NDArray[np.intp], tuple[str, ...]]:
     """Each cell's position among the distinct labels, or `MISSING`, and those labels in order."""
     if cells.dtype != object:
         numbers, codes = np.unique(cells, return_inverse=True)

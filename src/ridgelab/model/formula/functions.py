@@ -10,9 +10,12 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ridgelab.model.formula.spelling import level_key
-from ridgelab.numerics.dd import DD, Array
+from ridgelab.data.cells import level_key
+from ridgelab.data.source import ColumnValues
+from ridgelab.model.formula.tree import Call, Expression, Number, Sum
+from ridgelab.numerics.dd import DD, Array, Mask
 
 ANY_NUMBER = 1_000_000
 AS_LEVEL = "(level)"
@@ -20,6 +23,17 @@ AS_LEVEL = "(level)"
 MEAN, SUM = "(mean)", "(sum)"
 """Of the valid values among several, after the least count of them that will do. These cannot be typed."""
 _MAX_PRECISE_POWER = 100
+
+Undo = Callable[[Array], Array]
+
+_INVERSES: dict[str, Undo] = {
+    "log": np.exp,
+    "ln": np.exp,
+    "log2": np.exp2,
+    "log10": lambda values: 10.0**values,
+    "log1p": np.expm1,
+    "sqrt": lambda values: np.square(np.maximum(values, 0)),  # A root below 0 stands for 0.
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,35 +47,35 @@ class Function:
     """The same on double-doubles. It returns None for arguments that it has no better answer for."""
 
 
-def _smooth(compute: Callable[[Any], Any], slope: Callable[[Any, Any], Any]) -> Function:
+def _smooth(compute: Callable[[Array], Array], slope: Callable[[Array, Array], Array]) -> Function:
     """A function of one argument, whose derivative is `slope(x, value)`."""
     return Function(compute, lambda _, value, x: slope(x, value))
 
 
-def _logarithm(compute: Callable[[Any], Any], base: float) -> Function:
+def _logarithm(compute: Callable[[Array], Array], base: float) -> Function:
     return _smooth(lambda x: np.where(x > 0, compute(x), np.nan), lambda x, _: 1 / (x * np.log(base)))
 
 
-def _log(x: Any, base: Any = None) -> Any:
+def _log(x: Array, base: Array | None = None) -> Array:
     natural = np.where(x > 0, np.log(x), np.nan)
     return natural if base is None else _divide(natural, _log(base))
 
 
-def _log_slope(i: int, value: Any, x: Any, base: Any = np.e) -> Any:
+def _log_slope(i: int, value: Array, x: Array, base: Array | float = np.e) -> Array:
     return (-value / base if i else 1 / x) / np.log(base)
 
 
-def _divide(a: Any, b: Any) -> Any:
+def _divide(a: Array, b: Array) -> Array:
     return a / b if np.all(b) else np.where(b == 0, np.nan, a / b)
 
 
-def _power(a: Any, b: Any) -> Any:
+def _power(a: Array, b: Array) -> Array:
     if np.ndim(b) == 0 and b > 0:
         return a**b
     return np.where(np.isnan(a) | np.isnan(b) | ((a == 0) & (b < 0)), np.nan, a**b)
 
 
-def _power_slope(i: int, value: Any, a: Any, b: Any) -> Any:
+def _power_slope(i: int, value: Array, a: Array, b: Array) -> Array:
     if i:
         return np.where(value == 0, 0.0, value * np.log(a))
     return np.where(b == 0, 0.0, b * a ** (b - 1))
@@ -72,34 +86,37 @@ def _precise_power(a: DD, b: DD) -> DD | None:
     return a ** int(b.hi) if whole else None
 
 
-def is_missing(values: Any) -> Any:
+def is_missing(values: ArrayLike) -> Mask:
+    """Where the values of a block are missing."""
     values = np.asarray(values)
-    return np.equal(values, np.array(None)) if values.dtype == object else np.isnan(values)
+    missing: Mask = values == np.array(None) if values.dtype == object else np.isnan(values)
+    return missing
 
 
-def _as_levels(values: Any) -> Any:
+def _as_levels(values: ColumnValues) -> ColumnValues:
     if values.dtype != object:
         return values
     keys = {text: text and level_key(text) for text in set(values.flat)}
     return np.array([keys[text] for text in values.flat], dtype=object).reshape(values.shape)
 
 
-def _comparison(compare: Callable[[Any, Any], Any]) -> Function:
+def _comparison(compare: Callable[[Array, Array], Array]) -> Function:
     return Function(lambda a, b: np.where(is_missing(a) | is_missing(b), np.nan, compare(a, b)), None, 2, 2)
 
 
-def _not(a: Any) -> Any:
+def _not(a: Array) -> Array:
     return np.where(np.isnan(a), np.nan, a == 0)
 
 
-def _and(a: Any, b: Any) -> Any:
+def _and(a: Array, b: Array) -> Array:
     """False if either is false, even where the other is missing."""
     return np.where((a == 0) | (b == 0), 0.0, np.where(np.isnan(a) | np.isnan(b), np.nan, 1.0))
 
 
-def _extreme(pick: Callable[[Any, Any], Any]) -> Function:
-    def slope(i: int, value: Any, *arguments: Any) -> Any:
-        return 1.0 * reduce(np.logical_and, (x != value for x in arguments[:i]), arguments[i] == value)
+def _extreme(pick: Callable[[Array, Array], Array]) -> Function:
+    def slope(i: int, value: Array, *arguments: Array) -> Array:
+        is_first = reduce(np.logical_and, (x != value for x in arguments[:i]), arguments[i] == value)
+        return np.where(is_first, 1.0, 0.0)
 
     return Function(lambda *arguments: reduce(pick, arguments), slope, 2, ANY_NUMBER)
 
@@ -123,7 +140,7 @@ def _mean_slope(i: int, value: Array, least: float, *items: Array) -> Array | fl
     return _sum_slope(i, value, least, *items) / sum(map(np.isfinite, items))
 
 
-def _round(x: Any) -> Any:
+def _round(x: Array) -> Array:
     """Halves go away from zero, as in a spreadsheet."""
     whole = np.trunc(x)
     return whole + np.where(np.abs(x - whole) >= 0.5, np.sign(x), 0.0)
@@ -211,3 +228,25 @@ SHIFTING = ("lag", "diff")
 """These and `CENTRING` need other rows. `lowering` turns them into the functions above."""
 
 MODEL_FUNCTIONS = (*CENTRING, *SHIFTING, *TERM_FUNCTIONS)
+
+
+def inverse_of(left: Expression) -> tuple[Expression, Undo] | None:
+    """What is inside a logarithm or root, such as y in log(y + 1), and the function that gives it back.
+
+    The function never decreases, so it takes an interval to an interval.
+    """
+    match left:
+        case Call("I", (inner,)):
+            return inverse_of(inner)
+        case Call("log", (inner, Number(base))) if base > 1:
+            return _unshifted(inner, lambda values: base**values)
+        case Call(function, (inner,)) if function in _INVERSES:
+            return _unshifted(inner, _INVERSES[function])
+    return None
+
+
+def _unshifted(node: Expression, undo: Undo) -> tuple[Expression, Undo]:
+    match node:
+        case Sum((inner, Number(shift)), (1, sign)) | Sum((Number(shift), inner), (sign, 1)):
+            return inner, lambda values: undo(values) - sign * shift
+    return node, undo

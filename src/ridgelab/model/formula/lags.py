@@ -1,22 +1,22 @@
 """The values that `lag` and `diff` take from earlier periods, in the data and in new rows."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
-from ridgelab.data.source import Block, Source, Wanted
+from ridgelab.data.cells import NUMBER, level_key
+from ridgelab.data.source import Block, ColumnValues, Source, Wanted
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.factors import MISSING, grouped
 from ridgelab.model.formula.functions import is_missing
 from ridgelab.model.formula.lowering import Lag
 from ridgelab.model.formula.periods import Calendar, Cells, counted_within
-from ridgelab.model.formula.printing import number_text
-from ridgelab.model.formula.spelling import NUMBER, level_key
+from ridgelab.model.formula.tree import number_text
 from ridgelab.numerics.dd import Array, Mask
 
 UNLABELLED = "NA"
@@ -34,7 +34,7 @@ class Clock:
 
 
 class Placed(NamedTuple):
-    """Some columns of rows that have a period, or NaN for it, and the name of a group."""
+    """Some columns of rows, with each row's period or NaN, and its group's position among `names`."""
 
     periods: Array
     groups: NDArray[np.intp]
@@ -46,7 +46,7 @@ class Placed(NamedTuple):
         """Complex numbers sort by group and then by period."""
         return np.where(self.groups == MISSING, np.nan, self.groups + 1j * self.periods)
 
-    def taken(self, rows: NDArray[Any]) -> "Placed":
+    def taken(self, rows: Mask | NDArray[np.intp]) -> "Placed":
         cells = {name: values[rows] for name, values in self.cells.items()}
         return Placed(self.periods[rows], self.groups[rows], self.names, cells)
 
@@ -72,7 +72,7 @@ class Past:
         last = rows.taken(placed & (behind >= 0) & (behind < max(lag.periods for lag in lags)))
         return Past(clock, last, numbers, _lagged(rows, numbers, lags))
 
-    def of_rows(self, numbers: NDArray[np.int64], lag: Lag) -> NDArray[Any]:
+    def of_rows(self, numbers: NDArray[np.int64], lag: Lag) -> ColumnValues:
         return self.lagged[lag.key][np.searchsorted(self.numbers, numbers)]
 
     def continued(self, source: Source, lags: Sequence[Lag], kinds: Wanted) -> "Past":
@@ -121,25 +121,23 @@ class Past:
                 known.setdefault(group_key(label), known[group_key(value)])
         start = len(self.last.names)
         places = [known.get(group_key(name), start + code) for code, name in enumerate(names)]
-        return np.array([*places, known.get(group_key(UNLABELLED), MISSING)])[codes], [
-            *self.last.names,
-            *names,
-        ]
+        places.append(known.get(group_key(UNLABELLED), MISSING))
+        return np.array(places)[codes], [*self.last.names, *names]
 
 
 def group_key(name: str) -> str:
     return number_text(float(name)) if NUMBER.fullmatch(name) and len(name) < 16 else level_key(name)
 
 
-def _blank(like: NDArray[Any], size: int) -> NDArray[Any]:
+def _blank(like: ColumnValues, size: int) -> ColumnValues:
     return np.full(size, None if like.dtype == object else np.nan, dtype=like.dtype)
 
 
-def _lagged(rows: Placed, numbers: NDArray[np.int64], lags: Iterable[Lag]) -> dict[str, NDArray[Any]]:
+def _lagged(rows: Placed, numbers: NDArray[np.int64], lags: Iterable[Lag]) -> dict[str, ColumnValues]:
     return {lag.key: _looked_up(rows, lag, rows, numbers) for lag in lags}
 
 
-def _looked_up(table: Placed, lag: Lag, rows: Placed, numbers: NDArray[np.int64]) -> NDArray[Any]:
+def _looked_up(table: Placed, lag: Lag, rows: Placed, numbers: NDArray[np.int64]) -> ColumnValues:
     """For each of `rows`, the value that `table` has in the same group so many periods before."""
     values, places = table.cells[lag.column], table.places
     order = np.flatnonzero(~np.isnan(places) & ~is_missing(values))
@@ -163,11 +161,11 @@ def _looked_up(table: Placed, lag: Lag, rows: Placed, numbers: NDArray[np.int64]
     return found
 
 
-def all_cells(source: Source, wanted: Wanted) -> tuple[NDArray[np.int64], Mapping[str, NDArray[Any]]]:
+def all_cells(source: Source, wanted: Wanted) -> tuple[NDArray[np.int64], Cells]:
     """The number of every row, and these columns whole."""
     wanted = wanted or {source.columns[0].name: "text"}
 
-    def on_part(blocks: Iterator[Block]) -> list[list[NDArray[Any]]]:
+    def on_part(blocks: Iterator[Block]) -> list[list[ColumnValues]]:
         return [[block.numbers, *(block.values[name].copy() for name in wanted)] for block in blocks]
 
     empty = [np.empty(0, np.int64), *(np.empty(0, object if k == "text" else float) for k in wanted.values())]

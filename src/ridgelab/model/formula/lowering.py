@@ -4,12 +4,21 @@
 difference between log(x) and the log of a column that holds the x of the period before.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ridgelab.model.formula.functions import AS_LEVEL, CENTRING, SHIFTING
-from ridgelab.model.formula.printing import to_text
-from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, Text, children, walk
+from ridgelab.model.formula.tree import (
+    Call,
+    Expression,
+    Name,
+    Number,
+    Sum,
+    Text,
+    calls_in,
+    children,
+    to_text,
+)
 
 
 class Centre(NamedTuple):
@@ -37,7 +46,7 @@ class Lag(NamedTuple):
 
 
 def _periods(call: Call) -> int:
-    return int(call.arguments[1].value) if isinstance(call.arguments[-1], Number) else 1  # type: ignore[union-attr]
+    return int(last.value) if isinstance(last := call.arguments[-1], Number) else 1
 
 
 def lags_in(node: Expression, back: int = 0) -> Iterator[Lag]:
@@ -55,11 +64,11 @@ def lags_in(node: Expression, back: int = 0) -> Iterator[Lag]:
 
 def centred_in(root: Expression) -> list[Expression]:
     """The arguments of `center` and `scale`."""
-    return [node.arguments[0] for node in walk(root) if isinstance(node, Call) and node.function in CENTRING]
+    return [call.arguments[0] for call in calls_in(root, *CENTRING)]
 
 
 def lowered(root: Expression, centres: Centres) -> Expression:
-    """Where a centre is not yet known, the outcome has no meaning, but is missing where it has to be."""
+    """`root` as arithmetic within a row. Before its centres are known, it only shows what is missing."""
 
     def lower(node: Expression, back: int) -> Expression:
         if isinstance(node, Name):
@@ -68,26 +77,20 @@ def lowered(root: Expression, centres: Centres) -> Expression:
             return node
         if isinstance(node, Call) and node.function in SHIFTING:
             earlier = lower(node.arguments[0], back + _periods(node))
-            return (
-                earlier if node.function == "lag" else Sum((lower(node.arguments[0], back), earlier), (1, -1))
-            )
+            if node.function == "lag":
+                return earlier
+            return Sum((lower(node.arguments[0], back), earlier), (1, -1))
         arguments = tuple(lower(argument, back) for argument in node.arguments)
         if isinstance(node, Sum):
             return Sum(arguments, node.signs)
         if any(inner not in centres for inner in centred_in(node)):
             return Sum(arguments, (1,) * len(arguments))
-        return _call(node, arguments, centres.__getitem__)
+        if node.function in CENTRING:
+            mean, deviation = centres[node.arguments[0]]
+            centred = Sum((arguments[0], Number(mean)), (1, -1))
+            return centred if node.function == "center" else Call("/", (centred, Number(deviation)))
+        if node.function in ("==", "!=") and all(isinstance(side, Name | Text) for side in arguments):
+            return Call(node.function, tuple(Call(AS_LEVEL, (side,)) for side in arguments))
+        return Call(node.function, arguments)
 
     return lower(root, 0)
-
-
-def _call(
-    node: Call, arguments: tuple[Expression, ...], centre: Callable[[Expression], Centre]
-) -> Expression:
-    if node.function in CENTRING:
-        mean, deviation = centre(node.arguments[0])
-        centred = Sum((arguments[0], Number(mean)), (1, -1))
-        return centred if node.function == "center" else Call("/", (centred, Number(deviation)))
-    if node.function in ("==", "!=") and all(isinstance(side, Name | Text) for side in arguments):
-        return Call(node.function, tuple(Call(AS_LEVEL, (side,)) for side in arguments))
-    return Call(node.function, arguments)

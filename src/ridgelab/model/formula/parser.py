@@ -12,12 +12,14 @@ from lark.lexer import TerminalDef
 
 from ridgelab.common.errors import FormulaError, LimitError
 from ridgelab.common.i18n import N_
+from ridgelab.data.cells import as_ascii
 from ridgelab.model.formula.functions import ALIASES, FUNCTIONS, MODEL_FUNCTIONS
-from ridgelab.model.formula.spelling import NAME, as_ascii
-from ridgelab.model.formula.tree import Call, Dot, Expression, Name, Number, Sum, Text, check_nesting
+from ridgelab.model.formula.tree import NAME, Call, Dot, Expression, Name, Number, Sum, Text, check_nesting
 
 MAX_LENGTH = 1_000_000
+"""A formula of more characters is refused."""
 MAX_SIGNS = 100_000
+"""A formula with more operators and brackets is refused."""
 _SIGNS = "+-*/^:()<>=!&|,~"
 _EXCERPT = 30
 

@@ -3,26 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import EllipsisType
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.data.dates import spell_day
+from ridgelab.data.dates import dated_days, first_days, months_of, spell_day
+from ridgelab.data.moments import CODINGS, COUNTS, decoded, read_moments
+from ridgelab.data.source import ColumnValues
 from ridgelab.model.formula.factors import MISSING
-from ridgelab.model.formula.moments import (
-    CODINGS,
-    COUNTS,
-    dated_days,
-    decoded,
-    first_days,
-    months_of,
-    read_moments,
-)
 from ridgelab.numerics.dd import Array, Mask
 
 Unit = Literal["number", "year", "quarter", "month", "day", "working_day"]
-Cells = Mapping[str, NDArray[Any]]
+Cells = Mapping[str, ColumnValues]
 
 _MONTHS_IN: dict[Unit, int] = {"year": 12, "quarter": 3, "month": 1}
 _PARTS_IN_YEAR = {"months": 12, "quarters": 4}
@@ -97,9 +90,12 @@ class Calendar:
         return int(time) if time % 1 == 0 else time
 
 
-def _continued(at: Any, known: Sequence[float], values: Sequence[float], slope: float) -> Array:
+def _continued(
+    at: Array | np.float64, known: Sequence[float], values: Sequence[float], slope: float
+) -> Array:
     """Straight lines between the known points, and lines of this slope beyond them."""
-    return np.interp(at, known, values) + (at - np.clip(at, known[0], known[-1])) * slope
+    line: Array = np.interp(at, known, values) + (at - np.clip(at, known[0], known[-1])) * slope
+    return line
 
 
 def _readings(columns: Sequence[str], cells: Cells, coding: str) -> tuple[Array, Array]:

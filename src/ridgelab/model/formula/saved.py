@@ -8,29 +8,38 @@ import numpy as np
 
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
-from ridgelab.data.source import Kind
-from ridgelab.model.formula.coding import Feature, Part
-from ridgelab.model.formula.design import Design, Input
+from ridgelab.data.source import Kind, T
+from ridgelab.model.formula.design import Design, Feature, Input, Part
 from ridgelab.model.formula.evaluate import check
 from ridgelab.model.formula.factors import Factor, Level
 from ridgelab.model.formula.lags import Clock, Past, Placed
 from ridgelab.model.formula.lowering import Centre, Lag, centred_in, lags_in
 from ridgelab.model.formula.parser import parse_expression
 from ridgelab.model.formula.periods import Calendar, Unit
-from ridgelab.model.formula.printing import number_text, to_text
-from ridgelab.model.formula.spelling import is_plain
-from ridgelab.model.formula.tree import Call, Expression, Name, Number, Text, names_in, walk
+from ridgelab.model.formula.tree import (
+    Expression,
+    Name,
+    Number,
+    Text,
+    calls_in,
+    is_plain,
+    names_in,
+    number_text,
+    to_text,
+    walk,
+)
+
+Saved = dict[str, Any]
+"""A JSON object. Its values are checked as they are read."""
 
 
-def design_to_dict(design: Design) -> dict[str, Any]:
+def design_to_dict(design: Design) -> Saved:
     position = {factor: index for index, factor in enumerate(design.factors)}
 
-    def saved(part: Part) -> Any:
-        return (
-            {"factor": position[part.factor], "level": part.level}
-            if isinstance(part, Level)
-            else to_text(part)
-        )
+    def saved(part: Part) -> object:
+        if isinstance(part, Level):
+            return {"factor": position[part.factor], "level": part.level}
+        return to_text(part)
 
     predictors = {name for names in design.variables for name in names}
     return {
@@ -66,20 +75,15 @@ def _deciding_labels(design: Design, name: str) -> dict[str, str]:
     """The value labels that tell what a term means. The others may be the names of a panel's units."""
     if not (labels := dict(design.inputs[name].value_labels)):
         return {}
-    nodes = [node for expression in design.expressions for node in walk(expression)]
-    codes = [
-        value if isinstance(value := other.value, str) else number_text(value)
-        for node in nodes
-        if isinstance(node, Call) and node.function in ("==", "!=") and node.arguments[0] == Name(name)
-        if isinstance(other := node.arguments[1], Number | Text)
-    ]
+    column = Name(name)
+    tests = (call.arguments for each in design.expressions for call in calls_in(each, "==", "!="))
+    constants = (other.value for side, other in tests if side == column and isinstance(other, Number | Text))
+    codes = [value if isinstance(value, str) else number_text(value) for value in constants]
     levels = [
-        p.factor
-        for f in design.features
-        for p in f.parts
-        if isinstance(p, Level) and p.factor.expression == Name(name)
+        part.factor for part in design.parts if isinstance(part, Level) and part.factor.expression == column
     ]
-    if nodes.count(Name(name)) > len(codes) + len(levels):  # It is also used as a number.
+    uses = sum(node == column for each in design.expressions for node in walk(each))
+    if uses > len(codes) + len(levels):  # It is also used as a number.
         return labels
     return {
         code: label
@@ -92,7 +96,7 @@ def _centred(design: Design) -> list[Expression]:
     return [inner for expression in design.expressions for inner in centred_in(expression)]
 
 
-def _past_to_dict(past: Past, lags: Sequence[Lag]) -> dict[str, Any]:
+def _past_to_dict(past: Past, lags: Sequence[Lag]) -> Saved:
     calendar, last = past.clock.calendar, past.last
     return {
         "calendar": calendar
@@ -111,7 +115,7 @@ def _past_to_dict(past: Past, lags: Sequence[Lag]) -> dict[str, Any]:
     }
 
 
-def design_from_dict(saved: Any) -> Design:
+def design_from_dict(saved: Saved) -> Design:
     try:
         labels = _typed(_typed(saved, dict).get("value_labels", {}), dict)
         inputs = {
@@ -149,30 +153,32 @@ def _require(condition: bool) -> None:
         raise TypeError
 
 
-def _typed(value: Any, kind: type) -> Any:
-    _require(isinstance(value, kind))
+def _typed(value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise TypeError
     return value
 
 
-def _numbers(values: Any) -> tuple[float, ...]:
-    _require(all(isinstance(value, int | float) and math.isfinite(value) for value in _typed(values, list)))
+def _numbers(saved: object) -> tuple[float, ...]:
+    values = _typed(saved, list)
+    _require(all(isinstance(value, int | float) and math.isfinite(value) for value in values))
     return tuple(map(float, values))
 
 
-def _ends(values: Any) -> tuple[float, float]:
+def _ends(values: object) -> tuple[float, float]:
     _require(len(ends := _numbers(values)) == 2)
     return ends[0], ends[1]
 
 
-def _texts(values: Any) -> tuple[str, ...]:
+def _texts(values: object) -> tuple[str, ...]:
     return tuple(_typed(value, str) for value in _typed(values, list))
 
 
-def _pairs(saved: Any) -> tuple[tuple[str, str], ...]:
+def _pairs(saved: object) -> tuple[tuple[str, str], ...]:
     return tuple((code, _typed(label, str)) for code, label in _typed(saved, dict).items())
 
 
-def _calendar(saved: Any) -> Calendar:
+def _calendar(saved: Saved) -> Calendar:
     columns, (step,) = _texts(saved["columns"]), _numbers([saved["step"]])
     times, periods = _numbers(saved["times"]), _numbers(saved["periods"])
     _require(0 < len(columns) <= 3 and 0 < len(times) == len(periods) and step > 0)
@@ -181,15 +187,14 @@ def _calendar(saved: Any) -> Calendar:
     return Calendar(columns, saved["unit"], _typed(saved["coding"], str), step, times, periods, days_late)
 
 
-def _past(saved: Any, texts: set[str]) -> Past:
+def _past(saved: Saved, texts: set[str]) -> Past:
     calendar = None if saved["calendar"] is None else _calendar(saved["calendar"])
     group = None if saved["group"] is None else _typed(saved["group"], str)
     periods, groups = _numbers(saved["periods"]), _texts(saved["groups"])
     cells = {}
     for name, values in _typed(saved["values"], dict).items():
-        (_texts if name in texts else _numbers)(
-            [value for value in _typed(values, list) if value is not None]
-        )
+        check_all = _texts if name in texts else _numbers
+        check_all([value for value in _typed(values, list) if value is not None])
         _require(len(values) == len(periods) == len(groups))
         cells[name] = np.array(values, dtype=object if name in texts else float)
     codes = {name: code for code, name in enumerate(dict.fromkeys(groups))}
@@ -197,24 +202,25 @@ def _past(saved: Any, texts: set[str]) -> Past:
     return Past(Clock(calendar, group, _pairs(saved["group_labels"])), last)
 
 
-def _kind(value: Any) -> Kind:
-    _require(value in get_args(Kind))
-    return value
+def _kind(value: object) -> Kind:
+    kinds: dict[object, Kind] = {kind: kind for kind in get_args(Kind)}
+    return kinds[value]
 
 
-def _expression(text: Any, inputs: Mapping[str, Input]) -> Expression:
-    expression = Name(text) if is_plain(_typed(text, str)) else parse_expression(text)
+def _expression(text: object, inputs: Mapping[str, Input]) -> Expression:
+    text = _typed(text, str)
+    expression = Name(text) if is_plain(text) else parse_expression(text)
     names = names_in(expression)
     _require(bool(names) and all(name in inputs for name in names))
     return expression
 
 
-def _numeric(text: Any, inputs: Mapping[str, Input], texts: set[str]) -> Expression:
+def _numeric(text: object, inputs: Mapping[str, Input], texts: set[str]) -> Expression:
     check(expression := _expression(text, inputs), texts, across_rows=True)
     return expression
 
 
-def _factor(saved: Any, inputs: Mapping[str, Input], texts: set[str]) -> Factor:
+def _factor(saved: Saved, inputs: Mapping[str, Input], texts: set[str]) -> Factor:
     expression = _expression(saved["expression"], inputs)
     if not isinstance(expression, Name):
         check(expression, texts, across_rows=True)
@@ -225,7 +231,9 @@ def _factor(saved: Any, inputs: Mapping[str, Input], texts: set[str]) -> Factor:
     return Factor(expression, _kind(saved["kind"]), levels[0], levels, coded=coded, exact=exact)
 
 
-def _feature(saved: Any, factors: dict[int, Factor], inputs: Mapping[str, Input], texts: set[str]) -> Feature:
+def _feature(
+    saved: Saved, factors: dict[int, Factor], inputs: Mapping[str, Input], texts: set[str]
+) -> Feature:
     parts: list[Part] = []
     for part in _typed(saved["parts"], list):
         if isinstance(part, dict):

@@ -6,14 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.common.errors import DataError, FormulaError, LimitError
 from ridgelab.common.i18n import N_
-from ridgelab.data.source import Block, Column, Source, Wanted
+from ridgelab.data.source import Block, Column, ColumnValues, Source, Wanted
 from ridgelab.findings.model import EmptyColumn, LabelColumn, LevelsMerged
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.design import Design, expression_of
@@ -21,8 +19,7 @@ from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.factors import MAX_LEVELS, Factor, sort_key, usual_spellings
 from ridgelab.model.formula.functions import is_missing
 from ridgelab.model.formula.lowering import Centre, centred_in
-from ridgelab.model.formula.printing import to_text
-from ridgelab.model.formula.tree import Call, Expression, Name, walk
+from ridgelab.model.formula.tree import Expression, Name, calls_in, to_text
 from ridgelab.numerics.dd import Array, Mask
 
 _REMEMBERED = 5 * MAX_LEVELS
@@ -95,8 +92,8 @@ class Survey:
     def _expressions(self) -> list[Expression]:
         return [self.design.left, *(expression_of(feature.parts[0]) for feature in self.design.features)]
 
-    def _value(self, expression: Expression, block: Block) -> NDArray[Any]:
-        return evaluate(self.design.computed(expression), block.values)
+    def _value(self, expression: Expression, block: Block) -> ColumnValues:
+        return np.asarray(evaluate(self.design.computed(expression), block.values))
 
     def _complete(self, blocks: Iterator[Block]) -> Iterator[tuple[Block, Mask]]:
         """Each block with its lags, and which of its rows are complete."""
@@ -118,12 +115,7 @@ class Survey:
             return self
         moments = source.reduce_parts(self._wanted, partial(self._moments, ready), _pooled)
         found = {expression: _centre(*row) for expression, row in zip(ready, moments.T, strict=True)}
-        scaled = {
-            n.arguments[0]
-            for e in expressions
-            for n in walk(e)
-            if isinstance(n, Call) and n.function == "scale"
-        }
+        scaled = {call.arguments[0] for each in expressions for call in calls_in(each, "scale")}
         for expression, count in zip(ready, moments[0], strict=True):
             if expression in scaled and count and not found[expression].deviation:
                 raise DataError(
@@ -211,9 +203,8 @@ def _with_levels(factor: Factor, met: Counter[str], columns: Columns) -> tuple[F
             ),
             column=factor.name,
         )
-    column = (
-        columns.exact[factor.expression.name] if isinstance(factor.expression, Name) else Column("", "text")
-    )
+    made_of = factor.expression
+    column = columns.exact[made_of.name] if isinstance(made_of, Name) else Column("", "text")
     named = {factor.label(code) or code: label for code, label in column.value_labels}
     # Codes that the file labels apart are distinct, however alike they look.
     usual = usual_spellings({value: count for value, count in used.items() if value not in named})

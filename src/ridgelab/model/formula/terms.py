@@ -10,7 +10,6 @@ from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.comparisons import comparison
 from ridgelab.model.formula.evaluate import check, check_functions
 from ridgelab.model.formula.factors import Factor, Level
-from ridgelab.model.formula.printing import number_text, to_text
 from ridgelab.model.formula.tree import (
     Call,
     Dot,
@@ -20,14 +19,19 @@ from ridgelab.model.formula.tree import (
     Sum,
     Text,
     names_in,
+    number_text,
     rebuilt,
     substitute,
+    to_text,
     walk,
 )
 
 MAX_TERMS = 200_000
+"""A formula that expands to more terms is refused."""
 MAX_PRODUCTS = 20_000
+"""A formula that expands to more products and powers is refused."""
 MAX_DEGREE = 50
+"""`poly` refuses a higher degree."""
 _TRUE = ("T", "TRUE", "True")
 
 Variable = Expression | Factor | Level
@@ -148,11 +152,9 @@ class Expansion:
     def _variable(self, node: Expression) -> Variable:
         match node:
             case Name(name):
-                return (
-                    self._factor(node)
-                    if self._is_factor(self.columns.find(name).name)
-                    else self.columns.resolve(name)
-                )
+                if self._is_factor(self.columns.find(name).name):
+                    return self._factor(node)
+                return self.columns.resolve(name)
             case Call("factor", (argument, *choices, Call("=", (Text("exact"), yes)))):
                 if yes not in (Number(1.0), *map(Name, _TRUE)):
                     raise _bad_factor(node)

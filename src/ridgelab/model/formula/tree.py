@@ -1,12 +1,25 @@
-"""The expression tree that formulas, nonlinear models and SPSS commands share."""
+"""The expression tree that formulas, nonlinear models and SPSS commands share, and its text."""
 
+import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ridgelab.common.errors import LimitError
 from ridgelab.common.i18n import N_
+from ridgelab.data.cells import as_ascii
 
 MAX_NESTING = 100
+"""An expression that is nested more levels deep is refused."""
+
+_LETTER = r"[^\s\x00-\x40\x5b-\x5e\x60\x7b-\x7f]"
+NAME = rf"{_LETTER}(?:{_LETTER}|[0-9.])*"
+"""Any script, marks and signs included: all but blanks and ASCII punctuation, and no digit or dot first."""
+_NAME = re.compile(NAME)
+
+_SUM, _SIGN, _ATOM = 5, 8, 10
+_BINDING = {"=": 0, "|": 1, "&": 2, "!": 3, "*": 6, "/": 6, ":": 7, "^": 9}
+_BINDING |= dict.fromkeys(("==", "!=", "<", "<=", ">", ">="), 4)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +75,11 @@ def walk(root: Expression) -> Iterator[Expression]:
         pending.extend(reversed(children(node)))
 
 
+def calls_in(root: Expression, *functions: str) -> Iterator[Call]:
+    """Every call of any of these functions, from left to right."""
+    return (node for node in walk(root) if isinstance(node, Call) and node.function in functions)
+
+
 def names_in(root: Expression) -> tuple[str, ...]:
     """The names that occur, in order, each once."""
     if isinstance(root, Name):
@@ -87,8 +105,78 @@ def check_nesting(root: Expression) -> None:
     for _ in range(MAX_NESTING):
         layer = [child for node in layer for child in children(node)]
     if layer:
-        raise LimitError(
-            "formula_too_deep",
-            N_("The expression is nested more than {limit} levels deep. Write it more simply."),
-            limit=MAX_NESTING,
-        )
+        raise too_deep(MAX_NESTING)
+
+
+def too_deep(limit: int) -> LimitError:
+    template = N_("The expression is nested more than {limit} levels deep. Write it more simply.")
+    return LimitError("formula_too_deep", template, limit=limit)
+
+
+def is_plain(name: str) -> bool:
+    """Whether `name` needs no backticks."""
+    return _NAME.fullmatch(as_ascii(name)) is not None
+
+
+def quoted(name: str) -> str:
+    """`name` as a formula must spell it."""
+    return name if is_plain(name) else "`" + name.replace("`", "``") + "`"
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as `value`."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def to_text(node: Expression, *, backticks: bool = True) -> str:
+    """With `backticks`, parsing the text gives `node` again."""
+    return _printed(node, 0, backticks)
+
+
+def operand_text(node: Expression, *, backticks: bool = True) -> str:
+    """As `to_text`, in brackets unless it can stand beside any operator but a power."""
+    return _printed(node, _SIGN + 1, backticks)
+
+
+def _printed(node: Expression, needed: int, backticks: bool) -> str:
+    text, binding = _bare(node, backticks)
+    return text if binding >= needed else f"({text})"
+
+
+def _bare(node: Expression, backticks: bool) -> tuple[str, int]:
+    """The text, and how tightly it holds together."""
+    match node:
+        case Name(name):
+            return quoted(name) if backticks else name, _ATOM
+        case Number(value):
+            text = "pi" if value == math.pi and not backticks else number_text(value)
+            return text, _SIGN if value < 0 else _ATOM
+        case Text(text):
+            return '"' + text.replace('"', '""') + '"', _ATOM
+        case Sum((argument,), (sign,)):
+            return ("-" if sign < 0 else "+") + _printed(argument, _SIGN, backticks), _SIGN
+        case Sum(arguments, signs):
+            parts = [
+                (" - " if sign < 0 else " + ") + _printed(argument, _SUM + 1, backticks)
+                for argument, sign in zip(arguments, signs, strict=True)
+            ]
+            return ("-" if signs[0] < 0 else "") + "".join(parts)[3:], _SUM
+        case Call(function, arguments) if function in _BINDING:
+            return _operation(function, arguments, backticks), _BINDING[function]
+        case Call(function, arguments):
+            return f"{function}({', '.join([_printed(x, 0, backticks) for x in arguments])})", _ATOM
+    return ".", _ATOM
+
+
+def _operation(symbol: str, operands: tuple[Expression, ...], backticks: bool) -> str:
+    binding = _BINDING[symbol]
+    match symbol, operands:
+        case "!", (operand,):
+            return "!" + _printed(operand, binding, backticks)
+        case "=", (Text(keyword), value):
+            return f"{keyword}={_printed(value, 0, backticks)}"
+        case "^", (base, exponent):
+            return f"{_printed(base, _ATOM, backticks)}^{_printed(exponent, _SIGN, backticks)}"
+    left = _printed(operands[0], binding + (binding == _BINDING["<"]), backticks)
+    right = _printed(operands[1], binding + 1, backticks)
+    return f"{left} {symbol} {right}" if binding < _SUM else f"{left}{symbol}{right}"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Kind, Source, Wanted
+from ridgelab.data.cells import NUMBER, level_key
+from ridgelab.data.source import ColumnValues, T
 from ridgelab.model.formula.columns import Columns
+from ridgelab.model.formula.comparisons import SoughtTexts
 from ridgelab.model.formula.design import Design
-from ridgelab.model.formula.near_misses import SoughtTexts
-from ridgelab.model.formula.spelling import NUMBER, level_key
 from ridgelab.model.formula.tree import Name
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class _Recoding:
         codes = ((code, self._code_of(label)) for code, label in self.given.items())
         return any(old and old != new and self._is_labelled(old) for new, old in codes)
 
-    def values(self, texts: NDArray, kind: Kind, numbers: NDArray[np.int64]) -> NDArray:
+    def values(self, texts: ColumnValues, kind: Kind, numbers: NDArray[np.int64]) -> ColumnValues:
         cells = texts.tolist()
         known: dict[str | None, str | float | None] = {None: None}
         for row, cell in zip(numbers.tolist(), cells, strict=True):
