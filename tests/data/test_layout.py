@@ -158,7 +158,7 @@ def test_a_broken_table_is_refused(tmp_path, text, code, line):
         ("utf-8", ["é", "b", "y"], "zh"),
         ("utf-8", ["é", "è", "ê"], "ja"),
         ("utf-16-be", ["年份", "国民收入", "y"], "zh"),
-        ("gbk", ["PM2.5(μg/m3)", "温度", "湿度"], "zh"),
+        ("gbk", ["PM2.5(μg/m3)", "α", "y"], "zh"),
         ("utf-8", ["PM2.5(μg/m3)", "α", "y"], "zh"),
         ("cp932", ["身長", "体重", "年齢"], "en"),
         ("cp932", ["コード", "データ", "サイズ"], "zh"),
@@ -175,11 +175,11 @@ def test_encodings(tmp_path, encoding, names, lang):
 
 
 def test_a_wrong_guess_of_the_encoding_names_the_option(tmp_path):
-    path = written(tmp_path, "PM2.5(μg/m3),α,y\n" + BODY + "2,3.5,1\n", encoding="gbk")
-    for formula in ("y ~ α", "y ~ PM2.5(μg/m3)", "y ~ `PM2.5(μg/m3)`"):
+    path = written(tmp_path, "доход(руб),вес,y\n" + BODY + "2,3.5,1\n", encoding="cp1251")
+    for formula in ("y ~ вес", "y ~ доход(руб)", "y ~ `доход(руб)`"):
         with pytest.raises(RidgelabError, match="--encoding"):
             Model(path, formula)
-    assert Model(path, "y ~ α", encoding="gbk").names == ("α",)
+    assert Model(path, "y ~ вес", encoding="cp1251").names == ("вес",)
 
 
 def test_a_head_with_many_control_characters_is_no_table(tmp_path):

@@ -34,6 +34,8 @@ _WIDE = re.compile(rb"\A\xff\xfe|\A\xfe\xff|(?:[\t-~]\0){3}")
 """The signs of UTF-16. NULs alone are none, since they also pad cells."""
 _NOT_ASCII = re.compile(rb"[A-Za-z]{0,7}(?:[\x80-\xff][0-9@-~]{0,7})+")
 """A word that is not plain ASCII. Only these tell one code page from another, and figures drown them."""
+_GBK_SYMBOLS = re.compile(rb"(?:[\xa1-\xa9][\xa1-\xfe]|[ -~])*+")
+"""Greek letters, units and wide digits. Alone they resemble no language, so no detector knows them."""
 
 _EUROSTAT_HEADING = re.compile(rb"(?:\xef\xbb\xbf)?\w+(?:,\w+)*\\\w+ ?\t")
 r"""As in unit,geo\TIME_PERIOD, which names the labels and then what the other columns stand for."""
@@ -61,8 +63,8 @@ def guess_encoding(data: bytes) -> str:
     """The likeliest of Unicode and the code pages that a user of the current language meets."""
     import chardet
 
-    pages = _CODE_PAGES[current_language()]
     sample = data if 0 in data else b" ".join([*dict.fromkeys(_NOT_ASCII.findall(data)), b""])
+    pages = ("gb18030",) if _GBK_SYMBOLS.fullmatch(sample) else _CODE_PAGES[current_language()]
     found = chardet.detect(
         sample, include_encodings=_UNICODE + pages, no_match_encoding=pages[0], compat_names=False
     )
