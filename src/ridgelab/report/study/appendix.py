@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ridgelab.common.i18n import _
+from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.report import collinearity, correlations, residual_figures, residuals, trace
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure, Heading, Table
@@ -16,7 +17,7 @@ from ridgelab.report.fit_tables import (
 )
 from ridgelab.report.layout import panelled
 from ridgelab.report.pairs import correlations_table, descriptives_table
-from ridgelab.report.phrases import MAX_LISTED, Names, listed, paragraph
+from ridgelab.report.phrases import Names, listed, paragraph
 from ridgelab.report.study.accuracy import accuracy_figure, is_listed, rows_table
 from ridgelab.report.study.choice import trace_figures
 from ridgelab.report.study.diagnosis import is_plain_least_squares
