@@ -41,7 +41,7 @@ class Variable:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Commands make new datasets, so TEMPORARY has only to keep the old one."""
+    """The variables and cases in use. A command makes a new one, so TEMPORARY has only to keep the old."""
 
     file: DataFile
     variables: Mapping[str, Variable]

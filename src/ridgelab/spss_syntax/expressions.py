@@ -73,16 +73,27 @@ def check_logical(values: Array) -> None:
 
 
 @dataclass
+class Pending:
+    """What the transformations since the last pass over the data have used.
+
+    SPSS runs them together, case by case, and we run them one by one, column by column. This is what
+    it takes to notice where the two would differ.
+    """
+
+    read: list[tuple[str, ColumnValues]] = field(default_factory=list)
+    """The stored values of each variable whose user-missing values mattered."""
+    lagged: set[str] = field(default_factory=set)
+    uses_order: bool = False
+
+
+@dataclass
 class Calculation:
-    """Computes expressions on a dataset, and notes what their values depended on."""
+    """Computes expressions on a dataset, and notes in `pending` what their values depended on."""
 
     dataset: Dataset
     cases: Mask
     """Those for which SPSS would work the expression out."""
-    read: dict[str, ColumnValues] = field(default_factory=dict)
-    """The stored values of each variable whose user-missing values mattered."""
-    lagged: set[str] = field(default_factory=set)
-    uses_order: bool = False
+    pending: Pending
 
     def numbers(self, node: Expression) -> Array:
         """A value for each case, NaN where missing."""
@@ -125,11 +136,11 @@ class Calculation:
         if typed.upper() == "$SYSMIS":
             return np.nan
         if typed.upper() == "$CASENUM":
-            self.uses_order = True
+            self.pending.uses_order = True
             return np.arange(1.0, self.dataset.size + 1)
         name = self.dataset.find(typed)
         if not is_text(stored := self.dataset.stored(name)):
-            self.read[name] = stored
+            self.pending.read.append((name, stored))
         return self.dataset.valid(name)
 
     def _call(self, call: Call) -> Any:
@@ -182,12 +193,12 @@ class Calculation:
         name = self.dataset.lookup(node.name) if isinstance(node, Name) else None
         if name is None or not is_text(stored := self.dataset.stored(name)):
             return np.isnan(self._numeric([node])[0])
-        self.read[name] = stored
+        self.pending.read.append((name, stored))
         return self.dataset.variables[name].missing.contains(stored)
 
     def _lag(self, typed: str, steps: int) -> Array:
-        self.lagged.add(self.dataset.find(typed))
-        self.uses_order = True
+        self.pending.lagged.add(self.dataset.find(typed))
+        self.pending.uses_order = True
         values = self._numeric([Name(typed)])[0]
         return np.append(np.full(min(steps, len(values)), np.nan), values)[: len(values)]
 

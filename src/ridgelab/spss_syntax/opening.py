@@ -156,9 +156,8 @@ def _named_source(
 
 def _read_file(session: Session, path: Path, read: ReadOptions, dialect: Dialect | None = None) -> Source:
     """The user's options come before the script's."""
-    read = read | cast(
-        ReadOptions, {key: value for key, value in session.options.items() if value is not None}
-    )
+    given = {key: value for key, value in session.options.items() if value is not None}
+    read = read | cast(ReadOptions, given)
     if dialect is None:
         return open_source(path, **read)
     if separator := settle(read).separator:

@@ -54,11 +54,8 @@ class PairwiseModel(Model):
         return model
 
     def to_dict(self) -> dict[str, Any]:
-        counted = {
-            "frequencies": self.correlations.weighting.frequencies,
-            "rows_used": None,
-            "rows_left_out": None,
-        }
+        frequencies = self.correlations.weighting.frequencies
+        counted = {"frequencies": frequencies, "rows_used": None, "rows_left_out": None}
         return {**super().to_dict(), **counted, "pairwise": True}
 
     def reduce_parts(self, *_: object) -> NoReturn:

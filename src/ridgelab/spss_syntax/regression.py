@@ -165,12 +165,10 @@ def _blocks(dataset: Dataset, request: _Request, responses: list[str]) -> tuple[
 
     TO follows the order of /VARIABLES, where that is given. A method with no list takes all the predictors.
     """
-    declared = request.given.get("VARIABLES", ())
+    declared, variables = request.given.get("VARIABLES", ()), []
     if declared and spelled(*declared).upper() != "(COLLECT)":
         variables = dataset.numeric(declared)
         dataset = dataset.keeping(variables)
-    else:
-        variables = []
     lists = [dataset.numeric(items) if items else None for _, items in request.methods]
     named = [name for names in lists for name in names or ()]
     variables = list(dict.fromkeys([*named, *variables, *responses]))

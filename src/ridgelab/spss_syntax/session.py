@@ -8,7 +8,6 @@ import numpy as np
 from ridgelab.common.errors import DataError, FormulaError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.data import ReadOptions, Source, open_source
-from ridgelab.data.source import ColumnValues
 from ridgelab.findings import Finding
 from ridgelab.findings.model import RowsSelected
 from ridgelab.findings.spss import SavedWithWeight, SkippedSyntax
@@ -17,22 +16,9 @@ from ridgelab.model.where import selected, unfiltered
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.datafile import Import
 from ridgelab.spss_syntax.dataset import Dataset
-from ridgelab.spss_syntax.expressions import Calculation, check_logical
+from ridgelab.spss_syntax.expressions import Calculation, Pending, check_logical
 from ridgelab.spss_syntax.model_program import ModelProgram
 from ridgelab.spss_syntax.script import Command
-
-
-@dataclass
-class Pending:
-    """What the transformations since the last pass over the data have used.
-
-    SPSS runs them together, case by case, and we run them one by one, column by column. This is what
-    it takes to notice where the two would differ.
-    """
-
-    read: list[tuple[str, ColumnValues]] = field(default_factory=list)
-    lagged: set[str] = field(default_factory=set)
-    uses_order: bool = False
 
 
 def needs_execute() -> FormulaError:
@@ -135,12 +121,7 @@ class Session:
         self.findings.append(SkippedSyntax(line=self.command.line, command=what))
 
     def compute(self, node: Expression, cases: Mask) -> Array:
-        calculation = Calculation(self.dataset, cases)
-        values = calculation.numbers(node)
-        self.pending.read += calculation.read.items()
-        self.pending.lagged |= calculation.lagged
-        self.pending.uses_order |= calculation.uses_order
-        return values
+        return Calculation(self.dataset, cases, self.pending).numbers(node)
 
     def test(self, node: Expression, cases: Mask) -> Array:
         """The value of a condition: 1, 0 or NaN for each of `cases`, and NaN for the others."""

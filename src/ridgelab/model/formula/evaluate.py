@@ -59,11 +59,8 @@ def check(node: Expression, text_names: Container[str] = (), *, across_rows: boo
         )
         raise FormulaError("text_as_number", template, expression=to_text(node))
     if isinstance(node, Dot) or (isinstance(node, Call) and node.function in _TERM_SYNTAX):
-        raise FormulaError(
-            "term_in_expression",
-            N_("{expression} can stand only as a term of a linear model, not inside a calculation."),
-            expression=to_text(node),
-        )
+        template = N_("{expression} can stand only as a term of a linear model, not inside a calculation.")
+        raise FormulaError("term_in_expression", template, expression=to_text(node))
     if isinstance(node, Call) and node.function in (*CENTRING, *SHIFTING):
         _check_across_rows(node, across_rows)
     elif isinstance(node, Call):

@@ -26,11 +26,13 @@ _ALIKE = 0.1
 _NEARLY_WHOLE = 0.2
 """How far a typical step may be from a whole number of units. Four months are a third over a quarter."""
 _NEARLY_ALL = 0.9
+_TAKING_TURNS = 1.5
+"""Groups whose own step is this many times the table's report in turns, each once in a period."""
 
 
 @dataclass(frozen=True)
 class Calendar:
-    """Plain data, which is saved with a fit."""
+    """Which columns tell the time, and how a time becomes the number of a period."""
 
     columns: tuple[str, ...]
     """The time column, or the columns of the year, of its month or quarter, and perhaps of the day."""
@@ -158,7 +160,7 @@ def timing_of(
     regular = np.abs((distinct - distinct[0]) / average - counted).max() < _ALIKE / 2
     even |= bool(regular and unit in _MONTHS_IN and 2 * len(distinct) > counted[-1] and len(distinct) > 3)
     step, kept = (average, 1) if regular else (step, len(distinct))
-    if groups is not None and (own := _own_step(times, groups)) >= 1.5 * step:  # The groups take turns.
+    if groups is not None and (own := _own_step(times, groups)) >= _TAKING_TURNS * step:
         step, kept, even = own, len(distinct), True
         counted = np.floor((distinct - distinct[0]) / step + _ALIKE / 2)
     periods = counted + np.floor(distinct[0] / step + _ALIKE)

@@ -23,6 +23,7 @@ from ridgelab.model.formula.tree import Expression, Name, calls_in, to_text
 from ridgelab.numerics.dd import Array, Mask
 
 _REMEMBERED = 5 * MAX_LEVELS
+"""A column with no repeat among so many labels is past any factor, so no more are kept."""
 
 
 @dataclass
