@@ -153,7 +153,7 @@ def _consequence(result: Collinearity) -> str:
     return _(
         "Collinearity makes the least-squares standard errors up to {times} times as large as they would be "
         "with uncorrelated terms.",
-        times=brief(math.sqrt(max(result.inflated.values()))),
+        times=brief(result.error_inflation),
     )
 
 

@@ -3,8 +3,6 @@
 import math
 from functools import partial
 
-import numpy as np
-
 from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.resampling.compare import Entry
 from ridgelab.report.charts import Axis, DotPlot, Dots
@@ -19,7 +17,7 @@ from ridgelab.report.phrases import bracketed, paragraph
 from ridgelab.report.study.diagnosis import is_plain_least_squares
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
 from ridgelab.report.study.tables import bounded, goodness, is_unbounded, on_unit_scale, rounded
-from ridgelab.study.rivals import CLEARLY_BETTER
+from ridgelab.study.rivals import CLEARLY_BETTER, distinct_fits
 from ridgelab.study.study import Study
 
 _OWN = "†"
@@ -57,13 +55,7 @@ def rivals(study: Study, notation: Notation) -> list[Block]:
 
 
 def _shown(study: Study) -> list[Entry]:
-    """No fit stands twice: ridge at k = 0 is least squares, and a stepwise fit's rivals lose no terms."""
-    shown: list[Entry] = []
-    for row in dict.fromkeys(study.comparison):
-        repeats = any(np.allclose(row.standardized, each.standardized, 1e-9, 0, True) for each in shown)
-        if row in (study.own, study.best_rival) or not repeats:
-            shown.append(row)
-    return shown
+    return distinct_fits(study.comparison, kept=(study.own, study.best_rival))
 
 
 def _name(row: Entry) -> str:
