@@ -83,8 +83,8 @@ def _section(procedure: Procedure, *, quoted: bool) -> Iterator[Block]:
 def _opening(result: Result) -> list[Block]:
     if isinstance(result, PairwiseCorrelations):
         return [*paragraph(source_sentence(result.source.origin))]
-    if isinstance(result, Fit) and isinstance(result.model, PairwiseModel):
-        return _pairwise_opening(result.model)
+    if isinstance(result, Fit) and isinstance(result.model.whole, PairwiseModel):
+        return _pairwise_opening(result.model.whole)
     if isinstance(result, Fit | ModelResult):
         return what_was_read(result.model)
     assert isinstance(result, SampleResult)
