@@ -3,11 +3,12 @@
 from ridgelab.common.errors import Option
 from ridgelab.common.i18n import N_, _
 from ridgelab.data.description import ColumnDescription, Description
+from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.report.document import Block, Bullets, Cell, Document
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import brief, count
 from ridgelab.report.page import page, source_sentence
-from ridgelab.report.phrases import MAX_LISTED, Names, listed, paragraph
+from ridgelab.report.phrases import Names, listed, paragraph
 from ridgelab.report.reproduce import reproducing_on_data
 from ridgelab.report.wording import worded
 

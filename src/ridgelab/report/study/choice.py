@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from ridgelab.common.i18n import _
 from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbounded
+from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.findings.selection import NothingDropped, SmallerModel, TermDropped, UnstableSelection
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Figure
 from ridgelab.report.estimators.ridge import k_sentence
 from ridgelab.report.method_names import rule_description
 from ridgelab.report.numbers import brief, k_value, p_clause
-from ridgelab.report.phrases import MAX_LISTED, Names, bracketed, joined, listed, paragraph
+from ridgelab.report.phrases import Names, bracketed, joined, listed, paragraph
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.steadiness import achieved
 from ridgelab.report.study.tables import goodness

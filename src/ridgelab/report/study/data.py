@@ -2,13 +2,14 @@
 
 from ridgelab.common.i18n import _
 from ridgelab.findings.model import RowsInTime
+from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.model.formula.factors import Factor
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Equation, Math, Name, Operator, Row, Table
 from ridgelab.report.layout import Field, number_field, table
 from ridgelab.report.numbers import count, percent
 from ridgelab.report.page import weighting_sentence
-from ridgelab.report.phrases import MAX_LISTED, bracketed, listed, paragraph
+from ridgelab.report.phrases import bracketed, listed, paragraph
 from ridgelab.report.study.notation import MAX_IN_EQUATION, MAX_ROWS, Notation, is_year
 from ridgelab.study.row_sums import Spread
 from ridgelab.study.study import Study

@@ -1,1 +1,0 @@
-from ridgelab.report.study.accuracy import forecasts as forecasts
