@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from inspect import signature
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -85,7 +85,7 @@ def _model(x: Array, y: Array, counts: Array | None, names: list[str], response:
     """With the frame's own names, if it has them."""
     if not names or len(set(names)) < len(names):
         return Model.from_arrays(x, y, frequencies=counts)
-    columns: dict[str, Any] = dict(zip(names, x.T, strict=True))
+    columns: dict[str, object] = dict(zip(names, x.T, strict=True))
     columns[left := _unused(response if isinstance(response, str) and response else "y", columns)] = y
     frequencies = None if counts is None else _unused("sample_weight", columns)
     if frequencies:
@@ -102,7 +102,7 @@ def _model(x: Array, y: Array, counts: Array | None, names: list[str], response:
     )
 
 
-def _unused(name: str, taken: dict[str, Any]) -> str:
+def _unused(name: str, taken: dict[str, object]) -> str:
     return _unused(f"{name}_", taken) if name in map(str.strip, taken) else name
 
 

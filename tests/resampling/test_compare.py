@@ -12,13 +12,13 @@ from ridgelab.model.problem import Problem
 
 from_arrays = rl.Model.from_arrays
 
-SHRINKING = [getattr(rl, name.replace("-", "_")) for name, entry in ESTIMATORS.items() if entry.shrinks]
+SHRINKING = [getattr(rl, name.replace("-", "_")) for name in ESTIMATORS if estimator_class(name).biased]
 PUBLIC = [rl.ols, rl.ridge, lambda model: rl.ridge(model, "trace"), *SHRINKING[1:]]
 SELECTING = [lambda model: rl.analyze(model, "trace", select=True).fit, rl.stepwise]
 WITHOUT_LEAST_SQUARES = [
     name
-    for name, entry in ESTIMATORS.items()
-    if entry.shrinks and estimator_class(name)().needs_least_squares is False
+    for name in ESTIMATORS
+    if estimator_class(name).biased and estimator_class(name)().needs_least_squares is False
 ]
 
 

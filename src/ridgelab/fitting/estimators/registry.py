@@ -14,15 +14,11 @@ class Registered(NamedTuple):
     record: str
     """Its module within ridgelab.fitting, and its class. The module has the function too."""
     summary: str
-    shrinks: bool = True
-    """Whether it is one of the biased estimators that are set side by side."""
 
 
 ESTIMATORS = {
-    "ols": Registered("estimators.ols:LeastSquares", N_("Least squares."), shrinks=False),
-    "stepwise": Registered(
-        "selection.stepwise:Stepwise", N_("Select terms by p, AIC, BIC or VIF."), shrinks=False
-    ),
+    "ols": Registered("estimators.ols:LeastSquares", N_("Least squares.")),
+    "stepwise": Registered("selection.stepwise:Stepwise", N_("Select terms by p, AIC, BIC or VIF.")),
     "ridge": Registered("estimators.ridge:Ridge", N_("Ridge regression at one k.")),
     "generalized-ridge": Registered(
         "estimators.generalized_ridge:GeneralizedRidge", N_("Ridge with a k for each principal component.")

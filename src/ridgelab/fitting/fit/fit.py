@@ -237,7 +237,7 @@ class Fit(Result, Generic[S, T, G]):
         leverage = baseline.leverages(baseline.squared_distances(baseline.scaling.standardize(origin)))
         spreads = np.linalg.norm(baseline.inverse_root, axis=1) * baseline.scaling.inverse_lengths
         errors = baseline.sigma * np.append(np.sqrt(leverage), spreads)
-        values = np.append(baseline.through_means(origin, baseline.slopes), baseline.slopes)
+        values = np.append(baseline.plane.at(origin), baseline.slopes)
         margins, df = errors * t_critical(1 - SIGNIFICANCE, baseline.df), np.full(len(values), baseline.df)
         found = Estimates(values, errors, values - margins, values + margins, p_values, df)
         return found.where(~np.isnan(p_values))
@@ -338,7 +338,7 @@ class Fit(Result, Generic[S, T, G]):
             structure=self.data.structure,
         )
 
-    def predict(self, new_rows: Any, **options: Any) -> "Prediction":
+    def predict(self, new_rows: object, **options: Any) -> "Prediction":
         """Predictions for `new_rows`, with intervals. The options are those of `ridgelab.predict`."""
         from ridgelab.fitting.prediction.predict import predict_with
 

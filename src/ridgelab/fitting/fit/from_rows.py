@@ -100,13 +100,12 @@ class RegressionLine:
 
 
 def regression_line(model: Model, baseline: Baseline, level: float) -> RegressionLine:
-    assert baseline.slopes is not None
     points = _sample(model)
     x = np.linspace(points[:, 0].min(), points[:, 0].max(), 101)[:, None]
     leverage = baseline.leverages(baseline.squared_distances(baseline.scaling.standardize(x)))
     scale = baseline.sigma * t_critical(level, baseline.df)
     predicted = None if model.weighting.weights else scale * np.sqrt(1 + leverage)
-    fitted = baseline.through_means(x, baseline.slopes)
+    fitted = baseline.plane.at(x)
     return RegressionLine(points, x[:, 0], fitted, scale * np.sqrt(leverage), predicted)
 
 

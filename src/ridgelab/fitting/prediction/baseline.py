@@ -6,10 +6,8 @@ For another family than the Gaussian, this is least squares of the working respo
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.fitting.prediction.last_row import LastRow
 from ridgelab.inference.intervals import SeriesModel
@@ -71,9 +69,10 @@ class Baseline:
     last_row: LastRow | None = None
     """For a series, where its forecasts start. Like the region, it is read when first needed."""
 
-    def through_means(self, x: NDArray[Any], slopes: Array) -> Array:
-        """The values, at rows of the design, of the plane with these slopes that passes through the means."""
-        return Plane(self.scaling.means, self.scaling.response_mean, slopes).at(x)
+    @property
+    def plane(self) -> Plane:
+        assert self.slopes is not None
+        return Plane(self.scaling.means, self.scaling.response_mean, self.slopes)
 
     def squared_distances(self, standardized: Array) -> Array:
         """z′R⁻¹z, or z′z where R has no inverse to use."""
@@ -99,10 +98,8 @@ class Baseline:
         broken: Mask = (moved > _SPREAD_TOLERANCE * np.abs(scaling.means[constant])).any(axis=1)
         for relation in self.relations:
             terms = [*np.flatnonzero(relation.coefficients), relation.term]
-            centred, weights = (
-                x[:, terms] - scaling.means[terms],
-                np.append(relation.coefficients[terms[:-1]], -1),
-            )
+            centred = x[:, terms] - scaling.means[terms]
+            weights = np.append(relation.coefficients[terms[:-1]], -1)
             spreads = np.abs(centred) + 1 / (scaling.inverse_lengths[terms] * np.sqrt(scaling.total_weight))
             allowed = _SPREAD_TOLERANCE * spreads + _SIZE_TOLERANCE * np.abs(scaling.means[terms])
             broken |= np.abs(centred @ weights) > allowed @ np.abs(weights)

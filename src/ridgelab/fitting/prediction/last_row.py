@@ -99,21 +99,19 @@ def latest_rows(
     latest = np.argsort(periods, kind="stable")[-count:]
     kept, numeric = np.sort(used[latest]), [name for name, kind in wanted.items() if kind != "text"]
 
-    def on_part(blocks: Iterator[Block]) -> list[dict[str, Any]]:
+    def on_part(blocks: Iterator[Block]) -> list[tuple[dict[str, Array], dict[str, NDArray[Any]]]]:
         parts = []
         for block in blocks:
             inside, late = _among(block.numbers, used), _among(block.numbers, kept)
             if inside.any():
                 ends = {name: _range(block.values[name][inside]) for name in numeric}
-                parts.append({"ends": ends, "cells": {name: block.values[name][late] for name in wanted}})
+                parts.append((ends, {name: block.values[name][late] for name in wanted}))
         return parts
 
-    parts, order = (
-        model.source.reduce_parts(wanted, on_part, list.__add__),
-        np.searchsorted(kept, used[latest]),
-    )
-    cells = {name: np.concatenate([part["cells"][name] for part in parts])[order] for name in wanted}
-    ranges = {name: _range(np.concatenate([part["ends"][name] for part in parts])) for name in numeric}
+    all_ends, all_cells = zip(*model.source.reduce_parts(wanted, on_part, list.__add__), strict=True)
+    order = np.searchsorted(kept, used[latest])
+    cells = {name: np.concatenate([part[name] for part in all_cells])[order] for name in wanted}
+    ranges = {name: _range(np.concatenate([part[name] for part in all_ends])) for name in numeric}
     return periods[latest], cells, ranges
 
 

@@ -74,10 +74,6 @@ class LinearPredictor(Predictor):
     dropped: tuple[str, ...]
     structure: Structure
 
-    @property
-    def slopes(self) -> Array:
-        return self.plane.slopes
-
     def to_response(self, values: Array) -> Array:
         return self.family.mean(values)
 
@@ -93,10 +89,8 @@ class LinearPredictor(Predictor):
         outside, undetermined, complete = own.outside, own.undetermined, np.zeros(block.size, dtype=bool)
         if self.whole and all(name in block.values for name in self.whole.design.predictor_inputs):
             all_terms = _matrix_of_known_levels(self.whole.design, block)
-            whole, complete = (
-                _judged(self.whole, all_terms, places, fitted, weights, level),
-                np.isfinite(all_terms.sum(axis=1)),
-            )
+            whole = _judged(self.whole, all_terms, places, fitted, weights, level)
+            complete = np.isfinite(all_terms.sum(axis=1))
             reaches = np.where(complete, whole.reaches, reaches)
             later = np.where(complete, whole.later, later)
             unmet = np.where(complete, whole.unmet, unmet)
@@ -140,10 +134,8 @@ class LinearPredictor(Predictor):
             wanted = self.whole.design.predictor_inputs if self.whole else {}
             columns = [name for name in wanted if name not in self.needs]
             return NoIntervalsAfterSelection(count=count, rows=rows, columns=columns)
-        if kind is RowsWithoutTime:
-            return RowsWithoutTime(count=count, rows=rows, columns=list(self.structure.wanted))
-        if kind is UnreadableTimes:
-            return UnreadableTimes(count=count, rows=rows, columns=list(self.structure.wanted))
+        if issubclass(kind, RowsWithoutTime | UnreadableTimes):
+            return kind(count=count, rows=rows, columns=list(self.structure.wanted))
         if kind is NoSeriesModel:
             lagged = any((self.whole or self.own).design.lags_response)
             return NoSeriesModel(count=count, rows=rows, lagged_response=lagged)
@@ -194,7 +186,7 @@ def _judged(
         return _Judged(absent, np.array([absent, absent]), outside, later, later, later)
     undetermined = baseline.undetermined(x)
     errors = np.where(undetermined, np.nan, baseline.sigma * np.sqrt(baseline.leverages(distances)))
-    offset = np.abs(fitted - baseline.through_means(x, baseline.slopes))
+    offset = np.abs(fitted - baseline.plane.at(x))
     reaches = t_reaches(errors, baseline.sigma, baseline.df, weights, level) + offset
     if baseline.series is None:
         beyond = places.periods > (baseline.last_row.period if baseline.last_row else -np.inf)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -53,7 +53,7 @@ _UNPREDICTED = (IncompleteRows, UnknownLaggedResponse, UnknownLags, LagsNotSaved
 
 def predict_with(
     predictor: Predictor,
-    data: Any,
+    data: object,
     *,
     level: float = 0.95,
     weights: str | ArrayLike | None = None,
@@ -121,7 +121,7 @@ def _weight_column(predictor: Predictor, source: Source, weights: object) -> str
     return None
 
 
-def _given_weights(predictor: Predictor, weights: Any) -> Array:
+def _given_weights(predictor: Predictor, weights: ArrayLike | None) -> Array:
     if weights is None:
         return np.array([1.0 if predictor.weights is None else np.nan])
     try:
@@ -234,9 +234,9 @@ class _Job:
         if failed.any():
             figures[:, failed] = np.nan
             gaps = {name: is_missing(block.values[name]) & failed for name in self.predictor.needs}
-            incomplete = np.any(list(gaps.values()), axis=0)
+            incomplete = np.asarray(np.any(list(gaps.values()), axis=0))
             gathered.lacking |= dict.fromkeys(name for name, rows in gaps.items() if rows.any())
-            causes: dict[type[RowsFinding], Any] = {
+            causes: dict[type[RowsFinding], Mask] = {
                 IncompleteRows: incomplete,
                 **found.causes,
                 UndefinedRows: failed,

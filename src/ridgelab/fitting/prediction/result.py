@@ -63,8 +63,12 @@ class Figures:
             self._file.seek(start * _ROW_BYTES)
             return np.frombuffer(self._file.read((stop - start) * _ROW_BYTES)).reshape(-1, len(COLUMNS))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Figures, (False, [self.read(0, self.size)])
+
+
+def _figure(name: str) -> "cached_property[Array]":
+    return cached_property(lambda prediction: prediction._column(name))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,37 +100,17 @@ class Prediction(Result, NDArrayOperatorsMixin):
         """The rows' numbers in the table, which skip those that a condition leaves out."""
         return self._column("row").astype(np.int64)
 
-    @cached_property
-    def fitted(self) -> Array:
-        return self._column("fitted")
-
-    @cached_property
-    def std_error(self) -> Array:
-        """Of `fitted`. A biased fit has none, since it would leave out the bias."""
-        return self._column("std_error")
-
-    @cached_property
-    def conf_low(self) -> Array:
-        """With `conf_high`, the interval for the mean response."""
-        return self._column("conf_low")
-
-    @cached_property
-    def conf_high(self) -> Array:
-        return self._column("conf_high")
-
-    @cached_property
-    def pred_low(self) -> Array:
-        """With `pred_high`, the interval for one new observation."""
-        return self._column("pred_low")
-
-    @cached_property
-    def pred_high(self) -> Array:
-        return self._column("pred_high")
-
-    @cached_property
-    def outside(self) -> Array:
-        """1 outside the region of the data, and 0 inside it."""
-        return self._column("outside")
+    fitted = _figure("fitted")
+    std_error = _figure("std_error")
+    """Of `fitted`. A biased fit has none, since it would leave out the bias."""
+    conf_low = _figure("conf_low")
+    """With `conf_high`, the interval for the mean response."""
+    conf_high = _figure("conf_high")
+    pred_low = _figure("pred_low")
+    """With `pred_high`, the interval for one new observation."""
+    pred_high = _figure("pred_high")
+    outside = _figure("outside")
+    """1 outside the region of the data, and 0 inside it."""
 
     def _column(self, name: str) -> Array:
         values = np.empty(len(self))
@@ -177,7 +161,7 @@ class Prediction(Result, NDArrayOperatorsMixin):
         undone = None if original is None else {"response": original.response, "rows": original._records()}
         return {"rows": self._records(), "original": undone, **super().to_dict()}
 
-    def _records(self) -> list[dict[str, Any]]:
+    def _records(self) -> list[dict[str, object]]:
         """Made by columns, which is many times quicker than `plain` for a million rows."""
         columns = {
             "row": self.rows.tolist(),

@@ -133,7 +133,7 @@ def lineup(methods: Methods, k: float | str, *, select: bool, seed: int) -> list
 
     Ridge comes at `k` and by the trace rule. `select` adds selection by the trace, and stepwise selection.
     """
-    every = [name for name, entry in ESTIMATORS.items() if entry.shrinks]
+    every = [name for name in ESTIMATORS if estimator_class(name).biased]
     found: list[Estimator] = [LeastSquares()]
     for method in [methods] if isinstance(methods, Estimator) else items(methods or every):
         if isinstance(method, Estimator):
@@ -141,9 +141,8 @@ def lineup(methods: Methods, k: float | str, *, select: bool, seed: int) -> list
         elif (record := estimator_class(method)) is Ridge:
             found += [Ridge(Ridge(k).label, seed=seed), Ridge("trace", seed=seed)]
         else:
-            found.append(
-                record(seed=seed) if any(each.name == "seed" for each in declared(record)) else record()
-            )
+            takes_seed = any(each.name == "seed" for each in declared(record))
+            found.append(record(seed=seed) if takes_seed else record())
     if select:
         found += [Select(Ridge("trace", seed=seed)), Stepwise()]
     return list({repr(estimator): estimator for estimator in found}.values())
@@ -204,7 +203,7 @@ class Comparison(ModelResult):
     validation: Validation
     left_out: tuple[Estimator, ...]
     """Those that need least squares, where the model has too few rows for it."""
-    options: Mapping[str, Any]
+    options: Mapping[str, object]
     """The arguments of `compare`, to repeat it."""
 
     @cached_property

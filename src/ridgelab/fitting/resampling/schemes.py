@@ -197,10 +197,8 @@ def _rolled(model: Model, stretches: dict[int, Summary], origins: Sequence[int])
     for index, (start, stretch) in enumerate(stretches.items()):
         if start in origins:
             ahead = (part for step, part in stretches.items() if start <= step < start + horizon_of(model))
-            training, before = (
-                SummarySample(model.design, reduce(add, parts), tuple(parts)),
-                stretches[start - 1],
-            )
+            training = SummarySample(model.design, reduce(add, parts), tuple(parts))
+            before = stretches[start - 1]
             yield Fold(training, reduce(add, ahead), before.mean.hi if before.rows == 1 else None)
         if index < FOLDS:
             parts.append(stretch)

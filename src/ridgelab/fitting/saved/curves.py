@@ -39,7 +39,7 @@ class SavedCurve(Result):
     def content(self) -> dict[str, Any]:
         return {key: value for key, value in self.record.items() if key not in _ENVELOPE}
 
-    def predict(self, data: Any, **options: Any) -> Prediction:
+    def predict(self, data: object, **options: Any) -> Prediction:
         """Predict each row of `data`, with the options of `ridgelab.predict`."""
         return predict_with(self.predictor, data, **options)
 

@@ -112,8 +112,8 @@ def load(path: PathLike) -> Any:
 
 
 def predict(
-    fit: Any,
-    data: Any,
+    fit: object,
+    data: object,
     *,
     level: float = 0.95,
     weights: str | ArrayLike | None = None,
@@ -131,7 +131,7 @@ def predict(
     return predict_with(_predictor_of(fit), data, level=level, weights=weights, where=where, **options)
 
 
-def _predictor_of(fit: Any) -> Predictor:
+def _predictor_of(fit: object) -> Predictor:
     fit = load(fit) if isinstance(fit, str | os.PathLike) else getattr(fit, "fit", fit)
     if not isinstance(predictor := getattr(fit, "predictor", None), Predictor):
         raise OptionError(

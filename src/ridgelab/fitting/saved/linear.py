@@ -19,7 +19,7 @@ from ridgelab.numerics.dd import Array
 _AGREEMENT = 1e-9
 
 
-def encoded_fit(fit: Fit) -> Any:
+def encoded_fit(fit: Fit) -> object:
     """Of a folder's many files, only the folder is named."""
     origin = fit.data.origin
     named = replace(origin, paths=(Path(origin.name),) if origin.paths else ())

@@ -16,7 +16,7 @@ Record = Mapping[str, Any]
 _ABOUT_THE_FIT = ("exact_fit", "sign_from_shrinkage")
 
 
-def version_2_state(record: Record) -> dict[str, Any]:
+def version_2_state(record: Record) -> Record:
     """Format 1 kept the solver's eigenvectors and coordinates.
 
     Every figure that was printed is taken from the file's own tables, so no digit changes. Only the
@@ -54,7 +54,7 @@ def version_2_state(record: Record) -> dict[str, Any]:
     }
 
 
-def version_3_state(state: Record) -> dict[str, Any]:
+def version_3_state(state: Record) -> Record:
     """Format 2 kept only the p of the series and cluster tests."""
     test, p_values = state["summary"].get("test"), state["columns"]["p_test"]
     estimates = {each.name: [None] * len(p_values) for each in fields(Estimates)} | {"p_value": p_values}
@@ -67,13 +67,13 @@ def _check_rss(record: Record, spectrum: Record, removed: Array) -> None:
     require(np.isclose(rss, record["summary"]["rss"], rtol=1e-9, atol=0))
 
 
-def _cap(record: Record) -> Any:
+def _cap(record: Record) -> object:
     """A null stood both for no limit and for no least squares."""
     unlimited = record.get("cap") is None and record["state"]["model"]["spectrum"]["basis"] is not None
     return encoded(np.inf) if unlimited else record.get("cap")
 
 
-def _provenance(record: Record) -> dict[str, Any]:
+def _provenance(record: Record) -> Record:
     data, model = record["data"], record["state"]["model"]
     reading, chosen_from = model["reading"] or {}, record["state"]["candidates"] or {}
     origin = {
@@ -101,7 +101,7 @@ def _vectors(spectrum: Record) -> Array:
     return basis.reshape(shape)
 
 
-def _baseline(model: Record) -> dict[str, Any]:
+def _baseline(model: Record) -> Record:
     spectrum, scaling = model["spectrum"], model["spectrum"]["scaling"]
     baseline = {
         "design": model["design"],
@@ -123,7 +123,7 @@ def _baseline(model: Record) -> dict[str, Any]:
     }
 
 
-def _covariance_factor(record: Record, spectrum: Record) -> Any:
+def _covariance_factor(record: Record, spectrum: Record) -> object:
     filters, scaling, sigma = record["state"]["filters"], spectrum["scaling"], record["summary"]["sigma"]
     if filters is None or spectrum["basis"] is None:
         return None

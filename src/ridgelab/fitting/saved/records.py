@@ -27,7 +27,7 @@ _EMPTY = "$empty"
 """A matrix with no entries is written as its shape."""
 
 
-def encoded(value: Any) -> Any:
+def encoded(value: Any) -> object:
     """`value` as strict JSON data that `decoded` gives back exactly. Unlike `plain`, it keeps NaN apart."""
     if isinstance(value, np.ndarray) and value.ndim > 1 and not value.size:
         return {_EMPTY: list(value.shape)}
@@ -91,16 +91,16 @@ def _converter() -> "Converter":
     return converter
 
 
-def _checked(value: Any, *kinds: type) -> Any:
+def _checked(value: object, *kinds: type) -> Any:
     require(type(value) in kinds)
     return value
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     return str(_checked(value, str)).encode().decode()  # A lone surrogate could never be written out again.
 
 
-def _number(value: Any) -> float:
+def _number(value: object) -> float:
     number = math.nan if value is None else _checked(_free(value), float, int)
     float(number)  # Refuses a whole number too large for a double.
     return number
@@ -119,7 +119,7 @@ def _array(value: Any) -> Array:
     return array.astype(np.float64)
 
 
-def _free(value: Any) -> Any:
+def _free(value: object) -> object:
     """A value of no stated type."""
     if isinstance(value, list):
         return [_free(item) for item in value]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,7 @@ class KRules(ModelResult):
 
     rules: tuple[RuleRow, ...]
     cap: float
-    options: Mapping[str, Any]
+    options: Mapping[str, object]
     """The arguments of `k_rules`, to repeat it."""
     notes: tuple[Finding, ...]
 
@@ -66,7 +66,8 @@ def k_rules(
     The recommended rules come first. `signs` and `bounds` are for the `trace` rule, as in `ridge`.
     `seed` deals the folds of `kfold`.
     """
-    Ridge(signs=signs, bounds=bounds, seed=seed).check(model)
+    expecting = Ridge(signs=signs, bounds=bounds, seed=seed)
+    expecting.check(model)
     judged = "trace" if model.has_least_squares else "gcv"
     choices: dict[str, Solution[RidgeSettings]] = {}
     reasons: dict[str, str] = {}
@@ -76,12 +77,7 @@ def k_rules(
         except FitError as refusal:
             reasons[name] = refusal.code
         else:
-            ridge = (
-                Ridge(name, signs=signs, bounds=bounds, seed=seed)
-                if name == judged
-                else Ridge(name, seed=seed)
-            )
-            choices[name] = ridge.solve(model)
+            choices[name] = replace(expecting if name == judged else Ridge(seed=seed), k=name).solve(model)
     cap = trace_rule.cap(model.spectrum)
     errors = model.rmse(press(model, [choice.settings.k for choice in choices.values()]))
     rows = {name: RuleRow(name, name in RECOMMENDED, reason=code) for name, code in reasons.items()}
