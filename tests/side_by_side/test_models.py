@@ -111,6 +111,15 @@ def test_a_star_is_the_verdict_s_and_stands_on_what_it_tested():
     assert tested == pytest.approx(smf.ols("y ~ a + b", DATA).fit().params["a"])
 
 
+def test_the_error_under_a_cluster_test_s_star_is_clustered():
+    data = DATA.assign(school=np.arange(len(DATA)) % 12)
+    shown, clustered, classical = (
+        str(table_of(rl.models(data, ["y ~ a"], group="school", errors=errors))["a"][0].error)
+        for errors in (None, "cluster", "classical")
+    )
+    assert shown == clustered != classical
+
+
 def test_a_sign_that_the_test_reverses_has_no_star():
     rows = table_of(rl.models(INPUTS / "sign-flips.csv", ["y ~ x"]))
     shown = [(str(rows[name][0].estimate), rows[name][0].estimate.mark) for name in ("x", "x, as tested")]

@@ -25,7 +25,7 @@ from ridgelab.report.numbers import (
 )
 from ridgelab.report.phrases import Names, joined
 from ridgelab.study.side_by_side.nesting import Change
-from ridgelab.study.side_by_side.stars import Starred, Stars, named_errors
+from ridgelab.study.side_by_side.stars import Stars, named_errors
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -34,6 +34,7 @@ _AS_TESTED = object()
 
 _ERRORS = {
     None: N_("Standard errors are in brackets."),
+    "test": N_("Standard errors are in brackets. An estimate that was tested has that of its test."),
     "hc3": N_("HC3 standard errors are in brackets."),
     "cluster": N_("Clustered (CR2) standard errors are in brackets."),
     "newey-west": N_("Newey–West standard errors are in brackets."),
@@ -93,6 +94,11 @@ class Regression:
     def is_classical(self) -> bool:
         return self.stars.test == "errors" and named_errors(self.fit) is None
 
+    @property
+    def errors(self) -> str | None:
+        """Whose errors are shown. Rows that depend on each other do not support the classical ones."""
+        return "test" if self.stars.test in ("series", "cluster") else named_errors(self.fit)
+
     @cached_property
     def keys(self) -> dict[str, Hashable]:
         """What each term shares with the same term of another model, however that spells it."""
@@ -107,9 +113,13 @@ class Regression:
         cells: dict[Hashable, Cell] = {}
         for row in self.terms:
             key, tested = self.keys[row.term], tests.get(row.term)
-            cells[key] = _with_error(row, tested.p_value if tested and not tested.own_row else math.nan)
+            if tested is None or tested.own_row:
+                cells[key] = _with_error(row.estimate, row.std_error)
+            else:
+                error = tested.std_error if self.errors == "test" else row.std_error
+                cells[key] = _with_error(row.estimate, error, tested.p_value)
             if tested and tested.own_row:
-                cells[_AS_TESTED, key] = _with_error(tested, tested.p_value)
+                cells[_AS_TESTED, key] = _with_error(tested.estimate, tested.std_error, tested.p_value)
         return cells
 
     def foot(self, names_the_other: bool) -> dict[str, Cell]:
@@ -160,7 +170,7 @@ def regressions_table(caption: str, models: Sequence[Regression]) -> Table:
         "no star."
     )
     notes = [
-        _for_each([_(_ERRORS[named_errors(model.fit)]) for model in models]),
+        _for_each([_(_ERRORS[model.errors]) for model in models]),
         _for_each([_(_STARS[model.stars.test]) for model in models]),
         as_tested if doubled else None,
         stars_note() if any(model.stars.test for model in models) else None,
@@ -169,10 +179,10 @@ def regressions_table(caption: str, models: Sequence[Regression]) -> Table:
     return models_table(caption, stubs, columns, notes, MAX_TABLE_TERMS * (2 if doubled else 1) + 1)
 
 
-def _with_error(row: Coefficient | Starred, p: float) -> Cell:
-    if math.isnan(row.estimate):
+def _with_error(estimate: float, error: float, p: float = math.nan) -> Cell:
+    if math.isnan(estimate):
         return _("omitted")
-    return WithError(starred(table_figure(row.estimate), p), table_figure(row.std_error))
+    return WithError(starred(table_figure(estimate), p), table_figure(error))
 
 
 def _for_each(notes: Sequence[str]) -> str:
