@@ -166,7 +166,10 @@ def test_an_unsettled_date_is_refused_only_if_used(tmp_path):
     assert contents(settled, {"a": "text"})["a"] == ["2024-02-01", "2024-04-13"]
 
 
-@pytest.mark.parametrize("codes", [-999, "-999,-1", [-999], {-999}, np.array([-999, -1]), range(-999, -998)])
+@pytest.mark.parametrize(
+    "codes",
+    [-999, "-999,-1", [-999], {-999}, np.array([-999, -1]), range(-999, -998), {"a": [-1, -999], "y": 9}],
+)
 def test_missing_codes_may_come_in_any_collection(tmp_path, codes):
     (path := tmp_path / "coded.csv").write_text("y,a\n1,2\n2,-999\n4,3\n3,5\n7,6\n")
     assert rl.Model(path, "y ~ a", missing=codes).n == 4

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -149,6 +149,8 @@ def _checked(name: str, value: object) -> Any:
         case "transpose":
             return bool(value)
         case "names" | "missing" | "leave_out":
+            if isinstance(value, Mapping):
+                value = [f"{column}={item}" for column, each in value.items() for item in lists.items(each)]
             return tuple(str(item).strip() for item in lists.items(value))
         case "encoding":
             return _encoding(str(value))
