@@ -82,6 +82,17 @@ def test_dropped_terms_stay_dropped_until_the_formula_changes(data):
     assert model.vary(formula="y ~ b").names == ("b",)
 
 
+def test_kept_terms_keep_their_order_and_a_dropped_one_can_be_the_response(data):
+    model = rl.Model(data, "y ~ a + z + b").keep([2, 0])
+    assert model.vary(where="year > 2002").names == ("b", "a")
+    assert_same(model.vary(response="z"), rl.Model(data, "z ~ b + a"))
+
+
+def test_an_option_of_reading_cannot_be_varied(data):
+    with pytest.raises(rl.OptionError, match="weights"):
+        rl.Model(data, "y ~ a").vary(missing="-99")
+
+
 @pytest.mark.parametrize("factor", [None, "weights", "frequencies"])
 def test_arrays(factor):
     rng = np.random.default_rng(1)

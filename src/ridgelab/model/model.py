@@ -10,7 +10,7 @@ from typing import Any, TypeVar, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ridgelab.common.errors import FitError, OptionError
+from ridgelab.common.errors import FitError, OptionError, check_choice
 from ridgelab.common.i18n import N_
 from ridgelab.common.result import Result, plain
 from ridgelab.data import Origin, ReadOptions, array_source, open_source
@@ -31,7 +31,7 @@ from ridgelab.model.problem.fold_summaries import fold_summaries
 from ridgelab.model.problem.samples import holds_rows, sample_of
 from ridgelab.model.problem.sums import RowSum
 from ridgelab.model.rewritten import with_labels_filled_down
-from ridgelab.model.spec import Spec
+from ridgelab.model.spec import KEYWORDS, Spec
 from ridgelab.model.where import screened_for
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary
@@ -127,23 +127,23 @@ class Model(Problem):
         `where` is a further condition, which the rows must meet besides the model's own. Lags still come from
         the rows that it leaves out. `response` replaces the left of the formula, and the terms stay: a `.`
         stands for the columns that it stood for. A keyword that is None, as in `weights=None`, is taken back.
-        Terms that were dropped stay dropped, unless a `formula` is given.
+        Terms that were dropped stay dropped, unless a `formula` is given or one of them is made the
+        `response`. Then they are out of the formula, and no longer decide which rows are complete.
         """
+        for name in keywords:
+            check_choice("option", name, ("formula", "response", *KEYWORDS))
         if formula is not None and response is not None:
             return self.vary(where=where, formula=formula, **keywords).vary(response=response)
         spec = replace(self.spec, **keywords).narrowed(where)
         if formula is not None:
             spec = replace(spec, formula=formula)
-        elif response is not None or keywords.keys() & {"weights", "frequencies"}:  # These change a `.`.
-            spec = replace(spec, formula=self._spelled_out(response))
+        elif response is not None:
+            right = replace(self.design, left=Name("y")).formula.removeprefix("y")
+            spec = replace(spec, formula=response + right)
+        elif keywords.keys() & {"weights", "frequencies"}:  # These would change what a `.` stands for.
+            spec = replace(spec, formula=self.design.formula)
         table = with_labels_filled_down(self._data.as_table(), spec.formula, spec.group)
         return Model(read_table(table, spec), spec)
-
-    def _spelled_out(self, response: str | None) -> str:
-        """The formula with nothing left to `.`, and with this response if one is given."""
-        if response is None:
-            return self.design.formula
-        return response + replace(self.design, left=Name("y")).formula.removeprefix("y")
 
     def drop(self, *terms: str | Iterable[str]) -> "Model":
         """The model without these terms, on the same rows. The rows are not read again."""
@@ -232,11 +232,7 @@ class Model(Problem):
     def row_labels(self, numbers: Iterable[int]) -> list[str]:
         """What to call these rows: by their time and unit, or by a column of names, or by their numbers."""
         asked, places, labels = np.fromiter(numbers, np.int64), self.places, {}
-        if (
-            places is not None
-            and places.periods is not None
-            and (self.structure.time or self.structure.group)
-        ):
+        if places and places.periods is not None and (self.structure.time or self.structure.group):
             for index in np.flatnonzero(np.isin(places.numbers, asked)).tolist():
                 unit = "" if places.groups is None else f"{places.group_labels[places.groups[index]]} "
                 labels[int(places.numbers[index])] = f"{unit}{self.structure.label(places.periods[index])}"
@@ -326,13 +322,14 @@ class Submodel(Model):
         return self.whole.keep([self._indices[index] for index in indices])
 
     def vary(self, *, formula: str | None = None, **changes: str | None) -> Model:
-        """A factor that was dropped whole goes again, whatever its levels are in the rows now used."""
-        model = self.whole.vary(formula=formula, **changes)
-        if formula is not None:
-            return model
-        names, terms = set(self.dropped), self.whole.design.groups.keys() - self.design.groups.keys()
-        features = enumerate(model.design.features)
-        return model.keep([i for i, each in features if each.name not in names and each.group not in terms])
+        """The terms keep their order. A factor that was dropped whole goes again, whatever its levels now."""
+        if formula is not None or changes.get("response") in self.dropped:
+            return super().vary(formula=formula, **changes)
+        model, order = self.whole.vary(**changes), {term: at for at, term in enumerate(self.design.groups)}
+        names, terms = set(self.dropped), self.whole.design.groups.keys() - order.keys()
+        features = model.design.features
+        kept = [i for i, each in enumerate(features) if each.name not in names and each.group not in terms]
+        return model.keep(sorted(kept, key=lambda i: order.get(features[i].group, len(order))))
 
     def _as_sample(self) -> Model | None:
         sample = self.whole.as_sample
