@@ -17,22 +17,9 @@ from xlsxwriter.exceptions import FileCreateError
 from ridgelab.common.errors import LimitError
 from ridgelab.common.i18n import N_, _, language
 from ridgelab.report import citations
+from ridgelab.report import document as doc
 from ridgelab.report.batches import PLAIN_NUMBER, BatchedRows
-from ridgelab.report.document import (
-    MINUS,
-    AuthorNotes,
-    Block,
-    Bullets,
-    Cell,
-    Code,
-    Document,
-    Equation,
-    Heading,
-    Number,
-    Paragraph,
-    References,
-    Table,
-)
+from ridgelab.report.document import MINUS, Block, Cell, Document, Number, Table
 from ridgelab.report.render import maths, pages, tables
 from ridgelab.report.render.text import printable, width, wrap
 
@@ -174,12 +161,8 @@ def _long_rows(
 def _column_pattern(cells: Sequence[Cell]) -> str:
     """That of the middle one of the numbers that are shown rounded. Others keep all their digits."""
     numbers = (cell for cell in cells if isinstance(cell, Number) and math.isfinite(cell.value))
-    rounded = [cell for cell in numbers if _is_rounded(cell)]
-    return (
-        _pattern(sorted(rounded, key=lambda cell: abs(cell.value))[len(rounded) // 2])
-        if rounded
-        else "General"
-    )
+    rounded = sorted(filter(_is_rounded, numbers), key=lambda cell: abs(cell.value))
+    return _pattern(rounded[len(rounded) // 2]) if rounded else "General"
 
 
 def _is_rounded(cell: Number) -> bool:
@@ -210,25 +193,25 @@ def _text_sheet(book: _Book, title: str, blocks: list[tuple[int, Block]]) -> Non
     book.write(sheet, 0, 0, title, bold=True, font_size=14)
     texts = ((block, text) for number, block in blocks for text in _texts(block, number))
     for row, (block, text) in enumerate(texts, 1):
-        book.write(sheet, row, 0, text, bold=isinstance(block, Heading), text_wrap=True, valign="vcenter")
+        book.write(sheet, row, 0, text, bold=isinstance(block, doc.Heading), text_wrap=True, valign="vcenter")
         sheet.set_row(row, 15 * len(wrap(text, PROSE_COLUMNS)) + 6)
 
 
 def _texts(block: Block, number: int) -> list[str]:
     match block:
-        case Heading(text) | Paragraph(text):
+        case doc.Heading(text) | doc.Paragraph(text):
             return [text]
-        case Bullets(items):
+        case doc.Bullets(items):
             return [f"• {item}" for item in items]
-        case References(items):
+        case doc.References(items):
             return list(items)
-        case AuthorNotes(items) if items:
-            return ["", *pages.notes_heading(), *_texts(Bullets(items), number)]
-        case Code(text):
+        case doc.AuthorNotes(items) if items:
+            return ["", *pages.notes_heading(), *_texts(doc.Bullets(items), number)]
+        case doc.Code(text):
             return text.splitlines()
-        case Equation(left, right):
+        case doc.Equation(left, right):
             return [f"{maths.plain(left)} = {maths.plain(right)}"]
-        case Table(caption):
+        case doc.Table(caption):
             return [f"→ {citations.label('table', number)}  {caption}"]
         case _:
             return []

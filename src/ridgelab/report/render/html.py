@@ -7,40 +7,10 @@ from importlib import resources
 
 from ridgelab.common.i18n import _, current_language, language
 from ridgelab.report import citations, inline
-from ridgelab.report.document import (
-    AuthorNotes,
-    Block,
-    Brackets,
-    Bullets,
-    Call,
-    Cell,
-    Code,
-    Document,
-    Equation,
-    Figure,
-    Fraction,
-    Heading,
-    Math,
-    Name,
-    Number,
-    Operator,
-    PageBreak,
-    Paragraph,
-    Power,
-    References,
-    Root,
-    Row,
-    Table,
-)
+from ridgelab.report import document as doc
+from ridgelab.report.document import Block, Cell, Document, Equation, Figure, Math, Number, Table
 from ridgelab.report.render import maths, pages, tables
-from ridgelab.report.render.text import (
-    continued_label,
-    ems,
-    leads_in,
-    printable,
-    unbroken,
-    width,
-)
+from ridgelab.report.render.text import continued_label, ems, leads_in, printable, unbroken, width
 
 PRINTED_EMS = 57
 """The width of a printed page in table text. A wider table scrolls on screen and is split on paper."""
@@ -124,7 +94,7 @@ def _contents(document: Document) -> str:
     links = [
         f'<li class="level-{block.level}"><a href="#section-{number}">{_text(block.text)}</a></li>'
         for number, block in pages.resolved(document)
-        if isinstance(block, Heading)
+        if isinstance(block, doc.Heading)
     ]
     return f"<nav><b>{_text(_('Contents'))}</b><ul>{''.join(links)}</ul></nav>" if len(links) > 1 else ""
 
@@ -135,28 +105,26 @@ def _body(numbered: pages.Numbered, report: str, top: int) -> str:
 
 def _block(block: Block, number: int, report: str, top: int) -> str:
     match block:
-        case Heading(text, level, role):
+        case doc.Heading(text, level, role):
             tag, page = f"h{top + level - 1}", ' class="new-page"' * (role == "appendix")
             return f'<{tag} id="{_id("section", number, report)}"{page}>{_text(text)}</{tag}>'
-        case Paragraph(text):
+        case doc.Paragraph(text):
             return ('<p class="lead">' if leads_in(text) else "<p>") + f"{_prose(text)}</p>"
-        case Bullets(items):
+        case doc.Bullets(items):
             return "<ul>" + "".join(f"<li>{_prose(item)}</li>" for item in items) + "</ul>"
-        case References(items):
+        case doc.References(items):
             return "".join(f'<p class="reference">{_text(item)}</p>' for item in items)
-        case PageBreak():
-            return '<div class="new-page"></div>'
-        case AuthorNotes(items):
+        case doc.AuthorNotes(items):
             title, lead = map(_text, pages.notes_heading())
-            notes = f"<h{top}>{title}</h{top}><p>{lead}</p>{_block(Bullets(items), number, report, top)}"
+            notes = f"<h{top}>{title}</h{top}><p>{lead}</p>{_block(doc.Bullets(items), number, report, top)}"
             return f'<aside class="new-page">{notes}</aside>' if items else ""
-        case Code(text):
+        case doc.Code(text):
             return "<pre><code>" + "\n".join(map(_text, text.splitlines())) + "</code></pre>"
-        case Table():
+        case doc.Table():
             return f'<div id="{_id("table", number, report)}">{_table(block, number)}</div>'
-        case Equation():
+        case doc.Equation():
             return _equation(block, number)
-        case Figure():
+        case doc.Figure():
             return _figure(block, number, report)
 
 
@@ -190,9 +158,8 @@ def _table(table: Table, number: int) -> str:
 
 
 def _table_figure(table: Table, label: str, classes: str) -> str:
-    classes += " short" * (len(table.rows) <= tables.SHORT_LINES) + " dense" * (
-        len(table.columns) > FEW_COLUMNS
-    )
+    classes += " short" * (len(table.rows) <= tables.SHORT_LINES)
+    classes += " dense" * (len(table.columns) > FEW_COLUMNS)
     notes = "".join(f'<p class="note">{_prose(note)}</p>' for note in table.notes)
     return (
         f'<figure class="table{classes}">{_caption(label, table.caption)}\n<div class="scroll" tabindex="0">'
@@ -224,11 +191,8 @@ def _rows(table: Table) -> str:
     sizes = tables.number_sizes(table, ems)
     lines = []
     for place, row in enumerate(table.rows):
-        kind = (
-            ' class="foot"'
-            if place == tables.foot_start(table)
-            else ' class="errors"' * tables.holds_errors(row)
-        )
+        starts_foot = place == tables.foot_start(table)
+        kind = ' class="foot"' if starts_foot else ' class="errors"' * tables.holds_errors(row)
         lines.append(f"<tr{kind}>{''.join(map(_cell, row, sizes))}</tr>\n")
     return "".join(lines)
 
@@ -248,9 +212,9 @@ def _cell(cell: Cell, size: tables.NumberSize | None) -> str:
 def _equation(equation: Equation, number: int) -> str:
     # Browsers do not break MathML, so each summand is an element of its own and the line wraps between them.
     first, *rest = maths.summands(equation.right)
-    pieces = [_math(Row([equation.left, Operator("="), first]))]
+    pieces = [_math(doc.Row([equation.left, doc.Operator("="), first]))]
     pieces += [
-        f"<mrow><mi></mi>{_math(piece.items[0])}{_math(Row(piece.items[1:]))}</mrow>" for piece in rest
+        f"<mrow><mi></mi>{_math(piece.items[0])}{_math(doc.Row(piece.items[1:]))}</mrow>" for piece in rest
     ]
     line = "<wbr>".join(f'<math displaystyle="true">{piece}</math>' for piece in pieces)
     return f'<div class="equation"><div>{line}</div><span>({number})</span></div>'
@@ -258,36 +222,30 @@ def _equation(equation: Equation, number: int) -> str:
 
 def _math(node: Math) -> str:
     match node:
-        case Number(text=text):
+        case doc.Number(text=text):
             return _math(form) if (form := maths.scientific(node)) else f"<mn>{_text(text)}</mn>"
-        case Name(text, hat, star, index):
-            symbol = inline.is_symbol(node)
-            name = (
-                f"<mrow><mi>{text[0]}</mi><mn>{text[1:]}</mn></mrow>"
-                if symbol
-                else f"<mtext>{_text(text)}</mtext>"
-            )
+        case doc.Name(text, hat, star, index):
+            name = f"<mtext>{_text(text)}</mtext>"
+            if inline.is_symbol(node):
+                name = f"<mrow><mi>{text[0]}</mi><mn>{text[1:]}</mn></mrow>"
             name = f'<mover accent="true">{name}<mo>^</mo></mover>' if hat else name
             name = f"<msub>{name}<mtext>{_text(index)}</mtext></msub>" if index else name
             return f"<msup>{name}<mo>∗</mo></msup>" if star else name
-        case Operator(sign):
+        case doc.Operator(sign):
             return f"<mo>{_text(sign)}</mo>"
-        case Row(items):
-            return (
-                "<mrow>"
-                + "".join(_THIN_SPACE * gap + _math(item) for gap, item in maths.spaced(items))
-                + "</mrow>"
-            )
-        case Brackets(inside):
+        case doc.Row(items):
+            content = "".join(_THIN_SPACE * gap + _math(item) for gap, item in maths.spaced(items))
+            return f"<mrow>{content}</mrow>"
+        case doc.Brackets(inside):
             content = _math(inside)
             fence = f'<mo stretchy="{"true" if "<mfrac>" in content else "false"}">'
             return f"<mrow>{fence}(</mo>{content}{fence})</mo></mrow>"
-        case Fraction(top, bottom):
+        case doc.Fraction(top, bottom):
             return f"<mfrac>{_math(top)}{_math(bottom)}</mfrac>"
-        case Power(base, exponent):
+        case doc.Power(base, exponent):
             return f"<msup>{_math(base)}{_math(exponent)}</msup>"
-        case Root(inside):
+        case doc.Root(inside):
             return f"<msqrt>{_math(inside)}</msqrt>"
-        case Call(function, argument, bare):
-            operand = _THIN_SPACE + _math(argument) if bare else _math(Brackets(argument))
+        case doc.Call(function, argument, bare):
+            operand = _THIN_SPACE + _math(argument) if bare else _math(doc.Brackets(argument))
             return f"<mrow><mtext>{_text(function)}</mtext>{operand}</mrow>"

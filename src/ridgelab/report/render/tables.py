@@ -84,13 +84,9 @@ def spans(table: Table) -> list[Span]:
 
 def shown(cell: Cell) -> str:
     """A cell as plain text."""
-    return (
-        printable(cell)
-        if isinstance(cell, str)
-        else cell.text + cell.mark
-        if isinstance(cell, Number)
-        else ""
-    )
+    if isinstance(cell, Number):
+        return cell.text + cell.mark
+    return printable(cell) if isinstance(cell, str) else ""
 
 
 def numeric_columns(table: Table) -> list[bool]:

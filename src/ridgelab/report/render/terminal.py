@@ -6,27 +6,11 @@ from itertools import zip_longest
 
 from ridgelab.common.i18n import language
 from ridgelab.report import citations
-from ridgelab.report.document import (
-    MINUS,
-    AuthorNotes,
-    Block,
-    Bullets,
-    Cell,
-    Code,
-    Column,
-    Document,
-    Equation,
-    Figure,
-    Heading,
-    Number,
-    PageBreak,
-    Paragraph,
-    References,
-    Table,
-)
+from ridgelab.report import document as doc
+from ridgelab.report.document import MINUS, Block, Cell, Document, Equation, Number, Table
 from ridgelab.report.render import maths, pages, tables
 from ridgelab.report.render.stand_ins import spelled
-from ridgelab.report.render.text import printable, width, wrap
+from ridgelab.report.render.text import padded, printable, width, wrap
 
 PAGE_COLUMNS = 120
 """The width of text that goes to a file or a pipe."""
@@ -57,7 +41,7 @@ def _respelled(table: Table, spell: Callable[[str], str]) -> Table:
     """Stand-ins are longer than what they stand for, so they go in before the columns are measured."""
     return replace(
         table,
-        columns=[Column(spell(column.title), spell(column.group)) for column in table.columns],
+        columns=[doc.Column(spell(column.title), spell(column.group)) for column in table.columns],
         rows=[[spell(cell) if isinstance(cell, str) else cell for cell in row] for row in table.rows],
     )
 
@@ -65,26 +49,26 @@ def _respelled(table: Table, spell: Callable[[str], str]) -> Table:
 def _block(block: Block, number: int, columns: int) -> list[str]:
     prose = min(columns, PROSE_COLUMNS)
     match block:
-        case Heading(text, level):
+        case doc.Heading(text, level):
             return _underlined(text, "-" if level == 1 else ".", prose)
-        case Paragraph(text):
+        case doc.Paragraph(text):
             return _hanging("", text, prose)
-        case Bullets(items):
+        case doc.Bullets(items):
             return [line for item in items for line in _hanging("- ", item, prose)]
-        case References(items):
+        case doc.References(items):
             return [line for item in items for line in _hanging("", item, prose, "    ")]
-        case AuthorNotes(items) if items:
+        case doc.AuthorNotes(items) if items:
             return [
                 *_underlined(pages.notes_heading()[0], "=", prose),
-                *_block(Bullets(items), number, columns),
+                *_block(doc.Bullets(items), number, columns),
             ]
-        case Table():
+        case doc.Table():
             return _table(block, number, columns)
-        case Equation():
+        case doc.Equation():
             return _equation(block, prose)
-        case Code(text):
+        case doc.Code(text):
             return ["  " + printable(line) for line in text.splitlines()]
-        case Figure() | PageBreak() | AuthorNotes():
+        case doc.Figure() | doc.AuthorNotes():
             return []
 
 
@@ -126,9 +110,9 @@ def _grid(table: Table, widths: list[int]) -> list[str]:
         lines += _line(rules, sizes, ["^"] * len(spans))
     lines += [*_line([printable(column.title) for column in table.columns], widths, aligns), rule]
     for place, row in enumerate(table.rows):
-        lines += [rule] * (place == tables.foot_start(table)) + _line(
-            list(map(_cell, row, tails)), widths, aligns
-        )
+        if place == tables.foot_start(table):
+            lines.append(rule)
+        lines += _line(list(map(_cell, row, tails)), widths, aligns)
     return [*lines, rule]
 
 
@@ -139,10 +123,4 @@ def _cell(cell: Cell, longest_tail: int) -> str:
 
 def _line(texts: list[str], widths: list[int], aligns: list[str]) -> list[str]:
     wrapped = zip_longest(*map(wrap, texts, widths), fillvalue="")
-    return [(" " * GAP).join(map(_padded, line, widths, aligns)) for line in wrapped]
-
-
-def _padded(text: str, columns: int, align: str) -> str:
-    spare = columns - width(text)
-    left = {"<": 0, "^": spare // 2, ">": spare}[align]
-    return " " * left + text + " " * (spare - left)
+    return [(" " * GAP).join(map(padded, line, widths, aligns)) for line in wrapped]

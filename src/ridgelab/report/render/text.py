@@ -55,6 +55,11 @@ def width(text: str) -> int:
     return sum(1 + is_wide(each) for each in text if unicodedata.category(each) not in ("Mn", "Me", "Cf"))
 
 
+def padded(text: str, columns: int, align: str) -> str:
+    """`text` in so many `columns`, aligned by "<", "^" or ">"."""
+    return format(text, f"{align}{max(columns - width(text), 0) + len(text)}")
+
+
 def ems(text: str) -> float:
     """About the width of `text` in Times, in font sizes. It is exact for numbers and errs wide for words."""
     return sum(_EMS.get(each) or (0.72 if each.isupper() else 0.5 * width(each)) for each in text)

@@ -19,6 +19,7 @@ LABEL_SIZE = 9.0
 SMALL_SIZE = 8.0
 LINE_HEIGHT = 1.25
 """The distance between lines of text, in font sizes."""
+LINE = SMALL_SIZE * LINE_HEIGHT
 
 INK = "#1a1a1a"
 GREY = "#707070"
@@ -108,10 +109,8 @@ class Frame:
 
     def in_points(self, x: float, y: float) -> np.ndarray:
         """Where a data point lies, from the lower left corner of the Axes."""
-        return self.ax.transLimits.transform(self.ax.transScale.transform([(x, y)]))[0] * (
-            self.width,
-            self.height,
-        )
+        shares = self.ax.transLimits.transform(self.ax.transScale.transform([(x, y)]))[0]
+        return shares * (self.width, self.height)
 
     def lay_out(self, above: float = 0) -> None:
         """Fit the Axes and all that matplotlib finds around it in the cell, with `above` points over it."""

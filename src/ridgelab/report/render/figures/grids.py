@@ -16,7 +16,7 @@ from ridgelab.report.render.figures.frame import (
     COLOURS,
     GREY,
     INK,
-    LINE_HEIGHT,
+    LINE,
     SMALL_SIZE,
     Frame,
     fitted,
@@ -24,7 +24,6 @@ from ridgelab.report.render.figures.frame import (
     widest,
 )
 
-LINE = SMALL_SIZE * LINE_HEIGHT
 LONGEST_NAME = 110
 NARROWEST_CELL = 11
 SMALLEST_SIZE = 4.5

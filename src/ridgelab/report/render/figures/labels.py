@@ -9,10 +9,9 @@ import numpy as np
 from matplotlib.transforms import Affine2D, Bbox
 
 from ridgelab.report.charts import Mark
-from ridgelab.report.render.figures.frame import GREY, LINE_HEIGHT, SMALL_SIZE, Frame, fitted, measure, widest
+from ridgelab.report.render.figures.frame import GREY, LINE, LINE_HEIGHT, Frame, fitted, measure, widest
 from ridgelab.report.render.text import printable
 
-LINE = SMALL_SIZE * LINE_HEIGHT
 SAMPLE = 15
 """The length of the sample of a curve's dashes before its label, which tells curves apart without colour."""
 

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 
 from ridgelab.report.charts import Band, Bars, Layer, Line, Mark, Points, Values, XYChart
 from ridgelab.report.render.figures import labels, scales
-from ridgelab.report.render.figures.frame import COLOURS, GREY, INK, Frame, widest
+from ridgelab.report.render.figures.frame import COLOURS, GREY, INK, LINE, Frame, widest
 
 DASHES = ("-", (0, (5, 1.5)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)), (0, (2.5, 2.5)))
 MARKERS = "os^Dv"
@@ -36,9 +36,7 @@ class _Drawn:
 
 def height(chart: XYChart) -> float:
     """The least height at which every curve has room for its label."""
-    return 75 + labels.LINE * sum(
-        isinstance(layer, Line | Mark) and bool(layer.label) for layer in chart.layers
-    )
+    return 75 + LINE * sum(isinstance(layer, Line | Mark) and bool(layer.label) for layer in chart.layers)
 
 
 def draw(frame: Frame, chart: XYChart) -> None:

@@ -4,20 +4,8 @@ import re
 
 from ridgelab.common.i18n import current_language, language
 from ridgelab.report import citations
-from ridgelab.report.document import (
-    AuthorNotes,
-    Block,
-    Bullets,
-    Code,
-    Document,
-    Equation,
-    Figure,
-    Heading,
-    PageBreak,
-    Paragraph,
-    References,
-    Table,
-)
+from ridgelab.report import document as doc
+from ridgelab.report.document import Block, Document
 from ridgelab.report.render import pages
 from ridgelab.report.render.latex import formulas, tabular
 from ridgelab.report.render.latex.characters import anchor, escape, is_east_asian, needs_xelatex, prose
@@ -103,36 +91,34 @@ def _east_asian_fonts(lang: str) -> str:
 
 def _block(block: Block, number: int, report: str, files: FigureFiles) -> str:
     match block:
-        case Heading(text, level, role):
+        case doc.Heading(text, level, role):
             command = rf"\{'sub' * (level - 1)}section{'*' * (role != 'section')}"
             title = escape(text).replace("  ", r"\quad ", 1)
             return r"\clearpage" * (role == "appendix") + f"{command}{{{title}}}"
-        case Paragraph(text):
+        case doc.Paragraph(text):
             return _INDENTS.get(current_language(), "") + prose(text) + r"\nopagebreak" * leads_in(text)
-        case Bullets(items):
+        case doc.Bullets(items):
             lines = [rf"\item {prose(item)}" for item in items]
             return _environment("itemize", r"\setlength{\itemsep}{0pt}", *lines) if items else ""
-        case References(items):
+        case doc.References(items):
             lines = [rf"\hangindent=2em {escape(item)}\par" for item in items]
             return "\n".join([r"{\small\setlength{\parskip}{2pt}", *lines, "}"])
-        case PageBreak():
-            return r"\clearpage"
-        case AuthorNotes(items):
+        case doc.AuthorNotes(items):
             title, lead = map(escape, pages.notes_heading())
             heading = rf"\centering\textbf{{\large {title}}}\par {lead}"
             frame = rf"\fbox{{\parbox{{\dimexpr\linewidth-7pt}}{{{heading}}}}}"
-            notes = _block(Bullets(items), number, report, files)
+            notes = _block(doc.Bullets(items), number, report, files)
             return "\n".join([r"\clearpage\thispagestyle{empty}", frame, notes]) if items else ""
-        case Code(text):
+        case doc.Code(text):
             return _environment(
                 "flushleft", r"\small\ttfamily\frenchspacing", *map(_code_line, text.splitlines())
             )
-        case Table():
+        case doc.Table():
             return tabular.table(block, citations.Citation("table", number, report))
-        case Equation():
+        case doc.Equation():
             lines = formulas.lines(block, escape)
             return _environment("align" if len(lines) > 1 else "equation", " \\notag\\\\\n".join(lines))
-        case Figure(caption=caption):
+        case doc.Figure(caption=caption):
             picture = rf"\centering\includegraphics{{{files.add(block)}}}"
             target = citations.Citation("figure", number, report)
             label = rf"\caption{{{escape(caption)}}}\label{{{anchor(target)}}}"

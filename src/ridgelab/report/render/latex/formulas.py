@@ -3,21 +3,9 @@
 import re
 from collections.abc import Callable
 
+from ridgelab.report import document as doc
 from ridgelab.report import inline
-from ridgelab.report.document import (
-    MINUS,
-    Brackets,
-    Call,
-    Equation,
-    Fraction,
-    Math,
-    Name,
-    Number,
-    Operator,
-    Power,
-    Root,
-    Row,
-)
+from ridgelab.report.document import MINUS, Equation, Math
 from ridgelab.report.render import maths
 from ridgelab.report.render.text import printable
 
@@ -49,29 +37,29 @@ def lines(equation: Equation, escape: Escape) -> list[str]:
 
 def _math(node: Math, escape: Escape) -> str:
     match node:
-        case Number(text=text):
+        case doc.Number(text=text):
             return _math(form, escape) if (form := maths.scientific(node)) else digits(text)
-        case Name(text, hat, star, index):
+        case doc.Name(text, hat, star, index):
             name = escape(text) if inline.is_symbol(node) else _upright(text, escape)
             name = rf"\{'hat' if len(text) == 1 else 'widehat'}{{{name}}}" if hat else name
             name = f"{name}_{{{_upright(index, escape)}}}" if index else name
             return rf"{{{name}}}^{{\ast}}" if star else name
-        case Operator(sign):
+        case doc.Operator(sign):
             return _OPERATORS.get(sign, sign)
-        case Row(items):
+        case doc.Row(items):
             return " ".join(r"\, " * gap + _math(item, escape) for gap, item in maths.spaced(items))
-        case Brackets(inside):
+        case doc.Brackets(inside):
             return rf"\left({_math(inside, escape)}\right)"
-        case Fraction(top, bottom):
+        case doc.Fraction(top, bottom):
             return rf"\frac{{{_math(top, escape)}}}{{{_math(bottom, escape)}}}"
-        case Power(base, exponent):
+        case doc.Power(base, exponent):
             return f"{{{_math(base, escape)}}}^{{{_math(exponent, escape)}}}"
-        case Root(inside):
+        case doc.Root(inside):
             return rf"\sqrt{{{_math(inside, escape)}}}"
-        case Call(function, argument, bare=True):
+        case doc.Call(function, argument, bare=True):
             return rf"{_upright(function, escape)}\,{_math(argument, escape)}"
-        case Call(function, argument):
-            return rf"{_upright(function, escape)}\!{_math(Brackets(argument), escape)}"
+        case doc.Call(function, argument):
+            return rf"{_upright(function, escape)}\!{_math(doc.Brackets(argument), escape)}"
 
 
 def digits(text: str) -> str:

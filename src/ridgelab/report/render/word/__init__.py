@@ -11,21 +11,9 @@ from docx.oxml.ns import qn
 from docx.shared import Twips
 
 from ridgelab.common.i18n import language
+from ridgelab.report import document as doc
 from ridgelab.report.citations import Citation
-from ridgelab.report.document import (
-    AuthorNotes,
-    Block,
-    Bullets,
-    Code,
-    Document,
-    Equation,
-    Figure,
-    Heading,
-    PageBreak,
-    Paragraph,
-    References,
-    Table,
-)
+from ridgelab.report.document import Block, Document, Figure
 from ridgelab.report.render import pages
 from ridgelab.report.render.text import leads_in, printable
 from ridgelab.report.render.word import equations, grids, xml
@@ -63,24 +51,19 @@ def render(document: Document) -> bytes:
 
 def _block(block: Block, number: int, report: str, file: WordFile, lang: str) -> list[Element]:
     match block:
-        case Heading(text, level, role):
+        case doc.Heading(text, level, role):
             page = element("w:pageBreakBefore") if role == "appendix" else None
             counter = element("w:numPr", element("w:ilvl", val=level - 1), element("w:numId", val=_SECTIONS))
-            return [
-                paragraph(
-                    f"Heading{level}", *runs(text), properties=(counter if role == "section" else page,)
-                )
-            ]
-        case Paragraph(text):
+            properties = (counter if role == "section" else page,)
+            return [paragraph(f"Heading{level}", *runs(text), properties=properties)]
+        case doc.Paragraph(text):
             keep = element("w:keepNext") if leads_in(text) else None
             return [paragraph("BodyText", *prose(text), properties=(keep,))]
-        case Bullets(items):
+        case doc.Bullets(items):
             return [paragraph("ListBullet", *prose(item)) for item in items]
-        case References(items):
+        case doc.References(items):
             return [paragraph("Bibliography", *runs(item)) for item in items]
-        case PageBreak():
-            return [paragraph("AfterTable", properties=(element("w:pageBreakBefore"),))]
-        case AuthorNotes(items):
+        case doc.AuthorNotes(items):
             title, lead = pages.notes_heading()
             first = paragraph(
                 "AuthorNote", *runs(title, bold=True), properties=(element("w:pageBreakBefore"),)
@@ -89,13 +72,13 @@ def _block(block: Block, number: int, report: str, file: WordFile, lang: str) ->
                 paragraph("AuthorNote", *prose(text)) for text in (lead, *(f"• {item}" for item in items))
             ]
             return [first, *notes] if items else []
-        case Code(text):
+        case doc.Code(text):
             return [paragraph("Code", *runs(line)) for line in text.splitlines()]
-        case Table():
+        case doc.Table():
             return grids.blocks(block, Citation("table", number, report))
-        case Equation():
+        case doc.Equation():
             return equations.paragraphs(block, number)
-        case Figure(caption=caption):
+        case doc.Figure(caption=caption):
             return [_picture(block, file, lang), xml.caption(Citation("figure", number, report), caption)]
 
 

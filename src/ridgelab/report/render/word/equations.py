@@ -2,20 +2,9 @@
 
 from dataclasses import replace
 
+from ridgelab.report import document as doc
 from ridgelab.report import inline
-from ridgelab.report.document import (
-    Brackets,
-    Call,
-    Equation,
-    Fraction,
-    Math,
-    Name,
-    Number,
-    Operator,
-    Power,
-    Root,
-    Row,
-)
+from ridgelab.report.document import Equation, Math
 from ridgelab.report.render import maths
 from ridgelab.report.render.word.xml import TEXT_WIDTH, Element, element, field, paragraph, runs, text_element
 
@@ -26,7 +15,7 @@ INDENT = 480
 def paragraphs(equation: Equation, number: int) -> list[Element]:
     """A centred line, or several set flush left, with the number at the right of the last."""
     first, *rest = maths.lines(equation, COLUMNS)
-    lines = [Row([equation.left, Operator("="), first]), *rest]
+    lines = [doc.Row([equation.left, doc.Operator("="), first]), *rest]
     made = []
     for index, line in enumerate(lines):
         last = index == len(rest)
@@ -48,37 +37,37 @@ def _holding(tag: str, node: Math) -> Element:
 
 def _math(node: Math) -> list[Element]:
     match node:
-        case Number(text=text):
+        case doc.Number(text=text):
             return _math(form) if (form := maths.scientific(node)) else [_symbols(text)]
-        case Name(star=True):
-            return _math(Power(replace(node, star=False), Name("*")))
-        case Name(index=index) if index:
+        case doc.Name(star=True):
+            return _math(doc.Power(replace(node, star=False), doc.Name("*")))
+        case doc.Name(index=index) if index:
             return [
                 element("m:sSub", _holding("m:e", replace(node, index="")), element("m:sub", _words(index)))
             ]
-        case Name(text, hat=True):
+        case doc.Name(text, hat=True):
             accent = element("m:accPr", element("m:chr", val="\u0302"))
-            return [element("m:acc", accent, _holding("m:e", Name(text)))]
-        case Name(text):
+            return [element("m:acc", accent, _holding("m:e", doc.Name(text)))]
+        case doc.Name(text):
             return [_symbols(text) if inline.is_symbol(node) else _words(text)]
-        case Operator(sign):
+        case doc.Operator(sign):
             return [_symbols(sign)]
-        case Row(items):
+        case doc.Row(items):
             spaced = maths.spaced(items)
             return [
                 each for gap, item in spaced for each in ([_symbols("\u2009")] if gap else []) + _math(item)
             ]
-        case Brackets(inside):
+        case doc.Brackets(inside):
             return [element("m:d", _holding("m:e", inside))]
-        case Fraction(top, bottom):
+        case doc.Fraction(top, bottom):
             return [element("m:f", _holding("m:num", top), _holding("m:den", bottom))]
-        case Power(base, exponent):
+        case doc.Power(base, exponent):
             return [element("m:sSup", _holding("m:e", base), _holding("m:sup", exponent))]
-        case Root(inside):
+        case doc.Root(inside):
             hidden = element("m:radPr", element("m:degHide", val=1))
             return [element("m:rad", hidden, element("m:deg"), _holding("m:e", inside))]
-        case Call(function, argument, bare):
-            inside = _holding("m:e", argument if bare else Brackets(argument))
+        case doc.Call(function, argument, bare):
+            inside = _holding("m:e", argument if bare else doc.Brackets(argument))
             return [element("m:func", element("m:fName", _words(function)), inside)]
 
 

@@ -6,17 +6,8 @@ from ridgelab.report.citations import Citation
 from ridgelab.report.document import Cell, Number, Table
 from ridgelab.report.render import tables
 from ridgelab.report.render.text import ems, is_wide
-from ridgelab.report.render.word.xml import (
-    TEXT_WIDTH,
-    TWIPS,
-    Element,
-    caption,
-    continued,
-    element,
-    paragraph,
-    prose,
-    runs,
-)
+from ridgelab.report.render.word import xml
+from ridgelab.report.render.word.xml import TEXT_WIDTH, TWIPS, Element, element, paragraph, prose, runs
 
 STYLES = {9: "TableText", 8: "TableTextSmall", 7.5: "TableTextTiny"}
 """The paragraph style for each font size."""
@@ -38,9 +29,8 @@ def blocks(table: Table, target: Citation) -> list[Element]:
     together = tables.is_short(parts, ems)
     made: list[Element] = []
     for part in parts:
-        made.append(
-            continued(target, table.caption) if made else caption(target, table.caption, "TableCaption")
-        )
+        title = table.caption
+        made.append(xml.continued(target, title) if made else xml.caption(target, title, "TableCaption"))
         grid = _Grid(part.table, _widths(part, size), size)
         made += [grid.table(together), *grid.notes()]
     return made
