@@ -38,8 +38,8 @@ def signs_of(sums: Sums, names: Texts, files: Texts, used: Callable[[], Mask]) -
 
 
 def _signs(sums: Sums, names: Sequence[Texts], files: Texts) -> tuple[Texts, Texts]:
-    units, file = [_numbered(column) for column in names], _numbered(files)
-    whole_numbers = (_numbered(column) for column in sums.total.T if not (column % 1).any())
+    units, file = [numbered(column) for column in names], numbered(files)
+    whole_numbers = (numbered(column) for column in sums.total.T if not (column % 1).any())
     keys = [*units, *[key for key in whole_numbers if 2 * key.max() < len(key)][:_MAX_KEYS], file]
     labels, kinds, categories, holds = np.full((4, len(files)), "", object)
     for column, unit in zip(names[::-1], units[::-1], strict=True):  # The first column has the last word.
@@ -120,10 +120,10 @@ def _crossed(first: Indices, second: Indices) -> Indices:
     pairs = first * (second.max() + 1) + second
     if pairs.max() < 8 * len(pairs):  # Counting is quicker than sorting.
         return (np.bincount(pairs) > 0).cumsum()[pairs] - 1
-    return _numbered(pairs)
+    return numbered(pairs)
 
 
-def _numbered(values: NDArray) -> Indices:
+def numbered(values: NDArray) -> Indices:
     """Equal values get equal numbers, from 0. Objects are numbered as they come."""
     if values.dtype != object:
         return np.unique(values, return_inverse=True)[1]

@@ -39,16 +39,12 @@ class Omissions:
 
     def record(self, reason: Reason, numbers: NDArray[np.int64], columns: Iterable[str]) -> None:
         if len(numbers):
-            self._add(reason, _Group(len(numbers), tuple(numbers[:MAX_NAMED].tolist()), tuple(columns)))
-
-    def _add(self, reason: Reason, group: _Group) -> None:
-        self.groups[reason] = self.groups.get(reason, _Group()) + group
+            group = _Group(len(numbers), tuple(numbers[:MAX_NAMED].tolist()), tuple(columns))
+            self.groups[reason] = self.groups.get(reason, _Group()) + group
 
     def __add__(self, other: "Omissions") -> "Omissions":
-        total = Omissions(dict(self.groups))
-        for reason, group in other.groups.items():
-            total._add(reason, group)
-        return total
+        joined = {reason: self.groups.get(reason, _Group()) + more for reason, more in other.groups.items()}
+        return Omissions(self.groups | joined)
 
     @property
     def count(self) -> int:

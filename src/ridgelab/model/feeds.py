@@ -173,9 +173,6 @@ class ArrayFeed(Feed):
         weights = self.rows.case_weights_or_ones / weighting.sampling_mean
         return replace(self, rows=replace(self.rows, weights=weights, counts=None))
 
-    def checked(self) -> "ArrayFeed":
-        return replace(self, trusted=False)
-
     @property
     def columns(self) -> dict[str, Array]:
         return {**dict(zip(self.names, self.rows.x.T, strict=True)), "y": self.rows.y, **_factors(self.rows)}
@@ -183,16 +180,15 @@ class ArrayFeed(Feed):
     def _pieces(self, omitted: Omissions) -> Iterator[Rows]:
         done = 0
         for piece in self.rows.tasks():
-            yield piece if self.trusted or _is_complete(piece) else self._complete(piece, omitted)
+            yield piece if self.trusted or _is_complete(piece) else _usable(piece, self.names, omitted)
             done += len(piece)
             progress.advance(N_("Reading rows"), done, len(self.rows))
 
-    def _complete(self, rows: Rows, omitted: Omissions) -> Rows:
-        weights = _factors(rows)
-        terms = [(("y",), rows.y[:, None]), (self.names, rows.x)]
-        return rows[
-            usable_rows(np.asarray(rows.numbers), [*terms, *as_named(weights)], terms, weights, omitted)
-        ]
+
+def _usable(rows: Rows, names: Sequence[str], omitted: Omissions) -> Rows:
+    weights = _factors(rows)
+    terms = [(("y",), rows.y[:, None]), (names, rows.x)]
+    return rows[usable_rows(np.asarray(rows.numbers), [*terms, *as_named(weights)], terms, weights, omitted)]
 
 
 def rows_from_arrays(

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import FormulaError, Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Column, Source, Wanted
+from ridgelab.data.totals import numbered
 from ridgelab.model import column_names as names
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.functions import is_missing
@@ -272,12 +273,6 @@ def _holds_recent_times(column: Column, cells: NDArray[Any]) -> bool:
     return bool(are_years) and not names.is_called_id(column)
 
 
-def _codes(cells: NDArray[Any]) -> NDArray[np.intp]:
-    """Numbers for the distinct cells, without the cost of spelling and ordering their labels."""
-    known: dict[object, int] = {}
-    return np.array([known.setdefault(cell, len(known)) for cell in cells.tolist()], np.intp)
-
-
 def _recurs(cells: NDArray[Any], rows_per_label: float = ROWS_PER_LABEL) -> bool:
     labels = cells[~is_missing(cells)].tolist()
     return len(labels) > 0 and len(labels) >= rows_per_label * len(set(labels))
@@ -330,7 +325,7 @@ def _may_go_with(periods: Array, column: Column, cells: NDArray[Any]) -> bool:
         return False
     if len(np.unique(periods)) >= (1 - FEW_REPEATS) * len(periods):  # Perhaps all are the first unit's.
         return _recurs(cells) and (names.holds_labels(column) or len(set(cells[:_FIRST_CELLS])) == 1)
-    return len(Shape.of(periods[labelled], _codes(cells[labelled])).repeats) <= FEW_REPEATS * len(periods)
+    return len(Shape.of(periods[labelled], numbered(cells[labelled])).repeats) <= FEW_REPEATS * len(periods)
 
 
 class KeyRows(NamedTuple):

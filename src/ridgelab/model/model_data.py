@@ -174,12 +174,16 @@ def _seed(seed: int | None, weighting: Weighting) -> int | None:
     return None if seed is None or weighting.frequencies else checked_integer("seed", seed, 0)
 
 
+def too_few_rows(n: float, needed: int) -> FitError:
+    template = N_("Too few rows: {n} are complete, and a fit needs at least {needed}.")
+    return FitError("too_few_rows", template, n=n, needed=needed)
+
+
 def _checked(data: ModelData) -> ModelData:
     """Refuse data that leave nothing to fit."""
     basis = data.reduction.basis
     if data.reduction.n < MIN_ROWS:
-        template = N_("Too few rows: {n} are complete, and a fit needs at least {needed}.")
-        raise FitError("too_few_rows", template, n=data.reduction.n, needed=MIN_ROWS)
+        raise too_few_rows(data.reduction.n, MIN_ROWS)
     if not (basis.varying[-1] if isinstance(basis, Summary) else basis.scaling.response_length > 0):
         raise FitError(
             "constant_response",

@@ -59,9 +59,8 @@ class Reduction:
     @property
     def n(self) -> float:
         """The number of observations."""
-        return whole_if_exact(
-            self.basis.count if isinstance(self.basis, Summary) else self.basis.scaling.count
-        )
+        basis = self.basis
+        return whole_if_exact(basis.count if isinstance(basis, Summary) else basis.scaling.count)
 
     @property
     def rows(self) -> int:
@@ -94,9 +93,8 @@ def reduce_and_place(feed: TableFeed, keys: Keys, seed: int | None) -> tuple[Red
     try:
         reduction = reduce_rows(replace(feed, recorder=recorder), design, design.rounding, seed)
     except DataError as error:
-        if error.code == "possible_missing_code" or all(
-            kind == "text" or name in feed.wanted for name, kind in keys.wanted.items()
-        ):
+        keys_are_safe = all(kind == "text" or name in feed.wanted for name, kind in keys.wanted.items())
+        if keys_are_safe or error.code == "possible_missing_code":
             raise
         return reduce_and_place(feed, keys.as_text(), seed)  # The bad cell may be one that only a key needs.
     reduction = replace(reduction, feed=feed)
@@ -116,7 +114,7 @@ def reduce_rows(feed: Feed, design: Design, rounding: Array, seed: int | None = 
         raise _no_rows(omitted)
     overflowed = ~np.isfinite(first.scatter.hi.diagonal())
     if overflowed.any() and isinstance(feed, ArrayFeed) and feed.trusted:
-        return reduce_rows(feed.checked(), design, rounding, seed)
+        return reduce_rows(replace(feed, trusted=False), design, rounding, seed)
     _check_sizes(names, np.where(overflowed, np.inf, first.lengths), first.mean.hi)
     if is_wide(first.rows, first.count, len(design.names)):
         return _wide(feed, names, rounding)
@@ -191,7 +189,7 @@ def _wide(feed: Feed, names: tuple[str, ...], rounding: Array) -> Reduction:
         return Reduction(feed, spectrum, omitted, held=spectrum.rows)
     except FloatingPointError:
         if isinstance(feed, ArrayFeed) and feed.trusted:
-            return _wide(feed.checked(), names, rounding)
+            return _wide(replace(feed, trusted=False), names, rounding)
         sizes = np.max([np.abs(np.column_stack([rows.x, rows.y])).max(axis=0) for rows in parts], axis=0)
         raise _out_of_range(names[int(sizes.argmax())]) from None
 

@@ -144,9 +144,8 @@ def rearranged(
             traded = point.copy()
             traded[first.own], traded[second.own] = point[second.own], point[first.own]
             groups.append(traded[None])
-    shaken = point + reach * random.normal(size=(_SHAKES, _SPLITS, len(point))) * random.random(
-        (_SHAKES, 1, 1)
-    )
+    shakes = reach * random.normal(size=(_SHAKES, _SPLITS, len(point)))
+    shaken = point + shakes * random.random((_SHAKES, 1, 1))
     return [np.clip(group, problem.lower, problem.upper) for group in (*groups, *shaken)]
 
 

@@ -77,26 +77,17 @@ def curve(
     sample.check_enough(MIN_ROWS - 1)
     sample.check_varies(design.response, sample.y)
     sample.check_varies(design.names[0], points.t)
-    fits, findings = _fit_all(points, chosen, refit)
-    asked = tuple(family.name for family in chosen)
-    return Curves(sample, predictor, points, asked, bool(refit), _ranked(fits), (*notes, *findings))
-
-
-def _fit_all(
-    points: Observations, families: list[Family], refit: bool
-) -> tuple[list[FamilyFit], list[Finding]]:
-    fits: list[FamilyFit] = []
-    findings: list[Finding] = []
-    for family in families:
-        outcome = points.fit(family)
-        if isinstance(outcome, FamilySkipped):
-            findings.append(outcome)
+    fits, findings = [], list(notes)
+    for family in chosen:
+        if isinstance(fit := points.fit(family), FamilySkipped):
+            findings.append(fit)
             continue
-        refitted = points.refit(outcome) if refit and outcome.transformed else outcome
+        refitted = points.refit(fit) if refit and fit.transformed else fit
         if refitted is None:
             findings.append(RefitFailed(family=family.name))
-        fits.append(refitted or outcome)
-    return fits, findings
+        fits.append(refitted or fit)
+    asked = tuple(family.name for family in chosen)
+    return Curves(sample, predictor, points, asked, bool(refit), _ranked(fits), tuple(findings))
 
 
 def _families(names: str | Sequence[str] | None) -> list[Family]:
@@ -204,6 +195,7 @@ class Curves(SampleResult):
 
 
 def _row(fit: FamilyFit) -> dict[str, Any]:
+    summary = {**vars(fit.original), "f": None} if fit.refitted else vars(fit.summary)
     return {
         "family": fit.family,
         "rank": fit.rank,
@@ -211,8 +203,6 @@ def _row(fit: FamilyFit) -> dict[str, Any]:
         "transformed": fit.transformed,
         "refitted": fit.refitted,
         "terms": fit.terms,
-        "summary": {**vars(fit.original), "f": None, "k": None}
-        if fit.refitted
-        else {**vars(fit.summary), "k": None},
+        "summary": {**summary, "k": None},
         "original_scale": fit.original,
     }

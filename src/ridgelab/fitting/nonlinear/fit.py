@@ -34,20 +34,14 @@ from ridgelab.fitting.nonlinear.result import SampleResult
 from ridgelab.fitting.nonlinear.sample import Sample, kinds_of, read_sample
 from ridgelab.fitting.nonlinear.solve import MAX_SEARCHES, SearchOutcome, solve
 from ridgelab.fitting.nonlinear.specification import Bounds, Specification, specify
-from ridgelab.fitting.nonlinear.tables import (
-    Goodness,
-    Parameter,
-    correlations,
-    dimensions,
-    goodness,
-    parameter_row,
-)
+from ridgelab.fitting.nonlinear.tables import Goodness, Parameter, correlations, dimensions, goodness
 from ridgelab.model.cases import Weighting
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.tree import Name, Number, substitute
 from ridgelab.model.where import selected
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.distributions import t_critical
+from ridgelab.numerics.distributions import t_critical, t_two_sided
+from ridgelab.numerics.significance import ratio
 
 SEVERE_INDEX = 1000.0
 """Parameters of a curve are always somewhat collinear, so this is ten times a linear model's threshold."""
@@ -129,9 +123,8 @@ class NonlinearFit(SampleResult):
     @property
     def state(self) -> CurveState:
         note = IrregularFit(converged=self.converged) if self.curve.root is None else WaldIntervals()
-        return state_of(
-            self.sample, self.curve, {name: Name(name) for name in self.specification.variables}, note
-        )
+        variables = {name: Name(name) for name in self.specification.variables}
+        return state_of(self.sample, self.curve, variables, note)
 
     @cached_property
     def coefficients(self) -> dict[str, float]:
@@ -151,13 +144,8 @@ class NonlinearFit(SampleResult):
         scaled_sigma = 0.0 if minimum.exact else np.sqrt(minimum.rss / df)
         root = np.zeros((len(model.parameters), minimum.root.shape[1]))
         root[[name not in model.fixed for name in model.parameters]] = minimum.root * scaled_sigma
-        return FittedCurve(
-            model.expression,
-            self.coefficients,
-            root if self._regular else None,
-            scaled_sigma * self.unit,
-            df,
-        )
+        sigma = scaled_sigma * self.unit
+        return FittedCurve(model.expression, self.coefficients, root if self._regular else None, sigma, df)
 
     @cached_property
     def estimated(self) -> tuple[str, ...]:
@@ -167,24 +155,18 @@ class NonlinearFit(SampleResult):
 
     @cached_property
     def terms(self) -> tuple[Parameter, ...]:
-        minimum, root, rows = self._minimum, self.curve.root, []
-        vif = ((minimum.root[minimum.free] * minimum.sizes[:, None]) ** 2).sum(axis=1)
-        for i, (name, value) in enumerate(self.coefficients.items()):
-            if root is not None and name in self.estimated:
-                error = float(np.hypot.reduce(np.abs(root[i])))
-                rows.append(
-                    parameter_row(
-                        name,
-                        value,
-                        error,
-                        self.summary.df_residual,
-                        self.level,
-                        vif[self.estimated.index(name)],
-                    )
-                )
-            else:
-                rows.append(Parameter(name, value, fixed=name in self.specification.fixed))
-        return tuple(rows)
+        minimum, root, df = self._minimum, self.curve.root, self.summary.df_residual
+        vifs = ((minimum.root[minimum.free] * minimum.sizes[:, None]) ** 2).sum(axis=1)
+
+        def row(index: int, name: str, value: float) -> Parameter:
+            if root is None or name not in self.estimated:
+                return Parameter(name, value, fixed=name in self.specification.fixed)
+            error, vif = float(np.hypot.reduce(np.abs(root[index]))), float(vifs[self.estimated.index(name)])
+            t, margin = ratio(value, error), error * t_critical(self.level, df)
+            p_value = float(t_two_sided(t, df))
+            return Parameter(name, value, np.nan, error, t, p_value, value - margin, value + margin, vif)
+
+        return tuple(row(index, *each) for index, each in enumerate(self.coefficients.items()))
 
     @cached_property
     def correlations(self) -> Array:
@@ -221,22 +203,18 @@ class NonlinearFit(SampleResult):
         return len(variables) == 1 and self.sample.columns[variables[0]].dtype != object
 
     @cached_property
+    @np.errstate(invalid="ignore")
     def drawn_band(self) -> tuple[Array, Array, Array]:
-        """The `band` along the `scatter`."""
+        """The curve along the `scatter`, and its pointwise confidence limits."""
         along = self.scatter.along
-        return self.band({self.specification.variables[0]: along}, len(along))
+        fitted, errors = self.curve.linked({self.specification.variables[0]: along}, len(along))
+        margins = errors * t_critical(self.level, self.summary.df_residual)
+        return fitted, fitted - margins, fitted + margins
 
     def shown(self, figures: Collection[str]) -> Iterator[object]:
         yield from (self.terms, self.correlations)
         if figures:
             yield from (self.residual_points, self.has_one_predictor and self.drawn_band)
-
-    @np.errstate(invalid="ignore")
-    def band(self, columns: Mapping[str, Any], size: int) -> tuple[Array, Array, Array]:
-        """The curve at these values of the variables, and its pointwise confidence limits."""
-        fitted, errors = self.curve.linked(columns, size)
-        margins = errors * t_critical(self.level, self.summary.df_residual)
-        return fitted, fitted - margins, fitted + margins
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:

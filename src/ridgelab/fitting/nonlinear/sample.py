@@ -17,7 +17,9 @@ from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.printing import to_text
 from ridgelab.model.formula.tree import Expression, names_in
 from ridgelab.model.missing_codes import CodeSearch
+from ridgelab.model.model_data import too_few_rows
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.summary import whole_if_exact
 
 MAX_CELLS = 50_000_000
 """Rows times parameters of a nonlinear model or a curve, which count as 5 at least."""
@@ -62,8 +64,7 @@ class Sample:
 
     @cached_property
     def n(self) -> float:
-        total = float(self.counts.sum())
-        return int(total) if total.is_integer() else total
+        return whole_if_exact(float(self.counts.sum()))
 
     @np.errstate(over="ignore")
     def sum_of_squares(self, fitted: Array | float) -> float:
@@ -85,12 +86,7 @@ class Sample:
     def check_enough(self, parameters: int) -> None:
         """Refuse rows too few to leave a degree of freedom for the error."""
         if len(self.numbers) < parameters or self.n <= parameters:
-            raise FitError(
-                "too_few_rows",
-                N_("Too few rows: {n} are complete, and a fit needs at least {needed}."),
-                n=min(self.n, len(self.numbers)),
-                needed=parameters + 1,
-            )
+            raise too_few_rows(min(self.n, len(self.numbers)), parameters + 1)
 
     @staticmethod
     def check_varies(name: str, values: Array) -> None:
@@ -136,10 +132,8 @@ def read_sample(
     limit, wanted = MAX_CELLS // max(width, 5), {**wanted, **weighting.wanted}
 
     def gather(blocks: Iterator[Block]) -> _Gathered:
-        gathered = _Gathered([], Omissions(), limit)
-        for block in blocks:
-            gathered = gathered + _complete_rows(block, needed, weighting, limit)
-        return gathered
+        complete = (_complete_rows(block, needed, weighting, limit) for block in blocks)
+        return sum(complete, _Gathered([], Omissions(), limit))
 
     gathered = CodeSearch.of(wanted, needed).reduce_parts(source, wanted, gather, _Gathered.__add__)
     pieces = gathered.pieces or [(np.empty(0, np.int64), dict.fromkeys(wanted, np.empty(0)))]
@@ -171,6 +165,5 @@ def _complete_rows(block: Block, needed: Sequence[Expression], weighting: Weight
     computed = {to_text(node, backticks=False): evaluate(node, block.values) for node in needed}
     weights = weighting.columns(block)
     keep = usable_rows(block.numbers, as_named(block.values), as_named(numeric | computed), weights, omitted)
-    return _Gathered(
-        [(block.numbers[keep], {name: x[keep] for name, x in block.values.items()})], omitted, limit
-    )
+    columns = {name: values[keep] for name, values in block.values.items()}
+    return _Gathered([(block.numbers[keep], columns)], omitted, limit)

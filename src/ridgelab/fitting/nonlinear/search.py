@@ -1,16 +1,8 @@
 """One search for starting values: seeded, and bounded by a count of steps, never by the clock."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 
-from ridgelab.fitting.nonlinear.components import (
-    Summand,
-    half_replaced,
-    rearranged,
-    replaced,
-    without_cancelling,
-)
+from ridgelab.fitting.nonlinear import components
 from ridgelab.fitting.nonlinear.guesses import Guesser
 from ridgelab.fitting.nonlinear.problem import CurveProblem
 from ridgelab.fitting.nonlinear.projection import descend, project
@@ -39,7 +31,7 @@ _CLOSE = 1.1
 
 def search(
     whole: CurveProblem,
-    parts: list[Summand],
+    parts: list[components.Summand],
     given: Array,
     random: np.random.Generator,
     best: Array | None,
@@ -65,63 +57,44 @@ def search(
     def varied(points: Array) -> list[Array]:
         if parts:
             return [
-                *replaced(parts, points[0], draw(points[0], max(count // 2, len(parts))), random),
-                *rearranged(problem, parts, points[0], _PAIRS, random),
-                half_replaced(parts, points[0], draw(None, count // 4), random),
+                *components.replaced(parts, points[0], draw(points[0], max(count // 2, len(parts))), random),
+                *components.rearranged(problem, parts, points[0], _PAIRS, random),
+                components.half_replaced(parts, points[0], draw(None, count // 4), random),
             ]
         return [
             _crossed(points, draw(points[0], count // 2), random),
             _blended(points, draw(None, count // 2), random),
         ]
 
-    pool = _Pool(whole, problem, np.empty((0, len(given))), np.empty(0), np.empty(0, dtype=bool))
+    met: list[tuple[Array, Array, Mask]] = []
+
+    def eligible(points: Array, rss: Array) -> tuple[Array, Array]:
+        """These minima and those met before, less aliases and curves shaped by rounding if any is left."""
+        points, rss = points[np.isfinite(rss)], rss[np.isfinite(rss)]
+        met.append((points, rss, fits_rounding(problem, points) | aliased(whole, points)))
+        points, rss, spurious = map(np.concatenate, zip(*met, strict=True))
+        kept = ~spurious | spurious.all()
+        return points[kept], rss[kept]
+
     first = best[None] if resume and best is not None else draw(None, count)
     confined = problem
     if parts and not resume and (not thorough or random.random() < 0.5):
-        confined = without_cancelling(problem, parts, first)
+        confined = components.without_cancelling(problem, parts, first)
     first = np.clip(first, confined.lower, confined.upper)
-    pool, idle = pool.joined(*_race(confined, [first], random)), 0
-    if not len(pool.rss):
+    points, rss = eligible(*_race(confined, [first], random))
+    if not len(rss):
         return []
+    idle = 0
     for _ in range(_MAX_ROUNDS if parts or thorough else 0):
-        points, rss = pool.eligible()
-        pool = pool.joined(*_race(problem, varied(points[_distinct(problem, rss)]), random, rss.min()))
-        gained = pool.eligible()[1].min() < rss.min() * (1 - _WORTHWHILE) - _floor(problem)
+        least = rss.min()
+        points, rss = eligible(*_race(problem, varied(points[_distinct(problem, rss)]), random, least))
+        gained = rss.min() < least * (1 - _WORTHWHILE) - _floor(problem)
         if (idle := 0 if gained else idle + 1) > (thorough and bool(parts)):
             break
-    points, rss = pool.eligible()
     allowed = rss.min() * (1 + _SAME) + _floor(problem)
     close = _CLOSE if len(whole.y) > SEARCHED_ROWS else 1 + _WORTHWHILE
     others = [points[i] for i in _distinct(problem, rss)[1:] if rss[i] < close * allowed]
     return [simplest(problem, points[rss <= allowed], allowed), *others]
-
-
-@dataclass(frozen=True, eq=False)
-class _Pool:
-    """The minima met so far."""
-
-    whole: CurveProblem
-    sample: CurveProblem
-    points: Array
-    rss: Array
-    spurious: Mask
-    """Aliases of a wave, and curves that are shaped by rounding."""
-
-    def joined(self, points: Array, rss: Array) -> "_Pool":
-        points, rss = points[np.isfinite(rss)], rss[np.isfinite(rss)]
-        return replace(
-            self,
-            points=np.vstack([self.points, points]),
-            rss=np.append(self.rss, rss),
-            spurious=np.append(
-                self.spurious, fits_rounding(self.sample, points) | aliased(self.whole, points)
-            ),
-        )
-
-    def eligible(self) -> tuple[Array, Array]:
-        """The points and their RSS, less the spurious ones if there is anything else."""
-        kept = ~self.spurious | self.spurious.all()
-        return self.points[kept], self.rss[kept]
 
 
 @np.errstate(all="ignore")
@@ -129,9 +102,8 @@ def ordinary_points(whole: CurveProblem, seed: int) -> tuple[CurveProblem, Array
     """The rows that a search would use, and a few of its first guesses."""
     random, unknown = np.random.default_rng(seed), np.full(len(whole.parameters), np.nan)
     problem = _sample(whole, None, random)
-    return problem, Guesser(
-        problem, len(whole.y), _leftover(problem, None), unknown, _ORDINARY, random
-    ).points()
+    guesser = Guesser(problem, len(whole.y), _leftover(problem, None), unknown, _ORDINARY, random)
+    return problem, guesser.points()
 
 
 def _leftover(problem: CurveProblem, point: Array | None) -> Array:

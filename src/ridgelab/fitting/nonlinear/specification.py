@@ -165,10 +165,8 @@ def _limits(name: str, pair: Any) -> tuple[float, float]:
 
 
 def _check_size(specification: Specification) -> None:
-    if (
-        len(specification.parameters) > MAX_PARAMETERS
-        or sum(1 for _ in walk(specification.expression)) > MAX_NODES
-    ):
+    nodes = sum(1 for _ in walk(specification.expression))
+    if len(specification.parameters) > MAX_PARAMETERS or nodes > MAX_NODES:
         raise LimitError(
             "model_too_large",
             N_(

@@ -9,7 +9,6 @@ from ridgelab.fitting.diagnostics.collinearity import Dimension
 from ridgelab.fitting.nonlinear.minimum import Minimum
 from ridgelab.fitting.nonlinear.sample import Sample
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.distributions import t_critical, t_two_sided
 from ridgelab.numerics.significance import ratio
 
 
@@ -30,14 +29,6 @@ class Parameter:
     fixed: bool = False
 
 
-def parameter_row(name: str, estimate: float, error: float, df: float, level: float, vif: float) -> Parameter:
-    statistic, margin = ratio(estimate, error), error * t_critical(level, df)
-    p_value = float(t_two_sided(statistic, df))
-    return Parameter(
-        name, estimate, np.nan, error, statistic, p_value, estimate - margin, estimate + margin, float(vif)
-    )
-
-
 @dataclass(frozen=True)
 class Goodness:
     n: float
@@ -50,15 +41,9 @@ class Goodness:
 
 
 def goodness(sample: Sample, rss: float, parameters: int) -> Goodness:
-    df, residual_share = sample.n - parameters, ratio(rss, sample.total)
-    return Goodness(
-        sample.n,
-        1 - residual_share,
-        1 - residual_share * (sample.n - 1) / df,
-        float(np.sqrt(rss / df)),
-        rss,
-        df,
-    )
+    df, unexplained = sample.n - parameters, ratio(rss, sample.total)
+    adjusted = 1 - unexplained * (sample.n - 1) / df
+    return Goodness(sample.n, 1 - unexplained, adjusted, float(np.sqrt(rss / df)), rss, df)
 
 
 def correlations(minimum: Minimum) -> Array:

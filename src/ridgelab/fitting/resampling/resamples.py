@@ -66,9 +66,11 @@ def resampled(model: Model, statistic: Statistic, replications: int, seed: int) 
     """
     replications, seed = checked_resamples(model, replications), checked_integer("seed", seed, 0)
     turns, found = progress.track(N_("Resampling"), range(replications)), {}
-    light = groups_to_draw(model) or model.rows_used <= MAX_ROWS
+    random, groups = np.random.default_rng(seed), groups_to_draw(model)
+    resamples = _of_rows(model, random) if groups is None else _of_groups(model, groups, seed, random)
+    light = groups or model.rows_used <= MAX_ROWS
     with quiet_blas(len(model.names) if light else 0):
-        for turn, resample in zip(turns, _resamples(model, seed), strict=False):
+        for turn, resample in zip(turns, resamples, strict=False):
             with suppress(FitError):
                 if (values := statistic(resample)) is not None:
                     found[turn] = np.ravel(values)
@@ -130,12 +132,6 @@ def groups_to_draw(model: Model) -> int | None:
     count = min(GROUPS, MAX_CELLS // (2 * (len(model.names) + 2) ** 2))
     needed = _FEWEST_GROUPS if model.rows_used * len(model.names) > MAX_CELLS else GROUPS
     return count if count >= needed else None
-
-
-def _resamples(model: Model, seed: int) -> Iterator[Problem]:
-    """Without end."""
-    random, count = np.random.default_rng(seed), groups_to_draw(model)
-    return _of_rows(model, random) if count is None else _of_groups(model, count, seed, random)
 
 
 def _of_rows(model: Model, random: np.random.Generator) -> Iterator[RowSample]:
