@@ -22,7 +22,7 @@ KEYS_OF = {"rules_do_not_apply": {"reason": "rule_needs_error"}}
 def declared():
     for name in ESTIMATORS:
         estimator_class(name)
-    return [kind for kind in kinds().values() if kind.__module__.startswith("ridgelab.findings")]
+    return [kind for kind in kinds().values() if kind.__module__.startswith("ridgelab.")]
 
 
 def example(kind, size, pick):

@@ -22,7 +22,7 @@ from ridgelab.findings.phrases import (
 )
 from ridgelab.model.formula.printing import quoted
 from ridgelab.report.document import MINUS, Bullets
-from ridgelab.report.method_names import TEST_NAMES, family_name, method_name, scheme_name, wording_of
+from ridgelab.report.method_names import TEST_NAMES, family_name, method_name, scheme_name
 from ridgelab.report.numbers import brief, count, k_value, p_clause, percent, r_squared
 from ridgelab.report.phrases import Names, joined, listed
 
@@ -44,29 +44,12 @@ def page_wording() -> Iterator[None]:
         _on_page.reset(token)
 
 
-_wordings: dict[str, Callable[[Any, Names], str]] = {}
-
-
-def wording(function: Callable[[Any, Names], str]) -> Callable[[Any, Names], str]:
-    """Register `function` as the sentence for an estimator's own finding that has no template."""
-    return _wordings.setdefault(function.__name__, function)
-
-
-def _own_wording(finding: Finding) -> Callable[[Any, Names], str] | None:
-    package, _dot, area = type(finding).__module__.rpartition(".")
-    if package.endswith("estimators"):
-        wording_of(area)
-    return _wordings.get(finding.code)
-
-
 def first(findings: Iterable[Finding], kind: type[F]) -> F | None:
     return next((finding for finding in findings if isinstance(finding, kind)), None)
 
 
 def sentence(finding: Finding, names: Names, part: Sentences | None = None) -> str:
     """All that the finding says, or the `part` that one of its methods gives."""
-    if part is None and (own := _own_wording(finding)):
-        return own(finding, names)
     if part is None:
         part = finding.sentences_on_page() if _on_page.get() else finding.sentences()
     filler = _Filler(finding, names)
@@ -82,10 +65,9 @@ def worded(findings: Iterable[Finding], names: Names, limit: int = MAX_ALIKE) ->
 
 
 def _alike(findings: Sequence[Finding], names: Names, limit: int) -> list[str]:
-    if len(findings) > 1 and (
-        shared := sentence(findings[0], names, findings[0].sentences_for_all(findings))
-    ):
-        return [shared]
+    for_all = list(findings[0].sentences_for_all(findings)) if len(findings) > 1 else []
+    if for_all:
+        return [sentence(findings[0], names, for_all)]
     found = [sentence(finding, names) for finding in findings[:limit]]
     if rest := len(findings[limit:]):
         found.append(_("Further findings of this kind: {count}.", count=rest))

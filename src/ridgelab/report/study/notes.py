@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ridgelab.common.errors import Option
-from ridgelab.common.i18n import N_, _
+from ridgelab.common.i18n import _
 from ridgelab.findings import Finding, ForReader
 from ridgelab.findings.choosing_k import KRejected
 from ridgelab.findings.collinearity import CollinearityRemains
@@ -20,14 +20,6 @@ from ridgelab.study.steadiness import by_trace_rule
 from ridgelab.study.study import Study
 
 _MAX_ALIKE = 3
-_FIT_DEPENDS = N_(
-    "The fit depends heavily on {rows} (Cook's distance). Check the values there, and whether the "
-    "conclusions hold without them."
-)
-_LEAST_SQUARES_DEPENDS = N_(
-    "Least squares depends heavily on {rows} (Cook's distance). Check the values there, and whether the "
-    "conclusions hold without them."
-)
 
 
 def notes(study: Study) -> list[str]:
@@ -49,8 +41,18 @@ def _rows(study: Study) -> Iterator[str]:
     for found in (each for each in study.findings if isinstance(each, UnusualRows)):
         names = [row_name(row, labels.get(row)) for row in found.rows[:MAX_LISTED]]
         rows = listed(names, found.count)
-        if isinstance(found, InfluentialRows):
-            yield _(_LEAST_SQUARES_DEPENDS if study.ols else _FIT_DEPENDS, rows=rows)
+        if isinstance(found, InfluentialRows) and study.ols:
+            yield _(
+                "Least squares depends heavily on {rows} (Cook's distance). Check the values there, and "
+                "whether the conclusions hold without them.",
+                rows=rows,
+            )
+        elif isinstance(found, InfluentialRows):
+            yield _(
+                "The fit depends heavily on {rows} (Cook's distance). Check the values there, and whether "
+                "the conclusions hold without them.",
+                rows=rows,
+            )
         elif isinstance(found, OutlyingRows):
             yield _(
                 "The residual is larger than chance explains for {rows}. Check for errors in the data.",
