@@ -15,10 +15,11 @@ from ridgelab.data.convert import Cells, convert, taken
 from ridgelab.data.kinds import Style
 from ridgelab.data.pieces import PieceSource
 from ridgelab.data.source import Column
-from ridgelab.data.sums import CLEARLY_LARGER, Indices, Mask, Sums, Texts
+from ridgelab.data.sums import CLEARLY_LARGER, Indices, Sums, Texts
 from ridgelab.data.totals import signs_of
 from ridgelab.findings import Finding
 from ridgelab.findings.files import NamedRows, SubtotalRows, TotalExceeded, TotalsRow
+from ridgelab.numerics.dd import Mask
 
 MAX_HELD_CELLS = 3_000_000
 """Past this many numbers in a table, only its labelled and its largest rows are examined as totals."""
@@ -88,9 +89,8 @@ def held(columns: Sequence[Column], part: Part, share: float, leave_out: Sequenc
     styles = {each.name: Style(each.kind) for each in columns} | source.styles
     labels = {each.name: dict(each.value_labels) for each in naming(columns) if labels_an_aggregate(each)}
     items, pieces, done = [item.removeprefix(f"{part.file}:") for item in leave_out], [], 0
-    for piece in source.pieces(
-        {name: styles[name].kind for name in (*words, *numbers) if name in source.styles}
-    ):
+    wanted = {name: styles[name].kind for name in (*words, *numbers) if name in source.styles}
+    for piece in source.pieces(wanted):
         cells = {
             name: piece.cells.get(name, [part.keys.get(name)] * piece.size) for name in (*words, *numbers)
         }
@@ -107,12 +107,8 @@ def held(columns: Sequence[Column], part: Part, share: float, leave_out: Sequenc
             alone = np.r_[*labelled, rows[named.any(axis=1)], sums.high.argmax(axis=0), rows[-10:]]
             rows = np.unique(np.r_[0, alone, alone + 1])[:-1]
             sums = sums.runs(rows, np.r_[rows[1:], piece.size])
-        names = np.column_stack(
-            [
-                _names(taken(cells[name], rows), Style("text") if name in labels else styles[name])
-                for name in words
-            ]
-        )
+        shown = styles | dict.fromkeys(labels, Style("text"))
+        names = np.column_stack([_names(taken(cells[name], rows), shown[name]) for name in words])
         pieces.append(Held(np.full(len(rows), part.file, object), lines[rows], named[rows], names, sums))
     return pieces
 
@@ -158,11 +154,8 @@ def ruling(
     for row in np.flatnonzero(out & ~grouped).tolist():
         place = table.place(row, labels[row])
         findings.append(TotalsRow(**place, statistic=holds[row] if agree[row] else "other"))
-        if (
-            not holds[row]
-            and (labels == labels[row]).sum() == 1
-            and _exceeded(table.sums, row, used() & ~out)
-        ):
+        by_label_alone = not holds[row] and (labels == labels[row]).sum() == 1
+        if by_label_alone and _exceeded(table.sums, row, used() & ~out):
             findings.append(TotalExceeded(**place))
     doubt = None
     if totals != "certain" and either.any() and len(rows := np.flatnonzero(either & used() & ~out)):
@@ -174,7 +167,7 @@ def _exceeded(sums: Sums, total: int, rows: Mask) -> bool:
     """Whether `rows` add up to clearly more than the row `total`, in every additive column."""
     additive = sums.high[total] > sums.high[rows].max(axis=0, initial=0)
     larger = sums.total[rows].sum(axis=0) > CLEARLY_LARGER * sums.total[total]
-    return additive.any() and larger[additive].all()
+    return bool(additive.any() and larger[additive].all())
 
 
 def _together(

@@ -10,7 +10,6 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.data.aggregates import aggregates_among, candidates_in, distinct_texts
 from ridgelab.data.cells import Cell
@@ -21,6 +20,7 @@ from ridgelab.data.pieces import PieceSource, RawRows
 from ridgelab.data.source import Wanted
 from ridgelab.data.sums import Indices, Sums, adding_up
 from ridgelab.findings import Finding
+from ridgelab.numerics.dd import Array
 
 SHORT_ROWS = 5_000
 _WATCHED_COLUMNS, _SAMPLE = 4, 250
@@ -68,7 +68,7 @@ class Watch:
         return bool(new and aggregates_among(texts))
 
     @np.errstate(all="ignore")
-    def _has_large_row(self, columns: Mapping[str, NDArray]) -> bool:
+    def _has_large_row(self, columns: Mapping[str, Array]) -> bool:
         """Whether a row is about as large as those before it. In the first rows, smaller sums count too."""
         found, first = False, not self.sizes
         searched = first and all(len(values) < _SAMPLE for values in columns.values())

@@ -5,13 +5,15 @@ The parts are the rest of the row's section, which is the table or one period, o
 A row with a label need only come near their sum. Any other must equal it more closely than chance would.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Mask = NDArray[np.bool_]
+from ridgelab.numerics.dd import Array, Mask
+
 Indices = NDArray[np.intp]
+Counts = NDArray[Any]
 Texts = NDArray[np.object_]
 
 _TOLERANCE = 0.005
@@ -37,13 +39,13 @@ _BEST_COLUMNS = 3
 class Sums(NamedTuple):
     """For each row or run of rows: each column's sum, largest size and filled cells, and how many rows."""
 
-    total: NDArray
-    high: NDArray
-    known: NDArray
-    rows: NDArray
+    total: Array
+    high: Array
+    known: Counts
+    rows: Counts
 
     @classmethod
-    def of(cls, values: NDArray) -> "Sums":
+    def of(cls, values: Array) -> "Sums":
         known, rows = np.isfinite(values), np.ones((len(values), 1), np.int32)
         return cls(np.where(known, values, 0), np.where(known, np.abs(values), 0), known * rows, rows)
 
@@ -90,10 +92,10 @@ def adding_up(sums: Sums, sections: Indices, labelled: Mask) -> tuple[Texts, Mas
             break
         holds[rows[found]], rows = "subtotal", rows[~found]
     while labelled[rows := order[holds[order] == ""]].any():
-        found = _Table(sums.take(rows), sections[rows]).held_by(labelled[rows])
-        if not (found != "").any():
+        held = _Table(sums.take(rows), sections[rows]).held_by(labelled[rows])
+        if not any(held):
             break
-        holds[rows[labelled[rows]]] = found
+        holds[rows[labelled[rows]]] = held
     return holds, possible
 
 
@@ -126,7 +128,9 @@ class _Table:
 
         def agree(claims: Sums, parts: Sums) -> Mask:
             group_of_one = (parts.rows == 1) & ((claims.total == parts.total) | (claims.known == 0))
-            return self._agreeing(claims, parts, _LOOSE_TOLERANCE).any(axis=1) | group_of_one.all(axis=1)
+            agreeing = self._agreeing(claims, parts, _LOOSE_TOLERANCE)
+            agreed: Mask = agreeing.any(axis=1) | group_of_one.all(axis=1)
+            return agreed
 
         rounding = 0.501 * np.minimum(_last_places(claims.total), 1)
         off_the_mean = (np.abs(claims.total - whole.total / whole.known) > rounding) & (claims.known > 0)
@@ -173,7 +177,7 @@ class _Table:
     def _whole_sections(self, sums: Sums) -> Sums:
         return sums.runs(self.starts, self.end[self.starts]).take(self.section)
 
-    def _runs_holding(self, origins: Indices, amounts: NDArray, tolerance: float) -> tuple[Indices, Indices]:
+    def _runs_holding(self, origins: Indices, amounts: Array, tolerance: float) -> tuple[Indices, Indices]:
         """The rows whose amount, in some column, is the sum of a run from their origin; and where it ends.
 
         Signs are ignored in the run, and a negative amount is sought upwards.
@@ -198,9 +202,10 @@ class _Table:
         # A sum must differ from zero and from its largest part: one entry among zeros shows nothing.
         summed = np.minimum(np.abs(size - parts.high), size) > slack
         summed |= (claims.total == parts.total) & (size > parts.high)
-        return close & summed & (close | ~additive).all(axis=1, keepdims=True)
+        agreeing: Mask = close & summed & (close | ~additive).all(axis=1, keepdims=True)
+        return agreeing
 
-    def _chance(self, claims: Sums, parts: Sums) -> NDArray:
+    def _chance(self, claims: Sums, parts: Sums) -> Array:
         """About how often chance brings a claim so near to the sum of its parts. Infinite if it is not near.
 
         In one column it is (2·gap + last place) / (sum · free share), and columns multiply. Gains and losses
@@ -218,27 +223,31 @@ class _Table:
         return np.where(larger, chances[:, :_BEST_COLUMNS].prod(axis=1), np.inf)
 
 
-def _slack(total: NDArray, rows: NDArray, unit: NDArray, tolerance: float) -> NDArray:
+def _slack(total: Array, rows: Counts, unit: Array, tolerance: float) -> Array:
     """How far a sum may be off. The errors of rounding n rows grow as √n."""
-    return np.maximum(unit * np.sqrt(rows), tolerance * np.abs(total))
+    slack: Array = np.maximum(unit * np.sqrt(rows), tolerance * np.abs(total))
+    return slack
 
 
-def _free_shares(values: NDArray) -> NDArray:
+def _free_shares(values: Array) -> Array:
     """√(1 − R²) of each column on those before it. A sum or multiple of them adds up whenever they do."""
     padded = np.pad(values, ((0, values.shape[1]), (0, 0)))
-    return np.abs(np.linalg.qr(padded, mode="r").diagonal()) / np.linalg.norm(values, axis=0)
+    shares: Array = np.abs(np.diagonal(np.linalg.qr(padded, mode="r"))) / np.linalg.norm(values, axis=0)
+    return shares
 
 
-def _repeated_shares(claims: NDArray, values: NDArray) -> NDArray:
+def _repeated_shares(claims: Array, values: Array) -> Array:
     """The share of the other rows that have each claim's value: a common value is hit at least so often."""
     pairs = zip(np.sort(values.T), claims.T, strict=True)
     counts = [column.searchsorted(own, "right") - column.searchsorted(own) for column, own in pairs]
-    return (np.column_stack(counts) - 1) / len(values)
+    shares: Array = (np.column_stack(counts) - 1) / len(values)
+    return shares
 
 
-def _last_places(values: NDArray) -> NDArray:
+def _last_places(values: Array) -> Array:
     """The place of each value's last digit: 0.01 for 3.25, 100 for 1200, and at least 1e-8."""
     places = 10.0 ** np.arange(8, -9, -1)
     scaled = values[..., None] / places
     whole = np.abs(scaled - scaled.round()) <= 1e-13 * np.abs(scaled)
-    return np.where(whole.any(axis=-1), places[whole.argmax(axis=-1)], places[-1])
+    last: Array = np.where(whole.any(axis=-1), places[whole.argmax(axis=-1)], places[-1])
+    return last

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data.aggregates import aggregates_among
-from ridgelab.data.sums import Indices, Mask, Sums, Texts, adding_up
+from ridgelab.data.sums import Indices, Sums, Texts, adding_up
+from ridgelab.numerics.dd import Mask
 
 _UNIQUE_SHARE = 0.95
 """A column names the rows if it tells this share of them apart. Two counties may have one name."""
@@ -101,7 +102,7 @@ def _periods(unit: Indices, keys: Sequence[Indices], ordinary: Mask) -> Indices 
     """
 
     def told_apart(sections: Indices) -> int:
-        return _crossed(unit, sections).max() + 1
+        return int(_crossed(unit, sections).max()) + 1
 
     periods = np.zeros_like(unit)
     while (so_far := told_apart(periods)) < len(unit):
@@ -119,11 +120,12 @@ def _crossed(first: Indices, second: Indices) -> Indices:
     """Each pair of values gets a number, from 0."""
     pairs = first * (second.max() + 1) + second
     if pairs.max() < 8 * len(pairs):  # Counting is quicker than sorting.
-        return (np.bincount(pairs) > 0).cumsum()[pairs] - 1
+        numbers: Indices = (np.bincount(pairs) > 0).cumsum()[pairs] - 1
+        return numbers
     return numbered(pairs)
 
 
-def numbered(values: NDArray) -> Indices:
+def numbered(values: NDArray[np.generic]) -> Indices:
     """Equal values get equal numbers, from 0. Objects are numbered as they come."""
     if values.dtype != object:
         return np.unique(values, return_inverse=True)[1]

@@ -110,7 +110,8 @@ class Frame:
     def in_points(self, x: float, y: float) -> np.ndarray:
         """Where a data point lies, from the lower left corner of the Axes."""
         shares = self.ax.transLimits.transform(self.ax.transScale.transform([(x, y)]))[0]
-        return shares * (self.width, self.height)
+        place: np.ndarray = shares * (self.width, self.height)
+        return place
 
     def lay_out(self, above: float = 0) -> None:
         """Fit the Axes and all that matplotlib finds around it in the cell, with `above` points over it."""
