@@ -82,11 +82,6 @@ class AuthorNotes:
 
 
 @dataclass(frozen=True)
-class PageBreak:
-    pass
-
-
-@dataclass(frozen=True)
 class Column:
     """A column's header. Neighbours with the same `group` share a header above their own."""
 
@@ -199,9 +194,7 @@ class Code:
     text: str
 
 
-Block = (
-    Heading | Paragraph | Bullets | Table | Equation | Figure | Code | References | AuthorNotes | PageBreak
-)
+Block = Heading | Paragraph | Bullets | Table | Equation | Figure | Code | References | AuthorNotes
 
 
 @dataclass(frozen=True)
