@@ -19,7 +19,7 @@ from support import AVIATION
 import ridgelab as rl
 from ridgelab import report
 from ridgelab.common.i18n import LANGUAGES
-from ridgelab.fitting.diagnostics.fit_with_rows import with_rows
+from ridgelab.fitting.diagnostics.residuals import with_rows
 from ridgelab.report import output
 from ridgelab.report.document import MINUS, Number
 from ridgelab.report.render import figures

@@ -40,11 +40,11 @@ if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HO
     from ridgelab.fitting.resampling.compare import compare as compare
     from ridgelab.fitting.resampling.simulate import simulate as simulate
     from ridgelab.fitting.saved.files import load as load
-    from ridgelab.fitting.saved.predicting import predict as predict
+    from ridgelab.fitting.saved.files import predict as predict
     from ridgelab.fitting.selection.k_rules import k_rules as k_rules
     from ridgelab.fitting.selection.stepwise import stepwise as stepwise
     from ridgelab.model import Model as Model
-    from ridgelab.model.describing import describe as describe
+    from ridgelab.model.where import describe as describe
     from ridgelab.spss_syntax.run import spss as spss
     from ridgelab.study.forecasting.forecast import forecast as forecast
     from ridgelab.study.side_by_side.models import models as models

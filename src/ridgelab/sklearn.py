@@ -13,7 +13,7 @@ from ridgelab.fitting.estimators.latent_root import LOADING_CUTOFF, ROOT_CUTOFF
 from ridgelab.fitting.estimators.registry import estimator_class
 from ridgelab.fitting.fit import Fit
 from ridgelab.model import Model
-from ridgelab.model.formula.printing import quoted
+from ridgelab.model.formula.tree import quoted
 from ridgelab.numerics.dd import Array
 
 try:

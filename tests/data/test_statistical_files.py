@@ -12,7 +12,7 @@ import pytest
 import ridgelab as rl
 from ridgelab.data import open_source
 from ridgelab.data.statfiles import weight_variable
-from ridgelab.findings.statistical_files import UserMissing
+from ridgelab.findings.files import UserMissing
 
 FILES = Path(__file__).parent / "statistical"
 CLEAN = pytest.approx([104.746, 0.306014], rel=5e-6)

@@ -9,7 +9,7 @@ ESTIMATOR = """
 from dataclasses import dataclass
 import numpy as np
 from ridgelab.fitting.estimators.estimator import Estimator, as_function
-from ridgelab.fitting.estimators.solution import Solution
+from ridgelab.fitting.estimators.estimator import Solution
 from ridgelab.findings import Finding
 from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.numerics.estimate import Estimate

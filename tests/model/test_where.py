@@ -7,8 +7,7 @@ import pytest
 
 import ridgelab as rl
 from ridgelab.data import Column, MemorySource, open_source
-from ridgelab.model.describing import describe
-from ridgelab.model.where import selected
+from ridgelab.model.where import describe, selected
 
 TABLE = {
     "year": [1988, 1989, 1990, 1991, 1992, None],

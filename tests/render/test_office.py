@@ -12,8 +12,7 @@ from PIL import Image
 
 from ridgelab.common.errors import LimitError
 from ridgelab.report import numbers
-from ridgelab.report.batches import BatchedRows
-from ridgelab.report.document import Column, Document, Paragraph, Table
+from ridgelab.report.document import BatchedRows, Column, Document, Paragraph, Table
 from ridgelab.report.render import excel, word
 
 # The order of children in ECMA-376, which Word insists on and other readers do not.

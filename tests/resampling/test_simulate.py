@@ -10,7 +10,7 @@ from support import AVIATION
 
 import ridgelab as rl
 from ridgelab.common import progress
-from ridgelab.numerics.risk import RidgeRisk
+from ridgelab.numerics.criteria import RidgeRisk
 
 from_arrays = rl.Model.from_arrays
 

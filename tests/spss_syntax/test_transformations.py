@@ -4,7 +4,7 @@ import pytest
 from pandas import DataFrame
 from scripts import STATISTICAL, estimates, refusal, run, values_after
 
-from ridgelab.findings.statistical_files import UserMissing
+from ridgelab.findings.files import UserMissing
 
 DATA = {"x": [0, 1, 2, np.nan], "m": [np.nan, 4, 9, np.nan], "s": ["a", "b", None, "a"]}
 

@@ -13,7 +13,7 @@ from ridgelab.common.errors import Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level, declared
 from ridgelab.fitting.estimators.ridge import Ridge
-from ridgelab.fitting.resampling.replications import checked_replications
+from ridgelab.fitting.resampling.resamples import checked_replications
 from ridgelab.fitting.selection.method import Method
 
 _K = Parameter(help=N_("Ridge's k: a number, or a rule that ridgelab k-rules lists."))

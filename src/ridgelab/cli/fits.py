@@ -43,7 +43,7 @@ def __getattr__(attribute: str) -> Command:
             fit: Fit = estimator.fit(model)
             if not rows:
                 return fit
-            from ridgelab.fitting.diagnostics.fit_with_rows import with_rows
+            from ridgelab.fitting.diagnostics.residuals import with_rows
 
             return with_rows(fit)
 

@@ -24,7 +24,7 @@ from ridgelab.data.options import ReadSettings
 from ridgelab.data.pieces import MemorySource, PieceSource, RawRows, unreadable_file
 from ridgelab.data.source import DOUBLE_ROUNDING, Column, ColumnValues, Origin, Wanted
 from ridgelab.findings import Finding
-from ridgelab.findings.statistical_files import UserMissing
+from ridgelab.findings.files import UserMissing
 
 if TYPE_CHECKING:
     from pyreadstat import metadata_container

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ridgelab.model.formula import Design
-from ridgelab.model.formula.coding import Part
+from ridgelab.model.formula.design import Part
 from ridgelab.model.formula.terms import MAX_DEGREE
 from ridgelab.model.formula.tree import Call, Number, names_in
 from ridgelab.model.problem import Problem

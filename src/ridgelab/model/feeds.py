@@ -16,8 +16,8 @@ from ridgelab.data import Block, Source, Wanted
 from ridgelab.data.source import DOUBLE_ROUNDING
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
 from ridgelab.model.formula import Design
+from ridgelab.model.formula.comparisons import SoughtTexts
 from ridgelab.model.formula.functions import is_missing
-from ridgelab.model.formula.near_misses import SoughtTexts
 from ridgelab.model.formula.tree import Call
 from ridgelab.model.keys import KeyRows
 from ridgelab.model.missing_codes import CodeSearch

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Column
+from ridgelab.data.moments import read_moments
 from ridgelab.model.column_names import holds_labels, is_called_id
 from ridgelab.model.formula.factors import MISSING, grouped
 from ridgelab.model.formula.lags import UNLABELLED
-from ridgelab.model.formula.moments import read_moments
 from ridgelab.model.shape import ROWS_PER_LABEL
 
 SCALE_POINTS = 10

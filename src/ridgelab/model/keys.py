@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import FormulaError, Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Column, Source, Wanted
+from ridgelab.data.moments import part_of_year
 from ridgelab.data.totals import numbered
 from ridgelab.model import column_names as names
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.functions import is_missing
-from ridgelab.model.formula.moments import part_of_year
 from ridgelab.model.formula.periods import Cells, timing_of
 from ridgelab.model.groupings import SCALE_POINTS, heads_blocks, may_hold_groups
 from ridgelab.model.shape import ROWS_PER_LABEL, Shape

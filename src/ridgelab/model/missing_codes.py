@@ -24,8 +24,7 @@ from ridgelab.data.options import NO_CODES, missing_codes, missing_given
 from ridgelab.findings.files import HiddenRows
 from ridgelab.model.cases import MAX_NAMED
 from ridgelab.model.formula.design import Design, Ranges
-from ridgelab.model.formula.printing import number_text
-from ridgelab.model.formula.tree import Call, Expression, Number, Sum, names_in, walk
+from ridgelab.model.formula.tree import Call, Expression, Number, Sum, names_in, number_text, walk
 from ridgelab.numerics.dd import Array
 
 T = TypeVar("T")

@@ -18,7 +18,7 @@ from ridgelab.findings import Finding
 from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares
 from ridgelab.model.cases import MAX_NAMED
 from ridgelab.model.feeds import Merge, Work
-from ridgelab.model.formula.coding import Feature
+from ridgelab.model.formula.design import Feature
 from ridgelab.model.formula.tree import Name
 from ridgelab.model.groupings import Grouping
 from ridgelab.model.keys import column_of_names, names_of_rows

@@ -12,15 +12,14 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer
 from ridgelab.data import Source, open_source
 from ridgelab.findings import Finding
+from ridgelab.findings.files import UserMissing
 from ridgelab.findings.inference import SamplingWeights
-from ridgelab.findings.model import RowsLeftOut
-from ridgelab.findings.side_by_side import RowsOfOtherModels
-from ridgelab.findings.statistical_files import UserMissing
+from ridgelab.findings.model import RowsLeftOut, RowsOfOtherModels
 from ridgelab.model.cases import MAX_NAMED, Weighting
 from ridgelab.model.doubts import offering_to_leave_out
 from ridgelab.model.feeds import ArrayFeed, TableFeed, rows_from_arrays
 from ridgelab.model.formula import Design, build_design
-from ridgelab.model.formula.coding import Feature
+from ridgelab.model.formula.design import Feature
 from ridgelab.model.placing import Placing
 from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
 from ridgelab.model.rewritten import without_responses

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Block, Column, Source, Wanted
+from ridgelab.data.cells import folded
 from ridgelab.data.source import Strictness
 from ridgelab.findings import Finding
 from ridgelab.findings.model import LabelsFilledDown
@@ -17,7 +18,6 @@ from ridgelab.model import column_names as names
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.factors import MISSING, grouped
 from ridgelab.model.formula.periods import timing_of
-from ridgelab.model.formula.spelling import folded
 from ridgelab.model.groupings import filled_down, heads_blocks
 from ridgelab.model.keys import FIRST_ROWS, MAX_CANDIDATES, MAX_HELD, first_block
 from ridgelab.model.shape import Shape

@@ -12,7 +12,7 @@ from ridgelab.data import Source, Wanted
 from ridgelab.findings.model import UnlabelledUnit
 from ridgelab.model.formula.factors import grouped
 from ridgelab.model.formula.functions import is_missing
-from ridgelab.model.formula.lags import UNLABELLED, Clock, Past, Placed, all_cells
+from ridgelab.model.formula.lags import UNLABELLED, Clock, PanelRows, Past, all_cells
 from ridgelab.model.formula.lowering import Lag
 from ridgelab.model.formula.periods import counted_within, timing_of
 from ridgelab.model.keys import KeyRows, Keys, keys_of
@@ -74,5 +74,5 @@ class Timeline:
             timing = timing_of(calendar.columns, cells, calendar.coding, groups=groups if group else None)
             calendar, periods = timing.calendar, timing.periods
         clock = Clock(calendar, group.name, group.value_labels) if group else Clock(calendar)
-        rows = Placed(periods, groups, names, {name: cells[name] for name in sorted(lagged)})
+        rows = PanelRows(periods, groups, names, {name: cells[name] for name in sorted(lagged)})
         return Past.of(clock, numbers, rows, observed, lags)

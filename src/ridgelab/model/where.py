@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import DataError, FormulaError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Description, Kind, ReadOptions, Source, Wanted, description, open_source
+from ridgelab.data.moments import read_moments
 from ridgelab.data.names import EVERY_COLUMN
 from ridgelab.findings import Finding
 from ridgelab.findings.model import RowsSelected
 from ridgelab.model.formula.columns import Columns
+from ridgelab.model.formula.comparisons import SoughtTexts
 from ridgelab.model.formula.condition import Condition, parse_condition
-from ridgelab.model.formula.moments import read_moments
-from ridgelab.model.formula.near_misses import SoughtTexts
 from ridgelab.numerics.dd import Array, Mask
 
 T = TypeVar("T")

@@ -1,11 +1,16 @@
-"""Ridge along k, from the spectrum alone. Each function takes an array of k, real or complex."""
+"""Ridge along k, from the spectrum alone: its criteria and its exact risk.
 
+Each function takes an array of k, real or complex.
+"""
+
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.numerics.search import smallest_k
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.search import best_k, smallest_k
 from ridgelab.numerics.spectrum import Spectrum
 
 Numbers = NDArray[Any]
@@ -41,3 +46,30 @@ def gcv(spectrum: Spectrum, k: Numbers) -> Numbers:
     rss = residual_share(spectrum, k) * spectrum.scaling.response_length**2
     criterion: Numbers = spectrum.scaling.count * rss / effective_residual_df(spectrum, k) ** 2
     return criterion
+
+
+@dataclass(frozen=True, eq=False)
+class RidgeRisk:
+    """Each method takes an array of k. For the plug-in curve, give least squares' α and s² as the truth."""
+
+    values: Array
+    """λ."""
+    coordinates: Array
+    """The true α."""
+    error_variance: float
+    """The true σ², on the scale of α."""
+
+    def variance(self, k: Numbers) -> Numbers:
+        """σ²Σλ/(λ + k)²."""
+        return self.error_variance * (self.values @ (self.values[:, None] + k) ** -2.0)
+
+    def squared_bias(self, k: Numbers) -> Numbers:
+        """k²Σα²/(λ + k)²."""
+        return self.coordinates**2 @ (k / (self.values[:, None] + k)) ** 2
+
+    def mse(self, k: Numbers) -> Numbers:
+        return self.variance(k) + self.squared_bias(k)
+
+    def best_k(self) -> float:
+        """The global minimizer of `mse`, which is above 0 whenever σ is."""
+        return best_k(self.mse, self.values) if self.error_variance else 0.0

@@ -8,10 +8,8 @@ from numpy.typing import NDArray
 
 from ridgelab.numerics.dd import DD, Array
 from ridgelab.numerics.elimination import RESOLUTION, Relation, dependences, graded_factor
-from ridgelab.numerics.graded import graded_svd
 from ridgelab.numerics.layers import layered
-from ridgelab.numerics.scaling import Scaling
-from ridgelab.numerics.spectrum import ExactSolution, Spectrum, TallSpectrum, signs
+from ridgelab.numerics.spectrum import ExactSolution, Scaling, Spectrum, TallSpectrum, signs
 from ridgelab.numerics.summary import Summary, reciprocal
 from ridgelab.numerics.threads import quiet_blas
 
@@ -197,3 +195,21 @@ def _widened(spectrum: TallSpectrum, active: NDArray[np.intp]) -> TallSpectrum:
             for relation in spectrum.relations
         ),
     )
+
+
+def graded_svd(matrix: Array, *, ratio: float) -> tuple[Array, Array, Array]:
+    """U, σ and V of a square or tall matrix UΣV′.
+
+    The usual method errs by 10⁻¹⁶·σmax in every σ. So where σmin/σmax is below `ratio`, Jacobi's slower
+    method takes over, which keeps the relative accuracy of each.
+    """
+    left, singular, right_t = np.linalg.svd(matrix, full_matrices=False)
+    if singular[-1] >= ratio * singular[0]:
+        return left, singular, right_t.T
+    from scipy.linalg.lapack import dgejsv
+
+    # The options say that rows and columns may be graded, and that no σ is to be cut or perturbed.
+    scaled, left, right, work, _, failed = dgejsv(matrix, joba=2, jobr=0, jobp=0)
+    if failed:
+        raise np.linalg.LinAlgError("the singular value decomposition did not converge")
+    return left, scaled * work[0] / work[1], right

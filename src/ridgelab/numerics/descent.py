@@ -13,8 +13,7 @@ import numpy as np
 from ridgelab.numerics.active_set import ActiveSet, ElasticSet, Indices, LassoSet
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
-from ridgelab.numerics.scaling import Scaling
-from ridgelab.numerics.spectrum import Spectrum
+from ridgelab.numerics.spectrum import Scaling, Spectrum
 from ridgelab.numerics.summary import rounding_noise
 from ridgelab.numerics.threads import quiet_blas
 from ridgelab.numerics.wide import WideSpectrum, standardized_rows

@@ -1,4 +1,4 @@
-"""A block of complete rows, as the kernels take them."""
+"""A block of complete rows, as the kernels take them, and how many rows a block or a figure holds."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -88,3 +88,12 @@ class Rows:
 def cache_rows(terms: int) -> int:
     """Rows that fill about 1 MB, but enough of them for BLAS to run at full speed."""
     return min(max(_CACHE_CELLS // (terms + 2), 1024, min(5 * terms, _MOST_CELLS // (terms + 2))), 8192)
+
+
+MAX_POINTS = 5000
+"""The points in a plot of the rows. Of more, a random sample is drawn."""
+
+
+def drawn_rows(rows: int) -> NDArray[np.intp]:
+    """Every position below `rows`, or `MAX_POINTS` of them drawn at random, in order."""
+    return np.sort(np.random.default_rng(0).choice(rows, min(rows, MAX_POINTS), replace=False))

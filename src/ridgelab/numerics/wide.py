@@ -10,8 +10,7 @@ import numpy as np
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.elimination import RESOLUTION
 from ridgelab.numerics.rows import Rows
-from ridgelab.numerics.scaling import Scaling
-from ridgelab.numerics.spectrum import Spectrum, signs
+from ridgelab.numerics.spectrum import Scaling, Spectrum, signs
 from ridgelab.numerics.summary import reciprocal, rounding_noise
 from ridgelab.numerics.threads import map_reduce, quiet_blas
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from ridgelab.common.i18n import _
 from ridgelab.fitting.diagnostics.correlations import Correlations
-from ridgelab.fitting.diagnostics.pairs import Descriptive, Pair
+from ridgelab.fitting.diagnostics.pairwise import Descriptive, Pair
 from ridgelab.report.charts import Axis, DotPlot, Dots, HeatMap
 from ridgelab.report.document import Block, Cell, Column, Document, Figure, Table
 from ridgelab.report.layout import MAX_ACROSS, Field, largest, table

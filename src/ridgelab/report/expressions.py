@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from ridgelab.model.formula import tree
-from ridgelab.model.formula.coding import Feature, Part
+from ridgelab.model.formula.design import Feature, Part
 from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.factors import Level
-from ridgelab.model.formula.printing import number_text, to_text
+from ridgelab.model.formula.tree import number_text, to_text
 from ridgelab.report.document import (
     MINUS,
     Brackets,

@@ -1,7 +1,7 @@
 """The report of a fit, followed by its rows."""
 
 from ridgelab.common.i18n import _
-from ridgelab.fitting.diagnostics.fit_with_rows import FitWithRows
+from ridgelab.fitting.diagnostics.residuals import FitWithRows
 from ridgelab.report import fit, residuals
 from ridgelab.report.document import Document, Heading
 from ridgelab.report.page import model_page

@@ -11,7 +11,7 @@ from ridgelab.fitting.estimators.steps import Step
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import Coefficient, FitSummary
 from ridgelab.model.formula import INTERCEPT
-from ridgelab.model.formula.coding import identity
+from ridgelab.model.formula.design import identity
 from ridgelab.report.document import Cell, Column, Table, WithError
 from ridgelab.report.layout import MAX_TABLE_TERMS
 from ridgelab.report.numbers import (

@@ -9,8 +9,8 @@ from ridgelab.fitting.diagnostics.collinearity import Dimension
 from ridgelab.fitting.nonlinear.fit import NonlinearFit
 from ridgelab.fitting.nonlinear.plotted import Scatter
 from ridgelab.fitting.nonlinear.sample import Sample
-from ridgelab.fitting.nonlinear.tables import Goodness, Parameter
-from ridgelab.numerics.thinning import MAX_POINTS
+from ridgelab.fitting.nonlinear.tables import CurveGoodness, Parameter
+from ridgelab.numerics.rows import MAX_POINTS
 from ridgelab.report.charts import Axis, Band, Layer, Line, Mark, Panels, Points, XYChart
 from ridgelab.report.document import Block, Cell, Document, Equation, Figure, Name, Paragraph, Table
 from ridgelab.report.expressions import digits_needed, typeset
@@ -82,7 +82,7 @@ def _introduction(fit: NonlinearFit, names: Names) -> list[Paragraph]:
 
 
 def _summary_table(fit: NonlinearFit) -> Table:
-    fields: list[Field[Goodness]] = [
+    fields: list[Field[CurveGoodness]] = [
         Field("n", lambda row: count(row.n)),
         Field(_("Residual sum of squares"), lambda row: number(row.rss, digits=6)),
         Field(_("df"), lambda row: count(row.df_residual)),

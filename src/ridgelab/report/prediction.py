@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.common.i18n import _
-from ridgelab.fitting.prediction.copied import Values, copied_columns
+from ridgelab.fitting.prediction.new_rows import Values, copied_columns
 from ridgelab.fitting.prediction.result import Prediction
 from ridgelab.model.where import unfiltered
 from ridgelab.report.document import (

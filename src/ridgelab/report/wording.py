@@ -20,7 +20,7 @@ from ridgelab.findings.phrases import (
     Styled,
     Styling,
 )
-from ridgelab.model.formula.printing import quoted
+from ridgelab.model.formula.tree import quoted
 from ridgelab.report.document import MINUS, Bullets
 from ridgelab.report.method_names import TEST_NAMES, family_name, method_name, scheme_name
 from ridgelab.report.numbers import brief, count, k_value, p_clause, percent, r_squared

@@ -15,7 +15,7 @@ from ridgelab.data.cells import folded, spell
 from ridgelab.data.source import ColumnValues
 from ridgelab.data.statfiles import StatisticalSource
 from ridgelab.findings import Finding
-from ridgelab.findings.statistical_files import UserMissing
+from ridgelab.findings.files import UserMissing
 from ridgelab.model.formula.tree import Name
 from ridgelab.numerics.dd import Mask
 from ridgelab.spss_syntax.datafile import DataFile, Import, check_cells

@@ -7,9 +7,8 @@ import numpy as np
 
 from ridgelab.inference.unnamed_groups import FEWEST_CLUSTERS
 from ridgelab.model import Model
-from ridgelab.model.formula.inverse import inverse_of
-from ridgelab.model.formula.printing import to_text
-from ridgelab.model.formula.tree import Expression
+from ridgelab.model.formula.functions import inverse_of
+from ridgelab.model.formula.tree import Expression, to_text
 from ridgelab.model.problem.assignment import row_numbers
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows

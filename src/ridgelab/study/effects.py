@@ -13,7 +13,7 @@ from ridgelab.fitting.fit import Fit
 from ridgelab.inference.estimates import Estimates, combined
 from ridgelab.inference.verdicts import VariableTest, joint_test, variable_tests
 from ridgelab.model import Model
-from ridgelab.model.formula.coding import Part, term_name
+from ridgelab.model.formula.design import Part, term_name
 from ridgelab.model.formula.factors import Level
 from ridgelab.model.formula.tree import Call, Name, walk
 from ridgelab.numerics.dd import Array, Mask

@@ -16,10 +16,9 @@ from ridgelab.findings.selection import SmallerModel, TermDropped
 from ridgelab.fitting.diagnostics.collinearity import Collinearity, collinearity
 from ridgelab.fitting.diagnostics.correlations import Correlations, correlations
 from ridgelab.fitting.diagnostics.residuals import Residuals, residuals
-from ridgelab.fitting.estimators.estimator import Estimator, finished
+from ridgelab.fitting.estimators.estimator import Estimator, Solution, finished
 from ridgelab.fitting.estimators.ols import LeastSquares, LeastSquaresTables, ols
 from ridgelab.fitting.estimators.ridge import RidgeSettings, RidgeTables
-from ridgelab.fitting.estimators.solution import Solution
 from ridgelab.fitting.estimators.trace import Trace, trace
 from ridgelab.fitting.fit import Fit, Settings
 from ridgelab.fitting.resampling.compare import Entry, Validation

@@ -8,7 +8,7 @@ import numpy as np
 
 from ridgelab.model import Model
 from ridgelab.model.formula import Design
-from ridgelab.model.formula.coding import Feature, Part
+from ridgelab.model.formula.design import Feature, Part
 from ridgelab.model.formula.factors import Factor, Level
 from ridgelab.model.problem.sums import Piece, RowSum, column_ranges, summed
 from ridgelab.numerics.dd import Array

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from ridgelab.model.formula import Design
-from ridgelab.model.formula.coding import Part
-from ridgelab.model.formula.design import expression_of
+from ridgelab.model.formula.design import Part, expression_of
 from ridgelab.model.formula.evaluate import differentiate, evaluate
 from ridgelab.model.formula.factors import Level
 from ridgelab.model.formula.lowering import Lag

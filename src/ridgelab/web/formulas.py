@@ -8,7 +8,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.data import Source
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.columns import Columns
-from ridgelab.model.formula.printing import quoted
+from ridgelab.model.formula.tree import quoted
 from ridgelab.web.choices import TermKey, Variables
 
 _MAX_SPELLED_OUT = 12

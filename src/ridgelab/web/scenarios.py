@@ -10,7 +10,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.data import Origin, Source
 from ridgelab.data.files import stream_source
 from ridgelab.data.options import settle
-from ridgelab.model.formula.printing import number_text
+from ridgelab.model.formula.tree import number_text
 from ridgelab.study.forecasting import headers
 from ridgelab.study.forecasting.table import TypedTable
 from ridgelab.web import limits

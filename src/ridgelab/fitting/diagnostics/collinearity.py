@@ -20,8 +20,8 @@ from ridgelab.inference.inflation import (
 from ridgelab.model import Model, ModelResult, check_predictors
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.decompose import graded_svd
 from ridgelab.numerics.distributions import chi2_upper, f_upper, t_two_sided
-from ridgelab.numerics.graded import graded_svd
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import reciprocal
 

@@ -18,8 +18,8 @@ from ridgelab.fitting.tuning.press import press
 from ridgelab.fitting.tuning.readings import read_trace
 from ridgelab.model import Model, ModelResult, check_model, check_shrinkable
 from ridgelab.numerics import criteria
+from ridgelab.numerics.criteria import RidgeRisk
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.risk import RidgeRisk
 from ridgelab.numerics.spectrum import Spectrum
 
 MAX_POINTS = 10_001

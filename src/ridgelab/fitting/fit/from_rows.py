@@ -18,8 +18,7 @@ from ridgelab.model.problem.working import unpenalized
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical
 from ridgelab.numerics.estimate import Estimate
-from ridgelab.numerics.rows import Rows
-from ridgelab.numerics.thinning import MAX_POINTS
+from ridgelab.numerics.rows import MAX_POINTS, Rows
 
 
 def baseline_of(model: Model) -> Baseline:

@@ -15,7 +15,7 @@ from ridgelab.common.options import checked_level, checked_number
 from ridgelab.data import ReadOptions, open_source
 from ridgelab.findings import Finding
 from ridgelab.findings.curves import FamilySkipped, FamilyUsed, RefitFailed
-from ridgelab.fitting.nonlinear.families import FAMILIES, Family
+from ridgelab.fitting.nonlinear.families import FAMILIES, CurveFamily
 from ridgelab.fitting.nonlinear.family_fit import FamilyFit, Observations
 from ridgelab.fitting.nonlinear.plotted import Scatter, scatter
 from ridgelab.fitting.nonlinear.predictor import CurveState, state_of
@@ -25,8 +25,7 @@ from ridgelab.model.cases import Weighting
 from ridgelab.model.formula import Design, build_design
 from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.factors import Level
-from ridgelab.model.formula.printing import to_text
-from ridgelab.model.formula.tree import Expression
+from ridgelab.model.formula.tree import Expression, to_text
 from ridgelab.model.model import MIN_ROWS
 from ridgelab.model.where import selected
 from ridgelab.numerics.dd import Array
@@ -90,7 +89,7 @@ def curve(
     return Curves(sample, predictor, points, asked, bool(refit), _ranked(fits), tuple(findings))
 
 
-def _families(names: str | Sequence[str] | None) -> list[Family]:
+def _families(names: str | Sequence[str] | None) -> list[CurveFamily]:
     given = items(names)
     spelled = [str(name).strip().lower().replace("lgstic", "logistic") for name in given]
     for name in spelled:

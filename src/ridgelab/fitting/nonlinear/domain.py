@@ -12,8 +12,7 @@ from ridgelab.fitting.nonlinear.sample import Sample
 from ridgelab.fitting.nonlinear.search import ordinary_points
 from ridgelab.fitting.nonlinear.specification import Specification
 from ridgelab.model.formula.evaluate import evaluate
-from ridgelab.model.formula.printing import to_text
-from ridgelab.model.formula.tree import Call, Expression, children, names_in
+from ridgelab.model.formula.tree import Call, Expression, children, names_in, to_text
 
 
 def check_domain(sample: Sample, model: Specification) -> None:

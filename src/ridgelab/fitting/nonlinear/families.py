@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Family:
+class CurveFamily:
     """The texts are in the formula language, with the predictor t, the response y and the upper bound u."""
 
     name: str
@@ -25,16 +25,18 @@ class Family:
 FAMILIES = {
     family.name: family
     for family in (
-        Family("linear", "b0 + b1*t", ("t",)),
-        Family("logarithmic", "b0 + b1*ln(t)", ("ln(t)",)),
-        Family("inverse", "b0 + b1/t", ("1/t",)),
-        Family("quadratic", "b0 + b1*t + b2*t^2", ("t", "t^2")),
-        Family("cubic", "b0 + b1*t + b2*t^2 + b3*t^3", ("t", "t^2", "t^3")),
-        Family("compound", "b0*b1^t", ("t",), "ln(y)", "exp(z)", ("b0", "b1")),
-        Family("power", "b0*t^b1", ("ln(t)",), "ln(y)", "exp(z)", ("b0",)),
-        Family("s", "exp(b0 + b1/t)", ("1/t",), "ln(y)", "exp(z)"),
-        Family("growth", "exp(b0 + b1*t)", ("t",), "ln(y)", "exp(z)"),
-        Family("exponential", "b0*exp(b1*t)", ("t",), "ln(y)", "exp(z)", ("b0",)),
-        Family("logistic", "1/(1/u + b0*b1^t)", ("t",), "ln(1/y - 1/u)", "1/(1/u + exp(z))", ("b0", "b1")),
+        CurveFamily("linear", "b0 + b1*t", ("t",)),
+        CurveFamily("logarithmic", "b0 + b1*ln(t)", ("ln(t)",)),
+        CurveFamily("inverse", "b0 + b1/t", ("1/t",)),
+        CurveFamily("quadratic", "b0 + b1*t + b2*t^2", ("t", "t^2")),
+        CurveFamily("cubic", "b0 + b1*t + b2*t^2 + b3*t^3", ("t", "t^2", "t^3")),
+        CurveFamily("compound", "b0*b1^t", ("t",), "ln(y)", "exp(z)", ("b0", "b1")),
+        CurveFamily("power", "b0*t^b1", ("ln(t)",), "ln(y)", "exp(z)", ("b0",)),
+        CurveFamily("s", "exp(b0 + b1/t)", ("1/t",), "ln(y)", "exp(z)"),
+        CurveFamily("growth", "exp(b0 + b1*t)", ("t",), "ln(y)", "exp(z)"),
+        CurveFamily("exponential", "b0*exp(b1*t)", ("t",), "ln(y)", "exp(z)", ("b0",)),
+        CurveFamily(
+            "logistic", "1/(1/u + b0*b1^t)", ("t",), "ln(1/y - 1/u)", "1/(1/u + exp(z))", ("b0", "b1")
+        ),
     )
 }

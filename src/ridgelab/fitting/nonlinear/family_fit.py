@@ -11,13 +11,13 @@ from ridgelab.data import Column, MemorySource
 from ridgelab.findings.curves import FamilySkipped, SkipReason
 from ridgelab.fitting.estimators.ols import ols
 from ridgelab.fitting.fit.tables import Coefficient, FitSummary
-from ridgelab.fitting.nonlinear.families import Family
+from ridgelab.fitting.nonlinear.families import CurveFamily
 from ridgelab.fitting.nonlinear.fit import fit_sample
 from ridgelab.fitting.nonlinear.fitted import FittedCurve
 from ridgelab.fitting.nonlinear.problem import column_sizes, gradients
 from ridgelab.fitting.nonlinear.sample import Sample
 from ridgelab.fitting.nonlinear.specification import Specification
-from ridgelab.fitting.nonlinear.tables import Goodness, Parameter, goodness
+from ridgelab.fitting.nonlinear.tables import CurveGoodness, Parameter, goodness
 from ridgelab.model import Model
 from ridgelab.model.cases import MAX_NAMED, Weighting
 from ridgelab.model.formula.evaluate import evaluate
@@ -38,7 +38,7 @@ class FamilyFit:
     """Of the regression after the transforms, which is what SPSS prints."""
     transformed: bool
     """Whether that regression has another response than y."""
-    original: Goodness
+    original: CurveGoodness
     """On the scale of the response, where families can be compared."""
     curve: FittedCurve
     """In the predictor t."""
@@ -68,7 +68,7 @@ class Observations:
             parse_expression(text), lambda n: Number(self.upper_bound or 0) if n == "u" else Name(n)
         )
 
-    def fit(self, family: Family) -> FamilyFit | FamilySkipped:
+    def fit(self, family: CurveFamily) -> FamilyFit | FamilySkipped:
         """The family by least squares after its transforms, or the reason why the data rule it out."""
         if reason := self._ruled_out(family):
             return reason
@@ -93,7 +93,7 @@ class Observations:
             family.name, self._equation(family), terms, line.summary, transformed, original, curve
         )
 
-    def _ruled_out(self, family: Family) -> FamilySkipped | None:
+    def _ruled_out(self, family: CurveFamily) -> FamilySkipped | None:
         bounded = self.upper_bound is not None and family.name == "logistic"
         reasons: dict[str, SkipReason] = {
             "ln(t)": "log",
@@ -123,11 +123,11 @@ class Observations:
             return None
         return replace(fit, terms=exact.terms, original=exact.summary, curve=exact.curve, refitted=True)
 
-    def _equation(self, family: Family) -> Expression:
+    def _equation(self, family: CurveFamily) -> Expression:
         text = family.equation
         return self.expression(text if self.intercept else text.replace("b0 + ", "").replace("b0*", ""))
 
-    def _model(self, family: Family) -> Model:
+    def _model(self, family: CurveFamily) -> Model:
         values = {**self._columns, "z": self._computed(family.transform)}
         weighting = self.sample.weighting
         source = MemorySource([Column(name, "number") for name in values], values)
@@ -139,7 +139,7 @@ class Observations:
             frequencies=weighting.frequencies and "f",
         )
 
-    def _curve(self, family: Family, estimates: dict[str, float], line: FitSummary) -> FittedCurve:
+    def _curve(self, family: CurveFamily, estimates: dict[str, float], line: FitSummary) -> FittedCurve:
         """The regression as a curve, so that its intervals are made on its own scale and then mapped back."""
         terms = [Number(1.0)] * self.intercept + [self.expression(text) for text in family.terms]
         products = tuple(Call("*", (Name(name), term)) for name, term in zip(estimates, terms, strict=True))
@@ -152,7 +152,7 @@ class Observations:
         return FittedCurve(expression, estimates, root, line.sigma, line.df_residual, inverse)
 
 
-def _skipped(family: Family, reason: SkipReason, rows: Sequence[int] = ()) -> FamilySkipped:
+def _skipped(family: CurveFamily, reason: SkipReason, rows: Sequence[int] = ()) -> FamilySkipped:
     return FamilySkipped(family=family.name, reason=reason, rows=list(rows[:MAX_NAMED]), count=len(rows))
 
 

@@ -34,7 +34,7 @@ from ridgelab.fitting.nonlinear.result import SampleResult
 from ridgelab.fitting.nonlinear.sample import Sample, kinds_of, read_sample
 from ridgelab.fitting.nonlinear.solve import MAX_SEARCHES, SearchOutcome, solve
 from ridgelab.fitting.nonlinear.specification import Bounds, Specification, specify
-from ridgelab.fitting.nonlinear.tables import Goodness, Parameter, correlations, dimensions, goodness
+from ridgelab.fitting.nonlinear.tables import CurveGoodness, Parameter, correlations, dimensions, goodness
 from ridgelab.model.cases import Weighting
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.tree import Name, Number, substitute
@@ -134,7 +134,7 @@ class NonlinearFit(SampleResult):
         return {name: values[name] for name in model.parameters}
 
     @cached_property
-    def summary(self) -> Goodness:
+    def summary(self) -> CurveGoodness:
         rss = 0.0 if self._minimum.exact else self._minimum.rss * self.unit * self.unit
         return goodness(self.sample, rss, len(self.specification.free))
 

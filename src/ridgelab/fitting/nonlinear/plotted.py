@@ -6,7 +6,7 @@ import numpy as np
 
 from ridgelab.fitting.nonlinear.sample import Sample
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.thinning import MAX_POINTS, drawn_rows
+from ridgelab.numerics.rows import MAX_POINTS, drawn_rows
 
 _GRID = 400
 _CROWDED = 0.04

@@ -14,8 +14,7 @@ from ridgelab.fitting.nonlinear.sample import Sample, kinds_of
 from ridgelab.fitting.prediction.predictor import Predicted, Predictor, t_reaches
 from ridgelab.model.formula.evaluate import check, evaluate
 from ridgelab.model.formula.parser import parse_expression
-from ridgelab.model.formula.printing import quoted, to_text
-from ridgelab.model.formula.tree import Expression, Name, names_in
+from ridgelab.model.formula.tree import Expression, Name, names_in, quoted, to_text
 from ridgelab.numerics.dd import Array
 
 

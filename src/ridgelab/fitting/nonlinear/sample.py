@@ -14,8 +14,7 @@ from ridgelab.data import Block, Source, Wanted
 from ridgelab.findings import Finding
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
 from ridgelab.model.formula.evaluate import evaluate
-from ridgelab.model.formula.printing import to_text
-from ridgelab.model.formula.tree import Expression, names_in
+from ridgelab.model.formula.tree import Expression, names_in, to_text
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.model_data import too_few_rows
 from ridgelab.numerics.dd import Array

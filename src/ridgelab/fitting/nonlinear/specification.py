@@ -10,15 +10,14 @@ import numpy as np
 from ridgelab.common.errors import FormulaError, LimitError, Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_number
+from ridgelab.data.cells import as_ascii
 from ridgelab.findings import Finding
 from ridgelab.findings.curves import ParameterLikeColumn
 from ridgelab.model.formula.build import date_findings, response_of
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.evaluate import check, check_functions
 from ridgelab.model.formula.functions import CONSTANTS
-from ridgelab.model.formula.printing import to_text
-from ridgelab.model.formula.spelling import as_ascii
-from ridgelab.model.formula.tree import Call, Expression, Name, Number, names_in, substitute, walk
+from ridgelab.model.formula.tree import Call, Expression, Name, Number, names_in, substitute, to_text, walk
 from ridgelab.numerics.dd import Array
 
 MAX_PARAMETERS = 100

@@ -30,7 +30,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Goodness:
+class CurveGoodness:
     n: float
     r_squared: float
     """1 − RSS over the sum of squares about the mean. It is negative for a fit worse than the mean."""
@@ -40,10 +40,10 @@ class Goodness:
     df_residual: float
 
 
-def goodness(sample: Sample, rss: float, parameters: int) -> Goodness:
+def goodness(sample: Sample, rss: float, parameters: int) -> CurveGoodness:
     df, unexplained = sample.n - parameters, ratio(rss, sample.total)
     adjusted = 1 - unexplained * (sample.n - 1) / df
-    return Goodness(sample.n, 1 - unexplained, adjusted, float(np.sqrt(rss / df)), rss, df)
+    return CurveGoodness(sample.n, 1 - unexplained, adjusted, float(np.sqrt(rss / df)), rss, df)
 
 
 def correlations(minimum: Minimum) -> Array:

@@ -16,7 +16,7 @@ from ridgelab.model.problem.family import Plane
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.elimination import Relation
 from ridgelab.numerics.rows import Rows
-from ridgelab.numerics.scaling import Scaling
+from ridgelab.numerics.spectrum import Scaling
 
 # So that the rows at the edge count as inside, on any machine.
 _MARGIN = 1 + 1e-6

@@ -19,7 +19,7 @@ from ridgelab.findings import Finding
 from ridgelab.findings.prediction import LinesSkipped
 from ridgelab.fitting.prediction.predictor import Predictor
 from ridgelab.model.formula.columns import Columns
-from ridgelab.model.formula.printing import number_text
+from ridgelab.model.formula.tree import number_text
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.numerics.dd import Array
 

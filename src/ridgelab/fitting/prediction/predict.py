@@ -37,10 +37,8 @@ from ridgelab.fitting.prediction.predictor import Predictor
 from ridgelab.fitting.prediction.result import Figures, Prediction
 from ridgelab.model.cases import MAX_NAMED
 from ridgelab.model.formula.columns import Columns
-from ridgelab.model.formula.functions import is_missing
-from ridgelab.model.formula.inverse import inverse_of
-from ridgelab.model.formula.printing import to_text
-from ridgelab.model.formula.tree import Expression, Name
+from ridgelab.model.formula.functions import inverse_of, is_missing
+from ridgelab.model.formula.tree import Expression, Name, to_text
 from ridgelab.model.formula.value_labels import in_fitted_codes
 from ridgelab.model.where import selected, unfiltered
 from ridgelab.numerics.dd import Array, Mask

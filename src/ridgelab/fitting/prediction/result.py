@@ -19,9 +19,8 @@ from ridgelab.common.result import Result
 from ridgelab.data import Source
 from ridgelab.findings import Finding
 from ridgelab.fitting.prediction.predictor import Predictor
-from ridgelab.model.formula.inverse import inverse_of
-from ridgelab.model.formula.printing import to_text
-from ridgelab.model.formula.tree import Expression, Name
+from ridgelab.model.formula.functions import inverse_of
+from ridgelab.model.formula.tree import Expression, Name, to_text
 from ridgelab.numerics.dd import Array, Mask
 
 _CHUNK_ROWS = 2**16

@@ -16,13 +16,13 @@ from ridgelab.findings import Finding
 from ridgelab.findings.comparing import BestFixedK, LeastSimulatedError, TruthFromLeastSquares
 from ridgelab.fitting.estimators.estimator import Estimator
 from ridgelab.fitting.estimators.ols import ols
-from ridgelab.fitting.resampling.lineup import Methods, lineup, method_of, named
+from ridgelab.fitting.resampling.compare import Methods, lineup, method_of, named
 from ridgelab.fitting.resampling.resamples import checked_replications
 from ridgelab.fitting.resampling.truth import Coefficients, Truth, truth_of
 from ridgelab.fitting.tuning.rules import Rule, rule_or_number
 from ridgelab.model import Model, ModelResult
+from ridgelab.numerics.criteria import RidgeRisk
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.risk import RidgeRisk
 
 _CURVE_POINTS = 61
 

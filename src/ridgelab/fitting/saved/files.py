@@ -17,7 +17,7 @@ from ridgelab.common.result import Result, plain
 from ridgelab.common.version import __version__
 from ridgelab.data import ReadOptions
 from ridgelab.findings import Finding
-from ridgelab.findings.saving import ResponsesListed
+from ridgelab.findings.prediction import ResponsesListed
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.from_rows import check_last_row
 from ridgelab.fitting.prediction.predict import predict_with

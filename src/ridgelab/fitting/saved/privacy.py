@@ -6,14 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from ridgelab.findings import Finding
-from ridgelab.findings.prediction import RegionUnknown
-from ridgelab.findings.saving import ConditionSaved, SeriesEndSaved, UnitsInTerms, UnitsSaved, UnitsWithheld
+from ridgelab.findings.prediction import (
+    ConditionSaved,
+    RegionUnknown,
+    SeriesEndSaved,
+    UnitsInTerms,
+    UnitsSaved,
+    UnitsWithheld,
+)
 from ridgelab.fitting.fit import Fit, Provenance
 from ridgelab.fitting.prediction.baseline import Baseline
 from ridgelab.inference.intervals import SeriesModel
 from ridgelab.inference.panels import Panel
 from ridgelab.model.formula import Design
-from ridgelab.numerics.scaling import Scaling
+from ridgelab.numerics.spectrum import Scaling
 from ridgelab.numerics.summary import reciprocal
 
 _HIGH_LEVERAGE = 0.3

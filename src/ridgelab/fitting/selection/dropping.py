@@ -12,8 +12,7 @@ from ridgelab.common.errors import LimitError
 from ridgelab.common.i18n import N_
 from ridgelab.findings.selection import Reason
 from ridgelab.fitting.tuning import trace_rule
-from ridgelab.fitting.tuning.readings import CurveReading, readings
-from ridgelab.fitting.tuning.whole_terms import own_r_squared, term_p_values
+from ridgelab.fitting.tuning.readings import CurveReading, own_r_squared, readings, term_p_values
 from ridgelab.inference.inflation import inflated_terms, is_collinear
 from ridgelab.model.formula import Design
 from ridgelab.model.problem import Problem

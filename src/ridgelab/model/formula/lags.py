@@ -33,7 +33,7 @@ class Clock:
     """Codes of groups and their value labels. New rows may hold either."""
 
 
-class Placed(NamedTuple):
+class PanelRows(NamedTuple):
     """Some columns of rows, with each row's period or NaN, and its group's position among `names`."""
 
     periods: Array
@@ -46,15 +46,15 @@ class Placed(NamedTuple):
         """Complex numbers sort by group and then by period."""
         return np.where(self.groups == MISSING, np.nan, self.groups + 1j * self.periods)
 
-    def taken(self, rows: Mask | NDArray[np.intp]) -> "Placed":
+    def taken(self, rows: Mask | NDArray[np.intp]) -> "PanelRows":
         cells = {name: values[rows] for name, values in self.cells.items()}
-        return Placed(self.periods[rows], self.groups[rows], self.names, cells)
+        return PanelRows(self.periods[rows], self.groups[rows], self.names, cells)
 
 
 @dataclass(frozen=True, eq=False)
 class Past:
     clock: Clock
-    last: Placed
+    last: PanelRows
     """The last observed periods of each group, which new rows may follow. They are saved with a fit."""
     numbers: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
     lagged: Cells = field(default_factory=dict)
@@ -62,7 +62,7 @@ class Past:
 
     @staticmethod
     def of(
-        clock: Clock, numbers: NDArray[np.int64], rows: Placed, observed: Mask, lags: Sequence[Lag]
+        clock: Clock, numbers: NDArray[np.int64], rows: PanelRows, observed: Mask, lags: Sequence[Lag]
     ) -> "Past":
         """`observed` marks the rows with a response, among those that the model was asked to use."""
         placed = ~np.isnan(rows.places)
@@ -104,7 +104,7 @@ class Past:
             np.maximum.at(ends, self.last.groups, self.last.periods)
             periods = ends[groups] + counted_within(groups)
         own = {name: cells.get(name, _blank(kept, len(numbers))) for name, kept in self.last.cells.items()}
-        rows = Placed(periods, groups, names, own)
+        rows = PanelRows(periods, groups, names, own)
         lagged = _lagged(rows, numbers, lags)
         for lag in lags:
             remembered = _looked_up(self.last, lag, rows, numbers)
@@ -133,11 +133,11 @@ def _blank(like: ColumnValues, size: int) -> ColumnValues:
     return np.full(size, None if like.dtype == object else np.nan, dtype=like.dtype)
 
 
-def _lagged(rows: Placed, numbers: NDArray[np.int64], lags: Iterable[Lag]) -> dict[str, ColumnValues]:
+def _lagged(rows: PanelRows, numbers: NDArray[np.int64], lags: Iterable[Lag]) -> dict[str, ColumnValues]:
     return {lag.key: _looked_up(rows, lag, rows, numbers) for lag in lags}
 
 
-def _looked_up(table: Placed, lag: Lag, rows: Placed, numbers: NDArray[np.int64]) -> ColumnValues:
+def _looked_up(table: PanelRows, lag: Lag, rows: PanelRows, numbers: NDArray[np.int64]) -> ColumnValues:
     """For each of `rows`, the value that `table` has in the same group so many periods before."""
     values, places = table.cells[lag.column], table.places
     order = np.flatnonzero(~np.isnan(places) & ~is_missing(values))

@@ -12,7 +12,7 @@ from ridgelab.data.source import Kind, T
 from ridgelab.model.formula.design import Design, Feature, Input, Part
 from ridgelab.model.formula.evaluate import check
 from ridgelab.model.formula.factors import Factor, Level
-from ridgelab.model.formula.lags import Clock, Past, Placed
+from ridgelab.model.formula.lags import Clock, PanelRows, Past
 from ridgelab.model.formula.lowering import Centre, Lag, centred_in, lags_in
 from ridgelab.model.formula.parser import parse_expression
 from ridgelab.model.formula.periods import Calendar, Unit
@@ -198,7 +198,9 @@ def _past(saved: Saved, texts: set[str]) -> Past:
         _require(len(values) == len(periods) == len(groups))
         cells[name] = np.array(values, dtype=object if name in texts else float)
     codes = {name: code for code, name in enumerate(dict.fromkeys(groups))}
-    last = Placed(np.array(periods), np.array([codes[name] for name in groups], np.intp), tuple(codes), cells)
+    last = PanelRows(
+        np.array(periods), np.array([codes[name] for name in groups], np.intp), tuple(codes), cells
+    )
     return Past(Clock(calendar, group, _pairs(saved["group_labels"])), last)
 
 

@@ -13,9 +13,9 @@ import numpy as np
 from ridgelab.common import progress
 from ridgelab.common.errors import FitError, FormulaError
 from ridgelab.common.i18n import N_
+from ridgelab.data.cells import folded
 from ridgelab.model.formula import Design
-from ridgelab.model.formula.coding import Feature
-from ridgelab.model.formula.spelling import folded
+from ridgelab.model.formula.design import Feature
 from ridgelab.model.problem.family import GAUSSIAN, Family, Plane
 from ridgelab.model.problem.held_out import ComponentErrors, component_errors, squared_errors
 from ridgelab.numerics.criteria import Numbers

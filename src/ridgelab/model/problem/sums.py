@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from ridgelab.model.formula.coding import Feature
+from ridgelab.model.formula.design import Feature
 from ridgelab.model.problem.problem import Problem
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows, cache_rows

@@ -4,10 +4,9 @@ import math
 from functools import partial
 
 from ridgelab.common.i18n import N_, _, current_language
-from ridgelab.fitting.estimators.ols import LeastSquaresTables
-from ridgelab.fitting.estimators.robust import RobustErrors
+from ridgelab.fitting.estimators.ols import LeastSquaresTables, RobustErrors
 from ridgelab.fitting.fit import Fit, Settings
-from ridgelab.numerics.thinning import MAX_POINTS
+from ridgelab.numerics.rows import MAX_POINTS
 from ridgelab.report.charts import Axis, Band, Layer, Line, Points, XYChart
 from ridgelab.report.document import Block, Figure
 from ridgelab.report.estimators import Particulars

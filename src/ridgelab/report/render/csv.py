@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ridgelab.common.i18n import _, language
 from ridgelab.report import citations
-from ridgelab.report.batches import BatchedRows
-from ridgelab.report.document import Cell, Document, Number, Table
+from ridgelab.report.document import BatchedRows, Cell, Document, Number, Table
 from ridgelab.report.render import pages, tables
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")

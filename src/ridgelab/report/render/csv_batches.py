@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from ridgelab.numerics.dd import Array
-from ridgelab.report.batches import PLAIN_NUMBER, BatchedRows
+from ridgelab.report.document import PLAIN_NUMBER, BatchedRows
 
 
 def lines(rows: BatchedRows, guard: Callable[[str], str]) -> Iterator[str]:

@@ -18,8 +18,7 @@ from ridgelab.common.errors import LimitError
 from ridgelab.common.i18n import N_, _, language
 from ridgelab.report import citations
 from ridgelab.report import document as doc
-from ridgelab.report.batches import PLAIN_NUMBER, BatchedRows
-from ridgelab.report.document import MINUS, Block, Cell, Document, Number, Table
+from ridgelab.report.document import MINUS, PLAIN_NUMBER, BatchedRows, Block, Cell, Document, Number, Table
 from ridgelab.report.render import maths, pages, tables
 from ridgelab.report.render.text import printable, width, wrap
 

@@ -6,17 +6,17 @@ from ridgelab.common.i18n import _
 from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.report import collinearity, correlations, residual_figures, residuals, trace
 from ridgelab.report.citations import cite
+from ridgelab.report.correlations import correlations_table, descriptives_table
 from ridgelab.report.document import Block, Figure, Heading, Table
-from ridgelab.report.fit import particulars
-from ridgelab.report.fit_tables import (
+from ridgelab.report.fit import (
     anova_table,
     canonical_table,
     coefficient_table,
+    particulars,
     summary_table,
     test_tables,
 )
 from ridgelab.report.layout import panelled
-from ridgelab.report.pairs import correlations_table, descriptives_table
 from ridgelab.report.phrases import Names, listed, paragraph
 from ridgelab.report.study.accuracy import accuracy_figure, is_listed, rows_table
 from ridgelab.report.study.choice import trace_figures
@@ -24,7 +24,7 @@ from ridgelab.report.study.diagnosis import is_plain_least_squares
 from ridgelab.report.study.estimates import fit_title
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.rivals import rivals_figure
-from ridgelab.report.trace_figures import fit_figures
+from ridgelab.report.trace import fit_figures
 from ridgelab.report.wording import bullets
 from ridgelab.study.study import ACCURACY, CHOICE, DIAGNOSIS, ESTIMATES, RIVALS, Section, Study
 

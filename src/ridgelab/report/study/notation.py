@@ -7,12 +7,11 @@ from itertools import count
 
 from ridgelab.common.errors import Option, OptionError
 from ridgelab.common.i18n import N_, _
+from ridgelab.data.cells import folded
 from ridgelab.model.formula import INTERCEPT, Design
 from ridgelab.model.formula.factors import Level
-from ridgelab.model.formula.inverse import inverse_of
-from ridgelab.model.formula.printing import to_text
-from ridgelab.model.formula.spelling import folded
-from ridgelab.model.formula.tree import Expression, Name
+from ridgelab.model.formula.functions import inverse_of
+from ridgelab.model.formula.tree import Expression, Name, to_text
 from ridgelab.report.document import Math
 from ridgelab.report.expressions import symbol, term_math, term_text
 from ridgelab.report.inline import Typeset

@@ -16,7 +16,7 @@ from ridgelab.report.study import steadiness
 from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.study.notation import MAX_ROWS, row_name
 from ridgelab.report.wording import first, worded
-from ridgelab.study.steadiness import by_trace_rule
+from ridgelab.study.rivals import by_trace_rule
 from ridgelab.study.study import Study
 
 _MAX_ALIKE = 3

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from ridgelab.common.errors import DataError, Option
 from ridgelab.common.i18n import N_
+from ridgelab.data.cells import as_ascii
 from ridgelab.fitting.prediction.last_row import Course
-from ridgelab.model.formula.spelling import as_ascii
 from ridgelab.study.forecasting.headers import ScenarioHeader
 from ridgelab.study.forecasting.table import Schedule, TypedNumber, TypedTable
 

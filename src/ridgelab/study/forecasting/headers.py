@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
-from ridgelab.model.formula.spelling import folded
+from ridgelab.data.cells import folded
 
 _WHEN = (
     r"(?:year|date|period|time|month|quarter|年份?|年度|年月|月份?|季度|四半期|时间|時間|[时時]期|日期?|期)"

@@ -9,9 +9,8 @@ from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.evaluate import Values, evaluate
-from ridgelab.model.formula.inverse import Undo, inverse_of
-from ridgelab.model.formula.printing import to_text
-from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, children, names_in
+from ridgelab.model.formula.functions import Undo, inverse_of
+from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, children, names_in, to_text
 from ridgelab.numerics.dd import Array
 
 

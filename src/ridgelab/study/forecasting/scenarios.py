@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import DataError, FitError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.data import Kind
+from ridgelab.data.moments import read_moments
 from ridgelab.findings.forecast import PastTheWhole
 from ridgelab.fitting.prediction.last_row import Course, LastRow
 from ridgelab.model import Model, Structure
 from ridgelab.model.formula import Design
-from ridgelab.model.formula.moments import read_moments
 from ridgelab.model.formula.tree import Name
 from ridgelab.numerics.dd import Array
 from ridgelab.study.forecasting.figures import Scale, growing, in_percent, level_of, rate_of

@@ -10,14 +10,13 @@ import numpy as np
 from ridgelab.common.errors import DataError, LimitError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Source
-from ridgelab.data.cells import Cell, excerpt, is_percentage, spell
+from ridgelab.data.cells import Cell, excerpt, is_percentage, level_key, spell
 from ridgelab.data.convert import number_of
 from ridgelab.data.grid import GridSource
 from ridgelab.data.pieces import PieceSource
 from ridgelab.model import Structure
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.periods import Calendar
-from ridgelab.model.formula.spelling import level_key
 from ridgelab.study.forecasting.headers import (
     FROM,
     SCENARIO,

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Kind
-from ridgelab.model.formula.moments import CODINGS, COUNTS, first_days, read_moments
+from ridgelab.data.cells import as_ascii
+from ridgelab.data.dates import first_days
+from ridgelab.data.moments import CODINGS, COUNTS, read_moments
 from ridgelab.model.formula.periods import Calendar, timing_of
-from ridgelab.model.formula.spelling import as_ascii
 from ridgelab.numerics.dd import Array
 
 _THROUGH = re.compile(r"\s*(?:[-~‐‑‒―─至到]+|\.\.+|から|\bto\b|\bthrough\b)\s*", re.IGNORECASE)

@@ -13,13 +13,14 @@ from ridgelab.common.errors import LimitError, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.result import Result
 from ridgelab.data import open_source
+from ridgelab.data.cells import as_ascii
 from ridgelab.findings import Finding, distinct
-from ridgelab.findings.side_by_side import FitsOnOtherRows, RowsOfOtherModels, VerdictDiffers
+from ridgelab.findings.comparing import FitsOnOtherRows, VerdictDiffers
+from ridgelab.findings.model import RowsOfOtherModels
 from ridgelab.fitting.estimators.ols import ols
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.saved.files import load
 from ridgelab.model import Model
-from ridgelab.model.formula.spelling import as_ascii
 from ridgelab.model.problem.assignment import row_numbers
 from ridgelab.model.spec import KEYWORDS
 from ridgelab.study.side_by_side.nesting import Change, changes

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ridgelab.findings.side_by_side import VerdictDiffers
+from ridgelab.findings.comparing import VerdictDiffers
 from ridgelab.fitting.estimators.ols import LeastSquaresTables
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import Coefficient

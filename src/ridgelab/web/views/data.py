@@ -13,18 +13,12 @@ from ridgelab.data.description import ColumnDescription
 from ridgelab.data.examination import line_in
 from ridgelab.findings.files import UnusedMissingCodes
 from ridgelab.findings.phrases import MAX_LISTED
-from ridgelab.model.formula.printing import number_text
+from ridgelab.model.formula.tree import number_text
 from ridgelab.model.model import MIN_ROWS
 from ridgelab.report import collinearity, correlations, describe
 from ridgelab.report.document import Block, Paragraph, Table
 from ridgelab.report.estimators.ols import fit_sentence
-from ridgelab.report.fit_tables import (
-    anova_table,
-    coefficient_table,
-    raw_equation,
-    summary_table,
-    test_tables,
-)
+from ridgelab.report.fit import anova_table, coefficient_table, raw_equation, summary_table, test_tables
 from ridgelab.report.page import own_findings, rows_sentence, weighting_sentence
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import bullets, page_wording

@@ -10,7 +10,7 @@ from ridgelab.report import compare as compare_report
 from ridgelab.report import fit as fit_report
 from ridgelab.report.document import MINUS, Cell, Equation, Figure
 from ridgelab.report.estimators.ridge import k_sentence
-from ridgelab.report.fit_tables import coefficient, raw_equation
+from ridgelab.report.fit import coefficient, raw_equation
 from ridgelab.report.layout import Field, table
 from ridgelab.report.look import looking
 from ridgelab.report.method_names import method_name

@@ -9,7 +9,7 @@ from ridgelab.report.document import Block
 from ridgelab.report.look import looking
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.wording import bullets
-from ridgelab.study.forecasting.template import template
+from ridgelab.study.forecasting.scenarios import template
 from ridgelab.web.markup import markup
 from ridgelab.web.scenarios import grid_of, is_heading
 from ridgelab.web.views.reports import download

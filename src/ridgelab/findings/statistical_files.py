@@ -1,1 +1,0 @@
-from ridgelab.findings.files import UserMissing as UserMissing

@@ -1,1 +1,0 @@
-from ridgelab.fitting.estimators.ols import RobustErrors as RobustErrors

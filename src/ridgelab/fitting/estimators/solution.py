@@ -1,1 +1,0 @@
-from ridgelab.fitting.estimators.estimator import Solution as Solution

@@ -1,1 +1,0 @@
-from ridgelab.fitting.resampling.resamples import checked_replications as checked_replications

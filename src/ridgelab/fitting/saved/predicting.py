@@ -1,1 +1,0 @@
-from ridgelab.fitting.saved.files import predict as predict

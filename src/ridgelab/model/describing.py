@@ -1,1 +1,0 @@
-from ridgelab.model.where import describe as describe

@@ -1,1 +1,0 @@
-from ridgelab.model.formula.comparisons import SoughtTexts as SoughtTexts

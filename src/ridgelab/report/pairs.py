@@ -1,2 +1,0 @@
-from ridgelab.report.correlations import correlations_table as correlations_table
-from ridgelab.report.correlations import descriptives_table as descriptives_table

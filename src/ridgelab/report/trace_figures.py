@@ -1,1 +1,0 @@
-from ridgelab.report.trace import fit_figures as fit_figures

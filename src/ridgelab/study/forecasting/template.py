@@ -1,1 +1,0 @@
-from ridgelab.study.forecasting.scenarios import template as template

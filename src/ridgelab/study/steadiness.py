@@ -1,1 +1,0 @@
-from ridgelab.study.rivals import by_trace_rule as by_trace_rule
