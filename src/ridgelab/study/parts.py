@@ -8,6 +8,7 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from threading import RLock
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from ridgelab.common.options import names_listed
@@ -65,7 +66,8 @@ class Parts(ModelResult):
 
     def _read_rows(self, terms: Model) -> None:
         """Make the pass, unless a study has made it for these terms. So another k reads no rows."""
-        terms.remembered((Parts, self.options.seed), lambda: self._errors)
+        with terms.remembered(RLock, RLock):  # The page asks for several parts at once, each in a thread.
+            terms.remembered((Parts, self.options.seed), lambda: self._errors)
 
     def _read_rows_for_fit(self, terms: Model) -> None:
         """A fit of independent rows needs none. Any other has tests, and one in time its own intervals."""
@@ -275,6 +277,7 @@ class Parts(ModelResult):
     @cached_property
     def accuracy(self) -> Accuracy:
         """Actual against fitted, in the response's original units."""
+        self._read_rows(self._solution.model)
         return Accuracy.of(self.model, self._errors)
 
     @cached_property
