@@ -25,6 +25,9 @@ from ridgelab.numerics.summary import Summary
 SEVERE_VIF = 10.0
 """The customary limit: the other terms explain 90% of such a term."""
 
+_LARGEST_EXPONENT = 700
+"""Not far past this, exp overflows."""
+
 Monomial = frozenset[tuple[Part, int]]
 """A column, as the quantities that are multiplied to make it and their powers."""
 
@@ -88,10 +91,8 @@ def group_inflation(design: Design, spectrum: Spectrum) -> tuple[GroupInflation,
             vectors = spectrum.vectors[used]
             sides = (np.linalg.svd(side, compute_uv=False) for side in (vectors * roots, vectors / roots))
             log_gvif = 2 * sum(float(np.log(side).sum()) for side in sides)
-            gvif = np.exp(log_gvif) if log_gvif < 700 else np.nan
-            groups.append(
-                GroupInflation(term, len(used), float(gvif), float(np.exp(log_gvif / (2 * len(used)))))
-            )
+            gvif = float(np.exp(log_gvif)) if log_gvif < _LARGEST_EXPONENT else np.nan
+            groups.append(GroupInflation(term, len(used), gvif, float(np.exp(log_gvif / (2 * len(used))))))
     return tuple(groups)
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ridgelab.common.errors import Option, check_choice
 from ridgelab.inference import reading
-from ridgelab.inference.basis import MIN_DF, Basis
+from ridgelab.inference.basis import Basis
 from ridgelab.inference.panels import NEW_GROUP, NO_GROUP, LastRows, Panel, Pooled, Shocks, pooled_differences
 from ridgelab.inference.series import Mixture, SeriesTest, calendar_columns
 from ridgelab.model import Model, Structure
@@ -176,7 +176,7 @@ def series_model(model: Model) -> SeriesModel | None:
     if model.structure.kind == "panel":
         return _panel_sum(model).value()
     series = reading.series(model)
-    if series.lagged_response or not _has_errors(series.test):
+    if series.lagged_response or not series.test.has_errors:
         return None
     latest = series.test.differences.latest
     (step,), (present,) = latest.steps()
@@ -202,10 +202,6 @@ def _may_have_one(model: Model) -> bool:
     if not model.has_least_squares or any(model.design.lags_response):
         return False
     return bool(Basis.of(model).spectrum.residual_share)
-
-
-def _has_errors(test: SeriesTest) -> bool:
-    return test.df >= MIN_DF and not test.exact
 
 
 def _of_test(model: Model, test: SeriesTest) -> SeriesModel:
@@ -242,9 +238,9 @@ def _panel_sum(model: Model) -> RowSum[SeriesModel | None]:
 
 
 def _of_panel(model: Model, pooled: Pooled | None) -> SeriesModel | None:
-    if pooled is None or not _has_errors(pooled.test):
+    if pooled is None:
         return None
-    series, last = _of_test(model, pooled.test), pooled.last_rows()
+    series, last = _of_test(model, pooled.test), pooled.last
     end, terms = last.periods.max(keepdims=True), last.terms.mean(axis=0)
     calendar = calendar_columns(end, series.seasons) - calendar_columns(last.periods, series.seasons)
     levels = last.responses + np.column_stack([calendar, terms - last.terms]) @ series.first_fit
@@ -255,5 +251,5 @@ def _of_panel(model: Model, pooled: Pooled | None) -> SeriesModel | None:
         last_terms=terms,
         last_response=float(levels.mean()),
         last_weight=float(last.weights.mean()),
-        panel=Panel(pooled.names, last, spread, pooled.shocks()),
+        panel=Panel(pooled.names, last, spread, pooled.shocks),
     )

@@ -164,31 +164,15 @@ class Panel:
         return np.array([*known, self.names.get(UNLABELLED, NO_GROUP)])[codes]
 
 
-@dataclass(frozen=True, eq=False)
-class Pooled:
+class Pooled(NamedTuple):
     test: SeriesTest
-    run: Run
-    """The groups one after another, with a gap between each and the next."""
-    periods: Array
-    """The true ones of the rows of `run`."""
-    ends: NDArray[np.intp]
-    """Where each group's last row stands in `run`."""
-    last: Rows
+    last: LastRows
     names: dict[str, int]
-
-    def shocks(self) -> SharedShocks:
-        return SharedShocks.of(self.run, self.periods, self.test.reduction)
-
-    def last_rows(self) -> LastRows:
-        pairs = np.column_stack([self.ends - 1, self.ends]).ravel()
-        steps, present = Run(*(values[pairs] for values in self.run)).steps()
-        steps = np.where(present[::2, None] > 0, steps[::2] @ self.test.reduction, np.nan)
-        terms, responses = self.last.x.astype(np.float64), self.last.y.astype(np.float64)
-        return LastRows(self.periods[self.ends], terms, responses, self.run.weights[self.ends], steps)
+    shocks: SharedShocks
 
 
 def pooled_differences(model: Model) -> RowSum[Pooled | None]:
-    """Its value is None if no two periods of a group are consecutive, or a column lags the response."""
+    """Its value is None if the differences leave no error to estimate, or a column lags the response."""
     places, basis, seasons = model.places, Basis.of(model), model.structure.seasons
     assert places is not None and places.periods is not None and places.groups is not None
     order = np.lexsort((places.periods, places.groups))
@@ -216,7 +200,17 @@ def pooled_differences(model: Model) -> RowSum[Pooled | None]:
         del levels
         run = Run(spaced, columns, np.concatenate(weights)[order])
         test = SeriesTest.of(Differences.of(run), seasons)
-        return Pooled(test, run, periods, ends, last, _names(model, [labels[code] for code in groups[ends]]))
+        if not test.has_errors:
+            return None
+        steps, present = Run(*(values[np.column_stack([ends - 1, ends]).ravel()] for values in run)).steps()
+        steps = np.where(present[::2, None] > 0, steps[::2] @ test.reduction, np.nan)
+        terms, responses = last.x.astype(np.float64), last.y.astype(np.float64)
+        return Pooled(
+            test,
+            LastRows(periods[ends], terms, responses, run.weights[ends], steps),
+            _names(model, [labels[code] for code in groups[ends]]),
+            SharedShocks.of(run, periods, test.reduction),
+        )
 
     return RowSum(model, None, of, finish=finish)
 

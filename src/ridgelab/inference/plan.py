@@ -62,7 +62,7 @@ def _planned(model: Model) -> Plan:
     if kind == "independent":
         return _for_independent_rows(model)
     if groups > 2:
-        return _for_groups(reading.cluster_test(model, by_period=True))
+        return _for_groups(reading.cluster_sum(model, by_period=True).value())
     if kind == "groups":
         return Plan(name, reason="too_few_groups")
     if groups == 2:
@@ -78,7 +78,7 @@ def _planned(model: Model) -> Plan:
 
 def _robust_tests(model: Model) -> tuple[Test, ...]:
     """HC3, and the classical test."""
-    spectrum, hc3 = model.independent, reading.robust_sums(model).hc3
+    spectrum, hc3 = model.independent, reading.robust_sum(model).value().hc3
     return tuple(WaldTest(each, spectrum.df_residual) for each in (hc3, spectrum.variance * np.eye(len(hc3))))
 
 
@@ -88,12 +88,9 @@ def _for_independent_rows(model: Model) -> Plan:
     if shared.clusters:
         first, *others = map(_for_groups, reading.cluster_tests(model, shared.clusters))
         found = UnnamedGroups(columns=[each.column for each in shared.clusters])
-        tests = (*first.tests, *(test for each in others for test in each.tests), *plan.tests)
-        plan = (
-            Plan("cluster", tests, first.reason or "unnamed_groups", (found, *first.findings))
-            if first.tests
-            else plan
-        )
+        if first.tests:
+            tests = (*first.tests, *(test for each in others for test in each.tests), *plan.tests)
+            plan = Plan("cluster", tests, first.reason or "unnamed_groups", (found, *first.findings))
     if shared.controls:
         suggested = SuggestedControls(columns=[each.column for each in shared.controls])
         plan = replace(plan, findings=(*plan.findings, suggested))
@@ -105,10 +102,10 @@ def _trend_test(model: Model) -> SeriesTest | None:
     """The series test, where rows with no time and no names follow their order."""
     if model.structure.stated or model.weighting.frequencies:
         return None
-    if not reading.robust_sums(model).follows_row_order(Basis.of(model)) or model.has_row_names:
+    if not reading.robust_sum(model).value().follows_row_order(Basis.of(model)) or model.has_row_names:
         return None
     series = reading.series(model)
-    return None if series.lagged_response or series.test.df < MIN_DF or series.test.exact else series.test
+    return series.test if not series.lagged_response and series.test.has_errors else None
 
 
 def _for_groups(test: ClusterTest) -> Plan:

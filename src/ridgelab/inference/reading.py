@@ -44,10 +44,10 @@ def sums_for_tests(model: Model) -> list[RowSum[Any]]:
     if not model.has_least_squares:
         return []
     if model.structure.kind == "independent":
-        return [_robust_sum(model), *([sharing_sum(model)] if model.groupings else [])]
+        return [robust_sum(model), *([sharing_sum(model)] if model.groupings else [])]
     if model.structure.kind != "series":
-        return [_cluster_sum(model, by_period=True)] if group_count(model) > 2 else []
-    lagged = [_robust_sum(model)] if any(model.design.lags_response) else []
+        return [cluster_sum(model, by_period=True)] if group_count(model) > 2 else []
+    lagged = [robust_sum(model)] if any(model.design.lags_response) else []
     return [_series_sum(model), *lagged] if _is_sorted(model) else lagged
 
 
@@ -56,20 +56,12 @@ def group_count(model: Model) -> int:
     return 1 if places is None or places.groups is None else int(np.count_nonzero(np.bincount(places.groups)))
 
 
-def robust_sums(model: Model) -> RobustSums:
-    return _robust_sum(model).value()
-
-
-def _robust_sum(model: Model) -> RowSum[RobustSums]:
+def robust_sum(model: Model) -> RowSum[RobustSums]:
     return RowSum(model, RobustSums, partial(RobustSums.of, Basis.of(model)))
 
 
-def placed_rows(model: Model) -> tuple[Array, Array, Array]:
+def placed_sum(model: Model) -> RowSum[tuple[Array, Array, Array]]:
     """Every row in the basis, its residual, and its weight times its count."""
-    return _placed_sum(model).value()
-
-
-def _placed_sum(model: Model) -> RowSum[tuple[Array, Array, Array]]:
     basis = Basis.of(model)
 
     def of(piece: Piece) -> list[tuple[Array, Array, Array]]:
@@ -85,13 +77,9 @@ def _placed_sum(model: Model) -> RowSum[tuple[Array, Array, Array]]:
     return RowSum(model, None, of, finish=joined)
 
 
-def cluster_test(model: Model, *, by_period: bool) -> ClusterTest:
-    return _cluster_sum(model, by_period=by_period).value()
-
-
 def cluster_tests(model: Model, columns: Sequence[Grouping]) -> list[ClusterTest]:
     """Of independent rows, had they been grouped by each of these columns."""
-    design, residuals, weights = placed_rows(model)
+    design, residuals, weights = placed_sum(model).value()
     return [
         ClusterTest.of(
             design if each is columns[-1] else design.copy("F"), residuals, weights, each.codes, None
@@ -100,11 +88,11 @@ def cluster_tests(model: Model, columns: Sequence[Grouping]) -> list[ClusterTest
     ]
 
 
-def _cluster_sum(model: Model, *, by_period: bool) -> RowSum[ClusterTest]:
+def cluster_sum(model: Model, *, by_period: bool) -> RowSum[ClusterTest]:
     places = model.places
     assert places is not None and places.groups is not None
     groups, periods = places.groups, places.periods if by_period else None
-    placed = _placed_sum(model)
+    placed = placed_sum(model)
 
     def finish(parts: list[tuple[Array, Array, Array]]) -> ClusterTest:
         return ClusterTest.of(*placed.finish(parts), groups, periods)

@@ -47,7 +47,7 @@ def robust_covariance(model: Model, kind: str) -> RobustCovariance:
     if kind == "cluster":
         return _clustered(model, basis)
     if kind == "hc3":
-        sums = reading.robust_sums(model)
+        sums = reading.robust_sum(model).value()
         return _with_fixed_df("hc3", basis, sums.hc3, sums.skipped.T)
     return _newey_west(model, basis)
 
@@ -94,7 +94,7 @@ def _clustered(model: Model, basis: Basis) -> RobustCovariance:
             N_("Cluster errors need groups of rows. Name the column that holds them with {option}."),
             option=Option("group"),
         )
-    test = reading.cluster_test(model, by_period=False)
+    test = reading.cluster_sum(model, by_period=False).value()
     if test.groups < 2:
         raise FitError(
             "one_group",
@@ -122,7 +122,7 @@ def _newey_west(model: Model, basis: Basis) -> RobustCovariance:
             option=Option("time"),
             rows=Option("time", "rows"),
         )
-    scores, residuals, weights = reading.placed_rows(model)
+    scores, residuals, weights = reading.placed_sum(model).value()
     passed_through = 1 - weights * np.einsum("ij,ij->i", scores, scores) <= basis.least_remainder
     alone = scores[passed_through].T * np.sqrt(weights[passed_through])
     scores *= (weights * residuals)[:, None]

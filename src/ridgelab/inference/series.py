@@ -187,6 +187,10 @@ class SeriesTest:
             return True
         return bool(left <= NEGLIGIBLE * self.differences.products[0, -1, -1])
 
+    @property
+    def has_errors(self) -> bool:
+        return self.df >= MIN_DF and not self.exact
+
     @cached_property
     def mixture(self) -> Mixture:
         return Mixture.of(self.products, self.df, self.differences.counts[1])

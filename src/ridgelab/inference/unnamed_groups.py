@@ -43,9 +43,8 @@ def sharing_sum(model: Model) -> RowSum[Sharing]:
         residuals, weights = np.concatenate(parts, axis=1)
         many = [each for each in model.groupings if len(each.labels) >= FEWEST_CLUSTERS]
         few = [each for each in model.groupings if len(each.labels) < FEWEST_CLUSTERS]
-        return Sharing(
-            *(_that_share(each, residuals, weights, basis.spectrum.df_residual) for each in (many, few))
-        )
+        df = basis.spectrum.df_residual
+        return Sharing(_that_share(many, residuals, weights, df), _that_share(few, residuals, weights, df))
 
     return RowSum(model, Sharing, of, finish=finish)
 

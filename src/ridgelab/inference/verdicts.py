@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
-from typing import Literal, TypeGuard, get_args
+from typing import Literal, NamedTuple, TypeGuard, get_args
 
 import numpy as np
 
@@ -65,11 +64,10 @@ def verdict_findings(model: Model) -> tuple[Finding, ...]:
         if row.significant is None and _is_no_test(row.reason):
             untested[row.reason].append(row.variable)
     plan, tested = plan_of(model), [row for row in rows if row.significant is not None]
-    about_the_test = plan.findings if tested else ()
+    about_the_test = list(plan.findings) if tested else []
     if plan.trend is not None:
-        about_the_test += (
-            TrendingRows(evenly_spaced=[row.variable for row in tested if row.reason is None]),
-        )
+        evenly_spaced = [row.variable for row in tested if row.reason is None]
+        about_the_test.append(TrendingRows(evenly_spaced=evenly_spaced))
     return (*about_the_test, *(NoVerdict(variables=names, reason=why) for why, names in untested.items()))
 
 
@@ -77,8 +75,7 @@ def _is_no_test(reason: NoTest | Unusual | None) -> TypeGuard[NoTest]:
     return reason in get_args(NoTest)
 
 
-@dataclass(frozen=True)
-class _Subject:
+class _Subject(NamedTuple):
     """What is tested: some columns of the design, and the columns of the data that they are about."""
 
     variables: tuple[str, ...]
@@ -162,4 +159,4 @@ def _outcome(model: Model, subject: _Subject, parts: dict[Test, Array]) -> Outco
         return Outcome(float(tested.p_value[index]), float(tested.df[index]))
     coordinates = Basis.of(model).coordinates
     outcomes = (test.outcomes([part], coordinates)[0] for test, part in parts.items())
-    return reduce(lambda first, second: second if second.p_value > first.p_value else first, outcomes)
+    return max(outcomes, key=lambda outcome: outcome.p_value)

@@ -111,12 +111,8 @@ class Collinearity(ModelResult):
 
     @cached_property
     def farrar_glauber(self) -> FarrarGlauber | None:
-        spectrum = self.model.independent
-        return (
-            _farrar_glauber(spectrum, self.model.names)
-            if spectrum.rank > 1 and self.model.intercept
-            else None
-        )
+        spectrum, model = self.model.independent, self.model
+        return _farrar_glauber(spectrum, model.names) if spectrum.rank > 1 and model.intercept else None
 
     @property
     def inflated(self) -> dict[str, float]:
@@ -213,9 +209,8 @@ def _uncentred(spectrum: Spectrum, whitener: Array) -> tuple[Array, Array]:
     root of the cross-products, and the small ones from its inverse, which is known without inverting.
     """
     scaling = spectrum.scaling
-    offsets = (np.sqrt(scaling.total_weight) * scaling.means * scaling.inverse_lengths)[
-        scaling.inverse_lengths > 0
-    ]
+    in_fit = scaling.inverse_lengths > 0
+    offsets = (np.sqrt(scaling.total_weight) * scaling.means * scaling.inverse_lengths)[in_fit]
     lengths = np.hypot(1.0, offsets)
     root, inverse = np.zeros((2, spectrum.rank + 1, spectrum.rank + 1))
     root[0], root[1:, 1:] = np.append(1.0, offsets / lengths), (whitener * spectrum.values).T / lengths

@@ -6,7 +6,7 @@ An estimate that is no filter on least squares, such as the lasso, has residuals
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -54,12 +54,12 @@ class RowMeasures:
         return len(self.row)
 
     def __getitem__(self, index: Mask | NDArray[np.intp]) -> "RowMeasures":
-        return RowMeasures(*(getattr(self, field.name)[index] for field in fields(self)))
+        return RowMeasures(*(column[index] for column in vars(self).values()))
 
     @staticmethod
     def joined(parts: Sequence["RowMeasures"]) -> "RowMeasures":
-        names = (field.name for field in fields(RowMeasures))
-        return RowMeasures(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return RowMeasures(*map(np.concatenate, columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +81,6 @@ class Hat:
         else:
             estimate = Estimate.of(model.spectrum, np.nan_to_num(fit.standardized))
         return Hat(estimate, True, Basis.about(model, estimate))
-
-    @property
-    def size(self) -> int:
-        """The number of independent coefficients."""
-        return self.estimate.spectrum.rank + self.estimate.spectrum.scaling.intercept
 
     @property
     def df(self) -> float:
@@ -110,6 +105,7 @@ class Hat:
 class Influence:
     """A block of rows in the orthonormal basis of a fit."""
 
+    @np.errstate(divide="ignore", invalid="ignore")
     def __init__(self, hat: Hat, piece: Piece) -> None:
         self.hat, self.rows, placed = hat, piece.rows, piece.shared(hat.basis.place)
         weights, size = self.rows.weights, len(self.rows)
@@ -118,36 +114,26 @@ class Influence:
         self.basis = placed.design if weights is None else placed.design * np.sqrt(weights)[:, None]
         self.weighted_residuals = placed.residuals if weights is None else placed.residuals * np.sqrt(weights)
         """√w·e, over the length of the response so that its powers cannot overflow."""
-        self.standardized = self.weighted_residuals * (
-            hat.estimate.spectrum.scaling.response_length / hat.sigma
-        )
+        length = hat.basis.spectrum.scaling.response_length
+        self.standardized = self.weighted_residuals * (length / hat.sigma)
         if hat.estimate.filters is None:
-            self.leverage = self._reach = np.full(size, np.nan)
+            leverage = reach = np.full(size, np.nan)
         elif hat.shrunken:  # The diagonals of H and of H².
             filters = np.append(np.ones(int(hat.basis.intercept)), hat.estimate.filters)
-            self.leverage, self._reach = np.array([filters, filters**2]) @ np.square(self.basis).T
+            leverage, reach = np.array([filters, filters**2]) @ np.square(self.basis).T
         else:
-            self.leverage = self._reach = placed.leverages if weights is None else placed.leverages * weights
-        self.one_minus_h = 1 - self.leverage
-        """NaN where the fit passes through the row whatever its response."""
-        self.one_minus_h[self.one_minus_h <= hat.basis.least_remainder] = np.nan
+            leverage = reach = placed.leverages if weights is None else placed.leverages * weights
+        alone = 1 - leverage <= hat.basis.least_remainder
+        self.leverage, self.one_minus_h = (
+            np.where(alone, 1.0, leverage),
+            np.where(alone, np.nan, 1 - leverage),
+        )
+        """1 and NaN where the fit passes through the row whatever its response."""
+        self.cooks_distance = (self.standardized / self.one_minus_h) ** 2 * reach / hat.basis.size
 
     def pulls(self, index: NDArray[np.intp] | slice = slice(None)) -> Array:
         """How far a unit of each row's weighted response moves each coefficient, in its standard errors."""
         return (self.hat.directions @ self.basis[index].T).T
-
-    @np.errstate(divide="ignore", invalid="ignore")
-    def sizes(self) -> tuple[Array, Array, Array]:
-        """Cook's distance, the size of the residual and the leverage, by which rows are unusual."""
-        cooks_distance = (self.standardized / self.one_minus_h) ** 2 * self._reach / self.hat.size
-        residuals = np.abs(self.standardized)
-        if not self.hat.shrunken:
-            residuals = np.fmax(residuals, residuals / np.sqrt(self.one_minus_h))
-        return (
-            cooks_distance,
-            residuals,
-            np.where(np.isnan(self.one_minus_h), np.sign(self.leverage), self.leverage),
-        )
 
     @np.errstate(divide="ignore", invalid="ignore")
     def measures(
@@ -155,13 +141,13 @@ class Influence:
     ) -> RowMeasures:
         """`others` is the share of the residual sum of squares that is left without each row, if known."""
         hat, one_minus_h, leverage = self.hat, self.one_minus_h[index], self.leverage[index]
-        observed, residuals, standardized = (
-            self.rows.y[index],
-            self.residuals[index],
-            self.standardized[index],
-        )
+        observed, residuals = self.rows.y[index], self.residuals[index]
+        standardized = self.standardized[index]
         internal = np.full(len(one_minus_h), np.nan) if hat.shrunken else standardized / np.sqrt(one_minus_h)
-        external = _external(internal, hat.df, 1 - internal**2 / hat.df if others is None else others)
+        others = 1 - internal**2 / hat.df if others is None else others
+        # t = r·√((ν − 1)/(ν − r²)), where ν − r² is ν times `others`.
+        df_without = hat.df - 1 if hat.df > 1 else np.nan
+        external = internal * np.sqrt(df_without / (hat.df * np.maximum(others, 0)))
         return RowMeasures(
             row=row_numbers(self.rows)[index],
             count=self.counts[index],
@@ -170,10 +156,10 @@ class Influence:
             residual=residuals,
             standardized=standardized,
             deleted=residuals / one_minus_h,
-            leverage=np.where(np.isnan(one_minus_h) & ~np.isnan(leverage), 1.0, leverage),
+            leverage=leverage,
             studentized_internal=internal,
             studentized_external=external,
-            cooks_distance=(standardized / one_minus_h) ** 2 * self._reach[index] / hat.size,
+            cooks_distance=self.cooks_distance[index],
             dffits=external * np.sqrt(leverage / one_minus_h),
             dfbetas=(
                 np.empty((len(one_minus_h), 0))
@@ -181,13 +167,6 @@ class Influence:
                 else self.pulls(index) * (external / np.sqrt(one_minus_h))[:, None]
             ),
         )
-
-
-def _external(internal: Array, df: float, others: Array) -> Array:
-    """t = r·√((ν − 1)/(ν − r²)), where ν − r² is ν times `others`."""
-    if df <= 1:
-        return np.full(len(internal), np.nan)
-    return internal * np.sqrt((df - 1) / (df * np.maximum(others, 0)))
 
 
 def refined(model: Model, hat: Hat, rows: RowMeasures) -> RowMeasures:
@@ -206,7 +185,7 @@ def refined(model: Model, hat: Hat, rows: RowMeasures) -> RowMeasures:
 
     outliers = Influence(hat, Piece(RowSum(model, None, picked, finish=Rows.joined).value()))
     again = outliers.measures(others=_shares_of_others(model, outliers))
-    columns = {field.name: getattr(rows, field.name).copy() for field in fields(rows)}
+    columns = {name: column.copy() for name, column in vars(rows).items()}
     for name, column in columns.items():
         column[gross] = getattr(again, name)
     return RowMeasures(**columns)

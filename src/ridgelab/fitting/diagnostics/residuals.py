@@ -13,38 +13,12 @@ from ridgelab.common.i18n import N_
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.fit import ExactFit
 from ridgelab.findings.residuals import Autocorrelation, NonNormal, UnequalVariance
-from ridgelab.fitting.diagnostics.durbin_watson import (
-    MAX_EXACT,
-    DurbinWatson,
-    Steps,
-    approximate_test,
-    exact_test,
-)
+from ridgelab.fitting.diagnostics import durbin_watson, normality, unequal_variance, unusual_rows
+from ridgelab.fitting.diagnostics.durbin_watson import MAX_EXACT, DurbinWatson, Steps
 from ridgelab.fitting.diagnostics.influence import Hat, Influence, RowMeasures, refined
-from ridgelab.fitting.diagnostics.normality import (
-    MAX_SHAPIRO_WILK,
-    JarqueBera,
-    ShapiroWilk,
-    jarque_bera,
-    normal_plot,
-    power_sums,
-    shapiro_wilk,
-)
-from ridgelab.fitting.diagnostics.unequal_variance import (
-    BreuschPagan,
-    RobustTerm,
-    auxiliary_products,
-    breusch_pagan,
-    robust_terms,
-    sandwich_sums,
-)
-from ridgelab.fitting.diagnostics.unusual_rows import (
-    Cutoffs,
-    candidates,
-    for_plotting,
-    row_findings,
-    shortlist,
-)
+from ridgelab.fitting.diagnostics.normality import MAX_SHAPIRO_WILK, JarqueBera, ShapiroWilk
+from ridgelab.fitting.diagnostics.unequal_variance import BreuschPagan, RobustTerm
+from ridgelab.fitting.diagnostics.unusual_rows import Cutoffs, candidates, shortlist
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.selection.method import Method
 from ridgelab.inference.reading import group_count
@@ -98,7 +72,7 @@ class Residuals(ModelResult):
     @cached_property
     def sample(self) -> RowMeasures:
         """Rows that are few enough to plot. The `count` of each is how many it stands for."""
-        return for_plotting(self.rows, self.model.n) if self.thinned else self.rows
+        return unusual_rows.for_plotting(self.rows, self.model.n) if self.thinned else self.rows
 
     @cached_property
     def shortlist(self) -> RowMeasures:
@@ -117,7 +91,7 @@ class Residuals(ModelResult):
     @cached_property
     def normal_plot(self) -> tuple[Array, float, float]:
         """The normal score of each of the `heights`, and their mean and standard deviation."""
-        return normal_plot(self.heights[1], self.sample.count)
+        return normality.normal_plot(self.heights[1], self.sample.count)
 
     def shown(self, figures: Collection[str]) -> Iterator[object]:
         yield from (self.fit, self.departures)
@@ -130,7 +104,7 @@ class Residuals(ModelResult):
         if not self.fit.summary.rss:
             return (ExactFit(),)
         return (
-            *row_findings(self.rows, self.thresholds, self.flag_counts),
+            *unusual_rows.row_findings(self.rows, self.thresholds, self.flag_counts),
             *(found for found, marked in self.departures if marked),
         )
 
@@ -181,7 +155,7 @@ def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: Any) -> Re
     if (order := _order_in_time(model)) is not None:
         tally = replace(tally, steps=_steps_in_order(model, hat, order).value())
         held = held and Influence(hat, Piece(model.all_rows()[order]))
-    robust = () if tally.sums is None else robust_terms(fit, tally.sums.sandwich)
+    robust = unequal_variance.robust_terms(fit, tally.sums[-1]) if tally.sums else ()
     rows = RowMeasures.joined(tally.parts)
     rows = refined(model, hat, rows if tally.keep_all else shortlist(rows))
     return Residuals(model, fit, rows, _tests(hat, tally, held), robust, thresholds, tally.flag_counts)
@@ -192,10 +166,8 @@ def sums_for_residuals(model: Model) -> list[RowSum[Any]]:
     if not model.has_least_squares or model.rows_used <= MAX_LISTED_ROWS:
         return []
     hat, order = Hat.of(model), _order_in_time(model)
-    return [
-        _tally_sum(model, hat, keep_all=False),
-        *([] if order is None else [_steps_in_order(model, hat, order)]),
-    ]
+    tally = _tally_sum(model, hat, keep_all=False)
+    return [tally] if order is None else [tally, _steps_in_order(model, hat, order)]
 
 
 def _tally_sum(model: Model, hat: Hat, *, keep_all: bool) -> RowSum["_Tally"]:
@@ -219,20 +191,6 @@ def _checked(fit: object, method: Method) -> Fit:
 
 
 @dataclass(frozen=True, eq=False)
-class _Sums:
-    """What the tests of least squares need."""
-
-    powers: Array
-    auxiliary: Array
-    sandwich: Array
-
-    def __add__(self, other: "_Sums") -> "_Sums":
-        return _Sums(
-            self.powers + other.powers, self.auxiliary + other.auxiliary, self.sandwich + other.sandwich
-        )
-
-
-@dataclass(frozen=True, eq=False)
 class _Tally:
     """What is kept of a run of rows. Unless all are kept, its size does not depend on their number."""
 
@@ -240,16 +198,21 @@ class _Tally:
     keep_all: bool
     flag_counts: NDArray[np.int64]
     steps: Steps
-    sums: _Sums | None
+    sums: tuple[Array, ...]
+    """The powers, the auxiliary products and the sandwich. Empty unless least squares has some error."""
 
     @staticmethod
     def of(placed: Influence, thresholds: Cutoffs, thinned: int | None) -> "_Tally":
         """`thinned` is the number of rows in the data, or None to keep them all."""
         rows = placed.measures(candidates(placed, thresholds, thinned)) if thinned else placed.measures()
-        sums = None
+        sums: tuple[Array, ...] = ()
         if not placed.hat.shrunken and placed.hat.sigma > 0:
-            powers = power_sums(placed.standardized, placed.counts)
-            sums = _Sums(powers, auxiliary_products(placed), sandwich_sums(placed))
+            powers = normality.power_sums(placed.standardized, placed.counts)
+            sums = (
+                powers,
+                unequal_variance.auxiliary_products(placed),
+                unequal_variance.sandwich_sums(placed),
+            )
         flag_counts = thresholds.flags(rows).sum(axis=1)
         return _Tally((rows,), not thinned, flag_counts, Steps.of(*_stepping(placed)), sums)
 
@@ -260,7 +223,7 @@ class _Tally:
             self.keep_all,
             self.flag_counts + other.flag_counts,
             self.steps + other.steps,
-            self.sums + other.sums if self.sums and other.sums else None,
+            tuple(map(np.add, self.sums, other.sums)),
         )
 
 
@@ -273,12 +236,8 @@ def _steps_in_order(model: Model, hat: Hat, order: NDArray[np.intp]) -> RowSum[S
     def finish(parts: list[tuple[Array, Array, Array]]) -> Steps:
         return Steps.of(*(np.concatenate(each)[order] for each in zip(*parts, strict=True)))
 
-    return RowSum(
-        model,
-        None if hat.shrunken else Steps,
-        lambda piece: [_stepping(Influence(hat, piece))],
-        finish=finish,
-    )
+    key = None if hat.shrunken else Steps
+    return RowSum(model, key, lambda piece: [_stepping(Influence(hat, piece))], finish=finish)
 
 
 def _order_in_time(model: Model) -> NDArray[np.intp] | None:
@@ -299,43 +258,37 @@ def _tests(hat: Hat, tally: _Tally, held: Influence | None) -> Tests:
     if not hat.estimate.residual_share:
         return Tests()
     n, statistic = hat.estimate.spectrum.scaling.count, tally.steps.squares / hat.estimate.residual_share
-    if tally.sums is None or hat.df < 2:  # With one degree of freedom the design alone shapes the residuals.
+    if not tally.sums or hat.df < 2:  # With one degree of freedom the design alone shapes the residuals.
         return Tests(DurbinWatson.of(statistic))
-    serial, ranked = approximate_test(statistic, tally.steps, n, hat.df), ShapiroWilk()
+    serial, ranked = durbin_watson.approximate_test(statistic, tally.steps, n, hat.df), ShapiroWilk()
     if held is not None and n <= MAX_SHAPIRO_WILK and not (held.counts % 1).any():
         copies = np.repeat(np.arange(len(held.counts)), held.counts.astype(np.intp))
-        ranked = shapiro_wilk(held.standardized[copies])
+        ranked = normality.shapiro_wilk(held.standardized[copies])
         if n <= MAX_EXACT:
-            serial = exact_test(statistic, held.basis[copies])
-    return Tests(serial, breusch_pagan(tally.sums.auxiliary), ranked, jarque_bera(tally.sums.powers))
+            serial = durbin_watson.exact_test(statistic, held.basis[copies])
+    powers, auxiliary, _sandwich = tally.sums
+    return Tests(serial, unequal_variance.breusch_pagan(auxiliary), ranked, normality.jarque_bera(powers))
 
 
 def _departures(tests: Tests, model: Model) -> Iterator[tuple[Finding, bool]]:
     serial, spread, shape = tests.durbin_watson, tests.breusch_pagan, tests.jarque_bera
     in_order = model.weighting.frequencies is None  # The copies of a counted row were never a sequence.
     if in_order and serial.p_value < SIGNIFICANCE:
-        yield (
-            Autocorrelation(
-                statistic=serial.statistic, autocorrelation=serial.autocorrelation, p_value=serial.p_value
-            ),
-            abs(serial.autocorrelation) >= _AUTOCORRELATION,
-        )
+        rho = serial.autocorrelation
+        correlated = Autocorrelation(statistic=serial.statistic, autocorrelation=rho, p_value=serial.p_value)
+        yield correlated, abs(rho) >= _AUTOCORRELATION
     if spread.p_value < SIGNIFICANCE:
-        yield (
-            UnequalVariance(statistic=spread.statistic, df=spread.df, p_value=spread.p_value),
-            2 * spread.original / model.n >= _VARIANCE_SPREAD**2,
-        )
+        unequal = UnequalVariance(statistic=spread.statistic, df=spread.df, p_value=spread.p_value)
+        yield unequal, 2 * spread.original / model.n >= _VARIANCE_SPREAD**2
     by_moments = np.isnan(tests.shapiro_wilk.p_value)
     if (p_value := shape.p_value if by_moments else tests.shapiro_wilk.p_value) < SIGNIFICANCE:
-        yield (
-            NonNormal(
-                test="jarque_bera" if by_moments else "shapiro_wilk",
-                p_value=p_value,
-                skewness=shape.skewness,
-                excess_kurtosis=shape.excess_kurtosis,
-            ),
-            abs(shape.skewness) >= _SKEWNESS or abs(shape.excess_kurtosis) >= _EXCESS_KURTOSIS,
+        non_normal = NonNormal(
+            test="jarque_bera" if by_moments else "shapiro_wilk",
+            p_value=p_value,
+            skewness=shape.skewness,
+            excess_kurtosis=shape.excess_kurtosis,
         )
+        yield non_normal, abs(shape.skewness) >= _SKEWNESS or abs(shape.excess_kurtosis) >= _EXCESS_KURTOSIS
 
 
 @dataclass(frozen=True, eq=False, repr=False)

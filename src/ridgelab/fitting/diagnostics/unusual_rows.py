@@ -72,14 +72,14 @@ def candidates(rows: Influence, thresholds: Cutoffs, rows_used: int) -> NDArray[
     """The positions of those rows of a block that may be flagged, or come to be on the shortlist."""
     share = min(2 * SAMPLE_SIZE / rows_used, 1 - 1e-9)
     kept = row_numbers(rows.rows).astype(np.uint64) * _GOLDEN < np.uint64(share * 2.0**64)
-    cooks_distance, residuals, leverage = sizes = rows.sizes()
-    for size in sizes:
-        kept[_largest(size, MAX_NAMED)] = True
+    residuals, df, limit = np.abs(rows.standardized), rows.hat.df, thresholds.studentized_external
+    if not rows.hat.shrunken:
+        residuals = np.fmax(residuals, residuals / np.sqrt(rows.one_minus_h))
+    for sizes in (rows.cooks_distance, residuals, rows.leverage):
+        kept[_largest(sizes, MAX_NAMED)] = True
     # The externally studentized residual passes its threshold where the internal one passes this.
-    least = thresholds.studentized_external * np.sqrt(
-        rows.hat.df / (rows.hat.df - 1 + thresholds.studentized_external**2)
-    )
-    kept |= (cooks_distance > thresholds.cooks_distance) | (residuals > 0.999 * least) | (leverage == 1)
+    least = limit * np.sqrt(df / (df - 1 + limit**2))
+    kept |= (rows.cooks_distance > INFLUENTIAL) | (residuals > 0.999 * least) | (rows.leverage == 1)
     return np.flatnonzero(kept)
 
 

@@ -34,9 +34,7 @@ def first_k(spectrum: Spectrum, margins: Sequence[Margin], limit: float = np.inf
 
     def first(k: Array) -> int:
         """The position of the first k at which all hold, or the number of them."""
-        holds = margins[0](k) >= 0
-        for margin in margins[1:]:
-            holds &= margin(k) >= 0
+        holds = np.all([margin(k) >= 0 for margin in margins], axis=0)
         index = int(holds.argmax())
         return index if holds[index] else len(k)
 
@@ -62,9 +60,8 @@ def reml_deviance(spectrum: Spectrum, k: Numbers) -> Numbers:
     per_k = (spectrum.values * spectrum.coordinates**2) @ (1 / (values + k))
     if spectrum.df_residual:
         penalized = spectrum.residual_share + k * per_k
-        deviance: Numbers = (spectrum.scaling.count - 1) * np.log(penalized) + np.log(1 + values / k).sum(
-            axis=0
-        )
+        determinant = np.log(1 + values / k).sum(axis=0)
+        deviance: Numbers = (spectrum.scaling.count - 1) * np.log(penalized) + determinant
     else:  # The powers of k cancel, which must not be left to rounding.
         deviance = spectrum.rank * np.log(per_k) + np.log(values + k).sum(axis=0)
     return deviance

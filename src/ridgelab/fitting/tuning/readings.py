@@ -66,9 +66,8 @@ class CurveReading(NamedTuple):
     """The term that this one stands in for."""
 
 
-def readings(spectrum: Spectrum, steady_k: float | None = None) -> tuple[CurveReading, ...]:
-    """A reading of each term that varies. The spectrum must leave least squares some degrees of freedom."""
-    k = trace_rule.trace_choice(spectrum).steady_k if steady_k is None else steady_k
+def readings(spectrum: Spectrum, k: float) -> tuple[CurveReading, ...]:
+    """A reading of each term that varies, as far as the `k` at which the trace is steady."""
     grid = np.append(0.0, np.geomspace(min(spectrum.values[-1], k) / 100, k, _POINTS) if k else 0.0)
     curves = trace_rule.coefficients(spectrum, grid)
     swinging = _swings(curves) > np.maximum(TINY, LARGE_CHANGE * np.abs(curves[:, -1]))
@@ -124,7 +123,7 @@ def read_trace(problem: Problem) -> tuple[Finding, ...]:
     """A finding for each term's curve, and one if all are calm or all wild. None without least squares."""
     if not problem.has_least_squares:
         return ()
-    found = readings(problem.spectrum)
+    found = readings(problem.spectrum, trace_rule.trace_choice(problem.spectrum).steady_k)
     terms = {index: term for term, indices in problem.design.groups.items() for index in indices}
     findings = [_finding(reading, problem, terms[reading.column]) for reading in found]
     if not any(reading.swings for reading in found):
@@ -137,13 +136,11 @@ def read_trace(problem: Problem) -> tuple[Finding, ...]:
 def _finding(reading: CurveReading, problem: Problem, whole_term: str) -> Finding:
     term, at_zero, settled, k = problem.names[reading.column], reading.at_zero, reading.settled, reading.k
     if reading.partner is not None:
-        return CurveStandsIn(
-            term=term, at_zero=at_zero, settled=settled, k=k, partner=problem.names[reading.partner]
-        )
+        partner = problem.names[reading.partner]
+        return CurveStandsIn(term=term, at_zero=at_zero, settled=settled, k=k, partner=partner)
     if small := _SMALL.get(reading.shape):
-        return small(
-            term=term, at_zero=at_zero, settled=settled, k=k, p_value=term_p_values(problem)[whole_term]
-        )
+        p_value = term_p_values(problem)[whole_term]
+        return small(term=term, at_zero=at_zero, settled=settled, k=k, p_value=p_value)
     return _OTHERS[reading.shape](term=term, at_zero=at_zero, settled=settled, k=k)
 
 

@@ -1,7 +1,7 @@
 """Choosing k from the trace: the smallest k that is steady and plausible, but none that the data reject."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -89,11 +89,7 @@ def expectation_margin(spectrum: Spectrum, expectation: Expectation, k: Array) -
 class TraceChoice:
     steady_k: float
     """The smallest k that meets the conditions, whatever the cap."""
-    spectrum: Spectrum
-
-    @cached_property
-    def cap(self) -> float:
-        return cap(self.spectrum)
+    cap: float
 
     @property
     def capped(self) -> bool:
@@ -110,12 +106,12 @@ def trace_choice(spectrum: Spectrum, expectations: Expectations = ()) -> TraceCh
     An expectation that cannot be met under the cap along with those before it is set aside, since
     shrinking further for its sake would gain nothing.
     """
-    limit = cap(spectrum) if expectations else np.inf
+    limit = cap(spectrum)
     bounds = [each for each in expectations if each.kind == "bound" and delivering_k(spectrum, each) <= limit]
     zero = np.zeros(1)
     within_bounds = all(expectation_margin(spectrum, each, zero)[0] >= 0 for each in bounds)
     if within_bounds and inflations(spectrum, zero).max() <= VIF_LIMIT:
-        return TraceChoice(0.0, spectrum)
+        return TraceChoice(0.0, limit)
     unbounded = np.delete(np.arange(len(spectrum.vectors)), [each.index for each in bounds])
     margins: list[Margin] = [
         lambda k: STEADY_SPEED - np.abs(speeds(spectrum, k)).max(axis=0),
@@ -127,4 +123,4 @@ def trace_choice(spectrum: Spectrum, expectations: Expectations = ()) -> TraceCh
         if np.isfinite(k := first_k(spectrum, [*margins, margin], limit)):
             margins.append(margin)
             steady_k = k
-    return TraceChoice(steady_k, spectrum)
+    return TraceChoice(steady_k, limit)
