@@ -25,24 +25,21 @@ def selection_findings(model: Model, keep: Sequence[str], seed: int) -> tuple[Fi
     problems = [model, *(left for _drop, left in drops)]
     rmse = model.remembered((nested_rmse, protected, seed), lambda: nested_rmse(problems, seed))
     r_squared = [Estimate.ridge(problem.spectrum, 0.0).r_squared for problem in problems]
-    found: list[Finding] = []
-    for step, (drop, _left) in enumerate(drops):
-        before = problems[step]
-        found.append(
-            TermDropped(
-                term=drop.term,
-                columns=[before.names[index] for index in before.design.groups[drop.term]],
-                reason=drop.reason,
-                partner=drop.partner,
-                p_value=drop.p_value,
-                significant=drop.p_value < SIGNIFICANCE,
-                r_squared_before=r_squared[step],
-                r_squared_after=r_squared[step + 1],
-                rmse_before=rmse[step],
-                rmse_after=rmse[step + 1],
-            )
+    return tuple(
+        TermDropped(
+            term=drop.term,
+            columns=[problems[step].names[index] for index in problems[step].design.groups[drop.term]],
+            reason=drop.reason,
+            partner=drop.partner,
+            p_value=drop.p_value,
+            significant=drop.p_value < SIGNIFICANCE,
+            r_squared_before=r_squared[step],
+            r_squared_after=r_squared[step + 1],
+            rmse_before=rmse[step],
+            rmse_after=rmse[step + 1],
         )
-    return tuple(found)
+        for step, (drop, _left) in enumerate(drops)
+    )
 
 
 def dropped_terms(model: Model, fit: Fit, drops: Sequence[TermDropped]) -> tuple[str, ...]:

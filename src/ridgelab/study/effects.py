@@ -11,7 +11,7 @@ import numpy as np
 
 from ridgelab.fitting.fit import Fit
 from ridgelab.inference.estimates import Estimates, combined
-from ridgelab.inference.verdicts import VariableTest, joint_test, variable_tests
+from ridgelab.inference.verdicts import joint_test, variable_tests
 from ridgelab.model import Model
 from ridgelab.model.formula.design import Part, term_name
 from ridgelab.model.formula.factors import Level
@@ -72,11 +72,8 @@ class Effects:
         self._slopes[positions] = fit.slopes
         self._estimated = dict(zip(positions, fit.in_fit.tolist(), strict=True))
         scaling = model.spectrum.scaling
-        self._standardized = (
-            np.abs(self._slopes)
-            * reciprocal(scaling.inverse_lengths, scaling.inverse_lengths > 0)
-            / scaling.response_length
-        )
+        lengths = reciprocal(scaling.inverse_lengths, scaling.inverse_lengths > 0)
+        self._standardized = np.abs(self._slopes) * lengths / scaling.response_length
         self._means = Point.at_means(model.design, described)
         self._log = (response_logarithm(model.design.left) or (None, None))[1]
         self._differenced = any(
@@ -93,14 +90,13 @@ class Effects:
     def rows(self) -> tuple[Effect, ...]:
         parts = shares(self._model)
         total = math.fsum(parts.values()) or np.nan
-
-        def started(test: VariableTest) -> Effect:
-            share = parts.get(test.variable, np.nan)
-            return Effect(
-                **vars(test), share=share, share_of_explained=share / total, relative=bool(self._log)
+        rows = []
+        for test in variable_tests(self._model):
+            share, relative = parts.get(test.variable, np.nan), bool(self._log)
+            rows.append(
+                Effect(**vars(test), share=share, share_of_explained=share / total, relative=relative)
             )
-
-        return tuple(self._effect(started(test)) for test in variable_tests(self._model))
+        return tuple(map(self._effect, rows))
 
     def _effect(self, row: Effect) -> Effect:
         variable = self._described.variables[row.variable]

@@ -49,9 +49,8 @@ class ErrorOfPrediction(Validation):
 def rival_entries(model: Model, options: StudyOptions, *, fewer_terms: bool) -> tuple[Entry, ...]:
     """Least squares, ridge by `gcv` and by `trace`; the same after any drops; and last, the study's fit."""
     signs, bounds = options.tuning.get("signs"), options.tuning.get("bounds")
-    by_gcv, by_trace = (
-        Ridge(rule, signs=signs, bounds=bounds, seed=options.seed) for rule in ("gcv", "trace")
-    )
+    by_gcv = Ridge("gcv", signs=signs, bounds=bounds, seed=options.seed)
+    by_trace = Ridge("trace", signs=signs, bounds=bounds, seed=options.seed)
 
     def usual(terms: Model) -> list[Estimator]:
         return [LeastSquares(), by_gcv, by_trace] if terms.has_least_squares else [by_gcv]

@@ -95,9 +95,8 @@ def described_sum(model: Model) -> RowSum[Described]:
     def of(piece: Piece) -> tuple[ColumnMoments, ColumnMoments]:
         rows, response = piece.rows, original_units(left, piece.rows.y)[:, None]
         ends = np.array([response.min(axis=0), response.max(axis=0)])
-        return ColumnMoments.of(rows.x, piece.shared(column_ranges), rows), ColumnMoments.of(
-            response, ends, rows
-        )
+        terms = ColumnMoments.of(rows.x, piece.shared(column_ranges), rows)
+        return terms, ColumnMoments.of(response, ends, rows)
 
     def finish(moments: tuple[ColumnMoments, ColumnMoments]) -> Described:
         spreads = zip((*model.design.features, *further), moments[0].spreads(), strict=True)

@@ -28,13 +28,11 @@ def share_method(model: Model) -> ShareMethod | None:
 
 def shares(model: Model) -> dict[str, float]:
     """They add up to R². There are none without least squares."""
-    method = share_method(model)
-    names = list(dict.fromkeys(name for names in model.design.variables for name in names))
-    if method is None:
+    if (method := share_method(model)) is None:
         return {}
-    return model.remembered(
-        "shares", lambda: _shapley(model, names) if method == "shapley" else _relative_weights(model, names)
-    )
+    names = list(dict.fromkeys(name for names in model.design.variables for name in names))
+    divide = _shapley if method == "shapley" else _relative_weights
+    return model.remembered(shares, lambda: divide(model, names))
 
 
 def _shapley(model: Model, names: list[str]) -> dict[str, float]:

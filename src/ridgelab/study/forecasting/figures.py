@@ -5,7 +5,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ridgelab.common.errors import DataError, Option
@@ -13,9 +13,12 @@ from ridgelab.common.i18n import N_
 from ridgelab.data.cells import as_ascii
 from ridgelab.fitting.prediction.last_row import Course
 from ridgelab.study.forecasting.headers import ScenarioHeader
-from ridgelab.study.forecasting.table import Schedule, TypedNumber, TypedTable
+from ridgelab.study.forecasting.table import Schedule, TypedNumber
 
 HOLDS = ("fractions", "percents", "values")
+
+Refusal = Callable[..., DataError]
+"""From a code, a template and its details to an error about one cell, whose {place} and {text} it knows."""
 
 _ORDINARY_RATE = 0.2
 """A bare number below this is a fraction of ordinary size. A larger one may be in percent."""
@@ -176,52 +179,35 @@ def _is_fraction(size: float, fastest: float) -> bool:
 
 
 def rate_of(
-    sheet: TypedTable,
-    header: ScenarioHeader,
-    figure: TypedNumber,
-    row: int,
-    *,
-    fastest: float,
-    headed: bool,
-    holds: str | None,
+    figure: TypedNumber, column: str, fastest: float, refusal: Refusal, *, certain: bool, holds: str | None
 ) -> float:
-    """One cell as a fraction. `fastest` is the largest growth in the data, and `headed` is `in_percent`."""
-    value, percent, text, parts = figure
+    """One cell as a fraction. `fastest` is the largest growth in the data, and `certain` is of its unit."""
+    value, percent, _text, parts = figure
     assert value is not None
-    details: dict[str, object] = {"text": text, **_OPTIONS}
     settled = percent or not value or holds in ("fractions", "percents")
-    # A small number under a header of (%) is in doubt. Under a unit of % it is not, if formats can be seen.
-    certain = headed or not (header.percent or sheet.hides_percent_signs)
     if not (settled or (certain if parts else _is_fraction(abs(value), fastest))):
         template = N_(
             "{place}: the growth rate {text} could be {text}% or {hundredfold}%. Write the % sign in the "
             "cell, or give {percents} if 5 means 5% or {fractions} if 0.05 does. For future values, give "
             "{values}."
         )
-        raise sheet.refusal(
-            "ambiguous_rate", template, row, header.column, hundredfold=f"{100 * value:.12g}", **details
-        )
+        raise refusal("ambiguous_rate", template, hundredfold=f"{100 * value:.12g}", **_OPTIONS)
     parts = {"percents": parts or 100, "fractions": 0}.get(holds or "", parts)
     rate = figure._replace(parts=parts).fraction
     if not -1 < rate < math.inf:
-        raise sheet.refusal(
-            "impossible_rate",
-            N_("{place}: nothing can grow by {text}. A rate is above −100%."),
-            row,
-            header.column,
-            **details,
-        )
-    if holds is None and _LOGGED.match(header.column) and abs(rate) > TIMES_FASTEST * fastest:
+        template = N_("{place}: nothing can grow by {text}. A rate is above −100%.")
+        raise refusal("impossible_rate", template, **_OPTIONS)
+    if holds is None and _LOGGED.match(column) and abs(rate) > TIMES_FASTEST * fastest:
         template = N_(
             "{place}: this column seems to be a logarithm, and growth of {text} in a logarithm is far more "
             "than in its variable. Fit the variable itself, inside ln() in the formula, or give future "
             "values. If it is meant, give {fractions}."
         )
-        raise sheet.refusal("rate_of_a_logarithm", template, row, header.column, **details)
+        raise refusal("rate_of_a_logarithm", template, **_OPTIONS)
     return rate
 
 
-def level_of(sheet: TypedTable, header: ScenarioHeader, figure: TypedNumber, row: int, scale: Scale) -> float:
+def level_of(figure: TypedNumber, scale: Scale, refusal: Refusal) -> float:
     """One cell as a future value."""
     level, course = scale.level(figure), scale.course
     plausible = course.high <= 1 or scale.is_share or scale.is_near(level)
@@ -230,13 +216,11 @@ def level_of(sheet: TypedTable, header: ScenarioHeader, figure: TypedNumber, row
             "{place}: '{text}' is a percentage, where the variable's own value is needed, as in the data. If "
             "the column holds growth, add that word to its header."
         )
-        raise sheet.refusal("percent_for_a_value", template, row, header.column, text=figure.text)
+        raise refusal("percent_for_a_value", template)
     if not course.indicator and scale.is_a_hundredfold_off(level):
         template = N_(
             "{place}: {text} is about a hundredfold off the last value in the data, which is {last}. Write "
             "it on that scale, or as a percentage with its % sign."
         )
-        raise sheet.refusal(
-            "value_off_scale", template, row, header.column, text=figure.text, last=f"{course.last:.6g}"
-        )
+        raise refusal("value_off_scale", template, last=f"{course.last:.6g}")
     return level

@@ -12,7 +12,6 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level
 from ridgelab.data import ReadOptions, open_source
 from ridgelab.findings import Finding
-from ridgelab.findings.files import Percentages
 from ridgelab.findings.forecast import (
     AdvancedByItself,
     AllowanceForBias,
@@ -145,19 +144,7 @@ def _read(fit: Fit, scenarios: object, holds: str | None, options: ReadOptions) 
         )
     defaults: ReadOptions = {"totals": "keep", "transpose": False}
     names = " ".join([*drivers_of(whole.design), USUAL_HEADINGS])
-    return Scenarios(
-        TypedTable(open_source(_as_table(scenarios), names, **(defaults | options))),
-        fit.design,
-        whole.design,
-        structure,
-        whole.last_row,
-        labels=fit.data.labels,
-        percentages=[
-            name for each in fit.data.findings if isinstance(each, Percentages) for name in each.columns
-        ],
-        weights=fit.data.weighting.weights,
-        holds=holds,
-    )
+    return Scenarios(TypedTable(open_source(_as_table(scenarios), names, **(defaults | options))), fit, holds)
 
 
 def _as_table(given: Any) -> Any:

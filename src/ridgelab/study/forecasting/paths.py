@@ -66,9 +66,7 @@ class Projector:
 
     def path(self, scenario: Scenario) -> Path:
         predictor, size = replace(self.predictor, structure=_BY_PERIOD), len(scenario.periods)
-        if predictor.whole and not all(
-            name in scenario.columns for name in drivers_of(predictor.whole.design)
-        ):
+        if predictor.whole and not set(drivers_of(predictor.whole.design)) <= set(scenario.columns):
             predictor = replace(predictor, whole=None)
         judge = predictor.whole or predictor.own
         response, values = Response.of(judge.design), dict(scenario.columns)
@@ -139,9 +137,8 @@ class Projector:
         """Unless the scenario gives them, later rows weigh as the last one did."""
         if (column := self.predictor.weights) is None:
             return np.ones(size)
-        weights = values.get(
-            column, np.full(size, self.last_row.columns[column].last if self.last_row else np.nan)
-        )
+        last = self.last_row.columns[column].last if self.last_row else np.nan
+        weights = values.get(column, np.full(size, last))
         return np.where(weights > 0, weights, np.nan)
 
     def _earlier(self, design: Design, column: str) -> NDArray[Any]:

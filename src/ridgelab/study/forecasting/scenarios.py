@@ -1,9 +1,9 @@
 """From a scenario table to the value of each variable in each future period."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,15 @@ from ridgelab.common.errors import DataError, FitError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.data import Kind
 from ridgelab.data.moments import read_moments
+from ridgelab.findings.files import Percentages
 from ridgelab.findings.forecast import PastTheWhole
-from ridgelab.fitting.prediction.last_row import Course, LastRow
-from ridgelab.model import Model, Structure
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.prediction.last_row import Course
+from ridgelab.model import Model
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.tree import Name
 from ridgelab.numerics.dd import Array
-from ridgelab.study.forecasting.figures import Scale, growing, in_percent, level_of, rate_of
+from ridgelab.study.forecasting.figures import Refusal, Scale, growing, in_percent, level_of, rate_of
 from ridgelab.study.forecasting.headers import headers_of
 from ridgelab.study.forecasting.regrouping import with_variables_across
 from ridgelab.study.forecasting.response import Response
@@ -66,24 +68,14 @@ def drivers_of(design: Design) -> dict[str, Kind]:
 
 
 class Scenarios:
-    """A table, read for one fit. `whole` is its design before any drop, whose other columns are optional."""
+    """A table, read for one fit. The columns of any terms that it has dropped are optional."""
 
-    def __init__(
-        self,
-        sheet: TypedTable,
-        design: Design,
-        whole: Design,
-        structure: Structure,
-        last_row: LastRow | None,
-        *,
-        labels: Mapping[str, str],
-        percentages: Collection[str],
-        weights: str | None,
-        holds: str | None,
-    ) -> None:
+    def __init__(self, sheet: TypedTable, fit: Fit, holds: str | None) -> None:
+        whole, structure, labels = fit.whole or fit.baseline, fit.data.structure, fit.data.labels
+        last_row, weights = whole.last_row, fit.data.weighting.weights
         self.structure, self.last_row, self.holds = structure, last_row, holds
-        self.needed, self.courses = drivers_of(design), last_row.columns if last_row else {}
-        self.kinds: dict[str, Kind] = {**drivers_of(whole), **({weights: "number"} if weights else {})}
+        self.needed, self.courses = drivers_of(fit.design), last_row.columns if last_row else {}
+        self.kinds: dict[str, Kind] = {**drivers_of(whole.design), **({weights: "number"} if weights else {})}
         # A series works out its own time, and any other fit is told it like a variable.
         self.clock = set(structure.wanted) if last_row else set()
         told = [name for name in self.kinds if name not in self.clock]
@@ -92,30 +84,15 @@ class Scenarios:
         taken = [header.column for name, header in self.headers.items() if name not in structure.wanted]
         self.schedule = schedule_of(sheet, structure, taken)
         self.advancing = [name for name in self.kinds if name not in self.headers and self._advances(name)]
-        if missing := [
-            name for name in self.needed if name not in self.headers and name not in self.advancing
-        ]:
-            raise DataError(
-                "missing_columns",
-                N_(
-                    "The scenarios lack variables that the fit needs: {missing}. Their columns are: "
-                    "{columns}."
-                ),
-                missing=missing,
-                columns=sheet.names,
+        known = {*self.headers, *self.advancing}
+        if missing := [name for name in self.needed if name not in known]:
+            template = N_(
+                "The scenarios lack variables that the fit needs: {missing}. Their columns are: {columns}."
             )
-        factors = {factor.expression for factor in whole.factors}
+            raise DataError("missing_columns", template, missing=missing, columns=sheet.names)
+        factors = {factor.expression for factor in whole.design.factors}
         self.figures = {name: self._figures(name) for name in self.headers if self.kinds[name] == "number"}
-        years = self.schedule.times.years or 1
-        self.scales = {
-            name: Scale(
-                self.courses.get(name, Course(None)),
-                years,
-                f"{name} {labels.get(name, '')}",
-                name in percentages,
-            )
-            for name in self.figures
-        }
+        self.scales = {name: self._scale(name, fit) for name in self.figures}
         self.amounts = {
             name: figures
             for name, figures in self.figures.items()
@@ -130,6 +107,15 @@ class Scenarios:
         header = self.headers[name]
         figures = self.sheet.figures(header.column)
         return [each._replace(parts=100) for each in figures] if header.percent else figures
+
+    def _scale(self, name: str, fit: Fit) -> Scale:
+        course, title = self.courses.get(name, Course(None)), f"{name} {fit.data.labels.get(name, '')}"
+        signed = any(isinstance(each, Percentages) and name in each.columns for each in fit.data.findings)
+        return Scale(course, self.schedule.times.years or 1, title, from_percentages=signed)
+
+    def _refusal(self, variable: str, row: int) -> Refusal:
+        column, text = self.headers[variable].column, self.figures[variable][row].text
+        return partial(self.sheet.refusal, row=row, column=column, text=text)
 
     def _advances(self, name: str) -> bool:
         return name in self.clock or (name in self.courses and self.courses[name].cycle is not None)
@@ -198,16 +184,9 @@ class Scenarios:
                 "not growth. If it is growth, give {holds}. If it is a level, give {values}, and add the "
                 "word growth to the header of any column that holds growth."
             )
-            raise self.sheet.refusal(
-                "level_or_growth",
-                template,
-                row,
-                header.column,
-                text=self.figures[variable][row].text,
-                last=f"{scale.course.last:.6g}",
-                holds=self._as_read,
-                values=Option("holds", "values"),
-            )
+            refusal, last = self._refusal(variable, row), f"{scale.course.last:.6g}"
+            values = Option("holds", "values")
+            raise refusal("level_or_growth", template, last=last, holds=self._as_read, values=values)
 
     def _past_the_whole(
         self, scenario: str, variable: str, periods: Array, values: Array
@@ -273,16 +252,17 @@ class Scenarios:
             text = self.sheet.texts[header.column][row]
             return text if kind == "text" else float(read_moments(np.array([text], dtype=object)).days[0])
         figure, scale = self.figures[variable][row], self.scales[variable]
+        refusal = self._refusal(variable, row)
         if figure.value is None:
             template = N_("{place}: '{text}' is not a number. Write a rate like 5% or -0.4%.")
-            raise self.sheet.refusal("not_a_number", template, row, header.column, text=figure.text)
+            raise refusal("not_a_number", template)
         if math.isnan(figure.value):
             return figure.value
-        if variable in self.growing:
-            return rate_of(
-                self.sheet, header, figure, row, fastest=scale.fastest, headed=self.headed, holds=self.holds
-            )
-        return level_of(self.sheet, header, figure, row, scale)
+        if variable not in self.growing:
+            return level_of(figure, scale, refusal)
+        # A small number is in doubt under a header of (%), and under a unit of % if formats cannot be seen.
+        certain = self.headed or not (header.percent or self.sheet.hides_percent_signs)
+        return rate_of(figure, header.column, scale.fastest, refusal, certain=certain, holds=self.holds)
 
     @np.errstate(over="ignore")
     def _compounded(self, variable: str, rates: Array) -> Array:
@@ -305,7 +285,7 @@ class Scenarios:
         course = self.courses[variable]
         if course.cycle and self.kinds[variable] != "date":
             return course.cycle.after((periods - self.origin).astype(np.intp))
-        return self.schedule.times.cells(periods, self.kinds[variable], (self.origin, course.last))
+        return self.schedule.times.cells(periods, self.kinds[variable], self.origin, course.last)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A scenario table as it was typed: the scenario and periods of each row, and the cells of each column."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -123,13 +123,10 @@ class TypedTable:
     def refusal(self, code: str, template: str, row: int, column: str, **details: object) -> DataError:
         """An error about one cell, which the `template` calls {place}."""
         if (line := self.source.line_of(row + 1)) is None:
-            place = DataError(
-                "place", N_("Row {row} of the scenarios, column '{column}'"), row=row + 1, column=column
-            )
+            where, number = N_("Row {row} of the scenarios, column '{column}'"), {"row": row + 1}
         else:
-            place = DataError(
-                "place", N_("Line {line} of the scenarios, column '{column}'"), line=line, column=column
-            )
+            where, number = N_("Line {line} of the scenarios, column '{column}'"), {"line": line}
+        place = DataError("place", where, **number, column=column)
         return DataError(code, template, place=place, row=row + 1, column=column, **details)
 
 
@@ -205,9 +202,8 @@ def time_columns(
 def _scenario_names(sheet: TypedTable, free: list[str], group: str | None, *, repeats: bool) -> list[str]:
     """Under another header, names are known by standing first, or by a period that `repeats`."""
     columns = named(SCENARIO, free)[:1]
-    columns += (
-        [name for name in Columns(sheet.source).matches(group)[:1] if name in sheet.names] if group else []
-    )
+    if group:
+        columns += [name for name in Columns(sheet.source).matches(group)[:1] if name in sheet.names]
     unheaded = (name for name in free if (repeats or name == sheet.names[0]) and not named(TIME, [name]))
     columns = columns or [name for name in unheaded if sheet.holds_words(name)][:1]
     parts, usual = [filled_down(sheet.texts[column]) for column in columns], dict[str, str]()
@@ -217,15 +213,12 @@ def _scenario_names(sheet: TypedTable, free: list[str], group: str | None, *, re
 
 def _spans(
     typed: list[tuple[str, ...]], keys: list[str], own: Calendar | None, times: Times
-) -> Iterator[tuple[float, float] | None]:
+) -> list[tuple[float, float] | None]:
     if own:
-        cells = dict(zip(keys, np.array(typed, dtype=object).T, strict=True))
-        yield from (
-            (period, period) if period == period else None for period in own.periods_of(cells).tolist()
-        )
-        return
+        periods = own.periods_of(dict(zip(keys, np.array(typed, dtype=object).T, strict=True)))
+        return [None if np.isnan(period) else (period, period) for period in periods.tolist()]
     known = {texts: times.span(*texts) if len(keys) > 1 else times.span_in(*texts) for texts in set(typed)}
-    yield from map(known.__getitem__, typed)
+    return [known[texts] for texts in typed]
 
 
 def _stage(
@@ -240,17 +233,10 @@ def _stage(
         template = N_("{place}: '{text}' ends between two periods of this series, {before} and {after}.")
     else:
         return ScenarioSpan(row, float(np.ceil(span[0])), float(np.floor(span[1])))
-    before = np.floor(span[1]) if span else 0
+    period = np.floor(span[1]) if span else 0
+    before, after = times.label(period), times.label(period + 1)
     text = "–".join(sheet.texts[key][row] or "" for key in keys)
-    raise sheet.refusal(
-        "bad_period",
-        template,
-        row,
-        keys[0],
-        text=text,
-        before=times.label(before),
-        after=times.label(before + 1),
-    )
+    raise sheet.refusal("bad_period", template, row, keys[0], text=text, before=before, after=after)
 
 
 def _check_overlap(scenario: str, stages: list[ScenarioSpan], times: Times) -> None:

@@ -83,18 +83,14 @@ class Times:
     def label(self, period: float) -> int | float | str:
         return self.calendar.label(period)
 
-    def cells(self, periods: Array, kind: Kind, last: tuple[float, Any] | None) -> NDArray[Any]:
-        """The time column in these periods. It keeps the day of the month of the `last` row, if given."""
-        labels = np.array([str(self.label(each)) for each in (*periods, *(last or ())[:1])], dtype=object)
+    def cells(self, periods: Array, kind: Kind, origin: float, last: float) -> NDArray[Any]:
+        """The time column in these periods. It keeps the day of the month of `last`, its cell at `origin`."""
+        labels = np.array([str(self.label(each)) for each in (*periods, origin)], dtype=object)
         if kind == "text":
-            return labels[: len(periods)]
+            return labels[:-1]
         numbers, days = read_moments(labels)
         values = numbers if kind == "number" else np.where(np.isnan(days), first_days(numbers), days)
-        return (
-            values[:-1] + (last[1] - values[-1])
-            if last and math.isfinite(last[1])
-            else values[: len(periods)]
-        )
+        return values[:-1] + (last - values[-1]) if math.isfinite(last) else values[:-1]
 
 
 def _splits(text: str) -> list[tuple[str, str]]:
