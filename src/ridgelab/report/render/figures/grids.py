@@ -28,6 +28,8 @@ LONGEST_NAME = 110
 NARROWEST_CELL = 11
 SMALLEST_SIZE = 4.5
 """The font size below which cells go unlabelled and a colour bar takes over."""
+_DARK = 0.62
+"""Past this value a cell is too dark for black text."""
 
 MOST_VECTOR_CELLS = 2500
 MARKERS = "os^DvP<X>"
@@ -91,9 +93,10 @@ def _write_values(frame: Frame, values: np.ma.MaskedArray) -> bool:
     size = min(SMALL_SIZE, (cell - 0.5) / measure("−.00" if terse else "−0.999", 1), frame.height / rows)
     if size < SMALLEST_SIZE:
         return False
-    for (row, column), value in np.ma.ndenumerate(values):
+    for row, column in np.argwhere(~np.ma.getmaskarray(values)):
+        value = values[row, column]
         text = _cell_text(value, terse)
-        style = frame.style(size, "white" if abs(value) > 0.62 else INK)
+        style = frame.style(size, "white" if abs(value) > _DARK else INK)
         frame.ax.text(column, row, text, ha="center", va="center", in_layout=False, **style)
     return True
 
