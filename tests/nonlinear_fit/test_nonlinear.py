@@ -12,8 +12,8 @@ from support import AVIATION, SMALL, codes, column
 
 import ridgelab as rl
 from ridgelab.cli import main
-from ridgelab.fitting.nonlinear.plotted import scatter
 from ridgelab.fitting.nonlinear.problem import CurveProblem
+from ridgelab.fitting.nonlinear.tables import scatter
 from ridgelab.fitting.nonlinear.waves import aliased
 from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.parser import parse_expression

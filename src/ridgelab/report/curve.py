@@ -3,8 +3,7 @@
 from ridgelab.common.errors import Option
 from ridgelab.common.i18n import _
 from ridgelab.fitting.nonlinear.curve import Curves
-from ridgelab.fitting.nonlinear.families import FAMILIES
-from ridgelab.fitting.nonlinear.family_fit import FamilyFit
+from ridgelab.fitting.nonlinear.family_fit import FAMILIES, FamilyFit
 from ridgelab.model.formula.tree import Expression, substitute, to_text
 from ridgelab.model.formula.tree import Name as Variable
 from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from ridgelab.common.i18n import _
 from ridgelab.fitting.diagnostics.collinearity import Dimension
 from ridgelab.fitting.nonlinear.fit import NonlinearFit
-from ridgelab.fitting.nonlinear.plotted import Scatter
 from ridgelab.fitting.nonlinear.sample import Sample
-from ridgelab.fitting.nonlinear.tables import CurveGoodness, Parameter
+from ridgelab.fitting.nonlinear.tables import CurveGoodness, Parameter, Scatter
 from ridgelab.numerics.rows import MAX_POINTS
 from ridgelab.report.charts import Axis, Band, Layer, Line, Mark, Panels, Points, XYChart
 from ridgelab.report.document import Block, Cell, Document, Equation, Figure, Name, Paragraph, Table

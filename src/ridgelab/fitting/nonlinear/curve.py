@@ -15,12 +15,11 @@ from ridgelab.common.options import checked_level, checked_number
 from ridgelab.data import ReadOptions, open_source
 from ridgelab.findings import Finding
 from ridgelab.findings.curves import FamilySkipped, FamilyUsed, RefitFailed
-from ridgelab.fitting.nonlinear.families import FAMILIES, CurveFamily
-from ridgelab.fitting.nonlinear.family_fit import FamilyFit, Observations
-from ridgelab.fitting.nonlinear.plotted import Scatter, scatter
+from ridgelab.fitting.nonlinear.family_fit import FAMILIES, CurveFamily, FamilyFit, Observations
 from ridgelab.fitting.nonlinear.predictor import CurveState, state_of
 from ridgelab.fitting.nonlinear.result import SampleResult
 from ridgelab.fitting.nonlinear.sample import read_sample
+from ridgelab.fitting.nonlinear.tables import Scatter, scatter
 from ridgelab.model.cases import Weighting
 from ridgelab.model.formula import Design, build_design
 from ridgelab.model.formula.evaluate import evaluate

@@ -1,4 +1,7 @@
-"""One curve family, fitted as SPSS does or by least squares on the scale of the response."""
+"""SPSS's eleven curve families, each a straight line or a polynomial after its transforms.
+
+One is fitted as SPSS does, or by least squares on the scale of the response.
+"""
 
 import math
 from collections.abc import Sequence
@@ -11,9 +14,8 @@ from ridgelab.data import Column, MemorySource
 from ridgelab.findings.curves import FamilySkipped, SkipReason
 from ridgelab.fitting.estimators.ols import ols
 from ridgelab.fitting.fit.tables import Coefficient, FitSummary
-from ridgelab.fitting.nonlinear.families import CurveFamily
 from ridgelab.fitting.nonlinear.fit import fit_sample
-from ridgelab.fitting.nonlinear.fitted import FittedCurve
+from ridgelab.fitting.nonlinear.predictor import FittedCurve
 from ridgelab.fitting.nonlinear.problem import column_sizes, gradients
 from ridgelab.fitting.nonlinear.sample import Sample
 from ridgelab.fitting.nonlinear.specification import Specification
@@ -24,6 +26,46 @@ from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.parser import parse_expression
 from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, substitute
 from ridgelab.numerics.dd import Array
+
+
+@dataclass(frozen=True)
+class CurveFamily:
+    """The texts are in the formula language, with the predictor t, the response y and the upper bound u."""
+
+    name: str
+    equation: str
+    terms: tuple[str, ...]
+    """What the transformed response is regressed on, beside a constant."""
+    transform: str = "y"
+    inverse: str | None = None
+    """The response, given its transform z."""
+    exponentiated: tuple[str, ...] = ()
+    """The parameters that are exp of a coefficient of the regression."""
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(f"b{i}" for i in range(len(self.terms) + 1))
+
+
+FAMILIES = {
+    family.name: family
+    for family in (
+        CurveFamily("linear", "b0 + b1*t", ("t",)),
+        CurveFamily("logarithmic", "b0 + b1*ln(t)", ("ln(t)",)),
+        CurveFamily("inverse", "b0 + b1/t", ("1/t",)),
+        CurveFamily("quadratic", "b0 + b1*t + b2*t^2", ("t", "t^2")),
+        CurveFamily("cubic", "b0 + b1*t + b2*t^2 + b3*t^3", ("t", "t^2", "t^3")),
+        CurveFamily("compound", "b0*b1^t", ("t",), "ln(y)", "exp(z)", ("b0", "b1")),
+        CurveFamily("power", "b0*t^b1", ("ln(t)",), "ln(y)", "exp(z)", ("b0",)),
+        CurveFamily("s", "exp(b0 + b1/t)", ("1/t",), "ln(y)", "exp(z)"),
+        CurveFamily("growth", "exp(b0 + b1*t)", ("t",), "ln(y)", "exp(z)"),
+        CurveFamily("exponential", "b0*exp(b1*t)", ("t",), "ln(y)", "exp(z)", ("b0",)),
+        CurveFamily(
+            "logistic", "1/(1/u + b0*b1^t)", ("t",), "ln(1/y - 1/u)", "1/(1/u + exp(z))", ("b0", "b1")
+        ),
+    )
+}
+
 
 _LARGEST_EXPONENT = 700
 

@@ -25,16 +25,24 @@ from ridgelab.findings.curves import (
 from ridgelab.findings.fit import ExactFit
 from ridgelab.fitting.diagnostics.collinearity import LARGE_PROPORTION, Dimension
 from ridgelab.fitting.nonlinear.domain import check_domain, undefined_everywhere
-from ridgelab.fitting.nonlinear.fitted import FittedCurve
 from ridgelab.fitting.nonlinear.minimum import Minimum
-from ridgelab.fitting.nonlinear.plotted import ResidualPoints, Scatter, residual_points, scatter
-from ridgelab.fitting.nonlinear.predictor import CurveState, state_of
+from ridgelab.fitting.nonlinear.predictor import CurveState, FittedCurve, state_of
 from ridgelab.fitting.nonlinear.problem import CurveProblem, column_sizes
 from ridgelab.fitting.nonlinear.result import SampleResult
 from ridgelab.fitting.nonlinear.sample import Sample, kinds_of, read_sample
 from ridgelab.fitting.nonlinear.solve import MAX_SEARCHES, SearchOutcome, solve
 from ridgelab.fitting.nonlinear.specification import Bounds, Specification, specify
-from ridgelab.fitting.nonlinear.tables import CurveGoodness, Parameter, correlations, dimensions, goodness
+from ridgelab.fitting.nonlinear.tables import (
+    CurveGoodness,
+    Parameter,
+    ResidualPoints,
+    Scatter,
+    correlations,
+    dimensions,
+    goodness,
+    residual_points,
+    scatter,
+)
 from ridgelab.model.cases import Weighting
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.tree import Name, Number, substitute
