@@ -152,4 +152,4 @@ def test_a_power_is_a_real_superscript_in_equations_and_cells():
     ],
 )
 def test_a_column_has_its_digits_alike(values, digits, texts):
-    assert list(map(str, numbers.column(values, digits))) == texts
+    assert [str(numbers.column_format(values, digits)(value)) for value in values] == texts
