@@ -54,6 +54,7 @@ def assert_same(varied, fresh):
         ("y ~ poly(a, 2) + b*kind", {}, {"response": "exp(z)"}, "exp(z) ~ poly(a, 2) + b*kind", {}),
         ("y ~ . - z - firm - year", {}, {"response": "z"}, "z ~ a + b + kind + w", {}),
         ("y ~ . - z - firm - year", {"weights": "w"}, {"weights": None}, "y ~ a + b + kind", {}),
+        ("y ~ . - z - firm - year", {}, {"weights": "w"}, None, {"weights": "w"}),
         ("y ~ a", {}, {"formula": "y ~ b - 1", "response": "z"}, "z ~ b - 1", {}),
         ("y ~ a", {}, {"time": "none", "group": "kind"}, None, {"time": "none", "group": "kind"}),
     ],

@@ -16,7 +16,18 @@ Entry = tuple[str, str]
 """A command or an option as it is typed, and what it is for."""
 
 _MAIN_COMMANDS = ("analyze", "serve", "describe", "ols", "ridge", "models", "forecast")
-_MAIN_SHARED_OPTIONS = {"--drop", "--time", "--group", "--output", "--lang", "--save", "--sheet", "--where"}
+_MAIN_SHARED_OPTIONS = {
+    "--drop",
+    "--time",
+    "--group",
+    "--output",
+    "--lang",
+    "--save",
+    "--sheet",
+    "--where",
+    "--missing",
+    "--weights",
+}
 """Of the options that many commands share, those in the short help."""
 _MINOR_OPTIONS = {"--keep", "--seed", "--holds", "--anchor"}
 """Of a command's own options, those left to the long help."""

@@ -126,7 +126,9 @@ class Model(Problem):
 
         `where` is a further condition, which the rows must meet besides the model's own. Lags still come from
         the rows that it leaves out. `response` replaces the left of the formula, and the terms stay: a `.`
-        stands for the columns that it stood for. A keyword that is None, as in `weights=None`, is taken back.
+        stands for the columns that it stood for. Any other keyword that is None, as in `weights=None`, is taken
+        back. A column that was the weights or the frequencies does not then join a `.`.
+
         Terms that were dropped stay dropped, unless a `formula` is given or one of them is made the
         `response`. Then they are out of the formula, and no longer decide which rows are complete.
         """
@@ -140,7 +142,7 @@ class Model(Problem):
         elif response is not None:
             right = replace(self.design, left=Name("y")).formula.removeprefix("y")
             spec = replace(spec, formula=response + right)
-        elif keywords.keys() & {"weights", "frequencies"}:  # These would change what a `.` stands for.
+        elif any(getattr(self.weighting, name) for name in keywords.keys() & {"weights", "frequencies"}):
             spec = replace(spec, formula=self.design.formula)
         table = with_labels_filled_down(self._data.as_table(), spec.formula, spec.group)
         return Model(read_table(table, spec), spec)

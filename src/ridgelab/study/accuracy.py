@@ -107,11 +107,12 @@ class FittedRow(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Accuracy:
-    """Relative errors are fractions. They are NaN unless the response keeps to one side of zero."""
+    """Of the rows that were fitted, and not of new ones. An error is fitted less actual."""
 
     response: str
     """Without its logarithm or root."""
     mape: float
+    """The mean size of fitted less actual over actual, in the rows fitted. NaN if the response reaches 0."""
     mae: float
     rmse: float
     largest: FittedRow
