@@ -26,7 +26,6 @@ _MAIN_SHARED_OPTIONS = {
     "--sheet",
     "--where",
     "--missing",
-    "--weights",
 }
 """Of the options that many commands share, those in the short help."""
 _MINOR_OPTIONS = {"--keep", "--seed", "--holds", "--anchor"}
