@@ -4,9 +4,8 @@ since a misspelt SELECT IF cannot be told from a command that changes nothing.""
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
-from ridgelab.common.errors import FormulaError
-from ridgelab.common.i18n import N_
 from ridgelab.spss_syntax import dictionary, opening, procedures, transformations
 from ridgelab.spss_syntax.data_list import data_list
 from ridgelab.spss_syntax.keywords import abbreviates, unsupported
@@ -69,7 +68,9 @@ class Meaning:
     passes: bool = False
     """Whether SPSS reads the data for it, which ends TEMPORARY."""
     by_group: bool = False
-    """Whether SPLIT FILE applies to it."""
+    """Whether it is an analysis, which reads the data once for each group of SPLIT FILE."""
+    bare: bool = False
+    """Whether it is its name alone."""
     within: tuple[str, ...] = ()
     """The structures that it may stand in: "DO IF", "MODEL PROGRAM"."""
     forbids: re.Pattern[str] | None = None
@@ -81,23 +82,23 @@ class Meaning:
 _ANYWHERE = ("DO IF", "MODEL PROGRAM")
 
 COMMANDS: dict[str, Meaning] = {
-    "CORRELATIONS": Meaning(procedures.correlations, passes=True, by_group=True),
-    "PEARSON CORR": Meaning(procedures.correlations, passes=True, by_group=True),
-    "REGRESSION": Meaning(regression, passes=True, by_group=True),
-    "RIDGEREG": Meaning(procedures.ridgereg, passes=True, by_group=True),
-    "CURVEFIT": Meaning(procedures.curvefit, passes=True, by_group=True),
+    "CORRELATIONS": Meaning(procedures.correlations, by_group=True),
+    "PEARSON CORR": Meaning(procedures.correlations, by_group=True),
+    "REGRESSION": Meaning(regression, by_group=True),
+    "RIDGEREG": Meaning(procedures.ridgereg, by_group=True),
+    "CURVEFIT": Meaning(procedures.curvefit, by_group=True),
     "MODEL PROGRAM": Meaning(procedures.model_program),
-    "DERIVATIVES": Meaning(procedures.derivatives, within=("MODEL PROGRAM",)),
-    "NLR": Meaning(procedures.nlr, passes=True, by_group=True, within=("MODEL PROGRAM",)),
-    "CNLR": Meaning(procedures.nlr, passes=True, by_group=True, within=("MODEL PROGRAM",)),
-    "DESCRIPTIVES": Meaning(transformations.descriptives, passes=True, by_group=True),
+    "DERIVATIVES": Meaning(procedures.derivatives, bare=True, within=("MODEL PROGRAM",)),
+    "NLR": Meaning(procedures.nlr, by_group=True, within=("MODEL PROGRAM",)),
+    "CNLR": Meaning(procedures.nlr, by_group=True, within=("MODEL PROGRAM",)),
+    "DESCRIPTIVES": Meaning(transformations.descriptives, by_group=True),
     "GET DATA": Meaning(opening.get_data),
     "GET SAS DATA": Meaning(opening.get_file),
     "CD": Meaning(opening.change_folder),
     "GET STATA": Meaning(opening.get_file),
     "GET": Meaning(opening.get_file),
     "DATA LIST": Meaning(data_list),
-    "NEW FILE": Meaning(opening.new_file),
+    "NEW FILE": Meaning(opening.new_file, bare=True),
     "DATASET NAME": Meaning(opening.dataset_name),
     "DATASET COPY": Meaning(opening.dataset_copy, passes=True),
     "DATASET DECLARE": Meaning(opening.dataset_declare),
@@ -105,18 +106,18 @@ COMMANDS: dict[str, Meaning] = {
     "INCLUDE": Meaning(opening.include),
     "INSERT": Meaning(opening.include),
     "COMPUTE": Meaning(transformations.compute, within=_ANYWHERE, matches_text=True),
-    "IF": Meaning(transformations.if_, within=_ANYWHERE, matches_text=True),
+    "IF": Meaning(partial(transformations.compute, conditional=True), within=_ANYWHERE, matches_text=True),
     "RECODE": Meaning(transformations.recode, within=("DO IF",), matches_text=True),
     "DO IF": Meaning(transformations.do_if, within=("DO IF",), matches_text=True),
     "ELSE IF": Meaning(transformations.else_if, within=("DO IF",), matches_text=True),
-    "ELSE": Meaning(transformations.else_, within=("DO IF",)),
-    "END IF": Meaning(transformations.end_if, within=("DO IF",)),
-    "EXECUTE": Meaning(transformations.nothing_more, passes=True),
-    "TEMPORARY": Meaning(transformations.temporary),
+    "ELSE": Meaning(transformations.else_, bare=True, within=("DO IF",)),
+    "END IF": Meaning(transformations.end_if, bare=True, within=("DO IF",)),
+    "EXECUTE": Meaning(transformations.execute, bare=True),
+    "TEMPORARY": Meaning(transformations.temporary, bare=True),
     "SELECT IF": Meaning(transformations.select_if, matches_text=True),
     "SORT CASES": Meaning(transformations.sort_cases),
     "FILTER": Meaning(transformations.filter_),
-    "USE ALL": Meaning(transformations.use_all),
+    "USE ALL": Meaning(transformations.use_all, bare=True),
     "WEIGHT": Meaning(transformations.weight),
     "SPLIT FILE": Meaning(split_file),
     "AUTORECODE": Meaning(transformations.autorecode, passes=True),
@@ -141,10 +142,11 @@ COMMANDS: dict[str, Meaning] = {
 
 _WORD = re.compile(r"\s*(2?[A-Za-z][A-Za-z_-]*)(?![\w@#$])")
 _LONGEST_NAME = 3
+"""In words."""
 
 
-def identify(text: str) -> tuple[str, str] | None:
-    """The command's full name and the rest of its text, if it is one of `COMMANDS`."""
+def identify(text: str) -> tuple[str, str]:
+    """The command's full name and the rest of its text. It must be one that can be run or skipped."""
     words: list[str] = []
     ends = [0]
     while len(words) < _LONGEST_NAME and (match := _WORD.match(text, ends[-1])):
@@ -155,32 +157,12 @@ def identify(text: str) -> tuple[str, str] | None:
         for name in COMMANDS
         if len(parts := name.split()) <= len(words) and all(map(abbreviates, words, parts))
     ]
-    # What can be run comes first: `COMP data = 1` is no COMPARE DATASETS.
-    name = max(
-        fitting,
-        key=lambda name: (bool(COMMANDS[name].run), name.count(" "), name == words[0].upper()),
-        default=None,
-    )
-    return None if name is None else (name, text[ends[name.count(" ") + 1] :])
-
-
-def checked(text: str) -> tuple[str, str]:
-    """As `identify`, but refuses a command that can be neither run nor safely skipped."""
-    if (found := identify(text)) is None:
+    if not fitting:
         raise unsupported(" ".join(text.split()[:2])[:40])
-    name, rest = found
+    first = words[0].upper()
+    # What can be run comes first: `COMP data = 1` is no COMPARE DATASETS.
+    name = max(fitting, key=lambda each: (bool(COMMANDS[each].run), each.count(" "), each == first))
+    rest = text[ends[name.count(" ") + 1] :]
     if (forbids := COMMANDS[name].forbids) and (match := forbids.search(QUOTED.sub("''", rest))):
         raise unsupported(f"{name} {match[0]}")
-    return found
-
-
-def check_place(name: str, session: Session) -> None:
-    structure = "DO IF" if session.branches else "MODEL PROGRAM" if session.program else None
-    if structure and structure not in COMMANDS[name].within:
-        raise unended(structure)
-
-
-def unended(structure: str) -> FormulaError:
-    end = {"DO IF": "END IF", "MODEL PROGRAM": "NLR"}[structure]
-    template = N_("{begin} is still open here. It needs {end} first.")
-    return FormulaError("block_not_ended", template, begin=structure, end=end)
+    return name, rest

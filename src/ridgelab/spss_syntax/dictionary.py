@@ -55,7 +55,7 @@ def _labelled(session: Session, words: Items) -> list[str]:
 def value_labels(session: Session, text: str) -> None:
     """The new labels are not taken, so the old ones may no longer name a group of SPLIT FILE."""
     session.skip("VALUE LABELS")
-    if session.active is not None or session.data is not None:
+    if session.has_data:
         variables = session.dataset.variables.items()
         bare = {name: replace(each, column=replace(each.column, value_labels=())) for name, each in variables}
         session.dataset = replace(session.dataset, variables=bare)

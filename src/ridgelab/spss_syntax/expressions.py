@@ -33,7 +33,8 @@ _FUZZ = 2.0**-47
 
 
 def _variance(values: Array, count: Array) -> Array:
-    return np.nansum((values - np.nansum(values, axis=0) / count) ** 2, axis=0) / (count - 1)
+    squares: Array = np.nansum((values - np.nansum(values, axis=0) / count) ** 2, axis=0)
+    return squares / (count - 1)
 
 
 _ACROSS = {

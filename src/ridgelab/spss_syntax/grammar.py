@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from lark import Lark, Token, UnexpectedInput, v_args
 
@@ -27,7 +27,7 @@ word: NAME | SYMBOL
 number: SIGNED_NUMBER
 
 assignment: NAME "=" expression
-conditional: expression NAME "=" expression
+conditional: expression assignment
 ?expression: conjunction | expression OR conjunction -> operation
 ?conjunction: negation | conjunction AND negation -> operation
 ?negation: comparison | _NOT negation -> negation_
@@ -65,6 +65,14 @@ SPAN = " TO "
 """The function that stands for `a TO b` among the arguments of another."""
 
 
+class Assignment(NamedTuple):
+    """What COMPUTE or IF says. Only IF has a test."""
+
+    target: str
+    value: Expression
+    test: Expression | None = None
+
+
 @v_args(inline=True)
 class _Builder(ArithmeticBuilder):
     operators: ClassVar[Mapping[str, str]] = {
@@ -86,13 +94,11 @@ class _Builder(ArithmeticBuilder):
     def text(self, token: Token) -> Text:
         return Text(token[1:-1].replace(token[0] * 2, token[0]))
 
-    def assignment(self, target: Token, value: Expression) -> tuple[str, Expression]:
-        return str(target), value
+    def assignment(self, target: Token, value: Expression) -> Assignment:
+        return Assignment(str(target), value)
 
-    def conditional(
-        self, test: Expression, target: Token, value: Expression
-    ) -> tuple[Expression, str, Expression]:
-        return test, str(target), value
+    def conditional(self, test: Expression, assignment: Assignment) -> Assignment:
+        return assignment._replace(test=test)
 
     def equals(self) -> str:
         return "=="
@@ -139,18 +145,16 @@ def unexpected(text: str) -> FormulaError:
 
 def parse_parts(text: str) -> list[tuple[Item, ...]]:
     """The items between slashes, without commas and equals signs."""
-    return _parse(text, "parts")
+    parts: list[tuple[Item, ...]] = _parse(text, "parts")
+    return parts
 
 
 def parse_expression(text: str) -> Expression:
     """Functions keep SPSS's names, in capitals."""
-    return _parse(text, "expression")
+    expression: Expression = _parse(text, "expression")
+    return expression
 
 
-def parse_assignment(text: str) -> tuple[str, Expression]:
-    return _parse(text, "assignment")
-
-
-def parse_conditional(text: str) -> tuple[Expression, str, Expression]:
-    """The test, the target and the value of IF."""
-    return _parse(text, "conditional")
+def parse_assignment(text: str, *, conditional: bool) -> Assignment:
+    assignment: Assignment = _parse(text, "conditional" if conditional else "assignment")
+    return assignment

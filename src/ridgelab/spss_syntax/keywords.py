@@ -16,6 +16,7 @@ from ridgelab.spss_syntax.grammar import Item, parse_parts, unexpected
 Items = Sequence[Item]
 
 _SHORTEST = 3
+"""A keyword may be cut to this many letters."""
 _EXCERPT = 60
 
 _ENDS = {"LO": -math.inf, "LOWEST": -math.inf, "HI": math.inf, "HIGHEST": math.inf}
@@ -32,6 +33,11 @@ def keyword_of(item: Item, keywords: Iterable[str]) -> str | None:
         return None
     fitting = [keyword for keyword in keywords if abbreviates(item.name, keyword)]
     return item.name.upper() if item.name.upper() in fitting else next(iter(fitting), None)
+
+
+def after_optional(keyword: str, items: Items) -> Items:
+    """The items, without `keyword` if they start with it."""
+    return items[1:] if items and keyword_of(items[0], [keyword]) else items
 
 
 def spelled(*items: Item) -> str:
@@ -66,7 +72,7 @@ def subcommands(text: str, known: Sequence[str], first: str | None = None) -> It
     """Each subcommand's keyword and items. The keyword `first` may be left out of the first one."""
     for position, part in enumerate(parse_parts(text)):
         if first and not position and not text.lstrip().startswith("/"):
-            yield first, part[1:] if keyword_of(part[0], [first]) else part
+            yield first, after_optional(first, part)
         elif keyword := keyword_of(part[0], known):
             yield keyword, part[1:]
         else:

@@ -36,7 +36,6 @@ from ridgelab.spss_syntax.keywords import (
     unsupported,
 )
 from ridgelab.spss_syntax.session import Session
-from ridgelab.spss_syntax.transformations import nothing_more
 
 _Given = Mapping[str, Items]
 
@@ -47,12 +46,13 @@ _OF_TEXT = (
     *("ARRANGEMENT", "FIRSTCASE", "IMPORTCASES"),
 )
 _ONLY = {
-    "CELLRANGE": ("FULL",),
-    "READNAMES": ("ON",),
-    "DELCASE": ("LINE",),
-    "ARRANGEMENT": ("DELIMITED",),
-    "IMPORTCASES": ("ALL",),
+    "CELLRANGE": "FULL",
+    "READNAMES": "ON",
+    "DELCASE": "LINE",
+    "ARRANGEMENT": "DELIMITED",
+    "IMPORTCASES": "ALL",
 }
+"""The subcommands of which only one setting is supported."""
 _VARIABLES = re.compile(r"""'[^']*'|"[^"]*"|/\s*VAR[A-Z]*\s*=?([^/]*)""", re.IGNORECASE)
 _WORKBOOKS = (".xls", ".xlsx", ".xlsm", ".xlsb", ".ods")
 
@@ -239,7 +239,6 @@ def dataset_activate(session: Session, text: str) -> None:
 
 
 def new_file(session: Session, text: str) -> None:
-    nothing_more(session, text)
     session.activate(None)
 
 
@@ -259,7 +258,7 @@ def get_data(session: Session, text: str) -> None:
     rest = _VARIABLES.sub(lambda match: match[0] if match[1] is None else "", text)
     given = each_once(rest, _OF_ANY + _OF_SHEETS + _OF_TEXT)
     for keyword, allowed in _ONLY.items():
-        options(given.get(keyword, ()), allowed, keyword)
+        options(given.get(keyword, ()), [allowed], keyword)
     if not (kind := options(given.get("TYPE", ()), ("XLS", "XLSX", "XLSM", "ODS", "TXT"), "TYPE")):
         raise required("/TYPE")
     if foreign := given.keys() & (_OF_SHEETS if "TXT" in kind else _OF_TEXT):

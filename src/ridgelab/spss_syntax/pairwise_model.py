@@ -9,7 +9,7 @@ from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
 from ridgelab.fitting.diagnostics.pairwise import PairwiseCorrelations, pairwise_correlations
 from ridgelab.model import Model
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.dataset import Cases
 
 _NOISE = 1e-13
@@ -66,7 +66,7 @@ class PairwiseModel(Model):
         self.reduce_parts()
 
 
-def _matrix(correlations: PairwiseCorrelations, names: Sequence[str], varies: np.ndarray) -> Array:
+def _matrix(correlations: PairwiseCorrelations, names: Sequence[str], varies: Mask) -> Array:
     matrix, place = np.eye(len(names)), {name: index for index, name in enumerate(names)}
     for pair in correlations.pairs:
         a, b = place[pair.a], place[pair.b]
@@ -80,7 +80,8 @@ def _square_root(matrix: Array) -> Array:
     if not np.isnan(matrix).any():
         values, vectors = np.linalg.eigh(matrix)
         if values[0] > -noise:
-            return np.sqrt(np.where(values > noise, values, 0.0))[:, None] * vectors.T
+            root: Array = np.sqrt(np.where(values > noise, values, 0.0))[:, None] * vectors.T
+            return root
     raise FitError(
         "inconsistent_correlations",
         N_(

@@ -30,9 +30,9 @@ from ridgelab.spss_syntax.model_program import ModelProgram
 from ridgelab.spss_syntax.results import Analysis
 from ridgelab.spss_syntax.script import misplaced
 from ridgelab.spss_syntax.session import Session
-from ridgelab.spss_syntax.transformations import nothing_more
 
 _NO_K = 999
+"""The default of the macro's /K, which asks for the trace."""
 _FAMILIES = (
     *("LINEAR", "LOGARITHMIC", "INVERSE", "QUADRATIC", "CUBIC", "COMPOUND"),
     *("POWER", "S", "GROWTH", "EXPONENTIAL", "LGSTIC"),
@@ -114,8 +114,7 @@ def curvefit(session: Session, text: str) -> list[Analysis]:
     known = ("VARIABLES", "MODEL", "CONSTANT", "NOCONSTANT", "UPPERBOUND", "CIN", "PLOT", "PRINT")
     display = ("ID", "SAVE", "TEMPLATE")
     given, dataset = each_once(text, known + display, "VARIABLES"), session.dataset
-    for keyword in (keyword for keyword in display if keyword in given):
-        session.skip(f"CURVEFIT /{keyword}")
+    session.skip(*(f"CURVEFIT /{keyword}" for keyword in display if keyword in given))
     before, after = before_and_after(given.get("VARIABLES", ()), "WITH")
     responses = dataset.numeric(before)
     dataset, predictor = _with_time(dataset) if after is None else (dataset, dataset.one_numeric(after))
@@ -148,7 +147,6 @@ def model_program(session: Session, text: str) -> None:
 
 
 def derivatives(session: Session, text: str) -> None:
-    nothing_more(session, text)
     if session.program is None:
         raise misplaced("DERIVATIVES", "MODEL PROGRAM")
     session.program.in_derivatives = True
@@ -162,8 +160,7 @@ def nlr(session: Session, text: str) -> list[Analysis]:
         raise misplaced("NLR", "MODEL PROGRAM")
     display = ("CRITERIA", "OUTFILE", "SAVE")
     given = each_once(text, ("PRED", *display), "DEPENDENT")
-    for keyword in (keyword for keyword in display if keyword in given):
-        session.skip(f"NLR /{keyword}")
+    session.skip(*(f"NLR /{keyword}" for keyword in display if keyword in given))
     response = dataset.one_numeric(before_and_after(given.get("DEPENDENT", ()), "WITH")[0])
     if folded(response) in program.defined:
         raise unsupported(f"MODEL PROGRAM … COMPUTE {response}")

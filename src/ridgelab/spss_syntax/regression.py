@@ -49,32 +49,9 @@ _CRITERIA = {
     "FOUT": "f_remove",
     "TOLERANCE": "tolerance",
 }
-_SHOWN = (
-    "COEFFICIENTS",
-    "OUTS",
-    "R",
-    "ANOVA",
-    "COLLIN",
-    "TOLERANCE",
-    "CHANGE",
-    "ZPP",
-    "CI",
-    "DEFAULTS",
-    "ALL",
-)
+_SHOWN = ("COEFFICIENTS", "OUTS", "R", "ANOVA", "COLLIN", "TOLERANCE", "CHANGE", "ZPP", "CI")
 _NOT_SHOWN = ("BCOV", "XTX", "SES", "F", "SELECTION", "HISTORY", "LINE", "END")
-_ONCE = ("VARIABLES", "DEPENDENT", "REGWGT", "ORIGIN", "NOORIGIN")
-_REPEATABLE = (
-    "CRITERIA",
-    "STATISTICS",
-    "MISSING",
-    "DESCRIPTIVES",
-    "RESIDUALS",
-    "CASEWISE",
-    "SCATTERPLOT",
-    "SAVE",
-)
-_SKIPPED = ("PARTIALPLOT", "OUTFILE", "WIDTH", "TEMPLATE")
+_STATISTICS = (*_SHOWN, "DEFAULTS", "ALL", *_NOT_SHOWN)
 _DISPLAYS = {
     "DESCRIPTIVES": r"\b(MEA\w*|STD\w*|COR\w*|SIG|N|DEF\w*)\b",
     "RESIDUALS": r"\b(DUR|DEF|HIS|NOR)\w*( \(\w*RES\w*\))?",
@@ -82,6 +59,9 @@ _DISPLAYS = {
     "SCATTERPLOT": r"\(\* \w*RES\w* \* \w*PRE\w*\)",
 }
 """What the report has of each of these subcommands."""
+_ONCE = ("VARIABLES", "DEPENDENT", "REGWGT", "ORIGIN", "NOORIGIN")
+_REPEATABLE = ("CRITERIA", "STATISTICS", "MISSING", *_DISPLAYS, "SAVE")
+_SKIPPED = ("PARTIALPLOT", "OUTFILE", "WIDTH", "TEMPLATE")
 _SELECT = re.compile(
     r"""'[^']*'|"[^"]*"|(?:^|/)\s*SEL(?:E|EC|ECT)?\b\s*=?((?:'[^']*'|[^/])*)""", re.IGNORECASE
 )
@@ -119,9 +99,8 @@ def regression(session: Session, text: str) -> list[Analysis]:
 
 def _list_skipped(session: Session, request: _Request) -> None:
     """The output that was asked for and will not be given."""
-    statistics = request.options("STATISTICS", _SHOWN + _NOT_SHOWN)
-    for keyword in (keyword for keyword in _NOT_SHOWN if keyword in statistics):
-        session.skip(f"REGRESSION /STATISTICS {keyword}")
+    statistics = request.options("STATISTICS", _STATISTICS)
+    session.skip(*(f"REGRESSION /STATISTICS {keyword}" for keyword in _NOT_SHOWN if keyword in statistics))
     for keyword, given in _DISPLAYS.items():
         shown = re.compile(given, re.IGNORECASE)
         asked = " ".join(map(spelled, request.given.get(keyword, ())))
@@ -225,7 +204,7 @@ def _model(dataset: Dataset, request: _Request, names: list[str]) -> Model:
 def _outcome(session: Session, request: _Request, names: list[str], blocks: list[TermBlock]) -> Analysis:
     dataset = _selected(session, request.select)
     model = _model(dataset, request, names)
-    statistics = request.options("STATISTICS", _SHOWN + _NOT_SHOWN)
+    statistics = request.options("STATISTICS", _STATISTICS)
     percent = one_number(statistics["CI"], "CI") if statistics.get("CI") else 95
     named = {term for block in blocks for term in block.terms}
     candidates = model.keep([index for index, name in enumerate(model.names) if name in named])
@@ -257,8 +236,8 @@ def _casewise(
     """
     to_save, has_rows = request.options("SAVE", tuple(_SAVED_AS)), fit.model.has_rows
     shown = [word for word in ("RESIDUALS", "CASEWISE", "SCATTERPLOT") if word in request.given]
-    for word in () if has_rows else shown:
-        session.skip(f"REGRESSION /{word}")
+    if not has_rows:
+        session.skip(*(f"REGRESSION /{word}" for word in shown))
     residuals = rl.residuals(fit, all_rows=bool(to_save)) if has_rows and (shown or to_save) else None
     available = _predictions(session.dataset, fit) if to_save else {}
     if to_save and residuals and request.select is None:
@@ -332,4 +311,5 @@ def _measures_of_cases(dataset: Dataset, residuals: Residuals) -> dict[str, Arra
 
 
 def _is_plain(model: Model) -> bool:
+    """Whether it is unweighted, with an intercept and predictors, as the standardized measures assume."""
     return model.weighting.weights is None and model.intercept and bool(model.names)

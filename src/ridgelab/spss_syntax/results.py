@@ -70,22 +70,14 @@ class ScriptResult(Result):
     encoding: str | None
     options: Mapping[str, object]
     """The other arguments of `spss` that were given."""
-    files: tuple[Path, ...]
     procedures: tuple[Procedure, ...]
-    notes: tuple[Finding, ...]
+    inputs: tuple[Path, ...] = ()
+    findings: tuple[Finding, ...] = ()
 
     @property
     def results(self) -> tuple[Result, ...]:
         """The main result of each statistical command, and of each group of a split file, in order."""
         return tuple(procedure.outcomes[0].result for procedure in self.procedures if procedure.outcomes)
-
-    @property
-    def findings(self) -> tuple[Finding, ...]:
-        return self.notes
-
-    @property
-    def inputs(self) -> tuple[Path, ...]:
-        return self.files
 
     def shown(self, figures: Collection[str]) -> Iterator[object]:
         for outcome in (outcome for procedure in self.procedures for outcome in procedure.outcomes):

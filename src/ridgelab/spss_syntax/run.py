@@ -16,9 +16,11 @@ from ridgelab.data.cells import as_ascii
 from ridgelab.findings import distinct
 from ridgelab.findings.spss import CommandInComment, DataUnused, GroupNotAnalysed, NoProcedures
 from ridgelab.model.formula.tree import NAME, is_plain
-from ridgelab.spss_syntax.commands import COMMANDS, check_place, checked, files_written, unended
+from ridgelab.spss_syntax.commands import COMMANDS, files_written, identify
+from ridgelab.spss_syntax.grammar import unexpected
+from ridgelab.spss_syntax.keywords import items_of, spelled
 from ridgelab.spss_syntax.results import Analysis, Procedure, ScriptResult
-from ridgelab.spss_syntax.script import Command, at_line, read_script, split, swallowed
+from ridgelab.spss_syntax.script import QUOTED, Command, at_line, read_script, split, swallowed
 from ridgelab.spss_syntax.session import Session
 from ridgelab.spss_syntax.splitting import each_group
 
@@ -47,16 +49,16 @@ def spss(
     # An empty row is a case, which counts for $CASENUM, LAG and CURVEFIT's time.
     session = Session(folder, data, options | {"empty_rows": "keep"}, guessed, files=files, where=where)
     procedures = _run_all(session, split(text))
-    if session.data_unused:
+    if data is not None and session.given_source is None and session.file_named is None:
         session.findings.append(DataUnused())
     given = {"data": os.fspath(data) if isinstance(data, str | os.PathLike) else None, **options}
     return ScriptResult(
         script=os.fspath(script) if path else None,
         encoding=encoding,
         options={**given, "where": where, "script_encoding": script_encoding},
-        files=tuple(session.files),
         procedures=procedures,
-        notes=distinct(session.findings),
+        inputs=tuple(session.files),
+        findings=distinct(session.findings),
     )
 
 
@@ -85,15 +87,16 @@ def _run_all(session: Session, commands: list[Command]) -> tuple[Procedure, ...]
         session.command = command
         with _at(command):
             procedures += _run(session, name, rest)
-    if session.branches or session.program:
-        raise at_line(session.command.line, unended("DO IF" if session.branches else "MODEL PROGRAM"))
+    if plan:
+        with _at(session.command):
+            session.check_ended()
     if not procedures:
         session.findings.append(NoProcedures())
     return tuple(procedures)
 
 
 def _planned(command: Command) -> tuple[str, str]:
-    name, rest = checked(command.text)
+    name, rest = identify(command.text)
     if line := swallowed(command):
         template = N_(
             "{command} runs on into another command, on line {next}. End each command with a period, "
@@ -105,8 +108,10 @@ def _planned(command: Command) -> tuple[str, str]:
 
 def _run(session: Session, name: str, rest: str) -> list[Procedure]:
     meaning, procedures = COMMANDS[name], []
-    check_place(name, session)
+    session.check_ended(but=meaning.within)
     rest = _with_wide_names(session, rest)
+    if meaning.bare and (items := items_of(rest)):
+        raise unexpected(spelled(*items))
     if meaning.matches_text:
         _check_texts(session, rest)
     if meaning.run is None:
@@ -116,7 +121,7 @@ def _run(session: Session, name: str, rest: str) -> list[Procedure]:
         procedures = _on_each_group(session, name, partial(meaning.run, session, rest))
     else:
         meaning.run(session, rest)
-    if meaning.passes:
+    if meaning.passes or meaning.by_group:
         session.pass_over_data()
     return procedures
 
@@ -144,7 +149,7 @@ def _with_wide_names(session: Session, text: str) -> str:
     """Put back the full-width signs of names such as 收入（万元）, which were read as ASCII."""
     words = {word.rstrip(".。") for word in re.findall(NAME, session.command.typed)}
     wide = {as_ascii(word): word for word in words if word and not is_plain(word) and as_ascii(word) in text}
-    if not wide or (session.active is None and session.data is None):
+    if not wide or not session.has_data:
         return text
     for narrow in sorted(wide, key=len, reverse=True):
         if session.dataset.lookup(wide[narrow]):
@@ -166,7 +171,7 @@ def _check_comment(session: Session, comment: Command) -> None:
 
 def _check_texts(session: Session, text: str) -> None:
     """Some quoted text must be among the values of the command's variables, or it may have been misread."""
-    quoted = [each[1:-1].rstrip() for each in re.findall("'[^']*'|\"[^\"]*\"", text) if not each.isascii()]
+    quoted = [each[1:-1].rstrip() for each in QUOTED.findall(text) if not each.isascii()]
     if not session.guessed or not quoted:
         return
     dataset = session.dataset

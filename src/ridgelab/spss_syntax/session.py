@@ -1,5 +1,6 @@
 """What a script has set up so far."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -72,6 +73,7 @@ class Session:
     where: str | None = None
     """The user's condition, which every table must meet as it is opened."""
     given_source: Source | None = None
+    """`data`, once it has been opened as it is."""
 
     @property
     def dataset(self) -> Dataset:
@@ -87,8 +89,8 @@ class Session:
         self.active = dataset
 
     @property
-    def data_unused(self) -> bool:
-        return self.data is not None and self.given_source is None and self.file_named is None
+    def has_data(self) -> bool:
+        return self.active is not None or self.data is not None
 
     def given(self) -> Source:
         """The source that `data` names. It is opened once, since a pipe cannot be opened again."""
@@ -117,8 +119,16 @@ class Session:
         """What any procedure does, even one that is skipped: it ends TEMPORARY."""
         self.active, self.permanent, self.pending = self.permanent or self.active, None, Pending()
 
-    def skip(self, what: str) -> None:
-        self.findings.append(SkippedSyntax(line=self.command.line, command=what))
+    def check_ended(self, but: Collection[str] = ()) -> None:
+        """Refuse a DO IF or MODEL PROGRAM that is still open, unless it is among `but`."""
+        begin, end = ("DO IF", "END IF") if self.branches else ("MODEL PROGRAM", "NLR")
+        if (self.branches or self.program) and begin not in but:
+            template = N_("{begin} is still open here. It needs {end} first.")
+            raise FormulaError("block_not_ended", template, begin=begin, end=end)
+
+    def skip(self, *commands: str) -> None:
+        """List these commands or subcommands as not run."""
+        self.findings += [SkippedSyntax(line=self.command.line, command=each) for each in commands]
 
     def compute(self, node: Expression, cases: Mask) -> Array:
         return Calculation(self.dataset, cases, self.pending).numbers(node)

@@ -8,6 +8,7 @@ import numpy as np
 from ridgelab.common.errors import DataError, LimitError
 from ridgelab.common.i18n import N_
 from ridgelab.data.cells import spell
+from ridgelab.numerics.dd import Array
 from ridgelab.spss_syntax.dataset import Dataset, Positions
 from ridgelab.spss_syntax.keywords import before_and_after, items_of, keyword_of, options
 from ridgelab.spss_syntax.session import Session
@@ -38,7 +39,7 @@ def each_group(session: Session) -> Iterator[Group]:
     if whole is None or not whole.split or not whole.active.any():
         yield {}
         return
-    gained: dict[str, np.ndarray] = {}
+    gained: dict[str, Array] = {}
     not_saved = set()
     for group, cases in _groups(whole):
         session.dataset, session.reserved, session.program = whole.taken(cases), set(reserved), program

@@ -8,20 +8,14 @@ from ridgelab.data import Column
 from ridgelab.data.cells import spell
 from ridgelab.data.source import ColumnValues
 from ridgelab.findings.spss import Autorecoded
-from ridgelab.model.formula.tree import Expression, Name, Number
+from ridgelab.model.formula.tree import Name, Number
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.spss_syntax.dataset import Dataset, new_names
-from ridgelab.spss_syntax.grammar import (
-    Item,
-    parse_assignment,
-    parse_conditional,
-    parse_expression,
-    parse_parts,
-    unexpected,
-)
+from ridgelab.spss_syntax.grammar import Item, parse_assignment, parse_expression, parse_parts, unexpected
 from ridgelab.spss_syntax.keywords import (
     Items,
     ValueSet,
+    after_optional,
     before_and_after,
     each_once,
     is_text,
@@ -38,20 +32,14 @@ from ridgelab.spss_syntax.script import misplaced
 from ridgelab.spss_syntax.session import Branch, Session, needs_execute
 
 _OF_AUTORECODE = ("VARIABLES", "INTO", "DESCENDING", "BLANK", "GROUP", "PRINT", "SAVE")
-_MAX_NAMED = 100
-
 _OF_DESCRIPTIVES = ("VARIABLES", "SAVE", "MISSING", "STATISTICS", "SORT", "FORMAT")
+_MAX_NAMED = 100
+"""AUTORECODE reports the codes of this many values."""
 
 
-def compute(session: Session, text: str) -> None:
-    _assign(session, None, *parse_assignment(text))
-
-
-def if_(session: Session, text: str) -> None:
-    _assign(session, *parse_conditional(text))
-
-
-def _assign(session: Session, test: Expression | None, target: str, value: Expression) -> None:
+def compute(session: Session, text: str, *, conditional: bool = False) -> None:
+    """COMPUTE, or IF where it is `conditional`."""
+    target, value, test = parse_assignment(text, conditional=conditional)
     if session.program is not None:
         session.program.define(session.dataset, target, value, test)
         return
@@ -130,13 +118,11 @@ def else_if(session: Session, text: str) -> None:
 
 
 def else_(session: Session, text: str) -> None:
-    nothing_more(session, text)
     branch = _open_branch(session, "ELSE")
     branch.chosen, branch.undecided = branch.undecided, np.zeros_like(branch.undecided)
 
 
 def end_if(session: Session, text: str) -> None:
-    nothing_more(session, text)
     _open_branch(session, "END IF")
     session.branches.pop()
 
@@ -147,14 +133,11 @@ def _open_branch(session: Session, command: str) -> Branch:
     return session.branches[-1]
 
 
-def nothing_more(_session: Session, text: str) -> None:
-    """For a command that is its name alone."""
-    if items := items_of(text):
-        raise unexpected(spelled(*items))
+def execute(session: Session, text: str) -> None:
+    session.pass_over_data()
 
 
 def temporary(session: Session, text: str) -> None:
-    nothing_more(session, text)
     session.permanent = session.permanent or session.dataset
 
 
@@ -171,7 +154,7 @@ def sort_cases(session: Session, text: str) -> None:
     session.pass_over_data()
     items, dataset = items_of(text), session.dataset
     keys = []
-    for words, direction in runs(items[1:] if items and keyword_of(items[0], ["BY"]) else items):
+    for words, direction in runs(after_optional("BY", items)):
         typed = spelled(direction or (Name("A"),)).upper()
         if typed not in ("(A)", "(UP)", "(D)", "(DOWN)"):
             raise unexpected(typed)
@@ -187,7 +170,7 @@ def _by_or_off(session: Session, text: str) -> str | None:
     items = items_of(text)
     if len(items) == 1 and keyword_of(items[0], ["OFF"]):
         return None
-    return session.dataset.one_numeric(items[1:] if items and keyword_of(items[0], ["BY"]) else items)
+    return session.dataset.one_numeric(after_optional("BY", items))
 
 
 def filter_(session: Session, text: str) -> None:
@@ -199,7 +182,6 @@ def weight(session: Session, text: str) -> None:
 
 
 def use_all(session: Session, text: str) -> None:
-    nothing_more(session, text)
     session.dataset = replace(session.dataset, filter=None)
 
 
@@ -221,7 +203,7 @@ def autorecode(session: Session, text: str) -> None:
     for together in [names] if "GROUP" in given else [[name] for name in names]:
         valid, missing = _values_in_order(dataset, together, "DESCENDING" in given, blank_is_missing)
         for name in together:
-            _make(session, name, target_of[name], valid, missing)
+            _add_codes(session, name, target_of[name], valid, missing)
 
 
 def _values_in_order(
@@ -246,9 +228,10 @@ def _values_in_order(
     return values[~missing].tolist(), values[missing].tolist()
 
 
-def _make(
+def _add_codes(
     session: Session, name: str, target: str, valid: list[str | float], missing: list[str | float]
 ) -> None:
+    """Make `target`, which numbers the values of `name` and is labelled with them."""
     dataset = session.dataset
     codes = {value: code for code, value in enumerate([*valid, *missing], 1)}
     values = np.array([codes.get(value, np.nan) for value in dataset.stored(name).tolist()], dtype=float)
@@ -309,4 +292,6 @@ def _z_scores(values: Array, counts: Array) -> Array:
         return np.full(len(values), np.nan)
     with np.errstate(all="ignore"):
         deviations = values - np.average(values[valid], weights=counts[valid])
-        return deviations / np.sqrt(counts[valid] @ deviations[valid] ** 2 / (counts[valid].sum() - 1))
+        variance = counts[valid] @ deviations[valid] ** 2 / (counts[valid].sum() - 1)
+        scores: Array = deviations / np.sqrt(variance)
+    return scores
