@@ -16,8 +16,8 @@ from ridgelab.data.frames import columns_of, field_of, name_of
 from ridgelab.data.kinds import Style, Tally, styles_of, with_own_missing
 from ridgelab.data.names import distinct
 from ridgelab.data.options import ReadSettings
-from ridgelab.data.partitioned import PartitionedSource, PartScreen, Reader, compute, task_of
-from ridgelab.data.pieces import MemorySource, check_present, column_findings
+from ridgelab.data.partitioned import PartitionedSource, Reader, compute, task_of
+from ridgelab.data.pieces import MemorySource, Sieve, check_present, column_findings
 from ridgelab.data.screening import SHORT_ROWS, Screen, Watch
 from ridgelab.data.source import Block, Column, Origin, Strictness, Wanted
 from ridgelab.findings import Finding
@@ -102,11 +102,9 @@ def _partition(styles: Mapping[str, Style], cells: Mapping[str, Cells]) -> Memor
 
 
 def _read_frame(
-    styles: dict[str, Style], part: Any, wanted: Wanted, start: int, strict: Strictness, screen: PartScreen
+    styles: dict[str, Style], part: Any, wanted: Wanted, start: int, strict: Strictness, sieve: Sieve
 ) -> Iterator[Block]:
-    source = _partition(styles, _cells(part, styles))
-    source.screen = screen
-    return source.refusing(strict).blocks(wanted, start)
+    return _partition(styles, _cells(part, styles)).refusing(strict).blocks(wanted, start, sieve)
 
 
 class DaskArraySource(PartitionedSource):
@@ -146,7 +144,7 @@ def _with_known_chunks(array: Any) -> Any:
 
 
 def _read_arrays(
-    columns: Sequence[Column], part: Any, wanted: Wanted, start: int, strict: Strictness, screen: PartScreen
+    columns: Sequence[Column], part: Any, wanted: Wanted, start: int, strict: Strictness, sieve: Sieve
 ) -> Iterator[Block]:
     X, y = part
     cells = {

@@ -21,8 +21,8 @@ from ridgelab.data.examination import Held, Part, held
 from ridgelab.data.files import file_source
 from ridgelab.data.kinds import Style, styles_of, tally
 from ridgelab.data.options import ReadSettings
-from ridgelab.data.partitioned import PartitionedSource, PartScreen, Reader, compute, task_of
-from ridgelab.data.pieces import READING, PieceSource, RawRows, unreadable_file, unused_codes
+from ridgelab.data.partitioned import PartitionedSource, Reader, compute, task_of
+from ridgelab.data.pieces import READING, PieceSource, RawRows, Sieve, unreadable_file, unused_codes
 from ridgelab.data.screening import Screen, Watch
 from ridgelab.data.source import Block, Column, Origin, Stamp, Strictness, T, Wanted
 from ridgelab.data.textfiles import TextSource
@@ -94,7 +94,7 @@ class _Folder:
         wanted: Wanted,
         start: int,
         strict: Strictness,
-        screen: PartScreen,
+        sieve: Sieve,
         source: PieceSource | None = None,
     ) -> Iterator[Block]:
         own = {name: kind for name, kind in wanted.items() if name not in self.keys}
@@ -103,9 +103,7 @@ class _Folder:
         }
         with _naming(part):
             if source := source or self.open(part):
-                source = source.refusing(strict)
-                source.screen = screen
-                for block in source.blocks(own, start):
+                for block in source.refusing(strict).blocks(own, start, sieve):
                     constants = {name: np.repeat(value, block.size) for name, value in keys.items()}
                     yield replace(block, values={**block.values, **constants})
 
@@ -113,7 +111,7 @@ class _Folder:
         """The second is whether the file may hold a total."""
         suspects: list[bool] = []
 
-        def pieces(source: PieceSource, wanted: Wanted) -> Iterator[RawRows]:
+        def watched(source: PieceSource, wanted: Wanted) -> Iterator[RawRows]:
             for piece, suspect in Watch(partial=True).pieces(source, wanted):
                 suspects.append(suspect)
                 yield piece
@@ -122,8 +120,7 @@ class _Folder:
             if not (source := self.open(part)):
                 return _Survey.of(None, part, 0), False
             numbers: Wanted = {c.name: c.kind for c in source.columns if c.kind == "number"}
-            source.screen = PartScreen(pieces)
-            rows = sum(block.size for block in source.lenient().blocks(numbers))
+            rows = sum(block.size for block in source.lenient().blocks(numbers, 0, watched))
         return _Survey.of(source, part, rows), any(suspects)
 
     def held(
@@ -251,14 +248,14 @@ class FolderSource(PartitionedSource):
     def blocks(self, wanted: Wanted) -> Iterator[Block]:
         assert self.screen
         done, watch = 0, Watch()
-        screen = PartScreen(partial(self.screen.pieces, watch=watch))
+        sieve = partial(self.screen.pieces, watch=watch)
         for index, part in enumerate(progress.track(READING, self._parts)):
             before = watch.rows
             with _naming(part):
                 source = self._opened.get(index) or self._folder.open(part, self._first)
             if source and not (isinstance(source, TextSource) and source.rows):  # One that holds no rows.
                 self._opened[index] = source
-            for block in _quietly(self._folder.read(part, wanted, done, self.strict, screen, source)):
+            for block in _quietly(self._folder.read(part, wanted, done, self.strict, sieve, source)):
                 done += block.size
                 yield block
             self._surveys[index] = _Survey.of(source, part, watch.rows - before)

@@ -7,40 +7,24 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib.util import find_spec
 from itertools import accumulate
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 
 from ridgelab.common import progress
 from ridgelab.common.errors import OptionError, RidgelabError
 from ridgelab.common.i18n import N_
-from ridgelab.data.pieces import PieceSource, RawRows
+from ridgelab.data.pieces import PieceSource, RawRows, Sieve
 from ridgelab.data.screening import Screen, without
 from ridgelab.data.source import Block, Digests, Source, Strictness, T, Wanted, check_same, digesting
 from ridgelab.data.sums import Indices
-from ridgelab.findings import Finding
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 30
 _WAITING = N_("Waiting for a Dask worker")
 
-
-class Reader(Protocol):
-    """Gives the blocks of one part, numbered as if `start` rows came before it."""
-
-    def __call__(
-        self, part: Any, wanted: Wanted, start: int, strict: Strictness, screen: "PartScreen"
-    ) -> Iterator[Block]: ...
-
-
-class PartScreen(NamedTuple):
-    """What the screen of the whole table lets through of one part."""
-
-    pieces: Callable[[PieceSource, Wanted], Iterator[RawRows]]
-    findings: Sequence[Finding] = ()
-
-    def changed(self, **changes: object) -> Self:
-        return self
+Reader = Callable[[Any, Wanted, int, Strictness, Sieve], Iterator[Block]]
+"""Gives the blocks of a part, which comes first. The integer is how many rows are before that part."""
 
 
 def _all_but(left_out: Indices, source: PieceSource, wanted: Wanted) -> Iterator[RawRows]:
@@ -123,8 +107,7 @@ def _worked(
 ) -> tuple[T, Digests]:
     """The outcome of `work` on one part, and the checksums of all its rows."""
     digests: Digests = Counter()
-    screen = PartScreen(partial(_all_but, left_out))
-    blocks = digesting(read(part, wanted, start, strict, screen), wanted, digests)
+    blocks = digesting(read(part, wanted, start, strict, partial(_all_but, left_out)), wanted, digests)
     outcome = work(blocks)
     deque(blocks, maxlen=0)
     return outcome, digests

@@ -4,7 +4,7 @@ import copy
 from abc import abstractmethod
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
@@ -43,7 +43,13 @@ class RawRows(NamedTuple):
     lines: Sequence[int] | None = None
 
 
+Sieve = Callable[["PieceSource", Wanted], Iterator[RawRows]]
+"""Gives the pieces of a source, without the rows that are left out."""
+
+
 class RowFilter(Protocol):
+    """What a source needs of its `screening.Screen`."""
+
     @property
     def findings(self) -> Sequence[Finding]: ...
 
@@ -86,16 +92,17 @@ class PieceSource(Source):
         twin.screen, twin._digests, twin._lines = self.screen and self.screen.changed(**changes), {}, {}
         return twin
 
-    def blocks(self, wanted: Wanted, start: int = 0) -> Iterator[Block]:
-        """Every data row in order, numbered as if `start` rows came before this table."""
+    def blocks(self, wanted: Wanted, start: int = 0, sieve: Sieve | None = None) -> Iterator[Block]:
+        """Every data row in order. Part of a larger table follows `start` rows, and takes its `sieve`."""
         check_present(wanted, self.styles)
+        pieces = sieve(self, wanted) if sieve else self.kept_pieces(wanted)
         digests: Digests = Counter()
-        yield from digesting(self._blocks(wanted, start), wanted if self.mutable else {}, digests)
+        yield from digesting(self._blocks(pieces, wanted, start), wanted if self.mutable else {}, digests)
         check_same(self._digests, digests, self.origin.name)
 
-    def _blocks(self, wanted: Wanted, start: int) -> Iterator[Block]:
+    def _blocks(self, pieces: Iterator[RawRows], wanted: Wanted, start: int) -> Iterator[Block]:
         done = 0
-        for piece in self.kept_pieces(wanted):
+        for piece in pieces:
             if not piece.size:
                 continue
             if piece.lines is not None:

@@ -82,7 +82,7 @@ class TextSource(GridSource):
                 return None
         twin = copy.copy(self)
         twin._stamp, twin._file, twin._skipped, twin.complete = stamp, file, len(self._headings), False
-        twin.rows, twin.repeats, twin._converted, twin._lines, twin.screen = [], {}, {}, {}, None
+        twin.rows, twin.repeats, twin._converted, twin._lines = [], {}, {}, {}
         twin.noticed = [found for found in self.noticed if not isinstance(found, NoteRows)]
         twin.origin = replace(self.origin, name=path.name, paths=(path,))
         return twin
