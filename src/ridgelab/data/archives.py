@@ -80,17 +80,17 @@ def _survey(archive: zipfile.ZipFile, name: str) -> tuple[str, dict[str, Outline
                 _parse(stream, ods.enter)
             else:
                 binary = re.fullmatch(r"xl/worksheets/[^/]*\.bin", member) and "binaryIndex" not in member
-                parts[member.lower()] = _xlsb_outline(stream.read()) if binary else _xlsx_outline(stream)
+                parts[member] = _xlsb_outline(stream.read()) if binary else _xlsx_outline(stream)
     if _ODS_CONTENT in members:
         for outline in ods.outlines.values():  # calamine takes in every sheet of an ods file at once.
             outline.check_filled()
         return "ods", ods.outlines
-    outlines = {sheet: parts[part] for sheet, part in _sheet_parts(archive) if part in parts}
+    outlines = {sheet: parts[member] for sheet, member in sheet_members(archive).items()}
     return "xlsb" if _XLSB_INDEX in members else "xlsx", outlines
 
 
-def _sheet_parts(archive: zipfile.ZipFile) -> Iterator[tuple[str, str]]:
-    """Each sheet's name, and the member of the archive that holds it, in lower case."""
+def sheet_members(archive: zipfile.ZipFile) -> dict[str, str]:
+    """By each sheet's name, the member of an xlsx or xlsb archive that holds it."""
     tags: list[dict[str, str]] = []
     for member in archive.namelist():
         if re.fullmatch(r"xl/(workbook\.xml|_rels/workbook\.\w+\.rels)", member, re.IGNORECASE):
@@ -101,9 +101,12 @@ def _sheet_parts(archive: zipfile.ZipFile) -> Iterator[tuple[str, str]]:
         if kind == _SHEET:  # Two numbers, then the link and the name, each after its length.
             end = 12 + 2 * int.from_bytes(record[8:12], "little")
             names[record[12:end].decode("utf-16-le")] = record[end + 4 :].decode("utf-16-le")
+    members, found = {member.lower(): member for member in archive.namelist()}, {}
     for tag in tags:
-        if "Target" in tag and tag.get("Id") in names:
-            yield names[tag["Id"]], posixpath.normpath(posixpath.join("/xl", tag["Target"]))[1:].lower()
+        path = posixpath.normpath(posixpath.join("/xl", tag.get("Target", "")))[1:].lower()
+        if tag.get("Id") in names and path in members:  # A link may differ from its member in letter case.
+            found[names[tag["Id"]]] = members[path]
+    return found
 
 
 def _parse(stream: IO[bytes], enter: Callable[[str, dict[str, str]], None]) -> None:
