@@ -11,6 +11,7 @@ from ridgelab.data.cells import Cell, fold, spell
 from ridgelab.numerics.dd import Array
 
 ORDERS = ("dmy", "mdy", "ymd")
+DAY_SECONDS = 86_400
 
 _EPOCH = datetime(1970, 1, 1)
 _DAY = timedelta(days=1)
@@ -39,7 +40,6 @@ _IN_ANY_ORDER = re.compile(
     r"(?P<a>\d\d?)[-/](?P<b>\d\d?)(?:[-/](?P<year>\d{4})|/(?P<c>\d\d?))" + _TIME, re.IGNORECASE | re.ASCII
 )
 
-_DAY_SECONDS = 86_400
 _WEEKDAYS = ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT")
 _YEARS = np.array(["0001-01-01", "10000-01-01"], "datetime64[s]")
 
@@ -138,14 +138,12 @@ class _Count(NamedTuple):
 
     def dates(self, counts: NDArray[np.float64]) -> NDArray[np.datetime64]:
         """NaT where the year would be outside 1 to 9999."""
-        seconds = self.seconds or self.months * _DAY_SECONDS * 365.2425 / 12
+        seconds = self.seconds or self.months * DAY_SECONDS * 365.2425 / 12
         earliest, latest = (_YEARS - self.origin).astype(np.float64) / seconds
         counts = np.where((counts >= earliest) & (counts < latest), counts, np.nan)
         if self.months:
-            origin, steps = (
-                self.origin.astype("datetime64[M]"),
-                (counts * self.months).astype("timedelta64[M]"),
-            )
+            origin = self.origin.astype("datetime64[M]")
+            steps = (counts * self.months).astype("timedelta64[M]")
         else:
             origin, steps = self.origin, np.round(counts * (self.seconds * 1e6)).astype("timedelta64[us]")
         dates: NDArray[np.datetime64] = origin + steps
@@ -165,15 +163,15 @@ _SAS_DAYS = (
 )
 _SAS = {
     f"(?i)({_SAS_MOMENTS})[0-9.]*": _Count(_1960, 1),
-    f"(?i)({_SAS_DAYS})[0-9.]*": _Count(_1960, _DAY_SECONDS),
+    f"(?i)({_SAS_DAYS})[0-9.]*": _Count(_1960, DAY_SECONDS),
 }
 _STATA = {
-    r"%-?t?d.*": _Count(_1960, _DAY_SECONDS),
+    r"%-?t?d.*": _Count(_1960, DAY_SECONDS),
     r"%-?t[cC](?![HhMmSsAa:._]+$).*": _Count(_1960, 0.001),
 }
 _FORMATS = {"sav": _SPSS, "por": _SPSS, "sas7bdat": _SAS, "xpt": _SAS, "dta": _STATA}
 _PANDAS_SECONDS = {
-    "D": _DAY_SECONDS,
+    "D": DAY_SECONDS,
     "H": 3600,
     "MIN": 60,
     "T": 60,
@@ -212,7 +210,7 @@ def period_starts(ordinals: NDArray[np.float64], frequency: str) -> NDArray[np.d
         origin = _1970.astype("datetime64[M]") - np.timedelta64(12 - (month_named(end) or 12), "M")
         return _Count(origin.astype("datetime64[s]"), months=months).dates(ordinals)
     if unit == "W" and end in _WEEKDAYS:  # Week 1 holds 1970-01-01, a Thursday, if it ends on Sunday.
-        return _Count(_1970, _DAY_SECONDS).dates(7 * ordinals - 10 + _WEEKDAYS.index(end))
+        return _Count(_1970, DAY_SECONDS).dates(7 * ordinals - 10 + _WEEKDAYS.index(end))
     if unit == "B":
-        return _Count(_1970, _DAY_SECONDS).dates(ordinals + (ordinals + 3) // 5 * 2)
+        return _Count(_1970, DAY_SECONDS).dates(ordinals + (ordinals + 3) // 5 * 2)
     return _Count(_1970, _PANDAS_SECONDS[unit]).dates(ordinals) if unit in _PANDAS_SECONDS else ordinals

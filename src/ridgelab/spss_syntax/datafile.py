@@ -14,10 +14,11 @@ from ridgelab.common.errors import DataError, LimitError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Source
 from ridgelab.data.cells import is_missing, is_percentage
+from ridgelab.data.dates import DAY_SECONDS
 from ridgelab.data.kinds import Style
 from ridgelab.data.pieces import PieceSource, unreadable_file
 from ridgelab.data.source import ColumnValues, Kind
-from ridgelab.spss_syntax.formats import FIRST_DAY, SECONDS_A_DAY, Format
+from ridgelab.spss_syntax.formats import FIRST_DAY, Format
 
 MAX_CELLS = 200_000_000
 """An SPSS script stops if its cases times the variables that it uses or makes come to more."""
@@ -108,7 +109,7 @@ class DataFile:
             values = np.concatenate([np.empty(0), *(block[name] for block in blocks)])
             if kind == "text":
                 values = self._read(name, [text or "" for text in values])
-            self.held[name] = (values + _DAYS_BEFORE_1970) * SECONDS_A_DAY if kind == "date" else values
+            self.held[name] = (values + _DAYS_BEFORE_1970) * DAY_SECONDS if kind == "date" else values
 
     def _read(self, name: str, texts: list[str]) -> ColumnValues:
         format = self._formats.get(name, self._text_format)

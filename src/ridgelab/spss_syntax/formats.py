@@ -10,12 +10,11 @@ import numpy as np
 
 from ridgelab.common.errors import RidgelabError
 from ridgelab.data.cells import NUMBER, as_ascii
-from ridgelab.data.dates import month_named
+from ridgelab.data.dates import DAY_SECONDS, month_named
 from ridgelab.data.source import ColumnValues
 
 FIRST_DAY = date(1582, 10, 14)
 """SPSS holds a date as seconds from this day."""
-SECONDS_A_DAY = 86_400
 
 _NUMBERS: dict[str, Mapping[int, int | None]] = {
     **dict.fromkeys(("F", "E", "N"), str.maketrans("", "")),
@@ -29,7 +28,7 @@ _DATES = {
     **dict.fromkeys(("SDATE", "YMDHMS"), "ymd"),
     **{"ADATE": "mdy", "MOYR": "my", "QYR": "qy"},
 }
-_DURATIONS = {"DTIME": (SECONDS_A_DAY, 3600, 60, 1), "TIME": (3600, 60, 1), "MTIME": (60, 1)}
+_DURATIONS = {"DTIME": (DAY_SECONDS, 3600, 60, 1), "TIME": (3600, 60, 1), "MTIME": (60, 1)}
 _FORMAT = re.compile(r"([A-Z]+)([0-9]{0,5})(?:\.([0-9]{1,2}))?")
 
 
@@ -99,4 +98,4 @@ def _moment(text: str, order: str) -> float:
         year = epoch + (year - epoch) % 100
     number = int(month) if month.isdigit() else month_named(month[:3])
     days = (date(year, number, int(named.get("d", 1))) - FIRST_DAY).days
-    return days * SECONDS_A_DAY + sum(_duration(time, _DURATIONS["TIME"]) for time in parts[len(order) :])
+    return days * DAY_SECONDS + sum(_duration(time, _DURATIONS["TIME"]) for time in parts[len(order) :])

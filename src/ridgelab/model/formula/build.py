@@ -53,12 +53,12 @@ def build_design(
         terms = expansion.terms(right or Dot())
     variables = list(dict.fromkeys(variable for term in terms for variable in term))
     _check_response_is_apart(response, variables)
-    inputs = inputs_of([*variables, response], columns, weights)
+    inputs = _inputs([*variables, response], columns, weights)
     outline = tuple(Feature("", "", (expression_of(variable),)) for variable in variables)
     design = Design(response, outline, expansion.intercept, inputs)
     uses = (use for variable in (*variables, response) for use in lags_in(expression_of(variable)))
     if past_of and (lags := list(dict.fromkeys(use for use in uses if use.periods))):
-        past = past_of(lags, names_in(response), {name: column.kind for name, column in inputs.items()})
+        past = past_of(lags, names_in(response), design.kinds)
         design = dataclasses.replace(design, past=past)
     factors = tuple(
         dataclasses.replace(factor, baseline=expansion.baselines.get(factor), exact=factor in expansion.exact)
@@ -108,9 +108,7 @@ def response_of(left: Expression, columns: Columns, *, across_rows: bool = False
     return response
 
 
-def inputs_of(
-    variables: Iterable[Variable], columns: Columns, weights: Sequence[str] = ()
-) -> dict[str, Input]:
+def _inputs(variables: Iterable[Variable], columns: Columns, weights: Sequence[str] = ()) -> dict[str, Input]:
     """The columns to read. One that is only ever a factor is read as text, so that `3+` can be a level."""
     numeric = set(weights)
     names: dict[str, None] = {}

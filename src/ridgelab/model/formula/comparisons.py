@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
 from ridgelab.data.cells import NUMBER, as_ascii, level_key
-from ridgelab.data.dates import first_days, months_of
+from ridgelab.data.dates import DAY_SECONDS, first_days, months_of
 from ridgelab.data.moments import read_moments
 from ridgelab.data.source import Column, ColumnValues
 from ridgelab.model.formula.factors import MAX_LEVELS
@@ -34,7 +34,7 @@ MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 """Each comparison, and the one that says the same with the sides exchanged."""
 
 _YEARS = range(1800, 2200)
-_SECOND = 1 / 86_400
+_SECOND = 1 / DAY_SECONDS
 _DAY_COUNTS = range(366, 40_000)
 """A number this far from zero counts days from 1970. A smaller one may be a month, a larger one Excel's."""
 

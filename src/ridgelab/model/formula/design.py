@@ -218,6 +218,11 @@ class Design:
         return tuple(dict.fromkeys(u for uses in self._uses for u in uses if u.periods)) if self.past else ()
 
     @cached_property
+    def kinds(self) -> Wanted:
+        """Every input, with the kind to read it as."""
+        return {name: column.kind for name, column in self.inputs.items()}
+
+    @cached_property
     def predictor_inputs(self) -> Wanted:
         """The columns that a row needs for its terms. Those that are only lagged come from `past`."""
         if self.past is None:
@@ -257,8 +262,7 @@ class Design:
         """
         if self.past is None or not self.lags:
             return self
-        kinds = {name: column.kind for name, column in self.inputs.items()}
-        return replace(self, past=self.past.continued(source, self.lags, kinds))
+        return replace(self, past=self.past.continued(source, self.lags, self.kinds))
 
     def matrix(self, block: Block) -> tuple[Array, Array | None]:
         """The rows of `block`, and what rounding them to doubles lost, if any column is arithmetic.

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
 from ridgelab.data.cells import NUMBER, level_key
-from ridgelab.data.dates import spell_day
+from ridgelab.data.dates import DAY_SECONDS, spell_day
 from ridgelab.data.source import ColumnValues
 from ridgelab.model.formula.tree import Expression, number_text, to_text
 
@@ -52,7 +52,7 @@ class Factor:
         if value is None or math.isnan(value):
             return None
         if self.kind == "date" and abs(value) <= _DAYS_TO_YEAR_9999:
-            return str(np.datetime64(round(value * 86400), "s")).removesuffix("T00:00:00")
+            return str(np.datetime64(round(value * DAY_SECONDS), "s")).removesuffix("T00:00:00")
         return number_text(value)
 
     @cached_property

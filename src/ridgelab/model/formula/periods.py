@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.data.dates import dated_days, first_days, months_of, spell_day
+from ridgelab.data.dates import DAY_SECONDS, dated_days, first_days, months_of, spell_day
 from ridgelab.data.moments import CODINGS, COUNTS, decoded, read_moments
 from ridgelab.data.source import ColumnValues
 from ridgelab.model.formula.factors import MISSING
@@ -85,7 +85,7 @@ class Calendar:
             case "month":
                 return f"{round(time) // 12}-{round(time) % 12 + 1:02}"
             case "day":
-                return spell_day(round(time * 86_400) / 86_400 if self.step > 1e-5 else time)
+                return spell_day(round(time * DAY_SECONDS) / DAY_SECONDS if self.step > 1e-5 else time)
             case "working_day":
                 return spell_day(round(time) // 5 * 7 + round(time) % 5 + _FIRST_MONDAY)
         time = float(f"{time:.14g}")

@@ -14,7 +14,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.data.source import Block, Column, ColumnValues, Source, Wanted
 from ridgelab.findings.model import EmptyColumn, LabelColumn, LevelsMerged
 from ridgelab.model.formula.columns import Columns
-from ridgelab.model.formula.design import Design, expression_of
+from ridgelab.model.formula.design import Design
 from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.factors import MAX_LEVELS, Factor, sort_key, usual_spellings
 from ridgelab.model.formula.functions import is_missing
@@ -86,12 +86,7 @@ class Survey:
 
     @property
     def _wanted(self) -> Wanted:
-        kinds = {name: column.kind for name, column in self.design.inputs.items()}
-        return {**kinds, **dict.fromkeys(self.weights, "number")}
-
-    @property
-    def _expressions(self) -> list[Expression]:
-        return [self.design.left, *(expression_of(feature.parts[0]) for feature in self.design.features)]
+        return {**self.design.kinds, **dict.fromkeys(self.weights, "number")}
 
     def _value(self, expression: Expression, block: Block) -> ColumnValues:
         return np.asarray(evaluate(self.design.computed(expression), block.values))
@@ -101,7 +96,7 @@ class Survey:
         for read in blocks:
             block = dataclasses.replace(read, values=self.design.values(read))
             complete = np.ones(block.size, dtype=bool)
-            for expression in self._expressions:
+            for expression in self.design.expressions:
                 complete &= ~is_missing(self._value(expression, block))
             for name in self.weights:
                 complete &= block.values[name] > 0
@@ -109,8 +104,7 @@ class Survey:
 
     def centred(self, source: Source) -> "Survey":
         """With every centre in its design. A centre within another takes a pass before it."""
-        known = self.design.centres
-        expressions = self._expressions
+        known, expressions = self.design.centres, self.design.expressions
         unknown = dict.fromkeys(inner for e in expressions for inner in centred_in(e) if inner not in known)
         if not (ready := [each for each in unknown if all(inner in known for inner in centred_in(each))]):
             return self
