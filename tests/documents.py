@@ -165,7 +165,8 @@ def forecast(names=("Low", "Base", "High")):
 
 def journal_table(terms):
     values = [-42.352892, 3.112155, 0.329636, 0.018999, 0.073886, 2.282127]
-    cells = [WithError(numbers.marked(cell, "*"), numbers.number(0.108)) for cell in numbers.column(values)]
+    show = numbers.column_format(values)
+    cells = [WithError(numbers.marked(show(value), "*"), numbers.number(0.108)) for value in values]
     rows = [[term, cell, cell] for term, cell in zip(terms, cells, strict=False)]
     foot = [["n", numbers.count(27), numbers.count(27)], ["R²", numbers.r_squared(0.9951)]]
     return Table("Models", [Column("Term"), Column("(1)"), Column("(2)")], rows, ["A note."], foot=foot)

@@ -13,9 +13,8 @@ from ridgelab.report.fit import particulars
 from ridgelab.report.layout import Field, largest, largest_first, order_note, table
 from ridgelab.report.method_names import method_name
 from ridgelab.report.numbers import count, in_percent, number, percent
-from ridgelab.report.page import model_page, own_findings
+from ridgelab.report.page import model_page, own_bullets
 from ridgelab.report.phrases import Names, paragraph
-from ridgelab.report.wording import bullets
 
 _BINS = 24
 
@@ -28,13 +27,8 @@ _TUNED = {
 
 
 def document(result: Bootstrap) -> Document:
-    return model_page(
-        _("Bootstrap: {fit}", fit=particulars(result.fit).title),
-        result.model,
-        body(result),
-        "bootstrap",
-        result.options,
-    )
+    title = _("Bootstrap: {fit}", fit=particulars(result.fit).title)
+    return model_page(title, result.model, body(result), "bootstrap", result.options)
 
 
 def body(result: Bootstrap) -> list[Block]:
@@ -51,7 +45,7 @@ def body(result: Bootstrap) -> list[Block]:
         *paragraph(particulars(result.fit).introduction, method, grouped if result.groups else None),
         _term_table(result),
         *([_tuning_table(result, tuned)] if tuned else []),
-        *bullets(own_findings(result), Names(result.model.labels)),
+        *own_bullets(result),
         Figure("spread", _("Spread of the coefficients over the resamples"), partial(_spread_chart, result)),
     ]
     if tuned and result.k and result.k.high > 0:

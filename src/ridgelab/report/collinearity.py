@@ -17,15 +17,9 @@ from ridgelab.fitting.diagnostics.collinearity import (
 )
 from ridgelab.inference.inflation import SEVERE_VIF, GroupInflation
 from ridgelab.report.charts import HeatMap
+from ridgelab.report.correlations import PAIRS_SHOWN
 from ridgelab.report.document import Block, Document, Figure, Table
-from ridgelab.report.layout import (
-    MAX_ACROSS,
-    Field,
-    largest,
-    largest_first,
-    order_note,
-    table,
-)
+from ridgelab.report.layout import MAX_ACROSS, Field, largest, largest_first, order_note, table
 from ridgelab.report.numbers import (
     Format,
     brief,
@@ -125,9 +119,8 @@ def dimension_fields(
 
 def _dimension_table(result: Collinearity, names: Names) -> Table:
     dimensions, columns = _shown(result)
-    fields = dimension_fields(
-        result, {at: names.short(result.columns[at]) for at in columns}, number, estimate
-    )
+    titles = {at: names.short(result.columns[at]) for at in columns}
+    fields = dimension_fields(result, titles, number, estimate)
     caption = _("Condition indices and variance proportions")
     return table(caption, dimensions, fields, _dimension_notes(result))
 
@@ -189,14 +182,9 @@ def _farrar_glauber(tests: FarrarGlauber, names: Names) -> list[Block]:
         Field("p", lambda row: p_value(row.p_value)),
     ]
     pairs = sorted(tests.partial_correlations, key=lambda row: -abs(row.r))
+    caption = _("Partial correlations among the predictors, strongest first")
     return [
         *paragraph(overall),
         table(_("Each predictor regressed on the others"), tests.terms, by_term),
-        table(
-            _("Partial correlations among the predictors, strongest first"),
-            pairs,
-            by_pair,
-            stubs=2,
-            preview=15,
-        ),
+        table(caption, pairs, by_pair, stubs=2, preview=PAIRS_SHOWN),
     ]

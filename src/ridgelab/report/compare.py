@@ -16,9 +16,8 @@ from ridgelab.report.layout import MAX_TABLE_TERMS, Field, largest, largest_firs
 from ridgelab.report.method_names import method_name
 from ridgelab.report.model_columns import ModelColumn, models_table
 from ridgelab.report.numbers import count, marked, number, r_squared
-from ridgelab.report.page import model_page, own_findings
+from ridgelab.report.page import model_page, own_bullets
 from ridgelab.report.phrases import Names, joined, paragraph
-from ridgelab.report.wording import bullets
 
 _MAX_PANELS = 6
 _OPPOSED = "†"
@@ -53,7 +52,7 @@ def body(result: Comparison) -> list[Block]:
             _("Every estimator is scaled, selected and tuned again without the rows that it predicts."),
         ),
         _fit_table(result),
-        *bullets(own_findings(result), Names(result.model.labels)),
+        *own_bullets(result),
         _coefficient_table(result, _("Coefficients in the original units"), standardized=False),
         _coefficient_table(result, _("Standardized coefficients"), standardized=True),
         Figure("coefficients", caption, partial(_coefficient_chart, result)),
@@ -100,8 +99,8 @@ def _coefficient_table(result: Comparison, caption: str, *, standardized: bool) 
 
     def column(entry: Entry) -> ModelColumn[str]:
         values = dict(zip(terms, entry.standardized, strict=True)) if standardized else entry.fit.coefficients
-        marks = {terms[index]: _OPPOSED for index in np.flatnonzero(entry.signs * first.signs < 0)}
-        cells = {term: marked(number(value), marks.get(term, "")) for term, value in values.items()}
+        opposed = {terms[index] for index in np.flatnonzero(entry.signs * first.signs < 0)}
+        cells = {term: marked(number(value), _OPPOSED * (term in opposed)) for term, value in values.items()}
         return ModelColumn(Column(_name(entry)), cells)
 
     sizes = dict(zip(terms, first.standardized.tolist(), strict=True))
@@ -119,18 +118,12 @@ def _coefficient_chart(result: Comparison) -> Panels:
     values = np.array([entry.standardized for entry in result.estimators])
     varying = np.flatnonzero(~np.isnan(values).all(axis=0))
     gaps = np.nanmax(values[:, varying], axis=0) - np.nanmin(values[:, varying], axis=0)
-    return Panels(
-        [
-            DotPlot(
-                labels,
-                Axis("Beta"),
-                [Dots("", values[:, index])],
-                0.0,
-                names.drawn(result.model.names[index]),
-            )
-            for index in varying[largest(gaps, _MAX_PANELS)]
-        ]
-    )
+
+    def panel(index: int) -> DotPlot:
+        title = names.drawn(result.model.names[index])
+        return DotPlot(labels, Axis("Beta"), [Dots("", values[:, index])], 0.0, title)
+
+    return Panels([panel(index) for index in varying[largest(gaps, _MAX_PANELS)]])
 
 
 def _error_chart(result: Comparison) -> DotPlot:

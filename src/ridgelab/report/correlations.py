@@ -16,7 +16,7 @@ from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import worded
 
-_PAIRS_AMONG = 15
+PAIRS_SHOWN = 15
 """How many pairs of predictors a page lists where there are too many for a matrix."""
 
 MAX_MATRIX = 16
@@ -24,9 +24,8 @@ MAX_MATRIX = 16
 
 
 def document(result: Correlations) -> Document:
-    return model_page(
-        _("Correlations"), result.model, body(result), "correlations", {"one_tailed": result.one_tailed}
-    )
+    options = {"one_tailed": result.one_tailed}
+    return model_page(_("Correlations"), result.model, body(result), "correlations", options)
 
 
 def body(result: Correlations) -> list[Block]:
@@ -35,21 +34,14 @@ def body(result: Correlations) -> list[Block]:
     if not result.pairs:
         return blocks
     with_response, among = strongest_first(result)
-    order = _("The pairs with the response come first. Within each part, the strongest come first.")
-    listing = _pairs_table([*with_response, *among], names, result.one_tailed, order)
-    as_matrix = result.complete and len(result.descriptives) <= MAX_MATRIX
-    return [
-        *blocks,
-        *paragraph(
-            _response_sentence(with_response, names),
-            predictors_sentence(among, names),
-            *worded(own_findings(result), names),
-        ),
-        _matrix_table(result.pairs, names, result.one_tailed)
-        if as_matrix
-        else replace(listing, preview=min(listing.preview, len(with_response) + _PAIRS_AMONG)),
-        figure(result),
-    ]
+    if result.complete and len(result.descriptives) <= MAX_MATRIX:
+        shown = _matrix_table(result.pairs, names, result.one_tailed)
+    else:
+        order = _("The pairs with the response come first. Within each part, the strongest come first.")
+        listing = _pairs_table([*with_response, *among], names, result.one_tailed, order)
+        shown = replace(listing, preview=min(listing.preview, len(with_response) + PAIRS_SHOWN))
+    strongest = _response_sentence(with_response, names), predictors_sentence(among, names)
+    return [*blocks, *paragraph(*strongest, *worded(own_findings(result), names)), shown, figure(result)]
 
 
 def strongest_first(result: Correlations) -> tuple[list[Pair], list[Pair]]:

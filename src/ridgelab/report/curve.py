@@ -4,10 +4,10 @@ from ridgelab.common.errors import Option
 from ridgelab.common.i18n import _
 from ridgelab.fitting.nonlinear.curve import Curves
 from ridgelab.fitting.nonlinear.family_fit import FAMILIES, FamilyFit
-from ridgelab.model.formula.tree import Expression, substitute, to_text
 from ridgelab.model.formula.tree import Name as Variable
+from ridgelab.model.formula.tree import substitute, to_text
 from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
-from ridgelab.report.document import Block, Cell, Document, Equation, Figure, Name, Table
+from ridgelab.report.document import Block, Document, Equation, Figure, Name, Table
 from ridgelab.report.expressions import digits_needed, typeset
 from ridgelab.report.layout import Field, table
 from ridgelab.report.method_names import family_name
@@ -77,9 +77,7 @@ def _best(curves: Curves) -> list[Block]:
     equals = [family_name(fit.family) for fit in curves.ranking[1:] if fit.rank == best.rank]
     # A column could be called b0, so the parameters take names that no column can have.
     estimates = {f"\0{name}": value for name, value in best.coefficients.items()}
-    equation: Expression = substitute(
-        best.equation, lambda n: curves.right if n == "t" else Variable(f"\0{n}")
-    )
+    equation = substitute(best.equation, lambda n: curves.right if n == "t" else Variable(f"\0{n}"))
     return [
         *paragraph(
             _("The best fit is by this family: {family}.", family=family_name(best.family)),
@@ -97,17 +95,11 @@ def _digits(curves: Curves, fit: FamilyFit) -> int:
 def _regression_table(curves: Curves) -> list[Table]:
     """SPSS's model summary, which does not describe a family that was fitted again."""
     fits = [fit for fit in curves.fits if not fit.refitted]
-
-    def scale(fit: FamilyFit) -> Cell:
-        return to_text(curves.points.expression(FAMILIES[fit.family].transform))
-
+    share = "R²" if curves.points.intercept else _("Uncentred R²")
     fields: list[Field[FamilyFit]] = [
         Field(_("Family"), lambda fit: family_name(fit.family)),
-        Field(_("Fitted to"), scale),
-        Field(
-            "R²" if curves.points.intercept else _("Uncentred R²"),
-            lambda fit: r_squared(fit.summary.r_squared),
-        ),
+        Field(_("Fitted to"), lambda fit: to_text(curves.points.expression(FAMILIES[fit.family].transform))),
+        Field(share, lambda fit: r_squared(fit.summary.r_squared)),
         Field("F", lambda fit: estimate(fit.summary.f)),
         Field("df1", lambda fit: count(fit.summary.df_model)),
         Field("df2", lambda fit: count(fit.summary.df_residual)),
@@ -131,21 +123,19 @@ def _parameter_table(curves: Curves) -> Table:
     fields = [family, *parameter_fields(curves.points.level)]
     notes = []
     if any(FAMILIES[fit.family].exponentiated and not fit.refitted for fit in curves.fits):
-        notes.append(
-            _(
-                "Where a parameter was fitted as its logarithm, so were its interval and its test, which "
-                "is therefore of the value 1. That is b0 in the power and exponential families, and both "
-                "parameters in the compound and logistic."
-            )
+        logged = _(
+            "Where a parameter was fitted as its logarithm, so were its interval and its test, which "
+            "is therefore of the value 1. That is b0 in the power and exponential families, and both "
+            "parameters in the compound and logistic."
         )
+        notes.append(logged)
     if refitted := [family_name(fit.family) for fit in curves.fits if fit.refitted]:
-        notes.append(
-            _(
-                "Fitted by nonlinear least squares on the scale of the response, and so not as in SPSS: "
-                "{families}.",
-                families=listed(refitted),
-            )
+        nonlinear = _(
+            "Fitted by nonlinear least squares on the scale of the response, and so not as in SPSS: "
+            "{families}.",
+            families=listed(refitted),
         )
+        notes.append(nonlinear)
     return table(_("Parameter estimates"), rows, fields, notes, stubs=2)
 
 

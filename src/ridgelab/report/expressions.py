@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from ridgelab.model.formula.design import Feature, Part
 from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.factors import Level
 from ridgelab.model.formula.tree import number_text, to_text
+from ridgelab.numerics.dd import Array
 from ridgelab.report.document import (
     MINUS,
     Brackets,
@@ -38,17 +38,16 @@ _LOGARITHMS = ("ln", "log", "log2", "log10")
 
 
 @np.errstate(all="ignore")
-def digits_needed(node: tree.Expression, estimates: Mapping[str, float], columns: Mapping[str, Any]) -> int:
+def digits_needed(node: tree.Expression, estimates: Mapping[str, float], columns: Mapping[str, Array]) -> int:
     """Enough digits for the printed estimates to give the fitted values; 1.000124^t needs many."""
     exact = evaluate(node, {**columns, **estimates})
+    tolerance = _CLOSE_ENOUGH * (np.ptp(exact) or np.inf)
     for digits in range(_FEWEST_DIGITS, DOUBLE_DIGITS):
         rounded = {
             name: float(str(number(value, digits=digits)).replace(MINUS, "-"))
             for name, value in estimates.items()
         }
-        if np.abs(evaluate(node, {**columns, **rounded}) - exact).max() <= _CLOSE_ENOUGH * (
-            np.ptp(exact) or np.inf
-        ):
+        if np.abs(evaluate(node, {**columns, **rounded}) - exact).max() <= tolerance:
             return digits
     return DOUBLE_DIGITS
 
@@ -136,9 +135,8 @@ def _signed(node: tree.Expression, shown: Shown) -> tuple[bool, Math]:
                 return False, cell
             return cell.value < 0, Number(abs(cell.value), cell.text.removeprefix(MINUS))
         case tree.Number(value):
-            return value < 0, Name(_SYMBOLS[value]) if value in _SYMBOLS else Number(
-                abs(value), number_text(abs(value))
-            )
+            size = Name(_SYMBOLS[value]) if value in _SYMBOLS else Number(abs(value), number_text(abs(value)))
+            return value < 0, size
         case tree.Call("I", (inside,)):
             return _signed(inside, shown)
         case tree.Sum((inside,), (sign,)):

@@ -52,6 +52,8 @@ MACRO_DECIMALS = 7
 """What SPSS's RIDGEREG macro prints, so that users can check one against the other."""
 
 _DIGITS = 5
+"""The significant digits of a coefficient in the original units."""
+
 _TESTS = {
     "series": (
         N_("Series test"),
@@ -238,6 +240,8 @@ def test_tables(fit: Fit) -> list[Table]:
         Field("p", lambda row: starred_p(p_of(row))),
     ]
     rows = [row for row in _in_order(fit) if not math.isnan(p_of(row))]
+    if not rows:
+        return []
     among_all = test and fit.whole is not None and fit.whole.slopes is not None
     scope = _("That test is made in the model with all the terms, including those left out here.")
     unsaved = _(
@@ -251,9 +255,7 @@ def test_tables(fit: Fit) -> list[Table]:
         ),
         stars_note() if any(mark(p_of(row)) for row in rows) else None,
     ]
-    return (
-        [table(_("{test}: estimates and tests", test=test_title(test)), rows, fields, notes)] if rows else []
-    )
+    return [table(_("{test}: estimates and tests", test=test_title(test)), rows, fields, notes)]
 
 
 def test_title(test: str | None) -> str:

@@ -20,10 +20,10 @@ from ridgelab.report.numbers import brief, column_format, fixed, in_percent
 from ridgelab.report.page import page, source_sentence
 from ridgelab.report.phrases import Names, joined, paragraph, with_unit, without_units
 from ridgelab.report.reproduce import reproducing_command
-from ridgelab.report.wording import bullets, worded
+from ridgelab.report.wording import bullets, of_kind, worded
 from ridgelab.study.forecasting.headers import says_scenario
 from ridgelab.study.forecasting.paths import Path
-from ridgelab.study.forecasting.result import Extrapolation, Forecast, ForecastRow, Peak
+from ridgelab.study.forecasting.result import Forecast, ForecastRow, Peak
 from ridgelab.study.forecasting.scenarios import Assumption
 
 MAX_TOLD = 6
@@ -40,6 +40,7 @@ _TOO_WIDE = {
     "end": N_("{course}, but the intervals are too wide to rule out a peak."),
     "start": N_("{course}, but the intervals are too wide to rule out a rise to a later peak."),
 }
+_PEAK, _HIGHEST = N_("{scenario} (peak in {time})"), N_("{scenario} (highest in {time})")
 _OF_THE_METHOD = (ForecastAnchored, ForecastOfEquation)
 
 
@@ -74,9 +75,8 @@ def body(result: Forecast) -> list[Block]:
         figure=cite(drawn),
         table=cite(outcome),
     )
-    method = worded(
-        (found for found in result.findings if isinstance(found, _OF_THE_METHOD)), _titles(result)
-    )
+    method = worded(of_kind(result.findings, *_OF_THE_METHOD), _titles(result))
+    caveats = [each for each in of_kind(result.findings, ForReader) if not isinstance(each, _OF_THE_METHOD)]
     return [
         *paragraph(lead, *method),
         assumed,
@@ -84,13 +84,8 @@ def body(result: Forecast) -> list[Block]:
         drawn,
         outcome,
         periods,
-        *paragraph(*extrapolation_sentences(result), *_caveats(result)),
+        *paragraph(*extrapolation_sentences(result), *worded(caveats, _titles(result))),
     ]
-
-
-def _caveats(result: Forecast) -> list[str]:
-    found = (each for each in result.findings if isinstance(each, ForReader))
-    return worded((each for each in found if not isinstance(each, _OF_THE_METHOD)), _titles(result))
 
 
 def peak_sentences(result: Forecast) -> list[str]:
@@ -160,10 +155,7 @@ def extrapolation_sentences(result: Forecast) -> Iterator[str]:
     beyond = list(dict.fromkeys(name for each in outside for name in each.beyond_range))
     yield _("These forecasts go outside the data, and hold only if the model does there.")
     if beyond:
-        yield _(
-            "They take {variables} beyond the observed range.",
-            variables=_titles(result).listed(beyond),
-        )
+        yield _("They take {variables} beyond the observed range.", variables=_titles(result).listed(beyond))
     if farthest.distance > 1:
         yield _(
             "At its farthest, {scenario} lies {distance} times as far from the centre of the "
@@ -210,31 +202,25 @@ def _assumed(result: Forecast, name: str, decimals: int) -> Field[Assumption]:
 
 
 def peaks_table(result: Forecast) -> Table:
+    peaks, reach = result.peaks, result.extrapolation
     ends = [result.points(path)[-1] for path in result.scenarios]
-    rows = list(zip(result.peaks, ends, result.extrapolation, strict=True))
     show = column_format(value for end in ends for value in (end.forecast, end.pred_low, end.pred_high))
     peak, last, outside = _("Peak"), _("End of the horizon"), _("Outside the data")
     no_peak = {"start": _("highest at the start"), "end": _("no peak yet")}
-    fields: list[Field[tuple[Peak, ForecastRow, Extrapolation]]] = [
-        Field(_("Scenario"), lambda row: row[0].scenario),
-        Field(
-            _("Period"),
-            lambda row: (
-                no_peak.get(row[0].highest, str(row[0].time)) + _UNSURE * (row[0].established is False)
-            ),
-            peak,
-        ),
-        Field(_("Forecast"), lambda row: show(row[0].forecast), peak),
-        Field(_("Period"), lambda row: str(row[1].time), last),
-        Field(_("Forecast"), lambda row: show(row[1].forecast), last),
-        Field(_("Lower"), lambda row: show(row[1].pred_low), last),
-        Field(_("Upper"), lambda row: show(row[1].pred_high), last),
-        Field(
-            _("First in"),
-            lambda row: None if row[2].first_outside is None else str(row[2].first_outside),
-            outside,
-        ),
-        Field(_("Distance"), lambda row: fixed(row[2].distance, 2), outside),
+    times = [
+        no_peak.get(each.highest, str(each.time)) + _UNSURE * (each.established is False) for each in peaks
+    ]
+    leaving = [None if each.first_outside is None else str(each.first_outside) for each in reach]
+    fields: list[Field[int]] = [
+        Field(_("Scenario"), lambda at: peaks[at].scenario),
+        Field(_("Period"), lambda at: times[at], peak),
+        Field(_("Forecast"), lambda at: show(peaks[at].forecast), peak),
+        Field(_("Period"), lambda at: str(ends[at].time), last),
+        Field(_("Forecast"), lambda at: show(ends[at].forecast), last),
+        Field(_("Lower"), lambda at: show(ends[at].pred_low), last),
+        Field(_("Upper"), lambda at: show(ends[at].pred_high), last),
+        Field(_("First in"), lambda at: leaving[at], outside),
+        Field(_("Distance"), lambda at: fixed(reach[at].distance, 2), outside),
     ]
     note = joined(
         _("{mark} The intervals are too wide to tell a peak from none.", mark=_UNSURE)
@@ -246,12 +232,8 @@ def peaks_table(result: Forecast) -> Table:
             "the farthest observed row."
         ),
     )
-    return table(
-        _("Peak and last forecast of {response}", response=_names(result)(result.response)),
-        rows,
-        fields,
-        [note],
-    )
+    caption = _("Peak and last forecast of {response}", response=_names(result)(result.response))
+    return table(caption, range(len(peaks)), fields, [note])
 
 
 def paths_table(result: Forecast) -> Table:
@@ -326,12 +308,7 @@ def _chart(result: Forecast, shaded: bool) -> XYChart:
         )
         x, name = np.append(periods[-1:], path.scenario.periods), peak.scenario
         if peak.time is not None:
-            told = (
-                N_("{scenario} (peak in {time})")
-                if peak.established
-                else N_("{scenario} (highest in {time})")
-            )
-            name = _(told, scenario=name, time=_spoken(result, peak.time))
+            name = _(_PEAK if peak.established else _HIGHEST, scenario=name, time=_spoken(result, peak.time))
         layers.append(Line(x, values, name, low=low if shaded else None, high=high if shaded else None))
         top = [] if peak.time is None else [path.forecast.argmax() - len(path.forecast)]
         layers.append(Points(x[top], values[top]))

@@ -68,10 +68,8 @@ def stretches(node: Math) -> list[Stretch]:
         case Power(base, Name("*")):
             return [*stretches(_operand(base)), Stretch("*")]
         case Power(base, exponent):
-            return [
-                *stretches(_operand(base)),
-                _script(plain(exponent), "super", f"^{plain(_operand(exponent))}"),
-            ]
+            raised = _script(plain(exponent), "super", f"^{plain(_operand(exponent))}")
+            return [*stretches(_operand(base)), raised]
         case Root(inside):
             return [Stretch("√"), *stretches(Brackets(inside))]
         case Call(function, argument, bare):

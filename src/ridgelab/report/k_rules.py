@@ -9,9 +9,8 @@ from ridgelab.report.document import Block, Document, Table
 from ridgelab.report.layout import Field, table
 from ridgelab.report.method_names import rule_description
 from ridgelab.report.numbers import fixed, k_value, marked, number, r_squared
-from ridgelab.report.page import model_page, own_findings
-from ridgelab.report.phrases import Names, paragraph
-from ridgelab.report.wording import bullets
+from ridgelab.report.page import model_page, own_bullets
+from ridgelab.report.phrases import paragraph
 
 _REJECTED = "†"
 
@@ -28,7 +27,7 @@ def body(result: KRules) -> list[Block]:
     )
     return [
         _rules_table(result),
-        *bullets(own_findings(result), Names(result.model.labels)),
+        *own_bullets(result),
         *paragraph(advice if result.model.has_least_squares else None),
     ]
 

@@ -19,9 +19,8 @@ def document(result: Models) -> Document:
         sentences.append(rows_sentence(read[0].rows_used, read[0].rows_left_out))
         sentences.append(_("Every model is fitted to the same rows.") if read[0].rows_left_out else None)
     if len({data.weighting for data in read}) == 1:
-        sentences.append(
-            weighting_sentence(read[0].weighting.weights, read[0].weighting.frequencies, read[0].n)
-        )
+        weighting = read[0].weighting
+        sentences.append(weighting_sentence(weighting.weights, weighting.frequencies, read[0].n))
     blocks = [
         *paragraph(*dict.fromkeys(sentences)),
         *bullets((each for each in result.findings if each not in result.differing), Names(read[0].labels)),

@@ -231,4 +231,4 @@ def with_thinning_note(caption: str, sample: Sample) -> str:
 
 
 def predictor_axis(label: str, scatter: Scatter) -> Axis:
-    return Axis(label, "log") if scatter.logarithmic else Axis(label)
+    return Axis(label, "log" if scatter.logarithmic else "linear")

@@ -29,8 +29,10 @@ def number(value: float | None, *, decimals: int = 0, digits: int = 4) -> Number
 
     −0.00777944 is −0.007779, and with `decimals=3`, 1963.33686 is 1963.337. 0.0000808 is 8.080E−5.
     """
-    if value is None or not math.isfinite(value):
-        return _not_finite(value)
+    if value is None or math.isnan(value):
+        return None
+    if math.isinf(value):
+        return _shown(value, "∞" if value > 0 else "-∞")
     if value == 0:
         return _shown(0.0, f"{0:.{decimals}f}")
     mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
@@ -181,9 +183,3 @@ def _rounded(value: float, places: int) -> str:
 
 def _shown(value: float, text: str) -> Number:
     return Number(float(value), text.replace("-", MINUS))
-
-
-def _not_finite(value: float | None) -> Number | None:
-    if value is None or math.isnan(value):
-        return None
-    return _shown(value, "∞" if value > 0 else "-∞")

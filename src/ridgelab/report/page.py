@@ -8,7 +8,7 @@ from ridgelab.data.source import Origin
 from ridgelab.findings import Finding
 from ridgelab.fitting.fit import Fit, Provenance
 from ridgelab.model import Model, ModelResult
-from ridgelab.report.document import Block, Document
+from ridgelab.report.document import Block, Bullets, Document
 from ridgelab.report.numbers import count
 from ridgelab.report.phrases import Names, joined, paragraph
 from ridgelab.report.reproduce import Options, reproducing
@@ -34,16 +34,21 @@ def own_findings(result: ModelResult | Fit) -> list[Finding]:
     return [finding for finding in result.findings if finding.code not in said]
 
 
+def own_bullets(result: ModelResult) -> list[Bullets]:
+    """The `own_findings` as a list, or no block at all if there are none."""
+    return bullets(own_findings(result), Names(result.model.labels))
+
+
 def what_was_read(model: Model | Provenance) -> list[Block]:
     """The source, the rows used, and every finding of the model."""
     names, weighting = Names(model.labels), model.weighting
-    sentences = [
+    opening = paragraph(
         source_sentence(model.origin),
         _("The response is {response}.", response=names(model.response)),
         rows_sentence(model.rows_used, model.rows_left_out),
         weighting_sentence(weighting.weights, weighting.frequencies, model.n),
-    ]
-    return [*paragraph(*sentences), *bullets(model.findings, names)]
+    )
+    return [*opening, *bullets(model.findings, names)]
 
 
 def source_sentence(origin: Origin) -> str | None:

@@ -20,11 +20,9 @@ def listed(items: Sequence[object], total: int | None = None) -> str:
     shown = [str(item) for item in items[:MAX_LISTED]]
     if rest := (len(items) if total is None else total) - len(shown):
         return _("{items} and {count} more", items=comma().join(shown), count=rest)
-    return (
-        _("{items} and {last}", items=comma().join(shown[:-1]), last=shown[-1])
-        if shown[1:]
-        else "".join(shown)
-    )
+    if len(shown) < 2:
+        return "".join(shown)
+    return _("{items} and {last}", items=comma().join(shown[:-1]), last=shown[-1])
 
 
 def joined(*sentences: str | None) -> str:
@@ -62,11 +60,9 @@ def without_units(labels: Mapping[str, str]) -> dict[str, tuple[str, str]]:
 def with_unit(value: object, unit: str) -> str:
     if unit in ("%", "％"):
         return f"{value}%"
-    return (
-        _("{value} {unit}", value=value, unit=f"× {unit}" if unit[:1].isdigit() else unit)
-        if unit
-        else str(value)
-    )
+    if not unit:
+        return str(value)
+    return _("{value} {unit}", value=value, unit=f"× {unit}" if unit[:1].isdigit() else unit)
 
 
 @dataclass(frozen=True)

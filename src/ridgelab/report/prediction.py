@@ -25,7 +25,7 @@ from ridgelab.report.document import (
 )
 from ridgelab.report.numbers import count, estimate, in_percent
 from ridgelab.report.page import page, source_sentence
-from ridgelab.report.phrases import Names, paragraph
+from ridgelab.report.phrases import Names, confidence_title, paragraph
 from ridgelab.report.wording import bullets
 
 _BATCH_ROWS = 8192
@@ -49,34 +49,29 @@ def document(result: Prediction) -> Document:
     return page(_("Predictions"), [*introduction, table, *bullets(result.findings, Names())])
 
 
+def _interval(title: str, result: Prediction, kind: str) -> dict[Column, tuple[Prediction, str]]:
+    ends = {_("Lower"): f"{kind}_low", _("Upper"): f"{kind}_high"}
+    return {Column(end, title): (result, name) for end, name in ends.items()}
+
+
 def _table(result: Prediction, most_copied: int) -> Table:
     """Its columns depend on the fit and not on the values in the new rows, so that files line up."""
     predictor, level = result.predictor, in_percent(result.level)
     figures, notes = {Column(_("Predicted {response}", response=result.response)): (result, "fitted")}, []
     if predictor.has_intervals:
-        for title, low, high in (
-            (_("{level}% confidence interval", level=level), "conf_low", "conf_high"),
-            (_("{level}% prediction interval", level=level), "pred_low", "pred_high"),
-        ):
-            figures |= {Column(_("Lower"), title): (result, low), Column(_("Upper"), title): (result, high)}
-        notes.append(
-            _(
-                "The confidence interval is for the mean response, and the prediction interval for one new "
-                "case."
-            )
+        figures |= _interval(confidence_title(result.level), result, "conf")
+        figures |= _interval(_("{level}% prediction interval", level=level), result, "pred")
+        meaning = _(
+            "The confidence interval is for the mean response, and the prediction interval for one new case."
         )
+        notes.append(meaning)
     if (original := result.original) is not None:
         figures[Column(_("Predicted {response}", response=original.response))] = original, "fitted"
         if predictor.has_intervals:
             title = _("{level}% prediction interval of {response}", level=level, response=original.response)
-            figures |= {
-                Column(_("Lower"), title): (original, "pred_low"),
-                Column(_("Upper"), title): (original, "pred_high"),
-            }
-    keys, others = (
-        result.key_columns,
-        [c.name for c in result.source.columns if c.name not in result.key_columns],
-    )
+            figures |= _interval(title, original, "pred")
+    keys = result.key_columns
+    others = [column.name for column in result.source.columns if column.name not in keys]
     if len(result.source.columns) > most_copied:
         notes.append(_("Columns of the new rows that are not shown: {count}.", count=len(others)))
         others = []

@@ -48,10 +48,14 @@ def weighting_options(weighting: Weighting, source: Source) -> Options:
     return {"weights": weighting.weights, "frequencies": frequencies}
 
 
+def look_options(look: Look) -> Options:
+    return {**vars(look), "detail": None if look.detail == Look.detail else look.detail}
+
+
 def code_to_write(data: Model, function: str, options: Options, target: str, look: Look) -> dict[str, str]:
     """The `_commands` and the Python that each write the report `target`, for a model of a file."""
     model = Provenance.of(data)
-    origin, appearance = model.origin, {**vars(look), "detail": look.detail != Look.detail and look.detail}
+    origin, appearance = model.origin, look_options(look)
     flags = {**dict(origin.options), **_flags(model), **options, **appearance, "output": _path(target)}
     python = [
         "import ridgelab as rl\n",
@@ -74,12 +78,11 @@ def _flags(model: Provenance) -> Options:
 def _made(model: Provenance, data: str) -> str:
     """The Python that makes the model."""
     if model.origin.format == "arrays":
-        made = _call(
-            "rl.Model.from_arrays", ["X", "y", *(f"{key}={key}" for key in _given(_rows(model)))], {}
-        )
+        passed = [f"{key}={key}" for key in _given(_rows(model))]
+        made = _call("rl.Model.from_arrays", ["X", "y", *passed], {})
     else:
         made = _call("rl.Model", [data, repr(model.formula)], {**dict(model.origin.options), **_rows(model)})
-    return made + _call(".drop", [repr(term) for term in model.dropped], {}) * bool(model.dropped)
+    return made + _call(".drop", [repr(term) for term in model.dropped], {}) if model.dropped else made
 
 
 def reproducing_on_data(origin: Origin, function: str, formula: str | None, options: Options) -> list[Block]:
@@ -88,9 +91,8 @@ def reproducing_on_data(origin: Origin, function: str, formula: str | None, opti
     texts = [] if formula is None else [formula]
     if not is_file(origin):
         return _python(_call(f"rl.{function}", ["data", *map(repr, texts)], options))
-    return reproducing_command(
-        function, [_path(origin.name) if origin.paths else origin.name, *texts], options
-    )
+    file = _path(origin.name) if origin.paths else origin.name
+    return reproducing_command(function, [file, *texts], options)
 
 
 def reproducing_command(function: str, arguments: Sequence[str], options: Options) -> list[Block]:
@@ -100,10 +102,8 @@ def reproducing_command(function: str, arguments: Sequence[str], options: Option
     commands = _commands(function, arguments, options)
     blocks: list[Block] = [Paragraph(lead), Code(commands["command"])]
     if "powershell" in commands:
-        blocks += [
-            Paragraph(_("That is for the command prompt. In PowerShell:")),
-            Code(commands["powershell"]),
-        ]
+        other = _("That is for the command prompt. In PowerShell:")
+        blocks += [Paragraph(other), Code(commands["powershell"])]
     return blocks
 
 
@@ -111,9 +111,8 @@ def _commands(function: str, arguments: Sequence[str], options: Options) -> dict
     """A "command" for every shell or else for this system's. Windows then gets one for "powershell" too."""
     words: list[_Word] = [("", text) for text in ("ridgelab", function.replace("_", "-"), *arguments)]
     for name, value in _given(options).items():
-        words += _option(
-            "--" + name.replace("_", "-"), _single_quoted(str(value)) if name == "where" else value
-        )
+        flag = "--" + name.replace("_", "-")
+        words += _option(flag, _single_quoted(str(value)) if name == "where" else value)
 
     def line(quote: Callable[[str], str]) -> str:
         return " ".join(flag + quote(text) if text is not None else flag for flag, text in words)
@@ -123,7 +122,7 @@ def _commands(function: str, arguments: Sequence[str], options: Options) -> dict
         return {"command": line(_for_posix)}
     powershell = line(_for_powershell)
     if any(map(_needs_legacy, texts)):
-        powershell = _in_legacy_mode(powershell)
+        powershell = f"& {{ $PSNativeCommandArgumentPassing = 'Legacy'; {powershell} }}"
     return {"command": line(_for_command_prompt), "powershell": powershell}
 
 
@@ -136,6 +135,7 @@ def _single_quoted(condition: str) -> str:
 
 
 def _path(name: str) -> str:
+    """A file's name in a form that a command will not take for an option."""
     return f"./{name}" if name.startswith("-") else name
 
 
@@ -172,7 +172,7 @@ def _literal(value: object) -> str:
     """As `repr`, but readable without importing anything."""
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{name!r}: {_literal(each)}" for name, each in value.items()) + "}"
-    if isinstance(value, list | tuple):
+    if isinstance(value, list):
         return "[" + ", ".join(map(_literal, value)) + "]"
     if isinstance(value, float) and math.isinf(value):
         return f"float('{value}')"
@@ -182,11 +182,11 @@ def _literal(value: object) -> str:
 def _option(flag: str, value: object) -> list[_Word]:
     if value is True:
         return [(flag, None)]
-    if isinstance(value, list | tuple) and isinstance(value[0], list | tuple):
+    if isinstance(value, list) and isinstance(value[0], list):
         return [word for each in value for word in _option(flag, each)]
     if isinstance(value, Mapping):
         text = ",".join(_item(f"{name}={_range(each)}") for name, each in value.items())
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, list):
         text = ",".join(map(_item, value))
     else:
         text = _text(value)
@@ -194,7 +194,7 @@ def _option(flag: str, value: object) -> list[_Word]:
 
 
 def _range(value: object) -> str:
-    return ":".join(map(_text, value)) if isinstance(value, list | tuple) else _text(value)
+    return ":".join(map(_text, value)) if isinstance(value, list) else _text(value)
 
 
 def _text(value: object) -> str:
@@ -237,13 +237,9 @@ def _for_powershell(text: str) -> str:
 def _needs_legacy(text: str) -> bool:
     """Whether PowerShell before 7.3 would garble `text` as it passes it on, unless it is quoted again.
 
-    The later versions must then be told to pass it on in the old way, as `_in_legacy_mode` does.
+    The later versions must then be told to pass it on in the old way.
     """
     return '"' in text or (" " in text and text.endswith("\\"))
-
-
-def _in_legacy_mode(command: str) -> str:
-    return f"& {{ $PSNativeCommandArgumentPassing = 'Legacy'; {command} }}"
 
 
 def _for_a_program(text: str) -> str:

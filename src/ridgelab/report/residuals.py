@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,14 +41,9 @@ def document(result: Residuals) -> Document:
     own = particulars(fit)
     method = fit.method if fit.ridge_k is None else None  # A k alone asks for ridge.
     options = {"method": method, **own.options} if fit.biased else {}
-    introduction = paragraph(own.introduction if fit.biased else None)
-    return model_page(
-        _("Residual diagnostics"),
-        result.model,
-        [*introduction, *body(result)],
-        "residuals",
-        {**options, "all_rows": result.complete and result.thinned},
-    )
+    options["all_rows"] = result.complete and result.thinned
+    blocks = [*paragraph(own.introduction if fit.biased else None), *body(result)]
+    return model_page(_("Residual diagnostics"), result.model, blocks, "residuals", options)
 
 
 def body(result: Residuals) -> list[Block]:
@@ -117,12 +113,8 @@ def checks(result: Residuals, *, in_order: bool) -> Iterator[str]:
 def test_tables(result: Residuals) -> list[Table]:
     """The tests of the errors, if any applies."""
     tests = result.tests
-    serial, spread, ranked, shape = (
-        tests.durbin_watson,
-        tests.breusch_pagan,
-        tests.shapiro_wilk,
-        tests.jarque_bera,
-    )
+    serial, spread = tests.durbin_watson, tests.breusch_pagan
+    ranked, shape = tests.shapiro_wilk, tests.jarque_bera
     variance, normality = _("Equal variance"), _("Normality")
     rows = [
         (_("Durbin–Watson"), _("No autocorrelation"), serial.statistic, None, serial.p_value),
@@ -193,7 +185,9 @@ def _row_tables(result: Residuals) -> list[Table]:
         _("There are many rows, so those with the largest Cook's distance come first.") if ranked else None,
         None if result.complete else part,
     ]
-    studentized = _("Studentized residual")
+    studentized, usual = _("Studentized residual"), partial(fixed, decimals=3)
+    # Leverages and Cook's distances fall as 1/n, so they need more decimals in a large sample.
+    small = partial(fixed, decimals=max(3, math.ceil(math.log10(result.model.n)) + 1))
     fields = [
         _field(_("Row"), rows.row, count),
         *([_field(_("Count"), rows.count, count)] if result.model.weighting.frequencies else []),
@@ -201,33 +195,22 @@ def _row_tables(result: Residuals) -> list[Table]:
         _field(_("Fitted"), rows.fitted, estimate),
         _field(_("Residual"), rows.residual, estimate),
         *([_field(_("Deleted residual"), rows.deleted, estimate)] if result.fit.shrunken else []),
-        _field(_("Internal"), rows.studentized_internal, group=studentized),
-        _field(_("External"), rows.studentized_external, group=studentized),
-        _field(_("Leverage"), rows.leverage, _small_cell(result)),
-        _field(_("Cook's distance"), rows.cooks_distance, _small_cell(result)),
-        _field("DFFITS", rows.dffits),
+        _field(_("Internal"), rows.studentized_internal, usual, studentized),
+        _field(_("External"), rows.studentized_external, usual, studentized),
+        _field(_("Leverage"), rows.leverage, small),
+        _field(_("Cook's distance"), rows.cooks_distance, small),
+        _field("DFFITS", rows.dffits, usual),
     ]
     tables = [table(_("Residuals and influence"), order, fields, notes, preview=MAX_SHOWN_ROWS)]
     if np.isnan(rows.dfbetas).all():
         return tables
     terms = [
-        _field(names.short(row.term), values)
+        _field(names.short(row.term), values, usual)
         for row, values in zip(result.fit.terms, rows.dfbetas.T, strict=True)
     ]
     meaning = _("Each figure is how far the row moves the coefficient, in standard errors.")
     return [*tables, table("DFBETAS", order, [fields[0], *terms], [meaning, *notes], preview=MAX_SHOWN_ROWS)]
 
 
-def _small_cell(result: Residuals) -> Format:
-    """Leverages and Cook's distances fall as 1/n, so they need more decimals in a large sample."""
-    decimals = max(3, math.ceil(math.log10(result.model.n)) + 1)
-    return lambda value: fixed(value, decimals)
-
-
-def _field(
-    title: str,
-    values: NDArray[np.number],
-    show: Format = lambda value: fixed(value, 3),
-    group: str = "",
-) -> Field[int]:
+def _field(title: str, values: NDArray[np.number], show: Format, group: str = "") -> Field[int]:
     return Field(title, lambda index: show(float(values[index])), group)

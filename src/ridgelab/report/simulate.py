@@ -10,10 +10,9 @@ from ridgelab.report.document import Block, Document, Figure, Table
 from ridgelab.report.layout import MAX_TABLE_TERMS, Field, table
 from ridgelab.report.method_names import method_name
 from ridgelab.report.numbers import brief, estimate, fixed, k_value, number, percent
-from ridgelab.report.page import model_page, own_findings, page
+from ridgelab.report.page import model_page, own_bullets, page
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing_command
-from ridgelab.report.wording import bullets
 
 # A page shows every so many points of the curve.
 _TABLE_STEP, _MARKER_STEP = 6, 2
@@ -43,7 +42,7 @@ def body(result: Simulation) -> list[Block]:
         *paragraph(drawn),
         _truth_table(result),
         _performance_table(result),
-        *bullets(own_findings(result), Names(result.model.labels)),
+        *own_bullets(result),
         Figure(
             "mse", _("Variance, squared bias and mean squared error of ridge"), partial(_curve_chart, result)
         ),

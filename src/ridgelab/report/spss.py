@@ -25,7 +25,7 @@ from ridgelab.report.page import page, source_sentence, what_was_read
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing_command
 from ridgelab.report.steps import partial_correlations_tables
-from ridgelab.report.wording import bullets, group_name
+from ridgelab.report.wording import bullets, group_name, of_kind
 from ridgelab.spss_syntax.pairwise_model import PairwiseModel
 from ridgelab.spss_syntax.results import Analysis, Procedure, ScriptResult
 
@@ -33,15 +33,10 @@ from ridgelab.spss_syntax.results import Analysis, Procedure, ScriptResult
 def document(result: ScriptResult) -> Document:
     blocks: list[Block] = []
     if result.script is not None and result.encoding is not None:
-        blocks += paragraph(
-            _(
-                "The script {file} was read as {encoding}.",
-                file=result.script,
-                encoding=result.encoding.upper(),
-            )
-        )
+        file, encoding = result.script, result.encoding.upper()
+        blocks += paragraph(_("The script {file} was read as {encoding}.", file=file, encoding=encoding))
     blocks += bullets([found for found in result.findings if not isinstance(found, SkippedSyntax)], Names())
-    if skipped := [found for found in result.findings if isinstance(found, SkippedSyntax)]:
+    if skipped := of_kind(result.findings, SkippedSyntax):
         fields: list[Field[SkippedSyntax]] = [
             Field(_("Line"), lambda found: count(found.line)),
             Field(_("Command"), lambda found: found.command),
@@ -58,11 +53,9 @@ def document(result: ScriptResult) -> Document:
 
 def _section(procedure: Procedure, *, quoted: bool) -> Iterator[Block]:
     title = _("{command} (line {line})", command=procedure.command, line=procedure.line)
-    yield Heading(
-        _("{command}: {group}", command=title, group=group_name(procedure.group))
-        if procedure.group
-        else title
-    )
+    if procedure.group:
+        title = _("{command}: {group}", command=title, group=group_name(procedure.group))
+    yield Heading(title)
     if quoted:
         yield Code(procedure.syntax)
     if procedure.cases < procedure.rows:
@@ -128,10 +121,8 @@ def _correlations(result: Correlations | PairwiseCorrelations) -> list[Block]:
     names = Names(
         result.model.labels if isinstance(result, Correlations) else result.design.labels(result.source)
     )
-    return [
-        descriptives_table(result.descriptives, names),
-        correlations_table(result.pairs, names, result.one_tailed),
-    ]
+    pairs = correlations_table(result.pairs, names, result.one_tailed)
+    return [descriptives_table(result.descriptives, names), pairs]
 
 
 def _saved_table(saved: Mapping[str, Array]) -> Table:

@@ -44,8 +44,12 @@ def page_wording() -> Iterator[None]:
         _on_page.reset(token)
 
 
+def of_kind(findings: Iterable[Finding], *kinds: type[F]) -> list[F]:
+    return [finding for finding in findings if isinstance(finding, kinds)]
+
+
 def first(findings: Iterable[Finding], kind: type[F]) -> F | None:
-    return next((finding for finding in findings if isinstance(finding, kind)), None)
+    return next(iter(of_kind(findings, kind)), None)
 
 
 def sentence(finding: Finding, names: Names, part: Sentences | None = None) -> str:

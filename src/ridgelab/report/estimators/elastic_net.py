@@ -1,14 +1,11 @@
 """The elastic net and the lasso: their path, and their penalty in other software."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.fitting.estimators.elastic_net import (
-    NetSettings,
-    NetTables,
-    PathPoint,
-)
+from ridgelab.fitting.estimators.elastic_net import NetSettings, NetTables, PathPoint
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
 from ridgelab.report.document import Block, Cell, Figure, Paragraph, Table
@@ -43,9 +40,13 @@ def penalized(fit: NetFit, title: str, l1_ratio: float | None) -> Particulars:
         title,
         _introduction(fit, l1_ratio),
         {"penalty": settings.rule or settings.penalty, "l1_ratio": l1_ratio, "seed": settings.seed or None},
-        _("penalty = {penalty}", penalty=k_value(settings.penalty)),
+        _tuning(fit),
         [_path_table(fit), *_figures(fit), *_equivalents(fit)],
     )
+
+
+def _tuning(fit: NetFit) -> str:
+    return _("penalty = {penalty}", penalty=k_value(fit.settings.penalty))
 
 
 def _introduction(fit: NetFit, l1_ratio: float | None) -> str:
@@ -76,7 +77,7 @@ def _shown_points(path: Sequence[PathPoint], penalty: float) -> list[PathPoint]:
     changes = [
         at for at in range(1, len(path)) if path[at].standardized.keys() != path[at - 1].standardized.keys()
     ]
-    thinned = changes[:: -(-len(changes) // _MAX_ROWS) or 1]
+    thinned = changes[:: math.ceil(len(changes) / _MAX_ROWS) or 1]
     return [
         point
         for at, point in enumerate(path)
@@ -126,18 +127,14 @@ def _figures(fit: NetFit) -> list[Block]:
             for term in shown
         ]
         if penalties[-1] <= settings.penalty <= penalties[0]:
-            layers.append(
-                Mark("x", settings.penalty, _("penalty = {penalty}", penalty=k_value(settings.penalty)))
-            )
+            layers.append(Mark("x", settings.penalty, _tuning(fit)))
         return XYChart(axis, Axis(_("Standardized coefficient")), [Mark("y", 0), *layers])
 
     errors = partial(error_chart, axis, penalties, path, settings.penalty, settings.rule)
     figures: list[Block] = [Figure("path", caption, coefficients)] if shown else []
-    return (
-        [*figures, Figure("error", _("Error of prediction against the penalty"), errors)]
-        if settings.rule
-        else figures
-    )
+    if settings.rule:
+        figures.append(Figure("error", _("Error of prediction against the penalty"), errors))
+    return figures
 
 
 def _equivalents(fit: NetFit) -> list[Block]:

@@ -28,10 +28,5 @@ def particulars(fit: Fit[LatentRootSettings, LatentRootTables]) -> Particulars:
     ]
     note = _("The roots are the eigenvalues of the correlation matrix of the response and the predictors.")
     roots = table(_("Latent roots"), list(enumerate(fit.tables.latent_roots, 1)), fields, [note])
-    return Particulars(
-        _("Latent root regression"),
-        introduction,
-        cutoffs,
-        _("Dropped: {count}", count=fit.settings.vectors_dropped),
-        [roots],
-    )
+    tuning = _("Dropped: {count}", count=fit.settings.vectors_dropped)
+    return Particulars(_("Latent root regression"), introduction, cutoffs, tuning, [roots])

@@ -59,27 +59,22 @@ def fit_sentence(fit: Fit) -> str | None:
     if math.isnan(summary.p_value):
         return None
     test = _f_test(summary.f, summary.df_model, summary.df_residual, summary.p_value)
-    values = {"share": percent(summary.r_squared), "response": Names(fit.data.labels)(fit.design.response)}
-    if not summary.centred:
-        return _(
-            "Least squares accounts for {share} of the sum of squares of {response} about zero ({test}).",
-            test=test,
-            **values,
-        )
-    return _(
-        "Least squares accounts for {share} of the variance of {response} ({test}).", test=test, **values
+    template = (
+        N_("Least squares accounts for {share} of the variance of {response} ({test}).")
+        if summary.centred
+        else N_("Least squares accounts for {share} of the sum of squares of {response} about zero ({test}).")
     )
+    response = Names(fit.data.labels)(fit.design.response)
+    return _(template, share=percent(summary.r_squared), response=response, test=test)
 
 
 def line_figure(fit: Fit) -> list[Figure]:
     if not (fit.is_simple and fit.live):
         return []
-    sampled = fit.data.rows_used > MAX_POINTS
-    caption = (
-        _("The fitted line, with a random sample of the rows")
-        if sampled
-        else _("The data and the fitted line")
-    )
+    if fit.data.rows_used > MAX_POINTS:
+        caption = _("The fitted line, with a random sample of the rows")
+    else:
+        caption = _("The data and the fitted line")
     return [Figure("regression", caption, partial(_line_chart, fit))]
 
 

@@ -36,12 +36,8 @@ def _introduction(fit: PlsFit) -> str:
     if rule is None:
         origin = _("The number of components was set to {kept}, out of {total}.", kept=kept, total=total)
     else:
-        origin = _(
-            "The number of components, {kept} out of {total}, was chosen by {rule}.",
-            kept=kept,
-            total=total,
-            rule=_(RULE_NAMES[rule]),
-        )
+        chosen = N_("The number of components, {kept} out of {total}, was chosen by {rule}.")
+        origin = _(chosen, kept=kept, total=total, rule=_(RULE_NAMES[rule]))
     return joined(
         origin,
         None if fit.shrunken else _("Nothing is shrunk, so this is the least-squares fit."),
@@ -89,17 +85,12 @@ def _figures(fit: PlsFit) -> list[Block]:
     order = [index for index in by_size(vip) if fit.in_fit[index]]
     caption, shown = of_largest(_("Variable importance in projection (VIP)"), len(order)), order[:MAX_ACROSS]
     terms = [names.drawn(fit.design.names[index]) for index in shown]
-    importance = Figure(
-        "vip",
-        caption,
-        lambda: DotPlot(terms, Axis("VIP"), [Dots("VIP", [vip[index] for index in shown])], 1.0),
-    )
+    chart = DotPlot(terms, Axis("VIP"), [Dots("VIP", [vip[index] for index in shown])], 1.0)
+    importance = Figure("vip", caption, lambda: chart)
     rows = fit.tables.explained[: settings.components + _MAX_FURTHER]
     if len(rows) < 2:
         return [importance]
     axis, counts = Axis(_("PLS components"), whole=True), [row.components for row in rows]
     errors = partial(error_chart, axis, counts, rows, min(settings.components, counts[-1]), settings.rule)
-    return [
-        Figure("components", _("Error of prediction by the number of PLS components"), errors),
-        importance,
-    ]
+    caption = _("Error of prediction by the number of PLS components")
+    return [Figure("components", caption, errors), importance]

@@ -19,13 +19,8 @@ RidgeFit = Fit[RidgeSettings, RidgeTables]
 def particulars(fit: RidgeFit) -> Particulars:
     given = fit.settings
     options = {"k": given.rule or given.k, "signs": given.signs, "bounds": given.bounds, "seed": given.seed}
-    return Particulars(
-        _("Ridge regression"),
-        _introduction(fit),
-        options,
-        f"k = {k_value(fit.settings.k)}",
-        _equivalents(fit),
-    )
+    tuning = f"k = {k_value(given.k)}"
+    return Particulars(_("Ridge regression"), _introduction(fit), options, tuning, _equivalents(fit))
 
 
 def _introduction(fit: RidgeFit) -> str:
@@ -62,23 +57,14 @@ def _equivalents(fit: RidgeFit) -> list[Block]:
     product = " * ".join(factors)
     in_python, in_r = (f", sample_weight={product}", f", weights = {product}") if factors else ("", "")
     repeated = ", subset = rep(seq_along(y), f)" if weighting.frequencies else ""
+    sklearn = f"Ridge(alpha={{}}).fit(StandardScaler().fit_transform(x{in_python}), y{in_python})"
+    mass = f"MASS::lm.ridge(y ~ x, lambda = {{}}{repeated})"
+    glmnet = f"glmnet::glmnet(x, y, alpha = 0, lambda = {{}}{in_r}, thresh = 1e-24, maxit = 1e9)"
     calls = [
         ("SPSS RIDGEREG, SAS PROC REG", fit.settings.k, "k = {}"),
-        (
-            "scikit-learn",
-            same.sklearn_alpha,
-            f"Ridge(alpha={{}}).fit(StandardScaler().fit_transform(x{in_python}), y{in_python})",
-        ),
-        (
-            "R",
-            same.mass_lambda if fit.data.n % 1 == 0 else math.nan,
-            f"MASS::lm.ridge(y ~ x, lambda = {{}}{repeated})",
-        ),
-        (
-            "R",
-            same.glmnet_lambda if len(fit.design.names) > 1 else math.nan,
-            f"glmnet::glmnet(x, y, alpha = 0, lambda = {{}}{in_r}, thresh = 1e-24, maxit = 1e9)",
-        ),
+        ("scikit-learn", same.sklearn_alpha, sklearn),
+        ("R", same.mass_lambda if fit.data.n % 1 == 0 else math.nan, mass),
+        ("R", same.glmnet_lambda if len(fit.design.names) > 1 else math.nan, glmnet),
     ]
     rows = [[name, call.format(f"{value:.10g}")] for name, value, call in calls if math.isfinite(value)]
     lead = _(

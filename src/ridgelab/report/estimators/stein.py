@@ -20,8 +20,6 @@ _INTRODUCTIONS = {
 
 
 def particulars(fit: Fit[SteinSettings, Tables]) -> Particulars:
-    rule = fit.settings.rule
-    introduction = _(_INTRODUCTIONS[rule], factor=r_squared(fit.settings.factor))
-    return Particulars(
-        _("Stein shrinkage"), introduction, {"rule": rule}, f"c = {r_squared(fit.settings.factor)}"
-    )
+    rule, factor = fit.settings.rule, r_squared(fit.settings.factor)
+    introduction = _(_INTRODUCTIONS[rule], factor=factor)
+    return Particulars(_("Stein shrinkage"), introduction, {"rule": rule}, f"c = {factor}")

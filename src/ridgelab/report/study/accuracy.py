@@ -18,6 +18,7 @@ from ridgelab.report.phrases import bracketed, joined, listed, paragraph
 from ridgelab.report.study.estimates import line
 from ridgelab.report.study.notation import Notation, is_year, row_name
 from ridgelab.report.study.tables import rounded
+from ridgelab.report.wording import of_kind
 from ridgelab.study.accuracy import FittedRow
 from ridgelab.study.effect_rows import rows_trend
 from ridgelab.study.study import Study
@@ -141,7 +142,7 @@ def prediction_error(study: Study, notation: Notation) -> str | None:
 
 
 def _prediction(study: Study, notation: Notation) -> Iterator[str | None]:
-    for found in (each for each in study.conclusions if isinstance(each, PredictionError)):
+    for found in of_kind(study.conclusions, PredictionError):
         yield prediction_error(study, notation)
         if not math.isnan(found.ols_rmse):
             rival = _ANCHORED_RIVAL if study.validation.anchored else _RIVAL

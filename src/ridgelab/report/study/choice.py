@@ -16,7 +16,7 @@ from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.steadiness import achieved
 from ridgelab.report.study.tables import goodness
 from ridgelab.report.trace import coefficient_figure
-from ridgelab.report.wording import sentence, worded
+from ridgelab.report.wording import of_kind, sentence, worded
 from ridgelab.study.shown_trace import MOVES, ShownTrace
 from ridgelab.study.study import Study
 
@@ -60,14 +60,12 @@ def choice(study: Study, notation: Notation) -> list[Block]:
 def trace_figures(study: Study, notation: Notation) -> list[Figure]:
     """The chosen k is marked on the last."""
     whole, *fewer = (shown.trace for shown in study.shown_traces)
-    k = study.fit.ridge_k
+    k, names = study.fit.ridge_k, notation.terms
     if not fewer:
-        return [coefficient_figure(whole, "trace", _("The ridge trace"), k, notation.terms)]
+        return [coefficient_figure(whole, "trace", _("The ridge trace"), k, names)]
     return [
-        coefficient_figure(whole, "trace", _("Ridge trace of all the terms"), None, notation.terms),
-        coefficient_figure(
-            fewer[0], "selected_trace", _("Ridge trace of the remaining terms"), k, notation.terms
-        ),
+        coefficient_figure(whole, "trace", _("Ridge trace of all the terms"), None, names),
+        coefficient_figure(fewer[0], "selected_trace", _("Ridge trace of the remaining terms"), k, names),
     ]
 
 
@@ -116,8 +114,8 @@ def _dropping(study: Study, notation: Notation) -> list[Block]:
         sentences += [_many_drops(drops, names), _cost(drops)]
     else:
         sentences += [joined(sentence(each, names, each.grounds()), _cost([each])) for each in drops]
-        sentences += worded([each for each in study.selection if isinstance(each, NothingDropped)], names)
-    costs = [each for each in study.conclusions if isinstance(each, SmallerModel | UnstableSelection)]
+        sentences += worded(of_kind(study.selection, NothingDropped), names)
+    costs = of_kind(study.conclusions, SmallerModel, UnstableSelection)
     return [*paragraph(*sentences, *worded(costs, names))]
 
 

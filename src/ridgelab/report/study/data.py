@@ -1,20 +1,22 @@
 """The model in symbols, and the data."""
 
-from ridgelab.common.i18n import _
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.model import RowsInTime
 from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.model.formula.factors import Factor
 from ridgelab.report.citations import cite
-from ridgelab.report.document import Block, Equation, Math, Name, Operator, Row, Table
+from ridgelab.report.document import Block, Equation, Math, Name, Operator, Paragraph, Row, Table
 from ridgelab.report.layout import Field, number_field, table
 from ridgelab.report.numbers import count, percent
 from ridgelab.report.page import weighting_sentence
 from ridgelab.report.phrases import bracketed, listed, paragraph
 from ridgelab.report.study.notation import MAX_IN_EQUATION, MAX_ROWS, Notation, is_year
+from ridgelab.report.wording import first
 from ridgelab.study.row_sums import Spread
 from ridgelab.study.study import Study
 
 _MAX_FACTORS = 6
+"""The prose gives the categories of this many factors."""
 
 _Row = tuple[str, Spread | None]
 
@@ -23,11 +25,11 @@ def data(study: Study, notation: Notation) -> list[Block]:
     model = study.model
     variables, weighting = _variables_table(study, notation), model.weighting
     left_out = _(
-        "A further {count} rows were incomplete or could not be used, and were left out.",
+        N_("One further row was incomplete or could not be used, and was left out.")
+        if model.rows_left_out == 1
+        else N_("A further {count} rows were incomplete or could not be used, and were left out."),
         count=count(model.rows_left_out),
     )
-    if model.rows_left_out == 1:
-        left_out = _("One further row was incomplete or could not be used, and was left out.")
     condition = model.spec.where
     return [
         *_model_in_symbols(study, notation),
@@ -45,7 +47,7 @@ def data(study: Study, notation: Notation) -> list[Block]:
 
 def _sample_sentence(study: Study, notation: Notation) -> str:
     n, structure = count(study.model.n), study.model.structure
-    found = next((each for each in study.model.findings if isinstance(each, RowsInTime)), None)
+    found = first(study.model.findings, RowsInTime)
     span = {"first": found.first, "last": found.last} if found and found.time else {}
     yearly = bool(span) and all(map(is_year, span.values()))
     if structure.kind == "series" and yearly:
@@ -78,22 +80,19 @@ def _sample_sentence(study: Study, notation: Notation) -> str:
 def _model_in_symbols(study: Study, notation: Notation) -> list[Block]:
     design = study.model.design
     if len(design.names) > MAX_IN_EQUATION:
-        return [
-            *paragraph(
-                _(
-                    "The model is a linear regression of {response} on {count} terms and a constant.",
-                    response=notation.modelled,
-                    count=len(design.names),
-                )
-            )
-        ]
+        in_words = _(
+            "The model is a linear regression of {response} on {count} terms and a constant.",
+            response=notation.modelled,
+            count=len(design.names),
+        )
+        return [Paragraph(in_words)]
     letter = "b" if "b" not in {*design.inputs, *notation.symbols.values()} else "γ"  # β is standardized.
     items: list[Math] = [Name(letter, index="0")]
     for index, name in enumerate(design.names, 1):
         items += [Operator("+"), Name(letter, index=str(index)), notation.math(name)]
     lead = _("With {response} as the response and ε as the error, the model is:", response=notation.response)
     right = Row([*items, Operator("+"), Name("ε")])
-    return [*paragraph(lead), Equation(notation.math(design.response), right)]
+    return [Paragraph(lead), Equation(notation.math(design.response), right)]
 
 
 def _variables_table(study: Study, notation: Notation) -> Table:
@@ -120,13 +119,8 @@ def _variables_table(study: Study, notation: Notation) -> Table:
         if name not in dict(rows)
     ]
     weighted = _("The means and standard deviations are weighted.") if study.model.weighting.weights else None
-    return table(
-        _("The variables and their descriptive statistics"),
-        rows,
-        fields,
-        [*wholes, weighted],
-        preview=MAX_ROWS + 1,
-    )
+    caption = _("The variables and their descriptive statistics")
+    return table(caption, rows, fields, [*wholes, weighted], preview=MAX_ROWS + 1)
 
 
 def _factor_sentence(study: Study, notation: Notation, factor: Factor) -> str:

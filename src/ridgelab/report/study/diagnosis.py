@@ -26,13 +26,14 @@ from ridgelab.report.numbers import (
 from ridgelab.report.phrases import joined, paragraph
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.tables import bounded, coefficients, rounded
-from ridgelab.report.wording import worded
+from ridgelab.report.wording import of_kind, worded
 from ridgelab.study.study import Study
 
 _MAX_ACROSS = 8
 """How many terms go across a table."""
 
 _WEAKEST, _MAX_SAID = 4, 2
+"""How many dimensions the table has where the terms are many, and how many findings of a kind are worded."""
 
 
 def is_plain_least_squares(study: Study) -> bool:
@@ -109,9 +110,9 @@ def _least_squares(study: Study, notation: Notation) -> list[Block]:
 
 
 def _collinearity(study: Study, result: Collinearity, notation: Notation) -> list[Block]:
-    kinds = (ConstantTerm, ExactDependence, HighVif, NoCollinearity)
-    found = worded([each for each in result.findings if isinstance(each, kinds)], notation.terms, _MAX_SAID)
-    for apparent in (each for each in result.findings if isinstance(each, RemovedByCentring)):
+    inflation = of_kind(result.findings, ConstantTerm, ExactDependence, HighVif, NoCollinearity)
+    found = worded(inflation, notation.terms, _MAX_SAID)
+    for apparent in of_kind(result.findings, RemovedByCentring):
         beside = _(
             "The high VIFs of {terms} only reflect powers or products of uncentred variables.",
             terms=notation.terms.listed(apparent.terms),
@@ -139,7 +140,7 @@ def _collinearity(study: Study, result: Collinearity, notation: Notation) -> lis
 
 
 def _dependences(result: Collinearity, notation: Notation) -> Iterator[str]:
-    for found in [each for each in result.findings if isinstance(each, NearDependence)][:_MAX_SAID]:
+    for found in of_kind(result.findings, NearDependence)[:_MAX_SAID]:
         yield _(
             "At the index of {index}, the variance proportions show a near dependence among {terms}.",
             index=rounded(found.condition_index),

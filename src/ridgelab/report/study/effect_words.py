@@ -17,7 +17,6 @@ from ridgelab.study.effect_rows import (
     SimpleSlope,
     Size,
     Source,
-    Turn,
     rows_trend,
     source_of,
 )
@@ -64,13 +63,11 @@ def name_of_test(study: Study) -> str:
 
 def by_weight(effects: Sequence[Effect]) -> list[Effect]:
     """The significant first, and within each kind the largest by share of R², or else by coefficient."""
-    return sorted(
-        effects,
-        key=lambda row: (
-            not row.significant,
-            -(row.largest_standardized if math.isnan(row.share) else row.share),
-        ),
-    )
+
+    def weight(row: Effect) -> float:
+        return row.largest_standardized if math.isnan(row.share) else row.share
+
+    return sorted(effects, key=lambda row: (not row.significant, -weight(row)))
 
 
 def _difference(value: object, unit: str) -> str:
@@ -116,10 +113,10 @@ class EffectWords:
 
     def signed(self, change: float, size: Size) -> str:
         """A change in the response, such as −3.1%."""
-        sign = "+" if change > 0 else ""
-        return (
-            f"{sign}{_rounded(100 * change, size)}%" if self._relative else f"{sign}{_rounded(change, size)}"
-        )
+        return ("+" if change > 0 else "") + self._figure(change, size)
+
+    def _figure(self, change: float, size: Size) -> str:
+        return f"{_rounded(100 * change, size)}%" if self._relative else str(_rounded(change, size))
 
     def _with_range(self, text: str, size: Size, source: Source) -> str:
         if size.supported is None:
@@ -133,13 +130,10 @@ class EffectWords:
         amount = _("not estimable") if math.isnan(figure) else self.signed(figure, size)
         return self._with_range(_(template, amount=amount, **values), size, source)
 
-    def _magnitude(self, change: float, size: Size) -> str:
-        return f"{_rounded(100 * abs(change), size)}%" if self._relative else str(_rounded(abs(change), size))
-
     def _change(self, size: Size, source: Source) -> str:
         if not (change := size.quoted(source)):
             return _("no change in {response}", response=self.response)
-        amount = self._magnitude(change, size)
+        amount = self._figure(abs(change), size)
         amount = amount if self._relative else _difference(amount, self._unit)
         if change > 0:
             return _("a rise of {amount} in {response}", amount=amount, response=self.response)
@@ -149,9 +143,8 @@ class EffectWords:
         """An interval on one side of 0 is in the sizes of that rise or fall. One that spans 0 has signs."""
         change, ends = self._change(size, source), (size.test_change_low, size.test_change_high)
         if ends[0] * ends[1] > 0:
-            return _with_interval(
-                change, source, *(self._magnitude(end, size) for end in sorted(ends, key=abs))
-            )
+            low, high = (self._figure(end, size) for end in sorted(map(abs, ends)))
+            return _with_interval(change, source, low, high)
         return self._with_range(change, size, source)
 
     def _stated(self, claim: str, source: Source) -> str:
@@ -249,7 +242,8 @@ class EffectWords:
 
     def _contrasts(self, row: Effect) -> str:
         source, first = source_of(row.contrasts), row.contrasts[0]
-        values = {"variable": self._notation.title(row.variable), "baseline": first.baseline}
+        variable = self._notation.title(row.variable)
+        values = {"variable": variable, "baseline": first.baseline, "response": self.response}
 
         def amount(each: Contrast) -> str:
             return self._amount(N_("{amount} for “{level}”"), each, source, level=each.level)
@@ -267,7 +261,6 @@ class EffectWords:
             low, high = (end(known, key=lambda each: each.quoted(source)) for end in (min, max))
             claim = _(
                 "for {variable}, the difference in {response} from “{baseline}” runs from {low} to {high}",
-                response=self.response,
                 low=amount(low),
                 high=amount(high),
                 **values,
@@ -275,7 +268,6 @@ class EffectWords:
             return self._stated(claim, source)
         claim = _(
             "for {variable}, the difference in {response} from “{baseline}” is {differences}",
-            response=self.response,
             differences=listed([amount(each) for each in row.contrasts]),
             **values,
         )
@@ -350,7 +342,7 @@ class EffectWords:
         )
 
     def shape(self, row: Effect) -> str:
-        reached: list[Turn] = [turn for turn in row.turns if turn.reached]
+        reached = [turn for turn in row.turns if turn.reached]
         places = [self.value(row.variable, turn.at) for turn in reached or row.turns]
         if any(turn.supported is False for turn in reached):
             return _(

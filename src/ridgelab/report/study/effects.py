@@ -16,7 +16,7 @@ from ridgelab.report.numbers import marked, percent, starred_p, stars_note
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.effect_words import MAX_CONTRASTS, EffectWords, by_weight, name_of_test
 from ridgelab.report.study.notation import MAX_ROWS, Notation
-from ridgelab.report.wording import worded
+from ridgelab.report.wording import of_kind, worded
 from ridgelab.study.effect_rows import Contrast, Effect, Size, source_of
 from ridgelab.study.study import Study
 
@@ -34,34 +34,23 @@ _VERDICTS = {
 def effects(study: Study, notation: Notation) -> list[Block]:
     rows = study.effects
     words, shown = EffectWords(study, notation), effects_table(study, notation)
-    caveats = [
-        each
-        for each in study.findings
-        if isinstance(each, LaggedResponse | TwoGroups | SeasonsLeftOut | NoVerdict)
-    ]
-    lead = _(
-        "{table} gives each variable's effect on {response}, with the others held fixed.",
-        table=cite(shown),
-        response=words.response,
-    )
+    caveats = of_kind(study.findings, LaggedResponse, TwoGroups, SeasonsLeftOut, NoVerdict)
     if len(rows) == 1:
-        lead = _("{table} gives the effect on {response}.", table=cite(shown), response=words.response)
-    judged = _(
-        "Significance is judged at the 5% level by {test}, in the model with all the terms.",
-        test=name_of_test(study),
-    )
-    if len(rows) == 1:
-        judged = _("Significance is judged at the 5% level by {test}.", test=name_of_test(study))
-    tested, figures = any(row.verdict for row in rows), _effects_figure(study, notation)
+        lead = N_("{table} gives the effect on {response}.")
+        judged = N_("Significance is judged at the 5% level by {test}.")
+    else:
+        lead = N_("{table} gives each variable's effect on {response}, with the others held fixed.")
+        judged = N_("Significance is judged at the 5% level by {test}, in the model with all the terms.")
+    tested, figures = any(row.verdict for row in rows), _effects_figure(study, notation, words)
     drawn = [_("{figure} draws the effects with their 95% intervals.", figure=cite(each)) for each in figures]
-    rejected = [each for each in study.conclusions if isinstance(each, NotTheEffect)]
-    blocks: list[Block] = [
-        *paragraph(
-            lead, judged if tested else None, *drawn, *worded([*caveats, *rejected], notation.variables)
-        ),
-        shown,
-        *figures,
-    ]
+    rejected = of_kind(study.conclusions, NotTheEffect)
+    opening = paragraph(
+        _(lead, table=cite(shown), response=words.response),
+        _(judged, test=name_of_test(study)) if tested else None,
+        *drawn,
+        *worded([*caveats, *rejected], notation.variables),
+    )
+    blocks: list[Block] = [*opening, shown, *figures]
     chosen = (
         rows if len(rows) <= MAX_WORDED else [row for row in by_weight(rows) if row.significant][:MAX_WORDED]
     )
@@ -70,8 +59,8 @@ def effects(study: Study, notation: Notation) -> list[Block]:
         blocks += map(Paragraph, told) if alone else paragraph(*told)
     return [
         *blocks,
-        *paragraph(*_others(study, notation, chosen), *_together(study, notation)),
-        *_profile(study, notation),
+        *paragraph(*_others(study, notation, chosen), *_together(study, notation, words)),
+        *_profile(study, notation, words),
     ]
 
 
@@ -87,15 +76,13 @@ def _others(study: Study, notation: Notation, chosen: Sequence[Effect]) -> Itera
     if names := [row.variable for row in rest if row.significant]:
         yield _("Also significant: {variables}.", variables=notation.variables.listed(names))
     if len(study.effects) > MAX_WORDED:
-        yield from worded(
-            [each for each in study.conclusions if isinstance(each, ClassicalOnly)], notation.variables
-        )
+        yield from worded(of_kind(study.conclusions, ClassicalOnly), notation.variables)
     if names := [row.variable for row in rest if row.verdict == "no_evidence"]:
         yield _("No significant effect is found for {variables}.", variables=notation.variables.listed(names))
 
 
-def _together(study: Study, notation: Notation) -> Iterator[str]:
-    yield from EffectWords(study, notation).elasticity_sum()
+def _together(study: Study, notation: Notation, words: EffectWords) -> Iterator[str]:
+    yield from words.elasticity_sum()
     if len(study.effects) > 1 and study.share_method and study.ols:
         most = percent(max(row.share_of_explained for row in study.effects))
         first = [row.variable for row in study.effects if str(percent(row.share_of_explained)) == str(most)]
@@ -110,19 +97,14 @@ def _together(study: Study, notation: Notation) -> Iterator[str]:
             )
 
 
-def _profile(study: Study, notation: Notation) -> list[Block]:
+def _profile(study: Study, notation: Notation, words: EffectWords) -> list[Block]:
     """The figure of the simple slopes, and whether they differ."""
     if (profile := study.profile) is None:
         return []
-    words, moderator = EffectWords(study, notation), notation.title(profile.moderator)
-    lines = [
-        Line(
-            profile.x,
-            values,
-            at if isinstance(at, str) else f"{moderator} = {words.value(profile.moderator, at)}",
-        )
-        for at, values in profile.lines
-    ]
+    moderator, lines = notation.title(profile.moderator), []
+    for at, values in profile.lines:
+        label = at if isinstance(at, str) else f"{moderator} = {words.value(profile.moderator, at)}"
+        lines.append(Line(profile.x, values, label))
     chart = XYChart(Axis(notation.with_unit(profile.variable)), Axis(notation.response_axis), lines)
     caption = _(
         "Simple slopes of {variable} by {moderator}",
@@ -241,9 +223,9 @@ def _notes(study: Study, *, two: bool) -> Iterator[str]:
         yield stars_note()
 
 
-def _effects_figure(study: Study, notation: Notation) -> list[Figure]:
+def _effects_figure(study: Study, notation: Notation, words: EffectWords) -> list[Figure]:
     """Elasticities share an axis as they are. Other slopes share one by their standard deviations."""
-    words, rows = EffectWords(study, notation), [row for row in study.effects if row.verdict]
+    rows = [row for row in study.effects if row.verdict]
     rows = rows if len(rows) <= MAX_ROWS else by_weight(rows)[:MAX_ROWS]
     elastic = all(row.is_elasticity and not row.contrasts for row in rows)
     points: list[tuple[str, Size, list[float]]] = []
@@ -264,10 +246,9 @@ def _effects_figure(study: Study, notation: Notation) -> list[Figure]:
     equation, tested, low, high = zip(*values, strict=True)
     series = [Dots(_("The test's estimate, with its interval"), tested, low, high)]
     series += [Dots(_("The equation's figure"), equation)] if _are_two(sizes) else []
-    axis = _("Elasticity") if elastic else _("Change in {response}", response=notation.modelled)
-    caption = (
-        _("The elasticities, with their 95% intervals")
-        if elastic
-        else _("The effects of one standard deviation, or of a category, with their 95% intervals")
-    )
+    if elastic:
+        axis, caption = _("Elasticity"), _("The elasticities, with their 95% intervals")
+    else:
+        axis = _("Change in {response}", response=notation.modelled)
+        caption = _("The effects of one standard deviation, or of a category, with their 95% intervals")
     return [Figure("effects", caption, lambda: DotPlot(names, Axis(axis), series, reference=0))]

@@ -22,7 +22,7 @@ from ridgelab.report.study.diagnosis import f_test
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
 from ridgelab.report.study.steadiness import achieved
 from ridgelab.report.study.tables import coefficients, on_unit_scale, with_tuning
-from ridgelab.report.wording import first, worded
+from ridgelab.report.wording import first, of_kind, worded
 from ridgelab.study.study import Study
 
 
@@ -44,7 +44,7 @@ def coefficient_table(study: Study, notation: Notation) -> Table:
 
 def estimates(study: Study, notation: Notation) -> list[Block]:
     fit = study.fit
-    shown = coefficient_table(study, notation)
+    shown, drawn = coefficient_table(study, notation), line(study, notation)
     lead = _(
         "{table} gives the estimates. The fit accounts for {share} of the variance of {response}.",
         table=cite(shown),
@@ -53,12 +53,13 @@ def estimates(study: Study, notation: Notation) -> list[Block]:
     )
     if particulars(fit).selects:
         lead = _("{table} gives the estimates.", table=cite(shown))
-    conditional = [note for note in fit.notes if isinstance(note, ConditionalOnSelection)]
+    conditional = of_kind(fit.notes, ConditionalOnSelection)
     flipped = [name for name in fit.design.names if name in fit.signs_from_shrinkage]
     signs = _(
         "For {terms} the sign comes from shrinkage: least squares on the same terms gives the opposite one.",
         terms=notation.terms.listed(flipped),
     )
+    cited = (_("{figure} shows the data with the fitted line.", figure=cite(each)) for each in drawn)
     return [
         *_tuning(fit),
         *paragraph(
@@ -71,7 +72,8 @@ def estimates(study: Study, notation: Notation) -> list[Block]:
         shown,
         *([] if is_ridge(study) else paragraph(*achieved(study, notation.terms))),
         *_equations(fit, notation),
-        *_line(study, notation),
+        *paragraph(*cited),
+        *drawn,
         *paragraph(*_checks(study)),
     ]
 
@@ -126,14 +128,6 @@ def line(study: Study, notation: Notation) -> list[Figure]:
         return replace(drawn, x=Axis(x), y=Axis(y))
 
     return [replace(found[0], chart=chart)]
-
-
-def _line(study: Study, notation: Notation) -> Iterator[Block]:
-    for figure in line(study, notation):
-        yield from (
-            Paragraph(_("{figure} shows the data with the fitted line.", figure=cite(figure))),
-            figure,
-        )
 
 
 def _checks(study: Study) -> Iterator[str]:

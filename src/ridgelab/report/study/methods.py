@@ -12,7 +12,7 @@ from ridgelab.report.fit import particulars
 from ridgelab.report.look import current_look
 from ridgelab.report.numbers import brief, percent
 from ridgelab.report.phrases import Names, bracketed, paragraph
-from ridgelab.report.reproduce import reproducing
+from ridgelab.report.reproduce import look_options, reproducing
 from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.wording import first
 from ridgelab.study.effect_rows import rows_trend, source_of
@@ -40,117 +40,99 @@ _SHARES = {
 }
 
 _RIDGE = (
-    "Hoerl & Kennard, 1970",
     "Hoerl, A. E., & Kennard, R. W. (1970). Ridge regression: Biased estimation for nonorthogonal problems. "
-    "Technometrics, 12(1), 55–67.",
+    "Technometrics, 12(1), 55–67."
 )
 
 WORKS = {
     "hoerl_kennard": _RIDGE,
     "generalized_ridge": _RIDGE,
     "aiken_west": (
-        "Aiken & West, 1991",
         "Aiken, L. S., & West, S. G. (1991). Multiple regression: Testing and interpreting interactions. "
-        "Sage.",
+        "Sage."
     ),
     "bell_mccaffrey": (
-        "Bell & McCaffrey, 2002",
         "Bell, R. M., & McCaffrey, D. F. (2002). Bias reduction in standard errors for linear regression "
-        "with multi-stage samples. Survey Methodology, 28(2), 169–181.",
+        "with multi-stage samples. Survey Methodology, 28(2), 169–181."
     ),
     "belsley": (
-        "Belsley et al., 1980",
         "Belsley, D. A., Kuh, E., & Welsch, R. E. (1980). Regression diagnostics: Identifying influential "
-        "data and sources of collinearity. Wiley.",
+        "data and sources of collinearity. Wiley."
     ),
     "golub": (
-        "Golub et al., 1979",
         "Golub, G. H., Heath, M., & Wahba, G. (1979). Generalized cross-validation as a method for choosing "
-        "a good ridge parameter. Technometrics, 21(2), 215–223.",
+        "a good ridge parameter. Technometrics, 21(2), 215–223."
     ),
     "granger_newbold": (
-        "Granger & Newbold, 1974",
         "Granger, C. W. J., & Newbold, P. (1974). Spurious regressions in econometrics. Journal of "
-        "Econometrics, 2(2), 111–120.",
+        "Econometrics, 2(2), 111–120."
     ),
     "groemping": (
-        "Grömping, 2007",
         "Grömping, U. (2007). Estimators of relative importance in linear regression based on variance "
-        "decomposition. The American Statistician, 61(2), 139–147.",
+        "decomposition. The American Statistician, 61(2), 139–147."
     ),
     "johnson": (
-        "Johnson, 2000",
         "Johnson, J. W. (2000). A heuristic method for estimating the relative weight of predictor "
-        "variables in multiple regression. Multivariate Behavioral Research, 35(1), 1–19.",
+        "variables in multiple regression. Multivariate Behavioral Research, 35(1), 1–19."
     ),
     "mackinnon_white": (
-        "MacKinnon & White, 1985",
         "MacKinnon, J. G., & White, H. (1985). Some heteroskedasticity-consistent covariance matrix "
-        "estimators with improved finite sample properties. Journal of Econometrics, 29(3), 305–325.",
+        "estimators with improved finite sample properties. Journal of Econometrics, 29(3), 305–325."
     ),
     "prais_winsten": (
-        "Prais & Winsten, 1954",
         "Prais, S. J., & Winsten, C. B. (1954). Trend estimators and serial correlation. Cowles Commission "
-        "Discussion Paper, Statistics No. 383.",
+        "Discussion Paper, Statistics No. 383."
     ),
     "pustejovsky_tipton": (
-        "Pustejovsky & Tipton, 2018",
         "Pustejovsky, J. E., & Tipton, E. (2018). Small-sample methods for cluster-robust variance "
         "estimation and hypothesis testing in fixed effects models. Journal of Business & Economic "
-        "Statistics, 36(4), 672–683.",
+        "Statistics, 36(4), 672–683."
     ),
     "elastic_net": (
-        "Zou & Hastie, 2005",
         "Zou, H., & Hastie, T. (2005). Regularization and variable selection via the elastic net. Journal "
-        "of the Royal Statistical Society, Series B, 67(2), 301–320.",
+        "of the Royal Statistical Society, Series B, 67(2), 301–320."
     ),
     "lasso": (
-        "Tibshirani, 1996",
         "Tibshirani, R. (1996). Regression shrinkage and selection via the lasso. Journal of the Royal "
-        "Statistical Society, Series B, 58(1), 267–288.",
+        "Statistical Society, Series B, 58(1), 267–288."
     ),
     "latent_root": (
-        "Webster et al., 1974",
         "Webster, J. T., Gunst, R. F., & Mason, R. L. (1974). Latent root regression analysis. "
-        "Technometrics, 16(4), 513–522.",
+        "Technometrics, 16(4), 513–522."
     ),
     "liu": (
-        "Liu, 1993",
         "Liu, K. (1993). A new class of biased estimate in linear regression. Communications in Statistics: "
-        "Theory and Methods, 22(2), 393–402.",
+        "Theory and Methods, 22(2), 393–402."
     ),
     "pcr": (
-        "Massy, 1965",
         "Massy, W. F. (1965). Principal components regression in exploratory statistical research. Journal "
-        "of the American Statistical Association, 60(309), 234–256.",
+        "of the American Statistical Association, 60(309), 234–256."
     ),
     "pls": (
-        "Wold et al., 2001",
         "Wold, S., Sjöström, M., & Eriksson, L. (2001). PLS-regression: A basic tool of chemometrics. "
-        "Chemometrics and Intelligent Laboratory Systems, 58(2), 109–130.",
+        "Chemometrics and Intelligent Laboratory Systems, 58(2), 109–130."
     ),
 }
-"""How each is cited and listed. An estimator's own stands under its name."""
+"""As the references list them, in APA style. An estimator's own stands under its name."""
 
 
 class Cited:
     """Words the templates whose places name works, and remembers the works."""
 
     def __init__(self) -> None:
-        self._listed: set[str] = set()
+        self.works: set[str] = set()
 
     def __call__(self, template: str) -> str:
         keys = (place for _text, place, *_format in Formatter().parse(template) if place)
         return _(template, **{key: self.work(key) for key in keys})
 
     def work(self, key: str) -> str:
-        citation, entry = WORKS[key]
-        self._listed.add(entry)
-        return citation
-
-    @property
-    def works(self) -> list[str]:
-        return sorted(self._listed)
+        """As the text cites it: "Hoerl & Kennard, 1970" or "Golub et al., 1979"."""
+        self.works.add(WORKS[key])
+        authors, _bracket, rest = WORKS[key].partition(" (")
+        surnames = authors.replace("& ", "").split(", ")[::2]  # Initials follow each.
+        names = " & ".join(surnames) if len(surnames) <= 2 else f"{surnames[0]} et al."
+        return f"{names}, {rest[:4]}"
 
 
 class _Variable(str):
@@ -161,7 +143,7 @@ class _Variable(str):
 
 
 def methods(study: Study) -> list[Block]:
-    cited, look = Cited(), current_look()
+    cited = Cited()
     text = paragraph(*_estimation(study, cited), *_judgement(study, cited))
     options = dict(study.options.keywords)
     if study.forecast:
@@ -169,12 +151,8 @@ def methods(study: Study) -> list[Block]:
             study.forecast.origin.name if study.forecast.origin.paths else _Variable("scenarios")
         )
     if study.model.inputs:  # In Python, the look is given to `save`.
-        options |= {
-            "symbols": dict(look.symbols),
-            "digits": look.digits,
-            "detail": None if look.detail == "chapter" else look.detail,
-        }
-    works: list[Block] = [Heading(_("References"), role="unnumbered"), References(cited.works)]
+        options |= look_options(current_look())
+    works: list[Block] = [Heading(_("References"), role="unnumbered"), References(sorted(cited.works))]
     return [*text, *reproducing(study.model, "analyze", options), *(works if cited.works else [])]
 
 
@@ -194,16 +172,17 @@ def _estimation(study: Study, cited: Cited) -> Iterator[str]:
                 "those with the response. The constant was not shrunk."
             )
         )
-        if study.ridge.settings.rule == "gcv":
+        settings = study.ridge.settings
+        if settings.rule == "gcv":
             yield cited(
                 N_(
                     "Generalized cross-validation ({golub}) takes the k with the least estimated error of "
                     "prediction."
                 )
             )
-        if study.ridge.settings.rule == "trace":
+        if settings.rule == "trace":
             yield _trace_rule_sentence()
-            if study.ridge.settings.signs or study.ridge.settings.bounds:
+            if settings.signs or settings.bounds:
                 yield _("It also asks that the expected signs and sizes hold.")
     elif not fit.shrunken:
         yield _("The coefficients were estimated by least squares.")

@@ -53,7 +53,7 @@ class Notation:
         model = study.model
         self._design = design = model.design
         self._features = {feature.name: feature for feature in design.features}
-        inner = (inverse_of(design.left) or (design.left,))[0]
+        self._original = inner = (inverse_of(design.left) or (design.left,))[0]
         self.response_column = inner.name if isinstance(inner, Name) else None
         columns = list(dict.fromkeys([*design.sources[-1], *study.described.variables]))
         known = {column.name: column.label for column in model.source.columns} if model.source else {}
@@ -152,7 +152,7 @@ class Notation:
     @property
     def response(self) -> str:
         """In its original units."""
-        return self.quantity((inverse_of(self._design.left) or (self._design.left,))[0])[0]
+        return self.quantity(self._original)[0]
 
     @property
     def response_axis(self) -> str:

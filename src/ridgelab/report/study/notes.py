@@ -15,7 +15,7 @@ from ridgelab.report.phrases import Names, listed
 from ridgelab.report.study import steadiness
 from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.study.notation import MAX_ROWS, row_name
-from ridgelab.report.wording import first, worded
+from ridgelab.report.wording import first, of_kind, worded
 from ridgelab.study.rivals import by_trace_rule
 from ridgelab.study.study import Study
 
@@ -38,7 +38,7 @@ def notes(study: Study) -> list[str]:
 def _rows(study: Study) -> Iterator[str]:
     """A row goes by its year or name, as in the chapter."""
     labels = {row.row: row.label for row in study.accuracy.rows} if study.accuracy.named else {}
-    for found in (each for each in study.findings if isinstance(each, UnusualRows)):
+    for found in of_kind(study.findings, UnusualRows):
         names = [row_name(row, labels.get(row)) for row in found.rows[:MAX_LISTED]]
         rows = listed(names, found.count)
         if isinstance(found, InfluentialRows) and study.ols:

@@ -96,12 +96,10 @@ def _rivals_table(study: Study, notation: Notation) -> Table:
 
 
 def rivals_figure(study: Study, notation: Notation) -> Figure:
-    many = len(study.model.names) > MAX_ACROSS
-    caption = (
-        _("The largest standardized coefficients of each fit")
-        if many
-        else _("Standardized coefficients of each fit")
-    )
+    if len(study.model.names) > MAX_ACROSS:
+        caption = _("The largest standardized coefficients of each fit")
+    else:
+        caption = _("Standardized coefficients of each fit")
     return Figure("comparison", caption, partial(_chart, study, notation))
 
 

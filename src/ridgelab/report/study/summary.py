@@ -18,11 +18,11 @@ from ridgelab.report.study.accuracy import prediction_error
 from ridgelab.report.study.effect_words import EffectWords, by_weight, name_of_test
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.tables import with_tuning
-from ridgelab.report.wording import worded
+from ridgelab.report.wording import first, of_kind, worded
 from ridgelab.study.study import Study
 
-_MAX_SIZED = 3
-_MAX_SCENARIOS = 3
+_MAX_SIZED, _MAX_SCENARIOS = 3, 3
+"""How many effects the summary gives the size of, and how many scenarios the peak of."""
 
 
 def summary(study: Study) -> list[Block]:
@@ -82,7 +82,7 @@ def _effects(study: Study, notation: Notation) -> Iterator[str | None]:
             "differs from 0.",
             variables=names.listed(joint),
         )
-    doubts = [each for each in study.conclusions if isinstance(each, ClassicalOnly | NotTheEffect)]
+    doubts = of_kind(study.conclusions, ClassicalOnly, NotTheEffect)
     yield from worded(doubts, names)
 
 
@@ -92,11 +92,9 @@ def _trust(study: Study, notation: Notation) -> Iterator[str | None]:
         yield _("The final equation leaves out {terms}, and the data reject that smaller fit.", terms=dropped)
     elif study.dropped:
         yield _("The final equation leaves out {terms}.", terms=dropped)
-    elif any(isinstance(note, KRejected) for note in study.fit.notes):
+    elif first(study.fit.notes, KRejected):
         yield _("The fit is shrunk more than the data support.")
-    yield from worded(
-        [each for each in study.conclusions if isinstance(each, CollinearityRemains)], notation.terms
-    )
+    yield from worded(of_kind(study.conclusions, CollinearityRemains), notation.terms)
     yield prediction_error(study, notation)
     yield _("These results describe association, and do not show cause.")
 

@@ -26,6 +26,7 @@ from ridgelab.report.numbers import (
 )
 from ridgelab.report.phrases import bracketed
 from ridgelab.report.study.notation import MAX_ROWS, Notation
+from ridgelab.report.wording import first
 
 
 def rounded(value: float) -> Number | None:
@@ -50,7 +51,7 @@ def goodness(value: float) -> Number | None:
 
 def is_unbounded(fit: Fit) -> bool:
     """Whether its k stands for infinity."""
-    return any(isinstance(note, KUnbounded) for note in fit.notes)
+    return first(fit.notes, KUnbounded) is not None
 
 
 def with_tuning(text: str, fit: Fit) -> str:
@@ -88,7 +89,7 @@ def _notes(fit: Fit, levels: Collection[str]) -> Iterator[str]:
     if any(not math.isnan(row.statistic) for row in fit.terms):
         classical = _("The p-values are classical. Significance is judged under “Effects”.")
         yield ratio_note() if fit.shrunken else classical
-    if any(isinstance(note, FractionalCounts) for note in fit.notes):
+    if first(fit.notes, FractionalCounts):
         yield _(
             "As in SPSS, this table takes the sum of the sampling weights for n, so its tests do not hold."
         )
