@@ -4,7 +4,7 @@ A figure that does not apply (None or NaN) gives None, which is an empty cell.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ridgelab.common.i18n import _
@@ -57,11 +57,6 @@ def table_digits() -> int:
 
 def table_figure(value: float) -> Number | None:
     return number(value, digits=table_digits())
-
-
-def column(values: Sequence[float | None], digits: int | None = None) -> list[Number | None]:
-    """The cells of a column of `values`, in the format of `column_format`."""
-    return list(map(column_format(values, digits), values))
 
 
 def column_format(
