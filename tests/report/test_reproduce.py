@@ -81,6 +81,15 @@ def test_the_python(study, arrays):
     assert numbers(space["again"].to_dict()) == numbers(result.to_dict())
 
 
+@pytest.mark.parametrize("command", ["stepwise", "ridge", "latent-root"])
+def test_the_command_of_a_fit_with_its_rows(command, capsys):
+    assert main([command, str(AVIATION), "y ~ . - year", "--rows"]) == 0
+    first = capsys.readouterr().out
+    _program, *words = shlex.split(first.splitlines()[-1])
+    assert main(words) == 0
+    assert capsys.readouterr().out == first
+
+
 def test_an_ordinary_command_suits_every_shell(monkeypatch):
     monkeypatch.chdir(AVIATION.parent)
     fit = rl.ridge(rl.Model(AVIATION.name, "y ~ . - year"), k=0.08)

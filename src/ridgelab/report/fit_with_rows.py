@@ -14,4 +14,5 @@ def document(result: FitWithRows) -> Document:
         Heading(_("Predictions and residuals")),
         *residuals.body(result.residuals),
     ]
-    return model_page(own.title, result.model, blocks, result.fit.method, {**own.options, "rows": True})
+    command = result.fit.estimator.replace("-", "_")
+    return model_page(own.title, result.fit.data, blocks, command, {**own.options, "rows": True})
