@@ -119,3 +119,10 @@ def test_the_error_curves_start_at_least_squares(aviation):
 def test_no_intercept_and_no_terms():
     assert "Uncentred R²" in prose(rl.ols(rl.Model(SMALL, "y ~ a - 1")))
     assert " = 9.625" in prose(rl.ols(rl.Model(SMALL, "y ~ a").drop("a")))
+
+
+@pytest.mark.parametrize(("rule", "heading"), [("gcv", "√GCV"), ("cv", "Cross-validated RMSE")])
+def test_the_error_that_chose_the_components_goes_by_its_own_name(rule, heading):
+    fit = rl.pcr(rl.Model(AVIATION, "y ~ . - year"), components=rule)
+    assert report.build(fit).tables[-1].columns[-1].title == heading
+    assert chart(fit, "components").y.label == heading

@@ -5,7 +5,7 @@ from ridgelab.fitting.estimators.pcr import Cut, PcrSettings, PcrTables
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, Line, Mark, Points, XYChart
 from ridgelab.report.document import Block, Figure, Table
-from ridgelab.report.estimators import Particulars
+from ridgelab.report.estimators import Particulars, error_heading
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import count, number, percent, r_squared
 
@@ -40,7 +40,7 @@ def _cuts_table(fit: Fit[PcrSettings, PcrTables]) -> Table:
         Field(_("Components"), lambda row: count(row.components)),
         Field(_("Share of the predictors' variance"), lambda row: percent(row.variance_share)),
         Field("R²", lambda row: r_squared(row.r_squared)),
-        Field(_("Cross-validated RMSE"), lambda row: number(row.rmse)),
+        Field(error_heading(fit.settings.rule), lambda row: number(row.rmse)),
     ]
     return table(_("The fit by the number of components"), fit.tables.cuts, fields)
 
@@ -48,4 +48,4 @@ def _cuts_table(fit: Fit[PcrSettings, PcrTables]) -> Table:
 def _error_chart(fit: Fit[PcrSettings, PcrTables]) -> XYChart:
     counts, errors = [cut.components for cut in fit.tables.cuts], [cut.rmse for cut in fit.tables.cuts]
     layers = (Line(counts, errors), Points(counts, errors), Mark("x", fit.settings.components, _("Chosen")))
-    return XYChart(Axis(_("Components")), Axis(_("Cross-validated RMSE")), layers)
+    return XYChart(Axis(_("Components")), Axis(error_heading(fit.settings.rule)), layers)
