@@ -179,7 +179,8 @@ class Dataset:
         """The cases that the filter lets through: those where it is neither 0 nor missing."""
         if self.filter is None:
             return np.ones(self.size, dtype=bool)
-        return np.not_equal(np.nan_to_num(self.valid(self.filter)), 0)
+        through: Mask = np.nan_to_num(self.valid(self.filter)) != 0
+        return through
 
     def cases(self, names: Sequence[str], weights: str | None = None) -> "Cases":
         """What a procedure sees of these variables. A negative weight counts as 0, as in SPSS."""
