@@ -21,11 +21,8 @@ def check_present(variables: Variables, source: Source) -> None:
     named += [name for name in may_be_words if name not in ("rows", "none")]
     present = {"", *(column.name for column in source.columns)}
     if absent := [name for name in dict.fromkeys(named) if name not in present]:
-        raise OptionError(
-            "columns_absent",
-            N_("The study uses columns that this table does not have: {columns}."),
-            columns=absent,
-        )
+        template = N_("The study uses columns that this table does not have: {columns}.")
+        raise Columns(source).doubting_encoding(OptionError("columns_absent", template, columns=absent))
 
 
 def formula_of(variables: Variables, source: Source) -> str:

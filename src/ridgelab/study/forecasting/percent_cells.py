@@ -3,7 +3,6 @@
 import re
 import zipfile
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from xml.parsers import expat
 
 from ridgelab.data import Origin
@@ -19,17 +18,19 @@ def percent_cells(origin: Origin) -> set[tuple[int, float]] | None:
     """
     if origin.format != "xlsx" or not origin.paths or not origin.paths[0].is_file():
         return None if origin.format in ("xls", "xlsx") else set()
+    from ridgelab.data.archives import sheet_members
+
     with zipfile.ZipFile(origin.paths[0]) as archive:
         try:
             styles, found, line, shown = _percent_styles(archive), set(), 0, False
-            for tag, attributes, text in _tags(archive, _member(archive, origin.sheet)):
+            for tag, attributes, text in _tags(archive, sheet_members(archive)[origin.sheet or ""]):
                 if tag == "row":
                     line = int(attributes.get("r", line + 1))
                 elif tag == "c":
                     shown = attributes.get("t", "n") == "n" and int(attributes.get("s", 0)) in styles
                 elif tag == "v" and text and shown:
                     found.add((line, float("".join(text))))
-        except (KeyError, ValueError, StopIteration, expat.ExpatError):
+        except (KeyError, ValueError, expat.ExpatError):
             return None  # A doubtful number is then refused, as in a text file.
     return found
 
@@ -44,14 +45,6 @@ def _percent_styles(archive: zipfile.ZipFile) -> set[int]:
         elif tag == "xf" and section == "cellXfs":
             styles.append(attributes.get("numFmtId"))
     return {index for index, each in enumerate(styles) if each in formats}
-
-
-def _member(archive: zipfile.ZipFile, sheet: str | None) -> str:
-    sheets = (found for tag, found, _text in _tags(archive, "xl/workbook.xml") if tag == "sheet")
-    key = next(found["id"] for found in sheets if found["name"] == sheet)
-    links = (found for _tag, found, _text in _tags(archive, "xl/_rels/workbook.xml.rels"))
-    target = PurePosixPath(next(found["Target"] for found in links if found.get("Id") == key))
-    return str("xl" / target).removeprefix("/")
 
 
 def _tags(archive: zipfile.ZipFile, member: str) -> Iterator[tuple[str, dict[str, str], list[str]]]:
