@@ -149,3 +149,15 @@ def test_a_unit_whose_label_reads_as_missing_starts_from_its_own_last_row(region
     (new := tmp_path / "new.csv").write_text("region,year,a\nNA,2012,9\n", encoding="utf-8")
     expected = rl.ols(rl.Model(regions, "y ~ a")).predict({"region": "r0", "year": 2012, "a": 9})
     assert widths(rl.ols(rl.Model(path, "y ~ a")).predict(new)) == pytest.approx(widths(expected))
+
+
+def test_a_trend_is_carried_on_though_the_first_season_is_missing_later():
+    months = np.delete(np.arange(20), 12)
+    data = {
+        "month": [f"{2020 + month // 12}-{month % 12 + 1:02d}" for month in months],
+        "t": months + 1.0,
+        "y": months + np.random.default_rng(0).standard_normal(len(months)),
+    }
+    fit = rl.ols(rl.Model(data, "y ~ t", time="month"))
+    trend = fit.complete.baseline.last_row.columns["t"].cycle
+    assert trend.after(np.arange(1, 7)).tolist() == [21, 22, 23, 24, 25, 26]

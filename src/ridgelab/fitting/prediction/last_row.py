@@ -140,11 +140,12 @@ def _cycle(cells: NDArray[Any], periods: Array, seasons: int) -> Cycle | None:
     if len(latest) < seasons or len(cells) < seasons + 3 or (cells == cells[0]).all():
         return None
     anchors = np.array([latest[place] for place in range(seasons)])
-    back = years - years[anchors][places]
+    back, repeated = years - years[anchors][places], cells[anchors][places]
     if cells.dtype == object:
-        repeats = (cells == cells[anchors][places]).all() and None not in cells.tolist()
+        repeats = (cells == repeated).all() and None not in cells.tolist()
         return Cycle(tuple(cells[anchors].tolist()), 0.0) if repeats else None
-    step = (cells[0] - cells[anchors][places[0]]) / back[0]
-    if not np.allclose(cells, cells[anchors][places] + step * back, rtol=1e-12, atol=0):
+    furthest = back.argmin()  # With gaps, the first row may be the only one of its season.
+    step = (cells[furthest] - repeated[furthest]) / back[furthest]
+    if not np.allclose(cells, repeated + step * back, rtol=1e-12, atol=0):
         return None
     return Cycle(tuple((cells[anchors] - step * (years[anchors] + 1)).tolist()), float(step))
