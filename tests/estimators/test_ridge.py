@@ -151,3 +151,9 @@ def test_generalized_vif_equals_the_ratio_of_determinants():
     wanted = np.linalg.det(r[:2, :2]) * np.linalg.det(r[2:, 2:]) / np.linalg.det(r)
     (row,) = rl.collinearity(rl.Model({"a": x[:, 0], "b": x[:, 1], "g": group, "y": y}, "y")).groups
     assert (row.term, row.df, row.gvif) == ("g", 2, pytest.approx(wanted))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_trace_of_zero_alone_is_not_carried_on():
+    model = rl.Model({"x": [1, 2, 3, 5], "y": [2, 1, 4, 4]}, "y ~ x")
+    assert rl.trace(model, [0]).reaching(0.1).k.tolist() == [0]

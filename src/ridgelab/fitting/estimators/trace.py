@@ -83,7 +83,7 @@ class Trace(ModelResult):
 
     def reaching(self, chosen: float | None) -> "Trace":
         """This trace, carried on past a `chosen` k beyond its end, unless that would dwarf the rest."""
-        if chosen is None or not 1 < chosen / self.k.max() <= _FARTHEST:
+        if chosen is None or not self.k.max() < chosen <= _FARTHEST * self.k.max():
             return self
         return trace_at(self.model, np.append(self.k, 2 * chosen), self.automatic)
 
