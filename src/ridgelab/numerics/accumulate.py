@@ -11,7 +11,7 @@ from itertools import chain
 
 import numpy as np
 
-from ridgelab.numerics.dd import DD, Array, by_strips, cross, head_grid, rounder, two_sum
+from ridgelab.numerics.dd import DD, Array, by_strips, cross, head_grid, power_of_two, rounder, two_sum
 from ridgelab.numerics.rows import Rows, cache_rows
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.threads import map_reduce, quiet_blas
@@ -22,6 +22,9 @@ _SMALL_JOB = 2**19
 # With more terms, a trial of the first rows costs as much as a pass, and a matrix of products for each
 # thread takes too much memory. BLAS's own threads then do the work.
 _MANY_TERMS = 1500
+
+# The first rows, from which the shift and the precision of a pass are guessed.
+_PILOT_ROWS = 2048
 
 
 class Precision(IntEnum):
@@ -119,16 +122,8 @@ class Totals:
             lambda rows: products[rows] - sums[rows, None] * offset[None, :], products.hi.shape
         )
         error = plan.precision.error * self.products.hi.diagonal()[:-1]
-        return Summary(
-            self.rows,
-            self.count,
-            total_weight,
-            offset + plan.shift,
-            scatter,
-            error,
-            rounding,
-            self.log_weights,
-        )
+        mean = offset + plan.shift
+        return Summary(self.rows, self.count, total_weight, mean, scatter, error, rounding, self.log_weights)
 
 
 def _sum(first: DD, second: DD | Array) -> DD:
@@ -138,8 +133,8 @@ def _sum(first: DD, second: DD | Array) -> DD:
 def first_plan(first: Rows, rounding: Array) -> PassPlan:
     terms = first.x.shape[1]
     if terms > _MANY_TERMS:
-        return PassPlan(_shift(first[:2048]), Precision.PLAIN)
-    pilot = first[: max(2048, 4 * terms)]
+        return PassPlan(_shift(first[:_PILOT_ROWS]), Precision.PLAIN)
+    pilot = first[: max(_PILOT_ROWS, 4 * terms)]
     shift = _shift(pilot)
     if len(first) * (terms + 2) ** 2 <= _SMALL_JOB:
         return PassPlan(shift, Precision.FULL)
@@ -157,7 +152,7 @@ def _shift(rows: Rows) -> Array:
     """Near the mean, but with few bits, so that whole numbers stay whole and a constant becomes exactly 0."""
     values = np.column_stack([rows.x, rows.y]).astype(np.float64, copy=False)
     spread = np.ptp(values, axis=0)
-    grid = np.ldexp(1.0, np.frexp(spread)[1] - 10)
+    grid = power_of_two(spread) / 2**10
     near_mean = np.round(np.average(values, axis=0, weights=rows.case_weights) / grid) * grid
     shift: Array = np.where(spread > 0, near_mean, values[0])
     return shift

@@ -18,21 +18,21 @@ _SLICES = 3
 _STRIP_CELLS, _TILE = 2**14, 512
 
 
-def two_sum(a: Any, b: Any) -> tuple[Array, Array]:
+def two_sum(a: Array, b: Any) -> tuple[Array, Array]:
     """The rounded sum, and exactly what rounding lost."""
     total = a + b
     b_part = total - a
     return total, (a - (total - b_part)) + (b - b_part)
 
 
-def two_product(a: Any, b: Any) -> tuple[Array, Array]:
+def two_product(a: Array, b: Array) -> tuple[Array, Array]:
     """The rounded product, and exactly what rounding lost."""
     product = a * b
     (a_high, a_low), (b_high, b_low) = _halves(a), _halves(b)
     return product, ((a_high * b_high - product) + a_high * b_low + a_low * b_high) + a_low * b_low
 
 
-def _halves(a: Any) -> tuple[Array, Array]:
+def _halves(a: Array) -> tuple[Array, Array]:
     scaled = _SPLITTER * a
     high = scaled - (scaled - a)
     return high, a - high
@@ -153,14 +153,19 @@ def tiles(size: int) -> list[slice]:
     return [slice(start, start + _TILE) for start in range(0, size, _TILE)]
 
 
+def power_of_two(values: Array) -> Array:
+    """The least power of two above the size of each value. Scaling by it rounds nothing."""
+    powers: Array = np.ldexp(1.0, np.frexp(values)[1])
+    return powers
+
+
 def head_grid(matrix: Array) -> Array:
     """For each column, a power of two about 2⁻²⁶ of its length.
 
     Columns rounded to these grids have inner products below 2⁵³ grid units, partial sums included
     (Cauchy–Schwarz), so BLAS computes them with no rounding at all.
     """
-    units: Array = np.ldexp(1.0, np.frexp(np.sqrt(np.einsum("ij,ij->j", matrix, matrix)))[1] - 26)
-    return units
+    return power_of_two(np.sqrt(np.einsum("ij,ij->j", matrix, matrix))) / 2**26
 
 
 def rounder(grid: Array) -> Array:

@@ -58,12 +58,8 @@ def decompose(
     return _widened(spectrum, active)
 
 
-def _inverse_lengths(summary: Summary) -> Array:
-    return reciprocal(summary.lengths, summary.varying)
-
-
 def _in_doubles(summary: Summary, scaling: Scaling, quick: bool) -> TallSpectrum | None:
-    joint, inverse = summary.correlations(), _inverse_lengths(summary)
+    joint, inverse = summary.correlations(), summary.inverse_lengths
     values, vectors = np.linalg.eigh(joint[:-1, :-1])
     values, vectors = values[::-1], vectors[:, ::-1]
     if len(values):
@@ -80,18 +76,14 @@ def _in_doubles(summary: Summary, scaling: Scaling, quick: bool) -> TallSpectrum
 
 
 def _in_layers(summary: Summary, scaling: Scaling, quick: bool) -> TallSpectrum:
-    found = layered(summary, _QUICK_RATIO if quick else _RATIO)
-    values, vectors, flips = found.values, found.vectors, signs(found.vectors)
-    vectors *= flips
-    correlations, means = found.projections * flips
-    relations = tuple(_in_original_units(relation, summary) for relation in found.relations)
-    spectrum = TallSpectrum(scaling, values, correlations / values, np.nan, None, relations, vectors, means)
-    return _refined(spectrum, summary)
+    spectrum = layered(summary, scaling, _QUICK_RATIO if quick else _RATIO)
+    relations = tuple(_in_original_units(relation, summary) for relation in spectrum.relations)
+    return _refined(replace(spectrum, relations=relations), summary)
 
 
 def _refined(spectrum: TallSpectrum, summary: Summary) -> TallSpectrum:
     """With least squares and its RSS from a step of iterative refinement in double-doubles."""
-    inverse, standardized = _inverse_lengths(summary), spectrum.expand(spectrum.coordinates)
+    inverse, standardized = summary.inverse_lengths, spectrum.expand(spectrum.coordinates)
     trial = np.append(standardized * inverse[:-1] * spectrum.scaling.response_length, -1.0)
     products = summary.times(trial[:, None])[:, 0]
     gradient = products.hi[:-1]
@@ -107,7 +99,7 @@ def _refined(spectrum: TallSpectrum, summary: Summary) -> TallSpectrum:
 def _least_squares(summary: Summary, slopes: DD, *, exact: bool) -> ExactSolution:
     """The slopes and the intercept, with 0 for any whose part in the fitted values is only noise."""
     parts = slopes.hi * summary.lengths[:-1]
-    share = np.sqrt(_noise_floor(summary, parts * _inverse_lengths(summary)[-1])) if exact else 0.0
+    share = np.sqrt(_noise_floor(summary, parts * summary.inverse_lengths[-1])) if exact else 0.0
     noise = max(share, _ARITHMETIC_NOISE) * summary.lengths[-1]
     slopes = slopes * np.where(np.abs(parts) > noise, 1.0, 0.0)
     intercept = float((summary.mean[-1] - (summary.mean[:-1] * slopes).sum()).hi)
@@ -118,7 +110,7 @@ def _least_squares(summary: Summary, slopes: DD, *, exact: bool) -> ExactSolutio
 
 def _noise_floor(summary: Summary, standardized: Array) -> float:
     """The share of the total sum of squares that rounding could leave in the residuals of an exact fit."""
-    noise = np.maximum(summary.noise * _inverse_lengths(summary), RESOLUTION / 10)
+    noise = np.maximum(summary.noise * summary.inverse_lengths, RESOLUTION / 10)
     return min(float(np.append(standardized, 1.0) ** 2 @ noise**2), LARGEST_NOISE)
 
 
@@ -129,7 +121,7 @@ def _beyond_noise(residual_share: float | Array, summary: Summary, standardized:
 
 def _in_double_doubles(summary: Summary, scaling: Scaling) -> TallSpectrum:
     """With R = LL′ and L = VΣU′, any V′x is also ΣU′L⁻¹x, which is the more accurate for a small σ."""
-    inverse = _inverse_lengths(summary)
+    inverse = summary.inverse_lengths
     size = len(inverse) - 1
     joint = summary.scatter * inverse[:, None] * inverse[None, :]
     means = (summary.mean * inverse)[:-1]

@@ -105,7 +105,7 @@ class Net:
 
 def _precise_correlations(summary: Summary, spectrum: Spectrum) -> DD:
     """Of [X, y], in double-doubles. A column that takes no part has zeros."""
-    varying = np.append(spectrum.scaling.inverse_lengths > 0, True)
+    varying = np.append(spectrum.scaling.in_fit, True)
     inverse = DD.zeros(len(varying))
     inverse[varying] = 1.0 / summary.scatter.diagonal()[varying].sqrt()
     scatter = summary.scatter

@@ -49,13 +49,12 @@ class Estimate:
         scaling = self.spectrum.scaling
         if self._solution is None or not scaling.response_length:
             return self.spectrum.expand(self.coordinates)
-        lengths = np.divide(1, scaling.inverse_lengths, out=np.zeros(len(scaling.means)), where=self.in_fit)
-        return self._solution.slopes * lengths / scaling.response_length
+        return self._solution.slopes * scaling.lengths / scaling.response_length
 
     @property
     def in_fit(self) -> Mask:
         """Which terms take part. The others have coefficients of 0."""
-        return self.spectrum.scaling.inverse_lengths > 0
+        return self.spectrum.scaling.in_fit
 
     def per_term(self, values: Array) -> Array:
         """`values`, with NaN for the terms that take no part in the fit."""

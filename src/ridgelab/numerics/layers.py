@@ -5,33 +5,24 @@ layer. The vectors that are left are multiplied by the matrix in double-doubles 
 gives the next layer. So a few dependences among thousands of terms cost little more than none.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.elimination import RESOLUTION, Relation
-from ridgelab.numerics.summary import Summary, reciprocal
+from ridgelab.numerics.spectrum import Scaling, TallSpectrum, signs
+from ridgelab.numerics.summary import Summary
 
 # How many factors common to the terms are looked for, and how far each must stand above the other
 # eigenvalues for this many multiplications to find it.
 _FACTORS, _GAP, _ITERATIONS = 16, 30.0, 12
 
 
-@dataclass(frozen=True, eq=False)
-class Layers:
-    values: Array
-    """Largest first, without those that are only rounding."""
-    vectors: Array
-    projections: Array
-    """Two rows: V′ times the correlations with the response, and V′ times the standardized means."""
-    relations: list[Relation]
-    """With standardized coefficients."""
+def layered(summary: Summary, scaling: Scaling, ratio: float) -> TallSpectrum:
+    """The spectrum, with no residual share yet, and with standardized coefficients in its relations.
 
-
-def layered(summary: Summary, ratio: float) -> Layers:
-    """Every predictor must vary. A layer's eigenvalues are within `ratio` of each other."""
-    inverse = reciprocal(summary.lengths, summary.varying)
+    Every predictor must vary. A layer's eigenvalues are within `ratio` of each other.
+    """
+    inverse = summary.inverse_lengths
     joint = summary.correlations()
     sides = np.array([joint[-1, :-1], (summary.mean.hi * inverse)[:-1]])
     values, vectors, scale = _first_layer(joint[:-1, :-1])
@@ -59,7 +50,10 @@ def layered(summary: Summary, ratio: float) -> Layers:
     order = np.flatnonzero(real)[np.argsort(-values[real], kind="stable")]
     null, values, vectors = vectors.T[~real], values[order], vectors[:, order]
     inflation = np.einsum("ij,ij,j->i", vectors, vectors, 1 / values)
-    return Layers(values, vectors, projections[:, order], _relations(null, variances, inflation))
+    relations, flips = tuple(_relations(null, variances, inflation)), signs(vectors)
+    vectors *= flips
+    correlations, means = projections[:, order] * flips
+    return TallSpectrum(scaling, values, correlations / values, np.nan, None, relations, vectors, means)
 
 
 def _first_layer(correlations: Array) -> tuple[Array, Array, float]:

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.elimination import Relation
 from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.summary import reciprocal
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,21 @@ class Scaling:
     response_mean: float
     response_length: float
     log_weights: float
+
+    @property
+    def in_fit(self) -> Mask:
+        """Which terms take part."""
+        return self.inverse_lengths > 0
+
+    @property
+    def lengths(self) -> Array:
+        """√Σw(x − x̄)², or 0 for a column that takes no part."""
+        return reciprocal(self.inverse_lengths)
+
+    @property
+    def slope_units(self) -> Array:
+        """The slope, in the original units, of a standardized coefficient of 1."""
+        return self.inverse_lengths * self.response_length
 
     def standardize(self, x: NDArray[Any]) -> Array:
         centred: Array = np.subtract(x, self.means, dtype=np.float64)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ridgelab.numerics.dd import DD, Array, Mask, by_strips, cross, tiles
+from ridgelab.numerics.dd import DD, Array, Mask, by_strips, cross, power_of_two, tiles
 
 # A value may have been rounded a few times on its way into the file, as a sum of other columns is.
 _ROUNDINGS = 4.0
@@ -88,9 +88,14 @@ class Summary:
         """Which columns vary by more than their rounding."""
         return self.lengths > self.noise
 
+    @property
+    def inverse_lengths(self) -> Array:
+        """1/`lengths`, or 0 for a column that does not vary."""
+        return reciprocal(self.lengths, self.varying)
+
     def correlations(self) -> Array:
         """The correlation matrix, with zeros in the row and column of a constant."""
-        inverse = reciprocal(self.lengths, self.varying)
+        inverse = self.inverse_lengths
         scaled = self.scatter.hi * inverse[:, None]
         scaled *= inverse
         return scaled
@@ -98,7 +103,7 @@ class Summary:
     def times(self, combinations: Array) -> DD:
         """`scatter` times these columns, in double-doubles."""
         # Powers of two even out the units, without rounding, for a product whose error is normwise.
-        units = np.ldexp(1.0, np.frexp(self.lengths)[1])[:, None]
+        units = power_of_two(self.lengths)[:, None]
         scaled, products = DD.of(combinations * units), DD.zeros(combinations.shape)
         for part in tiles(len(units)):
             scatter = self.scatter[:, part]
@@ -107,11 +112,8 @@ class Summary:
 
     def mean_times(self, combinations: Array) -> Array:
         """The mean of each of these combinations of the columns, rounded once."""
-        units = np.ldexp(1.0, np.frexp(self.mean.hi)[1]) * (self.mean.hi != 0)
-        means: Array = cross(
-            (self.mean * reciprocal(units, units > 0))[:, None], DD.of(combinations * units[:, None])
-        ).hi[0]
-        return means
+        units = power_of_two(self.mean.hi) * (self.mean.hi != 0)
+        return cross((self.mean * reciprocal(units))[:, None], DD.of(combinations * units[:, None]))[0].hi
 
     def tolerates(self, error: float) -> bool:
         """Whether this relative error in the cross-products would leave ten digits in any fit.
@@ -162,7 +164,7 @@ class Summary:
 
     def relative_error(self) -> float:
         """The likely arithmetic error in a correlation."""
-        return float((self.error * reciprocal(self.lengths, self.varying) ** 2).max())
+        return float((self.error * self.inverse_lengths**2).max())
 
 
 def rounding_noise(lengths: Array, means: Array, total_weight: float, rounding: Array) -> Array:
@@ -176,6 +178,6 @@ def whole_if_exact(count: float) -> float:
     return int(count) if count == int(count) else float(count)
 
 
-def reciprocal(values: Array, where: Mask) -> Array:
-    """1/values where `where` holds, and 0 elsewhere."""
-    return np.divide(1.0, values, out=np.zeros(values.shape), where=where)
+def reciprocal(values: Array, where: Mask | None = None) -> Array:
+    """1/values where `where` holds, or by default where they are positive, and 0 elsewhere."""
+    return np.divide(1.0, values, out=np.zeros(values.shape), where=values > 0 if where is None else where)

@@ -155,8 +155,7 @@ def _standardized(columns: Array, rows: Rows, rounding: Array) -> tuple[Array, A
     lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred))
     if not np.isfinite(lengths).all():
         raise FloatingPointError
-    inverse = reciprocal(
-        lengths, lengths > rounding_noise(lengths, means, float(case_weights.sum()), rounding)
-    )
+    noise = rounding_noise(lengths, means, float(case_weights.sum()), rounding)
+    inverse = reciprocal(lengths, lengths > noise)
     centred *= inverse
     return centred, means, inverse

@@ -13,7 +13,7 @@ from ridgelab.fitting.estimators.estimator import Estimator, Solution
 from ridgelab.fitting.estimators.ols import LeastSquares
 from ridgelab.model.problem import Folds, Problem
 from ridgelab.model.problem.family import GAUSSIAN
-from ridgelab.model.problem.held_out import WELL_CONDITIONED, squared_errors
+from ridgelab.model.problem.held_out import is_well_conditioned, squared_errors
 from ridgelab.model.problem.problem import slopes_of
 from ridgelab.numerics.leave_one_out import Scored
 from ridgelab.numerics.threads import quiet_blas
@@ -84,7 +84,7 @@ def cross_validate(problem: Problem, estimators: Sequence[Estimator], folds: Fol
 def least_squares_rmse(problem: Problem, seed: int) -> float:
     """Scaling is nothing to least squares, so the leverages give its leave-one-out errors with no refit."""
     folds, spectrum = problem.folds(seed), problem.spectrum
-    if folds.leave_one_out and min(spectrum.residual_share, *spectrum.values[-1:], 1.0) > WELL_CONDITIONED:
+    if folds.leave_one_out and is_well_conditioned(spectrum):
         scored = Scored.of(spectrum, problem.remembered("rows", problem.all_rows))
         whole_rows = scored.rows.counts is None or scored.rows.counts.min() >= 1
         if whole_rows and scored.one_minus_h.min() > _LEAST_ONE_MINUS_H:
@@ -101,17 +101,14 @@ def nested_rmse(problems: Sequence[Problem], seed: int) -> list[float]:
     errors, weight = np.zeros(len(problems)), 0.0
     for fold in () if folds.leave_one_out else folds:
         spectrum = fold.training.spectrum
-        if (
-            spectrum.rank < len(order)
-            or min(spectrum.residual_share, spectrum.values[-1]) <= WELL_CONDITIONED
-        ):
+        if spectrum.rank < len(order) or not is_well_conditioned(spectrum):
             break
         # With the terms in the order in which they last, one triangular factor holds every fit.
-        roots, scaling = np.sqrt(spectrum.values), spectrum.scaling
+        roots = np.sqrt(spectrum.values)
         rotation, triangle = np.linalg.qr((spectrum.vectors[order] * roots).T)
         steps = np.linalg.inv(triangle) * (spectrum.coordinates * roots @ rotation)
         standardized = steps.cumsum(axis=1)[np.argsort(order)][:, last_columns]
-        errors += fold.errors(standardized * (scaling.inverse_lengths * scaling.response_length)[:, None])
+        errors += fold.errors(standardized * spectrum.scaling.slope_units[:, None])
         weight += fold.weight
     else:
         if weight:

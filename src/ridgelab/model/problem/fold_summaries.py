@@ -66,10 +66,8 @@ def _counted_part(
     def placed() -> Iterator[tuple[Rows, float]]:
         for rows in blocks:
             first = next(iter(sizes), int(rows.numbers[0]))
-            yield (
-                replace(rows, numbers=row_numbers(rows)),
-                starts.get(first, 0.0) + sizes.setdefault(first, 0.0),
-            )
+            before = starts.get(first, 0.0) + sizes.setdefault(first, 0.0)
+            yield replace(rows, numbers=row_numbers(rows)), before
             sizes[first] += rows.count
 
     def on_block(block: tuple[Rows, float]) -> Parts:

@@ -234,8 +234,7 @@ class Fold:
         """The sum of the held-out observations' weights."""
         if isinstance(self.held_out, Summary):
             return float(self.held_out.total_weight.hi)
-        weights = self.held_out.case_weights
-        return len(self.held_out) if weights is None else float(weights.sum())
+        return float(self.held_out.case_weights_or_ones.sum())
 
     def loss(self, planes: Sequence[Plane]) -> Array:
         """The held-out deviance of each of these fits to the training rows."""

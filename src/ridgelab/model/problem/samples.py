@@ -53,9 +53,14 @@ class RowSample(Problem):
     def of(problem: Problem) -> "RowSample":
         return RowSample(problem.design, problem.rounding, problem.all_rows(), family=problem.family)
 
+    @property
+    def wide(self) -> bool:
+        """The size of the rows tells, at no cost of a spectrum."""
+        return is_wide(len(self.rows), self.rows.count, len(self.names))
+
     @cached_property
     def basis(self) -> Summary | Spectrum:
-        if is_wide(len(self.rows), self.rows.count, len(self.names)):
+        if self.wide:
             return wide_spectrum(self.rows, self.rounding)
         return summary_of(self.rows, self.rounding, quick=True)
 
@@ -78,10 +83,9 @@ class RowSample(Problem):
 
     def folds(self, seed: int = 0) -> Folds:
         n, terms = self.rows.count, len(self.names)
-        affordable = n**2 * terms * min(n, terms) <= _MAX_REFIT_WORK and not (
-            self.nested and len(self.rows) >= MAX_NESTED_LEAVE_ONE_OUT
-        )
-        each = n <= FOLDS or (n <= MAX_LEAVE_ONE_OUT and affordable)
+        affordable = n <= MAX_LEAVE_ONE_OUT and n**2 * terms * min(n, terms) <= _MAX_REFIT_WORK
+        too_many_nested = self.nested and len(self.rows) >= MAX_NESTED_LEAVE_ONE_OUT
+        each = n <= FOLDS or (affordable and not too_many_nested)
         folds = Folds(len(self.rows) if each else FOLDS, lambda: self._folds(seed, each), each)
         return _kept_if_small(self, seed, folds, self.rows.x.size)
 

@@ -1,5 +1,6 @@
 """Sums over the rows. Each can be asked for alone, and any number of them together in one pass."""
 
+import math
 import operator
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
@@ -36,12 +37,13 @@ class Piece:
 
 @dataclass(frozen=True, eq=False)
 class RowSum(Generic[T]):
-    """A value that is found on each run of rows, and merged. A cluster runs `of`, so it holds no model."""
+    """A value that is found on each run of rows, and merged."""
 
     problem: Problem
     key: Hashable | None
     """What the problem remembers the value by. With None it does not."""
     of: Callable[[Piece], Any]
+    """The outcome for one piece. It may be sent to a cluster, so it must hold no model."""
     merge: Callable[[Any, Any], Any] = operator.add
     """Of the outcomes of adjoining pieces, in the order of the rows."""
     finish: Callable[[Any], T] = lambda total: total
@@ -60,9 +62,9 @@ def column_ranges(rows: Rows) -> Array:
 
 def summed(sums: Sequence[RowSum[Any]]) -> list[Any]:
     """The value of each sum, from at most one pass. They are of one model, or of subsets of its terms."""
-    values: dict[RowSum[Any], Any] = {}
-    if new := [each for each in sums if each.key is None or not each.problem.remembers(each.key)]:
-        values = {each: each.finish(total) for each, total in zip(new, _totals(new), strict=True)}
+    new = [each for each in sums if each.key is None or not each.problem.remembers(each.key)]
+    totals = _totals(new) if new else []
+    values = {each: each.finish(total) for each, total in zip(new, totals, strict=True)}
     return [
         values[each] if each.key is None else each.problem.remembered(each.key, partial(values.get, each))
         for each in sums
@@ -87,7 +89,7 @@ def _totals(sums: Sequence[RowSum[Any]]) -> list[Any]:
 
     def of_block(rows: Rows) -> list[Any]:
         count = max(round(len(rows) / (_PIECE * cache_rows(rows.x.shape[1]))), 1)
-        return reduce(merged, map(of_piece, rows.pieces(-(-len(rows) // count))))
+        return reduce(merged, map(of_piece, rows.pieces(math.ceil(len(rows) / count))))
 
     return (whole.with_columns(further) if further else whole).map_rows(of_block, merged)
 

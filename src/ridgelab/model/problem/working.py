@@ -18,7 +18,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.spectrum import Spectrum, TallSpectrum
-from ridgelab.numerics.summary import Summary, reciprocal
+from ridgelab.numerics.summary import Summary
 
 _MAX_STEPS = 100
 
@@ -62,10 +62,10 @@ class WorkingProblem(Problem):
         v, own = self.original.family.working(*null)[1].item(), found.scaling
         scaling = replace(
             own,
-            inverse_lengths=plain.inverse_lengths / np.sqrt(v) * (own.inverse_lengths > 0),
+            inverse_lengths=plain.inverse_lengths / np.sqrt(v) * own.in_fit,
             response_length=float(np.sqrt(v * plain.total_weight)),
         )
-        stretch = scaling.inverse_lengths * reciprocal(own.inverse_lengths, own.inverse_lengths > 0)
+        stretch = scaling.inverse_lengths * own.lengths
         root = found.vectors * np.sqrt(found.values) * stretch[:, None]
         vectors, singular, rotation = np.linalg.svd(root, full_matrices=False)
         units = own.response_length / scaling.response_length
@@ -92,9 +92,8 @@ def reweighted(problem: Problem, solve: Callable[[Problem], Plane]) -> Problem:
     worst = problem.deviance(plane) * (1 + _TOLERANCE)
     for _ in range(_MAX_STEPS):
         target = solve(_about(problem, plane))
-        step = Plane(
-            plane.centre, float(target.at(plane.centre)) - plane.height, target.slopes - plane.slopes
-        )
+        rise = float(target.at(plane.centre)) - plane.height
+        step = Plane(plane.centre, rise, target.slopes - plane.slopes)
         if _size(step, problem) < _TOLERANCE:
             return _about(problem, target)
         moves = (
@@ -125,8 +124,8 @@ def unpenalized(problem: Problem) -> Problem:
 def _size(step: Plane, problem: Problem) -> float:
     """The root mean square of `step`, whose centre is the means, over the rows."""
     spectrum, scaling = problem.spectrum, problem.spectrum.scaling
-    lengths = reciprocal(scaling.inverse_lengths, scaling.inverse_lengths > 0)
-    variance = spectrum.values @ ((step.slopes * lengths) @ spectrum.vectors) ** 2 / scaling.total_weight
+    coordinates = (step.slopes * scaling.lengths) @ spectrum.vectors
+    variance = spectrum.values @ coordinates**2 / scaling.total_weight
     return float(np.sqrt(step.height**2 + variance))
 
 
