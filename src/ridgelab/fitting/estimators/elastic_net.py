@@ -23,7 +23,6 @@ from ridgelab.numerics.descent import Root
 from ridgelab.numerics.elastic_net import Net
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.threads import quiet_blas
-from ridgelab.numerics.wide import is_wide
 
 MAX_PENALTY = 1e100
 """A larger penalty for the lasso or the elastic net is refused."""
@@ -240,7 +239,9 @@ def _at(problem: Problem, net: Net, penalty: float) -> Estimate:
     spectrum = problem.spectrum
     if not penalty:
         check_least_squares(problem)
-    if not net.l1_ratio or not (penalty or (spectrum.relations and net.l1_ratio == 1)):
+    # Of dependent terms the lasso keeps the first, even in the limit of no penalty.
+    chooses_terms = penalty or (spectrum.relations and net.l1_ratio == 1)
+    if not (net.l1_ratio and chooses_terms):
         return Estimate.ridge(spectrum, penalty)
     if isinstance(problem, Model) and not problem.wide:
         return Estimate.of(spectrum, net.solve(penalty, problem.summary))
@@ -258,9 +259,8 @@ def _errors(problem: Problem, net: Net, rule: str, seed: int) -> ErrorCurve:
             if curve.chosen("cv") < count - _MARGIN:
                 break
         return curve
-    return ErrorCurve.generalized(
-        problem, net.residual_shares(net.path), net.effective_df(net.path, net.grid)
-    )
+    shares, df = net.residual_shares(net.path), net.effective_df(net.path, net.grid)
+    return ErrorCurve.generalized(problem, shares, df)
 
 
 def _worth_trying(problem: Problem, net: Net) -> int:
@@ -279,14 +279,12 @@ def _held_out_errors(penalties: Array, l1_ratio: float, fold: Fold) -> Array:
     training = fold.training
     if not l1_ratio:
         return fold.by_component.ridge_errors(penalties)
-    if isinstance(training, RowSample) and is_wide(
-        len(training.rows), training.rows.count, len(training.names)
-    ):
+    if isinstance(training, RowSample) and training.wide:
         root = Root.of_wide(training.rows, training.rounding)
     else:
         root = Root.of(training.spectrum)
     scaling = root.scaling
-    slopes = root.path(penalties, l1_ratio) * (scaling.inverse_lengths * scaling.response_length)[:, None]
+    slopes = root.path(penalties, l1_ratio) * scaling.slope_units[:, None]
     return squared_errors(fold.held_out, np.append(scaling.means, scaling.response_mean), slopes)
 
 

@@ -16,12 +16,7 @@ from ridgelab.findings import Finding, distinct
 from ridgelab.findings.fit import ExactFit, SignFromShrinkage
 from ridgelab.findings.inference import FractionalCounts
 from ridgelab.findings.selection import ConditionalOnSelection
-from ridgelab.fitting.estimators.statistics import (
-    Ratios,
-    anova,
-    canonical_form,
-    covariance_factor,
-)
+from ridgelab.fitting.estimators.statistics import Ratios, anova, canonical_form, covariance_factor
 from ridgelab.fitting.fit.fit import Fit, S, T, Tables
 from ridgelab.fitting.fit.from_rows import baseline_of
 from ridgelab.fitting.fit.tables import Provenance, TermColumns
@@ -189,9 +184,8 @@ def _fit_of(solution: Solution[S], tables: Own, summary: Good, notes: Sequence[F
     """What a fit of any family has."""
     estimator, model, estimate = solution.estimator, solution.model, solution.estimate
     biased, level = estimator.biased, checked_level(estimator.level)
-    shrunken = biased and bool(
-        estimate.removed.any() or model.spectrum.relations or not model.has_least_squares
-    )
+    is_unique = model.has_least_squares and not model.spectrum.relations
+    shrunken = biased and bool(estimate.removed.any() or not is_unique)
     if not solution.standard_errors:
         estimate = replace(estimate, filters=None)
     dispersion, df = model.family.dispersion(estimate)
@@ -209,6 +203,7 @@ def _fit_of(solution: Solution[S], tables: Own, summary: Good, notes: Sequence[F
         conf_low=own.estimates - margins,
         conf_high=own.estimates + margins,
     )
+    vif_is_costly = solution.problem.wide and estimate.filters is not None
     return Fit(
         estimator=estimator.name,
         method=estimator.name if biased else "ols",
@@ -218,9 +213,7 @@ def _fit_of(solution: Solution[S], tables: Own, summary: Good, notes: Sequence[F
         design=model.design,
         data=Provenance.of(model),
         columns=columns,
-        vif=None
-        if solution.problem.wide and estimate.filters is not None
-        else estimate.per_term(estimate.vif),
+        vif=None if vif_is_costly else estimate.per_term(estimate.vif),
         covariance_factor=covariance_factor(estimate, dispersion) if model.has_least_squares else None,
         summary=summary,
         shrunken=shrunken,

@@ -149,11 +149,10 @@ def step_models(
 
     def step(kept: Model) -> StepModel:
         fit = ols(kept, level=level, errors=errors)
-        return StepModel(
-            (replace(fit, tests=term_tests(kept.as_sample)) if fit.tests else fit).terms, fit.anova
-        )
+        tested = replace(fit, tests=term_tests(kept.as_sample)) if fit.tests else fit
+        return StepModel(tested.terms, fit.anova)
 
-    return tuple(step(model.keep(kept)) for kept in columns if len(columns) <= MAX_STEP_FITS)
+    return tuple(step(model.keep(kept)) for kept in columns) if len(columns) <= MAX_STEP_FITS else ()
 
 
 def partial_correlations(solution: Solution[Settings]) -> tuple[TermCorrelation, ...]:

@@ -123,9 +123,8 @@ def _errors(problem: Problem, ends: NDArray[np.intp], folds: Folds | None) -> Ar
         shares = spectrum.residual_share + _tails(spectrum.values * spectrum.coordinates**2)[ends]
         return ErrorCurve.generalized(problem, shares, ends.astype(float)).rmse
     parts = (fold.by_component for fold in folds)
-    return problem.rmse(
-        np.sum([_held_out_errors(part)[np.minimum(ends, len(part.values))] for part in parts], 0)
-    )
+    errors = [_held_out_errors(part)[np.minimum(ends, len(part.values))] for part in parts]
+    return problem.rmse(np.sum(errors, axis=0))
 
 
 def _held_out_errors(held_out: ComponentErrors) -> Array:

@@ -98,16 +98,14 @@ class Ridge(Estimator[RidgeSettings, RidgeTables]):
 
     def solve(self, problem: Problem) -> Solution[RidgeSettings]:
         expectations = expectations_of(problem, self.signs, self.bounds)
-        wanted = rule_or_number(
-            default_rule(problem.spectrum, reading=bool(expectations)) if self.k is None else self.k
-        )
+        asked = default_rule(problem.spectrum, reading=bool(expectations)) if self.k is None else self.k
+        wanted = rule_or_number(asked)
         rule = wanted.name if isinstance(wanted, Rule) else None
         choose = partial(chosen_k, problem, wanted, expectations, int(self.seed))
         k = problem.remembered((rule, expectations, self.seed), choose) if rule else choose()
         seed = (int(self.seed) or None) if rule == "kfold" else None
-        settings = RidgeSettings(
-            k, rule, dict(self.signs or {}) or None, dict(self.bounds or {}) or None, seed
-        )
+        signs, bounds = dict[str, object](self.signs or {}), dict[str, object](self.bounds or {})
+        settings = RidgeSettings(k, rule, signs or None, bounds or None, seed)
         return Solution(self, problem, Estimate.ridge(problem.spectrum, k), settings)
 
     def findings(self, solution: Solution[RidgeSettings]) -> Iterator[Finding]:

@@ -49,7 +49,7 @@ class Ratios:
             return Ratios(estimates, *np.full((3, len(estimates)), np.nan))
         variances = np.append(estimate.intercept_variance, estimate.per_term(estimate.slope_variances))
         errors = np.sqrt(dispersion) * np.sqrt(variances)  # The product could overflow.
-        statistics = np.where(errors > 0, estimates * reciprocal(errors, errors > 0), np.nan)
+        statistics = np.where(errors > 0, estimates * reciprocal(errors), np.nan)
         return Ratios(estimates, errors, statistics, t_two_sided(statistics, df))
 
     @staticmethod

@@ -52,9 +52,9 @@ class Stein(Estimator[SteinSettings, Tables]):
         terms = solution.problem.spectrum.rank
         if solution.settings.rule == "james_stein" and terms < _JAMES_STEIN_COMPONENTS:
             return [SteinTooFewTerms(terms=terms, needed=_JAMES_STEIN_COMPONENTS)]
-        return [
-            ConditionalErrors(setting="factor", tuned=True) if solution.settings.factor else ShrunkToZero()
-        ]
+        if not solution.settings.factor:
+            return [ShrunkToZero()]
+        return [ConditionalErrors(setting="factor", tuned=True)]
 
 
 stein = as_function(Stein)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ridgelab.numerics.distributions import f_upper
 from ridgelab.numerics.significance import ratio
-from ridgelab.numerics.summary import Summary
+from ridgelab.numerics.summary import Summary, whole_if_exact
 
 
 class Stage(NamedTuple):
@@ -91,7 +91,7 @@ def step_between(
         r_squared_change=-gain if removal else gain,
         f_change=f,
         df_change=df_change,
-        df_residual=int(df_large) if df_large % 1 == 0 else df_large,
+        df_residual=whole_if_exact(df_large),
         p_change=float(f_upper(f, df_change, df_large)),
         aic=float(deviance + 2 * size),
         bic=float(deviance + np.log(totals.n) * size),

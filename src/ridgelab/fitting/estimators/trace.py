@@ -37,7 +37,10 @@ _FARTHEST = 1e4
 """A trace is carried on to a chosen k only up to this multiple of its own end."""
 
 _SPAN_POINTS, _POINTS_BEYOND = 160, 40
+
 _ROOM_AFTER_MARKS = 3
+"""A trace to move along runs to this multiple of the furthest k that is marked on it."""
+
 _ALL_BUT_FLAT = 100
 """At this multiple of the largest eigenvalue, under 1% of any coefficient is left."""
 
@@ -77,7 +80,7 @@ class Trace(ModelResult):
     def smooth(self) -> "Trace":
         """The trace over the same range at enough points to draw as curves."""
         low, high = self.k.min(), self.k.max()
-        start = min(max(low, first_movement(self.model.spectrum) / 10), high)
+        start = min(max(low, _first_movement(self.model.spectrum) / 10), high)
         by_ratio = np.geomspace(start, high, 120) if start > 0 else np.empty(0)
         return trace_at(self.model, np.unique([*np.linspace(low, high, 40), *by_ratio]), self.automatic)
 
@@ -147,9 +150,8 @@ def trace(
     if len(grid) * len(model.names) > MAX_CELLS:
         raise _too_many_points(len(grid), MAX_CELLS // len(model.names))
     check_shrinkable(model)
-    return (
-        trace_at(model, grid) if len(grid) else trace_at(model, default_grid(model.spectrum), automatic=True)
-    )
+    automatic = not len(grid)
+    return trace_at(model, _default_grid(model.spectrum) if automatic else grid, automatic)
 
 
 def checked_grid(
@@ -169,7 +171,7 @@ def checked_grid(
 def trace_at(model: Model, k: Array, automatic: bool = False) -> Trace:
     spectrum = model.spectrum
     filters = spectrum.values / (spectrum.values + k[:, None])
-    absent = np.where(spectrum.scaling.inverse_lengths > 0, 0.0, np.nan)
+    absent = np.where(spectrum.scaling.in_fit, 0.0, np.nan)
     return Trace(
         model,
         k,
@@ -182,14 +184,14 @@ def trace_at(model: Model, k: Array, automatic: bool = False) -> Trace:
     )
 
 
-def first_movement(spectrum: Spectrum) -> float:
+def _first_movement(spectrum: Spectrum) -> float:
     """The k that takes about a tenth off the weakest component: where the curves start to move."""
     return float(spectrum.values[-1]) / 10
 
 
-def default_grid(spectrum: Spectrum) -> Array:
+def _default_grid(spectrum: Spectrum) -> Array:
     """0, then 1, 2, 5, 10, … from the first movement to 1, or on to twice the least eigenvalue."""
-    low, high = first_movement(spectrum), max(1.0, 20 * first_movement(spectrum))
+    low, high = _first_movement(spectrum), max(1.0, 20 * _first_movement(spectrum))
     decades = range(int(np.floor(np.log10(low))) - 1, int(np.ceil(np.log10(high))) + 1)
     for digits in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
         grid = np.array([float(f"{digit}e{decade}") for decade in decades for digit in digits])
@@ -248,10 +250,10 @@ class TraceSpan:
 def trace_span(model: Model) -> TraceSpan:
     """It ends where the default trace does, or further if GCV's k or the cap would be cut off."""
     spectrum, by_gcv = model.spectrum, Ridge("gcv").fit(model)
-    bend, strongest, cap = first_movement(spectrum), float(spectrum.values[0]), by_gcv.tables.cap
+    bend, strongest, cap = _first_movement(spectrum), float(spectrum.values[0]), by_gcv.tables.cap
     if model.has_least_squares:
         furthest = max(k for k in (by_gcv.settings.k, cap) if np.isfinite(k))
-        end = max(default_grid(spectrum)[-1], min(_ROOM_AFTER_MARKS * furthest, _ALL_BUT_FLAT * strongest))
+        end = max(_default_grid(spectrum)[-1], min(_ROOM_AFTER_MARKS * furthest, _ALL_BUT_FLAT * strongest))
     else:  # Nothing is rejected, and the curves move until the strongest gives way.
         end = strongest
     shown = bend * np.expm1(np.linspace(0, np.log1p(end / bend), _SPAN_POINTS))

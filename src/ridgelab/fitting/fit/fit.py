@@ -16,13 +16,7 @@ from ridgelab.common.result import Result, plain
 from ridgelab.findings import Finding
 from ridgelab.findings.fit import SignFromShrinkage
 from ridgelab.findings.selection import ConditionalOnSelection
-from ridgelab.fitting.fit.from_rows import (
-    RegressionLine,
-    region_sum,
-    regression_line,
-    wide_inflation,
-    with_regions,
-)
+from ridgelab.fitting.fit.from_rows import RegressionLine, region_sum, regression_line, with_regions
 from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, Component, Provenance, TermColumns
 from ridgelab.fitting.prediction.baseline import Baseline
 from ridgelab.inference.estimates import Estimates, TermTests, tested_model, tests_among_all
@@ -33,6 +27,7 @@ from ridgelab.model.problem.family import GAUSSIAN, Family, FitSummary, Goodness
 from ridgelab.model.problem.sums import summed
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import t_critical
+from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.significance import SIGNIFICANCE, mark
 
 if TYPE_CHECKING:
@@ -204,7 +199,11 @@ class Fit(Result, Generic[S, T, G]):
     @cached_property
     def inflation(self) -> Array:
         """The VIF of each term, or NaN where it has none."""
-        return wide_inflation(self.model, self.canonical or ()) if self.vif is None else self.vif
+        if self.vif is not None:
+            return self.vif
+        filters = np.array([row.shrinkage for row in self.canonical or ()])
+        estimate = Estimate.filtered(self.model.spectrum, filters)
+        return estimate.per_term(estimate.vif)
 
     @cached_property
     def terms(self) -> tuple[Coefficient, ...]:
@@ -234,9 +233,8 @@ class Fit(Result, Generic[S, T, G]):
         baseline, p_values = self.baseline, self.columns.p_value
         assert baseline.slopes is not None and baseline.inverse_root is not None
         origin = np.zeros((1, len(baseline.slopes)))
-        leverage = baseline.leverages(baseline.squared_distances(baseline.scaling.standardize(origin)))
         spreads = np.linalg.norm(baseline.inverse_root, axis=1) * baseline.scaling.inverse_lengths
-        errors = baseline.sigma * np.append(np.sqrt(leverage), spreads)
+        errors = baseline.sigma * np.append(np.sqrt(baseline.leverages_at(origin)), spreads)
         values = np.append(baseline.plane.at(origin), baseline.slopes)
         margins, df = errors * t_critical(1 - SIGNIFICANCE, baseline.df), np.full(len(values), baseline.df)
         found = Estimates(values, errors, values - margins, values + margins, p_values, df)

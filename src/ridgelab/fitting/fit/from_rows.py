@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ridgelab.common.errors import DataError
-from ridgelab.fitting.fit.tables import Component
 from ridgelab.fitting.prediction.baseline import Baseline, Region
 from ridgelab.fitting.prediction.last_row import LastRow, last_row
 from ridgelab.inference.basis import Basis
@@ -45,16 +44,12 @@ def region_sum(model: Model) -> RowSum[Region]:
     if not model.has_least_squares or model.family != GAUSSIAN:
         baseline = baseline_of(model)
         return RowSum(model, Region, lambda piece: baseline.region_of(piece.rows), Region.__or__)
-    basis = Basis.of(model)
-    baseline = Baseline(
-        model.design, model.spectrum.scaling, inverse_root=basis.whitener[:, basis.intercept :]
-    )
+    basis, scaling = Basis.of(model), model.spectrum.scaling
+    baseline = Baseline(model.design, scaling, inverse_root=basis.whitener[:, basis.intercept :])
 
     def of(piece: Piece) -> Region:
-        farthest = baseline.region_of(
-            piece.rows[piece.shared(basis.place).leverages.argmax(0, keepdims=True)]
-        )
-        return Region(farthest.reach, *baseline.scaling.standardize(piece.shared(column_ranges)))
+        farthest = piece.rows[piece.shared(basis.place).leverages.argmax(0, keepdims=True)]
+        return Region(baseline.region_of(farthest).reach, *scaling.standardize(piece.shared(column_ranges)))
 
     return RowSum(model, Region, of, Region.__or__)
 
@@ -81,11 +76,6 @@ def _last_row(model: Model) -> LastRow | None:
     return model.whole.remembered(LastRow, lambda: last_row(model.whole))
 
 
-def wide_inflation(model: Model, canonical: Sequence[Component]) -> Array:
-    estimate = Estimate.filtered(model.spectrum, np.array([row.shrinkage for row in canonical]))
-    return estimate.per_term(estimate.vif)
-
-
 @dataclass(frozen=True, eq=False)
 class RegressionLine:
     points: Array
@@ -101,7 +91,7 @@ class RegressionLine:
 def regression_line(model: Model, baseline: Baseline, level: float) -> RegressionLine:
     points = _sample(model)
     x = np.linspace(points[:, 0].min(), points[:, 0].max(), 101)[:, None]
-    leverage = baseline.leverages(baseline.squared_distances(baseline.scaling.standardize(x)))
+    leverage = baseline.leverages_at(x)
     scale = baseline.sigma * t_critical(level, baseline.df)
     predicted = None if model.weighting.weights else scale * np.sqrt(1 + leverage)
     fitted = baseline.plane.at(x)

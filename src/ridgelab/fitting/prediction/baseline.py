@@ -83,6 +83,10 @@ class Baseline:
     def leverages(self, squared_distances: Array) -> Array:
         return self.scaling.intercept / self.scaling.total_weight + squared_distances
 
+    def leverages_at(self, x: Array) -> Array:
+        """For rows of the design."""
+        return self.leverages(self.squared_distances(self.scaling.standardize(x)))
+
     def region_of(self, rows: Rows) -> Region:
         standardized = self.scaling.standardize(rows.x)
         reach = float(self.squared_distances(standardized).max())

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ridgelab.data import Block, Wanted
 from ridgelab.inference.basis import Basis
 from ridgelab.model import Model
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.rows import Rows
 
 _RECENT = 240
@@ -115,8 +115,8 @@ def latest_rows(
     return periods[latest], cells, ranges
 
 
-def _among(numbers: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[np.bool_]:
-    found: NDArray[np.bool_] = np.take(ascending, np.searchsorted(ascending, numbers), mode="clip") == numbers
+def _among(numbers: NDArray[np.int64], ascending: NDArray[np.int64]) -> Mask:
+    found: Mask = np.take(ascending, np.searchsorted(ascending, numbers), mode="clip") == numbers
     return found
 
 

@@ -178,9 +178,8 @@ def _judged(
 ) -> _Judged:
     standardized, absent = baseline.scaling.standardize(x), np.full(len(x), np.nan)
     distances = baseline.squared_distances(standardized)
-    outside = (
-        absent if baseline.region is None else baseline.region.excludes(standardized, distances).astype(float)
-    )
+    region = baseline.region
+    outside = absent if region is None else region.excludes(standardized, distances).astype(float)
     later = np.zeros(len(x), dtype=bool)
     if baseline.slopes is None:
         return _Judged(absent, np.array([absent, absent]), outside, later, later, later)
@@ -196,9 +195,8 @@ def _judged(
         mean = np.maximum(reaches[0], np.maximum(ahead.conf_high - fitted, fitted - ahead.conf_low))
         one = np.maximum(mean, np.maximum(ahead.pred_high - fitted, fitted - ahead.pred_low))
         reaches = np.where(later, [mean, one], reaches)
-    return _Judged(
-        errors, reaches, np.where(undetermined, 1.0, outside), undetermined, later, beyond & ~later
-    )
+    outside = np.where(undetermined, 1.0, outside)
+    return _Judged(errors, reaches, outside, undetermined, later, beyond & ~later)
 
 
 def linear_predictor(

@@ -47,11 +47,8 @@ def as_columns(data: Any) -> Any:
 
 def _is_labelled_row(data: Any, predictor: Predictor) -> bool:
     """A pandas Series with the columns' names as its index, as `frame.iloc[0]` gives."""
-    return (
-        getattr(data, "ndim", None) == 1
-        and hasattr(data, "keys")
-        and any(name in data for name in predictor.needs)
-    )
+    is_series = getattr(data, "ndim", None) == 1 and hasattr(data, "keys")
+    return is_series and any(name in data for name in predictor.needs)
 
 
 def _is_array(data: Any) -> bool:
@@ -63,16 +60,14 @@ def _is_array(data: Any) -> bool:
 
 def _repeating_scalars(data: Mapping[Any, Any]) -> Mapping[Any, Any]:
     """A single value stands for every row, as in {"x": [1, 2, 3], "g": "A"}."""
-    single = {name for name, values in data.items() if isinstance(values, str) or not np.iterable(values)}
-    size = next(
-        (len(values) for name, values in data.items() if name not in single and isinstance(values, Sized)), 1
-    )
-    return {
-        name: [np.asarray(values)[()] if hasattr(values, "ndim") else values] * size
-        if name in single
-        else values
-        for name, values in data.items()
+    single = {
+        name: np.asarray(value)[()] if hasattr(value, "ndim") else value
+        for name, value in data.items()
+        if isinstance(value, str) or not np.iterable(value)
     }
+    sizes = (len(values) for name, values in data.items() if name not in single and isinstance(values, Sized))
+    size = next(sizes, 1)
+    return {name: [single[name]] * size if name in single else values for name, values in data.items()}
 
 
 def _named_columns(data: Any, predictor: Predictor) -> dict[str, Any]:

@@ -62,10 +62,7 @@ def predict_with(
     level, source = checked_level(level), selected(open_new_rows(data, predictor, **options), where)
     columns = matched_columns(list(predictor.needs), source)
     predictor = predictor.ready_for(in_fitted_codes(unfiltered(source), predictor.design, predictor.units))
-    weight_column = _weight_column(predictor, source, weights)
-    job = _Job(
-        predictor, level, _given_weights(predictor, weights) if weight_column is None else weight_column
-    )
+    job = _Job(predictor, level, _weights(predictor, source, weights))
     further = optional_columns(predictor, source)
     try:
         gathered = job.run(source, further | columns)
@@ -110,18 +107,16 @@ def _scale_findings(left: Expression) -> list[Finding]:
     return [] if isinstance(left, Name) else [TransformedResponse(response=response)]
 
 
-def _weight_column(predictor: Predictor, source: Source, weights: object) -> str | None:
+def _weights(predictor: Predictor, source: Source, weights: str | ArrayLike | None) -> str | Array:
+    """The column of the new rows' weights, or the numbers. They are NaN if a weighted fit finds neither."""
     columns = Columns(source)
     if isinstance(weights, str):
         return columns.find(weights).name
-    if weights is None and predictor.weights is not None and columns.matches(predictor.weights):
-        return columns.find(predictor.weights).name
-    return None
-
-
-def _given_weights(predictor: Predictor, weights: ArrayLike | None) -> Array:
+    if weights is None and predictor.weights is not None:
+        found = columns.matches(predictor.weights)
+        return columns.find(predictor.weights).name if found else np.array([np.nan])
     if weights is None:
-        return np.array([1.0 if predictor.weights is None else np.nan])
+        return np.ones(1)
     try:
         return np.asarray(weights, dtype=np.float64).reshape(np.size(weights) if np.ndim(weights) < 2 else 1)
     except (TypeError, ValueError):
@@ -192,10 +187,8 @@ class _Job:
         def on_part(blocks: Iterator[Block]) -> _Gathered:
             gathered = _Gathered([figures := Figures(spill)])
             for block in (piece for whole in blocks for piece in whole.pieces(step)):
-                renamed = replace(
-                    block, values={name: block.values[column] for name, column in columns.items()}
-                )
-                found = self._figures(renamed, self._weights_of(block), gathered)
+                values = {name: block.values[column] for name, column in columns.items()}
+                found = self._figures(replace(block, values=values), self._weights_of(block), gathered)
                 figures.append(np.vstack([block.numbers, found]).T)
             return gathered
 
@@ -216,30 +209,22 @@ class _Job:
     def _figures(self, block: Block, weights: Array, gathered: _Gathered) -> Array:
         """A row with no finite prediction has no figure at all, and is flagged with the reason."""
         found, to_response = self.predictor.predict(block, weights, self.level), self.predictor.to_response
-        sides = (
-            (to_response(found.fitted - reach), to_response(found.fitted + reach)) for reach in found.reaches
-        )
-        ends = (end(*both) for both in sides for end in (np.minimum, np.maximum))
+        ends = []
+        for reach in found.reaches:  # The response may fall as the scale of the fit rises.
+            below, above = to_response(found.fitted - reach), to_response(found.fitted + reach)
+            ends += [np.minimum(below, above), np.maximum(below, above)]
         figures = np.vstack([to_response(found.fitted), found.std_error, *ends, found.outside])
         failed = ~np.isfinite(found.fitted)
         unweighted = np.isnan(weights) & ~np.isnan(found.reaches[0])
-        for kind, rows in {
-            **found.flags,
-            RowsOutside: found.outside == 1,
-            RowsWithoutWeight: unweighted,
-        }.items():
+        flags = {**found.flags, RowsOutside: found.outside == 1, RowsWithoutWeight: unweighted}
+        for kind, rows in flags.items():
             gathered.flag(kind, rows & ~failed, block)
         if failed.any():
             figures[:, failed] = np.nan
             gaps = {name: is_missing(block.values[name]) & failed for name in self.predictor.needs}
             incomplete = np.asarray(np.any(list(gaps.values()), axis=0))
             gathered.lacking |= dict.fromkeys(name for name, rows in gaps.items() if rows.any())
-            causes: dict[type[RowsFinding], Mask] = {
-                IncompleteRows: incomplete,
-                **found.causes,
-                UndefinedRows: failed,
-            }
-            for kind, rows in causes.items():
+            for kind, rows in {IncompleteRows: incomplete, **found.causes, UndefinedRows: failed}.items():
                 gathered.flag(kind, rows & failed, block)
                 failed = failed & ~rows
         return figures

@@ -25,7 +25,6 @@ from ridgelab.numerics.dd import Array, Mask
 
 _CHUNK_ROWS = 2**16
 
-
 FIGURES = ("fitted", "std_error", "conf_low", "conf_high", "pred_low", "pred_high")
 COLUMNS = ("row", *FIGURES, "outside")
 
@@ -187,9 +186,7 @@ class Prediction(Result, NDArrayOperatorsMixin):
         return iter(self.tolist())
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        return (
-            np.array(self.fitted, dtype=dtype) if copy is not False else np.asarray(self.fitted, dtype=dtype)
-        )
+        return (np.asarray if copy is False else np.array)(self.fitted, dtype=dtype)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
         if any(isinstance(target, Prediction) for target in options.get("out", ())):

@@ -163,21 +163,20 @@ def entries(
     model: Model, estimators: Sequence[Estimator], seed: int, anchor: str = "none"
 ) -> tuple[Entry, ...]:
     """Fit and validate each estimator. What the model has already seen of one is not worked out again."""
-    rolls = scheme_of(model, seed).name == "rolling"
-    anchored = is_anchored(anchor, model.structure, model.design, slopes=0) and rolls
+    scheme = scheme_of(model, seed)
+    anchored = is_anchored(anchor, model.structure, model.design, slopes=0) and scheme.name == "rolling"
     memory: dict[str, Entry] = model.remembered((Entry, seed, anchored), dict)
     known = memory.copy()  # Another thread may forget some meanwhile.
     if new := list({repr(each): each for each in estimators if repr(each) not in known}.values()):
-        solutions, scheme = [estimator.solution(model) for estimator in new], scheme_of(model, seed)
+        solutions = [estimator.solution(model) for estimator in new]
         in_folds = cross_validate(model, new, model.folds(seed))
         in_use = in_folds if scheme.is_ordinary else cross_validate(model, new, scheme.folds)
         for estimator, solution, folded, used in zip(new, solutions, in_folds, in_use, strict=True):
             estimate = solution.estimate
             estimated = solution.among(model, estimate.in_fit.astype(float)) > 0
+            solved_by = solution.estimator.name
             known[repr(estimator)] = Entry(
-                method_of(estimator)
-                if solution.estimator.name == estimator.name
-                else solution.estimator.name,
+                method_of(estimator) if solved_by == estimator.name else solved_by,
                 solution.estimator.label,
                 finished(solution),
                 model.names,
@@ -267,7 +266,7 @@ def compare(
     for estimator in usable:
         estimator.check(model)
     found = entries(model, usable, seed, anchor)
-    left_out = tuple(each for each in wanted if not any(each is kept for kept in usable))
+    left_out = tuple(each for each in wanted if not model.has_least_squares and each.needs_least_squares)
     options = {"k": k, "methods": named(methods), "select": select, "seed": seed or None}
     options["anchor"] = None if anchor == "none" else anchor
     return Comparison(model, found, Validation.of(model, seed, anchor), left_out, options)

@@ -51,10 +51,15 @@ def horizon_of(model: Model) -> int:
 
 
 def scheme_of(model: Model, seed: int) -> Scheme:
-    return model.remembered((Scheme, seed), lambda: _by_structure(model, seed) or _ordinary(model, seed))
+    return model.remembered((Scheme, seed), lambda: _scheme(model, seed))
 
 
-def _ordinary(model: Model, seed: int) -> Scheme:
+def _scheme(model: Model, seed: int) -> Scheme:
+    """A group that is left out has no level, so a model with the groups' dummies cannot predict it."""
+    if (groups := _groups(model, seed)) is not None and not _has_group_dummies(model):
+        return _by_group(model, groups, seed)
+    if rolling := _origins(model):
+        return _rolling(model, *rolling)
     folds = model.folds(seed)
     return Scheme("leave_one_out" if folds.leave_one_out else "folds", folds)
 
@@ -70,13 +75,6 @@ def sums_for_scheme(model: Model, seed: int) -> list[RowSum[Any]]:
     if (groups is None or in_doubt) and (rolling := _origins(model)):
         sums = [*sums, _of_stretches(model, *rolling[:2])]
     return sums
-
-
-def _by_structure(model: Model, seed: int) -> Scheme | None:
-    """A group that is left out has no level, so a model with the groups' dummies cannot predict it."""
-    if (groups := _groups(model, seed)) is not None and not _has_group_dummies(model):
-        return _by_group(model, groups, seed)
-    return _rolling(model, *rolling) if (rolling := _origins(model)) else None
 
 
 def _groups(model: Model, seed: int) -> NDArray[np.intp] | None:

@@ -34,8 +34,6 @@ VERSION = 3
 MAX_BYTES = 2**32
 """A saved fit of more bytes than this is refused. The largest that `save` writes is smaller."""
 
-_KINDS = ("linear", "curve")
-
 _HEAD_BYTES = 1024
 
 
@@ -165,7 +163,7 @@ def _record(file: Path) -> dict[str, Any]:
             version=version,
             known=VERSION,
         )
-    if type(version) is not int or version < 1 or not isinstance(kind, str) or kind not in _KINDS:
+    if type(version) is not int or version < 1 or kind not in ("linear", "curve"):
         raise _damaged(file)
     return record
 

@@ -80,9 +80,7 @@ def _check_baseline(baseline: Baseline) -> None:
     require((scaling.inverse_lengths >= 0).all() and scaling.intercept == baseline.design.intercept)
     require(all(0 <= relation.term < terms for relation in baseline.relations))
     if baseline.last_row is not None:
-        require(
-            {name for names in baseline.design.sources for name in names} <= baseline.last_row.columns.keys()
-        )
+        require(all(name in baseline.last_row.columns for names in baseline.design.sources for name in names))
     root = baseline.inverse_root
     require((root is None) == (baseline.slopes is None))
     if root is not None:

@@ -24,12 +24,12 @@ def version_2_state(record: Record) -> Record:
     """
     state, model, method = record["state"], record["state"]["model"], record["method"]
     spectrum, candidates = model["spectrum"], state["candidates"]
-    exact = model["independent"] or spectrum
+    fitted = (model["independent"] or spectrum) if method == "ols" else spectrum
     terms = record["terms"] if model["design"]["intercept"] else [{}, *record["terms"]]
     removed, baseline = decoded(Array, state["removed"]), _baseline(model)
     shrunken = bool(removed.any() or spectrum["relations"] or baseline["slopes"] is None)
     names = (*(each.name for each in fields(TermColumns)), "p_test")
-    _check_rss(record, spectrum if method != "ols" else exact, removed)
+    _check_rss(record, fitted, removed)
     return {
         "estimator": method if candidates is None else "stepwise",
         "method": method,
@@ -39,7 +39,7 @@ def version_2_state(record: Record) -> Record:
         "data": _provenance(record),
         "columns": {name: [row.get(name) for row in terms] for name in names},
         "vif": [row["vif"] for row in terms[1:]],
-        "covariance_factor": _covariance_factor(record, spectrum if method != "ols" else exact),
+        "covariance_factor": _covariance_factor(record, fitted),
         "summary": record["summary"],
         "anova": record["anova"],
         "canonical": record["canonical"],

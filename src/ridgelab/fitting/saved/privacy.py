@@ -20,7 +20,6 @@ from ridgelab.inference.intervals import SeriesModel
 from ridgelab.inference.panels import Panel
 from ridgelab.model.formula import Design
 from ridgelab.numerics.spectrum import Scaling
-from ridgelab.numerics.summary import reciprocal
 
 _HIGH_LEVERAGE = 0.3
 """A term that singles out three rows or fewer gives one of them a leverage of at least 1/3."""
@@ -95,7 +94,7 @@ def _drift_alone(series: SeriesModel, scaling: Scaling) -> SeriesModel:
     assert panel is not None
     drift = np.eye(len(series.first_fit), 1)
     # The terms are standardized for the solution, since their units may differ by many orders.
-    units = np.append(np.ones(seasons), reciprocal(scaling.inverse_lengths, scaling.inverse_lengths > 0))
+    units = np.append(np.ones(seasons), scaling.lengths)
     directions = np.column_stack([series.whitener, series.null_space]) * units[:, None]
     reduction = np.zeros((independent + 1, 2))
     reduction[:-1, :1], reduction[-1, 1] = np.linalg.lstsq(directions, drift, rcond=None)[0][:independent], 1

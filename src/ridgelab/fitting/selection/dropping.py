@@ -1,7 +1,7 @@
 """Dropping terms by the ridge trace: one at a time, tracing again after each."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -31,7 +31,7 @@ OWN_SHARE = 0.05
 
 @dataclass(frozen=True)
 class Drop:
-    """One term's going."""
+    """A term that is dropped, and why. `partner` is the term that stands in for it."""
 
     term: str
     reason: Reason
@@ -47,25 +47,8 @@ def protected_terms(problem: Problem, keep: Sequence[str]) -> frozenset[str]:
 
 def drops_of(problem: Problem, protected: frozenset[str] = frozenset()) -> tuple[tuple[Drop, Problem], ...]:
     """Each drop with the problem that it leaves, until the trace settles under the cap or no more may go."""
-
-    def drops() -> Iterator[tuple[Drop, Problem]]:
-        _check_size(left := problem)
-        total = len(problem.design.groups)
-        while drop := _next_to_go(left, protected):
-            gone = left.design.groups[drop.term]
-            left = left.keep([index for index in range(len(left.names)) if index not in gone])
-            yield drop, left
-            progress.advance(N_("Selecting terms"), total - len(left.design.groups), total)
-        progress.advance(N_("Selecting terms"), total, total)
-
-    def all_drops() -> tuple[tuple[Drop, Problem], ...]:
-        with quiet_blas(len(problem.names)):
-            return tuple(drops())
-
-    return problem.remembered((Drop, protected), all_drops) if problem.has_least_squares else ()
-
-
-def _check_size(problem: Problem) -> None:
+    if not problem.has_least_squares:
+        return ()
     if len(problem.names) > MAX_TERMS:
         raise LimitError(
             "too_many_terms_to_select",
@@ -73,10 +56,23 @@ def _check_size(problem: Problem) -> None:
             terms=len(problem.names),
             limit=MAX_TERMS,
         )
+    return problem.remembered((Drop, protected), lambda: _drops(problem, protected))
+
+
+def _drops(problem: Problem, protected: frozenset[str]) -> tuple[tuple[Drop, Problem], ...]:
+    drops, left, total = [], problem, len(problem.design.groups)
+    with quiet_blas(len(problem.names)):
+        while drop := _next_to_go(left, protected):
+            gone = left.design.groups[drop.term]
+            left = left.keep([index for index in range(len(left.names)) if index not in gone])
+            drops.append((drop, left))
+            progress.advance(N_("Selecting terms"), len(drops), total)
+    progress.advance(N_("Selecting terms"), total, total)
+    return tuple(drops)
 
 
 def _next_to_go(problem: Problem, protected: Collection[str]) -> Drop | None:
-    groups, in_fit = problem.design.groups, problem.independent.scaling.inverse_lengths.tolist()
+    groups, in_fit = problem.design.groups, problem.independent.scaling.in_fit.tolist()
     estimated = {term for term, indices in groups.items() for index in indices if in_fit[index]}
     free = [term for term in groups if term not in protected]
     if redundant := [term for term in free if term not in estimated]:

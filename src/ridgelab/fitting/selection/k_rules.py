@@ -19,7 +19,6 @@ from ridgelab.fitting.tuning.expectations import Bounds, Signs
 from ridgelab.fitting.tuning.press import press
 from ridgelab.fitting.tuning.rules import RECOMMENDED, RULES
 from ridgelab.model import Model, ModelResult
-from ridgelab.numerics.estimate import Estimate
 
 
 @dataclass(frozen=True)
@@ -82,25 +81,22 @@ def k_rules(
     errors = model.rmse(press(model, [choice.settings.k for choice in choices.values()]))
     rows = {name: RuleRow(name, name in RECOMMENDED, reason=code) for name, code in reasons.items()}
     for (name, choice), error in zip(choices.items(), errors.tolist(), strict=True):
-        rows[name] = _row(name, choice.estimate, choice.settings.k, error, cap)
+        estimate, k = choice.estimate, choice.settings.k
+        rows[name] = RuleRow(
+            name,
+            name in RECOMMENDED,
+            k,
+            estimate.r_squared,
+            float(estimate.vif.max()),
+            estimate.effective_df,
+            error,
+            beyond_cap=None if np.isnan(cap) else k > cap,
+        )
     found = (note for choice in choices.values() for note in choice.estimator.findings(choice))
     # `beyond_cap` already tells, rule by rule, which k the data reject.
     notes = distinct([*(note for note in found if not isinstance(note, KRejected)), *_refusals(reasons)])
     options = {"signs": signs, "bounds": bounds, "seed": seed}
     return KRules(model, tuple(rows[name] for name in RULES), cap, options, notes)
-
-
-def _row(name: str, estimate: Estimate, k: float, error: float, cap: float) -> RuleRow:
-    return RuleRow(
-        name,
-        name in RECOMMENDED,
-        k,
-        estimate.r_squared,
-        float(estimate.vif.max()),
-        estimate.effective_df,
-        error,
-        beyond_cap=None if np.isnan(cap) else k > cap,
-    )
 
 
 def _refusals(reasons: Mapping[str, str]) -> list[Finding]:

@@ -67,6 +67,11 @@ class StepwisePlan(Thresholds):
 
     blocks: tuple[TermBlock, ...]
 
+    @property
+    def selects(self) -> bool:
+        """Whether the data choose the terms in some block."""
+        return any(block.method in METHODS for block in self.blocks)
+
 
 @dataclass(frozen=True)
 class StepwiseTables(LeastSquaresTables):
@@ -128,9 +133,8 @@ class Stepwise(Estimator[Settings, StepwiseTables, "_Search"]):
     def solve(self, problem: Problem) -> Solution[Settings, "_Search"]:
         search = _Search(problem, self.plan(problem))
         final = LeastSquares().solve(problem.keep(search.subset.columns))
-        selects = any(block.method in METHODS for block in search.thresholds.blocks)
         left_out = (term for term in problem.design.groups if term not in final.problem.design.groups)
-        dropped = tuple(left_out) if selects else ()
+        dropped = tuple(left_out) if search.plan.selects else ()
         return Solution(self, final.problem, final.estimate, Settings(), found=search, dropped=dropped)
 
     def finish(self, solution: Solution[Settings, "_Search"], notes: Sequence[Finding]) -> StepwiseFit:
@@ -144,10 +148,10 @@ class Stepwise(Estimator[Settings, StepwiseTables, "_Search"]):
             step_models(candidates, search.columns, level),
             tuple(solution.problem.design.groups),
             excluded,
-            search.thresholds,
+            search.plan,
         )
         notes = notes if solution.problem.names else ()  # The mean alone is conditional on nothing.
-        notes = distinct([*search.notes, *_findings(solution.problem, search.thresholds, excluded), *notes])
+        notes = distinct([*search.notes, *_findings(solution.problem, search.plan, excluded), *notes])
         fit = gaussian_fit(solution, tables, notes)
         return replace(fit, data=replace(fit.data, dropped=candidates.dropped, labels=candidates.labels))
 
@@ -171,9 +175,11 @@ def select_in_blocks(
 
 
 class _Search:
-    def __init__(self, model: Problem, thresholds: StepwisePlan) -> None:
-        if any(block.method == "both" for block in thresholds.blocks):
-            thresholds.check_no_cycle()
+    """Carries out a plan, and keeps each step with the columns that were inside after it."""
+
+    def __init__(self, model: Problem, plan: StepwisePlan) -> None:
+        if any(block.method == "both" for block in plan.blocks):
+            plan.check_no_cycle()
         if len(model.names) > MAX_CANDIDATES:
             raise LimitError(
                 "too_many_candidates",
@@ -182,12 +188,12 @@ class _Search:
                 terms=len(model.names),
             )
         summary = summary_of(model.all_rows(), model.rounding) if model.wide else model.summary
-        self.model, self.thresholds = model, thresholds
+        self.model, self.plan = model, plan
         self.subset = Subset(summary, model.design)
         self.steps: list[Step] = []
         self.columns: list[tuple[int, ...]] = []
         self.notes: list[Finding] = []
-        for block in thresholds.blocks:
+        for block in plan.blocks:
             self._run(block)
         progress.advance(_TASK, len(self.steps), len(self.steps))
 
@@ -210,7 +216,7 @@ class _Search:
         subset, before, was_inside = self.subset, self.subset.stage, self.subset.inside.copy()
         while True:
             trials = subset.entries(named)
-            merits = [trials.tolerance] if self.thresholds.tolerance else []
+            merits = [trials.tolerance] if self.plan.tolerance else []
             if (term := foremost(self._may_enter(trials), *merits)) is None:
                 break
             subset.enter(term)
@@ -231,12 +237,12 @@ class _Search:
 
     def _may_enter(self, trials: Trials) -> Mask:
         """An interaction waits for the terms that it contains."""
-        admitted = self.thresholds.admits(trials)
+        admitted = self.plan.admits(trials)
         return admitted & ~self.subset.margins[:, admitted].any(axis=1)
 
     def _enter_best(self, named: Mask) -> bool:
         before, trials = self.subset.stage, self.subset.entries(named)
-        term = self.thresholds.to_enter(trials, self._may_enter(trials), self.model.n)
+        term = self.plan.to_enter(trials, self._may_enter(trials), self.model.n)
         if term is not None:
             self.subset.enter(term)
             self._record(before, np.arange(len(named)) == term)
@@ -247,20 +253,19 @@ class _Search:
         subset = self.subset
         allowed = named & subset.inside & ~subset.margins[subset.inside].any(axis=0)
         before, trials = subset.stage, subset.removals(allowed)
-        if (term := self.thresholds.to_remove(trials, allowed, self.model.n)) is None:
+        if (term := self.plan.to_remove(trials, allowed, self.model.n)) is None:
             return False
         subset.remove(term)
         self._record(before, np.arange(len(named)) == term, removal=True)
-        if self.thresholds.criterion == "vif":
+        if self.plan.criterion == "vif":
             self.steps[-1] = replace(self.steps[-1], vif=1 / float(trials.tolerance[term]))
         return True
 
     def _record(self, before: Stage, moved: Mask, *, removal: bool = False) -> None:
         subset, number = self.subset, len(self.steps) + 1
         if terms := tuple(subset.names[term] for term in np.flatnonzero(moved)):
-            self.steps.append(
-                step_between(before, subset.stage, subset.totals, number, terms, removal=removal)
-            )
+            step = step_between(before, subset.stage, subset.totals, number, terms, removal=removal)
+            self.steps.append(step)
             self.columns.append(subset.columns)
             progress.advance(_TASK, number, None)
 
@@ -276,7 +281,7 @@ class _Search:
         elif trials.df_residual[term] <= 0:
             reason = "no_df"
         else:
-            reason = "criterion" if trials.least_tolerance[term] >= self.thresholds.tolerance else "tolerance"
+            reason = "criterion" if trials.least_tolerance[term] >= self.plan.tolerance else "tolerance"
         testable = df and reason != "no_df" and trials.without[term] > 0
         f, p_value = (trials.f[term], trials.p_value[term]) if testable else (np.nan, np.nan)
         return Excluded(
@@ -302,6 +307,6 @@ def _findings(final: Problem, plan: StepwisePlan, excluded: Sequence[Excluded]) 
     ]
     if not final.names:
         found.append(NothingSelected())
-    elif any(block.method in METHODS for block in plan.blocks):
+    elif plan.selects:
         found.append(ConditionalOnSelection(dropped=[row.term for row in excluded]))
     return found

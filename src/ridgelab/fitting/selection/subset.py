@@ -156,9 +156,8 @@ class Subset:
 
     def _beyond_noise(self, residual_share: Array) -> Array:
         """`residual_share`, or 0 where the fit is exact but for rounding."""
-        return np.where(
-            residual_share <= min(self._sweep.floors([-1])[0], LARGEST_NOISE), 0.0, residual_share
-        )
+        noise = min(self._sweep.floors([-1])[0], LARGEST_NOISE)
+        return np.where(residual_share <= noise, 0.0, residual_share)
 
 
 def _margins(design: Design) -> Mask:

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 
 from ridgelab.numerics.dd import DD, Array, Mask
 from ridgelab.numerics.elimination import RESOLUTION
-from ridgelab.numerics.summary import Summary, reciprocal
+from ridgelab.numerics.summary import Summary
 
 # What rounding to doubles costs over a run of sweeps, as a relative error in the correlations.
 _DOUBLE_ERROR = 1e-15
 
 
-def rounded(values: Any) -> Array:
+def rounded(values: Array | DD) -> Array:
     """Doubles, from doubles or from double-doubles."""
     return values.hi if isinstance(values, DD) else values
 
@@ -34,7 +34,7 @@ class Sweep:
 
     @staticmethod
     def of(summary: Summary) -> "Sweep":
-        inverse = reciprocal(summary.lengths, summary.varying)
+        inverse = summary.inverse_lengths
         joint = summary.scatter * inverse[:, None] * inverse[None, :]
         noise = np.maximum(summary.noise * inverse, RESOLUTION) ** 2
         matrix = joint.hi if summary.tolerates(_DOUBLE_ERROR) else joint
