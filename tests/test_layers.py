@@ -19,7 +19,7 @@ FILES = {
     if path != PACKAGE / "__init__.py"
 }
 TREES = {name: ast.parse(path.read_text("utf-8")) for name, path in FILES.items()}
-CORE = ("numerics", "model", "inference", "fitting", "study")
+CORE = ("numerics", "model", "inference", "estimators", "fitting", "study")
 
 
 def layers():

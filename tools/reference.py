@@ -17,8 +17,8 @@ from ridgelab.cli import help as command_help
 from ridgelab.cli.commands import COMMANDS, NAMES
 from ridgelab.common.i18n import language
 from ridgelab.common.result import Result
+from ridgelab.estimators.registry import ESTIMATORS, estimator_function
 from ridgelab.findings import kinds
-from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_function
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE, EXAMPLES, FOLDER = ROOT / "src" / "ridgelab", ROOT / "examples", ROOT / "docs" / "reference"
@@ -34,6 +34,7 @@ AREAS = {
     "fitting.diagnostics": "Diagnostics",
     "fitting.resampling": "Resampling",
     "fitting": "Fits and predictions",
+    "estimators": "Fits and predictions",
     "study": "Studies and forecasts",
     "spss_syntax": "SPSS syntax",
     "web": "The web page",

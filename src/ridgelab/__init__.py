@@ -16,24 +16,24 @@ from ridgelab.common.errors import (
     RidgelabError,
 )
 from ridgelab.common.version import __version__ as __version__
-from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_function
+from ridgelab.estimators.registry import ESTIMATORS, estimator_function
 
 if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HOMES` and the registry.
+    from ridgelab.estimators.elastic_net import elastic_net as elastic_net
+    from ridgelab.estimators.elastic_net import lasso as lasso
+    from ridgelab.estimators.generalized_ridge import generalized_ridge as generalized_ridge
+    from ridgelab.estimators.latent_root import latent_root as latent_root
+    from ridgelab.estimators.liu import liu as liu
+    from ridgelab.estimators.ols import ols as ols
+    from ridgelab.estimators.pcr import pcr as pcr
+    from ridgelab.estimators.pls import pls as pls
+    from ridgelab.estimators.ridge import ridge as ridge
+    from ridgelab.estimators.stein import stein as stein
+    from ridgelab.estimators.trace import trace as trace
     from ridgelab.fitting.diagnostics.collinearity import collinearity as collinearity
     from ridgelab.fitting.diagnostics.correlations import correlations as correlations
     from ridgelab.fitting.diagnostics.pairwise import pairwise_correlations as pairwise_correlations
     from ridgelab.fitting.diagnostics.residuals import residuals as residuals
-    from ridgelab.fitting.estimators.elastic_net import elastic_net as elastic_net
-    from ridgelab.fitting.estimators.elastic_net import lasso as lasso
-    from ridgelab.fitting.estimators.generalized_ridge import generalized_ridge as generalized_ridge
-    from ridgelab.fitting.estimators.latent_root import latent_root as latent_root
-    from ridgelab.fitting.estimators.liu import liu as liu
-    from ridgelab.fitting.estimators.ols import ols as ols
-    from ridgelab.fitting.estimators.pcr import pcr as pcr
-    from ridgelab.fitting.estimators.pls import pls as pls
-    from ridgelab.fitting.estimators.ridge import ridge as ridge
-    from ridgelab.fitting.estimators.stein import stein as stein
-    from ridgelab.fitting.estimators.trace import trace as trace
     from ridgelab.fitting.nonlinear.curve import curve as curve
     from ridgelab.fitting.nonlinear.fit import nonlinear as nonlinear
     from ridgelab.fitting.resampling.bootstrap import bootstrap as bootstrap
@@ -69,7 +69,7 @@ _HOMES = {
     "residuals": "fitting.diagnostics.residuals",
     "spss": "spss_syntax.run",
     "simulate": "fitting.resampling.simulate",
-    "trace": "fitting.estimators.trace",
+    "trace": "estimators.trace",
 }
 
 _FITS = {name.replace("-", "_"): name for name in ESTIMATORS}

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_, _
-from ridgelab.fitting.estimators.latent_root import LOADING_CUTOFF, ROOT_CUTOFF
-from ridgelab.fitting.estimators.registry import estimator_class
+from ridgelab.estimators.latent_root import LOADING_CUTOFF, ROOT_CUTOFF
+from ridgelab.estimators.registry import estimator_class
 from ridgelab.fitting.fit import Fit
 from ridgelab.model import Model
 from ridgelab.model.formula.tree import quoted

@@ -18,10 +18,10 @@ from support import AVIATION, REFERENCE, SMALL, column, expected, needs_referenc
 
 import ridgelab as rl
 from ridgelab.data import Block, Column, Origin, Source
+from ridgelab.estimators.registry import ESTIMATORS, estimator_function
 from ridgelab.fitting.diagnostics import durbin_watson
 from ridgelab.fitting.diagnostics.normality import normal_plot, shapiro_wilk
 from ridgelab.fitting.diagnostics.residuals import MAX_LISTED_ROWS
-from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_function
 
 MEASURES = (
     "residual",

@@ -12,8 +12,8 @@ from scipy.special import xlogy
 
 import ridgelab as rl
 from ridgelab.common.errors import FitError
-from ridgelab.fitting.estimators.ols import LeastSquares
-from ridgelab.fitting.estimators.ridge import Ridge
+from ridgelab.estimators.ols import LeastSquares
+from ridgelab.estimators.ridge import Ridge
 from ridgelab.fitting.resampling.cross_validation import cross_validate
 from ridgelab.model.problem import working
 from ridgelab.model.problem.family import FAMILIES, Family, Goodness

@@ -158,7 +158,7 @@ def test_a_bad_option_is_refused(aviation, estimator, options, message):
 
 @pytest.mark.parametrize(("noise", "whole"), [(3.0, False), (0.0, True)])
 def test_a_wide_path_is_cross_validated_to_its_end_only_if_the_error_still_falls(monkeypatch, noise, whole):
-    monkeypatch.setattr("ridgelab.fitting.estimators.elastic_net._MANY_ROWS", 10)
+    monkeypatch.setattr("ridgelab.estimators.elastic_net._MANY_ROWS", 10)
     rng = np.random.default_rng(0)
     x = rng.normal(size=(20, 22))
     model = rl.Model.from_arrays(x, x[:, : 10 if whole else 2].sum(axis=1) * 3 + noise * rng.normal(size=20))

@@ -8,8 +8,8 @@ from support import AVIATION
 ESTIMATOR = """
 from dataclasses import dataclass
 import numpy as np
-from ridgelab.fitting.estimators.estimator import Estimator, as_function
-from ridgelab.fitting.estimators.estimator import Solution
+from ridgelab.estimators.estimator import Estimator, as_function
+from ridgelab.estimators.estimator import Solution
 from ridgelab.findings import Finding
 from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.numerics.estimate import Estimate
@@ -49,9 +49,9 @@ def particulars(fit):
 
 USE = """
 import sys
-import ridgelab as rl, ridgelab.fitting.estimators, ridgelab.report.estimators
-from ridgelab.fitting.estimators.registry import ESTIMATORS, Registered, estimator_function
-ridgelab.fitting.estimators.__path__.append("computing")
+import ridgelab as rl, ridgelab.estimators, ridgelab.report.estimators
+from ridgelab.estimators.registry import ESTIMATORS, Registered, estimator_function
+ridgelab.estimators.__path__.append("computing")
 ridgelab.report.estimators.__path__.append("wording")
 ESTIMATORS["part"] = Registered("estimators.part:Part", "A part of least squares.")
 

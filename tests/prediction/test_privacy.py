@@ -14,7 +14,7 @@ from support import codes, leaves
 
 import ridgelab as rl
 from ridgelab.cli import main
-from ridgelab.fitting.estimators.registry import ESTIMATORS
+from ridgelab.estimators.registry import ESTIMATORS
 from ridgelab.fitting.saved.files import record_of
 from ridgelab.web.choices import Choices, Variables
 from ridgelab.web.datasets import DataSet

@@ -7,10 +7,10 @@ from typing import Literal, get_args, get_origin, get_type_hints
 import pytest
 
 from ridgelab.common.i18n import language
+from ridgelab.estimators.registry import ESTIMATORS, estimator_class
 from ridgelab.findings import kinds
 from ridgelab.findings.fit import SignFromShrinkage
 from ridgelab.findings.model import EmptyColumn, ExactDependence, LabelledPredictors
-from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class
 from ridgelab.report.phrases import MAX_LISTED, Names, joined, listed
 from ridgelab.report.wording import MAX_ALIKE, page_wording, sentence, worded
 

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from support import AVIATION, codes, column
 
 import ridgelab as rl
-from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class
+from ridgelab.estimators.registry import ESTIMATORS, estimator_class
 from ridgelab.model.problem import Problem
 
 from_arrays = rl.Model.from_arrays

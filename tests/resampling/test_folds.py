@@ -8,8 +8,8 @@ from sklearn.preprocessing import StandardScaler
 from support import AVIATION
 
 import ridgelab as rl
-from ridgelab.fitting.estimators.ols import LeastSquares
-from ridgelab.fitting.estimators.ridge import Ridge as Ours
+from ridgelab.estimators.ols import LeastSquares
+from ridgelab.estimators.ridge import Ridge as Ours
 from ridgelab.fitting.resampling.cross_validation import cross_validate, least_squares_rmse, nested_rmse
 from ridgelab.model.problem.assignment import FOLDS, fold_shares
 from ridgelab.model.problem.samples import RowSample

@@ -15,7 +15,7 @@ import ridgelab.web
 from ridgelab.cli import main
 from ridgelab.common.errors import RidgelabError
 from ridgelab.common.i18n import LANGUAGES, language
-from ridgelab.fitting.estimators.registry import ESTIMATORS
+from ridgelab.estimators.registry import ESTIMATORS
 from ridgelab.report.document import Column, Table
 from ridgelab.web import methods, scenarios
 from ridgelab.web.choices import Choices, typed_value

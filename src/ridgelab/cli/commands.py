@@ -3,7 +3,7 @@
 from cyclopts import App, Parameter
 
 from ridgelab.common.i18n import N_
-from ridgelab.fitting.estimators.registry import ESTIMATORS
+from ridgelab.estimators.registry import ESTIMATORS
 
 # By heading in the help: the command, the module of this package that has its function, and what it gives.
 COMMANDS = {

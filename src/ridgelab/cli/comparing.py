@@ -12,7 +12,7 @@ from ridgelab.common import lists
 from ridgelab.common.errors import Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level, declared
-from ridgelab.fitting.estimators.ridge import Ridge
+from ridgelab.estimators.ridge import Ridge
 from ridgelab.fitting.resampling.resamples import checked_replications
 from ridgelab.fitting.selection.method import Method
 

@@ -12,7 +12,7 @@ from ridgelab.common import lists
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import declared
 from ridgelab.common.result import Result
-from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class
+from ridgelab.estimators.registry import ESTIMATORS, estimator_class
 
 if TYPE_CHECKING:
     from ridgelab.fitting.fit.fit import Fit

@@ -96,7 +96,7 @@ def trace(
     ridgelab trace data.csv "y ~ x2 + x3 + x4 + x5" --stop 0.2 --step 0.02
     ```
     """
-    from ridgelab.fitting.estimators.trace import checked_grid
+    from ridgelab.estimators.trace import checked_grid
 
     grid = lists.numbers("--k", k)
     checked_grid(grid, start, stop, step)

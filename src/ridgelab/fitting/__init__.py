@@ -1,1 +1,1 @@
-"""From a model to a fit: estimators, their tuning and diagnosis, resampling, prediction and saved fits."""
+"""A fit and the work around it: tuning, selection, diagnosis, resampling, prediction and saving."""

@@ -126,8 +126,8 @@ class Model(Problem):
 
         `where` is a further condition, which the rows must meet besides the model's own. Lags still come from
         the rows that it leaves out. `response` replaces the left of the formula, and the terms stay: a `.`
-        stands for the columns that it stood for. Any other keyword that is None, as in `weights=None`, is taken
-        back. A column that was the weights or the frequencies does not then join a `.`.
+        stands for the columns that it stood for. Any other keyword that is None, as in `weights=None`, is
+        taken back. A column that was the weights or the frequencies does not then join a `.`.
 
         Terms that were dropped stay dropped, unless a `formula` is given or one of them is made the
         `response`. Then they are out of the formula, and no longer decide which rows are complete.

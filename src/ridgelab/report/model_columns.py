@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.fitting.estimators.steps import Step
+from ridgelab.estimators.steps import Step
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import Coefficient, FitSummary
 from ridgelab.model.formula import INTERCEPT

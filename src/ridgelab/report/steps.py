@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from ridgelab.common.i18n import _
-from ridgelab.fitting.estimators.ols import LeastSquaresTables, TermCorrelation
-from ridgelab.fitting.estimators.steps import Step
+from ridgelab.estimators.ols import LeastSquaresTables, TermCorrelation
+from ridgelab.estimators.steps import Step
 from ridgelab.fitting.fit import Fit, Settings
 from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.report.document import Table

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from ridgelab.common.i18n import _
+from ridgelab.estimators.trace import RiskCurves, Trace
 from ridgelab.findings.reading_trace import Curve
-from ridgelab.fitting.estimators.trace import RiskCurves, Trace
 from ridgelab.inference.inflation import SEVERE_VIF
 from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart

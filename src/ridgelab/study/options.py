@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from ridgelab.common.errors import Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, names_listed, option
-from ridgelab.fitting.estimators.estimator import Estimator
-from ridgelab.fitting.estimators.ridge import Ridge
+from ridgelab.estimators.estimator import Estimator
+from ridgelab.estimators.ridge import Ridge
 from ridgelab.fitting.selection.method import Method
 from ridgelab.fitting.selection.wrappers import IfCollinear, Without, without
 from ridgelab.model import Model, check_shrinkable

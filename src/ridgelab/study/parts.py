@@ -12,15 +12,15 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from ridgelab.common.options import names_listed
+from ridgelab.estimators.estimator import Estimator, Solution, finished
+from ridgelab.estimators.ols import LeastSquares, LeastSquaresTables, ols
+from ridgelab.estimators.ridge import RidgeSettings, RidgeTables
+from ridgelab.estimators.trace import Trace, trace
 from ridgelab.findings import Finding
 from ridgelab.findings.selection import SmallerModel, TermDropped
 from ridgelab.fitting.diagnostics.collinearity import Collinearity, collinearity
 from ridgelab.fitting.diagnostics.correlations import Correlations, correlations
 from ridgelab.fitting.diagnostics.residuals import Residuals, residuals
-from ridgelab.fitting.estimators.estimator import Estimator, Solution, finished
-from ridgelab.fitting.estimators.ols import LeastSquares, LeastSquaresTables, ols
-from ridgelab.fitting.estimators.ridge import RidgeSettings, RidgeTables
-from ridgelab.fitting.estimators.trace import Trace, trace
 from ridgelab.fitting.fit import Fit, Settings
 from ridgelab.fitting.resampling.compare import Entry, Validation
 from ridgelab.fitting.resampling.cross_validation import Stability, stability

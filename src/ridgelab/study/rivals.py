@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ridgelab.estimators.estimator import Estimator
+from ridgelab.estimators.ols import LeastSquares
+from ridgelab.estimators.ridge import Ridge
 from ridgelab.findings import Finding
 from ridgelab.findings.collinearity import CollinearityRemains, SteadierFit, VifOfFit
 from ridgelab.findings.fit import SignAgainstCorrelation
 from ridgelab.findings.study import OlsWillDo, PredictionError, RidgeOnly
 from ridgelab.fitting.diagnostics.collinearity import Collinearity
 from ridgelab.fitting.diagnostics.correlations import Correlations
-from ridgelab.fitting.estimators.estimator import Estimator
-from ridgelab.fitting.estimators.ols import LeastSquares
-from ridgelab.fitting.estimators.ridge import Ridge
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.resampling.compare import Entry, Validation, entries
 from ridgelab.inference.inflation import SEVERE_VIF, inflated_terms, vif_of

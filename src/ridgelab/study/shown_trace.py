@@ -5,9 +5,9 @@ from decimal import Decimal
 
 import numpy as np
 
+from ridgelab.estimators.ridge import RidgeSettings
+from ridgelab.estimators.trace import Trace, trace_at
 from ridgelab.findings.reading_trace import CurveStandsIn
-from ridgelab.fitting.estimators.ridge import RidgeSettings
-from ridgelab.fitting.estimators.trace import Trace, trace_at
 from ridgelab.fitting.tuning.trace_rule import STEADY_SPEED
 from ridgelab.numerics.dd import Mask
 

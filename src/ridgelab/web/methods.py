@@ -6,7 +6,7 @@ from typing import Any
 
 from ridgelab.common.i18n import _
 from ridgelab.common.options import declared
-from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class, estimator_name
+from ridgelab.estimators.registry import ESTIMATORS, estimator_class, estimator_name
 from ridgelab.fitting.selection.method import tuning_options
 from ridgelab.fitting.selection.stepwise import Stepwise
 from ridgelab.fitting.selection.thresholds import DEFAULTS

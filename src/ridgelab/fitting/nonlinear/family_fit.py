@@ -11,8 +11,8 @@ import numpy as np
 
 from ridgelab.common.errors import RidgelabError
 from ridgelab.data import Column, MemorySource
+from ridgelab.estimators.ols import ols
 from ridgelab.findings.curves import FamilySkipped, SkipReason
-from ridgelab.fitting.estimators.ols import ols
 from ridgelab.fitting.fit.tables import Coefficient, FitSummary
 from ridgelab.fitting.nonlinear.fit import fit_sample
 from ridgelab.fitting.nonlinear.predictor import FittedCurve

@@ -11,6 +11,7 @@ import numpy as np
 from ridgelab.common.errors import FitError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, checked_level
+from ridgelab.estimators.estimator import Solution, finished
 from ridgelab.findings import Finding
 from ridgelab.findings.comparing import (
     KVaries,
@@ -19,7 +20,6 @@ from ridgelab.findings.comparing import (
     SignsVary,
     SpreadIsNotConfidence,
 )
-from ridgelab.fitting.estimators.estimator import Solution, finished
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.resampling.cross_validation import (
     Stability,

@@ -9,14 +9,14 @@ import numpy as np
 
 from ridgelab.common.lists import items
 from ridgelab.common.options import checked_integer, declared
+from ridgelab.estimators.estimator import Estimator, finished
+from ridgelab.estimators.ols import LeastSquares
+from ridgelab.estimators.registry import ESTIMATORS, estimator_class
+from ridgelab.estimators.ridge import Ridge
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbounded
 from ridgelab.findings.comparing import EstimatorsLeftOut, LeastCvError, NotCrossValidated, SignsDisagree
 from ridgelab.findings.estimators import DClipped, ShrunkToZero, TiedComponents
-from ridgelab.fitting.estimators.estimator import Estimator, finished
-from ridgelab.fitting.estimators.ols import LeastSquares
-from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class
-from ridgelab.fitting.estimators.ridge import Ridge
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.resampling.cross_validation import Validated, cross_validate
 from ridgelab.fitting.resampling.schemes import horizon_of, scheme_of

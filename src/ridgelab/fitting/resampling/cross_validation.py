@@ -8,9 +8,9 @@ import numpy as np
 
 from ridgelab.common import progress
 from ridgelab.common.errors import FitError, OptionError
+from ridgelab.estimators.estimator import Estimator, Solution
+from ridgelab.estimators.ols import LeastSquares
 from ridgelab.findings.selection import UnstableSelection
-from ridgelab.fitting.estimators.estimator import Estimator, Solution
-from ridgelab.fitting.estimators.ols import LeastSquares
 from ridgelab.model.problem import Folds, Problem
 from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.held_out import is_well_conditioned, squared_errors

@@ -12,10 +12,10 @@ from ridgelab.common import progress
 from ridgelab.common.errors import OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer
+from ridgelab.estimators.estimator import Estimator
+from ridgelab.estimators.ols import ols
 from ridgelab.findings import Finding
 from ridgelab.findings.comparing import BestFixedK, LeastSimulatedError, TruthFromLeastSquares
-from ridgelab.fitting.estimators.estimator import Estimator
-from ridgelab.fitting.estimators.ols import ols
 from ridgelab.fitting.resampling.compare import Methods, lineup, method_of, named
 from ridgelab.fitting.resampling.resamples import checked_replications
 from ridgelab.fitting.resampling.truth import Coefficients, Truth, truth_of

@@ -9,7 +9,7 @@ import numpy as np
 from ridgelab.common.errors import FitError, LimitError, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_number
-from ridgelab.fitting.estimators.estimator import check_least_squares
+from ridgelab.estimators.estimator import check_least_squares
 from ridgelab.model import Model, check_shrinkable
 from ridgelab.model.problem import Folds, Problem
 from ridgelab.model.problem.samples import SummarySample

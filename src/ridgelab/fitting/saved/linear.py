@@ -8,7 +8,7 @@ from typing import Any, get_args
 import numpy as np
 
 from ridgelab.common.options import checked_level
-from ridgelab.fitting.estimators.registry import estimator_class
+from ridgelab.estimators.registry import estimator_class
 from ridgelab.fitting.fit import Fit, Tables
 from ridgelab.fitting.prediction.baseline import Baseline
 from ridgelab.fitting.saved.records import decoded, encoded, require

@@ -10,10 +10,10 @@ import numpy as np
 from ridgelab.common import progress
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
+from ridgelab.estimators.estimator import Solution
+from ridgelab.estimators.ridge import Ridge, RidgeSettings
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.choosing_k import KRejected, RulesDoNotApply
-from ridgelab.fitting.estimators.estimator import Solution
-from ridgelab.fitting.estimators.ridge import Ridge, RidgeSettings
 from ridgelab.fitting.tuning import trace_rule
 from ridgelab.fitting.tuning.expectations import Bounds, Signs
 from ridgelab.fitting.tuning.press import press

@@ -7,9 +7,9 @@ from typing import Any, Self
 from ridgelab.common.errors import Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, declared, given, names_listed, option, seed_option
-from ridgelab.fitting.estimators.estimator import Estimator
-from ridgelab.fitting.estimators.registry import ESTIMATORS, estimator_class, estimator_name
-from ridgelab.fitting.estimators.ridge import Ridge
+from ridgelab.estimators.estimator import Estimator
+from ridgelab.estimators.registry import ESTIMATORS, estimator_class, estimator_name
+from ridgelab.estimators.ridge import Ridge
 from ridgelab.fitting.selection.wrappers import Select
 from ridgelab.model import Model
 

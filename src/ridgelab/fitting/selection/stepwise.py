@@ -9,16 +9,16 @@ from ridgelab.common import progress
 from ridgelab.common.errors import FitError, LimitError, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level, checked_name, names_listed, option
-from ridgelab.findings import Finding, distinct
-from ridgelab.findings.selection import CannotEnter, ConditionalOnSelection, NothingSelected, SelectionCycles
-from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function, gaussian_fit
-from ridgelab.fitting.estimators.ols import (
+from ridgelab.estimators.estimator import Estimator, Solution, as_function, gaussian_fit
+from ridgelab.estimators.ols import (
     LeastSquares,
     LeastSquaresTables,
     partial_correlations,
     step_models,
 )
-from ridgelab.fitting.estimators.steps import Stage, Step, step_between
+from ridgelab.estimators.steps import Stage, Step, step_between
+from ridgelab.findings import Finding, distinct
+from ridgelab.findings.selection import CannotEnter, ConditionalOnSelection, NothingSelected, SelectionCycles
 from ridgelab.fitting.fit import Fit, Settings
 from ridgelab.fitting.selection.subset import Subset, Trials
 from ridgelab.fitting.selection.thresholds import Thresholds, foremost

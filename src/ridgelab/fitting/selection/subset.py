@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.fitting.estimators.steps import SharedSums, Stage
+from ridgelab.estimators.steps import SharedSums, Stage
 from ridgelab.fitting.selection.sweep import Sweep
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.factors import Level

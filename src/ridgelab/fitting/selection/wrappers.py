@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ridgelab.fitting.estimators.estimator import Estimator, Solution
-from ridgelab.fitting.estimators.ols import LeastSquares
+from ridgelab.estimators.estimator import Estimator, Solution
+from ridgelab.estimators.ols import LeastSquares
 from ridgelab.fitting.selection.dropping import drops_of, protected_terms
 from ridgelab.inference.inflation import is_collinear
 from ridgelab.model import Model, check_shrinkable

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.fitting.estimators.elastic_net import NetSettings, NetTables, PathPoint
+from ridgelab.estimators.elastic_net import NetSettings, NetTables, PathPoint
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
 from ridgelab.report.document import Block, Cell, Figure, Paragraph, Table

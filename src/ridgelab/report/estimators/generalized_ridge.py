@@ -1,7 +1,7 @@
 """Generalized ridge, and the k of each component."""
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.fitting.estimators.generalized_ridge import GeneralizedRidgeSettings
+from ridgelab.estimators.generalized_ridge import GeneralizedRidgeSettings
 from ridgelab.fitting.fit import Fit, Tables
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.layout import Field, table

@@ -1,7 +1,7 @@
 """Latent root regression, and which vectors it dropped."""
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.fitting.estimators.latent_root import LatentRoot, LatentRootSettings, LatentRootTables
+from ridgelab.estimators.latent_root import LatentRoot, LatentRootSettings, LatentRootTables
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.layout import Field, table

@@ -1,7 +1,7 @@
 """Liu's estimator."""
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.fitting.estimators.liu import LiuSettings
+from ridgelab.estimators.liu import LiuSettings
 from ridgelab.fitting.fit import Fit, Tables
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.numbers import r_squared

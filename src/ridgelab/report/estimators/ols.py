@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from ridgelab.common.i18n import N_, _, current_language
-from ridgelab.fitting.estimators.ols import LeastSquaresTables, RobustErrors
+from ridgelab.estimators.ols import LeastSquaresTables, RobustErrors
 from ridgelab.fitting.fit import Fit, Settings
 from ridgelab.numerics.rows import MAX_POINTS
 from ridgelab.report.charts import Axis, Band, Layer, Line, Points, XYChart

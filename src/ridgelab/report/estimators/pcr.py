@@ -1,7 +1,7 @@
 """Principal components regression, and what each number of components gives."""
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.fitting.estimators.pcr import Cut, PcrSettings, PcrTables
+from ridgelab.estimators.pcr import Cut, PcrSettings, PcrTables
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, Line, Mark, Points, XYChart
 from ridgelab.report.document import Block, Figure, Table

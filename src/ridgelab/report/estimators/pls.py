@@ -3,7 +3,7 @@
 from functools import partial
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.fitting.estimators.pls import Explained, Loading, PlsSettings, PlsTables
+from ridgelab.estimators.pls import Explained, Loading, PlsSettings, PlsTables
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.document import Block, Cell, Figure, Table

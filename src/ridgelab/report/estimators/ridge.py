@@ -3,7 +3,7 @@
 import math
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.fitting.estimators.ridge import RidgeSettings, RidgeTables
+from ridgelab.estimators.ridge import RidgeSettings, RidgeTables
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.document import Block, Paragraph
 from ridgelab.report.estimators import Particulars, calls_table

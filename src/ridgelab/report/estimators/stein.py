@@ -1,7 +1,7 @@
 """Stein shrinkage."""
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.fitting.estimators.stein import SteinSettings
+from ridgelab.estimators.stein import SteinSettings
 from ridgelab.fitting.fit import Fit, Tables
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.numbers import r_squared

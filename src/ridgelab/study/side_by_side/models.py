@@ -14,10 +14,10 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.result import Result
 from ridgelab.data import open_source
 from ridgelab.data.cells import as_ascii
+from ridgelab.estimators.ols import ols
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.comparing import FitsOnOtherRows, VerdictDiffers
 from ridgelab.findings.model import RowsOfOtherModels
-from ridgelab.fitting.estimators.ols import ols
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.saved.files import load
 from ridgelab.model import Model

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ridgelab.fitting.estimators.steps import SharedSums, Stage, step_between
+from ridgelab.estimators.steps import SharedSums, Stage, step_between
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.selection.stepwise import StepwiseTables
 from ridgelab.model.problem.assignment import row_numbers

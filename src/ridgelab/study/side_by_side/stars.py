@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ridgelab.estimators.ols import LeastSquaresTables
 from ridgelab.findings.comparing import VerdictDiffers
-from ridgelab.fitting.estimators.ols import LeastSquaresTables
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.numerics.significance import SIGNIFICANCE, is_same_estimate

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ridgelab.common.i18n import _
-from ridgelab.fitting.estimators.trace import trace_span
+from ridgelab.estimators.trace import trace_span
 from ridgelab.fitting.selection.k_rules import k_rules
 from ridgelab.report import k_rules as rules_report
 from ridgelab.report.document import Bullets, Paragraph

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from ridgelab.common.errors import LimitError, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_k, checked_number
+from ridgelab.estimators.ridge import Ridge
 from ridgelab.findings import Finding
-from ridgelab.fitting.estimators.ridge import Ridge
 from ridgelab.fitting.tuning.press import press
 from ridgelab.fitting.tuning.readings import read_trace
 from ridgelab.model import Model, ModelResult, check_model, check_shrinkable

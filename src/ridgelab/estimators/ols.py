@@ -10,9 +10,9 @@ import numpy as np
 from ridgelab.common.errors import OptionError, check_choice
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level, option
+from ridgelab.estimators.estimator import Estimator, Solution, as_function, gaussian_fit
+from ridgelab.estimators.steps import SharedSums, Stage, Step, step_between
 from ridgelab.findings import Finding
-from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function, gaussian_fit
-from ridgelab.fitting.estimators.steps import SharedSums, Stage, Step, step_between
 from ridgelab.fitting.fit import Fit, Settings, Tables
 from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, TermColumns
 from ridgelab.inference.estimates import term_tests

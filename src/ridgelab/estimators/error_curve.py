@@ -7,7 +7,7 @@ import numpy as np
 
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
-from ridgelab.fitting.estimators.estimator import check_least_squares
+from ridgelab.estimators.estimator import check_least_squares
 from ridgelab.model.problem import Fold, Folds, Problem
 from ridgelab.numerics.dd import Array
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_number, option
+from ridgelab.estimators.estimator import Estimator, Solution, as_function, check_least_squares
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import NoStandardErrors, NoVectorDropped
-from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function, check_least_squares
 from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.model.problem import Problem
 from ridgelab.numerics.dd import Array, Mask

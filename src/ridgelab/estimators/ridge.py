@@ -8,8 +8,8 @@ import numpy as np
 
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, option, seed_option
+from ridgelab.estimators.estimator import Estimator, Solution, as_function
 from ridgelab.findings import Finding
-from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function
 from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.fitting.tuning import trace_rule
 from ridgelab.fitting.tuning.choice import chosen_k, default_rule, k_findings

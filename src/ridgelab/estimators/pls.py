@@ -9,10 +9,10 @@ import numpy as np
 from ridgelab.common.errors import OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, checked_name, option, seed_option
+from ridgelab.estimators.error_curve import RULES, ErrorCurve, folds_for
+from ridgelab.estimators.estimator import Estimator, Solution, as_function
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import NoStandardErrors
-from ridgelab.fitting.estimators.error_curve import RULES, ErrorCurve, folds_for
-from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function
 from ridgelab.fitting.fit import Fit, Settings, Tables
 from ridgelab.model import Model
 from ridgelab.model.problem import Fold, Folds, Problem

@@ -8,11 +8,11 @@ import numpy as np
 
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, checked_name, checked_number, option, seed_option
+from ridgelab.estimators.error_curve import RULES, ErrorCurve, folds_for
+from ridgelab.estimators.estimator import Estimator, Solution, as_function, check_least_squares
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import NoStandardErrors
 from ridgelab.findings.phrases import Sentences, TermNames
-from ridgelab.fitting.estimators.error_curve import RULES, ErrorCurve, folds_for
-from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function, check_least_squares
 from ridgelab.fitting.fit import Fit, Settings, Tables
 from ridgelab.model import Model, check_model
 from ridgelab.model.problem import Fold, Problem

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, checked_name, option, seed_option
+from ridgelab.estimators.error_curve import ErrorCurve
+from ridgelab.estimators.estimator import Estimator, Solution, as_function
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import ConditionalErrors, TiedComponents
-from ridgelab.fitting.estimators.error_curve import ErrorCurve
-from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function
 from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.model import Model
 from ridgelab.model.problem import Folds, Problem

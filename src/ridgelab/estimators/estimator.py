@@ -12,11 +12,11 @@ from typing_extensions import TypeVar
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level
+from ridgelab.estimators.statistics import Ratios, anova, canonical_form, covariance_factor
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.fit import ExactFit, SignFromShrinkage
 from ridgelab.findings.inference import FractionalCounts
 from ridgelab.findings.selection import ConditionalOnSelection
-from ridgelab.fitting.estimators.statistics import Ratios, anova, canonical_form, covariance_factor
 from ridgelab.fitting.fit.fit import Fit, S, T, Tables
 from ridgelab.fitting.fit.from_rows import baseline_of
 from ridgelab.fitting.fit.tables import Provenance, TermColumns

@@ -12,13 +12,13 @@ from ridgelab.common.i18n import N_
 
 class Registered(NamedTuple):
     record: str
-    """Its module within ridgelab.fitting, and its class. The module has the function too."""
+    """Its module within ridgelab, and its class. The module has the function too."""
     summary: str
 
 
 ESTIMATORS = {
     "ols": Registered("estimators.ols:LeastSquares", N_("Least squares.")),
-    "stepwise": Registered("selection.stepwise:Stepwise", N_("Select terms by p, AIC, BIC or VIF.")),
+    "stepwise": Registered("fitting.selection.stepwise:Stepwise", N_("Select terms by p, AIC, BIC or VIF.")),
     "ridge": Registered("estimators.ridge:Ridge", N_("Ridge regression at one k.")),
     "generalized-ridge": Registered(
         "estimators.generalized_ridge:GeneralizedRidge", N_("Ridge with a k for each principal component.")
@@ -44,7 +44,7 @@ def estimator_name(method: object) -> str:
 
 def estimator_class(method: str) -> Any:
     module, _colon, record = ESTIMATORS[estimator_name(method)].record.partition(":")
-    return getattr(import_module(f"ridgelab.fitting.{module}"), record)
+    return getattr(import_module(f"ridgelab.{module}"), record)
 
 
 def estimator_function(method: str) -> Any:

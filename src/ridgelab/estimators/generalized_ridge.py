@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from ridgelab.common.errors import OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_k, checked_name, option
+from ridgelab.estimators.estimator import Estimator, Solution, as_function, check_least_squares
+from ridgelab.estimators.pcr import tie_findings
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import ConditionalErrors, NoStandardErrors
-from ridgelab.fitting.estimators.estimator import Estimator, Solution, as_function, check_least_squares
-from ridgelab.fitting.estimators.pcr import tie_findings
 from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.model.problem import Problem
 from ridgelab.numerics.dd import Array
