@@ -7,8 +7,9 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-GIVEN = {"pandas", "distributed"}
-"""pandas is imported only to read a user's own frame, and distributed is named as an extra of Dask."""
+GIVEN = {"pandas", "distributed", "_typeshed"}
+"""pandas is imported only to read a user's own frame, distributed is named as an extra of Dask, and
+_typeshed is the type checker's own."""
 
 
 def test_every_import_is_declared():
