@@ -63,7 +63,7 @@ class Basis:
 
     @property
     def in_fit(self) -> Mask:
-        return self.spectrum.scaling.inverse_lengths > 0
+        return self.spectrum.scaling.in_fit
 
     @cached_property
     def whitener(self) -> Array:
@@ -84,7 +84,7 @@ class Basis:
         if self.intercept:
             at_means = spectrum.mean_coordinates / np.sqrt(spectrum.values)
             constant = np.append(scaling.total_weight**-0.5, -at_means)
-        slopes = self.whitener * (scaling.inverse_lengths * scaling.response_length)[:, None]
+        slopes = self.whitener * scaling.slope_units[:, None]
         return np.vstack([constant * scaling.response_length, slopes])
 
     @property

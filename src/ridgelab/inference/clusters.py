@@ -151,7 +151,7 @@ class ClusterTest:
     def distributions(self, contrasts: Array) -> TMixture:
         own = self.whitener.T @ contrasts
         lengths = np.linalg.norm(own, axis=0)
-        own *= reciprocal(lengths, lengths > 0)
+        own *= reciprocal(lengths)
         variances, df = np.square(self.scores @ own).sum(axis=0), np.full(len(lengths), np.nan)
         shown = variances > NEGLIGIBLE * np.vdot(self.scores, self.scores)
         known = np.flatnonzero(shown & are_orthogonal(own, self.alone))

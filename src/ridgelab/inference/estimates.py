@@ -96,7 +96,7 @@ def combined(model: Model, columns: Sequence[int], weights: Array) -> Estimates:
 def _estimated(model: Model, by_least_squares: Array, rows: Array) -> Estimates:
     """Each of the `rows` takes a change in θ to the change in one quantity."""
     lengths = np.hypot.reduce(rows, axis=1, initial=0.0)
-    contrasts = np.where(lengths > 0, rows.T * reciprocal(lengths, lengths > 0), 0.0)
+    contrasts = np.where(lengths > 0, rows.T * reciprocal(lengths), 0.0)
     each = (_by(test, by_least_squares, contrasts, lengths) for test in plan_of(model).tests)
     return reduce(_by_both, each)
 

@@ -201,5 +201,5 @@ def _same_but_for_units(x: Array, y: Array) -> Mask:
     columns = np.column_stack([x, y])
     columns -= columns.mean(axis=0)
     lengths = np.hypot.reduce(columns)
-    columns *= reciprocal(lengths, lengths > 0)
+    columns *= reciprocal(lengths)
     return columns[:, -1] @ columns[:, :-1] > _SAME

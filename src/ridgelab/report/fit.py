@@ -10,9 +10,9 @@ from itertools import starmap
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.fit import Fit
-from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, Component, FitSummary
+from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, Component
 from ridgelab.model.formula import INTERCEPT
-from ridgelab.model.problem.family import GAUSSIAN
+from ridgelab.model.problem.family import GAUSSIAN, FitSummary
 from ridgelab.numerics.significance import SIGNIFICANCE, mark
 from ridgelab.report.document import (
     Block,

@@ -9,9 +9,10 @@ from typing import Generic, TypeVar
 from ridgelab.common.i18n import N_, _
 from ridgelab.estimators.steps import Step
 from ridgelab.fitting.fit import Fit
-from ridgelab.fitting.fit.tables import Coefficient, FitSummary
+from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.model.formula.design import identity
+from ridgelab.model.problem.family import FitSummary
 from ridgelab.report.document import Cell, Column, Table, WithError
 from ridgelab.report.layout import MAX_TABLE_TERMS
 from ridgelab.report.numbers import (

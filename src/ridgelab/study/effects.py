@@ -18,7 +18,6 @@ from ridgelab.model.formula.factors import Level
 from ridgelab.model.formula.tree import Call, Name, walk
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.significance import SIGNIFICANCE
-from ridgelab.numerics.summary import reciprocal
 from ridgelab.study.accuracy import original_units
 from ridgelab.study.effect_rows import Contrast, Effect, SimpleSlope, Size, Turn, source_of
 from ridgelab.study.row_sums import Described
@@ -72,8 +71,7 @@ class Effects:
         self._slopes[positions] = fit.slopes
         self._estimated = dict(zip(positions, fit.in_fit.tolist(), strict=True))
         scaling = model.spectrum.scaling
-        lengths = reciprocal(scaling.inverse_lengths, scaling.inverse_lengths > 0)
-        self._standardized = np.abs(self._slopes) * lengths / scaling.response_length
+        self._standardized = np.abs(self._slopes) * scaling.lengths / scaling.response_length
         self._means = Point.at_means(model.design, described)
         self._log = (response_logarithm(model.design.left) or (None, None))[1]
         self._differenced = any(

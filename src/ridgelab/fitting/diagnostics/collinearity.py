@@ -188,7 +188,7 @@ def collinearity(model: Model, *, centred: bool = False) -> Collinearity:
     """
     check_predictors(model)
     spectrum = model.independent
-    vif, in_fit = vif_of(spectrum), spectrum.scaling.inverse_lengths > 0
+    vif, in_fit = vif_of(spectrum), spectrum.scaling.in_fit
     figures = (column.tolist() for column in (vif, 1 / vif, centred_vif(model)))
     terms = tuple(map(TermInflation, model.names, *figures))
     columns = tuple(name for name, used in zip(model.names, in_fit, strict=True) if used)
@@ -209,7 +209,7 @@ def _uncentred(spectrum: Spectrum, whitener: Array) -> tuple[Array, Array]:
     root of the cross-products, and the small ones from its inverse, which is known without inverting.
     """
     scaling = spectrum.scaling
-    in_fit = scaling.inverse_lengths > 0
+    in_fit = scaling.in_fit
     offsets = (np.sqrt(scaling.total_weight) * scaling.means * scaling.inverse_lengths)[in_fit]
     lengths = np.hypot(1.0, offsets)
     root, inverse = np.zeros((2, spectrum.rank + 1, spectrum.rank + 1))
@@ -218,13 +218,13 @@ def _uncentred(spectrum: Spectrum, whitener: Array) -> tuple[Array, Array]:
     inverse[1:, 1:] = whitener * lengths[:, None]
     large = np.linalg.svd(root, compute_uv=False)
     _, reciprocals, rotation = graded_svd(inverse, ratio=1e-5)
-    small = reciprocal(reciprocals, reciprocals > 0)[::-1]
+    small = reciprocal(reciprocals)[::-1]
     return np.where(large**2 > large[0] * small[-1], large, small) ** 2, inverse @ rotation[:, ::-1]
 
 
 def _farrar_glauber(spectrum: Spectrum, all_names: tuple[str, ...]) -> FarrarGlauber:
     n, p = spectrum.scaling.count, spectrum.rank
-    in_fit = np.flatnonzero(spectrum.scaling.inverse_lengths)
+    in_fit = np.flatnonzero(spectrum.scaling.in_fit)
     names = [all_names[index] for index in in_fit]
     whitened = spectrum.vectors[in_fit] / np.sqrt(spectrum.values)
     inverse = whitened @ whitened.T
@@ -237,7 +237,7 @@ def _farrar_glauber(spectrum: Spectrum, all_names: tuple[str, ...]) -> FarrarGla
     listed = np.sort(np.argsort(-np.abs(r), kind="stable")[:MAX_PARTIAL_PAIRS])
     first, second, r = first[listed], second[listed], r[listed]
     root = np.sqrt(1 - r**2)
-    t = np.where(root > 0, r * np.sqrt(n - p) * reciprocal(root, root > 0), np.nan)
+    t = np.where(root > 0, r * np.sqrt(n - p) * reciprocal(root), np.nan)
     named = [names[i] for i in first], [names[j] for j in second]
     return FarrarGlauber(
         determinant=float(np.exp(log_determinant)),

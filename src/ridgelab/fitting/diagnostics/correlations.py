@@ -19,7 +19,7 @@ from ridgelab.fitting.diagnostics.pairwise import (
 )
 from ridgelab.model import Model, ModelResult, check_model
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.summary import Summary, reciprocal
+from ridgelab.numerics.summary import Summary
 
 MAX_MATRIX = 500
 """With more variables than this, or more terms than rows, only the strongest correlations are listed."""
@@ -94,8 +94,7 @@ def _listwise(model: Model, one_tailed: bool) -> Correlations:
     if model.wide:
         scaling = model.spectrum.scaling
         means, total_weight = np.append(scaling.response_mean, scaling.means), scaling.total_weight
-        inverse = scaling.inverse_lengths
-        lengths = np.append(scaling.response_length, reciprocal(inverse, inverse > 0))
+        lengths = np.append(scaling.response_length, scaling.lengths)
         found = _pairs_from_rows(model, complete)
     else:
         summary = model.summary
@@ -119,7 +118,7 @@ def _pairs_from_summary(summary: Summary, complete: bool) -> Array:
     else:
         best = [_strongest(matrix[:1], 0), _strongest(matrix[1:, 1:], 1)]
         first, second = np.concatenate(best)[:, :2].astype(int).T
-    scatter, inverse = summary.scatter, reciprocal(summary.lengths, summary.varying)
+    scatter, inverse = summary.scatter, summary.inverse_lengths
     a, b = first - 1, second - 1
     across = scatter[a, b] * inverse[a] * inverse[b]
     squares = scatter.diagonal() * inverse * inverse

@@ -99,7 +99,7 @@ class Hat:
             constant = self.basis.to_coefficients[0] / self.estimate.spectrum.scaling.response_length
             matrix = np.vstack([constant, matrix])
         lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
-        return matrix * np.where(lengths > 0, reciprocal(lengths, lengths > 0), np.nan)
+        return matrix * np.where(lengths > 0, reciprocal(lengths), np.nan)
 
 
 class Influence:

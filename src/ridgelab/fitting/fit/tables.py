@@ -11,7 +11,6 @@ from ridgelab.data import Origin
 from ridgelab.findings import Finding
 from ridgelab.model import Model, Structure
 from ridgelab.model.cases import Weighting
-from ridgelab.model.problem.family import FitSummary as FitSummary
 from ridgelab.numerics.dd import Array
 
 

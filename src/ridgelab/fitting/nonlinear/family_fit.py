@@ -13,7 +13,7 @@ from ridgelab.common.errors import RidgelabError
 from ridgelab.data import Column, MemorySource
 from ridgelab.estimators.ols import ols
 from ridgelab.findings.curves import FamilySkipped, SkipReason
-from ridgelab.fitting.fit.tables import Coefficient, FitSummary
+from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.fitting.nonlinear.fit import fit_sample
 from ridgelab.fitting.nonlinear.predictor import FittedCurve
 from ridgelab.fitting.nonlinear.problem import column_sizes, gradients
@@ -25,6 +25,7 @@ from ridgelab.model.cases import MAX_NAMED, Weighting
 from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.parser import parse_expression
 from ridgelab.model.formula.tree import Call, Expression, Name, Number, Sum, substitute
+from ridgelab.model.problem.family import FitSummary
 from ridgelab.numerics.dd import Array
 
 

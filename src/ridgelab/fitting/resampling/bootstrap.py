@@ -102,7 +102,7 @@ class Bootstrap(ModelResult):
     @cached_property
     def terms(self) -> tuple[TermSpread, ...]:
         spectrum, scaling = self.model.spectrum, self.model.spectrum.scaling
-        ols, units = _least_squares(spectrum, spectrum), scaling.inverse_lengths * scaling.response_length
+        ols, units = _least_squares(spectrum, spectrum), scaling.slope_units
         units = np.append(np.nan, np.where(units > 0, units, np.nan))
         return tuple(
             TermSpread(

@@ -44,12 +44,11 @@ class Truth:
     @property
     def to_original(self) -> Array:
         """What takes a standardized coefficient to its slope. It is 0 for a constant term."""
-        scaling = self.model.spectrum.scaling
-        return scaling.inverse_lengths * scaling.response_length
+        return self.model.spectrum.scaling.slope_units
 
     @cached_property
     def standardized(self) -> Array:
-        return self.slopes * reciprocal(self.to_original, self.to_original > 0)
+        return self.slopes * reciprocal(self.to_original)
 
     @cached_property
     def coordinates(self) -> Array:

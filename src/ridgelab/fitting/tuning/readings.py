@@ -74,7 +74,7 @@ def readings(spectrum: Spectrum, k: float) -> tuple[CurveReading, ...]:
     partners = _partners(spectrum, curves, np.flatnonzero(swinging))
     found = []
     ends = list(zip(curves[:, 0].tolist(), curves[:, -1].tolist(), swinging.tolist(), strict=True))
-    for index in np.flatnonzero(spectrum.scaling.inverse_lengths).tolist():
+    for index in np.flatnonzero(spectrum.scaling.in_fit).tolist():
         at_zero, settled, swings = ends[index]
         shape = "stands_in" if index in partners else _shape(at_zero, settled, swings)
         found.append(CurveReading(index, shape, at_zero, settled, k, swings, partners.get(index)))
@@ -160,7 +160,7 @@ def term_p_values(problem: Problem) -> dict[str, float]:
 
 def _p_values(problem: Problem) -> dict[str, float]:
     spectrum, groups = problem.independent, problem.design.groups
-    used, inflation = spectrum.scaling.inverse_lengths > 0, spectrum.squared_vectors @ (1 / spectrum.values)
+    used, inflation = spectrum.scaling.in_fit, spectrum.squared_vectors @ (1 / spectrum.values)
     alone = (spectrum.vectors @ spectrum.coordinates) ** 2 * reciprocal(inflation, used)
     single = list(zip(alone.tolist(), used.tolist(), strict=True))
     lost, df = np.transpose(
