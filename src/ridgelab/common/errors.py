@@ -52,11 +52,11 @@ def spelling_options(spell: Callable[[Option], str]) -> Iterator[None]:
 class RidgelabError(ValueError):
     """Bad input, with a stable `code`, the `details` behind it, and a message in any of the languages."""
 
-    def __init__(self, code: str, template: str, /, **details: Any) -> None:
+    def __init__(self, code: str, template: str, /, **details: object) -> None:
         super().__init__(code)
         self.code = code
         self.template = template
-        self.details = details
+        self.details: dict[str, Any] = details
 
     @property
     def options(self) -> tuple[Option, ...]:
@@ -79,7 +79,7 @@ class RidgelabError(ValueError):
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.code!r}, {self.message('en')!r})"
 
-    def __reduce__(self) -> tuple[type[Self], tuple[str, str], dict[str, Any]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str], dict[str, object]]:
         # Errors cross processes when a cluster's worker meets a bad cell.
         return type(self), (self.code, self.template), self.__dict__
 

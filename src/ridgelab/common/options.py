@@ -95,12 +95,12 @@ def seed_option() -> int:
     return option(0, N_("Deals the rows into folds for cross-validation."), "whole")
 
 
-def declared(record: "DataclassInstance | type[DataclassInstance]") -> list[Field[Any]]:
+def declared(record: "DataclassInstance | type[DataclassInstance]") -> list[Field[object]]:
     """The fields of a record that are options."""
     return [each for each in fields(record) if "form" in each.metadata]
 
 
-def given(record: "DataclassInstance") -> dict[str, Any]:
+def given(record: "DataclassInstance") -> dict[str, object]:
     """The options of a record that are not at their defaults."""
     values = {each: getattr(record, each.name) for each in declared(record)}
     return {

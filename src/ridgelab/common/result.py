@@ -56,7 +56,7 @@ class Result:
         """The files that this result was computed from, which `save` never writes over."""
         raise NotImplementedError
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         """The tables of `to_dict`, as records and arrays."""
         raise NotImplementedError
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, Union
+from typing import TYPE_CHECKING, NamedTuple, Union
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from ridgelab.data.source import ColumnValues, Kind, T
 if TYPE_CHECKING:
     import polars as pl
 
-Cells = Union[NDArray[Any], Sequence[Cell], "pl.Series"]
+Cells = Union[ColumnValues, Sequence[Cell], "pl.Series"]
 """A numeric or `datetime64` array, a list of cells, or a polars series of strings."""
 
 _PADDED_CODE = re.compile(r"0[0-9]+")
@@ -123,7 +123,7 @@ def spellings_met(cells: Cells, read: ColumnValues, style: Style) -> set[str]:
     return {text for text in style.missing if text in held or numbers & _values_of_code(text, style)}
 
 
-def _from_array(cells: NDArray[Any], kind: Kind, style: Style) -> Converted:
+def _from_array(cells: ColumnValues, kind: Kind, style: Style) -> Converted:
     held: Kind = "date" if cells.dtype.kind == "M" or style.kind == "date" else "number"
     values: ColumnValues = days_of(cells) if cells.dtype.kind == "M" else cells
     values = values / np.timedelta64(1, "D") if values.dtype.kind == "m" else values

@@ -112,7 +112,7 @@ class DaskArraySource(PartitionedSource):
 
     as_given = True
 
-    def __init__(self, X: Any, y: Any) -> None:
+    def __init__(self, X: object, y: object) -> None:
         import dask.array as da
 
         X, y = (_with_known_chunks(da.asarray(values)) for values in (X, y))

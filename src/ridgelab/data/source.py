@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 Kind = Literal["number", "date", "text"]
 ColumnValues = NDArray[Any]
-"""Doubles, or else objects that are texts and None."""
+"""A column of cells of any kind, known only at run time: doubles, or objects that are texts and None."""
 
 Wanted = Mapping[str, Kind]
 """The columns to read, each with the kind to read it as."""

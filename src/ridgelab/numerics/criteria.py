@@ -14,6 +14,7 @@ from ridgelab.numerics.search import best_k, smallest_k
 from ridgelab.numerics.spectrum import Spectrum
 
 Numbers = NDArray[Any]
+"""Real where k is real, and complex where it is complex."""
 
 
 def shrinkage(spectrum: Spectrum, k: Numbers) -> Numbers:

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Reals = NDArray[np.floating | np.integer | np.bool_]
+"""Numbers in the dtype that they came in, since doubles would take a copy."""
 
 _SPLITTER = 2.0**27 + 1
 _SLICES = 3

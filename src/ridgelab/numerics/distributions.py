@@ -1,15 +1,19 @@
 """Tail probabilities and quantiles. NaN goes in and comes out where a statistic does not apply."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from ridgelab.numerics.dd import Array
 
+Statistic = TypeVar("Statistic", bound=Array | float)
 
-def t_two_sided(statistic: Any, df: Any) -> Any:
-    return 2 * special.stdtr(df, -np.abs(statistic))
+
+def t_two_sided(statistic: Statistic, df: Array | float) -> Statistic:
+    p_value: Statistic = 2 * special.stdtr(df, -np.abs(statistic))
+    return p_value
 
 
 def t_critical(level: float, df: float) -> float:
@@ -17,16 +21,17 @@ def t_critical(level: float, df: float) -> float:
     return float(-special.stdtrit(df, (1 - level) / 2))
 
 
-def f_upper(statistic: Any, df_model: Any, df_residual: Any) -> Any:
-    return special.fdtrc(df_model, df_residual, statistic)
+def f_upper(statistic: Statistic, df_model: ArrayLike, df_residual: ArrayLike) -> Statistic:
+    p_value: Statistic = special.fdtrc(df_model, df_residual, statistic)
+    return p_value
 
 
 def f_quantile(level: float, df_model: float, df_residual: float) -> float:
     return float(special.fdtri(df_model, df_residual, level))
 
 
-def chi2_upper(statistic: Any, df: Any) -> Any:
-    return special.chdtrc(df, statistic)
+def chi2_upper(statistic: float, df: float) -> float:
+    return float(special.chdtrc(df, statistic))
 
 
 class TMixture(NamedTuple):

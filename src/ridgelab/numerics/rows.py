@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask, Reals
 
 _CACHE_CELLS, _MOST_CELLS = 2**17, 2**23
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    x: NDArray[Any]
+    x: Reals
     """The predictors, rows by terms, of any numeric dtype. Kernels compute in doubles."""
     y: Array
     numbers: NDArray[np.int64] | range
@@ -53,7 +53,7 @@ class Rows:
             return 0.0
         return float((np.log(self.weights) * (1 if self.counts is None else self.counts)).sum())
 
-    def __getitem__(self, index: slice | NDArray[Any]) -> "Rows":
+    def __getitem__(self, index: slice | Mask | NDArray[np.intp]) -> "Rows":
         numbers = self.numbers[index] if isinstance(index, slice) else np.asarray(self.numbers)[index]
         optional = (None if part is None else part[index] for part in (self.weights, self.counts, self.x_low))
         return Rows(self.x[index], self.y[index], numbers, *optional)

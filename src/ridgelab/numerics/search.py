@@ -1,14 +1,13 @@
 """The global minimum of a smooth criterion over k from 0 to infinity."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.numerics.dd import Array
 
-Criterion = Callable[[NDArray[Any]], NDArray[Any]]
+Criterion = Callable[[NDArray[np.inexact]], NDArray[np.inexact]]
 """From an array of k to the criterion at each. It must be analytic, since it is given complex k."""
 
 # A criterion depends on k through k/(λ + k), which takes two decades to go from .1 to .9.

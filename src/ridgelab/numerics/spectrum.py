@@ -3,12 +3,10 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.dd import Array, Mask, Reals
 from ridgelab.numerics.elimination import Relation
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
@@ -43,7 +41,7 @@ class Scaling:
         """The slope, in the original units, of a standardized coefficient of 1."""
         return self.inverse_lengths * self.response_length
 
-    def standardize(self, x: NDArray[Any]) -> Array:
+    def standardize(self, x: Reals) -> Array:
         centred: Array = np.subtract(x, self.means, dtype=np.float64)
         centred *= self.inverse_lengths
         return centred

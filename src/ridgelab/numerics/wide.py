@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Reals
 from ridgelab.numerics.elimination import RESOLUTION
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.spectrum import Scaling, Spectrum, signs
@@ -142,7 +142,7 @@ def _slabs(rows: Rows) -> list[slice]:
 
 
 @np.errstate(invalid="ignore", over="ignore")
-def _standardized(columns: Array, rows: Rows, rounding: Array) -> tuple[Array, Array, Array]:
+def _standardized(columns: Reals, rows: Rows, rounding: Array) -> tuple[Array, Array, Array]:
     """The columns centred, weighted and of length 1; their means; and their inverse lengths."""
     case_weights = rows.case_weights_or_ones
     # Differences from one row are small, so their mean is accurate however far off the origin is.
