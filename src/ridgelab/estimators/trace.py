@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -116,7 +115,7 @@ class Trace(ModelResult):
         if "error" in figures:
             yield self.loo_rmse
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         names = self.model.names
         path = [
             {

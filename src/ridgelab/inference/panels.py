@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.data.source import ColumnValues
 from ridgelab.inference.basis import Basis
 from ridgelab.inference.reading import OPENING_ROWS, lags_of_response
 from ridgelab.inference.series import Differences, Mixture, Run, SeriesTest, calendar_columns
@@ -157,7 +158,7 @@ class Panel:
     def _loosely(self) -> dict[str, int]:
         return {group_key(name): position for name, position in self.names.items()}
 
-    def positions(self, cells: NDArray[Any]) -> NDArray[np.intp]:
+    def positions(self, cells: ColumnValues) -> NDArray[np.intp]:
         """Of the groups that new rows name. A missing label is that of any group whose own was missing."""
         codes, labels = grouped(cells)
         known = [self.names.get(label, self._loosely.get(group_key(label), NEW_GROUP)) for label in labels]

@@ -4,7 +4,6 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from ridgelab.inference.unnamed_groups import sharing_sum
 from ridgelab.model import Grouping, Model
 from ridgelab.model.problem.assignment import row_numbers
 from ridgelab.model.problem.sums import Piece, RowSum
-from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.dd import Array, Mask, Reals
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
 
@@ -39,7 +38,7 @@ class Series:
     """The last row in time."""
 
 
-def sums_for_tests(model: Model) -> list[RowSum[Any]]:
+def sums_for_tests(model: Model) -> list[RowSum[object]]:
     """What the verdicts will need of the rows, as far as that is known beforehand and can share a pass."""
     if not model.has_least_squares:
         return []
@@ -47,7 +46,7 @@ def sums_for_tests(model: Model) -> list[RowSum[Any]]:
         return [robust_sum(model), *([sharing_sum(model)] if model.groupings else [])]
     if model.structure.kind != "series":
         return [cluster_sum(model, by_period=True)] if group_count(model) > 2 else []
-    lagged = [robust_sum(model)] if any(model.design.lags_response) else []
+    lagged: list[RowSum[object]] = [robust_sum(model)] if any(model.design.lags_response) else []
     return [_series_sum(model), *lagged] if _is_sorted(model) else lagged
 
 
@@ -197,8 +196,8 @@ def lags_of_response(model: Model, rows: Rows, periods: Array) -> tuple[int, ...
     return tuple(np.flatnonzero(found).tolist())
 
 
-def _same_but_for_units(x: Array, y: Array) -> Mask:
-    columns = np.column_stack([x, y])
+def _same_but_for_units(x: Reals, y: Array) -> Mask:
+    columns: Array = np.column_stack([x, y])
     columns -= columns.mean(axis=0)
     lengths = np.hypot.reduce(columns)
     columns *= reciprocal(lengths)

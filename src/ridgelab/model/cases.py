@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +9,12 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Source, Wanted
+from ridgelab.data.source import ColumnValues
 from ridgelab.findings import Finding
 from ridgelab.findings.model import FileFrequencies, Reason, RowsLeftOut
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.functions import is_missing
-from ridgelab.numerics.dd import Mask
+from ridgelab.numerics.dd import Array, Mask
 
 MAX_NAMED = 100
 """A finding lists at most this many rows or columns. Its count is always complete."""
@@ -101,7 +101,7 @@ class Weighting:
     def wanted(self) -> Wanted:
         return dict.fromkeys(self.names, "number")
 
-    def values(self, block: Block) -> tuple[NDArray[Any] | None, ...]:
+    def values(self, block: Block) -> tuple[Array | None, ...]:
         """The weights and the counts of `block`."""
         columns = self.columns(block)
         weights, counts = (
@@ -111,7 +111,7 @@ class Weighting:
             weights = columns[self.sampling] / self.sampling_mean * (1 if weights is None else weights)
         return weights, counts
 
-    def columns(self, block: Block) -> dict[str, NDArray[Any]]:
+    def columns(self, block: Block) -> dict[str, Array]:
         """The same by name, as `usable_rows` takes them."""
         columns = {name: block.values[name] for name in self.names}
         if self.by_file and (own := self.frequencies or self.sampling):
@@ -119,7 +119,7 @@ class Weighting:
         return columns
 
 
-Named = tuple[Sequence[str], NDArray[Any]]
+Named = tuple[Sequence[str], ColumnValues]
 """A matrix, with the names of its columns."""
 
 
@@ -127,7 +127,7 @@ def usable_rows(
     numbers: NDArray[np.int64],
     inputs: Iterable[Named],
     terms: Iterable[Named],
-    weights: Mapping[str, NDArray[Any]],
+    weights: Mapping[str, Array],
     omitted: Omissions,
     lags: Iterable[Named] = (),
 ) -> Mask:
@@ -171,7 +171,7 @@ def usable_rows(
     return keep
 
 
-def as_named(columns: Mapping[str, NDArray[Any]]) -> Iterator[Named]:
+def as_named(columns: Mapping[str, ColumnValues]) -> Iterator[Named]:
     return (((name,), values[:, None]) for name, values in columns.items())
 
 

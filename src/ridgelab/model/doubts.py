@@ -1,8 +1,7 @@
 """Refusals of rows that cannot be placed in time or in groups. Each names the rows and a way out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +56,7 @@ def no_unit(row: int, column: str, time: str, *, may_be_one: bool) -> DataError:
     return DataError(error.code, template, cause=error, option=Option("group", column), none=_NO_TIME)
 
 
-def no_time(row: int, columns: tuple[str, ...], cells: list[Any], *, stated: bool) -> DataError:
+def no_time(row: int, columns: tuple[str, ...], cells: Sequence[object], *, stated: bool) -> DataError:
     held, column = [cell for cell in cells if cell is not None and cell == cell], ", ".join(columns)
     code = "time_missing" if len(held) < len(columns) else "time_unreadable"
     if not stated:

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ridgelab.common import progress
 from ridgelab.common.errors import DataError
@@ -21,7 +21,7 @@ from ridgelab.model.formula.functions import is_missing
 from ridgelab.model.formula.tree import Call
 from ridgelab.model.keys import KeyRows
 from ridgelab.model.missing_codes import CodeSearch
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Reals
 from ridgelab.numerics.rows import Rows
 
 T = TypeVar("T")
@@ -212,7 +212,7 @@ def rows_from_arrays(
     return Rows(matrix, _vector("y", response, len(matrix)), range(1, len(matrix) + 1), *factors), rounding
 
 
-def _numeric(name: str, values: ArrayLike) -> NDArray[Any]:
+def _numeric(name: str, values: ArrayLike) -> Reals:
     try:
         if np.ma.is_masked(values):
             values = np.ma.filled(np.ma.asarray(values, np.float64), np.nan)
@@ -230,7 +230,7 @@ def _numeric(name: str, values: ArrayLike) -> NDArray[Any]:
     )
 
 
-def _vector(name: str, values: NDArray[Any], size: int) -> Array:
+def _vector(name: str, values: Reals, size: int) -> Array:
     if values.shape not in ((size,), (size, 1)):
         raise DataError(
             "length_mismatch",
@@ -242,6 +242,6 @@ def _vector(name: str, values: NDArray[Any], size: int) -> Array:
     return values.reshape(size).astype(np.float64, copy=False)
 
 
-def _rounding(array: NDArray[Any]) -> float:
+def _rounding(array: Reals) -> float:
     """Half precision is too coarse to tell a dependence from rounding, so it counts as single."""
     return 2.0**-24 if array.dtype.kind == "f" and array.dtype.itemsize < 8 else DOUBLE_ROUNDING

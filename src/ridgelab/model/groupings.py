@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Column
 from ridgelab.data.moments import read_moments
+from ridgelab.data.source import ColumnValues
 from ridgelab.model.column_names import holds_labels, is_called_id
 from ridgelab.model.formula.factors import MISSING, grouped
 from ridgelab.model.formula.lags import UNLABELLED
@@ -32,7 +32,7 @@ class Grouping:
     labels: tuple[str, ...]
 
     @staticmethod
-    def of(column: Column, cells: NDArray[Any]) -> "Grouping":
+    def of(column: Column, cells: ColumnValues) -> "Grouping":
         """A blank has the code `MISSING`."""
         codes, labels = grouped(cells, dated=column.kind == "date")
         named = dict(column.value_labels)
@@ -57,14 +57,14 @@ class Grouping:
         )
 
 
-def _are_written(cells: NDArray[Any]) -> NDArray[np.bool_]:
+def _are_written(cells: ColumnValues) -> NDArray[np.bool_]:
     if cells.dtype != object:
         written: NDArray[np.bool_] = ~np.isnan(cells)
         return written
     return np.fromiter((cell not in _AS_ABOVE for cell in cells.tolist()), bool, len(cells))
 
 
-def heads_blocks(cells: NDArray[Any]) -> bool:
+def heads_blocks(cells: ColumnValues) -> bool:
     """Whether each label is written once, as if for the cells below it too. A new page may repeat it."""
     written = _are_written(cells)
     if not (len(cells) and written[0] and len(cells) >= ROWS_PER_LABEL * len(labels := cells[written])):
@@ -72,11 +72,11 @@ def heads_blocks(cells: NDArray[Any]) -> bool:
     return 1 < len(set(labels.tolist())) == 1 + int((labels[1:] != labels[:-1]).sum())
 
 
-def filled_down(cells: NDArray[Any]) -> NDArray[Any]:
+def filled_down(cells: ColumnValues) -> ColumnValues:
     return cells[np.maximum.accumulate(np.where(_are_written(cells), np.arange(len(cells)), 0))]
 
 
-def may_hold_groups(column: Column, cells: NDArray[Any]) -> bool:
+def may_hold_groups(column: Column, cells: ColumnValues) -> bool:
     """Whether it holds labels, or whole numbers that may be codes.
 
     Codes stand in blocks, or else are about as common at both ends of their range, where the values of a
@@ -95,7 +95,7 @@ def may_hold_groups(column: Column, cells: NDArray[Any]) -> bool:
     return bool(min(sizes[:fifth].mean(), sizes[-fifth:].mean()) >= _THIN_END * sizes.mean())
 
 
-def groupings_among(columns: Iterable[tuple[Column, NDArray[Any]]]) -> list[Grouping]:
+def groupings_among(columns: Iterable[tuple[Column, ColumnValues]]) -> list[Grouping]:
     """Those whose labels recur. The items of a questionnaire are known by sharing their few answers."""
     found = []
     for column, cells in columns:

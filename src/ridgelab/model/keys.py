@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from ridgelab.common.errors import FormulaError, Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Column, Source, Wanted
 from ridgelab.data.moments import part_of_year
+from ridgelab.data.source import ColumnValues
 from ridgelab.data.totals import numbered
 from ridgelab.model import column_names as names
 from ridgelab.model.formula.columns import Columns
@@ -254,7 +255,7 @@ def _guessed_times(proposed: list[Column], others: list[Column], source: Source,
     return list(dict.fromkeys(times))
 
 
-def _holds_times(column: Column, cells: NDArray[Any]) -> bool:
+def _holds_times(column: Column, cells: ColumnValues) -> bool:
     if names.dated_as(column):
         return True
     cells = cells[~is_missing(cells)][:_FIRST_CELLS]
@@ -264,7 +265,7 @@ def _holds_times(column: Column, cells: NDArray[Any]) -> bool:
     return timing.calendar.unit != "number" and np.isfinite(timing.periods).mean() > 0.5
 
 
-def _holds_recent_times(column: Column, cells: NDArray[Any]) -> bool:
+def _holds_recent_times(column: Column, cells: ColumnValues) -> bool:
     """Years, or the likes of 2021Q1, under a name that says nothing."""
     if cells.dtype == object:
         return _holds_times(column, cells)
@@ -273,16 +274,16 @@ def _holds_recent_times(column: Column, cells: NDArray[Any]) -> bool:
     return bool(are_years) and not names.is_called_id(column)
 
 
-def _recurs(cells: NDArray[Any], rows_per_label: float = ROWS_PER_LABEL) -> bool:
+def _recurs(cells: ColumnValues, rows_per_label: float = ROWS_PER_LABEL) -> bool:
     labels = cells[~is_missing(cells)].tolist()
     return len(labels) > 0 and len(labels) >= rows_per_label * len(set(labels))
 
 
-def _are_whole(cells: NDArray[Any]) -> bool:
+def _are_whole(cells: ColumnValues) -> bool:
     return cells.dtype == object or not (cells > np.floor(cells)).any()
 
 
-def _may_be_unit(cells: NDArray[Any]) -> bool:
+def _may_be_unit(cells: ColumnValues) -> bool:
     """Ids need not recur in the first rows, which may all be of one year."""
     return _are_whole(cells) or _recurs(cells)
 
@@ -312,13 +313,13 @@ def _screened(keys: Keys, first: Cells) -> Keys:
     return replace(keys, times=tuple(times), units=tuple(kept[:MAX_HELD]), groups=tuple(groups[:MAX_HELD]))
 
 
-def is_illegible(keys: Keys, time: Time, unread: NDArray[Any]) -> bool:
+def is_illegible(keys: Keys, time: Time, unread: ColumnValues) -> bool:
     """Whether it is named as a year or a date, but holds figures in a form that cannot be read as one."""
     named = len(time.columns) == 1 and names.is_called(keys.columns[time.columns[0]], names.YEAR, names.DATE)
     return named and any(isinstance(cell, str) and re.search(r"\d", cell) for cell in unread[:_FIRST_CELLS])
 
 
-def _may_go_with(periods: Array, column: Column, cells: NDArray[Any]) -> bool:
+def _may_go_with(periods: Array, column: Column, cells: ColumnValues) -> bool:
     """Whether `column` may hold the units of a panel with these periods."""
     labelled = ~is_missing(cells)
     if not labelled.any():
@@ -333,7 +334,7 @@ class KeyRows(NamedTuple):
 
     numbers: NDArray[np.int64]
     used: NDArray[np.bool_]
-    cells: Mapping[str, NDArray[Any]]
+    cells: Mapping[str, ColumnValues]
 
     @staticmethod
     def joined(parts: list["KeyRows"]) -> "KeyRows":

@@ -10,10 +10,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, Context
 from itertools import groupby
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.common import lists
 from ridgelab.common.errors import DataError, Option
@@ -21,6 +20,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Source, Wanted
 from ridgelab.data.cells import loose
 from ridgelab.data.options import NO_CODES, missing_codes, missing_given
+from ridgelab.data.source import ColumnValues
 from ridgelab.findings.files import HiddenRows
 from ridgelab.model.cases import MAX_NAMED
 from ridgelab.model.formula.design import Design, Ranges
@@ -177,7 +177,7 @@ class CodeSearch:
     """Each column and number, without its sign, that the formula compares, as ifelse(x == 99, 0, x) does."""
     known: Ranges = field(default_factory=dict)
     """By key, where the values lay when the model was fitted."""
-    values: Callable[[Block], Mapping[str, NDArray[Any]]] | None = None
+    values: Callable[[Block], Mapping[str, ColumnValues]] | None = None
     ranges: Ranges | None = None
     """By column, roughly where its values lie. It is filled by the pass."""
 

@@ -291,7 +291,7 @@ class Model(Problem):
             return work(iter([held]))
         return self._data.reduction.feed.reduce_parts(work, merge)[0]
 
-    def fold_sums(self, seed: int) -> list[RowSum[Any]]:
+    def fold_sums(self, seed: int) -> list[RowSum[object]]:
         """What `folds` will need of the rows, as far as that can share a pass."""
         whole = self.whole
         return [] if holds_rows(whole) or whole.weighting.frequencies else [fold_summaries(whole, seed)]

@@ -8,13 +8,13 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.common.errors import DataError
 from ridgelab.data import Column
+from ridgelab.data.source import ColumnValues
 from ridgelab.findings import Finding
 from ridgelab.findings.model import GroupsPassedOver, RowsInTime, TimePassedOver, TimeRepeated, UnlabelledUnit
 from ridgelab.model import column_names as names
@@ -89,10 +89,10 @@ class _Table:
             cells = all_cells(keys.source, keys.as_text().kinds(unread))[1]
         return _Table(keys, self.rows._replace(cells={**self.rows.cells, **cells}))
 
-    def cells(self, name: str) -> NDArray[Any]:
+    def cells(self, name: str) -> ColumnValues:
         return self.rows.cells[name][self.rows.used]
 
-    def filled(self, name: str) -> NDArray[Any]:
+    def filled(self, name: str) -> ColumnValues:
         """The same, filled down if each label is written once."""
         cells = self.rows.cells[name]
         return (filled_down(cells) if heads_blocks(cells) else cells)[self.rows.used]

@@ -4,14 +4,14 @@ import copy
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Block, Column, Source, Wanted
 from ridgelab.data.cells import folded
-from ridgelab.data.source import Strictness
+from ridgelab.data.source import ColumnValues, Strictness
 from ridgelab.findings import Finding
 from ridgelab.findings.model import LabelsFilledDown
 from ridgelab.model import column_names as names
@@ -114,14 +114,14 @@ def with_labels_filled_down(source: Source, formula: str, group: str | None) -> 
     return _Rewritten(source, partial(_filled, found), findings) if found else source
 
 
-def _is_panel(periods: NDArray[np.float64], labels: NDArray[Any]) -> bool:
+def _is_panel(periods: NDArray[np.float64], labels: ColumnValues) -> bool:
     codes = grouped(labels)[0]
     known = (codes != MISSING) & ~np.isnan(periods)
     return bool(known.any()) and Shape.of(periods[known], codes[known]).is_panel(labelled=False)
 
 
 def _filled(columns: Collection[str], blocks: Iterator[Block]) -> Iterator[Block]:
-    above: dict[str, NDArray[Any]] = {}
+    above: dict[str, ColumnValues] = {}
     for block in blocks:
         values = dict(block.values)
         for name in values.keys() & columns if block.size else ():

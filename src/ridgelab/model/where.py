@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import add
-from typing import Any, Self, TypeVar, Unpack
+from typing import Self, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Description, Kind, ReadOptions, Source, Wanted, description, open_source
 from ridgelab.data.moments import read_moments
 from ridgelab.data.names import EVERY_COLUMN
+from ridgelab.data.source import ColumnValues
 from ridgelab.findings import Finding
 from ridgelab.findings.model import RowsSelected
 from ridgelab.model.formula.columns import Columns
@@ -162,7 +163,7 @@ class _Selection(Source):
         return (*self.whole.findings, *self._counted.values())
 
 
-def _truth(condition: Condition, values: Mapping[str, NDArray[Any]]) -> Array:
+def _truth(condition: Condition, values: Mapping[str, ColumnValues]) -> Array:
     """Not 0 where the condition holds, and NaN where it rests on a missing value."""
     return condition.on({name: _as(kind, values[name]) for name, kind in condition.wanted.items()})
 
@@ -171,7 +172,7 @@ def _holds(truth: Array) -> Mask:
     return np.greater(np.abs(truth), 0)
 
 
-def _needed(condition: Condition, column: str, values: Mapping[str, NDArray[Any]]) -> Mask | bool:
+def _needed(condition: Condition, column: str, values: Mapping[str, ColumnValues]) -> Mask | bool:
     """The rows in which `column` must be readable. A part of a folder lacks the keys that its path gives."""
     if column in condition.wanted or not condition.wanted.keys() <= values.keys():
         return True
@@ -201,11 +202,11 @@ def _filtered(
     count.complete = True
 
 
-def _strays_kept(cells: int, first: int, values: NDArray[Any], numbers: NDArray[np.int64]) -> int:
+def _strays_kept(cells: int, first: int, values: ColumnValues, numbers: NDArray[np.int64]) -> int:
     return min(cells - (first not in numbers), int(np.isnan(values).sum()))
 
 
-def _as(kind: Kind, cells: NDArray[Any]) -> NDArray[Any]:
+def _as(kind: Kind, cells: ColumnValues) -> ColumnValues:
     """A column that is being read as categories, as the numbers or dates that the condition compares."""
     if kind == "text" or cells.dtype != object:
         return cells

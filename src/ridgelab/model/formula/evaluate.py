@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
+from ridgelab.data.source import ColumnValues
 from ridgelab.model.formula.functions import CENTRING, FUNCTIONS, MODEL_FUNCTIONS, SHIFTING, TERM_FUNCTIONS
 from ridgelab.model.formula.tree import (
     Call,
@@ -34,10 +35,10 @@ MAX_NESTED_ACROSS_ROWS = 6
 
 _TERM_SYNTAX = (":", "=", *TERM_FUNCTIONS)
 
-Values = Mapping[str, Any]
+Values = Mapping[str, ColumnValues | float]
 """A double, an array of doubles or an array of text for each name."""
 
-Slopes = dict[str, Any]
+Slopes = dict[str, Array | float]
 """The derivative by each parameter that an expression holds."""
 
 
@@ -153,7 +154,7 @@ def evaluate(node: Expression, values: Values) -> Any:
 
 
 @np.errstate(all="ignore")
-def differentiate(node: Expression, values: Values, parameters: Container[str]) -> tuple[Any, Slopes]:
+def differentiate(node: Expression, values: Values, parameters: Container[str]) -> tuple[Array, Slopes]:
     """The value, and its derivatives by the chain rule. A derivative that is left out is zero."""
     return _evaluate(node, values, parameters)
 
@@ -186,7 +187,7 @@ def _evaluate(node: Expression, values: Values, parameters: Container[str]) -> t
     return value, slopes
 
 
-def _chain(slopes: Slopes, outer: Any, inner: Slopes) -> None:
+def _chain(slopes: Slopes, outer: Array | float, inner: Slopes) -> None:
     """Add `outer` times each of the `inner` derivatives to `slopes`."""
     for name, slope in inner.items():
         product = outer * slope

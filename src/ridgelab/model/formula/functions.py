@@ -39,7 +39,7 @@ _INVERSES: dict[str, Undo] = {
 @dataclass(frozen=True, slots=True)
 class Function:
     compute: Callable[..., Any]
-    slope: Callable[..., Any] | None = None
+    slope: Callable[..., Array | float] | None = None
     """`slope(i, value, *arguments)` is the derivative by argument i. None means flat between its steps."""
     fewest: int = 1
     most: int = 1

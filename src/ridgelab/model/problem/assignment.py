@@ -6,7 +6,6 @@ partitioning of the data matters. A row with a frequency is that many consecutiv
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +19,7 @@ FOLDS = 10
 _CRUMB = 1e-9
 
 
-def hashed(numbers: NDArray[Any], seed: int, count: int) -> NDArray[np.intp]:
+def hashed(numbers: NDArray[np.integer], seed: int, count: int) -> NDArray[np.intp]:
     """One of `count` values for each whole number, as if at random: SplitMix64's mixing function."""
     state = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     state += np.random.SeedSequence(seed).generate_state(1, np.uint64)

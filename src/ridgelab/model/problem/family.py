@@ -5,13 +5,12 @@ The terms are those of McCullagh and Nelder (1989), Generalized Linear Models, c
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.common.errors import check_choice
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Reals
 from ridgelab.numerics.distributions import f_upper
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.rows import Rows
@@ -32,7 +31,7 @@ class Plane:
         scaling = estimate.spectrum.scaling
         return Plane(scaling.means, scaling.response_mean, estimate.slopes)
 
-    def at(self, x: NDArray[Any]) -> Array:
+    def at(self, x: Reals) -> Array:
         """η for rows of the design."""
         rise: Array = np.subtract(x, self.centre, dtype=np.float64) @ self.slopes
         return self.height + rise

@@ -19,6 +19,8 @@ from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.threads import map_reduce
 
+Scalar = TypeVar("Scalar", bound=np.generic)
+
 Additive = TypeVar("Additive", bound=Summary | Totals)
 Parts = dict[int, Totals]
 Split = Callable[[Rows], Iterator[tuple[int, Rows]]]
@@ -146,7 +148,7 @@ def by_label(rows: Rows, labels: NDArray[np.intp]) -> Iterator[tuple[int, Rows]]
     order = np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")
     labels = labels[order]
 
-    def ordered(x: Array) -> Array:
+    def ordered(x: NDArray[Scalar]) -> NDArray[Scalar]:
         return x.T.take(order, axis=1).T if x.strides[0] < x.strides[1] else x.take(order, axis=0)
 
     narrow = replace(rows, numbers=row_numbers(rows), x=rows.x[:, :0], x_low=None)[order]

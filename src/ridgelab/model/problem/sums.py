@@ -15,6 +15,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows, cache_rows
 
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
 
 # A piece is this many times what fits in the nearest cache. Shorter ones spend their time in Python.
 _PIECE = 2
@@ -36,22 +37,22 @@ class Piece:
 
 
 @dataclass(frozen=True, eq=False)
-class RowSum(Generic[T]):
+class RowSum(Generic[T_co]):
     """A value that is found on each run of rows, and merged."""
 
     problem: Problem
     key: Hashable | None
     """What the problem remembers the value by. With None it does not."""
-    of: Callable[[Piece], Any]
+    of: Callable[[Piece], object]
     """The outcome for one piece. It may be sent to a cluster, so it must hold no model."""
-    merge: Callable[[Any, Any], Any] = operator.add
+    merge: Callable[[Any, Any], object] = operator.add
     """Of the outcomes of adjoining pieces, in the order of the rows."""
-    finish: Callable[[Any], T] = lambda total: total
+    finish: Callable[[Any], T_co] = lambda total: total
     further: tuple[Feature, ...] = ()
     """Columns that the rows are to have after those of the design."""
 
-    def value(self) -> T:
-        value: T = summed([self])[0]
+    def value(self) -> T_co:
+        value: T_co = summed([self])[0]
         return value
 
 
@@ -60,7 +61,7 @@ def column_ranges(rows: Rows) -> Array:
     return np.array([rows.x.min(axis=0), rows.x.max(axis=0)], dtype=np.float64)
 
 
-def summed(sums: Sequence[RowSum[Any]]) -> list[Any]:
+def summed(sums: Sequence[RowSum[object]]) -> list[Any]:
     """The value of each sum, from at most one pass. They are of one model, or of subsets of its terms."""
     new = [each for each in sums if each.key is None or not each.problem.remembers(each.key)]
     totals = _totals(new) if new else []
@@ -71,7 +72,7 @@ def summed(sums: Sequence[RowSum[Any]]) -> list[Any]:
     ]
 
 
-def _totals(sums: Sequence[RowSum[Any]]) -> list[Any]:
+def _totals(sums: Sequence[RowSum[object]]) -> list[object]:
     whole = sums[0].problem.whole
     further = list(dict.fromkeys(feature for each in sums for feature in each.further))
     places = {feature: len(whole.names) + index for index, feature in enumerate(further)}
@@ -80,14 +81,14 @@ def _totals(sums: Sequence[RowSum[Any]]) -> list[Any]:
     ]
     works, merges = [each.of for each in sums], [each.merge for each in sums]
 
-    def of_piece(rows: Rows) -> list[Any]:
+    def of_piece(rows: Rows) -> list[object]:
         pieces = {indices: Piece(_with_terms(rows, indices)) for indices in set(columns)}
         return [work(pieces[indices]) for work, indices in zip(works, columns, strict=True)]
 
-    def merged(first: list[Any], second: list[Any]) -> list[Any]:
+    def merged(first: list[object], second: list[object]) -> list[object]:
         return [merge(*pair) for merge, *pair in zip(merges, first, second, strict=True)]
 
-    def of_block(rows: Rows) -> list[Any]:
+    def of_block(rows: Rows) -> list[object]:
         count = max(round(len(rows) / (_PIECE * cache_rows(rows.x.shape[1]))), 1)
         return reduce(merged, map(of_piece, rows.pieces(math.ceil(len(rows) / count))))
 
