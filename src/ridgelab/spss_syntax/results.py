@@ -83,5 +83,5 @@ class ScriptResult(Result):
         for outcome in (outcome for procedure in self.procedures for outcome in procedure.outcomes):
             yield from (outcome.result, outcome.correlations, outcome.collinearity, outcome.residuals)
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         return {"script": self.script, "encoding": self.encoding, "results": self.procedures}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import TYPE_CHECKING, TypeGuard, Unpack
 
 from ridgelab.common.options import names_listed
 from ridgelab.estimators.estimator import Estimator, Solution, finished
@@ -39,6 +39,7 @@ from ridgelab.study.shares import ShareMethod, share_method
 from ridgelab.study.shown_trace import ShownTrace, tabulated
 
 if TYPE_CHECKING:
+    from ridgelab.fitting.prediction.predict import PredictOptions
     from ridgelab.fitting.prediction.result import Prediction
     from ridgelab.study.forecasting.result import Forecast
 
@@ -54,7 +55,7 @@ class Parts(ModelResult):
     # The pass over the rows. Whichever part first needs them makes it for all.
 
     @abstractmethod
-    def _row_sums(self, left: Model) -> list[RowSum[Any]]:
+    def _row_sums(self, left: Model) -> list[RowSum[object]]:
         """All that the study needs of the rows. `left` is the model of the terms that the fit has."""
 
     @cached_property
@@ -92,7 +93,7 @@ class Parts(ModelResult):
         self._read_rows_for_fit(self._solution.model)
         return finished(self._solution)
 
-    def predict(self, new_rows: object, **options: Any) -> "Prediction":
+    def predict(self, new_rows: object, **options: Unpack["PredictOptions"]) -> "Prediction":
         self._read_rows(self._solution.model)
         return self.fit.predict(new_rows, **options)
 

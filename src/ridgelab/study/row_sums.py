@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ridgelab.model.formula import Design
 from ridgelab.model.formula.design import Feature, Part
 from ridgelab.model.formula.factors import Factor, Level
 from ridgelab.model.problem.sums import Piece, RowSum, column_ranges, summed
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Reals
 from ridgelab.numerics.rows import Rows
 from ridgelab.study.accuracy import MAX_ROWS, Errors, FittedValues, original_units
 from ridgelab.study.variables import Variable, is_smooth, variables_of
@@ -40,7 +40,7 @@ class ColumnMoments:
     highest: Array
 
     @staticmethod
-    def of(columns: Array, ranges: Array, rows: Rows) -> "ColumnMoments":
+    def of(columns: Reals, ranges: Array, rows: Rows) -> "ColumnMoments":
         weights = rows.case_weights_or_ones
         means = weights @ columns / weights.sum()
         centred = columns - means
@@ -106,7 +106,7 @@ def described_sum(model: Model) -> RowSum[Described]:
     return RowSum(model, Described, of, lambda a, b: (a[0] + b[0], a[1] + b[1]), finish, further)
 
 
-def errors_of(model: Model, equation: FittedValues, others: Sequence[RowSum[Any]]) -> Errors:
+def errors_of(model: Model, equation: FittedValues, others: Sequence[RowSum[object]]) -> Errors:
     """`others` share the pass. Few rows are kept, so that another fit of the same model reads none."""
     if model.rows_used <= MAX_ROWS and model.rows_used * len(model.names) <= _MAX_KEPT_CELLS:
         kept = RowSum(model, Rows, lambda piece: [piece.rows], finish=Rows.joined)

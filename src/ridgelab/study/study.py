@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
@@ -38,7 +37,7 @@ class Section:
     findings: Callable[[Parts], Iterable[Finding]] = lambda study: ()
     conclusions: Callable[[Parts], Iterable[Finding]] = lambda study: ()
     """The findings that weigh one part of the study against another."""
-    row_sums: Callable[[Parts, Model], Iterable[RowSum[Any]]] = lambda study, left: ()
+    row_sums: Callable[[Parts, Model], Iterable[RowSum[object]]] = lambda study, left: ()
     """What it needs of the rows. `left` is the model of the terms that the fit has."""
 
 
@@ -179,7 +178,7 @@ class Study(Parts):
     def sections(self) -> tuple[Section, ...]:
         return SECTIONS[self.model.structure.kind, self.model.family.name]
 
-    def _row_sums(self, left: Model) -> list[RowSum[Any]]:
+    def _row_sums(self, left: Model) -> list[RowSum[object]]:
         return [each for section in self.sections for each in section.row_sums(self, left)]
 
     @cached_property
@@ -205,7 +204,7 @@ def _findings_of(*parts: Result | None) -> list[Finding]:
     return [finding for part in parts if part is not None for finding in part.findings]
 
 
-def _sums_for_predictions(model: Model, left: Model) -> list[RowSum[Any]]:
+def _sums_for_predictions(model: Model, left: Model) -> list[RowSum[object]]:
     """The region of the data. In a series or a panel, fewer terms have their own intervals too."""
     if left is model:
         return [region_sum(model)]
@@ -213,7 +212,7 @@ def _sums_for_predictions(model: Model, left: Model) -> list[RowSum[Any]]:
     return [region_sum(model), region_sum(left), *sums_for_intervals(left), *series]
 
 
-def analyze(model: Model, k: float | str | None = None, **options: Any) -> Study:
+def analyze(model: Model, k: float | str | None = None, **options: object) -> Study:
     """Correlations, least squares, collinearity and the trace; then one fit, its verdicts and its error.
 
     The fit is by ridge, or by least squares where that will do, unless `method` names an estimator. The

@@ -80,7 +80,8 @@ class Point:
         rates = {use.key: self._rate(variable, use) for use in _moving(variable)}
         rows = []
         for index in variable.columns:
-            parts, total = self.design.features[index].parts, 0.0
+            parts = self.design.features[index].parts
+            total: Array | float = 0.0
             for place, part in enumerate(parts):
                 if part not in self.held:
                     _, slopes = differentiate(self.design.computed(expression_of(part)), self.values, rates)

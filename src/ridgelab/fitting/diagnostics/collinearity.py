@@ -243,7 +243,7 @@ def _farrar_glauber(spectrum: Spectrum, all_names: tuple[str, ...]) -> FarrarGla
         determinant=float(np.exp(log_determinant)),
         chi_square=chi_square,
         df=df,
-        p_value=float(chi2_upper(chi_square, df)),
+        p_value=chi2_upper(chi_square, df),
         df_terms=p - 1,
         df_residual=n - p,
         terms=tuple(map(TermTest, names, f.tolist(), f_upper(f, p - 1, n - p).tolist())),

@@ -50,7 +50,7 @@ def jarque_bera(sums: Array) -> JarqueBera:
     skewness = (third - 3 * mean * second + 2 * mean**3) / variance**1.5
     excess = (fourth - 4 * mean * third + 6 * mean**2 * second - 3 * mean**4) / variance**2 - 3
     statistic = sums[0] * (skewness**2 / 6 + excess**2 / 24)
-    return JarqueBera(float(statistic), float(chi2_upper(statistic, 2)), float(skewness), float(excess))
+    return JarqueBera(float(statistic), chi2_upper(statistic, 2), float(skewness), float(excess))
 
 
 def shapiro_wilk(values: Array) -> ShapiroWilk:

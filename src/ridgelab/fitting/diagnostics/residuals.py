@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -136,7 +136,7 @@ class Residuals(ModelResult):
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: Any) -> Residuals:
+def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: object) -> Residuals:
     """Influence row by row, tests of the errors, and robust standard errors.
 
     A model stands for its least-squares fit, or with `k` for its ridge fit. `method`, `select` and an
@@ -161,7 +161,7 @@ def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: Any) -> Re
     return Residuals(model, fit, rows, _tests(hat, tally, held), robust, thresholds, tally.flag_counts)
 
 
-def sums_for_residuals(model: Model) -> list[RowSum[Any]]:
+def sums_for_residuals(model: Model) -> list[RowSum[object]]:
     """What the residuals of least squares will need of the rows, as far as that can share a pass."""
     if not model.has_least_squares or model.rows_used <= MAX_LISTED_ROWS:
         return []

@@ -62,9 +62,7 @@ def breusch_pagan(products: Array) -> BreuschPagan:
         return BreuschPagan()
     explained = float(((products[-1, :-1] / lengths @ vectors[:, kept]) ** 2 / values[kept]).sum())
     koenker, original = float(n * explained / total), explained / 2
-    return BreuschPagan(
-        koenker, float(chi2_upper(koenker, df)), original, float(chi2_upper(original, df)), df
-    )
+    return BreuschPagan(koenker, chi2_upper(koenker, df), original, chi2_upper(original, df), df)
 
 
 def sandwich_sums(placed: Influence) -> Array:

@@ -4,10 +4,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 from typing_extensions import TypeVar
 
 from ridgelab.common.errors import FitError
@@ -25,13 +24,14 @@ from ridgelab.model import Model
 from ridgelab.model.formula import INTERCEPT, Design
 from ridgelab.model.problem.family import GAUSSIAN, Family, FitSummary, Goodness, Plane
 from ridgelab.model.problem.sums import summed
-from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.dd import Array, Mask, Reals
 from ridgelab.numerics.distributions import t_critical
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.significance import SIGNIFICANCE, mark
 
 if TYPE_CHECKING:
     from ridgelab.fitting.prediction.linear import LinearPredictor
+    from ridgelab.fitting.prediction.predict import PredictOptions
     from ridgelab.fitting.prediction.result import Prediction
 
 _LARGEST_DIGITS = 15
@@ -272,7 +272,7 @@ class Fit(Result, Generic[S, T, G]):
             return Plane(scaling.means, scaling.response_mean, self.slopes)
         return Plane(scaling.means, self.intercept + float(scaling.means @ self.slopes), self.slopes)
 
-    def values_at(self, x: NDArray[Any]) -> Array:
+    def values_at(self, x: Reals) -> Array:
         """The expected response for rows of the design."""
         return self.family.mean(self.plane.at(x))
 
@@ -336,7 +336,7 @@ class Fit(Result, Generic[S, T, G]):
             structure=self.data.structure,
         )
 
-    def predict(self, new_rows: object, **options: Any) -> "Prediction":
+    def predict(self, new_rows: object, **options: Unpack["PredictOptions"]) -> "Prediction":
         """Predictions for `new_rows`, with intervals. The options are those of `ridgelab.predict`."""
         from ridgelab.fitting.prediction.predict import predict_with
 
@@ -347,7 +347,7 @@ class Fit(Result, Generic[S, T, G]):
         if "regression" in figures and self.is_simple and self.live and not self.biased:
             yield self.line
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         terms, further = plain(self.terms), self.tables.by_term()
         for name, values in further.items():
             for row, value in zip(terms, [None, *values], strict=True):

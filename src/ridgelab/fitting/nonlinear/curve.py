@@ -36,7 +36,7 @@ _MARGIN = 0.25
 
 
 def curve(
-    data: Any,
+    data: object,
     formula: str,
     *,
     families: str | Sequence[str] | None = None,
@@ -177,7 +177,7 @@ class Curves(SampleResult):
     def findings(self) -> tuple[Finding, ...]:
         return (*self.sample.findings, *self.notes)
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         rows = [_row(fit) for fit in self.fits]
         best = _row(self.ranking[0]) if rows else {}
         return {

@@ -11,7 +11,7 @@ from ridgelab.fitting.nonlinear.problem import CurveProblem
 from ridgelab.fitting.nonlinear.sample import Sample
 from ridgelab.fitting.nonlinear.search import ordinary_points
 from ridgelab.fitting.nonlinear.specification import Specification
-from ridgelab.model.formula.evaluate import evaluate
+from ridgelab.model.formula.evaluate import Values, evaluate
 from ridgelab.model.formula.tree import Call, Expression, children, names_in, to_text
 
 
@@ -52,7 +52,7 @@ def undefined_everywhere(sample: Sample, model: Specification, problem: CurvePro
 
 def _place(
     sample: Sample, root: Expression, given: Mapping[str, float]
-) -> tuple[Expression, dict[str, Any]] | None:
+) -> tuple[Expression, dict[str, object]] | None:
     values: dict[str, Any] = {**sample.columns, **given}
     part = _undefined_part(root, values)
     if part is None:
@@ -72,7 +72,7 @@ def _place(
     }
 
 
-def _divides_by_zero(node: Expression, values: Mapping[str, Any]) -> bool:
+def _divides_by_zero(node: Expression, values: Values) -> bool:
     """As c/x does at x = 0, whatever c is."""
     if not (isinstance(node, Call) and node.function == "/"):
         return False
@@ -80,7 +80,7 @@ def _divides_by_zero(node: Expression, values: Mapping[str, Any]) -> bool:
     return all(name in values for name in names_in(divisor)) and not np.all(evaluate(divisor, values))
 
 
-def _undefined_part(node: Expression, values: Mapping[str, Any]) -> Expression | None:
+def _undefined_part(node: Expression, values: Values) -> Expression | None:
     """The innermost part that is NaN in some row, whatever the unknown parameters, overflow aside."""
     known = all(name in values for name in names_in(node))
     if not children(node) or (known and not np.isnan(evaluate(node, values)).any()):

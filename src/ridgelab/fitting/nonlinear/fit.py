@@ -57,7 +57,7 @@ _ROUNDING = 1e-6
 
 
 def nonlinear(
-    data: Any,
+    data: object,
     formula: str,
     *,
     start: Mapping[str, float] | None = None,
@@ -261,7 +261,7 @@ class NonlinearFit(SampleResult):
         estimates = dict(zip(self.specification.free, other.point.tolist(), strict=True))
         return {"rss": other.rss * self.unit * self.unit, "estimates": estimates}
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         pairs = zip(*np.triu_indices(len(self.estimated), 1), strict=True)
         return {
             "method": "nonlinear",

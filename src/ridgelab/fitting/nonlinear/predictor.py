@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ridgelab.findings import Finding
 from ridgelab.fitting.nonlinear.problem import gradients
 from ridgelab.fitting.nonlinear.sample import Sample, kinds_of
 from ridgelab.fitting.prediction.predictor import Predicted, Predictor, t_reaches
-from ridgelab.model.formula.evaluate import check, evaluate
+from ridgelab.model.formula.evaluate import Values, check, evaluate
 from ridgelab.model.formula.parser import parse_expression
 from ridgelab.model.formula.tree import Expression, Name, names_in, quoted, to_text
 from ridgelab.numerics.dd import Array
@@ -32,11 +32,11 @@ class FittedCurve:
     inverse: Expression | None = None
     """Takes the expression to the response's scale, if the fit was made on another. It is monotone."""
 
-    def values(self, columns: Mapping[str, Any]) -> Array:
+    def values(self, columns: Values) -> Array:
         return self.to_response(evaluate(self.expression, {**columns, **self.estimates}))
 
     @np.errstate(all="ignore")
-    def linked(self, columns: Mapping[str, Any], size: int) -> tuple[Array, Array]:
+    def linked(self, columns: Values, size: int) -> tuple[Array, Array]:
         """The values of the expression, and their standard errors by the delta method."""
         values = {**columns, **self.estimates}
         fitted, slopes = gradients(self.expression, values, list(self.estimates), (size,))

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.model.formula.evaluate import differentiate, evaluate
+from ridgelab.data.source import ColumnValues
+from ridgelab.model.formula.evaluate import Values, differentiate, evaluate
 from ridgelab.model.formula.tree import Call, Expression, Name, Sum, children
 from ridgelab.numerics.dd import Array, Mask
 
@@ -22,7 +22,7 @@ class CurveProblem:
 
     expression: Expression
     parameters: tuple[str, ...]
-    columns: Mapping[str, NDArray[Any]]
+    columns: Mapping[str, ColumnValues]
     y: Array
     root_weights: Array
     lower: Array
@@ -64,12 +64,12 @@ class CurveProblem:
 _TRIED_FIRST = 4
 
 
-def values_at(point: Array, parameters: Sequence[str], columns: Mapping[str, Any]) -> dict[str, Any]:
+def values_at(point: Array, parameters: Sequence[str], columns: Values) -> Values:
     return {**columns, **{name: point[..., i, None] for i, name in enumerate(parameters)}}
 
 
 def gradients(
-    expression: Expression, values: Mapping[str, Any], names: Sequence[str], shape: tuple[int, ...]
+    expression: Expression, values: Values, names: Sequence[str], shape: tuple[int, ...]
 ) -> tuple[Array, Array]:
     """The values of `expression` in `shape`, and their derivatives by `names` along one more axis."""
     fitted, slopes = differentiate(expression, values, set(names))

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from ridgelab.common.result import Result
 from ridgelab.fitting.nonlinear.predictor import CurvePredictor, CurveState, curve_predictor
 from ridgelab.fitting.nonlinear.sample import Sample
-from ridgelab.fitting.prediction.predict import predict_with
+from ridgelab.fitting.prediction.predict import PredictOptions, predict_with
 from ridgelab.fitting.prediction.result import Prediction
 
 
@@ -32,6 +32,6 @@ class SampleResult(Result):
     def predictor(self) -> CurvePredictor:
         return curve_predictor(self.state, self.inputs)
 
-    def predict(self, data: Any, **options: Any) -> Prediction:
+    def predict(self, data: object, **options: Unpack[PredictOptions]) -> Prediction:
         """Predict each row of `data`, with the options of `ridgelab.predict`."""
         return predict_with(self.predictor, data, **options)

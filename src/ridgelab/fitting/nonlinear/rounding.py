@@ -1,7 +1,5 @@
 """Curves that are shaped by rounding, as (1 + 1e-15*x)^1e15 is, and so can lower the RSS by luck."""
 
-from typing import Any
-
 import numpy as np
 
 from ridgelab.fitting.nonlinear.problem import CurveProblem, values_at
@@ -28,7 +26,7 @@ def fits_rounding(problem: CurveProblem, points: Array) -> Mask:
     return noticeable
 
 
-def _with_error(node: Expression, values: Values) -> tuple[Any, Any]:
+def _with_error(node: Expression, values: Values) -> tuple[Array | float, Array | float]:
     """The value and its error: each operation rounds, and passes on its operands' errors by its slopes."""
     if not isinstance(node, Sum | Call):
         return evaluate(node, values), 0.0

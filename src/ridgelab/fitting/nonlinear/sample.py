@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import FitError, LimitError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Source, Wanted
+from ridgelab.data.source import ColumnValues
 from ridgelab.findings import Finding
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
 from ridgelab.model.formula.evaluate import evaluate
@@ -30,7 +31,7 @@ class Sample:
     formula: str
     left: Expression
     weighting: Weighting
-    columns: Mapping[str, NDArray[Any]]
+    columns: Mapping[str, ColumnValues]
     numbers: NDArray[np.int64]
     """The number of each row in the data."""
     omitted: Omissions
@@ -143,7 +144,7 @@ def read_sample(
 
 @dataclass(frozen=True)
 class _Gathered:
-    pieces: list[tuple[NDArray[np.int64], Mapping[str, NDArray[Any]]]]
+    pieces: list[tuple[NDArray[np.int64], Mapping[str, ColumnValues]]]
     omitted: Omissions
     limit: int
 

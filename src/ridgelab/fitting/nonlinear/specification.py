@@ -59,7 +59,7 @@ class Specification:
         return f"{to_text(self.left)} ~ {to_text(self.expression)}"
 
 
-def specify(text: str, columns: Columns, start: Any, fixed: Any, bounds: Any) -> Specification:
+def specify(text: str, columns: Columns, start: object, fixed: object, bounds: object) -> Specification:
     """The model that `text` describes, with its options checked against it."""
     left, right, findings = columns.parse(text)
     if right is None:
@@ -128,7 +128,7 @@ def _naming_findings(
     ]
 
 
-def _named(option: str, given: Any) -> dict[str, Any]:
+def _named(option: str, given: object) -> dict[str, object]:
     if given is not None and not hasattr(given, "items"):
         raise OptionError(
             "not_a_mapping",
@@ -139,7 +139,7 @@ def _named(option: str, given: Any) -> dict[str, Any]:
     return {} if given is None else {as_ascii(str(name)): value for name, value in given.items()}
 
 
-def _values(option: str, given: Any) -> dict[str, float]:
+def _values(option: str, given: object) -> dict[str, float]:
     return {name: checked_number(f"{option} {name}", value) for name, value in _named(option, given).items()}
 
 
@@ -190,7 +190,7 @@ def _check_names(specification: Specification, columns: Columns) -> None:
             template = N_("The model has no parameter '{name}'. Its parameters are: {parameters}.")
             raise OptionError("unknown_parameter", template, name=name, parameters=parameters)
     if not variables:
-        details: dict[str, Any] = {"parameters": parameters, "columns": list(columns.exact)}
+        details: dict[str, object] = {"parameters": parameters, "columns": list(columns.exact)}
         template = N_(
             "The right of ~ names no column: all of its names ({parameters}) would be parameters. The "
             "columns are: {columns}."

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Block, Wanted
+from ridgelab.data.source import ColumnValues
 from ridgelab.inference.basis import Basis
 from ridgelab.model import Model
 from ridgelab.numerics.dd import Array, Mask
@@ -21,14 +22,14 @@ _RECENT = 240
 class Cycle:
     """A column that the calendar decides, such as a trend or a season: each year it repeats, plus a step."""
 
-    values: tuple[Any, ...]
+    values: tuple[float | str, ...]
     """In each season of the year that ends with the last row."""
     step: float
 
-    def after(self, periods: NDArray[np.intp]) -> NDArray[Any]:
+    def after(self, periods: NDArray[np.intp]) -> ColumnValues:
         years, seasons = np.divmod(periods - 1, len(self.values))
         is_text = isinstance(self.values[0], str)
-        repeated: NDArray[Any] = np.array(self.values, dtype=object if is_text else None)[seasons]
+        repeated: ColumnValues = np.array(self.values, dtype=object if is_text else None)[seasons]
         return repeated if is_text else repeated + self.step * (years + 1)
 
 
@@ -92,14 +93,14 @@ def _autocorrelation(model: Model) -> float:
 
 def latest_rows(
     model: Model, wanted: Wanted, count: int
-) -> tuple[Array, dict[str, NDArray[Any]], dict[str, Array]]:
+) -> tuple[Array, dict[str, ColumnValues], dict[str, Array]]:
     """The periods and cells of a series' latest rows, oldest first, and each number's range in all of it."""
     assert model.source is not None and model.places is not None and model.places.periods is not None
     used, periods = model.places.numbers, model.places.periods
     latest = np.argsort(periods, kind="stable")[-count:]
     kept, numeric = np.sort(used[latest]), [name for name, kind in wanted.items() if kind != "text"]
 
-    def on_part(blocks: Iterator[Block]) -> list[tuple[dict[str, Array], dict[str, NDArray[Any]]]]:
+    def on_part(blocks: Iterator[Block]) -> list[tuple[dict[str, Array], dict[str, ColumnValues]]]:
         parts = []
         for block in blocks:
             inside, late = _among(block.numbers, used), _among(block.numbers, kept)
@@ -124,7 +125,7 @@ def _range(values: Array) -> Array:
     return np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
 
 
-def _course(cells: NDArray[Any], periods: Array, seasons: int, ends: Array | None) -> Course:
+def _course(cells: ColumnValues, periods: Array, seasons: int, ends: Array | None) -> Course:
     cycle = _cycle(cells, periods, seasons)
     if ends is None:
         return Course(cells[-1], cycle=cycle)
@@ -134,7 +135,7 @@ def _course(cells: NDArray[Any], periods: Array, seasons: int, ends: Array | Non
     return Course(float(cells[-1]), low, high, float(fastest), indicator, cycle)
 
 
-def _cycle(cells: NDArray[Any], periods: Array, seasons: int) -> Cycle | None:
+def _cycle(cells: ColumnValues, periods: Array, seasons: int) -> Cycle | None:
     years, places = np.divmod((periods - periods[-1] - 1).astype(np.intp), seasons)
     latest = {place: row for row, place in enumerate(places.tolist())}
     if len(latest) < seasons or len(cells) < seasons + 3 or (cells == cells[0]).all():

@@ -37,7 +37,7 @@ def open_new_rows(data: Any, predictor: Predictor, **options: Unpack[ReadOptions
     return open_source(data, " + ".join(f"`{name}`" for name in predictor.needs), **options)
 
 
-def as_columns(data: Any) -> Any:
+def as_columns(data: object) -> Any:
     """A list of dicts, or a dict with single values, as a dict of columns. Anything else is left as it is."""
     if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
         names = dict.fromkeys(name for row in data for name in row)
@@ -58,7 +58,7 @@ def _is_array(data: Any) -> bool:
     return isinstance(data, list | tuple | range | Real) or (hasattr(data, "dtype") and np.ndim(data) == 1)
 
 
-def _repeating_scalars(data: Mapping[Any, Any]) -> Mapping[Any, Any]:
+def _repeating_scalars(data: Mapping[object, object]) -> Mapping[object, object]:
     """A single value stands for every row, as in {"x": [1, 2, 3], "g": "A"}."""
     single = {
         name: np.asarray(value)[()] if hasattr(value, "ndim") else value
@@ -70,7 +70,7 @@ def _repeating_scalars(data: Mapping[Any, Any]) -> Mapping[Any, Any]:
     return {name: [single[name]] * size if name in single else values for name, values in data.items()}
 
 
-def _named_columns(data: Any, predictor: Predictor) -> dict[str, Any]:
+def _named_columns(data: Any, predictor: Predictor) -> dict[str, object]:
     if not predictor.layouts:
         raise DataError(
             "array_needs_names",

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.data import Block
+from ridgelab.data.source import ColumnValues
 from ridgelab.inference.intervals import SeriesModel
 from ridgelab.inference.panels import NO_GROUP
 from ridgelab.model import Structure
@@ -52,7 +53,7 @@ def placed(block: Block, structure: Structure, *models: SeriesModel | None) -> N
     return NewPlaces(periods, unreadable, groups, bool(panel and panel.withheld))
 
 
-def _unmarked(cells: NDArray[Any]) -> NDArray[Any]:
+def _unmarked(cells: ColumnValues) -> ColumnValues:
     if cells.dtype != object:
         return cells
     return np.array([_FORECAST.sub("", text[:100]) for text in cells.tolist()], dtype=object)

@@ -49,6 +49,14 @@ _PIECE_CELLS = 2**19
 _UNPREDICTED = (IncompleteRows, UnknownLaggedResponse, UnknownLags, LagsNotSaved, UndefinedRows)
 
 
+class PredictOptions(ReadOptions, total=False):
+    """The keyword arguments of `ridgelab.predict`."""
+
+    level: float
+    weights: str | ArrayLike | None
+    where: str | None
+
+
 def predict_with(
     predictor: Predictor,
     data: object,

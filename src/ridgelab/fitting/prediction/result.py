@@ -146,7 +146,7 @@ class Prediction(Result, NDArrayOperatorsMixin):
         predictor = replace(self.predictor, left=Name(response))
         return replace(self, predictor=predictor, response=response, undone=self.predictor.left)
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         origin = self.source.origin
         return {
             "response": self.response,
@@ -188,7 +188,7 @@ class Prediction(Result, NDArrayOperatorsMixin):
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return (np.asarray if copy is False else np.array)(self.fitted, dtype=dtype)
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: object, **options: Any) -> Any:
         if any(isinstance(target, Prediction) for target in options.get("out", ())):
             del options["out"]  # So that `prediction += 1` gives a new array, as it would for a number.
         arrays = (value.fitted if isinstance(value, Prediction) else value for value in inputs)

@@ -154,7 +154,7 @@ class Bootstrap(ModelResult):
     def shown(self, figures: Collection[str]) -> Iterator[object]:
         yield from (self.fit, self.terms, self.tuning)
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         return {
             **{name: self.options[name] for name in ("replications", "seed", "level")},
             "groups": self.groups,
@@ -173,7 +173,7 @@ def bootstrap(
     *,
     replications: int = 1000,
     level: float = 0.95,
-    **options: Any,
+    **options: object,
 ) -> Bootstrap:
     """Draw n observations with replacement, then scale, select, tune and fit again, `replications` times.
 

@@ -236,7 +236,7 @@ class Comparison(ModelResult):
         if len(disputed):
             yield SignsDisagree(terms=[self.model.names[index] for index in disputed])
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         folds = {key: getattr(self.validation, key) for key in ("folds", "leave_one_out", "seed")}
         rows = [{**entry.to_dict(), "rank": self.rank(entry)} for entry in self.estimators]
         return {"estimators": rows, "validation": self.validation, "cross_validation": folds}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.fold_summaries import labelled_summaries
 from ridgelab.model.problem.samples import MAX_LEAVE_ONE_OUT, RowSample, SummarySample
 from ridgelab.model.problem.sums import Piece, RowSum
+from ridgelab.numerics.dd import Array, Mask, Reals
 from ridgelab.numerics.summary import Summary
 
 HORIZON = 5
@@ -64,7 +65,7 @@ def _scheme(model: Model, seed: int) -> Scheme:
     return Scheme("leave_one_out" if folds.leave_one_out else "folds", folds)
 
 
-def sums_for_scheme(model: Model, seed: int) -> list[RowSum[Any]]:
+def sums_for_scheme(model: Model, seed: int) -> list[RowSum[object]]:
     """What validation will need of the rows, as far as that can share a pass."""
     sums = model.fold_sums(seed)
     if model.places is None or _holds_rows(model) or model.remembers((Scheme, seed)):
@@ -103,10 +104,10 @@ def _group_dummies(model: Model) -> RowSum[bool]:
     assert places is not None and places.groups is not None
     groups, numbers = places.groups, places.numbers
 
-    def of(piece: Piece) -> list[tuple[NDArray[Any], ...]]:
+    def of(piece: Piece) -> list[tuple[NDArray[np.intp], Reals, Mask]]:
         return [_by_first_row(groups[np.searchsorted(numbers, row_numbers(piece.rows))], piece.rows.x)]
 
-    def finish(parts: list[tuple[NDArray[Any], ...]]) -> bool:
+    def finish(parts: list[tuple[NDArray[np.intp], Reals, Mask]]) -> bool:
         found, firsts, steady = zip(*parts, strict=True)
         _groups, levels, across = _by_first_row(np.concatenate(found), np.concatenate(firsts))
         gaps = (levels - levels[0])[:, np.all([*steady, across, np.ptp(levels, axis=0) > 0], axis=0)]
@@ -115,7 +116,7 @@ def _group_dummies(model: Model) -> RowSum[bool]:
     return RowSum(model, _group_dummies, of, finish=finish)
 
 
-def _by_first_row(groups: NDArray[np.intp], x: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+def _by_first_row(groups: NDArray[np.intp], x: Reals) -> tuple[NDArray[np.intp], Reals, Mask]:
     """The groups that occur, the first row of each, and which columns never leave that row's value."""
     found, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
     return found, x[first], (x == x[first][inverse]).all(axis=0)
@@ -171,7 +172,7 @@ def _rolling(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp], f
             for origin in origins:
                 ahead = (steps >= origin) & (steps < origin + horizon_of(model))
                 before = sample.rows[steps == origin - 1]
-                last = np.append(before.x, before.y) if len(before) == 1 else None
+                last: Array | None = np.append(before.x, before.y) if len(before) == 1 else None
                 yield Fold(sample.training(sample.rows[steps < origin]), sample.rows[ahead], last)
 
         return Scheme("rolling", Folds(len(origins), folds), first)

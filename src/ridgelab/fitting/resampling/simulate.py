@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,7 +82,7 @@ class Simulation(ModelResult):
     """From k = 0, which is least squares."""
     best: CurvePoint
     """At the k with the least exact error, which only the truth can reveal."""
-    options: Mapping[str, Any]
+    options: Mapping[str, object]
     """The arguments of `simulate`, to repeat it."""
     teaching_example: bool
     observed: Mapping[str, float]
@@ -100,7 +99,7 @@ class Simulation(ModelResult):
         if not self.teaching_example and self.options["coefficients"] is None:
             yield TruthFromLeastSquares()
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         slopes = dict(zip(self.model.names, self.truth.slopes.tolist(), strict=True))
         return {
             "truth": {"coefficients": slopes, "sigma": self.truth.sigma},

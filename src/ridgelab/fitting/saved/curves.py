@@ -1,9 +1,8 @@
 """A nonlinear fit or a curve that has been read back from its file."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from ridgelab.common.result import Result
 from ridgelab.findings import Finding
@@ -11,8 +10,9 @@ from ridgelab.fitting.nonlinear.curve import Curves
 from ridgelab.fitting.nonlinear.predictor import CurvePredictor, CurveState, curve_predictor
 from ridgelab.fitting.nonlinear.result import SampleResult
 from ridgelab.fitting.nonlinear.tables import Parameter
-from ridgelab.fitting.prediction.predict import predict_with
+from ridgelab.fitting.prediction.predict import PredictOptions, predict_with
 from ridgelab.fitting.prediction.result import Prediction
+from ridgelab.fitting.saved.migrations import Record
 from ridgelab.fitting.saved.records import decoded, require
 
 
@@ -22,7 +22,7 @@ class SavedCurve(Result):
 
     kind = "saved_curve"
 
-    record: Mapping[str, Any]
+    record: Record
     state: CurveState
     predictor: CurvePredictor
     terms: tuple[Parameter, ...]
@@ -36,10 +36,10 @@ class SavedCurve(Result):
     def coefficients(self) -> dict[str, float]:
         return {row.term: row.estimate for row in self.terms}
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         return {key: value for key, value in self.record.items() if key not in _ENVELOPE}
 
-    def predict(self, data: object, **options: Any) -> Prediction:
+    def predict(self, data: object, **options: Unpack[PredictOptions]) -> Prediction:
         """Predict each row of `data`, with the options of `ridgelab.predict`."""
         return predict_with(self.predictor, data, **options)
 
@@ -53,7 +53,7 @@ def curve_state(result: Result) -> CurveState | None:
     return None if isinstance(result, Curves) and not result.fits else result.state
 
 
-def restored_curve(record: Mapping[str, Any], path: Path) -> SavedCurve:
+def restored_curve(record: Record, path: Path) -> SavedCurve:
     state: CurveState = decoded(CurveState, record["state"])
     terms: tuple[Parameter, ...] = decoded(tuple[Parameter, ...], record["terms"])
     require([row.term for row in terms] == list(state.estimates))

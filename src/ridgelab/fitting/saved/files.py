@@ -24,7 +24,7 @@ from ridgelab.fitting.prediction.predict import predict_with
 from ridgelab.fitting.prediction.predictor import Predictor
 from ridgelab.fitting.prediction.result import Prediction
 from ridgelab.fitting.saved.linear import encoded_fit, restored_fit
-from ridgelab.fitting.saved.migrations import version_2_state, version_3_state
+from ridgelab.fitting.saved.migrations import Record, version_2_state, version_3_state
 from ridgelab.fitting.saved.privacy import disclosures, without_rows
 from ridgelab.fitting.saved.records import encoded
 
@@ -37,7 +37,7 @@ MAX_BYTES = 2**32
 _HEAD_BYTES = 1024
 
 
-def record_of(result: Result, with_rows: bool = False) -> dict[str, Any]:
+def record_of(result: Result, with_rows: bool = False) -> dict[str, object]:
     """What a .json file of `result` holds: its `to_dict`, and for a fit all that `load` needs."""
     if isinstance(result, Fit):
         fit = _completed(result)
@@ -52,7 +52,7 @@ def record_of(result: Result, with_rows: bool = False) -> dict[str, Any]:
     return result.to_dict()
 
 
-def report_of(result: Result, with_rows: bool) -> dict[str, Any]:
+def report_of(result: Result, with_rows: bool) -> dict[str, object]:
     """`to_dict`, with a study's actual and fitted rows if they are asked for."""
     if with_rows and result.kind == "study":
         return {**result.to_dict(), "accuracy": plain(cast(Any, result).accuracy.with_rows())}
@@ -76,12 +76,12 @@ def _completed(fit: Fit) -> Fit:
     return fit.complete
 
 
-def _envelope(kind: str, result: Result, state: object) -> dict[str, Any]:
+def _envelope(kind: str, result: Result, state: object) -> dict[str, object]:
     head = {"format": FORMAT, "version": VERSION, "written_by": __version__, "kind": kind}
     return {**head, **result.to_dict(), "state": state}
 
 
-def _restored(record: dict[str, Any], file: Path) -> Result:
+def _restored(record: Record, file: Path) -> Result:
     if record["kind"] == "curve":  # Its state is the same in every version.
         from ridgelab.fitting.saved.curves import restored_curve
 
@@ -140,7 +140,7 @@ def _predictor_of(fit: object) -> Predictor:
     return predictor
 
 
-def _record(file: Path) -> dict[str, Any]:
+def _record(file: Path) -> Record:
     content = _content(file)
     try:
         record = json.loads(content, parse_constant=int)  # `int` refuses NaN and Infinity, as JSON does.

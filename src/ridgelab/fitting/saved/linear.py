@@ -1,9 +1,8 @@
 """A linear fit as the state in its file, which is simply its fields, and back."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from ridgelab.common.options import checked_level
 from ridgelab.estimators.registry import estimator_class
 from ridgelab.fitting.fit import Fit, Tables
 from ridgelab.fitting.prediction.baseline import Baseline
+from ridgelab.fitting.saved.migrations import Record
 from ridgelab.fitting.saved.records import decoded, encoded, require
 from ridgelab.model.problem.family import GAUSSIAN, family_named
 from ridgelab.numerics.dd import Array
@@ -26,7 +26,7 @@ def encoded_fit(fit: Fit) -> object:
     return encoded(replace(fit, data=replace(fit.data, origin=named)))
 
 
-def restored_fit(state: Mapping[str, Any], tables: Mapping[str, Any], path: Path) -> Fit:
+def restored_fit(state: Record, tables: Record, path: Path) -> Fit:
     """`tables` is the rest of the file, which must agree with `state`."""
     family = family_named(tables.get("family", GAUSSIAN.name))
     settings, own_tables = get_args(estimator_class(state["estimator"]).__orig_bases__[0])[:2]

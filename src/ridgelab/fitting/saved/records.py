@@ -54,7 +54,7 @@ def encoded(value: Any) -> object:
     return [encoded(item) for item in value]
 
 
-def decoded(kind: Any, value: Any) -> Any:
+def decoded(kind: Any, value: object) -> Any:
     """The `kind` of thing that `value` spells. Raises ValueError, TypeError or KeyError if it is not one.
 
     A field with a default may be absent, so that a later release can add one and still read old files.

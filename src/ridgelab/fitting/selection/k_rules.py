@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -53,7 +52,7 @@ class KRules(ModelResult):
     def findings(self) -> tuple[Finding, ...]:
         return (*self.model.findings, *self.notes)
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         return {"rules": self.rules, "cap": self.cap}
 
 

@@ -84,10 +84,10 @@ class Method:
             )
 
 
-def tuning_options() -> dict[str, list[tuple[str, Field[Any]]]]:
+def tuning_options() -> dict[str, list[tuple[str, Field[object]]]]:
     """Each option of the estimators that `Method` does not declare, with those that take it."""
     own = {each.name for each in declared(Method)}
-    found: dict[str, list[tuple[str, Field[Any]]]] = {}
+    found: dict[str, list[tuple[str, Field[object]]]] = {}
     for name in ESTIMATORS:
         for each in declared(estimator_class(name)):
             if each.name not in own | _OF_SINGLE_FITS:

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block
+from ridgelab.data.source import ColumnValues
 from ridgelab.findings.prediction import LaterPeriods, UndeterminedRows
 from ridgelab.fitting.prediction.baseline import Baseline
 from ridgelab.fitting.prediction.last_row import LastRow
@@ -29,7 +28,7 @@ _NUDGE = 1e-5
 """The share of the response's spread by which a period is moved, to see how far later ones follow."""
 
 Time = int | float | str
-Values = dict[str, NDArray[Any]]
+Values = dict[str, ColumnValues]
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +140,7 @@ class Projector:
         weights = values.get(column, np.full(size, last))
         return np.where(weights > 0, weights, np.nan)
 
-    def _earlier(self, design: Design, column: str) -> NDArray[Any]:
+    def _earlier(self, design: Design, column: str) -> ColumnValues:
         """A column's values up to the last row, as far back as it is lagged."""
         assert design.past is not None and self.last_row is not None
         past, structure, end = design.past, self.predictor.structure, self.last_row.period
@@ -221,7 +220,7 @@ def _about(path: Array, low: Array, high: Array) -> Array:
     return np.array([np.minimum(low, path - half), np.maximum(high, path + half)])
 
 
-def _lagged(design: Design, known: Mapping[str, NDArray[Any]], size: int) -> Values:
+def _lagged(design: Design, known: Mapping[str, ColumnValues], size: int) -> Values:
     """`known` has columns that run from before the forecast to its end."""
     return {
         lag.key: known[lag.column][-size - lag.periods : -lag.periods]

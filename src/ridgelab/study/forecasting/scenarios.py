@@ -7,12 +7,12 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.common.errors import DataError, FitError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.data import Kind
 from ridgelab.data.moments import read_moments
+from ridgelab.data.source import ColumnValues
 from ridgelab.findings.files import Percentages
 from ridgelab.findings.forecast import PastTheWhole
 from ridgelab.fitting.fit import Fit
@@ -53,7 +53,7 @@ class Assumption:
 class Scenario:
     name: str
     periods: Array
-    columns: Mapping[str, NDArray[Any]]
+    columns: Mapping[str, ColumnValues]
     """Each variable in each period. An optional one is absent unless it is given throughout."""
     assumptions: tuple[Assumption, ...]
     doubts: tuple[PastTheWhole, ...]
@@ -281,7 +281,7 @@ class Scenarios:
         values: Array = start * np.cumprod((1 + rates) ** (years or 1))
         return values
 
-    def _advanced(self, variable: str, periods: Array) -> NDArray[Any]:
+    def _advanced(self, variable: str, periods: Array) -> ColumnValues:
         course = self.courses[variable]
         if course.cycle and self.kinds[variable] != "date":
             return course.cycle.after((periods - self.origin).astype(np.intp))

@@ -4,15 +4,14 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.data import Kind
 from ridgelab.data.cells import as_ascii
 from ridgelab.data.dates import first_days
 from ridgelab.data.moments import CODINGS, COUNTS, read_moments
+from ridgelab.data.source import ColumnValues
 from ridgelab.model.formula.periods import Calendar, timing_of
 from ridgelab.numerics.dd import Array
 
@@ -83,7 +82,7 @@ class Times:
     def label(self, period: float) -> int | float | str:
         return self.calendar.label(period)
 
-    def cells(self, periods: Array, kind: Kind, origin: float, last: float) -> NDArray[Any]:
+    def cells(self, periods: Array, kind: Kind, origin: float, last: float) -> ColumnValues:
         """The time column in these periods. It keeps the day of the month of `last`, its cell at `origin`."""
         labels = np.array([str(self.label(each)) for each in (*periods, origin)], dtype=object)
         if kind == "text":

@@ -63,7 +63,7 @@ class Models(Result):
     def shown(self, figures: Collection[str]) -> Iterable[object]:
         return self.models
 
-    def content(self) -> dict[str, Any]:
+    def content(self) -> dict[str, object]:
         return {"models": self.models, "changes": self.changes, "stars": self.stars}
 
 
