@@ -232,7 +232,8 @@ class _Job:
             gaps = {name: is_missing(block.values[name]) & failed for name in self.predictor.needs}
             incomplete = np.asarray(np.any(list(gaps.values()), axis=0))
             gathered.lacking |= dict.fromkeys(name for name, rows in gaps.items() if rows.any())
-            for kind, rows in {IncompleteRows: incomplete, **found.causes, UndefinedRows: failed}.items():
+            flags = {IncompleteRows: incomplete, **found.causes, UndefinedRows: failed}
+            for kind, rows in flags.items():
                 gathered.flag(kind, rows & failed, block)
                 failed = failed & ~rows
         return figures
