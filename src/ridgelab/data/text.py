@@ -60,7 +60,10 @@ def places(data: bytes, character: str) -> NDArray[np.intp]:
 
 
 def guess_encoding(data: bytes) -> str:
-    """The likeliest of Unicode and the code pages that a user of the current language meets."""
+    """The likeliest of Unicode and the code pages that a user of the current language meets.
+
+    A table is mostly digits, among which chardet misses a few words. So it is shown only those words.
+    """
     import chardet
 
     sample = data if 0 in data else b" ".join([*dict.fromkeys(_NOT_ASCII.findall(data)), b""])
