@@ -248,3 +248,15 @@ def test_the_periods_of_a_turned_table_are_its_time():
     source = Counting(**table(across=np.arange(1.0, 7)))
     source.time = "across"
     assert rl.Model(source, "y ~ x").structure.time == "across"
+
+
+@pytest.mark.parametrize("pattern", ["{}:{}", "{}:{:02}", "{}_{}"])
+def test_parts_that_start_again_after_four_are_quarters(pattern):
+    data = table(obs=written(pattern, [(year, part) for year in YEARS for part in (1, 2, 3, 4)]))
+    model = rl.Model(data, "y ~ lag(x)")
+    slope = np.polyfit(data["x"][:-1], data["y"][1:], 1)[0]
+    assert rl.ols(model).coefficients["lag(x)"] == pytest.approx(slope)
+    later = {"obs": np.array([pattern.format(2021, 2), "2021Q2"], dtype=object)}
+    assert [*map(model.structure.label, model.structure.calendar.periods_of(later))] == ["2021Q2"] * 2
+    one_year = model_of({"obs": written(pattern, [(2021, part) for part in (1, 2, 3, 4)])})
+    assert one_year.structure.seasons == 12

@@ -62,6 +62,8 @@ _PARTS_OF_A_YEAR = [
         (rf"[a-z]{{3}}[-~](?P<part>[a-z]{{3}})[-/,]?{_Y}", 1),
     )
 ]
+_MONTH_OR_QUARTER = re.compile(rf"{_Y}[:_]0?(?P<part>[1-4])")
+"""2021:3 is also the number 202103, since only its column can show whether it is March or a quarter."""
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
 _QUARTER_BY_MONTHS = re.compile(r"(?:1[-~〜]3|4[-~〜]6|7[-~〜]9|10[-~〜]12)月期?")
 _SHORT_MONTH = re.compile(
@@ -192,6 +194,8 @@ def _number(plain: str) -> float:
         return float(plain) if abs(float(plain)) < _LATEST else np.nan
     if year := _YEAR.fullmatch(plain):
         return float(year["year"]) if _is_one_year(year["year"], year["next"]) else np.nan
+    if either := _MONTH_OR_QUARTER.fullmatch(plain):
+        return 100 * int(either["year"]) + int(either["part"])
     if _QUARTER_BY_MONTHS.fullmatch(plain):
         return int(re.findall(r"\d+", plain)[1]) / 3
     return month_named(plain) or _ROMAN.get(plain, np.nan)

@@ -112,7 +112,8 @@ def _readings(columns: Sequence[str], cells: Cells, coding: str) -> tuple[Array,
         return numbers, first_days(numbers, parts[0], in_a_year)
     if coding in ("plain", "dates"):
         return numbers, days
-    days = np.where(np.isnan(days), decoded(numbers, coding), days)
+    coded = decoded(numbers, coding)
+    days = np.where(np.isnan(days) | ((coding == "yyyyqq") & ~np.isnan(coded)), coded, days)
     return np.full(len(days), np.nan) if coding in COUNTS else numbers, days
 
 
