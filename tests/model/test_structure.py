@@ -260,3 +260,14 @@ def test_parts_that_start_again_after_four_are_quarters(pattern):
     assert [*map(model.structure.label, model.structure.calendar.periods_of(later))] == ["2021Q2"] * 2
     one_year = model_of({"obs": written(pattern, [(2021, part) for part in (1, 2, 3, 4)])})
     assert one_year.structure.seasons == 12
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "seasons"), [("season", 4, 4), ("学期", 2, 2), ("part", 12, 12), ("month", 4, 12)]
+)
+def test_a_stated_part_of_the_year_is_as_long_as_its_numbers_show(name, count, seasons):
+    data = table(year=np.repeat(YEARS, count), **{name: np.tile(np.arange(count) + 1, len(YEARS))})
+    model = rl.Model(data, "y ~ lag(x)", time=f"year,{name}")
+    assert model.structure.seasons == seasons
+    assert (np.diff(model.places.periods) > 0).all()
+    assert model.n == len(data["x"]) - (1 if count == seasons else len(YEARS))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import FormulaError, Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Column, Source, Wanted
-from ridgelab.data.moments import part_of_year
+from ridgelab.data.moments import part_of_year, read_moments
 from ridgelab.data.source import ColumnValues
 from ridgelab.data.totals import numbered
 from ridgelab.model import column_names as names
@@ -190,9 +190,20 @@ def _stated_times(stated: Sequence[Column], others: Iterable[Column], first: Cel
     """A year that repeats may be completed by its months."""
     year, *parts = stated
     if parts:
-        quarters = names.is_called(parts[0], names.QUARTER) or _part_in(parts[0], first) == "quarters"
-        return [Time(tuple(column.name for column in stated), "quarters" if quarters else "months")]
+        return [Time(tuple(column.name for column in stated), _stated_part(year, parts[0], first))]
     return [_alone(year), *_with_parts(year, [column for column in others if column is not year], first)]
+
+
+def _stated_part(year: Column, part: Column, first: Cells) -> str:
+    """What divides the year: as its name or its words say, or else by the number at which it starts again."""
+    if names.is_called(part, names.QUARTER):
+        return "quarters"
+    if worded := _part_in(part, first):
+        return worded
+    years, parts = (read_moments(first[column.name]).numbers for column in (year, part))
+    if names.is_called(part, names.MONTH) or not (years > np.fmin.reduce(years)).any():
+        return "months"
+    return {2: "halves", 4: "quarters"}.get(np.fmax.reduce(parts), "months")
 
 
 def _alone(column: Column, *, needs_year: bool = False, needs_units: bool = False) -> Time:

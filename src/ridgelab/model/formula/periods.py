@@ -18,7 +18,7 @@ Unit = Literal["number", "year", "quarter", "month", "day", "working_day"]
 Cells = Mapping[str, ColumnValues]
 
 _MONTHS_IN: dict[Unit, int] = {"year": 12, "quarter": 3, "month": 1}
-_PARTS_IN_YEAR = {"months": 12, "quarters": 4}
+_PARTS_IN_YEAR = {"months": 12, "quarters": 4, "halves": 2}
 _DAYS_IN_MONTH = 365.25 / 12
 _FIRST_MONDAY = 4
 _ALIKE = 0.1
@@ -39,7 +39,7 @@ class Calendar:
     unit: Unit = "number"
     coding: str = "plain"
     """How to take a number: as it is, as a day ("dates"), or as `moments.decoded` does. With a column
-    beside the year, what that holds: "months" or "quarters", or "months_from_4" for a year from April."""
+    beside the year, what that holds: one of `_PARTS_IN_YEAR`, or "months_from_4" for a year from April."""
     step: float = 1.0
     """The units in a period."""
     times: tuple[float, ...] = (0.0,)
@@ -138,7 +138,7 @@ def timing_of(
 
     With their `groups`, a period is the step that a group takes, on whatever day each one reports.
     """
-    if len(columns) > 1 and coding in _PARTS_IN_YEAR:
+    if len(columns) > 1 and coding in ("months", "quarters"):  # Two halves alternate whichever comes first.
         years, parts = (read_moments(cells[name]).numbers for name in columns[:2])
         if (first := _first_part(years, parts, _PARTS_IN_YEAR[coding])) > 1:
             coding = f"{coding}_from_{first}"
