@@ -219,3 +219,23 @@ def test_a_near_miss_is_named_unless_it_is_another_thing():
         with pytest.raises(rl.FormulaError, match=f"Did you mean '{nearest}'"):
             kept(table, f'g != "{text}"')
     assert kept(table, 'g not in ("Austria", "Australia", "Ward 2", "South")') == [1, 3, 4]
+
+
+def _days_until(period):
+    days = np.arange("2020-01-01", "2021-01-01", dtype="datetime64[D]")
+    x, y = np.random.default_rng(0).normal(size=(2, len(days)))
+    return rl.Model({"date": days, "x": x, "y": y}, "y ~ x", where=f'date <= "{period}"').n
+
+
+@pytest.mark.parametrize(
+    ("period", "days"),
+    [("2020H1", 182), ("2020年上半年", 182), ("2020 II", 182), ("2020:06", 182), ("2020-W05", 33)],
+)
+def test_a_part_of_a_year_holds_to_its_last_day(period, days):
+    assert _days_until(period) == days
+
+
+@pytest.mark.parametrize("period", ["2020年1-3月", "Jan-Mar 2020", "FY2020", "2020年度"])
+def test_a_range_of_months_or_a_fiscal_year_is_refused_beside_dates(period):
+    with pytest.raises(rl.RidgelabError, match="does not name one for certain"):
+        _days_until(period)

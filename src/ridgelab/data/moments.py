@@ -174,8 +174,8 @@ def part_of_year(cells: ColumnValues) -> str | None:
     return None
 
 
-def _read(text: str) -> tuple[float, float, int]:
-    """The cell as a number, as a day, and the year before the era that it names."""
+def _plainly(text: str) -> tuple[str, int]:
+    """The cell in figures and without notes, and the year before the era that it names."""
     plain = _NOTE.sub("", unicodedata.normalize("NFKC", _FOOTNOTE.sub("", as_ascii(text))).lower())
     plain = _NUMERAL.sub(lambda numeral: str(_NUMERALS[numeral[0]]), plain)
     plain = re.sub("[上下]半?[年期]", lambda half: "h1" if half[0][0] == "上" else "h2", plain)
@@ -183,6 +183,12 @@ def _read(text: str) -> tuple[float, float, int]:
     if named := _ERA.match(plain):
         era = _ERAS[named[1]]
         plain = f"{era + int(named[2].replace('元', '1'))}{plain[named.end() :]}"
+    return plain, era
+
+
+def _read(text: str) -> tuple[float, float, int]:
+    """The cell as a number, as a day, and the year before the era that it names."""
+    plain, era = _plainly(text)
     day = _day(text, plain)
     counted = _COUNTED.fullmatch(plain) if day != day else None  # Q1 2020 is not number 12020.
     number = _number(plain)
@@ -209,15 +215,29 @@ def _is_one_year(first: str, last: str | None) -> bool:
 def _day(text: str, plain: str) -> float:
     if len(days := set((read_date(text) or read_date(plain)).values())) == 1:
         return days.pop()
+    return _start_and_months(plain)[0]
+
+
+def _start_and_months(plain: str) -> tuple[float, int]:
+    """The first day of a part of a year, or NaN, and its length in whole months. A week has none."""
     for pattern, months in _PARTS_OF_A_YEAR:
         if match := pattern.fullmatch(plain):
             part = match["part"]
             number = int(part) if part.isdecimal() else _ROMAN.get(part) or month_named(part)
-            return float(first_days(np.float64(full_year(match["year"])), number, 12 // months))
+            return float(first_days(np.float64(full_year(match["year"])), number, 12 // months)), months
     if (week := _WEEK.fullmatch(plain)) and 1 <= int(week["part"]) <= 53:
         first = date.fromisocalendar(int(week["year"]), 1, 1) - date(1970, 1, 1)
-        return first.days + 7.0 * (int(week["part"]) - 1)
-    return np.nan
+        return first.days + 7.0 * (int(week["part"]) - 1), 0
+    return np.nan, 0
+
+
+def span_of_part(text: str) -> tuple[float, float] | None:
+    """The first day of a half, quarter, month or week such as 2020H1 or 2020-W05, and the day after it."""
+    start, months = _start_and_months(_plainly(text)[0])
+    if np.isnan(start):
+        return None
+    after = months_of(np.asarray(start)) + months
+    return start, float(first_days(after // 12, after % 12 + 1)) if months else start + 7
 
 
 def period_coding(display: str | None) -> str | None:

@@ -13,7 +13,7 @@ from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
 from ridgelab.data.cells import NUMBER, as_ascii, level_key
 from ridgelab.data.dates import DAY_SECONDS, first_days, months_of
-from ridgelab.data.moments import read_moments
+from ridgelab.data.moments import read_moments, span_of_part
 from ridgelab.data.source import Column, ColumnValues
 from ridgelab.model.formula.factors import MAX_LEVELS
 from ridgelab.model.formula.functions import AS_LEVEL
@@ -41,6 +41,11 @@ _DAY_COUNTS = range(366, 40_000)
 _JOINED = re.compile(r"[0-9.]+([-/])[0-9.]+(?:\1[0-9.]+)?")
 _THREE_NUMBERS = re.compile(r"\b[0-9]+([-/])[0-9]+\1[0-9]+")
 _YEAR_FIRST = re.compile(r"(?:1[89]|2[01])[0-9][0-9] ?[-/~] ?[0-9]")
+_NO_ONE_PERIOD = re.compile(
+    r"(?i)^[0-9]{4} ?[-/~] ?(?:[0-9]{4}|1[3-9]|[2-9][0-9])$"
+    r"|年[0-9]+月? ?[-~至]|[a-z]{3} ?[-~] ?[a-z]{3}|fy|年度"
+)
+"""A range of years or of months, or a fiscal year, which may begin in any month."""
 _DIGITS_OF_A_DATE = re.compile(r"([12][0-9]{3})\.?([01][0-9])(?:\.?([0-3][0-9]))?")
 
 ALIKE = 0.75
@@ -99,8 +104,7 @@ def _with_date(side: Expression, symbol: str, value: Expression, text: str) -> E
     """The parser takes 06/15/2020 for a division, so this goes by `text`."""
     digits = _DIGITS_OF_A_DATE.fullmatch(as_ascii(text))
     date = Text("-".join(filter(None, digits.groups())) if digits else text)
-    years = re.fullmatch(r"[0-9]{4} ?[-/~] ?(?:[0-9]{4}|1[3-9]|[2-9][0-9])", as_ascii(text))
-    if not years and (span := span_of(date)):
+    if not _NO_ONE_PERIOD.search(as_ascii(text)) and (span := span_of(date)):
         return within(side, symbol, *span)
     if not isinstance(value, Text) and NUMBER.fullmatch(text):
         days = float(text)
@@ -159,8 +163,10 @@ def _with_label(
 
 
 def span_of(value: Number | Text) -> tuple[float, float] | None:
-    """The first day of the year, quarter, month or day that `value` names, and the first day after it."""
+    """The first day of the year, part of a year or day that `value` names, and the first day after it."""
     text = value.value if isinstance(value, Text) else number_text(value.value)
+    if span := span_of_part(text):
+        return span
     (number,), (start,) = read_moments(np.array([text], dtype=object))
     if np.isnan(start):
         return (float(first_days(number)), float(first_days(number + 1))) if number in _YEARS else None
@@ -168,7 +174,7 @@ def span_of(value: Number | Text) -> tuple[float, float] | None:
         return float(start) - _SECOND / 2, float(start) + _SECOND / 2
     if len(re.findall(r"\d+|[A-Za-z]{3,}", text)) > 2:
         return float(start), float(start) + 1
-    after = months_of(start) + (3 if re.search("[qQｑＱ季]|四半期", text) else 1)
+    after = months_of(start) + 1
     return float(start), float(first_days(after // 12, after % 12 + 1))
 
 
