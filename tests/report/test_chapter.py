@@ -316,9 +316,10 @@ def test_a_product_without_its_variables_is_no_test_of_moderation():
     assert "do not test whether these slopes differ" in text
 
 
-def test_a_turning_point_of_noise_is_not_established():
+@pytest.mark.parametrize("square", ["x^2", "I(x^2)", "I(x*x)", "I((x - 1)^2/100)"])
+def test_a_turning_point_of_noise_is_not_established(square):
     x, noise = np.random.default_rng(1).normal(size=(2, 60))
-    study = rl.analyze(rl.Model({"y": 10 + noise, "x": x}, "y ~ x + x^2"))
+    study = rl.analyze(rl.Model({"y": 10 + noise, "x": x}, f"y ~ I(2*x) + {square}"))
     reference = sm.OLS(10 + noise, np.vander(x, 3))
     p = max(reference.fit(cov_type=kind, use_t=True).pvalues[0] for kind in ("nonrobust", "HC3"))
     assert study.effects[0].bend_p == pytest.approx(p)

@@ -15,7 +15,7 @@ from ridgelab.inference.verdicts import joint_test, variable_tests
 from ridgelab.model import Model
 from ridgelab.model.formula.design import Part, term_name
 from ridgelab.model.formula.factors import Level
-from ridgelab.model.formula.tree import Call, Name, walk
+from ridgelab.model.formula.tree import Call, Name, calls_in, names_in, walk
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.study.accuracy import original_units
@@ -58,6 +58,14 @@ def _without_figures(row: Effect) -> Effect:
     """A dropped variable has only what its test says."""
     contrasts = tuple(replace(each, difference=np.nan, change=np.nan) for each in row.contrasts)
     return replace(row, slope=np.nan, change=np.nan, elasticity=np.nan, contrasts=contrasts)
+
+
+def _has_power(part: Part) -> bool:
+    """Whether a term in one variable holds a power of it, as x^2, I(x^2/100) and I(x*x) do."""
+    return isinstance(part, Call) and any(
+        names_in(call.arguments[0]) if call.function == "^" else all(map(names_in, call.arguments))
+        for call in calls_in(part, "^", "*")
+    )
 
 
 class Effects:
@@ -283,11 +291,7 @@ class Effects:
         """The powers tell whether the curve bends only beside a plainer term."""
         design = self._model.design
         own = [index for index in variable.columns if design.variables[index] == (variable.name,)]
-        powers = [
-            index
-            for index in own
-            if any(isinstance(part, Call) and part.function == "^" for part in design.features[index].parts)
-        ]
+        powers = [index for index in own if any(map(_has_power, design.features[index].parts))]
         return joint_test(self._model, powers).p_value if 0 < len(powers) < len(own) else np.nan
 
     def _simple_slopes(self, row: Effect, variable: Variable) -> Iterator[SimpleSlope]:
