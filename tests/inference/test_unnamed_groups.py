@@ -37,6 +37,12 @@ def test_pupils_in_schools_get_the_cluster_test_and_its_interval():
     )
 
 
+def test_a_table_of_models_names_the_groups_behind_its_stars():
+    guessed, stated = (rl.models(SCHOOLS, ["y ~ x", "y ~ x + x^2"], time=time) for time in (None, "none"))
+    assert " ".join(guessed.text(lang="en").split()).count("Rows with the same school share") == 1
+    assert "unnamed_groups" not in codes(stated)
+
+
 def test_the_user_can_say_that_the_rows_are_independent():
     (row,) = variable_tests(rl.Model(SCHOOLS, "y ~ x", time="none"))
     assert (row.test, row.significant) == ("robust", True)

@@ -17,6 +17,7 @@ from ridgelab.data.cells import as_ascii
 from ridgelab.estimators.ols import ols
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.comparing import FitsOnOtherRows, VerdictDiffers
+from ridgelab.findings.inference import UnnamedGroups
 from ridgelab.findings.model import RowsOfOtherModels
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.saved.files import load
@@ -30,6 +31,7 @@ from ridgelab.study.side_by_side.stars import (
     by_verdicts,
     differing_verdicts,
     named_errors,
+    unnamed_groups,
 )
 
 MAX_MODELS = 50
@@ -43,6 +45,7 @@ class Models(Result):
     models: tuple[Fit, ...]
     changes: tuple[Change, ...]
     stars: tuple[Stars, ...]
+    grouped: tuple[UnnamedGroups, ...]
     differing: tuple[VerdictDiffers, ...]
     options: Mapping[str, object] | None
     """Those that repeat it, if every model came from a formula."""
@@ -54,7 +57,7 @@ class Models(Result):
         counts = [fit.summary.n for fit in self.models]
         other = [FitsOnOtherRows()] if len(set(counts)) > 1 else []
         read = (found for found in own if not isinstance(found, RowsOfOtherModels))
-        return distinct([*read, *other, *self.differing])
+        return distinct([*read, *other, *self.grouped, *self.differing])
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -107,8 +110,9 @@ def models(
         by_own_errors(fit.terms) if index in named else by_verdicts(fit) for index, fit in enumerate(fits)
     )
     differing = (found for index in sorted(named) for found in differing_verdicts(index + 1, fits[index]))
+    grouped = (found for fit in fits for found in unnamed_groups(fit))
     repeating = given if len(texts) == len(fits) else None
-    return Models(fits, tuple(changes(fits)), tuple(stars), tuple(differing), repeating)
+    return Models(fits, tuple(changes(fits)), tuple(stars), tuple(grouped), tuple(differing), repeating)
 
 
 def _items(given: object) -> list[object]:

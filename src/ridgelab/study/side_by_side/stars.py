@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 
 from ridgelab.estimators.ols import LeastSquaresTables
 from ridgelab.findings.comparing import VerdictDiffers
+from ridgelab.findings.inference import UnnamedGroups
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import Coefficient
+from ridgelab.inference.estimates import tested_model
+from ridgelab.inference.plan import plan_of
 from ridgelab.numerics.significance import SIGNIFICANCE, is_same_estimate
 
 
@@ -56,6 +59,13 @@ def by_verdicts(fit: Fit) -> Stars:
     if (tests := fit.tested.tests) is None:
         return Stars(None)
     return by_test(tests.test, replace(fit.tested, summary=replace(fit.summary, test=tests.test)).terms)
+
+
+def unnamed_groups(fit: Fit) -> list[UnnamedGroups]:
+    """The groups that the verdicts' test allows for though nobody named them, if the fit has its rows."""
+    if fit.live is None or fit.tested.tests is None:
+        return []
+    return [found for found in plan_of(tested_model(fit.live)).findings if isinstance(found, UnnamedGroups)]
 
 
 def of_step(fit: Fit, terms: Sequence[Coefficient]) -> Stars:
