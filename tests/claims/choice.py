@@ -109,7 +109,7 @@ def past_the_cap(study):
     return (least - summary["r_squared"]) / ((1 - least) * p * stats.f.ppf(0.95, p, df) / df)
 
 
-@claim("A larger k would take the fit outside the 95% confidence region of least squares.")
+@claim("A larger k would take the fit outside the 95% confidence region of least squares on the same terms.")
 def at_the_cap(study):
     assert abs(past_the_cap(study) - 1) < 1e-3
 
@@ -231,6 +231,11 @@ def smaller_fit(study, terms, ratio, allowed):
     study.about["outside"] = own > limit
 
 
+@claim("The final fit leaves out {terms} by choice.")
+def left_out_by_choice(study, terms):
+    assert set(study.terms(terms)) <= set(study.json["dropped"])
+
+
 @claim("The classical F test of the drop gives {?p}.")
 def f_test_of_drops(study, p):
     whole = study.ols["summary"]
@@ -239,6 +244,14 @@ def f_test_of_drops(study, p):
     own = stats.f.sf(f, lost, df)
     assert same_p(p, own)
     study.about["classical"] = own < 0.05 or study.about["outside"]
+    study.about["f_test_is_against"] = own < 0.05
+
+
+@claim("That test alone does not reject the drop, but the fit lies outside that region.")
+def only_outside_the_region(study):
+    assert study.about["outside"]
+    assert not study.about["f_test_is_against"]
+    study.about["region_is_named"] = True
 
 
 def p_of_smaller_fit(study):
@@ -253,6 +266,7 @@ def p_of_smaller_fit(study):
 def verdict_on_smaller_fit(study, denied):
     p = p_of_smaller_fit(study)
     assert study.about["classical"] == (denied is None)
+    assert denied or study.about["f_test_is_against"] or study.about["region_is_named"]
     assert denied is None or p is None or p >= 0.05
 
 

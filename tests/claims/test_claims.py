@@ -17,7 +17,7 @@ WITNESSES = (
     7, 9, 11, 12, 13, 19, 27, 31, 37, 38, 40, 47, 51, 56, 58, 67,
     84, 136, 151, 157, 161, 172, 223, 225, 231, 234, 257, 322, 329, 531, 2312,
 )  # fmt: skip
-"""Seeds whose studies, between them, have every sentence that has a checker."""
+"""Seeds whose studies have every sentence that has a checker, but for those on a term dropped by hand."""
 
 
 @pytest.mark.parametrize("start", range(0, 200, 50))
@@ -26,7 +26,8 @@ def test_each_claim_holds(start):
 
 
 def test_each_checker_fires_and_refuses_a_changed_figure():
-    outcomes = [read(study_of(seed), tamper=True) for seed in WITNESSES]
+    overshrunk = rl.analyze(rl.Model(AVIATION, "y ~ x2 + x4 + x5", time="none").drop("x2"), k=1)
+    outcomes = [read(study, tamper=True) for study in (*map(study_of, WITNESSES), overshrunk)]
     assert [fault for outcome in outcomes for fault in outcome.faults] == []
     fired = set().union(*(outcome.fired for outcome in outcomes))
     assert [sentence for sentence, _pattern, check in CHECKERS if check and sentence not in fired] == []

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from ridgelab.common.i18n import N_
 from ridgelab.findings import Finding, ForReader
 from ridgelab.findings.phrases import Phrase, PValue, Sentences, Styled, TermName, TermNames
+from ridgelab.numerics.significance import SIGNIFICANCE
 
 Reason = Literal["redundant", "tiny", "sinks", "stands_in", "unstable"]
 _DROPPED = {
@@ -163,6 +164,8 @@ class SmallerModel(ForReader):
             else:
                 yield N_("The test that suits the rows does not reject the drop ({test_p}).")
         elif self.rejected:
+            if self.p_value >= SIGNIFICANCE:
+                yield N_("That test alone does not reject the drop, but the fit lies outside that region.")
             yield N_("So the data reject this smaller fit.")
         else:
             yield N_("So the data do not reject this smaller fit.")

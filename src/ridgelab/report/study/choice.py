@@ -176,7 +176,10 @@ def _k_sentences(study: Study, shown: ShownTrace, notation: Notation) -> Iterato
     else:
         yield _("At that value all the curves have levelled off.")
     if KCapped in found:
-        yield _("A larger k would take the fit outside the 95% confidence region of least squares.")
+        yield _(
+            "A larger k would take the fit outside the 95% confidence region of least squares on the same "
+            "terms."
+        )
     if KRejected in found:
         yield _(
             "It shrinks more than the data support: the fit lies outside the 95% confidence region of least "
