@@ -13,7 +13,8 @@ DATE = re.compile(
     r"date(time)?|timestamp|ym|yq|yyyy(mm(dd)?)?|year(mon(th)?|q(tr|uarter))|年月日?|日期|日付|日時|datum|fecha"
 )
 PERIOD = re.compile(
-    r"t|time|(time)?period|wave|week|round|visit|时间|時間|时期|時期|期间|期間|期|时点|時点|周|週|轮次|波次"
+    r"t|time(period|point)?|period|week|(survey|study|panel)?(wave|round|visit)(no|number)?"
+    r"|时间|時間|时期|時期|期间|期間|期|时点|時点|周|週|(调查)?[轮波]次|調査(回|時点)"
 )
 PART = re.compile("period|期|m|season|季节|季節")
 """Beside a year, its month or its quarter."""
