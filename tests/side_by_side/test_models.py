@@ -120,6 +120,13 @@ def test_the_error_under_a_cluster_test_s_star_is_clustered():
     assert shown == clustered != classical
 
 
+def test_sampling_weights_do_not_shrink_the_error_in_brackets():
+    data = DATA.assign(w=np.linspace(100.5, 900.25, len(DATA)))
+    error = table_of(rl.models(data, ["y ~ a"], frequencies="w"))["a"][0].error.value
+    peer = smf.wls("y ~ a", data, weights=data.w)
+    assert error == pytest.approx(max(peer.fit().bse["a"], peer.fit(cov_type="HC3").bse["a"]))
+
+
 def test_a_sign_that_the_test_reverses_has_no_star():
     rows = table_of(rl.models(INPUTS / "sign-flips.csv", ["y ~ x"]))
     shown = [(str(rows[name][0].estimate), rows[name][0].estimate.mark) for name in ("x", "x, as tested")]

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.estimators.steps import Step
+from ridgelab.findings.inference import FractionalCounts
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.model.formula import INTERCEPT
@@ -97,8 +98,10 @@ class Regression:
 
     @property
     def errors(self) -> str | None:
-        """Whose errors are shown. Rows that depend on each other do not support the classical ones."""
-        return "test" if self.stars.test in ("series", "cluster") else named_errors(self.fit)
+        """Whose errors are shown. The classical ones fail for dependent rows, and for sampling weights."""
+        weighted = any(isinstance(finding, FractionalCounts) for finding in self.fit.findings)
+        unsupported = self.stars.test in ("series", "cluster") or (self.stars.test == "robust" and weighted)
+        return "test" if unsupported else named_errors(self.fit)
 
     @cached_property
     def keys(self) -> dict[str, Hashable]:
