@@ -379,3 +379,8 @@ def test_undated_rows_that_trend_name_both_tests_and_promise_no_forecast():
 
 def test_a_lagged_response_is_predicted_one_period_ahead():
     assert "When each period is predicted" in prose(rl.analyze(rl.Model(AVIATION, "y ~ lag(y) + x4")))
+
+
+def test_the_terminal_says_that_the_p_of_a_coefficient_is_classical():
+    text = rl.analyze(rl.Model(AVIATION, "y ~ x2 + x4"), method="ols").text(lang="en")
+    assert "The p-values are classical." in text

@@ -48,9 +48,8 @@ def answer(study: Study) -> list[Block]:
     fitted = _if_room(fitted_equation(study.fit, notation), room)
     room += reserved - _lines(fitted)
     noted = _notes(remarks, max(room, _FIRST_NOTES))
-    estimates = _if_room(
-        [replace(coefficient_table(study, notation), notes=(), foot=())], room - _lines(noted)
-    )
+    table = coefficient_table(study, notation)  # Its first note says that its tests are not the verdicts'.
+    estimates = _if_room([replace(table, notes=table.notes[:1], foot=())], room - _lines(noted))
     return [*opening, *fitted, *estimates, *effects, *noted, closing]
 
 
