@@ -22,8 +22,8 @@ _RECENT = 240
 class Cycle:
     """A column that the calendar decides, such as a trend or a season: each year it repeats, plus a step."""
 
-    values: tuple[float | str, ...]
-    """In each season of the year that ends with the last row."""
+    values: tuple[object, ...]
+    """The number or the text in each season of the year that ends with the last row."""
     step: float
 
     def after(self, periods: NDArray[np.intp]) -> ColumnValues:
