@@ -84,3 +84,8 @@ def test_a_ridge_fit_loads_no_optional_or_slow_library():
     )
     run = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (0, "")
+
+
+def test_the_command_starts_without_numpy():
+    script = "import sys, ridgelab.cli; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
