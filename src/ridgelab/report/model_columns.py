@@ -96,7 +96,7 @@ class Regression:
     def is_classical(self) -> bool:
         return self.stars.test == "errors" and named_errors(self.fit) is None
 
-    @property
+    @cached_property
     def errors(self) -> str | None:
         """Whose errors are shown. The classical ones fail for dependent rows, and for sampling weights."""
         weighted = any(isinstance(finding, FractionalCounts) for finding in self.fit.findings)
