@@ -161,9 +161,8 @@ class ChapterOutput(FitOutput):
     ] = None
 
     def run(self, compute: Callable[[], "Result"], *inputs: str) -> None:
-        from ridgelab.report.look import looking
-        from ridgelab.report.output import look
+        from ridgelab.report.output import looking_like
 
         symbols = lists.pairs(Option("symbols"), self.symbols, "population=P,income=A")
-        with looking(look(symbols, self.digits, self.detail)):
+        with looking_like(symbols, self.digits, self.detail):
             super().run(compute, *inputs)
