@@ -350,7 +350,7 @@ def test_a_study_takes_the_options_that_its_command_takes(aviation, capsys):
         row["term"]: row["estimate"] for row in json.loads(capsys.readouterr().out)["fit"]["terms"]
     } == expected
     with pytest.raises(rl.OptionError, match="only to a single fit"):
-        rl.analyze(aviation, method="ols", blocks=[["x1"]])
+        rl.analyze(aviation, method="ols", level=0.9)
 
 
 def test_the_rivals_after_selection_keep_their_estimators_names(aviation):

@@ -38,7 +38,7 @@ def parsed(name: str, form: Form, text: str) -> object:
             return signs(text)
         case "bounds":
             return bounds(text)
-        case "text":
+        case "text" | "texts":
             return text
 
 

@@ -22,6 +22,7 @@ Form = Literal[
     "numbers_or_name",
     "items",
     "blocks",
+    "texts",
     "signs",
     "bounds",
 ]

@@ -1,11 +1,13 @@
 """A study's options, and the estimator that they describe. The function, command and page share them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ridgelab.common.errors import Option, OptionError
+from ridgelab.common.errors import FormulaError, Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, names_listed, option
+from ridgelab.data.cells import folded
 from ridgelab.estimators.estimator import Estimator
 from ridgelab.estimators.ridge import Ridge
 from ridgelab.fitting.selection.method import Method
@@ -17,6 +19,18 @@ from ridgelab.model import Model, check_shrinkable
 class StudyOptions(Method):
     drop: str | Sequence[str] = option(
         (), N_("Terms to take out after the whole formula has been studied, as in x1,x2."), "items"
+    )
+    focus: str | Sequence[str] = option(
+        (), N_("The variables that the study is about, as in x1,x2. The rest are controls."), "items"
+    )
+    blocks: Sequence[str | Sequence[str]] | None = option(
+        None, N_("Terms to enter together, as in x1,x2. Repeat it for each block."), "blocks"
+    )
+    by: str | None = option(None, N_("A column of subgroups, to fit each and test whether they differ."))
+    also: str | Sequence[str] = option(
+        (),
+        N_("A check of robustness: another formula, or a condition on the rows. Repeat it for each."),
+        "texts",
     )
     scenarios: object = option(
         None, N_("A table of growth rates or future values, to forecast from the fit.")
@@ -46,6 +60,18 @@ class StudyOptions(Method):
             )
         plain = self.plain_estimator(candidates)
         plain.check(model if isinstance(plain, Ridge) else candidates)
+        self.focus_in(model)
+
+    def focus_in(self, model: Model) -> tuple[str, ...]:
+        """The variables in `focus`, as the model spells them. A term stands for its variables."""
+        held = model.design.variables
+
+        def variables(name: str) -> list[str]:
+            if any(name in each for each in held):
+                return [name]
+            return [variable for at in columns_called(model, name) for variable in held[at]]
+
+        return tuple(dict.fromkeys(each for name in names_listed(self.focus) for each in variables(name)))
 
     def left_out(self, model: Model) -> tuple[str, ...]:
         """The columns of the design that the user dropped."""
@@ -72,6 +98,21 @@ class StudyOptions(Method):
         """The user's ridge, or else ridge with its defaults."""
         plain = self.plain_estimator(self.candidates(model))
         return self.after_drops(plain if isinstance(plain, Ridge) else Ridge(seed=self.seed), model)
+
+
+def columns_called(model: Model, name: str) -> tuple[int, ...]:
+    """The columns of a term, or else those of just the variables named: x finds log(x), and a:b finds
+    center(a):center(b)."""
+    try:
+        return model.columns_of(name)
+    except FormulaError:
+        typed = folded(str(name)).replace("`", "")
+        named = [{typed}, {part.strip() for part in re.split("[:*×]", typed)}]
+        held = [set(map(folded, variables)) for variables in model.design.variables]
+        for variables in named:
+            if columns := tuple(at for at, each in enumerate(held) if each == variables):
+                return columns
+        raise
 
 
 def _columns(model: Model, terms: str | Sequence[str]) -> tuple[str, ...]:
