@@ -12,7 +12,8 @@ from typing_extensions import TypeVar
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level
-from ridgelab.estimators.statistics import Ratios, anova, canonical_form, covariance_factor
+from ridgelab.estimators.registry import ESTIMATORS, estimators_for
+from ridgelab.estimators.statistics import Ratios, anova, canonical_form, covariance_factor, with_scores
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.fit import ExactFit, SignFromShrinkage
 from ridgelab.findings.inference import FractionalCounts
@@ -24,8 +25,8 @@ from ridgelab.inference.estimates import tests_among_all
 from ridgelab.model import Model, check_shrinkable
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.model.problem import Problem
-from ridgelab.model.problem.family import GAUSSIAN, FitSummary, Goodness, Plane
-from ridgelab.model.problem.working import reweighted
+from ridgelab.model.problem.family import GAUSSIAN, FitSummary, Goodness, LogisticSummary, Plane
+from ridgelab.model.problem.working import reweighted, scores_of
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical
 from ridgelab.numerics.estimate import Estimate
@@ -129,6 +130,7 @@ class Estimator(ABC, Generic[S, T, W]):
 
     def solution(self, problem: Problem) -> Solution[S, W]:
         """`solve`, for the problem's own family."""
+        check_family(problem, self.name)
         return self.solve(reweighted(problem, lambda step: self.solve(step).plane_in(step)))
 
     def tables(self, solution: Solution[S, W]) -> T:
@@ -159,8 +161,11 @@ def finished(solution: Solution) -> Fit:
     selected = [ConditionalOnSelection(dropped=list(solution.dropped))] if solution.dropped else []
     if model.family == GAUSSIAN:
         return estimator.finish(solution, distinct([*estimator.findings(solution), *selected]))
-    deviances = model.deviance(solution.plane_in(model)), model.deviance(model.null_plane)
-    fit = _fit_of(solution, Tables(), model.family.goodness.of(estimate, *deviances), selected)
+    plane = solution.plane_in(model)
+    summary = model.family.goodness.of(estimate, model.deviance(plane), model.deviance(model.null_plane))
+    if isinstance(summary, LogisticSummary):
+        summary = with_scores(summary, scores_of(model, plane))
+    fit = _fit_of(solution, Tables(), summary, selected)
     # A VIF is of columns of length 1 at the fit's weights, which the working problem's are not.
     squared_lengths = estimate.spectrum.squared_vectors @ estimate.spectrum.values
     # The model names its family only when the program runs, so no type can follow it.
@@ -239,6 +244,18 @@ def _changed_signs(model: Model, own: Ratios, classical: Ratios) -> Iterator[Fin
             ols_estimate=float(classical.estimates[index]),
             p_value=float(classical.p_values[index]),
             contradicted=bool(classical.p_values[index] < SIGNIFICANCE or not model.spectrum.residual_share),
+        )
+
+
+def check_family(problem: Problem, estimator: str) -> None:
+    """Refuse an estimator that is for least squares alone, where the family is another."""
+    entry = ESTIMATORS.get(estimator)
+    if entry and entry.family == GAUSSIAN.name != problem.family.name:
+        raise FitError(
+            "no_logistic_form",
+            N_("{method} has no form for a response that is a yes or a no. Use one of these: {others}."),
+            method=estimator,
+            others=[name for name in estimators_for(problem.family.name) if name != "ols"],
         )
 
 

@@ -14,12 +14,16 @@ class Registered(NamedTuple):
     record: str
     """Its module within ridgelab, and its class. The module has the function too."""
     summary: str
+    family: str | None = "gaussian"
+    """The one family that it fits, or None if it fits any."""
 
 
 ESTIMATORS = {
-    "ols": Registered("estimators.ols:LeastSquares", N_("Least squares.")),
-    "stepwise": Registered("fitting.selection.stepwise:Stepwise", N_("Select terms by p, AIC, BIC or VIF.")),
-    "ridge": Registered("estimators.ridge:Ridge", N_("Ridge regression at one k.")),
+    "ols": Registered("estimators.ols:LeastSquares", N_("Least squares."), None),
+    "stepwise": Registered(
+        "fitting.selection.stepwise:Stepwise", N_("Select terms by p, AIC, BIC or VIF."), None
+    ),
+    "ridge": Registered("estimators.ridge:Ridge", N_("Ridge regression at one k."), None),
     "generalized-ridge": Registered(
         "estimators.generalized_ridge:GeneralizedRidge", N_("Ridge with a k for each principal component.")
     ),
@@ -29,10 +33,21 @@ ESTIMATORS = {
         "estimators.latent_root:LatentRoots", N_("Least squares without the useless near dependences.")
     ),
     "liu": Registered("estimators.liu:Liu", N_("Liu's estimator.")),
-    "lasso": Registered("estimators.elastic_net:Lasso", N_("The lasso, which sets some coefficients to 0.")),
-    "elastic-net": Registered("estimators.elastic_net:ElasticNet", N_("A blend of the lasso and ridge.")),
+    "lasso": Registered(
+        "estimators.elastic_net:Lasso", N_("The lasso, which sets some coefficients to 0."), None
+    ),
+    "elastic-net": Registered(
+        "estimators.elastic_net:ElasticNet", N_("A blend of the lasso and ridge."), None
+    ),
     "pls": Registered("estimators.pls:PartialLeastSquares", N_("Partial least squares regression.")),
+    "logistic": Registered(
+        "estimators.logistic:Logistic", N_("Logistic regression, for a yes or a no."), "binomial"
+    ),
 }
+
+
+def estimators_for(family: str) -> list[str]:
+    return [name for name, entry in ESTIMATORS.items() if entry.family in (None, family)]
 
 
 def estimator_name(method: object) -> str:

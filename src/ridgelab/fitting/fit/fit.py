@@ -22,7 +22,7 @@ from ridgelab.inference.estimates import Estimates, TermTests, tested_model, tes
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.model import Model
 from ridgelab.model.formula import INTERCEPT, Design
-from ridgelab.model.problem.family import GAUSSIAN, Family, FitSummary, Goodness, Plane
+from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN, Family, FitSummary, Goodness, Plane
 from ridgelab.model.problem.sums import summed
 from ridgelab.numerics.dd import Array, Mask, Reals
 from ridgelab.numerics.distributions import t_critical
@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from ridgelab.fitting.prediction.result import Prediction
 
 _LARGEST_DIGITS = 15
+
+_ODDS = {"odds_ratio": "estimate", "odds_low": "conf_low", "odds_high": "conf_high"}
 
 
 @dataclass(frozen=True)
@@ -214,6 +216,9 @@ class Fit(Result, Generic[S, T, G]):
             columns |= _test_columns(self.tests.estimates) | {"p_test": self.tests.estimates.p_value.tolist()}
         elif self.shrunken and self.has_least_squares:
             columns |= _test_columns(self._least_squares())
+        if self.family == BINOMIAL:
+            with np.errstate(over="ignore"):
+                columns |= {odds: np.exp(columns[name]).tolist() for odds, name in _ODDS.items()}
         flipped = self.signs_from_shrinkage
         columns |= {
             "term": names,
@@ -349,6 +354,8 @@ class Fit(Result, Generic[S, T, G]):
 
     def content(self) -> dict[str, object]:
         terms, further = plain(self.terms), self.tables.by_term()
+        if self.family != BINOMIAL:
+            terms = [{name: value for name, value in row.items() if name not in _ODDS} for row in terms]
         for name, values in further.items():
             for row, value in zip(terms, [None, *values], strict=True):
                 row[name] = value

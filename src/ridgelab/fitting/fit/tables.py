@@ -43,6 +43,10 @@ class Coefficient:
     test_low: float = np.nan
     """With `test_high`, its 95% interval."""
     test_high: float = np.nan
+    odds_ratio: float = np.nan
+    """In a logistic fit, exp(`estimate`). Its interval is from `odds_low` to `odds_high`."""
+    odds_low: float = np.nan
+    odds_high: float = np.nan
 
 
 @dataclass(frozen=True)

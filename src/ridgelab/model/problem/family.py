@@ -8,14 +8,18 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
+from scipy import special
 
 from ridgelab.common.errors import check_choice
 from ridgelab.numerics.dd import Array, Reals
-from ridgelab.numerics.distributions import f_upper
+from ridgelab.numerics.distributions import chi2_upper, f_upper
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.significance import ratio
 from ridgelab.numerics.summary import whole_if_exact
+
+# Past these log odds a row's weight is nothing beside the others', and is kept from underflowing to 0.
+_LARGEST_LOG_ODDS = 40.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,9 +159,92 @@ class Gaussian(Family):
         return ratio(estimate.rss, df), df
 
 
-GAUSSIAN = Gaussian()
+@dataclass(frozen=True)
+class LogisticSummary(Goodness):
+    """The goodness of a binomial fit. Its tests, AIC and BIC are given only where nothing is shrunk."""
 
-FAMILIES: dict[str, Family] = {GAUSSIAN.name: GAUSSIAN}
+    n: float
+    deviance: float
+    """−2 times the log-likelihood."""
+    null_deviance: float
+    chi_squared: float
+    """The likelihood-ratio test of all the slopes. In Firth's fit the likelihoods are penalized."""
+    df_model: int
+    p_value: float
+    effective_df: float
+    cox_snell: float
+    nagelkerke: float
+    mcfadden: float
+    log_likelihood: float
+    aic: float
+    bic: float
+    event: str = "1"
+    """The value of the response whose probability is modelled."""
+    events: float = np.nan
+    """How many of the observations have it."""
+    family: str = "binomial"
+    auc: float = np.nan
+    """The area under the ROC curve of the fitted rows themselves, which flatters the fit."""
+    hosmer_lemeshow: float = np.nan
+    hosmer_lemeshow_df: int = 0
+    hosmer_lemeshow_p: float = np.nan
+    firth: bool = False
+    """Whether the unshrunken fit, which gives the tests, is Firth's and not maximum likelihood."""
+    test: str | None = None
+
+    @classmethod
+    def of(cls, estimate: Estimate, deviance: float, null_deviance: float) -> Self:
+        """Cox and Snell's R² is 1 − (L₀/L)^(2/n), and Nagelkerke's is that over its largest value."""
+        scaling, rank = estimate.spectrum.scaling, estimate.spectrum.rank
+        n = scaling.count
+        cox_snell = -np.expm1((deviance - null_deviance) / n)
+        unshrunken = np.nan if estimate.removed.any() else deviance
+        chi_squared = float(np.maximum(null_deviance - unshrunken, 0)) if rank else np.nan
+        parameters = rank + scaling.intercept
+        return cls(
+            n=whole_if_exact(scaling.count),
+            deviance=deviance,
+            null_deviance=null_deviance,
+            chi_squared=chi_squared,
+            df_model=rank,
+            p_value=chi2_upper(chi_squared, rank),
+            effective_df=estimate.effective_df,
+            cox_snell=cox_snell,
+            nagelkerke=cox_snell / -np.expm1(-null_deviance / n),
+            mcfadden=1 - deviance / null_deviance,
+            log_likelihood=-unshrunken / 2,
+            aic=unshrunken + 2 * parameters,
+            bic=unshrunken + np.log(scaling.count) * parameters,
+        )
+
+
+class Binomial(Family):
+    """A response of 0 or 1, whose log odds are η: logistic regression."""
+
+    name = "binomial"
+    goodness = LogisticSummary
+
+    def mean(self, eta: Array) -> Array:
+        probability: Array = special.expit(eta)
+        return probability
+
+    def link(self, mean: float) -> float:
+        return float(special.logit(mean))
+
+    def loss(self, y: Array, eta: Array) -> Array:
+        against = (1 - 2 * y) * eta
+        return 2 * (np.maximum(against, 0) + np.log1p(np.exp(-np.abs(eta))))
+
+    def working(self, y: Array, eta: Array) -> tuple[Array, Array]:
+        """With odds o against what happened, y − μ = ±o/(1 + o) and w = o/(1 + o)². So nothing cancels."""
+        sign = 2 * y - 1
+        odds = np.exp(np.clip(-sign * eta, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
+        return eta + sign * (1 + odds), odds / (1 + odds) ** 2
+
+
+GAUSSIAN, BINOMIAL = Gaussian(), Binomial()
+
+FAMILIES: dict[str, Family] = {GAUSSIAN.name: GAUSSIAN, BINOMIAL.name: BINOMIAL}
 
 
 def family_named(name: str) -> Family:

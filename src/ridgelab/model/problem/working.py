@@ -17,6 +17,7 @@ from ridgelab.numerics.accumulate import PassPlan, precise_summary, summarize
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.scores import Scores
 from ridgelab.numerics.spectrum import Spectrum, TallSpectrum
 from ridgelab.numerics.summary import Summary
 
@@ -119,6 +120,11 @@ def unpenalized(problem: Problem) -> Problem:
     if problem.family == GAUSSIAN:
         return problem
     return problem.remembered(unpenalized, lambda: reweighted(problem, solve))
+
+
+def scores_of(problem: Problem, plane: Plane) -> Scores:
+    """The events of a binomial problem by their fitted log odds. Reads the rows again."""
+    return problem.map_rows(lambda rows: Scores.of(plane.at(rows.x), rows.y, rows.case_weights))
 
 
 def _size(step: Plane, problem: Problem) -> float:
