@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 import ridgelab as rl
 from ridgelab.cli.inputs import File, Formula, Level, Modelling, Whole
-from ridgelab.cli.outputs import Output
+from ridgelab.cli.outputs import Output, TableOutput
 from ridgelab.cli.records import with_options
 from ridgelab.common import lists
 from ridgelab.common.errors import Option, OptionError
@@ -162,7 +162,7 @@ def models(
     ] = None,
     level: Level = 0.95,
     data: Modelling = Modelling(),
-    out: Output = Output(),
+    out: TableOutput = TableOutput(),
 ) -> None:
     """Several formulas on the same rows, a column each, with ΔR² and ΔF where they nest.
 

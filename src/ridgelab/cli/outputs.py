@@ -44,11 +44,17 @@ class Output:
     lang: Annotated[
         str | None, Parameter(help=N_("en, zh or ja. By default, the locale's."), group=_OUTPUT)
     ] = None
+    stars: Annotated[
+        str | None,
+        Parameter(help=N_("The levels that earn a star, as in 0.1,0.05,0.01. [0.05,0.01]"), group=_OUTPUT),
+    ] = None
 
     def run(self, compute: Callable[[], "Result"], *inputs: str) -> None:
         """Check the targets against the files in `inputs`, then compute, write and print."""
+        from ridgelab.report.output import looking_like
+
         self._check(["/dev/stdin" if name == "-" else name for name in inputs])
-        with console.progress_bar():
+        with looking_like(**self._look()), console.progress_bar():
             result = compute()
             said = self._write(result)
             shown = self._record(result) if self.json else str(result)
@@ -59,6 +65,9 @@ class Output:
             console.print_json(shown)
         for message in filter(None, [*said, hint]):
             console.tell(message)
+
+    def _look(self) -> dict[str, object]:
+        return {"stars": lists.shares(Option("stars"), self.stars)}
 
     def _record(self, result: "Result") -> object:
         return result.to_dict()
@@ -98,6 +107,22 @@ def _written(result: "Result", path: str | None, figure: str | None, with_rows: 
         return []
     target = output.save(result, path, figure=figure, with_rows=with_rows)
     return [_("Wrote {path}", path=str(target)), output.disclosure(result, target.suffix, with_rows)]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class TableOutput(Output):
+    """The options of a command that sets models side by side."""
+
+    digits: Annotated[
+        int | None, Parameter(help=N_("Significant digits, from 2 to 10. [4]"), group=_OUTPUT), Whole
+    ] = None
+    standardized: Annotated[
+        bool, Parameter(help=N_("Give standardized coefficients in a table of models."), group=_OUTPUT)
+    ] = False
+
+    def _look(self) -> dict[str, object]:
+        return {**super()._look(), "digits": self.digits, "standardized": self.standardized}
 
 
 @Parameter(name="*")
@@ -143,7 +168,7 @@ class FitOutput(Output):
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class ChapterOutput(FitOutput):
+class ChapterOutput(TableOutput, FitOutput):
     """The options of a command whose result is written up as a chapter."""
 
     symbols: Annotated[
@@ -152,17 +177,11 @@ class ChapterOutput(FitOutput):
             help=N_("Short symbols for the equations and tables, as in population=P,income=A."), group=_OUTPUT
         ),
     ] = None
-    digits: Annotated[
-        int | None, Parameter(help=N_("Significant digits, from 2 to 10. [4]"), group=_OUTPUT), Whole
-    ] = None
     detail: Annotated[
         str | None,
         Parameter(help=N_("chapter, or full to add the rest of the evidence as an appendix."), group=_OUTPUT),
     ] = None
 
-    def run(self, compute: Callable[[], "Result"], *inputs: str) -> None:
-        from ridgelab.report.output import looking_like
-
+    def _look(self) -> dict[str, object]:
         symbols = lists.pairs(Option("symbols"), self.symbols, "population=P,income=A")
-        with looking_like(symbols, self.digits, self.detail):
-            super().run(compute, *inputs)
+        return {**super()._look(), "symbols": symbols, "detail": self.detail}

@@ -78,6 +78,16 @@ def numbers(option: str, text: str | None) -> list[float] | None:
     return None if text is None else [checked_number(option, item) for item in items(text)]
 
 
+def shares(option: str, text: str | None) -> list[float] | None:
+    """Numbers that may also be typed as percentages, as in 10%,5%."""
+
+    def share(item: str) -> float:
+        number = item.rstrip("%％")
+        return checked_number(option, number) / (1 if number == item else 100)
+
+    return None if text is None else list(map(share, items(text)))
+
+
 def number_or_name(text: str) -> float | str:
     """The value of an option such as --k, which is a number or else the name of a rule."""
     try:

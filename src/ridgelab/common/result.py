@@ -4,7 +4,7 @@ import dataclasses
 import math
 import os
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from importlib import import_module
 from pathlib import Path
@@ -84,17 +84,23 @@ class Result:
         symbols: Mapping[str, str] | None = None,
         digits: int | None = None,
         detail: str | None = None,
+        stars: Sequence[float] | None = None,
+        standardized: bool | None = None,
         with_rows: bool = False,
     ) -> Path:
         """Write a report, JSON or one `figure` (by default the first). The extension picks the format.
 
         `symbols` gives variables' short names, `digits` is from 2 to 10, and `detail` is "chapter" or "full".
+        `stars` are the levels that earn a star, such as (0.1, 0.05, 0.01). With `standardized`, a table of
+        models has standardized coefficients.
         `with_rows` adds to the JSON of a fit or a study each unit's name and last rows, from which its later
         periods are predicted. What a JSON file gives away of the data is logged as a warning.
         """
         import logging
 
-        with _presenter().looking_like(symbols, digits, detail):
+        with _presenter().looking_like(
+            symbols=symbols, digits=digits, detail=detail, stars=stars, standardized=standardized
+        ):
             target = _presenter().save(self, path, lang=lang, figure=figure, with_rows=with_rows)
         if note := _presenter().disclosure(self, target.suffix, with_rows, lang):
             logging.getLogger("ridgelab").warning("%s: %s", target, note)
@@ -111,7 +117,7 @@ class Result:
         detail: str | None = None,
     ) -> "Axes":
         """Draw the figure called `name`, or else the result's first, on `ax` or on new Axes."""
-        with _presenter().looking_like(symbols, digits, detail):
+        with _presenter().looking_like(symbols=symbols, digits=digits, detail=detail):
             return _presenter().plot(self, name, ax=ax, lang=lang)
 
     def text(
@@ -121,9 +127,13 @@ class Result:
         symbols: Mapping[str, str] | None = None,
         digits: int | None = None,
         detail: str | None = None,
+        stars: Sequence[float] | None = None,
+        standardized: bool | None = None,
     ) -> str:
         """The tables and sentences as plain text."""
-        with _presenter().looking_like(symbols, digits, detail):
+        with _presenter().looking_like(
+            symbols=symbols, digits=digits, detail=detail, stars=stars, standardized=standardized
+        ):
             return _presenter().text(self, lang=lang)
 
     def __repr__(self) -> str:
@@ -137,9 +147,7 @@ class Result:
 class Presenter(Protocol):
     """What a result asks of the layer that words and draws. `report.output` is the one that answers."""
 
-    def looking_like(
-        self, symbols: Mapping[str, str] | None, digits: int | None, detail: str | None
-    ) -> AbstractContextManager[object]: ...
+    def looking_like(self, **given: object) -> AbstractContextManager[object]: ...
     def text(self, result: Result, *, lang: str | None = None, encoding: str | None = None) -> str: ...
     def notebook_html(self, result: Result) -> str: ...
     def plot(self, result: Result, name: str | None, *, ax: "Axes | None", lang: str | None) -> "Axes": ...

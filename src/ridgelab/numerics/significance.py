@@ -1,18 +1,19 @@
 """The level at which tests are judged, and the stars that show it."""
 
 import math
+from collections.abc import Sequence
 
 SIGNIFICANCE = 0.05
 
 STAR_LEVELS = (0.05, 0.01)
-"""A p earns a star for each of these that it is below."""
+"""A p earns a star for each of these that it is below, unless a report is given other levels."""
 
 _ROUNDING = 1e-8
 """A fit keeps ten digits, and no table shows more than that."""
 
 
-def mark(p_value: float) -> str:
-    return "".join("*" for level in STAR_LEVELS if p_value < level)
+def mark(p_value: float, levels: Sequence[float] = STAR_LEVELS) -> str:
+    return "".join("*" for level in levels if p_value < level)
 
 
 def is_same_estimate(first: float, second: float, spread: float) -> bool:

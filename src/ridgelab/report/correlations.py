@@ -11,7 +11,7 @@ from ridgelab.fitting.diagnostics.pairwise import Descriptive, Pair
 from ridgelab.report.charts import Axis, DotPlot, Dots, HeatMap
 from ridgelab.report.document import Block, Cell, Column, Document, Figure, Table
 from ridgelab.report.layout import MAX_ACROSS, Field, largest, table
-from ridgelab.report.numbers import count, estimate, marked, p_clause, p_value, r_squared, stars_note
+from ridgelab.report.numbers import count, estimate, p_clause, p_value, r_squared, starred, stars_note
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.wording import worded
@@ -106,7 +106,7 @@ def _dot_plot(pairs: Sequence[Pair], names: Names) -> DotPlot:
 
 
 def _r_cell(pair: Pair) -> Cell:
-    return marked(r_squared(pair.r, 3), pair.mark)
+    return starred(r_squared(pair.r, 3), pair.p_value)
 
 
 def descriptives_table(rows: Sequence[Descriptive], names: Names) -> Table:

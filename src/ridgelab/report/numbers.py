@@ -7,8 +7,8 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from ridgelab.common.i18n import _
-from ridgelab.numerics.significance import STAR_LEVELS, mark
+from ridgelab.common.i18n import _, current_language
+from ridgelab.numerics.significance import SIGNIFICANCE, mark
 from ridgelab.report.document import MINUS, Number
 from ridgelab.report.look import current_look
 
@@ -117,8 +117,8 @@ def p_value(value: float | None) -> Number | None:
         return None
     if value < SMALLEST_P:
         return Number(float(value), f"<{SMALLEST_P}")
-    decimals = 3
-    while decimals < DOUBLE_DIGITS and value not in STAR_LEVELS and round(value, decimals) in STAR_LEVELS:
+    decimals, levels = 3, (SIGNIFICANCE, *current_look().star_levels)
+    while decimals < DOUBLE_DIGITS and value not in levels and round(value, decimals) in levels:
         decimals += 1
     return fixed(value, decimals)
 
@@ -156,7 +156,7 @@ def marked(cell: Number | None, sign: str) -> Number | None:
 
 def starred(cell: Number | None, p: float) -> Number | None:
     """`cell` with the stars that `p` earns."""
-    return marked(cell, mark(p))
+    return marked(cell, mark(p, current_look().star_levels))
 
 
 def starred_p(p: float) -> Number | None:
@@ -164,9 +164,16 @@ def starred_p(p: float) -> Number | None:
 
 
 def stars_note(one_tailed: bool = False) -> str:
-    if one_tailed:
-        return _("* p < 0.05, ** p < 0.01 (one-sided).")
-    return _("* p < 0.05, ** p < 0.01 (two-sided).")
+    each = (f"{'*' * stars} p < {brief(level)}" for stars, level in enumerate(current_look().star_levels, 1))
+    levels = ("，" if current_language() == "zh" else ", ").join(each)
+    return (
+        _("{levels} (one-sided).", levels=levels) if one_tailed else _("{levels} (two-sided).", levels=levels)
+    )
+
+
+def note_of_stars(p_values: Iterable[float]) -> str | None:
+    """`stars_note`, if any of these earns a star."""
+    return stars_note() if any(p < current_look().star_levels[0] for p in p_values) else None
 
 
 def _rounded(value: float, places: int) -> str:

@@ -33,16 +33,11 @@ PICTURES = (".png", ".svg", ".pdf")
 EXTENSIONS = (*_ONE_FILE, *_WITH_FIGURE_FILES, ".txt", ".json", *PICTURES)
 
 
-def look(symbols: Mapping[str, str] | None, digits: int | None, detail: str | None) -> Look:
-    """The current look, with whatever is given in place of its own."""
-    given: dict[str, Any] = {"symbols": symbols, "digits": digits, "detail": detail}
-    return replace(current_look(), **{name: value for name, value in given.items() if value is not None})
-
-
-def looking_like(
-    symbols: Mapping[str, str] | None, digits: int | None, detail: str | None
-) -> AbstractContextManager[object]:
-    return looking(look(symbols, digits, detail))
+def looking_like(**given: Any) -> AbstractContextManager[object]:
+    """The current look, with those of its fields that are given and not None in place of its own."""
+    return looking(
+        replace(current_look(), **{name: each for name, each in given.items() if each is not None})
+    )
 
 
 def text(result: Result, *, lang: str | None = None, encoding: str | None = None) -> str:

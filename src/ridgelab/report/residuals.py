@@ -12,7 +12,6 @@ from ridgelab.findings import Finding
 from ridgelab.findings.residuals import Autocorrelation, NonNormal, UnequalVariance
 from ridgelab.fitting.diagnostics.residuals import Residuals
 from ridgelab.fitting.diagnostics.unequal_variance import RobustTerm
-from ridgelab.numerics.significance import mark
 from ridgelab.report.document import Block, Document, Table
 from ridgelab.report.fit import particulars
 from ridgelab.report.layout import Field, by_size, table
@@ -22,10 +21,10 @@ from ridgelab.report.numbers import (
     count,
     estimate,
     fixed,
+    note_of_stars,
     p_clause,
     p_value,
     starred,
-    stars_note,
 )
 from ridgelab.report.page import model_page
 from ridgelab.report.phrases import Names, bracketed, listed, paragraph
@@ -165,7 +164,7 @@ def _robust_tables(result: Residuals) -> list[Table]:
     tested = any(not math.isnan(row.p_value) for row in result.robust)
     notes = [
         _("t and p use HC3, which is the most cautious in small samples.") if tested else None,
-        stars_note() if any(mark(row.p_value) for row in result.robust) else None,
+        note_of_stars(row.p_value for row in result.robust),
     ]
     caption = _("Standard errors that allow for unequal variance")
     return [table(caption, result.robust, fields, notes)] if result.robust else []

@@ -13,7 +13,7 @@ from ridgelab.report.fit import test_title
 from ridgelab.report.layout import Field, largest_first, table
 from ridgelab.report.look import current_look
 from ridgelab.report.model_columns import Regression, regressions_table
-from ridgelab.report.numbers import count, estimate, marked, p_value, r_squared, starred_p, stars_note
+from ridgelab.report.numbers import count, estimate, p_value, r_squared, starred_p, stars_note
 from ridgelab.report.phrases import Names, listed
 from ridgelab.study.side_by_side.stars import of_step
 
@@ -73,7 +73,7 @@ def _by_step(fit: Fit[Settings, LeastSquaresTables], *, tested: bool) -> Table:
         Field("SE(B)", lambda row: estimate(row[1].std_error)),
         Field("Beta", lambda row: estimate(row[1].standardized)),
         Field("t", lambda row: estimate(row[1].statistic)),
-        Field("p", lambda row: marked(p_value(row[1].p_value), "" if fit.summary.test else row[1].mark)),
+        Field("p", lambda row: (p_value if fit.summary.test else starred_p)(row[1].p_value)),
         Field("VIF", lambda row: estimate(row[1].vif)),
     ]
     if tested:

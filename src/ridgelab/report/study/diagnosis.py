@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 from ridgelab.common.i18n import _
 from ridgelab.findings.collinearity import HighVif, NearDependence, NoCollinearity, RemovedByCentring
@@ -16,11 +15,11 @@ from ridgelab.report.layout import table
 from ridgelab.report.numbers import (
     brief,
     count,
-    marked,
+    note_of_stars,
     p_clause,
     percent,
     r_squared,
-    stars_note,
+    starred,
     table_figure,
 )
 from ridgelab.report.phrases import joined, paragraph
@@ -60,9 +59,7 @@ def diagnosis(study: Study, notation: Notation) -> list[Block]:
 
 
 def _correlations(study: Study, notation: Notation) -> list[Block]:
-    with_response, among = (
-        [replace(pair, mark="") for pair in pairs] for pairs in strongest_first(study.correlations)
-    )
+    with_response, among = strongest_first(study.correlations)
     if not with_response:
         return []
     best = with_response[0]
@@ -84,16 +81,17 @@ def _correlations(study: Study, notation: Notation) -> list[Block]:
 def _matrix(study: Study, notation: Notation) -> Table:
     """The usual test of a correlation needs independent rows, so others have no stars."""
     model, pairs = study.model, {(pair.a, pair.b): pair for pair in study.correlations.pairs}
-    names, starred = (model.response, *model.names), model.structure.kind == "independent"
+    names, tested = (model.response, *model.names), model.structure.kind == "independent"
 
     def cell(a: str, b: str) -> Cell:
-        pair = pairs.get((a, b))
-        return marked(r_squared(pair.r, 3), pair.mark * starred) if pair else None
+        if (pair := pairs.get((a, b))) is None:
+            return None
+        return starred(r_squared(pair.r, 3), pair.p_value) if tested else r_squared(pair.r, 3)
 
     rows = [[notation.term_cell(b), *(cell(a, b) for a in names[:-1])] for b in names[1:]]
     columns = [Column(_("Term")), *(Column(notation.term(name)) for name in names[:-1])]
-    notes = [stars_note()] if starred and any(pair.mark for pair in pairs.values()) else []
-    return Table(_("Pearson correlations"), columns, rows, notes)
+    note = note_of_stars(pair.p_value for pair in pairs.values()) if tested else None
+    return Table(_("Pearson correlations"), columns, rows, [note] if note else [])
 
 
 def _least_squares(study: Study, notation: Notation) -> list[Block]:

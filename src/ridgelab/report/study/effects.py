@@ -12,7 +12,7 @@ from ridgelab.report.charts import Axis, DotPlot, Dots, Line, XYChart
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Cell, Figure, Number, Paragraph, Table
 from ridgelab.report.layout import Field, table
-from ridgelab.report.numbers import marked, percent, starred_p, stars_note
+from ridgelab.report.numbers import marked, note_of_stars, percent, starred_p
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.effect_words import MAX_CONTRASTS, EffectWords, by_weight, name_of_test
 from ridgelab.report.study.notation import MAX_ROWS, Notation
@@ -203,7 +203,7 @@ def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, br
     return table(caption, lines, fields, notes, preview=sum(map(len, by_row[:limit])))
 
 
-def _notes(study: Study, *, two: bool) -> Iterator[str]:
+def _notes(study: Study, *, two: bool) -> Iterator[str | None]:
     rows = study.effects
     if two:
         yield _(
@@ -219,8 +219,7 @@ def _notes(study: Study, *, two: bool) -> Iterator[str]:
         )
     if study.ols and len(rows) > 1 and (study.fit.shrunken or study.dropped):
         yield _("The shares are from least squares on all the terms.")
-    if any(row.significant for row in rows):
-        yield stars_note()
+    yield note_of_stars(row.p_value for row in rows)
 
 
 def _effects_figure(study: Study, notation: Notation, words: EffectWords) -> list[Figure]:
