@@ -16,7 +16,7 @@ from ridgelab.model import Model
 from ridgelab.model.cases import Weighting
 from ridgelab.model.formula.parser import quoted_spans
 from ridgelab.report.document import Block, Code, Paragraph
-from ridgelab.report.look import Look
+from ridgelab.report.look import Look, current_look
 
 Options = Mapping[str, object]
 """Keyword arguments as Python takes them. None, False and empty collections count as not given."""
@@ -97,6 +97,8 @@ def reproducing_on_data(origin: Origin, function: str, formula: str | None, opti
 
 def reproducing_command(function: str, arguments: Sequence[str], options: Options) -> list[Block]:
     """How to repeat any command."""
+    look = current_look()
+    options = {**options, "stars": look.stars, "standardized": look.standardized}
     options = {**options, "lang": None if current_language() == "en" else current_language()}
     lead = _("This command reproduces these results (ridgelab {version}):", version=__version__)
     commands = _commands(function, arguments, options)
@@ -112,7 +114,8 @@ def _commands(function: str, arguments: Sequence[str], options: Options) -> dict
     words: list[_Word] = [("", text) for text in ("ridgelab", function.replace("_", "-"), *arguments)]
     for name, value in _given(options).items():
         flag = "--" + name.replace("_", "-")
-        words += _option(flag, _single_quoted(str(value)) if name == "where" else value)
+        for each in value if name == "also" and isinstance(value, list) else [value]:
+            words += _option(flag, _single_quoted(str(each)) if name in ("where", "also") else each)
 
     def line(quote: Callable[[str], str]) -> str:
         return " ".join(flag + quote(text) if text is not None else flag for flag, text in words)
