@@ -1,16 +1,16 @@
 """The cluster test: CR2 errors with Satterthwaite's degrees of freedom, and their joint form, HTZ.
 
 With U the orthonormal design and H the hat matrix, a group's score is aᵀe, where a = (I − H_gg)^(−1/2)·U_g
-(Bell and McCaffrey 2002; Pustejovsky and Tipton 2018). The periods' dummies are never formed. They are
-taken out of U, and leave I − H_gg = D − U_g·U_gᵀ, where D is diagonal: 1 less each row's share of its period.
+(Bell and McCaffrey 2002; Pustejovsky and Tipton 2018). H is that of the fit with a dummy for every absorbed
+level. Weights are inverse variances: each row is multiplied by the root of its own.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.inference.basis import (
     NEGLIGIBLE,
@@ -20,19 +20,27 @@ from ridgelab.inference.basis import (
     orthonormal,
     whitening,
 )
+from ridgelab.inference.held import room_for
+from ridgelab.inference.leverage import (
+    SHORT_GROUP,
+    Codes,
+    EffectsHat,
+    eigensystem,
+    hat_of,
+    inverse_root_by_series,
+)
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import TMixture, f_upper
 from ridgelab.numerics.summary import reciprocal
 
-Codes = NDArray[np.intp]
+# Among more groups than this, most have so little leverage that a series gives their adjustment.
+_MANY_GROUPS = 100
 
-# Up to this many rows, a group of an unbalanced panel has its whole I − H_gg decomposed.
-_SHORT_GROUP = 64
+# The degrees of freedom are exact up to a matrix of this order, and this many multiplications.
+_EXACT_ORDER, _EXACT_WORK = 2000, 4e9
 
-# The degrees of freedom are exact up to this many groups times constraints, and this many multiplications.
-_EXACT_ORDER, _EXACT_WORK = 2000, 1e9
-
-_CELLS, _HYPOTHESES_AT_ONCE = 2**22, 16
+# The values in a batch of groups, and in the links of the hypotheses that are tested together.
+_BATCH_CELLS, _LINK_CELLS, _HYPOTHESES_AT_ONCE = 2**18, 2**23, 16
 
 # An eigenvalue of I − H_gg below this is 0: the fit passes through the group in that direction.
 _ALONE = 1e-9
@@ -42,33 +50,27 @@ _ALONE = 1e-9
 class _Batch:
     """Groups of one size. Each array is groups by rows, and then by coordinates."""
 
+    rows: Codes
     design: Array
     adjusted: Array
-    periods: Codes
-    shares: Array
-    """Each row's share of the weight of its period, or 0 where periods are not taken out."""
-    scores: Array
-    changes: Array
-    """How far leaving out each group moves the estimate."""
-    leverages: Array
-    """Each group's largest eigenvalue of H_gg, other than 1."""
 
-    @staticmethod
-    def of(design: Array, residuals: Array, periods: Codes, shares: Array) -> tuple["_Batch", Array]:
-        """Also U along the null vectors of I − H_gg, where the inverse is taken to be 0."""
-        values, vectors = _eigensystem(design, 1 - shares)
-        along, inverses = vectors.swapaxes(1, 2) @ design, reciprocal(values, values > _ALONE)
-        adjusted = vectors @ (along * np.sqrt(inverses)[:, :, None])
-        scores = np.einsum("gi,gij->gj", residuals, adjusted)
-        changes = np.einsum("gk,gkj->gj", np.einsum("gi,gik->gk", residuals, vectors) * inverses, along)
-        leverages = 1 - 1 / inverses.max(axis=1, initial=1.0)
-        return _Batch(design, adjusted, periods, shares, scores, changes, leverages), along[values <= _ALONE]
+
+class Moments(NamedTuple):
+    """What the degrees of freedom need of some groups. Each array is groups by hypotheses by q, and so on."""
+
+    groups: Codes
+    own: Array
+    """P_gg, where P_gh = a_gᵀ(I − H)_gh·a_h."""
+    links: Array
+    """L, such that P_gh = −L_g·L_hᵀ between two groups. Where that would cost too much, it is aᵀa."""
 
 
 @dataclass(frozen=True, eq=False)
 class ClusterTest:
     batches: tuple[_Batch, ...]
-    periods: int
+    codes: Codes
+    """Each row's group."""
+    effects: EffectsHat | None
     whitener: Array
     """From the basis to the test's own orthonormal coordinates."""
     absorbed: Array
@@ -76,6 +78,10 @@ class ClusterTest:
     """Its estimate of θ, less that of least squares."""
     scores: Array
     """Groups by the test's coordinates. Their cross-product is the covariance."""
+    changes: Array
+    """Of few groups, how far leaving out each moves the estimate."""
+    leverage: float
+    """Of few groups, the mean of their largest eigenvalues of H_gg, other than 1."""
     alone: Array
     """The directions that rest on one group, as its dummy does. No residual shows their error."""
     df_residual: int
@@ -83,35 +89,69 @@ class ClusterTest:
 
     @staticmethod
     def of(
-        design: Array, residuals: Array, weights: Array, groups: Codes, periods: Array | None
+        design: Array,
+        residuals: Array,
+        weights: Array,
+        groups: Codes,
+        periods: Array | None,
+        absorbed: Sequence[Codes] = (),
     ) -> "ClusterTest":
-        """The rows in the basis, unweighted. `design` is overwritten. A group has a period only once."""
-        total, residuals = weights @ residuals**2, residuals.copy()
-        if periods is None:
-            codes, shares = np.zeros(len(weights), np.intp), np.zeros(len(weights))
-        else:
-            codes, shares = take_out_means([*design.T, residuals], periods, weights)
+        """The rows in the basis, unweighted, and within the factors that are `absorbed`.
+
+        With `periods`, it tests a fit that has an effect for each of them besides. `design` is overwritten.
+        """
+        total, residuals, factors = weights @ residuals**2, residuals.copy(), list(absorbed)
+        groups, df = (np.cumsum(np.bincount(groups) > 0) - 1)[groups], len(groups)
+        if absorbed:
+            design[:, 0] = 0  # The constant is one of the effects.
+        elif periods is not None:
+            factors = [take_out_means([*design.T, residuals], periods, weights)]
+            df -= int(factors[0].max()) + 1
         design *= np.sqrt(weights)[:, None]
         residuals *= np.sqrt(weights)
-        whitener, absorbed = whitening(design.T @ design, 1.0)
+        whitener, null_space = whitening(design.T @ design, 1.0)
         shift = whitener @ (residuals @ design @ whitener)
         residuals -= design @ shift
-        size, count = whitener.shape[1], 0 if periods is None else int(codes.max()) + 1
-        batches, lost = [], np.zeros((size, size))
-        for rows in _by_size(groups, np.flatnonzero(shares < 1), size):
-            batch, hidden = _Batch.of(design[rows] @ whitener, residuals[rows], codes[rows], shares[rows])
-            batches.append(batch)
-            lost += hidden.T @ hidden
+        effects, count, size = EffectsHat.of(factors, groups, weights), groups.max() + 1, whitener.shape[1]
+        batches, store, filled = [], room_for((2, len(groups), size)), 0
+        scores, changes, leverages = np.zeros((count, size)), np.zeros((count, size)), np.zeros(count)
+        lost = np.zeros((size, size))
+
+        def keep(rows: Codes, own: Array, adjusted: Array) -> None:
+            nonlocal filled
+            place = store[:, filled : (filled := filled + rows.size)].reshape(2, *own.shape)
+            place[0], place[1] = own, adjusted
+            batches.append(_Batch(rows, *place))
+            scores[groups[rows[:, 0]]] = np.einsum("gi,gij->gj", residuals[rows], adjusted)
+
+        for rows in _by_size(groups, size, len(effects.root) if effects and effects.root.ndim > 1 else 0):
+            own = (design[rows.ravel()] @ whitener).reshape(*rows.shape, size)
+            if count > max(_MANY_GROUPS, size + 1):
+                adjusted, converged = inverse_root_by_series(own, hat_of(own, rows, effects))
+                if converged.any():
+                    keep(rows[converged], own[converged], adjusted[converged])
+                rows, own = rows[~converged], own[~converged]
+            if len(rows):
+                values, vectors = eigensystem(own, rows, effects)
+                along, inverses = vectors.swapaxes(1, 2) @ own, reciprocal(values, values > _ALONE)
+                keep(rows, own, vectors @ (along * np.sqrt(inverses)[:, :, None]))
+                errors = np.einsum("gi,gik->gk", residuals[rows], vectors) * inverses
+                changes[groups[rows[:, 0]]] = np.einsum("gk,gkj->gj", errors, along)
+                leverages[groups[rows[:, 0]]] = 1 - 1 / inverses.max(axis=1, initial=1.0)
+                lost += along[values <= _ALONE].T @ along[values <= _ALONE]
         values, vectors = np.linalg.eigh(lost)
         return ClusterTest(
             batches=tuple(batches),
-            periods=count,
+            codes=groups,
+            effects=effects,
             whitener=whitener,
-            absorbed=absorbed,
+            absorbed=null_space,
             shift=shift,
-            scores=np.concatenate([np.zeros((0, size)), *(batch.scores for batch in batches)]),
+            scores=scores,
+            changes=changes,
+            leverage=float(leverages.mean()),
             alone=vectors[:, values > _ALONE],
-            df_residual=len(groups) - count - size,
+            df_residual=df - size,
             exact=bool(residuals @ residuals <= NEGLIGIBLE * total),
         )
 
@@ -121,14 +161,12 @@ class ClusterTest:
 
         The residuals then hide the groups' errors, and CR2 rejects 9% to 39% of true zeros.
         """
-        free = self.whitener.shape[1] - self.alone.shape[1] + (self.periods > 0)
-        leverage = sum(float(batch.leverages.sum()) for batch in self.batches)
-        return self.groups <= free and leverage > self.groups / 2
+        free = self.whitener.shape[1] - self.alone.shape[1] + (self.absorbed.size > 0)
+        return self.groups <= free and self.leverage > 1 / 2
 
     def jackknifed(self) -> "ClusterTest":
         """With the errors that leaving out each group in turn gives, CR3, and the same degrees of freedom."""
-        changes = np.concatenate([batch.changes for batch in self.batches])
-        return replace(self, scores=changes * np.sqrt(1 - 1 / self.groups))
+        return replace(self, scores=self.changes * np.sqrt(1 - 1 / self.groups))
 
     @property
     def groups(self) -> int:
@@ -141,11 +179,12 @@ class ClusterTest:
     def outcomes(self, hypotheses: Sequence[Array], coordinates: Array) -> list[Outcome]:
         estimates = (coordinates + self.shift) @ self.whitener / np.square(self.whitener).sum(axis=0)
         own, outcomes = [self.testable(contrasts) for contrasts in hypotheses], [Outcome()] * len(hypotheses)
-        for indices in _alike(own):
+        scale = float(np.vdot(self.scores, self.scores))
+        for indices in _alike(own, self._at_once):
             if 0 < own[indices[0]].shape[1] < self.groups:
                 wishart = self._wishart_df(np.array([own[index] for index in indices]))
                 for index, df in zip(indices, wishart.tolist(), strict=True):
-                    outcomes[index] = self._hotelling(own[index], estimates, df)
+                    outcomes[index] = hotelling(estimates @ own[index], self.scores @ own[index], df, scale)
         return outcomes
 
     def distributions(self, contrasts: Array) -> TMixture:
@@ -155,120 +194,136 @@ class ClusterTest:
         variances, df = np.square(self.scores @ own).sum(axis=0), np.full(len(lengths), np.nan)
         shown = variances > NEGLIGIBLE * np.vdot(self.scores, self.scores)
         known = np.flatnonzero(shown & are_orthogonal(own, self.alone))
-        for start in range(0, len(known), _HYPOTHESES_AT_ONCE):
-            some = known[start : start + _HYPOTHESES_AT_ONCE]
+        for start in range(0, len(known), self._at_once):
+            some = known[start : start + self._at_once]
             df[some] = self._wishart_df(own.T[some, :, None])
         spreads = np.where(df > 0, lengths * np.sqrt(variances), np.nan)
         return TMixture.single(self.shift @ contrasts, spreads, df)
 
-    def _hotelling(self, contrasts: Array, estimates: Array, wishart_df: float) -> Outcome:
-        scores, size = self.scores @ contrasts, contrasts.shape[1]
-        whitener, _ = whitening(scores.T @ scores, float(np.vdot(self.scores, self.scores)))
-        df = wishart_df - size + 1
-        if df <= 0 or whitener.shape[1] < size:
-            return Outcome()
-        f = float(np.mean((estimates @ contrasts @ whitener) ** 2)) * df / wishart_df
-        return Outcome(float(f_upper(f, size, df)), df, f, size)
+    @property
+    def link_width(self) -> int:
+        return self.whitener.shape[1] + (self.effects.root.shape[-1] if self.effects else 0)
+
+    @property
+    def _at_once(self) -> int:
+        return min(max(_LINK_CELLS // max(self.groups * self.link_width, 1), 1), _HYPOTHESES_AT_ONCE)
 
     def _wishart_df(self, contrasts: Array) -> Array:
-        """q(q + 1) over the total variance of the covariance's entries, were the errors independent.
+        exact = has_exact_df(self.groups, self.link_width, contrasts.shape[2])
+        return wishart_df(self.moments(contrasts, exact=exact), exact=exact)
 
-        `contrasts` is hypotheses by coordinates by q. The variance is Σ tr(P²) + (tr P)² over all pairs of
-        groups, where P = a_gᵀ(I − H)_gh·a_h. Where the pairs are too many, each group's pairs are
-        given the sum that they would have if all the others were like it.
-        """
+    def moments(self, contrasts: Array, *, exact: bool) -> Iterator[Moments]:
+        """`contrasts` is hypotheses by coordinates by q."""
         count, width, size = contrasts.shape
-        order = self.groups * size
-        every_pair = order <= _EXACT_ORDER and order**2 * (width + self.periods) <= _EXACT_WORK
-        variances, links = np.zeros(count), []
+        flat = contrasts.swapaxes(0, 1).reshape(width, -1)
+
+        def by_hypothesis(columns: Array) -> Array:
+            return columns.swapaxes(1, 2).reshape(len(columns), count, size, -1)
+
         for batch in self.batches:
-            design, adjusted = _projected(batch.design, contrasts), _projected(batch.adjusted, contrasts)
-            own = design @ design.swapaxes(2, 3)
-            other = own if every_pair else adjusted @ adjusted.swapaxes(2, 3)
-            variances += np.einsum("ghij,ghij->h", own, other) + np.einsum("ghii,ghjj->h", own, other)
-            if every_pair:
-                links.append(self._links(batch, adjusted))
-        if every_pair:
-            variances += [_between_groups(each) for each in np.concatenate(links).swapaxes(0, 1)]
-        df: Array = size * (size + 1) / variances
-        return df
-
-    def _links(self, batch: _Batch, adjusted: Array) -> Array:
-        """L, such that P = −L_g·L_hᵀ between two groups."""
-        groups, count, size, rows = adjusted.shape
-        flat = adjusted.reshape(groups, count * size, rows)
-        by_period = np.zeros((groups, count * size, self.periods))
-        if self.periods:
-            np.put_along_axis(
-                by_period, batch.periods[:, None], flat * np.sqrt(batch.shares)[:, None], axis=2
+            design, adjusted = (
+                (each.reshape(-1, width) @ flat).reshape(*batch.rows.shape, -1)
+                for each in (batch.design, batch.adjusted)
             )
-        return np.concatenate([flat @ batch.design, by_period], axis=2).reshape(groups, count, size, -1)
+            if exact:
+                parts = [batch.design.swapaxes(1, 2) @ adjusted]
+                parts += [self.effects.links(batch.rows, adjusted)] if self.effects else []
+                links = by_hypothesis(np.concatenate(parts, axis=1))
+            else:
+                links = _squared(by_hypothesis(adjusted))
+            yield Moments(self.codes[batch.rows[:, 0]], _squared(by_hypothesis(design)), links)
 
 
-def take_out_means(columns: Iterable[Array], labels: Array | Codes, weights: Array) -> tuple[Codes, Array]:
-    """Subtract from each column, in place, its weighted mean over the rows with the same label.
+def hotelling(estimates: Array, scores: Array, wishart_df: float, scale: float) -> Outcome:
+    """Hotelling's T², as an F test. A variance is rounding if it is negligible beside `scale`."""
+    whitener, size = whitening(scores.T @ scores, scale)[0], len(estimates)
+    df = wishart_df - size + 1
+    if df <= 0 or whitener.shape[1] < size:
+        return Outcome()
+    f = float(np.mean((estimates @ whitener) ** 2)) * df / wishart_df
+    return Outcome(float(f_upper(f, size, df)), df, f, size)
 
-    Least squares on what is left has the slopes of a fit with a dummy for each label (Frisch and Waugh 1933).
-    Gives each row's label as a code, and the row's share of that label's weight.
+
+def has_exact_df(groups: int, link_width: int, size: int) -> bool:
+    order = min(groups, link_width) * size
+    return order <= _EXACT_ORDER and order**2 * max(groups, link_width) <= _EXACT_WORK
+
+
+def wishart_df(moments: Iterable[Moments], *, exact: bool) -> Array:
+    """q(q + 1) over the total variance of the covariance's entries, were the errors independent.
+
+    The variance is Σ tr(P²) + (tr P)² over all pairs of groups. Unless it is `exact`, each group's pairs are
+    given the sum that they would have if all the others were like it.
     """
+    variances, links = 0.0, []
+    for _, own, linked in moments:
+        other, size = own if exact else linked, own.shape[2]
+        variances += np.einsum("ghij,ghij->h", own, other) + np.einsum("ghii,ghjj->h", own, other)
+        links += [linked] * exact
+    if exact:
+        variances += np.array([_between_groups(np.concatenate(each)) for each in _by_hypothesis(links)])
+    df: Array = size * (size + 1) / np.asarray(variances)
+    return df
+
+
+def _by_hypothesis(batches: list[Array]) -> Iterator[tuple[Array, ...]]:
+    return zip(*(each.swapaxes(0, 1) for each in batches), strict=True)
+
+
+def _between_groups(links: Array) -> float:
+    """The sum over pairs of different groups. Among many, it comes from the links' cross-products.
+
+    Each group's pair with itself must then be subtracted, which would lose the digits of one with long links.
+    """
+    groups, size, width = links.shape
+    long = (np.einsum("gik,gik->g", links, links) > 1) | (groups <= width)
+    few, many = links[long], links[~long] if long.any() else links
+    pairs = np.tensordot(few, np.concatenate([few, many]) if len(few) else few, (2, 2)).swapaxes(1, 2)
+    pairs[np.arange(len(few)), np.arange(len(few))] = 0
+    total = _variance(pairs) + _variance(pairs[:, len(few) :])
+    if len(many):
+        flat = many.reshape(len(many), -1)
+        products = (flat.T @ flat).reshape(size, width, size, width)
+        total += np.vdot(products, products + products.swapaxes(1, 3)) - _variance(_squared(many[:, None]))
+    return float(total)
+
+
+def _variance(pairs: Array) -> float:
+    return float(np.einsum("ghij,ghji->", pairs, pairs) + np.square(np.einsum("ghii->gh", pairs)).sum())
+
+
+def _squared(matrices: Array) -> Array:
+    """M·Mᵀ of each."""
+    if matrices.shape[2] == 1:
+        return np.einsum("ghik,ghik->ghi", matrices, matrices)[..., None]  # Far quicker than BLAS on each.
+    return matrices @ matrices.swapaxes(2, 3)
+
+
+def take_out_means(columns: Iterable[Array], labels: Array, weights: Array) -> Codes:
+    """Subtract from each column, in place, its weighted mean at each label. Gives the labels as codes."""
     codes = np.unique(labels, return_inverse=True)[1]
     shares = weights / np.bincount(codes, weights)[codes]
     for column in columns:
         column -= np.bincount(codes, column * shares)[codes]
-    return codes, shares
+    return codes
 
 
-def _by_size(groups: Codes, rows: Codes, width: int) -> Iterator[Codes]:
-    """Matrices of `rows`, with a group on each line."""
-    rows = rows[np.argsort(groups[rows], kind="stable")]
-    _, starts, sizes = np.unique(groups[rows], return_index=True, return_counts=True)
+def _by_size(groups: Codes, width: int, levels: int) -> Iterator[Codes]:
+    """Matrices of the rows' positions, with a group on each line."""
+    rows, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+    starts = np.cumsum(sizes) - sizes
     for size in np.unique(sizes).tolist():
         firsts = starts[sizes == size]
-        step = max(_CELLS // (max(size, width) * max(width, min(size, _SHORT_GROUP))), 1)
+        step = max(_BATCH_CELLS // (max(size, width, levels) * max(width, min(size, SHORT_GROUP))), 1)
         for start in range(0, len(firsts), step):
             yield rows[firsts[start : start + step, None] + np.arange(size)]
 
 
-def _eigensystem(design: Array, diagonal: Array) -> tuple[Array, Array]:
-    """Of each group's D − UUᵀ, within a subspace that holds U.
-
-    For a long group the subspace is small. That loses nothing where D is constant. Elsewhere it holds the
-    null vectors and the leading term of the inverse root, and the errors stay unbiased.
-    """
-    _, rows, width = design.shape
-    diagonal = diagonal[:, :, None]
-    if rows > width and np.ptp(diagonal, axis=1).max() < NEGLIGIBLE:
-        span = np.linalg.qr(design)[0]
-    elif rows > max(3 * width, _SHORT_GROUP):
-        spanning = np.concatenate([design, design / np.sqrt(diagonal), design / diagonal], axis=2)
-        span = np.linalg.qr(spanning)[0]
-    else:
-        span = np.eye(rows)[None]
-    within = span.swapaxes(1, 2) @ design
-    values, vectors = np.linalg.eigh(span.swapaxes(1, 2) @ (diagonal * span) - within @ within.swapaxes(1, 2))
-    return values, span @ vectors
-
-
-def _alike(hypotheses: Sequence[Array]) -> Iterator[list[int]]:
+def _alike(hypotheses: Sequence[Array], at_once: int) -> Iterator[list[int]]:
     """The positions of hypotheses of one size, a few at a time."""
     by_size = defaultdict(list)
     for index, contrasts in enumerate(hypotheses):
         by_size[contrasts.shape[1]].append(index)
     for size, indices in by_size.items():
-        step = max(_HYPOTHESES_AT_ONCE // max(size, 1), 1)
+        step = max(at_once // max(size, 1), 1)
         yield from (indices[start : start + step] for start in range(0, len(indices), step))
-
-
-def _projected(rows: Array, contrasts: Array) -> Array:
-    """Groups by hypotheses by contrasts by rows."""
-    count, width, size = contrasts.shape
-    flat = rows.reshape(-1, width) @ contrasts.swapaxes(0, 1).reshape(width, -1)
-    return np.ascontiguousarray(np.moveaxis(flat.reshape(*rows.shape[:2], count, size), 1, 3))
-
-
-def _between_groups(links: Array) -> float:
-    groups, size, _ = links.shape
-    flat = links.reshape(groups * size, -1)
-    pairs = (flat @ flat.T).reshape(groups, size, groups, size)
-    pairs[np.arange(groups), :, np.arange(groups)] = 0
-    return float(np.einsum("gihj,gjhi->", pairs, pairs) + np.square(np.einsum("gihi->gh", pairs)).sum())
