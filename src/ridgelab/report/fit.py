@@ -13,7 +13,7 @@ from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, Component
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.model.problem.family import GAUSSIAN, FitSummary
-from ridgelab.numerics.significance import SIGNIFICANCE, mark
+from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.report.document import (
     Block,
     Cell,
@@ -37,12 +37,11 @@ from ridgelab.report.numbers import (
     estimate,
     fixed,
     k_value,
-    marked,
+    note_of_stars,
     number,
     p_value,
     r_squared,
     starred_p,
-    stars_note,
 )
 from ridgelab.report.page import model_page, own_findings
 from ridgelab.report.phrases import Names, confidence_title, joined, paragraph
@@ -206,7 +205,7 @@ def coefficient_table(fit: Fit, caption: str) -> Table:
         Field("B/SE(B)" if fit.biased else "t", lambda row: estimate(row.statistic, decimals)),
         Field(
             _("p (classical)") if classical else "p",
-            lambda row: None if fit.shrunken else marked(p_value(row.p_value), row.mark * has_stars),
+            lambda row: None if fit.shrunken else (starred_p if has_stars else p_value)(row.p_value),
         ),
         Field(_("Lower"), lambda row: estimate(row.conf_low), interval),
         Field(_("Upper"), lambda row: estimate(row.conf_high), interval),
@@ -218,7 +217,7 @@ def coefficient_table(fit: Fit, caption: str) -> Table:
         _("Response: {response}. Beta is the standardized coefficient.", response=names(fit.design.response)),
         ratio_note() if fit.shrunken and fit.covariance_factor is not None else None,
         independent if classical and not fit.shrunken else None,
-        stars_note() if has_stars and any(row.mark for row in fit.terms) else None,
+        note_of_stars(row.p_value for row in fit.terms) if has_stars else None,
     ]
     return terms_table(fit, caption, fields, notes)
 
@@ -253,7 +252,7 @@ def test_tables(fit: Fit) -> list[Table]:
             scope if among_all else None,
             unsaved if all(math.isnan(row.test_estimate) for row in rows) else None,
         ),
-        stars_note() if any(mark(p_of(row)) for row in rows) else None,
+        note_of_stars(map(p_of, rows)),
     ]
     return [table(_("{test}: estimates and tests", test=test_title(test)), rows, fields, notes)]
 
