@@ -1,7 +1,7 @@
 """How an option is declared, and checks on the numbers and names that users pass for one."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import Field, field, fields
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
 T = TypeVar("T")
+R = TypeVar("R", bound="DataclassInstance")
 
 Form = Literal[
     "text",
@@ -109,6 +110,11 @@ def given(record: "DataclassInstance") -> dict[str, object]:
         for each, value in values.items()
         if type(value) is not type(each.default) or value != each.default
     }
+
+
+def record_from(record: type[R], options: Mapping[str, object]) -> R:
+    """The `record` of those of the `options` that are its fields."""
+    return record(**{each.name: options[each.name] for each in fields(record) if each.name in options})
 
 
 def names_listed(value: str | Iterable[str] | None) -> tuple[str, ...]:
