@@ -1,0 +1,37 @@
+"""The chapter's mediation and path table."""
+
+from collections.abc import Iterator
+
+from ridgelab.common.i18n import _
+from ridgelab.report import mediation, path_analysis
+from ridgelab.report.document import Block
+from ridgelab.report.numbers import count
+from ridgelab.report.phrases import paragraph
+from ridgelab.report.study.notation import MAX_ROWS, Notation
+from ridgelab.study.study import Study
+
+
+def mediations(study: Study, notation: Notation) -> list[Block]:
+    blocks: list[Block] = []
+    for result in study.mediations:
+        if result.model.n != study.model.n:
+            fewer = _(
+                "The mediation uses the {n} observations that have the mediators too.",
+                n=count(result.model.n),
+            )
+            blocks += paragraph(fewer)
+        blocks += mediation.body(result, notation.terms)
+    return blocks
+
+
+def paths(study: Study, notation: Notation) -> list[Block]:
+    if (result := study.path_analysis) is None:
+        return []
+    shown = path_analysis.path_table(result, notation.term_cell, notation.term, MAX_ROWS)
+    return path_analysis.body(result, shown, notation.terms)
+
+
+def indirect_effects(study: Study, notation: Notation) -> Iterator[str]:
+    """For the summary."""
+    for result in study.mediations:
+        yield from mediation.verdicts(result, notation.terms)

@@ -1,0 +1,353 @@
+"""Mediation: how much of a variable's effect goes through other variables, which stand in parallel.
+
+    Y = c·X + covariates        M = a·X + covariates        Y = c′·X + Σ b·M + covariates
+
+By least squares on the same rows, c = c′ + Σ a·b. Each a·b is an indirect effect, and its interval is the
+percentile bootstrap's (Preacher and Hayes, 2008).
+"""
+
+import math
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from ridgelab.common.errors import FitError, FormulaError, Option, OptionError
+from ridgelab.common.i18n import N_
+from ridgelab.common.options import checked_integer, checked_level, names_listed
+from ridgelab.estimators.ols import ols
+from ridgelab.findings import Finding, distinct
+from ridgelab.findings.comparing import ResamplesSkipped
+from ridgelab.findings.inference import UnnamedGroups
+from ridgelab.findings.paths import FewGroupsResampled, IndirectUntested, NoInterval
+from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.resampling.bootstrap import Resampled
+from ridgelab.fitting.resampling.indirect import indirect_draws
+from ridgelab.fitting.resampling.resamples import checked_replications
+from ridgelab.inference.plan import plan_of
+from ridgelab.inference.reading import group_count
+from ridgelab.inference.unnamed_groups import FEWEST_CLUSTERS, sharing
+from ridgelab.model import Model, ModelResult, check_predictors
+from ridgelab.model.formula.design import expression_of
+from ridgelab.model.formula.factors import Level
+from ridgelab.model.formula.tree import quoted
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.significance import SIGNIFICANCE
+from ridgelab.study.options import StudyOptions, columns_called
+from ridgelab.study.path_analysis import check_linear
+from ridgelab.study.row_sums import described_sum
+from ridgelab.study.side_by_side.models import _on_shared_rows as on_shared_rows
+from ridgelab.study.side_by_side.stars import Stars, by_verdicts
+
+MAX_MEDIATORS = 10
+"""Each mediator has an equation of its own, and more than this are refused."""
+
+ENOUGH_GROUPS = 30
+"""With fewer groups, the interval of an indirect effect is known to be too narrow."""
+
+
+@dataclass(frozen=True)
+class Indirect:
+    """The path through one mediator. That through all of them has no `mediator`, `a` or `b`."""
+
+    mediator: str | None
+    a: float
+    b: float
+    indirect: float
+    standardized: float
+    """In standard deviations of the response, for one of the focus."""
+    share: float
+    """Of the total effect. NaN unless that is significant, and every part of it has its sign."""
+    std_error: float = math.nan
+    conf_low: float = math.nan
+    conf_high: float = math.nan
+    significant: bool | None = None
+    """Whether the interval excludes 0."""
+
+    def with_interval(self, draws: Array, level: float) -> "Indirect":
+        spread = Resampled.of(self.indirect, draws, level)
+        excluded = spread.low > 0 or spread.high < 0
+        return replace(
+            self, std_error=spread.std_dev, conf_low=spread.low, conf_high=spread.high, significant=excluded
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Mediation(ModelResult):
+    """`model` is that of the last equation, which has the mediators."""
+
+    kind = "mediation"
+
+    given: Model
+    focus: str
+    total: float
+    total_p: float
+    direct: float
+    direct_p: float
+    """Each p is that of the test that suits the rows, or NaN where that test is about another estimate."""
+    paths: tuple[Indirect, ...]
+    total_indirect: Indirect
+    equations: tuple[Fit, ...]
+    """The response without the mediators, each mediator, and the response with them."""
+    stars: tuple[Stars, ...]
+    group: str | None
+    """The column whose groups are drawn whole."""
+    notes: tuple[Finding, ...]
+    replications: int
+    seed: int
+    level: float
+
+    @property
+    def pattern(self) -> Literal["partial", "opposed", "direct_not_established"] | None:
+        """How the direct effect stands to a significant indirect one. No test can show that it is 0."""
+        if not self.total_indirect.significant or math.isnan(self.direct_p):
+            return None
+        if self.direct_p >= SIGNIFICANCE:
+            return "direct_not_established"
+        return "partial" if self.direct * self.total_indirect.indirect > 0 else "opposed"
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return distinct([*self.model.findings, *self.notes])
+
+    def shown(self, figures: Collection[str]) -> Iterable[object]:
+        return self.equations
+
+    def content(self) -> dict[str, object]:
+        effects = ("focus", "total", "total_p", "direct", "direct_p", "paths", "total_indirect", "pattern")
+        return {
+            name: getattr(self, name)
+            for name in (*effects, "replications", "seed", "level", "group", "equations")
+        }
+
+
+def mediation(
+    model: Model,
+    focus: str | Sequence[str] | None = None,
+    mediators: str | Sequence[str] | None = None,
+    *,
+    replications: int = 5000,
+    seed: int = 0,
+    level: float = 0.95,
+) -> Mediation:
+    """The effect of `focus` on the response, as a direct effect and an indirect one through each mediator.
+
+    The model's other terms are covariates in every equation. The `mediators` may be in its formula or not.
+    All the equations are fitted by least squares, on the same rows and with any absorbed effects. An indirect
+    effect's interval holds the central `level` of `replications` resamples, which are drawn from `seed`: of
+    whole groups where there are groups. A series has no interval. None of this shows cause.
+    """
+    check_predictors(model)
+    check_linear(model)
+    replications, seed = checked_replications(replications), checked_integer("seed", seed, 0)
+    level, typed = checked_level(level), [str(name) for name in names_listed(mediators)]
+    outcome = _with_mediators(model, typed)
+    outcome.check_least_squares()
+    through = list(dict.fromkeys(_mediator(outcome, name) for name in typed))
+    x = _focus(outcome, names_listed(focus), through)
+    equations = [each.as_sample for each in _equations(outcome, through, model.whole)]
+    _check_estimable(equations[-1], [x, *through])
+    fits = tuple(map(ols, equations))
+    stars = tuple(map(by_verdicts, fits))
+    total, *a, direct = (float(fit.slopes[fit.design.names.index(x)]) for fit in fits)
+    last, (total_p, direct_p) = equations[-1], (_p_of(x, stars[at]) for at in (0, -1))
+    b = fits[-1].slopes[last.positions(through)].tolist()
+    products, unit = np.multiply(a, b).tolist(), float(last.spectrum.scaling.slope_units[last.names.index(x)])
+    divisible = total_p < SIGNIFICANCE and all(part * total > 0 for part in (direct, *products))
+    paths = [
+        Indirect(name, first, second, size, size / unit, size / total if divisible else math.nan)
+        for name, first, second, size in [
+            *zip(through, a, b, products, strict=True),
+            (None, math.nan, math.nan, math.fsum(products)),
+        ]
+    ]
+    group, notes = last.structure.group, list[Finding]()
+    if group and not outcome.structure.group:
+        notes.append(UnnamedGroups(columns=[group]))
+    if reason := _why_untested(last):
+        notes.append(IndirectUntested(reason=reason))
+    else:
+        draws = _draws(last, [x, *through], replications, seed)
+        paths = [path.with_interval(each, level) for path, each in zip(paths, draws.T, strict=True)]
+        notes += _about_resamples(last, draws)
+    effects = total, total_p, direct, direct_p, tuple(paths[:-1]), paths[-1]
+    return Mediation(last, model, x, *effects, fits, stars, group, tuple(notes), replications, seed, level)
+
+
+def mediations_of(model: Model, options: StudyOptions) -> tuple[Mediation, ...]:
+    """A study's: for each variable in focus that is no mediator, with the others among the covariates."""
+    if not (mediators := names_listed(options.mediators)):
+        return ()
+    kept, focus = options.candidates(model), names_listed(options.focus)
+    each = [name for name in focus if name not in mediators] or [focus]
+    return tuple(mediation(kept, name, mediators, seed=options.seed) for name in each)
+
+
+# Which terms are meant.
+
+
+def _with_mediators(model: Model, mediators: Sequence[str]) -> Model:
+    """The model of the terms that `model` has kept, and of those mediators that are not among them."""
+    if not 0 < len(mediators) <= MAX_MEDIATORS:
+        template = N_("Name from 1 to {limit} mediators with {option}.")
+        raise OptionError("needs_mediators", template, limit=MAX_MEDIATORS, option=Option("mediators"))
+    columns = {column.name for column in model.source.columns} if model.source else set()
+    added = []
+    for name in mediators:
+        if name in (model.response, *model.design.sources[-1]):
+            raise _two_roles(name)
+        try:
+            columns_called(model, name)
+        except FormulaError:
+            added.append(quoted(name) if name in columns else name)
+    if not added and model.whole is model:
+        return model
+    return model.vary(formula=" + ".join([model.design.formula, *added]))
+
+
+def _mediator(model: Model, name: str) -> str:
+    term = _one_term(model, name)
+    parts = model.design.features[model.names.index(term)].parts
+    described = described_sum(model).value()
+    if described.response.two_valued:
+        raise _not_a_quantity(model.response)
+    if len(parts) > 1 or isinstance(parts[0], Level) or described.spreads[parts[0]].two_valued:
+        raise _not_a_quantity(name)
+    return term
+
+
+def _focus(model: Model, named: Sequence[str], mediators: Sequence[str]) -> str:
+    """It need not be named where there are no covariates."""
+    named = named or [term for term in model.design.groups if term not in mediators]
+    if len(named) != 1:
+        template = N_("Name one variable whose effect the mediators may carry, with {option}.")
+        raise OptionError("needs_focus", template, option=Option("focus"))
+    if (term := _one_term(model, named[0])) in mediators:
+        raise _two_roles(named[0])
+    return term
+
+
+def _one_term(model: Model, name: str) -> str:
+    """The one column that is the effect of `name`. A level's column is its contrast with the baseline."""
+    design, columns = model.design, columns_called(model, name)
+    variables = {variable for at in columns for variable in design.variables[at]}
+    sharing = [
+        design.features[at] for at, held in enumerate(design.variables) if variables.intersection(held)
+    ]
+    if len({feature.group for feature in sharing}) > 1:
+        raise FitError(
+            "mediation_needs_one_term",
+            N_(
+                "'{name}' stands in several terms ({terms}), so it has no one effect for a mediation. Leave "
+                "its powers and products out of the formula."
+            ),
+            name=name,
+            terms=[feature.name for feature in sharing],
+        )
+    if len(columns) > 1:
+        raise FitError(
+            "mediation_needs_one_term",
+            N_(
+                "'{name}' has several categories. A mediator must be a quantity, and the focus may be one "
+                "category against the baseline, as in {option}."
+            ),
+            name=name,
+            option=Option("focus", model.names[columns[0]]),
+        )
+    return model.names[columns[0]]
+
+
+def _two_roles(name: str) -> OptionError:
+    template = N_("'{name}' cannot be a mediator and also the focus or the response.")
+    return OptionError("mediator_has_two_roles", template, name=name)
+
+
+def _not_a_quantity(name: str) -> FitError:
+    return FitError(
+        "mediation_needs_quantities",
+        N_(
+            "A mediation by least squares needs a response and mediators that are quantities, and '{name}' "
+            "is a yes or a no, or a category."
+        ),
+        name=name,
+    )
+
+
+def _check_estimable(model: Model, terms: Sequence[str]) -> None:
+    """Least squares drops the later column of an exact dependence, and another would take up its effect."""
+    tied = {
+        at
+        for each in model.spectrum.relations
+        for at in (each.term, *np.flatnonzero(each.coefficients).tolist())
+    }
+    for at in model.positions(terms):
+        if at in tied or not model.independent.scaling.in_fit[at]:
+            raise FitError(
+                "mediation_not_estimable",
+                N_(
+                    "'{name}' is constant, or is fixed by the other terms or the absorbed effects, so it has "
+                    "no effect of its own."
+                ),
+                name=model.names[at],
+            )
+
+
+# The equations.
+
+
+def _equations(outcome: Model, mediators: Sequence[str], given: Model) -> list[Model]:
+    """Each is a model in its own right, so that it is tested on its own terms. They agree on the rows."""
+    design, independent = outcome.design, outcome.structure.kind == "independent"
+    before = design.subset(at for at, name in enumerate(design.names) if name not in mediators)
+    lefts = [expression_of(design.features[at].parts[0]) for at in outcome.positions(mediators)]
+    formulas = [replace(before, left=left).formula for left in (design.left, *lefts)]
+    keywords = {}
+    if independent and (group := _unnamed_groups(outcome, formulas[1:])):
+        outcome = outcome.vary(group=group)
+    elif independent and not plan_of(outcome).trend:
+        keywords = {"time": "none"}  # Or a column that one equation does not use might be taken for groups.
+    earlier = [outcome.vary(formula=formula, **keywords) for formula in formulas]
+    return list(on_shared_rows([*earlier, outcome, given])[:-1])
+
+
+def _unnamed_groups(outcome: Model, formulas: Sequence[str]) -> str | None:
+    """An unused column whose groups share the residuals of the response, or of a mediator."""
+    unused = {each.column for each in outcome.groupings if len(each.labels) >= FEWEST_CLUSTERS}
+    models = [outcome, *(outcome.vary(formula=formula) for formula in formulas)] if unused else []
+    return next(
+        (each.column for model in models for each in sharing(model).clusters if each.column in unused), None
+    )
+
+
+def _p_of(term: str, stars: Stars) -> float:
+    return next((row.p_value for row in stars.terms if row.term == term and not row.own_row), math.nan)
+
+
+# The bootstrap.
+
+
+def _why_untested(model: Model) -> NoInterval | None:
+    if model.structure.kind == "series":
+        return "series"
+    if model.structure.kind != "independent" and group_count(model) < FEWEST_CLUSTERS:
+        return "few_groups"
+    if plan_of(model).trend:
+        return "trending_rows"
+    return None if plan_of(model).tests else "no_test"
+
+
+def _draws(model: Model, terms: Sequence[str], replications: int, seed: int) -> Array:
+    """Resamples by paths, with their sum last. `terms` are the focus and the mediators."""
+    own = model.positions(terms)
+    covariates = [at for at in np.flatnonzero(model.independent.scaling.in_fit).tolist() if at not in own]
+    rows, groups = model.all_rows().with_terms([*covariates, *own]), model.places and model.places.groups
+    draws = indirect_draws(rows, len(own) - 1, groups, [], replications, seed)
+    return np.column_stack([draws, draws.sum(axis=1)])
+
+
+def _about_resamples(model: Model, draws: Array) -> Iterator[Finding]:
+    if model.structure.kind != "independent" and group_count(model) < ENOUGH_GROUPS:
+        yield FewGroupsResampled(groups=group_count(model))
+    if skipped := int(np.isnan(draws[:, 0]).sum()):
+        yield ResamplesSkipped(count=skipped, total=len(draws))
