@@ -24,6 +24,7 @@ if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HO
     from ridgelab.estimators.generalized_ridge import generalized_ridge as generalized_ridge
     from ridgelab.estimators.latent_root import latent_root as latent_root
     from ridgelab.estimators.liu import liu as liu
+    from ridgelab.estimators.logistic import logistic as logistic
     from ridgelab.estimators.ols import ols as ols
     from ridgelab.estimators.pcr import pcr as pcr
     from ridgelab.estimators.pls import pls as pls
@@ -45,6 +46,7 @@ if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HO
     from ridgelab.fitting.selection.stepwise import stepwise as stepwise
     from ridgelab.model import Model as Model
     from ridgelab.model.where import describe as describe
+    from ridgelab.running import run as run
     from ridgelab.spss_syntax.run import spss as spss
     from ridgelab.study.forecasting.forecast import forecast as forecast
     from ridgelab.study.side_by_side.models import models as models
@@ -67,6 +69,7 @@ _HOMES = {
     "load": "fitting.saved.files",
     "predict": "fitting.saved.files",
     "residuals": "fitting.diagnostics.residuals",
+    "run": "running",
     "spss": "spss_syntax.run",
     "simulate": "fitting.resampling.simulate",
     "trace": "estimators.trace",

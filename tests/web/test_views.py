@@ -17,6 +17,7 @@ from ridgelab.common.errors import RidgelabError
 from ridgelab.common.i18n import LANGUAGES, language
 from ridgelab.estimators.registry import ESTIMATORS
 from ridgelab.report.document import Column, Table
+from ridgelab.study.forecasting.grid import as_csv, as_source
 from ridgelab.web import methods, scenarios
 from ridgelab.web.choices import Choices, typed_value
 from ridgelab.web.datasets import DataSet
@@ -197,8 +198,8 @@ def test_the_file_of_scenarios_runs_nothing_in_a_spreadsheet_and_reads_back_the_
         ("=cmd|a", "1994", "1995", "-4%"),
         ("b", "1994", "1995", "0.5%"),
     ]
-    assert b"\n=" not in scenarios.as_csv(grid)
-    assert scenarios.grid_of(scenarios.as_source(grid, "a.csv")) == grid
+    assert b"\n=" not in as_csv(grid)
+    assert scenarios.grid_of(as_source(grid)) == grid
 
 
 def test_a_long_table_advises_no_file_that_the_page_lacks():

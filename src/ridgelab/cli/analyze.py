@@ -6,15 +6,18 @@ from cyclopts import Parameter
 
 import ridgelab as rl
 from ridgelab.cli.inputs import File, Formula, Modelling
-from ridgelab.cli.outputs import ChapterOutput, Output
+from ridgelab.cli.outputs import ChapterOutput, Output, deliver
 from ridgelab.cli.records import with_options
-from ridgelab.common.i18n import N_
+from ridgelab.common import lists
+from ridgelab.common.errors import Option, RidgelabError, spelling_options
+from ridgelab.common.i18n import N_, language
 from ridgelab.common.options import declared
 from ridgelab.fitting.selection.method import Method
 from ridgelab.study.options import StudyOptions
+from ridgelab.study_file.plan import Plan
 
 
-# Every command that takes a model has --drop, and a study reads it from the model.
+# Every command that takes a model has --drop already.
 @with_options([each for each in declared(StudyOptions) if each.name != "drop"], tuning=True)
 def analyze(
     file: File,
@@ -34,9 +37,40 @@ def analyze(
     ridgelab analyze data.csv "y ~ . - year" --scenarios scenarios.xlsx --symbols y=C,x1=P -o chapter.docx
     ```
     """
-    inputs = filter(None, [file, options.get("scenarios")])
-    seed = options.get("seed") or 0
-    out.run(lambda: rl.analyze(data.model(file, formula, seed, gather_groups=True), **options), *inputs)
+    keys = {**data.keywords(), **out.keywords(), **options, "drop": lists.items(data.drop) or None}
+    plan = Plan.of(file, formula, **keys)
+    deliver(plan.study, plan.inputs, plan.targets, plan.look)
+
+
+def run(
+    file: Annotated[str, Parameter(help=N_("A study file in TOML, or a study that the page has saved."))],
+    /,
+    *,
+    out: ChapterOutput = ChapterOutput(),
+) -> None:
+    """The study that a file describes, as analyze would do it.
+
+    Its keys are data, formula and the options of analyze. Paths in it are relative to it. An option that is
+    given here takes the place of the file's.
+
+    ```
+    ridgelab run study.toml
+    ridgelab run study.toml -o chapter.docx --lang zh
+    ```
+    """
+    from ridgelab.running import plan_in
+
+    plan = plan_in(file, **out.keywords())
+    with language(plan.targets.lang):
+        try:
+            deliver(plan.study, [file, *plan.inputs], plan.targets, plan.look)
+        except RidgelabError as error:
+            with spelling_options(_as_key):  # It is worded here, in the file's own language and terms.
+                raise RidgelabError(error.code, "{message}", message=error.message()) from error
+
+
+def _as_key(option: Option) -> str:
+    return option.name if option.value is None else f'{option.name} = "{option.value}"'
 
 
 @with_options(declared(Method), tuning=True)

@@ -9,6 +9,7 @@ from ridgelab.estimators.registry import ESTIMATORS
 COMMANDS = {
     N_("The study"): [
         ("analyze", "analyze", N_("The whole study, written up as a results section.")),
+        ("run", "analyze", N_("The same study, from a file that holds its options.")),
         ("describe", "study", N_("The columns of a file, as they are read.")),
         ("correlations", "study", N_("Means, standard deviations and Pearson's correlations.")),
         ("residuals", "analyze", N_("Influential rows, tests of the errors, and robust standard errors.")),

@@ -1,10 +1,11 @@
-"""The command, or the Python, that gives a result again from the same rows."""
+"""The command, the study file or the Python that gives a result again from the same rows."""
 
 import math
 import os
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from ridgelab.common import lists
 from ridgelab.common.i18n import _, current_language
@@ -24,6 +25,9 @@ Options = Mapping[str, object]
 _Word = tuple[str, str | None]
 """A flag with the sign after it, or nothing, and then any text that a shell must pass on as it is."""
 
+_LONGEST_COMMAND = 200
+"""The characters in a command's arguments, past which it fills more than two lines of a page."""
+
 _BARE = re.compile(r"[\w.+=:/-]+")
 _UNSAFE = re.compile(r'["`“”„\n]|\$(?![\s)/]|\Z)|![^\s=]|!\Z|\\[\\$]|\\\Z|%\w+%')
 """What a POSIX shell, PowerShell or the Windows command prompt acts on between double quotes."""
@@ -35,6 +39,41 @@ def reproducing(data: Model | Provenance, function: str, options: Options) -> li
     if is_file(model.origin):
         return reproducing_on_data(model.origin, function, model.formula, {**_flags(model), **options})
     return _python(f"model = {_made(model, 'data')}", _call(f"rl.{function}", ["model"], options))
+
+
+def reproducing_study(data: Model, options: Options) -> list[Block]:
+    """How to repeat `analyze`: by a command if it is short and suits every shell, or else by a study file."""
+    model = Provenance.of(data)
+    if not is_file(model.origin):
+        return reproducing(model, "analyze", options)
+    keys = study_keys(model, {**options, "lang": None if current_language() == "en" else current_language()})
+    texts = [text or "" for _flag, text in _words("analyze", [], keys)]
+    short = len(" ".join(texts)) <= _LONGEST_COMMAND and not isinstance(keys.get("scenarios"), list)
+    if short and all(_for_any(text) for text in texts):
+        return reproducing(model, "analyze", options)
+    lead = _(
+        "Saved as study.toml, this file reproduces these results by {command} (ridgelab {version}):",
+        command="ridgelab run study.toml",
+        version=__version__,
+    )
+    return [Paragraph(lead), Code(study_text(keys).rstrip())]
+
+
+def study_keys(data: Model | Provenance, options: Options) -> dict[str, Any]:
+    """The keys of the study file for `analyze` with these options, for a model of a file."""
+    model = Provenance.of(data)
+    read = {"data": model.origin.name, "formula": model.formula, **dict(model.origin.options)}
+    return dict(_given({**read, **_flags(model), **options}))
+
+
+def study_text(keys: Options) -> str:
+    """As TOML, with a line for each row of any scenarios."""
+    import tomlkit
+
+    document = tomlkit.item(dict(keys))
+    if isinstance(keys.get("scenarios"), list):
+        document["scenarios"].multiline(True)
+    return tomlkit.dumps(document)
 
 
 def unless_usual(level: float) -> float | None:
@@ -111,11 +150,7 @@ def reproducing_command(function: str, arguments: Sequence[str], options: Option
 
 def _commands(function: str, arguments: Sequence[str], options: Options) -> dict[str, str]:
     """A "command" for every shell or else for this system's. Windows then gets one for "powershell" too."""
-    words: list[_Word] = [("", text) for text in ("ridgelab", function.replace("_", "-"), *arguments)]
-    for name, value in _given(options).items():
-        flag = "--" + name.replace("_", "-")
-        for each in value if name == "also" and isinstance(value, list) else [value]:
-            words += _option(flag, _single_quoted(str(each)) if name in ("where", "also") else each)
+    words = _words(function, arguments, options)
 
     def line(quote: Callable[[str], str]) -> str:
         return " ".join(flag + quote(text) if text is not None else flag for flag, text in words)
@@ -127,6 +162,15 @@ def _commands(function: str, arguments: Sequence[str], options: Options) -> dict
     if any(map(_needs_legacy, texts)):
         powershell = f"& {{ $PSNativeCommandArgumentPassing = 'Legacy'; {powershell} }}"
     return {"command": line(_for_command_prompt), "powershell": powershell}
+
+
+def _words(function: str, arguments: Sequence[str], options: Options) -> list[_Word]:
+    words: list[_Word] = [("", text) for text in ("ridgelab", function.replace("_", "-"), *arguments)]
+    for name, value in _given(options).items():
+        flag = "--" + name.replace("_", "-")
+        for each in value if name == "also" and isinstance(value, list) else [value]:
+            words += _option(flag, _single_quoted(str(each)) if name in ("where", "also") else each)
+    return words
 
 
 def _single_quoted(condition: str) -> str:

@@ -1,22 +1,13 @@
-"""The grid of scenarios, to and from a file. It is read as the file that the copied command will read."""
-
-import csv
-import io
-from collections.abc import Sequence
-from pathlib import Path
+"""The grid of scenarios, and how a table that is uploaded fills it."""
 
 from ridgelab.common.errors import LimitError
 from ridgelab.common.i18n import N_
-from ridgelab.data import Origin, Source
-from ridgelab.data.files import stream_source
-from ridgelab.data.options import settle
+from ridgelab.data import Source
 from ridgelab.model.formula.tree import number_text
 from ridgelab.study.forecasting import headers
+from ridgelab.study.forecasting.grid import Grid
 from ridgelab.study.forecasting.table import TypedTable
 from ridgelab.web import limits
-
-Grid = Sequence[Sequence[str]]
-"""Rows of text, of which the first has the names."""
 
 
 def is_filled(grid: Grid) -> bool:
@@ -27,29 +18,6 @@ def is_heading(name: str) -> bool:
     """Whether a column so named gives each row's scenario or time."""
     return any(
         headers.named(each, [name]) for each in (headers.SCENARIO, headers.FROM, headers.TO, headers.TIME)
-    )
-
-
-def as_csv(grid: Grid) -> bytes:
-    """Without its empty columns. Each row is on the line that the grid gives it."""
-    header, *rows = grid
-    used = [at for at in range(len(header)) if any(at < len(row) and row[at] for row in rows)]
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [_inert(row[at]) if at < len(row) else "" for at in used] for row in [header, *rows]
-    )
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula. The space is passed over when it is read."""
-    return f" {cell}" if cell.startswith(("=", "@", "+", "-")) and any(map(str.isalpha, cell)) else cell
-
-
-def as_source(grid: Grid, name: str) -> Source:
-    origin = Origin(name, "file", (Path(name),))
-    return stream_source(
-        io.BytesIO(as_csv(grid)), origin, settle({"totals": "keep", "transpose": False}, " ".join(grid[0]))
     )
 
 

@@ -15,6 +15,7 @@ from ridgelab.model import Model
 from ridgelab.model.spec import KEYWORDS
 from ridgelab.report.look import Look
 from ridgelab.report.phrases import Names
+from ridgelab.report.reproduce import look_options, study_keys
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.study import Study
 from ridgelab.web import methods, scenarios
@@ -96,10 +97,13 @@ class Work:
         grid = self.choices.scenarios
         if not scenarios.is_filled(grid):
             return self.study
-        source = self.data.results.get(
-            grid, lambda: scenarios.as_source(grid, self.file_name("scenarios.csv"))
-        )
-        return self._study(**self._fitting, scenarios=source, holds=self.choices.forecast.get("holds"))
+        return self._study(**self._fitting, scenarios=grid, holds=self.choices.forecast.get("holds"))
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        """Those of the study file."""
+        study = self.with_forecast
+        return study_keys(study.model, study.options.keywords | look_options(self.look))
 
     @property
     def _fitting(self) -> dict[str, Any]:

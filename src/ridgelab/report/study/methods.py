@@ -12,10 +12,11 @@ from ridgelab.report.fit import particulars
 from ridgelab.report.look import current_look
 from ridgelab.report.numbers import brief, percent
 from ridgelab.report.phrases import Names, bracketed, paragraph
-from ridgelab.report.reproduce import look_options, reproducing
+from ridgelab.report.reproduce import look_options, reproducing_study
 from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.wording import first
 from ridgelab.study.effect_rows import rows_trend, source_of
+from ridgelab.study.forecasting.grid import is_grid
 from ridgelab.study.study import Study
 
 _TESTS = {
@@ -146,14 +147,14 @@ def methods(study: Study) -> list[Block]:
     cited = Cited()
     text = paragraph(*_estimation(study, cited), *_judgement(study, cited))
     options = dict(study.options.keywords)
-    if study.forecast:
+    if study.forecast and not is_grid(study.options.scenarios):
         options["scenarios"] = (
             study.forecast.origin.name if study.forecast.origin.paths else _Variable("scenarios")
         )
     if study.model.inputs:  # In Python, the look is given to `save`.
         options |= look_options(current_look())
     works: list[Block] = [Heading(_("References"), role="unnumbered"), References(sorted(cited.works))]
-    return [*text, *reproducing(study.model, "analyze", options), *(works if cited.works else [])]
+    return [*text, *reproducing_study(study.model, options), *(works if cited.works else [])]
 
 
 def _estimation(study: Study, cited: Cited) -> Iterator[str]:

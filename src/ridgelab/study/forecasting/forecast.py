@@ -40,6 +40,7 @@ from ridgelab.model.formula.periods import Calendar
 from ridgelab.model.formula.tree import Call, names_in
 from ridgelab.numerics.dd import Array
 from ridgelab.study.forecasting.figures import HOLDS
+from ridgelab.study.forecasting.grid import as_source, is_grid
 from ridgelab.study.forecasting.headers import USUAL_HEADINGS
 from ridgelab.study.forecasting.paths import Path, Projector, cells_of
 from ridgelab.study.forecasting.response import Response
@@ -63,9 +64,10 @@ def forecast(
     """The response's path under each scenario, in its original units, with intervals and its peak.
 
     `fit` is a study, a linear fit or the path of a saved one.
-    `scenarios` is a file, a frame, a dict of columns or a list of dicts. It has a row for each scenario and
-    period, under `scenario`, `from` and `to`, and a column for each variable with its yearly growth, such as
-    5% or 0.05. Or it has a row for each scenario and year, with the variables' future values.
+    `scenarios` is a file, a frame, a dict of columns, a list of dicts, or rows of text below a row of names.
+    It has a row for each scenario and period, under `scenario`, `from` and `to`, and a column for each
+    variable with its yearly growth, such as 5% or 0.05. Or it has a row for each scenario and year, with the
+    variables' future values.
     `holds` says what its bare numbers are, where that is unclear: "fractions", "percents" or "values".
     With `anchor="last"`, a series' path is the equation's value plus the last residual, so it starts where
     the data end. With "none" it is the equation's own value, `fitted`. The default is the study's, or "last".
@@ -149,6 +151,8 @@ def _read(fit: Fit, scenarios: object, holds: str | None, options: ReadOptions) 
 
 def _as_table(given: Any) -> Any:
     """A named index is among the columns, and a dict may have each scenario's rows under its name."""
+    if is_grid(given):
+        return as_source(given)
     if any(getattr(getattr(given, "index", None), "names", ())):
         return given.reset_index(drop=any(name in given.columns for name in given.index.names))
     if isinstance(given, Mapping) and given:

@@ -16,8 +16,8 @@ from ridgelab.report.study import accuracy as accuracy_section
 from ridgelab.report.study import effects as effects_section
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.wording import page_wording
+from ridgelab.study.forecasting.grid import as_csv
 from ridgelab.web.markup import document_markup, markup
-from ridgelab.web.scenarios import as_csv
 from ridgelab.web.work import Work
 
 
@@ -77,5 +77,5 @@ def code(work: Work) -> object:
     study = work.with_forecast
     options = study.options.keywords
     if "scenarios" in options:
-        options["scenarios"] = options["scenarios"].origin.name
+        options["scenarios"] = work.file_name("scenarios.csv")
     return code_to_write(study.model, "analyze", options, work.file_name("report.docx"), work.look)

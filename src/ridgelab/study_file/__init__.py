@@ -1,0 +1,1 @@
+"""A study as one record of options, and that record as a file."""
