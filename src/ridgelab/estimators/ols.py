@@ -96,7 +96,7 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
 
     def solve(self, problem: Problem) -> Solution[Settings]:
         """A fold with too few rows gets the shortest of the solutions."""
-        if parts := _partition(problem, self.blocks):
+        if parts := partition(problem, self.blocks):
             problem = problem.keep(list(chain(*parts)))
         spectrum = problem.independent if problem.has_least_squares else problem.spectrum
         return Solution(self, problem, Estimate.ridge(spectrum, 0.0), Settings())
@@ -105,7 +105,7 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
         self, solution: Solution[Settings], notes: Sequence[Finding]
     ) -> Fit[Settings, LeastSquaresTables]:
         model, level = solution.model, checked_level(self.level)
-        blocks = [range(end) for end in accumulate(map(len, _partition(model, self.blocks)))]
+        blocks = [range(end) for end in accumulate(map(len, partition(model, self.blocks)))]
         tables = LeastSquaresTables(
             partial_correlations(solution),
             _block_steps(model, blocks),
@@ -168,7 +168,7 @@ def partial_correlations(solution: Solution[Settings]) -> tuple[TermCorrelation,
     return tuple(map(TermCorrelation, solution.problem.names, *columns))
 
 
-def _partition(model: Problem, blocks: Sequence[str | Sequence[str]] | None) -> list[list[int]]:
+def partition(model: Problem, blocks: Sequence[str | Sequence[str]] | None) -> list[list[int]]:
     if not blocks:
         return []
     listed = blocks if isinstance(blocks, Iterable) and not isinstance(blocks, str) else [blocks]

@@ -44,6 +44,8 @@ class VariableTest:
     """The denominator's."""
     test_df: float = np.nan
     """The denominator's degrees of freedom in the verdict's test."""
+    test_f: float = np.nan
+    """Its F, where it has one statistic."""
 
 
 def variable_tests(model: Model) -> tuple[VariableTest, ...]:
@@ -149,14 +151,16 @@ def _judged(model: Model, row: VariableTest, subject: _Subject, contrasts: Array
         "holds" if significant else "classical_only" if row.classical_p < SIGNIFICANCE else "no_evidence"
     )
     row = replace(row, reason="trending_rows") if plan.trend in possible else row
-    return replace(row, p_value=outcome.p_value, test_df=outcome.df, significant=significant, verdict=verdict)
+    row = replace(row, p_value=outcome.p_value, test_df=outcome.df, test_f=outcome.f)
+    return replace(row, significant=significant, verdict=verdict)
 
 
 def _outcome(model: Model, subject: _Subject, parts: dict[Test, Array]) -> Outcome:
     """That with the largest p. One coefficient has the p that goes with its interval."""
     if len(subject.columns) == 1:
         tested, index = term_tests(model).estimates, subject.columns[0] + 1
-        return Outcome(float(tested.p_value[index]), float(tested.df[index]))
+        t = np.nan if plan_of(model).name == "series" else tested.estimate[index] / tested.std_error[index]
+        return Outcome(float(tested.p_value[index]), float(tested.df[index]), float(t * t))
     coordinates = Basis.of(model).coordinates
     outcomes = (test.outcomes([part], coordinates)[0] for test, part in parts.items())
     return max(outcomes, key=lambda outcome: outcome.p_value)
