@@ -119,6 +119,13 @@ class Modelling(Weighted):
         _model(N_("The column of years or dates; rows for their order; or none.")),
     ] = None
     group: Annotated[str | None, _model(N_("The column of regions, firms or other groups."))] = None
+    absorb: Annotated[
+        str | None,
+        _model(N_("Columns whose fixed effects are absorbed, as in firm,industry:year; or none.")),
+    ] = None
+    cluster: Annotated[str | None, _model(N_("The column by which errors and verdicts are clustered."))] = (
+        None
+    )
 
     def model(
         self, file: str, formula: str, fold_seed: int | None = None, *, gather_groups: bool = False

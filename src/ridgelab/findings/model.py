@@ -16,12 +16,15 @@ from ridgelab.findings.phrases import (
     TermNames,
 )
 
-Reason = Literal["missing", "undefined", "zero_weight", "no_earlier_period"]
+Reason = Literal["missing", "undefined", "zero_weight", "no_earlier_period", "alone"]
 _REASONS = {
     "missing": N_("Left out for a missing value in {columns}: {place}."),
     "undefined": N_("Left out because {columns} cannot be calculated there: {place}."),
     "zero_weight": N_("Left out because {columns} is 0 there: {place}."),
     "no_earlier_period": N_("Left out because no earlier period gives {columns}: {place}."),
+    "alone": N_(
+        "Left out for being the only row at a level of {columns}, whose effect fits it exactly: {place}."
+    ),
 }
 
 

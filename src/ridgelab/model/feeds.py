@@ -20,6 +20,7 @@ from ridgelab.model.formula.comparisons import SoughtTexts
 from ridgelab.model.formula.functions import is_missing
 from ridgelab.model.formula.tree import Call
 from ridgelab.model.keys import KeyRows
+from ridgelab.model.levels import Levels
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.numerics.dd import Array, Reals
 from ridgelab.numerics.rows import Rows
@@ -46,6 +47,15 @@ class Feed(ABC):
         """A feed of the same rows that is cheap to count. Its columns may be others."""
         return self
 
+    def with_design(self, design: Design) -> "Feed":
+        """The same rows, with the columns of `design`."""
+        raise TypeError("these rows cannot be read from their source")
+
+    @property
+    def levels(self) -> tuple[Levels, ...]:
+        """Of each factor that is absorbed."""
+        return ()
+
 
 @dataclass(eq=False)
 class Recorder:
@@ -64,6 +74,11 @@ class Recorder:
             self.parts.clear()
         return self
 
+    def taken(self) -> list[KeyRows]:
+        """What was kept, which the recorder then lets go."""
+        parts, self.parts = self.parts, []
+        return parts
+
     def record(self, block: Block, used: Rows) -> None:
         kept = np.ones(block.size, bool) if len(used) == block.size else np.isin(block.numbers, used.numbers)
         cells = {name: block.values[name].copy() for name in self.wanted}
@@ -79,10 +94,15 @@ class TableFeed(Feed):
     """It is filled by the first pass."""
     search: CodeSearch | None = None
     """With one, the first pass also checks the rows: for codes for missing, and for the formula's texts."""
+    levels: tuple[Levels, ...] = ()
 
     @property
     def wanted(self) -> Wanted:
-        return {**self.design.wanted, **self.weighting.wanted}
+        absorbed = {name: kind for each in self.levels for name, kind in each.wanted.items()}
+        return {**absorbed, **self.design.wanted, **self.weighting.wanted}
+
+    def with_design(self, design: Design) -> "TableFeed":
+        return replace(self, design=design)
 
     def sampled(self, weighting: Weighting) -> "TableFeed":
         return replace(self, weighting=weighting)
@@ -91,7 +111,8 @@ class TableFeed(Feed):
         return replace(self, design=self.design.outline(), recorder=None, search=None)
 
     def reduce_parts(self, work: Work[T], merge: Merge[T]) -> tuple[T, Omissions]:
-        design, weighting = self.design, self.weighting  # A cluster is sent these, and not the source.
+        # A cluster is sent these, and not the source.
+        design, weighting, levels = self.design, self.weighting, self.levels
         step = max(_BLOCK_CELLS // (len(design.names) + 1), 1024)
         recorder = self.recorder if self.recorder and not self.recorder.rows else None
         keys, limit = (recorder.wanted, recorder.limit) if recorder else ({}, 0)
@@ -105,7 +126,7 @@ class TableFeed(Feed):
 
             def rows() -> Iterator[Rows]:
                 for piece in (piece for block in blocks for piece in block.pieces(step)):
-                    complete = _complete_rows(piece, design, weighting, omitted)
+                    complete = _complete_rows(piece, design, weighting, levels, omitted)
                     sought.see(piece.values)
                     if limit:
                         recorded.record(piece, complete)
@@ -125,11 +146,14 @@ class TableFeed(Feed):
         return outcome, omitted
 
 
-def _complete_rows(block: Block, design: Design, weighting: Weighting, omitted: Omissions) -> Rows:
+def _complete_rows(
+    block: Block, design: Design, weighting: Weighting, levels: Sequence[Levels], omitted: Omissions
+) -> Rows:
     x, x_low = design.matrix(block)
     inverse_variances, counts = weighting.values(block)
-    rows = Rows(x, design.outcome(block), block.numbers, inverse_variances, counts, x_low)
-    if _is_complete(rows):
+    codes = np.array([each.codes(block.values) for each in levels]).T if levels else None
+    rows = Rows(x, design.outcome(block), block.numbers, inverse_variances, counts, x_low, codes)
+    if _is_complete(rows) and (codes is None or codes.min() >= 0):
         return rows
     weights, values = weighting.columns(block), design.values(block)
     terms = [((design.response,), rows.y[:, None]), (design.names, x)]
@@ -139,7 +163,8 @@ def _complete_rows(block: Block, design: Design, weighting: Weighting, omitted: 
     def blamed(names: Mapping[str, str]) -> dict[str, Array]:
         return {shown: np.where(failed & is_missing(values[key]), np.nan, 0) for key, shown in names.items()}
 
-    inputs = as_named({**blamed({name: name for name in design.wanted}), **weights})
+    labels = {name: block.values[name] for each in levels for name in each.columns}
+    inputs = as_named({**blamed({name: name for name in design.wanted}), **labels, **weights})
     lags = as_named(blamed({lag.key: lag.name for lag in design.lags}))
     return rows[usable_rows(block.numbers, inputs, terms, weights, omitted, lags)]
 

@@ -10,11 +10,13 @@ from typing import Any, TypeVar, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ridgelab.common.errors import FitError, OptionError, check_choice
+from ridgelab.common import lists
+from ridgelab.common.errors import FitError, Option, OptionError, check_choice
 from ridgelab.common.i18n import N_
 from ridgelab.common.result import Result, plain
 from ridgelab.data import Origin, ReadOptions, array_source, open_source
 from ridgelab.findings import Finding
+from ridgelab.findings.absorbed import AbsorbedTerms
 from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares
 from ridgelab.model.cases import MAX_NAMED
 from ridgelab.model.feeds import Merge, Work
@@ -22,6 +24,7 @@ from ridgelab.model.formula.design import Feature
 from ridgelab.model.formula.tree import Name
 from ridgelab.model.groupings import Grouping
 from ridgelab.model.keys import column_of_names, names_of_rows
+from ridgelab.model.levels import Levels
 from ridgelab.model.model_data import MIN_ROWS as MIN_ROWS
 from ridgelab.model.model_data import Foresight, ModelData, read_arrays, read_table
 from ridgelab.model.problem import Folds, Problem
@@ -49,11 +52,13 @@ class Model(Problem):
     `group` names the column of a panel's units, or of clusters. Left out, both are guessed.
     `where` keeps the rows that meet a condition, such as "year >= 1990".
     `family` says how the response depends on the terms. The default, "gaussian", is least squares.
+    `absorb` names columns whose effects are taken out, as ["firm", "year"] or "firm,industry:year".
+    `cluster` names the column by which errors and verdicts are clustered.
     `fold_seed` deals the rows into the folds of that seed at once, which spares cross-validation a pass.
     `gather_groups` holds the unused columns that could be groups at once, which spares the verdicts a pass.
     `options` say how to read `data`: see `ridgelab.data.ReadOptions`.
 
-    The formula and the keywords from `weights` to `family` are the model's `spec`, which may be given in
+    The formula and the keywords from `weights` to `cluster` are the model's `spec`, which may be given in
     place of the formula. `vary` changes them, `drop` takes out terms, and `from_arrays` models a matrix.
     """
 
@@ -68,19 +73,38 @@ class Model(Problem):
         group: str | None = None,
         where: str | None = None,
         family: str | None = None,
+        absorb: str | Sequence[str] | None = None,
+        cluster: str | None = None,
         fold_seed: int | None = None,
         gather_groups: bool = False,
         **options: Unpack[ReadOptions],
     ) -> None:
         self.spec = spec = (formula if isinstance(formula, Spec) else Spec(formula)).updated(
-            weights=weights, frequencies=frequencies, time=time, group=group, where=where, family=family
+            weights=weights,
+            frequencies=frequencies,
+            time=time,
+            group=group,
+            where=where,
+            family=family,
+            absorb=absorb,
+            cluster=cluster,
         )
         self._family = GAUSSIAN if spec.family is None else family_named(spec.family)
         if not isinstance(data, ModelData):
             table = open_source(data, spec.formula, **options)
             table = screened_for(with_labels_filled_down(table, spec.formula, spec.group), spec.where)
             data = read_table(table, spec, Foresight(fold_seed, gather_groups))
-        self._data = data
+        self._data, self.effects = data, data.reduction.effects
+        if self.effects and self._family != GAUSSIAN:
+            raise OptionError(
+                "absorb_needs_least_squares",
+                N_(
+                    "Effects can be absorbed only in a linear model. Give {none}, with factor() in the "
+                    "formula for a column of few levels, or {linear} for a linear probability model."
+                ),
+                none=Option("absorb", "none"),
+                linear=Option("family", "gaussian"),
+            )
         self.design, self.rounding, self.weighting = data.design, data.rounding, data.weighting
         self.source, self.rows_left_out = data.source, data.reduction.omitted.count
         self.structure, self.places = data.placing.structure, data.placing.places
@@ -127,7 +151,7 @@ class Model(Problem):
         `where` is a further condition, which the rows must meet besides the model's own. Lags still come from
         the rows that it leaves out. `response` replaces the left of the formula, and the terms stay: a `.`
         stands for the columns that it stood for. Any other keyword that is None, as in `weights=None`, is
-        taken back. A column that was the weights or the frequencies does not then join a `.`.
+        taken back. A column that was the weights, the frequencies or absorbed does not then join a `.`.
 
         Terms that were dropped stay dropped, unless a `formula` is given or one of them is made the
         `response`. Then they are out of the formula, and no longer decide which rows are complete.
@@ -139,10 +163,14 @@ class Model(Problem):
         spec = replace(self.spec, **keywords).narrowed(where)
         if formula is not None:
             spec = replace(spec, formula=formula)
+        elif response is None and where is None and keywords.keys() == {"cluster"}:
+            return Model(self._data, spec)
         elif response is not None:
             right = replace(self.design, left=Name("y")).formula.removeprefix("y")
             spec = replace(spec, formula=response + right)
-        elif any(getattr(self.weighting, name) for name in keywords.keys() & {"weights", "frequencies"}):
+        elif any(getattr(self.weighting, name) for name in keywords.keys() & {"weights", "frequencies"}) or (
+            self.absorbed and "absorb" in keywords
+        ):
             spec = replace(spec, formula=self.design.formula)
         table = with_labels_filled_down(self._data.as_table(), spec.formula, spec.group)
         return Model(read_table(table, spec), spec)
@@ -177,6 +205,26 @@ class Model(Problem):
             lambda rows: bool((counts_of(rows) % 1).any()), operator.or_
         )
         return Model(self._data.as_sample(), self.spec) if fractional else None
+
+    @property
+    def pooled(self) -> "Model":
+        """The model of the same rows with nothing absorbed. They still come with their `levels`."""
+        if self.effects is None:
+            return self
+        return self.remembered(ModelData.pooled, self._pooled)
+
+    def _pooled(self) -> "Model":
+        return Model(self._data.pooled(), replace(self.spec, absorb="none"))
+
+    @cached_property
+    def levels(self) -> tuple[Levels, ...]:
+        """Of each absorbed factor. `Rows.levels` has each row's."""
+        return self._data.reduction.feed.levels if self.effects else ()
+
+    @property
+    def absorbed(self) -> tuple[str, ...]:
+        """The factors whose effects are absorbed, as in ("firm", "industry:year")."""
+        return tuple(each.name for each in self.levels)
 
     def __repr__(self) -> str:
         return f"<Model of {self.response!r} on {len(self.names)} terms and {self.n} observations>"
@@ -246,10 +294,15 @@ class Model(Problem):
     def findings(self) -> tuple[Finding, ...]:
         """What reading passed over and which rows it left out, then constant terms and exact dependences."""
         scaling = self.spectrum.scaling
-        constants = np.flatnonzero(scaling.inverse_lengths == 0)[:MAX_NAMED]
+        absorbed = self._absorbed_terms()
+        constants = [i for i in np.flatnonzero(scaling.inverse_lengths == 0) if i not in absorbed][:MAX_NAMED]
         found: list[Finding] = [
             ConstantTerm(term=self.names[i], value=float(scaling.means[i])) for i in constants
         ]
+        for by in dict.fromkeys(absorbed.values()):
+            terms = [self.names[index] for index, own in absorbed.items() if own == by][:MAX_NAMED]
+            rest = lists.joined(name for name in self.absorbed if name not in by)
+            found.append(AbsorbedTerms(terms=terms, by=list(by), absorb=rest or "none"))
         for relation in self.spectrum.relations:
             others = {
                 self.names[i]: float(relation.coefficients[i]) for i in np.flatnonzero(relation.coefficients)
@@ -261,6 +314,11 @@ class Model(Problem):
         if not self.intercept:
             found.append(NoIntercept())
         return (*self._data.findings, *found)
+
+    def _absorbed_terms(self) -> dict[int, tuple[str, ...]]:
+        """By position, the terms that the effects explain wholly, with the factors that do so."""
+        explaining = self.effects.explaining() if self.effects else {}
+        return {term: tuple(self.absorbed[at] for at in factors) for term, factors in explaining.items()}
 
     def to_dict(self) -> dict[str, Any]:
         """What was read, and how."""
@@ -276,6 +334,7 @@ class Model(Problem):
             "time": self.structure.time,
             "group": self.structure.group,
             "where": self.spec.where,
+            **({"absorbed": self.absorbed} if self.absorbed else {}),
             "rows_used": self.rows_used,
             "rows_left_out": self.rows_left_out,
             "labels": self.labels,
@@ -323,7 +382,7 @@ class Submodel(Model):
     def keep(self, indices: Sequence[int]) -> Model:
         return self.whole.keep([self._indices[index] for index in indices])
 
-    def vary(self, *, formula: str | None = None, **changes: str | None) -> Model:
+    def vary(self, *, formula: str | None = None, **changes: Any) -> Model:
         """The terms keep their order. A factor that was dropped whole goes again, whatever its levels now."""
         if formula is not None or changes.get("response") in self.dropped:
             return super().vary(formula=formula, **changes)
@@ -336,6 +395,9 @@ class Submodel(Model):
     def _as_sample(self) -> Model | None:
         sample = self.whole.as_sample
         return None if sample is self.whole else sample.keep(self._indices)
+
+    def _pooled(self) -> Model:
+        return self.whole.pooled.keep(self._indices)
 
     def _sample(self, seed: int) -> Problem:
         whole = self.whole

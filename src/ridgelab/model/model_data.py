@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ridgelab.common.errors import DataError, FitError
+from ridgelab.common.errors import DataError, FitError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer
 from ridgelab.data import Source, open_source
@@ -20,6 +21,8 @@ from ridgelab.model.doubts import offering_to_leave_out
 from ridgelab.model.feeds import ArrayFeed, TableFeed, rows_from_arrays
 from ridgelab.model.formula import Design, build_design
 from ridgelab.model.formula.design import Feature
+from ridgelab.model.levels import absorbed_columns, find_levels
+from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.placing import Placing
 from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
 from ridgelab.model.rewritten import without_responses
@@ -63,11 +66,15 @@ class ModelData:
 
     def with_columns(self, further: Sequence[Feature]) -> "ModelData":
         """The rows come with these columns after the design's. The summary does not have them."""
-        feed = self.reduction.feed
-        assert isinstance(feed, TableFeed)
         design = replace(self.design, features=(*self.design.features, *further))
-        reduction = replace(self.reduction, feed=replace(feed, design=design), held=None)
+        reduction = replace(self.reduction, feed=self.reduction.feed.with_design(design), held=None)
         return replace(self, design=design, reduction=reduction)
+
+    def pooled(self) -> "ModelData":
+        """The same rows with their absorbed effects left in. Unless they are held, they are read again."""
+        from ridgelab.model.absorbing import pooled
+
+        return replace(self, reduction=pooled(self.reduction.feed, self.design))
 
     def without_rows(self, spec: Spec, numbers: NDArray[np.int64]) -> "ModelData":
         """Read again without the rows that have these numbers. They keep their place in time."""
@@ -86,7 +93,13 @@ class ModelData:
         column, total, rows = self.weighting.frequencies, self.reduction.n, self.reduction.rows
         assert column is not None
         weighting = replace(self.weighting, frequencies=None, sampling=column, sampling_mean=total / rows)
-        reduction = reduce_rows(self.reduction.feed.sampled(weighting), self.design, self.rounding)
+        feed = self.reduction.feed.sampled(weighting)
+        if self.reduction.effects:
+            from ridgelab.model.absorbing import reduced
+
+            reduction = reduced(feed, self.design)
+        else:
+            reduction = reduce_rows(feed, self.design, self.rounding)
         findings = (
             *(found for found in self.findings if found not in self.weighting.findings),
             SamplingWeights(column=column, rows=rows, total=total),
@@ -132,15 +145,28 @@ def _read(
 ) -> ModelData:
     """Lags come from `timeline`, if there is one. It has the same rows as `source`."""
     time = Timeline(timeline or source, spec.time, spec.group, weighting.names)
+    absorbed = absorbed_columns(source, spec.absorb)
     design, decided = build_design(
         spec.formula, source, weighting.names, frequencies=weighting.frequencies, past_of=time.past
     )
     keys = time.keys(source, design.sources[-1], {name: each.kind for name, each in design.inputs.items()})
     if foresight.groups:
         keys = replace(keys, groups_wait=False)
-    feed = TableFeed(source, design, weighting)
-    reduction, placing = reduce_and_place(feed, keys, _seed(foresight.fold_seed, weighting))
-    design = replace(design, ranges=reduction.ranges)
+    search = None if source.as_given else CodeSearch.of_design(design, weighting.wanted)
+    if absorbed:
+        from ridgelab.model.absorbing import reduce_within  # SciPy's sparse matrices are slow to import.
+
+        design = replace(design, intercept=True)  # The effects hold one, whatever the formula says.
+        levels = find_levels(source, absorbed, {**design.wanted, **weighting.wanted})
+        feed = TableFeed(source, design, weighting, search=search, levels=levels)
+        reduction, placing = reduce_and_place(feed, keys, reduce_within)
+    else:
+        seed = _seed(foresight.fold_seed, weighting)
+        reduce = partial(reduce_rows, design=design, rounding=design.rounding, seed=seed)
+        reduction, placing = reduce_and_place(
+            TableFeed(source, design, weighting, search=search), keys, reduce
+        )
+    design = replace(design, ranges=(search and search.ranges) or {})
     used = (*design.wanted, *weighting.names)  # Others were read too, in looking for the time and the groups.
     findings = (
         *(found for found in source.findings if not isinstance(found, UserMissing) or found.column in used),
@@ -183,6 +209,18 @@ def _checked(data: ModelData) -> ModelData:
     basis = data.reduction.basis
     if data.reduction.n < MIN_ROWS:
         raise too_few_rows(data.reduction.n, MIN_ROWS)
+    if (effects := data.reduction.effects) and effects.flat[-1] and effects.lengths[-1]:
+        raise FitError(
+            "response_absorbed",
+            N_(
+                "The effects of {columns} explain the response '{response}' wholly, so nothing is left for "
+                "the predictors. Name fewer columns with {option}, or give {none}."
+            ),
+            columns=[each.name for each in data.reduction.feed.levels],
+            response=data.design.response,
+            option=Option("absorb"),
+            none=Option("absorb", "none"),
+        )
     if not (basis.varying[-1] if isinstance(basis, Summary) else basis.scaling.response_length > 0):
         raise FitError(
             "constant_response",

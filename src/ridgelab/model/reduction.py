@@ -3,26 +3,27 @@
 import math
 import operator
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ridgelab.common.errors import DataError, FitError, LimitError
 from ridgelab.common.i18n import N_
 from ridgelab.model.cases import Omissions
 from ridgelab.model.feeds import ArrayFeed, Feed, Recorder, TableFeed
 from ridgelab.model.formula import Design
-from ridgelab.model.formula.design import Ranges
 from ridgelab.model.keys import KeyRows, Keys
-from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.placing import Placing, passed_over, place
 from ridgelab.model.problem.fold_summaries import is_precise, merged, summarize_by_fold, without_each
+from ridgelab.model.problem.within import settled
 from ridgelab.model.structure import Structure
 from ridgelab.numerics.accumulate import PassPlan, precise_summary, summarize, summary_of
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.effects import Effects
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary, whole_if_exact
 from ridgelab.numerics.wide import WideSpectrum, is_wide, wide_spectrum
@@ -55,6 +56,9 @@ class Reduction:
     """By seed, the summary of each fold, if that was asked for and one pass made it precise enough."""
     held: Rows | None = None
     """The rows, where they are too few for a summary of all the terms that were read."""
+    effects: Effects | None = None
+    alone: NDArray[np.int64] | None = None
+    """The numbers of the rows that are left out for being alone at an absorbed level."""
 
     @property
     def n(self) -> float:
@@ -68,39 +72,41 @@ class Reduction:
 
     def with_terms(self, indices: Sequence[int], rounding: Array) -> "Reduction":
         """The summary or the spectrum of these terms. The feed still has them all."""
+        effects = self.effects and self.effects.with_terms(indices)
         if self.held is None:
             assert isinstance(self.basis, Summary)
-            return Reduction(self.feed, self.basis.with_terms(indices), self.omitted)
+            return Reduction(self.feed, self.basis.with_terms(indices), self.omitted, effects=effects)
         rows = self.held.with_terms(indices)
         wide = is_wide(len(rows), rows.count, len(indices))
         basis = wide_spectrum(rows, rounding) if wide else summary_of(rows, rounding)
-        return Reduction(self.feed, basis, self.omitted, held=rows)
-
-    @property
-    def ranges(self) -> Ranges:
-        search = self.feed.search if isinstance(self.feed, TableFeed) else None
-        return (search and search.ranges) or {}
+        if effects:
+            basis = settled(basis, effects, rounding)[0]
+        return Reduction(self.feed, basis, self.omitted, held=rows, effects=effects)
 
 
-def reduce_and_place(feed: TableFeed, keys: Keys, seed: int | None) -> tuple[Reduction, Placing]:
-    """`reduce_rows`, with the rows checked and the keys gathered on the way."""
-    if not feed.source.as_given:
-        feed = replace(feed, search=CodeSearch.of_design(feed.design, feed.weighting.wanted))
-    design, stated = feed.design, keys.time_stated or keys.group_stated
+def reduce_and_place(
+    feed: TableFeed, keys: Keys, reduce: Callable[[TableFeed], Reduction]
+) -> tuple[Reduction, Placing]:
+    """`reduce`, with the keys gathered on the way."""
+    stated = keys.time_stated or keys.group_stated
     if not keys:
-        return reduce_rows(feed, design, design.rounding, seed), Placing(Structure(stated=stated))
+        return reduce(feed), Placing(Structure(stated=stated))
     recorder = Recorder(keys.wanted, math.inf if stated else MAX_GUESSED_ROWS)
     try:
-        reduction = reduce_rows(replace(feed, recorder=recorder), design, design.rounding, seed)
+        reduction = reduce(replace(feed, recorder=recorder))
     except DataError as error:
         keys_are_safe = all(kind == "text" or name in feed.wanted for name, kind in keys.wanted.items())
         if keys_are_safe or error.code == "possible_missing_code":
             raise
-        return reduce_and_place(feed, keys.as_text(), seed)  # The bad cell may be one that only a key needs.
-    reduction = replace(reduction, feed=feed)
-    if not recorder.parts:
+        return reduce_and_place(
+            feed, keys.as_text(), reduce
+        )  # The bad cell may be one that only a key needs.
+    if not (parts := recorder.taken()):
         return reduction, passed_over(keys)
-    return reduction, place(keys, KeyRows.joined(recorder.parts))
+    rows = KeyRows.joined(parts)
+    if reduction.alone is not None:
+        rows.used[np.searchsorted(rows.numbers, reduction.alone)] = False
+    return reduction, place(keys, rows)
 
 
 def reduce_rows(feed: Feed, design: Design, rounding: Array, seed: int | None = None) -> Reduction:
@@ -111,7 +117,7 @@ def reduce_rows(feed: Feed, design: Design, rounding: Array, seed: int | None = 
     work = partial(_first_pass, rounding=rounding, seed=seed if len(design.names) <= _FEW_TERMS else None)
     (first, folds), omitted = feed.reduce_parts(work, lambda a, b: (_merged(a[0], b[0]), merged(a[1], b[1])))
     if first is None:
-        raise _no_rows(omitted)
+        raise no_rows(omitted)
     overflowed = ~np.isfinite(first.scatter.hi.diagonal())
     if overflowed.any() and isinstance(feed, ArrayFeed) and feed.trusted:
         return reduce_rows(replace(feed, trusted=False), design, rounding, seed)
@@ -183,7 +189,7 @@ def _few_rows(feed: Feed, terms: int) -> bool:
 def _wide(feed: Feed, names: tuple[str, ...], rounding: Array) -> Reduction:
     parts, omitted = feed.reduce_parts(list, operator.add)
     if not parts:
-        raise _no_rows(omitted)
+        raise no_rows(omitted)
     try:
         spectrum = wide_spectrum(Rows.joined(parts), rounding)
         return Reduction(feed, spectrum, omitted, held=spectrum.rows)
@@ -208,7 +214,7 @@ def _out_of_range(name: str) -> LimitError:
     )
 
 
-def _no_rows(omitted: Omissions) -> FitError:
+def no_rows(omitted: Omissions) -> FitError:
     if not omitted.count:
         return FitError("no_rows", N_("The data have no rows. Put the values under the column names."))
     return FitError(

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from ridgelab.common import lists
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -21,9 +23,17 @@ class Spec:
     """The condition that the rows must meet."""
     family: str | None = None
     """How the response depends on the terms. Least squares is "gaussian"."""
+    absorb: str | tuple[str, ...] | None = None
+    """The columns, or products of columns, whose effects are absorbed, or "none"."""
+    cluster: str | None = None
+    """The column by which errors and verdicts are clustered."""
+
+    def __post_init__(self) -> None:
+        if self.absorb is not None and not isinstance(self.absorb, str):
+            object.__setattr__(self, "absorb", tuple(map(str, lists.items(self.absorb))) or "none")
 
     @property
-    def keywords(self) -> dict[str, str]:
+    def keywords(self) -> dict[str, Any]:
         """The keywords that were given."""
         return {name: value for name in KEYWORDS if (value := getattr(self, name)) is not None}
 

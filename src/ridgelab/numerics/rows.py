@@ -26,6 +26,8 @@ class Rows:
     """How many times each row occurs, all positive."""
     x_low: Array | None = None
     """What rounding `x` to doubles lost, where terms are computed from the columns."""
+    levels: NDArray[np.intp] | None = None
+    """Rows by absorbed factors: the level of each, counted from 0."""
 
     def __len__(self) -> int:
         return len(self.y)
@@ -55,7 +57,8 @@ class Rows:
 
     def __getitem__(self, index: slice | Mask | NDArray[np.intp]) -> "Rows":
         numbers = self.numbers[index] if isinstance(index, slice) else np.asarray(self.numbers)[index]
-        optional = (None if part is None else part[index] for part in (self.weights, self.counts, self.x_low))
+        parts = self.weights, self.counts, self.x_low, self.levels
+        optional = (None if part is None else part[index] for part in parts)
         return Rows(self.x[index], self.y[index], numbers, *optional)
 
     def with_terms(self, indices: Sequence[int]) -> "Rows":
@@ -82,7 +85,7 @@ class Rows:
             arrays = [getattr(part, name) for part in parts]
             return None if arrays[0] is None else np.concatenate(arrays)
 
-        return Rows(*map(join, ("x", "y", "numbers", "weights", "counts", "x_low")))
+        return Rows(*map(join, ("x", "y", "numbers", "weights", "counts", "x_low", "levels")))
 
 
 def cache_rows(terms: int) -> int:

@@ -25,6 +25,13 @@ class Scaling:
     response_mean: float
     response_length: float
     log_weights: float
+    absorbed: int = 0
+    """The degrees of freedom that absorbed effects have taken, besides the constant's."""
+
+    @property
+    def free_count(self) -> float:
+        """n less the absorbed effects. The rows within them are worth so many observations."""
+        return self.count - self.absorbed
 
     @property
     def in_fit(self) -> Mask:
@@ -77,8 +84,8 @@ class Spectrum(ABC):
 
     @property
     def df_residual(self) -> float:
-        """ν = n − rank − 1, or n − rank with no intercept."""
-        return max(self.scaling.count - self.rank - self.scaling.intercept, 0)
+        """ν = n − rank − 1, or n − rank with no intercept, less any absorbed effects."""
+        return max(self.scaling.free_count - self.rank - self.scaling.intercept, 0)
 
     @property
     def variance(self) -> float:

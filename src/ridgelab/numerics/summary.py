@@ -33,6 +33,8 @@ class Summary:
     """The relative rounding of each column's stored values."""
     log_weights: float = 0.0
     """The sum of the logarithms of the weights, for the likelihood."""
+    absorbed: int = 0
+    """The degrees of freedom that absorbed effects have taken from the rows, besides the constant's."""
 
     def __add__(self, other: "Summary") -> "Summary":
         total_weight = self.total_weight + other.total_weight
@@ -52,6 +54,7 @@ class Summary:
             self.error + other.error,
             self.rounding,
             self.log_weights + other.log_weights,
+            self.absorbed + other.absorbed,
         )
 
     def with_terms(self, indices: Sequence[int]) -> "Summary":

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -75,7 +75,7 @@ def is_wide(rows: int, count: float, terms: int) -> bool:
     return max(rows, count) <= terms
 
 
-def wide_spectrum(rows: Rows, rounding: Array) -> WideSpectrum:
+def wide_spectrum(rows: Rows, rounding: Array, absorbed: int = 0) -> WideSpectrum:
     """Raises FloatingPointError if a value is not finite or too large to square."""
     terms = rows.x.shape[1]
     means, inverse = np.empty(terms), np.empty(terms)
@@ -87,6 +87,7 @@ def wide_spectrum(rows: Rows, rounding: Array) -> WideSpectrum:
     products = map_reduce(slab_products, operator.add, _slabs(rows))
     assert products is not None
     scaling, response = _with_response(rows, rounding, means, inverse)
+    scaling = replace(scaling, absorbed=absorbed)
 
     with quiet_blas(len(products)):
         values, left = np.linalg.eigh(products)
@@ -97,7 +98,7 @@ def wide_spectrum(rows: Rows, rounding: Array) -> WideSpectrum:
     left, right = left * flips, None if right is None else right * flips
     explained = response @ left
     residual_share = (
-        0.0 if len(values) == len(rows) - 1 else float(((response - left @ explained) ** 2).sum())
+        0.0 if len(values) == len(rows) - 1 - absorbed else float(((response - left @ explained) ** 2).sum())
     )
     return WideSpectrum(
         scaling, values, explained / np.sqrt(values), residual_share, None, (), rows, left, right
@@ -128,7 +129,7 @@ def _by_singular_values(rows: Rows, scaling: Scaling, rounding: Array) -> tuple[
     offsets = scaling.means * scaling.inverse_lengths
     noise = rounding_noise(np.ones(len(offsets)), offsets, scaling.total_weight, rounding[:-1])
     floor = max(RESOLUTION * roots[0], float(np.linalg.norm(noise)) / np.sqrt(len(rows)))
-    rank = min(int((roots > floor).sum()), len(rows) - 1)
+    rank = min(int((roots > floor).sum()), len(rows) - 1 - scaling.absorbed)
     return left_t[:rank].T, roots[:rank] ** 2, right[:, :rank]
 
 

@@ -21,6 +21,7 @@ from ridgelab.model.problem.held_out import ComponentErrors, component_errors, s
 from ridgelab.numerics.criteria import Numbers
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.decompose import decompose
+from ridgelab.numerics.effects import Effects
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary, whole_if_exact
@@ -41,6 +42,9 @@ class Problem(ABC):
 
     has_rows = True
     """Whether the rows can be read, or only their summary is known."""
+
+    effects: Effects | None = None
+    """Those that are absorbed, if any. The rows are within them."""
 
     @property
     @abstractmethod
@@ -144,7 +148,7 @@ class Problem(ABC):
             ),
             n=self.n,
             terms=len(self.names),
-            needed=len(self.names) + self.intercept + 1,
+            needed=len(self.names) + (self.effects.rank if self.effects else self.intercept) + 1,
         )
 
     def columns_of(self, term: str) -> tuple[int, ...]:
