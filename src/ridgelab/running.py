@@ -7,11 +7,11 @@ from ridgelab.common.i18n import language
 from ridgelab.report.look import looking
 from ridgelab.study.study import Study
 from ridgelab.study_file.keys import keys_of, located
-from ridgelab.study_file.plan import Plan
+from ridgelab.study_file.plan import StudyPlan
 from ridgelab.study_file.text import table_in, text_of
 
 
-def plan_in(path: PathLike, **overriding: object) -> Plan:
+def plan_in(path: PathLike, **overriding: object) -> StudyPlan:
     """The file is TOML, or else the JSON of the page's choices, which is format 1."""
     file = expanded(path)
     text = text_of(file)
@@ -21,7 +21,7 @@ def plan_in(path: PathLike, **overriding: object) -> Plan:
         keys = keys_of_choices(text, file)
     else:
         keys = located(keys_of(table_in(text, str(file)), str(file)), file.parent)
-    return Plan.of(**keys | overriding)
+    return StudyPlan.of(**keys | overriding)
 
 
 def run(path: PathLike) -> Study:

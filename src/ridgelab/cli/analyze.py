@@ -14,7 +14,7 @@ from ridgelab.common.i18n import N_, language
 from ridgelab.common.options import declared
 from ridgelab.fitting.selection.method import Method
 from ridgelab.study.options import StudyOptions
-from ridgelab.study_file.plan import Plan
+from ridgelab.study_file.plan import StudyPlan
 
 
 # Every command that takes a model has --drop already.
@@ -38,7 +38,7 @@ def analyze(
     ```
     """
     keys = {**data.keywords(), **out.keywords(), **options, "drop": lists.items(data.drop) or None}
-    plan = Plan.of(file, formula, **keys)
+    plan = StudyPlan.of(file, formula, **keys)
     deliver(plan.study, plan.inputs, plan.targets, plan.look)
 
 
@@ -50,8 +50,9 @@ def run(
 ) -> None:
     """The study that a file describes, as analyze would do it.
 
-    Its keys are data, formula and the options of analyze. Paths in it are relative to it. An option that is
-    given here takes the place of the file's.
+    Its keys are data, formula and the options of analyze. Paths in it are relative to it.
+
+    An option that is given here takes the place of the file's.
 
     ```
     ridgelab run study.toml

@@ -22,13 +22,23 @@ _MAIN_SHARED_OPTIONS = {
     "--group",
     "--output",
     "--lang",
-    "--save",
+    "--define",
+    "--absorb",
     "--sheet",
     "--where",
-    "--missing",
 }
 """Of the options that many commands share, those in the short help."""
-_MINOR_OPTIONS = {"--keep", "--seed", "--holds", "--anchor"}
+_MINOR_OPTIONS = {
+    "--keep",
+    "--seed",
+    "--holds",
+    "--anchor",
+    "--blocks",
+    "--by",
+    "--also",
+    "--mediators",
+    "--symbols",
+}
 """Of a command's own options, those left to the long help."""
 
 _NARROWEST, _WIDEST = 60, 110

@@ -23,7 +23,7 @@ KEYS = ("data", "formula", *_OF_THE_MODEL, *_OF_THE_STUDY, *_OF_THE_REPORT)
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
     data: str
     formula: str
     modelling: Mapping[str, Any]
@@ -33,12 +33,14 @@ class Plan:
     targets: Targets
 
     @staticmethod
-    def of(data: str, formula: str, **keys: Any) -> "Plan":
+    def of(data: str, formula: str, **keys: Any) -> "StudyPlan":
         """From the other `KEYS`, with their values as Python takes them."""
         given = {name: value for name, value in keys.items() if value is not None}
         modelling = {name: given[name] for name in _OF_THE_MODEL if name in given}
         options = StudyOptions.of(**{name: given.get(name) for name in _OF_THE_STUDY})
-        return Plan(data, formula, modelling, options, record_from(Look, given), record_from(Targets, given))
+        return StudyPlan(
+            data, formula, modelling, options, record_from(Look, given), record_from(Targets, given)
+        )
 
     @property
     def inputs(self) -> list[str]:
