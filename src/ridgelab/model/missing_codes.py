@@ -200,9 +200,21 @@ class CodeSearch:
 
     @classmethod
     def of_design(cls, design: Design, weights: Wanted) -> Self:
-        """A lag is looked at too, as it may come from a row that is not read."""
-        search = cls.of({**design.wanted, **weights}, design.expressions)
-        if lags := [lag for lag in design.lags if design.inputs[lag.column].kind == "number"]:
+        """A lag is looked at too, as it may come from a row that is not read.
+
+        In place of a defined variable, so are the columns that it is made from.
+        """
+        defined = design.definitions
+        made_from = {name: kind for each in defined.values() for name, kind in each.kinds.items()}
+        read = {
+            name: kind
+            for name, kind in {**made_from, **design.wanted, **weights}.items()
+            if name not in defined
+        }
+        search = cls.of(read, (*design.expressions, *(each.left for each in defined.values())))
+        if lags := [
+            lag for lag in design.lags if design.kinds[lag.column] == "number" and lag.column not in defined
+        ]:
             search.columns = {**search.columns, **{lag.key: (lag.name, lag.column) for lag in lags}}
             search.values = design.values
         return search

@@ -25,7 +25,7 @@ from ridgelab.model.shape import Shape
 T = TypeVar("T")
 
 
-class _Rewritten(Source):
+class Rewritten(Source):
     def __init__(
         self,
         whole: Source,
@@ -65,7 +65,7 @@ class _Rewritten(Source):
 
 def without_responses(source: Source, response: str, numbers: NDArray[np.int64]) -> Source:
     """The rows with these `numbers` cannot be fitted, but keep their place in time."""
-    return _Rewritten(source, partial(_blanked, response, numbers))
+    return Rewritten(source, partial(_blanked, response, numbers))
 
 
 def _blanked(column: str, numbers: NDArray[np.int64], blocks: Iterator[Block]) -> Iterator[Block]:
@@ -111,7 +111,7 @@ def with_labels_filled_down(source: Source, formula: str, group: str | None) -> 
             if written_once and column is not time and _is_panel(periods, first[column.name]):
                 found |= written_once
     findings = [LabelsFilledDown(column=name) for name in filled if name in found]
-    return _Rewritten(source, partial(_filled, found), findings) if found else source
+    return Rewritten(source, partial(_filled, found), findings) if found else source
 
 
 def _is_panel(periods: NDArray[np.float64], labels: ColumnValues) -> bool:

@@ -36,12 +36,12 @@ def screened_for(source: Source, where: str | None) -> Source:
     if where is None:
         return source
     every_row = source.rescreened(totals="keep", leave_out=()).lenient()
-    return source.rescreened(are_used=partial(_meeting, every_row, _condition(source, where)))
+    return source.rescreened(are_used=partial(_meeting, every_row, condition_on(source, where)))
 
 
 def filtered(source: Source, where: str | None) -> Source:
     """As `selected`, but what has been settled about totals stands."""
-    return source if where is None else _Selection(source, _condition(source, where))
+    return source if where is None else _Selection(source, condition_on(source, where))
 
 
 def describe(data: object, *, where: str | None = None, **options: Unpack[ReadOptions]) -> Description:
@@ -53,7 +53,7 @@ def describe(data: object, *, where: str | None = None, **options: Unpack[ReadOp
     return description.describe(selected(open_source(data, EVERY_COLUMN, **options), where))
 
 
-def _condition(source: Source, where: str) -> Condition:
+def condition_on(source: Source, where: str) -> Condition:
     try:
         return parse_condition(where, Columns(source))
     except FormulaError as error:
@@ -165,7 +165,7 @@ class _Selection(Source):
 
 def _truth(condition: Condition, values: Mapping[str, ColumnValues]) -> Array:
     """Not 0 where the condition holds, and NaN where it rests on a missing value."""
-    return condition.on({name: _as(kind, values[name]) for name, kind in condition.wanted.items()})
+    return condition.on({name: as_kind(kind, values[name]) for name, kind in condition.wanted.items()})
 
 
 def _holds(truth: Array) -> Mask:
@@ -206,7 +206,7 @@ def _strays_kept(cells: int, first: int, values: ColumnValues, numbers: NDArray[
     return min(cells - (first not in numbers), int(np.isnan(values).sum()))
 
 
-def _as(kind: Kind, cells: ColumnValues) -> ColumnValues:
+def as_kind(kind: Kind, cells: ColumnValues) -> ColumnValues:
     """A column that is being read as categories, as the numbers or dates that the condition compares."""
     if kind == "text" or cells.dtype != object:
         return cells

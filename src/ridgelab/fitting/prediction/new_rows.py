@@ -18,7 +18,9 @@ from ridgelab.data.pieces import PieceSource
 from ridgelab.findings import Finding
 from ridgelab.findings.prediction import LinesSkipped
 from ridgelab.fitting.prediction.predictor import Predictor
+from ridgelab.model.formula import Design
 from ridgelab.model.formula.columns import Columns
+from ridgelab.model.formula.definitions import behind, definitions_of, made_from
 from ridgelab.model.formula.tree import number_text
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.numerics.dd import Array
@@ -34,7 +36,8 @@ def open_new_rows(data: Any, predictor: Predictor, **options: Unpack[ReadOptions
     options.setdefault("empty_rows", "keep")
     if not isinstance(data, str | os.PathLike):  # The caller pairs each row of a frame with its prediction.
         options.setdefault("totals", "keep")
-    return open_source(data, " + ".join(f"`{name}`" for name in predictor.needs), **options)
+    names = sorted(made_from(predictor.needs, predictor.design.definitions if predictor.design else {}))
+    return open_source(data, " + ".join(f"`{name}`" for name in names), **options)
 
 
 def as_columns(data: object) -> Any:
@@ -48,7 +51,8 @@ def as_columns(data: object) -> Any:
 def _is_labelled_row(data: Any, predictor: Predictor) -> bool:
     """A pandas Series with the columns' names as its index, as `frame.iloc[0]` gives."""
     is_series = getattr(data, "ndim", None) == 1 and hasattr(data, "keys")
-    return is_series and any(name in data for name in predictor.needs)
+    defined = predictor.design.definitions if predictor.design else {}
+    return is_series and any(name in data for name in made_from(predictor.needs, defined))
 
 
 def _is_array(data: Any) -> bool:
@@ -95,10 +99,12 @@ def _named_columns(data: Any, predictor: Predictor) -> dict[str, object]:
     return dict(zip(names, matrix.T, strict=True))
 
 
-def matched_columns(names: Sequence[str], source: Source) -> dict[str, str]:
+def matched_columns(names: Sequence[str], source: Source, design: Design | None = None) -> dict[str, str]:
     """The column of `source` for each of the fit's `names`, in another letter case if only one fits."""
     columns = Columns(source)
-    missing = [name for name in names if not _candidates(name, names, columns)]
+    defined = design.definitions if design else {}
+    known = list(made_from(names, defined))
+    missing = [name for name in names if not _candidates(name, known, columns)]
     if not missing:
         return {name: columns.find(name).name for name in names}
     template = N_("The new rows lack columns that the fit needs: {missing}. Their columns are: {columns}.")
@@ -110,7 +116,7 @@ def matched_columns(names: Sequence[str], source: Source) -> dict[str, str]:
     raise DataError(
         "missing_columns",
         template,
-        missing=missing,
+        missing=[f"{name} = {defined[name].response}" if name in defined else name for name in missing],
         columns=list(columns.exact),
         encoding=source.origin.encoding,
         **({"option": Option("encoding")} if "{option}" in template else {}),
@@ -133,9 +139,14 @@ def code_search(
     """In the `wanted` columns, and in those that the rows hold only for the lags of later rows."""
     present = Columns(source)
     lagged = {name: match for name in predictor.lagged for match in present.matches(name)[:1]}
-    known = predictor.known or {}
+    known, defined = predictor.known or {}, behind(wanted, definitions_of(source))
+    items = {name: kind for each in defined.values() for name, kind in each.kinds.items()}
+    read: Wanted = {**dict.fromkeys(lagged.values(), "number"), **items, **wanted}
+    calculated = predictor.design.definitions if predictor.design else {}
+    columns = {**{name: name for name in items}, **columns}
     return CodeSearch.of(
-        {**dict.fromkeys(lagged.values(), "number"), **wanted},
+        {name: kind for name, kind in read.items() if name not in calculated},
+        [each.left for each in defined.values()],
         known={column: known[name] for name, column in {**lagged, **columns}.items() if name in known},
     )
 

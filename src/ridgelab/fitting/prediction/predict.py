@@ -36,6 +36,7 @@ from ridgelab.fitting.prediction.new_rows import (
 from ridgelab.fitting.prediction.predictor import Predictor
 from ridgelab.fitting.prediction.result import Figures, Prediction
 from ridgelab.model.cases import MAX_NAMED
+from ridgelab.model.defined import with_fitted_variables
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.functions import inverse_of, is_missing
 from ridgelab.model.formula.tree import Expression, Name, to_text
@@ -68,18 +69,19 @@ def predict_with(
 ) -> Prediction:
     """The options are those of `ridgelab.predict`."""
     level, source = checked_level(level), selected(open_new_rows(data, predictor, **options), where)
-    columns = matched_columns(list(predictor.needs), source)
-    predictor = predictor.ready_for(in_fitted_codes(unfiltered(source), predictor.design, predictor.units))
-    job = _Job(predictor, level, _weights(predictor, source, weights))
-    further = optional_columns(predictor, source)
+    rows, every_row = (with_fitted_variables(each, predictor.design) for each in (source, unfiltered(source)))
+    columns = matched_columns(list(predictor.needs), rows, predictor.design)
+    predictor = predictor.ready_for(in_fitted_codes(every_row, predictor.design, predictor.units))
+    job = _Job(predictor, level, _weights(predictor, rows, weights))
+    further = optional_columns(predictor, rows)
     try:
-        gathered = job.run(source, further | columns)
+        gathered = job.run(rows, further | columns)
     except DataError:
         if further.keys() <= columns.keys():
             raise
         # A bad cell is refused only where the equation needs it. Elsewhere it counts as missing.
-        job.run(source, columns)
-        gathered = job.run(source.lenient(), further | columns)
+        job.run(rows, columns)
+        gathered = job.run(rows.lenient(), further | columns)
     size = sum(figures.size for figures in gathered.figures)
     total = next((found.total for found in source.findings if isinstance(found, RowsSelected)), size)
     if isinstance(job.weights, np.ndarray) and job.weights.size not in (1, total):

@@ -9,6 +9,7 @@ from ridgelab.data.source import Kind, Source, Wanted
 from ridgelab.findings import Finding
 from ridgelab.findings.model import DateAsDays, FactorBaseline, LabelledPredictors
 from ridgelab.model.formula.columns import Columns
+from ridgelab.model.formula.definitions import Definitions, behind, definitions_of, left_out_of_dot
 from ridgelab.model.formula.design import Design, Feature, Input, expression_of, features
 from ridgelab.model.formula.factors import Factor, Level
 from ridgelab.model.formula.lags import Past
@@ -29,18 +30,20 @@ def build_design(
     """The design that `text` describes, and what was decided on the way.
 
     `reserved` names the columns of weights and frequencies, which `.` passes over. The rows are read
-    only if the formula has text columns, factors, centres or lags. The last two need `past_of`, which
-    finds the earlier values from the lags, the response's columns and the kinds of all the inputs.
+    only if the formula has text columns, factors, limits, centres or lags. The last three need `past_of`,
+    which finds the earlier values from the lags, the response's columns and the kinds of all the inputs.
     """
     columns = Columns(source)
     with columns.reading(text):
         left, right, findings = columns.parse(text)
         response = response_of(left, columns, across_rows=past_of is not None)
     weights = tuple(columns.find(name).name for name in reserved)
+    defined = definitions_of(source)
 
     def others() -> list[str]:
         row_labels = (column.name for column in source.columns if column.row_labels)
         taken = {*names_in(response), *weights, source.frequencies, *row_labels}
+        taken |= left_out_of_dot(defined, names_in(response), weights)
         texts = [name for name in columns.exact if name in columns.text_names and name not in taken]
         skipped = passed_over(source, texts)
         removed = _removed(right, columns)
@@ -54,8 +57,11 @@ def build_design(
     variables = list(dict.fromkeys(variable for term in terms for variable in term))
     _check_response_is_apart(response, variables)
     inputs = _inputs([*variables, response], columns, weights)
+    _check_response_lags(response, variables, defined)
     outline = tuple(Feature("", "", (expression_of(variable),)) for variable in variables)
-    design = Design(response, outline, expansion.intercept, inputs)
+    design = Design(
+        response, outline, expansion.intercept, inputs, definitions=behind([*inputs, *weights], defined)
+    )
     uses = (use for variable in (*variables, response) for use in lags_in(expression_of(variable)))
     if past_of and (lags := list(dict.fromkeys(use for use in uses if use.periods))):
         past = past_of(lags, names_in(response), design.kinds)
@@ -64,7 +70,7 @@ def build_design(
         dataclasses.replace(factor, baseline=expansion.baselines.get(factor), exact=factor in expansion.exact)
         for factor in dict.fromkeys(_factor(v) for v in variables if isinstance(v, Factor | Level))
     )
-    survey = Survey(design, factors, weights, frequencies).centred(source)
+    survey = Survey(design, factors, weights, frequencies).limited(source).centred(source)
     if factors:
         surveyed, merged = survey.levels(columns)
         terms = _with_levels(terms, surveyed)
@@ -194,4 +200,21 @@ def _check_response_is_apart(response: Expression, variables: list[Variable]) ->
                 "response_as_predictor",
                 N_("The response {response} is also among the predictors. Remove it from the right of ~."),
                 response=to_text(response, backticks=False),
+            )
+
+
+def _check_response_lags(response: Expression, variables: list[Variable], defined: Definitions) -> None:
+    """Tests and forecasts must know which terms are the response's own earlier values."""
+    own = names_in(response)
+    used = {name for variable in variables for name in names_in(expression_of(variable))} - {*own}
+    for name, each in behind(used, defined).items():
+        if any(lag.column in own for lag in each.lags):
+            raise FormulaError(
+                "lag_in_definition",
+                N_(
+                    "{variable} holds an earlier value of the response, which the tests have to know. Write "
+                    "{expression} in the formula itself."
+                ),
+                variable=name,
+                expression=to_text(each.left, backticks=False),
             )

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -25,9 +25,9 @@ _PIECE = re.compile(r"[^\s\x00-\x2d\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f]+|\S")
 class Columns:
     """The columns of a source, indexed for looking up many names."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, further: Iterable[Column] = ()) -> None:
         self.source = source
-        self.exact = {column.name: column for column in source.columns}
+        self.exact = {column.name: column for column in (*source.columns, *further)}
 
     @cached_property
     def _loose(self) -> dict[str, list[str]]:

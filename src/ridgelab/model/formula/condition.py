@@ -83,9 +83,14 @@ class Condition:
         return holds
 
 
-def parse_condition(text: str, columns: Columns) -> Condition:
+def condition_tree(text: str, columns: Columns) -> Expression:
+    """`text` in the formula language, with its names as they were typed."""
     check_text(text)
-    parsed = rebuilt(parse_expression(_respelled(text, columns)), lambda node: _spelled_out(node, columns))
+    return rebuilt(parse_expression(_respelled(text, columns)), lambda node: _spelled_out(node, columns))
+
+
+def parse_condition(text: str, columns: Columns) -> Condition:
+    parsed = condition_tree(text, columns)
     check_functions(parsed)
     expression = rebuilt(resolved(parsed, columns), lambda node: _ordered_in_time(node, columns))
     check(expression, columns.text_names)
@@ -101,7 +106,7 @@ def parse_condition(text: str, columns: Columns) -> Condition:
                 expression=to_text(part),
             )
     names = (name.removeprefix(_DAYS) for name in names_in(expression))
-    return Condition(text, lowered(expression, {}), {name: columns.exact[name].kind for name in names})
+    return Condition(text, lowered(expression), {name: columns.exact[name].kind for name in names})
 
 
 def _respelled(text: str, columns: Columns) -> str:

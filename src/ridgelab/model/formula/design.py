@@ -11,11 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.common.errors import DataError, Option
+from ridgelab.common.i18n import N_
 from ridgelab.data.source import DOUBLE_ROUNDING, Block, Kind, Source, Wanted
 from ridgelab.model.formula.evaluate import evaluate, evaluate_precisely, multiply_precisely
 from ridgelab.model.formula.factors import MISSING, Factor, Level
 from ridgelab.model.formula.lags import Past
-from ridgelab.model.formula.lowering import Centres, Lag, lags_in, lowered
+from ridgelab.model.formula.lowering import Centres, Lag, Limits, lags_in, lowered, with_constants
 from ridgelab.model.formula.periods import Cells
 from ridgelab.model.formula.terms import MAX_TERMS, Term, Variable, too_many_terms
 from ridgelab.model.formula.tree import (
@@ -24,13 +26,15 @@ from ridgelab.model.formula.tree import (
     Name,
     Number,
     Text,
+    calls_in,
     names_in,
+    number_text,
     operand_text,
     quoted,
     rebuilt,
     to_text,
 )
-from ridgelab.numerics.dd import DD, Array
+from ridgelab.numerics.dd import DD, Array, Mask
 
 Part = Expression | Level
 INTERCEPT = "(Intercept)"
@@ -155,6 +159,9 @@ class Design:
     """Where lags come from, if there are any."""
     ranges: Ranges = field(default_factory=dict)
     """Of the inputs, rounded outwards, to tell a code for missing in new rows."""
+    limits: Limits = field(default_factory=dict)
+    definitions: Mapping[str, "Design"] = field(default_factory=dict)
+    """The defined variables behind the inputs, each after those that it uses. Each is a design's `left`."""
 
     @staticmethod
     def plain(names: Sequence[str], response: str) -> "Design":
@@ -252,7 +259,32 @@ class Design:
 
     def computed(self, expression: Expression) -> Expression:
         """A part of a term, or the response, as `evaluate` takes it with `values`."""
-        return lowered(expression, self.centres)
+        return lowered(with_constants(expression, self.centres, self.limits))
+
+    @cached_property
+    def _reversals(self) -> tuple[Call, ...]:
+        return tuple(dict.fromkeys(call for each in self.expressions for call in calls_in(each, "reverse")))
+
+    def check_reversed(self, values: Cells, numbers: NDArray[np.int64], among: Mask | bool = True) -> None:
+        """Refuse an item that lies outside the range within which it is reversed."""
+        for call in self._reversals:
+            if not values.keys() >= set(names_in(self.computed(call))):
+                continue
+            item, low, high = (evaluate(self.computed(each), values) for each in call.arguments)
+            if len(outside := np.flatnonzero(((item < low) | (item > high)) & among)):
+                name, value = to_text(call.arguments[0], backticks=False), number_text(item[outside[0]])
+                raise DataError(
+                    "item_out_of_range",
+                    N_(
+                        "{item} is {value} in row {row}, outside the range of {expression}. Correct the "
+                        "value or the range. If it is a code for missing, give {missing}."
+                    ),
+                    item=name,
+                    value=value,
+                    row=int(numbers[outside[0]]),
+                    expression=to_text(call, backticks=False),
+                    missing=Option("missing", f"{name}={value}"),
+                )
 
     def for_new_rows(self, source: Source) -> "Design":
         """The design whose `matrix` takes the blocks of `source`, which is read here if there are lags.
@@ -271,6 +303,8 @@ class Design:
         """
         fitting = all(name in block.values for name in self.sources[-1])
         values = self.values(block)
+        if self._reversals:
+            self.check_reversed(values, block.numbers)
         codes = {
             each: each.codes(evaluate(self.computed(each.expression), values), block.numbers, fitting=fitting)
             for each in self.factors

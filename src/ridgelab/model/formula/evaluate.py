@@ -11,8 +11,16 @@ from numpy.typing import ArrayLike
 from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
 from ridgelab.data.source import ColumnValues
-from ridgelab.model.formula.functions import CENTRING, FUNCTIONS, MODEL_FUNCTIONS, SHIFTING, TERM_FUNCTIONS
+from ridgelab.model.formula.functions import (
+    ACROSS_ROWS,
+    CENTRING,
+    FUNCTIONS,
+    MODEL_FUNCTIONS,
+    SHIFTING,
+    TERM_FUNCTIONS,
+)
 from ridgelab.model.formula.tree import (
+    SPAN,
     Call,
     Dot,
     Expression,
@@ -20,6 +28,7 @@ from ridgelab.model.formula.tree import (
     Number,
     Sum,
     Text,
+    calls_in,
     children,
     names_in,
     to_text,
@@ -31,9 +40,9 @@ from ridgelab.numerics.dd import DD, Array
 MAX_LAG = 10_000
 """`lag` and `diff` refuse to look back more periods."""
 MAX_NESTED_ACROSS_ROWS = 6
-"""A formula is refused if `lag`, `diff`, `center` and `scale` are nested more levels deep."""
+"""A formula is refused if `lag`, `diff`, `center`, `scale` and `winsor` are nested more levels deep."""
 
-_TERM_SYNTAX = (":", "=", *TERM_FUNCTIONS)
+_TERM_SYNTAX = (":", "=", SPAN, *TERM_FUNCTIONS)
 
 Values = Mapping[str, ColumnValues | float]
 """A double, an array of doubles or an array of text for each name."""
@@ -59,13 +68,17 @@ def check(node: Expression, text_names: Container[str] = (), *, across_rows: boo
             'To turn text into 0 and 1, compare it, as in (group == "A").'
         )
         raise FormulaError("text_as_number", template, expression=to_text(node))
+    if isinstance(node, Call) and node.function == SPAN:
+        template = N_("{expression} can stand only among the items of mean() or sum().")
+        raise FormulaError("bad_items", template, expression=to_text(node))
     if isinstance(node, Dot) or (isinstance(node, Call) and node.function in _TERM_SYNTAX):
         template = N_("{expression} can stand only as a term of a linear model, not inside a calculation.")
         raise FormulaError("term_in_expression", template, expression=to_text(node))
-    if isinstance(node, Call) and node.function in (*CENTRING, *SHIFTING):
+    if isinstance(node, Call) and node.function in ACROSS_ROWS:
         _check_across_rows(node, across_rows)
     elif isinstance(node, Call):
         _check_known(node)
+        _check_items(node)
         _check_argument_count(node)
         takes_text = node.function in ("==", "!=", "missing")
         if takes_text and all(_is_text(argument, text_names) for argument in node.arguments):
@@ -84,7 +97,10 @@ def _check_across_rows(call: Call, allowed: bool) -> None:
     if _depth_across_rows(call) > MAX_NESTED_ACROSS_ROWS:
         raise too_deep(MAX_NESTED_ACROSS_ROWS)
     match call.arguments:
-        case (argument,) if names_in(argument):
+        case (argument, Number(share)) if call.function == "winsor" and names_in(argument):
+            if 0 <= share < 0.5 and not any(calls_in(argument, *CENTRING)):
+                return
+        case (argument,) if call.function != "winsor" and names_in(argument):
             return
         case (argument, Number(periods)) if call.function in SHIFTING and names_in(argument):
             fewest = 1 if call.function == "diff" else 0
@@ -92,6 +108,11 @@ def _check_across_rows(call: Call, allowed: bool) -> None:
                 return
     if call.function in CENTRING:
         template = N_("{expression} needs one column or calculation, as in {name}(x) or {name}(log(x)).")
+    elif call.function == "winsor":
+        template = N_(
+            "{expression} needs a column and the share to pull in at each end, below 0.5, as in "
+            "winsor(x, 0.01). Put center() or scale() outside it."
+        )
     else:
         template = N_(
             "{expression} needs a column and, if not 1, a whole number of periods up to {limit}, as in "
@@ -102,8 +123,44 @@ def _check_across_rows(call: Call, allowed: bool) -> None:
     )
 
 
+def _check_items(call: Call) -> None:
+    match call:
+        case Call("mean" | "sum", (Number(fewest), *items)):
+            if len(items) < 2 or any(map(_is_likelier_a_span, items)):
+                template = N_(
+                    "{expression} needs two or more items of a row, as in {name}(A1, A2) or {name}(A1 to "
+                    "A5). Put a difference inside I(). To take away a column's mean, write center(x)."
+                )
+            elif not (np.isinf(fewest) or (fewest % 1 == 0 and 1 <= fewest <= len(items))):
+                template = N_("In {expression}, min must be a whole number, from 1 to the number of items.")
+            else:
+                return
+        case Call("reverse", arguments):
+            ends = arguments[1:]
+            if len(ends) == 2 and all(map(_is_constant, ends)) and evaluate(Call("<", ends), {}):
+                return
+            template = N_(
+                "{expression} needs an item, then its lowest and its highest possible answer, as in "
+                "reverse(A1, 1, 5)."
+            )
+        case _:
+            return
+    raise FormulaError("bad_items", template, expression=to_text(call), name=call.function)
+
+
+def _is_likelier_a_span(item: Expression) -> bool:
+    """As A1-A5 is."""
+    return (
+        isinstance(item, Sum) and item.signs == (1, -1) and all(isinstance(x, Name) for x in item.arguments)
+    )
+
+
+def _is_constant(node: Expression) -> bool:
+    return all(isinstance(part, Number | Sum) for part in walk(node))
+
+
 def _depth_across_rows(node: Expression) -> int:
-    own = isinstance(node, Call) and node.function in (*CENTRING, *SHIFTING)
+    own = isinstance(node, Call) and node.function in ACROSS_ROWS
     return own + max(map(_depth_across_rows, children(node)), default=0)
 
 

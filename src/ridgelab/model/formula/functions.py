@@ -14,14 +14,12 @@ from numpy.typing import ArrayLike
 
 from ridgelab.data.cells import level_key
 from ridgelab.data.source import ColumnValues
-from ridgelab.model.formula.tree import Call, Expression, Number, Sum
+from ridgelab.model.formula.tree import MEAN, SUM, Call, Expression, Number, Sum
 from ridgelab.numerics.dd import DD, Array, Mask
 
 ANY_NUMBER = 1_000_000
 AS_LEVEL = "(level)"
 """Text without what makes no difference between categories. It cannot be typed."""
-MEAN, SUM = "(mean)", "(sum)"
-"""Of the valid values among several, after the least count of them that will do. These cannot be typed."""
 _MAX_PRECISE_POWER = 100
 
 Undo = Callable[[Array], Array]
@@ -122,12 +120,16 @@ def _extreme(pick: Callable[[Array, Array], Array]) -> Function:
 
 
 def of_valid(statistic: Callable[[Array, Array], Array]) -> Callable[..., Array]:
-    """`statistic(values, count)` across a row's items, which is missing if fewer than `least` are valid."""
+    """`statistic(values, count)` across a row's items, which is missing if fewer than `least` are valid.
+
+    An infinite `least` asks for them all.
+    """
 
     def compute(least: float, *items: Array) -> Array:
         values = np.array(np.broadcast_arrays(*items))
         count = np.isfinite(values).sum(axis=0)
-        return np.where(count >= max(least, 1), statistic(values, count), np.nan)
+        needed = len(items) if np.isinf(least) else max(least, 1)
+        return np.where(count >= needed, statistic(values, count), np.nan)
 
     return compute
 
@@ -138,6 +140,10 @@ def _sum_slope(i: int, _: Array, least: float, *items: Array) -> Array | float:
 
 def _mean_slope(i: int, value: Array, least: float, *items: Array) -> Array | float:
     return _sum_slope(i, value, least, *items) / sum(map(np.isfinite, items))
+
+
+def _reverse(x: Array, low: Array, high: Array) -> Array:
+    return np.where((low <= x) & (x <= high), low + high - x, np.nan)
 
 
 def _round(x: Array) -> Array:
@@ -191,6 +197,7 @@ FUNCTIONS: dict[str, Function] = {
     MEAN: Function(
         of_valid(lambda values, count: np.nansum(values, axis=0) / count), _mean_slope, 2, ANY_NUMBER
     ),
+    "reverse": Function(_reverse, lambda i, *_: 1.0 if i else -1.0, 3, 3),
     "missing": Function(lambda x: 1.0 * is_missing(x)),
     "ifelse": Function(
         lambda test, yes, no: np.where(np.isnan(test), np.nan, np.where(test != 0, yes, no)),
@@ -208,6 +215,8 @@ ALIASES = {
     "lg": "log10",
     "lg10": "log10",
     "ceiling": "ceil",
+    "average": MEAN,
+    "winsorize": "winsor",
     "pmin": "min",
     "pmax": "max",
     "is.na": "missing",
@@ -225,9 +234,10 @@ TERM_FUNCTIONS = ("factor", "level", "poly")
 
 CENTRING = ("center", "scale")
 SHIFTING = ("lag", "diff")
-"""These and `CENTRING` need other rows. `lowering` turns them into the functions above."""
+ACROSS_ROWS = (*CENTRING, *SHIFTING, "winsor")
+"""These need other rows. `lowering` turns them into the functions above."""
 
-MODEL_FUNCTIONS = (*CENTRING, *SHIFTING, *TERM_FUNCTIONS)
+MODEL_FUNCTIONS = (*ACROSS_ROWS, *TERM_FUNCTIONS)
 
 
 def inverse_of(left: Expression) -> tuple[Expression, Undo] | None:

@@ -73,7 +73,10 @@ class Past:
         return Past(clock, last, numbers, _lagged(rows, numbers, lags))
 
     def of_rows(self, numbers: NDArray[np.int64], lag: Lag) -> ColumnValues:
-        return self.lagged[lag.key][np.searchsorted(self.numbers, numbers)]
+        """A row that was not looked at, as a condition leaves it out, has no earlier value."""
+        places = np.minimum(np.searchsorted(self.numbers, numbers), len(self.numbers) - 1)
+        found = self.lagged[lag.key][places]
+        return np.where(self.numbers[places] == numbers, found, _blank(found, 1))
 
     def continued(self, source: Source, lags: Sequence[Lag], kinds: Wanted) -> "Past":
         """For new rows, whose lags come from each other, or else from the last observed rows."""

@@ -1,7 +1,7 @@
 """The functions that look beyond their row, rewritten as arithmetic that `evaluate` can do within it.
 
-`center` and `scale` become constants. `lag` and `diff` move to the names, so that `diff(log(x))` is the
-difference between log(x) and the log of a column that holds the x of the period before.
+`center`, `scale` and `winsor` become constants. `lag` and `diff` move to the names, so that `diff(log(x))` is
+the difference between log(x) and the log of a column that holds the x of the period before.
 """
 
 from collections.abc import Iterator, Mapping
@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from ridgelab.model.formula.functions import AS_LEVEL, CENTRING, SHIFTING
 from ridgelab.model.formula.tree import (
+    MEAN,
+    SUM,
     Call,
     Expression,
     Name,
@@ -28,6 +30,9 @@ class Centre(NamedTuple):
 
 Centres = Mapping[Expression, Centre]
 """By the argument of `center` or `scale`."""
+
+Limits = Mapping[Expression, tuple[float, float]]
+"""The least and the greatest value that each call of `winsor` gives."""
 
 
 class Lag(NamedTuple):
@@ -67,8 +72,32 @@ def centred_in(root: Expression) -> list[Expression]:
     return [call.arguments[0] for call in calls_in(root, *CENTRING)]
 
 
-def lowered(root: Expression, centres: Centres) -> Expression:
-    """`root` as arithmetic within a row. Before its centres are known, it only shows what is missing."""
+def with_constants(node: Expression, centres: Centres, limits: Limits) -> Expression:
+    """`node` with arithmetic for `center`, `scale` and `winsor`.
+
+    Before their constants are known, it only shows what is missing.
+    """
+    if not isinstance(node, Sum | Call):
+        return node
+    arguments = tuple(with_constants(argument, centres, limits) for argument in node.arguments)
+    if isinstance(node, Sum):
+        return Sum(arguments, node.signs)
+    if any(inner not in centres for inner in centred_in(node)):
+        if node.function in (MEAN, SUM):  # They know what is missing, and may do without some items.
+            return Call(node.function, arguments)
+        return Sum(arguments, (1,) * len(arguments))
+    if node.function in CENTRING:
+        mean, deviation = centres[node.arguments[0]]
+        centred = Sum((arguments[0], Number(mean)), (1, -1))
+        return centred if node.function == "center" else Call("/", (centred, Number(deviation)))
+    if node.function == "winsor":
+        low, high = limits[node]
+        return Call("min", (Call("max", (arguments[0], Number(low))), Number(high)))
+    return Call(node.function, arguments)
+
+
+def lowered(root: Expression) -> Expression:
+    """`root`, which has its constants, as arithmetic within a row."""
 
     def lower(node: Expression, back: int) -> Expression:
         if isinstance(node, Name):
@@ -83,12 +112,6 @@ def lowered(root: Expression, centres: Centres) -> Expression:
         arguments = tuple(lower(argument, back) for argument in node.arguments)
         if isinstance(node, Sum):
             return Sum(arguments, node.signs)
-        if any(inner not in centres for inner in centred_in(node)):
-            return Sum(arguments, (1,) * len(arguments))
-        if node.function in CENTRING:
-            mean, deviation = centres[node.arguments[0]]
-            centred = Sum((arguments[0], Number(mean)), (1, -1))
-            return centred if node.function == "center" else Call("/", (centred, Number(deviation)))
         if node.function in ("==", "!=") and all(isinstance(side, Name | Text) for side in arguments):
             return Call(node.function, tuple(Call(AS_LEVEL, (side,)) for side in arguments))
         return Call(node.function, arguments)

@@ -14,7 +14,21 @@ from ridgelab.common.errors import FormulaError, LimitError
 from ridgelab.common.i18n import N_
 from ridgelab.data.cells import as_ascii
 from ridgelab.model.formula.functions import ALIASES, FUNCTIONS, MODEL_FUNCTIONS
-from ridgelab.model.formula.tree import NAME, Call, Dot, Expression, Name, Number, Sum, Text, check_nesting
+from ridgelab.model.formula.tree import (
+    EVERY_ITEM,
+    MEAN,
+    NAME,
+    SPAN,
+    SUM,
+    Call,
+    Dot,
+    Expression,
+    Name,
+    Number,
+    Sum,
+    Text,
+    check_nesting,
+)
 
 MAX_LENGTH = 1_000_000
 """A formula of more characters is refused."""
@@ -38,7 +52,8 @@ formula: sum (("~" | "=") sum)?
 ?power: atom | atom POWER signed -> operation
 ?atom: NUMBER -> number | NAME -> name | QUOTED -> quoted | "." -> dot | "(" expression ")"
      | NAME "(" argument ("," argument)* ")" -> call
-?argument: expression | NAME "=" expression -> keyword
+?argument: expression | NAME "=" expression -> keyword | atom ("~" | _TO) atom -> span
+_TO: /\x01+/
 OR: /\|\|?/
 AND: /&&?/
 COMPARE.2: /[<>=!]=|[<>]/
@@ -52,6 +67,8 @@ QUOTED: /`+/
 %ignore /\s+/
 """
 _QUOTED_IN_TYPED = re.compile(_QUOTED + r"|｀[^｀]*｀|“[^“”]*”|‘[^‘’]*’|＂[^＂]*＂|＇[^＇]*＇")
+_TO = re.compile(r"(?<=\s)(?:to|至|到|から)(?=\s+[^\s~=+*/^:<>!&|,)-])", re.IGNORECASE)
+_AFTER_A_NAME = re.compile(r"[^\s~=+*/^:<>!&|,(-]\s+\Z")
 
 Span = tuple[int, int]
 
@@ -67,9 +84,9 @@ def _parser() -> Lark:
     )
 
 
-def parse_expression(text: str) -> Expression:
+def parse_expression(text: str, names: Iterable[Span] = ()) -> Expression:
     """The tree of `text`. `evaluate.check` tells whether it can be computed."""
-    return _parse(text, "expression", ())[0]
+    return _parse(text, "expression", names)[0]
 
 
 def parse_formula(text: str, names: Iterable[Span] = ()) -> tuple[Expression, Expression | None]:
@@ -103,7 +120,7 @@ def _parse(text: str, start: str, names: Iterable[Span]) -> list[Expression]:
     for spans, filler in ((names, "_"), (quoted_spans(text), "`")):
         for first, end in spans:
             shown[first:end] = filler * (end - first)
-    stand_in = "".join(shown)
+    stand_in = _with_spans_marked("".join(shown))
     if sum(map(stand_in.count, _SIGNS)) > MAX_SIGNS:
         raise LimitError(
             "formula_too_long",
@@ -120,6 +137,16 @@ def _parse(text: str, start: str, names: Iterable[Span]) -> list[Expression]:
     for side in sides:
         check_nesting(side)
     return sides
+
+
+def _with_spans_marked(text: str) -> str:
+    """The word `to` is a name like any other, unless it stands between two."""
+
+    def marked(word: re.Match[str]) -> str:
+        between = _AFTER_A_NAME.search(text[max(word.start() - _EXCERPT, 0) : word.start()])
+        return "\x01" * len(word[0]) if between else word[0]
+
+    return _TO.sub(marked, text)
 
 
 @v_args(inline=True)
@@ -175,11 +202,19 @@ class _Builder(ArithmeticBuilder):
     def keyword(self, token: Token, value: Expression) -> Expression:
         return Call("=", (Text(token.lower()), value))
 
+    def span(self, *ends: Expression) -> Expression:
+        return Call(SPAN, ends)
+
     def call(self, token: Token, *arguments: Expression) -> Expression:
         typed = self._typed(token)
         name = as_ascii(typed).lower().removeprefix("np.")
         # C(g) is a factor, as in statsmodels, but c(x) is likelier a parameter that lacks its *.
         name = ALIASES.get(name, name) if typed != "c" else name
+        match arguments if name in (MEAN, SUM) else ():
+            case (*items, Call("=", (Text("min"), Number() as fewest))):
+                arguments = (fewest, *items)
+            case (_, *_):
+                arguments = (EVERY_ITEM, *arguments)
         return Call(name if name in FUNCTIONS or name in MODEL_FUNCTIONS else typed, arguments)
 
 

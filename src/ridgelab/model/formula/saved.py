@@ -17,6 +17,7 @@ from ridgelab.model.formula.lowering import Centre, Lag, centred_in, lags_in
 from ridgelab.model.formula.parser import parse_expression
 from ridgelab.model.formula.periods import Calendar, Unit
 from ridgelab.model.formula.tree import (
+    Call,
     Expression,
     Name,
     Number,
@@ -41,7 +42,8 @@ def design_to_dict(design: Design) -> Saved:
             return {"factor": position[part.factor], "level": part.level}
         return to_text(part)
 
-    predictors = {name for names in design.variables for name in names}
+    predictors = {name for names in design.sources[:-1] for name in names}
+    predictors |= {name for each in design.definitions.values() for name in each.inputs}
     return {
         "response": to_text(design.left),
         "intercept": design.intercept,
@@ -68,7 +70,22 @@ def design_to_dict(design: Design) -> Saved:
         },
         "ranges": {name: list(ends) for name, ends in design.ranges.items() if name in predictors},
         "past": _past_to_dict(design.past, design.lags) if design.past and design.lags else None,
+    } | _defined_to_dict(design)
+
+
+def _defined_to_dict(design: Design) -> Saved:
+    """A definition with lags would hold rows, so new rows have to give that variable itself."""
+    saved = {
+        "limits": {to_text(call): list(design.limits[call]) for call in _winsorized(design)},
+        "definitions": {
+            name: design_to_dict(each) for name, each in design.definitions.items() if not each.past
+        },
     }
+    return {key: value for key, value in saved.items() if value}
+
+
+def _winsorized(design: Design) -> list[Call]:
+    return [call for expression in design.expressions for call in calls_in(expression, "winsor")]
 
 
 def _deciding_labels(design: Design, name: str) -> dict[str, str]:
@@ -136,7 +153,18 @@ def design_from_dict(saved: Saved) -> Design:
         past = None if saved.get("past") is None else _past(saved["past"], texts)
         response = _numeric(saved["response"], inputs, texts)
         ranges = {name: _ends(ends) for name, ends in _typed(saved.get("ranges", {}), dict).items()}
-        design = Design(response, features, _typed(saved["intercept"], bool), inputs, centres, past, ranges)
+        limits = {
+            _numeric(text, inputs, texts): _ends(ends)
+            for text, ends in _typed(saved.get("limits", {}), dict).items()
+        }
+        defined = {
+            name: design_from_dict(each) for name, each in _typed(saved.get("definitions", {}), dict).items()
+        }
+        for place, each in enumerate(defined.values()):
+            _require(not each.past and each.inputs.keys().isdisjoint(list(defined)[place:]))
+        intercept = _typed(saved["intercept"], bool)
+        design = Design(response, features, intercept, inputs, centres, past, ranges, limits, defined)
+        _require(all(call in limits for call in _winsorized(design)))
         _require(all(inner in centres for inner in _centred(design)))
         lagged = {use.column for each in design.expressions for use in lags_in(each) if use.periods}
         _require(lagged <= set(past.last.cells if past else ()))

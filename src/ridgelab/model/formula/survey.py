@@ -1,4 +1,4 @@
-"""The passes over the rows that a formula needs: which text columns are labels, centres, and levels."""
+"""The passes over the rows that a formula needs: labels that `.` passes over, limits, centres and levels."""
 
 import dataclasses
 import math
@@ -19,7 +19,7 @@ from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.factors import MAX_LEVELS, Factor, sort_key, usual_spellings
 from ridgelab.model.formula.functions import is_missing
 from ridgelab.model.formula.lowering import Centre, centred_in
-from ridgelab.model.formula.tree import Expression, Name, calls_in, to_text
+from ridgelab.model.formula.tree import Call, Expression, Name, calls_in, to_text
 from ridgelab.numerics.dd import Array, Mask
 
 _REMEMBERED = 5 * MAX_LEVELS
@@ -83,6 +83,8 @@ class Survey:
     factors: tuple[Factor, ...]
     weights: tuple[str, ...]
     frequencies: str | None
+    listwise: bool = True
+    """Otherwise each centre is that of all the rows that have its value."""
 
     @property
     def _wanted(self) -> Wanted:
@@ -96,11 +98,37 @@ class Survey:
         for read in blocks:
             block = dataclasses.replace(read, values=self.design.values(read))
             complete = np.ones(block.size, dtype=bool)
-            for expression in self.design.expressions:
+            for expression in self.design.expressions if self.listwise else ():
                 complete &= ~is_missing(self._value(expression, block))
             for name in self.weights:
                 complete &= block.values[name] > 0
             yield block, complete
+
+    def limited(self, source: Source) -> "Survey":
+        """With the limits of each `winsor`, from all the rows that have its value. It holds those values."""
+        known, expressions = self.design.limits, self.design.expressions
+        unknown = dict.fromkeys(c for each in expressions for c in calls_in(each, "winsor") if c not in known)
+        ready = [call for call in unknown if all(c in known for c in calls_in(call.arguments[0], "winsor"))]
+        if not ready:
+            return self
+        blocks = source.reduce_parts(self._wanted, partial(self._to_limit, ready), list.__add__)
+        columns = [
+            np.concatenate(pieces) for pieces in zip([np.empty(0)] * (len(ready) + 1), *blocks, strict=True)
+        ]
+        counts = columns.pop() if self.frequencies else None
+        found = {call: _limits(call, values, counts) for call, values in zip(ready, columns, strict=False)}
+        design = dataclasses.replace(self.design, limits={**known, **found})
+        return dataclasses.replace(self, design=design).limited(source)
+
+    def _to_limit(self, calls: list[Call], blocks: Iterator[Block]) -> list[list[Array]]:
+        """For each block, the values inside each call, and then the frequencies if there are any."""
+        return [
+            [
+                *(np.array(evaluate(self.design.computed(call.arguments[0]), values)) for call in calls),
+                values[self.frequencies].copy() if self.frequencies else np.empty(0),
+            ]
+            for values in map(self.design.values, blocks)
+        ]
 
     def centred(self, source: Source) -> "Survey":
         """With every centre in its design. A centre within another takes a pass before it."""
@@ -185,6 +213,22 @@ def _pooled(first: Array, second: Array) -> Array:
 def _centre(count: float, weight: float, mean: float, squares: float) -> Centre:
     variance = squares / weight * count / (count - 1) if count > 1 else 0.0
     return Centre(float(mean), math.sqrt(variance))
+
+
+def _limits(call: Call, values: Array, counts: Array | None) -> tuple[float, float]:
+    """The quantiles of R's type 7, as in pandas and Excel. Whole frequencies count as so many rows."""
+    share = float(evaluate(call.arguments[1], {}))
+    used = np.isfinite(values) & (True if counts is None else counts > 0)
+    if not len(values := values[used]):
+        return 0.0, 0.0  # Every row is missing, whatever the limits.
+    if counts is None or (counts[used] % 1).any():
+        low, high = np.quantile(values, [share, 1 - share])
+    else:
+        order = np.argsort(values)
+        ends = np.cumsum(counts[used][order])
+        ranks = np.column_stack([ends - counts[used][order], ends - 1]).ravel()
+        low, high = np.interp(np.array([share, 1 - share]) * ranks[-1], ranks, values[order].repeat(2))
+    return float(low), float(high)
 
 
 def _with_levels(factor: Factor, met: Counter[str], columns: Columns) -> tuple[Factor, dict[str, list[str]]]:

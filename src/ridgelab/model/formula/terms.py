@@ -10,6 +10,7 @@ from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.comparisons import comparison
 from ridgelab.model.formula.evaluate import check, check_functions
 from ridgelab.model.formula.factors import Factor, Level
+from ridgelab.model.formula.items import with_items_listed
 from ridgelab.model.formula.tree import (
     Call,
     Dot,
@@ -69,7 +70,7 @@ class Expansion:
     others: Callable[[], Iterable[str]]
     """The columns that `.` stands for."""
     across_rows: bool
-    """Whether `center`, `scale`, `lag` and `diff` can be used."""
+    """Whether `center`, `scale`, `winsor`, `lag` and `diff` can be used."""
     intercept: bool = True
     baselines: dict[Factor, str] = field(default_factory=dict)
     exact: set[Factor] = field(default_factory=set)
@@ -202,9 +203,13 @@ def resolved(root: Expression, columns: Columns) -> Expression:
         match node:
             case Call("lag" | "diff", (argument, periods)):
                 return replace(node, arguments=(argument, _argument(periods, ("k", "n", "lag", "periods"))))
+            case Call("winsor", (argument, share)):
+                return replace(node, arguments=(argument, _argument(share, ("share", "p"))))
+            case Call("reverse", (item, low, high)):
+                return replace(node, arguments=(item, _argument(low, ("low",)), _argument(high, ("high",))))
         return comparison(node, columns.exact)
 
-    return rebuilt(substitute(root, columns.resolve), plain)
+    return rebuilt(substitute(with_items_listed(root, columns), columns.resolve), plain)
 
 
 def _has_columns(node: Expression) -> bool:

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from ridgelab.common.errors import LimitError
 from ridgelab.common.i18n import N_
@@ -16,6 +17,13 @@ _LETTER = r"[^\s\x00-\x40\x5b-\x5e\x60\x7b-\x7f]"
 NAME = rf"{_LETTER}(?:{_LETTER}|[0-9.])*"
 """Any script, marks and signs included: all but blanks and ASCII punctuation, and no digit or dot first."""
 _NAME = re.compile(NAME)
+
+MEAN, SUM = "mean", "sum"
+"""Of a row's items. The first argument is the fewest that must be present, which is typed last, as min=."""
+SPAN = "to"
+"""`A1 to A5`, until the columns between them are known."""
+NUMBERED = re.compile(r"(.*?)([0-9]{1,9})(\D*)")
+"""The name of an item such as A1: what stands before its number, the number, and what follows."""
 
 _SUM, _SIGN, _ATOM = 5, 8, 10
 _BINDING = {"=": 0, "|": 1, "&": 2, "!": 3, "*": 6, "/": 6, ":": 7, "^": 9}
@@ -61,6 +69,9 @@ class Call:
 
 
 Expression = Number | Text | Name | Dot | Sum | Call
+
+EVERY_ITEM = Number(math.inf)
+"""What a mean or a sum needs, unless it is given min=."""
 
 
 def children(node: Expression) -> tuple[Expression, ...]:
@@ -163,9 +174,28 @@ def _bare(node: Expression, backticks: bool) -> tuple[str, int]:
             return ("-" if signs[0] < 0 else "") + "".join(parts)[3:], _SUM
         case Call(function, arguments) if function in _BINDING:
             return _operation(function, arguments, backticks), _BINDING[function]
+        case Call("to", ends):
+            return " to ".join(_printed(end, _ATOM, backticks) for end in ends), _ATOM
+        case Call("mean" | "sum" as function, (Number() as fewest, *items)):
+            listed = [_printed(x, 0, backticks) for x in (items if backticks else _in_spans(items))]
+            listed += [f"min={number_text(fewest.value)}"] * (fewest != EVERY_ITEM)
+            return f"{function}({', '.join(listed)})", _ATOM
         case Call(function, arguments):
             return f"{function}({', '.join([_printed(x, 0, backticks) for x in arguments])})", _ATOM
     return ".", _ATOM
+
+
+def _in_spans(items: Sequence[Expression]) -> Iterator[Expression]:
+    """Three or more items that are numbered in a row, as `A1 to A3`."""
+
+    def run_of(place: int) -> object:
+        item = items[place]
+        found = isinstance(item, Name) and NUMBERED.fullmatch(item.name)
+        return (found[1], int(found[2]) - place, found[3]) if found else place
+
+    for _, places in groupby(range(len(items)), run_of):
+        run = [items[place] for place in places]
+        yield from [Call(SPAN, (run[0], run[-1]))] if len(run) > 2 else run
 
 
 def _operation(symbol: str, operands: tuple[Expression, ...], backticks: bool) -> str:
