@@ -26,17 +26,19 @@ def build_design(
     *,
     frequencies: str | None = None,
     past_of: Callable[[Sequence[Lag], Collection[str], Wanted], Past] | None = None,
+    words: bool = False,
 ) -> tuple[Design, tuple[Finding, ...]]:
     """The design that `text` describes, and what was decided on the way.
 
     `reserved` names the columns of weights and frequencies, which `.` passes over. The rows are read
     only if the formula has text columns, factors, limits, centres or lags. The last three need `past_of`,
     which finds the earlier values from the lags, the response's columns and the kinds of all the inputs.
+    `words` admits a response that is a column of text, whose `event` the caller must then find.
     """
     columns = Columns(source)
     with columns.reading(text):
         left, right, findings = columns.parse(text)
-        response = response_of(left, columns, across_rows=past_of is not None)
+        response = response_of(left, columns, across_rows=past_of is not None, words=words)
     weights = tuple(columns.find(name).name for name in reserved)
     defined = definitions_of(source)
 
@@ -81,17 +83,14 @@ def build_design(
     return design, (*findings, *_baseline_findings(design))
 
 
-def response_of(left: Expression, columns: Columns, *, across_rows: bool = False) -> Expression:
-    """The left side of a formula, checked to be one numeric quantity."""
+def response_of(
+    left: Expression, columns: Columns, *, across_rows: bool = False, words: bool = False
+) -> Expression:
+    """The left side of a formula, checked to be one numeric quantity or, with `words`, a column of text."""
     if isinstance(left, Name) and columns.find(left.name).kind == "text":
-        raise FormulaError(
-            "text_response",
-            N_(
-                "The response {column} holds no numbers. Choose a numeric column; `ridgelab describe` "
-                "lists them."
-            ),
-            column=left.name,
-        )
+        if words:
+            return columns.resolve(left.name)
+        raise text_response(left.name)
     signed = zip(left.arguments, left.signs, strict=True) if isinstance(left, Sum) else ()
     if len([part for part, sign in signed if sign > 0 and names_in(part)]) > 1:
         raise FormulaError(
@@ -112,6 +111,14 @@ def response_of(left: Expression, columns: Columns, *, across_rows: bool = False
             ),
         )
     return response
+
+
+def text_response(column: str) -> FormulaError:
+    template = N_(
+        "The response {column} holds words, and least squares needs numbers. For a yes or a no, use "
+        "`logistic`. Otherwise choose a numeric column; `ridgelab describe` lists them."
+    )
+    return FormulaError("text_response", template, column=column)
 
 
 def _inputs(variables: Iterable[Variable], columns: Columns, weights: Sequence[str] = ()) -> dict[str, Input]:

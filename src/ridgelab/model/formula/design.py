@@ -162,6 +162,8 @@ class Design:
     limits: Limits = field(default_factory=dict)
     definitions: Mapping[str, "Design"] = field(default_factory=dict)
     """The defined variables behind the inputs, each after those that it uses. Each is a design's `left`."""
+    event: Level | None = None
+    """Of a yes or a no, the value that `outcome` gives as 1. It is not saved: predicting needs none."""
 
     @staticmethod
     def plain(names: Sequence[str], response: str) -> "Design":
@@ -321,6 +323,9 @@ class Design:
 
     def outcome(self, block: Block) -> Array:
         """The response, which is NaN where an input is missing or its transform is undefined."""
+        if self.event:
+            cells = evaluate(self.computed(self.left), self.values(block))
+            return _indicator(self.event, self.event.factor.codes(cells, block.numbers, fitting=True))
         value = self._product((self.left,), self.values(block), {})
         return value.hi if isinstance(value, DD) else value
 

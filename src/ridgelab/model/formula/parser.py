@@ -40,7 +40,7 @@ _EXCERPT = 30
 _QUOTED = r"""`(?:[^`]|``)*+`|"(?:[^"]|"")*+"|'(?:[^']|'')*+'"""
 
 _GRAMMAR = r"""
-formula: sum (("~" | "=") sum)?
+formula: sum | expression ("~" | "=") sum
 ?expression: conjunction | expression OR conjunction -> operation
 ?conjunction: negation | conjunction AND negation -> operation
 ?negation: comparison | "!" negation -> negation_

@@ -151,7 +151,8 @@ def design_from_dict(saved: Saved) -> Design:
             for text, centre in _typed(saved.get("centres", {}), dict).items()
         }
         past = None if saved.get("past") is None else _past(saved["past"], texts)
-        response = _numeric(saved["response"], inputs, texts)
+        if not isinstance(response := _expression(saved["response"], inputs), Name):
+            check(response, texts, across_rows=True)
         ranges = {name: _ends(ends) for name, ends in _typed(saved.get("ranges", {}), dict).items()}
         limits = {
             _numeric(text, inputs, texts): _ends(ends)
