@@ -16,6 +16,7 @@ NoTest = Literal[
     "defines_groups",
     "too_few_groups",
     "rests_on_one_group",
+    "nickell_bias",
 ]
 _NO_TEST = {
     "no_least_squares": N_(
@@ -38,6 +39,10 @@ _NO_TEST = {
     "rests_on_one_group": N_(
         "No verdict is given on {variables}: an effect that rests on a single group cannot be told from "
         "that group's own error."
+    ),
+    "nickell_bias": N_(
+        "No verdict is given on {variables}: with an effect for each unit, the response's earlier values "
+        "among the predictors bias every coefficient (Nickell's bias), and no standard error allows for that."
     ),
 }
 
@@ -150,6 +155,42 @@ class FewGroups(Finding):
         "With {groups} groups and so many terms, the usual cluster errors would be too small. The verdicts "
         "use errors from leaving out each group in turn, and can find only a very clear effect."
     )
+
+
+class ClusteredBy(ForReader):
+    """The verdicts' clusters are not the rows' own groups."""
+
+    column: TermName
+    groups: int
+    template = N_("The verdicts' errors are clustered by {column}, in {groups} groups.")
+
+
+class ClustersSplitUnits(Finding):
+    """Some units of a panel have rows in several clusters."""
+
+    unit: TermName
+    cluster = Option("cluster")
+    template = N_(
+        "Some rows of the same {unit} lie in different clusters, so the test takes them as independent. If a "
+        "unit's errors persist, it will find effects that are not there. Leave out {cluster}, or name a "
+        "column that is constant within each unit."
+    )
+
+
+class NoPeriodEffects(Finding):
+    """A panel absorbs some effects, but not those of its periods."""
+
+    absorbed: TermNames
+    time: TermNames
+    template = N_(
+        "The periods have no effects of their own, so a trend or a shock that the units share can pass for "
+        "an effect. On real panels, up to two in three unrelated predictors were then called significant. "
+        "To allow for the periods, give {option}."
+    )
+
+    def sentences(self) -> Sentences:
+        periods = ":".join(self.time) or "…"
+        yield Phrase(self.template, option=Option("absorb", ",".join([*self.absorbed, periods])))
 
 
 class SeasonsLeftOut(ForReader):

@@ -114,7 +114,7 @@ class EffectsHat:
         return incidence(self._cells(rows), self.roots[rows].ravel(), len(rows) * len(self.root))
 
 
-def is_nested(inner: Codes, outer: Codes) -> bool:
+def is_nested(inner: Codes, outer: Codes | Array) -> bool:
     """Whether the rows of each level of `inner` all have one level of `outer`."""
     some = np.zeros(inner.max() + 1, outer.dtype)
     some[inner] = outer

@@ -7,8 +7,11 @@ import numpy as np
 
 from ridgelab.findings import Finding
 from ridgelab.findings.inference import (
+    ClusteredBy,
+    ClustersSplitUnits,
     FewGroups,
     LaggedResponse,
+    NoPeriodEffects,
     NoTest,
     SeasonsLeftOut,
     SuggestedControls,
@@ -17,11 +20,13 @@ from ridgelab.findings.inference import (
 )
 from ridgelab.inference import reading
 from ridgelab.inference.basis import MIN_DF, Basis, Test
+from ridgelab.inference.clustering import clusters_of
 from ridgelab.inference.clusters import ClusterTest
 from ridgelab.inference.sandwich import WaldTest
 from ridgelab.inference.series import SeriesTest
 from ridgelab.inference.unnamed_groups import sharing
 from ridgelab.model import Model
+from ridgelab.model.problem.sums import summed
 
 TestName = Literal["series", "cluster", "robust"]
 Unusual = Literal["lagged_response", "two_groups", "few_groups", "trending_rows", "unnamed_groups"]
@@ -51,29 +56,48 @@ def untestable(model: Model, variables: tuple[str, ...]) -> NoTest | None:
 
 
 def _planned(model: Model) -> Plan:
-    kind, groups = model.structure.kind, reading.group_count(model)
-    name: TestName = "robust" if kind == "independent" else "series" if kind == "series" else "cluster"
+    kind, clustered = model.structure.kind, clusters_of(model) is not None
+    name: TestName = "series" if kind == "series" else "cluster" if clustered else "robust"
     if not model.has_least_squares:
         return Plan(name, reason="no_least_squares")
     if model.independent.df_residual < MIN_DF:
         return Plan(name, reason="too_few_rows")
     if not model.independent.residual_share:
         return Plan(name, reason="exact_fit")
-    if kind == "independent":
+    if name == "robust":
         return _for_independent_rows(model)
-    if groups > 2:
-        return _for_groups(reading.cluster_sum(model, by_period=True).value())
-    if kind == "groups":
-        return Plan(name, reason="too_few_groups")
-    if groups == 2:
-        if (test := reading.two_group_test(model)) is None:
-            return Plan(name, reason="too_few_groups")
-        return _for_series(model, test, "two_groups", TwoGroups(group=model.structure.group or ""))
+    if name == "cluster":
+        return _for_panel(model) if kind == "panel" else _for_clusters(model)
     series = reading.series(model)
     if series.lagged_response:
         lagged = LaggedResponse(terms=[model.names[index] for index in series.lagged_response])
         return Plan("robust", _robust_tests(model), "lagged_response", (lagged,))
     return _for_series(model, series.test, None)
+
+
+def _for_panel(model: Model) -> Plan:
+    """A unit's mean holds the errors that its lagged responses follow, so taking it out biases the slopes."""
+    layout, unit = summed(reading.sums_for_tests(model))[0], model.structure.group or ""
+    if layout.lagged_response and layout.unit_effects:
+        return Plan("cluster", reason="nickell_bias")
+    if reading.has_two_units(model):
+        if layout.lagged_response:
+            return Plan("cluster", reason="too_few_groups")
+        return _for_series(model, reading.two_group_test(model), "two_groups", TwoGroups(group=unit))
+    plan, found = _for_clusters(model), list[Finding]()
+    if not layout.nested:
+        found.append(ClustersSplitUnits(unit=unit))
+    if model.absorbed and not layout.period_effects:
+        found.append(NoPeriodEffects(absorbed=[*model.absorbed], time=[*model.structure.wanted]))
+    return replace(plan, findings=(*plan.findings, *found))
+
+
+def _for_clusters(model: Model) -> Plan:
+    test, clusters = reading.cluster_sum(model, by_period=True).value(), clusters_of(model)
+    plan = _for_groups(test)
+    if clusters is None or clusters.column == model.structure.group:
+        return plan
+    return replace(plan, findings=(ClusteredBy(column=clusters.column, groups=test.groups), *plan.findings))
 
 
 def _robust_tests(model: Model) -> tuple[Test, ...]:
@@ -109,10 +133,10 @@ def _trend_test(model: Model) -> SeriesTest | None:
 
 
 def _for_groups(test: ClusterTest) -> Plan:
-    if test.df_residual < MIN_DF:
-        return Plan("cluster", reason="too_few_rows")
     if test.groups < 3:
         return Plan("cluster", reason="too_few_groups")
+    if test.df_residual < MIN_DF:
+        return Plan("cluster", reason="too_few_rows")
     if test.exact:
         return Plan("cluster", reason="exact_fit")
     if test.overfitted:

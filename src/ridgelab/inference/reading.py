@@ -4,11 +4,15 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from ridgelab.inference.basis import Basis
+from ridgelab.inference.clustering import Clusters, clusters_of, levels_of
 from ridgelab.inference.clusters import ClusterTest
+from ridgelab.inference.held import held_together, stacked
+from ridgelab.inference.leverage import Codes, is_nested
 from ridgelab.inference.sandwich import RobustSums
 from ridgelab.inference.series import Differences, Run, SeriesTest, calendar_columns
 from ridgelab.inference.unnamed_groups import sharing_sum
@@ -42,10 +46,11 @@ def sums_for_tests(model: Model) -> list[RowSum[object]]:
     """What the verdicts will need of the rows, as far as that is known beforehand and can share a pass."""
     if not model.has_least_squares:
         return []
+    if model.structure.kind != "series" and clusters_of(model):
+        layout = [layout_sum(model)] if model.structure.kind == "panel" else []
+        return [*layout, *([] if has_two_units(model) else [cluster_sum(model, by_period=True)])]
     if model.structure.kind == "independent":
         return [robust_sum(model), *([sharing_sum(model)] if model.groupings else [])]
-    if model.structure.kind != "series":
-        return [cluster_sum(model, by_period=True)] if group_count(model) > 2 else []
     lagged: list[RowSum[object]] = [robust_sum(model)] if any(model.design.lags_response) else []
     return [_series_sum(model), *lagged] if _is_sorted(model) else lagged
 
@@ -55,55 +60,127 @@ def group_count(model: Model) -> int:
     return 1 if places is None or places.groups is None else int(np.count_nonzero(np.bincount(places.groups)))
 
 
+def has_two_units(model: Model) -> bool:
+    """Whether the clusters are a panel's units, and are only two."""
+    clusters, structure = clusters_of(model), model.structure
+    by_unit = clusters is not None and clusters.column == structure.group
+    return structure.kind == "panel" and by_unit and group_count(model) == 2
+
+
 def robust_sum(model: Model) -> RowSum[RobustSums]:
     return RowSum(model, RobustSums, partial(RobustSums.of, Basis.of(model)))
 
 
-def placed_sum(model: Model) -> RowSum[tuple[Array, Array, Array]]:
-    """Every row in the basis, its residual, and its weight times its count."""
+class Placed(NamedTuple):
+    """Every row in the basis."""
+
+    design: Array
+    residuals: Array
+    weights: Array
+    """Times the counts."""
+    groups: Codes | None
+    levels: list[Codes]
+    """Of each absorbed factor."""
+
+    def test(self, groups: Codes, periods: Array | None = None) -> ClusterTest:
+        """It overwrites `design`."""
+        return ClusterTest.of(self.design, self.residuals, self.weights, groups, periods, self.levels)
+
+
+def placed_sum(model: Model, clusters: Clusters | None = None) -> RowSum[Placed]:
     basis = Basis.of(model)
 
-    def of(piece: Piece) -> list[tuple[Array, Array, Array]]:
-        placed = piece.shared(basis.place)
-        return [(placed.design, placed.residuals, piece.rows.case_weights_or_ones)]
+    def of(piece: Piece) -> list[Array]:
+        rows, placed = piece.rows, piece.shared(basis.place)
+        codes = [piece.shared(clusters.codes_of)] if clusters else []
+        codes += levels_of(rows)
+        return [np.vstack([placed.design.T, placed.residuals, rows.case_weights_or_ones, *codes]).T]
 
-    def joined(parts: list[tuple[Array, Array, Array]]) -> tuple[Array, Array, Array]:
-        designs, residuals, weights = zip(*parts, strict=True)
+    def joined(parts: list[Array]) -> Placed:
+        columns = stacked(parts)
         parts.clear()  # Or they would be held until every sum of the pass is finished.
-        design = np.concatenate(designs, out=np.empty((model.rows_used, basis.size), order="F"))
-        return design, np.concatenate(residuals), np.concatenate(weights)
+        residuals, weights, *rest = columns.T[basis.size :]
+        codes = [each.astype(np.intp) for each in rest]
+        return Placed(columns[:, : basis.size], residuals, weights, codes.pop(0) if clusters else None, codes)
 
-    return RowSum(model, None, of, finish=joined)
+    return RowSum(model, None, of, held_together, joined)
 
 
 def cluster_tests(model: Model, columns: Sequence[Grouping]) -> list[ClusterTest]:
     """Of independent rows, had they been grouped by each of these columns."""
-    design, residuals, weights = placed_sum(model).value()
+    placed = placed_sum(model).value()
     return [
-        ClusterTest.of(
-            design if each is columns[-1] else design.copy("F"), residuals, weights, each.codes, None
-        )
+        (placed if each is columns[-1] else placed._replace(design=stacked([placed.design]))).test(each.codes)
         for each in columns
     ]
 
 
 def cluster_sum(model: Model, *, by_period: bool) -> RowSum[ClusterTest]:
-    places = model.places
-    assert places is not None and places.groups is not None
-    groups, periods = places.groups, places.periods if by_period else None
-    placed = placed_sum(model)
+    """With `by_period`, a pooled panel is tested with an effect for each period. Without those, the trends
+    and shocks that its units share would pass for effects. Absorbed effects are tested as they are."""
+    periods = model.places.periods if by_period and model.places and not model.absorbed else None
+    placed = placed_sum(model, clusters_of(model))
 
-    def finish(parts: list[tuple[Array, Array, Array]]) -> ClusterTest:
-        return ClusterTest.of(*placed.finish(parts), groups, periods)
+    def finish(parts: list[Array]) -> ClusterTest:
+        rows = placed.finish(parts)
+        assert rows.groups is not None
+        return rows.test(rows.groups, periods)
 
-    return RowSum(model, (ClusterTest, periods is None), placed.of, finish=finish)
+    return RowSum(model, (ClusterTest, periods is None), placed.of, placed.merge, finish)
 
 
-def two_group_test(model: Model) -> SeriesTest | None:
-    """The series test of one group less the other, which takes out whatever they share in a period.
+class Layout(NamedTuple):
+    """How a panel's model stands to its units and its periods."""
 
-    None if the response is lagged.
-    """
+    lagged_response: tuple[int, ...]
+    """The columns that hold earlier values of the response."""
+    unit_effects: bool
+    period_effects: bool
+    """Whether those effects, or finer ones, are absorbed or are in the formula."""
+    nested: bool
+    """Whether each unit lies within one cluster."""
+
+
+def layout_sum(model: Model) -> RowSum[Layout]:
+    places, effects, clusters = model.places, model.effects, clusters_of(model)
+    assert clusters and places is not None and places.groups is not None and places.periods is not None
+    units, times, structure = places.groups, places.periods, model.structure
+    first = np.flatnonzero(units <= np.flatnonzero(np.bincount(units))[:OPENING_ROWS][-1])
+    first = np.sort(first[np.lexsort((times[first], units[first]))[:OPENING_ROWS]])
+    numbers, span = places.numbers[first], np.ptp(times) + 2 + max(structure.seasons, *_LAGS)
+
+    def of(piece: Piece) -> list[tuple[Rows, Codes]]:
+        rows, codes = (
+            piece.rows,
+            np.array([piece.shared(clusters.codes_of), *levels_of(piece.rows)], np.int32),
+        )
+        return [(rows[np.flatnonzero(np.isin(row_numbers(rows), numbers))], codes)]
+
+    def finish(parts: list[tuple[Rows, Codes]]) -> Layout:
+        rows, (codes, *levels) = (
+            Rows.joined([rows for rows, _ in parts]),
+            np.hstack([each for _, each in parts]),
+        )
+
+        def has_effects(labels: Codes | Array, columns: set[str | None]) -> bool:
+            typed = sum(set(names) <= columns for names in model.design.variables)
+            absorbed = any(is_nested(each, labels) for each in levels)
+            return absorbed or (typed > 0 and typed >= len(np.unique(labels)) - 1)
+
+        return Layout(
+            lags_of_response(
+                model, effects.restored(rows) if effects else rows, times[first] + units[first] * span
+            ),
+            has_effects(units, {structure.group}),
+            has_effects(times, {*structure.wanted}),
+            is_nested(units, codes),
+        )
+
+    return RowSum(model, Layout, of, finish=finish)
+
+
+def two_group_test(model: Model) -> SeriesTest:
+    """The series test of one group less the other, which takes out whatever they share in a period."""
     places, seasons = model.places, model.structure.seasons
     assert places is not None and places.groups is not None and places.periods is not None
     rows = model.all_rows()
@@ -113,8 +190,6 @@ def two_group_test(model: Model) -> SeriesTest | None:
         places.periods[first], places.periods[second], return_indices=True
     )
     first, second = first[in_first], second[in_second]
-    if lags_of_response(model, rows[first[:OPENING_ROWS]], periods[:OPENING_ROWS]):
-        return None
     gaps = [part[first] - part[second] for part in (placed.design, placed.residuals)]
     levels = np.column_stack([calendar_columns(periods, seasons), *gaps])
     run = Run(periods, levels, 1 / (1 / weights[first] + 1 / weights[second]))

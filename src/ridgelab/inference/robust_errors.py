@@ -1,7 +1,7 @@
 """The standard errors that referees ask for, of least squares as the formula gives it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -10,11 +10,13 @@ from ridgelab.common.errors import FitError, Option, OptionError, check_choice
 from ridgelab.common.i18n import N_
 from ridgelab.inference import reading
 from ridgelab.inference.basis import Basis, orthogonal_part, orthonormal
+from ridgelab.inference.clustering import Clusters, cluster_scores, clusters_of
 from ridgelab.inference.sandwich import WaldTest
 from ridgelab.model import Model
+from ridgelab.model.problem.sums import Piece, RowSum
 from ridgelab.numerics.dd import Array
 
-ErrorKind = Literal["hc3", "cluster", "newey-west"]
+ErrorKind = Literal["hc1", "hc3", "cr1", "cluster", "newey-west"]
 ERROR_KINDS: tuple[ErrorKind, ...] = get_args(ErrorKind)
 
 
@@ -34,6 +36,7 @@ class RobustCovariance:
     df_residual: float
     groups: int | None = None
     lags: int | None = None
+    cluster: str | None = None
 
     @property
     def std_errors(self) -> Array:
@@ -44,8 +47,10 @@ class RobustCovariance:
 def robust_covariance(model: Model, kind: str) -> RobustCovariance:
     check_choice("errors", kind, ERROR_KINDS)
     basis = Basis.of(model)
-    if kind == "cluster":
-        return _clustered(model, basis)
+    if kind in ("cr1", "cluster"):
+        return (_cr1 if kind == "cr1" else _cr2)(model, basis, _clusters(model))
+    if kind == "hc1":
+        return _hc1(model, basis)
     if kind == "hc3":
         sums = reading.robust_sum(model).value()
         return _with_fixed_df("hc3", basis, sums.hc3, sums.skipped.T)
@@ -77,36 +82,76 @@ def _all_slopes(basis: Basis) -> Array:
 
 
 def _with_fixed_df(
-    kind: ErrorKind, basis: Basis, covariance: Array, alone: Array, lags: int | None = None
+    kind: ErrorKind, basis: Basis, covariance: Array, alone: Array | None = None, df: float | None = None
 ) -> RobustCovariance:
-    df, factor = basis.spectrum.df_residual, basis.to_coefficients @ _root(covariance)
+    """What rests on the directions that are `alone` has no test. `df` is by default that of least squares."""
+    df, factor = df or basis.spectrum.df_residual, basis.to_coefficients @ _root(covariance)
+    alone = np.zeros((basis.size, 0)) if alone is None else alone
     each = np.array([df if orthogonal_part(one, alone).size else np.nan for one in _each_coefficient(basis)])
     slopes = orthogonal_part(_all_slopes(basis), alone)
     (overall,) = WaldTest(covariance, df).outcomes([slopes], basis.coordinates)
-    return RobustCovariance(kind, factor, each, overall.f, overall.p_value, overall.size, df, lags=lags)
+    return RobustCovariance(kind, factor, each, overall.f, overall.p_value, overall.size, df)
 
 
-def _clustered(model: Model, basis: Basis) -> RobustCovariance:
-    places = model.places
-    if places is None or places.groups is None:
+def _hc1(model: Model, basis: Basis) -> RobustCovariance:
+    """White's covariance times n/(n − k), as Stata's vce(robust). k counts any absorbed effects."""
+
+    def of(piece: Piece) -> Array:
+        rows, placed = piece.rows, piece.shared(basis.place)
+        roots = 1.0 if rows.counts is None else np.sqrt(rows.counts)
+        scores = placed.design * (placed.residuals * rows.case_weights_or_ones / roots)[:, None]
+        return scores.T @ scores
+
+    products: Array = RowSum(model, _hc1, of).value()
+    return _with_fixed_df("hc1", basis, products * model.n / basis.spectrum.df_residual)
+
+
+def _clusters(model: Model) -> Clusters:
+    if (clusters := clusters_of(model)) is None:
         raise OptionError(
             "errors_need_groups",
             N_("Cluster errors need groups of rows. Name the column that holds them with {option}."),
             option=Option("group"),
         )
-    test = reading.cluster_sum(model, by_period=False).value()
-    if test.groups < 2:
+    return clusters
+
+
+def _check_count(count: int, clusters: Clusters) -> None:
+    if count < 2:
         raise FitError(
             "one_group",
             N_("Cluster errors need at least two groups, and all the rows used have the same '{group}'."),
-            group=model.structure.group,
+            group=clusters.column,
         )
-    *each, overall = test.outcomes([*_each_coefficient(basis), _all_slopes(basis)], basis.coordinates)
+
+
+def _cr1(model: Model, basis: Basis, clusters: Clusters) -> RobustCovariance:
+    """The clusters' scores times G/(G − 1)·(n − 1)/(n − K), on t(G − 1), as reghdfe and fixest have it.
+
+    K counts the slopes, the constant, and all but one level of each absorbed factor that is not nested in
+    the clusters.
+    """
+    sizes = model.effects.sizes if model.effects else ()
+    scores, nested = cluster_scores(model, clusters)
+    _check_count(count := len(scores), clusters)
+    k = basis.size + sum(size - 1 for size, inside in zip(sizes, nested, strict=True) if not inside)
+    k = min(k, model.n - basis.spectrum.df_residual)  # Factors that overlap have fewer effects than levels.
+    covariance = scores.T @ scores * (count / (count - 1) * (model.n - 1) / (model.n - k))
+    found = _with_fixed_df("cr1", basis, covariance, df=count - 1)
+    if found.df_model < basis.spectrum.rank:  # Too few clusters to test all the slopes.
+        found = replace(found, f=np.nan, p_value=np.nan)
+    return replace(found, groups=count, cluster=clusters.column)
+
+
+def _cr2(model: Model, basis: Basis, clusters: Clusters) -> RobustCovariance:
+    test = reading.cluster_sum(model, by_period=False).value()
+    _check_count(test.groups, clusters)
+    hypotheses = [orthogonal_part(each, test.absorbed) for each in _each_coefficient(basis)]
+    *each, overall = test.outcomes([*hypotheses, _all_slopes(basis)], basis.coordinates)
     df = np.array([outcome.df for outcome in each])
     factor = basis.to_coefficients @ test.whitener @ _root(test.scores.T @ test.scores)
-    return RobustCovariance(
-        "cluster", factor, df, overall.f, overall.p_value, overall.size, overall.df, test.groups
-    )
+    joint = overall.f, overall.p_value, overall.size, overall.df
+    return RobustCovariance("cluster", factor, df, *joint, groups=test.groups, cluster=clusters.column)
 
 
 def _newey_west(model: Model, basis: Basis) -> RobustCovariance:
@@ -122,7 +167,7 @@ def _newey_west(model: Model, basis: Basis) -> RobustCovariance:
             option=Option("time"),
             rows=Option("time", "rows"),
         )
-    scores, residuals, weights = reading.placed_sum(model).value()
+    scores, residuals, weights, *_ = reading.placed_sum(model).value()
     passed_through = 1 - weights * np.einsum("ij,ij->i", scores, scores) <= basis.least_remainder
     alone = scores[passed_through].T * np.sqrt(weights[passed_through])
     scores *= (weights * residuals)[:, None]
@@ -136,4 +181,4 @@ def _newey_west(model: Model, basis: Basis) -> RobustCovariance:
         bartlett = np.maximum(1 - (times[back:] - times[:-back]) / (lags + 1), 0)
         smoothed[back:] += bartlett[:, None] * scores[:-back]
     half = scores.T @ smoothed * (model.n / basis.spectrum.df_residual)
-    return _with_fixed_df("newey-west", basis, half + half.T, alone, lags)
+    return replace(_with_fixed_df("newey-west", basis, half + half.T, alone), lags=lags)

@@ -110,7 +110,9 @@ class Keys:
 def keys_of(source: Source, time: object, group: object, *, taken: Collection[str], inputs: Wanted) -> Keys:
     """The keys for a formula with these `inputs`, apart from the columns `taken` as response or weights."""
     columns = Columns(source)
-    given = () if group is None or columns.is_word(group, "none") else (_stated(columns, "group", group),)
+    given = (
+        () if group is None or columns.is_word(group, "none") else (stated_column(columns, "group", group),)
+    )
     by_row = columns.is_word(time, "rows")
     keys = Keys(
         source,
@@ -170,7 +172,7 @@ def first_block(source: Source, wanted: Wanted) -> Block | None:
         return next(blocks, None)
 
 
-def _stated(columns: Columns, option: str, name: object) -> Column:
+def stated_column(columns: Columns, option: str, name: object) -> Column:
     try:
         return columns.find(str(name))
     except FormulaError as error:
@@ -183,7 +185,7 @@ def _stated_columns(columns: Columns, time: object) -> list[Column]:
         typed = list(time)
     else:
         typed = [time] if columns.matches(str(time)) else re.split(r"\s*[,，、]\s*", str(time))
-    return [_stated(columns, "time", name) for name in typed[:3] or [""]]
+    return [stated_column(columns, "time", name) for name in typed[:3] or [""]]
 
 
 def _stated_times(stated: Sequence[Column], others: Iterable[Column], first: Cells) -> list[Time]:

@@ -1,0 +1,106 @@
+"""Which cluster each row is in, and the clusters' sums of the scores of least squares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ridgelab.common.errors import DataError, Option
+from ridgelab.common.i18n import N_
+from ridgelab.data import Source
+from ridgelab.inference.basis import Basis
+from ridgelab.inference.leverage import Codes
+from ridgelab.inference.unnamed_groups import FEWEST_CLUSTERS
+from ridgelab.model import Model
+from ridgelab.model.formula.columns import Columns
+from ridgelab.model.formula.factors import MISSING, grouped
+from ridgelab.model.formula.lags import all_cells
+from ridgelab.model.keys import stated_column
+from ridgelab.model.problem.assignment import row_numbers
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.rows import Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    column: str
+    count: int
+    """No code is as large. Some below it may have no row."""
+    codes_of: Callable[[Rows], Codes]
+
+
+def clusters_of(model: Model) -> Clusters | None:
+    """Those that `cluster` names, or else the groups. Rows that are only guessed to be independent are
+    clustered by the first absorbed factor that has levels enough, as by Stata's xtreg with vce(robust)."""
+    return model.whole.remembered(Clusters, lambda: _clusters(model.whole))
+
+
+def _clusters(model: Model) -> Clusters | None:
+    name, structure, places = model.spec.cluster, model.structure, model.places
+    if name is None and structure.kind == "independent" and not structure.stated:
+        name = next((each.name for each in model.levels if len(each) >= FEWEST_CLUSTERS), None)
+    elif name is not None and name not in model.absorbed:
+        name = stated_column(Columns(_table(model)), "cluster", name).name
+    if (name := name or structure.group) is None:
+        return None
+    if name in model.absorbed:
+        index = model.absorbed.index(name)
+        return Clusters(name, len(model.levels[index]), lambda rows: levels_of(rows)[index])
+    if name == structure.group and places is not None and places.groups is not None:
+        numbers, codes = places.numbers, places.groups
+    else:
+        numbers, cells = all_cells(table := _table(model), {name: Columns(table).find(name).kind})
+        codes = grouped(cells[name])[0]
+
+    def codes_of(rows: Rows) -> Codes:
+        own = codes[np.searchsorted(numbers, row_numbers(rows))]
+        if (blank := own == MISSING).any():
+            raise DataError(
+                "cluster_missing",
+                N_(
+                    "Row {row} has no cluster, as '{column}' is empty there. Fill it in, or leave such "
+                    "rows out with {option}."
+                ),
+                column=name,
+                row=int(row_numbers(rows)[blank.argmax()]),
+                option=Option("where"),
+            )
+        return own
+
+    return Clusters(name, int(codes.max()) + 1, codes_of)
+
+
+def _table(model: Model) -> Source:
+    source = model.source or model.vary(formula=model.formula).source  # Arrays become a table.
+    assert source is not None
+    return source
+
+
+def levels_of(rows: Rows) -> list[Codes]:
+    """Of each absorbed factor."""
+    return [] if rows.levels is None else list(rows.levels.T)
+
+
+def cluster_scores(model: Model, clusters: Clusters) -> tuple[Array, list[bool]]:
+    """Each cluster's Σ w·e·u in the basis, and whether each absorbed factor is nested in the clusters.
+
+    No row is held.
+    """
+    basis, sizes = Basis.of(model), model.effects.sizes if model.effects else ()
+
+    def of(rows: Rows) -> tuple[Array, list[Codes]]:
+        codes, sums = clusters.codes_of(rows), np.zeros((basis.size + 1, clusters.count))
+        placed, weights = basis.place(rows), rows.case_weights_or_ones
+        errors = placed.residuals * weights
+        for total, column in zip(sums, (*(placed.design.T * errors), weights), strict=True):
+            total += np.bincount(codes, column, clusters.count)
+        ends = [
+            np.full((2, size), -clusters.count) for size in sizes
+        ]  # The last cluster, and minus the first.
+        for own, levels in zip(ends, levels_of(rows), strict=True):
+            np.maximum.at(own[0], levels, codes)
+            np.maximum.at(own[1], levels, -codes)
+        return sums, ends
+
+    sums, ends = model.map_rows(of, lambda a, b: (a[0] + b[0], list(map(np.maximum, a[1], b[1]))))
+    return sums[:-1, sums[-1] > 0].T, [bool(own.sum(axis=0).max() <= 0) for own in ends]
