@@ -49,6 +49,8 @@ if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HO
     from ridgelab.running import run as run
     from ridgelab.spss_syntax.run import spss as spss
     from ridgelab.study.forecasting.forecast import forecast as forecast
+    from ridgelab.study.mediation import mediation as mediation
+    from ridgelab.study.path_analysis import path_analysis as path_analysis
     from ridgelab.study.side_by_side.models import models as models
     from ridgelab.study.study import analyze as analyze
 
@@ -62,6 +64,8 @@ _HOMES = {
     "describe": "model.where",
     "curve": "fitting.nonlinear.curve",
     "forecast": "study.forecasting.forecast",
+    "mediation": "study.mediation",
+    "path_analysis": "study.path_analysis",
     "models": "study.side_by_side.models",
     "nonlinear": "fitting.nonlinear.fit",
     "pairwise_correlations": "fitting.diagnostics.pairwise",

@@ -15,6 +15,8 @@ COMMANDS = {
         ("residuals", "analyze", N_("Influential rows, tests of the errors, and robust standard errors.")),
         ("collinearity", "study", N_("VIF, condition indices and variance proportions.")),
         ("trace", "study", N_("Ridge coefficients, R² and VIF along k.")),
+        ("mediation", "paths", N_("Indirect effects through mediators, with bootstrap intervals.")),
+        ("path-analysis", "paths", N_("Each correlation with the response, as direct and indirect effects.")),
     ],
     N_("Fits"): [(name, "fits", entry.summary) for name, entry in ESTIMATORS.items()],
     N_("Choosing and comparing"): [

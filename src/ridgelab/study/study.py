@@ -91,6 +91,17 @@ EFFECTS = Section(
     conclusions=lambda study: effect_findings(study.effects),
     row_sums=lambda study, left: sums_for_tests(study.model),
 )
+MEDIATION = Section(
+    "mediation",
+    tables=lambda study: {"mediations": study.mediations},
+    shown=lambda study: study.mediations,
+    findings=lambda study: (note for each in study.mediations for note in each.notes),
+)
+PATHS = Section(
+    "paths",
+    tables=lambda study: {"path_analysis": study.path_analysis},
+    shown=lambda study: [study.path_analysis],
+)
 RIVALS = Section(
     "rivals",
     tables=lambda study: {
@@ -133,6 +144,8 @@ _BY_LEAST_SQUARES = (
     CHOICE,
     ESTIMATES,
     EFFECTS,
+    MEDIATION,
+    PATHS,
     RIVALS,
     ACCURACY,
     FORECASTS,
