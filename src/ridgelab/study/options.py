@@ -9,6 +9,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, names_listed, option
 from ridgelab.data.cells import folded
 from ridgelab.estimators.estimator import Estimator
+from ridgelab.estimators.ols import partition
 from ridgelab.estimators.ridge import Ridge
 from ridgelab.fitting.selection.method import Method
 from ridgelab.fitting.selection.wrappers import IfCollinear, Without, without
@@ -31,6 +32,9 @@ class StudyOptions(Method):
         (),
         N_("A check of robustness: another formula, or a condition on the rows. Repeat it for each."),
         "texts",
+    )
+    errors: str | None = option(
+        None, N_("Standard errors for the tables of models: hc3, hc1, cluster, cr1 or newey-west.")
     )
     scenarios: object = option(
         None, N_("A table of growth rates or future values, to forecast from the fit.")
@@ -61,6 +65,16 @@ class StudyOptions(Method):
         plain = self.plain_estimator(candidates)
         plain.check(model if isinstance(plain, Ridge) else candidates)
         self.focus_in(model)
+        if self.blocks_in(model) or self.by is not None or self.also:
+            model.check_least_squares()
+
+    def blocks_in(self, model: Model) -> list[list[int]]:
+        """The columns of each block. Those that `blocks` does not name make a last one."""
+        typed = [self.blocks] if isinstance(self.blocks, str) else self.blocks or ()
+        columns = (
+            (at for name in names_listed(each) for at in columns_called(model, name)) for each in typed
+        )
+        return partition(model, [[model.names[at] for at in each] for each in columns])
 
     def focus_in(self, model: Model) -> tuple[str, ...]:
         """The variables in `focus`, as the model spells them. A term stands for its variables."""
