@@ -14,6 +14,7 @@ from ridgelab.estimators.ridge import Ridge
 from ridgelab.fitting.selection.method import Method
 from ridgelab.fitting.selection.wrappers import IfCollinear, Without, without
 from ridgelab.model import Model, check_shrinkable
+from ridgelab.study.path_analysis import check_linear
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,9 @@ class StudyOptions(Method):
         (),
         N_("A check of robustness: another formula, or a condition on the rows. Repeat it for each."),
         "texts",
+    )
+    mediators: str | Sequence[str] = option(
+        (), N_("The variables through which the focus may act, as in m1,m2."), "items"
     )
     errors: str | None = option(
         None, N_("Standard errors for the tables of models: hc3, hc1, cluster, cr1 or newey-west.")
@@ -67,6 +71,8 @@ class StudyOptions(Method):
         self.focus_in(model)
         if self.blocks_in(model) or self.by is not None or self.also:
             model.check_least_squares()
+        if names_listed(self.mediators):
+            check_linear(model)
 
     def blocks_in(self, model: Model) -> list[list[int]]:
         """The columns of each block. Those that `blocks` does not name make a last one."""
