@@ -142,10 +142,6 @@ def _mean_slope(i: int, value: Array, least: float, *items: Array) -> Array | fl
     return _sum_slope(i, value, least, *items) / sum(map(np.isfinite, items))
 
 
-def _reverse(x: Array, low: Array, high: Array) -> Array:
-    return np.where((low <= x) & (x <= high), low + high - x, np.nan)
-
-
 def _round(x: Array) -> Array:
     """Halves go away from zero, as in a spreadsheet."""
     whole = np.trunc(x)
@@ -197,7 +193,7 @@ FUNCTIONS: dict[str, Function] = {
     MEAN: Function(
         of_valid(lambda values, count: np.nansum(values, axis=0) / count), _mean_slope, 2, ANY_NUMBER
     ),
-    "reverse": Function(_reverse, lambda i, *_: 1.0 if i else -1.0, 3, 3),
+    "reverse": Function(lambda x, low, high: low + high - x, lambda i, *_: 1.0 if i else -1.0, 3, 3),
     "missing": Function(lambda x: 1.0 * is_missing(x)),
     "ifelse": Function(
         lambda test, yes, no: np.where(np.isnan(test), np.nan, np.where(test != 0, yes, no)),
