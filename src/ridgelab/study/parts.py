@@ -32,7 +32,9 @@ from ridgelab.study.accuracy import Accuracy, Errors, FittedValues
 from ridgelab.study.drops import dropped_terms, selection_findings, smaller_model
 from ridgelab.study.effect_rows import Effect, Size
 from ridgelab.study.effects import Effects, Profile
+from ridgelab.study.mediation import Mediation, mediations_of
 from ridgelab.study.options import StudyOptions
+from ridgelab.study.path_analysis import PathAnalysis, paths_if_collinear
 from ridgelab.study.rivals import CLEARLY_BETTER, ErrorOfPrediction
 from ridgelab.study.row_sums import Described, described_sum, errors_of
 from ridgelab.study.shares import ShareMethod, share_method
@@ -272,6 +274,16 @@ class Parts(ModelResult):
     @cached_property
     def profile(self) -> Profile | None:
         return self._effects.profile(self.effects)
+
+    @cached_property
+    def mediations(self) -> tuple[Mediation, ...]:
+        """One for each variable in focus, if there are mediators."""
+        return mediations_of(self.model, self.options)
+
+    @cached_property
+    def path_analysis(self) -> PathAnalysis | None:
+        """Of `fit`, where the terms are collinear and the rows independent."""
+        return paths_if_collinear(self._solution, self.collinearity)
 
     # How well it fits and predicts.
 
