@@ -172,14 +172,16 @@ def finished(solution: Solution) -> Fit:
     return cast(Fit, replace(fit, vif=fit.inflation * squared_lengths))
 
 
-def gaussian_fit(solution: Solution[S], tables: Own, notes: Sequence[Finding]) -> Fit[S, Own]:
-    """With the analysis of variance, the canonical form, and the tests of a series or a panel."""
+def gaussian_fit(
+    solution: Solution[S], tables: Own, notes: Sequence[Finding], *, tested: bool = True
+) -> Fit[S, Own]:
+    """With the analysis of variance, the canonical form and, if `tested`, a series' or a panel's tests."""
     model, estimate = solution.model, solution.estimate
     canonical = canonical_form(estimate) if solution.estimator.biased and estimate.given is None else None
     if not solution.standard_errors:
         estimate = replace(estimate, filters=None)
     total = estimate.spectrum.scaling.response_length**2
-    tests = None if model.structure.kind == "independent" else tests_among_all(model)
+    tests = tests_among_all(model) if tested and model.structure.kind != "independent" else None
     summary = replace(FitSummary.of(estimate, estimate.rss, total), test=tests.test if tests else None)
     fit = _fit_of(solution, tables, summary, notes if estimate.residual_share else [*notes, ExactFit()])
     return replace(fit, anova=anova(summary, total), canonical=canonical, tests=tests)

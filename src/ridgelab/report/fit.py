@@ -60,7 +60,7 @@ _TESTS = {
     ),
     "cluster": (
         N_("Cluster-robust test"),
-        N_("The cluster-robust test allows for the rows' groups, and for each period of a panel."),
+        N_("The cluster-robust test allows for the rows' groups, and for each period of a pooled panel."),
     ),
     "robust": (
         N_("Robust test"),
@@ -195,8 +195,8 @@ def coefficient_table(fit: Fit, caption: str) -> Table:
     """With SPSS's columns. A p stands only beside the estimate that it tested: `test_tables` has the rest."""
     names, decimals = Names(fit.data.labels), _decimals(fit)
     raw, interval = _("Unstandardized"), confidence_title(fit.level)
-    has_stars = not (fit.shrunken or fit.summary.test)
     classical = fit.summary.test and not getattr(fit.tables, "errors", None)
+    has_stars = not (fit.shrunken or classical)
     fields: list[Field[Coefficient]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
         Field("B", lambda row: coefficient(row.estimate, decimals), raw),
@@ -216,7 +216,7 @@ def coefficient_table(fit: Fit, caption: str) -> Table:
     notes = [
         _("Response: {response}. Beta is the standardized coefficient.", response=names(fit.design.response)),
         ratio_note() if fit.shrunken and fit.covariance_factor is not None else None,
-        independent if classical and not fit.shrunken else None,
+        independent if classical and not fit.shrunken else particulars(fit).errors,
         note_of_stars(row.p_value for row in fit.terms) if has_stars else None,
     ]
     return terms_table(fit, caption, fields, notes)

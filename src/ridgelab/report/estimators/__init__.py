@@ -40,6 +40,8 @@ class Particulars:
     """Tables that come before the shared ones."""
     selects: bool = False
     """Whether it is least squares on terms that it chose. The introduction then says what they explain."""
+    errors: str | None = None
+    """Which standard errors the table of coefficients has, if not the usual ones."""
 
 
 class Validated(Protocol):
