@@ -41,6 +41,13 @@ def _model(description: str) -> Parameter:
     return Parameter(help=description, group=_MODEL)
 
 
+Definitions = Annotated[
+    list[str] | None,
+    _model(N_('A new variable, as in "A = mean(A1 to A5)". Give it once for each.')),
+    Parameter(negative=(), json_list=False),
+]
+
+
 def _reading(description: str) -> Parameter:
     return Parameter(help=description, group=_READING)
 
@@ -118,6 +125,7 @@ class Modelling(Weighted):
         str | None,
         _model(N_("The column of years or dates; rows for their order; or none.")),
     ] = None
+    define: Definitions = None
     group: Annotated[str | None, _model(N_("The column of regions, firms or other groups."))] = None
     absorb: Annotated[
         str | None,

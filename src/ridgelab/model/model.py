@@ -19,7 +19,9 @@ from ridgelab.findings import Finding
 from ridgelab.findings.absorbed import AbsorbedTerms
 from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares
 from ridgelab.model.cases import MAX_NAMED
+from ridgelab.model.defined import defined_and_screened, with_constants_written
 from ridgelab.model.feeds import Merge, Work
+from ridgelab.model.formula.definitions import Define
 from ridgelab.model.formula.design import Feature
 from ridgelab.model.formula.tree import Name
 from ridgelab.model.groupings import Grouping
@@ -35,7 +37,6 @@ from ridgelab.model.problem.samples import holds_rows, sample_of
 from ridgelab.model.problem.sums import RowSum
 from ridgelab.model.rewritten import with_labels_filled_down
 from ridgelab.model.spec import KEYWORDS, Spec
-from ridgelab.model.where import screened_for
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary
 
@@ -51,6 +52,7 @@ class Model(Problem):
     `time` names the column of years or dates, or is "rows" for their order or "none" for independent rows.
     `group` names the column of a panel's units, or of clusters. Left out, both are guessed.
     `where` keeps the rows that meet a condition, such as "year >= 1990".
+    `define` names variables that then serve as any column does, as in {"density": "population / area"}.
     `family` says how the response depends on the terms. The default, "gaussian", is least squares.
     `absorb` names columns whose effects are taken out, as ["firm", "year"] or "firm,industry:year".
     `cluster` names the column by which errors and verdicts are clustered.
@@ -72,6 +74,7 @@ class Model(Problem):
         time: str | None = None,
         group: str | None = None,
         where: str | None = None,
+        define: Define | None = None,
         family: str | None = None,
         absorb: str | Sequence[str] | None = None,
         cluster: str | None = None,
@@ -88,11 +91,12 @@ class Model(Problem):
             family=family,
             absorb=absorb,
             cluster=cluster,
+            define=define,
         )
         self._family = GAUSSIAN if spec.family is None else family_named(spec.family)
         if not isinstance(data, ModelData):
-            table = open_source(data, spec.formula, **options)
-            table = screened_for(with_labels_filled_down(table, spec.formula, spec.group), spec.where)
+            table = open_source(data, spec.mentions, **options)
+            table = defined_and_screened(with_labels_filled_down(table, spec.mentions, spec.group), spec)
             data = read_table(table, spec, Foresight(fold_seed, gather_groups))
         self._data, self.effects = data, data.reduction.effects
         if self.effects and self._family != GAUSSIAN:
@@ -146,7 +150,8 @@ class Model(Problem):
         """The same model on fewer rows, or with another formula, response or keyword of its `spec`.
 
         It is what `Model` gives for the changed `spec`, so levels, centres, complete rows and guesses at the
-        time and the groups are all found anew. But the data are not opened or screened for totals again.
+        time and the groups are all found anew. But the data are not opened or screened for totals again,
+        and defined variables keep their values.
 
         `where` is a further condition, which the rows must meet besides the model's own. Lags still come from
         the rows that it leaves out. `response` replaces the left of the formula, and the terms stay: a `.`
@@ -172,7 +177,11 @@ class Model(Problem):
             self.absorbed and "absorb" in keywords
         ):
             spec = replace(spec, formula=self.design.formula)
-        table = with_labels_filled_down(self._data.as_table(), spec.formula, spec.group)
+        table = with_labels_filled_down(self._data.as_table(), spec.mentions, spec.group)
+        if "define" in keywords:
+            table = defined_and_screened(table, replace(spec, where=self.spec.where))
+        if spec.define and where is not None:
+            spec = replace(spec, define=with_constants_written(table, spec.define))
         return Model(read_table(table, spec), spec)
 
     def drop(self, *terms: str | Iterable[str]) -> "Model":

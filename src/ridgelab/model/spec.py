@@ -1,9 +1,11 @@
 """What a model is, apart from its data."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from ridgelab.common import lists
+from ridgelab.model.formula.definitions import by_name
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,15 @@ class Spec:
     """The condition that the rows must meet."""
     family: str | None = None
     """How the response depends on the terms. Least squares is "gaussian"."""
+    define: Mapping[str, str] | None = field(default=None, hash=False)
+    """The calculation of each variable that the user has named."""
     absorb: str | tuple[str, ...] | None = None
     """The columns, or products of columns, whose effects are absorbed, or "none"."""
     cluster: str | None = None
     """The column by which errors and verdicts are clustered."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "define", by_name(self.define))
         if self.absorb is not None and not isinstance(self.absorb, str):
             object.__setattr__(self, "absorb", tuple(map(str, lists.items(self.absorb))) or "none")
 
@@ -36,6 +41,11 @@ class Spec:
     def keywords(self) -> dict[str, Any]:
         """The keywords that were given."""
         return {name: value for name in KEYWORDS if (value := getattr(self, name)) is not None}
+
+    @property
+    def mentions(self) -> str:
+        """Text that names the columns which the model uses, as `open_source` takes it."""
+        return " ".join([self.formula, *self.define.values()]) if self.define else self.formula
 
     def updated(self, **keywords: Any) -> "Spec":
         """With those of these keywords that are not None."""
@@ -47,4 +57,4 @@ class Spec:
         return self.updated(where=f"({self.where}) & ({where})" if both else where)
 
 
-KEYWORDS = tuple(field.name for field in fields(Spec) if field.name != "formula")
+KEYWORDS = tuple(each.name for each in fields(Spec) if each.name != "formula")
