@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,19 +13,22 @@ from ridgelab.common import lists
 from ridgelab.common.errors import DataError, FormulaError, Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Source, Wanted
-from ridgelab.data.cells import level_key
+from ridgelab.data.cells import NUMBER, level_key
 from ridgelab.data.source import ColumnValues, Kind
+from ridgelab.model import column_names
 from ridgelab.model.formula.columns import Columns
-from ridgelab.model.formula.periods import Cells
-from ridgelab.numerics.dd import Mask
-
-Codes = NDArray[np.intp]
+from ridgelab.model.formula.periods import Calendar, Cells, timing_of
+from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.rows import Codes
 
 UNKNOWN = -1
 """The code of a row whose level is missing, or is none of those known."""
 
 _TIMES = re.compile(r"##?|[:：*×^]")
 """Between the columns of a product, as R, Stata and fixest write it."""
+
+_RUNNING_TIMES = column_names.YEAR, column_names.DATE, column_names.PERIOD
+"""The names of times that run on, as months and days of the week do not."""
 
 # Doubles cannot tell longer whole numbers apart, such as 18-digit codes of firms.
 _LONGEST_NUMBER = 2.0**53
@@ -43,6 +47,10 @@ class Levels:
     """Each column's distinct cells in order: numbers, or texts as `level_key` leaves them."""
     cells: Codes
     """Each level's place in the grid of those values, in ascending order."""
+    calendar: Calendar | None = None
+    """Of those columns that tell the time, if any do."""
+    value_labels: tuple[tuple[tuple[str, str], ...], ...] = ()
+    """Those of each column, so that new rows can name a level by its label."""
 
     @property
     def name(self) -> str:
@@ -67,7 +75,43 @@ class Levels:
 
     @cached_property
     def _finders(self) -> list["_Finder"]:
-        return list(map(_Finder, self.values))
+        return [_Finder(*pair) for pair in zip_longest(self.values, self.value_labels, fillvalue=())]
+
+    def described(self, source: Source, calendar: Calendar | None) -> "Levels":
+        """With its value labels and its time: the rows' own `calendar`, or else a column named as a time."""
+        columns = [Columns(source).find(name) for name in self.columns]
+        if calendar is None or not set(calendar.columns) <= set(self.columns):
+            dated = (c for c in columns if c.kind == "date" or column_names.is_called(c, *_RUNNING_TIMES))
+            time = next(dated, None)
+            coding = (column_names.dated_as(time) or "plain") if time else "plain"
+            calendar = timing_of((time.name,), cells_of(self), coding).calendar if time else None
+        return replace(self, calendar=calendar, value_labels=tuple(column.value_labels for column in columns))
+
+    def latest(self, cells: Cells, *, strictly: bool = False) -> tuple[Codes, Array]:
+        """For each row, the last level up to its time that has its other columns, and the periods since."""
+        size = len(cells[self.columns[0]])
+        if self.calendar is None:
+            return np.full(size, UNKNOWN), np.full(size, np.nan)
+        own, asked = self._in_time(cells_of(self)), self._in_time(cells)
+        order = np.argsort(own)
+        found = order[np.searchsorted(own[order], asked, "left" if strictly else "right") - 1]
+        gaps = asked - own[found]
+        before = (gaps.real == 0) & (gaps.imag > 0 if strictly else gaps.imag >= 0)
+        return np.where(before, found, UNKNOWN), np.where(before, gaps.imag, np.nan)
+
+    def _in_time(self, cells: Cells) -> NDArray[np.complex128]:
+        """Numbers that sort by the other columns, which are the real part, and then by the period."""
+        assert self.calendar is not None
+        others = np.zeros(len(cells[self.columns[0]]))
+        for name, finder, values in zip(self.columns, self._finders, self.values, strict=True):
+            if name not in self.calendar.columns:
+                others = others * (len(values) + 1) + finder.places(cells[name])
+        return others + 1j * self.calendar.periods_of(cells)
+
+    @cached_property
+    def earlier(self) -> Codes:
+        """The level that comes before each in time, or `UNKNOWN`."""
+        return self.latest(cells_of(self), strictly=True)[0] if self.calendar else np.full(len(self), UNKNOWN)
 
     def only(self, kept: Mask) -> "Levels":
         return replace(self, cells=self.cells[kept])
@@ -76,17 +120,28 @@ class Levels:
 class _Finder:
     """Finds cells among some distinct `values`, which are in order."""
 
-    def __init__(self, values: ColumnValues) -> None:
+    def __init__(self, values: ColumnValues, value_labels: Sequence[tuple[str, str]] = ()) -> None:
         self._values, self._met = values, dict[str | None, int]({None: UNKNOWN})
-        self._texts = {text: at for at, text in enumerate(values.tolist())} if values.dtype == object else {}
+        self._codes = {level_key(label): code for code, label in value_labels}
+
+    @cached_property
+    def _positions(self) -> dict[str | float, int]:
+        return {value: position for position, value in enumerate(self._values.tolist())}
+
+    def _position(self, text: str) -> int:
+        if text in self._positions:
+            return self._positions[text]
+        key = level_key(text)
+        if key not in self._positions and not NUMBER.fullmatch(key):
+            key = self._codes.get(key, key)
+        is_number = self._values.dtype != object and NUMBER.fullmatch(key)
+        return self._positions.get(float(key) if is_number else key, UNKNOWN)
 
     def places(self, cells: ColumnValues) -> Codes:
         values, met = self._values, self._met
         if cells.dtype == object:
-            for text in set(texts := cells.tolist()) - met.keys():
-                met[text] = (
-                    self._texts[text] if text in self._texts else self._texts.get(level_key(text), UNKNOWN)
-                )
+            texts = cells.tolist()
+            met.update({text: self._position(text) for text in set(texts) - met.keys()})
             return np.fromiter(map(met.__getitem__, texts), np.intp, len(texts))
         if not len(values):
             return np.full(len(cells), UNKNOWN)

@@ -35,8 +35,10 @@ from ridgelab.model.problem.family import GAUSSIAN, Family, family_named
 from ridgelab.model.problem.fold_summaries import fold_summaries
 from ridgelab.model.problem.samples import holds_rows, sample_of
 from ridgelab.model.problem.sums import RowSum
+from ridgelab.model.problem.within_folds import dealt_sample
 from ridgelab.model.rewritten import with_labels_filled_down
 from ridgelab.model.spec import KEYWORDS, Spec
+from ridgelab.numerics.rows import Codes
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary
 
@@ -228,7 +230,14 @@ class Model(Problem):
     @cached_property
     def levels(self) -> tuple[Levels, ...]:
         """Of each absorbed factor. `Rows.levels` has each row's."""
-        return self._data.reduction.feed.levels if self.effects else ()
+        if self.effects is None or self.source is None:
+            return ()
+        calendar = self.structure.calendar
+        return tuple(each.described(self.source, calendar) for each in self._data.reduction.feed.levels)
+
+    @property
+    def earlier_levels(self) -> Sequence[Codes]:
+        return [each.earlier for each in self.whole.levels]
 
     @property
     def absorbed(self) -> tuple[str, ...]:
@@ -362,13 +371,16 @@ class Model(Problem):
     def fold_sums(self, seed: int) -> list[RowSum[object]]:
         """What `folds` will need of the rows, as far as that can share a pass."""
         whole = self.whole
-        return [] if holds_rows(whole) or whole.weighting.frequencies else [fold_summaries(whole, seed)]
+        apart = holds_rows(whole) or whole.weighting.frequencies or whole.effects
+        return [] if apart else [fold_summaries(whole, seed)]
 
     def folds(self, seed: int = 0) -> Folds:
         """The rows are read when the folds are first asked for, once for the model and all its subsets."""
         return self.remembered(("sample", seed), lambda: self._sample(seed)).folds(seed)
 
     def _sample(self, seed: int) -> Problem:
+        if self.effects:
+            return dealt_sample(self, seed)
         return sample_of(self, seed, counted=bool(self.weighting.frequencies))
 
 

@@ -16,7 +16,8 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.rows import Codes
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.numerics.threads import quiet_blas
 
@@ -51,7 +52,7 @@ class Dummies:
     """
 
     def __init__(self, weights: Sequence[Array], tables: Tables) -> None:
-        self._weights, self._tables = weights, tables
+        self.weights, self.tables = weights, tables
         present = [np.count_nonzero(each) for each in weights]
         kept: list[int] = []
         for factor in sorted(range(len(weights)), key=lambda factor: -present[factor]):
@@ -77,10 +78,40 @@ class Dummies:
         effects[self._first] = first * self._inverse[:, None]
         return effects
 
+    def leverages(self, levels: Codes) -> Array | None:
+        """d′(D′WD)⁺d for the dummies d of each row of `levels`. None where the equations are iterated."""
+        found: Array = self._inverse[levels[:, self._first]]
+        if not (self._rest and self._is_direct):
+            return None if self._rest else found
+        root, step = self._inverse_root * self._scale[:, None], _STRIP_CELLS // len(self._scale)
+        offsets = np.cumsum([0, *(len(self.weights[each]) for each in self._rest[:-1])])
+        for start in range(0, len(levels), step):
+            some = levels[start : start + step]
+            units, places = np.unique(some[:, self._first], return_inverse=True)
+            means = self._b[units] @ root * self._inverse[units, None]
+            gaps = root[some[:, self._rest] + offsets].sum(axis=1) - means[places]
+            found[start : start + step] += np.square(gaps).sum(axis=1)
+        return found
+
+    def undetermined(self, levels: Codes) -> Mask:
+        """The rows whose sum of effects the equations leave open, as where no rows link their levels."""
+        gaps = np.sum([null[codes] for null, codes in zip(self._null_vector, levels.T, strict=True)], axis=0)
+        open_rows: Mask = np.abs(gaps) > _PROBE_NOISE
+        return open_rows
+
+    @cached_property
+    def _null_vector(self) -> list[Array]:
+        """What the equations cannot recover of random effects."""
+        random, factors = np.random.default_rng(0), range(len(self.weights))
+        drawn = [random.normal(size=(len(each), 1)) for each in self.weights]
+        sums = [np.sum([self._table(f, g) @ drawn[g] for g in factors], axis=0) for f in factors]
+        solved = self.solve(sums, np.sqrt(self.weights[0].sum(keepdims=True)))
+        return [(own - found)[:, 0] for own, found in zip(drawn, solved, strict=True)]
+
     def _table(self, down: int, across: int) -> sparse.csr_array:
         if down == across:
-            return sparse.csr_array(sparse.diags(self._weights[down]))
-        return self._tables[down, across] if down < across else self._tables[across, down].T.tocsr()
+            return sparse.csr_array(sparse.diags(self.weights[down]))
+        return self.tables[down, across] if down < across else self.tables[across, down].T.tocsr()
 
     @cached_property
     def _b(self) -> sparse.csr_array:
@@ -182,7 +213,7 @@ class Dummies:
 
 
 def tables_of(
-    levels: Sequence[Array], weights: Array, sizes: Sequence[int]
+    levels: Sequence[Codes], weights: Array, sizes: Sequence[int]
 ) -> dict[tuple[int, int], sparse.csr_array]:
     """The `Tables` of rows with these levels of each factor."""
     codes = [each.astype(np.int32) for each in levels]

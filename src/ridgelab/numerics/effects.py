@@ -6,12 +6,16 @@ Waugh 1933). The columns keep their means, so that such a fit has an intercept l
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ridgelab.numerics.dd import Array, Mask
-from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.rows import Codes, Rows
 from ridgelab.numerics.summary import rounding_noise
+
+if TYPE_CHECKING:
+    from ridgelab.numerics.dummies import Dummies
 
 # What summing and solving may leave of a column that the effects explain wholly, as a share of its length.
 _ARITHMETIC = 1e-10
@@ -37,6 +41,12 @@ class Effects:
     """Factors by columns: the share of the sum of squares that each factor explains by itself."""
     flat: Mask
     """The columns that are known to be explained wholly. Within, they are made exactly constant."""
+    dummies: "Dummies | None" = None
+    """The equations that gave them."""
+
+    def bare(self) -> "Effects":
+        """Without the equations, which take more room than the effects."""
+        return replace(self, dummies=None)
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -46,7 +56,7 @@ class Effects:
         kept = np.array([*indices, -1])
         values = tuple(each[kept] for each in self.values)
         by_column = self.means[kept], self.lengths[kept], self.shares[:, kept], self.flat[kept]
-        return Effects(values, self.weights, self.rank, *by_column)
+        return Effects(values, self.weights, self.rank, *by_column, self.dummies)
 
     def explaining(self) -> dict[int, list[int]]:
         """For each term that varies, but not within: the factors that explain it alone, or else them all."""
@@ -61,17 +71,30 @@ class Effects:
         if rows.x_low is not None:
             moved[:, :-1] += rows.x_low
         moved[:, self.flat] = self.means[self.flat]
-        return replace(rows, x=moved[:, :-1], y=moved[:, -1], x_low=None)
+        return replace(rows, x=moved[:, :-1], y=moved[:, -1], x_low=None, absorbed=self)
 
     def restored(self, rows: Rows) -> Rows:
         """The rows as they were before `within`."""
         moved = self._moved(rows, np.add)
-        return replace(rows, x=moved[:, :-1], y=moved[:, -1])
+        return replace(rows, x=moved[:, :-1], y=moved[:, -1], absorbed=None)
 
-    def of_response(self, rows: Rows) -> Array:
-        """What `within` takes from the response. With the fit within, it makes the fitted value."""
-        assert rows.levels is not None
-        return np.sum([own[-1, codes] for own, codes in zip(self.values, rows.levels.T, strict=True)], axis=0)
+    def of_response(self, levels: Codes) -> Array:
+        total: Array = np.sum(
+            [own[-1, codes] for own, codes in zip(self.values, levels.T, strict=True)], axis=0
+        )
+        return total
+
+    def leverages(self, levels: Codes, weights: Array | None) -> Array:
+        """Of the dummies, less the constant's, in rows at these levels and for a weight of 1.
+
+        Where the equations are too large to invert, these are the leverages of a balanced panel.
+        """
+        found = self.dummies.leverages(levels) if self.dummies else None
+        if found is None:
+            own = 1.0 if weights is None else weights
+            left = [1 - own / each[codes] for each, codes in zip(self.weights, levels.T, strict=True)]
+            found = (1 - np.prod(left, axis=0)) / own
+        return found - 1 / float(self.weights[0].sum())
 
     def _moved(self, rows: Rows, move: np.ufunc) -> Array:
         assert rows.levels is not None

@@ -37,7 +37,9 @@ class Scored:
         squares = np.square(scores)
         weights = 1.0 if rows.weights is None else rows.weights
         one_minus_h = 1 - weights * (
-            scaling.intercept / scaling.total_weight + squares @ (1 / spectrum.values)
+            scaling.intercept / scaling.total_weight
+            + squares @ (1 / spectrum.values)
+            + rows.absorbed_leverages
         )
         centred = (rows.y - scaling.response_mean) / (scaling.response_length or 1.0)
         residuals = centred - scores @ spectrum.coordinates

@@ -69,7 +69,9 @@ class LevelSums:
         )
         between = [reciprocal(weights) @ own**2 for own, weights in zip(sums, self.weights, strict=True)]
         shares = between * reciprocal(lengths**2)
-        return Effects(values, self.weights, dummies.rank, self.shift + offset, lengths, shares, lengths == 0)
+        return Effects(
+            values, self.weights, dummies.rank, self.shift + offset, lengths, shares, lengths == 0, dummies
+        )
 
 
 def _cells(tables: Tables) -> int:

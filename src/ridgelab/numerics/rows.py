@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,17 @@ from numpy.typing import NDArray
 from ridgelab.numerics.dd import Array, Mask, Reals
 
 _CACHE_CELLS, _MOST_CELLS = 2**17, 2**23
+_OPTIONAL = ("weights", "counts", "x_low", "levels")
+
+Codes = NDArray[np.intp]
+
+
+class Absorbed(Protocol):
+    """The effects that some rows are within."""
+
+    def of_response(self, levels: Codes) -> Array: ...
+
+    def leverages(self, levels: Codes, weights: Array | None) -> Array: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +37,9 @@ class Rows:
     """How many times each row occurs, all positive."""
     x_low: Array | None = None
     """What rounding `x` to doubles lost, where terms are computed from the columns."""
-    levels: NDArray[np.intp] | None = None
+    levels: Codes | None = None
     """Rows by absorbed factors: the level of each, counted from 0."""
+    absorbed: Absorbed | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -55,11 +67,22 @@ class Rows:
             return 0.0
         return float((np.log(self.weights) * (1 if self.counts is None else self.counts)).sum())
 
+    @property
+    def effects(self) -> Array | float:
+        """What absorbing took from the response. Adding it puts a value back on the response's own scale."""
+        return self.absorbed.of_response(self.levels) if self.absorbed and self.levels is not None else 0.0
+
+    @property
+    def absorbed_leverages(self) -> Array | float:
+        """What the absorbed effects add to each row's leverage, for a weight of 1."""
+        if self.absorbed is None or self.levels is None:
+            return 0.0
+        return self.absorbed.leverages(self.levels, self.weights)
+
     def __getitem__(self, index: slice | Mask | NDArray[np.intp]) -> "Rows":
         numbers = self.numbers[index] if isinstance(index, slice) else np.asarray(self.numbers)[index]
-        parts = self.weights, self.counts, self.x_low, self.levels
-        optional = (None if part is None else part[index] for part in parts)
-        return Rows(self.x[index], self.y[index], numbers, *optional)
+        optional = {name: part[index] for name in _OPTIONAL if (part := getattr(self, name)) is not None}
+        return Rows(self.x[index], self.y[index], numbers, absorbed=self.absorbed, **optional)
 
     def with_terms(self, indices: Sequence[int]) -> "Rows":
         index = np.asarray(indices, dtype=np.intp)
@@ -81,11 +104,10 @@ class Rows:
         if len(parts) == 1:
             return parts[0]
 
-        def join(name: str) -> Any:
-            arrays = [getattr(part, name) for part in parts]
-            return None if arrays[0] is None else np.concatenate(arrays)
-
-        return Rows(*map(join, ("x", "y", "numbers", "weights", "counts", "x_low", "levels")))
+        names = (name for name in ("x", "y", "numbers", *_OPTIONAL) if getattr(parts[0], name) is not None)
+        return replace(
+            parts[0], **{name: np.concatenate([getattr(p, name) for p in parts]) for name in names}
+        )
 
 
 def cache_rows(terms: int) -> int:

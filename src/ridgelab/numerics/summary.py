@@ -68,6 +68,11 @@ class Summary:
             rounding=self.rounding[kept],
         )
 
+    def without(self, columns: Mask) -> "Summary":
+        """With these columns taken as constant."""
+        varies = np.where(columns, 0.0, 1.0)
+        return replace(self, scatter=self.scatter * np.outer(varies, varies), error=self.error * varies)
+
     def about_zero(self) -> "Summary":
         """The summary for a model with no intercept: cross-products about zero."""
         sums = self.mean * self.total_weight

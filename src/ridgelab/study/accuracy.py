@@ -65,7 +65,7 @@ class Errors:
     @np.errstate(all="ignore")
     def of(equation: FittedValues, rows: Rows) -> "Errors":
         values = equation.response_mean + (rows.x - equation.means) @ equation.slopes
-        actual, fitted = (original_units(equation.left, each) for each in (rows.y, values))
+        actual, fitted = (original_units(equation.left, each + rows.effects) for each in (rows.y, values))
         table, sizes = np.array([row_numbers(rows), actual, fitted]).T, np.abs(fitted - actual)
         counts = np.ones(len(rows)) if rows.counts is None else rows.counts
         sums = np.array([counts.sum(), counts @ sizes, counts @ sizes**2, counts @ (sizes / np.abs(actual))])

@@ -123,13 +123,17 @@ class Influence:
             leverage, reach = np.array([filters, filters**2]) @ np.square(self.basis).T
         else:
             leverage = reach = placed.leverages if weights is None else placed.leverages * weights
+        if self.rows.absorbed:  # Nothing shrinks the effects.
+            of_effects = self.rows.absorbed_leverages * (1 if weights is None else weights)
+            leverage, reach = leverage + of_effects, reach + of_effects
         alone = 1 - leverage <= hat.basis.least_remainder
         self.leverage, self.one_minus_h = (
             np.where(alone, 1.0, leverage),
             np.where(alone, np.nan, 1 - leverage),
         )
         """1 and NaN where the fit passes through the row whatever its response."""
-        self.cooks_distance = (self.standardized / self.one_minus_h) ** 2 * reach / hat.basis.size
+        size = hat.basis.size + hat.basis.spectrum.scaling.absorbed
+        self.cooks_distance = (self.standardized / self.one_minus_h) ** 2 * reach / size
 
     def pulls(self, index: NDArray[np.intp] | slice = slice(None)) -> Array:
         """How far a unit of each row's weighted response moves each coefficient, in its standard errors."""
@@ -141,7 +145,7 @@ class Influence:
     ) -> RowMeasures:
         """`others` is the share of the residual sum of squares that is left without each row, if known."""
         hat, one_minus_h, leverage = self.hat, self.one_minus_h[index], self.leverage[index]
-        observed, residuals = self.rows.y[index], self.residuals[index]
+        observed, residuals = (self.rows.y + self.rows.effects)[index], self.residuals[index]
         standardized = self.standardized[index]
         internal = np.full(len(one_minus_h), np.nan) if hat.shrunken else standardized / np.sqrt(one_minus_h)
         others = 1 - internal**2 / hat.df if others is None else others
@@ -176,7 +180,7 @@ def refined(model: Model, hat: Hat, rows: RowMeasures) -> RowMeasures:
     up, which takes two passes.
     """
     gross = np.flatnonzero(rows.studentized_internal**2 > (1 - _GROSS) * hat.df)
-    if hat.df <= 1 or not len(gross):
+    if hat.df <= 1 or not len(gross) or model.effects:
         return rows
     numbers = rows.row[gross]
 

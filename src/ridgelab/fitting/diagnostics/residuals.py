@@ -266,6 +266,8 @@ def _tests(hat: Hat, tally: _Tally, held: Influence | None) -> Tests:
         ranked = normality.shapiro_wilk(held.standardized[copies])
         if n <= MAX_EXACT:
             serial = durbin_watson.exact_test(statistic, held.basis[copies])
+    if hat.basis.spectrum.scaling.absorbed:  # Taking out a unit's mean itself correlates its residuals.
+        serial = DurbinWatson.of(statistic)
     powers, auxiliary, _sandwich = tally.sums
     return Tests(serial, unequal_variance.breusch_pagan(auxiliary), ranked, normality.jarque_bera(powers))
 

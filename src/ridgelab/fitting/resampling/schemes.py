@@ -18,7 +18,9 @@ from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.fold_summaries import labelled_summaries
 from ridgelab.model.problem.samples import MAX_LEAVE_ONE_OUT, RowSample, SummarySample
 from ridgelab.model.problem.sums import Piece, RowSum
+from ridgelab.model.problem.within_folds import Split, each_left_out, within_sample
 from ridgelab.numerics.dd import Array, Mask, Reals
+from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 
 HORIZON = 5
@@ -31,6 +33,9 @@ MAX_ORIGINS = 50
 _HELD_CELLS = 20_000
 
 _MIN_TRAINING_ROWS = 3
+
+# Absorbed effects are found anew at each origin, from so many values in all, or at 3 origins.
+_REFITTED_CELLS, _FEWEST_ORIGINS = 20_000_000, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +73,7 @@ def _scheme(model: Model, seed: int) -> Scheme:
 def sums_for_scheme(model: Model, seed: int) -> list[RowSum[object]]:
     """What validation will need of the rows, as far as that can share a pass."""
     sums = model.fold_sums(seed)
-    if model.places is None or _holds_rows(model) or model.remembers((Scheme, seed)):
+    if model.places is None or model.effects or _holds_rows(model) or model.remembers((Scheme, seed)):
         return sums
     groups, in_doubt = _groups(model, seed), _may_have_group_dummies(model)
     if groups is not None:
@@ -91,7 +96,30 @@ def _groups(model: Model, seed: int) -> NDArray[np.intp] | None:
 
 
 def _has_group_dummies(model: Model) -> bool:
+    if model.effects:
+        return any(model.structure.group in each.columns for each in model.levels) or _nests_levels(model)
     return _may_have_group_dummies(model) and _group_dummies(model).value()
+
+
+def _nests_levels(model: Model) -> bool:
+    """Whether an absorbed factor lies within the groups, so that a group which is left out has no effects."""
+    places = model.places
+    assert places is not None and places.groups is not None and model.effects is not None
+    groups, numbers, sizes = places.groups, places.numbers, model.effects.sizes
+
+    def ends(rows: Rows) -> list[Array]:
+        assert rows.levels is not None
+        own, found = (
+            groups[np.searchsorted(numbers, row_numbers(rows))],
+            [np.full((2, n), -np.inf) for n in sizes],
+        )
+        for each, codes in zip(found, rows.levels.T, strict=True):
+            np.maximum.at(each[0], codes, own * 1.0)
+            np.maximum.at(each[1], codes, own * -1.0)
+        return found
+
+    found = model.map_rows(ends, lambda first, second: list(map(np.maximum, first, second)))
+    return any((highest == -negated_lowest).all() for highest, negated_lowest in found)
 
 
 def _may_have_group_dummies(model: Model) -> bool:
@@ -134,6 +162,8 @@ def _of_groups(model: Model, groups: NDArray[np.intp], seed: int) -> RowSum[dict
 
 def _by_group(model: Model, groups: NDArray[np.intp], seed: int) -> Scheme:
     count = int(groups.max()) + 1
+    if model.effects and not _holds_rows(model):
+        return Scheme("groups", _within_folds(model, groups % FOLDS, each_left_out(FOLDS)))
     if not _holds_rows(model):
         parts = tuple(_of_groups(model, groups, seed).value().values())
         return Scheme("groups", SummarySample(model.design, reduce(add, parts), parts).folds())
@@ -141,9 +171,17 @@ def _by_group(model: Model, groups: NDArray[np.intp], seed: int) -> Scheme:
 
     def folds() -> Iterator[Fold]:
         for group in range(count):
-            yield Fold(sample.training(sample.rows[groups != group]), sample.rows[groups == group])
+            yield sample.fold(sample.rows[groups != group], sample.rows[groups == group])
 
     return Scheme("groups", Folds(count, folds))
+
+
+def _within_folds(model: Model, labels: NDArray[np.intp], splits: Sequence[Split]) -> Folds:
+    assert model.places is not None
+    numbers = model.places.numbers
+    return within_sample(
+        model, lambda rows: labels[np.searchsorted(numbers, row_numbers(rows))], splits
+    ).folds()
 
 
 def _origins(model: Model) -> tuple[NDArray[np.intp], NDArray[np.intp], int] | None:
@@ -160,7 +198,9 @@ def _origins(model: Model) -> tuple[NDArray[np.intp], NDArray[np.intp], int] | N
     origins = np.flatnonzero(before >= (needed if needed <= before[-1] else half))
     if not len(origins):
         return None
-    origins = origins[np.unique(np.linspace(0, len(origins) - 1, MAX_ORIGINS).round().astype(np.intp))]
+    affordable = max(_REFITTED_CELLS // (model.rows_used * (len(model.names) + 1)), _FEWEST_ORIGINS)
+    count = min(affordable, MAX_ORIGINS) if model.effects else MAX_ORIGINS
+    origins = origins[np.unique(np.linspace(0, len(origins) - 1, count).round().astype(np.intp))]
     return steps, origins, int(before[origins[0]])
 
 
@@ -173,9 +213,13 @@ def _rolling(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp], f
                 ahead = (steps >= origin) & (steps < origin + horizon_of(model))
                 before = sample.rows[steps == origin - 1]
                 last: Array | None = np.append(before.x, before.y) if len(before) == 1 else None
-                yield Fold(sample.training(sample.rows[steps < origin]), sample.rows[ahead], last)
+                yield sample.fold(sample.rows[steps < origin], sample.rows[ahead], last)
 
         return Scheme("rolling", Folds(len(origins), folds), first)
+    if model.effects:
+        labels, horizon = _stretches(model, steps, origins), horizon_of(model)
+        splits = [(range(origin), range(origin, origin + horizon)) for origin in origins.tolist()]
+        return Scheme("rolling", _within_folds(model, labels, splits), first)
     stretches = _of_stretches(model, steps, origins).value()
     return Scheme("rolling", Folds(len(origins), lambda: _rolled(model, stretches, origins.tolist())), first)
 
@@ -184,10 +228,15 @@ def _of_stretches(
     model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp]
 ) -> RowSum[dict[int, Summary]]:
     assert model.places is not None
+    return labelled_summaries(model, _of_stretches, model.places.numbers, _stretches(model, steps, origins))
+
+
+def _stretches(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp]) -> NDArray[np.intp]:
+    """For each row, the first step of its stretch of time. No fold divides a stretch."""
     early = np.linspace(0, origins[0], FOLDS + 1).astype(np.intp)
     starts = np.unique([*early, *(origins - 1), *origins, *(origins + horizon_of(model))])
-    labels = starts[np.searchsorted(starts, steps, side="right") - 1]
-    return labelled_summaries(model, _of_stretches, model.places.numbers, labels)
+    labels: NDArray[np.intp] = starts[np.searchsorted(starts, steps, side="right") - 1]
+    return labels
 
 
 def _rolled(model: Model, stretches: dict[int, Summary], origins: Sequence[int]) -> Iterator[Fold]:

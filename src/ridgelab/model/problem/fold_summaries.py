@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial, reduce
 from itertools import accumulate, chain
 from operator import add
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,12 @@ from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.threads import map_reduce
 
+if TYPE_CHECKING:
+    from ridgelab.numerics.level_sums import LevelSums
+
 Scalar = TypeVar("Scalar", bound=np.generic)
 
-Additive = TypeVar("Additive", bound=Summary | Totals)
+Additive = TypeVar("Additive", bound="Summary | Totals | LevelSums")
 Parts = dict[int, Totals]
 Split = Callable[[Rows], Iterator[tuple[int, Rows]]]
 """From some rows to those of each label."""

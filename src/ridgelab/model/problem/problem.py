@@ -22,7 +22,7 @@ from ridgelab.numerics.criteria import Numbers
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.decompose import decompose
 from ridgelab.numerics.effects import Effects
-from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.rows import Codes, Rows
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary, whole_if_exact
 from ridgelab.numerics.threads import map_reduce
@@ -66,6 +66,11 @@ class Problem(ABC):
     def with_columns(self, further: Sequence[Feature]) -> "Problem":
         """For reading only: the same rows, with these columns after the design's."""
         raise TypeError("these rows cannot be read from their source")
+
+    @property
+    def earlier_levels(self) -> Sequence[Codes]:
+        """For each absorbed factor, the level that comes before each in time, or −1."""
+        return ()
 
     @property
     def whole(self) -> "Problem":

@@ -17,10 +17,12 @@ from ridgelab.model.problem.assignment import FOLDS, counts_of, fold_shares, obs
 from ridgelab.model.problem.family import GAUSSIAN, Family
 from ridgelab.model.problem.fold_summaries import counted_fold_summaries, fold_summaries, without_each
 from ridgelab.model.problem.problem import Fold, Folds, Problem
+from ridgelab.model.problem.within import carried, effects_of, settled
 from ridgelab.numerics.accumulate import summary_of
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.decompose import decompose
-from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.effects import Effects
+from ridgelab.numerics.rows import Codes, Rows
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary
 from ridgelab.numerics.wide import is_wide, wide_spectrum
@@ -48,10 +50,13 @@ class RowSample(Problem):
     nested: bool = False
     """Whether these are the training rows of a fold."""
     family: Family = GAUSSIAN
+    effects: Effects | None = None
+    earlier_levels: Sequence[Codes] = ()
 
     @staticmethod
     def of(problem: Problem) -> "RowSample":
-        return RowSample(problem.design, problem.rounding, problem.all_rows(), family=problem.family)
+        rows, absorbed = problem.all_rows(), (problem.effects, problem.earlier_levels)
+        return RowSample(problem.design, problem.rounding, rows, False, problem.family, *absorbed)
 
     @property
     def wide(self) -> bool:
@@ -60,16 +65,19 @@ class RowSample(Problem):
 
     @cached_property
     def basis(self) -> Summary | Spectrum:
-        if self.wide:
-            return wide_spectrum(self.rows, self.rounding)
-        return summary_of(self.rows, self.rounding, quick=True)
+        rows, rounding = self.rows, self.rounding
+        basis = wide_spectrum(rows, rounding) if self.wide else summary_of(rows, rounding, quick=True)
+        return settled(basis, self.effects, rounding)[0] if self.effects else basis
 
     def _decomposed(self, without: Sequence[int]) -> Spectrum:
         return decompose(self.summary, intercept=self.intercept, without=without, quick=True)
 
     def keep(self, indices: Sequence[int]) -> "RowSample":
         rounding, rows = self.rounding[[*indices, -1]], self.rows.with_terms(indices)
-        sample = RowSample(self.design.subset(indices), rounding, rows, self.nested, self.family)
+        effects = self.effects and self.effects.with_terms(indices)
+        sample = replace(
+            self, design=self.design.subset(indices), rounding=rounding, rows=rows, effects=effects
+        )
         if isinstance(summary := vars(self).get("basis"), Summary):
             sample.basis = summary.with_terms(indices)
         return sample
@@ -78,8 +86,29 @@ class RowSample(Problem):
         return work(iter([self.rows]))
 
     def training(self, rows: Rows) -> "RowSample":
-        """The problem of some of these rows, as a fold trains on them."""
-        return replace(self, rows=rows, nested=True)
+        """The problem of some of these rows, as a fold trains on them. Their effects are found anew."""
+        if self.effects is None:
+            return replace(self, rows=rows, nested=True)
+        from ridgelab.numerics.level_sums import LevelSums
+
+        rows = self.effects.restored(rows)
+        effects = carried(
+            effects_of(LevelSums.of(rows, self.effects.sizes), self.effects), self.earlier_levels
+        )
+        within = effects.within(rows)
+        centred = np.column_stack([within.x, within.y]) - effects.means
+        flat = np.sqrt(rows.case_weights_or_ones @ centred**2) <= effects.noise(self.rounding)
+        effects = replace(effects, flat=flat & np.append(np.ones(len(self.names), bool), False))
+        return replace(
+            self, rows=effects.within(rows) if flat.any() else within, nested=True, effects=effects
+        )
+
+    def fold(self, training: Rows, held_out: Rows, last: Array | None = None) -> Fold:
+        """Of two sets of these rows. The held-out ones are taken within the effects of the others."""
+        sample = self.training(training)
+        if self.effects and sample.effects:
+            return Fold(sample, sample.effects.within(self.effects.restored(held_out)))
+        return Fold(sample, held_out, last)
 
     def folds(self, seed: int = 0) -> Folds:
         n, terms = self.rows.count, len(self.names)
@@ -97,7 +126,7 @@ class RowSample(Problem):
         else:
             judged = removed = fold_shares(self.rows, observations_before(self.rows), seed)
         for held, gone in zip(judged, removed, strict=True):
-            yield Fold(self.training(portion(self.rows, counts - gone)), portion(self.rows, held))
+            yield self.fold(portion(self.rows, counts - gone), portion(self.rows, held))
 
 
 @dataclass(eq=False)
@@ -147,9 +176,13 @@ def _kept_if_small(problem: Problem, seed: int, folds: Folds, cells: int) -> Fol
 
 
 def holds_rows(problem: Problem) -> bool:
-    """Whether the folds need the rows: their family does, or they are so few that a fold may be wide."""
+    """Whether the folds need the rows: their family does, or they are so few that a fold may be wide.
+
+    With absorbed effects they serve while they are few, since inner folds then find effects of their own.
+    """
     few = problem.n <= MAX_LEAVE_ONE_OUT or problem.rows_used <= 2 * len(problem.names)
-    return few or problem.family != GAUSSIAN
+    refitted = bool(problem.effects) and problem.rows_used * len(problem.names) <= _MAX_KEPT_CELLS
+    return few or refitted or problem.family != GAUSSIAN
 
 
 def sample_of(problem: Problem, seed: int, *, counted: bool) -> RowSample | SummarySample:

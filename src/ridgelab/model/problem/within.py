@@ -1,7 +1,8 @@
 """From some rows' sums by level to their absorbed effects, and to the basis of the problem within those."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ridgelab.common.errors import LimitError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.effects import Effects
+from ridgelab.numerics.rows import Codes
 from ridgelab.numerics.summary import Summary, rounding_noise
 from ridgelab.numerics.wide import WideSpectrum, wide_spectrum
 
@@ -16,9 +18,13 @@ if TYPE_CHECKING:
     from ridgelab.numerics.level_sums import LevelSums
 
 
-def effects_of(sums: "LevelSums") -> Effects:
+Basis = TypeVar("Basis", Summary, WideSpectrum, Summary | WideSpectrum)
+
+
+def effects_of(sums: "LevelSums", whole: Effects | None = None) -> Effects:
+    """Rows that were restored from the effects of a `whole` have the rounding of its columns."""
     try:
-        return sums.effects()
+        effects = sums.effects()
     except np.linalg.LinAlgError:
         raise LimitError(
             "effects_not_found",
@@ -28,11 +34,10 @@ def effects_of(sums: "LevelSums") -> Effects:
             ),
             option=Option("absorb"),
         ) from None
+    return replace(effects, lengths=np.maximum(effects.lengths, whole.lengths)) if whole else effects
 
 
-def settled(
-    basis: Summary | WideSpectrum, effects: Effects, stored: Array
-) -> tuple[Summary | WideSpectrum, Effects]:
+def settled(basis: Basis, effects: Effects, stored: Array) -> tuple[Basis, Effects]:
     """The `basis` of rows within, once it counts the effects and a column of mere rounding is constant."""
     if isinstance(basis, Summary):
         lengths = basis.lengths
@@ -44,10 +49,17 @@ def settled(
     unit = rounding_noise(lengths, effects.means, float(effects.weights[0].sum()), np.ones(len(stored)))
     rounding = np.divide(noise, unit, out=stored.copy(), where=~effects.flat)
     if isinstance(basis, Summary):
-        varies = np.where(effects.flat, 0.0, 1.0)
-        scatter, error = basis.scatter * np.outer(varies, varies), basis.error * varies
-        return replace(
-            basis, scatter=scatter, error=error, rounding=rounding, absorbed=effects.rank - 1
-        ), effects
+        return replace(basis.without(effects.flat), rounding=rounding, absorbed=effects.rank - 1), effects
     rows = replace(basis.rows, x=np.where(effects.flat[:-1], effects.means[:-1], basis.rows.x))
     return wide_spectrum(rows, rounding, effects.rank - 1), effects
+
+
+def carried(effects: Effects, earlier: Sequence[Codes]) -> Effects:
+    """A level with no rows takes the effect of the latest one before it in time, as a prediction does."""
+    values = list(effects.values)
+    for factor, (weights, before) in enumerate(zip(effects.weights, earlier, strict=False)):
+        sources = np.arange(len(weights))
+        while (absent := (weights[sources] == 0) & (before[sources] >= 0)).any():
+            sources[absent] = before[sources[absent]]
+        values[factor] = values[factor][:, sources]
+    return replace(effects, values=tuple(values))
