@@ -127,6 +127,12 @@ class Modelling(Weighted):
     ] = None
     define: Definitions = None
     group: Annotated[str | None, _model(N_("The column of regions, firms or other groups."))] = None
+    family: Annotated[str | None, _model(N_("binomial for a yes or a no, or gaussian."))] = None
+    event: Annotated[
+        str | None,
+        _model(N_("The value of a yes or a no whose probability is modelled.")),
+        Parameter(allow_leading_hyphen=True),
+    ] = None
     absorb: Annotated[
         str | None,
         _model(N_("Columns whose fixed effects are absorbed, as in firm,industry:year; or none.")),

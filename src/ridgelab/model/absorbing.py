@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import FitError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.model.cases import Omissions, Weighting
+from ridgelab.model.event import noting_responses
 from ridgelab.model.feeds import Feed, Merge, T, TableFeed, Work
 from ridgelab.model.formula import Design
 from ridgelab.model.levels import Levels
@@ -78,7 +79,7 @@ def reduce_within(table: TableFeed) -> Reduction:
     gathered, omitted = table.reduce_parts(partial(_gather, shared=shared), _merged)
     if gathered.sums is None:
         raise no_rows(omitted)
-    alone = gathered.alone
+    alone, responses = gathered.alone, gathered.responses
     if not all(kept.all() for kept in shared_levels(gathered.counts)):
         shared = shared_levels(gathered.counts)
         every_row = WithinFeed(table, _all(table.levels), omitted, gathered.held)
@@ -97,7 +98,7 @@ def reduce_within(table: TableFeed) -> Reduction:
                 option=Option("absorb"),
             )
     feed = WithinFeed(table, shared, omitted).within(gathered)
-    return replace(reduced(feed, table.design), alone=alone)
+    return replace(reduced(feed, table.design), alone=alone, responses=responses)
 
 
 def pooled(feed: Feed, design: Design) -> Reduction:
@@ -125,11 +126,13 @@ class _Gathered:
     sums: LevelSums | None = None
     counts: Sequence[Array] = ()
     held: list[Rows] | None = None
+    responses: frozenset[float] = frozenset()
 
 
 def _gather(blocks: Iterator[Rows], shared: Sequence[Mask]) -> _Gathered:
     sizes, found = [int(kept.sum()) for kept in shared], _Gathered(np.zeros(0, np.int64))
-    for block in blocks:
+    responses = set[float]()
+    for block in noting_responses(blocks, responses):
         rows = _used(block, shared)
         more = _Gathered(
             found.alone[:0] if rows is block else np.setdiff1d(block.numbers, rows.numbers, True)
@@ -137,7 +140,7 @@ def _gather(blocks: Iterator[Rows], shared: Sequence[Mask]) -> _Gathered:
         if len(rows):
             more = _Gathered(more.alone, LevelSums.of(rows, sizes), level_counts(rows, sizes), [rows])
         found = _merged(found, more)
-    return found
+    return replace(found, responses=frozenset(responses))
 
 
 def _merged(first: _Gathered, second: _Gathered) -> _Gathered:
@@ -147,7 +150,9 @@ def _merged(first: _Gathered, second: _Gathered) -> _Gathered:
     held = first.held + second.held if first.held and second.held else []
     few = 0 < sum(len(rows) * (rows.x.shape[1] + len(first.counts) + 2) for rows in held) <= MAX_HELD_CELLS
     counts = list(map(np.add, first.counts, second.counts))
-    return _Gathered(alone, first.sums + second.sums, counts, held if few else None)
+    return _Gathered(
+        alone, first.sums + second.sums, counts, held if few else None, first.responses | second.responses
+    )
 
 
 def _all(levels: Sequence[Levels]) -> list[Mask]:

@@ -20,6 +20,7 @@ from ridgelab.findings.absorbed import AbsorbedTerms
 from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares
 from ridgelab.model.cases import MAX_NAMED
 from ridgelab.model.defined import defined_and_screened, with_constants_written
+from ridgelab.model.event import event_findings, family_of
 from ridgelab.model.feeds import Merge, Work
 from ridgelab.model.formula.definitions import Define
 from ridgelab.model.formula.design import Feature
@@ -31,7 +32,7 @@ from ridgelab.model.model_data import MIN_ROWS as MIN_ROWS
 from ridgelab.model.model_data import Foresight, ModelData, read_arrays, read_table
 from ridgelab.model.problem import Folds, Problem
 from ridgelab.model.problem.assignment import counts_of
-from ridgelab.model.problem.family import GAUSSIAN, Family, family_named
+from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN, Family
 from ridgelab.model.problem.fold_summaries import fold_summaries
 from ridgelab.model.problem.samples import holds_rows, sample_of
 from ridgelab.model.problem.sums import RowSum
@@ -55,7 +56,9 @@ class Model(Problem):
     `group` names the column of a panel's units, or of clusters. Left out, both are guessed.
     `where` keeps the rows that meet a condition, such as "year >= 1990".
     `define` names variables that then serve as any column does, as in {"density": "population / area"}.
-    `family` says how the response depends on the terms. The default, "gaussian", is least squares.
+    `family` says how the response depends on the terms. "gaussian" is least squares, and "binomial" is
+    logistic regression, for a response with two values. Left out, it is "gaussian" unless they are words.
+    `event` is the value whose probability is modelled: by default the larger, or the word that means yes.
     `absorb` names columns whose effects are taken out, as ["firm", "year"] or "firm,industry:year".
     `cluster` names the column by which errors and verdicts are clustered.
     `fold_seed` deals the rows into the folds of that seed at once, which spares cross-validation a pass.
@@ -78,6 +81,7 @@ class Model(Problem):
         where: str | None = None,
         define: Define | None = None,
         family: str | None = None,
+        event: str | float | None = None,
         absorb: str | Sequence[str] | None = None,
         cluster: str | None = None,
         fold_seed: int | None = None,
@@ -91,16 +95,19 @@ class Model(Problem):
             group=group,
             where=where,
             family=family,
+            event=event,
             absorb=absorb,
             cluster=cluster,
             define=define,
         )
-        self._family = GAUSSIAN if spec.family is None else family_named(spec.family)
+        self._family = family_of(spec)
         if not isinstance(data, ModelData):
             table = open_source(data, spec.mentions, **options)
             table = defined_and_screened(with_labels_filled_down(table, spec.mentions, spec.group), spec)
             data = read_table(table, spec, Foresight(fold_seed, gather_groups))
-        self._data, self.effects = data, data.reduction.effects
+        if data.design.event:
+            self._family = BINOMIAL
+        self.effects = data.reduction.effects
         if self.effects and self._family != GAUSSIAN:
             raise OptionError(
                 "absorb_needs_least_squares",
@@ -111,6 +118,7 @@ class Model(Problem):
                 none=Option("absorb", "none"),
                 linear=Option("family", "gaussian"),
             )
+        self._data = data = data.with_event(spec) if self._family == BINOMIAL else data
         self.design, self.rounding, self.weighting = data.design, data.rounding, data.weighting
         self.source, self.rows_left_out = data.source, data.reduction.omitted.count
         self.structure, self.places = data.placing.structure, data.placing.places
@@ -128,6 +136,7 @@ class Model(Problem):
         weights: ArrayLike | None = None,
         frequencies: ArrayLike | None = None,
         family: str | None = None,
+        event: float | None = None,
         fold_seed: int | None = None,
     ) -> "Model":
         """A model of `y` on the columns of `X`, named x1, x2, …. `X` is not copied, so leave it unchanged."""
@@ -137,9 +146,14 @@ class Model(Problem):
                     "dask_weights",
                     N_("To weight the rows of Dask data, use a Dask DataFrame and name the column."),
                 )
-            return cls(array_source(X, y), "y ~ .", family=family, fold_seed=fold_seed)
+            return cls(array_source(X, y), "y ~ .", family=family, event=event, fold_seed=fold_seed)
         data = read_arrays(X, y, weights, frequencies, fold_seed)
-        return cls(data, Spec("y ~ .", data.weighting.weights, data.weighting.frequencies, family=family))
+        return cls(
+            data,
+            Spec("y ~ .", data.weighting.weights, data.weighting.frequencies),
+            family=family,
+            event=event,
+        )
 
     def vary(
         self,
@@ -202,6 +216,19 @@ class Model(Problem):
     def with_columns(self, further: Sequence[Feature]) -> "Model":
         assert self.has_rows and self.whole is self
         return Model(self._data.with_columns(further), self.spec)
+
+    @property
+    def has_two_values(self) -> bool:
+        """Whether the response has just two values in the rows used. The first pass found that out."""
+        return len(self.whole._data.reduction.responses) == 2
+
+    def as_binomial(self) -> "Model":
+        """This model for logistic regression. Its rows are read again only if they are not 0 and 1."""
+        if self.spec.family == BINOMIAL.name:
+            return self
+        if self.whole is not self:
+            return self.whole.as_binomial().keep(self.whole.positions(self.names))
+        return self.remembered(BINOMIAL, lambda: Model(self._data, self.spec, family=BINOMIAL.name))
 
     @property
     def as_sample(self) -> "Model":
@@ -331,7 +358,7 @@ class Model(Problem):
             found.append(NoLeastSquares(n=self.n, terms=len(self.names)))
         if not self.intercept:
             found.append(NoIntercept())
-        return (*self._data.findings, *found)
+        return (*event_findings(self.design), *self._data.findings, *found)
 
     def _absorbed_terms(self) -> dict[int, tuple[str, ...]]:
         """By position, the terms that the effects explain wholly, with the factors that do so."""

@@ -18,12 +18,14 @@ from ridgelab.findings.inference import SamplingWeights
 from ridgelab.findings.model import RowsLeftOut, RowsOfOtherModels
 from ridgelab.model.cases import MAX_NAMED, Weighting
 from ridgelab.model.doubts import offering_to_leave_out
+from ridgelab.model.event import constant_response, with_numbers, with_words
 from ridgelab.model.feeds import ArrayFeed, TableFeed, rows_from_arrays
 from ridgelab.model.formula import Design, build_design
 from ridgelab.model.formula.design import Feature
 from ridgelab.model.levels import absorbed_columns, find_levels
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.placing import Placing
+from ridgelab.model.problem.family import BINOMIAL
 from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
 from ridgelab.model.rewritten import without_responses
 from ridgelab.model.spec import Spec
@@ -106,6 +108,22 @@ class ModelData:
         )
         return _checked(replace(self, weighting=weighting, reduction=reduction, findings=findings))
 
+    def with_event(self, spec: Spec) -> "ModelData":
+        """With the response 1 for the event and else 0. It is read again unless it was so already."""
+        if self.design.event:
+            return self
+        feed, values = self.reduction.feed, self.reduction.responses
+        design, event = with_numbers(self.design, values, spec)
+        if values == {0, 1} and event == 1:
+            return replace(self, design=design)
+        if isinstance(feed, ArrayFeed):
+            y = np.where(np.isnan(feed.rows.y), np.nan, feed.rows.y == event)
+            feed = replace(feed, rows=replace(feed.rows, y=y))
+        else:
+            assert isinstance(feed, TableFeed)
+            feed = replace(feed, design=design)
+        return replace(self, design=design, reduction=reduce_rows(feed, design, self.rounding))
+
     def as_table(self) -> Source:
         """Arrays become a table in which every number is taken as given."""
         if isinstance(self.table, ArrayFeed):
@@ -147,8 +165,14 @@ def _read(
     time = Timeline(timeline or source, spec.time, spec.group, weighting.names)
     absorbed = absorbed_columns(source, spec.absorb)
     design, decided = build_design(
-        spec.formula, source, weighting.names, frequencies=weighting.frequencies, past_of=time.past
+        spec.formula,
+        source,
+        weighting.names,
+        frequencies=weighting.frequencies,
+        past_of=time.past,
+        words=spec.family in (None, BINOMIAL.name),
     )
+    design, respelled = with_words(design, source, spec, weighting)
     keys = time.keys(source, design.sources[-1], {name: each.kind for name, each in design.inputs.items()})
     if foresight.groups:
         keys = replace(keys, groups_wait=False)
@@ -172,6 +196,7 @@ def _read(
         *(found for found in source.findings if not isinstance(found, UserMissing) or found.column in used),
         *weighting.findings,
         *decided,
+        *respelled,
         *reduction.omitted.findings(source.line_of),
         *placing.findings,
     )
@@ -222,9 +247,5 @@ def _checked(data: ModelData) -> ModelData:
             none=Option("absorb", "none"),
         )
     if not (basis.varying[-1] if isinstance(basis, Summary) else basis.scaling.response_length > 0):
-        raise FitError(
-            "constant_response",
-            N_("The response '{response}' does not vary, so there is nothing to explain. Choose another."),
-            response=data.design.response,
-        )
+        raise constant_response(data.design)
     return data

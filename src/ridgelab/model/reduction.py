@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import DataError, FitError, LimitError
 from ridgelab.common.i18n import N_
 from ridgelab.model.cases import Omissions
+from ridgelab.model.event import noting_responses
 from ridgelab.model.feeds import ArrayFeed, Feed, Recorder, TableFeed
 from ridgelab.model.formula import Design
 from ridgelab.model.keys import KeyRows, Keys
@@ -59,6 +60,8 @@ class Reduction:
     effects: Effects | None = None
     alone: NDArray[np.int64] | None = None
     """The numbers of the rows that are left out for being alone at an absorbed level."""
+    responses: frozenset[float] = frozenset()
+    """The values of the response or, if it has more than two, a few of them."""
 
     @property
     def n(self) -> float:
@@ -115,7 +118,9 @@ def reduce_rows(feed: Feed, design: Design, rounding: Array, seed: int | None = 
     if len(design.names) > _FEW_TERMS and _few_rows(feed, len(design.names)):
         return _wide(feed, names, rounding)
     work = partial(_first_pass, rounding=rounding, seed=seed if len(design.names) <= _FEW_TERMS else None)
-    (first, folds), omitted = feed.reduce_parts(work, lambda a, b: (_merged(a[0], b[0]), merged(a[1], b[1])))
+    (first, folds, responses), omitted = feed.reduce_parts(
+        work, lambda a, b: (_merged(a[0], b[0]), merged(a[1], b[1]), a[2] | b[2])
+    )
     if first is None:
         raise no_rows(omitted)
     overflowed = ~np.isfinite(first.scatter.hi.diagonal())
@@ -137,21 +142,21 @@ def reduce_rows(feed: Feed, design: Design, rounding: Array, seed: int | None = 
     complete = len(parts) > 1 and sum(part.rows for part in parts) == first.rows
     usable = complete and all(map(is_precise, without_each(parts)))
     dealt = {seed: dict(sorted(folds.items()))} if usable and seed is not None else {}
-    return Reduction(feed, precise_summary(again, first), omitted, dealt)
+    return Reduction(feed, precise_summary(again, first), omitted, dealt, responses=frozenset(responses))
 
 
 def _first_pass(
     blocks: Iterator[Rows], rounding: Array, seed: int | None
-) -> tuple[Summary | None, dict[int, Summary]]:
+) -> tuple[Summary | None, dict[int, Summary], set[float]]:
     """Few rows are not dealt, so that their results are the same to the last bit with or without `seed`."""
-    head, cells = deque[Rows](), 0
+    head, cells, responses = deque[Rows](), 0, set[float]()
+    blocks = noting_responses(blocks, responses)
     while seed is not None and (rows := next(blocks, None)):
         head.append(rows)
         if (cells := cells + rows.x.size) > _FEW_CELLS:
-            return summarize_by_fold(
-                chain((head.popleft() for _ in range(len(head))), blocks), rounding, seed
-            )
-    return summarize(chain(head, blocks), rounding), {}
+            again = chain((head.popleft() for _ in range(len(head))), blocks)
+            return *summarize_by_fold(again, rounding, seed), responses
+    return summarize(chain(head, blocks), rounding), {}, responses
 
 
 def _merged(first: Summary | None, second: Summary | None) -> Summary | None:
@@ -192,7 +197,9 @@ def _wide(feed: Feed, names: tuple[str, ...], rounding: Array) -> Reduction:
         raise no_rows(omitted)
     try:
         spectrum = wide_spectrum(Rows.joined(parts), rounding)
-        return Reduction(feed, spectrum, omitted, held=spectrum.rows)
+        return Reduction(
+            feed, spectrum, omitted, held=spectrum.rows, responses=frozenset(spectrum.rows.y.tolist())
+        )
     except FloatingPointError:
         if isinstance(feed, ArrayFeed) and feed.trusted:
             return _wide(replace(feed, trusted=False), names, rounding)

@@ -27,6 +27,8 @@ class Spec:
     """How the response depends on the terms. Least squares is "gaussian"."""
     define: Mapping[str, str] | None = field(default=None, hash=False)
     """The calculation of each variable that the user has named."""
+    event: str | float | None = None
+    """The value of a yes or a no whose probability is modelled."""
     absorb: str | tuple[str, ...] | None = None
     """The columns, or products of columns, whose effects are absorbed, or "none"."""
     cluster: str | None = None

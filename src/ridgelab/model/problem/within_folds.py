@@ -85,7 +85,9 @@ def within_sample(
         inner = [summary for label, summary in summaries.items() if label in own]
         total, each = settled(reduce(add, inner), each, problem.rounding)
         inner = [replace(part.without(each.flat), rounding=total.rounding) for part in inner]
-        held_out = reduce(add, (summary for label, summary in summaries.items() if label in held))
+        held_out = reduce(add, (part for label, part in summaries.items() if label in held)).without(
+            each.flat
+        )
         folds.append(Fold(SummarySample(problem.design, total, tuple(inner)), held_out))
     return WithinSample(problem.design, problem.summary, made=folds)
 
