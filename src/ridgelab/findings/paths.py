@@ -38,9 +38,9 @@ class DirectEffectsUnsteady(Finding):
         yield Phrase(template, option=Option("k", "trace"))
 
 
-NoInterval = Literal["series", "trending_rows", "few_groups", "no_test"]
+_Reason = Literal["series", "trending_rows", "few_groups", "no_test"]
 
-_NO_INTERVAL: dict[NoInterval, str] = {
+_NO_INTERVAL: dict[_Reason, str] = {
     "series": N_(
         "A series has no test of an indirect effect, since its periods cannot be resampled as if they were "
         "independent. A shared trend alone can give such figures."
@@ -50,14 +50,14 @@ _NO_INTERVAL: dict[NoInterval, str] = {
         "independent, give {option}."
     ),
     "few_groups": N_("There are too few groups to resample, so the indirect effect has no test."),
-    "no_test": N_("The rows are too few, or are fitted exactly, so the indirect effect has no test."),
+    "no_test": N_("These data allow no test of the indirect effect."),
 }
 
 
 class IndirectUntested(ForReader):
     """Why the indirect effects have no intervals."""
 
-    reason: NoInterval
+    reason: _Reason
 
     def sentences(self) -> Sentences:
         yield Phrase(_NO_INTERVAL[self.reason], option=Option("time", "none"))

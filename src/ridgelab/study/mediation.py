@@ -7,7 +7,7 @@ percentile bootstrap's (Preacher and Hayes, 2008).
 """
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -20,13 +20,13 @@ from ridgelab.estimators.ols import ols
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.comparing import ResamplesSkipped
 from ridgelab.findings.inference import UnnamedGroups
-from ridgelab.findings.paths import FewGroupsResampled, IndirectUntested, NoInterval
+from ridgelab.findings.paths import FewGroupsResampled, IndirectUntested
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.resampling.bootstrap import Resampled
-from ridgelab.fitting.resampling.indirect import indirect_draws
+from ridgelab.fitting.resampling.indirect import MAX_REFITTED_LEVELS, indirect_draws
 from ridgelab.fitting.resampling.resamples import checked_replications
+from ridgelab.inference.clustering import Clusters, clusters_of
 from ridgelab.inference.plan import plan_of
-from ridgelab.inference.reading import group_count
 from ridgelab.inference.unnamed_groups import FEWEST_CLUSTERS, sharing
 from ridgelab.model import Model, ModelResult, check_predictors
 from ridgelab.model.formula.design import expression_of
@@ -142,37 +142,26 @@ def mediation(
     check_linear(model)
     replications, seed = checked_replications(replications), checked_integer("seed", seed, 0)
     level, typed = checked_level(level), [str(name) for name in names_listed(mediators)]
-    outcome = _with_mediators(model, typed)
-    outcome.check_least_squares()
+    (outcome := _with_mediators(model, typed)).check_least_squares()
     through = list(dict.fromkeys(_mediator(outcome, name) for name in typed))
-    x = _focus(outcome, names_listed(focus), through)
-    equations = [each.as_sample for each in _equations(outcome, through, model.whole)]
-    _check_estimable(equations[-1], [x, *through])
-    fits = tuple(map(ols, equations))
-    stars = tuple(map(by_verdicts, fits))
-    total, *a, direct = (float(fit.slopes[fit.design.names.index(x)]) for fit in fits)
-    last, (total_p, direct_p) = equations[-1], (_p_of(x, stars[at]) for at in (0, -1))
-    b = fits[-1].slopes[last.positions(through)].tolist()
-    products, unit = np.multiply(a, b).tolist(), float(last.spectrum.scaling.slope_units[last.names.index(x)])
-    divisible = total_p < SIGNIFICANCE and all(part * total > 0 for part in (direct, *products))
-    paths = [
-        Indirect(name, first, second, size, size / unit, size / total if divisible else math.nan)
-        for name, first, second, size in [
-            *zip(through, a, b, products, strict=True),
-            (None, math.nan, math.nan, math.fsum(products)),
-        ]
-    ]
-    group, notes = last.structure.group, list[Finding]()
-    if group and not outcome.structure.group:
-        notes.append(UnnamedGroups(columns=[group]))
-    if reason := _why_untested(last):
-        notes.append(IndirectUntested(reason=reason))
-    else:
-        draws = _draws(last, [x, *through], replications, seed)
+    term = _focus(outcome, names_listed(focus), through)
+    _check_estimable(outcome, [term, *through])
+    fits = tuple(ols(each.as_sample) for each in _equations(outcome, through, model.whole))
+    last, stars = fits[-1].model, tuple(map(by_verdicts, fits))
+    total, *a, direct = (float(fit.slopes[fit.design.names.index(term)]) for fit in fits)
+    total_p, direct_p = _p_of(term, stars[0]), _p_of(term, stars[-1])
+    paths = _paths(
+        fits[-1], term, dict(zip(through, a, strict=True)), total if total_p < SIGNIFICANCE else math.nan
+    )
+    clusters, notes = _clusters(last), list[Finding]()
+    if last.structure.group and not outcome.structure.group:
+        notes.append(UnnamedGroups(columns=[last.structure.group]))
+    draws, found = _draws(last, [term, *through], clusters, replications, seed)
+    if draws is not None:
         paths = [path.with_interval(each, level) for path, each in zip(paths, draws.T, strict=True)]
-        notes += _about_resamples(last, draws)
     effects = total, total_p, direct, direct_p, tuple(paths[:-1]), paths[-1]
-    return Mediation(last, model, x, *effects, fits, stars, group, tuple(notes), replications, seed, level)
+    group, settings = clusters and clusters.column, (replications, seed, level)
+    return Mediation(last, model, term, *effects, fits, stars, group, (*notes, *found), *settings)
 
 
 def mediations_of(model: Model, options: StudyOptions) -> tuple[Mediation, ...]:
@@ -209,7 +198,7 @@ def _with_mediators(model: Model, mediators: Sequence[str]) -> Model:
 def _mediator(model: Model, name: str) -> str:
     term = _one_term(model, name)
     parts = model.design.features[model.names.index(term)].parts
-    described = described_sum(model).value()
+    described = described_sum(model.pooled).value()
     if described.response.two_valued:
         raise _not_a_quantity(model.response)
     if len(parts) > 1 or isinstance(parts[0], Level) or described.spreads[parts[0]].two_valued:
@@ -298,7 +287,8 @@ def _check_estimable(model: Model, terms: Sequence[str]) -> None:
 
 def _equations(outcome: Model, mediators: Sequence[str], given: Model) -> list[Model]:
     """Each is a model in its own right, so that it is tested on its own terms. They agree on the rows."""
-    design, independent = outcome.design, outcome.structure.kind == "independent"
+    design = outcome.design
+    independent = outcome.structure.kind == "independent" and not clusters_of(outcome)
     before = design.subset(at for at, name in enumerate(design.names) if name not in mediators)
     lefts = [expression_of(design.features[at].parts[0]) for at in outcome.positions(mediators)]
     formulas = [replace(before, left=left).formula for left in (design.left, *lefts)]
@@ -324,30 +314,47 @@ def _p_of(term: str, stars: Stars) -> float:
     return next((row.p_value for row in stars.terms if row.term == term and not row.own_row), math.nan)
 
 
+def _paths(last: Fit, focus: str, a: Mapping[str, float], total: float) -> list[Indirect]:
+    """Through each mediator, and then through all. `total` is NaN where it is too doubtful to be divided."""
+    slopes = dict(zip(last.design.names, last.slopes.tolist(), strict=True))
+    rows: list[tuple[str | None, float, float, float]] = [
+        (name, first, slopes[name], first * slopes[name]) for name, first in a.items()
+    ]
+    sizes = [row[-1] for row in rows]
+    unit = float(last.model.spectrum.scaling.slope_units[last.design.names.index(focus)])
+    whole = total if all(part * total > 0 for part in (slopes[focus], *sizes)) else math.nan
+    rows.append((None, math.nan, math.nan, math.fsum(sizes)))
+    return [Indirect(*row, standardized=row[-1] / unit, share=row[-1] / whole) for row in rows]
+
+
 # The bootstrap.
 
 
-def _why_untested(model: Model) -> NoInterval | None:
+def _clusters(model: Model) -> Clusters | None:
+    """The verdicts'. Independent rows are drawn by their absorbed levels if those are too many to refit."""
+    if (clusters := clusters_of(model)) or sum(map(len, model.levels)) <= MAX_REFITTED_LEVELS:
+        return clusters
+    return clusters_of(model.vary(cluster=max(model.levels, key=len).name))
+
+
+def _draws(
+    model: Model, terms: Sequence[str], clusters: Clusters | None, replications: int, seed: int
+) -> tuple[Array | None, list[Finding]]:
+    """Resamples by paths, with their sum last, and any doubts. `terms` are the focus and the mediators."""
     if model.structure.kind == "series":
-        return "series"
-    if model.structure.kind != "independent" and group_count(model) < FEWEST_CLUSTERS:
-        return "few_groups"
-    if plan_of(model).trend:
-        return "trending_rows"
-    return None if plan_of(model).tests else "no_test"
-
-
-def _draws(model: Model, terms: Sequence[str], replications: int, seed: int) -> Array:
-    """Resamples by paths, with their sum last. `terms` are the focus and the mediators."""
+        return None, [IndirectUntested(reason="series")]
+    if (plan := plan_of(model)).trend:
+        return None, [IndirectUntested(reason="trending_rows")]
     own = model.positions(terms)
     covariates = [at for at in np.flatnonzero(model.independent.scaling.in_fit).tolist() if at not in own]
-    rows, groups = model.all_rows().with_terms([*covariates, *own]), model.places and model.places.groups
-    draws = indirect_draws(rows, len(own) - 1, groups, [], replications, seed)
-    return np.column_stack([draws, draws.sum(axis=1)])
-
-
-def _about_resamples(model: Model, draws: Array) -> Iterator[Finding]:
-    if model.structure.kind != "independent" and group_count(model) < ENOUGH_GROUPS:
-        yield FewGroupsResampled(groups=group_count(model))
+    rows = model.all_rows().with_terms([*covariates, *own])
+    groups = clusters and clusters.codes_of(rows)
+    count = math.inf if groups is None else int(np.count_nonzero(np.bincount(groups)))
+    if count < FEWEST_CLUSTERS or not plan.tests:
+        return None, [IndirectUntested(reason="few_groups" if count < FEWEST_CLUSTERS else "no_test")]
+    draws, found = indirect_draws(rows, len(own) - 1, groups, replications, seed), list[Finding]()
+    if count < ENOUGH_GROUPS:
+        found.append(FewGroupsResampled(groups=int(count)))
     if skipped := int(np.isnan(draws[:, 0]).sum()):
-        yield ResamplesSkipped(count=skipped, total=len(draws))
+        found.append(ResamplesSkipped(count=skipped, total=replications))
+    return np.column_stack([draws, draws.sum(axis=1)]), found

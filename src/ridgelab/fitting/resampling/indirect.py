@@ -40,12 +40,10 @@ focus or a mediator that is left shorter than the second has no coefficient ther
 _BATCH_CELLS = 2**18
 
 
-def indirect_draws(
-    rows: Rows, mediators: int, groups: Codes | None, absorbed: Sequence[Codes], replications: int, seed: int
-) -> Array:
+def indirect_draws(rows: Rows, mediators: int, groups: Codes | None, replications: int, seed: int) -> Array:
     """Resamples by mediators: each a·b, or NaN. The terms of `rows` end with the focus and the mediators.
 
-    Whole `groups` are drawn, or else the observations. The `absorbed` effects are already out of `rows`.
+    Whole `groups` are drawn, or else the observations. Any absorbed effects are already out of `rows`.
     """
     if (terms := rows.x.shape[1]) > MAX_MEDIATION_TERMS:
         template = N_("A mediation takes at most {limit} terms, and the model has {terms}.")
@@ -56,7 +54,7 @@ def indirect_draws(
     # Orthonormal columns lose no digits to collinearity, and a triangular change keeps their order.
     scale = np.linalg.qr(columns * np.sqrt(weights)[:, None], mode="r")
     columns = columns @ np.linalg.inv(scale)
-    dummies, levels = _dummies(absorbed, groups, weights)
+    dummies, levels = _dummies([] if rows.levels is None else list(rows.levels.T), groups, weights)
     size, last = levels + terms + 2, slice(-mediators - 2, None)
 
     def products(members: Codes, weighted: Array) -> Array:
