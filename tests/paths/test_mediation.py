@@ -100,7 +100,7 @@ def test_the_mediators_may_be_in_the_formula_and_every_equation_has_the_same_row
         "y": np.append(DATA["y"][:-3], [np.nan] * 3),
     }
     added, there = mediated(data), mediated(data, "y ~ x + age + m + `other m`")
-    assert added.paths == there.paths
+    assert added.to_dict()["paths"] == there.to_dict()["paths"]
     assert {fit.summary.n for fit in added.equations} == {np.isfinite(data["m"] + data["y"]).sum()}
     assert added.total == pytest.approx(added.direct + added.total_indirect.indirect)
 

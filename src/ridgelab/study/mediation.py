@@ -58,7 +58,7 @@ class Indirect:
     standardized: float
     """In standard deviations of the response, for one of the focus."""
     share: float
-    """Of the total effect. NaN unless that is significant, and every part of it has its sign."""
+    """Of the total effect. NaN unless that is significant, and the share lies between 0 and 1."""
     std_error: float = math.nan
     conf_low: float = math.nan
     conf_high: float = math.nan
@@ -320,11 +320,13 @@ def _paths(last: Fit, focus: str, a: Mapping[str, float], total: float) -> list[
     rows: list[tuple[str | None, float, float, float]] = [
         (name, first, slopes[name], first * slopes[name]) for name, first in a.items()
     ]
-    sizes = [row[-1] for row in rows]
+    rows.append((None, math.nan, math.nan, math.fsum(row[-1] for row in rows)))
     unit = float(last.model.spectrum.scaling.slope_units[last.design.names.index(focus)])
-    whole = total if all(part * total > 0 for part in (slopes[focus], *sizes)) else math.nan
-    rows.append((None, math.nan, math.nan, math.fsum(sizes)))
-    return [Indirect(*row, standardized=row[-1] / unit, share=row[-1] / whole) for row in rows]
+
+    def share(size: float) -> float:
+        return size / total if 0 <= size / total <= 1 else math.nan
+
+    return [Indirect(*row, standardized=row[-1] / unit, share=share(row[-1])) for row in rows]
 
 
 # The bootstrap.

@@ -75,7 +75,7 @@ def indirect_draws(rows: Rows, mediators: int, groups: Codes | None, replication
         fixed, weights = sum((products(each, rest) for each in members), fixed), moving
     counts = counts if groups is None and not dealt else np.ones(len(members))
     found = []
-    with quiet_blas(size):
+    with quiet_blas(size**2):
         sums = np.array([products(each, weights) for each in members]) / counts[:, None]
         for times in _drawn(counts, replications, max(1, _BATCH_CELLS // max(sums.shape)), seed):
             drawn = (times @ sums + fixed).reshape(-1, size, size) + _JITTER * np.eye(size)
