@@ -9,24 +9,27 @@ from typing import Any, ClassVar, Generic, ParamSpec, Protocol, cast
 import numpy as np
 from typing_extensions import TypeVar
 
-from ridgelab.common.errors import FitError
+from ridgelab.common.errors import FitError, Option, OptionError
 from ridgelab.common.i18n import N_
-from ridgelab.common.options import checked_level
+from ridgelab.common.options import checked_level, given
+from ridgelab.estimators.binomial import binomial_fit, logistic_summary
 from ridgelab.estimators.registry import ESTIMATORS, estimators_for
-from ridgelab.estimators.statistics import Ratios, anova, canonical_form, covariance_factor, with_scores
+from ridgelab.estimators.statistics import Ratios, anova, canonical_form, covariance_factor
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.fit import ExactFit, SignFromShrinkage
 from ridgelab.findings.inference import FractionalCounts
+from ridgelab.findings.logistic import SignFromPenalty, TwoValuedResponse
 from ridgelab.findings.selection import ConditionalOnSelection
 from ridgelab.fitting.fit.fit import Fit, S, T, Tables
 from ridgelab.fitting.fit.from_rows import baseline_of
 from ridgelab.fitting.fit.tables import Provenance, TermColumns
 from ridgelab.inference.estimates import tests_among_all
-from ridgelab.model import Model, check_shrinkable
+from ridgelab.model import Model, check_model, check_shrinkable
 from ridgelab.model.formula import INTERCEPT
+from ridgelab.model.formula.build import text_response
 from ridgelab.model.problem import Problem
-from ridgelab.model.problem.family import GAUSSIAN, FitSummary, Goodness, LogisticSummary, Plane
-from ridgelab.model.problem.working import reweighted, scores_of
+from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN, FitSummary, Goodness, Plane
+from ridgelab.model.problem.working import reweighted, unpenalized
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical
 from ridgelab.numerics.estimate import Estimate
@@ -90,7 +93,7 @@ class Estimator(ABC, Generic[S, T, W]):
     """A subclass is a frozen dataclass of `option` fields. It names its settings, its tables, and what
     its tuning has `found`.
 
-    It is written for least squares. Another family uses its `solve`, but not its tables and findings.
+    Its `solve` is written for least squares, and `solution` serves every family that the registry allows it.
     """
 
     biased: ClassVar[bool] = True
@@ -131,6 +134,8 @@ class Estimator(ABC, Generic[S, T, W]):
     def solution(self, problem: Problem) -> Solution[S, W]:
         """`solve`, for the problem's own family."""
         check_family(problem, self.name)
+        if not self.biased:
+            return self.solve(unpenalized(problem))
         return self.solve(reweighted(problem, lambda step: self.solve(step).plane_in(step)))
 
     def tables(self, solution: Solution[S, W]) -> T:
@@ -148,28 +153,44 @@ class Estimator(ABC, Generic[S, T, W]):
             check_least_squares(model)
 
     def fit(self, model: Model) -> Fit[S, T]:
+        check_model(model)
+        check_family(model, self.name)
+        if self.name == "ols" and model.family != GAUSSIAN:
+            _check_likelihood(self, model)
         self.check(model)
         return cast(Fit[S, T], finished(self.solution(model)))
 
     def finish(self, solution: Solution[S, W], notes: Sequence[Finding]) -> Fit[S, T]:
-        return gaussian_fit(solution, self.tables(solution), notes)
+        return fit_of(solution, self.tables(solution), notes)
 
 
 def finished(solution: Solution) -> Fit:
     """The fit of a solution whose problem is a model."""
-    estimator, model, estimate = solution.estimator, solution.model, solution.estimate
+    estimator = solution.estimator
     selected = [ConditionalOnSelection(dropped=list(solution.dropped))] if solution.dropped else []
+    if (
+        estimator.name == "ols" and solution.model.family != GAUSSIAN
+    ):  # Its own tables are of sums of squares.
+        return fit_of(solution, Tables(), selected)
+    return estimator.finish(solution, distinct([*estimator.findings(solution), *selected]))
+
+
+def fit_of(solution: Solution[S], tables: Own, notes: Sequence[Finding]) -> Fit[S, Own]:
+    """With all that the model's family adds to a fit."""
+    model, estimate = solution.model, solution.estimate
     if model.family == GAUSSIAN:
-        return estimator.finish(solution, distinct([*estimator.findings(solution), *selected]))
+        return gaussian_fit(solution, tables, notes)
     plane = solution.plane_in(model)
-    summary = model.family.goodness.of(estimate, model.deviance(plane), model.deviance(model.null_plane))
-    if isinstance(summary, LogisticSummary):
-        summary = with_scores(summary, scores_of(model, plane))
-    fit = _fit_of(solution, Tables(), summary, selected)
+    fit: Fit[S, Own, Goodness]
+    if model.family == BINOMIAL:
+        fit = binomial_fit(_fit_of(solution, tables, logistic_summary(model, estimate, plane), notes))
+    else:
+        summary = model.family.goodness.of(estimate, model.deviance(plane), model.deviance(model.null_plane))
+        fit = _fit_of(solution, tables, summary, notes)
     # A VIF is of columns of length 1 at the fit's weights, which the working problem's are not.
     squared_lengths = estimate.spectrum.squared_vectors @ estimate.spectrum.values
     # The model names its family only when the program runs, so no type can follow it.
-    return cast(Fit, replace(fit, vif=fit.inflation * squared_lengths))
+    return cast(Fit[S, Own], replace(fit, vif=estimate.per_term(estimate.vif * squared_lengths)))
 
 
 def gaussian_fit(
@@ -183,7 +204,9 @@ def gaussian_fit(
     total = estimate.spectrum.scaling.response_length**2
     tests = tests_among_all(model) if tested and model.structure.kind != "independent" else None
     summary = replace(FitSummary.of(estimate, estimate.rss, total), test=tests.test if tests else None)
-    fit = _fit_of(solution, tables, summary, notes if estimate.residual_share else [*notes, ExactFit()])
+    exact = [] if estimate.residual_share else [ExactFit()]
+    two_valued = [TwoValuedResponse(response=model.response)] if model.has_two_values else []
+    fit = _fit_of(solution, tables, summary, [*notes, *exact, *two_valued])
     return replace(fit, anova=anova(summary, total), canonical=canonical, tests=tests)
 
 
@@ -240,7 +263,7 @@ def _fractional_counts(model: Model) -> Iterator[Finding]:
 def _changed_signs(model: Model, own: Ratios, classical: Ratios) -> Iterator[Finding]:
     names = (INTERCEPT, *model.names)
     for index in np.flatnonzero(np.sign(own.estimates) * np.sign(classical.estimates) < 0):
-        yield SignFromShrinkage(
+        yield (SignFromShrinkage if model.family == GAUSSIAN else SignFromPenalty)(
             term=names[index],
             estimate=float(own.estimates[index]),
             ols_estimate=float(classical.estimates[index]),
@@ -258,6 +281,17 @@ def check_family(problem: Problem, estimator: str) -> None:
             N_("{method} has no form for a response that is a yes or a no. Use one of these: {others}."),
             method=estimator,
             others=[name for name in estimators_for(problem.family.name) if name != "ols"],
+        )
+
+
+def _check_likelihood(ols: Estimator, model: Model) -> None:
+    """`ols` is maximum likelihood for a family that was asked for, but has no further options there."""
+    if model.spec.family is None and model.spec.event is None:
+        raise text_response(model.response)
+    for name in given(ols).keys() - {"level"}:
+        template = N_("{option} applies only to least squares. Leave it out, or give {remedy}.")
+        raise OptionError(
+            "option_needs_gaussian", template, option=Option(name), remedy=Option("family", GAUSSIAN.name)
         )
 
 

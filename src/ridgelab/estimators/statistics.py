@@ -1,19 +1,18 @@
 """The statistics that every linear fit has, computed from its estimate."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ridgelab.fitting.fit.tables import AnovaRow, Component
 from ridgelab.model.problem import Problem
-from ridgelab.model.problem.family import Family, FitSummary, LogisticSummary
+from ridgelab.model.problem.family import Family, FitSummary
 from ridgelab.model.problem.working import unpenalized
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_two_sided
 from ridgelab.numerics.estimate import Estimate
-from ridgelab.numerics.scores import Scores
 from ridgelab.numerics.significance import ratio
-from ridgelab.numerics.summary import reciprocal, whole_if_exact
+from ridgelab.numerics.summary import reciprocal
 
 
 def anova(summary: FitSummary, total: float) -> tuple[AnovaRow, ...]:
@@ -23,18 +22,6 @@ def anova(summary: FitSummary, total: float) -> tuple[AnovaRow, ...]:
         AnovaRow("regression", explained, summary.df_model, mean_square, summary.f, summary.p_value),
         AnovaRow("residual", summary.rss, summary.df_residual, ratio(summary.rss, summary.df_residual)),
         AnovaRow("total", total, summary.n - summary.centred, np.nan),
-    )
-
-
-def with_scores(summary: LogisticSummary, scores: Scores) -> LogisticSummary:
-    chi_squared, df, p_value = scores.hosmer_lemeshow()
-    return replace(
-        summary,
-        events=whole_if_exact(scores.events.sum()),
-        auc=scores.auc,
-        hosmer_lemeshow=chi_squared,
-        hosmer_lemeshow_df=df,
-        hosmer_lemeshow_p=p_value,
     )
 
 

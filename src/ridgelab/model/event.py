@@ -132,6 +132,13 @@ def _is_condition(design: Design) -> bool:
     return isinstance(left, Call) and left.function in (*MIRRORED, "&", "|", "!")
 
 
+def probability_of(design: Design, event: str) -> str:
+    """What a logistic fit predicts, as in P(type = Yes) or P(bwt < 2500)."""
+    holds = _is_condition(design) and event == _TRUTHS["1"]
+    stated = f"({design.response})" if _is_condition(design) else design.response
+    return f"P({design.response})" if holds else f"P({stated} = {event})"
+
+
 def event_findings(design: Design) -> list[Finding]:
     if design.event is None:
         return []

@@ -136,7 +136,7 @@ def _group_starts(sizes: Array) -> list[int]:
     starts = [0]
     while (end := int(np.searchsorted(before, full := before[starts[-1]] + target))) <= len(sizes):
         end -= bool(end - 1 > starts[-1] and before[end - 1] + sizes[end - 1] // 2 > full)
-        if end == len(sizes):
+        if end == len(sizes) or len(starts) == _GROUPS:
             break
         starts.append(end)
     return starts[:-1] if len(starts) > 1 and before[-1] - before[starts[-1]] <= target // 2 else starts

@@ -12,7 +12,8 @@ from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, Component
 from ridgelab.model.formula import INTERCEPT
-from ridgelab.model.problem.family import GAUSSIAN, FitSummary
+from ridgelab.model.formula.tree import Call, Name
+from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN, FitSummary
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.report.document import (
     Block,
@@ -24,7 +25,7 @@ from ridgelab.report.document import (
     Table,
     linear_equation,
 )
-from ridgelab.report.estimators import Particulars
+from ridgelab.report.estimators import Particulars, logistic
 from ridgelab.report.expressions import fitted, standardized, term_math
 from ridgelab.report.layout import MAX_ACROSS, MAX_TABLE_TERMS, Field, largest_first, order_note, table
 from ridgelab.report.look import current_look
@@ -53,6 +54,8 @@ MACRO_DECIMALS = 7
 _DIGITS = 5
 """The significant digits of a coefficient in the original units."""
 
+_LOG_ODDS = Call("logit", (Name("P"),))
+
 _TESTS = {
     "series": (
         N_("Series test"),
@@ -71,6 +74,16 @@ _TESTS = {
         N_("A shrunken coefficient has no test, so these are the classical tests of least squares."),
     ),
 }
+_UNSHRUNKEN = {
+    False: (
+        N_("Maximum likelihood"),
+        N_("A shrunken coefficient has no test, so these are Wald's tests of the fit with no shrinkage."),
+    ),
+    True: (
+        N_("Firth's method"),
+        N_("A shrunken coefficient has no test, so these are the penalized tests of Firth's fit."),
+    ),
+}
 _SOURCES = {"regression": N_("Regression"), "residual": N_("Residual"), "total": N_("Total")}
 
 
@@ -80,8 +93,10 @@ def document(fit: Fit) -> Document:
 
 
 def particulars(fit: Fit) -> Particulars:
-    """The Gaussian family has a wording for each estimator. Any other has one for them all."""
-    module = wording_of(fit.estimator if fit.family == GAUSSIAN else fit.family.name)
+    """For another family than the Gaussian, `ols` is maximum likelihood, and is worded by the family."""
+    module = wording_of(
+        fit.family.name if fit.estimator == "ols" and fit.family != GAUSSIAN else fit.estimator
+    )
     own: Particulars = module.particulars(fit)
     return own
 
@@ -92,16 +107,15 @@ def is_least_squares(fit: Fit) -> bool:
 
 
 def body(fit: Fit) -> list[Block]:
-    """R², F and the analysis of variance are the Gaussian family's. Another opens with its own goodness."""
     own, gaussian = particulars(fit), fit.family == GAUSSIAN
     return [
         *paragraph(own.introduction),
         *own.opening,
-        *(_goodness_tables(fit) if gaussian else []),
+        *_goodness_tables(fit),
         coefficient_table(fit, _("Coefficients")),
         *test_tables(fit),
         *bullets(own_findings(fit), Names(fit.data.labels)),
-        *(_equations(fit) if gaussian else []),
+        *(_equations(fit) if gaussian else raw_equation(fit) if fit.family == BINOMIAL else []),
         *([canonical_table(fit, _("Canonical form"))] if fit.canonical else []),
         *own.blocks,
     ]
@@ -112,11 +126,20 @@ def coefficient(value: float, decimals: int = 3) -> Number | None:
     return number(value, decimals=decimals, digits=_DIGITS)
 
 
+def odds_ratio(value: float) -> Number | None:
+    """With enough decimals to show two digits of its distance from 1."""
+    distance = abs(value - 1)
+    return estimate(value, min(math.ceil(-math.log10(distance)) + 1, 10) if 0 < distance < 0.01 else 3)
+
+
 def _decimals(fit: Fit) -> int:
-    return MACRO_DECIMALS if fit.ridge_k is not None else 3
+    return MACRO_DECIMALS if fit.ridge_k is not None and fit.family == GAUSSIAN else 3
 
 
 def _goodness_tables(fit: Fit) -> list[Table]:
+    """A family that is not known here opens with its own."""
+    if fit.family != GAUSSIAN:
+        return logistic.goodness_tables(fit) if fit.family == BINOMIAL else []
     return [summary_table(fit, _("Model summary")), anova_table(fit, _("Analysis of variance"))]
 
 
@@ -197,24 +220,34 @@ def coefficient_table(fit: Fit, caption: str) -> Table:
     raw, interval = _("Unstandardized"), confidence_title(fit.level)
     classical = fit.summary.test and not getattr(fit.tables, "errors", None)
     has_stars = not (fit.shrunken or classical)
+    odds, firth = fit.family == BINOMIAL, logistic.is_firths(fit)
+    raw, statistic = "" if odds else raw, "B/SE(B)" if fit.biased else "t" if fit.family == GAUSSIAN else "z"
     fields: list[Field[Coefficient]] = [
         Field(_("Term"), lambda row: names.cell(row.term)),
         Field("B", lambda row: coefficient(row.estimate, decimals), raw),
         Field("SE(B)", lambda row: estimate(row.std_error, decimals), raw),
-        Field("Beta", lambda row: estimate(row.standardized, decimals)),
-        Field("B/SE(B)" if fit.biased else "t", lambda row: estimate(row.statistic, decimals)),
+        Field("Beta", lambda row: None if odds and not fit.biased else estimate(row.standardized, decimals)),
+        Field(
+            statistic, lambda row: None if firth and not fit.shrunken else estimate(row.statistic, decimals)
+        ),
         Field(
             _("p (classical)") if classical else "p",
             lambda row: None if fit.shrunken else (starred_p if has_stars else p_value)(row.p_value),
         ),
-        Field(_("Lower"), lambda row: estimate(row.conf_low), interval),
-        Field(_("Upper"), lambda row: estimate(row.conf_high), interval),
-        Field(_("Tolerance"), lambda row: number(row.tolerance, digits=3)),
+        Field(_("Odds ratio"), lambda row: odds_ratio(row.odds_ratio)),
+        Field(_("Lower"), lambda row: odds_ratio(row.odds_low) if odds else estimate(row.conf_low), interval),
+        Field(
+            _("Upper"), lambda row: odds_ratio(row.odds_high) if odds else estimate(row.conf_high), interval
+        ),
+        Field(_("Tolerance"), lambda row: None if odds else number(row.tolerance, digits=3)),
         Field("VIF", lambda row: estimate(row.vif)),
     ]
     independent = _("The classical p and interval take the rows as independent.")
+    response = names(fit.design.response)
     notes = [
-        _("Response: {response}. Beta is the standardized coefficient.", response=names(fit.design.response)),
+        logistic.table_note(fit)
+        if odds
+        else _("Response: {response}. Beta is the standardized coefficient.", response=response),
         ratio_note() if fit.shrunken and fit.covariance_factor is not None else None,
         independent if classical and not fit.shrunken else particulars(fit).errors,
         note_of_stars(row.p_value for row in fit.terms) if has_stars else None,
@@ -246,15 +279,16 @@ def test_tables(fit: Fit) -> list[Table]:
     unsaved = _(
         "The fit was saved without those estimates, so these p-values are not about its coefficients."
     )
+    title, meaning = _TESTS[test] if test or fit.family == GAUSSIAN else _UNSHRUNKEN[logistic.is_firths(fit)]
     notes = [
         joined(
-            _(_TESTS[test][1]),
+            _(meaning),
             scope if among_all else None,
             unsaved if all(math.isnan(row.test_estimate) for row in rows) else None,
         ),
         note_of_stars(map(p_of, rows)),
     ]
-    return [table(_("{test}: estimates and tests", test=test_title(test)), rows, fields, notes)]
+    return [table(_("{test}: estimates and tests", test=_(title)), rows, fields, notes)]
 
 
 def test_title(test: str | None) -> str:
@@ -284,7 +318,7 @@ def equation(fit: Fit, symbols: Mapping[str, str], show: Format, limit: int) -> 
         return []
     constant = [(fit.intercept, None)] if fit.design.intercept else []
     terms = [*constant, *((slope, term_math(feature, symbols)) for slope, feature in slopes)]
-    left = fitted(term_math(fit.design.left, symbols))
+    left = term_math(_LOG_ODDS, {}) if fit.family == BINOMIAL else fitted(term_math(fit.design.left, symbols))
     return [linear_equation(left, [(cell, term) for value, term in terms if (cell := show(value))])]
 
 

@@ -60,6 +60,7 @@ def _table(result: Prediction, most_copied: int) -> Table:
     figures, notes = {Column(_("Predicted {response}", response=result.response)): (result, "fitted")}, []
     if predictor.has_intervals:
         figures |= _interval(confidence_title(result.level), result, "conf")
+    if predictor.has_intervals and predictor.of_new_cases:
         figures |= _interval(_("{level}% prediction interval", level=level), result, "pred")
         meaning = _(
             "The confidence interval is for the mean response, and the prediction interval for one new case."

@@ -22,7 +22,15 @@ from ridgelab.inference.estimates import Estimates, TermTests, tested_model, tes
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.model import Model
 from ridgelab.model.formula import INTERCEPT, Design
-from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN, Family, FitSummary, Goodness, Plane
+from ridgelab.model.problem.family import (
+    BINOMIAL,
+    GAUSSIAN,
+    Family,
+    FitSummary,
+    Goodness,
+    LogisticSummary,
+    Plane,
+)
 from ridgelab.model.problem.sums import summed
 from ridgelab.numerics.dd import Array, Mask, Reals
 from ridgelab.numerics.distributions import t_critical
@@ -97,7 +105,7 @@ class Fit(Result, Generic[S, T, G]):
     estimator: str
     """Its name in the registry."""
     method: str
-    """As `estimator`, except that stepwise selection ends in "ols"."""
+    """As `estimator`, except that stepwise selection ends in "ols" or "logistic"."""
     family: Family = field(default=GAUSSIAN, metadata={"saved": False})
     """JSON names it beside the tables, unless it is Gaussian."""
     settings: S
@@ -125,6 +133,8 @@ class Fit(Result, Generic[S, T, G]):
     """Likewise on all the terms of the formula, if some were dropped."""
     tests: TermTests | None = None
     """The verdicts' tests. Independent rows put them off until `tested`, because they take a pass."""
+    profile: Array | None = None
+    """In a shrunken fit whose tests are Firth's, the lower and the upper ends of their 95% intervals."""
     live: Model | None = field(default=None, metadata={"saved": False})
     """The way back to the rows, for what needs them. A loaded fit has none."""
     loaded_from: Path | None = field(default=None, metadata={"saved": False})
@@ -144,7 +154,7 @@ class Fit(Result, Generic[S, T, G]):
 
     @property
     def biased(self) -> bool:
-        return self.method != "ols"
+        return self.method not in ("ols", "logistic")
 
     @property
     def ridge_k(self) -> float | None:
@@ -215,7 +225,7 @@ class Fit(Result, Generic[S, T, G]):
         if self.summary.test and self.tests:
             columns |= _test_columns(self.tests.estimates) | {"p_test": self.tests.estimates.p_value.tolist()}
         elif self.shrunken and self.has_least_squares:
-            columns |= _test_columns(self._least_squares())
+            columns |= _test_columns(self.unshrunken())
         if self.family == BINOMIAL:
             with np.errstate(over="ignore"):
                 columns |= {odds: np.exp(columns[name]).tolist() for odds, name in _ODDS.items()}
@@ -233,7 +243,7 @@ class Fit(Result, Generic[S, T, G]):
         )
         return tuple(rows)[0 if self.design.intercept else 1 :]
 
-    def _least_squares(self) -> Estimates:
+    def unshrunken(self) -> Estimates:
         """What the classical `p_value` tested."""
         baseline, p_values = self.baseline, self.columns.p_value
         assert baseline.slopes is not None and baseline.inverse_root is not None
@@ -242,7 +252,8 @@ class Fit(Result, Generic[S, T, G]):
         errors = baseline.sigma * np.append(np.sqrt(baseline.leverages_at(origin)), spreads)
         values = np.append(baseline.plane.at(origin), baseline.slopes)
         margins, df = errors * t_critical(1 - SIGNIFICANCE, baseline.df), np.full(len(values), baseline.df)
-        found = Estimates(values, errors, values - margins, values + margins, p_values, df)
+        low, high = (values - margins, values + margins) if self.profile is None else self.profile
+        found = Estimates(values, errors, low, high, p_values, df)
         return found.where(~np.isnan(p_values))
 
     @cached_property
@@ -333,6 +344,7 @@ class Fit(Result, Generic[S, T, G]):
             complete.whole,
             self.plane,
             family=self.family,
+            event=self.summary.event if isinstance(self.summary, LogisticSummary) else None,
             shrunken=self.shrunken,
             selected=self.selected,
             dropped=self.data.dropped,

@@ -13,7 +13,7 @@ from ridgelab.inference.intervals import series_model
 from ridgelab.model import Model
 from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.sums import Piece, RowSum, column_ranges, summed
-from ridgelab.model.problem.working import unpenalized
+from ridgelab.model.problem.working import penalty_scaling, unpenalized
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical
 from ridgelab.numerics.estimate import Estimate
@@ -25,10 +25,12 @@ def baseline_of(model: Model) -> Baseline:
 
 
 def _baseline(model: Model) -> Baseline:
+    if not model.has_least_squares:
+        return Baseline(
+            model.design, model.spectrum.scaling if model.family == GAUSSIAN else penalty_scaling(model)
+        )
     problem = unpenalized(model)
     scaling = problem.spectrum.scaling
-    if not model.has_least_squares:
-        return Baseline(model.design, scaling)
     exact = problem.independent
     estimate = Estimate.ridge(exact, 0.0)
     dispersion, df = model.family.dispersion(estimate)

@@ -15,6 +15,7 @@ import numpy as np
 from ridgelab.common.errors import DataError
 from ridgelab.data import Block, Origin, Source
 from ridgelab.findings import Finding
+from ridgelab.findings.logistic import WidenedProbabilities
 from ridgelab.findings.prediction import (
     FromAverageUnit,
     IntervalsAfterDropping,
@@ -40,9 +41,11 @@ from ridgelab.fitting.prediction.baseline import Baseline
 from ridgelab.fitting.prediction.places import NewPlaces, placed
 from ridgelab.fitting.prediction.predictor import Predicted, Predictor, t_reaches
 from ridgelab.model import Structure
+from ridgelab.model.event import probability_of
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.functions import is_missing
+from ridgelab.model.formula.tree import Name
 from ridgelab.model.problem.family import GAUSSIAN, Family, Plane
 from ridgelab.numerics.dd import Array, Mask
 
@@ -205,6 +208,7 @@ def linear_predictor(
     plane: Plane,
     *,
     family: Family,
+    event: str | None,
     shrunken: bool,
     selected: bool,
     dropped: tuple[str, ...],
@@ -212,11 +216,13 @@ def linear_predictor(
     origin: Origin,
     structure: Structure,
 ) -> LinearPredictor:
-    notes: list[Finding] = [NoIntervals()] if own.slopes is None else [WidenedIntervals()] if shrunken else []
+    widened = WidenedIntervals() if event is None else WidenedProbabilities()
+    notes: list[Finding] = [NoIntervals()] if own.slopes is None else [widened] if shrunken else []
     judge = whole if whole and whole.slopes is not None else None
     panel = next((each.series.panel for each in (judge, own) if each and each.series), None)
     return LinearPredictor(
-        left=own.design.left,
+        left=own.design.left if event is None else Name(probability_of(own.design, event)),
+        of_new_cases=family == GAUSSIAN,
         needs=own.design.predictor_inputs,
         optional=(
             judge.design.predictor_inputs if judge else {},
@@ -226,7 +232,7 @@ def linear_predictor(
         keys=(*filter(None, [structure.group]), *structure.wanted),
         width=len((judge or own).design.names),
         has_intervals=own.slopes is not None and (judge is not None or not selected),
-        weights=weights,
+        weights=weights if family == GAUSSIAN else None,
         layouts=_layouts(own, dropped, origin),
         inputs=origin.paths,
         notes=(*notes, *([RegionUnknown()] if own.region is None else [])),

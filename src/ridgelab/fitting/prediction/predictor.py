@@ -46,6 +46,8 @@ class Predictor(ABC):
     width: int
     """How many numbers `predict` works with for each row."""
     has_intervals: bool
+    of_new_cases: bool = True
+    """Whether there are intervals for one new case, besides those for the mean. A yes or a no has none."""
     weights: str | None = None
     """The column of the fit's weights."""
     layouts: tuple[tuple[str, ...], ...] = ()

@@ -30,7 +30,8 @@ def restored_fit(state: Record, tables: Record, path: Path) -> Fit:
     """`tables` is the rest of the file, which must agree with `state`."""
     family = family_named(tables.get("family", GAUSSIAN.name))
     settings, own_tables = get_args(estimator_class(state["estimator"]).__orig_bases__[0])[:2]
-    kind = Fit[settings, own_tables if family == GAUSSIAN else Tables, family.goodness]  # type: ignore[valid-type, misc]
+    by_likelihood = family != GAUSSIAN and state["estimator"] == "ols"
+    kind = Fit[settings, Tables if by_likelihood else own_tables, family.goodness]  # type: ignore[valid-type, misc]
     saved = {name: value for name, value in state.items() if name not in ("family", "live", "loaded_from")}
     fit: Fit = replace(decoded(kind, saved), family=family)
     _check(fit)
@@ -50,6 +51,7 @@ def _check(fit: Fit) -> None:
         require(all(column.shape == (terms + 1,) for column in vars(fit.tests.estimates).values()))
     require(fit.vif is not None and fit.vif.shape == (terms,))
     require(fit.covariance_factor is None or len(fit.covariance_factor) == terms + 1)
+    require(fit.profile is None or fit.profile.shape == (2, terms + 1))
     require(fit.baseline.design.names == fit.design.names)
     for baseline in filter(None, (fit.baseline, fit.whole)):
         _check_baseline(baseline)

@@ -10,7 +10,8 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy import special
 
-from ridgelab.common.errors import check_choice
+from ridgelab.common.errors import FitError, check_choice
+from ridgelab.common.i18n import N_
 from ridgelab.numerics.dd import Array, Reals
 from ridgelab.numerics.distributions import chi2_upper, f_upper
 from ridgelab.numerics.estimate import Estimate
@@ -18,8 +19,8 @@ from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.significance import ratio
 from ridgelab.numerics.summary import whole_if_exact
 
-# Past these log odds a row's weight is nothing beside the others', and is kept from underflowing to 0.
-_LARGEST_LOG_ODDS = 40.0
+# Past these log odds a row's weight is nothing beside the others', so they are cut short of overflow.
+_LOG_ODDS_AGAINST = -500.0, 40.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,8 +173,6 @@ class LogisticSummary(Goodness):
     df_model: int
     p_value: float
     effective_df: float
-    cox_snell: float
-    nagelkerke: float
     mcfadden: float
     log_likelihood: float
     aic: float
@@ -183,6 +182,8 @@ class LogisticSummary(Goodness):
     events: float = np.nan
     """How many of the observations have it."""
     family: str = "binomial"
+    cox_snell: float = np.nan
+    nagelkerke: float = np.nan
     auc: float = np.nan
     """The area under the ROC curve of the fitted rows themselves, which flatters the fit."""
     hosmer_lemeshow: float = np.nan
@@ -194,10 +195,8 @@ class LogisticSummary(Goodness):
 
     @classmethod
     def of(cls, estimate: Estimate, deviance: float, null_deviance: float) -> Self:
-        """Cox and Snell's R² is 1 − (L₀/L)^(2/n), and Nagelkerke's is that over its largest value."""
+        """The fields with defaults need the rows, and are filled in by `estimators.binomial`."""
         scaling, rank = estimate.spectrum.scaling, estimate.spectrum.rank
-        n = scaling.count
-        cox_snell = -np.expm1((deviance - null_deviance) / n)
         unshrunken = np.nan if estimate.removed.any() else deviance
         chi_squared = float(np.maximum(null_deviance - unshrunken, 0)) if rank else np.nan
         parameters = rank + scaling.intercept
@@ -209,8 +208,6 @@ class LogisticSummary(Goodness):
             df_model=rank,
             p_value=chi2_upper(chi_squared, rank),
             effective_df=estimate.effective_df,
-            cox_snell=cox_snell,
-            nagelkerke=cox_snell / -np.expm1(-null_deviance / n),
             mcfadden=1 - deviance / null_deviance,
             log_likelihood=-unshrunken / 2,
             aic=unshrunken + 2 * parameters,
@@ -237,14 +234,24 @@ class Binomial(Family):
 
     def working(self, y: Array, eta: Array) -> tuple[Array, Array]:
         """With odds o against what happened, y − μ = ±o/(1 + o) and w = o/(1 + o)². So nothing cancels."""
-        sign = 2 * y - 1
-        odds = np.exp(np.clip(-sign * eta, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
+        sign = np.copysign(1.0, y - 0.5)
+        odds = np.exp(np.clip(-sign * eta, *_LOG_ODDS_AGAINST))
         return eta + sign * (1 + odds), odds / (1 + odds) ** 2
 
 
 GAUSSIAN, BINOMIAL = Gaussian(), Binomial()
 
 FAMILIES: dict[str, Family] = {GAUSSIAN.name: GAUSSIAN, BINOMIAL.name: BINOMIAL}
+
+
+def check_gaussian(family: Family, function: str) -> None:
+    """Refuse any other family, for a function whose figures are those of least squares."""
+    if family != GAUSSIAN:
+        template = N_(
+            "`{function}` is only for least squares, and this model's response is a yes or a no. Use "
+            "`logistic` or `analyze` for it, and `predict` for each row's probability."
+        )
+        raise FitError("needs_gaussian", template, function=function)
 
 
 def family_named(name: str) -> Family:

@@ -1,25 +1,30 @@
-"""Iteratively reweighted least squares, by which an estimator of least squares fits any family.
+"""The problem of least squares that stands for a fit of any family.
 
 About a linear predictor, the deviance is nearly the weighted sum of squares of the working response
-(McCullagh and Nelder 1989, section 2.5). Each step solves that problem, and moves to its solution.
+(McCullagh and Nelder 1989, section 2.5). About the maximum, that least squares gives the fit and its errors.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar, cast
 
 import numpy as np
 
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
-from ridgelab.model.problem.family import GAUSSIAN, Plane
+from ridgelab.model.problem.family import GAUSSIAN, Family, Plane
+from ridgelab.model.problem.firth import Firth
+from ridgelab.model.problem.likelihood import Coordinates, Reader, ascent
 from ridgelab.model.problem.problem import Folds, Problem
-from ridgelab.numerics.accumulate import PassPlan, precise_summary, summarize
-from ridgelab.numerics.dd import Array
-from ridgelab.numerics.estimate import Estimate
+from ridgelab.model.problem.separation import is_separated
+from ridgelab.numerics.accumulate import PassPlan, Precision, precise_summary, summarize
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.scores import Scores
-from ridgelab.numerics.spectrum import Spectrum, TallSpectrum
+from ridgelab.numerics.spectrum import Scaling, Spectrum, TallSpectrum
 from ridgelab.numerics.summary import Summary
+
+P = TypeVar("P", bound=Problem)
 
 _MAX_STEPS = 100
 
@@ -33,6 +38,9 @@ class WorkingProblem(Problem):
 
     original: Problem
     total: Summary
+    working: Callable[[Rows], Rows]
+    """From the rows of `original`, with all the terms that it had at first, to those of this problem."""
+    firth: bool = False
 
     has_rows = False
 
@@ -48,23 +56,17 @@ class WorkingProblem(Problem):
         return self.total
 
     def keep(self, indices: Sequence[int]) -> "WorkingProblem":
-        return WorkingProblem(self.original.keep(indices), self.total.with_terms(indices))
+        return replace(self, original=self.original.keep(indices), total=self.total.with_terms(indices))
 
     def folds(self, seed: int = 0) -> Folds:
         return Folds(0, tuple)
 
     def _decomposed(self, without: Sequence[int]) -> Spectrum:
-        """Scaled by the weight v of the model with no terms, so that a penalty is the same at every step.
-
-        Ridge then minimizes deviance + n·v·k·‖β‖², where β is the change in η for an SD of each term.
-        """
-        found, plain = super()._decomposed(without), self.original.spectrum.scaling
-        null = np.array([plain.response_mean]), np.array([self.original.null_plane.height])
-        v, own = self.original.family.working(*null)[1].item(), found.scaling
+        """On the scale of `penalty_scaling`."""
+        found, null = super()._decomposed(without), penalty_scaling(self.original)
+        own = found.scaling
         scaling = replace(
-            own,
-            inverse_lengths=plain.inverse_lengths / np.sqrt(v) * own.in_fit,
-            response_length=float(np.sqrt(v * plain.total_weight)),
+            own, inverse_lengths=null.inverse_lengths * own.in_fit, response_length=null.response_length
         )
         stretch = scaling.inverse_lengths * own.lengths
         root = found.vectors * np.sqrt(found.values) * stretch[:, None]
@@ -110,21 +112,53 @@ def reweighted(problem: Problem, solve: Callable[[Problem], Plane]) -> Problem:
 
 
 def unpenalized(problem: Problem) -> Problem:
-    """The problem whose least squares is maximum likelihood or, with too few rows for that, has no terms."""
+    """The problem whose least squares is maximum likelihood or, under separation, Firth's fit.
 
-    def solve(working: Problem) -> Plane:
-        if not problem.has_least_squares:
-            return problem.null_plane
-        return Plane.of(Estimate.ridge(working.independent, 0.0))
+    A Gaussian one is its own. Any other needs more observations than coefficients.
+    """
 
-    if problem.family == GAUSSIAN:
-        return problem
-    return problem.remembered(unpenalized, lambda: reweighted(problem, solve))
+    def compute() -> WorkingProblem:
+        if is_firths(problem):
+            return _summarized(problem, Firth.of(problem).working, firth=True)
+        return _about(problem, Coordinates.of(problem).plane(ascent(problem).theta))
+
+    return problem if problem.family == GAUSSIAN else problem.remembered(unpenalized, compute)
+
+
+def with_firth(problem: P) -> P:
+    """The same problem, but its `unpenalized` fit is Firth's whether or not it is separated."""
+
+    def twin() -> P:
+        made = cast(P, problem.keep(range(len(problem.names))))
+        made.remembered(is_firths, lambda: True)
+        return made
+
+    return problem if problem.remembers(is_firths) else problem.remembered(with_firth, twin)
+
+
+def is_firths(problem: Problem) -> bool:
+    """Whether the problem has an `unpenalized` fit, and that is Firth's."""
+    return problem.has_least_squares and (problem.remembers(is_firths) or is_separated(problem))
+
+
+def penalty_scaling(problem: Problem) -> Scaling:
+    """Scaled by the weight v of the model with no terms, so that a penalty is the same at every step.
+
+    Ridge then minimizes deviance + n·v·k·‖β‖², where β is the change in η for an SD of each term.
+    """
+    plain, height = problem.spectrum.scaling, problem.null_plane.height
+    v = problem.family.working(np.array([plain.response_mean]), np.array([height]))[1].item()
+    return replace(
+        plain,
+        inverse_lengths=plain.inverse_lengths / np.sqrt(v),
+        response_mean=height,
+        response_length=float(np.sqrt(v * plain.total_weight)),
+    )
 
 
 def scores_of(problem: Problem, plane: Plane) -> Scores:
     """The events of a binomial problem by their fitted log odds. Reads the rows again."""
-    return problem.map_rows(lambda rows: Scores.of(plane.at(rows.x), rows.y, rows.case_weights))
+    return Reader.of(problem).map_rows(lambda rows: Scores.of(plane.at(rows.x), rows.y, rows.case_weights))
 
 
 def _size(step: Plane, problem: Problem) -> float:
@@ -135,19 +169,25 @@ def _size(step: Plane, problem: Problem) -> float:
     return float(np.sqrt(step.height**2 + variance))
 
 
-def _about(problem: Problem, plane: Plane) -> WorkingProblem:
-    family = problem.family
-    rounding: Array = np.append(problem.rounding[:-1], np.finfo(float).epsneg)
+def _working_rows(family: Family, plane: Plane, rows: Rows) -> Rows:
+    z, w = family.working(rows.y, plane.at(rows.x))
+    return replace(rows, y=z, weights=w if rows.weights is None else w * rows.weights)
 
-    def working(rows: Rows) -> Rows:
-        z, w = family.working(rows.y, plane.at(rows.x))
-        return replace(rows, y=z, weights=w if rows.weights is None else w * rows.weights)
+
+def _about(problem: Problem, plane: Plane) -> WorkingProblem:
+    return _summarized(problem, partial(_working_rows, problem.family, plane))
+
+
+def _summarized(problem: Problem, working: Callable[[Rows], Rows], firth: bool = False) -> WorkingProblem:
+    reader, rounding = Reader.of(problem), np.append(problem.rounding[:-1], np.finfo(float).epsneg)
 
     def one_pass(plan: PassPlan | None) -> Summary:
         def of_part(blocks: Iterator[Rows]) -> list[Summary]:
             return list(filter(None, [summarize(map(working, blocks), rounding, plan)]))
 
-        first, *others = problem.reduce_parts(of_part, list.__add__)
+        first, *others = reader.reduce_parts(of_part, list.__add__)
         return sum(others, first)
 
-    return WorkingProblem(problem, precise_summary(one_pass))
+    scaling = problem.spectrum.scaling
+    plain = PassPlan(np.append(scaling.means, 0), Precision.PLAIN)
+    return WorkingProblem(problem, precise_summary(one_pass, one_pass(plain)), working, firth)

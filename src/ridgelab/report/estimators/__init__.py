@@ -1,7 +1,7 @@
 """What reports say about each estimator: a module for each name in the registry, with _ for -.
 
 Each has `NAME`, a short name for a row of a table, and `particulars(fit)`.
-A family other than the Gaussian has one module under its own name, for all its estimators.
+`logistic` also has the goodness of every binomial fit.
 """
 
 from collections.abc import Sequence

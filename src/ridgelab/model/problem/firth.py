@@ -1,0 +1,167 @@
+"""Firth's (1993) logistic regression, with the tests and intervals of Heinze and Schemper (2002).
+
+It maximizes the log-likelihood plus ½·log det I, where I is the information. The maximum is finite even under
+separation, and most of the bias of small samples is gone. Its score is Σ x·(y − μ + h·(½ − μ)), where h is
+the leverage. A restricted fit keeps the penalty of the whole model, as in R's logistf.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ridgelab.model.problem.family import BINOMIAL, Plane
+from ridgelab.model.problem.likelihood import MAX_STEPS, Coordinates, Reader, null_theta
+from ridgelab.model.problem.problem import Problem
+from ridgelab.numerics.dd import Array
+from ridgelab.numerics.distributions import chi2_upper, t_critical
+from ridgelab.numerics.rows import Rows
+
+# A fit ends within this many standard errors of its maximum. A restricted one is wanted only for its
+# likelihood, whose error is the square of that.
+_TOLERANCE, _RESTRICTED_TOLERANCE = 1e-11, 1e-5
+
+# No step changes η by more than this in root mean square, since far out the likelihood is nearly flat.
+_LONGEST_STEP = 5.0
+
+
+class _Point(NamedTuple):
+    theta: Array
+    value: float
+    """The penalized log-likelihood."""
+    score: Array
+    root: Array
+    """W, such that WW′ is the inverse of the information."""
+
+
+def _likelihood(frame: Coordinates, theta: Array, rows: Rows) -> tuple[float, Array]:
+    columns, cases = frame.columns(rows), rows.case_weights_or_ones
+    eta = columns @ theta
+    columns *= np.sqrt(cases * BINOMIAL.working(rows.y, eta)[1])[:, None]
+    return -cases @ BINOMIAL.loss(rows.y, eta) / 2, columns.T @ columns
+
+
+def _working(columns: Array, y: Array, theta: Array, root: Array) -> tuple[Array, Array, Array]:
+    """η, the step from it to the working response, and the working weight."""
+    eta, whitened = columns @ theta, columns @ root
+    z, w = BINOMIAL.working(y, eta)
+    return eta, z - eta + np.einsum("ij,ij->i", whitened, whitened) * (0.5 - BINOMIAL.mean(eta)), w
+
+
+def _score(frame: Coordinates, theta: Array, root: Array, rows: Rows) -> Array:
+    _eta, residuals, w = _working(columns := frame.columns(rows), rows.y, theta, root)
+    score: Array = (rows.case_weights_or_ones * w * residuals) @ columns
+    return score
+
+
+def _working_rows(frame: Coordinates, point: _Point, rows: Rows) -> Rows:
+    eta, residuals, w = _working(frame.columns(rows), rows.y, point.theta, point.root)
+    return replace(rows, y=eta + residuals, weights=w if rows.weights is None else w * rows.weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Firth:
+    """A combination is a weight for the intercept, whether or not there is one, and then for each term."""
+
+    reader: Reader
+    frame: Coordinates
+
+    @staticmethod
+    def of(problem: Problem) -> "Firth":
+        return problem.remembered(Firth, lambda: Firth(Reader.of(problem), Coordinates.of(problem)))
+
+    @cached_property
+    def _best(self) -> _Point:
+        null = null_theta(self.reader.problem)
+        return self._maximum(self._at(null), np.eye(len(null)), _TOLERANCE)
+
+    @property
+    def plane(self) -> Plane:
+        return self.frame.plane(self._best.theta)
+
+    @property
+    def working(self) -> "partial[Rows]":
+        """Gives the rows whose least squares is this fit."""
+        return partial(_working_rows, self.frame, self._best)
+
+    def test(self, combinations: ArrayLike) -> tuple[float, int, float]:
+        """The penalized likelihood-ratio test that these are all 0: χ², its degrees of freedom, and p."""
+        restrictions = self._in_theta(np.atleast_2d(combinations))
+        lengths = np.linalg.norm(restrictions, axis=1, keepdims=True)
+        restrictions = restrictions / np.where(lengths > 0, lengths, 1)
+        if not (df := int(np.linalg.matrix_rank(restrictions)) if restrictions.size else 0):
+            return np.nan, 0, np.nan
+        held, free = np.split(np.linalg.svd(restrictions)[2].T, [df], axis=1)
+        null = null_theta(self.reader.problem)
+        starts = self._moved(self._best, held, np.zeros(df)), self._at(free @ (null @ free))
+        found = self._maximum(max(starts, key=lambda point: point.value), free)
+        chi_squared = max(2 * (self._best.value - found.value), 0.0)
+        return chi_squared, df, chi2_upper(chi_squared, df)
+
+    def interval(self, combination: ArrayLike, level: float) -> tuple[float, float]:
+        """The values of one combination that `test` would not reject."""
+        along, critical = self._in_theta(np.asarray(combination, float)), t_critical(level, np.inf)
+        return -self._upper_end(-along, critical), self._upper_end(along, critical)
+
+    def _upper_end(self, along: Array, critical: float) -> float:
+        """By Newton's method on the root of χ², which is nearly linear, within a bracket."""
+        free, inside = np.linalg.svd(along[None])[2][1:].T, self._best
+        centre, error = along @ inside.theta, np.linalg.norm(along @ inside.root)
+        end, high = centre + critical * error, np.inf
+        for _ in range(MAX_STEPS):
+            found = self._maximum(self._moved(inside, along[:, None], np.array([end])), free)
+            root = np.sqrt(max(2 * (self._best.value - found.value), 0))
+            inside, high = (found, high) if root < critical else (inside, end)
+            with np.errstate(all="ignore"):
+                guess = end + (root - critical) * root * (along @ along) / (along @ found.score)
+            low = along @ inside.theta
+            if abs(guess - end) < _RESTRICTED_TOLERANCE * error:
+                return float(guess)
+            if high - low < _RESTRICTED_TOLERANCE * error:
+                break
+            farthest = min(high, centre + 3 * (end - centre))
+            end = guess if low < guess < farthest else (low + farthest) / 2
+        return float(end)
+
+    def _in_theta(self, combinations: Array) -> Array:
+        """The intercept is the height less the slopes times the centre."""
+        basis = self.frame.basis
+        return combinations @ np.vstack([basis[0] - self.frame.centre @ basis[1:], basis[1:]])
+
+    def _moved(self, point: _Point, held: Array, values: Array) -> _Point:
+        """Where held′θ has these values, and the rest has followed as its covariance says."""
+        shift = np.linalg.lstsq(held.T @ point.root, values - point.theta @ held, rcond=None)[0]
+        return self._at(point.theta + point.root @ shift)
+
+    def _at(self, theta: Array) -> _Point:
+        """Takes two passes, since the leverages need the information."""
+        value, information = self.reader.map_rows(
+            partial(_likelihood, self.frame, theta), lambda a, b: (a[0] + b[0], a[1] + b[1])
+        )
+        values, vectors = np.linalg.eigh(information)
+        values = np.maximum(values, np.finfo(float).eps * values[-1])
+        root = vectors / np.sqrt(values)
+        score = self.reader.map_rows(partial(_score, self.frame, theta, root))
+        return _Point(theta, value + np.log(values).sum() / 2, score, root)
+
+    def _maximum(self, point: _Point, free: Array, tolerance: float = _RESTRICTED_TOLERANCE) -> _Point:
+        """Along the orthonormal columns of `free`, by the BFGS method.
+
+        The information leaves out the penalty's curvature, so by itself it would converge slowly.
+        """
+        factor = np.linalg.pinv(np.linalg.solve(point.root, free))
+        inverse, slack = free @ factor @ factor.T @ free.T, max(self.frame.noise, 1e-13) * abs(point.value)
+        for _ in range(MAX_STEPS):
+            step = inverse @ point.score
+            if not step @ point.score > max(tolerance, self.frame.noise) ** 2:
+                break
+            step *= min(1, _LONGEST_STEP / np.linalg.norm(step))
+            while (moved := self._at(point.theta + step)).value < point.value - slack:
+                step /= 2
+            change, point = point.score - moved.score, moved
+            if (curvature := step @ change) > 0:
+                projection = np.eye(len(step)) - np.outer(step, change) / curvature
+                inverse = projection @ inverse @ projection.T + np.outer(step, step) / curvature
+        return point
