@@ -75,7 +75,7 @@ def unfiltered(source: Source) -> Source:
 
 
 @dataclass(frozen=True)
-class _SomeRows(Block):
+class SomeRows(Block):
     kept: NDArray[np.int64] = field(kw_only=True)
 
     @property
@@ -85,7 +85,7 @@ class _SomeRows(Block):
     def pieces(self, rows: int) -> Iterator[Block]:
         for start, piece in zip(range(0, self.size, rows), super().pieces(rows), strict=True):
             kept = self.kept[start : start + rows]
-            yield _SomeRows(int(kept[0]) - 1, piece.size, piece.values, kept=kept)
+            yield SomeRows(int(kept[0]) - 1, piece.size, piece.values, kept=kept)
 
 
 @dataclass
@@ -198,7 +198,7 @@ def _filtered(
                 for name, stray in block.strays.items()
                 if name in wanted and (cells := _strays_kept(stray.cells, stray.row, values[name], numbers))
             }
-            yield _SomeRows(int(numbers[0]) - 1, len(numbers), values, strays, kept=numbers)
+            yield SomeRows(int(numbers[0]) - 1, len(numbers), values, strays, kept=numbers)
     count.complete = True
 
 
