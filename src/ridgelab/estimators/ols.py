@@ -50,6 +50,8 @@ class RobustErrors:
     df_model: float
     df_residual: float
     p_value: float
+    cluster: str | None = None
+    """The column of the groups."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,10 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
 
     A constant term, and the later column of an exact dependence, get no estimate; a finding says why.
     `blocks`, such as [["x1", "x2"], ["x3"]], enters the terms a block at a time and tests each change
-    in R². The terms that it does not name make a last block. `errors` is "hc3", "cluster" or
-    "newey-west" for standard errors, tests and intervals that allow for unequal variance, groups or time.
+    in R². The terms that it does not name make a last block. `errors` chooses the standard errors, and
+    with them the tests and intervals: "hc1" (Stata's robust ones) or "hc3" for unequal variance, "cr1" (those
+    of reghdfe and fixest) or "cluster" (CR2) for groups, or "newey-west" for time. `cluster` is the model's
+    keyword, which may be given here. Where it is given, the default is CR2.
     """
 
     name = "ols"
@@ -87,7 +91,12 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
     blocks: Sequence[str | Sequence[str]] | None = option(
         None, N_("Terms to enter together, as in x1,x2. Repeat it for each block."), "blocks"
     )
-    errors: str | None = option(None, N_("Robust standard errors: hc3, cluster or newey-west."))
+    errors: str | None = option(None, N_("Robust standard errors: hc1, hc3, cr1, cluster or newey-west."))
+    cluster: str | None = field(default=None, kw_only=True)
+
+    def fit(self, model: Model) -> Fit[Settings, LeastSquaresTables]:
+        check_model(model)
+        return super().fit(model if self.cluster is None else model.vary(cluster=self.cluster))
 
     def check(self, model: Model) -> None:
         check_model(model)
@@ -111,9 +120,9 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
             _block_steps(model, blocks),
             step_models(model, blocks, level, self.errors),
         )
-        fit = gaussian_fit(solution, tables, notes)
-        kind = str(self.errors or "classical").strip().lower().replace("_", "-")
-        check_choice("errors", kind, ("classical", *ERROR_KINDS))
+        kind = error_kind(self.errors, model)
+        # CR1 allows for the groups itself, so the verdicts' dearer test waits until it is asked for.
+        fit = gaussian_fit(solution, tables, notes, tested=kind != "cr1")
         if kind == "classical":
             return fit
         columns, factor, errors = _robust_table(model.as_sample, fit.columns, kind, level)
@@ -121,6 +130,13 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
 
 
 ols = as_function(LeastSquares)
+
+
+def error_kind(errors: str | None, model: Model) -> str:
+    """As `errors` names it, in any letter case."""
+    kind = str(errors or ("cluster" if model.spec.cluster else "classical")).strip().lower().replace("_", "-")
+    check_choice("errors", kind := {"cr2": "cluster"}.get(kind, kind), ("classical", *ERROR_KINDS))
+    return kind
 
 
 def _robust_table(
@@ -139,7 +155,7 @@ def _robust_table(
         conf_high=estimates + margins,
     )
     test = robust.f, robust.df_model, robust.df_residual, robust.p_value
-    return columns, robust.factor, RobustErrors(kind, robust.groups, robust.lags, *test)
+    return columns, robust.factor, RobustErrors(kind, robust.groups, robust.lags, *test, robust.cluster)
 
 
 def step_models(

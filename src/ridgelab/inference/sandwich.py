@@ -45,6 +45,7 @@ class RobustSums:
     def of(basis: Basis, piece: Piece) -> "RobustSums":
         rows, (centred, design, _errors, residuals, leverages) = piece.rows, piece.shared(basis.place)
         weights, scaling = 1.0 if rows.weights is None else rows.weights, basis.spectrum.scaling
+        leverages = leverages + rows.absorbed_leverages
         one_minus_h = 1 - weights * leverages
         alone = np.flatnonzero(one_minus_h <= basis.least_remainder)
         skipped, one_minus_h[alone] = design[alone] / np.sqrt(leverages[alone, None]), 0

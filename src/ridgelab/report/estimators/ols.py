@@ -18,7 +18,12 @@ from ridgelab.report.steps import blocks_tables, partial_correlations_tables
 NAME = N_("Least squares")
 
 _ERRORS = {
+    "hc1": N_("The coefficients have HC1 standard errors, which allow for unequal variance as Stata's do."),
     "hc3": N_("The coefficients have HC3 standard errors, which allow for unequal variance."),
+    "cr1": N_(
+        "The coefficients have CR1 standard errors, clustered in {groups} groups, as reghdfe and fixest "
+        "give them."
+    ),
     "cluster": N_(
         "The coefficients have CR2 standard errors, clustered in {groups} groups, with Satterthwaite's "
         "degrees of freedom."
@@ -36,8 +41,9 @@ def particulars(fit: Fit[Settings, LeastSquaresTables]) -> Particulars:
         "errors": errors and errors.kind,
     }
     blocks: list[Block] = [*line_figure(fit), *blocks_tables(fit), *partial_correlations_tables(fit)]
-    introduction = joined(fit_sentence(fit), _errors_sentence(errors) if errors else None)
-    return Particulars(title, introduction, options, blocks=blocks)
+    introduction = joined(fit_sentence(fit), _robust_test(errors) if errors else None)
+    note = _errors_sentence(errors, Names(fit.data.labels)) if errors else None
+    return Particulars(title, introduction, options, blocks=blocks, errors=note)
 
 
 def _f_test(f: float, df_model: float, df_residual: float, p_value: float) -> str:
@@ -45,12 +51,16 @@ def _f_test(f: float, df_model: float, df_residual: float, p_value: float) -> st
     return ("，" if current_language() == "zh" else ", ").join([ratio, p_clause(p_value)])
 
 
-def _errors_sentence(errors: RobustErrors) -> str:
+def _errors_sentence(errors: RobustErrors, names: Names) -> str:
     kind = _(_ERRORS[errors.kind], groups=errors.groups, lags=errors.lags)
+    return joined(kind, errors.cluster and _("The groups are by {column}.", column=names(errors.cluster)))
+
+
+def _robust_test(errors: RobustErrors) -> str | None:
     if math.isnan(errors.p_value):
-        return kind
+        return None
     test = _f_test(errors.f, errors.df_model, errors.df_residual, errors.p_value)
-    return joined(kind, _("By them, the test of all the slopes gives {test}.", test=test))
+    return _("By the robust standard errors, the test of all the slopes gives {test}.", test=test)
 
 
 def fit_sentence(fit: Fit) -> str | None:
