@@ -16,6 +16,7 @@ from ridgelab.findings import Finding
 from ridgelab.fitting.fit import Fit, Settings, Tables
 from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, TermColumns
 from ridgelab.inference.estimates import term_tests
+from ridgelab.inference.plan import clusters_suffice
 from ridgelab.inference.robust_errors import ERROR_KINDS, robust_covariance
 from ridgelab.model import Model, check_model
 from ridgelab.model.problem import Problem
@@ -96,7 +97,9 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
 
     def fit(self, model: Model) -> Fit[Settings, LeastSquaresTables]:
         check_model(model)
-        return super().fit(model if self.cluster is None else model.vary(cluster=self.cluster))
+        model = model if self.cluster is None else model.vary(cluster=self.cluster)
+        clustered = self.errors is None and model.spec.cluster is not None
+        return Estimator.fit(replace(self, errors="cluster") if clustered else self, model)
 
     def check(self, model: Model) -> None:
         check_model(model)
@@ -120,9 +123,10 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
             _block_steps(model, blocks),
             step_models(model, blocks, level, self.errors),
         )
-        kind = error_kind(self.errors, model)
-        # CR1 allows for the groups itself, so the verdicts' dearer test waits until it is asked for.
-        fit = gaussian_fit(solution, tables, notes, tested=kind != "cr1")
+        kind = str(self.errors or "classical").strip().lower().replace("_", "-").replace("cr2", "cluster")
+        check_choice("errors", kind, ("classical", *ERROR_KINDS))
+        # Where CR1 suits the rows, the verdicts' dearer test waits until it is asked for.
+        fit = gaussian_fit(solution, tables, notes, tested=not (kind == "cr1" and clusters_suffice(model)))
         if kind == "classical":
             return fit
         columns, factor, errors = _robust_table(model.as_sample, fit.columns, kind, level)
@@ -130,13 +134,6 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
 
 
 ols = as_function(LeastSquares)
-
-
-def error_kind(errors: str | None, model: Model) -> str:
-    """As `errors` names it, in any letter case."""
-    kind = str(errors or ("cluster" if model.spec.cluster else "classical")).strip().lower().replace("_", "-")
-    check_choice("errors", kind := {"cr2": "cluster"}.get(kind, kind), ("classical", *ERROR_KINDS))
-    return kind
 
 
 def _robust_table(
@@ -164,7 +161,7 @@ def step_models(
     """The fit on each set of `columns`. Each is a model in its own right, and is tested on its own terms."""
 
     def step(kept: Model) -> StepModel:
-        fit = ols(kept, level=level, errors=errors)
+        fit = ols(kept, level=level, errors=errors or "classical")
         tested = replace(fit, tests=term_tests(kept.as_sample)) if fit.tests else fit
         return StepModel(tested.terms, fit.anova)
 

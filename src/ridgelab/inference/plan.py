@@ -13,6 +13,7 @@ from ridgelab.findings.inference import (
     LaggedResponse,
     NoPeriodEffects,
     NoTest,
+    NoVerdict,
     SeasonsLeftOut,
     SuggestedControls,
     TwoGroups,
@@ -53,6 +54,23 @@ def untestable(model: Model, variables: tuple[str, ...]) -> NoTest | None:
     if structure.in_time and set(variables) <= set(structure.wanted):
         return "function_of_time"
     return "defines_groups" if variables == (structure.group,) else None
+
+
+def clusters_suffice(model: Model) -> bool:
+    """Whether it is plain, with no row read, that clustered errors leave nothing for a verdict to warn of."""
+    structure = model.structure
+    if structure.kind != "panel":
+        return not structure.in_time
+    by_period = structure.time is not None and set(structure.wanted) <= set(model.absorbed)
+    return by_period and not any(model.design.lags_response) and reading.group_count(model) > 2
+
+
+def cautions(model: Model) -> list[Finding]:
+    """What a single fit of a panel must say too, since it is about the coefficients themselves."""
+    if (plan := plan_of(model)).reason == "nickell_bias":
+        variables = dict.fromkeys(name for names in model.design.variables for name in names)
+        return [NoVerdict(variables=list(variables), reason="nickell_bias")]
+    return [found for found in plan.findings if isinstance(found, NoPeriodEffects)]
 
 
 def _planned(model: Model) -> Plan:
