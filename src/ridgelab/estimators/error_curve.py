@@ -42,7 +42,7 @@ class ErrorCurve:
         scaling = problem.spectrum.scaling
         rmse = np.sqrt(residual_shares / scaling.total_weight) * scaling.response_length
         absent = np.full(len(rmse), np.nan)
-        return ErrorCurve(rmse * scaling.count / (scaling.count - 1 - effective_df), absent, absent)
+        return ErrorCurve(rmse * scaling.count / (scaling.free_count - 1 - effective_df), absent, absent)
 
     def chosen(self, rule: str) -> int:
         """The first fit whose error is the least or, under "1se", within one standard error of the least."""

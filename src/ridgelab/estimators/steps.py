@@ -27,15 +27,19 @@ class SharedSums:
     total: float
     """The total sum of squares."""
     log_weights: float
+    absorbed: int = 0
+    """The degrees of freedom that absorbed effects have taken. R² is then that within them."""
 
     @staticmethod
     def of(summary: Summary, intercept: bool) -> "SharedSums":
         about = summary if intercept else summary.about_zero()
-        return SharedSums(summary.count, intercept, float(about.scatter.hi[-1, -1]), summary.log_weights)
+        return SharedSums(
+            summary.count, intercept, float(about.scatter.hi[-1, -1]), summary.log_weights, summary.absorbed
+        )
 
     @property
     def df(self) -> float:
-        return self.n - self.intercept
+        return self.n - self.absorbed - self.intercept
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,7 @@ def step_between(
     gain = max(small.residual_share - large.residual_share, 0.0) if df_change else 0.0
     f = ratio(ratio(gain, df_change), ratio(large.residual_share, df_large))
     r_squared, df = max(1 - after.residual_share, 0.0), totals.df - after.rank
-    rss, size = after.residual_share * totals.total, after.rank + totals.intercept + 1
+    rss, size = after.residual_share * totals.total, after.rank + totals.absorbed + totals.intercept + 1
     deviance = totals.n * (np.log(2 * np.pi * rss / totals.n) + 1) - totals.log_weights if rss else np.nan
     return Step(
         step=number,

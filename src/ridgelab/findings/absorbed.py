@@ -2,11 +2,12 @@
 
 from ridgelab.common.errors import Option
 from ridgelab.common.i18n import N_
-from ridgelab.findings import ForReader
+from ridgelab.findings import Finding
 from ridgelab.findings.phrases import Sentences, TermNames
+from ridgelab.findings.prediction import RowsFinding
 
 
-class AbsorbedTerms(ForReader):
+class AbsorbedTerms(Finding):
     """Terms that the absorbed effects explain wholly, as the units' effects do a city's area."""
 
     terms: TermNames
@@ -17,8 +18,66 @@ class AbsorbedTerms(ForReader):
 
     def sentences(self) -> Sentences:
         yield N_("Absorbed by the effects of {by}, and so without a coefficient: {terms}.")
-        yield N_("To estimate them, give {option}.")
+        yield N_("To estimate such a term, give {option}.")
 
     @property
     def option(self) -> Option:
         return Option("absorb", self.absorb)
+
+
+class EffectsAbsorbed(Finding):
+    factors: TermNames
+    levels: list[int]
+    template = N_(
+        "The effects of {factors} are absorbed (levels: {levels}), so the coefficients, correlations and "
+        "VIFs are those within them."
+    )
+
+
+class NewLevels(RowsFinding):
+    template = N_(
+        "With a unit, or another absorbed level, that the data lack: {rows}. The average effect is used for "
+        "it, and the intervals allow for how far the effects differ."
+    )
+
+
+class LastEffectCarried(RowsFinding):
+    template = N_(
+        "In a period whose effect the data lack: {rows}. The effect of the last period before it is used, "
+        "and the intervals allow for how the effects have changed over time."
+    )
+
+
+class UnlinkedLevels(RowsFinding):
+    template = N_(
+        "With absorbed levels that no rows of the data link: {rows}. Their effects cannot be added up, so "
+        "the value shown is arbitrary, and has no intervals."
+    )
+
+
+class ScenarioEffects(Finding):
+    """The scenarios that have a new level, a later period, or levels that the data never link."""
+
+    new: list[str]
+    later: list[str]
+    unlinked: list[str]
+
+    def sentences(self) -> Sentences:
+        if self.new:
+            yield N_("For a level that is not in the data, the average effect is used: {new}.")
+        if self.later:
+            yield N_("For periods after the data, the effect of the last period is used: {later}.")
+        if self.unlinked:
+            yield N_("No rows of the data link the levels in {unlinked}, so the values are arbitrary.")
+
+
+class EffectsSaved(Finding):
+    template = N_(
+        "The file holds the name and the effect of each absorbed level, from which its means can be worked "
+        "out. Share it only as you would share the data."
+    )
+
+
+class EffectsWithheld(Finding):
+    option = Option("with_rows")
+    template = N_("The file holds no absorbed effects, so it cannot predict. To keep them, give {option}.")

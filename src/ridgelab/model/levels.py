@@ -109,9 +109,9 @@ class Levels:
         return others + 1j * self.calendar.periods_of(cells)
 
     @cached_property
-    def earlier(self) -> Codes:
-        """The level that comes before each in time, or `UNKNOWN`."""
-        return self.latest(cells_of(self), strictly=True)[0] if self.calendar else np.full(len(self), UNKNOWN)
+    def steps(self) -> tuple[Codes, Array]:
+        """The level that comes before each in time, or `UNKNOWN`, and by how many periods."""
+        return self.latest(cells_of(self), strictly=True)
 
     def only(self, kept: Mask) -> "Levels":
         return replace(self, cells=self.cells[kept])
@@ -203,15 +203,23 @@ def find_levels(source: Source, factors: Sequence[tuple[str, ...]], kinds: Wante
     return _read_levels(source, factors, as_text) if too_long else found
 
 
+def levels_of(columns: tuple[str, ...], kinds: Wanted, cells: Cells) -> Levels:
+    """Those that occur in some rows."""
+    values = tuple(_distinct(cells[name]) for name in columns)
+    grid = np.arange(min(map(len, values)))
+    if len(columns) > 1 and len(grid):
+        places = np.array(
+            [_Finder(own).places(cells[name]) for name, own in zip(columns, values, strict=True)]
+        )
+        grid = _distinct(
+            np.ravel_multi_index(tuple(places[:, places.min(axis=0) >= 0]), list(map(len, values)))
+        )
+    return Levels(columns, tuple(kinds[name] for name in columns), values, grid)
+
+
 def _read_levels(source: Source, factors: Sequence[tuple[str, ...]], wanted: Wanted) -> tuple[Levels, ...]:
     def of(columns: tuple[str, ...], cells: Cells) -> Levels:
-        values = tuple(_distinct(cells[name]) for name in columns)
-        grid = np.arange(min(map(len, values)))
-        if len(columns) > 1 and len(grid):
-            places = np.array([_Finder(v).places(cells[n]) for n, v in zip(columns, values, strict=True)])
-            known = tuple(places[:, places.min(axis=0) >= 0])
-            grid = _distinct(np.ravel_multi_index(known, list(map(len, values))))
-        return Levels(columns, tuple(wanted[name] for name in columns), values, grid)
+        return levels_of(columns, wanted, cells)
 
     def merged(first: list[Levels], second: list[Levels]) -> list[Levels]:
         if not (first and second):

@@ -16,7 +16,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.result import Result, plain
 from ridgelab.data import Origin, ReadOptions, array_source, open_source
 from ridgelab.findings import Finding
-from ridgelab.findings.absorbed import AbsorbedTerms
+from ridgelab.findings.absorbed import AbsorbedTerms, EffectsAbsorbed
 from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares
 from ridgelab.model.cases import MAX_NAMED
 from ridgelab.model.defined import defined_and_screened, with_constants_written
@@ -264,7 +264,7 @@ class Model(Problem):
 
     @property
     def earlier_levels(self) -> Sequence[Codes]:
-        return [each.earlier for each in self.whole.levels]
+        return [each.steps[0] for each in self.whole.levels]
 
     @property
     def absorbed(self) -> tuple[str, ...]:
@@ -358,6 +358,8 @@ class Model(Problem):
             found.append(NoLeastSquares(n=self.n, terms=len(self.names)))
         if not self.intercept:
             found.append(NoIntercept())
+        if self.effects:
+            found.insert(0, EffectsAbsorbed(factors=list(self.absorbed), levels=list(self.effects.sizes)))
         return (*event_findings(self.design), *self._data.findings, *found)
 
     def _absorbed_terms(self) -> dict[int, tuple[str, ...]]:

@@ -106,7 +106,7 @@ class ModelData:
             *(found for found in self.findings if found not in self.weighting.findings),
             SamplingWeights(column=column, rows=rows, total=total),
         )
-        return _checked(replace(self, weighting=weighting, reduction=reduction, findings=findings))
+        return checked(replace(self, weighting=weighting, reduction=reduction, findings=findings))
 
     def with_event(self, spec: Spec) -> "ModelData":
         """With the response 1 for the event and else 0. It is read again unless it was so already."""
@@ -200,7 +200,7 @@ def _read(
         *reduction.omitted.findings(source.line_of),
         *placing.findings,
     )
-    return _checked(
+    return checked(
         ModelData(design, design.rounding, weighting, reduction, placing, findings, source, source)
     )
 
@@ -216,7 +216,7 @@ def read_arrays(
     feed = ArrayFeed(rows, design.names, trusted=not weighting.names)
     reduction = reduce_rows(feed, design, rounding, _seed(seed, weighting))
     findings = reduction.omitted.findings(lambda row: None)
-    return _checked(ModelData(design, rounding, weighting, reduction, Placing(Structure()), findings, feed))
+    return checked(ModelData(design, rounding, weighting, reduction, Placing(Structure()), findings, feed))
 
 
 def _seed(seed: int | None, weighting: Weighting) -> int | None:
@@ -229,7 +229,7 @@ def too_few_rows(n: float, needed: int) -> FitError:
     return FitError("too_few_rows", template, n=n, needed=needed)
 
 
-def _checked(data: ModelData) -> ModelData:
+def checked(data: ModelData) -> ModelData:
     """Refuse data that leave nothing to fit."""
     basis = data.reduction.basis
     if data.reduction.n < MIN_ROWS:

@@ -48,6 +48,7 @@ def decompose(
         response_length=float(lengths[-1]) if varying[-1] else 0.0,
         log_weights=summary.log_weights,
         absorbed=summary.absorbed,
+        absorbed_squares=summary.absorbed_squares,
     )
     active = np.flatnonzero(varying[:-1])
     part = summary if varying[:-1].all() else summary.with_terms(active.tolist())

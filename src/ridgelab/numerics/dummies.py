@@ -11,12 +11,11 @@ level (Abowd, Creecy and Kramarz 2002). Any solution gives the same fitted value
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 from scipy import sparse
 
-from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.dd import Array, Reals
 from ridgelab.numerics.rows import Codes
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.numerics.threads import quiet_blas
@@ -81,7 +80,7 @@ class Dummies:
     def leverages(self, levels: Codes) -> Array | None:
         """d′(D′WD)⁺d for the dummies d of each row of `levels`. None where the equations are iterated."""
         found: Array = self._inverse[levels[:, self._first]]
-        if not (self._rest and self._is_direct):
+        if not (self._rest and self.is_direct):
             return None if self._rest else found
         root, step = self._inverse_root * self._scale[:, None], _STRIP_CELLS // len(self._scale)
         offsets = np.cumsum([0, *(len(self.weights[each]) for each in self._rest[:-1])])
@@ -93,15 +92,9 @@ class Dummies:
             found[start : start + step] += np.square(gaps).sum(axis=1)
         return found
 
-    def undetermined(self, levels: Codes) -> Mask:
-        """The rows whose sum of effects the equations leave open, as where no rows link their levels."""
-        gaps = np.sum([null[codes] for null, codes in zip(self._null_vector, levels.T, strict=True)], axis=0)
-        open_rows: Mask = np.abs(gaps) > _PROBE_NOISE
-        return open_rows
-
     @cached_property
-    def _null_vector(self) -> list[Array]:
-        """What the equations cannot recover of random effects."""
+    def null(self) -> list[Array]:
+        """Effects that sum to 0 in every row: what the equations cannot recover of random ones."""
         random, factors = np.random.default_rng(0), range(len(self.weights))
         drawn = [random.normal(size=(len(each), 1)) for each in self.weights]
         sums = [np.sum([self._table(f, g) @ drawn[g] for g in factors], axis=0) for f in factors]
@@ -123,16 +116,16 @@ class Dummies:
         return sparse.bmat([[self._table(f, g) for g in self._rest] for f in self._rest], format="csr")
 
     @property
-    def _is_direct(self) -> bool:
+    def is_direct(self) -> bool:
         return len(self._scale) <= MAX_DIRECT_LEVELS
 
     def _rank_of_rest(self) -> int:
-        if self._is_direct:
+        if self.is_direct:
             return self._inverse_root.shape[1]
         return int(np.count_nonzero(self._scale)) - self._parts.shape[1] - self._other_null.shape[1]
 
     def _solved(self, right: Array, lengths: Array) -> Array:
-        if self._is_direct:
+        if self.is_direct:
             return self._inverse_root @ (self._inverse_root.T @ right)
         return self._iterated(self._outside(right, self._other_null), lengths)
 
@@ -212,12 +205,6 @@ class Dummies:
         return rest
 
 
-def tables_of(
-    levels: Sequence[Codes], weights: Array, sizes: Sequence[int]
-) -> dict[tuple[int, int], sparse.csr_array]:
-    """The `Tables` of rows with these levels of each factor."""
-    codes = [each.astype(np.int32) for each in levels]
-    return {
-        (f, g): sparse.csr_array((weights, (codes[f], codes[g])), shape=(sizes[f], sizes[g]))
-        for f, g in combinations(range(len(sizes)), 2)
-    }
+def table_of(down: Reals, across: Reals, weights: Array, shape: tuple[int, int]) -> sparse.csr_array:
+    """One of the `Tables`, for rows at these levels of two factors."""
+    return sparse.csr_array((weights, (down.astype(np.int32), across.astype(np.int32))), shape=shape)

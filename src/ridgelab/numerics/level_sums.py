@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import combinations
 
 import numpy as np
 
 from ridgelab.numerics.dd import Array, Mask
-from ridgelab.numerics.dummies import Dummies, Tables, tables_of
+from ridgelab.numerics.dummies import Dummies, Tables, table_of
 from ridgelab.numerics.effects import Effects
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
@@ -38,7 +39,12 @@ class LevelSums:
             for own, (codes, size) in zip(sums, factors, strict=True):
                 own[index] = np.bincount(codes, weighted, size)
         totals = tuple(np.bincount(codes, weights, size).astype(float) for codes, size in factors)
-        tables = tables_of(list(rows.levels.T), rows.case_weights_or_ones, sizes)
+        tables = {
+            (f, g): table_of(
+                rows.levels[:, f], rows.levels[:, g], rows.case_weights_or_ones, (sizes[f], sizes[g])
+            )
+            for f, g in combinations(range(len(sizes)), 2)
+        }
         return LevelSums(shift, squares, totals, sums, (tables,))
 
     def __add__(self, other: "LevelSums") -> "LevelSums":

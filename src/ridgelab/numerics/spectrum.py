@@ -27,6 +27,8 @@ class Scaling:
     log_weights: float
     absorbed: int = 0
     """The degrees of freedom that absorbed effects have taken, besides the constant's."""
+    absorbed_squares: float = 0.0
+    """What they have taken from the response's sum of squares."""
 
     @property
     def free_count(self) -> float:

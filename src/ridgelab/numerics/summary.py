@@ -35,6 +35,8 @@ class Summary:
     """The sum of the logarithms of the weights, for the likelihood."""
     absorbed: int = 0
     """The degrees of freedom that absorbed effects have taken from the rows, besides the constant's."""
+    absorbed_squares: float = 0.0
+    """What they have taken from the response's sum of squares."""
 
     def __add__(self, other: "Summary") -> "Summary":
         total_weight = self.total_weight + other.total_weight
@@ -54,7 +56,6 @@ class Summary:
             self.error + other.error,
             self.rounding,
             self.log_weights + other.log_weights,
-            self.absorbed + other.absorbed,
         )
 
     def with_terms(self, indices: Sequence[int]) -> "Summary":

@@ -106,7 +106,9 @@ def _listwise(model: Model, one_tailed: bool) -> Correlations:
     first, second = found[:, :2].astype(int).T
     r = np.where(lengths[first] * lengths[second] > 0, np.clip(found[:, 2], -1, 1), np.nan)
     named = [(names[i], names[j]) for i, j in zip(first, second, strict=True)]
-    pairs = tested_pairs(named, r, found[:, 3], model.n, one_tailed)
+    pairs = tested_pairs(
+        named, r, found[:, 3], model.n, one_tailed, model.spectrum.scaling.absorbed if model.effects else 0
+    )
     return Correlations(model, descriptives, pairs, complete, one_tailed)
 
 

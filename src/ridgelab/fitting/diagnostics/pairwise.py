@@ -51,11 +51,17 @@ class Pair:
 
 
 def tested_pairs(
-    names: Sequence[tuple[str, str]], r: Array, residual_share: Array, n: float | Array, one_tailed: bool
+    names: Sequence[tuple[str, str]],
+    r: Array,
+    residual_share: Array,
+    n: float | Array,
+    one_tailed: bool,
+    absorbed: int = 0,
 ) -> tuple[Pair, ...]:
-    """Each r with its t test on n − 2 degrees of freedom. `residual_share` is 1 − r²."""
+    """Each r with its t test on n − 2 degrees of freedom, less any `absorbed`. `residual_share` is 1 − r²."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        p_values = t_two_sided(r * np.sqrt((n - 2) / np.maximum(residual_share, 0)), n - 2) / (1 + one_tailed)
+        df = n - 2 - absorbed
+        p_values = t_two_sided(r * np.sqrt(df / np.maximum(residual_share, 0)), df) / (1 + one_tailed)
     counts = [int(count) if count % 1 == 0 else count for count in np.broadcast_to(n, r.shape).tolist()]
     rows = zip(names, r.tolist(), p_values.tolist(), counts, strict=True)
     return tuple(Pair(a, b, value, p_value, count, mark(p_value)) for (a, b), value, p_value, count in rows)

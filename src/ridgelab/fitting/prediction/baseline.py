@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ridgelab.data import Block
+from ridgelab.fitting.prediction.effects import KnownEffects, RowEffects
 from ridgelab.fitting.prediction.last_row import LastRow
 from ridgelab.inference.intervals import SeriesModel
 from ridgelab.model.formula import Design
@@ -68,6 +70,17 @@ class Baseline:
     """For a series, what gives the intervals of later periods."""
     last_row: LastRow | None = None
     """For a series, where its forecasts start. Like the region, it is read when first needed."""
+    effects: KnownEffects | None = None
+    """The absorbed ones. With them, `series` is that of the rows with their effects left in."""
+
+    def within(self, x: Array, block: Block) -> tuple[Array, RowEffects | None]:
+        """Rows of the design without their absorbed effects, if any."""
+        if self.effects is None:
+            return x, None
+        found, scaling = self.effects.of_rows(x, block), self.scaling
+        # A term that the effects absorb is part of the effect that a new level or a later period is given.
+        borrowed = np.outer(found.new | found.later, ~scaling.in_fit)
+        return np.where(borrowed, scaling.means, found.x), found
 
     @property
     def plane(self) -> Plane:
@@ -99,7 +112,10 @@ class Baseline:
         scaling = self.scaling
         constant = scaling.inverse_lengths == 0
         moved = np.abs(x[:, constant] - scaling.means[constant])
-        broken: Mask = (moved > _SPREAD_TOLERANCE * np.abs(scaling.means[constant])).any(axis=1)
+        sizes = np.abs(scaling.means[constant])
+        for factor in self.effects.factors if self.effects else ():
+            sizes += np.abs(factor.values[:-1][constant]).max(axis=1, initial=0)
+        broken: Mask = (moved > _SPREAD_TOLERANCE * sizes).any(axis=1)
         for relation in self.relations:
             terms = [*np.flatnonzero(relation.coefficients), relation.term]
             centred = x[:, terms] - scaling.means[terms]

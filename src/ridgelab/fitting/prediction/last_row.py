@@ -63,6 +63,7 @@ def last_row(model: Model) -> LastRow | None:
     if model.structure.kind != "series" or model.source is None:
         return None
     wanted = {name: model.design.inputs[name].kind for names in model.design.sources for name in names}
+    wanted = {name: kind for each in model.levels for name, kind in each.wanted.items()} | wanted
     if model.weighting.weights:
         wanted[model.weighting.weights] = "number"
     periods, cells, ranges = latest_rows(model, wanted, _RECENT)

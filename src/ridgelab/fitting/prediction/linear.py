@@ -4,6 +4,7 @@ A biased fit's own standard errors leave out its bias, and so do those of a fit 
 interval is the shortest one about the fit's prediction that contains a valid one, which is that of least
 squares on all the terms that the new row has. It holds whatever chose the shrinkage or the terms.
 For periods after the end of a series or a panel, the valid interval is that of the series model.
+With absorbed effects, least squares is that of the dummies' regression.
 """
 
 from contextlib import suppress
@@ -12,9 +13,11 @@ from typing import Self
 
 import numpy as np
 
-from ridgelab.common.errors import DataError
+from ridgelab.common.errors import DataError, Option
+from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Origin, Source
 from ridgelab.findings import Finding
+from ridgelab.findings.absorbed import LastEffectCarried, NewLevels, UnlinkedLevels
 from ridgelab.findings.logistic import WidenedProbabilities
 from ridgelab.findings.prediction import (
     FromAverageUnit,
@@ -80,19 +83,24 @@ class LinearPredictor(Predictor):
     def to_response(self, values: Array) -> Array:
         return self.family.mean(values)
 
+    def values_at(self, x: Array, block: Block) -> Array:
+        """The linear predictor for rows of the design, with the absorbed effects that `block` has."""
+        within, effects = self.own.within(x, block)
+        return self.plane.at(within) + (effects.response if effects else 0.0)
+
     @np.errstate(invalid="ignore", over="ignore")
     def predict(self, block: Block, weights: Array, level: float) -> Predicted:
         x = self.own.design.matrix(block)[0]
-        fitted = self.plane.at(x)
+        fitted = self.values_at(x, block)
         places = placed(block, self.structure, self.whole.series if self.whole else None, self.own.series)
-        own = _judged(self.own, x, places, fitted, weights, level)
+        own = _judged(self.own, x, block, places, fitted, weights, level)
         later, unmet = own.later & (not self.selected), own.unmet
         modelled = np.full(block.size, self.own.series is not None)
         reaches = np.full_like(own.reaches, np.nan) if self.selected else own.reaches
         outside, undetermined, complete = own.outside, own.undetermined, np.zeros(block.size, dtype=bool)
         if self.whole and all(name in block.values for name in self.whole.design.predictor_inputs):
             all_terms = _matrix_of_known_levels(self.whole.design, block)
-            whole = _judged(self.whole, all_terms, places, fitted, weights, level)
+            whole = _judged(self.whole, all_terms, block, places, fitted, weights, level)
             complete = np.isfinite(all_terms.sum(axis=1))
             reaches = np.where(complete, whole.reaches, reaches)
             later = np.where(complete, whole.later, later)
@@ -105,6 +113,11 @@ class LinearPredictor(Predictor):
             JudgedByAllTerms: complete,
             LaterPeriods: later & (places.groups >= 0 if self.structure.group else True),
         }
+        if known := self.own.effects:
+            effects = known.of_rows(x, block)
+            unlinked = known.unlinked(effects)
+            flags |= {NewLevels: effects.new, LastEffectCarried: effects.later, UnlinkedLevels: unlinked}
+            flags[UndeterminedRows] = undetermined & ~unlinked
         if self.structure.in_time:
             classical = ~np.isnan(reaches[0]) & ~later
             flags |= {
@@ -114,6 +127,8 @@ class LinearPredictor(Predictor):
                 NoSeriesModel: classical & unmet & ~modelled,
                 UndeterminedChanges: classical & unmet & modelled,
             }
+            if self.own.effects:  # `NewLevels` says the same.
+                flags[NewGroups] = flags[NewGroups] & ~flags[NewLevels]
             if places.withheld and self.structure.group not in self.needs:
                 flags[UnitsTakenAsKnown] = classical & ~unmet & ~np.isnan(places.periods)
         if self.own.slopes is not None and (self.selected or self.dropped):
@@ -177,19 +192,26 @@ def _unknown_lags(design: Design, block: Block) -> dict[type[RowsFinding], Mask]
 
 
 def _judged(
-    baseline: Baseline, x: Array, places: NewPlaces, fitted: Array, weights: Array, level: float
+    baseline: Baseline, x: Array, block: Block, places: NewPlaces, fitted: Array, weights: Array, level: float
 ) -> _Judged:
-    standardized, absent = baseline.scaling.standardize(x), np.full(len(x), np.nan)
+    within, effects = baseline.within(x, block)
+    standardized, absent = baseline.scaling.standardize(within), np.full(len(x), np.nan)
     distances = baseline.squared_distances(standardized)
     region = baseline.region
     outside = absent if region is None else region.excludes(standardized, distances).astype(float)
     later = np.zeros(len(x), dtype=bool)
     if baseline.slopes is None:
         return _Judged(absent, np.array([absent, absent]), outside, later, later, later)
-    undetermined = baseline.undetermined(x)
-    errors = np.where(undetermined, np.nan, baseline.sigma * np.sqrt(baseline.leverages(distances)))
-    offset = np.abs(fitted - baseline.plane.at(x))
-    reaches = t_reaches(errors, baseline.sigma, baseline.df, weights, level) + offset
+    undetermined, leverages = baseline.undetermined(within), baseline.leverages(distances)
+    centres, margins = baseline.plane.at(within), np.zeros(len(x))
+    if effects and (known := baseline.effects):
+        undetermined, leverages = undetermined | known.unlinked(effects), leverages + known.leverages(effects)
+        centres, margins = centres + effects.response, known.margins(effects, baseline.slopes, level)
+    errors = np.where(undetermined, np.nan, baseline.sigma * np.sqrt(leverages))
+    reaches = t_reaches(errors, baseline.sigma, baseline.df, weights, level)
+    if margins.any():
+        errors, reaches = np.where(margins == 0, errors, np.nan), np.hypot(reaches, margins)
+    reaches += np.abs(fitted - centres)
     if baseline.series is None:
         beyond = places.periods > (baseline.last_row.period if baseline.last_row else -np.inf)
     elif (beyond := baseline.series.is_beyond(places.periods, places.groups)).any():
@@ -217,13 +239,22 @@ def linear_predictor(
     structure: Structure,
 ) -> LinearPredictor:
     widened = WidenedIntervals() if event is None else WidenedProbabilities()
+    if own.scaling.absorbed and own.effects is None:
+        raise DataError(
+            "effects_not_saved",
+            N_(
+                "A prediction needs the absorbed effects, and the saved fit does not hold them. Fit the "
+                "model again and save it with {option}."
+            ),
+            option=Option("with_rows"),
+        )
     notes: list[Finding] = [NoIntervals()] if own.slopes is None else [widened] if shrunken else []
     judge = whole if whole and whole.slopes is not None else None
     panel = next((each.series.panel for each in (judge, own) if each and each.series), None)
     return LinearPredictor(
         left=own.design.left if event is None else Name(probability_of(own.design, event)),
         of_new_cases=family == GAUSSIAN,
-        needs=own.design.predictor_inputs,
+        needs={**(own.effects.wanted if own.effects else {}), **own.design.predictor_inputs},
         optional=(
             judge.design.predictor_inputs if judge else {},
             structure.wanted,
@@ -253,6 +284,8 @@ def linear_predictor(
 
 def _layouts(own: Baseline, dropped: tuple[str, ...], origin: Origin) -> tuple[tuple[str, ...], ...]:
     """With transforms, an array could hold either the columns or the terms, so only one column is clear."""
+    if own.effects:
+        return ()
     columns, names = tuple(own.design.predictor_inputs), own.design.names
     if origin.format == "arrays" and dropped:
         return columns, tuple(f"x{index + 1}" for index in range(len(names) + len(dropped)))

@@ -83,6 +83,9 @@ def _check_baseline(baseline: Baseline) -> None:
     require(all(0 <= relation.term < terms for relation in baseline.relations))
     if baseline.last_row is not None:
         require(all(name in baseline.last_row.columns for names in baseline.design.sources for name in names))
+    require(
+        all(len(each.values) == terms + 1 for each in (baseline.effects.factors if baseline.effects else ()))
+    )
     root = baseline.inverse_root
     require((root is None) == (baseline.slopes is None))
     if root is not None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ridgelab.findings import Finding
+from ridgelab.findings.absorbed import EffectsSaved, EffectsWithheld
 from ridgelab.findings.prediction import (
     ConditionSaved,
     RegionUnknown,
@@ -31,6 +32,8 @@ def without_rows(fit: Fit) -> Fit:
 
     def stripped(baseline: Baseline) -> Baseline:
         design = _without_past(baseline.design, one_series)
+        if baseline.effects and not one_series:
+            return replace(baseline, design=design, series=None, effects=None)
         return replace(baseline, design=design, series=_without_units(baseline))
 
     return replace(
@@ -126,6 +129,8 @@ def disclosures(fit: Fit, with_rows: bool) -> Iterator[Finding]:
     if structure.kind == "series":
         if whole.last_row or whole.series or has_rows:
             yield SeriesEndSaved()
+    elif whole.effects and not (has_rows and with_rows):
+        yield EffectsSaved() if with_rows else EffectsWithheld()
     elif has_rows:
         yield UnitsSaved() if with_rows else UnitsWithheld()
     if group := structure.group:

@@ -48,10 +48,13 @@ def settled(basis: Basis, effects: Effects, stored: Array) -> tuple[Basis, Effec
     # The values were rounded before their effects were taken out, so the rounding is coarser than `stored`.
     unit = rounding_noise(lengths, effects.means, float(effects.weights[0].sum()), np.ones(len(stored)))
     rounding = np.divide(noise, unit, out=stored.copy(), where=~effects.flat)
+    absorbed, squares = effects.rank - 1, max(float(effects.lengths[-1] ** 2 - lengths[-1] ** 2), 0.0)
     if isinstance(basis, Summary):
-        return replace(basis.without(effects.flat), rounding=rounding, absorbed=effects.rank - 1), effects
+        summary = basis.without(effects.flat)
+        return replace(summary, rounding=rounding, absorbed=absorbed, absorbed_squares=squares), effects
     rows = replace(basis.rows, x=np.where(effects.flat[:-1], effects.means[:-1], basis.rows.x))
-    return wide_spectrum(rows, rounding, effects.rank - 1), effects
+    spectrum = wide_spectrum(rows, rounding, absorbed)
+    return replace(spectrum, scaling=replace(spectrum.scaling, absorbed_squares=squares)), effects
 
 
 def carried(effects: Effects, earlier: Sequence[Codes]) -> Effects:
