@@ -139,7 +139,7 @@ class Parts(ModelResult):
         if not self.model.has_least_squares:
             return None
         self._read_rows_for_fit(self.model)
-        return model.remembered(LeastSquares, lambda: ols(model))
+        return model.remembered(LeastSquares, lambda: ols(model, errors="classical"))
 
     @property
     def collinearity(self) -> Collinearity | None:
