@@ -101,7 +101,7 @@ def table_of(result):
 
 def test_a_star_is_the_verdict_s_and_stands_on_what_it_tested():
     plain = rl.models(DATA, ["y ~ a", "y ~ a + b"])
-    assert {name for name, _ in starred(plain)} == {"a", "b", "(Constant)"}
+    assert {name for name, _ in starred(plain)} == {"a", "b", "(Constant)", "p of the change"}
     assert {name for name, _ in starred(rl.models(AVIATION, ["y ~ . - year"]))} == {
         f"{name}, as tested" for name in ("x1", "x2", "x4", "x5")
     }

@@ -158,7 +158,7 @@ def models(
     /,
     *,
     errors: Annotated[
-        str | None, Parameter(help=N_("Robust standard errors: hc3, cluster or newey-west."))
+        str | None, Parameter(help=N_("Robust standard errors: hc3, hc1, cluster, cr1 or newey-west."))
     ] = None,
     level: Level = 0.95,
     data: Modelling = Modelling(),

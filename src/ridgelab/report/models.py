@@ -2,9 +2,7 @@
 
 from ridgelab.common.i18n import _
 from ridgelab.report.document import Block, Bullets, Document
-from ridgelab.report.fit import is_least_squares
-from ridgelab.report.method_names import method_name
-from ridgelab.report.model_columns import Regression, regressions_table
+from ridgelab.report.model_columns import regressions_of, regressions_table
 from ridgelab.report.page import page, rows_sentence, source_sentence, weighting_sentence
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing_command, reproducing_on_data
@@ -30,20 +28,6 @@ def document(result: Models) -> Document:
 
 
 def body(result: Models) -> list[Block]:
-    changes = {change.model: change for change in result.changes}
-    named = not all(map(is_least_squares, result.models))
-    columns = [
-        Regression(
-            fit,
-            fit.terms,
-            result.stars[at - 1],
-            fit.summary,
-            changes.get(at),
-            changes[at].against if at in changes else 0,
-            method_name(fit.estimator, fit.ridge_k) if named else None,
-        )
-        for at, fit in enumerate(result.models, 1)
-    ]
     notes = [
         f"({at}) {text}"
         for at, fit in enumerate(result.models, 1)
@@ -51,7 +35,10 @@ def body(result: Models) -> list[Block]:
             [*fit.notes, *(each for each in result.differing if each.model == at)], Names(fit.data.labels)
         )
     ]
-    return [regressions_table(_("Regression results"), columns), *([Bullets(notes)] if notes else [])]
+    return [
+        regressions_table(_("Regression results"), regressions_of(result)),
+        *([Bullets(notes)] if notes else []),
+    ]
 
 
 def _reproducing(result: Models) -> list[Block]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -14,6 +14,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.result import Result
 from ridgelab.data import open_source
 from ridgelab.data.cells import as_ascii
+from ridgelab.estimators.logistic import logistic
 from ridgelab.estimators.ols import ols
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.comparing import FitsOnOtherRows, VerdictDiffers
@@ -21,13 +22,15 @@ from ridgelab.findings.inference import UnnamedGroups
 from ridgelab.findings.model import RowsOfOtherModels
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.saved.files import load
+from ridgelab.inference.estimates import term_tests
 from ridgelab.model import Model
 from ridgelab.model.problem.assignment import row_numbers
+from ridgelab.model.problem.family import BINOMIAL
 from ridgelab.model.spec import KEYWORDS
 from ridgelab.study.side_by_side.nesting import Change, changes
 from ridgelab.study.side_by_side.stars import (
     Stars,
-    by_own_errors,
+    by_named_errors,
     by_verdicts,
     differing_verdicts,
     named_errors,
@@ -45,9 +48,9 @@ class Models(Result):
     models: tuple[Fit, ...]
     changes: tuple[Change, ...]
     stars: tuple[Stars, ...]
-    grouped: tuple[UnnamedGroups, ...]
     differing: tuple[VerdictDiffers, ...]
-    options: Mapping[str, object] | None
+    grouped: tuple[UnnamedGroups, ...] = ()
+    options: Mapping[str, object] | None = None
     """Those that repeat it, if every model came from a formula."""
 
     @property
@@ -78,9 +81,10 @@ def models(
     level: float = 0.95,
     **options: Any,
 ) -> Models:
-    """Several models side by side, with ΔR² and ΔF where one lies within another.
+    """Several models side by side, with ΔR² and its test where one lies within another.
 
-    Each of `formulas` is fitted to `data` by least squares, on the rows that are complete in all of them.
+    Each of `formulas` is fitted to `data` by least squares, or by logistic regression for the binomial
+    family, on the rows that are complete in all of them.
     A fit, a study or the path of a saved fit may stand among them, and is shown as it is. A list of those
     alone needs no data: `models([first, second])`.
     `errors` and `level` are as in `ols`, and the other options as in `Model`. Errors that are named earn
@@ -98,21 +102,32 @@ def models(
         )
     if texts:
         source = open_source(data, " ".join(texts.values()), **options)
-        shared = _on_shared_rows(
+        shared = on_shared_rows(
             [Model(source, text, gather_groups=True, **keywords) for text in texts.values()]
         )
         for index, model in zip(texts, shared, strict=True):
-            items[index] = ols(model, level=level, errors=errors)
+            items[index] = unshrunken_fit(model, errors, level)
     fits = tuple(map(_fit_of, items))
     given = {**keywords, "errors": errors, "level": None if level == 0.95 else level}
     named = {index for index, fit in enumerate(fits) if named_errors(fit) or (errors and index in texts)}
-    stars = (
-        by_own_errors(fit.terms) if index in named else by_verdicts(fit) for index, fit in enumerate(fits)
-    )
-    differing = (found for index in sorted(named) for found in differing_verdicts(index + 1, fits[index]))
-    grouped = (found for fit in fits for found in unnamed_groups(fit))
+    grouped = tuple(found for fit in fits for found in unnamed_groups(fit))
     repeating = given if len(texts) == len(fits) else None
-    return Models(fits, tuple(changes(fits)), tuple(stars), tuple(grouped), tuple(differing), repeating)
+    return replace(side_by_side(fits, changes(fits), named), grouped=grouped, options=repeating)
+
+
+def side_by_side(fits: Sequence[Fit], between: Sequence[Change] = (), named: Collection[int] = ()) -> Models:
+    """The fits at the positions `named` take their stars from their own errors."""
+    stars = (by_named_errors(fit) if at in named else by_verdicts(fit) for at, fit in enumerate(fits))
+    differing = (found for at in sorted(named) for found in differing_verdicts(at + 1, fits[at]))
+    return Models(tuple(fits), tuple(between), tuple(stars), tuple(differing))
+
+
+def unshrunken_fit(model: Model, errors: str | None = None, level: float = 0.95) -> Fit:
+    """By least squares or maximum likelihood, and tested on its own terms though a larger model has more."""
+    fit = (logistic if model.family == BINOMIAL else ols)(
+        model, level=level, **({"errors": errors} if errors else {})
+    )
+    return replace(fit, tests=term_tests(model.as_sample)) if model.dropped else fit
 
 
 def _items(given: object) -> list[object]:
@@ -145,9 +160,12 @@ def _not_models(found: str) -> OptionError:
     )
 
 
-def _on_shared_rows(each: Sequence[Model]) -> Sequence[Model]:
+def on_shared_rows(each: Sequence[Model]) -> Sequence[Model]:
     if not any(model.rows_left_out for model in each):
         return each
     used = [np.concatenate(model.map_rows(lambda rows: [row_numbers(rows)])) for model in each]
     shared = reduce(np.intersect1d, used)
     return [model.without_rows(np.setdiff1d(own, shared)) for model, own in zip(each, used, strict=True)]
+
+
+_on_shared_rows = on_shared_rows

@@ -1,21 +1,27 @@
-"""Whether one least-squares model lies within another, and the test of the difference."""
+"""Whether one unshrunken model lies within another, and the test of the difference."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ridgelab.estimators.steps import SharedSums, Stage, step_between
-from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.fit import Fit, Settings, Tables
 from ridgelab.fitting.selection.stepwise import StepwiseTables
+from ridgelab.inference.verdicts import joint_test
 from ridgelab.model.problem.assignment import row_numbers
+from ridgelab.model.problem.family import Goodness, LogisticSummary
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.distributions import chi2_upper
 from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.significance import SIGNIFICANCE
 
 _SAME = 1e-11
 """The relative difference that rounding leaves between two summaries of one response."""
 _WITHIN = 1e-8
 """A column lies within a model if no more than this share of its length is left over."""
+_UNUSED = 1e-6
+"""A standardized term plays no part in another that holds less than this multiple of it."""
 _SPARE_WAVES = 8
 """More waves than terms, or any column could be fitted exactly."""
 _CELLS = 2**20
@@ -29,56 +35,113 @@ class Change:
     model: int
     against: int
     r_squared_change: float
+    """For a yes or a no, that of Nagelkerke's R²."""
     f_change: float
     df_change: int
     df_residual: float
     p_change: float
+    """Of the classical test: F, or for a yes or a no the likelihood ratio."""
+    chi_squared: float = np.nan
+    """The likelihood ratio."""
+    terms: tuple[str, ...] = ()
+    """Those that only the larger model has, where the smaller is just the rest of it."""
+    test: str | None = None
+    """The test of those terms that suits the rows: the verdicts', or "likelihood_ratio"."""
+    p_test: float = np.nan
+    significant: bool | None = None
+    """By `p_test`."""
+    classical_only: bool = False
+    """Whether `p_change` is significant, and `p_test` is not."""
 
 
 def changes(fits: Sequence[Fit]) -> list[Change]:
     """Each model against the latest earlier one within it, or else against the one before, if within that."""
     found = []
     for index, fit in enumerate(fits):
-        smaller = (earlier for earlier in reversed(range(index)) if _nests(fits[earlier], fit))
-        if (against := next(smaller, None)) is None and index and _nests(fit, fits[index - 1]):
-            against = index - 1
-        if against is not None:
-            found.append(_change(fits[against], fit, against + 1, index + 1))
+        pairs = [(earlier, fits[earlier], fit) for earlier in reversed(range(index))]
+        for earlier, small, large in [*pairs, *((at, fit, before) for at, before, _fit in pairs[:1])]:
+            if (added := _added(small, large)) is not None:
+                change = change_between(small, large, added, earlier + 1, index + 1)
+                sign = 1 if large is fit else -1
+                found.append(replace(change, r_squared_change=sign * change.r_squared_change))
+                break
     return found
 
 
-def _change(before: Fit, after: Fit, against: int, model: int) -> Change:
-    total = after.baseline.scaling.response_length**2
-    first, second = (Stage(fit.summary.df_model, fit.summary.rss / total) for fit in (before, after))
-    totals = SharedSums(after.summary.n, after.design.intercept, total, 0.0)
-    step = step_between(first, second, totals, model, (), removal=second.rank < first.rank)
+def change_between(small: Fit, large: Fit, added: Sequence[str], against: int, model: int) -> Change:
+    """`added` are the terms of `large` that `small` lacks. Without them there is only the classical test."""
+    change = replace(_classical(small, large, against, model), terms=tuple(added))
+    if not added or large.live is None:
+        return change
+    sample = large.live.as_sample
+    joint = joint_test(sample, sample.positions(added))
+    test, p_test = str(joint.test), joint.p_value
+    if not np.isnan(change.chi_squared) and sample.structure.kind == "independent" and not joint.reason:
+        test, p_test = "likelihood_ratio", change.p_change
+    if np.isnan(p_test):
+        return change
+    significant = bool(p_test < SIGNIFICANCE)
+    classical_only = not significant and change.p_change < SIGNIFICANCE
+    return replace(change, test=test, p_test=p_test, significant=significant, classical_only=classical_only)
+
+
+def _classical(small: Fit[Settings, Tables, Goodness], large: Fit, against: int, model: int) -> Change:
+    first, second = small.summary, large.summary
+    if isinstance(first, LogisticSummary) and isinstance(second, LogisticSummary):
+        # Firth's penalties differ between the models, and weights make no likelihood.
+        weighted = large.data.weighting.weights or large.data.weighting.sampling or second.n % 1
+        ratio = (
+            np.nan if first.firth or second.firth or weighted else max(first.deviance - second.deviance, 0)
+        )
+        df, gain = second.df_model - first.df_model, second.nagelkerke - first.nagelkerke
+        return Change(model, against, gain, np.nan, df, np.nan, chi2_upper(ratio, df), ratio)
+    total = large.baseline.scaling.response_length**2
+    stages = (Stage(fit.summary.df_model, fit.summary.rss / total) for fit in (small, large))
+    free = SharedSums(second.df_residual + second.df_model, False, total, 0.0)
+    step = step_between(*stages, free, model, ())
     return Change(
         model, against, step.r_squared_change, step.f_change, step.df_change, step.df_residual, step.p_change
     )
 
 
-def _nests(small: Fit, large: Fit) -> bool:
-    """The F test holds only for least squares on terms that the data did not choose."""
+def _added(small: Fit, large: Fit) -> list[str] | None:
+    """The terms that make `large` of `small`. None unless it lies within, and the tests hold.
+
+    They hold only for unshrunken fits on terms that the data did not choose. There are no such terms where
+    `small` ties some together, as y ~ I(a + b) does within y ~ a + b.
+    """
     if any(fit.shrunken or fit.selected or isinstance(fit.tables, StepwiseTables) for fit in (small, large)):
-        return False
-    if small.summary.df_model >= large.summary.df_model or not _same_response(small, large):
-        return False
+        return None
+    if (count := large.summary.df_model - small.summary.df_model) <= 0 or not _same_response(small, large):
+        return None
+    names = np.array(large.design.names, dtype=object)[large.in_fit]
     if small.live is None or large.live is None:
-        return _has_all_terms(small, large)
+        return (
+            [name for name in names if name not in small.design.names]
+            if _has_all_terms(small, large)
+            else None
+        )
     waves = len(large.design.names) + _SPARE_WAVES
     inner, outer = _sketch(small, waves), _sketch(large, waves)
-    left = inner[:, 1:] - outer[:, 1:] @ np.linalg.lstsq(outer[:, 1:], inner[:, 1:], rcond=None)[0]
-    left, sizes = np.column_stack([inner[:, 0] - outer[:, 0], left]), np.linalg.norm(inner, axis=0)
-    return bool((np.linalg.norm(left, axis=0) <= _WITHIN * sizes).all())
+    terms, sizes = outer[:, 1:][:, large.in_fit], np.linalg.norm(inner, axis=0)
+    multiples = np.linalg.lstsq(terms, inner[:, 1:], rcond=None)[0]
+    left = np.column_stack([inner[:, 0] - outer[:, 0], inner[:, 1:] - terms @ multiples])
+    if (np.linalg.norm(left, axis=0) > _WITHIN * sizes).any():
+        return None
+    unused = names[np.abs(multiples).max(axis=1, initial=0) <= _UNUSED].tolist()
+    return unused if len(unused) == count else []
 
 
 def _same_response(first: Fit, second: Fit) -> bool:
-    def figures(fit: Fit) -> list[float]:
+    def figures(fit: Fit[Settings, Tables, Goodness]) -> list[float]:
+        if isinstance(summary := fit.summary, LogisticSummary):
+            return [fit.design.intercept, summary.n, summary.null_deviance]
         scaling = fit.baseline.scaling
         size = abs(scaling.response_mean) + scaling.response_length
         return [scaling.intercept, scaling.count, scaling.total_weight, scaling.response_length, size]
 
-    return bool(np.allclose(figures(first), figures(second), rtol=_SAME, atol=0))
+    same_kind = first.family == second.family
+    return same_kind and bool(np.allclose(figures(first), figures(second), rtol=_SAME, atol=0))
 
 
 def _has_all_terms(small: Fit, large: Fit) -> bool:
@@ -101,7 +164,7 @@ def _sketch(fit: Fit, waves: int) -> Array:
     y ~ center(a) * center(b), and no two models' rows need be in memory together.
     """
     frequencies, phases = np.random.default_rng(0).uniform(0, 2 * np.pi, (2, waves, 1))
-    scaling, step = fit.baseline.scaling, max(_CELLS // waves, 1)
+    scaling, step = fit.model.spectrum.scaling, max(_CELLS // waves, 1)
 
     def products(rows: Rows) -> Array:
         columns = np.column_stack([rows.y - scaling.response_mean, scaling.standardize(rows.x)])

@@ -9,8 +9,10 @@ from ridgelab.findings.comparing import VerdictDiffers
 from ridgelab.findings.inference import UnnamedGroups
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import Coefficient
+from ridgelab.inference.clustering import clusters_of
 from ridgelab.inference.estimates import tested_model
 from ridgelab.inference.plan import plan_of
+from ridgelab.inference.verdicts import joint_test
 from ridgelab.numerics.significance import SIGNIFICANCE, is_same_estimate
 
 
@@ -29,6 +31,10 @@ class Stars:
     test: str | None
     """The verdicts' test, or "errors" for the model's own standard errors. None where there are no stars."""
     terms: tuple[Starred, ...] = ()
+    f: float = math.nan
+    """The same test of all the slopes together, where it has an F."""
+    cluster: str | None = None
+    """The column by which that test or those errors are clustered, if the fit has its rows."""
 
 
 def named_errors(fit: Fit) -> str | None:
@@ -41,6 +47,18 @@ def by_own_errors(terms: Sequence[Coefficient]) -> Stars:
     return Stars(
         "errors", tuple(Starred(row.term, row.estimate, row.std_error, row.p_value) for row in terms)
     )
+
+
+def by_named_errors(fit: Fit) -> Stars:
+    stars = by_own_errors(fit.terms)
+    if not (isinstance(fit.tables, LeastSquaresTables) and (robust := fit.tables.errors)):
+        return stars
+    return replace(stars, f=robust.f, cluster=_cluster(fit) if robust.groups else None)
+
+
+def _cluster(fit: Fit) -> str | None:
+    clusters = fit.live and clusters_of(fit.live.as_sample)
+    return clusters.column if clusters else None
 
 
 def by_test(test: str, terms: Sequence[Coefficient]) -> Stars:
@@ -58,7 +76,12 @@ def by_verdicts(fit: Fit) -> Stars:
     """On independent rows too, where the fit by itself shows only the classical test."""
     if (tests := fit.tested.tests) is None:
         return Stars(None)
-    return by_test(tests.test, replace(fit.tested, summary=replace(fit.summary, test=tests.test)).terms)
+    stars = by_test(tests.test, replace(fit.tested, summary=replace(fit.summary, test=tests.test)).terms)
+    if fit.live is None or not fit.design.names or fit.shrunken:
+        return stars
+    sample = fit.live.as_sample
+    f = joint_test(sample, range(len(sample.names))).test_f
+    return replace(stars, f=f, cluster=_cluster(fit) if tests.test == "cluster" else None)
 
 
 def unnamed_groups(fit: Fit) -> list[UnnamedGroups]:
