@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.findings.inference import LaggedResponse, NoVerdict, SeasonsLeftOut, TwoGroups
+from ridgelab.findings.inference import ClusteredBy, LaggedResponse, NoVerdict, SeasonsLeftOut, TwoGroups
 from ridgelab.findings.study import ClassicalOnly, NotTheEffect
 from ridgelab.report.charts import Axis, DotPlot, Dots, Line, XYChart
 from ridgelab.report.citations import cite
@@ -34,7 +34,7 @@ _VERDICTS = {
 def effects(study: Study, notation: Notation) -> list[Block]:
     rows = study.effects
     words, shown = EffectWords(study, notation), effects_table(study, notation)
-    caveats = of_kind(study.findings, LaggedResponse, TwoGroups, SeasonsLeftOut, NoVerdict)
+    caveats = of_kind(study.findings, ClusteredBy, LaggedResponse, TwoGroups, SeasonsLeftOut, NoVerdict)
     if len(rows) == 1:
         lead = N_("{table} gives the effect on {response}.")
         judged = N_("Significance is judged at the 5% level by {test}.")
