@@ -37,10 +37,9 @@ class _Point(NamedTuple):
 
 
 def _likelihood(frame: Coordinates, theta: Array, rows: Rows) -> tuple[float, Array]:
-    columns, cases = frame.columns(rows), rows.case_weights_or_ones
-    eta = columns @ theta
-    columns *= np.sqrt(cases * BINOMIAL.working(rows.y, eta)[1])[:, None]
-    return -cases @ BINOMIAL.loss(rows.y, eta) / 2, columns.T @ columns
+    eta, cases = frame.eta(rows, theta), rows.case_weights_or_ones
+    information = frame.scatter(rows, cases * BINOMIAL.working(rows.y, eta)[1])
+    return -cases @ BINOMIAL.loss(rows.y, eta) / 2, information
 
 
 def _working(columns: Array, y: Array, theta: Array, root: Array) -> tuple[Array, Array, Array]:

@@ -34,16 +34,19 @@ MAX_STEPS = 200
 """A fit by maximum likelihood takes no more steps than this."""
 
 # The error left in η, in root mean square. The standard errors have about the same.
-_TOLERANCE = 1e-12
+_TOLERANCE = 1e-11
 
 # A step separates the rows if it moves none the wrong way by more than this share of its largest move.
 _OVERLAP = 1e-10
 
 # After a step that is this short, and this share of the one before, the information has hardly changed.
-_SHORT_STEP, _FAST = 0.05, 0.15
+_NEAR, _FAST = 0.05, 0.3
 
 # Up to this ratio of eigenvalues the information is summed in the terms' own units, at a third of the cost.
 _WELL_CONDITIONED = 1e5
+
+# A centre that adds less than this to the columns of θ costs too few digits to be worth taking off the rows.
+_FAR = 1e3
 
 # Many rows start from the fit to every 16th, if that leaves 100 for each coefficient and 2,000 in all.
 _STRIDE, _ROWS_PER_COEFFICIENT, _FEWEST_ROWS = 16, 100, 2000
@@ -58,6 +61,8 @@ class Coordinates:
     """The height and then the slopes, by coefficients."""
     conditioning: float
     """The ratio of the extreme eigenvalues of the terms' correlations."""
+    far: bool
+    """Whether the centre is so far from 0 that the terms must be centred before they are multiplied."""
 
     @staticmethod
     def of(problem: Problem) -> "Coordinates":
@@ -68,7 +73,8 @@ class Coordinates:
         basis[1:, 1:] = spectrum.vectors * np.sqrt(scaling.total_weight / values)
         basis[1:] *= scaling.inverse_lengths[:, None]
         conditioning = values[0] / values[-1] if len(values) else 1.0
-        return Coordinates(scaling.means, basis[:, 0 if problem.intercept else 1 :], conditioning)
+        far = bool((np.abs(scaling.means) @ np.abs(basis[1:])).max() > _FAR)
+        return Coordinates(scaling.means, basis[:, 0 if problem.intercept else 1 :], conditioning, far)
 
     @property
     def noise(self) -> float:
@@ -80,19 +86,36 @@ class Coordinates:
         return Plane(self.centre, float(coefficients[0]), coefficients[1:])
 
     def centred(self, rows: Rows) -> Array:
-        """A column of ones, and the terms less their centre."""
-        values = np.empty(
-            (len(rows), len(self.basis)), order="F" if rows.x.strides[0] < rows.x.strides[1] else "C"
-        )
-        values[:, 0] = 1
-        np.subtract(rows.x, self.centre, out=values[:, 1:], dtype=np.float64)
-        if rows.x_low is not None:
-            values[:, 1:] += rows.x_low
-        return values
+        values: Array = np.subtract(rows.x, self.centre, dtype=np.float64)
+        return values if rows.x_low is None else values + rows.x_low
 
     def columns(self, rows: Rows) -> Array:
         """Those whose coefficients are θ."""
-        return self.centred(rows) @ self.basis
+        return np.asarray(self.centred(rows) @ self.basis[1:] + self.basis[0])
+
+    def eta(self, rows: Rows, theta: Array) -> Array:
+        """`columns` times θ, without making them."""
+        plane = self.plane(theta)
+        if self.far:
+            return self.centred(rows) @ plane.slopes + plane.height
+        return np.asarray(rows.x @ plane.slopes + (plane.height - self.centre @ plane.slopes))
+
+    def products(self, rows: Rows, values: Array) -> Array:
+        """`values` times the `columns`, without making them."""
+        total = values.sum()
+        sums = values @ self.centred(rows) if self.far else values @ rows.x - total * self.centre
+        return np.append(total, sums) @ self.basis
+
+    def scatter(self, rows: Rows, weights: Array) -> Array:
+        """The weighted sums of squares and products of the `columns`."""
+        roots = np.sqrt(weights)
+        if self.conditioning > _WELL_CONDITIONED:
+            return (columns := self.columns(rows) * roots[:, None]).T @ columns
+        x, sums = self.centred(rows), np.empty((len(self.basis),) * 2)
+        x *= roots[:, None]
+        sums[1:, 1:] = x.T @ x
+        sums[0] = sums[:, 0] = np.append(weights.sum(), roots @ x)
+        return self.basis.T @ sums @ self.basis
 
 
 def held_rows(problem: Problem) -> list[Rows] | None:
@@ -133,8 +156,8 @@ class Reader:
 
 
 class _Sums(NamedTuple):
-    deviance: float
     score: Array
+    deviance: float
     information: Array
     least: float
     most: float
@@ -142,28 +165,25 @@ class _Sums(NamedTuple):
 
     def plus(self, other: "_Sums") -> "_Sums":
         totals = (
-            self.deviance + other.deviance,
             self.score + other.score,
+            self.deviance + other.deviance,
             self.information + other.information,
         )
         return _Sums(*totals, min(self.least, other.least), max(self.most, other.most))
 
 
 @np.errstate(all="ignore")
-def _sums(family: Family, frame: Coordinates, theta: Array, step: Array, informed: bool, rows: Rows) -> _Sums:
-    x, basis, cases = frame.centred(rows), frame.basis, rows.case_weights_or_ones
-    eta = x @ (basis @ theta)
-    z, w = family.working(rows.y, eta)
-    deviance, score = cases @ family.loss(rows.y, eta), (cases * w * (z - eta)) @ x @ basis
-    if not informed:
-        return _Sums(deviance, score, np.zeros(0), -np.inf, np.inf)
-    towards = (2 * rows.y - 1) * (x @ (basis @ step))
-    x *= np.sqrt(cases * w)[:, None]
-    if frame.conditioning < _WELL_CONDITIONED:
-        information = basis.T @ (x.T @ x) @ basis
-    else:
-        information = (columns := x @ basis).T @ columns
-    return _Sums(deviance, score, information, towards.min(), towards.max())
+def _score(family: Family, frame: Coordinates, theta: Array, rows: Rows) -> Array:
+    z, w = family.working(rows.y, eta := frame.eta(rows, theta))
+    return frame.products(rows, rows.case_weights_or_ones * w * (z - eta))
+
+
+@np.errstate(all="ignore")
+def _sums(family: Family, frame: Coordinates, theta: Array, step: Array, rows: Rows) -> _Sums:
+    eta, towards = frame.eta(rows, theta), (2 * rows.y - 1) * frame.eta(rows, step)
+    (z, w), cases = family.working(rows.y, eta), rows.case_weights_or_ones
+    score, deviance = frame.products(rows, cases * w * (z - eta)), cases @ family.loss(rows.y, eta)
+    return _Sums(score, deviance, frame.scatter(rows, cases * w), towards.min(), towards.max())
 
 
 class Ascent(NamedTuple):
@@ -180,7 +200,7 @@ def ascent(problem: Problem) -> Ascent:
 
     def compute() -> Ascent:
         reader, frame = Reader.of(problem), Coordinates.of(problem)
-        return _newton(reader, frame, _start(reader, frame))
+        return _newton(reader, frame, _start(reader, frame))[0]
 
     return problem.remembered(Ascent, compute)
 
@@ -195,37 +215,57 @@ def _start(reader: Reader, frame: Coordinates) -> Array:
     if reader.held and problem.rows_used > _STRIDE * max(_ROWS_PER_COEFFICIENT * len(null), _FEWEST_ROWS):
         sample = Rows.joined([rows[::_STRIDE] for rows in reader.held])
         with suppress(FitError):
-            found = _newton(replace(reader, held=[sample]), frame, null, tolerance=1e-3)
+            found, inverse = _newton(replace(reader, held=[sample]), frame, null, tolerance=_NEAR)
             if not found.separated:  # A rare dummy can leave a sample so.
-                return found.theta
+                return _chord(reader, frame, found.theta, inverse / _STRIDE, np.inf, _NEAR / 5)[0]
     return null
 
 
-def _newton(reader: Reader, frame: Coordinates, theta: Array, tolerance: float = _TOLERANCE) -> Ascent:
-    """A step that raises the deviance is halved."""
-    family, step = reader.problem.family, np.zeros(len(theta))
-    lowest, informed, inverse = np.inf, True, np.zeros(0)
+def _newton(
+    reader: Reader, frame: Coordinates, theta: Array, tolerance: float = _TOLERANCE
+) -> tuple[Ascent, Array]:
+    """With the inverse of the last information. A step that raises the deviance is halved."""
+    family, step, tolerance = reader.problem.family, np.zeros(len(theta)), max(tolerance, frame.noise)
+    lowest, inverse, slack = np.inf, np.zeros(0), max(_OVERLAP, frame.noise)
     for _ in range(MAX_STEPS):
-        sums = reader.map_rows(partial(_sums, family, frame, theta + step, step, informed), _Sums.plus)
-        overlap = max(_OVERLAP, frame.noise) * sums.most
-        if family == BINOMIAL and informed and sums.least > -overlap:
-            return Ascent(step, separated=True, complete=sums.least > overlap)
-        if not sums.deviance <= lowest * (1 + max(_OVERLAP, frame.noise)):
-            step, informed = step / 2, True
+        sums = reader.map_rows(partial(_sums, family, frame, theta + step, step), _Sums.plus)
+        if family == BINOMIAL and sums.least > -slack * sums.most:
+            return Ascent(step, separated=True, complete=sums.least > slack * sums.most), inverse
+        if not sums.deviance <= lowest * (1 + slack):
+            step = step / 2
             continue
         theta, lowest = theta + step, sums.deviance
-        if informed:
-            values, vectors = np.linalg.eigh(sums.information)
-            if not values[0] > np.finfo(float).eps * values[-1]:  # Some direction has only certain rows.
-                break
-            inverse = vectors / values @ vectors.T
+        values, vectors = np.linalg.eigh(sums.information)
+        if not values[0] > np.finfo(float).eps * values[-1]:  # Some direction has only rows that are certain.
+            break
+        inverse = vectors / values @ vectors.T
         before, step = float(np.linalg.norm(step)), inverse @ sums.score
         size = float(np.linalg.norm(step))
-        rate = size / before if size < before else 1.0
-        if size * rate < max(tolerance, frame.noise):
-            return Ascent(theta + step)
-        informed = not (reader.held and size < _SHORT_STEP and rate < _FAST)
+        if _error(size, before) < tolerance:
+            return Ascent(theta + step), inverse
+        if reader.held and size < _NEAR and not size > _FAST * before > 0:
+            found, converged = _chord(reader, frame, theta + step, inverse, size, tolerance)
+            if converged:
+                return Ascent(found), inverse
     if family == BINOMIAL:
-        return Ascent(step, separated=True)
+        return Ascent(step, separated=True), inverse
     template = N_("The fit did not converge in {steps} steps. Leave out some terms.")
     raise FitError("not_converged", template, steps=MAX_STEPS)
+
+
+def _chord(
+    reader: Reader, frame: Coordinates, theta: Array, inverse: Array, before: float, tolerance: float
+) -> tuple[Array, bool]:
+    """Cheap steps that keep one information, for as long as they shrink fast, and whether they converged."""
+    while True:
+        step = inverse @ reader.map_rows(partial(_score, reader.problem.family, frame, theta))
+        if not (size := float(np.linalg.norm(step))) <= _FAST * before:
+            return theta, False
+        if _error(size, before) < tolerance:
+            return theta + step, True
+        theta, before = theta + step, size
+
+
+def _error(size: float, before: float) -> float:
+    """What is left after a step of this size, if steps go on shrinking as it did from the one before."""
+    return size * size / before if size < before < np.inf else size

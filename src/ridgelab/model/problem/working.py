@@ -19,6 +19,7 @@ from ridgelab.model.problem.likelihood import Coordinates, Reader, ascent
 from ridgelab.model.problem.problem import Folds, Problem
 from ridgelab.model.problem.separation import is_separated
 from ridgelab.numerics.accumulate import PassPlan, Precision, precise_summary, summarize
+from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.scores import Scores
 from ridgelab.numerics.spectrum import Scaling, Spectrum, TallSpectrum
@@ -120,7 +121,8 @@ def unpenalized(problem: Problem) -> Problem:
     def compute() -> WorkingProblem:
         if is_firths(problem):
             return _summarized(problem, Firth.of(problem).working, firth=True)
-        return _about(problem, Coordinates.of(problem).plane(ascent(problem).theta))
+        eta = partial(Coordinates.of(problem).eta, theta=ascent(problem).theta)
+        return _summarized(problem, partial(_working_rows, problem.family, eta))
 
     return problem if problem.family == GAUSSIAN else problem.remembered(unpenalized, compute)
 
@@ -169,13 +171,13 @@ def _size(step: Plane, problem: Problem) -> float:
     return float(np.sqrt(step.height**2 + variance))
 
 
-def _working_rows(family: Family, plane: Plane, rows: Rows) -> Rows:
-    z, w = family.working(rows.y, plane.at(rows.x))
+def _working_rows(family: Family, eta: Callable[[Rows], Array], rows: Rows) -> Rows:
+    z, w = family.working(rows.y, eta(rows))
     return replace(rows, y=z, weights=w if rows.weights is None else w * rows.weights)
 
 
 def _about(problem: Problem, plane: Plane) -> WorkingProblem:
-    return _summarized(problem, partial(_working_rows, problem.family, plane))
+    return _summarized(problem, partial(_working_rows, problem.family, lambda rows: plane.at(rows.x)))
 
 
 def _summarized(problem: Problem, working: Callable[[Rows], Rows], firth: bool = False) -> WorkingProblem:
