@@ -207,7 +207,9 @@ def gaussian_fit(
     exact = [] if estimate.residual_share else [ExactFit()]
     two_valued = [TwoValuedResponse(response=model.response)] if model.has_two_values else []
     fit = _fit_of(solution, tables, summary, [*notes, *exact, *two_valued])
-    return replace(fit, anova=anova(summary, total), canonical=canonical, tests=tests)
+    return replace(
+        fit, anova=anova(summary, total, estimate.spectrum.scaling.absorbed), canonical=canonical, tests=tests
+    )
 
 
 def _fit_of(solution: Solution[S], tables: Own, summary: Good, notes: Sequence[Finding]) -> Fit[S, Own, Good]:

@@ -15,13 +15,13 @@ from ridgelab.numerics.significance import ratio
 from ridgelab.numerics.summary import reciprocal
 
 
-def anova(summary: FitSummary, total: float) -> tuple[AnovaRow, ...]:
-    explained = summary.r_squared * total
+def anova(summary: FitSummary, total: float, absorbed: int = 0) -> tuple[AnovaRow, ...]:
+    explained = summary.explained * total
     mean_square = ratio(explained, summary.df_model)
     return (
         AnovaRow("regression", explained, summary.df_model, mean_square, summary.f, summary.p_value),
         AnovaRow("residual", summary.rss, summary.df_residual, ratio(summary.rss, summary.df_residual)),
-        AnovaRow("total", total, summary.n - summary.centred, np.nan),
+        AnovaRow("total", total, summary.n - absorbed - summary.centred, np.nan),
     )
 
 

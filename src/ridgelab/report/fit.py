@@ -146,20 +146,22 @@ def _goodness_tables(fit: Fit) -> list[Table]:
 def summary_table(fit: Fit, caption: str) -> Table:
     decimals = _decimals(fit)
     places = max(decimals, 4)
+    absorbed = fit.summary.within_r_squared is not None
+    name = "R²" if fit.summary.centred else _("Uncentred R²")
     fields: list[Field[FitSummary]] = [
         Field("n", lambda row: count(row.n)),
         Field("k", lambda row: k_value(fit.ridge_k)),
         Field("R", lambda row: r_squared(row.r, places)),
-        Field(
-            "R²" if fit.summary.centred else _("Uncentred R²"), lambda row: r_squared(row.r_squared, places)
-        ),
+        Field(_("Overall R²") if absorbed else name, lambda row: r_squared(row.r_squared, places)),
         Field(_("Adjusted R²"), lambda row: r_squared(row.adj_r_squared, places)),
+        Field(_("Within R²"), lambda row: r_squared(row.within_r_squared, places)),
         Field(_("Standard error of the estimate"), lambda row: estimate(row.sigma, decimals)),
         Field(_("Effective df"), lambda row: estimate(row.effective_df) if fit.biased else None),
         Field("AIC", lambda row: None if fit.biased else fixed(row.aic, 2)),
         Field("BIC", lambda row: None if fit.biased else fixed(row.bic, 2)),
     ]
-    return table(caption, [fit.summary], fields, stubs=0)
+    note = _("The overall R² counts the absorbed effects. The within R² is of the variance that they leave.")
+    return table(caption, [fit.summary], fields, note if absorbed else None, stubs=0)
 
 
 def anova_table(fit: Fit, caption: str) -> Table:

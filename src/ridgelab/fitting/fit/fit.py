@@ -306,7 +306,7 @@ class Fit(Result, Generic[S, T, G]):
     def fitted(self) -> Array:
         """The fitted value of each row used. Reads the rows again."""
         mean, plane = self.family.mean, self.plane
-        return np.concatenate(self.model.map_rows(lambda rows: [mean(plane.at(rows.x))]))
+        return np.concatenate(self.model.map_rows(lambda rows: [mean(plane.at(rows.x)) + rows.effects]))
 
     @property
     def residuals(self) -> Array:

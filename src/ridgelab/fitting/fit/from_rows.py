@@ -7,6 +7,7 @@ import numpy as np
 
 from ridgelab.common.errors import DataError
 from ridgelab.fitting.prediction.baseline import Baseline, Region
+from ridgelab.fitting.prediction.effects import KnownEffects
 from ridgelab.fitting.prediction.last_row import LastRow, last_row
 from ridgelab.inference.basis import Basis
 from ridgelab.inference.intervals import series_model
@@ -39,7 +40,7 @@ def _baseline(model: Model) -> Baseline:
     if model.family != GAUSSIAN:
         return baseline
     sigma = float(np.sqrt(exact.variance) * scaling.response_length)
-    return replace(baseline, sigma=sigma, series=series_model(model))
+    return replace(baseline, sigma=sigma, series=None if model.effects else series_model(model))
 
 
 def region_sum(model: Model) -> RowSum[Region]:
@@ -57,14 +58,23 @@ def region_sum(model: Model) -> RowSum[Region]:
 
 
 def with_regions(baselines: Sequence[Baseline], models: Sequence[Model]) -> list[Baseline]:
-    """With a series' last row too. Both stay unknown if the data have gone, and predictions go on."""
+    """With any absorbed effects too, and a series' last row.
+
+    What needs the rows stays unknown if the data have gone, and predictions go on.
+    """
+    pairs = list(zip(baselines, models, strict=True))
+    baselines = [
+        replace(each, effects=KnownEffects.of(model)) if model.effects else each for each, model in pairs
+    ]
     try:
         regions = summed(list(map(region_sum, models)))
         last = _last_row(models[0])
+        series = [series_model(model.pooled) if model.effects else each.series for each, model in pairs]
     except DataError:
         return list(baselines)
     return [
-        replace(each, region=region, last_row=last) for each, region in zip(baselines, regions, strict=True)
+        replace(each, region=region, series=own, last_row=last)
+        for each, region, own in zip(baselines, regions, series, strict=True)
     ]
 
 

@@ -107,6 +107,13 @@ class FitSummary(Goodness):
     centred: bool
     """False with no intercept, where the sums of squares and R² are taken about zero."""
     test: str | None = None
+    within_r_squared: float | None = None
+    """With absorbed effects, the share of what they leave, which F tests. The other R² count them."""
+
+    @property
+    def explained(self) -> float:
+        """The share of the variance that the terms account for, within any absorbed effects."""
+        return self.r_squared if self.within_r_squared is None else self.within_r_squared
 
     @classmethod
     def of(cls, estimate: Estimate, deviance: float, null_deviance: float) -> Self:
@@ -114,14 +121,18 @@ class FitSummary(Goodness):
         spectrum, scaling, r_squared = estimate.spectrum, estimate.spectrum.scaling, estimate.r_squared
         count, df = scaling.count, spectrum.df_residual
         f = ratio(ratio(r_squared, spectrum.rank), ratio(estimate.residual_share, df))
-        log_likelihood, parameters = np.nan, spectrum.rank + scaling.intercept + 1
+        log_likelihood, parameters = np.nan, spectrum.rank + scaling.absorbed + scaling.intercept + 1
         if deviance and not estimate.removed.any():
             log_likelihood = (scaling.log_weights - count * (np.log(2 * np.pi * deviance / count) + 1)) / 2
+        within, left = (r_squared if scaling.absorbed else None), estimate.residual_share
+        if scaling.absorbed:
+            left = deviance / (null_deviance + scaling.absorbed_squares)
+            r_squared = 1 - left
         return cls(
             n=whole_if_exact(count),
             r=np.sqrt(r_squared) if r_squared >= 0 else np.nan,
             r_squared=r_squared,
-            adj_r_squared=1 - ratio(estimate.residual_share * (count - scaling.intercept), df),
+            adj_r_squared=1 - ratio(left * (count - scaling.intercept), df),
             sigma=np.sqrt(ratio(deviance, df)),
             rss=deviance,
             f=f,
@@ -133,6 +144,7 @@ class FitSummary(Goodness):
             aic=2 * parameters - 2 * log_likelihood,
             bic=np.log(count) * parameters - 2 * log_likelihood,
             centred=scaling.intercept,
+            within_r_squared=within,
         )
 
 
