@@ -23,7 +23,8 @@ from ridgelab.findings.selection import ConditionalOnSelection
 from ridgelab.fitting.fit.fit import Fit, S, T, Tables
 from ridgelab.fitting.fit.from_rows import baseline_of
 from ridgelab.fitting.fit.tables import Provenance, TermColumns
-from ridgelab.inference.estimates import tests_among_all
+from ridgelab.inference.estimates import tested_model, tests_among_all
+from ridgelab.inference.plan import cautions
 from ridgelab.model import Model, check_model, check_shrinkable
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.model.formula.build import text_response
@@ -203,6 +204,7 @@ def gaussian_fit(
         estimate = replace(estimate, filters=None)
     total = estimate.spectrum.scaling.response_length**2
     tests = tests_among_all(model) if tested and model.structure.kind != "independent" else None
+    notes = [*notes, *cautions(tested_model(model))] if tests else notes
     summary = replace(FitSummary.of(estimate, estimate.rss, total), test=tests.test if tests else None)
     exact = [] if estimate.residual_share else [ExactFit()]
     two_valued = [TwoValuedResponse(response=model.response)] if model.has_two_values else []

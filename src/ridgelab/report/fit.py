@@ -161,7 +161,7 @@ def summary_table(fit: Fit, caption: str) -> Table:
         Field("BIC", lambda row: None if fit.biased else fixed(row.bic, 2)),
     ]
     note = _("The overall R² counts the absorbed effects. The within R² is of the variance that they leave.")
-    return table(caption, [fit.summary], fields, note if absorbed else None, stubs=0)
+    return table(caption, [fit.summary], fields, [note] if absorbed else [], stubs=0)
 
 
 def anova_table(fit: Fit, caption: str) -> Table:
