@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 import ridgelab as rl
-from ridgelab.cli.inputs import File, Filtered, Formula, Modelling
+from ridgelab.cli.inputs import Definitions, File, Filtered, Formula, Modelling, Weighted
 from ridgelab.cli.outputs import Output
 from ridgelab.common import lists
 from ridgelab.common.i18n import N_
@@ -23,6 +23,18 @@ def describe(file: File, /, *, data: Filtered = Filtered(), out: Output = Output
     ```
     """
     out.run(lambda: rl.describe(file, **data.keywords()), file)
+
+
+def reliability(
+    file: File, /, *, define: Definitions = None, data: Weighted = Weighted(), out: Output = Output()
+) -> None:
+    """Cronbach's α of each scale, its items' statistics, the KMO measure and Bartlett's test.
+
+    ```
+    ridgelab reliability data.csv --define "A = mean(reverse(A1, 1, 5), A2 to A5)" --define "B = sum(B1, B2)"
+    ```
+    """
+    out.run(lambda: rl.reliability(file, define, **data.keywords()), file)
 
 
 def correlations(

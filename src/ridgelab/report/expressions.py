@@ -167,6 +167,8 @@ def _function(node: tree.Expression, shown: Shown) -> Math:
     assert isinstance(node, tree.Call | tree.Text)
     if isinstance(node, tree.Text):
         return Name(to_text(node))
+    if node.function in (tree.MEAN, tree.SUM):
+        return Name(to_text(node, backticks=False))
     parts = [_whole(argument, shown) for argument in node.arguments]
     if node.function == "^":
         base = parts[0]

@@ -1,18 +1,16 @@
 """The names of terms, lists and paragraphs, as the current language writes them."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from ridgelab.common.i18n import _, comma, current_language
+from ridgelab.common.units import split_unit
 from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.report.document import Paragraph
 from ridgelab.report.numbers import in_percent
-
-_WITH_UNIT = re.compile(r"(.*\S)\s*[(（]([^()（）=＝:：,，~〜～–-]{1,16})[)）]")
 
 
 def listed(items: Sequence[object], total: int | None = None) -> str:
@@ -47,13 +45,11 @@ def confidence_title(level: float) -> str:
 def without_units(labels: Mapping[str, str]) -> dict[str, tuple[str, str]]:
     """Brackets that tell two variables apart hold no unit, and a label that two share names neither."""
     uses = Counter(labels.values())
-    found = {name: _WITH_UNIT.fullmatch(label) for name, label in labels.items()}
-    stems = Counter(match[1] if match else labels[name] for name, match in found.items())
+    found = {name: split_unit(label) for name, label in labels.items()}
+    stems = Counter(stem for stem, _unit in found.values())
     return {
-        name: (match[1], match[2])
-        if match and stems[match[1]] == 1
-        else (labels[name] if uses[labels[name]] == 1 else name, "")
-        for name, match in found.items()
+        name: (stem, unit) if stems[stem] == 1 else (labels[name] if uses[labels[name]] == 1 else name, "")
+        for name, (stem, unit) in found.items()
     }
 
 

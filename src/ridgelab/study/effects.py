@@ -359,7 +359,7 @@ class Effects:
 
     def elasticity_sum(self, rows: Sequence[Effect]) -> tuple[float, Size | None]:
         """Of the predictors that have one, other than the response's own past. NaN unless there are two."""
-        own = self._model.design.sources[-1][0]
+        own = self._model.design.response_variables[0]
         rows = [row for row in rows if row.variable != own and row.is_elasticity]
         if len(fitted := [row.elasticity for row in rows if row.status != "dropped"]) < 2:
             return np.nan, None

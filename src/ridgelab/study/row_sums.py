@@ -117,7 +117,7 @@ def errors_of(model: Model, equation: FittedValues, others: Sequence[RowSum[obje
 
 def _further(design: Design, variables: dict[str, Variable]) -> tuple[Feature, ...]:
     """Columns for what the design holds only inside others, such as x in log(x)."""
-    needed: list[Part] = [part for f in design.features for part in f.parts if not is_smooth(part)]
+    needed: list[Part] = [part for f in design.features for part in f.parts if not is_smooth(part, design)]
     needed += [Level(factor, level) for factor in design.factors for level in factor.levels]
     for variable in variables.values():
         needed += [form(use) for use in variable.uses for form in (variable.raw, variable.measured)]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ridgelab.model.formula import Design
-from ridgelab.model.formula.design import Part, expression_of
+from ridgelab.model.formula.design import Part
 from ridgelab.model.formula.evaluate import differentiate, evaluate
 from ridgelab.model.formula.factors import Level
 from ridgelab.model.formula.lowering import Lag
@@ -37,7 +37,9 @@ class Point:
             for variable in described.variables.values()
             for use in variable.uses
         }
-        held = {part: spread.mean for part, spread in described.spreads.items() if not is_smooth(part)}
+        held = {
+            part: spread.mean for part, spread in described.spreads.items() if not is_smooth(part, design)
+        }
         return Point(design, described, values, held)
 
     def spread(self, variable: Variable) -> Spread:
@@ -63,7 +65,7 @@ class Point:
     def _value(self, part: Part) -> Any:
         if part in self.held:
             return self.held[part]
-        return evaluate(self.design.computed(expression_of(part)), self.values)
+        return evaluate(self.design.in_variables(part), self.values)
 
     def terms(self, columns: Sequence[int]) -> Array:
         """The values of these columns of the design, a row each."""
@@ -84,7 +86,7 @@ class Point:
             total: Array | float = 0.0
             for place, part in enumerate(parts):
                 if part not in self.held:
-                    _, slopes = differentiate(self.design.computed(expression_of(part)), self.values, rates)
+                    _, slopes = differentiate(self.design.in_variables(part), self.values, rates)
                     others = prod(map(self._value, (*parts[:place], *parts[place + 1 :])))
                     total = total + others * sum(slope * rates[key] for key, slope in slopes.items())
             rows.append(total)

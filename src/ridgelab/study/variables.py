@@ -1,4 +1,4 @@
-"""How each variable, a column of the data, enters the formula: in logs, as categories, or with lags."""
+"""How each variable, a column or a calculation, enters the formula: in logs, as categories, or with lags."""
 
 import math
 from collections import defaultdict
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ridgelab.model.formula import Design
-from ridgelab.model.formula.design import Part, expression_of
+from ridgelab.model.formula.design import Part
 from ridgelab.model.formula.factors import Level
 from ridgelab.model.formula.functions import FUNCTIONS
 from ridgelab.model.formula.lowering import Lag, lags_in
@@ -36,6 +36,8 @@ class Logarithm(NamedTuple):
 @dataclass(frozen=True)
 class Variable:
     name: str
+    expression: Expression
+    """Its column, or its calculation."""
     columns: tuple[int, ...]
     """Those of the design that hold it."""
     uses: tuple[Lag, ...]
@@ -49,7 +51,7 @@ class Variable:
     """Whether it is inside a calculation with steps, such as `ifelse`, so that it has no one slope."""
 
     def raw(self, use: Lag) -> Expression:
-        return Call("lag", (Name(self.name), Number(use.periods))) if use.periods else Name(self.name)
+        return Call("lag", (self.expression, Number(use.periods))) if use.periods else self.expression
 
     def measured(self, use: Lag) -> Expression:
         """Its values on the scale on which it acts."""
@@ -76,11 +78,11 @@ def is_indicator(part: Part) -> bool:
     return isinstance(part, Level) or (isinstance(part, Call) and part.function in _CONDITIONS)
 
 
-def is_smooth(part: Part) -> bool:
+def is_smooth(part: Part, design: Design) -> bool:
     """Whether it has a slope in each of its variables."""
-    return not isinstance(part, Level) and not any(
+    return not is_indicator(part) and not any(
         isinstance(node, Call) and node.function in FUNCTIONS and FUNCTIONS[node.function].slope is None
-        for node in walk(part)
+        for node in walk(design.named(part))
     )
 
 
@@ -92,24 +94,25 @@ def variables_of(design: Design) -> dict[str, Variable]:
         for name in design.variables[index]:
             columns[name].append(index)
         for part in feature.parts:
-            for name in names_in(expression_of(part)):
+            for name in names_in(design.named(part)):
                 parts[name][part] = None
-    return {name: _variable(name, tuple(held), list(parts[name])) for name, held in columns.items()}
+    return {name: _variable(design, name, tuple(held), list(parts[name])) for name, held in columns.items()}
 
 
-def _variable(name: str, columns: tuple[int, ...], parts: list[Part]) -> Variable:
-    smooth = [expression_of(part) for part in parts if is_smooth(part)]
+def _variable(design: Design, name: str, columns: tuple[int, ...], parts: list[Part]) -> Variable:
+    smooth = [design.named(part) for part in parts if is_smooth(part, design)]
     logs = [log for part in smooth for other, log in _logarithms(part, None) if other == name]
     alike = len({log and log.shift for log in logs}) == 1
     nodes = (node for part in smooth for node in walk(part) if isinstance(node, Call))
     return Variable(
         name,
+        next((each for each, called in design.calculations.items() if called == name), Name(name)),
         columns,
         uses=tuple(sorted({use for part in smooth for use in lags_in(part) if use.column == name})),
         logarithm=logs[0] if alike else None,
         differenced=any(node.function == "diff" and name in names_in(node) for node in nodes),
         indicators=tuple(filter(is_indicator, parts)),
-        irregular=any(not is_smooth(part) and not is_indicator(part) for part in parts),
+        irregular=any(not is_smooth(part, design) and not is_indicator(part) for part in parts),
     )
 
 

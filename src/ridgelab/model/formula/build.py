@@ -59,11 +59,10 @@ def build_design(
     variables = list(dict.fromkeys(variable for term in terms for variable in term))
     _check_response_is_apart(response, variables)
     inputs = _inputs([*variables, response], columns, weights)
+    inputs = {name: column for each in defined.values() for name, column in each.inputs.items()} | inputs
     _check_response_lags(response, variables, defined)
     outline = tuple(Feature("", "", (expression_of(variable),)) for variable in variables)
-    design = Design(
-        response, outline, expansion.intercept, inputs, definitions=behind([*inputs, *weights], defined)
-    )
+    design = Design(response, outline, expansion.intercept, inputs, definitions=defined)
     uses = (use for variable in (*variables, response) for use in lags_in(expression_of(variable)))
     if past_of and (lags := list(dict.fromkeys(use for use in uses if use.periods))):
         past = past_of(lags, names_in(response), design.kinds)

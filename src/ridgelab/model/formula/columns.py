@@ -9,6 +9,7 @@ from functools import cached_property
 
 from ridgelab.common.errors import FormulaError, Option, RidgelabError
 from ridgelab.common.i18n import N_
+from ridgelab.common.units import split_unit
 from ridgelab.data.cells import as_ascii, folded
 from ridgelab.data.source import Column, Source
 from ridgelab.findings import Finding
@@ -40,6 +41,14 @@ class Columns:
         return {**by_name, **{key: names for key, names in by_label.items() if key not in by_name}}
 
     @cached_property
+    def _without_units(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name in self.exact:
+            if (split := split_unit(name))[1]:
+                found[folded(split[0])].append(name)
+        return found
+
+    @cached_property
     def text_names(self) -> frozenset[str]:
         return frozenset(name for name, column in self.exact.items() if column.kind == "text")
 
@@ -48,7 +57,8 @@ class Columns:
         return [name] if name in self.exact else self._loose.get(folded(name), [])
 
     def find(self, name: str) -> Column:
-        matches = self.matches(name := str(name))
+        """A name may leave out its column's unit."""
+        matches = self.matches(name := str(name)) or self._without_units.get(folded(name), [])
         if len(matches) > 1:
             raise FormulaError(
                 "ambiguous_column",

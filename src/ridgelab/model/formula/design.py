@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import DataError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.data.source import DOUBLE_ROUNDING, Block, Kind, Source, Wanted
+from ridgelab.model.formula.calculations import calculations_in, with_names
 from ridgelab.model.formula.evaluate import evaluate, evaluate_precisely, multiply_precisely
 from ridgelab.model.formula.factors import MISSING, Factor, Level
 from ridgelab.model.formula.lags import Past
@@ -161,7 +162,7 @@ class Design:
     """Of the inputs, rounded outwards, to tell a code for missing in new rows."""
     limits: Limits = field(default_factory=dict)
     definitions: Mapping[str, "Design"] = field(default_factory=dict)
-    """The defined variables behind the inputs, each after those that it uses. Each is a design's `left`."""
+    """The defined variables, each after those that it uses. Each is the `left` of a design."""
     event: Level | None = None
     """Of a yes or a no, the value that `outcome` gives as 1. It is not saved: predicting needs none."""
 
@@ -207,8 +208,33 @@ class Design:
 
     @cached_property
     def variables(self) -> tuple[tuple[str, ...], ...]:
-        """The columns of the data behind each column of the matrix, each once."""
-        return tuple(tuple(dict.fromkeys(names)) for names in self.sources[:-1])
+        """Those behind each column of the matrix, each once: columns of the data, and `calculations`."""
+        if not self.calculations:
+            return tuple(tuple(dict.fromkeys(names)) for names in self.sources[:-1])
+        held = ((name for part in f.parts for name in names_in(self.named(part))) for f in self.features)
+        return tuple(tuple(dict.fromkeys(names)) for names in held)
+
+    @cached_property
+    def calculations(self) -> dict[Expression, str]:
+        """The name of each that is one variable, such as the a/b of log(a/b)."""
+        found = (
+            each
+            for whole in self.expressions
+            if not isinstance(whole, Name)
+            for each in calculations_in(whole)
+        )
+        return {each: to_text(each, backticks=False) for each in found}
+
+    def named(self, part: Part) -> Expression:
+        """What a part or the response is made from, with the `calculations` under their names."""
+        return with_names(expression_of(part), self.calculations)
+
+    @property
+    def response_variables(self) -> tuple[str, ...]:
+        return names_in(self.named(self.left))
+
+    def kind_of(self, variable: str) -> Kind:
+        return self.inputs.get(variable, Input()).kind
 
     @cached_property
     def lags_response(self) -> tuple[bool, ...]:
@@ -262,6 +288,10 @@ class Design:
     def computed(self, expression: Expression) -> Expression:
         """A part of a term, or the response, as `evaluate` takes it with `values`."""
         return lowered(with_constants(expression, self.centres, self.limits))
+
+    def in_variables(self, part: Part) -> Expression:
+        """As `computed`, but from the values of the `variables`."""
+        return lowered(with_constants(expression_of(part), self.centres, self.limits, self.calculations))
 
     @cached_property
     def _reversals(self) -> tuple[Call, ...]:

@@ -6,7 +6,17 @@ from collections import Counter
 from ridgelab.common.errors import FormulaError
 from ridgelab.common.i18n import N_
 from ridgelab.model.formula.columns import Columns
-from ridgelab.model.formula.tree import NUMBERED, Call, Expression, Name, rebuilt, to_text
+from ridgelab.model.formula.tree import (
+    NUMBERED,
+    Call,
+    Expression,
+    Name,
+    Sum,
+    children,
+    names_in,
+    rebuilt,
+    to_text,
+)
 
 _JOINED = re.compile("(.+?)(?:至|到|から)(.+?)(?:まで)?")
 """Chinese and Japanese put no blanks around their word for `to`."""
@@ -35,6 +45,19 @@ def with_items_listed(root: Expression, columns: Columns) -> Expression:
 
 def unreversed(item: Expression) -> Expression:
     return item.arguments[0] if isinstance(item, Call) and item.function == "reverse" else item
+
+
+def items_of(node: Expression) -> tuple[Expression, ...]:
+    """Those of a scale, or of a function of one. In plain arithmetic, only A1 + A2 + A3 and the like pass."""
+    match node:
+        case Call("mean" | "sum", (_, *items)):
+            return tuple(items)
+        case Sum(arguments, signs) if min(signs) > 0 and len(arguments) > 2:
+            found = [len(names := names_in(each)) == 1 and NUMBERED.fullmatch(names[0]) for each in arguments]
+            stems = {each.group(1, 3) if each else None for each in found}
+            return arguments if len(stems) == 1 and all(found) else ()
+    varying = [child for child in children(node) if names_in(child)]
+    return items_of(varying[0]) if len(varying) == 1 else ()
 
 
 def _items(typed: Expression, columns: Columns) -> list[Expression]:

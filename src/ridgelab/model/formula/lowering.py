@@ -72,14 +72,18 @@ def centred_in(root: Expression) -> list[Expression]:
     return [call.arguments[0] for call in calls_in(root, *CENTRING)]
 
 
-def with_constants(node: Expression, centres: Centres, limits: Limits) -> Expression:
-    """`node` with arithmetic for `center`, `scale` and `winsor`.
+def with_constants(
+    node: Expression, centres: Centres, limits: Limits, names: Mapping[Expression, str] | None = None
+) -> Expression:
+    """`node` with arithmetic for `center`, `scale` and `winsor`, and with `names` for those calculations.
 
     Before their constants are known, it only shows what is missing.
     """
     if not isinstance(node, Sum | Call):
         return node
-    arguments = tuple(with_constants(argument, centres, limits) for argument in node.arguments)
+    if names and node in names:
+        return Name(names[node])
+    arguments = tuple(with_constants(argument, centres, limits, names) for argument in node.arguments)
     if isinstance(node, Sum):
         return Sum(arguments, node.signs)
     if any(inner not in centres for inner in centred_in(node)):

@@ -9,6 +9,7 @@ import numpy as np
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
 from ridgelab.data.source import Kind, T
+from ridgelab.model.formula.definitions import behind, made_from
 from ridgelab.model.formula.design import Design, Feature, Input, Part
 from ridgelab.model.formula.evaluate import check
 from ridgelab.model.formula.factors import Factor, Level
@@ -42,14 +43,12 @@ def design_to_dict(design: Design) -> Saved:
             return {"factor": position[part.factor], "level": part.level}
         return to_text(part)
 
-    predictors = {name for names in design.sources[:-1] for name in names}
-    predictors |= {name for each in design.definitions.values() for name in each.inputs}
+    used = dict.fromkeys((*design.wanted, *(lag.column for lag in design.lags)))
+    predictors = made_from((name for names in design.sources[:-1] for name in names), design.definitions)
     return {
         "response": to_text(design.left),
         "intercept": design.intercept,
-        "inputs": {
-            name: design.inputs[name].kind for name in (*design.wanted, *(lag.column for lag in design.lags))
-        },
+        "inputs": {name: design.inputs[name].kind for name in used},
         "factors": [
             {
                 "expression": to_text(factor.expression),
@@ -65,9 +64,7 @@ def design_to_dict(design: Design) -> Saved:
             for name, group, parts in design.features
         ],
         "centres": {to_text(inner): design.centres[inner]._asdict() for inner in _centred(design)},
-        "value_labels": {
-            name: labels for name in design.inputs if (labels := _deciding_labels(design, name))
-        },
+        "value_labels": {name: labels for name in used if (labels := _deciding_labels(design, name))},
         "ranges": {name: list(ends) for name, ends in design.ranges.items() if name in predictors},
         "past": _past_to_dict(design.past, design.lags) if design.past and design.lags else None,
     } | _defined_to_dict(design)
@@ -75,11 +72,10 @@ def design_to_dict(design: Design) -> Saved:
 
 def _defined_to_dict(design: Design) -> Saved:
     """A definition with lags would hold rows, so new rows have to give that variable itself."""
+    needed = behind([name for names in design.sources for name in names], design.definitions)
     saved = {
         "limits": {to_text(call): list(design.limits[call]) for call in _winsorized(design)},
-        "definitions": {
-            name: design_to_dict(each) for name, each in design.definitions.items() if not each.past
-        },
+        "definitions": {name: design_to_dict(each) for name, each in needed.items() if not each.past},
     }
     return {key: value for key, value in saved.items() if value}
 

@@ -177,7 +177,7 @@ def _bare(node: Expression, backticks: bool) -> tuple[str, int]:
         case Call("to", ends):
             return " to ".join(_printed(end, _ATOM, backticks) for end in ends), _ATOM
         case Call("mean" | "sum" as function, (Number() as fewest, *items)):
-            listed = [_printed(x, 0, backticks) for x in (items if backticks else _in_spans(items))]
+            listed = [_printed(x, 0, backticks) for x in (items if backticks else in_spans(items))]
             listed += [f"min={number_text(fewest.value)}"] * (fewest != EVERY_ITEM)
             return f"{function}({', '.join(listed)})", _ATOM
         case Call(function, arguments):
@@ -185,7 +185,7 @@ def _bare(node: Expression, backticks: bool) -> tuple[str, int]:
     return ".", _ATOM
 
 
-def _in_spans(items: Sequence[Expression]) -> Iterator[Expression]:
+def in_spans(items: Sequence[Expression]) -> Iterator[Expression]:
     """Three or more items that are numbered in a row, as `A1 to A3`."""
 
     def run_of(place: int) -> object:

@@ -96,11 +96,11 @@ def _model_in_symbols(study: Study, notation: Notation) -> list[Block]:
 
 
 def _variables_table(study: Study, notation: Notation) -> Table:
-    described, inputs = study.described, study.model.design.inputs
+    described, design = study.described, study.model.design
     response = notation.response_column or notation.response
     rows: list[_Row] = [(response, described.response)]
     rows += [
-        (name, described.spread(name) if inputs[name].kind == "number" else None)
+        (name, described.spread(name) if design.kind_of(name) == "number" else None)
         for name in described.variables
         if name != response
     ]

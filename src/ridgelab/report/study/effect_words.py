@@ -97,9 +97,9 @@ def _elasticity(size: Size, source: Source, worded: Callable[[object], object] =
 
 class EffectWords:
     def __init__(self, study: Study, notation: Notation) -> None:
-        self._study, self._notation, self._inputs = study, notation, study.model.design.inputs
+        self._study, self._notation, self._kind_of = study, notation, study.model.design.kind_of
         left, self._relative = study.model.design.left, study.effects[0].relative
-        self._own = study.model.design.sources[-1][0]
+        self._own = study.model.design.response_variables[0]
         logged = response_logarithm(left) if self._relative else None
         self.response, self._unit = notation.quantity(logged[0] if logged else left)
 
@@ -158,7 +158,7 @@ class EffectWords:
     def step(self, row: Effect, *, bare: bool = False) -> str:
         if row.per == "percent":
             return "1%"
-        unit = _("day") if self._inputs[row.variable].kind == "date" else self._notation.unit(row.variable)
+        unit = _("day") if self._kind_of(row.variable) == "date" else self._notation.unit(row.variable)
         return _difference(brief(row.step, 6), unit) if unit or bare or row.step != 1 else _("one unit")
 
     def value(self, variable: str, at: float | str) -> str:

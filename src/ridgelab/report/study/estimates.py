@@ -103,13 +103,17 @@ def _correlation(study: Study, notation: Notation) -> str | None:
 def fitted_equation(fit: Fit, notation: Notation) -> list[Equation]:
     """It has more digits than the tables where large terms cancel."""
     digits = min(table_digits() + max(fit.cancelled_digits - 2, 0), DOUBLE_DIGITS)
-    return equation(fit, notation.in_equations, partial(number, digits=digits), MAX_IN_EQUATION)
+    return equation(
+        notation.as_written(fit), notation.in_equations, partial(number, digits=digits), MAX_IN_EQUATION
+    )
 
 
 def _equations(fit: Fit, notation: Notation) -> list[Block]:
     if not (raw := fitted_equation(fit, notation)):
         return []
-    standardized = standardized_equation(fit, notation.in_equations, on_unit_scale, fewest=2)
+    standardized = standardized_equation(
+        notation.as_written(fit), notation.in_equations, on_unit_scale, fewest=2
+    )
     return [Paragraph(_("The fitted equation is:")), *raw, *standardized]
 
 

@@ -1,17 +1,29 @@
 """What the chapter calls things: a variable by its name in the prose, and by a short symbol in equations."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from ridgelab.common.errors import Option, OptionError
 from ridgelab.common.i18n import N_, _
 from ridgelab.data.cells import folded
+from ridgelab.fitting.fit import Fit
 from ridgelab.model.formula import INTERCEPT, Design
+from ridgelab.model.formula.calculations import with_names
+from ridgelab.model.formula.design import Feature, Part, expression_of
 from ridgelab.model.formula.factors import Level
 from ridgelab.model.formula.functions import inverse_of
-from ridgelab.model.formula.tree import Expression, Name, to_text
+from ridgelab.model.formula.lowering import Centre, with_constants
+from ridgelab.model.formula.tree import (
+    Call,
+    Expression,
+    Name,
+    Number,
+    to_text,
+)
+from ridgelab.report.calculations import titles_of
 from ridgelab.report.document import Math
 from ridgelab.report.expressions import symbol, term_math, term_text
 from ridgelab.report.inline import Typeset
@@ -31,6 +43,8 @@ _LONGEST_TITLE = 40
 _SHORT = re.compile(r"[A-Za-zα-ωΑ-Ω][A-Za-z0-9]{0,7}")
 _YEAR = re.compile("(18|19|20)[0-9][0-9]")
 _LIKE_A_SYMBOL = re.compile(r"[A-Za-zα-ω][0-9]*")
+
+_CENTRED = {"center": N_("{term}, centred"), "scale": N_("{term}, standardized")}
 
 
 @dataclass(frozen=True)
@@ -53,14 +67,18 @@ class Notation:
         model = study.model
         self._design = design = model.design
         self._features = {feature.name: feature for feature in design.features}
-        self._original = inner = (inverse_of(design.left) or (design.left,))[0]
+        left = design.named(design.left)
+        self._original = inner = (inverse_of(left) or (left,))[0]
         self.response_column = inner.name if isinstance(inner, Name) else None
-        columns = list(dict.fromkeys([*design.sources[-1], *study.described.variables]))
+        columns = list(dict.fromkeys([*design.response_variables, *study.described.variables]))
         known = {column.name: column.label for column in model.source.columns} if model.source else {}
-        self._labels = {name: known.get(name) or name for name in columns}
-        self._split = without_units(
-            {name: name if len(label) > _LONGEST_TITLE else label for name, label in self._labels.items()}
-        )
+        self._labels = {name: known.get(name) or name for name in (*columns, *design.definitions)}
+        titles = {
+            name: name if len(label) > _LONGEST_TITLE else label for name, label in self._labels.items()
+        }
+        worded = titles_of(design.calculations)
+        self._split = without_units(titles) | {name: (title, "") for name, title in worded.items()}
+        self._labels |= worded
         given = _matched(current_look().symbols, self._labels, design)
         defined = [
             name for name in columns if name == self.response_column or name in study.described.variables
@@ -68,12 +86,12 @@ class Notation:
         assigned = _assigned(defined, given, self.response_column, design) if assign else {}
         self.defined = {**assigned, **given}
         """The symbols that stand for other names."""
-        in_logs = any(row.logarithm for row in study.described.variables.values()) or inner != design.left
+        in_logs = any(row.logarithm for row in study.described.variables.values()) or inner != left
         if assign:
             own = {name: name for name in columns if in_logs and _SHORT.fullmatch(name)}
         else:
             own = {name: title for name, (title, _unit) in self._split.items() if in_logs or title != name}
-        self.symbols = {**own, **self.defined}
+        self.symbols = {**worded, **own, **self.defined}
         indexed = {name: name for name in columns if assign and _LIKE_A_SYMBOL.fullmatch(name)}
         self.in_equations = {**indexed, **self.symbols}
         self.variables: Names = _Called(call=self.title)
@@ -108,16 +126,59 @@ class Notation:
 
     def math(self, term: str) -> Math:
         """A column of the design, or the response, in an equation."""
-        return term_math(self._features.get(term) or self._design.left, self.in_equations)
+        if (feature := self._features.get(term)) is None:
+            return term_math(self._written(self._design.left), self.in_equations)
+        return term_math(self._in_variables(feature), self.in_equations)
+
+    def as_written(self, fit: Fit) -> Fit:
+        """For its equations, which then show the terms as `math` does."""
+        features = tuple(map(self._in_variables, fit.design.features))
+        return replace(
+            fit, design=replace(fit.design, left=self._written(fit.design.left), features=features)
+        )
+
+    def _written(self, expression: Expression) -> Expression:
+        """With each calculation under its name, and each centre as the number that is taken away."""
+        design = self._design
+        if (
+            isinstance(expression, Name)
+            or to_text(expression, backticks=False) in self.defined.keys() - self._labels
+        ):
+            return expression
+        centres = {inner: _rounded(centre) for inner, centre in design.centres.items()}
+        written = with_names(expression, design.calculations)
+        known = {with_names(inner, design.calculations): centre for inner, centre in centres.items()}
+        return with_constants(written, known, design.limits)
+
+    def _in_variables(self, feature: Feature) -> Feature:
+        return feature._replace(parts=tuple(map(self._part, feature.parts)))
+
+    def _part(self, part: Part) -> Part:
+        if not isinstance(part, Level):
+            return self._written(part)
+        return Level(replace(part.factor, expression=self._design.named(part)), part.level)
+
+    def _uncentred(self, term: str) -> tuple[Feature, str]:
+        """Where all its numbers are centred alike: the term without that, and the template that says it."""
+        feature = self._features[term]
+        parts, functions = zip(*map(_without_centring, feature.parts), strict=True)
+        how = {
+            function for part, function in zip(parts, functions, strict=True) if not isinstance(part, Level)
+        }
+        if len(how) == 1 and (template := _CENTRED.get(how.pop())) and term not in self.symbols:
+            return self._in_variables(feature._replace(parts=parts)), template
+        return self._in_variables(feature), ""
 
     def term(self, term: str) -> str:
         """A column of the design, the response or a whole factor, in symbols."""
         if term == INTERCEPT:
             return _("(Constant)")
         if term == self._design.response:
-            return term_text(self._design.left, self.symbols)
+            return term_text(self._written(self._design.left), self.symbols)
         if term in self._features:
-            return term_text(self._features[term], self.symbols)
+            feature, centred = self._uncentred(term)
+            text = term_text(feature, self.symbols)
+            return _(centred, term=text) if centred else text
         if term not in self._design.groups:
             return self.title(term)
         return " × ".join(map(self._whole, self._design.features[self._design.groups[term][0]].parts))
@@ -129,25 +190,29 @@ class Notation:
 
     def _spoken(self, term: str) -> str:
         """In a sentence or a figure, where a level cannot be a subscript."""
-        match self._features[term].parts if term in self._features else ():
+        match self._in_variables(self._features[term]).parts if term in self._features else ():
             case (Level(factor, level),) if isinstance(factor.expression, Name):
                 return _("{factor} “{level}”", factor=self.title(factor.expression.name), level=level)
         return self.term(term)
 
     def term_cell(self, term: str) -> str:
         """At the head of a row, where there is room for a variable's name or a level's."""
-        match self._features[term].parts if term in self._features else ():
+        feature, centred = self._uncentred(term) if term in self._features else (None, "")
+        match feature.parts if feature else ():
             case (Name(name),):
-                return self.variable_cell(name)
+                return _(centred, term=self.variable_cell(name)) if centred else self.variable_cell(name)
             case (Level(factor, level),) if isinstance(factor.expression, Name):
                 return _("{factor}: {level}", factor=self.title(factor.expression.name), level=level)
         return self.term(term)
 
     def quantity(self, expression: Expression) -> tuple[str, str]:
         """The response, or what it is a logarithm of, in a sentence; and its unit."""
-        if isinstance(expression, Name):
-            return self.title(expression.name), self.unit(expression.name)
-        return str(term_text(expression, self.symbols)), ""
+        bare, function = _without_centring(expression)
+        if isinstance(written := self._written(expression_of(bare)), Name):
+            text, unit = self.title(written.name), self.unit(written.name)
+        else:
+            text, unit = str(term_text(written, self.symbols)), ""
+        return _(_CENTRED[function], term=text) if function else text, "" if function == "scale" else unit
 
     @property
     def response(self) -> str:
@@ -162,6 +227,24 @@ class Notation:
     def modelled(self) -> str:
         """The response as the formula has it."""
         return self.quantity(self._design.left)[0]
+
+
+def _without_centring(part: Part) -> tuple[Part, str]:
+    """x for center(x), and x^2 for center(x)^2, with the function that was taken off."""
+    match part:
+        case Call("I", (inner,)) if (found := _without_centring(inner))[1]:
+            return found
+        case Call("center" | "scale" as function, (inner,)):
+            return inner, function
+        case Call("^", (Call("center" | "scale" as function, (inner,)), Number() as power)):
+            return Call("^", (inner, power)), function
+    return part, ""
+
+
+def _rounded(centre: Centre) -> Centre:
+    """To the fourth digit of the standard deviation."""
+    decimals = 3 - math.floor(math.log10(centre.deviation or 1))
+    return Centre(round(centre.mean, decimals), round(centre.deviation, decimals))
 
 
 def is_year(label: str) -> bool:
