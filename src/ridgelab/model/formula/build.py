@@ -27,6 +27,7 @@ def build_design(
     frequencies: str | None = None,
     past_of: Callable[[Sequence[Lag], Collection[str], Wanted], Past] | None = None,
     words: bool = False,
+    absorbed: Collection[str] = (),
 ) -> tuple[Design, tuple[Finding, ...]]:
     """The design that `text` describes, and what was decided on the way.
 
@@ -34,6 +35,7 @@ def build_design(
     only if the formula has text columns, factors, limits, centres or lags. The last three need `past_of`,
     which finds the earlier values from the lags, the response's columns and the kinds of all the inputs.
     `words` admits a response that is a column of text, whose `event` the caller must then find.
+    `.` passes over the `absorbed` columns too.
     """
     columns = Columns(source)
     with columns.reading(text):
@@ -44,7 +46,7 @@ def build_design(
 
     def others() -> list[str]:
         row_labels = (column.name for column in source.columns if column.row_labels)
-        taken = {*names_in(response), *weights, source.frequencies, *row_labels}
+        taken = {*names_in(response), *weights, *absorbed, source.frequencies, *row_labels}
         taken |= left_out_of_dot(defined, names_in(response), weights)
         texts = [name for name in columns.exact if name in columns.text_names and name not in taken]
         skipped = passed_over(source, texts)

@@ -12,6 +12,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level
 from ridgelab.data import ReadOptions, open_source
 from ridgelab.findings import Finding
+from ridgelab.findings.absorbed import LastEffectCarried, NewLevels, ScenarioEffects, UnlinkedLevels
 from ridgelab.findings.forecast import (
     AdvancedByItself,
     AllowanceForBias,
@@ -81,9 +82,10 @@ def forecast(
     if holds is not None:
         check_choice(Option("holds"), holds, HOLDS)
     anchored = is_anchored(anchor, fit.data.structure, fit.design, fit.slopes)
+    predictor = fit.predictor  # A saved fit that cannot predict says so before the table is read.
     table = _read(fit, scenarios, holds, options)
     label, design, last_row = table.schedule.times.label, fit.design, table.last_row
-    projector = Projector(fit.predictor, last_row, table.origin, label, level, anchored)
+    projector = Projector(predictor, last_row, table.origin, label, level, anchored)
     response, residual = Response.of(design), projector.residual
     lags = bool((fit.whole or fit.baseline).design.lags)
     paths = tuple(projector.path(table.scenario(name, unbroken=lags)) for name in table.schedule.stages)
@@ -114,6 +116,7 @@ def forecast(
         findings=(
             *_about_table(table, paths),
             *_about_paths(response, residual),
+            *_about_effects(paths),
             *_about_intervals(fit, response, paths, anchored=residual is not None),
         ),
     )
@@ -209,6 +212,15 @@ def _about_paths(response: Response, residual: float | None) -> Iterator[Finding
         yield ForecastOfMedian(response=response.name)
     if isinstance(response.core, Call) and len(names_in(response.core)) == 1:
         yield TransformedResponse(response=response.name)
+
+
+def _about_effects(paths: Sequence[Path]) -> Iterator[Finding]:
+    new, later, unlinked = (
+        [path.scenario.name for path in paths if kind in path.borrowed]
+        for kind in (NewLevels, LastEffectCarried, UnlinkedLevels)
+    )
+    if new or later or unlinked:
+        yield ScenarioEffects(new=new, later=later, unlinked=unlinked)
 
 
 def _about_intervals(

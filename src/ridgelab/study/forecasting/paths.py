@@ -10,7 +10,8 @@ from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block
 from ridgelab.data.source import ColumnValues
-from ridgelab.findings.prediction import LaterPeriods, UndeterminedRows
+from ridgelab.findings.absorbed import LastEffectCarried, NewLevels, UnlinkedLevels
+from ridgelab.findings.prediction import LaterPeriods, RowsFinding, UndeterminedRows
 from ridgelab.fitting.prediction.baseline import Baseline
 from ridgelab.fitting.prediction.last_row import LastRow
 from ridgelab.fitting.prediction.linear import LinearPredictor
@@ -24,6 +25,7 @@ from ridgelab.study.forecasting.scenarios import Scenario, drivers_of
 
 _PERIOD = "\0period"
 _BY_PERIOD = Structure("series", calendar=Calendar((_PERIOD,)))
+_OF_EFFECTS = NewLevels, LastEffectCarried, UnlinkedLevels
 _NUDGE = 1e-5
 """The share of the response's spread by which a period is moved, to see how far later ones follow."""
 
@@ -50,6 +52,8 @@ class Path:
     """Whether the intervals are those of the series model."""
     by_all_terms: bool
     undetermined: bool
+    borrowed: frozenset[type[RowsFinding]] = frozenset()
+    """How absorbed effects that the data lack were made up for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +68,9 @@ class Projector:
     """Whether to add the last residual, if it is known."""
 
     def path(self, scenario: Scenario) -> Path:
-        predictor, size = replace(self.predictor, structure=_BY_PERIOD), len(scenario.periods)
+        predictor, size = self.predictor, len(scenario.periods)
+        if self.last_row or not predictor.own.effects:  # Otherwise the table names the unit and the time.
+            predictor = replace(predictor, structure=_BY_PERIOD)
         if predictor.whole and not set(drivers_of(predictor.whole.design)) <= set(scenario.columns):
             predictor = replace(predictor, whole=None)
         judge = predictor.whole or predictor.own
@@ -103,6 +109,7 @@ class Projector:
             bool(found.flags[LaterPeriods].any()),
             predictor.whole is not None,
             bool(found.flags[UndeterminedRows].any()),
+            frozenset(kind for kind in _OF_EFFECTS if np.any(found.flags.get(kind, False))),
         )
 
     @cached_property
@@ -130,7 +137,7 @@ class Projector:
             left = float(evaluate(own.design.computed(own.design.left), values)[0])
         else:
             return None
-        return left, float(self.predictor.plane.at(x))
+        return left, float(self.predictor.values_at(x[None], Block(0, 1, values))[0])
 
     def _weights(self, values: Values, size: int) -> Array:
         """Unless the scenario gives them, later rows weigh as the last one did."""
@@ -169,7 +176,8 @@ class Projector:
         for step in range(size):
             row = {name: np.repeat(cells[step : step + 1], size + 1) for name, cells in values.items()}
             row |= {lag.key: levels[depth + step - lag.periods] for lag in lags}
-            left = self.predictor.plane.at(own.design.matrix(Block(step, size + 1, row))[0])
+            block = Block(step, size + 1, row)
+            left = self.predictor.values_at(own.design.matrix(block)[0], block)
             left += self.residual or 0
             left[step + 1] += nudge
             levels[depth + step] = response.solved(left, row)
@@ -232,5 +240,5 @@ def _lagged(design: Design, known: Mapping[str, ColumnValues], size: int) -> Val
 def _distances(baseline: Baseline, block: Block) -> Array:
     if baseline.region is None or not baseline.region.reach:
         return np.full(block.size, np.nan)
-    standardized = baseline.scaling.standardize(baseline.design.matrix(block)[0])
+    standardized = baseline.scaling.standardize(baseline.within(baseline.design.matrix(block)[0], block)[0])
     return np.sqrt(baseline.squared_distances(standardized) / baseline.region.reach)

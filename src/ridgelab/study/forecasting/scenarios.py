@@ -74,8 +74,14 @@ class Scenarios:
         whole, structure, labels = fit.whole or fit.baseline, fit.data.structure, fit.data.labels
         last_row, weights = whole.last_row, fit.data.weighting.weights
         self.structure, self.last_row, self.holds = structure, last_row, holds
-        self.needed, self.courses = drivers_of(fit.design), last_row.columns if last_row else {}
-        self.kinds: dict[str, Kind] = {**drivers_of(whole.design), **({weights: "number"} if weights else {})}
+        self.courses = last_row.columns if last_row else {}
+        absorbed = dict(whole.effects.wanted) if whole.effects else {}
+        self.needed = absorbed | drivers_of(fit.design)
+        self.kinds: dict[str, Kind] = {
+            **absorbed,
+            **drivers_of(whole.design),
+            **({weights: "number"} if weights else {}),
+        }
         # A series works out its own time, and any other fit is told it like a variable.
         self.clock = set(structure.wanted) if last_row else set()
         told = [name for name in self.kinds if name not in self.clock]
