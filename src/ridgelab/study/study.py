@@ -16,7 +16,7 @@ from ridgelab.fitting.resampling.schemes import sums_for_scheme
 from ridgelab.inference.intervals import sums_for_intervals
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.inference.verdicts import verdict_findings
-from ridgelab.model import Model, check_predictors
+from ridgelab.model import Model, check_model, check_predictors
 from ridgelab.model.problem.sums import RowSum
 from ridgelab.study import rivals
 from ridgelab.study.effect_rows import effect_findings
@@ -235,7 +235,11 @@ def analyze(model: Model, k: float | str | None = None, **options: object) -> St
     other than those in `keep`. `seed` deals the folds, where there are too many rows to leave out each.
     `scenarios`, `holds` and `anchor` are those of `forecast`, and add its paths to the study. The error of a
     series is that of those paths, so it follows `anchor` even without scenarios.
+    `cluster` is the model's keyword, which may be given here.
     """
+    if (cluster := options.pop("cluster", None)) is not None:
+        check_model(model)
+        model = model.vary(cluster=cluster)
     study = Study.of(model, StudyOptions.of(k=k, **options))
     study.prepare()  # The rows are read now, while the data are as the model saw them.
     return study

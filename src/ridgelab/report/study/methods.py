@@ -204,7 +204,7 @@ def _estimation(study: Study, cited: Cited) -> Iterator[str]:
 def _judgement(study: Study, cited: Cited) -> Iterator[str]:
     if tested := [row for row in study.effects if row.verdict]:
         yield cited(_TESTS[tested[0].test])
-        if tested[0].test == "cluster" and study.model.structure.in_time:
+        if tested[0].test == "cluster" and study.model.structure.in_time and not study.model.absorbed:
             yield _("That test also has a dummy for each period.")
         if unnamed := first(study.findings, UnnamedGroups):
             yield _(
