@@ -37,6 +37,7 @@ from ridgelab.study.options import StudyOptions
 from ridgelab.study.path_analysis import PathAnalysis, paths_if_collinear
 from ridgelab.study.rivals import CLEARLY_BETTER, ErrorOfPrediction
 from ridgelab.study.row_sums import Described, described_sum, errors_of
+from ridgelab.study.several import Several
 from ridgelab.study.shares import ShareMethod, share_method
 from ridgelab.study.shown_trace import ShownTrace, tabulated
 
@@ -284,6 +285,12 @@ class Parts(ModelResult):
     def path_analysis(self) -> PathAnalysis | None:
         """Of `fit`, where the terms are collinear and the rows independent."""
         return paths_if_collinear(self._solution, self.collinearity)
+
+    @property
+    def several(self) -> Several:
+        """The tables of `focus` or `blocks`, of `also` and of `by`."""
+        self._read_rows(self.model)
+        return Several.of(self.model, self.options)
 
     # How well it fits and predicts.
 
