@@ -18,6 +18,8 @@ TEST_NAMES = {
     "series": N_("the series test"),
     "cluster": N_("the cluster-robust test"),
     "robust": N_("the robust test"),
+    "wald": N_("Wald's test"),
+    "firth": N_("the penalized likelihood-ratio test"),
 }
 _FAMILIES = {
     "linear": N_("Linear"),
