@@ -23,6 +23,8 @@ from ridgelab.study.effect_rows import effect_findings
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.parts import Parts
 from ridgelab.study.row_sums import described_sum
+from ridgelab.study.several import Several
+from ridgelab.study.subgroups import subgroup_tables
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,23 @@ PATHS = Section(
     tables=lambda study: {"path_analysis": study.path_analysis},
     shown=lambda study: [study.path_analysis],
 )
+STEPS = Section(
+    "steps",
+    tables=lambda study: {"focus": study.several.focus, "steps": study.several.steps},
+    shown=lambda study: [study.several.steps and study.several.steps.table],
+    row_sums=lambda study, left: Several.of(study.model, study.options).row_sums,
+)
+ROBUSTNESS = Section(
+    "robustness",
+    tables=lambda study: {"robustness": study.several.robustness},
+    shown=lambda study: [study.several.robustness and study.several.robustness.table],
+)
+SUBGROUPS = Section(
+    "subgroups",
+    tables=lambda study: subgroup_tables(study.several.subgroups),
+    shown=lambda study: [study.several.subgroups and study.several.subgroups.table],
+    findings=lambda study: study.several.subgroups.findings if study.several.subgroups else (),
+)
 RIVALS = Section(
     "rivals",
     tables=lambda study: {
@@ -143,10 +162,13 @@ _BY_LEAST_SQUARES = (
     DIAGNOSIS,
     CHOICE,
     ESTIMATES,
+    STEPS,
     EFFECTS,
     MEDIATION,
     PATHS,
+    ROBUSTNESS,
     RIVALS,
+    SUBGROUPS,
     ACCURACY,
     FORECASTS,
     METHODS,
@@ -233,6 +255,10 @@ def analyze(model: Model, k: float | str | None = None, **options: object) -> St
     lasso. Ridge's default rule is `gcv`, or `trace` with `select`, `signs` or `bounds`.
     `drop` takes out terms after the whole formula has been studied. `select` drops terms by the trace,
     other than those in `keep`. `seed` deals the folds, where there are too many rows to leave out each.
+    `focus` names the variables that the study is about, and a table adds the controls to them step by step.
+    `blocks`, such as [["age"], ["a", "b"]], enters the terms a block at a time, and tests each change.
+    `also` lists checks of robustness, each a formula or a condition on the rows. `by` names a column of
+    subgroups. `errors` is as in `ols`, for those tables.
     `scenarios`, `holds` and `anchor` are those of `forecast`, and add its paths to the study. The error of a
     series is that of those paths, so it follows `anchor` even without scenarios.
     `cluster` is the model's keyword, which may be given here.
