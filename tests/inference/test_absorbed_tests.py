@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from support import REFERENCE, expected, needs_reference
+from support import REFERENCE, codes, expected, needs_reference
 from textbook import cluster_p, dummies, matrix, panel, taken
 
 import ridgelab as rl
@@ -131,11 +131,22 @@ def test_lags_run_within_the_unit_whatever_the_clusters():
     assert (own.tables.errors.groups, coarse.tables.errors.groups) == (12, 6)
 
 
+def test_a_study_takes_a_cluster_and_keeps_its_classical_tables():
+    model = model_of(firms(), "y ~ a + b")
+    study, clustered = rl.analyze(model, cluster="region", method="ols"), rl.ols(model, cluster="region")
+    assert [row.p_value for row in study.effects] == pytest.approx(clustered.columns.p_value[1:])
+    for fit in (study.ols, study.fit):
+        assert fit.columns.p_value == pytest.approx(rl.ols(model).columns.p_value)
+
+
 def test_what_the_author_is_told():
     data = firms()
+    assert [row.reason for row in variable_tests(model_of(data, "y ~ a + size"))] == [None, "absorbed"]
     assert found(model_of(data)) == found(model_of(data, absorb=["g", "sector:year"])) == []
     assert found(model_of(data, "y ~ a + factor(year)", absorb=["g"])) == ["no_verdict"]
     assert found(model_of(data, absorb=["g"])) == ["no_period_effects"]
+    assert "no_period_effects" in codes(rl.ols(model_of(data, absorb=["g"]), errors="cr1"))
+    assert "no_verdict" in codes(rl.ridge(model_of(data, "y ~ a + lag(y)"), 0.1))
     assert found(model_of(data, cluster="region")) == ["clustered_by"]
     assert found(model_of(data, cluster="moved")) == ["clustered_by", "clusters_split_units"]
 

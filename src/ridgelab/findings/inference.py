@@ -12,6 +12,7 @@ NoTest = Literal[
     "too_few_rows",
     "exact_fit",
     "aliased",
+    "absorbed",
     "function_of_time",
     "defines_groups",
     "too_few_groups",
@@ -27,6 +28,10 @@ _NO_TEST = {
     "aliased": N_(
         "No test exists for {variables}: a term that is constant, or is fixed by the others, has no "
         "effect of its own."
+    ),
+    "absorbed": N_(
+        "No verdict is given on {variables}: nothing varies there that the absorbed effects do not already "
+        "account for."
     ),
     "function_of_time": N_(
         "No verdict is given on {variables}: what varies with time alone cannot be told from a drift, the "
@@ -162,7 +167,7 @@ class ClusteredBy(ForReader):
 
     column: TermName
     groups: int
-    template = N_("The verdicts' errors are clustered by {column}, in {groups} groups.")
+    template = N_("The verdicts' errors are clustered by {column}.")
 
 
 class ClustersSplitUnits(Finding):

@@ -314,7 +314,7 @@ def _by_size(groups: Codes, width: int, levels: int) -> Iterator[Codes]:
     starts = np.cumsum(sizes) - sizes
     for size in np.unique(sizes).tolist():
         firsts = starts[sizes == size]
-        step = max(_BATCH_CELLS // (max(size, width, levels) * max(width, min(size, SHORT_GROUP))), 1)
+        step = max(_BATCH_CELLS // (max(size, levels) * max(width, min(size, SHORT_GROUP))), 1)
         for start in range(0, len(firsts), step):
             yield rows[firsts[start : start + step, None] + np.arange(size)]
 

@@ -7,6 +7,7 @@ every group, so N plays no part in CR2 (Pustejovsky and Tipton 2018, theorem 2).
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -91,7 +92,7 @@ class EffectsHat:
             cells = _renumbered(self._cells(rows).ravel())
             scaled = incidence(cells, (self.roots[rows] * self.root[self.levels[rows, 0]]).ravel())
             return lambda v: within((scaled.T @ (scaled @ v.reshape(rows.size, -1))).reshape(v.shape))
-        dummies, inverse = self._dummies(rows), self.root @ self.root.T
+        dummies, inverse = self._dummies(rows), self._inverse
 
         def times(v: Array) -> Array:
             effects = inverse @ (dummies @ v.reshape(rows.size, -1)).reshape(len(rows), len(inverse), -1)
@@ -104,6 +105,10 @@ class EffectsHat:
         sums = (self._dummies(rows) @ v.reshape(rows.size, -1)).reshape(len(rows), len(self.root), -1)
         links: Array = self.root[:, None] * sums if self.root.ndim == 1 else self.root.T @ sums
         return links
+
+    @cached_property
+    def _inverse(self) -> Array:
+        return self.root @ self.root.T
 
     def _cells(self, rows: Codes) -> Codes:
         """Each group has the levels to itself."""
@@ -140,10 +145,11 @@ def _renumbered(codes: Codes) -> Codes:
 
 def hat_of(design: Array, rows: Codes, effects: EffectsHat | None) -> Hat:
     """H_gg without N. `design` is groups by rows by coordinates."""
-    of_effects = effects and effects.at(rows)
+    of_effects, across = effects and effects.at(rows), design.swapaxes(1, 2)
+    is_wide = design.shape[1] < design.shape[2]
 
     def times(v: Array) -> Array:
-        product: Array = design @ (design.swapaxes(1, 2) @ v)
+        product: Array = (design @ across) @ v if is_wide else design @ (across @ v)
         if of_effects:
             product += of_effects(v)
         return product

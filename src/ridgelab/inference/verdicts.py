@@ -123,7 +123,8 @@ def _testable(model: Model, test: Test, subject: _Subject, contrasts: Array) -> 
     """As much of a hypothesis as the test can tell from time and the groups, or why there is none."""
     structure = model.structure
     if not contrasts.size:
-        return "aliased"
+        absorbed = model.effects is not None and set(subject.columns) <= model.effects.explaining().keys()
+        return "absorbed" if absorbed else "aliased"
     if reason := untestable(model, subject.variables):
         return reason
     part = orthogonal_part(contrasts, test.absorbed)
