@@ -18,6 +18,7 @@ from ridgelab.model.formula.definitions import (
     definitions_of,
     in_order,
     made_from,
+    makings,
     parse_definitions,
 )
 from ridgelab.model.formula.design import Feature
@@ -172,7 +173,7 @@ class _Job:
 
     @property
     def read(self) -> Wanted:
-        inputs = {name: kind for each in self.definitions.values() for name, kind in each.kinds.items()}
+        inputs = makings(self.definitions, self.definitions)
         return {
             name: kind for name, kind in {**inputs, **self.wanted}.items() if name not in self.definitions
         }

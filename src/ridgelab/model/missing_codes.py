@@ -23,6 +23,7 @@ from ridgelab.data.options import NO_CODES, missing_codes, missing_given
 from ridgelab.data.source import ColumnValues
 from ridgelab.findings.files import HiddenRows
 from ridgelab.model.cases import MAX_NAMED
+from ridgelab.model.formula.definitions import makings
 from ridgelab.model.formula.design import Design, Ranges
 from ridgelab.model.formula.tree import Call, Expression, Number, Sum, names_in, number_text, walk
 from ridgelab.numerics.dd import Array
@@ -205,7 +206,7 @@ class CodeSearch:
         In place of a defined variable, so are the columns that it is made from.
         """
         defined = design.definitions
-        made_from = {name: kind for each in defined.values() for name, kind in each.kinds.items()}
+        made_from = makings(defined, defined)
         read = {
             name: kind
             for name, kind in {**made_from, **design.wanted, **weights}.items()

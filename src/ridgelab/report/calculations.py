@@ -56,6 +56,8 @@ def _title_of(calculation: Expression) -> str:
             return _(_RECODED[function], variable=bare)
         case Sum((Name(), Name()), (1, -1)):
             return _("{first}–{second} difference", first=names[0], second=names[1])
+        case Call("*", (Name(), Name())):
+            return _("{first}–{second} product", first=names[0], second=names[1])
         case Call("sum"):
             return _("{items} total", items=_spanned(names))
         case Sum(arguments, signs) if min(signs) > 0 and all(isinstance(x, Name) for x in arguments):
@@ -73,13 +75,13 @@ def _title_of(calculation: Expression) -> str:
     return _("{items} composite", items=_spanned(names))
 
 
-def in_words(expression: Expression) -> str:
-    """A scale or a winsorized value as a paper says it. Anything else is its formula."""
+def in_words(expression: Expression) -> str | None:
+    """A scale or a winsorized value as a paper says it. None for anything else."""
     match expression:
         case Call("winsor", (inner, Number(share))):
             return _(
                 "{value}, winsorized at {share}% in each tail",
-                value=in_words(inner),
+                value=in_words(inner) or to_text(inner, backticks=False),
                 share=in_percent(share),
             )
         case Call("mean" | "sum" as function, (Number(fewest), *items)) if all(
@@ -97,4 +99,4 @@ def in_words(expression: Expression) -> str:
             if fewest < len(items):
                 text = _("{definition}; at least {count} answered", definition=text, count=int(fewest))
             return text
-    return to_text(expression, backticks=False)
+    return None

@@ -9,6 +9,7 @@ from ridgelab.common.i18n import N_, _, current_language
 from ridgelab.findings import ForReader
 from ridgelab.findings.forecast import ForecastAnchored, ForecastOfEquation
 from ridgelab.numerics.dd import Array
+from ridgelab.report.calculations import titles_of
 from ridgelab.report.charts import Axis, Layer, Line, Points, XYChart
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Cell, Document, Figure, Number, Table
@@ -324,7 +325,7 @@ def _spoken(result: Forecast, time: object) -> str:
 
 
 def _names(result: Forecast) -> Names:
-    return Names(result.fit.data.labels)
+    return Names({**result.fit.data.labels, **titles_of(result.fit.design.calculations)})
 
 
 def _split_names(result: Forecast) -> dict[str, tuple[str, str]]:
@@ -332,7 +333,7 @@ def _split_names(result: Forecast) -> dict[str, tuple[str, str]]:
     names, columns = _names(result), [result.response, *result.fit.design.inputs, *result.ranges]
     split = without_units({name: names(name) for name in columns})
     if result.response not in result.fit.design.inputs:  # The brackets of a calculation hold no unit.
-        split[result.response] = (result.response, "")
+        split[result.response] = (names.drawn(result.response), "")
     return split
 
 

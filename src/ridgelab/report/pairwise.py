@@ -2,6 +2,7 @@
 
 from ridgelab.common.i18n import _
 from ridgelab.fitting.diagnostics.pairwise import PairwiseCorrelations
+from ridgelab.model.formula.tree import to_text
 from ridgelab.report.correlations import correlations_table, descriptives_table
 from ridgelab.report.document import Block, Document
 from ridgelab.report.page import page, source_sentence
@@ -13,6 +14,7 @@ from ridgelab.report.wording import bullets
 def document(result: PairwiseCorrelations) -> Document:
     origin, formula = result.source.origin, result.design.formula
     options = {**weighting_options(result.weighting, result.source), "one_tailed": result.one_tailed}
+    options["define"] = {name: to_text(each.left) for name, each in result.design.definitions.items()}
     if is_file(origin):
         again = reproducing_on_data(origin, "correlations", formula, {**options, "pairwise": True})
     else:

@@ -20,7 +20,7 @@ from ridgelab.findings.prediction import LinesSkipped
 from ridgelab.fitting.prediction.predictor import Predictor
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.columns import Columns
-from ridgelab.model.formula.definitions import behind, definitions_of, made_from
+from ridgelab.model.formula.definitions import behind, definitions_of, made_from, makings
 from ridgelab.model.formula.tree import number_text
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.numerics.dd import Array
@@ -140,7 +140,7 @@ def code_search(
     present = Columns(source)
     lagged = {name: match for name in predictor.lagged for match in present.matches(name)[:1]}
     known, defined = predictor.known or {}, behind(wanted, definitions_of(source))
-    items = {name: kind for each in defined.values() for name, kind in each.kinds.items()}
+    items = makings(wanted, defined)
     read: Wanted = {**dict.fromkeys(lagged.values(), "number"), **items, **wanted}
     calculated = predictor.design.definitions if predictor.design else {}
     columns = {**{name: name for name in items}, **columns}

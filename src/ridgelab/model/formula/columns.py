@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -26,8 +26,9 @@ _PIECE = re.compile(r"[^\s\x00-\x2d\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f]+|\S")
 class Columns:
     """The columns of a source, indexed for looking up many names."""
 
-    def __init__(self, source: Source, further: Iterable[Column] = ()) -> None:
-        self.source = source
+    def __init__(self, source: Source, further: Sequence[Column] = ()) -> None:
+        """`further` are being defined. They can be used, but are not suggested for a slip."""
+        self.source, self._further = source, {folded(column.name) for column in further}
         self.exact = {column.name: column for column in (*source.columns, *further)}
 
     @cached_property
@@ -83,7 +84,7 @@ class Columns:
     def nearest(self, name: str) -> str | None:
         """The column that `name` is most likely a slip for, or the start of."""
         key = folded(name)[:100]
-        keys = list(self._loose)[:_MAX_COMPARED]
+        keys = [each for each in list(self._loose)[:_MAX_COMPARED] if each not in self._further]
         close = difflib.get_close_matches(key, keys, n=1) or [k for k in keys if key and k.startswith(key)]
         return self._loose[close[0]][0] if close else None
 

@@ -11,7 +11,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from ridgelab.common.errors import FormulaError, LimitError, Option, OptionError
 from ridgelab.common.i18n import N_
-from ridgelab.data.source import Column, Source
+from ridgelab.data.source import Column, Kind, Source
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.condition import condition_tree
 from ridgelab.model.formula.design import Design, Input
@@ -106,7 +106,7 @@ def parse_definitions(texts: Mapping[str, str], source: Source) -> Definitions:
 
 
 def _parsed(text: str, columns: Columns) -> Design:
-    left = calculation(_tree(text, columns), columns, across_rows=True)
+    left = _expression(text, columns)
     if not (used := [columns.exact[name] for name in names_in(left)]):
         template = N_("{expression} names no column, so it would be the same in every row.")
         raise FormulaError("constant_definition", template, expression=text)
@@ -115,14 +115,15 @@ def _parsed(text: str, columns: Columns) -> Design:
     )
 
 
-def _tree(text: str, columns: Columns) -> Expression:
+def _expression(text: str, columns: Columns) -> Expression:
     """A calculation, or else a condition in any of the spellings of `where`."""
     check_text(text)
     try:
-        return parse_expression(text, [(first, end) for first, end, _ in columns.spelled_out(text)[0]])
+        tree = parse_expression(text, [(first, end) for first, end, _ in columns.spelled_out(text)[0]])
+        return calculation(tree, columns, across_rows=True)
     except FormulaError as error:
         try:
-            return condition_tree(text, columns)
+            return calculation(condition_tree(text, columns), columns, across_rows=True)
         except FormulaError:
             raise error from None
 
@@ -151,6 +152,11 @@ def behind(names: Iterable[str], defined: Definitions) -> Definitions:
     """The definitions that these variables need."""
     needed = made_from(names, defined)
     return {name: each for name, each in defined.items() if name in needed}
+
+
+def makings(names: Iterable[str], defined: Definitions) -> dict[str, Kind]:
+    """All that these variables are made from, with the kind to read each as."""
+    return {name: kind for each in behind(names, defined).values() for name, kind in each.kinds.items()}
 
 
 def left_out_of_dot(defined: Definitions, response: Collection[str], weights: Collection[str]) -> set[str]:

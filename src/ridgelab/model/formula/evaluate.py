@@ -111,7 +111,7 @@ def _check_across_rows(call: Call, allowed: bool) -> None:
     elif call.function == "winsor":
         template = N_(
             "{expression} needs a column and the share to pull in at each end, below 0.5, as in "
-            "winsor(x, 0.01). Put center() or scale() outside it."
+            "winsor(x, 0.01) for 1%. Any center() or scale() goes outside it."
         )
     else:
         template = N_(

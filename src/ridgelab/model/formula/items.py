@@ -29,6 +29,11 @@ def with_items_listed(root: Expression, columns: Columns) -> Expression:
         if not (isinstance(node, Call) and node.function in ("mean", "sum")):
             return node
         fewest, *typed = node.arguments
+        if any(isinstance(each, Call) and each.function == "=" for each in typed):
+            template = N_(
+                "After their items, mean() and sum() take only the fewest that will do, as in min=4."
+            )
+            raise FormulaError("bad_items", template)
         items = [item for each in typed for item in _items(each, columns)]
         uses = Counter(
             columns.resolve(bare.name) for bare in map(unreversed, items) if isinstance(bare, Name)

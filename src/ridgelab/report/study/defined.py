@@ -29,15 +29,15 @@ def title(study: Study) -> str:
 
 def defined(study: Study, notation: Notation) -> list[Block]:
     result, blocks = reliability_of(study.model), list[Block]()
-    definitions = study.model.design.definitions
-    rows = [(name, definitions[name].left) for name in study.model.spec.define or ()]
+    definitions, typed = study.model.design.definitions, study.model.spec.define or {}
+    rows = [(name, definitions[name].left) for name in typed]
     scoring = {_SCORING.get(_plain_scale(expression)) for _name, expression in rows}
     if result and len(scoring) == 1 and (alike := scoring.pop()):  # The table of the items says the rest.
         return reliability.body(result, notation.variables, lead=_(alike))
     if rows:
         fields: list[Field[tuple[str, Expression]]] = [
             Field(_("Variable"), lambda row: notation.title(row[0])),
-            Field(_("Definition"), lambda row: in_words(row[1])),
+            Field(_("Definition"), lambda row: in_words(row[1]) or typed[row[0]]),
         ]
         listing = table(_("Definitions of the variables"), rows, fields, stubs=2)
         lead = _("{table} defines the variables that were calculated from the data.", table=cite(listing))

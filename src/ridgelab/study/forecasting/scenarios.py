@@ -1,7 +1,7 @@
 """From a scenario table to the value of each variable in each future period."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from ridgelab.common.errors import DataError, FitError, Option
 from ridgelab.common.i18n import N_
-from ridgelab.data import Kind
+from ridgelab.data import Block, Kind
 from ridgelab.data.moments import read_moments
 from ridgelab.data.source import ColumnValues
 from ridgelab.findings.files import Percentages
@@ -19,6 +19,7 @@ from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.prediction.last_row import Course
 from ridgelab.model import Model
 from ridgelab.model.formula import Design
+from ridgelab.model.formula.definitions import Definitions, behind, makings
 from ridgelab.model.formula.tree import Name
 from ridgelab.numerics.dd import Array
 from ridgelab.study.forecasting.figures import Refusal, Scale, growing, in_percent, level_of, rate_of
@@ -67,6 +68,15 @@ def drivers_of(design: Design) -> dict[str, Kind]:
     return {name: design.inputs[name].kind for name in (*names, *lagged) if name != fed_back}
 
 
+def _calculated(variables: Iterable[str], defined: Definitions, given: Collection[str]) -> Definitions:
+    """The definitions that lead from what is `given` to those `variables` that are not."""
+    possible: dict[str, Design] = {}
+    for name, each in defined.items():
+        if name not in given and all(used in given or used in possible for used in each.inputs):
+            possible[name] = each
+    return behind(variables, possible)
+
+
 class Scenarios:
     """A table, read for one fit. The columns of any terms that it has dropped are optional."""
 
@@ -84,9 +94,22 @@ class Scenarios:
         }
         # A series works out its own time, and any other fit is told it like a variable.
         self.clock = set(structure.wanted) if last_row else set()
-        told = [name for name in self.kinds if name not in self.clock]
+        defined = {name: each for name, each in whole.design.definitions.items() if not each.past}
+        kinds = makings(self.kinds, defined) | self.kinds
+        told = [name for name in kinds if name not in self.clock]
         self.sheet = sheet = with_variables_across(sheet, told, labels, structure)
-        self.headers = headers_of(told, labels, sheet.names)
+        offered = headers_of(told, labels, sheet.names)
+        self.calculated = _calculated(self.kinds, defined, offered.keys() | self.clock)
+        """The defined variables that the table gives by what they are made from."""
+        self.kinds, self.needed = (
+            {
+                name: kinds[name]
+                for name in (*each, *makings(each, self.calculated))
+                if name not in self.calculated
+            }
+            for each in (self.kinds, self.needed)
+        )
+        self.headers = {name: header for name, header in offered.items() if name in self.kinds}
         taken = [header.column for name, header in self.headers.items() if name not in structure.wanted]
         self.schedule = schedule_of(sheet, structure, taken)
         self.advancing = [name for name in self.kinds if name not in self.headers and self._advances(name)]
@@ -166,6 +189,9 @@ class Scenarios:
                 np.array(cells, dtype=object if self.kinds[variable] == "text" else float), lengths
             )
             columns[variable] = self._compounded(variable, values) if variable in self.growing else values
+        for variable, each in self.calculated.items():
+            if columns.keys() >= each.inputs.keys():
+                columns[variable] = each.outcome(Block(0, len(periods), columns))
         label = self.schedule.times.label
         assumptions = (
             Assumption(
