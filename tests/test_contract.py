@@ -44,6 +44,7 @@ def reloaded(fit):
 RESULTS = {
     "describe": lambda: rl.describe(DATA),
     "correlations": lambda: rl.correlations(model()),
+    "reliability": lambda: rl.reliability(DATA, {"x": f"mean(`=1+1`, 消费, `{MARKUP}`)"}),
     "pairwise": lambda: rl.pairwise_correlations(DATA, "y ~ ."),
     "ols": lambda: rl.ols(model()),
     "simple regression": lambda: rl.ols(rl.Model(DATA, "y ~ `=1+1`")),

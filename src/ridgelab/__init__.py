@@ -51,6 +51,7 @@ if TYPE_CHECKING:  # Editors and type checkers read these, and Python reads `_HO
     from ridgelab.study.forecasting.forecast import forecast as forecast
     from ridgelab.study.mediation import mediation as mediation
     from ridgelab.study.path_analysis import path_analysis as path_analysis
+    from ridgelab.study.reliability import reliability as reliability
     from ridgelab.study.side_by_side.models import models as models
     from ridgelab.study.study import analyze as analyze
 
@@ -68,6 +69,7 @@ _HOMES = {
     "path_analysis": "study.path_analysis",
     "models": "study.side_by_side.models",
     "nonlinear": "fitting.nonlinear.fit",
+    "reliability": "study.reliability",
     "pairwise_correlations": "fitting.diagnostics.pairwise",
     "k_rules": "fitting.selection.k_rules",
     "load": "fitting.saved.files",

@@ -11,6 +11,7 @@ COMMANDS = {
         ("analyze", "analyze", N_("The whole study, written up as a results section.")),
         ("run", "analyze", N_("The same study, from a file that holds its options.")),
         ("describe", "study", N_("The columns of a file, as they are read.")),
+        ("reliability", "study", N_("Cronbach's α of scales, with KMO and Bartlett's test.")),
         ("correlations", "study", N_("Means, standard deviations and Pearson's correlations.")),
         ("residuals", "analyze", N_("Influential rows, tests of the errors, and robust standard errors.")),
         ("collinearity", "study", N_("VIF, condition indices and variance proportions.")),

@@ -15,6 +15,7 @@ from ridgelab.data.source import Origin, Source
 from ridgelab.fitting.fit import Provenance
 from ridgelab.model import Model
 from ridgelab.model.cases import Weighting
+from ridgelab.model.formula.definitions import typed_definitions
 from ridgelab.model.formula.parser import quoted_spans
 from ridgelab.report.document import Block, Code, Paragraph
 from ridgelab.report.look import Look, current_look
@@ -168,8 +169,9 @@ def _words(function: str, arguments: Sequence[str], options: Options) -> list[_W
     words: list[_Word] = [("", text) for text in ("ridgelab", function.replace("_", "-"), *arguments)]
     for name, value in _given(options).items():
         flag = "--" + name.replace("_", "-")
-        for each in value if name == "also" and isinstance(value, list) else [value]:
-            words += _option(flag, _single_quoted(str(each)) if name in ("where", "also") else each)
+        value = typed_definitions(value) if name == "define" and isinstance(value, Mapping) else value
+        for each in value if name in ("also", "define") and isinstance(value, list) else [value]:
+            words += _option(flag, _single_quoted(str(each)) if name in ("where", "also", "define") else each)
     return words
 
 

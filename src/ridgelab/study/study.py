@@ -22,6 +22,7 @@ from ridgelab.study import rivals
 from ridgelab.study.effect_rows import effect_findings
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.parts import Parts
+from ridgelab.study.reliability import reliability_of, sums_for_reliability
 from ridgelab.study.row_sums import described_sum
 from ridgelab.study.several import Several
 from ridgelab.study.subgroups import subgroup_tables
@@ -43,6 +44,13 @@ class Section:
     """What it needs of the rows. `left` is the model of the terms that the fit has."""
 
 
+DEFINED = Section(
+    "defined",
+    tables=lambda study: {"reliability": reliability_of(study.model)},
+    shown=lambda study: [study.described, reliability_of(study.model)],
+    findings=lambda study: _findings_of(reliability_of(study.model)),
+    row_sums=lambda study, left: sums_for_reliability(study.model),
+)
 DATA = Section(
     "data",
     shown=lambda study: [study.described],
@@ -158,6 +166,7 @@ SUMMARY, METHODS, NOTES = Section("summary"), Section("methods"), Section("notes
 
 _BY_LEAST_SQUARES = (
     SUMMARY,
+    DEFINED,
     DATA,
     DIAGNOSIS,
     CHOICE,

@@ -12,6 +12,7 @@ from ridgelab.report.study import (
     appendix,
     choice,
     data,
+    defined,
     diagnosis,
     effects,
     estimates,
@@ -35,6 +36,7 @@ def _diagnosis_title(study: Study) -> str:
 
 
 WORDINGS: dict[str, tuple[Callable[[Study], str], Wording]] = {
+    "defined": (defined.title, defined.defined),
     "data": (lambda study: _("Model and data"), data.data),
     "diagnosis": (_diagnosis_title, diagnosis.diagnosis),
     "choice": (choice.choice_title, choice.choice),
