@@ -1,11 +1,14 @@
-"""The biased estimators as scikit-learn regressors. Each standardizes its input itself."""
+"""The biased estimators as scikit-learn regressors, and the logistic ones as classifiers.
+
+Each standardizes its input itself.
+"""
 
 from collections.abc import Sequence
 from inspect import signature
 from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ridgelab.common.errors import DataError
 from ridgelab.common.i18n import N_, _
@@ -14,10 +17,13 @@ from ridgelab.estimators.registry import estimator_class
 from ridgelab.fitting.fit import Fit
 from ridgelab.model import Model
 from ridgelab.model.formula.tree import quoted
+from ridgelab.model.problem.family import BINOMIAL
 from ridgelab.numerics.dd import Array
 
 try:
-    from sklearn.base import BaseEstimator, RegressorMixin
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+    from sklearn.utils import Tags
+    from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError(
@@ -30,6 +36,10 @@ __all__ = [
     "LassoRegressor",
     "LatentRootRegressor",
     "LiuRegressor",
+    "LogisticClassifier",
+    "LogisticElasticNetClassifier",
+    "LogisticLassoClassifier",
+    "LogisticRidgeClassifier",
     "PCRRegressor",
     "PLSRegressor",
     "RidgeRegressor",
@@ -40,7 +50,7 @@ __all__ = [
 _FLOATS = [np.float64, np.float32]
 
 
-class _Regressor(RegressorMixin, BaseEstimator):
+class _Linear(BaseEstimator):
     """After `fit`: `coef_` and `intercept_` in the original units, and the whole fit as `result_`."""
 
     _method: ClassVar[str]
@@ -48,27 +58,67 @@ class _Regressor(RegressorMixin, BaseEstimator):
     _tuned: ClassVar[str | None] = None
     """The attribute that `fit` gives the number that was used."""
 
+    def _fitted(self, x: Array, y: Array, sample_weight: ArrayLike | None, name: object, family: str) -> Fit:
+        counts = None if sample_weight is None else _counts(sample_weight, len(x))
+        model = _model(x, y, counts, list(getattr(self, "feature_names_in_", ())), name, family)
+        record = estimator_class(self._method)
+        options = {name: getattr(self, name) for name in signature(record).parameters if hasattr(self, name)}
+        self.result_: Fit = record(**options).fit(model)
+        if self._tuned:
+            setattr(self, self._tuned, self.result_.settings.tuned_value)
+        return self.result_
+
+    def _linear_predictor(self, X: ArrayLike) -> Array:
+        check_is_fitted(self, "result_")
+        return self.result_.plane.at(validate_data(self, X, dtype=_FLOATS, reset=False))
+
+
+class _Regressor(RegressorMixin, _Linear):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Whole-number weights are frequencies, so 2 is the row twice. Others are rescaled to average 1."""
         # The result reads its rows again when asked for residuals, so they must be its own.
         x, response = validate_data(
             self, X, y, dtype=_FLOATS, y_numeric=True, ensure_min_samples=2, copy=True
         )
-        counts = None if sample_weight is None else _counts(sample_weight, len(x))
-        names = list(getattr(self, "feature_names_in_", ()))
-        model = _model(x, response.copy(), counts, names, getattr(y, "name", None))
-        record = estimator_class(self._method)
-        options = {name: getattr(self, name) for name in signature(record).parameters if hasattr(self, name)}
-        self.result_: Fit = record(**options).fit(model)
-        if self._tuned:
-            setattr(self, self._tuned, self.result_.settings.tuned_value)
-        self.coef_ = self.result_.slopes.copy()
-        self.intercept_ = self.result_.intercept
+        fit = self._fitted(x, response.copy(), sample_weight, getattr(y, "name", None), "gaussian")
+        self.coef_, self.intercept_ = fit.slopes.copy(), fit.intercept
         return self
 
     def predict(self, X: ArrayLike) -> Array:
-        check_is_fitted(self, "result_")
-        return self.result_.values_at(validate_data(self, X, dtype=_FLOATS, reset=False))
+        return self._linear_predictor(X)
+
+
+class _Classifier(ClassifierMixin, _Linear):
+    """The event is the second of `classes_`. `coef_` and `intercept_` have scikit-learn's shapes."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Whole-number weights are frequencies, so 2 is the row twice. Others are rescaled to average 1."""
+        x, labels = validate_data(self, X, y, dtype=_FLOATS, ensure_min_samples=2, copy=True)
+        check_classification_targets(labels)
+        self.classes_, events = np.unique(labels, return_inverse=True)
+        if len(self.classes_) != 2:
+            template = N_("Only binary classification is supported. The response has {count} classes.")
+            raise DataError("not_binary", template, count=len(self.classes_))
+        fit = self._fitted(x, events.astype(float), sample_weight, getattr(y, "name", None), "binomial")
+        self.coef_, self.intercept_ = fit.slopes[None].copy(), np.array([fit.intercept])
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """The log odds of the event."""
+        return self._linear_predictor(X)
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        return BINOMIAL.mean(np.outer(self.decision_function(X), [-1, 1]))
+
+    def predict(self, X: ArrayLike) -> NDArray[np.generic]:
+        events = self.decision_function(X) > 0
+        labels: NDArray[np.generic] = self.classes_[events.astype(int)]
+        return labels
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
 
 
 def _counts(sample_weight: ArrayLike, rows: int) -> Array:
@@ -81,10 +131,12 @@ def _counts(sample_weight: ArrayLike, rows: int) -> Array:
     return counts / counts[counts > 0].mean() if (counts % 1).any() and counts.min() >= 0 else counts
 
 
-def _model(x: Array, y: Array, counts: Array | None, names: list[str], response: object) -> Model:
+def _model(
+    x: Array, y: Array, counts: Array | None, names: list[str], response: object, family: str
+) -> Model:
     """With the frame's own names, if it has them."""
     if not names or len(set(names)) < len(names):
-        return Model.from_arrays(x, y, frequencies=counts)
+        return Model.from_arrays(x, y, frequencies=counts, family=family)
     columns: dict[str, object] = dict(zip(names, x.T, strict=True))
     columns[left := _unused(response if isinstance(response, str) and response else "y", columns)] = y
     frequencies = None if counts is None else _unused("sample_weight", columns)
@@ -96,6 +148,7 @@ def _model(x: Array, y: Array, counts: Array | None, names: list[str], response:
         columns,
         f"{quoted(left)} ~ {terms}",
         frequencies=frequencies,
+        family=family,
         time="none",
         totals="keep",
         missing="none",
@@ -197,11 +250,47 @@ class PLSRegressor(_Regressor):
         self.seed = seed
 
 
+class LogisticClassifier(_Classifier):
+    """`ridgelab.logistic`: maximum likelihood, or Firth's fit where the classes are separated."""
+
+    _method = "logistic"
+
+
+class LogisticRidgeClassifier(_Classifier):
+    """`ridgelab.ridge` for a yes or a no. `k` is a number or a rule; `k_` is the number used.
+
+    `LogisticRegression(C=1 / (n * v * k))` after `StandardScaler` is the same fit, where v = ȳ(1 − ȳ).
+    """
+
+    _method, _tuned = "ridge", "k_"
+
+    def __init__(self, k: float | str = "loo", *, seed: int = 0) -> None:
+        self.k = k
+        self.seed = seed
+
+
+class LogisticLassoClassifier(_Classifier):
+    """`ridgelab.lasso` for a yes or a no, with `penalty` and `penalty_` as for `LassoRegressor`."""
+
+    _method, _tuned = "lasso", "penalty_"
+
+    def __init__(self, penalty: float | str = "cv") -> None:
+        self.penalty = penalty
+
+
+class LogisticElasticNetClassifier(_Classifier):
+    """`ridgelab.elastic_net` for a yes or a no, with `penalty` and `penalty_` as for `LassoRegressor`."""
+
+    _method, _tuned = "elastic-net", "penalty_"
+
+    def __init__(self, penalty: float | str = "cv", *, l1_ratio: float = 0.5) -> None:
+        self.penalty = penalty
+        self.l1_ratio = l1_ratio
+
+
 def expected_failed_checks(estimator: BaseEstimator) -> dict[str, str]:
     """For scikit-learn's `check_estimator`: the checks that `estimator` refuses, with the reason."""
-    if isinstance(
-        estimator, RidgeRegressor | PCRRegressor | LassoRegressor | ElasticNetRegressor | PLSRegressor
-    ):
+    if estimator._method in ("ridge", "pcr", "lasso", "elastic-net", "pls"):
         return {}
-    reason = "It fits more columns than rows, where there is no least-squares solution to shrink."
+    reason = "It fits more columns than rows, where there is no solution without a penalty."
     return {"check_sample_weight_equivalence_on_dense_data": reason}

@@ -15,7 +15,7 @@ from ridgelab.common.errors import FitError
 from ridgelab.estimators.ols import LeastSquares
 from ridgelab.estimators.ridge import Ridge
 from ridgelab.fitting.resampling.cross_validation import cross_validate
-from ridgelab.model.problem import working
+from ridgelab.model.problem import likelihood
 from ridgelab.model.problem.family import FAMILIES, Family, Goodness
 from ridgelab.report.document import Paragraph
 from ridgelab.report.estimators import Particulars
@@ -151,7 +151,7 @@ def test_a_step_that_overflows_is_halved():
 
 
 def test_a_fit_that_does_not_converge_is_refused(monkeypatch):
-    monkeypatch.setattr(working, "_MAX_STEPS", 2)
+    monkeypatch.setattr(likelihood, "MAX_STEPS", 2)
     with pytest.raises(FitError, match="did not converge"):
         rl.ols(model_of(*counts()))
 

@@ -10,13 +10,19 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, checked_name, checked_number, option, seed_option
 from ridgelab.estimators.error_curve import RULES, ErrorCurve, folds_for
 from ridgelab.estimators.estimator import Estimator, Solution, as_function, check_least_squares
+from ridgelab.estimators.ridge import LogisticEquivalents
 from ridgelab.findings import Finding
+from ridgelab.findings.choosing_k import PenaltyAtFloor
 from ridgelab.findings.estimators import NoStandardErrors
 from ridgelab.findings.phrases import Sentences, TermNames
 from ridgelab.fitting.fit import Fit, Settings, Tables
+from ridgelab.fitting.tuning import deviance
+from ridgelab.fitting.tuning.deviance import Loss, Tried
 from ridgelab.model import Model, check_model
 from ridgelab.model.problem import Fold, Problem
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.held_out import squared_errors
+from ridgelab.model.problem.penalized import PathFit, has_maximum
 from ridgelab.model.problem.samples import RowSample
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.descent import Root
@@ -94,6 +100,18 @@ class PathPoint:
 
 
 @dataclass(frozen=True)
+class DeviancePoint:
+    """The fit at one penalty, for a family other than the Gaussian."""
+
+    penalty: float
+    standardized: dict[str, float]
+    deviance: float
+    cv_deviance: float
+    """The mean deviance of prediction by which the rule chose, or NaN where there is none."""
+    cv_std_error: float
+
+
+@dataclass(frozen=True)
 class NetEquivalents:
     """The settings that give the same coefficients in other software."""
 
@@ -120,12 +138,20 @@ class NetSettings(Settings):
 
 @dataclass(frozen=True)
 class NetTables(Tables):
-    path: tuple[PathPoint, ...]
+    path: tuple[PathPoint | DeviancePoint, ...]
     """From the least penalty that keeps no term, downwards."""
-    equivalents: NetEquivalents
+    equivalents: NetEquivalents | LogisticEquivalents
 
 
-_Tried = tuple[Net, ErrorCurve]
+@dataclass(frozen=True, eq=False)
+class _FamilyTried:
+    point: PathFit
+    grid: Array
+    tried: dict[int, Tried]
+    """By position in `grid`."""
+
+
+_Tried = tuple[Net, ErrorCurve] | _FamilyTried
 """The path, and the errors of as many of its penalties as a rule has tried."""
 
 
@@ -149,6 +175,31 @@ class _Penalized(Estimator[NetSettings, NetTables, _Tried]):
         with quiet_blas(model.spectrum.rank if model.wide else 0):
             return super().fit(model)
 
+    def solution(self, problem: Problem) -> Solution[NetSettings, _Tried]:
+        if problem.family == GAUSSIAN:
+            return self.solve(problem)
+        path, seed = deviance.path_of(problem, self._l1_ratio()), checked_integer("seed", self.seed, 0)
+        grid, tried = deviance.net_grid(path), {}
+        if isinstance(self.penalty, str):
+            rule = checked_name("penalty", self.penalty, RULES)
+            if rule == "gcv":
+                deviance.check_maximum(problem, rule)
+            by = rule if rule == "gcv" else deviance.held_out_rule(problem)
+            first = deviance.worth_trying(problem, len(grid), folds=by == "kfold")
+            criterion = deviance.CRITERIA[by](path, seed)
+            chosen, tried = deviance.searched(path, criterion, grid, first, within_error=rule == "1se")
+            settings = NetSettings(rule, float(grid[chosen]), path.l1_ratio, seed if by == "kfold" else None)
+        else:
+            penalty = checked_number("penalty", self.penalty, 0, MAX_PENALTY)
+            settings = NetSettings(None, penalty, path.l1_ratio, None)
+        point = deviance.exact_point(path, settings.penalty)
+        if path.l1_ratio and point.penalty:
+            estimate = Estimate.of(point.spectrum, point.coefficients[1:])
+        else:
+            estimate = Estimate.ridge(point.spectrum, point.penalty)
+        found = _FamilyTried(point, grid, tried)
+        return Solution(self, problem, estimate, settings, not estimate.removed.any(), found=found)
+
     def solve(self, problem: Problem) -> Solution[NetSettings, _Tried]:
         net, seed = Net(problem.spectrum, self._l1_ratio()), checked_integer("seed", self.seed, 0)
         if isinstance(self.penalty, str):
@@ -169,7 +220,12 @@ class _Penalized(Estimator[NetSettings, NetTables, _Tried]):
         if len(zeros) and estimate.given is not None:
             named = [problem.names[index] for index in zeros[:_MAX_NAMED]]
             yield TermsSetToZero(terms=named, count=len(zeros), total=int(estimate.in_fit.sum()))
-        if settings.rule and settings.penalty == _tried(solution)[0].grid[-1]:
+        if isinstance(found := solution.found, _FamilyTried):
+            if settings.rule and settings.penalty == found.grid[-1]:
+                yield (
+                    LeastPenaltyChosen(near_least_squares=False) if has_maximum(problem) else PenaltyAtFloor()
+                )
+        elif settings.rule and settings.penalty == _tried(solution)[0].grid[-1]:
             yield LeastPenaltyChosen(near_least_squares=problem.has_least_squares)
         if settings.is_lasso and problem.spectrum.relations and estimate.standardized.any():
             yield LassoNotUnique()
@@ -177,6 +233,8 @@ class _Penalized(Estimator[NetSettings, NetTables, _Tried]):
             yield NoStandardErrors()
 
     def tables(self, solution: Solution[NetSettings, _Tried]) -> NetTables:
+        if isinstance(solution.found, _FamilyTried):
+            return _family_tables(solution.found)
         (net, curve), names = _tried(solution), solution.problem.names
         kept = (
             {names[index]: float(column[index]) for index in np.flatnonzero(column)} for column in net.path.T
@@ -191,7 +249,10 @@ class _Penalized(Estimator[NetSettings, NetTables, _Tried]):
         self, solution: Solution[NetSettings, _Tried], notes: Sequence[Finding]
     ) -> Fit[NetSettings, NetTables]:
         """With an l₂ penalty, a term that is kept uses less than a whole degree of freedom."""
-        fit, net = super().finish(solution, notes), _tried(solution)[0]
+        fit = super().finish(solution, notes)
+        if not hasattr(fit.summary, "effective_df"):
+            return fit
+        net = Net(solution.estimate.spectrum, fit.settings.l1_ratio)
         df = net.effective_df(solution.estimate.standardized[:, None], np.array([fit.settings.penalty]))
         return replace(fit, summary=replace(fit.summary, effective_df=float(df[0])))
 
@@ -203,6 +264,9 @@ class Lasso(_Penalized):
     `penalty` is a number, or a rule that chooses among the 100 penalties of `path`: "cv" takes the least
     cross-validated error, and "1se" the largest penalty within one standard error of that; `seed` deals the
     folds. "gcv" does not read the rows again. `equivalents` gives the penalty for scikit-learn and glmnet.
+
+    For a yes or a no, deviance/(n·ȳ(1 − ȳ)) takes the place of RSS/SST, and β is in log odds for an SD.
+    Cross-validation is then by approximate leave-one-out deviance, or holds out whole groups.
     """
 
     name = "lasso"
@@ -230,9 +294,23 @@ lasso = as_function(Lasso)
 elastic_net = as_function(ElasticNet)
 
 
-def _tried(solution: Solution[NetSettings, _Tried]) -> _Tried:
-    assert solution.found is not None
+def _tried(solution: Solution[NetSettings, _Tried]) -> tuple[Net, ErrorCurve]:
+    assert isinstance(solution.found, tuple)
     return solution.found
+
+
+def _family_tables(found: _FamilyTried) -> NetTables:
+    path = found.point.path
+    wanted, names = deviance.worth_trying(path.problem, len(found.grid)), path.problem.names
+
+    def point(at: int) -> DeviancePoint:
+        penalty = float(found.grid[at])
+        fit = found.tried.get(at) or Tried.of(path.at(penalty), Loss(np.nan))
+        kept = {names[index]: float(fit.standardized[index]) for index in np.flatnonzero(fit.standardized)}
+        return DeviancePoint(penalty, kept, fit.deviance, *map(float, fit.loss))
+
+    points = tuple(map(point, sorted({*wanted, *found.tried})))
+    return NetTables(points, LogisticEquivalents.of(path, found.point.penalty))
 
 
 def _at(problem: Problem, net: Net, penalty: float) -> Estimate:

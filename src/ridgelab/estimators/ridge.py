@@ -1,6 +1,6 @@
 """Ridge regression at one k."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,12 +11,27 @@ from ridgelab.common.options import checked_integer, option, seed_option
 from ridgelab.estimators.estimator import Estimator, Solution, as_function
 from ridgelab.findings import Finding
 from ridgelab.fitting.fit import Settings, Tables
-from ridgelab.fitting.tuning import trace_rule
-from ridgelab.fitting.tuning.choice import chosen_k, default_rule, k_findings
-from ridgelab.fitting.tuning.expectations import Bounds, Signs, check_expectations, expectations_of
+from ridgelab.fitting.tuning.choice import (
+    cap_of,
+    chosen_k,
+    default_rule,
+    family_k,
+    family_k_findings,
+    k_findings,
+)
+from ridgelab.fitting.tuning.deviance import exact_point, path_of
+from ridgelab.fitting.tuning.expectations import (
+    Bounds,
+    Expectations,
+    Signs,
+    check_expectations,
+    expectations_of,
+)
 from ridgelab.fitting.tuning.rules import Rule, rule_or_number
 from ridgelab.model import Model, check_shrinkable
 from ridgelab.model.problem import Problem
+from ridgelab.model.problem.family import GAUSSIAN
+from ridgelab.model.problem.penalized import PathFit, PenaltyPath
 from ridgelab.numerics.estimate import Estimate
 
 
@@ -30,6 +45,22 @@ class Equivalents:
     """For `MASS::lm.ridge`, which takes no weights."""
     glmnet_lambda: float
     """For `glmnet(alpha = 0)`, which also rescales the response."""
+
+
+@dataclass(frozen=True)
+class LogisticEquivalents:
+    """The settings that give the same penalized logistic fit in other software."""
+
+    sklearn_c: float
+    """For `LogisticRegression` after `StandardScaler`, both given any weights as `sample_weight`."""
+    sklearn_l1_ratio: float
+    glmnet_lambda: float
+    glmnet_alpha: float
+
+    @staticmethod
+    def of(path: PenaltyPath, penalty: float) -> "LogisticEquivalents":
+        inverse = 1 / (path.nv * penalty) if penalty else np.inf
+        return LogisticEquivalents(inverse, path.l1_ratio, path.v * penalty, path.l1_ratio)
 
 
 @dataclass(frozen=True)
@@ -51,17 +82,20 @@ class RidgeSettings(Settings):
 @dataclass(frozen=True)
 class RidgeTables(Tables):
     cap: float
-    """The data reject any larger k at the 5% level. Infinite if they reject none, NaN if wide."""
-    equivalents: Equivalents
+    """The data reject any larger k at the 5% level. Infinite if none, NaN if wide or separated."""
+    equivalents: Equivalents | LogisticEquivalents
 
 
 @dataclass(frozen=True)
-class Ridge(Estimator[RidgeSettings, RidgeTables]):
+class Ridge(Estimator[RidgeSettings, RidgeTables, PathFit]):
     """Ridge regression: the standardized coefficients are (R + kI)⁻¹r, and the intercept is not shrunk.
 
     `k` is on the correlation scale, as in SPSS and SAS: a number, or the name of a rule. scikit-learn's
     alpha and MASS's lambda are n·k; `equivalents` gives them. The default is `gcv`, or `trace` with
     `signs` such as {"x2": "+"} or `bounds` such as {"x2": (0, 0.5)}. `seed` deals the folds of `kfold`.
+
+    For a yes or a no it minimizes deviance + n·v·k·‖β‖², where v = ȳ(1 − ȳ) and β is in log odds for an SD.
+    The default is then `loo`, or for grouped rows `kfold`, which holds out whole groups.
     """
 
     name = "ridge"
@@ -96,24 +130,45 @@ class Ridge(Estimator[RidgeSettings, RidgeTables]):
         if self.k is not None:
             rule_or_number(self.k)
 
-    def solve(self, problem: Problem) -> Solution[RidgeSettings]:
+    def solution(self, problem: Problem) -> Solution[RidgeSettings, PathFit]:
+        return self.solve(problem) if problem.family == GAUSSIAN else self.on_path(path_of(problem))
+
+    def solve(self, problem: Problem) -> Solution[RidgeSettings, PathFit]:
+        settings = self._tuned(problem, partial(chosen_k, problem))
+        return Solution(self, problem, Estimate.ridge(problem.spectrum, settings.k), settings)
+
+    def on_path(self, path: PenaltyPath) -> Solution[RidgeSettings, PathFit]:
+        """`solve` for another family."""
+        settings = self._tuned(path.problem, partial(family_k, path))
+        point = exact_point(path, settings.k)
+        return Solution(
+            self, path.problem, Estimate.ridge(point.spectrum, point.penalty), settings, found=point
+        )
+
+    def _tuned(self, problem: Problem, choose: Callable[[Rule, Expectations, int], float]) -> RidgeSettings:
         expectations = expectations_of(problem, self.signs, self.bounds)
-        asked = default_rule(problem.spectrum, reading=bool(expectations)) if self.k is None else self.k
-        wanted = rule_or_number(asked)
-        rule = wanted.name if isinstance(wanted, Rule) else None
-        choose = partial(chosen_k, problem, wanted, expectations, int(self.seed))
-        k = problem.remembered((rule, expectations, self.seed), choose) if rule else choose()
+        wanted = rule_or_number(
+            default_rule(problem, reading=bool(expectations)) if self.k is None else self.k
+        )
+        if isinstance(wanted, Rule):
+            rule, chosen = wanted.name, partial(choose, wanted, expectations, int(self.seed))
+            k = problem.remembered((rule, expectations, self.seed), chosen)
+        else:
+            rule, k = None, wanted
         seed = (int(self.seed) or None) if rule == "kfold" else None
         signs, bounds = dict[str, object](self.signs or {}), dict[str, object](self.bounds or {})
-        settings = RidgeSettings(k, rule, signs or None, bounds or None, seed)
-        return Solution(self, problem, Estimate.ridge(problem.spectrum, k), settings)
+        return RidgeSettings(k, rule, signs or None, bounds or None, seed)
 
-    def findings(self, solution: Solution[RidgeSettings]) -> Iterator[Finding]:
+    def findings(self, solution: Solution[RidgeSettings, PathFit]) -> Iterator[Finding]:
         problem, settings = solution.problem, solution.settings
         expectations = expectations_of(problem, self.signs, self.bounds)
+        if solution.found:
+            return family_k_findings(solution.found, settings.rule, expectations)
         return k_findings(problem.spectrum, settings.k, settings.rule, expectations)
 
-    def tables(self, solution: Solution[RidgeSettings]) -> RidgeTables:
+    def tables(self, solution: Solution[RidgeSettings, PathFit]) -> RidgeTables:
+        if point := solution.found:
+            return RidgeTables(cap_of(solution.problem), LogisticEquivalents.of(point.path, point.penalty))
         model, spectrum = solution.model, solution.problem.spectrum
         scaling, k = spectrum.scaling, solution.settings.k
         same = Equivalents(
@@ -121,7 +176,7 @@ class Ridge(Estimator[RidgeSettings, RidgeTables]):
             mass_lambda=np.nan if model.weighting.weights else k * scaling.total_weight,
             glmnet_lambda=k * scaling.response_length / np.sqrt(scaling.total_weight),
         )
-        return RidgeTables(model.remembered("cap", lambda: trace_rule.cap(spectrum)), same)
+        return RidgeTables(cap_of(model), same)
 
 
 ridge = as_function(Ridge)

@@ -13,12 +13,17 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_k, checked_number
 from ridgelab.estimators.ridge import Ridge
 from ridgelab.findings import Finding
+from ridgelab.fitting.tuning import trace_rule
+from ridgelab.fitting.tuning.deviance import exact_point, least_penalty, left_out, path_of, weakest_spectrum
 from ridgelab.fitting.tuning.press import press
 from ridgelab.fitting.tuning.readings import read_trace
 from ridgelab.model import Model, ModelResult, check_model, check_shrinkable
+from ridgelab.model.problem.family import GAUSSIAN
+from ridgelab.model.problem.penalized import PenaltyPath
 from ridgelab.numerics import criteria
 from ridgelab.numerics.criteria import RidgeRisk
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.spectrum import Spectrum
 
 MAX_POINTS = 10_001
@@ -69,6 +74,8 @@ class Trace(ModelResult):
     gcv: Array
     automatic: bool
     """Whether the grid is the default one, which is spaced by ratios."""
+    deviance: Array | None = None
+    """For a family other than the Gaussian, whose `r_squared` and `gcv` are NaN."""
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -79,7 +86,7 @@ class Trace(ModelResult):
     def smooth(self) -> "Trace":
         """The trace over the same range at enough points to draw as curves."""
         low, high = self.k.min(), self.k.max()
-        start = min(max(low, _first_movement(self.model.spectrum) / 10), high)
+        start = min(max(low, _first_movement(weakest_spectrum(self.model)) / 10), high)
         by_ratio = np.geomspace(start, high, 120) if start > 0 else np.empty(0)
         return trace_at(self.model, np.unique([*np.linspace(low, high, 40), *by_ratio]), self.automatic)
 
@@ -99,10 +106,15 @@ class Trace(ModelResult):
         return self.model.rmse(press(self.model, self.k))
 
     @cached_property
+    def loo_deviance(self) -> Array:
+        """The mean deviance by approximate leave-one-out at each k. Reads the rows again."""
+        return np.array([left_out(point).mean for point in map(path_of(self.model).at, self.k.tolist())])
+
+    @cached_property
     def risk(self) -> RiskCurves | None:
         """The exact curves, were the least-squares coefficients and error variance the true ones."""
         spectrum = self.model.spectrum
-        if not (self.model.has_least_squares and spectrum.residual_share):
+        if not (self.model.has_least_squares and spectrum.residual_share and self.deviance is None):
             return None
         risk = RidgeRisk(spectrum.values, spectrum.coordinates, spectrum.variance)
         k = np.linspace(0, _RISK_REACH * (best := risk.best_k()), _RISK_POINTS)
@@ -113,17 +125,14 @@ class Trace(ModelResult):
         if figures:
             yield self.smooth.standardized  # Not the trace itself, which would be smoothed in its turn.
         if "error" in figures:
-            yield self.loo_rmse
+            yield self.loo_rmse if self.deviance is None else self.loo_deviance
 
     def content(self) -> dict[str, object]:
         names = self.model.names
+        own = ("r_squared", "gcv", "loo_rmse") if self.deviance is None else ("deviance", "loo_deviance")
         path = [
             {
-                "k": self.k[row],
-                "r_squared": self.r_squared[row],
-                "effective_df": self.effective_df[row],
-                "gcv": self.gcv[row],
-                "loo_rmse": self.loo_rmse[row],
+                **{key: getattr(self, key)[row] for key in ("k", own[0], "effective_df", *own[1:])},
                 "standardized": dict(zip(names, self.standardized[row].tolist(), strict=True)),
                 "vif": dict(zip(names, self.vif[row].tolist(), strict=True)),
             }
@@ -143,6 +152,7 @@ def trace(
     """Ridge at each of `k`, or from `start` (0) to `stop` (1) by `step` (.05) with the end included.
 
     With none of these, the grid runs from 0 by round ratios through the range where the curves move.
+    For a yes or a no, a standardized coefficient is the change in the log odds for an SD of its term.
     """
     check_model(model)
     grid = checked_grid(k, start, stop, step)
@@ -150,7 +160,7 @@ def trace(
         raise _too_many_points(len(grid), MAX_CELLS // len(model.names))
     check_shrinkable(model)
     automatic = not len(grid)
-    return trace_at(model, _default_grid(model.spectrum) if automatic else grid, automatic)
+    return trace_at(model, _default_grid(weakest_spectrum(model)) if automatic else grid, automatic)
 
 
 def checked_grid(
@@ -168,6 +178,8 @@ def checked_grid(
 
 
 def trace_at(model: Model, k: Array, automatic: bool = False) -> Trace:
+    if model.family != GAUSSIAN:
+        return _family_trace(path_of(model), k, automatic)
     spectrum = model.spectrum
     filters = spectrum.values / (spectrum.values + k[:, None])
     absent = np.where(spectrum.scaling.in_fit, 0.0, np.nan)
@@ -181,6 +193,24 @@ def trace_at(model: Model, k: Array, automatic: bool = False) -> Trace:
         gcv=criteria.gcv(spectrum, k),
         automatic=automatic,
     )
+
+
+def _family_trace(path: PenaltyPath, k: Array, automatic: bool) -> Trace:
+    """Each k has a fit of its own. Where the likelihood has no maximum, there is none at 0."""
+    model, floor = path.problem, least_penalty(path)
+    assert isinstance(model, Model)
+    if floor and k.any():
+        k = k[k >= min(floor, k.max())] if automatic else k[k > 0]
+
+    def figures(k: float) -> tuple[Array, Array, float, float]:
+        point = path.at(k) if k else exact_point(path, k)
+        estimate = Estimate.ridge(point.spectrum, k)
+        vif = trace_rule.inflations(point.spectrum, np.array([k]))[:, 0]
+        return *map(estimate.per_term, (point.coefficients[1:], vif)), estimate.effective_df, point.deviance
+
+    standardized, vif, df, deviance = map(np.array, zip(*map(figures, k.tolist()), strict=True))
+    absent = np.full(len(k), np.nan)
+    return Trace(model, k, absent, standardized, vif, df, absent, automatic, deviance)
 
 
 def _first_movement(spectrum: Spectrum) -> float:
@@ -248,7 +278,7 @@ class TraceSpan:
 
 def trace_span(model: Model) -> TraceSpan:
     """It ends where the default trace does, or further if GCV's k or the cap would be cut off."""
-    spectrum, by_gcv = model.spectrum, Ridge("gcv").fit(model)
+    spectrum, by_gcv = weakest_spectrum(model), Ridge().fit(model)
     bend, strongest, cap = _first_movement(spectrum), float(spectrum.values[0]), by_gcv.tables.cap
     if model.has_least_squares:
         furthest = max(k for k in (by_gcv.settings.k, cap) if np.isfinite(k))

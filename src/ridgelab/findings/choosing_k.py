@@ -11,6 +11,13 @@ _REFUSALS = {
     "rule_needs_least_squares": N_(
         "These rules need least squares, for which there are too few rows: {rules}."
     ),
+    "rule_needs_maximum": N_(
+        "These rules need the fit by maximum likelihood, and there is none, because the data are separated "
+        "or the rows are too few: {rules}."
+    ),
+    "rule_needs_gaussian": N_(
+        "These rules estimate an error variance, which a yes or a no does not have: {rules}."
+    ),
     "rule_needs_error": N_("These rules need some error, but least squares fits exactly: {rules}."),
     "rule_needs_three_terms": N_("These rules need at least 3 independent terms: {rules}."),
     "rule_needs_distinct_eigenvalues": N_(
@@ -56,6 +63,20 @@ class KRejected(ForReader):
     template = N_(
         "The value k = {k} shrinks more than the data allow: above k = {cap}, the fit lies outside the 95% "
         "confidence region of least squares."
+    )
+
+
+class KRejectedByLikelihood(KRejected):
+    template = N_(
+        "The value k = {k} shrinks more than the data allow: above k = {cap}, the fit lies outside the 95% "
+        "confidence region of maximum likelihood."
+    )
+
+
+class PenaltyAtFloor(ForReader):
+    template = N_(
+        "The terms can separate the two outcomes, and the weakest penalty that was tried predicts best. So "
+        "the sizes of the coefficients rest on that penalty more than on the data."
     )
 
 

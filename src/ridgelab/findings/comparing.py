@@ -17,6 +17,13 @@ class EstimatorsLeftOut(Finding):
         yield Phrase(self.template, methods=list(map(MethodName, self.methods, self.k)))
 
 
+class EstimatorsNeedMaximum(EstimatorsLeftOut):
+    template = N_(
+        "These need the fit by maximum likelihood, and are left out, because the data are separated or the "
+        "rows are too few: {methods}."
+    )
+
+
 class NotCrossValidated(Finding):
     count: int
     template = N_(
@@ -39,6 +46,15 @@ class LeastCvError(_Best):
     template = N_(
         "By {scheme}, the lowest error of prediction, {rmse}, is that of {method}. Small differences may be "
         "chance."
+    )
+
+
+class LeastCvDeviance(_Best):
+    deviance: Annotated[float, Digits(4)]
+    scheme: Annotated[str, "scheme"]
+    template = N_(
+        "By {scheme}, the lowest mean deviance of prediction, {deviance}, is that of {method}. Small "
+        "differences may be chance."
     )
 
 
@@ -103,6 +119,15 @@ class ResamplesSkipped(Finding):
     total: int
     template = N_(
         "Resamples left out because nothing varied in them or the rule did not apply: {count} of {total}."
+    )
+
+
+class ResamplesSeparated(Finding):
+    count: int
+    total: int
+    template = N_(
+        "The terms separate the two outcomes in {count} of the {total} resamples. Those are kept, with "
+        "Firth's fit in place of maximum likelihood."
     )
 
 

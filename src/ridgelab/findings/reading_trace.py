@@ -72,6 +72,16 @@ class CurveChangesSign(Curve):
     template = N_("The coefficient changes sign for {terms}, so the least-squares sign may be wrong.")
 
 
+class CurveGrowsFromMaximum(CurveGrows):
+    template = N_(
+        "The coefficient grows for {terms}, which suggests an association that maximum likelihood hides."
+    )
+
+
+class CurveLeavesSignOfMaximum(CurveChangesSign):
+    template = N_("The coefficient changes sign for {terms}, so the sign by maximum likelihood may be wrong.")
+
+
 class CurveSettles(Curve):
     template = N_("The coefficient moves but keeps its sign for {terms}.")
 

@@ -47,6 +47,11 @@ class ActiveSet(ABC):
     def refresh(self) -> None:
         """Give up speed for the last digits."""
 
+    def start_from(self, coefficients: Array) -> None:
+        """Fill an empty set with the terms of a solution to a nearby problem."""
+        kept = np.flatnonzero(coefficients)
+        self.indices, self.signs, self.point = kept, np.sign(coefficients[kept]), coefficients[kept]
+
     def step_towards(self, solution: Array, wrong: Mask) -> None:
         """Move until the first of the coefficients with a wrong sign reaches 0, and drop it."""
         start = np.abs(self.point[wrong])
@@ -75,6 +80,10 @@ class LassoSet(ActiveSet):
         super().__init__(columns, target, noise)
         most = min(columns.shape)
         self._q, self._t = np.zeros((most, len(target))), np.zeros((most, most))
+
+    def start_from(self, coefficients: Array) -> None:
+        super().start_from(coefficients)
+        self.refresh()
 
     def _factors(self) -> tuple[Array, Array]:
         """Q′ and T′."""

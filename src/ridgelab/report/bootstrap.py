@@ -7,6 +7,7 @@ import numpy as np
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.resampling.bootstrap import Bootstrap, Resampled, TermSpread
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.report.charts import Axis, Bars, DotPlot, Dots, Layer, Mark, XYChart
 from ridgelab.report.document import Block, Document, Figure, Table
 from ridgelab.report.fit import particulars
@@ -70,7 +71,10 @@ def _term_table(result: Bootstrap) -> Table:
         Field(_("Upper"), lambda row: number(row.own.high), central),
         Field(_("Same sign"), lambda row: percent(row.own.same_sign_rate)),
         Field(_("Dropped"), lambda row: percent(dropped.get(row.term))),
-        Field(_("SD of least squares"), lambda row: number(row.ols.std_dev)),
+        Field(
+            _("SD of least squares") if result.model.family == GAUSSIAN else _("SD with no penalty"),
+            lambda row: number(row.ols.std_dev),
+        ),
         Field(_("Resamples"), lambda row: count(row.own.resamples) if uneven else None),
     ]
     rows = largest_first(
@@ -101,7 +105,13 @@ def _spread_chart(result: Bootstrap) -> DotPlot:
     shown = [slopes[index] for index in largest([row.own.estimate * row.to_standardized for row in slopes])]
     series = [_dots(method_name(result.fit.estimator), shown, lambda row: row.own)]
     if any(row.ols.resamples for row in shown):
-        series.append(_dots(_("Least squares"), shown, lambda row: row.ols))
+        series.append(
+            _dots(
+                _("Least squares") if result.model.family == GAUSSIAN else _("No penalty"),
+                shown,
+                lambda row: row.ols,
+            )
+        )
     return DotPlot([names.drawn(row.term) for row in shown], Axis("Beta"), series, 0.0, _central(result))
 
 

@@ -16,6 +16,7 @@ from ridgelab.fitting.diagnostics.collinearity import (
     TermTest,
 )
 from ridgelab.inference.inflation import SEVERE_VIF, GroupInflation
+from ridgelab.model.problem.family import BINOMIAL
 from ridgelab.report.charts import HeatMap
 from ridgelab.report.correlations import PAIRS_SHOWN
 from ridgelab.report.document import Block, Document, Figure, Table
@@ -51,8 +52,13 @@ def body(result: Collinearity) -> list[Block]:
 def diagnosis(result: Collinearity, *, with_vif: bool = True) -> list[Block]:
     """The findings in words, the VIFs unless another table has them, and Belsley's table and figure."""
     names = Names(result.model.labels)
+    weighted = _("Collinearity is measured with each row at its weight in the logistic fit.")
     return [
-        *paragraph(None if with_vif else _vif_note(), *worded(own_findings(result), names)),
+        *paragraph(
+            weighted if result.model.family == BINOMIAL else None,
+            None if with_vif else _vif_note(),
+            *worded(own_findings(result), names),
+        ),
         *([_inflation_table(result, names)] if with_vif else []),
         *([_group_table(result, names)] if result.groups else []),
         _dimension_table(result, names),

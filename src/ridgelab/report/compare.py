@@ -8,9 +8,11 @@ import numpy as np
 from ridgelab.common.i18n import N_, _
 from ridgelab.fitting.resampling.compare import Comparison, Entry, Validation
 from ridgelab.model.formula import INTERCEPT
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.report.charts import Axis, DotPlot, Dots, Panels
 from ridgelab.report.document import Block, Column, Document, Figure, Table
 from ridgelab.report.estimators import MIXES_ROWS
+from ridgelab.report.estimators.penalized import HELD_OUT_DEVIANCE, LOG_ODDS
 from ridgelab.report.fit import particulars
 from ridgelab.report.layout import MAX_TABLE_TERMS, Field, largest, largest_first, order_note, table
 from ridgelab.report.method_names import method_name
@@ -77,21 +79,39 @@ def anchoring_sentence(validation: Validation) -> str | None:
 
 def _fit_table(result: Comparison) -> Table:
     ordinary = result.validation.scheme in ("leave_one_out", "folds")
+    vif: Field[Entry] = Field(_("Largest VIF"), lambda row: number(row.largest_vif))
+    scores: list[Field[Entry]]
+    if result.model.family == GAUSSIAN:
+        scores = [
+            Field("R²", lambda row: r_squared(row.fit.summary.r_squared)),
+            vif,
+            Field(_("Cross-validated RMSE"), lambda row: None if ordinary else number(row.cv_rmse)),
+            Field(_("RMSE of prediction"), lambda row: number(row.rmse)),
+        ]
+        notes = [
+            _("RMSE is the root mean squared error in predicting rows that were held out. Lower is better."),
+            None if ordinary else _(MIXES_ROWS),
+        ]
+    else:
+        scores = [
+            vif,
+            Field(_(HELD_OUT_DEVIANCE), lambda row: number(row.deviance)),
+            Field(_("Held-out AUC"), lambda row: r_squared(row.auc, 3)),
+        ]
+        meaning = _(
+            "The deviance is −2 times the mean log probability given to the outcomes that were held out. "
+            "Lower is better, and a model with no terms has {null}.",
+            null=number(result.estimators[0].mean_rmse ** 2),
+        )
+        notes = [meaning, _(LOG_ODDS)]
     fields: list[Field[Entry]] = [
         Field(_("Estimator"), _name),
         Field(_("Tuning"), lambda row: particulars(row.fit).tuning),
-        Field("R²", lambda row: r_squared(row.fit.summary.r_squared)),
-        Field(_("Largest VIF"), lambda row: number(row.largest_vif)),
-        Field(_("Cross-validated RMSE"), lambda row: None if ordinary else number(row.cv_rmse)),
-        Field(_("RMSE of prediction"), lambda row: number(row.rmse)),
+        *scores,
         Field(_("Rank"), lambda row: count(result.rank(row))),
     ]
-    notes = [
-        _("RMSE is the root mean squared error in predicting rows that were held out. Lower is better."),
-        None if ordinary else _(MIXES_ROWS),
-        _("A VIF takes the shrinkage as fixed. An estimator that is not linear in the response has none."),
-    ]
-    return table(_("Fit and prediction"), result.estimators, fields, notes)
+    fixed = _("A VIF takes the shrinkage as fixed. An estimator that is not linear in the response has none.")
+    return table(_("Fit and prediction"), result.estimators, fields, [*notes, fixed])
 
 
 def _coefficient_table(result: Comparison, caption: str, *, standardized: bool) -> Table:
@@ -127,5 +147,7 @@ def _coefficient_chart(result: Comparison) -> Panels:
 
 
 def _error_chart(result: Comparison) -> DotPlot:
-    errors = Dots("", [entry.rmse for entry in result.estimators])
-    return DotPlot([_name(entry) for entry in result.estimators], Axis(_("RMSE of prediction")), [errors])
+    gaussian = result.model.family == GAUSSIAN
+    errors = Dots("", [entry.rmse if gaussian else entry.deviance for entry in result.estimators])
+    axis = Axis(_("RMSE of prediction") if gaussian else _(HELD_OUT_DEVIANCE))
+    return DotPlot([_name(entry) for entry in result.estimators], axis, [errors])

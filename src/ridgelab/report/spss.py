@@ -17,17 +17,17 @@ from ridgelab.model import ModelResult
 from ridgelab.numerics.dd import Array
 from ridgelab.report import collinearity, residuals
 from ridgelab.report.correlations import correlations_table, descriptives_table
-from ridgelab.report.document import Block, Code, Document, Figure, Heading, Table
+from ridgelab.report.document import Block, Cell, Code, Column, Document, Figure, Heading, Table
 from ridgelab.report.layout import Field, table
 from ridgelab.report.nonlinear import sample_read
-from ridgelab.report.numbers import count, estimate
+from ridgelab.report.numbers import brief, count, estimate, percent
 from ridgelab.report.page import page, source_sentence, what_was_read
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing_command
 from ridgelab.report.steps import partial_correlations_tables
 from ridgelab.report.wording import bullets, group_name, of_kind
 from ridgelab.spss_syntax.pairwise_model import PairwiseModel
-from ridgelab.spss_syntax.results import Analysis, Procedure, ScriptResult
+from ridgelab.spss_syntax.results import Analysis, Classification, Procedure, ScriptResult
 
 
 def document(result: ScriptResult) -> Document:
@@ -104,6 +104,8 @@ def _outcome(outcome: Analysis) -> Iterator[Block]:
         yield from _correlations(result)
     else:
         yield from import_module(f"ridgelab.report.{result.kind}").body(result)
+    if outcome.classification:
+        yield _classification_table(outcome.classification)
     if outcome.shows_partials and isinstance(result, Fit):
         yield from partial_correlations_tables(result)
     if outcome.collinearity:
@@ -123,6 +125,19 @@ def _correlations(result: Correlations | PairwiseCorrelations) -> list[Block]:
     )
     pairs = correlations_table(result.pairs, names, result.one_tailed)
     return [descriptives_table(result.descriptives, names), pairs]
+
+
+def _classification_table(counts: Classification) -> Table:
+    outcomes, predicted = (_("No event"), _("Event")), _("Predicted")
+    right = counts.others[0], counts.events[1]
+    rows: list[list[Cell]] = [
+        [name, *map(count, row), percent(correct / sum(row))]
+        for name, row, correct in zip(outcomes, (counts.others, counts.events), right, strict=True)
+    ]
+    rows.append([_("Total"), None, None, percent(sum(right) / sum(counts.others + counts.events))])
+    columns = [Column(_("Observed")), *(Column(name, predicted) for name in outcomes), Column(_("Correct"))]
+    note = _("A probability of {cutoff} or more predicts the event.", cutoff=brief(counts.cutoff))
+    return Table(_("Classification of the fitted cases"), columns, rows, [note])
 
 
 def _saved_table(saved: Mapping[str, Array]) -> Table:

@@ -13,6 +13,7 @@ from ridgelab.inference.inflation import SEVERE_VIF
 from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
 from ridgelab.report.document import Block, Cell, Document, Figure, Table
+from ridgelab.report.estimators.penalized import HELD_OUT_DEVIANCE, LOG_ODDS
 from ridgelab.report.layout import MAX_ACROSS, Field, largest, of_largest, table
 from ridgelab.report.numbers import brief, estimate, fixed, k_value, number, r_squared
 from ridgelab.report.page import model_page, own_findings
@@ -28,8 +29,12 @@ def document(trace: Trace) -> Document:
 
 
 def body(trace: Trace) -> list[Block]:
+    caption = _("R² and the standardized coefficients along k")
+    if trace.deviance is not None:
+        caption = _("The deviance and the standardized coefficients along k")
     return [
-        coefficient_table(trace, _("R² and the standardized coefficients along k")),
+        coefficient_table(trace, caption),
+        *paragraph(None if trace.deviance is None else _(LOG_ODDS)),
         coefficient_figure(trace, "trace", _("Ridge trace")),
         *readings(trace),
         _inflation_table(trace),
@@ -49,6 +54,7 @@ def coefficient_table(trace: Trace, caption: str, *, with_vif: bool = False) -> 
     """With the decimals that SPSS's RIDGEREG macro prints, and the largest VIF if asked."""
     fields: list[Field[int]] = [
         Field("R²", lambda row: r_squared(trace.r_squared[row], 5)),
+        Field(_("Deviance"), lambda row: None if trace.deviance is None else fixed(trace.deviance[row], 3)),
         *_by_term(trace, trace.standardized, lambda value: fixed(value, 6), "Beta"),
         Field(_("Largest VIF"), lambda row: number(np.nanmax(trace.vif[row])) if with_vif else None),
     ]
@@ -61,6 +67,8 @@ def _inflation_table(trace: Trace) -> Table:
         Field("GCV", lambda row: estimate(trace.gcv[row], 1)),
         *_by_term(trace, trace.vif, lambda value: fixed(value, 3), "VIF"),
     ]
+    if trace.deviance is not None:
+        return _along_k(trace, _("Effective degrees of freedom and VIF along k"), fields)
     return _along_k(trace, _("Effective degrees of freedom, GCV and VIF along k"), fields)
 
 
@@ -109,11 +117,16 @@ def coefficient_figure(
 
 def fit_figures(trace: Trace, chosen: float | None = None) -> list[Figure]:
     """What the fit gains and loses along k."""
+    caption = of_largest(_("VIF against k"), len(trace.model.names))
+    inflation = Figure("vif", caption, partial(_inflation, trace, chosen))
+    if trace.deviance is not None:
+        return [
+            inflation,
+            Figure("error", _("Leave-one-out deviance against k"), partial(_deviance, trace, chosen)),
+        ]
     figures = [
         Figure("r_squared", _("R² against k"), partial(_r_squared, trace, chosen)),
-        Figure(
-            "vif", of_largest(_("VIF against k"), len(trace.model.names)), partial(_inflation, trace, chosen)
-        ),
+        inflation,
         Figure("error", _("GCV and leave-one-out error against k"), partial(_errors, trace, chosen)),
     ]
     if trace.risk is None:
@@ -160,6 +173,10 @@ def _inflation(trace: Trace, chosen: float | None) -> XYChart:
 def _errors(trace: Trace, chosen: float | None) -> XYChart:
     layers = [Line(trace.k, trace.loo_rmse, _("Leave-one-out")), Line(trace.k, trace.gcv_rmse, "√GCV")]
     return _against_k(trace, Axis(_("Root mean squared error of prediction")), layers, chosen)
+
+
+def _deviance(trace: Trace, chosen: float | None) -> XYChart:
+    return _against_k(trace, Axis(_(HELD_OUT_DEVIANCE)), [Line(trace.k, trace.loo_deviance)], chosen)
 
 
 def _risk(risk: RiskCurves) -> XYChart:

@@ -9,6 +9,7 @@ from functools import partial
 from ridgelab.spss_syntax import dictionary, opening, procedures, transformations
 from ridgelab.spss_syntax.data_list import data_list
 from ridgelab.spss_syntax.keywords import abbreviates, unsupported
+from ridgelab.spss_syntax.logistic import logistic_regression
 from ridgelab.spss_syntax.regression import regression
 from ridgelab.spss_syntax.results import Analysis
 from ridgelab.spss_syntax.script import QUOTED
@@ -39,7 +40,7 @@ _PROCEDURES = _names(
     GRAPH, GGRAPH, IGRAPH, XGRAPH, PLOT, PPLOT, TSPLOT, CASEPLOT, SPCHART, ROC, ACF, PACF, CCF, SPECTRA, FIT,
     TSMODEL, TSAPPLY, TCM, T-TEST, ONEWAY, ANOVA, UNIANOVA, GLM, MANOVA, VARCOMP, MIXED, NPAR TESTS, NPTESTS,
     NONPAR CORR, PARTIAL CORR, WEIGHTED KAPPA, BAYES, META, POWER, LINEAR, LINEAR_RIDGE, LINEAR_LASSO,
-    LINEAR_ELASTIC_NET, QUANTILE REGRESSION, LOGISTIC REGRESSION, NOMREG, PLUM, PROBIT, GENLIN, GENLINMIXED,
+    LINEAR_ELASTIC_NET, QUANTILE REGRESSION, NOMREG, PLUM, PROBIT, GENLIN, GENLINMIXED,
     GENLOG, LOGLINEAR, HILOGLINEAR, WLS, 2SLS, PLS, CATREG, KM, COXREG, SURVIVAL, SURVREG, RELIABILITY,
     FACTOR, CATPCA, PRINCALS, HOMALS, OVERALS, ANACOR, CORRESPONDENCE, MULTIPLE CORRESPONDENCE, ALSCAL,
     PROXSCAL, PREFSCAL, PROXIMITIES, CLUSTER, QUICK CLUSTER, TWOSTEP CLUSTER, DISCRIMINANT, TREE, KNN,
@@ -85,6 +86,7 @@ COMMANDS: dict[str, Meaning] = {
     "CORRELATIONS": Meaning(procedures.correlations, by_group=True),
     "PEARSON CORR": Meaning(procedures.correlations, by_group=True),
     "REGRESSION": Meaning(regression, by_group=True),
+    "LOGISTIC REGRESSION": Meaning(logistic_regression, by_group=True),
     "RIDGEREG": Meaning(procedures.ridgereg, by_group=True),
     "CURVEFIT": Meaning(procedures.curvefit, by_group=True),
     "MODEL PROGRAM": Meaning(procedures.model_program),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import cast
 
 import numpy as np
 
@@ -208,7 +209,7 @@ def _outcome(session: Session, request: _Request, names: list[str], blocks: list
     percent = one_number(statistics["CI"], "CI") if statistics.get("CI") else 95
     named = {term for block in blocks for term in block.terms}
     candidates = model.keep([index for index, name in enumerate(model.names) if name in named])
-    fit = select_in_blocks(candidates, blocks, _thresholds(request), level=percent / 100)
+    fit = cast(StepwiseFit, select_in_blocks(candidates, blocks, _thresholds(request), level=percent / 100))
     diagnoses = statistics.keys() & {"COLLIN", "ALL"} and fit.model.names
     residuals, saved = _casewise(session, request, fit)
     return Analysis(

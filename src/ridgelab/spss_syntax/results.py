@@ -16,6 +16,16 @@ from ridgelab.numerics.dd import Array
 
 
 @dataclass(frozen=True)
+class Classification:
+    """The cases of a logistic fit, where a probability of `cutoff` or more predicts the event."""
+
+    cutoff: float
+    others: tuple[float, float]
+    """Of the cases without the event, how many are predicted not to have it, and how many to have it."""
+    events: tuple[float, float]
+
+
+@dataclass(frozen=True)
 class Analysis:
     """One analysis, with what the subcommands of REGRESSION add to it."""
 
@@ -28,9 +38,11 @@ class Analysis:
     """The new variables of /SAVE, with a value for each case of the dataset."""
     cases: int | None = None
     """How many cases /SELECT chose, if the command has it."""
+    classification: Classification | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        added = {name: getattr(self, name) for name in ("correlations", "collinearity", "residuals", "saved")}
+        names = ("correlations", "collinearity", "residuals", "saved", "classification")
+        added = {name: getattr(self, name) for name in names}
         return {**self.result.to_dict(), **{name: value for name, value in added.items() if value}}
 
 

@@ -19,6 +19,8 @@ from ridgelab.inference.inflation import (
 )
 from ridgelab.model import Model, ModelResult, check_predictors
 from ridgelab.model.formula import INTERCEPT
+from ridgelab.model.problem.family import GAUSSIAN
+from ridgelab.model.problem.penalized import at_weights
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.decompose import graded_svd
 from ridgelab.numerics.distributions import chi2_upper, f_upper, t_two_sided
@@ -111,8 +113,10 @@ class Collinearity(ModelResult):
 
     @cached_property
     def farrar_glauber(self) -> FarrarGlauber | None:
+        """Its tests do not allow for weights that were fitted."""
         spectrum, model = self.model.independent, self.model
-        return _farrar_glauber(spectrum, model.names) if spectrum.rank > 1 and model.intercept else None
+        testable = spectrum.rank > 1 and model.intercept and model.family == GAUSSIAN
+        return _farrar_glauber(spectrum, model.names) if testable else None
 
     @property
     def inflated(self) -> dict[str, float]:
@@ -184,19 +188,21 @@ def collinearity(model: Model, *, centred: bool = False) -> Collinearity:
     """VIF, and Belsley's condition indices and variance proportions.
 
     As in SPSS, the columns of [1, X] are scaled to length 1 and not centred. `centred` uses the
-    correlation matrix instead. Terms that least squares leaves out are left out here too.
+    correlation matrix instead. Terms that least squares leaves out are left out here too. For a yes
+    or a no, each row has its weight p(1 − p) in the logistic fit (Lesaffre and Marx 1993).
     """
     check_predictors(model)
-    spectrum = model.independent
+    weighted = at_weights(model)
+    spectrum = weighted.independent
     vif, in_fit = vif_of(spectrum), spectrum.scaling.in_fit
-    figures = (column.tolist() for column in (vif, 1 / vif, centred_vif(model)))
+    figures = (column.tolist() for column in (vif, 1 / vif, centred_vif(weighted)))
     terms = tuple(map(TermInflation, model.names, *figures))
     columns = tuple(name for name, used in zip(model.names, in_fit, strict=True) if used)
     values, whitener = spectrum.values, spectrum.vectors[in_fit] / np.sqrt(spectrum.values)
     if model.intercept and not centred:
         columns, (values, whitener) = (INTERCEPT, *columns), _uncentred(spectrum, whitener)
     proportions = whitener.T**2 / (whitener**2).sum(axis=1)
-    groups, severe = group_inflation(model.design, spectrum), inflated_terms(model)
+    groups, severe = group_inflation(model.design, spectrum), inflated_terms(weighted)
     return Collinearity(
         model, centred and model.intercept, terms, groups, columns, values, proportions, severe
     )
@@ -223,7 +229,7 @@ def _uncentred(spectrum: Spectrum, whitener: Array) -> tuple[Array, Array]:
 
 
 def _farrar_glauber(spectrum: Spectrum, all_names: tuple[str, ...]) -> FarrarGlauber:
-    n, p = spectrum.scaling.count, spectrum.rank
+    n, p = spectrum.scaling.free_count, spectrum.rank
     in_fit = np.flatnonzero(spectrum.scaling.in_fit)
     names = [all_names[index] for index in in_fit]
     whitened = spectrum.vectors[in_fit] / np.sqrt(spectrum.values)

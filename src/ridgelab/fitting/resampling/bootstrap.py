@@ -16,6 +16,7 @@ from ridgelab.findings import Finding
 from ridgelab.findings.comparing import (
     KVaries,
     ResamplesIgnoreOrder,
+    ResamplesSeparated,
     ResamplesSkipped,
     SignsVary,
     SpreadIsNotConfidence,
@@ -23,20 +24,23 @@ from ridgelab.findings.comparing import (
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.resampling.cross_validation import (
     Stability,
-    can_learn,
     refit,
     stability,
     unstable_selection,
 )
 from ridgelab.fitting.resampling.resamples import checked_resamples, groups_to_draw, resampled
 from ridgelab.fitting.selection.method import Method
+from ridgelab.fitting.tuning.deviance import is_grouped, splittable
 from ridgelab.fitting.tuning.needs import has_least_squares
 from ridgelab.model import Model, ModelResult, check_shrinkable
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.model.problem import Problem
+from ridgelab.model.problem.family import GAUSSIAN
+from ridgelab.model.problem.parts import Part, can_learn
+from ridgelab.model.problem.separation import is_separated
+from ridgelab.model.problem.working import unpenalized
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.estimate import Estimate
-from ridgelab.numerics.spectrum import Spectrum
 
 STEADY_SIGN = 0.95
 """A sign that fewer than this share of the resamples repeat is reported."""
@@ -94,6 +98,8 @@ class Bootstrap(ModelResult):
     """How often selection dropped each term."""
     options: Mapping[str, Any]
     """The arguments of `bootstrap`, to repeat it."""
+    separated: int = 0
+    """In how many resamples the terms separate a yes from a no. `ols_draws` then has Firth's fit."""
 
     @property
     def resamples(self) -> int:
@@ -101,8 +107,9 @@ class Bootstrap(ModelResult):
 
     @cached_property
     def terms(self) -> tuple[TermSpread, ...]:
-        spectrum, scaling = self.model.spectrum, self.model.spectrum.scaling
-        ols, units = _least_squares(spectrum, spectrum), scaling.slope_units
+        ols, scaling = _unshrunken(self.model, self.model), self.model.spectrum.scaling
+        spread = scaling.response_length if self.model.family == GAUSSIAN else np.sqrt(scaling.total_weight)
+        units = scaling.inverse_lengths * spread
         units = np.append(np.nan, np.where(units > 0, units, np.nan))
         return tuple(
             TermSpread(
@@ -140,6 +147,8 @@ class Bootstrap(ModelResult):
             yield ResamplesIgnoreOrder()
         if unsteady := [row.term for row in self.terms[1:] if row.own.same_sign_rate < STEADY_SIGN]:
             yield SignsVary(terms=unsteady, share=STEADY_SIGN)
+        if self.separated:
+            yield ResamplesSeparated(count=self.separated, total=self.resamples)
         if self.k and (rule := self.fit.settings.chosen_by):
             yield KVaries(rule=rule, zero_rate=float((self.tuning_draws == 0).sum() / self.resamples))
         yield from unstable_selection(self.stability or (), self.resamples)
@@ -190,14 +199,17 @@ def bootstrap(
     estimator.check(model)
     fit = finished(solution := estimator.solution(model))
     _check_rule(fit)
-    dropped = Counter[str]()
+    dropped, separated = Counter[str](), list[bool]()
 
     def refitted(resample: Problem) -> Array | None:
         """The tuning, the coefficients, and those of least squares."""
+        if model.family != GAUSSIAN and is_grouped(model):
+            resample = Part(resample, groups=splittable(model).groups)
         if not (can_learn(resample) and (again := refit(estimator, resample))):
             return None
         dropped.update(again.dropped)
-        least_squares = _least_squares(resample.spectrum, model.spectrum)
+        least_squares = _unshrunken(resample, model)
+        separated.append(resample.has_least_squares and is_separated(resample))
         return np.hstack([again.settings.tuned_value, _coefficients(again, resample), least_squares])
 
     figures = resampled(model, refitted, replications, seed)
@@ -205,7 +217,9 @@ def bootstrap(
     fitted = int(np.isfinite(draws[:, 0]).sum())
     shares = stability(model, dropped, fitted) if method.select or dropped or solution.dropped else None
     repeated = {**method.keywords, "replications": replications, "level": level, "seed": seed}
-    return Bootstrap(model, fit, _coefficients(solution, model), draws, ols_draws, tuning, shares, repeated)
+    return Bootstrap(
+        model, fit, _coefficients(solution, model), draws, ols_draws, tuning, shares, repeated, sum(separated)
+    )
 
 
 def _coefficients(solution: Solution, problem: Problem) -> Array:
@@ -213,9 +227,11 @@ def _coefficients(solution: Solution, problem: Problem) -> Array:
     return np.append(solution.intercept, solution.among(problem, slopes))
 
 
-def _least_squares(spectrum: Spectrum, whole: Spectrum) -> Array:
-    if spectrum.rank == whole.rank and has_least_squares(whole) and not whole.relations:
-        estimate = Estimate.ridge(spectrum, 0.0)
+def _unshrunken(problem: Problem, model: Model) -> Array:
+    whole = model.spectrum
+    fits = model.family == GAUSSIAN or problem.has_least_squares
+    if fits and problem.spectrum.rank == whole.rank and has_least_squares(whole) and not whole.relations:
+        estimate = Estimate.ridge(unpenalized(problem).spectrum, 0.0)
         return np.append(estimate.intercept, estimate.per_term(estimate.slopes))
     return np.full(len(whole.scaling.means) + 1, np.nan)
 

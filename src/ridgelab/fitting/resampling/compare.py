@@ -10,21 +10,33 @@ import numpy as np
 from ridgelab.common.lists import items
 from ridgelab.common.options import checked_integer, declared
 from ridgelab.estimators.estimator import Estimator, finished
-from ridgelab.estimators.ols import LeastSquares
-from ridgelab.estimators.registry import ESTIMATORS, estimator_class
+from ridgelab.estimators.registry import estimator_class, estimators_for
 from ridgelab.estimators.ridge import Ridge
 from ridgelab.findings import Finding, distinct
-from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbounded
-from ridgelab.findings.comparing import EstimatorsLeftOut, LeastCvError, NotCrossValidated, SignsDisagree
+from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbounded, PenaltyAtFloor
+from ridgelab.findings.comparing import (
+    EstimatorsLeftOut,
+    EstimatorsNeedMaximum,
+    LeastCvDeviance,
+    LeastCvError,
+    NotCrossValidated,
+    SignsDisagree,
+)
 from ridgelab.findings.estimators import DClipped, ShrunkToZero, TiedComponents
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.resampling.cross_validation import Validated, cross_validate
 from ridgelab.fitting.resampling.schemes import horizon_of, scheme_of
 from ridgelab.fitting.selection.stepwise import Stepwise
-from ridgelab.fitting.selection.wrappers import Select
+from ridgelab.fitting.selection.wrappers import Select, unshrunken
+from ridgelab.fitting.tuning.choice import default_rule
 from ridgelab.inference.intervals import is_anchored
 from ridgelab.model import Model, ModelResult, check_shrinkable
+from ridgelab.model.problem import Problem
+from ridgelab.model.problem.family import GAUSSIAN
+from ridgelab.model.problem.penalized import has_maximum
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.scores import Scores
 
 Methods = str | Estimator | Sequence[str | Estimator] | None
 
@@ -34,7 +46,16 @@ _NO_SIGN = 1e-13
 _MAX_REMEMBERED = 32
 
 # What a fit says of its own tuning, as opposed to its standard errors, which are not shown here.
-_ABOUT_TUNING = (KCapped, KRejected, KUnbounded, GcvRaised, TiedComponents, DClipped, ShrunkToZero)
+_ABOUT_TUNING = (
+    KCapped,
+    KRejected,
+    PenaltyAtFloor,
+    KUnbounded,
+    GcvRaised,
+    TiedComponents,
+    DClipped,
+    ShrunkToZero,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +80,18 @@ class Entry:
     """That of the equation's own values, which `predict` gives. It is `rmse` unless that is anchored."""
     mean_rmse: float
     """That of predicting the mean of the training rows, by the same scheme."""
+    scores: Scores | None = None
+    """For a yes or a no, those of the held-out rows. Each RMSE is then the root of a mean deviance."""
+
+    @property
+    def deviance(self) -> float:
+        return self.rmse**2
+
+    @property
+    def auc(self) -> float:
+        """NaN unless the held-out rows have both outcomes."""
+        scores = self.scores
+        return scores.auc if scores and scores.events.any() and scores.others.any() else np.nan
 
     @property
     def cv_rmse(self) -> float:
@@ -75,17 +108,20 @@ class Entry:
 
     def to_dict(self) -> dict[str, Any]:
         settings, signs = self.fit.settings, zip(self.terms, self.signs.tolist(), strict=True)
+        if self.fit.family == GAUSSIAN:
+            errors = {"cv_rmse": self.cv_rmse, "rmse": self.rmse, "fitted_rmse": self.fitted_rmse}
+            goodness = {"r_squared": self.fit.summary.r_squared}
+        else:
+            goodness, errors = {}, {"deviance": self.deviance, "auc": self.auc}
         return {
             "method": self.method,
             "rule": settings.chosen_by,
             "k": self.fit.ridge_k if self.fit.biased else 0.0,
             "settings": settings,
             "after_selection": self.reduced,
-            "r_squared": self.fit.summary.r_squared,
+            **goodness,
             "largest_vif": self.largest_vif,
-            "cv_rmse": self.cv_rmse,
-            "rmse": self.rmse,
-            "fitted_rmse": self.fitted_rmse,
+            **errors,
             "estimates": self.fit.coefficients,
             "standardized": dict(zip(self.terms, self.standardized.tolist(), strict=True)),
             "signs": {name: None if np.isnan(sign) else int(sign) for name, sign in signs},
@@ -114,7 +150,8 @@ class Validation:
 
     @staticmethod
     def of(model: Model, seed: int, anchor: str = "none") -> "Validation":
-        scheme, folds = scheme_of(model, seed), model.folds(seed)
+        scheme = scheme_of(model, seed)
+        folds = model.folds(seed) if model.family == GAUSSIAN else scheme.folds
         horizon = horizon_of(model) if scheme.name == "rolling" else None
         return Validation(
             scheme.name,
@@ -128,13 +165,13 @@ class Validation:
         )
 
 
-def lineup(methods: Methods, k: float | str, *, select: bool, seed: int) -> list[Estimator]:
+def lineup(model: Problem, methods: Methods, k: float | str, *, select: bool, seed: int) -> list[Estimator]:
     """Least squares, then each of `methods` with its default tuning, or else every biased estimator.
 
     Ridge comes at `k` and by the trace rule. `select` adds selection by the trace, and stepwise selection.
     """
-    every = [name for name in ESTIMATORS if estimator_class(name).biased]
-    found: list[Estimator] = [LeastSquares()]
+    every = [name for name in estimators_for(model.family.name) if estimator_class(name).biased]
+    found = [unshrunken(model)]
     for method in [methods] if isinstance(methods, Estimator) else items(methods or every):
         if isinstance(method, Estimator):
             found.append(method)
@@ -144,7 +181,7 @@ def lineup(methods: Methods, k: float | str, *, select: bool, seed: int) -> list
             takes_seed = any(each.name == "seed" for each in declared(record))
             found.append(record(seed=seed) if takes_seed else record())
     if select:
-        found += [Select(Ridge("trace", seed=seed)), Stepwise()]
+        found += [Select(Ridge("trace", seed=seed)), Stepwise()] if model.family == GAUSSIAN else [Stepwise()]
     return list({repr(estimator): estimator for estimator in found}.values())
 
 
@@ -169,29 +206,36 @@ def entries(
     known = memory.copy()  # Another thread may forget some meanwhile.
     if new := list({repr(each): each for each in estimators if repr(each) not in known}.values()):
         solutions = [estimator.solution(model) for estimator in new]
-        in_folds = cross_validate(model, new, model.folds(seed))
-        in_use = in_folds if scheme.is_ordinary else cross_validate(model, new, scheme.folds)
+        in_folds = in_use = cross_validate(model, new, scheme.folds)
+        if model.family == GAUSSIAN and not scheme.is_ordinary:
+            in_folds = cross_validate(model, new, model.folds(seed))
         for estimator, solution, folded, used in zip(new, solutions, in_folds, in_use, strict=True):
-            estimate = solution.estimate
+            estimate, fit = solution.estimate, finished(solution)
             estimated = solution.among(model, estimate.in_fit.astype(float)) > 0
             solved_by = solution.estimator.name
             known[repr(estimator)] = Entry(
                 method_of(estimator) if solved_by == estimator.name else solved_by,
                 solution.estimator.label,
-                finished(solution),
+                fit,
                 model.names,
                 np.where(estimated, solution.among(model, estimate.standardized), np.nan),
-                float(estimate.vif.max()) if estimated.any() else np.nan,
+                _largest_vif(estimate) if estimated.any() else np.nan,
                 folded,
                 used.anchored_rmse if anchored else used.rmse,
                 used.rmse,
                 used.mean_rmse,
+                used.scores,
             )
     found = tuple(known[repr(estimator)] for estimator in estimators)
     memory.update(known)
     for stale in list(memory)[:-_MAX_REMEMBERED]:
         memory.pop(stale, None)
     return found
+
+
+def _largest_vif(estimate: Estimate) -> float:
+    """For terms of length 1, which those of a working response are not."""
+    return float((estimate.vif * (estimate.spectrum.squared_vectors @ estimate.spectrum.values)).max())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -222,13 +266,17 @@ class Comparison(ModelResult):
         return self.ranked.index(entry) + 1 if entry in self.ranked else None
 
     def _verdicts(self) -> Iterator[Finding]:
+        gaussian = self.model.family == GAUSSIAN
         if self.left_out:
-            yield EstimatorsLeftOut(
+            yield (EstimatorsLeftOut if gaussian else EstimatorsNeedMaximum)(
                 methods=list(map(method_of, self.left_out)), k=[each.label for each in self.left_out]
             )
         if unjudged := len(self.estimators) - len(self.ranked):
             yield NotCrossValidated(count=unjudged)
-        if len(self.ranked) > 1 and (self.model.spectrum.residual_share or self.left_out):
+        if len(self.ranked) > 1 and not gaussian:
+            best, scheme = self.ranked[0], self.validation.scheme
+            yield LeastCvDeviance(method=best.method, k=best.k, deviance=best.deviance, scheme=scheme)
+        elif len(self.ranked) > 1 and (self.model.spectrum.residual_share or self.left_out):
             best = self.ranked[0]
             yield LeastCvError(method=best.method, k=best.k, rmse=best.rmse, scheme=self.validation.scheme)
         signs = np.array([entry.signs for entry in self.estimators])
@@ -242,9 +290,16 @@ class Comparison(ModelResult):
         return {"estimators": rows, "validation": self.validation, "cross_validation": folds}
 
 
+def _applies(estimator: Estimator, model: Model) -> bool:
+    """Where the data are separated, Firth's fit stands in for maximum likelihood, but caps no trace."""
+    if model.family != GAUSSIAN and estimator.label == "trace":
+        return has_maximum(model)
+    return model.has_least_squares or not estimator.needs_least_squares
+
+
 def compare(
     model: Model,
-    k: float | str = "gcv",
+    k: float | str | None = None,
     *,
     methods: Methods = None,
     select: bool = False,
@@ -258,15 +313,19 @@ def compare(
     by a choice that saw the rows it is judged on. They are ranked by `rmse`, which for a series comes from a
     rolling origin, and for a panel from leaving out whole groups. `seed` deals the folds.
     That is the error of `predict`. With `anchor="last"`, that of a series is the error of `forecast`.
+
+    For a yes or a no, logistic regression takes the place of least squares, and the ranks are by the mean
+    `deviance` of the held-out rows, with their `auc` beside it. `k` is by default as in `ridge`.
     """
     check_shrinkable(model)
     seed = checked_integer("seed", seed, 0)
-    wanted = lineup(methods, k, select=select, seed=seed)
-    usable = [each for each in wanted if model.has_least_squares or not each.needs_least_squares]
+    k = default_rule(model, reading=False) if k is None else k
+    wanted = lineup(model, methods, k, select=select, seed=seed)
+    usable = [each for each in wanted if _applies(each, model)]
     for estimator in usable:
         estimator.check(model)
     found = entries(model, usable, seed, anchor)
-    left_out = tuple(each for each in wanted if not model.has_least_squares and each.needs_least_squares)
+    left_out = tuple(each for each in wanted if not _applies(each, model))
     options = {"k": k, "methods": named(methods), "select": select, "seed": seed or None}
     options["anchor"] = None if anchor == "none" else anchor
     return Comparison(model, found, Validation.of(model, seed, anchor), left_out, options)

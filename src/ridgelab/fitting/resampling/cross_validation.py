@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import add
 
 import numpy as np
 
@@ -12,10 +14,13 @@ from ridgelab.estimators.estimator import Estimator, Solution
 from ridgelab.estimators.ols import LeastSquares
 from ridgelab.findings.selection import UnstableSelection
 from ridgelab.model.problem import Folds, Problem
-from ridgelab.model.problem.family import GAUSSIAN
+from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN, Plane
 from ridgelab.model.problem.held_out import is_well_conditioned, squared_errors
+from ridgelab.model.problem.parts import can_learn, mean_plane, over_held_out
 from ridgelab.model.problem.problem import slopes_of
 from ridgelab.numerics.leave_one_out import Scored
+from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.scores import Scores
 from ridgelab.numerics.threads import quiet_blas
 
 STEADY_SHARE = 0.8
@@ -41,6 +46,17 @@ class Validated:
     """The same when each fold is predicted by its training mean, with no predictors."""
     dropped: Counter[str]
     """In how many folds selection took out each term."""
+    scores: Scores | None = None
+    """For a yes or a no, the held-out log odds, each less that of its fold's training mean.
+
+    A fold that holds out more events trains on fewer. Left in, that would pull the AUC down: to 0, for a
+    fit with no terms and one row left out (Parker, Günter and Bedo 2007).
+    """
+
+    @property
+    def deviance(self) -> float:
+        """The mean, over the held-out observations."""
+        return self.rmse**2
 
 
 def refit(estimator: Estimator, problem: Problem) -> Solution | None:
@@ -52,16 +68,12 @@ def refit(estimator: Estimator, problem: Problem) -> Solution | None:
         return None
 
 
-def can_learn(problem: Problem) -> bool:
-    """Whether the response and some term vary. If not, every estimator predicts the mean."""
-    return bool(problem.spectrum.rank and problem.spectrum.scaling.response_length)
-
-
 def cross_validate(problem: Problem, estimators: Sequence[Estimator], folds: Folds) -> list[Validated]:
     errors, weight, dropped = np.zeros((3, len(estimators))), 0.0, [Counter[str]() for _ in estimators]
+    scores = [Scores(())] * len(estimators)
     with quiet_blas(problem.spectrum.rank):
         for fold in folds:
-            planes = [fold.training.null_plane] * len(estimators)
+            planes = [mean := mean_plane(fold.training)] * len(estimators)
             errors[2] += fold.loss(planes[:1])
             for index, estimator in enumerate(estimators if can_learn(fold.training) else ()):
                 if (solution := refit(estimator, fold.training)) is None:
@@ -77,8 +89,19 @@ def cross_validate(problem: Problem, estimators: Sequence[Estimator], folds: Fol
                 slopes = slopes_of(planes)
                 lagging = slopes[np.array(problem.design.lags_response, dtype=bool)].any(axis=0)
                 errors[1] += np.where(lagging, plain, squared_errors(fold.held_out, fold.last, slopes))
+            if problem.family == BINOMIAL:
+                held_out = (over_held_out(fold, partial(_scores, plane, mean.height)) for plane in planes)
+                scores = list(map(add, scores, held_out))
             weight += fold.weight
-    return list(map(Validated, *problem.rmse(errors, weight).tolist(), dropped))
+    pooled = [
+        each if each.parts and np.isfinite(error) else None
+        for each, error in zip(scores, errors[0], strict=True)
+    ]
+    return list(map(Validated, *problem.rmse(errors, weight).tolist(), dropped, pooled))
+
+
+def _scores(plane: Plane, null_height: float, rows: Rows) -> Scores:
+    return Scores.of(plane.at(rows.x) - null_height, rows.y, rows.case_weights)
 
 
 def least_squares_rmse(problem: Problem, seed: int) -> float:

@@ -137,7 +137,7 @@ def simulate(
     _check_needs_no_rows(k)
     replications = checked_replications(replications, _WORK_PER_CUBE * spectrum.rank**3)
     seed = checked_integer("seed", seed, 0)
-    estimators, random = lineup(methods, k, select=select, seed=0), np.random.default_rng(seed)
+    estimators, random = lineup(model, methods, k, select=select, seed=0), np.random.default_rng(seed)
     tally = _Tally(truth)
     for _ in progress.track(N_("Simulating"), range(replications)):
         drawn, length = truth.draw(random)

@@ -13,11 +13,14 @@ from ridgelab.estimators.estimator import Solution
 from ridgelab.estimators.ridge import Ridge, RidgeSettings
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.choosing_k import KRejected, RulesDoNotApply
-from ridgelab.fitting.tuning import trace_rule
+from ridgelab.fitting.tuning import deviance, trace_rule
+from ridgelab.fitting.tuning.choice import cap_of, default_rule
 from ridgelab.fitting.tuning.expectations import Bounds, Signs
 from ridgelab.fitting.tuning.press import press
 from ridgelab.fitting.tuning.rules import RECOMMENDED, RULES
 from ridgelab.model import Model, ModelResult
+from ridgelab.model.problem.family import GAUSSIAN
+from ridgelab.model.problem.penalized import PathFit
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ class RuleRow:
     """Whether the data reject this k. None where there is no least squares to judge by."""
     reason: str | None = None
     """The code of the error that the rule refuses with."""
+    deviance: float = np.nan
+    """For a yes or a no, this and the next take the places of `r_squared` and `loo_rmse`."""
+    loo_deviance: float = np.nan
+    """The mean, by approximate leave-one-out."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,7 +60,9 @@ class KRules(ModelResult):
         return (*self.model.findings, *self.notes)
 
     def content(self) -> dict[str, object]:
-        return {"rules": self.rules, "cap": self.cap}
+        unused = ("deviance", "loo_deviance") if self.model.family == GAUSSIAN else ("r_squared", "loo_rmse")
+        rules = [{key: value for key, value in vars(row).items() if key not in unused} for row in self.rules]
+        return {"rules": rules, "cap": self.cap}
 
 
 def k_rules(
@@ -66,36 +75,46 @@ def k_rules(
     """
     expecting = Ridge(signs=signs, bounds=bounds, seed=seed)
     expecting.check(model)
-    judged = "trace" if model.has_least_squares else "gcv"
-    choices: dict[str, Solution[RidgeSettings]] = {}
+    judged, path = (
+        default_rule(model, reading=True),
+        None if model.family == GAUSSIAN else deviance.path_of(model),
+    )
+    choices: dict[str, Solution[RidgeSettings, PathFit]] = {}
     reasons: dict[str, str] = {}
     for name in progress.track(N_("Trying the rules for k"), RULES):
+        ridge = replace(expecting if name == judged else Ridge(seed=seed), k=name)
         try:
-            RULES[name].check(model.spectrum)
+            choices[name] = ridge.on_path(path) if path else ridge.solve(model)
         except FitError as refusal:
             reasons[name] = refusal.code
-        else:
-            choices[name] = replace(expecting if name == judged else Ridge(seed=seed), k=name).solve(model)
-    cap = trace_rule.cap(model.spectrum)
-    errors = model.rmse(press(model, [choice.settings.k for choice in choices.values()]))
-    rows = {name: RuleRow(name, name in RECOMMENDED, reason=code) for name, code in reasons.items()}
+    cap, recommended = (
+        cap_of(model),
+        (deviance.held_out_rule(model), "trace", "reml") if path else RECOMMENDED,
+    )
+    ks = [choice.settings.k for choice in choices.values()]
+    errors = np.full(len(ks), np.nan) if path else model.rmse(press(model, ks))
+    rows = {name: RuleRow(name, name in recommended, reason=code) for name, code in reasons.items()}
     for (name, choice), error in zip(choices.items(), errors.tolist(), strict=True):
-        estimate, k = choice.estimate, choice.settings.k
+        estimate, k, point = choice.estimate, choice.settings.k, choice.found
         rows[name] = RuleRow(
             name,
-            name in RECOMMENDED,
+            name in recommended,
             k,
-            estimate.r_squared,
-            float(estimate.vif.max()),
+            np.nan if point else estimate.r_squared,
+            float((trace_rule.inflations(estimate.spectrum, np.array([k])) if point else estimate.vif).max()),
             estimate.effective_df,
             error,
             beyond_cap=None if np.isnan(cap) else k > cap,
+            deviance=point.deviance if point else np.nan,
+            loo_deviance=deviance.left_out(point).mean if point else np.nan,
         )
     found = (note for choice in choices.values() for note in choice.estimator.findings(choice))
     # `beyond_cap` already tells, rule by rule, which k the data reject.
     notes = distinct([*(note for note in found if not isinstance(note, KRejected)), *_refusals(reasons)])
     options = {"signs": signs, "bounds": bounds, "seed": seed}
-    return KRules(model, tuple(rows[name] for name in RULES), cap, options, notes)
+    return KRules(
+        model, tuple(rows[name] for name in dict.fromkeys([*recommended, *RULES])), cap, options, notes
+    )
 
 
 def _refusals(reasons: Mapping[str, str]) -> list[Finding]:

@@ -1,4 +1,4 @@
-"""Stepwise selection, from the summary alone."""
+"""Stepwise selection. For least squares it needs the summary alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,9 +9,10 @@ from ridgelab.common import progress
 from ridgelab.common.errors import FitError, LimitError, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level, checked_name, names_listed, option
-from ridgelab.estimators.estimator import Estimator, Solution, as_function, gaussian_fit
+from ridgelab.estimators.estimator import Estimator, Solution, as_function, fit_of
+from ridgelab.estimators.logistic import logistic
 from ridgelab.estimators.ols import (
-    LeastSquares,
+    MAX_STEP_FITS,
     LeastSquaresTables,
     partial_correlations,
     step_models,
@@ -19,11 +20,15 @@ from ridgelab.estimators.ols import (
 from ridgelab.estimators.steps import Stage, Step, step_between
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.selection import CannotEnter, ConditionalOnSelection, NothingSelected, SelectionCycles
-from ridgelab.fitting.fit import Fit, Settings
+from ridgelab.fitting.fit import Fit, Settings, Tables
+from ridgelab.fitting.fit.tables import Coefficient
+from ridgelab.fitting.selection.likelihood import LikelihoodStep, LikelihoodSubset, LikelihoodTrials
 from ridgelab.fitting.selection.subset import Subset, Trials
 from ridgelab.fitting.selection.thresholds import Thresholds, foremost
+from ridgelab.fitting.selection.wrappers import unshrunken
 from ridgelab.model import Model, check_model
 from ridgelab.model.problem import Problem
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.numerics.accumulate import summary_of
 from ridgelab.numerics.dd import Mask
 
@@ -80,11 +85,33 @@ class StepwiseTables(LeastSquaresTables):
     selection: StepwisePlan
 
 
-StepwiseFit = Fit[Settings, StepwiseTables]
+@dataclass(frozen=True)
+class NotEntered:
+    """A term outside a logistic model, and the likelihood-ratio test of entering it alone."""
+
+    term: str
+    reason: str
+    df: int
+    chi_squared: float
+    p_value: float
 
 
 @dataclass(frozen=True)
-class Stepwise(Estimator[Settings, StepwiseTables, "_Search"]):
+class LogisticStepTables(Tables):
+    steps: tuple[LikelihoodStep, ...]
+    step_terms: tuple[tuple[Coefficient, ...], ...]
+    """The coefficients after each step, or none if there are more than `MAX_STEP_FITS`."""
+    selected: tuple[str, ...]
+    excluded: tuple[NotEntered, ...]
+    selection: StepwisePlan
+
+
+StepwiseFit = Fit[Settings, StepwiseTables]
+EitherFit = Fit[Settings, StepwiseTables | LogisticStepTables]
+
+
+@dataclass(frozen=True)
+class Stepwise(Estimator[Settings, StepwiseTables | LogisticStepTables, "_Search"]):
     """Select terms one at a time, and fit those selected by least squares on the same rows.
 
     `method` is "forward", "backward" or "both" (the default), which starts empty and reviews the terms
@@ -92,6 +119,8 @@ class Stepwise(Estimator[Settings, StepwiseTables, "_Search"]):
     "f" (`f_enter` 3.84, `f_remove` 2.71), "aic", "bic", or "vif", which goes backward until no VIF
     exceeds `max_vif` (10). The terms in `keep` enter first and stay. `level` is that of the final fit's
     confidence intervals.
+
+    For a yes or a no the fit is logistic, and "p" is that of the likelihood-ratio test.
     """
 
     name = "stepwise"
@@ -118,6 +147,10 @@ class Stepwise(Estimator[Settings, StepwiseTables, "_Search"]):
     def plan(self, problem: Problem) -> StepwisePlan:
         limits = ("p_enter", "p_remove", "f_enter", "f_remove", "max_vif", "tolerance")
         thresholds = Thresholds.of(self.criterion, **{name: getattr(self, name) for name in limits})
+        if thresholds.criterion == "f" and problem.family != GAUSSIAN:
+            raise OptionError(
+                "no_f_test", N_("A logistic model has no F test. Select by p, aic, bic or vif.")
+            )
         by_vif = thresholds.criterion == "vif"
         method = ("backward" if by_vif else "both") if self.method is None else self.method
         method = checked_name("method", method, METHODS)
@@ -130,29 +163,25 @@ class Stepwise(Estimator[Settings, StepwiseTables, "_Search"]):
         free = TermBlock(method, tuple(term for term in groups if term not in kept))
         return StepwisePlan(**vars(thresholds), blocks=(TermBlock("enter", kept), free) if kept else (free,))
 
+    def solution(self, problem: Problem) -> Solution[Settings, "_Search"]:
+        return self.solve(problem)
+
     def solve(self, problem: Problem) -> Solution[Settings, "_Search"]:
         search = _Search(problem, self.plan(problem))
-        final = LeastSquares().solve(problem.keep(search.subset.columns))
+        final = unshrunken(problem).solution(problem.keep(search.subset.columns))
         left_out = (term for term in problem.design.groups if term not in final.problem.design.groups)
         dropped = tuple(left_out) if search.plan.selects else ()
         return Solution(self, final.problem, final.estimate, Settings(), found=search, dropped=dropped)
 
-    def finish(self, solution: Solution[Settings, "_Search"], notes: Sequence[Finding]) -> StepwiseFit:
+    def finish(self, solution: Solution[Settings, "_Search"], notes: Sequence[Finding]) -> EitherFit:
         search = solution.found
         assert search is not None
-        candidates, level, excluded = search.model, checked_level(self.level), search.excluded()
+        candidates, level = search.model, checked_level(self.level)
         assert isinstance(candidates, Model)
-        tables = StepwiseTables(
-            partial_correlations(solution),
-            tuple(search.steps),
-            step_models(candidates, search.columns, level),
-            tuple(solution.problem.design.groups),
-            excluded,
-            search.plan,
-        )
+        tables = search.tables(solution, level)
         notes = notes if solution.problem.names else ()  # The mean alone is conditional on nothing.
-        notes = distinct([*search.notes, *_findings(solution.problem, search.plan, excluded), *notes])
-        fit = gaussian_fit(solution, tables, notes)
+        notes = distinct([*search.notes, *_findings(solution.problem, search.plan, tables.excluded), *notes])
+        fit = fit_of(solution, tables, notes)
         return replace(fit, data=replace(fit.data, dropped=candidates.dropped, labels=candidates.labels))
 
 
@@ -169,7 +198,7 @@ class _InBlocks(Stepwise):
 
 def select_in_blocks(
     model: Model, blocks: Sequence[TermBlock], thresholds: Thresholds, *, level: float = 0.95
-) -> StepwiseFit:
+) -> EitherFit:
     """Apply each block in turn, as SPSS's REGRESSION does. A block moves only the terms that it names."""
     return _InBlocks(given=StepwisePlan(**vars(thresholds), blocks=tuple(blocks)), level=level).fit(model)
 
@@ -189,8 +218,12 @@ class _Search:
             )
         summary = summary_of(model.all_rows(), model.rounding) if model.wide else model.summary
         self.model, self.plan = model, plan
-        self.subset = Subset(summary, model.design)
-        self.steps: list[Step] = []
+        by_vif = plan.criterion == "vif"
+        gaussian = model.family == GAUSSIAN
+        self.subset = (
+            Subset(summary, model.design) if gaussian else LikelihoodSubset(summary, model, by_vif=by_vif)
+        )
+        self.steps: list[Step | LikelihoodStep] = []
         self.columns: list[tuple[int, ...]] = []
         self.notes: list[Finding] = []
         for block in plan.blocks:
@@ -264,24 +297,52 @@ class _Search:
     def _record(self, before: Stage, moved: Mask, *, removal: bool = False) -> None:
         subset, number = self.subset, len(self.steps) + 1
         if terms := tuple(subset.names[term] for term in np.flatnonzero(moved)):
-            step = step_between(before, subset.stage, subset.totals, number, terms, removal=removal)
-            self.steps.append(step)
+            self.steps.append(
+                subset.step(self.columns[-1] if self.columns else (), number, terms)
+                if isinstance(subset, LikelihoodSubset)
+                else step_between(before, subset.stage, subset.totals, number, terms, removal=removal)
+            )
             self.columns.append(subset.columns)
             progress.advance(_TASK, number, None)
+
+    def tables(self, solution: Solution[Settings], level: float) -> StepwiseTables | LogisticStepTables:
+        model, selected = self.model, tuple(solution.problem.design.groups)
+        assert isinstance(model, Model)
+        if model.family == GAUSSIAN:
+            steps = tuple(step for step in self.steps if isinstance(step, Step))
+            models = step_models(model, self.columns, level)
+            return StepwiseTables(
+                partial_correlations(solution), steps, models, selected, self.excluded(), self.plan
+            )
+        tests = tuple(step for step in self.steps if isinstance(step, LikelihoodStep))
+        shown = self.columns if len(self.columns) <= MAX_STEP_FITS else []
+        terms = tuple(logistic(model.keep(columns), level=level).terms for columns in shown)
+        return LogisticStepTables(tests, terms, selected, self.not_entered(), self.plan)
 
     def excluded(self) -> tuple[Excluded, ...]:
         outside = ~self.subset.inside
         trials = self.subset.entries(outside)
         return tuple(self._excluded(int(term), trials) for term in np.flatnonzero(outside))
 
+    def not_entered(self) -> tuple[NotEntered, ...]:
+        trials = self.subset.entries(outside := ~self.subset.inside)
+        assert isinstance(trials, LikelihoodTrials)
+        df, tests = trials.df, np.transpose([trials.chi_squared, trials.p_value]).tolist()
+        return tuple(
+            NotEntered(self.subset.names[term], self._reason(term, trials), int(df[term]), *tests[term])
+            for term in np.flatnonzero(outside).tolist()
+        )
+
+    def _reason(self, term: int, trials: Trials) -> str:
+        if not trials.df[term]:
+            return "constant" if self.subset.is_constant(term) else "dependent"
+        if trials.df_residual[term] <= 0:
+            return "no_df"
+        return "criterion" if trials.least_tolerance[term] >= self.plan.tolerance else "tolerance"
+
     def _excluded(self, term: int, trials: Trials) -> Excluded:
         df, beta, tolerance = int(trials.df[term]), trials.coefficient[term], trials.tolerance[term]
-        if not df:
-            reason = "constant" if self.subset.is_constant(term) else "dependent"
-        elif trials.df_residual[term] <= 0:
-            reason = "no_df"
-        else:
-            reason = "criterion" if trials.least_tolerance[term] >= self.plan.tolerance else "tolerance"
+        reason = self._reason(term, trials)
         testable = df and reason != "no_df" and trials.without[term] > 0
         f, p_value = (trials.f[term], trials.p_value[term]) if testable else (np.nan, np.nan)
         return Excluded(
@@ -299,7 +360,7 @@ class _Search:
         )
 
 
-def _findings(final: Problem, plan: StepwisePlan, excluded: Sequence[Excluded]) -> list[Finding]:
+def _findings(final: Problem, plan: StepwisePlan, excluded: Sequence[Excluded | NotEntered]) -> list[Finding]:
     found: list[Finding] = [
         CannotEnter(reason=reason, terms=terms, tolerance=plan.tolerance)
         for reason in ("constant", "dependent", "tolerance")

@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ridgelab.common.errors import FitError
+from ridgelab.common.i18n import N_
 from ridgelab.estimators.estimator import Estimator, Solution
+from ridgelab.estimators.logistic import Logistic
 from ridgelab.estimators.ols import LeastSquares
 from ridgelab.fitting.selection.dropping import drops_of, protected_terms
 from ridgelab.inference.inflation import is_collinear
 from ridgelab.model import Model, check_shrinkable
 from ridgelab.model.problem import Problem
+from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN
+from ridgelab.model.problem.penalized import at_weights
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,10 @@ class Wrapper(Estimator):
     def check(self, model: Model) -> None:
         self.inner.check(model)
 
+    def solution(self, problem: Problem) -> Solution:
+        """It chooses once, and leaves the family to the estimator that it has chosen."""
+        return self.solve(problem)
+
 
 @dataclass(frozen=True)
 class Select(Wrapper):
@@ -45,6 +54,11 @@ class Select(Wrapper):
 
     def check(self, model: Model) -> None:
         check_shrinkable(model)
+        if model.family != GAUSSIAN:
+            raise FitError(
+                "select_needs_gaussian",
+                N_("Selection by the ridge trace has no form for a yes or a no. Use stepwise or the lasso."),
+            )
         super().check(model)
 
     def solve(self, problem: Problem) -> Solution:
@@ -62,7 +76,7 @@ class Without(Wrapper):
 
     def solve(self, problem: Problem) -> Solution:
         left = without(problem, self.columns)
-        return (self.inner if left.spectrum.rank else LeastSquares()).solve(left)
+        return (self.inner if left.spectrum.rank else unshrunken(left)).solution(left)
 
 
 @dataclass(frozen=True)
@@ -70,8 +84,13 @@ class IfCollinear(Wrapper):
     """Least squares where it will do, which is where no collinearity is severe."""
 
     def solve(self, problem: Problem) -> Solution:
-        will_do = problem.has_least_squares and not is_collinear(problem)
-        return (LeastSquares() if will_do else self.inner).solve(problem)
+        will_do = problem.has_least_squares and not is_collinear(at_weights(problem))
+        return (unshrunken(problem) if will_do else self.inner).solution(problem)
+
+
+def unshrunken(problem: Problem) -> Estimator:
+    """Least squares, or its like for the problem's family."""
+    return Logistic() if problem.family == BINOMIAL else LeastSquares()
 
 
 def without(problem: Problem, columns: tuple[str, ...]) -> Problem:

@@ -138,7 +138,7 @@ def cule(spectrum: Spectrum) -> float:
     values, squares = spectrum.values, spectrum.coordinates**2
     r = np.arange(1, cule_components(spectrum) + 1)
     beyond = np.append(np.cumsum((values * squares)[::-1])[::-1], 0.0)[r]
-    variances = (spectrum.residual_share + beyond) / (spectrum.scaling.count - r)
+    variances = (spectrum.residual_share + beyond) / (spectrum.scaling.free_count - r)
     with np.errstate(divide="ignore"):  # A leading α of 0 gives an infinite k, which is a fair candidate.
         k = r * variances / np.cumsum(squares)[r - 1]
     df = ((values / (values + k[:, None])) ** 2).sum(axis=1)

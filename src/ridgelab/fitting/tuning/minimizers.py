@@ -61,7 +61,7 @@ def reml_deviance(spectrum: Spectrum, k: Numbers) -> Numbers:
     if spectrum.df_residual:
         penalized = spectrum.residual_share + k * per_k
         determinant = np.log(1 + values / k).sum(axis=0)
-        deviance: Numbers = (spectrum.scaling.count - 1) * np.log(penalized) + determinant
+        deviance: Numbers = (spectrum.scaling.free_count - 1) * np.log(penalized) + determinant
     else:  # The powers of k cancel, which must not be left to rounding.
         deviance = spectrum.rank * np.log(per_k) + np.log(values + k).sum(axis=0)
     return deviance
@@ -86,7 +86,7 @@ def _effective_df(spectrum: Spectrum, k: Numbers) -> Numbers:
 
 def _information_k(spectrum: Spectrum, cost: float) -> float:
     def criterion(k: Numbers) -> Numbers:
-        fit = spectrum.scaling.count * np.log(criteria.residual_share(spectrum, k))
+        fit = spectrum.scaling.free_count * np.log(criteria.residual_share(spectrum, k))
         return fit + cost * _effective_df(spectrum, k)
 
     return best_k(criterion, spectrum.values)

@@ -78,7 +78,7 @@ SCARCE = 0.25
 
 
 def rows_are_scarce(spectrum: Spectrum) -> bool:
-    return spectrum.df_residual < SCARCE * (spectrum.scaling.count - 1)
+    return spectrum.df_residual < SCARCE * (spectrum.scaling.free_count - 1)
 
 
 def guarded_gcv_k(problem: Problem) -> float:

@@ -10,6 +10,8 @@ from ridgelab.findings.reading_trace import (
     Curve,
     CurveChangesSign,
     CurveGrows,
+    CurveGrowsFromMaximum,
+    CurveLeavesSignOfMaximum,
     CurveSettles,
     CurveSinks,
     CurveStandsIn,
@@ -19,9 +21,13 @@ from ridgelab.findings.reading_trace import (
     TraceWild,
 )
 from ridgelab.fitting.tuning import trace_rule
+from ridgelab.fitting.tuning.deviance import path_of, weakest_spectrum
 from ridgelab.model.problem import Problem
+from ridgelab.model.problem.family import GAUSSIAN
+from ridgelab.model.problem.penalized import PenaltyPath, has_maximum
+from ridgelab.model.problem.working import unpenalized
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.distributions import f_upper
+from ridgelab.numerics.distributions import chi2_upper, f_upper
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import reciprocal
 
@@ -49,6 +55,10 @@ _OTHERS: dict[Shape, type[Curve]] = {
     "changes_sign": CurveChangesSign,
     "settles": CurveSettles,
 }
+_BY_LIKELIHOOD: dict[Shape, type[Curve]] = {
+    "grows": CurveGrowsFromMaximum,
+    "changes_sign": CurveLeavesSignOfMaximum,
+}
 _POINTS = 60
 
 
@@ -66,10 +76,16 @@ class CurveReading(NamedTuple):
     """The term that this one stands in for."""
 
 
-def readings(spectrum: Spectrum, k: float) -> tuple[CurveReading, ...]:
-    """A reading of each term that varies, as far as the `k` at which the trace is steady."""
+def readings(spectrum: Spectrum, k: float, path: PenaltyPath | None = None) -> tuple[CurveReading, ...]:
+    """A reading of each term that varies, as far as the `k` at which the trace is steady.
+
+    The curves of a family other than the Gaussian come from its `path`.
+    """
     grid = np.append(0.0, np.geomspace(min(spectrum.values[-1], k) / 100, k, _POINTS) if k else 0.0)
-    curves = trace_rule.coefficients(spectrum, grid)
+    if path is None:
+        curves = trace_rule.coefficients(spectrum, grid)
+    else:
+        curves = np.transpose([path.at(each).coefficients[1:] for each in grid.tolist()])
     swinging = _swings(curves) > np.maximum(TINY, LARGE_CHANGE * np.abs(curves[:, -1]))
     partners = _partners(spectrum, curves, np.flatnonzero(swinging))
     found = []
@@ -103,6 +119,7 @@ def _partners(spectrum: Spectrum, curves: Array, swinging: NDArray[np.intp]) -> 
     For two terms that are negatively correlated it is the difference that holds.
     """
     roots = spectrum.vectors[swinging] * np.sqrt(spectrum.values)
+    roots /= np.linalg.norm(roots, axis=1, keepdims=True)
     correlations = np.triu(roots @ roots.T, 1)
     swings, moves, signs = _swings(curves), curves[swinging, 0] - curves[swinging, -1], np.sign(correlations)
     allowed = SUM_HOLDS * np.minimum.outer(swings[swinging], swings[swinging])
@@ -121,9 +138,13 @@ def _partners(spectrum: Spectrum, curves: Array, swinging: NDArray[np.intp]) -> 
 
 def read_trace(problem: Problem) -> tuple[Finding, ...]:
     """A finding for each term's curve, and one if all are calm or all wild. None without least squares."""
-    if not problem.has_least_squares:
+    gaussian = problem.family == GAUSSIAN
+    if not (problem.has_least_squares if gaussian else has_maximum(problem)):
         return ()
-    found = readings(problem.spectrum, trace_rule.trace_choice(problem.spectrum).steady_k)
+    spectrum = weakest_spectrum(problem)
+    found = readings(
+        spectrum, trace_rule.trace_choice(spectrum).steady_k, None if gaussian else path_of(problem)
+    )
     terms = {index: term for term, indices in problem.design.groups.items() for index in indices}
     findings = [_finding(reading, problem, terms[reading.column]) for reading in found]
     if not any(reading.swings for reading in found):
@@ -141,7 +162,8 @@ def _finding(reading: CurveReading, problem: Problem, whole_term: str) -> Findin
     if small := _SMALL.get(reading.shape):
         p_value = term_p_values(problem)[whole_term]
         return small(term=term, at_zero=at_zero, settled=settled, k=k, p_value=p_value)
-    return _OTHERS[reading.shape](term=term, at_zero=at_zero, settled=settled, k=k)
+    kinds = _OTHERS if problem.family == GAUSSIAN else _OTHERS | _BY_LIKELIHOOD
+    return kinds[reading.shape](term=term, at_zero=at_zero, settled=settled, k=k)
 
 
 def own_r_squared(problem: Problem, term: str) -> tuple[float, int]:
@@ -154,8 +176,8 @@ def own_r_squared(problem: Problem, term: str) -> tuple[float, int]:
 
 
 def term_p_values(problem: Problem) -> dict[str, float]:
-    """For each term, the least-squares F test that all of its coefficients are zero."""
-    return problem.remembered(term_p_values, lambda: _p_values(problem))
+    """For each term, the least-squares F test that all of its coefficients are zero, or else Wald's."""
+    return problem.remembered(term_p_values, lambda: _p_values(unpenalized(problem)))
 
 
 def _p_values(problem: Problem) -> dict[str, float]:
@@ -170,7 +192,11 @@ def _p_values(problem: Problem) -> dict[str, float]:
     p_values = (lost < _NOTHING_LOST).astype(np.float64)
     if spectrum.residual_share:
         tested = df > 0
-        p_values[tested] = f_upper(
-            lost[tested] / df[tested] / spectrum.variance, df[tested], spectrum.df_residual
-        )
+        if problem.observed.family == GAUSSIAN:
+            f = lost[tested] / df[tested] / spectrum.variance
+            p_values[tested] = f_upper(f, df[tested], spectrum.df_residual)
+        else:
+            p_values[tested] = list(
+                map(chi2_upper, lost[tested] * spectrum.scaling.response_length**2, df[tested])
+            )
     return dict(zip(groups, p_values.tolist(), strict=True))

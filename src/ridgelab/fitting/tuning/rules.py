@@ -22,6 +22,8 @@ class Rule:
     """From a problem and the seed of its folds to k."""
     checks: tuple[needs.Need, ...] = ()
     needs_rows: bool = False
+    formula: Callable[[Spectrum], float] | None = None
+    """From a spectrum to k, for a rule that needs no more."""
 
     def check(self, spectrum: Spectrum) -> None:
         """Raise a FitError that says why, if the rule does not apply."""
@@ -37,7 +39,7 @@ class Rule:
 def _of_spectrum(
     name: str, formula: Callable[[Spectrum], float], checks: tuple[needs.Need, ...] = ()
 ) -> Rule:
-    return Rule(name, lambda problem, seed: formula(problem.spectrum), checks)
+    return Rule(name, lambda problem, seed: formula(problem.spectrum), checks, formula=formula)
 
 
 def _least_cross_validated_k(problem: Problem, seed: int) -> float:

@@ -32,15 +32,17 @@ def coefficients(spectrum: Spectrum, k: Array) -> Array:
 
 
 def speeds(spectrum: Spectrum, k: Array) -> Array:
-    """The derivatives of the standardized coefficients with respect to k, terms by k."""
+    """The derivatives of the coefficients with respect to k, terms by k, for a response of length 1."""
     values = spectrum.values[:, None]
-    return spectrum.vectors @ (-spectrum.coordinates[:, None] * values / (values + k) ** 2)
+    length = np.sqrt(spectrum.residual_share + spectrum.values @ spectrum.coordinates**2) or 1.0
+    rates: Array = spectrum.vectors @ (-spectrum.coordinates[:, None] * values / (values + k) ** 2) / length
+    return rates
 
 
 def inflations(spectrum: Spectrum, k: Array) -> Array:
-    """The ridge VIFs, terms by k."""
+    """The ridge VIFs, terms by k, for terms of length 1, which those of a working response are not."""
     values = spectrum.values[:, None]
-    return spectrum.squared_vectors @ (values / (values + k) ** 2)
+    return spectrum.squared_vectors @ (values / (values + k) ** 2) * (spectrum.squared_vectors @ values)
 
 
 def cap(spectrum: Spectrum) -> float:
@@ -100,13 +102,15 @@ class TraceChoice:
         return min(self.steady_k, self.cap)
 
 
-def trace_choice(spectrum: Spectrum, expectations: Expectations = ()) -> TraceChoice:
+def trace_choice(
+    spectrum: Spectrum, expectations: Expectations = (), limit: float | None = None
+) -> TraceChoice:
     """The smallest k at which the coefficients are steady, of plausible size, and as expected.
 
     An expectation that cannot be met under the cap along with those before it is set aside, since
-    shrinking further for its sake would gain nothing.
+    shrinking further for its sake would gain nothing. `limit` is the cap, if not that of `spectrum`.
     """
-    limit = cap(spectrum)
+    limit = cap(spectrum) if limit is None else limit
     bounds = [each for each in expectations if each.kind == "bound" and delivering_k(spectrum, each) <= limit]
     zero = np.zeros(1)
     within_bounds = all(expectation_margin(spectrum, each, zero)[0] >= 0 for each in bounds)

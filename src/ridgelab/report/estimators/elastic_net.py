@@ -2,35 +2,42 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.estimators.elastic_net import NetSettings, NetTables, PathPoint
+from ridgelab.estimators.elastic_net import DeviancePoint, NetSettings, NetTables, PathPoint
+from ridgelab.estimators.ridge import LogisticEquivalents
 from ridgelab.fitting.fit import Fit
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.report.charts import Axis, Layer, Line, Mark, XYChart
 from ridgelab.report.document import Block, Cell, Figure, Paragraph, Table
 from ridgelab.report.estimators import (
     RULE_NAMES,
     Particulars,
+    Validated,
     calls_table,
     error_chart,
     error_heading,
     mixed_rows_note,
 )
+from ridgelab.report.estimators.penalized import HELD_OUT_DEVIANCE, OTHER_SCALES, logistic_calls
 from ridgelab.report.layout import MAX_ACROSS, Field, of_largest, table
-from ridgelab.report.numbers import count, k_value, marked, number, r_squared
+from ridgelab.report.numbers import count, fixed, k_value, marked, number, r_squared
 from ridgelab.report.phrases import Names, joined
 
 NAME = N_("Elastic net")
 
 NetFit = Fit[NetSettings, NetTables]
+Point = PathPoint | DeviancePoint
 
 # How many terms the table of the path has room for, and how many of its rows a page shows.
 _MAX_COLUMNS, _MAX_ROWS = 8, 20
 
 
 def particulars(fit: NetFit) -> Particulars:
-    return penalized(fit, _("Elastic net regression"), fit.settings.l1_ratio)
+    title = _("Elastic net regression") if fit.family == GAUSSIAN else _("Logistic elastic net regression")
+    return penalized(fit, title, fit.settings.l1_ratio)
 
 
 def penalized(fit: NetFit, title: str, l1_ratio: float | None) -> Particulars:
@@ -72,7 +79,7 @@ def _largest_terms(fit: NetFit, limit: int) -> list[str]:
     return [term for term in fit.design.names if term in chosen]
 
 
-def _shown_points(path: Sequence[PathPoint], penalty: float) -> list[PathPoint]:
+def _shown_points(path: Sequence[Point], penalty: float) -> list[Point]:
     """Both ends, the chosen one, and those where the terms change, thinned to what a page has room for."""
     changes = [
         at for at in range(1, len(path)) if path[at].standardized.keys() != path[at - 1].standardized.keys()
@@ -88,14 +95,15 @@ def _shown_points(path: Sequence[PathPoint], penalty: float) -> list[PathPoint]:
 def _path_table(fit: NetFit) -> Table:
     names, chosen, terms = Names(fit.data.labels), fit.settings.penalty, _largest_terms(fit, _MAX_COLUMNS)
 
-    def coefficient(term: str, row: PathPoint) -> Cell:
+    def coefficient(term: str, row: Point) -> Cell:
         return number(row.standardized.get(term, 0.0), digits=3)
 
-    fields: list[Field[PathPoint]] = [
+    fields: list[Field[Point]] = [
         Field(_("Penalty"), lambda row: marked(number(row.penalty), "†" if row.penalty == chosen else "")),
         Field(_("Terms kept"), lambda row: count(len(row.standardized))),
-        Field("R²", lambda row: r_squared(row.r_squared)),
-        Field(error_heading(fit.settings.rule), lambda row: number(row.rmse)),
+        Field("R²", lambda row: r_squared(row.r_squared) if isinstance(row, PathPoint) else None),
+        Field(_("Deviance"), lambda row: None if isinstance(row, PathPoint) else fixed(row.deviance, 3)),
+        Field(_error_heading(fit), lambda row: number(_errors(row).rmse)),
         *(
             Field(names.short(term), partial(coefficient, term), _("Standardized coefficient"))
             for term in terms
@@ -109,9 +117,31 @@ def _path_table(fit: NetFit) -> Table:
             "{count} penalties.",
             count=len(fit.tables.path),
         ),
-        mixed_rows_note(fit) if fit.settings.rule else None,
+        _validation_note(fit) if fit.settings.rule else None,
     ]
     return table(_("The fit along the path of penalties"), rows, fields, notes)
+
+
+def _errors(point: Point) -> Validated:
+    """The error by which the rule chose, and that less and plus one standard error."""
+    if isinstance(point, PathPoint):
+        return point
+    mean, margin = point.cv_deviance, point.cv_std_error
+    return PathPoint(point.penalty, point.standardized, math.nan, mean, mean - margin, mean + margin)
+
+
+def _error_heading(fit: NetFit) -> str:
+    if fit.family == GAUSSIAN:
+        return error_heading(fit.settings.rule)
+    return "GCV" if fit.settings.rule == "gcv" else _(HELD_OUT_DEVIANCE)
+
+
+def _validation_note(fit: NetFit) -> str | None:
+    if fit.family == GAUSSIAN or fit.settings.rule == "gcv":
+        return mixed_rows_note(fit)
+    if fit.settings.seed is None:
+        return _("The held-out deviance is the mean over the rows, by approximate leave-one-out.")
+    return _("The held-out deviance is the mean over the rows, with whole groups held out.")
 
 
 def _figures(fit: NetFit) -> list[Block]:
@@ -130,7 +160,10 @@ def _figures(fit: NetFit) -> list[Block]:
             layers.append(Mark("x", settings.penalty, _tuning(fit)))
         return XYChart(axis, Axis(_("Standardized coefficient")), [Mark("y", 0), *layers])
 
-    errors = partial(error_chart, axis, penalties, path, settings.penalty, settings.rule)
+    def errors() -> XYChart:
+        chart = error_chart(axis, penalties, list(map(_errors, path)), settings.penalty, settings.rule)
+        return replace(chart, y=Axis(_error_heading(fit)))
+
     figures: list[Block] = [Figure("path", caption, coefficients)] if shown else []
     if settings.rule:
         figures.append(Figure("error", _("Error of prediction against the penalty"), errors))
@@ -138,7 +171,8 @@ def _figures(fit: NetFit) -> list[Block]:
 
 
 def _equivalents(fit: NetFit) -> list[Block]:
-    same = fit.tables.equivalents
+    if isinstance(same := fit.tables.equivalents, LogisticEquivalents):
+        return logistic_calls(fit, same)
     alpha = f"alpha={same.sklearn_alpha:.12g}"
     python = f"Lasso({alpha}"
     if fit.settings.l1_ratio < 1:
@@ -148,10 +182,6 @@ def _equivalents(fit: NetFit) -> list[Block]:
         ["scikit-learn: StandardScaler", f"{python}, tol=1e-14, max_iter=10_000_000)"],
         ["R", f"{r}, thresh=1e-24, maxit=1e9)"],
     ]
-    lead = _(
-        "Other programs scale the penalty in their own ways, and on collinear terms they stop short of the "
-        "solution unless told otherwise. These calls give the same fit."
-    )
     weighted = fit.data.weighting.names
     note = _("Pass the weights as sample_weight to both steps in scikit-learn, and as weights in glmnet.")
-    return [Paragraph(lead), calls_table(rows, [note] if weighted else [])]
+    return [Paragraph(_(OTHER_SCALES)), calls_table(rows, [note] if weighted else [])]

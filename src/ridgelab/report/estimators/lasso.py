@@ -1,6 +1,7 @@
 """The lasso, which is worded as the elastic net is."""
 
 from ridgelab.common.i18n import N_, _
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.report.estimators import Particulars
 from ridgelab.report.estimators.elastic_net import NetFit, penalized
 
@@ -8,4 +9,8 @@ NAME = N_("Lasso")
 
 
 def particulars(fit: NetFit) -> Particulars:
-    return penalized(fit, _("Lasso regression"), l1_ratio=None)
+    return penalized(
+        fit,
+        _("Lasso regression") if fit.family == GAUSSIAN else _("Logistic lasso regression"),
+        l1_ratio=None,
+    )

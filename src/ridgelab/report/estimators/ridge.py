@@ -3,10 +3,11 @@
 import math
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.estimators.ridge import RidgeSettings, RidgeTables
+from ridgelab.estimators.ridge import Equivalents, LogisticEquivalents, RidgeSettings, RidgeTables
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.document import Block, Paragraph
 from ridgelab.report.estimators import Particulars, calls_table
+from ridgelab.report.estimators.penalized import case_weights, logistic_calls
 from ridgelab.report.method_names import rule_name
 from ridgelab.report.numbers import brief, k_value, percent
 from ridgelab.report.phrases import joined
@@ -15,12 +16,26 @@ NAME = N_("Ridge")
 
 RidgeFit = Fit[RidgeSettings, RidgeTables]
 
+_FEW_ROWS = N_(
+    "With so few rows for the terms, a close fit says nothing about how well new rows are predicted."
+)
+
 
 def particulars(fit: RidgeFit) -> Particulars:
     given = fit.settings
     options = {"k": given.rule or given.k, "signs": given.signs, "bounds": given.bounds, "seed": given.seed}
     tuning = f"k = {k_value(given.k)}"
-    return Particulars(_("Ridge regression"), _introduction(fit), options, tuning, _equivalents(fit))
+    if isinstance(same := fit.tables.equivalents, LogisticEquivalents):
+        df = _(
+            "The fit uses {effective} effective degrees of freedom of {df}.",
+            effective=brief(fit.summary.effective_df),
+            df=fit.summary.df_model,
+        )
+        introduction = joined(k_sentence(fit), df, None if fit.has_least_squares else _(_FEW_ROWS))
+        return Particulars(
+            _("Logistic ridge regression"), introduction, options, tuning, logistic_calls(fit, same)
+        )
+    return Particulars(_("Ridge regression"), _introduction(fit), options, tuning, _equivalents(fit, same))
 
 
 def _introduction(fit: RidgeFit) -> str:
@@ -34,10 +49,7 @@ def _introduction(fit: RidgeFit) -> str:
         df=fit.summary.df_model,
         share=percent(fit.summary.r_squared),
     )
-    caveat = _(
-        "With so few rows for the terms, a close fit says nothing about how well new rows are predicted."
-    )
-    return joined(k_sentence(fit), shrinkage, None if fit.has_least_squares else caveat)
+    return joined(k_sentence(fit), shrinkage, None if fit.has_least_squares else _(_FEW_ROWS))
 
 
 def k_sentence(fit: RidgeFit) -> str:
@@ -50,13 +62,9 @@ def k_sentence(fit: RidgeFit) -> str:
     )
 
 
-def _equivalents(fit: RidgeFit) -> list[Block]:
-    same, weighting = fit.tables.equivalents, fit.data.weighting
-    columns_of = {"w": weighting.weights, "f": weighting.frequencies, "s": weighting.sampling}
-    factors = [name for name, column in columns_of.items() if column]
-    product = " * ".join(factors)
-    in_python, in_r = (f", sample_weight={product}", f", weights = {product}") if factors else ("", "")
-    repeated = ", subset = rep(seq_along(y), f)" if weighting.frequencies else ""
+def _equivalents(fit: RidgeFit, same: Equivalents) -> list[Block]:
+    in_python, in_r, note = case_weights(fit)
+    repeated = ", subset = rep(seq_along(y), f)" if fit.data.weighting.frequencies else ""
     sklearn = f"Ridge(alpha={{}}).fit(StandardScaler().fit_transform(x{in_python}), y{in_python})"
     mass = f"MASS::lm.ridge(y ~ x, lambda = {{}}{repeated})"
     glmnet = f"glmnet::glmnet(x, y, alpha = 0, lambda = {{}}{in_r}, thresh = 1e-24, maxit = 1e9)"
@@ -70,12 +78,5 @@ def _equivalents(fit: RidgeFit) -> list[Block]:
     lead = _(
         "Other programs scale the penalty in their own ways, so k itself would give other coefficients "
         "there. These calls give the same fit."
-    )
-    note = joined(
-        _("x is the matrix of the terms and y the response, in the rows used."),
-        weighting.weights and _("w holds the weights."),
-        weighting.frequencies and _("f holds the frequencies."),
-        weighting.sampling and _("s holds the sampling weights, divided by their mean."),
-        _("scikit-learn's coefficients are those of the scaled terms."),
     )
     return [Paragraph(lead), calls_table(rows, [note])]
