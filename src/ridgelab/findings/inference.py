@@ -18,6 +18,7 @@ NoTest = Literal[
     "too_few_groups",
     "rests_on_one_group",
     "nickell_bias",
+    "yes_no_series",
 ]
 _NO_TEST = {
     "no_least_squares": N_(
@@ -44,6 +45,10 @@ _NO_TEST = {
     "rests_on_one_group": N_(
         "No verdict is given on {variables}: an effect that rests on a single group cannot be told from "
         "that group's own error."
+    ),
+    "yes_no_series": N_(
+        "No verdict is given on {variables}: the rows are one series in time, where a shared trend can pass "
+        "for an effect, and the series test has no form for a yes or a no."
     ),
     "nickell_bias": N_(
         "No verdict is given on {variables}: with an effect for each unit, the response's earlier values "

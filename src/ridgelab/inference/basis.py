@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ridgelab.model import Model
+from ridgelab.model.linearized import linearized
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import TMixture
 from ridgelab.numerics.estimate import Estimate
@@ -44,6 +45,7 @@ class Basis:
     @staticmethod
     def of(model: Model) -> "Basis":
         """Of least squares. There is one for each model, so sums that share a pass place each row once."""
+        model = linearized(model)
         return model.remembered(Basis, lambda: Basis.about(model, Estimate.ridge(model.independent, 0.0)))
 
     @staticmethod

@@ -11,8 +11,13 @@ from functools import reduce
 import numpy as np
 
 from ridgelab.inference.basis import Basis, Test, are_orthogonal
+from ridgelab.inference.clusters import ClusterTest
+from ridgelab.inference.likelihood import PenalizedRatio
 from ridgelab.inference.plan import plan_of, untestable
+from ridgelab.inference.reading import cluster_sum
 from ridgelab.model import Model
+from ridgelab.model.linearized import linearized
+from ridgelab.model.problem.working import is_firths, with_firth
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.significance import SIGNIFICANCE
@@ -63,6 +68,8 @@ def term_tests(model: Model) -> TermTests:
 def tested_model(model: Model) -> Model:
     """A verdict is given among all the terms of the formula, unless the rows are too few for them."""
     whole = model.whole.as_sample
+    if is_firths(model) and not is_firths(whole):
+        whole = with_firth(whole)
     return whole if whole.has_least_squares else model.as_sample
 
 
@@ -77,7 +84,7 @@ def _of_terms(model: Model) -> Estimates:
     if not plan_of(model).tests:
         return Estimates.absent(len(model.names) + 1)
     basis = Basis.of(model)
-    coefficients = np.append(Estimate.ridge(model.independent, 0.0).intercept, basis.slopes)
+    coefficients = np.append(Estimate.ridge(basis.spectrum, 0.0).intercept, basis.slopes)
     testable = [model.intercept, *(not untestable(model, names) for names in model.design.variables)]
     return _estimated(model, coefficients, basis.to_coefficients * np.array(testable)[:, None])
 
@@ -93,12 +100,38 @@ def combined(model: Model, columns: Sequence[int], weights: Array) -> Estimates:
     return _estimated(model, weights @ basis.slopes[list(columns)], weights @ basis.to_coefficients[rows])
 
 
+def delta_method(model: Model, values: Array, gradients: Array) -> Estimates:
+    """For functions of the intercept and the slopes, with these `values` and `gradients` at the unpenalized
+    fit. They depend on the level of the response, so a panel's test here takes out no periods of its own."""
+    if not (tests := (plan := plan_of(model)).tests):
+        return Estimates.absent(len(values))
+    if model.structure.kind == "panel" and isinstance(tests[0], ClusterTest):
+        whole = cluster_sum(linearized(model), by_period=False).value()
+        tests = (whole.jackknifed() if plan.reason == "few_groups" else whole, *tests[1:])
+    contrasts, lengths = _directions(gradients @ Basis.of(model).to_coefficients)
+    return reduce(_by_both, (_by(test, values, contrasts, lengths) for test in tests))
+
+
 def _estimated(model: Model, by_least_squares: Array, rows: Array) -> Estimates:
     """Each of the `rows` takes a change in θ to the change in one quantity."""
+    contrasts, lengths = _directions(rows)
+
+    def by(test: Test) -> Estimates:
+        found = _by(test, by_least_squares, contrasts, lengths)
+        if not isinstance(test, PenalizedRatio):
+            return found
+        p_value, low, high = test.profiles(contrasts)
+        return found.where(
+            np.isnan(p_value), replace(found, low=low * lengths, high=high * lengths, p_value=p_value)
+        )
+
+    return reduce(_by_both, map(by, plan_of(model).tests))
+
+
+def _directions(rows: Array) -> tuple[Array, Array]:
+    """The `rows` as columns of length 1, and their lengths."""
     lengths = np.hypot.reduce(rows, axis=1, initial=0.0)
-    contrasts = np.where(lengths > 0, rows.T * reciprocal(lengths), 0.0)
-    each = (_by(test, by_least_squares, contrasts, lengths) for test in plan_of(model).tests)
-    return reduce(_by_both, each)
+    return np.where(lengths > 0, rows.T * reciprocal(lengths), 0.0), lengths
 
 
 @np.errstate(invalid="ignore", divide="ignore")

@@ -23,13 +23,15 @@ from ridgelab.inference import reading
 from ridgelab.inference.basis import MIN_DF, Basis, Test
 from ridgelab.inference.clustering import clusters_of
 from ridgelab.inference.clusters import ClusterTest
+from ridgelab.inference.likelihood import likelihood_test
 from ridgelab.inference.sandwich import WaldTest
 from ridgelab.inference.series import SeriesTest
 from ridgelab.inference.unnamed_groups import sharing
 from ridgelab.model import Model
+from ridgelab.model.linearized import Linearized, linearized
 from ridgelab.model.problem.sums import summed
 
-TestName = Literal["series", "cluster", "robust"]
+TestName = Literal["series", "cluster", "robust", "wald", "firth"]
 Unusual = Literal["lagged_response", "two_groups", "few_groups", "trending_rows", "unnamed_groups"]
 
 
@@ -45,7 +47,7 @@ class Plan:
 
 
 def plan_of(model: Model) -> Plan:
-    return model.remembered(Plan, lambda: _planned(model))
+    return model.remembered(Plan, lambda: _planned(linearized(model)))
 
 
 def untestable(model: Model, variables: tuple[str, ...]) -> NoTest | None:
@@ -82,6 +84,8 @@ def _planned(model: Model) -> Plan:
         return Plan(name, reason="too_few_rows")
     if not model.independent.residual_share:
         return Plan(name, reason="exact_fit")
+    if isinstance(model, Linearized):
+        return _for_likelihood(model, name)
     if name == "robust":
         return _for_independent_rows(model)
     if name == "cluster":
@@ -91,6 +95,22 @@ def _planned(model: Model) -> Plan:
         lagged = LaggedResponse(terms=[model.names[index] for index in series.lagged_response])
         return Plan("robust", _robust_tests(model), "lagged_response", (lagged,))
     return _for_series(model, series.test, None)
+
+
+def _for_likelihood(model: Linearized, name: TestName) -> Plan:
+    """Weights may be sampling weights, which need HC3 too. Separated rows have next to no residuals, so
+    with Firth's fit the cluster test alone would be too sure."""
+    own, firth = likelihood_test(model), model.about.firth
+    if name == "series":
+        return Plan(name, reason="yes_no_series")
+    if name == "robust" and (model.weighting.weights or model.weighting.sampling):
+        return _with_unnamed_groups(model, Plan(name, (own, _robust_tests(model)[0])))
+    if name == "robust":
+        return _with_unnamed_groups(model, Plan("firth" if firth else "wald", (own,)))
+    if reading.has_two_units(model):
+        return Plan(name, reason="too_few_groups")
+    plan = _for_panel(model) if model.structure.kind == "panel" else _for_clusters(model)
+    return replace(plan, tests=(*plan.tests, own)) if firth and plan.tests else plan
 
 
 def _for_panel(model: Model) -> Plan:
@@ -126,7 +146,12 @@ def _robust_tests(model: Model) -> tuple[Test, ...]:
 
 def _for_independent_rows(model: Model) -> Plan:
     """Rows that are only guessed to be independent must also pass the test of what they look like."""
-    plan, shared = Plan("robust", _robust_tests(model)), sharing(model)
+    plan, trend = _with_unnamed_groups(model, Plan("robust", _robust_tests(model))), _trend_test(model)
+    return replace(plan, tests=(*plan.tests, trend), trend=trend) if trend else plan
+
+
+def _with_unnamed_groups(model: Model, plan: Plan) -> Plan:
+    shared = sharing(model)
     if shared.clusters:
         first, *others = map(_for_groups, reading.cluster_tests(model, shared.clusters))
         found = UnnamedGroups(columns=[each.column for each in shared.clusters])
@@ -136,8 +161,7 @@ def _for_independent_rows(model: Model) -> Plan:
     if shared.controls:
         suggested = SuggestedControls(columns=[each.column for each in shared.controls])
         plan = replace(plan, findings=(*plan.findings, suggested))
-    trend = _trend_test(model)
-    return replace(plan, tests=(*plan.tests, trend), trend=trend) if trend else plan
+    return plan
 
 
 def _trend_test(model: Model) -> SeriesTest | None:

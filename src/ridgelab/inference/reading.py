@@ -18,6 +18,7 @@ from ridgelab.inference.series import Differences, Run, SeriesTest, calendar_col
 from ridgelab.inference.unnamed_groups import sharing_sum
 from ridgelab.model import Grouping, Model
 from ridgelab.model.problem.assignment import row_numbers
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.sums import Piece, RowSum
 from ridgelab.numerics.dd import Array, Mask, Reals
 from ridgelab.numerics.rows import Rows
@@ -44,7 +45,7 @@ class Series:
 
 def sums_for_tests(model: Model) -> list[RowSum[object]]:
     """What the verdicts will need of the rows, as far as that is known beforehand and can share a pass."""
-    if not model.has_least_squares:
+    if not model.has_least_squares or model.family != GAUSSIAN:
         return []
     if model.structure.kind != "series" and clusters_of(model):
         layout = [layout_sum(model)] if model.structure.kind == "panel" else []

@@ -12,9 +12,11 @@ from ridgelab.findings.inference import NoTest, NoVerdict, TrendingRows
 from ridgelab.inference.basis import Basis, Outcome, Test, orthogonal_part
 from ridgelab.inference.clusters import ClusterTest
 from ridgelab.inference.estimates import term_tests
+from ridgelab.inference.likelihood import likelihood_test
 from ridgelab.inference.plan import TestName, Unusual, plan_of, untestable
 from ridgelab.inference.series import SeriesTest
 from ridgelab.model import Model
+from ridgelab.model.linearized import Linearized, linearized
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import f_upper
 from ridgelab.numerics.significance import SIGNIFICANCE
@@ -107,13 +109,18 @@ def _tested(model: Model, subjects: Sequence[_Subject]) -> tuple[VariableTest, .
         return tuple(rows)
     basis = Basis.of(model)
     hypotheses = [basis.hypothesis(subject.columns) for subject in subjects]
-    rows = [_with_classical(row, basis, contrasts) for row, contrasts in zip(rows, hypotheses, strict=True)]
+    rows = [_with_classical(row, model, contrasts) for row, contrasts in zip(rows, hypotheses, strict=True)]
     if not plan.tests:
         return tuple(rows)
     return tuple(_judged(model, *each) for each in zip(rows, subjects, hypotheses, strict=True))
 
 
-def _with_classical(row: VariableTest, basis: Basis, contrasts: Array) -> VariableTest:
+def _with_classical(row: VariableTest, model: Model, contrasts: Array) -> VariableTest:
+    """For a logistic fit, that is the test of its likelihood."""
+    basis = Basis.of(model)
+    if isinstance(working := linearized(model), Linearized):
+        (own,) = likelihood_test(working).outcomes([contrasts], basis.coordinates)
+        return replace(row, classical_f=own.f, classical_p=own.p_value, df=own.size, df_residual=own.df)
     size, df, variance = contrasts.shape[1], basis.spectrum.df_residual, basis.spectrum.variance
     f = float(np.mean((basis.coordinates @ contrasts) ** 2)) / variance if size and variance else np.nan
     return replace(row, classical_f=f, classical_p=float(f_upper(f, size, df)), df=size, df_residual=df)
