@@ -39,6 +39,7 @@ from ridgelab.inference.intervals import is_anchored
 from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.periods import Calendar
 from ridgelab.model.formula.tree import Call, names_in
+from ridgelab.model.problem.family import check_gaussian
 from ridgelab.numerics.dd import Array
 from ridgelab.study.forecasting.figures import HOLDS
 from ridgelab.study.forecasting.grid import as_source, is_grid
@@ -78,6 +79,7 @@ def forecast(
     if anchor is None:
         anchor = getattr(getattr(fit, "options", None), "anchor", "last")
     level, fit = checked_level(level), _linear_fit(fit).complete
+    check_gaussian(fit.family, "forecast")
     check_last_row(fit.live)
     if holds is not None:
         check_choice(Option("holds"), holds, HOLDS)
