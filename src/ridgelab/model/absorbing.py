@@ -1,8 +1,10 @@
 """The rows within the absorbed effects. One pass sums them by level, and later ones take the effects out."""
 
+import copy
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +18,9 @@ from ridgelab.model.formula import Design
 from ridgelab.model.levels import Levels
 from ridgelab.model.problem.within import effects_of, settled
 from ridgelab.model.reduction import Reduction, no_rows, reduce_rows
-from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.dd import Mask
 from ridgelab.numerics.effects import Effects
-from ridgelab.numerics.level_sums import LevelSums, level_counts, shared_levels
+from ridgelab.numerics.level_sums import LevelCounts, LevelSums
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 
@@ -48,7 +50,7 @@ class WithinFeed(Feed):
         shared, effects = self.shared, self.effects  # A cluster is sent these, and not the source.
 
         def on_part(blocks: Iterator[Rows]) -> T:
-            used = filter(len, (_used(rows, shared) for rows in blocks))
+            used = filter(len, (rows for _, rows in _used(blocks, shared)))
             return work(map(effects.within, used) if effects else used)
 
         return self.table.reduce_parts(on_part, merge)[0], self.omitted
@@ -64,41 +66,40 @@ class WithinFeed(Feed):
         feed = WithinFeed(table, self.shared, self.omitted)
         if self.effects is None:
             return feed
-        return feed.within(feed.reduce_parts(partial(_gather, shared=_all(self.levels)), _merged)[0])
+        return feed.within(feed.reduce_parts(partial(_gather, shared=_all(self.levels)), add)[0])
 
     def within(self, gathered: "_Gathered") -> "WithinFeed":
-        assert gathered.sums is not None
-        effects, raw = effects_of(gathered.sums), gathered.held or []
-        held = [effects.within(raw.pop(0)) for _ in range(len(raw))]  # Each block is let go in turn.
-        return replace(self, effects=effects, held=held or None)
+        raw, complete = gathered.held, gathered.sums is None
+        effects = effects_of(gathered.summed())
+        held = (
+            [effects.within(raw.pop(0)) for _ in range(len(raw))] if complete else None
+        )  # Each goes in turn.
+        return replace(self, effects=effects, held=held)
 
 
 def reduce_within(table: TableFeed) -> Reduction:
     """The first passes of a model with absorbed effects."""
-    shared = _all(table.levels)
-    gathered, omitted = table.reduce_parts(partial(_gather, shared=shared), _merged)
-    if gathered.sums is None:
+    gathered, omitted = table.reduce_parts(partial(_gather, shared=_all(table.levels)), add)
+    if not (gathered.sums or gathered.held):
         raise no_rows(omitted)
-    alone, responses = gathered.alone, gathered.responses
-    if not all(kept.all() for kept in shared_levels(gathered.counts)):
-        shared = shared_levels(gathered.counts)
-        every_row = WithinFeed(table, _all(table.levels), omitted, gathered.held)
+    shared, names = gathered.counts.shared(), [each.name for each in table.levels]
+    if not shared[0].any():
+        raise FitError(
+            "every_row_alone",
+            N_(
+                "No rows are left: each is the only one at its level of {columns}, so the effects would fit "
+                "it exactly. With {option}, name columns whose values recur."
+            ),
+            columns=names,
+            option=Option("absorb"),
+        )
+    if not all(kept.all() for kept in shared):
+        every_row = WithinFeed(table, _all(table.levels), omitted, None if gathered.sums else gathered.held)
         del gathered
-        gathered = every_row.reduce_parts(partial(_gather, shared=shared), _merged)[0]
-        alone, names = gathered.alone, [each.name for each in table.levels]
-        omitted.record("alone", alone, names)
-        if gathered.sums is None:
-            raise FitError(
-                "every_row_alone",
-                N_(
-                    "No rows are left: each is the only one at its level of {columns}, so the effects would "
-                    "fit it exactly. With {option}, name columns whose values recur."
-                ),
-                columns=names,
-                option=Option("absorb"),
-            )
+        gathered = every_row.reduce_parts(partial(_gather, shared=shared), add)[0]
+        omitted.record("alone", gathered.alone, names)
     feed = WithinFeed(table, shared, omitted).within(gathered)
-    return replace(reduced(feed, table.design), alone=alone, responses=responses)
+    return replace(reduced(feed, table.design), alone=gathered.alone, responses=frozenset(gathered.responses))
 
 
 def pooled(feed: Feed, design: Design) -> Reduction:
@@ -119,52 +120,69 @@ def reduced(feed: Feed, design: Design) -> Reduction:
     return Reduction(replace(feed, effects=effects), basis, feed.omitted, held=held, effects=effects)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class _Gathered:
+    """Each row is either in `sums` or `held`. Rows are held, and not summed, until they are too many."""
+
+    sizes: Sequence[int]
+    counts: LevelCounts
     alone: NDArray[np.int64]
     """The numbers of the rows that are left out for being alone at a level."""
+    held: list[Rows]
     sums: LevelSums | None = None
-    counts: Sequence[Array] = ()
-    held: list[Rows] | None = None
-    responses: frozenset[float] = frozenset()
+    responses: set[float] = field(default_factory=set)
+
+    def summed(self) -> LevelSums:
+        for rows in self.held:
+            self.sums = self.sums.add(rows) if self.sums else LevelSums(rows, self.sizes)
+        self.held = []
+        assert self.sums is not None
+        return self.sums
+
+    def hold(self, blocks: Sequence[Rows]) -> None:
+        self.held += blocks
+        cells = sum(len(rows) * (rows.x.shape[1] + len(self.sizes) + 2) for rows in self.held)
+        if self.sums or cells > MAX_HELD_CELLS:
+            self.summed()
+
+    def __add__(self, other: "_Gathered") -> "_Gathered":
+        alone = np.append(self.alone, other.alone)
+        sums = self.sums + other.sums if self.sums and other.sums else copy.deepcopy(self.sums or other.sums)
+        total = _Gathered(
+            self.sizes, self.counts + other.counts, alone, [], sums, self.responses | other.responses
+        )
+        total.hold([*self.held, *other.held])
+        return total
 
 
 def _gather(blocks: Iterator[Rows], shared: Sequence[Mask]) -> _Gathered:
-    sizes, found = [int(kept.sum()) for kept in shared], _Gathered(np.zeros(0, np.int64))
-    responses = set[float]()
-    for block in noting_responses(blocks, responses):
-        rows = _used(block, shared)
-        more = _Gathered(
-            found.alone[:0] if rows is block else np.setdiff1d(block.numbers, rows.numbers, True)
-        )
+    sizes = [int(kept.sum()) for kept in shared]
+    found = _Gathered(sizes, LevelCounts(sizes), np.zeros(0, np.int64), [])
+    for block, rows in _used(noting_responses(blocks, found.responses), shared):
+        if len(rows) < len(block):
+            found.alone = np.append(
+                found.alone, np.setdiff1d(block.numbers, rows.numbers, assume_unique=True)
+            )
         if len(rows):
-            more = _Gathered(more.alone, LevelSums.of(rows, sizes), level_counts(rows, sizes), [rows])
-        found = _merged(found, more)
-    return replace(found, responses=frozenset(responses))
-
-
-def _merged(first: _Gathered, second: _Gathered) -> _Gathered:
-    alone = np.append(first.alone, second.alone)
-    if first.sums is None or second.sums is None:
-        return replace(first if first.sums else second, alone=alone)
-    held = first.held + second.held if first.held and second.held else []
-    few = 0 < sum(len(rows) * (rows.x.shape[1] + len(first.counts) + 2) for rows in held) <= MAX_HELD_CELLS
-    counts = list(map(np.add, first.counts, second.counts))
-    return _Gathered(
-        alone, first.sums + second.sums, counts, held if few else None, first.responses | second.responses
-    )
+            found.counts.add(rows)
+            found.hold([rows])
+    return found
 
 
 def _all(levels: Sequence[Levels]) -> list[Mask]:
     return [np.ones(len(each), bool) for each in levels]
 
 
-def _used(rows: Rows, shared: Sequence[Mask]) -> Rows:
-    """The rows at the `shared` levels, which are numbered afresh."""
-    if all(kept.all() for kept in shared):
-        return rows
-    assert rows.levels is not None
-    renumbered = (np.where(kept, np.cumsum(kept) - 1, -1) for kept in shared)
-    levels = np.array([new[codes] for new, codes in zip(renumbered, rows.levels.T, strict=True)])
-    used = np.flatnonzero(levels.min(axis=0) >= 0)
-    return replace(rows, levels=levels.T)[used]
+def _used(blocks: Iterator[Rows], shared: Sequence[Mask]) -> Iterator[tuple[Rows, Rows]]:
+    """Each block, with its rows at the `shared` levels, which are numbered afresh."""
+    renumbered = (
+        [] if all(map(np.all, shared)) else [np.where(kept, kept.cumsum() - 1, -1) for kept in shared]
+    )
+    for rows in blocks:
+        assert rows.levels is not None
+        if not renumbered:
+            yield rows, rows
+            continue
+        levels = np.array([new[codes] for new, codes in zip(renumbered, rows.levels.T, strict=True)])
+        used, every_row = levels.min(axis=0) >= 0, replace(rows, levels=levels.T)
+        yield rows, every_row if used.all() else every_row.by_column(used)

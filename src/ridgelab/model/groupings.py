@@ -36,7 +36,7 @@ class Grouping:
         """A blank has the code `MISSING`."""
         codes, labels = grouped(cells, dated=column.kind == "date")
         named = dict(column.value_labels)
-        return Grouping(column.name, codes, tuple(named.get(label, label) for label in labels))
+        return Grouping(column.name, codes, tuple(map(named.get, labels, labels)) if named else labels)
 
     @property
     def blank(self) -> NDArray[np.bool_]:

@@ -19,6 +19,7 @@ from ridgelab.model import column_names
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.periods import Calendar, Cells, timing_of
 from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.distinct import distinct, offsets
 from ridgelab.numerics.rows import Codes
 
 UNKNOWN = -1
@@ -33,8 +34,8 @@ _RUNNING_TIMES = column_names.YEAR, column_names.DATE, column_names.PERIOD
 # Doubles cannot tell longer whole numbers apart, such as 18-digit codes of firms.
 _LONGEST_NUMBER = 2.0**53
 
-# Whole numbers are looked up in a table if their range is within this many times their count.
-_TABLE_SIZE = 16
+# The levels of blocks are merged once they come to this many times those merged before.
+_WAITING = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +72,15 @@ class Levels:
         if len(places) == 1 and len(self) == len(self.values[0]):
             return places[0]
         grid = np.ravel_multi_index(places, [max(len(each), 1) for each in self.values], mode="clip")
-        return np.where(np.min(places, axis=0) < 0, UNKNOWN, _Finder(self.cells).places(grid))
+        return np.where(np.min(places, axis=0) < 0, UNKNOWN, self._grid.places(grid))
 
     @cached_property
     def _finders(self) -> list["_Finder"]:
         return [_Finder(*pair) for pair in zip_longest(self.values, self.value_labels, fillvalue=())]
+
+    @cached_property
+    def _grid(self) -> "_Finder":
+        return _Finder(self.cells)
 
     def described(self, source: Source, calendar: Calendar | None) -> "Levels":
         """With its value labels and its time: the rows' own `calendar`, or else a column named as a time."""
@@ -128,6 +133,14 @@ class _Finder:
     def _positions(self) -> dict[str | float, int]:
         return {value: position for position, value in enumerate(self._values.tolist())}
 
+    @cached_property
+    def _table(self) -> Codes | None:
+        if (steps := offsets(self._values)) is None:
+            return None
+        table = np.zeros(steps[-1] + 1, np.intp)
+        table[steps] = np.arange(len(steps))
+        return table
+
     def _position(self, text: str) -> int:
         if text in self._positions:
             return self._positions[text]
@@ -145,33 +158,20 @@ class _Finder:
             return np.fromiter(map(met.__getitem__, texts), np.intp, len(texts))
         if not len(values):
             return np.full(len(cells), UNKNOWN)
-        if (own := _offsets(values)) is None:
+        if self._table is None:
             places = np.searchsorted(values[:-1], cells)
         else:
-            table = np.zeros(own[-1] + 1, np.intp)
-            table[own] = np.arange(len(own))
             with np.errstate(invalid="ignore"):
-                places = table.take((cells - values[0]).astype(np.intp), mode="clip")
+                places = self._table.take((cells - values[0]).astype(np.intp), mode="clip")
         places[values.take(places) != cells] = UNKNOWN
         return places
-
-
-def _offsets(numbers: ColumnValues) -> Codes | None:
-    """From the least, if they are whole steps that lie close enough together to index a table."""
-    if not (len(numbers) and np.ptp(numbers) < _TABLE_SIZE * len(numbers)):
-        return None
-    steps = numbers - numbers.min()
-    whole = steps.astype(np.intp)
-    return whole if (whole == steps).all() else None
 
 
 def _distinct(cells: ColumnValues) -> ColumnValues:
     """In order, and without the missing."""
     if cells.dtype == object:
         return np.array(sorted(set(cells.tolist()) - {None}), object)
-    if (offsets := _offsets(cells)) is not None:
-        return np.flatnonzero(np.bincount(offsets)) + cells.min()
-    return np.unique(cells[~np.isnan(cells)])
+    return distinct(cells[~np.isnan(cells)])[0]
 
 
 def absorbed_columns(source: Source, absorb: str | Sequence[str] | None) -> tuple[tuple[str, ...], ...]:
@@ -221,26 +221,29 @@ def _read_levels(source: Source, factors: Sequence[tuple[str, ...]], wanted: Wan
     def of(columns: tuple[str, ...], cells: Cells) -> Levels:
         return levels_of(columns, wanted, cells)
 
-    def merged(first: list[Levels], second: list[Levels]) -> list[Levels]:
-        if not (first and second):
-            return first or second
-        both = [(a.columns, cells_of(a), cells_of(b)) for a, b in zip(first, second, strict=True)]
-        return [of(columns, {n: np.append(a[n], b[n]) for n in columns}) for columns, a, b in both]
-
-    def of_part(blocks: Iterator[Block]) -> list[Levels]:
-        found: list[Levels] = []
+    def of_part(blocks: Iterator[Block]) -> list[list[Levels]]:
+        found: list[list[Levels]] = []
         for block in blocks:
-            found = merged(found, [of(columns, block.values) for columns in factors])
+            found.append([of(columns, block.values) for columns in factors])
+            if sum(len(each) for part in found[1:] for each in part) > _WAITING * sum(map(len, found[0])):
+                found = [merged(found)]
         return found
+
+    def merged(found: list[list[Levels]]) -> list[Levels]:
+        tables = zip(factors, *(map(cells_of, part) for part in found), strict=True)
+        return [
+            of(names, {n: np.concatenate([each[n] for each in cells]) for n in names})
+            for names, *cells in tables
+        ]
 
     def folded(cells: Cells) -> Cells:
         keyed = np.frompyfunc(level_key, 1, 1)
         return {name: keyed(each) if each.dtype == object else each for name, each in cells.items()}
 
-    found = source.reduce_parts(wanted, of_part, merged)
+    found = source.reduce_parts(wanted, of_part, list.__add__)
     if not found:
         return tuple(of(columns, dict.fromkeys(columns, np.zeros(0))) for columns in factors)
-    return tuple(of(each.columns, folded(cells_of(each))) for each in found)
+    return tuple(of(each.columns, folded(cells_of(each))) for each in merged(found))
 
 
 def cells_of(levels: Levels) -> Cells:

@@ -28,6 +28,7 @@ from ridgelab.model.shape import ROWS_PER_LABEL, Shape
 from ridgelab.model.structure import Places, Structure
 from ridgelab.model.where import unfiltered
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.distinct import distinct
 
 _MOST_UNREAD = 0.25
 """A column with no time in a larger share of the rows is not their time."""
@@ -76,7 +77,10 @@ class _Table:
 
     @cached_property
     def numbers(self) -> NDArray[np.int64]:
-        return self.rows.numbers[self.rows.used]
+        return self._used(self.rows.numbers)
+
+    def _used(self, cells: ColumnValues) -> ColumnValues:
+        return cells if self.rows.used.all() else cells[self.rows.used]
 
     def with_columns(self, columns: Collection[Column]) -> "_Table":
         """Reads those that the first pass has not gathered."""
@@ -90,7 +94,7 @@ class _Table:
         return _Table(keys, self.rows._replace(cells={**self.rows.cells, **cells}))
 
     def cells(self, name: str) -> ColumnValues:
-        return self.rows.cells[name][self.rows.used]
+        return self._used(self.rows.cells[name])
 
     def filled(self, name: str) -> ColumnValues:
         """The same, filled down if each label is written once."""
@@ -103,7 +107,11 @@ class _Table:
         return self._labels[column.name]
 
     def timing(self, time: Time, units: Grouping | None = None) -> Timing:
-        codes = units.codes if units else None
+        name, codes = time.columns[0], units.codes if units else None
+        if codes is None and len(time.columns) == 1 and self.rows.cells[name].dtype != object:
+            values, places = distinct(self.cells(name))  # Numbers tell their calendar once each.
+            timing = timing_of(time.columns, {name: values}, time.coding)
+            return replace(timing, periods=timing.periods[places])
         return timing_of(time.columns, self.rows.cells, time.coding, self.rows.used, codes)
 
 
@@ -225,8 +233,8 @@ def _reading(table: _Table, time: Time, timing: Timing) -> _Reading | None:
         return None
     if keys.group_stated:
         return _panel(table, time, timing, keys.units[0])
-    distinct = np.unique(timing.periods[timed])
-    repeats = np.count_nonzero(timed) - len(distinct)
+    periods = distinct(timing.periods[timed])[0]
+    repeats = np.count_nonzero(timed) - len(periods)
     unique = not repeats and (timing.even or keys.time_stated)
     # Firms that close their years in March, June, September and December look like one quarterly series.
     columns = [c for c in keys.units if not unique or (time.coding == "dates" and names.is_called_id(c))]
@@ -234,9 +242,9 @@ def _reading(table: _Table, time: Time, timing: Timing) -> _Reading | None:
         fitting = (c for c in columns if names.holds_labels(c) == labelled and c.name not in time.columns)
         if panels := [panel for column in fitting if (panel := _panel(table, time, timing, column))]:
             return min(panels, key=lambda panel: _preference(table, panel))
-    unbroken = len(distinct) > 1 and (np.diff(distinct) == 1).mean() >= _UNBROKEN
+    unbroken = len(periods) > 1 and (np.diff(periods) == 1).mean() >= _UNBROKEN
     spoilt = repeats <= FEW_REPEATS * len(timed) and unbroken
-    if (unique or spoilt) and (len(distinct) > 1 or keys.time_stated) and not time.needs_units:
+    if (unique or spoilt) and (len(periods) > 1 or keys.time_stated) and not time.needs_units:
         return _Reading(timing, None, _fault(table, timing, None))
     return None
 
@@ -255,8 +263,11 @@ def _panel(table: _Table, time: Time, pooled: Timing, column: Column) -> _Readin
         return None
     if not keys.group_stated and (len(known) < ROWS_PER_LABEL * len(units.labels) or len(units.labels) < 2):
         return None
-    timing = table.timing(time, units)
-    shape = Shape.of(timing.periods[known], units.codes[known])
+    rows = ... if known.all() else known
+    timing, shape = pooled, Shape.of(pooled.periods[rows], units.codes[rows])
+    if not _steps_with_the_table(table, pooled, shape):
+        timing = table.timing(time, units)
+        shape = Shape.of(timing.periods[rows], units.codes[rows])
     labelled = keys.group_stated or names.holds_labels(column)
     fits = shape.is_panel(labelled=labelled) and (shape.runs_on or not time.needs_year)
     if not fits and not shape.observed and labelled and not time.needs_units:
@@ -270,7 +281,16 @@ def _panel(table: _Table, time: Time, pooled: Timing, column: Column) -> _Readin
         return None
     if column.name in keys.blank_units or _blanks_are_a_unit(timing.periods, units, stated=keys.group_stated):
         units = units.completed()
-    return _Reading(timing, units, _fault(table, timing, units))
+    faultless = known.all() and not shape.observed and not np.isnan(timing.periods).any()
+    return _Reading(timing, units, None if faultless else _fault(table, timing, units))
+
+
+def _steps_with_the_table(table: _Table, pooled: Timing, shape: Shape) -> bool:
+    """Whether the units mostly go from one plain number to the next, and so have the table's own periods."""
+    calendar = pooled.calendar
+    plain = calendar.coding == "plain" and table.rows.cells[calendar.columns[0]].dtype != object
+    unbroken = len(calendar.times) == 1 and np.ptp(pooled.periods) == shape.periods - 1
+    return bool(plain and unbroken and shape.followed > 1 / 2)
 
 
 def _blanks_are_a_unit(periods: Array, units: Grouping, *, stated: bool) -> bool:
@@ -282,8 +302,8 @@ def _blanks_are_a_unit(periods: Array, units: Grouping, *, stated: bool) -> bool
     own = np.sort(periods[units.blank])
     if len(own) < 2 or not (np.diff(own) > 0).all():
         return False
-    distinct, counts = np.unique(periods, return_counts=True)
-    ranks = np.searchsorted(distinct, own)
+    every, counts = np.unique(periods, return_counts=True)
+    ranks = np.searchsorted(every, own)
     long_run = len(own) >= _SHORTEST_RUN and (np.diff(ranks) == 1).mean() >= _UNBROKEN
     return bool(
         long_run or (counts[ranks] > len(units.labels)).any() or (stated and units.blanks_fill_a_group)
@@ -387,7 +407,7 @@ def _in_time(table: _Table, timing: Timing | None, periods: Array, groups: Group
         groups=len(places.group_labels) or None,
         first=str(structure.label(periods.min())),
         last=str(structure.label(periods.max())),
-        gaps=int((np.diff(np.unique(periods)) > 1).sum()),
+        gaps=int((np.diff(distinct(periods)[0]) > 1).sum()),
         stated=stated,
     )
     return Placing(structure, places, (found, *_unlabelled(table, groups)))

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.distinct import distinct
 
 ROWS_PER_LABEL = 1.5
 """On average, for labels to recur: as when half the units are seen twice."""
@@ -42,21 +43,28 @@ class Shape:
 
     @staticmethod
     def of(periods: Array, codes: NDArray[np.intp]) -> "Shape":
-        _, ranks, per_period = np.unique(periods, return_inverse=True, return_counts=True)
+        ranks = distinct(periods)[1]
+        per_period = np.bincount(ranks)
         cells = codes * len(per_period) + ranks
-        order = np.argsort(cells, kind="stable")
-        steps, within = np.diff(cells[order]), np.diff(codes[order]) == 0
-        per_cell = np.diff(np.flatnonzero(np.r_[True, steps > 0, True]))
-        onward = steps[within & (steps > 0)]
+        if (steps := np.diff(cells)).min(initial=0) < 0:
+            order = np.argsort(cells, kind="stable")
+            steps, within = np.diff(cells[order]), np.diff(codes[order]) == 0
+        else:
+            order, within = np.arange(len(cells)), codes[1:] == codes[:-1]
+        repeated = np.flatnonzero(steps == 0)
+        further = (
+            np.diff(np.flatnonzero(np.r_[True, np.diff(repeated) > 1, True])) if len(repeated) else repeated
+        )
+        onward = np.count_nonzero(within) - len(repeated)
         per_label = np.bincount(codes)
         return Shape(
             rows=len(codes),
             labels=int(np.count_nonzero(per_label)),
             periods=len(per_period),
-            repeats=np.column_stack([order[:-1][steps == 0], order[1:][steps == 0]]),
-            observed=_pairs(per_cell),
+            repeats=np.column_stack([order[repeated], order[repeated + 1]]),
+            observed=_pairs(further + 1),
             expected=_pairs(per_label) * _pairs(per_period) / max(math.comb(len(codes), 2), 1),
-            followed=float((onward == 1).mean()) if len(onward) else 0.0,
+            followed=float(np.count_nonzero(within & (steps == 1)) / onward) if onward else 0.0,
         )
 
     @property

@@ -207,4 +207,6 @@ class Dummies:
 
 def table_of(down: Reals, across: Reals, weights: Array, shape: tuple[int, int]) -> sparse.csr_array:
     """One of the `Tables`, for rows at these levels of two factors."""
-    return sparse.csr_array((weights, (down.astype(np.int32), across.astype(np.int32))), shape=shape)
+    return sparse.csr_array(
+        (weights, (np.asarray(down, np.int32), np.asarray(across, np.int32))), shape=shape
+    )

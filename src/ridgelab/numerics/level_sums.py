@@ -1,71 +1,86 @@
 """The sums over the rows at each level of some factors. They add across blocks, and give the effects."""
 
+import copy
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.dummies import Dummies, Tables, table_of
 from ridgelab.numerics.effects import Effects
-from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.rows import Codes, Rows
 from ridgelab.numerics.summary import reciprocal
 
+# So many rows wait to be put in a table, since making one takes time for each level too.
+_WAITING_ROWS = 2**20
 
-@dataclass(frozen=True, eq=False)
+
 class LevelSums:
-    """Of the columns [X, y], less a `shift` that lies among their values."""
+    """Of the columns [X, y], less a shift that lies among their values."""
 
-    shift: Array
-    squares: Array
-    weights: tuple[Array, ...]
-    sums: tuple[Array, ...]
-    """For each factor, columns by levels."""
-    tables: tuple[Tables, ...]
-    """They are yet to be added up. Each is over twice the next, so that no row is added many times."""
+    def __init__(self, rows: Rows, sizes: Sequence[int]) -> None:
+        """Of some first rows. The factors have so many levels."""
+        self.shift = np.append(rows.x[0], rows.y[0])
+        self.squares = np.zeros(len(self.shift))
+        self.weights = tuple(map(np.zeros, sizes))
+        self.sums = tuple(np.zeros((len(self.shift), size)) for size in sizes)
+        """For each factor, columns by levels."""
+        self._tables: list[Tables] = []
+        """Each is over twice the next, so that no row is added many times."""
+        self._waiting: list[tuple[Codes, Array]] = []
+        self.add(rows)
 
-    @staticmethod
-    def of(rows: Rows, sizes: Sequence[int]) -> "LevelSums":
+    def add(self, rows: Rows) -> "LevelSums":
         assert rows.levels is not None
-        factors, columns = list(zip(rows.levels.T, sizes, strict=True)), (*rows.x.T, rows.y)
-        shift, squares = np.array([column[0] for column in columns], float), np.empty(len(columns))
-        sums, weights = tuple(np.empty((len(columns), size)) for size in sizes), rows.case_weights
-        for index, column in enumerate(columns):
-            shifted = column - shift[index]
+        weights, shifted = rows.case_weights, np.empty(len(rows))
+        for index, column in enumerate((*rows.x.T, rows.y)):
+            np.subtract(column, self.shift[index], out=shifted)
             weighted = shifted if weights is None else shifted * weights
-            squares[index] = np.einsum("i,i", weighted, shifted)
-            for own, (codes, size) in zip(sums, factors, strict=True):
-                own[index] = np.bincount(codes, weighted, size)
-        totals = tuple(np.bincount(codes, weights, size).astype(float) for codes, size in factors)
-        tables = {
-            (f, g): table_of(
-                rows.levels[:, f], rows.levels[:, g], rows.case_weights_or_ones, (sizes[f], sizes[g])
-            )
-            for f, g in combinations(range(len(sizes)), 2)
-        }
-        return LevelSums(shift, squares, totals, sums, (tables,))
+            self.squares[index] += np.einsum("i,i", weighted, shifted)
+            for own, codes in zip(self.sums, rows.levels.T, strict=True):
+                np.add.at(own[index], codes, weighted)
+        self._waiting.append((rows.levels.T, weights := rows.case_weights_or_ones))
+        for own, codes in zip(self.weights, rows.levels.T, strict=True):
+            np.add.at(own, codes, weights)
+        if sum(len(each) for _, each in self._waiting) >= _WAITING_ROWS:
+            self._tabulate()
+        return self
 
     def __add__(self, other: "LevelSums") -> "LevelSums":
-        gap, tables = other.shift - self.shift, [*self.tables, *other.tables]
-        squares = other.squares + gap * (2 * other.sums[0].sum(axis=1) + gap * other.weights[0].sum())
+        gap, total = other.shift - self.shift, copy.copy(self)
+        total.squares = self.squares + other.squares
+        total.squares += gap * (2 * other.sums[0].sum(axis=1) + gap * other.weights[0].sum())
+        sums = zip(self.sums, other.sums, other.weights, strict=True)
+        total.sums = tuple(own + more + np.outer(gap, weights) for own, more, weights in sums)
+        total.weights = tuple(map(np.add, self.weights, other.weights))
+        total._tables, total._waiting = self._tables + other._tables, self._waiting + other._waiting
+        if sum(len(each) for _, each in total._waiting) >= _WAITING_ROWS:
+            total._tabulate()
+        return total
+
+    def _tabulate(self) -> None:
+        tables, sizes = self._tables, list(map(len, self.weights))
+        if self._waiting:
+            codes = np.concatenate(
+                [levels for levels, _ in self._waiting], axis=1, dtype=np.int32, casting="same_kind"
+            )
+            weights, self._waiting = np.concatenate([each for _, each in self._waiting]), []
+            pairs = combinations(range(len(sizes)), 2)
+            tables.append(
+                {(f, g): table_of(codes[f], codes[g], weights, (sizes[f], sizes[g])) for f, g in pairs}
+            )
         while len(tables) > 1 and _cells(tables[-2]) <= 2 * _cells(tables[-1]):
             tables[-2:] = [_added(*tables[-2:])]
-        sums = zip(self.sums, other.sums, other.weights, strict=True)
-        return LevelSums(
-            self.shift,
-            self.squares + squares,
-            tuple(map(np.add, self.weights, other.weights)),
-            tuple(own + more + np.outer(gap, weights) for own, more, weights in sums),
-            tuple(tables),
-        )
 
     def effects(self) -> Effects:
         total = self.weights[0].sum()
         offset = self.sums[0].sum(axis=1) / total
         lengths = np.sqrt(np.maximum(self.squares - total * offset**2, 0))
-        dummies = Dummies(self.weights, reduce(_added, self.tables))
+        self._tabulate()
+        dummies = Dummies(self.weights, reduce(_added, self._tables[::-1]))
         sums = [
             own.T - np.outer(weights, offset) for own, weights in zip(self.sums, self.weights, strict=True)
         ]
@@ -88,28 +103,43 @@ def _added(first: Tables, second: Tables) -> Tables:
     return {pair: table + second[pair] for pair, table in first.items()}
 
 
-def level_counts(rows: Rows, sizes: Sequence[int]) -> list[Array]:
-    """For each factor, levels by: the sum of each factor's codes over the observations, and their number."""
-    assert rows.levels is not None
-    counts = None if rows.counts is None else np.ceil(rows.counts)
-    columns = [*(codes if counts is None else codes * counts for codes in rows.levels.T), counts]
-    return [
-        np.column_stack([np.bincount(codes, column, size) for column in columns])
-        for codes, size in zip(rows.levels.T, sizes, strict=True)
-    ]
+class LevelCounts:
+    """Enough to find the rows that are alone at a level, with no row held."""
 
+    def __init__(self, sizes: Sequence[int]) -> None:
+        self._totals = [np.zeros((len(sizes), size), np.int64) for size in sizes]
+        """For each factor, factors by levels: the sum of another's codes, or the count in its own place."""
 
-def shared_levels(counts: Sequence[Array]) -> list[Mask]:
-    """The levels that are left once each row that is alone at a level has gone, repeatedly (Correia 2015).
+    def add(self, rows: Rows) -> None:
+        """A row with a frequency above 1 is not alone."""
+        assert rows.levels is not None
+        self._add(
+            rows.levels.T, np.ones(len(rows), np.int64) if rows.counts is None else 1 + (rows.counts > 1)
+        )
 
-    At a level of one row, the sums in its `level_counts` are that row's levels of every factor.
-    """
-    left = [each.astype(np.int64) for each in counts]
-    alone = np.concatenate([each[each[:, -1] == 1] for each in left])
-    while len(alone):
-        gone = np.unique(alone, axis=0)
-        for own, codes in zip(left, gone.T, strict=False):
-            np.subtract.at(own, codes, gone)
-        touched = np.concatenate([own[codes] for own, codes in zip(left, gone.T, strict=False)])
-        alone = touched[touched[:, -1] == 1]
-    return [each[:, -1] > 0 for each in left]
+    def _add(self, levels: Codes, times: NDArray[np.int64]) -> None:
+        for factor, totals in enumerate(self._totals):
+            for other, codes in enumerate(levels):
+                np.add.at(totals[other], levels[factor], times if other == factor else times * codes)
+
+    def __add__(self, other: "LevelCounts") -> "LevelCounts":
+        total = copy.copy(self)
+        total._totals = list(map(np.add, self._totals, other._totals))
+        return total
+
+    def shared(self) -> list[Mask]:
+        """The levels that are left once each row that is alone at one has gone, repeatedly (Correia 2015).
+
+        At a level of one row, the sums are that row's other levels. The rows are taken out of these counts.
+        """
+        touched = [np.arange(totals.shape[1]) for totals in self._totals]
+        while True:
+            alone = []
+            for factor, (totals, levels) in enumerate(zip(self._totals, touched, strict=True)):
+                single = levels[totals[factor, levels] == 1]
+                alone.append(totals[:, single])
+                alone[-1][factor] = single
+            if not (gone := np.unique(np.hstack(alone), axis=1)).size:
+                return [totals[factor] > 0 for factor, totals in enumerate(self._totals)]
+            self._add(gone, np.full(gone.shape[1], -1))
+            touched = list(gone)

@@ -84,6 +84,12 @@ class Rows:
         optional = {name: part[index] for name in _OPTIONAL if (part := getattr(self, name)) is not None}
         return Rows(self.x[index], self.y[index], numbers, absorbed=self.absorbed, **optional)
 
+    def by_column(self, kept: Mask) -> "Rows":
+        """These of the rows, with the values of each column still side by side."""
+        narrow = replace(self, x=self.x[:, :0], levels=None)[kept]
+        levels = None if self.levels is None else self.levels.T.compress(kept, axis=1).T
+        return replace(narrow, x=self.x.T.compress(kept, axis=1).T, levels=levels)
+
     def with_terms(self, indices: Sequence[int]) -> "Rows":
         index = np.asarray(indices, dtype=np.intp)
         return replace(self, x=self.x[:, index], x_low=None if self.x_low is None else self.x_low[:, index])

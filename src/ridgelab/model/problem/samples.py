@@ -92,9 +92,7 @@ class RowSample(Problem):
         from ridgelab.numerics.level_sums import LevelSums
 
         rows = self.effects.restored(rows)
-        effects = carried(
-            effects_of(LevelSums.of(rows, self.effects.sizes), self.effects), self.earlier_levels
-        )
+        effects = carried(effects_of(LevelSums(rows, self.effects.sizes), self.effects), self.earlier_levels)
         within = effects.within(rows)
         centred = np.column_stack([within.x, within.y]) - effects.means
         flat = np.sqrt(rows.case_weights_or_ones @ centred**2) <= effects.noise(self.rounding)

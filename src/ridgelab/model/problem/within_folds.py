@@ -55,7 +55,7 @@ def within_sample(
         return by_label(whole.restored(rows), labels_of(rows))
 
     sums = problem.map_rows(
-        lambda rows: {label: LevelSums.of(part, whole.sizes) for label, part in labelled(rows)}, merged
+        lambda rows: {label: LevelSums(part, whole.sizes) for label, part in labelled(rows)}, merged
     )
     splits = [(own, held) for own, held in splits if sums.keys() & own and sums.keys() & held]
     effects = [
