@@ -142,11 +142,22 @@ class Modelling(Weighted):
     )
 
     def model(
-        self, file: str, formula: str, fold_seed: int | None = None, *, gather_groups: bool = False
+        self,
+        file: str,
+        formula: str,
+        fold_seed: int | None = None,
+        *,
+        gather_groups: bool = False,
+        absorb_factors: bool = False,
     ) -> "Model":
         from ridgelab.model import Model
 
         model = Model(
-            file, formula, fold_seed=fold_seed, gather_groups=gather_groups, **self.keywords("drop")
+            file,
+            formula,
+            fold_seed=fold_seed,
+            gather_groups=gather_groups,
+            absorb_factors=absorb_factors,
+            **self.keywords("drop"),
         )
         return model.drop(*dropped) if (dropped := lists.items(self.drop)) else model

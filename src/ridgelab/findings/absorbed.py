@@ -3,7 +3,7 @@
 from ridgelab.common.errors import Option
 from ridgelab.common.i18n import N_
 from ridgelab.findings import Finding
-from ridgelab.findings.phrases import Sentences, TermNames
+from ridgelab.findings.phrases import Sentences, TermName, TermNames
 from ridgelab.findings.prediction import RowsFinding
 
 
@@ -32,6 +32,11 @@ class EffectsAbsorbed(Finding):
         "The effects of {factors} are absorbed (levels: {levels}), so the coefficients, correlations and "
         "VIFs are those within them."
     )
+
+
+class LevelsResampled(Finding):
+    factor: TermName
+    template = N_("Whole levels of {factor} were drawn, and the absorbed effects were found anew each time.")
 
 
 class NewLevels(RowsFinding):

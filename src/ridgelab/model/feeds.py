@@ -20,7 +20,7 @@ from ridgelab.model.formula.comparisons import SoughtTexts
 from ridgelab.model.formula.functions import is_missing
 from ridgelab.model.formula.tree import Call
 from ridgelab.model.keys import KeyRows
-from ridgelab.model.levels import Levels
+from ridgelab.model.levels import UNKNOWN, Levels
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.numerics.dd import Array, Reals
 from ridgelab.numerics.rows import Rows
@@ -166,7 +166,14 @@ def _complete_rows(
     labels = {name: block.values[name] for each in levels for name in each.columns}
     inputs = as_named({**blamed({name: name for name in design.wanted}), **labels, **weights})
     lags = as_named(blamed({lag.key: lag.name for lag in design.lags}))
-    return rows[usable_rows(block.numbers, inputs, terms, weights, omitted, lags)]
+    rows = rows[usable_rows(block.numbers, inputs, terms, weights, omitted, lags)]
+    if rows.levels is not None and (rows.levels == UNKNOWN).any():
+        raise data_changed()
+    return rows
+
+
+def data_changed() -> DataError:
+    return DataError("data_changed", N_("The data changed while they were being read. Run this again."))
 
 
 def _factors(rows: Rows) -> dict[str, Array]:

@@ -18,6 +18,7 @@ from ridgelab.data.source import ColumnValues, Kind
 from ridgelab.model import column_names
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.periods import Calendar, Cells, timing_of
+from ridgelab.model.formula.tree import Call, Expression, Name, Sum
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distinct import distinct, offsets
 from ridgelab.numerics.rows import Codes
@@ -187,6 +188,23 @@ def absorbed_columns(source: Source, absorb: str | Sequence[str] | None) -> tupl
             raise OptionError(error.code, template, option=Option("absorb"), cause=error) from None
         factors.setdefault(frozenset(factor), factor)
     return tuple(factors.values())
+
+
+def factors_typed(right: Expression | None, columns: Columns) -> set[str]:
+    """The columns that the right side of a formula adds as factors by themselves."""
+    signed = zip(right.arguments, right.signs, strict=True) if isinstance(right, Sum) else [(right, 1)]
+    found = set()
+    for node in (node for node, sign in signed if sign > 0):
+        match node:
+            case Call("factor", (Name(name), *_)):
+                found.add(columns.find(name).name)
+            case Name(name):
+                found |= {
+                    c.name
+                    for c in map(columns.find, columns.matches(name))
+                    if c.kind == "text" or c.categorical
+                }
+    return found
 
 
 def find_levels(source: Source, factors: Sequence[tuple[str, ...]], kinds: Wanted) -> tuple[Levels, ...]:

@@ -29,7 +29,7 @@ from ridgelab.model.groupings import Grouping
 from ridgelab.model.keys import column_of_names, names_of_rows
 from ridgelab.model.levels import Levels
 from ridgelab.model.model_data import MIN_ROWS as MIN_ROWS
-from ridgelab.model.model_data import Foresight, ModelData, read_arrays, read_table
+from ridgelab.model.model_data import Foresight, ModelData, read_arrays, read_table, with_factors_absorbed
 from ridgelab.model.problem import Folds, Problem
 from ridgelab.model.problem.assignment import counts_of
 from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN, Family
@@ -63,6 +63,7 @@ class Model(Problem):
     `cluster` names the column by which errors and verdicts are clustered.
     `fold_seed` deals the rows into the folds of that seed at once, which spares cross-validation a pass.
     `gather_groups` holds the unused columns that could be groups at once, which spares the verdicts a pass.
+    `absorb_factors` also absorbs a panel's unit or period where the formula has it as a factor.
     `options` say how to read `data`: see `ridgelab.data.ReadOptions`.
 
     The formula and the keywords from `weights` to `cluster` are the model's `spec`, which may be given in
@@ -86,6 +87,7 @@ class Model(Problem):
         cluster: str | None = None,
         fold_seed: int | None = None,
         gather_groups: bool = False,
+        absorb_factors: bool = False,
         **options: Unpack[ReadOptions],
     ) -> None:
         self.spec = spec = (formula if isinstance(formula, Spec) else Spec(formula)).updated(
@@ -104,6 +106,7 @@ class Model(Problem):
         if not isinstance(data, ModelData):
             table = open_source(data, spec.mentions, **options)
             table = defined_and_screened(with_labels_filled_down(table, spec.mentions, spec.group), spec)
+            self.spec = spec = with_factors_absorbed(table, spec) if absorb_factors else spec
             data = read_table(table, spec, Foresight(fold_seed, gather_groups))
         if data.design.event:
             self._family = BINOMIAL
@@ -199,6 +202,14 @@ class Model(Problem):
         if spec.define and where is not None:
             spec = replace(spec, define=with_constants_written(table, spec.define))
         return Model(read_table(table, spec), spec)
+
+    def with_factors_absorbed(self) -> "Model":
+        """What `absorb_factors` gives. It is this model unless a panel's unit or period is a factor."""
+        typed = {factor.name for factor in self.design.factors}
+        if self.structure.kind != "panel" or typed.isdisjoint((self.structure.group, self.structure.time)):
+            return self
+        spec = with_factors_absorbed(self._data.as_table(), replace(self.spec, formula=self.design.formula))
+        return self if spec.absorb == self.spec.absorb else self.vary(absorb=spec.absorb)
 
     def drop(self, *terms: str | Iterable[str]) -> "Model":
         """The model without these terms, on the same rows. The rows are not read again."""

@@ -21,11 +21,13 @@ from ridgelab.model.doubts import offering_to_leave_out
 from ridgelab.model.event import constant_response, with_numbers, with_words
 from ridgelab.model.feeds import ArrayFeed, TableFeed, rows_from_arrays
 from ridgelab.model.formula import Design, build_design
+from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.design import Feature
-from ridgelab.model.levels import absorbed_columns, find_levels
+from ridgelab.model.formula.tree import operand_text
+from ridgelab.model.levels import absorbed_columns, factors_typed, find_levels
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.placing import Placing
-from ridgelab.model.problem.family import BINOMIAL
+from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN
 from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
 from ridgelab.model.rewritten import without_responses
 from ridgelab.model.spec import Spec
@@ -146,6 +148,26 @@ def read_table(table: Source, spec: Spec, foresight: Foresight = Foresight()) ->
     return replace(data, table=table)
 
 
+def with_factors_absorbed(table: Source, spec: Spec) -> Spec:
+    """`spec`, absorbing a panel's unit or period where its formula has that as a factor.
+
+    A model with no terms tells what the rows are, so that no dummy is formed.
+    """
+    columns = Columns(table)
+    with columns.reading(spec.formula):
+        left, right, _findings = columns.parse(spec.formula)
+    typed = factors_typed(right, columns)
+    if not typed or spec.absorb == "none" or spec.family not in (None, GAUSSIAN.name):
+        return spec
+    outline = read_table(table, replace(spec, formula=f"{operand_text(left)} ~ 1", absorb=None))
+    structure = outline.placing.structure
+    keys = [name for name in (structure.group, structure.time) if name in typed]
+    if structure.kind != "panel" or outline.design.event or not keys:
+        return spec
+    given = map(":".join, absorbed_columns(table, spec.absorb))
+    return replace(spec, absorb=tuple(dict.fromkeys([*given, *keys])))
+
+
 def _read_past_doubts(
     source: Source, spec: Spec, weighting: Weighting, foresight: Foresight
 ) -> ModelData | None:
@@ -170,6 +192,7 @@ def _read(
         weighting.names,
         frequencies=weighting.frequencies,
         past_of=time.past,
+        absorbed=[name for factor in absorbed for name in factor],
         words=spec.family in (None, BINOMIAL.name),
     )
     design, respelled = with_words(design, source, spec, weighting)

@@ -15,7 +15,7 @@ from ridgelab.common.errors import DataError, FitError, LimitError
 from ridgelab.common.i18n import N_
 from ridgelab.model.cases import Omissions
 from ridgelab.model.event import noting_responses
-from ridgelab.model.feeds import ArrayFeed, Feed, Recorder, TableFeed
+from ridgelab.model.feeds import ArrayFeed, Feed, Recorder, TableFeed, data_changed
 from ridgelab.model.formula import Design
 from ridgelab.model.keys import KeyRows, Keys
 from ridgelab.model.placing import Placing, passed_over, place
@@ -133,9 +133,7 @@ def reduce_rows(feed: Feed, design: Design, rounding: Array, seed: int | None = 
     def again(plan: PassPlan | None) -> Summary:
         summary = feed.reduce_parts(partial(summarize, rounding=rounding, plan=plan), _merged)[0]
         if summary is None or summary.rows != first.rows:
-            raise DataError(
-                "data_changed", N_("The data changed while they were being read. Run this again.")
-            )
+            raise data_changed()
         return summary
 
     parts = [folds[fold] for fold in sorted(folds)]

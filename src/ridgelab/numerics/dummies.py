@@ -127,7 +127,7 @@ class Dummies:
     def _solved(self, right: Array, lengths: Array) -> Array:
         if self.is_direct:
             return self._inverse_root @ (self._inverse_root.T @ right)
-        return self._iterated(self._outside(right, self._other_null), lengths)
+        return self._iterated(right, lengths, self._other_null)
 
     @cached_property
     def _inverse_root(self) -> Array:
@@ -148,14 +148,14 @@ class Dummies:
         product: Array = self._c @ scaled - self._b.T @ (self._b @ scaled * self._inverse[:, None])
         return product * self._scale[:, None]
 
-    def _iterated(self, right: Array, lengths: Array) -> Array:
-        """Conjugate gradients (Hestenes and Stiefel 1952), for all the columns at once."""
-        solution, residual, direction = np.zeros(right.shape), right.copy(), right.copy()
-        squares = np.square(residual).sum(axis=0)
+    def _iterated(self, right: Array, lengths: Array, null: Array) -> Array:
+        """Conjugate gradients (Hestenes and Stiefel 1952) for all columns at once, outside the null space."""
+        solution, residual = np.zeros(right.shape), self._outside(right, null)
+        direction, squares = residual.copy(), np.square(residual).sum(axis=0)
         for _ in range(MAX_ITERATIONS):
             if not (unsolved := squares > (_TOLERANCE * lengths) ** 2).any():
                 return solution
-            product = self._times(direction)
+            product = self._outside(self._times(direction), null)
             step = squares * reciprocal((direction * product).sum(axis=0)) * unsolved
             solution += step * direction
             residual -= step * product
@@ -190,7 +190,7 @@ class Dummies:
         while len(self._rest) > 1:
             count = max(null.shape[1], 2)
             probes = random.normal(size=(len(null), count)) * (self._scale[:, None] > 0) / np.sqrt(len(null))
-            probes -= self._iterated(self._times(probes), np.ones(count))
+            probes -= self._iterated(self._times(probes), np.ones(count), null)
             vectors, sizes, _ = np.linalg.svd(self._outside(probes, null), full_matrices=False)
             null = np.hstack([null, vectors[:, sizes > _PROBE_NOISE]])
             if sizes[-1] <= _PROBE_NOISE:

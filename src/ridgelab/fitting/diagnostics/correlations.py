@@ -6,7 +6,7 @@ from typing import Literal, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.common.errors import OptionError
+from ridgelab.common.errors import Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.findings import Finding
 from ridgelab.findings.fit import StrongestPairsOnly
@@ -80,6 +80,12 @@ def correlations(
     check_model(model)
     if not pairwise:
         return _listwise(model, bool(one_tailed))
+    if model.effects:
+        raise OptionError(
+            "pairwise_with_effects",
+            N_("Absorbed effects need complete rows. For pairwise correlations, give {option}."),
+            option=Option("absorb", "none"),
+        )
     if model.source is None:
         raise OptionError(
             "pairwise_needs_table",
