@@ -118,8 +118,12 @@ def _flags(model: Provenance) -> Options:
 def _made(model: Provenance, data: str) -> str:
     """The Python that makes the model."""
     if model.origin.format == "arrays":
-        passed = [f"{key}={key}" for key in _given(_rows(model))]
-        made = _call("rl.Model.from_arrays", ["X", "y", *passed], {})
+        passed = [f"{key}={key}" for key in _given(_rows(model)) if key in ("weights", "frequencies")]
+        made = _call(
+            "rl.Model.from_arrays",
+            ["X", "y", *passed],
+            {key: model.keywords.get(key) for key in ("family", "event")},
+        )
     else:
         made = _call("rl.Model", [data, repr(model.formula)], {**dict(model.origin.options), **_rows(model)})
     return made + _call(".drop", [repr(term) for term in model.dropped], {}) if model.dropped else made
