@@ -27,15 +27,26 @@ def residual_path(n, path):
 
 @claim(
     "The direct effect of {term} ({#direct}) and its correlation ({#r}) differ in sign because its indirect "
-    "effects, {#total} in all, outweigh the direct one, chiefly through {through} ({#part})."
+    "effects, {#total} in all, outweigh the direct one."
 )
-def sign_explained(n, term, direct, r, total, through, part):
+def sign_explained(n, term, direct, r, total):
     term, betas = n.term(term), _direct(n)
     own, parts = n.r[n.response, term], {k: n.r[term, k] * beta for k, beta in betas.items() if k != term}
-    whole, chief = sum(parts.values()), parts[n.term(through)]
-    assert same(direct, betas[term]) and same(r, own) and same(total, whole) and same(part, chief)
+    whole, n.about["paths"] = sum(parts.values()), parts
+    assert same(direct, betas[term]) and same(r, own) and same(total, whole)
     assert own * betas[term] < 0 < own * (whole + betas[term])
-    assert chief * own >= max(each * own for each in parts.values()) - 1e-9
+
+
+@claim("The path through {through} adds most ({#part}).")
+def main_path(n, through, part):
+    parts = n.about["paths"]
+    whole, main = sum(parts.values()), parts[n.term(through)]
+    assert same(part, main) and main * whole >= max(each * whole for each in parts.values()) - 1e-9
+
+
+@claim("Indirect effects likewise outweigh the direct effect of {terms}.")
+def also_outweighed(n, terms):
+    assert all(n.r[n.response, term] * _direct(n)[term] < 0 for term in n.terms(terms))
 
 
 def _mediation(n):

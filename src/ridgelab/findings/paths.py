@@ -21,7 +21,8 @@ class IndirectOutweighs(ForReader):
     part: _OnUnitScale
     template = N_(
         "The direct effect of {term} ({direct}) and its correlation ({r}) differ in sign because its "
-        "indirect effects, {indirect} in all, outweigh the direct one, chiefly through {through} ({part})."
+        "indirect effects, {indirect} in all, outweigh the direct one. The path through {through} adds most "
+        "({part})."
     )
 
 

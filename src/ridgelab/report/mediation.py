@@ -155,7 +155,7 @@ def _effects(result: Mediation, names: Names) -> Table:
 
     fields: list[Field[Indirect]] = [
         Field(_("Path"), route),
-        Field(_("Effect"), lambda path: size(path.indirect)),
+        Field(_("Size of effect"), lambda path: size(path.indirect)),
         Field(_("Bootstrap SE"), lambda path: error(path.std_error)),
         Field(_("Lower"), lambda path: end(path.conf_low), interval),
         Field(_("Upper"), lambda path: end(path.conf_high), interval),

@@ -17,8 +17,8 @@ from ridgelab.study.path_analysis import PathAnalysis, TermPaths
 _MOST_ACROSS = 7
 """A page has room for the indirect effects through so many terms. Of more, it shows each term's chief one."""
 
-_MOST_EXPLAINED = 3
-"""So many signs are explained in words. The table explains the rest."""
+_MOST_EXPLAINED = 2
+"""So many signs are explained in full. The other such terms are only named."""
 
 
 def document(result: PathAnalysis) -> Document:
@@ -36,9 +36,8 @@ def body(result: PathAnalysis, shown: Table, names: Names) -> list[Block]:
         table=cite(shown),
         response=names(result.model.response),
     )
-    explained = worded(list(result.reversals())[:_MOST_EXPLAINED], names)
     caution = _("The division describes the correlations. It tests nothing, and does not show cause.")
-    return [*paragraph(lead), shown, *paragraph(*_reading(result, names), *explained, caution)]
+    return [*paragraph(lead), shown, *paragraph(*_reading(result, names), caution)]
 
 
 def _reading(result: PathAnalysis, names: Names) -> Iterator[str]:
@@ -48,6 +47,12 @@ def _reading(result: PathAnalysis, names: Names) -> Iterator[str]:
             "The direct effect that is largest in size is that of {term} ({direct}).",
             term=names(largest.term),
             direct=on_unit_scale(largest.direct),
+        )
+    reversals = list(result.reversals())
+    yield from worded(reversals[:_MOST_EXPLAINED], names)
+    if others := [each.term for each in reversals[_MOST_EXPLAINED:]]:
+        yield _(
+            "Indirect effects likewise outweigh the direct effect of {terms}.", terms=names.listed(others)
         )
     yield _(
         "The residual path coefficient, which stands for all that the terms leave unexplained, is {path}.",
@@ -84,11 +89,14 @@ def path_table(
     if len(rows) <= _MOST_ACROSS:
         return whole
     chief: list[Field[TermPaths]] = [
-        Field(_("Chiefly through"), lambda row: header(row.chief_path() or ""), indirect),
-        figure(_("That path"), lambda row: row.indirect[row.chief_path() or ""], indirect),
+        Field(_("Main path"), lambda row: f"→ {header(row.chief_path() or '')}", indirect),
+        figure(_("Its effect"), lambda row: row.indirect[row.chief_path() or ""], indirect),
     ]
     return replace(
-        whole, narrower=with_paths(chief, _("Of each term's indirect effects, only the chief is shown."))
+        whole,
+        narrower=with_paths(
+            chief, _("Of each term's indirect effects, only the one that adds most is shown.")
+        ),
     )
 
 
@@ -102,5 +110,7 @@ def _notes(result: PathAnalysis) -> Iterator[str]:
         )
     elif result.shrunken:
         yield _("The direct effects are shrunken, so a row's effects differ from r by the remainder.")
+    if result.model.absorbed:
+        yield _("The correlations are those that are left once the absorbed effects are taken out.")
     if len(result.alone) < len(result.terms):
         yield _("Where a variable stands in several terms, no one coefficient is its effect.")

@@ -6,8 +6,9 @@ from ridgelab.common.i18n import _
 from ridgelab.report import mediation, path_analysis
 from ridgelab.report.document import Block
 from ridgelab.report.numbers import count
-from ridgelab.report.phrases import paragraph
+from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.study.notation import MAX_ROWS, Notation
+from ridgelab.study.mediation import Mediation
 from ridgelab.study.study import Study
 
 
@@ -20,7 +21,7 @@ def mediations(study: Study, notation: Notation) -> list[Block]:
                 n=count(result.model.n),
             )
             blocks += paragraph(fewer)
-        blocks += mediation.body(result, notation.terms)
+        blocks += mediation.body(result, _names(study, result))
     return blocks
 
 
@@ -28,10 +29,17 @@ def paths(study: Study, notation: Notation) -> list[Block]:
     if (result := study.path_analysis) is None:
         return []
     shown = path_analysis.path_table(result, notation.term_cell, notation.term, MAX_ROWS)
-    return path_analysis.body(result, shown, notation.terms)
+    return path_analysis.body(result, shown, Notation(study, assign=False).terms)
 
 
 def indirect_effects(study: Study, notation: Notation) -> Iterator[str]:
     """For the summary."""
     for result in study.mediations:
-        yield from mediation.verdicts(result, notation.terms)
+        yield from mediation.verdicts(result, _names(study, result))
+
+
+def _names(study: Study, result: Mediation) -> Names:
+    """By name and not by symbol, since a mediator need not be among the study's variables."""
+    spoken = Notation(study, assign=False).terms
+    own = {term: spoken(term) for term in (study.model.response, *study.model.names)}
+    return Names({**result.model.labels, **own})
