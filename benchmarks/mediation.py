@@ -1,4 +1,4 @@
-"""The bootstrap of a mediation: its time beside refits by statsmodels, and how often it finds a false effect."""
+"""The bootstrap of a mediation: its time beside refits by statsmodels, and its false effects."""
 
 import time
 import tracemalloc

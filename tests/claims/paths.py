@@ -78,8 +78,8 @@ def untested_effect(n, mediator, effect):
 
 
 @claim(
-    "The total effect of {} is {#total} ({?total_p}), and its direct effect, with {} held fixed, is {#direct} "
-    "({?direct_p}).",
+    "The total effect of {} is {#total} ({?total_p}), and its direct effect, with {} held fixed, is "
+    "{#direct} ({?direct_p}).",
     "The total effect of {} is {#total}, and its direct effect, with {} held fixed, is {#direct}.",
 )
 def total_and_direct(n, **figures):

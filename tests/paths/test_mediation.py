@@ -101,7 +101,7 @@ def test_the_mediators_may_be_in_the_formula_and_every_equation_has_the_same_row
     }
     added, there = mediated(data), mediated(data, "y ~ x + age + m + `other m`")
     assert added.to_dict()["paths"] == there.to_dict()["paths"]
-    assert {fit.summary.n for fit in added.equations} == {np.isfinite(data["m"] + data["y"]).sum()}
+    assert {fit.summary.n for fit in added.equations.models} == {np.isfinite(data["m"] + data["y"]).sum()}
     assert added.total == pytest.approx(added.direct + added.total_indirect.indirect)
 
 

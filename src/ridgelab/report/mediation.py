@@ -8,9 +8,9 @@ from ridgelab.findings import ForReader
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Cell, Document, Table
 from ridgelab.report.layout import Field, table
-from ridgelab.report.model_columns import Regression, regressions_table
+from ridgelab.report.model_columns import Headings, regressions_of, regressions_table
 from ridgelab.report.numbers import column_format, in_percent, p_clause, percent
-from ridgelab.report.page import page, what_was_read
+from ridgelab.report.page import own_findings, page, what_was_read
 from ridgelab.report.phrases import Names, bracketed, confidence_title, paragraph
 from ridgelab.report.reproduce import reproducing, unless_usual
 from ridgelab.report.study.tables import on_unit_scale, rounded
@@ -47,19 +47,16 @@ def document(result: Mediation) -> Document:
     blocks = [
         *what_was_read(result.model),
         *body(result, names),
-        *bullets((each for each in result.notes if not isinstance(each, ForReader)), names),
+        *bullets((each for each in own_findings(result) if each not in _caveats(result)), names),
         *reproducing(result.given, "mediation", options),
     ]
     return page(_("Mediation analysis"), blocks)
 
 
-def body(result: Mediation, names: Names) -> list[Block]:
-    fits = zip(result.equations, result.stars, strict=True)
-    columns = [Regression(fit, fit.terms, stars, fit.summary) for fit, stars in fits]
-    equations, effects = (
-        regressions_table(_("The regressions of the mediation"), columns),
-        _effects(result, names),
-    )
+def body(result: Mediation, names: Names, headings: Headings | None = None) -> list[Block]:
+    columns, effects = regressions_of(result.equations), _effects(result, names)
+    focus = result.model.design.variables[result.model.names.index(result.focus)]
+    equations = regressions_table(_("The regressions of the mediation"), columns, headings, in_full=focus)
     values = {"focus": names(result.focus), "mediators": _mediators(result, names)}
     lead = _(
         "In {table}, the first column regresses {response} on {focus}, the last adds {mediators}, and each "
@@ -76,12 +73,13 @@ def body(result: Mediation, names: Names) -> list[Block]:
         **values,
     )
     divided = _("{table} divides the total effect into its parts.", table=cite(effects))
-    caveats = worded((each for each in result.notes if isinstance(each, ForReader)), names)
     no_cause = _(
         "A mediation does not show cause: another order of the variables, or a common cause that was left "
         "out, can give the same figures."
     )
-    reading = paragraph(*verdicts(result, names), *_together(result), *caveats, no_cause)
+    reading = paragraph(
+        *verdicts(result, names), *_together(result), *worded(_caveats(result), names), no_cause
+    )
     return [*paragraph(lead, sizes), equations, *paragraph(divided, _method(result)), effects, *reading]
 
 
@@ -119,6 +117,10 @@ def _method(result: Mediation) -> str | None:
             "The intervals are the percentile bootstrap's, from {count} resamples of the observations."
         )
     return _(template, count=result.replications, group=Names(result.model.labels)(result.group or ""))
+
+
+def _caveats(result: Mediation) -> list[ForReader]:
+    return [each for each in result.notes if isinstance(each, ForReader)]
 
 
 def _mediators(result: Mediation, names: Names) -> str:

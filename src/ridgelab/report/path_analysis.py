@@ -1,5 +1,6 @@
 """The path table, and what to read in it."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -66,20 +67,20 @@ def path_table(
     """`stub` and `header` name a term at the head of a row and of a column. A page lists `limit` terms."""
     rows, indirect = largest_first(result.terms, lambda row: row.direct, limit), _("Indirect effects")
 
-    def figure(title: str, value: Callable[[TermPaths], float | None], group: str = "") -> Field[TermPaths]:
+    def figure(title: str, value: Callable[[TermPaths], float], group: str = "") -> Field[TermPaths]:
         return Field(title, lambda row: on_unit_scale(value(row)), group)
 
     def through(term: str) -> Field[TermPaths]:
-        return figure(f"→ {header(term)}", lambda row: row.indirect.get(term), indirect)
+        return figure(f"→ {header(term)}", lambda row: row.indirect.get(term, math.nan), indirect)
 
     def with_paths(paths: list[Field[TermPaths]], note: str) -> Table:
         fields = [
             Field(_("Term"), lambda row: stub(row.term)),
             figure("r", lambda row: row.r),
             figure(_("Direct effect"), lambda row: row.direct),
-            figure(_("In all"), lambda row: row.indirect_total if row.indirect else None, indirect),
+            figure(_("In all"), lambda row: row.indirect_total if row.indirect else math.nan, indirect),
             *paths,
-            figure(_("Remainder"), lambda row: row.remainder if result.shrunken else None),
+            figure(_("Remainder"), lambda row: row.remainder if result.shrunken else math.nan),
             figure(_("Decision coefficient"), lambda row: row.decision),
         ]
         notes = [*_notes(result), note, order_note(rows, result.terms)]

@@ -37,8 +37,8 @@ from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.study.options import StudyOptions, columns_called
 from ridgelab.study.path_analysis import check_linear
 from ridgelab.study.row_sums import described_sum
-from ridgelab.study.side_by_side.models import _on_shared_rows as on_shared_rows
-from ridgelab.study.side_by_side.stars import Stars, by_verdicts
+from ridgelab.study.side_by_side.models import Models, on_shared_rows, side_by_side
+from ridgelab.study.side_by_side.stars import Stars
 
 MAX_MEDIATORS = 10
 """Each mediator has an equation of its own, and more than this are refused."""
@@ -88,9 +88,8 @@ class Mediation(ModelResult):
     """Each p is that of the test that suits the rows, or NaN where that test is about another estimate."""
     paths: tuple[Indirect, ...]
     total_indirect: Indirect
-    equations: tuple[Fit, ...]
+    equations: Models
     """The response without the mediators, each mediator, and the response with them."""
-    stars: tuple[Stars, ...]
     group: str | None
     """The column whose groups are drawn whole."""
     notes: tuple[Finding, ...]
@@ -109,17 +108,15 @@ class Mediation(ModelResult):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return distinct([*self.model.findings, *self.notes])
+        return distinct([*self.model.findings, *self.equations.models[-1].notes, *self.notes])
 
     def shown(self, figures: Collection[str]) -> Iterable[object]:
-        return self.equations
+        return [self.equations]
 
     def content(self) -> dict[str, object]:
         effects = ("focus", "total", "total_p", "direct", "direct_p", "paths", "total_indirect", "pattern")
-        return {
-            name: getattr(self, name)
-            for name in (*effects, "replications", "seed", "level", "group", "equations")
-        }
+        figures = {name: getattr(self, name) for name in (*effects, "replications", "seed", "level", "group")}
+        return {**figures, "equations": self.equations.models}
 
 
 def mediation(
@@ -147,9 +144,9 @@ def mediation(
     term = _focus(outcome, names_listed(focus), through)
     _check_estimable(outcome, [term, *through])
     fits = tuple(ols(each.as_sample) for each in _equations(outcome, through, model.whole))
-    last, stars = fits[-1].model, tuple(map(by_verdicts, fits))
+    last, table = fits[-1].model, side_by_side(fits)
     total, *a, direct = (float(fit.slopes[fit.design.names.index(term)]) for fit in fits)
-    total_p, direct_p = _p_of(term, stars[0]), _p_of(term, stars[-1])
+    total_p, direct_p = _p_of(term, table.stars[0]), _p_of(term, table.stars[-1])
     paths = _paths(
         fits[-1], term, dict(zip(through, a, strict=True)), total if total_p < SIGNIFICANCE else math.nan
     )
@@ -160,8 +157,8 @@ def mediation(
     if draws is not None:
         paths = [path.with_interval(each, level) for path, each in zip(paths, draws.T, strict=True)]
     effects = total, total_p, direct, direct_p, tuple(paths[:-1]), paths[-1]
-    group, settings = clusters and clusters.column, (replications, seed, level)
-    return Mediation(last, model, term, *effects, fits, stars, group, (*notes, *found), *settings)
+    group, settings = clusters.column if clusters else None, (replications, seed, level)
+    return Mediation(last, model, term, *effects, table, group, (*notes, *found), *settings)
 
 
 def mediations_of(model: Model, options: StudyOptions) -> tuple[Mediation, ...]:
@@ -169,8 +166,8 @@ def mediations_of(model: Model, options: StudyOptions) -> tuple[Mediation, ...]:
     if not (mediators := names_listed(options.mediators)):
         return ()
     kept, focus = options.candidates(model), names_listed(options.focus)
-    each = [name for name in focus if name not in mediators] or [focus]
-    return tuple(mediation(kept, name, mediators, seed=options.seed) for name in each)
+    each = [(name,) for name in focus if name not in mediators]
+    return tuple(mediation(kept, one, mediators, seed=options.seed) for one in each or [focus])
 
 
 # Which terms are meant.
@@ -350,7 +347,7 @@ def _draws(
     own = model.positions(terms)
     covariates = [at for at in np.flatnonzero(model.independent.scaling.in_fit).tolist() if at not in own]
     rows = model.all_rows().with_terms([*covariates, *own])
-    groups = clusters and clusters.codes_of(rows)
+    groups = clusters.codes_of(rows) if clusters else None
     count = math.inf if groups is None else int(np.count_nonzero(np.bincount(groups)))
     if count < FEWEST_CLUSTERS or not plan.tests:
         return None, [IndirectUntested(reason="few_groups" if count < FEWEST_CLUSTERS else "no_test")]

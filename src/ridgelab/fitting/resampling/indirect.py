@@ -52,7 +52,7 @@ def indirect_draws(rows: Rows, mediators: int, groups: Codes | None, replication
     columns = np.column_stack([np.ones(len(rows)), rows.x, rows.y])
     columns[:, 1:] -= weights @ columns[:, 1:]
     # Orthonormal columns lose no digits to collinearity, and a triangular change keeps their order.
-    scale = np.linalg.qr(columns * np.sqrt(weights)[:, None], mode="r")
+    scale = np.asarray(np.linalg.qr(columns * np.sqrt(weights)[:, None], mode="r"))
     columns = columns @ np.linalg.inv(scale)
     dummies, levels = _dummies([] if rows.levels is None else list(rows.levels.T), groups, weights)
     size, last = levels + terms + 2, slice(-mediators - 2, None)
@@ -79,9 +79,8 @@ def indirect_draws(rows: Rows, mediators: int, groups: Codes | None, replication
         sums = np.array([products(each, weights) for each in members]) / counts[:, None]
         for times in _drawn(counts, replications, max(1, _BATCH_CELLS // max(sums.shape)), seed):
             drawn = (times @ sums + fixed).reshape(-1, size, size) + _JITTER * np.eye(size)
-            found.append(
-                _indirect(np.linalg.cholesky(drawn)[:, last, last].swapaxes(1, 2), scale[last, last])
-            )
+            lower = np.asarray(np.linalg.cholesky(drawn), dtype=float)
+            found.append(_indirect(lower[:, last, last].swapaxes(1, 2), scale[last, last]))
     return np.concatenate(found)
 
 
@@ -89,8 +88,8 @@ def _indirect(factors: Array, scale: Array) -> Array:
     """From each resample's T on the orthonormal columns, which `scale` takes back to the original ones."""
     t = factors @ scale
     a, b = t[:, 0, 1:-1] / t[:, 0, :1], np.linalg.solve(t[:, 1:-1, 1:-1], t[:, 1:-1, -1:])[:, :, 0]
-    estimable = (np.diagonal(factors, axis1=1, axis2=2)[:, :-1] > _VANISHED).all(axis=1)
-    return np.where(estimable[:, None], a * b, np.nan)
+    estimable = np.diagonal(factors, axis1=1, axis2=2)[:, :-1].min(axis=1, keepdims=True) > _VANISHED
+    return np.where(estimable, a * b, np.nan)
 
 
 def _drawn(counts: Array, replications: int, batch: int, seed: int) -> Iterator[Array]:
