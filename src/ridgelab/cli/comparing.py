@@ -28,7 +28,7 @@ def compare(
     formula: Formula,
     /,
     *,
-    k: Annotated[str, _K] = "gcv",
+    k: Annotated[str | None, _K] = None,
     methods: _Methods = None,
     select: _Select = False,
     seed: Annotated[int, Whole, Parameter(help=N_("Deals the rows into folds."))] = 0,
