@@ -15,9 +15,12 @@ from ridgelab.data import Block, ReadOptions, Source, open_source
 from ridgelab.findings import Finding
 from ridgelab.findings.fit import UndefinedCorrelations
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
+from ridgelab.model.defined import defined_and_screened
 from ridgelab.model.formula import Design, build_design
+from ridgelab.model.formula.definitions import Define
 from ridgelab.model.missing_codes import CodeSearch
-from ridgelab.model.where import selected
+from ridgelab.model.spec import Spec
+from ridgelab.model.where import filtered
 from ridgelab.numerics.dd import DD, Array, cross
 from ridgelab.numerics.distributions import t_two_sided
 from ridgelab.numerics.elimination import RESOLUTION
@@ -101,6 +104,7 @@ def pairwise_correlations(
     weights: str | None = None,
     frequencies: str | None = None,
     where: str | None = None,
+    define: Define | None = None,
     **options: Unpack[ReadOptions],
 ) -> PairwiseCorrelations:
     """Correlations among the variables of `formula`. It takes the data, since no row need be complete.
@@ -108,7 +112,8 @@ def pairwise_correlations(
     Each pair uses every row on which both are present. `one_tailed` halves each p. The other arguments
     are those of `Model`.
     """
-    source = selected(open_source(data, formula, **options), where)
+    spec = Spec(formula).updated(weights=weights, frequencies=frequencies, where=where, define=define)
+    source = filtered(defined_and_screened(open_source(data, spec.mentions, **options), spec), where)
     weighting = Weighting.of(source, weights, frequencies)
     design, findings = build_design(formula, source, reserved=weighting.names)
     return correlate_pairwise(source, design, weighting, one_tailed, findings)

@@ -11,6 +11,7 @@ from ridgelab.data import Block, Wanted
 from ridgelab.data.source import ColumnValues
 from ridgelab.inference.basis import Basis
 from ridgelab.model import Model
+from ridgelab.model.formula.definitions import makings
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.rows import Rows
 
@@ -63,6 +64,7 @@ def last_row(model: Model) -> LastRow | None:
     if model.structure.kind != "series" or model.source is None:
         return None
     wanted = {name: model.design.inputs[name].kind for names in model.design.sources for name in names}
+    wanted = makings(wanted, model.design.definitions) | wanted  # A scenario may give these instead.
     wanted = {name: kind for each in model.levels for name, kind in each.wanted.items()} | wanted
     if model.weighting.weights:
         wanted[model.weighting.weights] = "number"
