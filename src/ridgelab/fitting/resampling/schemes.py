@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from typing import Literal
@@ -10,12 +10,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ridgelab.fitting.tuning.deviance import splittable
 from ridgelab.inference.reading import group_count
 from ridgelab.model import Model
 from ridgelab.model.problem import Fold, Folds
 from ridgelab.model.problem.assignment import FOLDS, row_numbers
 from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.fold_summaries import labelled_summaries
+from ridgelab.model.problem.parts import Labels
 from ridgelab.model.problem.samples import MAX_LEAVE_ONE_OUT, RowSample, SummarySample
 from ridgelab.model.problem.sums import Piece, RowSum
 from ridgelab.model.problem.within_folds import Split, each_left_out, within_sample
@@ -66,8 +68,13 @@ def _scheme(model: Model, seed: int) -> Scheme:
         return _by_group(model, groups, seed)
     if rolling := _origins(model):
         return _rolling(model, *rolling)
-    folds = model.folds(seed)
+    folds = ordinary_folds(model, seed)
     return Scheme("leave_one_out" if folds.leave_one_out else "folds", folds)
+
+
+def ordinary_folds(model: Model, seed: int) -> Folds:
+    """Those that take the rows as independent."""
+    return (model if model.family == GAUSSIAN else replace(splittable(model), groups=None)).folds(seed)
 
 
 def sums_for_scheme(model: Model, seed: int) -> list[RowSum[object]]:
@@ -160,7 +167,14 @@ def _of_groups(model: Model, groups: NDArray[np.intp], seed: int) -> RowSum[dict
     return labelled_summaries(model, (_of_groups, seed), model.places.numbers, groups)
 
 
+def _labels(model: Model, values: NDArray[np.intp]) -> Labels:
+    assert model.places is not None
+    return Labels(model.places.numbers, values)
+
+
 def _by_group(model: Model, groups: NDArray[np.intp], seed: int) -> Scheme:
+    if model.family != GAUSSIAN:
+        return Scheme("groups", splittable(model).leaving_out(_labels(model, groups)))
     count = int(groups.max()) + 1
     if model.effects and not _holds_rows(model):
         return Scheme("groups", _within_folds(model, groups % FOLDS, each_left_out(FOLDS)))
@@ -205,6 +219,13 @@ def _origins(model: Model) -> tuple[NDArray[np.intp], NDArray[np.intp], int] | N
 
 
 def _rolling(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp], first: int) -> Scheme:
+    if model.family != GAUSSIAN:
+        labels, every = _labels(model, steps), np.arange(steps.max() + 1)
+        spans = [
+            (every < origin, (every >= origin) & (every < origin + horizon_of(model))) for origin in origins
+        ]
+        choices = [(labels.choice(before), labels.choice(ahead)) for before, ahead in spans]
+        return Scheme("rolling", splittable(model).split(choices), first)
     if _holds_rows(model):
         sample = RowSample.of(model)
 
