@@ -23,6 +23,7 @@ from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.selection.method import Method
 from ridgelab.inference.reading import group_count
 from ridgelab.model import Model, ModelResult
+from ridgelab.model.problem.family import check_gaussian
 from ridgelab.model.problem.sums import Piece, RowSum
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.significance import SIGNIFICANCE
@@ -145,6 +146,7 @@ def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: object) ->
     `MAX_LISTED_ROWS` only the most unusual rows and a sample are kept, unless `all_rows` is set.
     """
     fit = _checked(fit, Method.of(**options))
+    check_gaussian(fit.family, "residuals")
     model, hat = fit.model, Hat.of(fit.model, fit)
     thresholds = Cutoffs.of(hat)
     if model.rows_used <= MAX_LISTED_ROWS:
@@ -178,6 +180,7 @@ def _tally_sum(model: Model, hat: Hat, *, keep_all: bool) -> RowSum["_Tally"]:
 
 def _checked(fit: object, method: Method) -> Fit:
     if isinstance(fit, Model):
+        check_gaussian(fit.family, "residuals")
         return method.estimator(fit, "ridge" if method.tuning else "ols").fit(fit)
     if given := list(method.keywords):
         template = N_("{option} applies to a model, and not to a fit. Leave it out, or pass the model.")
