@@ -51,6 +51,9 @@ MAX_ROWS = 50_000
 GROUPS, _FEWEST_GROUPS = 1000, 200
 """Fewer groups than `GROUPS` serve only where the rows are too many to hold."""
 
+# Fewer levels than this make too rough a population to draw from.
+_FEWEST_LEVELS = 20
+
 # So many cells are dealt at a time, which gives each group enough rows to be worth a product.
 _DEALT_CELLS = 2**21
 
@@ -122,12 +125,30 @@ def checked_replications(value: int, work: float = 1) -> int:
     return replications
 
 
+def factor_to_draw(model: Model) -> int | None:
+    """The absorbed factor whose levels are drawn whole: a panel's units, or else the one with most levels.
+
+    Drawing within a level of few rows would leave too few of them for its effect.
+    """
+    sizes = list(map(len, model.levels))
+    if model.structure.group in model.absorbed:
+        factor = model.absorbed.index(model.structure.group)
+    else:
+        factor = int(np.argmax(sizes or [0]))
+    return factor if sizes and sizes[factor] >= _FEWEST_LEVELS else None
+
+
 def groups_to_draw(model: Model) -> int | None:
     """None where the rows are drawn.
 
     A row with a frequency is many observations, and has no one group. Only least squares can do without rows.
     """
-    if model.rows_used <= MAX_ROWS or model.weighting.frequencies or model.family != GAUSSIAN:
+    if (
+        model.rows_used <= MAX_ROWS
+        or model.effects
+        or model.weighting.frequencies
+        or model.family != GAUSSIAN
+    ):
         return None
     count = min(GROUPS, MAX_CELLS // (2 * (len(model.names) + 2) ** 2))
     needed = _FEWEST_GROUPS if model.rows_used * len(model.names) > MAX_CELLS else GROUPS
@@ -136,12 +157,19 @@ def groups_to_draw(model: Model) -> int | None:
 
 def _of_rows(model: Model, random: np.random.Generator) -> Iterator[RowSample]:
     """As frequencies, so that a row which stands for many observations is drawn as they would be."""
-    rows = model.all_rows()
+    sample, factor = RowSample.of(model), factor_to_draw(model)
+    rows = sample.rows
     while True:
-        counts = random.multinomial(round(rows.count), counts_of(rows) / rows.count)
+        if factor is None or rows.levels is None:
+            counts = random.multinomial(round(rows.count), counts_of(rows) / rows.count)
+        else:
+            size = len(model.levels[factor])
+            counts = random.multinomial(size, np.full(size, 1 / size))[rows.levels[:, factor]] * counts_of(
+                rows
+            )
         drawn = np.flatnonzero(counts)
         resample = replace(rows[drawn], counts=counts[drawn].astype(np.float64))
-        yield RowSample(model.design, model.rounding, resample, nested=True, family=model.family)
+        yield sample.training(resample)
 
 
 def _of_groups(model: Model, count: int, seed: int, random: np.random.Generator) -> Iterator[SummarySample]:
