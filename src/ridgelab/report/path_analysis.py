@@ -111,7 +111,5 @@ def _notes(result: PathAnalysis) -> Iterator[str]:
         )
     elif result.shrunken:
         yield _("The direct effects are shrunken, so a row's effects differ from r by the remainder.")
-    if result.model.absorbed:
-        yield _("The correlations are those that are left once the absorbed effects are taken out.")
     if len(result.alone) < len(result.terms):
         yield _("Where a variable stands in several terms, no one coefficient is its effect.")

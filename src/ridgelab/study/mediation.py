@@ -36,7 +36,6 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.study.options import StudyOptions, columns_called
 from ridgelab.study.path_analysis import check_linear
-from ridgelab.study.row_sums import described_sum
 from ridgelab.study.side_by_side.models import Models, on_shared_rows, side_by_side
 from ridgelab.study.side_by_side.stars import Stars
 
@@ -195,10 +194,7 @@ def _with_mediators(model: Model, mediators: Sequence[str]) -> Model:
 def _mediator(model: Model, name: str) -> str:
     term = _one_term(model, name)
     parts = model.design.features[model.names.index(term)].parts
-    described = described_sum(model.pooled).value()
-    if described.response.two_valued:
-        raise _not_a_quantity(model.response)
-    if len(parts) > 1 or isinstance(parts[0], Level) or described.spreads[parts[0]].two_valued:
+    if len(parts) > 1 or isinstance(parts[0], Level):
         raise _not_a_quantity(name)
     return term
 
@@ -295,7 +291,10 @@ def _equations(outcome: Model, mediators: Sequence[str], given: Model) -> list[M
     elif independent and not plan_of(outcome).trend:
         keywords = {"time": "none"}  # Or a column that one equation does not use might be taken for groups.
     earlier = [outcome.vary(formula=formula, **keywords) for formula in formulas]
-    return list(on_shared_rows([*earlier, outcome, given])[:-1])
+    *equations, _given = on_shared_rows([*earlier, outcome, given])
+    if two_valued := [each.response for each in equations if each.has_two_values]:
+        raise _not_a_quantity(two_valued[0])
+    return equations
 
 
 def _unnamed_groups(outcome: Model, formulas: Sequence[str]) -> str | None:
