@@ -27,10 +27,6 @@ from ridgelab.numerics.summary import whole_if_exact
 # With fewer of the rarer outcome for each term, maximum likelihood is biased (Peduzzi and others 1996).
 _EVENTS_PER_TERM = 10
 
-MAX_PROFILE_WORK = 1_000_000_000
-"""Firth's fit profiles as many coefficients as keep rows × (terms + 10)² × their number below this, and at
-least the first two that separate the rows. The others get Wald's tests and intervals."""
-
 
 def logistic_summary(model: Model, estimate: Estimate, plane: Plane) -> LogisticSummary:
     """In one pass. Cox and Snell's R² is 1 − (L₀/L)^(2/n), and Nagelkerke's is that over its maximum."""
@@ -110,15 +106,13 @@ def _estimated(model: Model) -> list[int]:
 
 
 def _profiled(model: Model) -> list[int]:
-    """The coefficients, counted from the intercept. None if each of some fifty passes would read a file."""
+    """The coefficients, counted from the intercept. There are none if the rows are too many to hold."""
     if Firth.of(model).reader.held is None:
         return []
     found, estimated = separation(model), _estimated(model)
     separating = [term + 1 for term in (*found.alone, *found.together)] if found else []
-    affordable = MAX_PROFILE_WORK // (model.rows_used * (len(model.names) + 10) ** 2)
-    return list(dict.fromkeys([*separating, *estimated[1:], *estimated]))[
-        : max(affordable, len(separating[:2]))
-    ]
+    in_turn = list(dict.fromkeys([*separating, *filter(None, estimated), *estimated]))
+    return in_turn[: max(Firth.of(model).affordable, len(separating[:2]))]
 
 
 def _findings(model: Model, events: float, *, shrunken: bool) -> Iterator[Finding]:

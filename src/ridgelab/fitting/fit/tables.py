@@ -133,6 +133,8 @@ def _keywords(model: Model) -> dict[str, str]:
     """Those of the model that its `weighting` does not tell, as it does the weights and most frequencies."""
     weighting = model.weighting
     keywords = replace(model.spec, weights=None, frequencies=None).keywords
+    if "event" in keywords and model.design.event:  # As text, however it was given.
+        keywords["event"] = model.design.event.level
     in_place_of_the_files = model.spec.frequencies if model.source and model.source.frequencies else None
     if not weighting.by_file and (frequencies := weighting.sampling or in_place_of_the_files):
         keywords["frequencies"] = frequencies

@@ -12,6 +12,7 @@ from ridgelab.common.options import checked_number
 from ridgelab.estimators.estimator import check_least_squares
 from ridgelab.model import Model, check_shrinkable
 from ridgelab.model.problem import Folds, Problem
+from ridgelab.model.problem.family import check_gaussian
 from ridgelab.model.problem.samples import SummarySample
 from ridgelab.numerics.dd import DD, Array
 from ridgelab.numerics.estimate import Estimate
@@ -126,6 +127,7 @@ def truth_of(model: Model | None, coefficients: Coefficients | None, sigma: floa
 
 def _check_identified(model: Model) -> None:
     check_shrinkable(model)
+    check_gaussian(model.family, "simulate")
     check_least_squares(model)
     if relations := model.spectrum.relations:
         raise FitError(

@@ -15,13 +15,18 @@ from numpy.typing import ArrayLike
 from ridgelab.model.problem.family import BINOMIAL, Plane
 from ridgelab.model.problem.likelihood import MAX_STEPS, Coordinates, Reader, null_theta
 from ridgelab.model.problem.problem import Problem
+from ridgelab.model.problem.samples import RowSample
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper, t_critical
 from ridgelab.numerics.rows import Rows
 
+MAX_PROFILE_WORK = 500_000_000
+"""Firth's fit profiles as many coefficients as keep (rows + 1,000) × (terms + 10)² × their number below this,
+and at least the first two that separate the rows. The others get Wald's tests and intervals."""
+
 # A fit ends within this many standard errors of its maximum. A restricted one is wanted only for its
-# likelihood, whose error is the square of that.
-_TOLERANCE, _RESTRICTED_TOLERANCE = 1e-11, 1e-5
+# likelihood, whose error is the square of that. A search for other maxima need only tell them apart.
+_TOLERANCE, _RESTRICTED_TOLERANCE, _ROUGH_TOLERANCE = 1e-11, 1e-5, 1e-2
 
 # No step changes η by more than this in root mean square, since far out the likelihood is nearly flat.
 _LONGEST_STEP = 5.0
@@ -73,8 +78,32 @@ class Firth:
 
     @cached_property
     def _best(self) -> _Point:
-        null = null_theta(self.reader.problem)
-        return self._maximum(self._at(null), np.eye(len(null)), _TOLERANCE)
+        """There can be several maxima, as where a term has outliers. A refit settles for the first."""
+        problem = self.reader.problem
+        null, is_refit = null_theta(problem), isinstance(problem, RowSample) and problem.nested
+        every = np.eye(len(null))
+        best = self._maximum(self._at(null), every)
+        if not is_refit and self.affordable >= len(null):
+            while (higher := self._higher(best)) is not None:
+                best = higher
+        return self._maximum(best, every, _TOLERANCE)
+
+    def _higher(self, point: _Point) -> _Point | None:
+        """Another maximum, sought from two standard errors either side of each coefficient."""
+        spreads = self._in_theta(np.eye(len(self.frame.basis))) @ point.root
+        for spread in spreads[spreads.any(axis=1)]:
+            for errors in (-2, 2):
+                start = point.theta + point.root @ spread * errors / np.linalg.norm(spread)
+                found = self._maximum(self._at(start), np.eye(len(start)), _ROUGH_TOLERANCE)
+                if found.value > point.value + _ROUGH_TOLERANCE:
+                    return self._maximum(found, np.eye(len(start)))
+        return None
+
+    @property
+    def affordable(self) -> int:
+        """How many coefficients can be profiled. Each takes some fifty passes."""
+        problem = self.reader.problem
+        return MAX_PROFILE_WORK // ((problem.rows_used + 1000) * (len(problem.names) + 10) ** 2)
 
     @property
     def plane(self) -> Plane:
