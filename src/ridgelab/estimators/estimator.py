@@ -30,7 +30,7 @@ from ridgelab.model.formula import INTERCEPT
 from ridgelab.model.formula.build import text_response
 from ridgelab.model.problem import Problem
 from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN, FitSummary, Goodness, Plane
-from ridgelab.model.problem.working import reweighted, unpenalized
+from ridgelab.model.problem.working import unpenalized
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical
 from ridgelab.numerics.estimate import Estimate
@@ -50,7 +50,7 @@ class Solution(Generic[S, W]):
     """The one that solved it. Where one estimator wraps another, this is the inner one."""
     problem: Problem
     """What it solved: after selection, fewer terms than it was given, and for another family than the
-    Gaussian, the last step's working problem."""
+    Gaussian, it may be a working problem."""
     estimate: Estimate
     settings: S
     standard_errors: bool = True
@@ -133,11 +133,9 @@ class Estimator(ABC, Generic[S, T, W]):
         """
 
     def solution(self, problem: Problem) -> Solution[S, W]:
-        """`solve`, for the problem's own family."""
+        """`solve`, for the problem's own family. A biased estimator that serves others must override this."""
         check_family(problem, self.name)
-        if not self.biased:
-            return self.solve(unpenalized(problem))
-        return self.solve(reweighted(problem, lambda step: self.solve(step).plane_in(step)))
+        return self.solve(unpenalized(problem))
 
     def tables(self, solution: Solution[S, W]) -> T:
         """The estimator's own tables, for a fit that is reported."""
@@ -277,8 +275,11 @@ def _changed_signs(model: Model, own: Ratios, classical: Ratios) -> Iterator[Fin
 
 
 def check_family(problem: Problem, estimator: str) -> None:
-    """Refuse an estimator that is for least squares alone, where the family is another."""
+    """Refuse an estimator that is for one family alone, where the problem has another."""
     entry = ESTIMATORS.get(estimator)
+    if entry and entry.family not in (None, GAUSSIAN.name, problem.family.name):
+        template = N_("{method} needs {option} here.")
+        raise OptionError("needs_family", template, method=estimator, option=Option("family", entry.family))
     if entry and entry.family == GAUSSIAN.name != problem.family.name:
         raise FitError(
             "no_logistic_form",

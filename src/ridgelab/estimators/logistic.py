@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ridgelab.common.errors import FitError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_level, option
 from ridgelab.estimators.estimator import Estimator, Solution, as_function
@@ -29,7 +30,13 @@ class Logistic(Estimator[Settings, Tables]):
 
     def check(self, model: Model) -> None:
         checked_level(self.level)
-        model.check_least_squares()
+        if not model.has_least_squares:
+            template = N_(
+                "Too few rows for logistic regression: {n} are complete, and there are {terms} terms. Leave "
+                "out some terms, or use ridge or the lasso with {option}."
+            )
+            remedy = Option("family", "binomial")
+            raise FitError("too_few_rows", template, n=model.n, terms=len(model.names), option=remedy)
 
     def fit(self, model: Model) -> Fit[Settings, Tables]:
         check_model(model)

@@ -93,10 +93,8 @@ def document(fit: Fit) -> Document:
 
 
 def particulars(fit: Fit) -> Particulars:
-    """For another family than the Gaussian, `ols` is maximum likelihood, and is worded by the family."""
-    module = wording_of(
-        fit.family.name if fit.estimator == "ols" and fit.family != GAUSSIAN else fit.estimator
-    )
+    """A family other than the Gaussian and the binomial has one wording for all its estimators."""
+    module = wording_of(fit.estimator if fit.family in (GAUSSIAN, BINOMIAL) else fit.family.name)
     own: Particulars = module.particulars(fit)
     return own
 

@@ -19,6 +19,7 @@ from ridgelab.model.problem.samples import RowSample
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper, t_critical
 from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.summary import reciprocal
 
 MAX_PROFILE_WORK = 500_000_000
 """Firth's fit profiles as many coefficients as keep (rows + 1,000) × (terms + 10)² × their number below this,
@@ -116,31 +117,42 @@ class Firth:
 
     def test(self, combinations: ArrayLike) -> tuple[float, int, float]:
         """The penalized likelihood-ratio test that these are all 0: χ², its degrees of freedom, and p."""
-        restrictions = self._in_theta(np.atleast_2d(combinations))
-        lengths = np.linalg.norm(restrictions, axis=1, keepdims=True)
-        restrictions = restrictions / np.where(lengths > 0, lengths, 1)
-        if not (df := int(np.linalg.matrix_rank(restrictions)) if restrictions.size else 0):
-            return np.nan, 0, np.nan
-        held, free = np.split(np.linalg.svd(restrictions)[2].T, [df], axis=1)
-        null = null_theta(self.reader.problem)
-        starts = self._moved(self._best, held, np.zeros(df)), self._at(free @ (null @ free))
-        found = self._maximum(max(starts, key=lambda point: point.value), free)
-        chi_squared = max(2 * (self._best.value - found.value), 0.0)
+        found, df = self._restricted(self._in_theta(np.atleast_2d(combinations)))
+        chi_squared = self._ratio(found) if df else np.nan
         return chi_squared, df, chi2_upper(chi_squared, df)
 
     def interval(self, combination: ArrayLike, level: float) -> tuple[float, float]:
-        """The values of one combination that `test` would not reject."""
+        """The values of one combination that `test` would not reject, which may lie about several maxima."""
         along, critical = self._in_theta(np.asarray(combination, float)), t_critical(level, np.inf)
-        return -self._upper_end(-along, critical), self._upper_end(along, critical)
+        at_zero = self._restricted(along[None])[0]
+        inside = [self._best, at_zero] if self._ratio(at_zero) < critical**2 else [self._best]
+        low, high = (self._upper_end(sign * along, critical, inside) for sign in (-1, 1))
+        return -low, high
 
-    def _upper_end(self, along: Array, critical: float) -> float:
+    def _ratio(self, point: _Point) -> float:
+        return max(2 * (self._best.value - point.value), 0.0)
+
+    def _restricted(self, restrictions: Array) -> tuple[_Point, int]:
+        """The fit where each row times θ is 0, and how many of the rows are independent."""
+        restrictions = restrictions * reciprocal(np.linalg.norm(restrictions, axis=1, keepdims=True))
+        if not (df := int(np.linalg.matrix_rank(restrictions)) if restrictions.size else 0):
+            return self._best, 0
+        held, free = np.split(np.linalg.svd(restrictions)[2].T, [df], axis=1)
+        null = null_theta(self.reader.problem)
+        starts = self._moved(self._best, held, np.zeros(df)), self._at(free @ (null @ free))
+        return self._maximum(max(starts, key=lambda point: point.value), free), df
+
+    def _upper_end(self, along: Array, critical: float, accepted: list[_Point]) -> float:
         """By Newton's method on the root of χ², which is nearly linear, within a bracket."""
-        free, inside = np.linalg.svd(along[None])[2][1:].T, self._best
-        centre, error = along @ inside.theta, np.linalg.norm(along @ inside.root)
-        end, high = centre + critical * error, np.inf
+        free, inside = (
+            np.linalg.svd(along[None])[2][1:].T,
+            max(accepted, key=lambda point: along @ point.theta),
+        )
+        centre, error = along @ self._best.theta, np.linalg.norm(along @ self._best.root)
+        end, high = max(centre + critical * error, along @ inside.theta + error / 10), np.inf
         for _ in range(MAX_STEPS):
             found = self._maximum(self._moved(inside, along[:, None], np.array([end])), free)
-            root = np.sqrt(max(2 * (self._best.value - found.value), 0))
+            root = np.sqrt(self._ratio(found))
             inside, high = (found, high) if root < critical else (inside, end)
             with np.errstate(all="ignore"):
                 guess = end + (root - critical) * root * (along @ along) / (along @ found.score)

@@ -11,8 +11,6 @@ from typing import TypeVar, cast
 
 import numpy as np
 
-from ridgelab.common.errors import FitError
-from ridgelab.common.i18n import N_
 from ridgelab.model.problem.family import GAUSSIAN, Family, Plane
 from ridgelab.model.problem.firth import Firth
 from ridgelab.model.problem.likelihood import Coordinates, Reader, ascent
@@ -26,11 +24,6 @@ from ridgelab.numerics.spectrum import Scaling, Spectrum, TallSpectrum
 from ridgelab.numerics.summary import Summary
 
 P = TypeVar("P", bound=Problem)
-
-_MAX_STEPS = 100
-
-# The steps end with one that moves η by less than this, in root mean square. The next would be its square.
-_TOLERANCE = 1e-8
 
 
 @dataclass(eq=False)
@@ -85,33 +78,6 @@ class WorkingProblem(Problem):
         )
 
 
-def reweighted(problem: Problem, solve: Callable[[Problem], Plane]) -> Problem:
-    """The problem of least squares on which `solve` gives the fit of the family. A Gaussian one is its own.
-
-    No penalty lets a fit be worse than the model with no terms, so a step that would be is halved.
-    """
-    if problem.family == GAUSSIAN:
-        return problem
-    plane = problem.null_plane
-    worst = problem.deviance(plane) * (1 + _TOLERANCE)
-    for _ in range(_MAX_STEPS):
-        target = solve(_about(problem, plane))
-        rise = float(target.at(plane.centre)) - plane.height
-        step = Plane(plane.centre, rise, target.slopes - plane.slopes)
-        if _size(step, problem) < _TOLERANCE:
-            return _about(problem, target)
-        moves = (
-            Plane(plane.centre, plane.height + share * step.height, plane.slopes + share * step.slopes)
-            for share in 0.5 ** np.arange(_MAX_STEPS)
-        )
-        plane = next((moved for moved in moves if problem.deviance(moved) <= worst), plane)
-    raise FitError(
-        "not_converged",
-        N_("The fit did not converge in {steps} steps. Leave out some terms."),
-        steps=_MAX_STEPS,
-    )
-
-
 def unpenalized(problem: Problem) -> Problem:
     """The problem whose least squares is maximum likelihood or, under separation, Firth's fit.
 
@@ -163,21 +129,9 @@ def scores_of(problem: Problem, plane: Plane) -> Scores:
     return Reader.of(problem).map_rows(lambda rows: Scores.of(plane.at(rows.x), rows.y, rows.case_weights))
 
 
-def _size(step: Plane, problem: Problem) -> float:
-    """The root mean square of `step`, whose centre is the means, over the rows."""
-    spectrum, scaling = problem.spectrum, problem.spectrum.scaling
-    coordinates = (step.slopes * scaling.lengths) @ spectrum.vectors
-    variance = spectrum.values @ coordinates**2 / scaling.total_weight
-    return float(np.sqrt(step.height**2 + variance))
-
-
 def _working_rows(family: Family, eta: Callable[[Rows], Array], rows: Rows) -> Rows:
     z, w = family.working(rows.y, eta(rows))
     return replace(rows, y=z, weights=w if rows.weights is None else w * rows.weights)
-
-
-def _about(problem: Problem, plane: Plane) -> WorkingProblem:
-    return _summarized(problem, partial(_working_rows, problem.family, lambda rows: plane.at(rows.x)))
 
 
 def _summarized(problem: Problem, working: Callable[[Rows], Rows], firth: bool = False) -> WorkingProblem:
