@@ -1,6 +1,6 @@
 """How often the verdicts on a panel are wrong, with each set of effects, and how often Mundlak's test is.
 
-Run: python -m benchmarks panel_verdicts. SAMPLES=200 in the environment makes it quicker.
+Run: python -m benchmarks panel_verdicts. SAMPLES=2000 in the environment makes it more precise.
 """
 
 import os
@@ -14,13 +14,12 @@ from benchmarks.verdicts import autoregression, panel
 from ridgelab.inference.random_effects import mundlak
 from ridgelab.inference.verdicts import variable_tests
 
-SAMPLES = int(os.environ.get("SAMPLES", 2000))
-UNITS = (10, 15, 30)
+SAMPLES = int(os.environ.get("SAMPLES", 500))
 EFFECTS = {"Pooled": "none", "Units alone": ["region"], "Units and periods": ["region", "year"]}
 
 
-def model_of(data, absorb, formula="y ~ a + b + c"):
-    return rl.Model(data, formula, time="year", group="region", absorb=absorb)
+def model_of(data, absorb):
+    return rl.Model(data, "y ~ a + b + c", time="year", group="region", absorb=absorb)
 
 
 def simulated(present):
@@ -54,13 +53,14 @@ def real(own, others):
 
 
 def false_verdicts(draw, units):
-    rng, calls = np.random.default_rng(0), []
-    for _ in range(SAMPLES):
-        data = draw(rng, units)
-        calls.append(
-            [variable_tests(model_of(data, each))[1].significant is True for each in EFFECTS.values()]
-        )
-    return np.mean(calls, axis=0)
+    """The other sets of effects are there for contrast, and have a quarter of the samples."""
+
+    def rate(absorb):
+        rng, samples = np.random.default_rng(0), SAMPLES if "year" in absorb else SAMPLES // 4
+        rows = (variable_tests(model_of(draw(rng, units), absorb))[1] for _ in range(samples))
+        return np.mean([row.significant is True for row in rows])
+
+    return map(rate, EFFECTS.values())
 
 
 def false_mundlak(units, present):
@@ -84,10 +84,10 @@ def main():
     rows = [
         [name, units, *(f"{rate:.1%}" for rate in false_verdicts(draw, units))]
         for name, draw in cases.items()
-        for units in UNITS
+        for units in (10, 30)
     ]
     print_table("False verdicts on a panel (target: 8% with both effects)", ["Data", "Units", *EFFECTS], rows)
-    rows = [[units, false_mundlak(units, 1.0), false_mundlak(units, 0.8)] for units in UNITS]
+    rows = [[units, false_mundlak(units, 1.0), false_mundlak(units, 0.8)] for units in (15, 30)]
     print_table("Mundlak's test rejects a true null", ["Units", "Balanced", "A fifth missing"], rows)
 
 

@@ -6,9 +6,9 @@ level. Weights are inverse variances: each row is multiplied by the root of its 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -32,6 +32,9 @@ from ridgelab.inference.leverage import (
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import TMixture, f_upper
 from ridgelab.numerics.summary import reciprocal
+from ridgelab.numerics.threads import map_reduce
+
+T = TypeVar("T")
 
 # Among more groups than this, most have so little leverage that a series gives their adjustment.
 _MANY_GROUPS = 100
@@ -41,6 +44,9 @@ _EXACT_ORDER, _EXACT_WORK = 2000, 4e9
 
 # The values in a batch of groups, and in the links of the hypotheses that are tested together.
 _BATCH_CELLS, _LINK_CELLS, _HYPOTHESES_AT_ONCE = 2**18, 2**23, 16
+
+# Fewer batches than this are not worth starting threads for.
+_BATCHES_AT_ONCE = 32
 
 # An eigenvalue of I − H_gg below this is 0: the fit passes through the group in that direction.
 _ALONE = 1e-9
@@ -53,12 +59,38 @@ class _Batch:
     rows: Codes
     design: Array
     adjusted: Array
+    scores: Array
+    changes: Array
+    """How far leaving out each group moves the estimate. Like `leverages`, it is found only among few."""
+    leverages: Array
+    """Each group's largest eigenvalue of H_gg, other than 1."""
+    hidden: Array
+    """U along the null vectors of I − H_gg, where the inverse is taken to be 0."""
+
+    @staticmethod
+    def of(rows: Codes, room: Array, residuals: Array, effects: EffectsHat | None, *, many: bool) -> "_Batch":
+        """`room` holds U, and then has room for a."""
+        (design, adjusted), slow = room, np.ones(len(rows), bool)
+        changes, leverages, hidden = np.zeros(design[:, 0].shape), np.zeros(len(rows)), design[:0, 0]
+        if many:
+            adjusted[:], converged = inverse_root_by_series(design, hat_of(design, rows, effects))
+            slow = ~converged
+        if slow.any():
+            values, vectors = eigensystem(design[slow], rows[slow], effects)
+            along, inverses = vectors.swapaxes(1, 2) @ design[slow], reciprocal(values, values > _ALONE)
+            adjusted[slow] = vectors @ (along * np.sqrt(inverses)[:, :, None])
+            errors = np.einsum("gi,gik->gk", residuals[slow], vectors) * inverses
+            changes[slow], hidden = np.einsum("gk,gkj->gj", errors, along), along[values <= _ALONE]
+            leverages[slow] = 1 - 1 / inverses.max(axis=1, initial=1.0)
+        scores = np.einsum("gi,gij->gj", residuals, adjusted)
+        return _Batch(rows, design, adjusted, scores, changes, leverages, hidden)
 
 
 class Moments(NamedTuple):
     """What the degrees of freedom need of some groups. Each array is groups by hypotheses by q, and so on."""
 
-    groups: Codes
+    groups: slice
+    """Their rows of the test's `scores`."""
     own: Array
     """P_gg, where P_gh = a_gᵀ(I − H)_gh·a_h."""
     links: Array
@@ -69,7 +101,7 @@ class Moments(NamedTuple):
 class ClusterTest:
     batches: tuple[_Batch, ...]
     codes: Codes
-    """Each row's group."""
+    """The group of each row of `scores`."""
     effects: EffectsHat | None
     whitener: Array
     """From the basis to the test's own orthonormal coordinates."""
@@ -78,10 +110,6 @@ class ClusterTest:
     """Its estimate of θ, less that of least squares."""
     scores: Array
     """Groups by the test's coordinates. Their cross-product is the covariance."""
-    changes: Array
-    """Of few groups, how far leaving out each moves the estimate."""
-    leverage: float
-    """Of few groups, the mean of their largest eigenvalues of H_gg, other than 1."""
     alone: Array
     """The directions that rest on one group, as its dummy does. No residual shows their error."""
     df_residual: int
@@ -112,44 +140,26 @@ class ClusterTest:
         whitener, null_space = whitening(design.T @ design, 1.0)
         shift = whitener @ (residuals @ design @ whitener)
         residuals -= design @ shift
-        effects, count, size = EffectsHat.of(factors, groups, weights), groups.max() + 1, whitener.shape[1]
-        batches, store, filled = [], room_for((2, len(groups), size)), 0
-        scores, changes, leverages = np.zeros((count, size)), np.zeros((count, size)), np.zeros(count)
-        lost = np.zeros((size, size))
+        effects, size = EffectsHat.of(factors, groups, weights), whitener.shape[1]
+        blocks = list(_by_size(groups, size, len(effects.root) if effects and effects.root.ndim > 1 else 0))
+        rooms = np.split(room_for((2, len(groups), size)), np.cumsum([rows.size for rows in blocks]), axis=1)
+        many = groups.max() >= max(_MANY_GROUPS, size + 1)
 
-        def keep(rows: Codes, own: Array, adjusted: Array) -> None:
-            nonlocal filled
-            place = store[:, filled : (filled := filled + rows.size)].reshape(2, *own.shape)
-            place[0], place[1] = own, adjusted
-            batches.append(_Batch(rows, *place))
-            scores[groups[rows[:, 0]]] = np.einsum("gi,gij->gj", residuals[rows], adjusted)
+        def batch(index: int) -> _Batch:
+            rows, room = blocks[index], rooms[index]
+            room[0] = design[rows.ravel()] @ whitener
+            return _Batch.of(rows, room.reshape(2, *rows.shape, size), residuals[rows], effects, many=many)
 
-        for rows in _by_size(groups, size, len(effects.root) if effects and effects.root.ndim > 1 else 0):
-            own = (design[rows.ravel()] @ whitener).reshape(*rows.shape, size)
-            if count > max(_MANY_GROUPS, size + 1):
-                adjusted, converged = inverse_root_by_series(own, hat_of(own, rows, effects))
-                if converged.any():
-                    keep(rows[converged], own[converged], adjusted[converged])
-                rows, own = rows[~converged], own[~converged]
-            if len(rows):
-                values, vectors = eigensystem(own, rows, effects)
-                along, inverses = vectors.swapaxes(1, 2) @ own, reciprocal(values, values > _ALONE)
-                keep(rows, own, vectors @ (along * np.sqrt(inverses)[:, :, None]))
-                errors = np.einsum("gi,gik->gk", residuals[rows], vectors) * inverses
-                changes[groups[rows[:, 0]]] = np.einsum("gk,gkj->gj", errors, along)
-                leverages[groups[rows[:, 0]]] = 1 - 1 / inverses.max(axis=1, initial=1.0)
-                lost += along[values <= _ALONE].T @ along[values <= _ALONE]
-        values, vectors = np.linalg.eigh(lost)
+        batches = list(_in_turn(batch, len(blocks)))
+        values, vectors = np.linalg.eigh(sum(each.hidden.T @ each.hidden for each in batches))
         return ClusterTest(
             batches=tuple(batches),
-            codes=groups,
+            codes=np.concatenate([groups[each.rows[:, 0]] for each in batches]),
             effects=effects,
             whitener=whitener,
             absorbed=null_space,
             shift=shift,
-            scores=scores,
-            changes=changes,
-            leverage=float(leverages.mean()),
+            scores=np.concatenate([each.scores for each in batches]),
             alone=vectors[:, values > _ALONE],
             df_residual=df - size,
             exact=bool(residuals @ residuals <= NEGLIGIBLE * total),
@@ -162,11 +172,13 @@ class ClusterTest:
         The residuals then hide the groups' errors, and CR2 rejects 9% to 39% of true zeros.
         """
         free = self.whitener.shape[1] - self.alone.shape[1] + (self.absorbed.size > 0)
-        return self.groups <= free and self.leverage > 1 / 2
+        leverage = sum(float(batch.leverages.sum()) for batch in self.batches)
+        return self.groups <= free and leverage > self.groups / 2
 
     def jackknifed(self) -> "ClusterTest":
         """With the errors that leaving out each group in turn gives, CR3, and the same degrees of freedom."""
-        return replace(self, scores=self.changes * np.sqrt(1 - 1 / self.groups))
+        changes = np.concatenate([batch.changes for batch in self.batches])
+        return replace(self, scores=changes * np.sqrt(1 - 1 / self.groups))
 
     @property
     def groups(self) -> int:
@@ -220,7 +232,10 @@ class ClusterTest:
         def by_hypothesis(columns: Array) -> Array:
             return columns.swapaxes(1, 2).reshape(len(columns), count, size, -1)
 
-        for batch in self.batches:
+        ends = np.cumsum([len(batch.rows) for batch in self.batches])
+
+        def of(index: int) -> Moments:
+            batch = self.batches[index]
             design, adjusted = (
                 (each.reshape(-1, width) @ flat).reshape(*batch.rows.shape, -1)
                 for each in (batch.design, batch.adjusted)
@@ -231,7 +246,20 @@ class ClusterTest:
                 links = by_hypothesis(np.concatenate(parts, axis=1))
             else:
                 links = _squared(by_hypothesis(adjusted))
-            yield Moments(self.codes[batch.rows[:, 0]], _squared(by_hypothesis(design)), links)
+            groups = slice(ends[index] - len(links), ends[index])
+            return Moments(groups, _squared(by_hypothesis(design)), links)
+
+        return _in_turn(of, len(self.batches))
+
+
+def _in_turn(work: Callable[[int], T], count: int) -> Iterator[T]:
+    """`work` on each batch. Many are shared among the cores, a run of them at a time."""
+    if count < _BATCHES_AT_ONCE:
+        yield from map(work, range(count))
+        return
+    for start in range(0, count, _BATCHES_AT_ONCE):
+        run = range(count)[start : start + _BATCHES_AT_ONCE]
+        yield from map_reduce(lambda index: [work(index)], list.__add__, run) or ()
 
 
 def hotelling(estimates: Array, scores: Array, wishart_df: float, scale: float) -> Outcome:

@@ -1,6 +1,7 @@
 """Rows that a test must hold all at once. Many of them are held in temporary files, which have no name."""
 
 import math
+import os
 import tempfile
 from collections.abc import Sequence
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from ridgelab.numerics.dd import Array
 
-MAX_HELD_CELLS = 2**25
+MAX_HELD_CELLS = 2**24
 """A test holds no matrix of more values than this in memory, but in a temporary file."""
 
 
@@ -16,6 +17,8 @@ def room_for(shape: tuple[int, ...]) -> Array:
     if math.prod(shape) <= MAX_HELD_CELLS:
         return np.empty(shape)
     with tempfile.TemporaryFile() as file:
+        if hasattr(os, "posix_fallocate"):  # A full disk then raises an error, and not a signal later.
+            os.posix_fallocate(file.fileno(), 0, 8 * math.prod(shape))
         return np.memmap(file, np.float64, "w+", shape=shape)
 
 

@@ -169,7 +169,8 @@ def is_anchored(anchor: str, structure: Structure, design: Design, slopes: Array
 def series_model(model: Model) -> SeriesModel | None:
     """None unless the rows are a series or a panel, whose differences leave an error to estimate.
 
-    A lagged response has none: its least-squares interval is that of one step ahead, given the lag.
+    A lagged response has none: its least-squares interval is that of one step ahead, given the lag. Where
+    effects are absorbed, it is the pooled model that has one.
     """
     if not _may_have_one(model):
         return None
@@ -199,7 +200,7 @@ def _may_have_one(model: Model) -> bool:
     structure = model.structure
     if not structure.in_time or (structure.kind == "panel" and not structure.calendar):
         return False
-    if not model.has_least_squares or any(model.design.lags_response):
+    if not model.has_least_squares or model.absorbed or any(model.design.lags_response):
         return False
     return bool(Basis.of(model).spectrum.residual_share)
 

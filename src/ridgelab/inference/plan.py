@@ -115,7 +115,8 @@ def _for_likelihood(model: Linearized, name: TestName) -> Plan:
 
 def _for_panel(model: Model) -> Plan:
     """A unit's mean holds the errors that its lagged responses follow, so taking it out biases the slopes."""
-    layout, unit = summed(reading.sums_for_tests(model))[0], model.structure.group or ""
+    summed(reading.sums_for_tests(model))  # In one pass.
+    layout, unit = reading.layout_sum(model).value(), model.structure.group or ""
     if layout.lagged_response and layout.unit_effects:
         return Plan("cluster", reason="nickell_bias")
     if reading.has_two_units(model):

@@ -135,8 +135,9 @@ def mundlak(model: Model) -> Mundlak | None:
     if not 0 < (size := own.shape[1]) < within.groups:
         return None
     exact = has_exact_df(within.groups, within.link_width + between.link_width, size)
-    codes, *parts = map(np.concatenate, zip(*between.moments(other[None], exact=exact), strict=True))
-    squares, links = (each[np.argsort(codes)] for each in parts)
+    order = np.argsort(between.codes)[within.codes]
+    _, *parts = zip(*between.moments(other[None], exact=exact), strict=True)
+    squares, links = (np.concatenate(each)[order] for each in parts)
 
     def together(one: Moments) -> Moments:
         linked = np.concatenate([one.links, links[one.groups]], 3) if exact else one.links + links[one.groups]
@@ -144,7 +145,7 @@ def mundlak(model: Model) -> Mundlak | None:
 
     df = wishart_df(map(together, within.moments(own[None], exact=exact)), exact=exact).item()
     gaps = (between.shift @ to_between - basis.coordinates @ within.whitener) @ own
-    scores = between.scores @ other - within.scores @ own
+    scores = between.scores[order] @ other - within.scores @ own
     found = hotelling(gaps, scores, df, float(np.vdot(scores, scores)))
     return (
         Mundlak(found.f, size, found.df, found.p_value, found.p_value < SIGNIFICANCE) if found.size else None
