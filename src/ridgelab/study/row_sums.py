@@ -89,6 +89,7 @@ class Described:
 
 
 def described_sum(model: Model) -> RowSum[Described]:
+    model = model.pooled  # The variables are described as they were given, with any absorbed effects in them.
     variables = model.remembered(Variable, lambda: variables_of(model.design))
     left, further = model.design.left, model.remembered(_further, lambda: _further(model.design, variables))
 

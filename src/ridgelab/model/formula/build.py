@@ -28,6 +28,7 @@ def build_design(
     past_of: Callable[[Sequence[Lag], Collection[str], Wanted], Past] | None = None,
     words: bool = False,
     absorbed: Collection[str] = (),
+    effects: Collection[str] = (),
 ) -> tuple[Design, tuple[Finding, ...]]:
     """The design that `text` describes, and what was decided on the way.
 
@@ -35,7 +36,7 @@ def build_design(
     only if the formula has text columns, factors, limits, centres or lags. The last three need `past_of`,
     which finds the earlier values from the lags, the response's columns and the kinds of all the inputs.
     `words` admits a response that is a column of text, whose `event` the caller must then find.
-    `.` passes over the `absorbed` columns too.
+    `.` passes over the `absorbed` columns too. Those whose own `effects` are absorbed need no factor.
     """
     columns = Columns(source)
     with columns.reading(text):
@@ -57,7 +58,7 @@ def build_design(
 
     expansion = Expansion(columns, others, past_of is not None)
     with columns.reading(text):
-        terms = expansion.terms(right or Dot())
+        terms = [term for term in expansion.terms(right or Dot()) if not _is_among(term, effects)]
     variables = list(dict.fromkeys(variable for term in terms for variable in term))
     _check_response_is_apart(response, variables)
     inputs = _inputs([*variables, response], columns, weights)
@@ -167,6 +168,11 @@ def _removed(right: Expression | None, columns: Columns) -> set[str]:
         return set()
     signed = zip(right.arguments, right.signs, strict=True)
     return {columns.find(node.name).name for node, sign in signed if sign < 0 and isinstance(node, Name)}
+
+
+def _is_among(term: Term, columns: Collection[str]) -> bool:
+    """Whether it is the factor of one of these columns."""
+    return len(term) == 1 and isinstance(term[0], Factor) and term[0].expression in map(Name, columns)
 
 
 def _factor(variable: Factor | Level) -> Factor:

@@ -15,12 +15,16 @@ from ridgelab.data.cells import NUMBER, level_key
 from ridgelab.data.dates import DAY_SECONDS, spell_day
 from ridgelab.data.source import ColumnValues
 from ridgelab.model.formula.tree import Expression, number_text, to_text
+from ridgelab.numerics.distinct import distinct, offsets
 
 MAX_LEVELS = 2000
 """A factor with more levels is refused."""
 MISSING, _UNSEEN = -1, -2
 
 _DAYS_TO_YEAR_9999 = 2_932_896
+
+# A whole number below this is spelled as an int is, which is the quicker.
+_SPELLED_IN_FULL = 1e15
 
 
 @dataclass(frozen=True)
@@ -84,8 +88,8 @@ class Factor:
         """Each row's position in `levels`, or `MISSING`. While `fitting`, an unused level is missing."""
         labels, positions = self.labels(cells)
         absent = self.unused if fitting else ()
-        distinct = [MISSING if label is None or label in absent else self.position(label) for label in labels]
-        codes = np.array(distinct, dtype=np.intp)[positions]
+        places = [MISSING if label is None or label in absent else self.position(label) for label in labels]
+        codes = np.array(places, dtype=np.intp)[positions]
         if len(unseen := np.flatnonzero(codes == _UNSEEN)):
             raise DataError(
                 "unseen_level",
@@ -131,9 +135,12 @@ def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
 def grouped(cells: ColumnValues, *, dated: bool = False) -> tuple[NDArray[np.intp], tuple[str, ...]]:
     """Each cell's position among the distinct labels, or `MISSING`, and those labels in order."""
     if cells.dtype != object:
-        numbers, codes = np.unique(cells, return_inverse=True)
-        labels = map(spell_day if dated else number_text, numbers[~np.isnan(numbers)].tolist())
-        return np.where(np.isnan(cells), MISSING, codes), tuple(labels)
+        numbers, codes = distinct(cells)
+        if len(given := numbers[~np.isnan(numbers)]) < len(numbers):
+            codes[np.isnan(cells)] = MISSING
+        if not dated and offsets(given) is not None and np.abs(given).max() < _SPELLED_IN_FULL:
+            return codes, tuple(map(str, given.astype(np.int64).tolist()))
+        return codes, tuple(map(spell_day if dated else number_text, given.tolist()))
     counts = Counter(texts := cells.tolist())
     del counts[None]
     usual = usual_spellings(counts)
