@@ -23,6 +23,8 @@ from ridgelab.study.study import Study
 MAX_WORDED = 8
 """Of more variables than this, the chapter words only the most important of the significant ones."""
 
+AMONG_THE_OTHERS = N_("Among the other variables, a significant effect is found for {variables}.")
+
 _REJECTED = "†"
 _VERDICTS = {
     "holds": N_("significant"),
@@ -51,9 +53,7 @@ def effects(study: Study, notation: Notation) -> list[Block]:
         *worded([*caveats, *rejected], notation.variables),
     )
     blocks: list[Block] = [*opening, shown, *figures]
-    chosen = (
-        rows if len(rows) <= MAX_WORDED else [row for row in by_weight(rows) if row.significant][:MAX_WORDED]
-    )
+    chosen = _worded(study)
     for alone, alike in groupby(chosen, _needs_a_paragraph):
         told = [words.paragraph(row) for row in alike]
         blocks += map(Paragraph, told) if alone else paragraph(*told)
@@ -62,6 +62,18 @@ def effects(study: Study, notation: Notation) -> list[Block]:
         *paragraph(*_others(study, notation, chosen), *_together(study, notation, words)),
         *_profile(study, notation, words),
     ]
+
+
+def _worded(study: Study) -> Sequence[Effect]:
+    """Those that get sentences of their own. The others, such as the controls, share a line."""
+    rows, focus = study.effects, study.several.focus
+    if focus:
+        return sorted(
+            (row for row in rows if row.variable in focus), key=lambda row: focus.index(row.variable)
+        )
+    return (
+        rows if len(rows) <= MAX_WORDED else [row for row in by_weight(rows) if row.significant][:MAX_WORDED]
+    )
 
 
 def _needs_a_paragraph(row: Effect) -> bool:
@@ -74,8 +86,9 @@ def _others(study: Study, notation: Notation, chosen: Sequence[Effect]) -> Itera
     said = {row.variable for row in chosen}
     rest = [row for row in study.effects if row.variable not in said]
     if names := [row.variable for row in rest if row.significant]:
-        yield _("Also significant: {variables}.", variables=notation.variables.listed(names))
-    if len(study.effects) > MAX_WORDED:
+        template = AMONG_THE_OTHERS if study.several.focus else N_("Also significant: {variables}.")
+        yield _(template, variables=notation.variables.listed(names))
+    if any(row.verdict == "classical_only" for row in rest):
         yield from worded(of_kind(study.conclusions, ClassicalOnly), notation.variables)
     if names := [row.variable for row in rest if row.verdict == "no_evidence"]:
         yield _("No significant effect is found for {variables}.", variables=notation.variables.listed(names))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ridgelab.common.i18n import _
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings.choosing_k import KRejected
 from ridgelab.findings.collinearity import CollinearityRemains
 from ridgelab.findings.study import ClassicalOnly, NotTheEffect
@@ -12,11 +12,14 @@ from ridgelab.report import forecast
 from ridgelab.report.document import Block
 from ridgelab.report.fit import particulars
 from ridgelab.report.look import current_look, looking
-from ridgelab.report.numbers import count, percent
+from ridgelab.report.numbers import count, p_clause, percent
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.accuracy import prediction_error
-from ridgelab.report.study.effect_words import EffectWords, by_weight, name_of_test
+from ridgelab.report.study.effect_words import EffectWords, by_weight, name_of_test, verdict
+from ridgelab.report.study.effects import AMONG_THE_OTHERS
 from ridgelab.report.study.notation import Notation
+from ridgelab.report.study.paths import indirect_effects
+from ridgelab.report.study.several import in_summary
 from ridgelab.report.study.tables import with_tuning
 from ridgelab.report.wording import first, of_kind, worded
 from ridgelab.study.study import Study
@@ -28,8 +31,14 @@ _MAX_SIZED, _MAX_SCENARIOS = 3, 3
 def summary(study: Study) -> list[Block]:
     with looking(replace(current_look(), symbols={})):  # No table has yet defined a symbol.
         notation = Notation(study, assign=False)
+    answers = [_product(study, notation), *indirect_effects(study, notation), *in_summary(study, notation)]
+    if study.several.focus:
+        answer = paragraph(*_focus(study, notation), *answers)
+        opening = [*answer, *paragraph(*_fit(study, notation), *_controls(study, notation))]
+    else:
+        opening = [*paragraph(*_fit(study, notation), *_effects(study, notation), *answers)]
     return [
-        *paragraph(*_fit(study, notation), *_effects(study, notation)),
+        *opening,
         *paragraph(*_trust(study, notation)),
         *paragraph(*_outlook(study)),
     ]
@@ -55,6 +64,34 @@ def _fit(study: Study, notation: Notation) -> Iterator[str]:
         method=method,
         **values,
     )
+
+
+def _focus(study: Study, notation: Notation) -> Iterator[str | None]:
+    """The variables that the study is about, whether or not they are significant."""
+    words, rows = EffectWords(study, notation), {row.variable: row for row in study.effects}
+    for row in map(rows.__getitem__, study.several.focus):
+        yield words.size(row)
+        yield words.shape(row) if row.turning_point_reached else None
+        yield verdict(row) or _("These data allow no test of that figure.")
+
+
+def _controls(study: Study, notation: Notation) -> Iterator[str]:
+    rows = [row for row in study.effects if row.variable not in study.several.focus]
+    if names := [row.variable for row in rows if row.significant]:
+        yield _(AMONG_THE_OTHERS, variables=notation.variables.listed(names))
+
+
+def _product(study: Study, notation: Notation) -> str | None:
+    if (profile := study.profile) is None or math.isnan(profile.p_value):
+        return None
+    pair = sorted([profile.variable, profile.moderator], key=lambda name: name not in study.several.focus)
+    template = (
+        N_("The effect of {variable} depends significantly on {moderator} ({p}).")
+        if profile.slopes_differ
+        else N_("It is not established that the effect of {variable} depends on {moderator} ({p}).")
+    )
+    variable, moderator = map(notation.title, pair)
+    return _(template, variable=variable, moderator=moderator, p=p_clause(profile.p_value))
 
 
 def _effects(study: Study, notation: Notation) -> Iterator[str | None]:
