@@ -51,6 +51,10 @@ _ERRORS = {
     "hc1": N_("Robust (HC1) standard errors are in brackets."),
     "newey-west": N_("Newey–West standard errors are in brackets."),
 }
+_OTHER_TESTS = {
+    "likelihood_ratio": N_("the likelihood-ratio test"),
+    "alexander_govern": N_("the Alexander–Govern test for unequal variances"),
+}
 _STARS = {
     "series": N_(
         "The stars are those of the series test, which allows for the rows' trends and their order."
@@ -172,7 +176,7 @@ class Regression:
         if isinstance(goodness, FitSummary) and not self.fit.shrunken:
             f = self.stars.f if self.errors else goodness.f
         return shares | {
-            title: r_squared(goodness.r_squared),
+            title: r_squared(getattr(goodness, "within_r_squared", None) or goodness.r_squared),
             _("Adjusted R²"): None if self.absorbed else r_squared(goodness.adj_r_squared),
             "F": table_figure(f),
         }
@@ -215,7 +219,8 @@ class Regression:
 
 
 def change_test(test: str) -> str:
-    return _("the likelihood-ratio test") if test == "likelihood_ratio" else _(TEST_NAMES[test])
+    """The name of a test of a difference between models."""
+    return _({**TEST_NAMES, **_OTHER_TESTS}[test])
 
 
 def shown_unit(row: Coefficient) -> float:

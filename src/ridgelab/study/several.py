@@ -157,7 +157,7 @@ class Several:
             cause = error.details.get("cause", error)
             template = N_("{option}: {cause}")
             raise type(error)(error.code, template, option=Option("also", text), cause=cause) from None
-        return other.as_sample
+        return other.with_factors_absorbed().as_sample
 
     @cached_property
     def subgroups(self) -> Subgroups | None:

@@ -1,14 +1,15 @@
 """The model within each subgroup, and the test of whether a variable's effect differs between them.
 
-Subgroups that share no cluster and no stretch of time have independent estimates b, each with the variance v
-and the degrees of freedom f of its own test. Welch's (1951) test compares k of them, and lets v differ:
+Subgroups that share no cluster and no stretch of time have independent estimates b, each with the standard
+error s and the degrees of freedom of its own test. Alexander and Govern's (1994) test compares k of them:
 
-    w = 1/v,   b̄ = Σwb/Σw,   Λ = Σ(1 − w/Σw)²/f,
-    F = Σw(b − b̄)² / (k − 1) / (1 + 2Λ(k − 2)/(k² − 1))   on k − 1 and (k² − 1)/3Λ degrees of freedom.
+    b̄ = Σ(b/s²)/Σ(1/s²),   z = the normal deviate with the tail area of t = (b − b̄)/s,   Σz² ~ χ²(k − 1).
 
-A variable with several terms has the least of their p, times their number (Bonferroni). Other subgroups are
-not independent. They are compared by the verdicts' test of the products, in one model in which every term
-and absorbed effect has a product with the subgroup.
+It lets the variances differ, as Welch's test does, and keeps its level better where many subgroups have few
+clusters each. A variable with several terms has the least of their p, times their number (Bonferroni).
+
+Other subgroups are not independent. They are compared by the verdicts' test of the products, in one model in
+which every term and every absorbed effect has a product with the subgroup.
 """
 
 import math
@@ -18,6 +19,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 from ridgelab.common.errors import FitError, LimitError, Option, OptionError
 from ridgelab.common.i18n import N_
@@ -35,16 +37,13 @@ from ridgelab.model.formula.tree import Name, quoted
 from ridgelab.model.problem.assignment import row_numbers
 from ridgelab.model.problem.sums import RowSum
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.distributions import f_upper, t_critical
+from ridgelab.numerics.distributions import chi2_upper, t_critical, t_two_sided
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.study.side_by_side.models import Models, side_by_side, unshrunken_fit
 from ridgelab.study.standings import Standing, standings, variables_in
 
 MAX_SUBGROUPS = 20
 """A column with more values than this is refused as `by`."""
-
-_LEAST_DOUBT = 1e-12
-"""Λ is 0 where the variances are known, and F's denominator then has as good as infinite df."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +61,7 @@ class SubgroupTest:
     variable: str
     p_value: float
     test: str
-    """"welch", or else the verdicts' test of the products."""
+    """"alexander_govern", or else the verdicts' test of the products."""
     levels: tuple[str, ...]
     """The subgroups that were compared."""
 
@@ -138,7 +137,7 @@ def subgroups(model: Model, by: str, subjects: Sequence[str], errors: str | None
     compared = np.isin(grouping.codes, list(fitted))
     variables = [name for name in variables_in(rows[0].fit.model) if name != column]
     if _are_independent(model, grouping.codes, compared):
-        tests = tuple(_by_welch(name, rows) for name in variables)
+        tests = tuple(_by_estimates(name, rows) for name in variables)
     else:
         tests = tuple(
             _by_products(model, terms, column, used[~compared], variables, tuple(row.level for row in rows))
@@ -203,32 +202,32 @@ def _are_independent(model: Model, codes: NDArray[np.intp], compared: NDArray[np
     return True
 
 
-def _by_welch(variable: str, rows: Sequence[Subgroup]) -> SubgroupTest:
+def _by_estimates(variable: str, rows: Sequence[Subgroup]) -> SubgroupTest:
     design, p_values, levels = rows[0].fit.design, [], set[str]()
     for at in (at for at, names in enumerate(design.variables) if variable in names):
         each = {
             row.level: _tested(row.fit.model, at) for row in rows if design.names[at] not in row.confounded
         }
-        if len(known := {level: own for level, own in each.items() if np.isfinite(own).all()}) > 1:
-            p_values.append(welch_p(*np.transpose(list(known.values()))))
+        if len(known := {level: own for level, own in each.items() if np.isfinite(own[1])}) > 1:
+            p_values.append(_alexander_govern(*np.transpose(list(known.values()))))
             levels.update(known)
     p_value = min(min(p_values) * len(p_values), 1.0) if p_values else math.nan
-    return SubgroupTest(variable, p_value, "welch", tuple(row.level for row in rows if row.level in levels))
+    return SubgroupTest(
+        variable, p_value, "alexander_govern", tuple(row.level for row in rows if row.level in levels)
+    )
 
 
 def _tested(model: Model, column: int) -> tuple[float, float, float]:
-    """A coefficient, its variance and 1/f. The variance is that of its interval, which may be no t test's."""
+    """A coefficient, its standard error and df. The error is that of its interval, which may be no t test's."""
     found = term_tests(model).estimates.at([column + 1])
     df, half = float(found.df[0]), float(found.high[0] - found.low[0]) / 2
-    return float(found.estimate[0]), (half / t_critical(1 - SIGNIFICANCE, df)) ** 2, 1 / df
+    return float(found.estimate[0]), half / t_critical(1 - SIGNIFICANCE, df), df
 
 
-def welch_p(estimates: Array, variances: Array, inverse_df: Array) -> float:
-    weights, k = 1 / variances, len(estimates)
-    spread = weights @ (estimates - np.average(estimates, weights=weights)) ** 2
-    doubt = max(float((1 - weights / weights.sum()) ** 2 @ inverse_df), _LEAST_DOUBT)
-    f = spread / (k - 1) / (1 + 2 * doubt * (k - 2) / (k**2 - 1))
-    return float(f_upper(f, k - 1, (k**2 - 1) / (3 * doubt)))
+def _alexander_govern(estimates: Array, errors: Array, df: Array) -> float:
+    statistics = (estimates - np.average(estimates, weights=(errors.min() / errors) ** 2)) / errors
+    deviates = special.ndtri(t_two_sided(statistics, df) / 2)
+    return chi2_upper(deviates @ deviates, len(estimates) - 1)
 
 
 def _by_products(

@@ -45,7 +45,7 @@ _VERDICTS = {True: N_("is significant"), False: N_("is not significant"), None: 
 
 
 @dataclass(frozen=True)
-class _Headings:
+class ChapterHeadings:
     """The chapter's names, for terms that only a check of robustness has too."""
 
     study: Study
@@ -96,7 +96,7 @@ def _table(
     return regressions_table(
         caption,
         columns or regressions_of(result),
-        _Headings(study, notation),
+        ChapterHeadings(study, notation),
         beside=beside,
         notes=[note, *differing],
         in_full=study.several.focus,
@@ -172,7 +172,7 @@ def steps_title(study: Study) -> str:
 def steps(study: Study, notation: Notation) -> list[Block]:
     if (found := study.several.steps) is None:
         return []
-    result, headings = found.table, _Headings(study, notation)
+    result, headings = found.table, ChapterHeadings(study, notation)
     caption = _("Hierarchical regression results") if result.changes else _("Baseline regression results")
     shown, first = _table(study, notation, caption, result), result.models[0]
     if result.changes:
@@ -258,7 +258,7 @@ def _moderated(moderation: Moderation, found: Compared, notation: Notation) -> s
 def robustness(study: Study, notation: Notation) -> list[Block]:
     if (found := study.several.robustness) is None:
         return []
-    result, headings = found.table, _Headings(study, notation)
+    result, headings = found.table, ChapterHeadings(study, notation)
     shown = _table(study, notation, _("Checks of robustness"), result)
     lead = _("{table} repeats the model in column (1), and varies it in the others.", table=cite(shown))
     checks = (_check(check, result, headings) for check in found.checks)
@@ -274,7 +274,7 @@ def robustness(study: Study, notation: Notation) -> list[Block]:
     return [*opening, shown, *paragraph(*told, *steadiness(found, notation))]
 
 
-def _check(check: Check, result: Models, headings: _Headings) -> str:
+def _check(check: Check, result: Models, headings: ChapterHeadings) -> str:
     own, fit = result.models[0], result.models[check.model - 1]
     if check.condition:
         return _(
@@ -329,7 +329,7 @@ def subgroups(study: Study, notation: Notation) -> list[Block]:
         for each in found.tests
         if terms[each.variable][1:] and each.levels
     ]
-    test = _("Welch's test") if found.tests[0].test == "welch" else change_test(found.tests[0].test)
+    test = change_test(found.tests[0].test)
     note = joined(
         _(
             "The p of a difference is by {test}, of whether a coefficient is the same in every subgroup.",

@@ -14,7 +14,6 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.result import Result
 from ridgelab.data import open_source
 from ridgelab.data.cells import as_ascii
-from ridgelab.estimators.logistic import logistic
 from ridgelab.estimators.ols import ols
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.comparing import FitsOnOtherRows, VerdictDiffers
@@ -23,9 +22,10 @@ from ridgelab.findings.model import RowsOfOtherModels
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.saved.files import load
 from ridgelab.inference.estimates import term_tests
+from ridgelab.inference.reading import sums_for_tests
 from ridgelab.model import Model
 from ridgelab.model.problem.assignment import row_numbers
-from ridgelab.model.problem.family import BINOMIAL
+from ridgelab.model.problem.sums import summed
 from ridgelab.model.spec import KEYWORDS
 from ridgelab.study.side_by_side.nesting import Change, changes
 from ridgelab.study.side_by_side.stars import (
@@ -85,6 +85,7 @@ def models(
 
     Each of `formulas` is fitted to `data` by least squares, or by logistic regression for the binomial
     family, on the rows that are complete in all of them.
+    A `factor()` of a panel's unit or period is absorbed.
     A fit, a study or the path of a saved fit may stand among them, and is shown as it is. A list of those
     alone needs no data: `models([first, second])`.
     `errors` and `level` are as in `ols`, and the other options as in `Model`. Errors that are named earn
@@ -103,7 +104,10 @@ def models(
     if texts:
         source = open_source(data, " ".join(texts.values()), **options)
         shared = on_shared_rows(
-            [Model(source, text, gather_groups=True, **keywords) for text in texts.values()]
+            [
+                Model(source, text, gather_groups=True, absorb_factors=True, **keywords)
+                for text in texts.values()
+            ]
         )
         for index, model in zip(texts, shared, strict=True):
             items[index] = unshrunken_fit(model, errors, level)
@@ -124,10 +128,9 @@ def side_by_side(fits: Sequence[Fit], between: Sequence[Change] = (), named: Col
 
 def unshrunken_fit(model: Model, errors: str | None = None, level: float = 0.95) -> Fit:
     """By least squares or maximum likelihood, and tested on its own terms though a larger model has more."""
-    fit = (logistic if model.family == BINOMIAL else ols)(
-        model, level=level, **({"errors": errors} if errors else {})
-    )
-    return replace(fit, tests=term_tests(model.as_sample)) if model.dropped else fit
+    summed(sums_for_tests(sample := model.as_sample))
+    fit = ols(model, level=level, errors=errors)
+    return replace(fit, tests=term_tests(sample))
 
 
 def _items(given: object) -> list[object]:
@@ -166,6 +169,3 @@ def on_shared_rows(each: Sequence[Model]) -> Sequence[Model]:
     used = [np.concatenate(model.map_rows(lambda rows: [row_numbers(rows)])) for model in each]
     shared = reduce(np.intersect1d, used)
     return [model.without_rows(np.setdiff1d(own, shared)) for model, own in zip(each, used, strict=True)]
-
-
-_on_shared_rows = on_shared_rows
