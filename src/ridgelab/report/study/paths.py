@@ -8,6 +8,7 @@ from ridgelab.report.document import Block
 from ridgelab.report.numbers import count
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.study.notation import MAX_ROWS, Notation
+from ridgelab.report.study.several import ChapterHeadings
 from ridgelab.study.mediation import Mediation
 from ridgelab.study.study import Study
 
@@ -21,7 +22,9 @@ def mediations(study: Study, notation: Notation) -> list[Block]:
                 n=count(result.model.n),
             )
             blocks += paragraph(fewer)
-        blocks += mediation.body(result, _names(study, result))
+        blocks += mediation.body(
+            result, _names(study, result), ChapterHeadings(study, Notation(study, assign=False))
+        )
     return blocks
 
 
