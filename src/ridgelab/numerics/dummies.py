@@ -61,7 +61,7 @@ class Dummies:
         self._first, *self._rest = kept
         self._inverse = reciprocal(weights[self._first])
         self._scale = reciprocal(np.sqrt(np.concatenate([[], *(weights[each] for each in self._rest)])))
-        self.rank: int = present[self._first] + (self._rank_of_rest() if self._rest else 0)
+        self.rank = int(present[self._first] + (self._rank_of_rest() if self._rest else 0))
 
     def solve(self, sums: Sequence[Array], lengths: Array) -> list[Array]:
         """Each factor's effects from its sums, both levels by columns. `lengths` are those of the columns."""

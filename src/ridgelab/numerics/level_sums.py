@@ -54,7 +54,7 @@ class LevelSums:
         total.squares = self.squares + other.squares
         total.squares += gap * (2 * other.sums[0].sum(axis=1) + gap * other.weights[0].sum())
         sums = zip(self.sums, other.sums, other.weights, strict=True)
-        total.sums = tuple(own + more + np.outer(gap, weights) for own, more, weights in sums)
+        total.sums = tuple(_moved(own, more, gap, weights) for own, more, weights in sums)
         total.weights = tuple(map(np.add, self.weights, other.weights))
         total._tables, total._waiting = self._tables + other._tables, self._waiting + other._waiting
         if sum(len(each) for _, each in total._waiting) >= _WAITING_ROWS:
@@ -93,6 +93,14 @@ class LevelSums:
         return Effects(
             values, self.weights, dummies.rank, self.shift + offset, lengths, shares, lengths == 0, dummies
         )
+
+
+def _moved(own: Array, more: Array, gap: Array, weights: Array) -> Array:
+    """The sum of two sums whose shifts differ by `gap`."""
+    total = np.outer(gap, weights)
+    total += own
+    total += more
+    return total
 
 
 def _cells(tables: Tables) -> int:

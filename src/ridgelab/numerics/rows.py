@@ -86,9 +86,10 @@ class Rows:
 
     def by_column(self, kept: Mask) -> "Rows":
         """These of the rows, with the values of each column still side by side."""
-        narrow = replace(self, x=self.x[:, :0], levels=None)[kept]
-        levels = None if self.levels is None else self.levels.T.compress(kept, axis=1).T
-        return replace(narrow, x=self.x.T.compress(kept, axis=1).T, levels=levels)
+        index = np.flatnonzero(kept)
+        narrow = replace(self, x=self.x[:, :0], levels=None)[index]
+        levels = None if self.levels is None else self.levels.T.take(index, axis=1).T
+        return replace(narrow, x=self.x.T.take(index, axis=1).T, levels=levels)
 
     def with_terms(self, indices: Sequence[int]) -> "Rows":
         index = np.asarray(indices, dtype=np.intp)

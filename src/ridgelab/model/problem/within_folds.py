@@ -1,26 +1,32 @@
 """The folds of a model with absorbed effects and many rows. Each fold's effects come from its own rows.
 
 The rows are labelled, and a fold trains on some labels and is judged on others. One pass sums each label's
-rows by level, and a second summarizes them within the effects of each fold.
+rows by level, and a second summarizes them within the effects of each fold. Only the inner folds, which
+tune a fit and judge none, keep the effects of all the rows.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from operator import add
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.model.problem.assignment import FOLDS, fold_of, row_numbers
-from ridgelab.model.problem.fold_summaries import Parts, by_label, merged, plans
+from ridgelab.model.problem.fold_summaries import Parts, by_label, merged, plans, totals_by
 from ridgelab.model.problem.problem import Fold, Folds, Problem
 from ridgelab.model.problem.samples import RowSample, SummarySample, holds_rows
 from ridgelab.model.problem.within import carried, effects_of, settled
-from ridgelab.numerics.accumulate import totals_of
+from ridgelab.numerics.accumulate import PassPlan, totals_of
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 
+if TYPE_CHECKING:
+    from ridgelab.numerics.level_sums import LevelSums
+
+Labelling = Callable[[Rows], NDArray[np.intp]]
 Split = tuple[Collection[int], Collection[int]]
 """The labels of a fold's training rows, and those of its held-out rows."""
 
@@ -43,53 +49,51 @@ class WithinSample(SummarySample):
         return Folds(len(self.made), lambda: self.made)
 
 
-def within_sample(
-    problem: Problem, labels_of: Callable[[Rows], NDArray[np.intp]], splits: Sequence[Split]
-) -> WithinSample:
+def within_sample(problem: Problem, labels_of: Labelling, splits: Sequence[Split]) -> WithinSample:
+    assert problem.effects is not None
+    whole, plan = problem.effects.bare(), plans(problem.summary)[0]
+    sums, totals = _by_label(problem, labels_of, plan)
+    splits = [(sums.keys() & own, sums.keys() & held) for own, held in splits]
+    splits = [(sorted(own), sorted(held)) for own, held in splits if own and held]
+    found = (effects_of(reduce(add, map(sums.__getitem__, own)), whole) for own, _held in splits)
+    effects = [carried(each, problem.earlier_levels).bare() for each in found]
+    sums.clear()
+
+    def of_folds(rows: Rows) -> Parts:
+        """The training rows of each fold, and then its held-out rows."""
+        raw, labels = whole.restored(rows), labels_of(rows)
+        sides = (
+            each.within(raw.by_column(np.isin(labels, list(side))))
+            for each, split in zip(effects, splits, strict=True)
+            for side in split
+        )
+        return totals_by(enumerate(sides), plan)
+
+    sides, folds = problem.map_rows(of_folds, merged), []
+    for index, (each, (own, _held)) in enumerate(zip(effects, splits, strict=True)):
+        training, held_out = (sides[2 * index + side].summary(plan, problem.rounding) for side in (0, 1))
+        training, each = settled(training, each, problem.rounding)
+        inner = (totals[label].summary(plan, training.rounding).without(each.flat) for label in own)
+        folds.append(Fold(SummarySample(problem.design, training, tuple(inner)), held_out.without(each.flat)))
+    return WithinSample(problem.design, problem.summary, made=folds)
+
+
+def _by_label(problem: Problem, labels_of: Labelling, plan: PassPlan) -> tuple[dict[int, "LevelSums"], Parts]:
+    """Each label's sums by level, and its totals within the effects of all the rows."""
     from ridgelab.numerics.level_sums import LevelSums
 
     assert problem.effects is not None
-    whole, plan = problem.effects.bare(), plans(problem.summary)[0]
+    whole = problem.effects.bare()
 
-    def labelled(rows: Rows) -> Iterator[tuple[int, Rows]]:
-        return by_label(whole.restored(rows), labels_of(rows))
+    def of_part(blocks: Iterator[Rows]) -> tuple[dict[int, LevelSums], Parts]:
+        sums, totals = dict[int, LevelSums](), Parts()
+        for label, rows in (pair for block in blocks for pair in by_label(block, labels_of(block))):
+            raw = whole.restored(rows)
+            sums[label] = sums[label].add(raw) if label in sums else LevelSums(raw, whole.sizes)
+            totals = merged(totals, {label: totals_of(rows, plan)})
+        return sums, totals
 
-    sums = problem.map_rows(
-        lambda rows: {label: LevelSums(part, whole.sizes) for label, part in labelled(rows)}, merged
-    )
-    splits = [(own, held) for own, held in splits if sums.keys() & own and sums.keys() & held]
-    effects = [
-        carried(
-            effects_of(reduce(add, (sums[label] for label in sums if label in own)), whole),
-            problem.earlier_levels,
-        ).bare()
-        for own, _held in splits
-    ]
-    del sums
-
-    def totals(rows: Rows) -> list[Parts]:
-        parts = list(labelled(rows))
-        return [
-            {
-                label: totals_of(each.within(part), plan)
-                for label, part in parts
-                if label in own or label in held
-            }
-            for each, (own, held) in zip(effects, splits, strict=True)
-        ]
-
-    folds = []
-    found = problem.map_rows(totals, lambda first, second: list(map(merged, first, second)))
-    for parts, each, (own, held) in zip(found, effects, splits, strict=True):
-        summaries = {label: parts[label].summary(plan, problem.rounding) for label in sorted(parts)}
-        inner = [summary for label, summary in summaries.items() if label in own]
-        total, each = settled(reduce(add, inner), each, problem.rounding)
-        inner = [replace(part.without(each.flat), rounding=total.rounding) for part in inner]
-        held_out = reduce(add, (part for label, part in summaries.items() if label in held)).without(
-            each.flat
-        )
-        folds.append(Fold(SummarySample(problem.design, total, tuple(inner)), held_out))
-    return WithinSample(problem.design, problem.summary, made=folds)
+    return problem.reduce_parts(of_part, lambda a, b: (merged(a[0], b[0]), merged(a[1], b[1])))
 
 
 def each_left_out(count: int) -> list[Split]:
