@@ -193,6 +193,7 @@ def _read(
         frequencies=weighting.frequencies,
         past_of=time.past,
         absorbed=[name for factor in absorbed for name in factor],
+        effects=[factor[0] for factor in absorbed if len(factor) == 1],
         words=spec.family in (None, BINOMIAL.name),
     )
     design, respelled = with_words(design, source, spec, weighting)
