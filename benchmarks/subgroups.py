@@ -1,4 +1,4 @@
-"""A study with five subgroups beside one without, and how often subgroups that are alike are said to differ."""
+"""A study with five subgroups beside one without, and how often like subgroups are said to differ."""
 
 import tempfile
 from functools import partial

@@ -3,7 +3,7 @@
 So a centre, a limit or a baseline is the same in all the parts, and their coefficients can be compared.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -32,9 +32,12 @@ MAX_DIVIDED_CELLS = 50_000_000
 
 
 class Division:
-    """`used` has the numbers of the model's rows, in order."""
+    """`used` has the numbers of the model's rows. Of its `groupings`, the parts have those given here."""
 
-    def __init__(self, model: Model, name: str, used: NDArray[np.int64]) -> None:
+    def __init__(
+        self, model: Model, name: str, used: NDArray[np.int64], groupings: Sequence[Grouping]
+    ) -> None:
+        self._groupings = groupings
         self._spec, self._used, self._levels = model.spec, used, model.levels
         self._data = data = model._data
         self._source = data.source or data.as_table()
@@ -70,7 +73,7 @@ class Division:
             kept = kept & ~np.isin(self._used, reduction.alone)
         else:
             reduction = reduce_rows(feed, design, design.rounding)
-        placing = _placing_of(data.placing, kept)
+        placing = _placing_of(data.placing, self._groupings, kept)
         data = checked(replace(data, reduction=reduction, placing=placing, findings=(), source=source))
         return Model(data, self._spec.narrowed(f"{quoted(self.grouping.column)} == {label}"))
 
@@ -94,21 +97,18 @@ def _only(numbers: NDArray[np.int64], blocks: Iterator[Block]) -> Iterator[Block
             yield SomeRows(int(own[0]) - 1, len(own), values, kept=own)
 
 
-def _placing_of(whole: Placing, kept: Mask) -> Placing:
+def _placing_of(whole: Placing, groupings: Sequence[Grouping], kept: Mask) -> Placing:
     """The rows keep their time and their groups, which are not guessed again."""
 
     def within(codes: NDArray[np.intp], labels: tuple[str, ...]) -> tuple[NDArray[np.intp], tuple[str, ...]]:
         present, own = np.unique(codes[kept], return_inverse=True)
         return own, tuple(labels[code] for code in present)
 
-    def groupings() -> list[Grouping]:
-        found = (Grouping(each.column, *within(each.codes, each.labels)) for each in whole.groupings)
-        return [each for each in found if len(each.labels) > 1]
-
+    found = [Grouping(each.column, *within(each.codes, each.labels)) for each in groupings]
     if places := whole.places:
         periods = None if places.periods is None else places.periods[kept]
         groups, labels = (None, ()) if places.groups is None else within(places.groups, places.group_labels)
         places = replace(
             places, numbers=places.numbers[kept], periods=periods, groups=groups, group_labels=labels
         )
-    return Placing(whole.structure, places, (), groupings)
+    return Placing(whole.structure, places, (), lambda: [each for each in found if each.labels[1:]])

@@ -30,6 +30,7 @@ from ridgelab.report.numbers import (
     table_figure,
 )
 from ridgelab.report.phrases import Names, joined, listed
+from ridgelab.report.wording import of_kind
 from ridgelab.study.side_by_side.models import Models
 from ridgelab.study.side_by_side.nesting import Change
 from ridgelab.study.side_by_side.stars import Stars, named_errors
@@ -116,7 +117,7 @@ class Regression:
     @cached_property
     def errors(self) -> str | None:
         """Whose errors are shown. The classical ones fail for dependent rows, and for sampling weights."""
-        weighted = any(isinstance(finding, FractionalCounts) for finding in self.fit.findings)
+        weighted = of_kind(self.fit.findings, FractionalCounts) or self.fit.data.weighting.sampling
         unsupported = self.stars.test in ("series", "cluster") or (self.stars.test == "robust" and weighted)
         return "test" if unsupported else named_errors(self.fit)
 
@@ -170,21 +171,23 @@ class Regression:
 
     def _shares(self, goodness: FitSummary | Step) -> dict[str, Cell]:
         """F is that of the errors which are shown."""
+        share = goodness.explained if isinstance(goodness, FitSummary) else goodness.r_squared
         title = _("Within R²") if self.absorbed else "R²" if self.fit.summary.centred else _("Uncentred R²")
         shares: dict[str, Cell] = dict.fromkeys(["R²", _("Within R²"), _("Uncentred R²")])
         f = math.nan
         if isinstance(goodness, FitSummary) and not self.fit.shrunken:
             f = self.stars.f if self.errors else goodness.f
         return shares | {
-            title: r_squared(getattr(goodness, "within_r_squared", None) or goodness.r_squared),
+            title: r_squared(share),
             _("Adjusted R²"): None if self.absorbed else r_squared(goodness.adj_r_squared),
             "F": table_figure(f),
         }
 
     @property
-    def shows_classical_change(self) -> bool:
-        """It is left out where it does not suit the rows, and a test that does is at hand."""
-        return bool(self.change) and getattr(self.change, "test", None) not in ("series", "cluster")
+    def suits_classical_change(self) -> bool:
+        """Whether ΔF is shown. It is not for dependent rows or sampling weights, if their own test is."""
+        test = self.change.test if isinstance(self.change, Change) else None
+        return test is None or (test == "robust" and self.errors != "test")
 
     def _change(self, change: Change | Step) -> dict[str, Cell]:
         cells: dict[str, Cell] = {"ΔR²": r_squared(change.r_squared_change)}
@@ -194,7 +197,7 @@ class Regression:
                 _("Likelihood ratio χ²"): table_figure(change.chi_squared),
                 "df": count(change.df_change),
             }
-        elif self.shows_classical_change and not math.isnan(change.f_change):
+        elif self.suits_classical_change and not math.isnan(change.f_change):
             cells |= {
                 "ΔF": table_figure(change.f_change),
                 _("df of ΔF"): f"{change.df_change}, {count(change.df_residual)}",
@@ -326,7 +329,7 @@ def _long_factors(model: Regression, in_full: Collection[str]) -> dict[str, str]
 def _effects_rows(effects: Sequence[Sequence[str]], called: Headings) -> list[dict[str, Cell]]:
     """For each model, whether it has the effects that any of them has."""
     titles = {
-        name: _("{columns} effects", columns=" × ".join(map(called.column, name.split(":"))))
+        name: _("{columns} fixed effects", columns=" × ".join(map(called.column, name.split(":"))))
         for own in effects
         for name in own
     }
@@ -358,6 +361,8 @@ def _notes(models: Sequence[Regression], doubled: bool, called: Headings) -> Ite
         yield _(
             "Where the test has an estimate of its own, that stands in the row “as tested”, with the stars."
         )
+    if any(model.omitted or not model.fit.in_fit.all() for model in models):
+        yield _("A term is omitted where it is constant, or cannot be told apart from the others.")
     yield stars_note() if any(model.stars.test for model in models) else None
     yield from dict.fromkeys(model.change_note for model in models)
 

@@ -154,9 +154,12 @@ class Several:
             check_predictors(other)
             other.check_least_squares()
         except RidgelabError as error:
-            cause = error.details.get("cause", error)
+            if error.option == "where":
+                raise type(error)(
+                    error.code, error.template, **error.details | {"option": Option("also")}
+                ) from None
             template = N_("{option}: {cause}")
-            raise type(error)(error.code, template, option=Option("also", text), cause=cause) from None
+            raise type(error)(error.code, template, option=Option("also", text), cause=error) from None
         return other.with_factors_absorbed().as_sample
 
     @cached_property

@@ -30,6 +30,7 @@ from ridgelab.inference.basis import MIN_DF
 from ridgelab.inference.clustering import clusters_of
 from ridgelab.inference.estimates import term_tests
 from ridgelab.inference.plan import plan_of
+from ridgelab.inference.unnamed_groups import sharing
 from ridgelab.inference.verdicts import joint_test
 from ridgelab.model import Model, check_predictors
 from ridgelab.model.division import Division
@@ -103,7 +104,7 @@ def rows_sum(model: Model) -> RowSum[NDArray[np.int64]]:
 def subgroups(model: Model, by: str, subjects: Sequence[str], errors: str | None) -> Subgroups:
     """The `subjects` are the variables whose sign and verdict are followed. All are tested."""
     used = rows_sum(model).value()[0]
-    division = Division(model, by, used)
+    division = Division(model, by, used, sharing(model).clusters)
     grouping, column = division.grouping, division.grouping.column
     present = np.unique(grouping.codes[~grouping.blank]).tolist()
     if len(present) > MAX_SUBGROUPS:
@@ -218,7 +219,7 @@ def _by_estimates(variable: str, rows: Sequence[Subgroup]) -> SubgroupTest:
 
 
 def _tested(model: Model, column: int) -> tuple[float, float, float]:
-    """A coefficient, its standard error and df. The error is that of its interval, which may be no t test's."""
+    """A coefficient, its standard error and df. The error is read off its 95% interval."""
     found = term_tests(model).estimates.at([column + 1])
     df, half = float(found.df[0]), float(found.high[0] - found.low[0]) / 2
     return float(found.estimate[0]), half / t_critical(1 - SIGNIFICANCE, df), df

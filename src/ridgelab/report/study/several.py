@@ -1,13 +1,14 @@
 """The baseline or hierarchical table, the checks of robustness and the subgroups, each with its paragraph."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.data.cells import NUMBER
 from ridgelab.fitting.fit import Fit
+from ridgelab.model.formula import INTERCEPT, Design
 from ridgelab.model.formula.design import Feature
 from ridgelab.model.formula.tree import Expression
 from ridgelab.model.problem.family import LogisticSummary
@@ -25,6 +26,7 @@ from ridgelab.report.model_columns import (
 )
 from ridgelab.report.numbers import count, p_clause, r_squared, starred_p, table_figure
 from ridgelab.report.phrases import bracketed, joined, listed, paragraph
+from ridgelab.report.study.effect_words import name_of_test
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.wording import worded
 from ridgelab.study.several import Check, Compared, Moderation
@@ -67,17 +69,21 @@ class ChapterHeadings:
     def column(self, name: str) -> str:
         return self.notation.title(name)
 
-    def spoken(self, fit: Fit, terms: Sequence[str]) -> str:
-        """Terms or whole factors of this fit, in a sentence."""
-        design = fit.design
+    def spoken(self, fit: Fit, terms: Sequence[str], *others: Design) -> str:
+        """Terms of this fit, in a sentence. One goes by its variables, unless another term has them too."""
+        design, own = fit.design, self.study.model.design
+        pairs = {
+            (each.group, names)
+            for d in (design, own, *others)
+            for each, names in zip(d.features, d.variables, strict=True)
+        }
+        uses = Counter(names for _group, names in pairs)
 
         def one(group: str) -> str:
-            first = design.features[design.groups[group][0]]
-            if group in self.study.model.design.groups:
-                return self.notation.term(group)
-            if first.name == group:
-                return str(self._foreign(fit, first))
-            return " × ".join(map(self.column, design.variables[design.groups[group][0]]))
+            at = design.groups[group][0]
+            if uses[design.variables[at]] == 1 or design.names[at] != group:
+                return " × ".join(map(self.column, design.variables[at]))
+            return str(self._foreign(fit, design.features[at]))
 
         groups = {feature.name: feature.group for feature in design.features}
         return listed([one(group) for group in dict.fromkeys(groups.get(term, term) for term in terms)])
@@ -103,13 +109,17 @@ def _table(
     )
 
 
-def _not_the_equation(study: Study) -> str | None:
-    if not (study.fit.shrunken or study.dropped):
-        return None
-    return _(
-        "Its models are neither shrunk nor reduced, as the tests require, so their coefficients are not "
-        "those of the final equation."
-    )
+def _caveats(study: Study, result: Models) -> Iterator[str]:
+    """How the table's figures stand to the rest of the chapter's."""
+    if study.fit.shrunken or study.dropped:
+        yield _(
+            "Its models are neither shrunk nor reduced, as the tests require, so their coefficients are not "
+            "those of the final equation."
+        )
+    if any(row.own_row for stars in result.stars for row in stars.terms):
+        yield _("The text quotes the coefficients as they were tested.")
+    if study.options.errors or current_look().stars:
+        yield _("Significance is judged at the 5% level by {test}.", test=name_of_test(study))
 
 
 def _columns(numbers: Sequence[int]) -> str:
@@ -180,9 +190,11 @@ def steps(study: Study, notation: Notation) -> list[Block]:
     else:
         lead = N_("{table} begins with {terms} alone, and adds the controls step by step, on the same rows.")
     opening = [_(lead, table=cite(shown), terms=headings.spoken(first, first.design.names))]
-    for change in result.changes:
-        terms = headings.spoken(result.models[change.model - 1], change.terms)
-        opening.append(_added(change, terms, result.models[change.model - 1], study.model.absorbed))
+    for change, column in zip(result.changes, regressions_of(result)[1:], strict=False):
+        opening += [
+            _added(change, headings.spoken(column.fit, change.terms), column),
+            _test_of(change, column),
+        ]
         opening += [
             _moderated(each, found, notation) for each in found.moderations if each.model == change.model
         ]
@@ -190,30 +202,23 @@ def steps(study: Study, notation: Notation) -> list[Block]:
     for *earlier, last in list(by_variable(found.standings).values())[:_MAX_FOLLOWED]:
         focus += [_stated(last, result, notation), *_followed(earlier, result, notation)]
     if result.changes:
-        return [*paragraph(*opening, _not_the_equation(study)), shown, *paragraph(*focus)]
-    return [*paragraph(*opening, _not_the_equation(study), *focus), shown]
+        return [*paragraph(*opening, *_caveats(study, result)), shown, *paragraph(*focus)]
+    return [*paragraph(*opening, *_caveats(study, result), *focus), shown]
 
 
-def _added(change: Change, terms: str, fit: Fit, absorbed: Sequence[str]) -> str:
-    """What a block adds, and its test."""
-    share = (
-        _("Nagelkerke R²")
-        if isinstance(fit.summary, LogisticSummary)
-        else _("the within R²")
-        if absorbed
-        else "R²"
-    )
-    gain = _(
+def _added(change: Change, terms: str, column: Regression) -> str:
+    share = _("the within R²") if column.absorbed else "R²"
+    return _(
         "Column ({number}) adds {terms}, which raises {share} by {gain}.",
         number=change.model,
         terms=terms,
-        share=share,
+        share=_("Nagelkerke R²") if isinstance(column.goodness, LogisticSummary) else share,
         gain=r_squared(change.r_squared_change),
     )
-    return joined(gain, _test_of(change))
 
 
-def _test_of(change: Change) -> str:
+def _test_of(change: Change, column: Regression) -> str:
+    """Plain independent rows have the classical statistic, where their robust test agrees with it."""
     if change.test is None:
         return _("These data allow no test of that change.")
     values = {"test": change_test(change.test), "p": p_clause(change.p_test)}
@@ -226,7 +231,7 @@ def _test_of(change: Change) -> str:
     verdict = _(_VERDICTS[change.significant])
     if change.test == "likelihood_ratio":
         statistic = f"χ²({change.df_change}) = {table_figure(change.chi_squared)}"
-    elif change.test == "robust" and not math.isnan(change.f_change):
+    elif column.suits_classical_change and not column.fit.data.weighting.weights:
         statistic = f"ΔF({change.df_change}, {count(change.df_residual)}) = {table_figure(change.f_change)}"
     else:
         return _("By {test}, that change {verdict} ({p}).", verdict=verdict, **values)
@@ -261,7 +266,7 @@ def robustness(study: Study, notation: Notation) -> list[Block]:
     result, headings = found.table, ChapterHeadings(study, notation)
     shown = _table(study, notation, _("Checks of robustness"), result)
     lead = _("{table} repeats the model in column (1), and varies it in the others.", table=cite(shown))
-    checks = (_check(check, result, headings) for check in found.checks)
+    checks = (text for check in found.checks for text in _check(check, result, headings))
     told: list[str] = []
     followed = [
         each
@@ -270,25 +275,35 @@ def robustness(study: Study, notation: Notation) -> list[Block]:
     ]
     for first, *others in followed[:_MAX_FOLLOWED]:
         told += [_stated(first, result, notation), *_followed(others, result, notation)]
-    opening = paragraph(lead, _not_the_equation(study), *checks)
+    opening = paragraph(lead, *_caveats(study, result), *checks)
     return [*opening, shown, *paragraph(*told, *steadiness(found, notation))]
 
 
-def _check(check: Check, result: Models, headings: ChapterHeadings) -> str:
-    own, fit = result.models[0], result.models[check.model - 1]
+def _check(check: Check, result: Models, headings: _Headings) -> Iterator[str]:
+    own, fit, number = result.models[0], result.models[check.model - 1], check.model
     if check.condition:
-        return _(
-            "Column ({number}) keeps the rows with {condition}.",
-            number=check.model,
-            condition=check.condition,
+        yield _(
+            "Column ({number}) keeps the rows with {condition}.", number=number, condition=check.condition
         )
-    changes = [
-        check.response and _("takes {response} as the response", response=headings.response(fit)),
-        check.added and _("adds {terms}", terms=headings.spoken(fit, check.added)),
-        check.removed and _("leaves out {terms}", terms=headings.spoken(own, check.removed)),
-    ]
-    told = listed([*filter(None, changes)]) or _("has the same terms")
-    return _("Column ({number}) {changes}.", number=check.model, changes=told)
+        return
+    if check.response:
+        yield _(
+            "Column ({number}) has {response} as the response.",
+            number=number,
+            response=headings.response(fit),
+        )
+    added, removed = headings.spoken(fit, check.added), headings.spoken(own, check.removed, fit.design)
+    if added and removed:
+        yield _(
+            "Column ({number}) has {added} in place of {removed}.",
+            number=number,
+            added=added,
+            removed=removed,
+        )
+    elif added:
+        yield _("Column ({number}) adds {terms}.", number=number, terms=added)
+    elif removed:
+        yield _("Column ({number}) leaves out {terms}.", number=number, terms=removed)
 
 
 def steadiness(found: Compared, notation: Notation) -> Iterator[str]:
@@ -311,7 +326,11 @@ def subgroups(study: Study, notation: Notation) -> list[Block]:
     if (found := study.several.subgroups) is None:
         return []
     columns = [
-        replace(column, title=_level(row.level, found, notation), omitted=row.confounded)
+        replace(
+            column,
+            title=_level(row.level, found, notation),
+            omitted=row.confounded and (*row.confounded, INTERCEPT),
+        )
         for column, row in zip(regressions_of(found.table), found.rows, strict=True)
     ]
     by, held = notation.title(found.column), found.rows[0].fit.design
@@ -344,7 +363,7 @@ def subgroups(study: Study, notation: Notation) -> list[Block]:
         study, notation, _("Regressions by {column}", column=by), found.table, columns, beside, note
     )
     lead = _("{table} fits the model within each subgroup of {column}.", table=cite(shown), column=by)
-    opening = paragraph(lead, _not_the_equation(study), *worded(found.findings, notation.variables))
+    opening = paragraph(lead, *_caveats(study, found.table), *worded(found.findings, notation.variables))
     if not study.several.focus:
         return [*opening, shown, *paragraph(*differences(found.tests, found, notation))]
     tests, followed = {each.variable: each for each in found.tests}, by_variable(found.standings)
