@@ -165,7 +165,7 @@ def mediations_of(model: Model, options: StudyOptions) -> tuple[Mediation, ...]:
     if not (mediators := names_listed(options.mediators)):
         return ()
     kept, focus = options.candidates(model), names_listed(options.focus)
-    each = [(name,) for name in focus if name not in mediators]
+    each: list[Sequence[str]] = [(name,) for name in focus if name not in mediators]
     return tuple(mediation(kept, one, mediators, seed=options.seed) for one in each or [focus])
 
 
