@@ -20,10 +20,6 @@ from ridgelab.numerics.distributions import TMixture, chi2_upper
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.numerics.summary import reciprocal
 
-MAX_PROFILE_WORK = 1_000_000_000
-"""Firth's fit profiles as many coefficients as keep rows × (terms + 10)² × their number below this, and at
-least the first two that separate the rows. The others get Wald's tests and intervals."""
-
 
 @dataclass(frozen=True, eq=False)
 class Wald:
@@ -106,13 +102,15 @@ def estimated(model: Model) -> list[int]:
 
 
 def profiled(model: Model) -> list[int]:
-    """The coefficients, counted from the intercept. None if each of some fifty passes would read a file."""
+    """The coefficients, counted from the intercept. There are none if the rows are too many to hold."""
     if Firth.of(model).reader.held is None:
         return []
     found, every = separation(model), estimated(model)
     separating = [term + 1 for term in (*found.alone, *found.together)] if found else []
-    affordable = MAX_PROFILE_WORK // (model.rows_used * (len(model.names) + 10) ** 2)
-    return list(dict.fromkeys([*separating, *every[1:], *every]))[: max(affordable, len(separating[:2]))]
+    affordable = Firth.of(model).affordable
+    return list(dict.fromkeys([*separating, *filter(None, every), *every]))[
+        : max(affordable, len(separating[:2]))
+    ]
 
 
 def _outcome(chi_squared: float, size: int) -> Outcome:
