@@ -5,7 +5,7 @@ interval or there is no test. Elsewhere the data reject that figure, and the tes
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,7 +25,8 @@ class Size:
     """The size of an effect. What belongs to the test is NaN, or None, where there is none."""
 
     change: float = np.nan
-    """In the response, by the equation: a fraction of it if `relative`, and otherwise in its units."""
+    """In the response, by the equation: a fraction of it if `relative`, and otherwise in its units.
+    Those of a yes or a no are log odds, so the odds ratio is its exponential."""
     test_slope: float = np.nan
     """The slope or the difference, as the response is modelled, by the verdict's test."""
     test_low: float = np.nan
@@ -37,6 +38,21 @@ class Size:
     test_change_high: float = np.nan
     supported: bool | None = None
     """Whether the equation's figure lies within the interval. That of a dropped variable is 0."""
+
+    @staticmethod
+    def of(figure: float, slope: float, low: float, high: float, change: Callable[[float], float]) -> "Size":
+        """From the equation's `figure`, and the test's `slope` with its interval."""
+        least, most = sorted([change(low), change(high)])
+        return Size(
+            change=change(float(figure)),
+            test_slope=float(slope),
+            test_low=float(low),
+            test_high=float(high),
+            test_change=change(slope),
+            test_change_low=least,
+            test_change_high=most,
+            supported=None if math.isnan(slope) else bool(low <= figure <= high),
+        )
 
     @property
     def source(self) -> Source:

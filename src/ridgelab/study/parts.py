@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from threading import RLock
-from typing import TYPE_CHECKING, TypeGuard, Unpack
+from typing import TYPE_CHECKING, TypeGuard, Unpack, cast
 
 from ridgelab.common.options import names_listed
 from ridgelab.estimators.estimator import Estimator, Solution, finished
@@ -26,7 +26,8 @@ from ridgelab.fitting.resampling.compare import Entry, Validation
 from ridgelab.fitting.resampling.cross_validation import Stability, stability
 from ridgelab.inference.verdicts import VariableTest, variable_tests
 from ridgelab.model import Model, ModelResult
-from ridgelab.model.problem.sums import RowSum
+from ridgelab.model.problem.family import BINOMIAL, check_gaussian
+from ridgelab.model.problem.sums import RowSum, summed
 from ridgelab.study import rivals
 from ridgelab.study.accuracy import Accuracy, Errors, FittedValues
 from ridgelab.study.drops import dropped_terms, selection_findings, smaller_model
@@ -40,6 +41,11 @@ from ridgelab.study.row_sums import Described, described_sum, errors_of
 from ridgelab.study.several import Several
 from ridgelab.study.shares import ShareMethod, share_method
 from ridgelab.study.shown_trace import ShownTrace, tabulated
+from ridgelab.study.yes_no.conclusions import LogisticFit
+from ridgelab.study.yes_no.evidence import Discrimination, unadjusted
+from ridgelab.study.yes_no.marginal import MarginalEffect, marginal_effects
+from ridgelab.study.yes_no.odds import OddsEffects
+from ridgelab.study.yes_no.periods import period_columns
 
 if TYPE_CHECKING:
     from ridgelab.fitting.prediction.predict import PredictOptions
@@ -64,6 +70,7 @@ class Parts(ModelResult):
     @cached_property
     def _errors(self) -> Errors:
         """Those of the fit, which depend on its coefficients. The model remembers the other sums."""
+        check_gaussian(self.model.family, "accuracy")
         model, solution = self.model, self._solution
         equation = FittedValues.of(model, solution.among(model, solution.estimate.slopes))
         return errors_of(model, equation, self._row_sums(solution.model))
@@ -71,7 +78,10 @@ class Parts(ModelResult):
     def _read_rows(self, terms: Model) -> None:
         """Make the pass, unless a study has made it for these terms. So another k reads no rows."""
         with terms.remembered(RLock, RLock):  # The page asks for several parts at once, each in a thread.
-            terms.remembered((Parts, self.options.seed), lambda: self._errors)
+            terms.remembered(
+                (Parts, self.options.seed),
+                lambda: summed(self._row_sums(terms)) if self.is_yes_no else self._errors,
+            )
 
     def _read_rows_for_fit(self, terms: Model) -> None:
         """A fit of independent rows needs none. Any other has tests, and one in time its own intervals."""
@@ -195,7 +205,8 @@ class Parts(ModelResult):
     def smaller_model(self) -> SmallerModel | None:
         """Whether the data reject the fit without the dropped terms."""
         self._read_rows(self.model)
-        return smaller_model(self.model, self.fit, self.dropped) if self.dropped and self.ols else None
+        is_tested = self.dropped and not self.is_yes_no and self.ols
+        return smaller_model(self.model, self.fit, self.dropped) if is_tested else None
 
     @cached_property
     def stability(self) -> tuple[Stability, ...] | None:
@@ -248,12 +259,14 @@ class Parts(ModelResult):
 
     @cached_property
     def _effects(self) -> Effects:
-        return Effects(self.model, self.fit, self.described)
+        return (OddsEffects if self.is_yes_no else Effects)(self.model, self.fit, self.described)
 
     @cached_property
     def effects(self) -> tuple[Effect, ...]:
-        """Each variable's effect in `fit`, with its verdict and its share of R²."""
-        return self._effects.rows()
+        """Each variable's effect in `fit`, with its verdict and its share of R². Period dummies have none."""
+        time = self.model.structure.time if self.period_terms else None
+        rows = self._effects.rows()
+        return tuple(row for row in rows if row.variable != time) or rows
 
     @cached_property
     def _elasticities(self) -> tuple[float, Size | None]:
@@ -292,6 +305,41 @@ class Parts(ModelResult):
         self._read_rows(self.model)
         return Several.of(self.model, self.options)
 
+    # A yes or a no.
+
+    @property
+    def is_yes_no(self) -> bool:
+        return self.model.family == BINOMIAL
+
+    @property
+    def logistic(self) -> LogisticFit:
+        """`fit`, with the type of its summary."""
+        assert self.is_yes_no
+        return cast(LogisticFit, self.fit)
+
+    @cached_property
+    def period_terms(self) -> tuple[str, ...]:
+        """A panel's dummies for its periods, with the term that they make. The chapter does not list them."""
+        features = [self.model.design.features[at] for at in period_columns(self.model) if self.is_yes_no]
+        return tuple(dict.fromkeys(name for each in features for name in (each.name, each.group)))
+
+    @cached_property
+    def unadjusted(self) -> tuple[Effect, ...]:
+        """Each variable's effect with nothing held fixed. A single variable has only its `effects`."""
+        if len(self.effects) < 2:
+            return ()
+        firth = bool(self.options.keywords.get("firth"))
+        return tuple(unadjusted(self.model, self.described, self.effects, firth=firth))
+
+    @cached_property
+    def marginal_effects(self) -> tuple[MarginalEffect, ...]:
+        return marginal_effects(self.model, self._solution.plane_in(self.model), self.described, self.effects)
+
+    @cached_property
+    def discrimination(self) -> Discrimination:
+        plane, tuned = self._solution.plane_in(self.model), self.fit.shrunken or self.fit.selected
+        return Discrimination.of(self.model, self.estimator, plane, self.options.seed, tuned=tuned)
+
     # How well it fits and predicts.
 
     @cached_property
@@ -303,6 +351,7 @@ class Parts(ModelResult):
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
         """Least squares, and ridge by `gcv` and `trace`; the same after any drops; and last, `fit`."""
+        check_gaussian(self.model.family, "comparison")
         self._read_rows(self.model)
         self._read_rows_for_fit(self._solution.model)
         return rivals.rival_entries(self.model, self.options, fewer_terms=bool(self.left_out or self.drops))

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ridgelab.model import Model
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.numerics.dd import Array
 
 ShareMethod = Literal["shapley", "relative_weights"]
@@ -19,7 +20,7 @@ _NOTHING_LEFT = 1e-9
 
 
 def share_method(model: Model) -> ShareMethod | None:
-    if not model.has_least_squares:
+    if not model.has_least_squares or model.family != GAUSSIAN:
         return None
     count = len({name for names in model.design.variables for name in names})
     few = count <= MAX_SHAPLEY and 2**count * len(model.names) ** 3 <= _MAX_WORK

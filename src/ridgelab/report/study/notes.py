@@ -15,6 +15,7 @@ from ridgelab.report.phrases import Names, listed
 from ridgelab.report.study import steadiness
 from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.study.notation import MAX_ROWS, row_name
+from ridgelab.report.study.yes_no.fit import without_dummies
 from ridgelab.report.wording import first, of_kind, worded
 from ridgelab.study.rivals import by_trace_rule
 from ridgelab.study.study import Study
@@ -31,7 +32,9 @@ def notes(study: Study) -> list[str]:
     left = [each for each in found if not isinstance(each, said)]
     origin = study.model.origin
     source = source_sentence(origin) if origin.encoding_guessed or origin.sheet else None
-    sentences = worded(left, Names(study.model.labels), _MAX_ALIKE)
+    sentences = worded(without_dummies(study, left), Names(study.model.labels), _MAX_ALIKE)
+    if study.is_yes_no:
+        return list(filter(None, [source, *sentences, _cut_short(study)]))
     return list(filter(None, [steadiness.advice(study), source, *sentences, *_rows(study), *_advice(study)]))
 
 
@@ -62,9 +65,13 @@ def _rows(study: Study) -> Iterator[str]:
             yield _("Part of the fit is decided by {rows} alone, as by a category with one row.", rows=rows)
 
 
-def _advice(study: Study) -> Iterator[str]:
-    if len(study.model.names) > MAX_ROWS:
-        yield _("The tables are cut short. Save as .csv or .xlsx for all their rows.")
+def _cut_short(study: Study) -> str | None:
+    is_cut = len({*study.model.names} - {*study.period_terms}) > MAX_ROWS
+    return _("The tables are cut short. Save as .csv or .xlsx for all their rows.") if is_cut else None
+
+
+def _advice(study: Study) -> Iterator[str | None]:
+    yield _cut_short(study)
     if rejected := first(study.findings, KRejected):
         yield _(
             "The data support a ridge parameter of at most {cap}. {option} chooses one within that limit.",

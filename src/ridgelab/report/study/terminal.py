@@ -9,11 +9,12 @@ from ridgelab.common.errors import Option
 from ridgelab.common.i18n import _
 from ridgelab.report.document import Block, Bullets, Equation, Paragraph, Table
 from ridgelab.report.inline import plain
+from ridgelab.report.study import estimates
 from ridgelab.report.study.effects import effects_table
-from ridgelab.report.study.estimates import coefficient_table, fitted_equation
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.notes import notes
 from ridgelab.report.study.summary import summary
+from ridgelab.report.study.yes_no import fit as logistic
 from ridgelab.study.study import Study
 
 MAX_LINES = 60
@@ -45,12 +46,22 @@ def answer(study: Study) -> list[Block]:
     tables = (effects_table(study, notation, limit, brief=True) for limit in limits)
     effects = next(([table] for table in tables if _lines([table]) <= room), [])
     room -= _lines(effects)
-    fitted = _if_room(fitted_equation(study.fit, notation), room)
+    if study.is_yes_no:
+        equation, table = (
+            logistic.fitted_equation(study, notation),
+            logistic.coefficient_table(study, notation),
+        )
+    else:
+        equation, table = (
+            estimates.fitted_equation(study.fit, notation),
+            estimates.coefficient_table(study, notation),
+        )
+    fitted = _if_room(equation, room)
     room += reserved - _lines(fitted)
     noted = _notes(remarks, max(room, _FIRST_NOTES))
-    table = coefficient_table(study, notation)  # Its first note says that its tests are not the verdicts'.
-    estimates = _if_room([replace(table, notes=table.notes[:1], foot=())], room - _lines(noted))
-    return [*opening, *fitted, *estimates, *effects, *noted, closing]
+    # The table's first note says that its tests are not the verdicts'.
+    coefficients = _if_room([replace(table, notes=table.notes[:1], foot=())], room - _lines(noted))
+    return [*opening, *fitted, *coefficients, *effects, *noted, closing]
 
 
 def _if_room(blocks: Sequence[Block], room: int) -> Sequence[Block]:

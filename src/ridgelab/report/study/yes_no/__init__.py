@@ -1,0 +1,1 @@
+"""The sections of the chapter that are particular to a yes or a no."""

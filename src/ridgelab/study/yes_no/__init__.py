@@ -1,0 +1,1 @@
+"""The study of a response that is a yes or a no."""
