@@ -1,6 +1,6 @@
 """How the study was done, in a form that a paper can use, with its references and the command."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from string import Formatter
 
 from ridgelab.common.i18n import N_, _
@@ -34,6 +34,8 @@ _TESTS = {
         "The verdicts come from a robust test, which takes the larger of the classical p and the p by HC3 "
         "standard errors ({mackinnon_white})."
     ),
+    "wald": N_("The verdicts come from Wald's test of all the terms of a variable together."),
+    "firth": N_("The verdicts come from the penalized likelihood-ratio test ({heinze_schemper})."),
 }
 _SHARES = {
     "shapley": N_("The shares of R² are Shapley values ({groemping})."),
@@ -59,6 +61,23 @@ WORKS = {
     "belsley": (
         "Belsley, D. A., Kuh, E., & Welsch, R. E. (1980). Regression diagnostics: Identifying influential "
         "data and sources of collinearity. Wiley."
+    ),
+    "firth": "Firth, D. (1993). Bias reduction of maximum likelihood estimates. Biometrika, 80(1), 27–38.",
+    "heinze_schemper": (
+        "Heinze, G., & Schemper, M. (2002). A solution to the problem of separation in logistic regression. "
+        "Statistics in Medicine, 21(16), 2409–2419."
+    ),
+    "hosmer_lemeshow": (
+        "Hosmer, D. W., & Lemeshow, S. (1980). Goodness of fit tests for the multiple logistic regression "
+        "model. Communications in Statistics: Theory and Methods, 9(10), 1043–1069."
+    ),
+    "logistic_ridge": (
+        "Le Cessie, S., & van Houwelingen, J. C. (1992). Ridge estimators in logistic regression. Applied "
+        "Statistics, 41(1), 191–201."
+    ),
+    "nagelkerke": (
+        "Nagelkerke, N. J. D. (1991). A note on a general definition of the coefficient of determination. "
+        "Biometrika, 78(3), 691–692."
     ),
     "golub": (
         "Golub, G. H., Heath, M., & Wahba, G. (1979). Generalized cross-validation as a method for choosing "
@@ -143,9 +162,12 @@ class _Variable(str):
         return str(self)
 
 
-def methods(study: Study) -> list[Block]:
+def methods(study: Study, told: Callable[[Study, Cited], Iterable[str]] | None = None) -> list[Block]:
+    """`told` gives the sentences, where they are not those of least squares."""
     cited = Cited()
-    text = paragraph(*_estimation(study, cited), *_judgement(study, cited))
+    text = paragraph(
+        *(told(study, cited) if told else [*_estimation(study, cited), *_judgement(study, cited)])
+    )
     options = dict(study.options.keywords)
     if study.forecast and not is_grid(study.options.scenarios):
         options["scenarios"] = (
@@ -201,15 +223,22 @@ def _estimation(study: Study, cited: Cited) -> Iterator[str]:
         )
 
 
-def _judgement(study: Study, cited: Cited) -> Iterator[str]:
+def verdicts(study: Study, cited: Cited) -> Iterator[str]:
     if tested := [row for row in study.effects if row.verdict]:
         yield cited(_TESTS[tested[0].test])
         if tested[0].test == "cluster" and study.model.structure.in_time and not study.model.absorbed:
             yield _("That test also has a dummy for each period.")
         if unnamed := first(study.findings, UnnamedGroups):
             yield _(
-                "The clusters are by {columns}, within which the residuals are alike, and a verdict also "
-                "had to pass the classical and the HC3 test.",
+                N_(
+                    "The clusters are by {columns}, within which the residuals are alike, and a verdict also "
+                    "had to pass the test for independent rows."
+                )
+                if study.is_yes_no
+                else N_(
+                    "The clusters are by {columns}, within which the residuals are alike, and a verdict also "
+                    "had to pass the classical and the HC3 test."
+                ),
                 columns=Names(study.model.labels).listed(unnamed.columns),
             )
         if rows_trend(tested):
@@ -222,6 +251,10 @@ def _judgement(study: Study, cited: Cited) -> Iterator[str]:
                 "The equation's figure is quoted where it lies within that interval, and the test's own "
                 "estimate where it does not."
             )
+
+
+def _judgement(study: Study, cited: Cited) -> Iterator[str]:
+    yield from verdicts(study, cited)
     if study.share_method and len(study.effects) > 1:
         yield cited(_SHARES[study.share_method])
     if any(row.simple_slopes for row in study.effects):
