@@ -43,6 +43,8 @@ from ridgelab.numerics.summary import Summary, whole_if_exact
 
 ACCEPTABLE = 0.7
 """The α that Nunnally (1978) asks of a scale in research."""
+_BELONGS = 0.3
+"""The corrected item–total correlation that is customarily asked of an item."""
 _SINGULAR = 1e-10
 """An eigenvalue of the correlations below this is 0: one item is fixed by the others."""
 
@@ -186,7 +188,7 @@ class Reliability(Result):
         return (*found, *self.notes)
 
     @np.errstate(all="ignore")
-    def _against(self, name: str) -> Iterator[Finding]:
+    def _against(self, name: str) -> list[Finding]:
         """The items on the smaller side of the first component, if reversed they would go with the rest.
 
         The corrected correlations alone would not do: two such items among five make all five look weak.
@@ -196,19 +198,21 @@ class Reliability(Result):
         signs = np.where(np.linalg.eigh(correlations)[1][:, -1] < 0, -1, 1)
         signs *= np.sign(signs.sum()) or signs[0]
         r = np.minimum(_item_totals(correlations * np.outer(signs, signs)), 1)
-        belongs = (r > 0) & (t_two_sided(r * np.sqrt((self.n - 2) / (1 - r**2)), self.n - 2) < SIGNIFICANCE)
+        significant = t_two_sided(r * np.sqrt((self.n - 2) / (1 - r**2)), self.n - 2) < SIGNIFICANCE
+        belongs = (r >= _BELONGS) | ((r > 0) & significant)
         if not len(against := np.flatnonzero((signs < 0) & belongs)):
-            return
+            return []
         items = [self.items[name][index].typed for index in against]
         ends = self.answers.ranges[:, places]
         twice = unreversed(items[0]) != items[0]
         flipped = Call("reverse", (items[0], Number(float(ends.min())), Number(float(ends.max()))))
-        yield ItemsAgainstScale(
+        found = ItemsAgainstScale(
             scale=name,
             items=[to_text(unreversed(item), backticks=False) for item in items],
             example=to_text(unreversed(items[0]) if twice else flipped),
             reversed=twice,
         )
+        return [found]
 
     def _beyond_range(self, name: str) -> Iterator[Finding]:
         items, (least, most) = self.items[name], self.answers.ranges[:, self._places[name]]
