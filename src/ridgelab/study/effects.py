@@ -124,24 +124,13 @@ class Effects:
         self, columns: Sequence[int], weights: Array, change: Callable[[float], float], *, tested: bool
     ) -> list[Size]:
         """Each row of `weights` combines the coefficients of `columns` into a slope or a difference."""
-        figures = (weights @ self._slopes[list(columns)]).tolist()
         found = combined(self._model, columns, weights) if tested else Estimates.absent(len(weights))
         found = found.where(self._are_estimable(columns, weights))
-        sizes = []
-        for figure, slope, low, high in zip(figures, found.estimate, found.low, found.high, strict=True):
-            least, most = sorted([change(low), change(high)])
-            size = Size(
-                change=change(figure),
-                test_slope=float(slope),
-                test_low=float(low),
-                test_high=float(high),
-                test_change=change(slope),
-                test_change_low=least,
-                test_change_high=most,
-                supported=None if math.isnan(slope) else bool(low <= figure <= high),
-            )
-            sizes.append(size)
-        return sizes
+        figures = weights @ self._slopes[list(columns)]
+        return [
+            Size.of(*each, change)
+            for each in zip(figures, found.estimate, found.low, found.high, strict=True)
+        ]
 
     def _are_estimable(self, columns: Sequence[int], weights: Array) -> Mask:
         """The test leaves out the later term of an exact dependence. If the fit keeps it, the two estimate
@@ -193,16 +182,10 @@ class Effects:
 
     def _with_slope(self, row: Effect, variable: Variable) -> Effect:
         means, log = self._means, variable.logarithm
-        raw = self._described.spreads[variable.raw(variable.uses[0])]
-        gradient, span = means.gradient(variable), raw.maximum - raw.minimum
+        gradient = means.gradient(variable)
         row = replace(row, slope=float(gradient @ self._own(variable)), sd_step=means.spread(variable).sd)
         row = replace(row, on_growth=row.relative and self._differenced and not variable.differenced)
-        if log and means.values[variable.uses[0].key] > 0:
-            row = replace(row, per="percent")
-        elif raw.two_valued and not log and not variable.differenced:
-            row = replace(row, step=span, sd_step=span, two_values=(raw.minimum, raw.maximum))
-        elif 0 < span < 1:
-            row = replace(row, step=10.0 ** math.floor(math.log10(span)))
+        row = self._with_step(row, variable)
         (size,) = self._slope_sizes(row, variable, [gradient])
         turns, curved = self._turns(variable)
         simple = tuple(self._simple_slopes(row, variable))
@@ -223,6 +206,15 @@ class Effects:
             bend_p=self._bend_p(variable) if turns and turns[0].reached else np.nan,
             simple_slopes=simple,
         )
+
+    def _with_step(self, row: Effect, variable: Variable) -> Effect:
+        log, raw = variable.logarithm, self._described.spreads[variable.raw(variable.uses[0])]
+        span = raw.maximum - raw.minimum
+        if log and self._means.values[variable.uses[0].key] > 0:
+            return replace(row, per="percent")
+        if raw.two_valued and not log and not variable.differenced:
+            return replace(row, step=span, sd_step=span, two_values=(raw.minimum, raw.maximum))
+        return replace(row, step=10.0 ** math.floor(math.log10(span))) if 0 < span < 1 else row
 
     def _slope_sizes(self, row: Effect, variable: Variable, gradients: Sequence[Array]) -> list[Size]:
         change = partial(self._change, row, variable)
@@ -351,7 +343,7 @@ class Effects:
         lines = []
         for at, point in self._settings(self._described.variables[moderator]):
             values = self._fit.intercept + self._slopes[columns] @ point.moved(variable, grid).terms(columns)
-            lines.append((at, original_units(design.left, values)))
+            lines.append((at, original_units(design.left, self._fit.family.mean(values))))
         products = [index for index in variable.columns if moderator in design.variables[index]]
         whole = {(name,), (moderator,)} <= set(design.variables)
         p_value = joint_test(self._model, products).p_value if whole else np.nan

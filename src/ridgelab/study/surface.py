@@ -1,7 +1,7 @@
 """The terms of a model as functions of its variables, about the point where each variable is at its mean."""
 
 from collections import ChainMap
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from math import log, prod
 from typing import Any
@@ -26,7 +26,7 @@ class Point:
     described: Described
     values: MutableMapping[str, float | Array]
     """By `Lag.key`, in the original units."""
-    held: MutableMapping[Part, float]
+    held: MutableMapping[Part, float | Array]
     """The value of each part that has no slope, such as a level's share of the rows."""
 
     @staticmethod
@@ -40,7 +40,15 @@ class Point:
         held = {
             part: spread.mean for part, spread in described.spreads.items() if not is_smooth(part, design)
         }
-        return Point(design, described, values, held)
+        return Point(design, described, values, {**held})
+
+    @staticmethod
+    def at_rows(design: Design, described: Described, columns: Mapping[Part, Array]) -> "Point":
+        """Each row at its own values. `columns` has those of all that is `described`."""
+        variables = described.variables.values()
+        values = {use.key: columns[variable.raw(use)] for variable in variables for use in variable.uses}
+        held = {part: column for part, column in columns.items() if not is_smooth(part, design)}
+        return Point(design, described, {**values}, {**held})
 
     def spread(self, variable: Variable) -> Spread:
         """On the scale on which it acts."""
@@ -55,9 +63,14 @@ class Point:
         }
         return replace(self, values=ChainMap(changed, self.values))
 
+    def with_value(self, variable: Variable, value: float) -> "Point":
+        """With `variable` at this value in its original units, in every period."""
+        changed: dict[str, float | Array] = {use.key: value for use in variable.uses}
+        return replace(self, values=ChainMap(changed, self.values))
+
     def switched(self, part: Part, on: bool = True) -> "Point":
         """At one level of a factor, or with a condition true or false."""
-        changed: dict[Part, float] = {}
+        changed: dict[Part, float | Array] = {}
         if isinstance(part, Level):
             changed = {Level(part.factor, level): 0.0 for level in part.factor.levels}
         return replace(self, held=ChainMap({**changed, part: float(on)}, self.held))

@@ -1,16 +1,19 @@
 """The model in symbols, and the data."""
 
+from collections.abc import Sequence
+
 from ridgelab.common.i18n import N_, _
 from ridgelab.findings.model import RowsInTime
 from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.model.formula.factors import Factor
 from ridgelab.report.citations import cite
-from ridgelab.report.document import Block, Equation, Math, Name, Operator, Paragraph, Row, Table
+from ridgelab.report.document import Block, Call, Equation, Math, Name, Operator, Paragraph, Row, Table
 from ridgelab.report.layout import Field, number_field, table
 from ridgelab.report.numbers import count, percent
 from ridgelab.report.page import weighting_sentence
 from ridgelab.report.phrases import bracketed, listed, paragraph
 from ridgelab.report.study.notation import MAX_IN_EQUATION, MAX_ROWS, Notation, is_year
+from ridgelab.report.study.yes_no.fit import events
 from ridgelab.report.wording import first
 from ridgelab.study.row_sums import Spread
 from ridgelab.study.study import Study
@@ -30,16 +33,18 @@ def data(study: Study, notation: Notation) -> list[Block]:
         else N_("A further {count} rows were incomplete or could not be used, and were left out."),
         count=count(model.rows_left_out),
     )
-    condition = model.spec.where
+    condition, time = model.spec.where, model.structure.time if study.period_terms else None
+    factors = [factor for factor in model.design.factors if factor.name != time]
     return [
-        *_model_in_symbols(study, notation),
+        *(_logistic_model if study.is_yes_no else _model_in_symbols)(study, notation),
         *paragraph(
             _sample_sentence(study, notation),
             condition and _("They are those that meet the condition {condition}.", condition=condition),
             left_out if model.rows_left_out else None,
             weighting_sentence(weighting.weights, weighting.frequencies, model.n),
+            *(events(study, notation) if study.is_yes_no else ()),
             _("{table} describes the variables.", table=cite(variables)),
-            *(_factor_sentence(study, notation, factor) for factor in model.design.factors[:_MAX_FACTORS]),
+            *(_factor_sentence(study, notation, factor) for factor in factors[:_MAX_FACTORS]),
         ),
         variables,
     ]
@@ -86,13 +91,35 @@ def _model_in_symbols(study: Study, notation: Notation) -> list[Block]:
             count=len(design.names),
         )
         return [Paragraph(in_words)]
-    letter = "b" if "b" not in {*design.inputs, *notation.symbols.values()} else "γ"  # β is standardized.
-    items: list[Math] = [Name(letter, index="0")]
-    for index, name in enumerate(design.names, 1):
-        items += [Operator("+"), Name(letter, index=str(index)), notation.math(name)]
     lead = _("With {response} as the response and ε as the error, the model is:", response=notation.response)
-    right = Row([*items, Operator("+"), Name("ε")])
+    right = Row([*_linear(study, notation, design.names), Operator("+"), Name("ε")])
     return [Paragraph(lead), Equation(notation.math(design.response), right)]
+
+
+def _logistic_model(study: Study, notation: Notation) -> list[Block]:
+    terms = [name for name in study.model.names if name not in study.period_terms]
+    periods = _("Each period has a constant of its own.") if study.period_terms else None
+    if len(terms) > MAX_IN_EQUATION:
+        in_words = _(
+            "The model is a logistic regression of {response} on {count} terms and a constant.",
+            response=notation.modelled,
+            count=len(terms),
+        )
+        return [*paragraph(in_words, periods)]
+    lead = _(
+        "With P as the probability of the event, and logit(P) = ln(P/(1 − P)) as its log odds, the model is:"
+    )
+    equation = Equation(Call("logit", Name("P")), Row(_linear(study, notation, terms)))
+    return [Paragraph(lead), equation, *paragraph(periods)]
+
+
+def _linear(study: Study, notation: Notation, terms: Sequence[str]) -> list[Math]:
+    taken = {*study.model.design.inputs, *notation.symbols.values()}
+    letter = "b" if "b" not in taken else "γ"  # β is standardized.
+    items: list[Math] = [Name(letter, index="0")]
+    for index, name in enumerate(terms, 1):
+        items += [Operator("+"), Name(letter, index=str(index)), notation.math(name)]
+    return items
 
 
 def _variables_table(study: Study, notation: Notation) -> Table:

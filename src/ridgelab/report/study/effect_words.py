@@ -96,6 +96,11 @@ def _elasticity(size: Size, source: Source, worded: Callable[[object], object] =
 
 
 class EffectWords:
+    measure, caption = N_("Effect"), N_("Effects on {response}, and their tests")
+    _DIFFERENCES = N_("for {variable}, the difference in {response} from “{baseline}” is {differences}")
+    _RANGE = N_("for {variable}, the difference in {response} from “{baseline}” runs from {low} to {high}")
+    _MODERATED = N_("the effect at each value of {moderator} is {effects}")
+
     def __init__(self, study: Study, notation: Notation) -> None:
         self._study, self._notation, self._kind_of = study, notation, study.model.design.kind_of
         left, self._relative = study.model.design.left, study.effects[0].relative
@@ -114,6 +119,9 @@ class EffectWords:
     def signed(self, change: float, size: Size) -> str:
         """A change in the response, such as −3.1%."""
         return ("+" if change > 0 else "") + self._figure(change, size)
+
+    def cell(self, change: float, size: Size) -> Number | None:
+        return None if math.isnan(change) else Number(change, self.signed(change, size))
 
     def _figure(self, change: float, size: Size) -> str:
         return f"{_rounded(100 * change, size)}%" if self._relative else str(_rounded(change, size))
@@ -147,7 +155,7 @@ class EffectWords:
             return _with_interval(change, source, low, high)
         return self._with_range(change, size, source)
 
-    def _stated(self, claim: str, source: Source) -> str:
+    def stated(self, claim: str, source: Source) -> str:
         """The claim as a sentence that says whose figure it gives."""
         if source == "test":
             return _("By {test}, {claim}.", test=name_of_test(self._study), claim=claim)
@@ -192,10 +200,10 @@ class EffectWords:
                 elasticity=_elasticity(row, source),
                 change=self._change(row, source),
             )
-            return self._stated(claim, source)
+            return self.stated(claim, source)
         values = {"variable": variable, "change": self._change_with_range(row, source)}
         if not row.two_values:
-            return self._stated(_(_RISE[row.constant], step=self.step(row), **values), source)
+            return self.stated(_(_RISE[row.constant], step=self.step(row), **values), source)
         low, high = (self.value(row.variable, at) for at in row.two_values)
         claim = _(
             "a value of {high} for {variable}, in place of {low}, goes with {change}",
@@ -203,7 +211,7 @@ class EffectWords:
             high=high,
             **values,
         )
-        return self._stated(claim, source)
+        return self.stated(claim, source)
 
     def elasticities(self, rows: Sequence[Effect]) -> Iterator[str]:
         """Several in one sentence for each source of their figures."""
@@ -219,7 +227,7 @@ class EffectWords:
             claim = _(
                 "the elasticity of {response} is {effects}", response=self.response, effects=listed(each)
             )
-            yield self._stated(claim, source)
+            yield self.stated(claim, source)
 
     def elasticity_sum(self) -> Iterator[str]:
         if (size := self._study.elasticity_sum_test) is None:
@@ -232,7 +240,7 @@ class EffectWords:
             total=_elasticity(size, size.source),
             response=self.response,
         )
-        yield self._stated(claim, size.source)
+        yield self.stated(claim, size.source)
         if size.source == "test":
             yield _("The equation's own sum lies outside that interval, and is not to be read as an effect.")
         elif size.source == "equation" and source_of(rows) == "test":
@@ -255,23 +263,14 @@ class EffectWords:
                 if first.baseline is None
                 else N_("for {variable}, “{level}” in place of “{baseline}” goes with {change}")
             )
-            return self._stated(_(template, level=first.level, change=change, **values), source)
+            return self.stated(_(template, level=first.level, change=change, **values), source)
         if len(row.contrasts) > MAX_CONTRASTS:
             known = [each for each in row.contrasts if not math.isnan(each.quoted(source))]
             low, high = (end(known, key=lambda each: each.quoted(source)) for end in (min, max))
-            claim = _(
-                "for {variable}, the difference in {response} from “{baseline}” runs from {low} to {high}",
-                low=amount(low),
-                high=amount(high),
-                **values,
-            )
-            return self._stated(claim, source)
-        claim = _(
-            "for {variable}, the difference in {response} from “{baseline}” is {differences}",
-            differences=listed([amount(each) for each in row.contrasts]),
-            **values,
-        )
-        return self._stated(claim, source)
+            claim = _(self._RANGE, low=amount(low), high=amount(high), **values)
+            return self.stated(claim, source)
+        claim = _(self._DIFFERENCES, differences=listed([amount(each) for each in row.contrasts]), **values)
+        return self.stated(claim, source)
 
     def _details(self, row: Effect) -> Iterator[str]:
         """What follows `size`: the lags, the shape of the curve and the simple slopes."""
@@ -303,12 +302,8 @@ class EffectWords:
         places = [
             self._amount(N_("{amount} at {value}"), each, source, value=self._place(each)) for each in slopes
         ]
-        claim = _(
-            "the effect at each value of {moderator} is {effects}",
-            moderator=self._notation.title(moderator),
-            effects=listed(places),
-        )
-        yield self._stated(claim, source)
+        claim = _(self._MODERATED, moderator=self._notation.title(moderator), effects=listed(places))
+        yield self.stated(claim, source)
         if source == "test":
             yield _(
                 "The equation's own slopes do not all lie within those intervals, and only serve the fit."
