@@ -6,31 +6,8 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))  # The reader of NIST's files is there.
 
-ALL = [
-    "nist_linear",
-    "nist_nonlinear",
-    "core",
-    "leave_one_out",
-    "start_up",
-    "files",
-    "whole_study",
-    "predicting",
-    "excel",
-    "many_terms",
-    "sparse",
-    "moving_k",
-    "k_rules",
-    "interval_coverage",
-    "verdicts",
-    "effect_intervals",
-    "prediction_error",
-    "forecasts",
-    "fed_back",
-    "missing_codes",
-    "totals",
-    "panel_coverage",
-    "nonlinear_search",
-]
+_HELPERS = {"__main__", "measure", "real_series"}
+ALL = sorted({file.stem for file in Path(__file__).parent.glob("*.py")} - _HELPERS)
 
 for name in sys.argv[1:] or ALL:
     if name.startswith("nist") and not (folder := import_module("support").REFERENCE).is_dir():

@@ -68,6 +68,8 @@ RESULTS = {
     "simulate": lambda: rl.simulate(model(), replications=10),
     "bootstrap": lambda: rl.bootstrap(model(), replications=10),
     "stepwise": lambda: rl.stepwise(model()),
+    "mediation": lambda: rl.mediation(model(), "消费", MARKUP, replications=10),
+    "path_analysis": lambda: rl.path_analysis(model(), k=0.08),
     "curve": lambda: rl.curve(DATA, "y ~ 消费", families=["linear", "power"]),
     "nonlinear": lambda: rl.nonlinear(DATA, "y ~ a*消费^b", start={"a": 0.1, "b": 1}),
     "prediction": lambda: rl.ridge(model(), k=0.08).predict(DATA),
