@@ -279,7 +279,7 @@ def robustness(study: Study, notation: Notation) -> list[Block]:
     return [*opening, shown, *paragraph(*told, *steadiness(found, notation))]
 
 
-def _check(check: Check, result: Models, headings: _Headings) -> Iterator[str]:
+def _check(check: Check, result: Models, headings: ChapterHeadings) -> Iterator[str]:
     own, fit, number = result.models[0], result.models[check.model - 1], check.model
     if check.condition:
         yield _(
