@@ -16,6 +16,7 @@ from ridgelab.report.numbers import marked, note_of_stars, percent, starred_p
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.effect_words import MAX_CONTRASTS, EffectWords, by_weight, name_of_test
 from ridgelab.report.study.notation import MAX_ROWS, Notation
+from ridgelab.report.study.yes_no.words import words_of
 from ridgelab.report.wording import of_kind, worded
 from ridgelab.study.effect_rows import Contrast, Effect, Size, source_of
 from ridgelab.study.study import Study
@@ -60,7 +61,7 @@ def effects(study: Study, notation: Notation) -> list[Block]:
     return [
         *blocks,
         *paragraph(*_others(study, notation, chosen), *_together(study, notation, words)),
-        *_profile(study, notation, words),
+        *simple_slopes(study, notation, words),
     ]
 
 
@@ -110,7 +111,7 @@ def _together(study: Study, notation: Notation, words: EffectWords) -> Iterator[
             )
 
 
-def _profile(study: Study, notation: Notation, words: EffectWords) -> list[Block]:
+def simple_slopes(study: Study, notation: Notation, words: EffectWords) -> list[Block]:
     """The figure of the simple slopes, and whether they differ."""
     if (profile := study.profile) is None:
         return []
@@ -118,7 +119,8 @@ def _profile(study: Study, notation: Notation, words: EffectWords) -> list[Block
     for at, values in profile.lines:
         label = at if isinstance(at, str) else f"{moderator} = {words.value(profile.moderator, at)}"
         lines.append(Line(profile.x, values, label))
-    chart = XYChart(Axis(notation.with_unit(profile.variable)), Axis(notation.response_axis), lines)
+    response = _("Probability of the event") if study.is_yes_no else notation.response_axis
+    chart = XYChart(Axis(notation.with_unit(profile.variable)), Axis(response), lines)
     caption = _(
         "Simple slopes of {variable} by {moderator}",
         variable=notation.title(profile.variable),
@@ -132,7 +134,7 @@ def _profile(study: Study, notation: Notation, words: EffectWords) -> list[Block
     return [*paragraph(lead, words.product(profile)), figure]
 
 
-class _Line(NamedTuple):
+class TableLine(NamedTuple):
     """A variable's first line has its `effect`, for the verdict."""
 
     name: str
@@ -145,7 +147,7 @@ def _step_between(contrast: Contrast) -> str:
     return " → ".join(filter(None, [contrast.baseline, contrast.level]))
 
 
-def _lines(row: Effect, words: EffectWords, notation: Notation, *, brief: bool) -> list[_Line]:
+def table_lines(row: Effect, words: EffectWords, notation: Notation, *, brief: bool) -> list[TableLine]:
     """The joint p of several terms has a line to itself, since it tested none of the sizes."""
     name = words.subject(row) if words.is_past(row) else notation.variable_cell(row.variable)
     sizes: list[tuple[str, Size]] = [(_step(row, words), row)] if row.has_slope else []
@@ -154,11 +156,11 @@ def _lines(row: Effect, words: EffectWords, notation: Notation, *, brief: bool) 
     for each in () if brief else row.simple_slopes:
         sizes.append((f"{notation.title(each.moderator)} = {words.value(each.moderator, each.at)}", each))
     if len(sizes) == 1 and (len(row.terms) == 1 or not row.verdict):
-        return [_Line(name, *sizes[0], row)]
+        return [TableLine(name, *sizes[0], row)]
     whole = _("all its terms") if len(row.terms) > 1 else None
     if len(row.contrasts) > 1 and not row.has_slope:
         whole = _("{count} categories", count=len(row.contrasts) + 1)
-    return [_Line(name, whole, Size(), row), *(_Line("", *each) for each in sizes)]
+    return [TableLine(name, whole, Size(), row), *(TableLine("", *each) for each in sizes)]
 
 
 def _step(row: Effect, words: EffectWords) -> str:
@@ -174,28 +176,28 @@ def _are_two(sizes: Sequence[Size]) -> bool:
 
 def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, brief: bool = False) -> Table:
     """A `brief` one has at most one size for each variable, and no shares or verdicts in words."""
-    rows, words = study.effects, EffectWords(study, notation)
+    rows, words = study.effects, words_of(study, notation)
     ordered = rows if len(rows) <= limit else by_weight(rows)
-    by_row = [_lines(row, words, notation, brief=brief) for row in ordered]
+    by_row = [table_lines(row, words, notation, brief=brief) for row in ordered]
     lines = [line for each in by_row for line in each]
-    two, interval = _are_two([line.size for line in lines]), _("95% interval")
+    two, interval, measure = _are_two([line.size for line in lines]), _("95% interval"), _(words.measure)
 
-    def change(line: _Line, value: float) -> Number | None:
-        return None if math.isnan(value) else Number(value, words.signed(value, line.size))
+    def change(line: TableLine, value: float) -> Number | None:
+        return words.cell(value, line.size)
 
-    def by_equation(line: _Line) -> Cell:
+    def by_equation(line: TableLine) -> Cell:
         if line.effect and line.effect.status == "dropped":
             return _("dropped")
         return marked(change(line, line.size.change), _REJECTED * (line.size.supported is False))
 
-    def of_variable(cell: Callable[[Effect], Cell]) -> Callable[[_Line], Cell]:
+    def of_variable(cell: Callable[[Effect], Cell]) -> Callable[[TableLine], Cell]:
         return lambda line: cell(line.effect) if line.effect else None
 
-    fields: list[Field[_Line]] = [
+    fields: list[Field[TableLine]] = [
         Field(_("Variable"), lambda line: line.name),
         Field(_("For a change of"), lambda line: line.cause),
-        Field(_("In equation") if two else _("Effect"), by_equation, _("Effect") if two else ""),
-        Field(_("As tested"), lambda line: change(line, line.size.test_change) if two else None, _("Effect")),
+        Field(_("In equation") if two else measure, by_equation, measure if two else ""),
+        Field(_("As tested"), lambda line: change(line, line.size.test_change) if two else None, measure),
         Field(_("Lower"), lambda line: change(line, line.size.test_change_low), interval),
         Field(_("Upper"), lambda line: change(line, line.size.test_change_high), interval),
         Field("p", of_variable(lambda row: starred_p(row.p_value))),
@@ -212,7 +214,7 @@ def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, br
     rejected = any(line.size.supported is False and not math.isnan(line.size.change) for line in lines)
     marks = _("{mark} Outside the interval.", mark=_REJECTED) if rejected else None
     notes = [marks] if brief else [*_notes(study, two=two), marks, many]
-    caption = _("Effects on {response}, and their tests", response=words.response)
+    caption = _(words.caption, response=words.response)
     return table(caption, lines, fields, notes, preview=sum(map(len, by_row[:limit])))
 
 
@@ -230,7 +232,7 @@ def _notes(study: Study, *, two: bool) -> Iterator[str | None]:
             "A variable with several terms has one joint test of them all, and its effect is taken at "
             "the means."
         )
-    if study.ols and len(rows) > 1 and (study.fit.shrunken or study.dropped):
+    if study.share_method and len(rows) > 1 and (study.fit.shrunken or study.dropped):
         yield _("The shares are from least squares on all the terms.")
     yield note_of_stars(row.p_value for row in rows)
 

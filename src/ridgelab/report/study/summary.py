@@ -15,12 +15,15 @@ from ridgelab.report.look import current_look, looking
 from ridgelab.report.numbers import count, p_clause, percent
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.accuracy import prediction_error
-from ridgelab.report.study.effect_words import EffectWords, by_weight, name_of_test, verdict
+from ridgelab.report.study.effect_words import by_weight, name_of_test, verdict
 from ridgelab.report.study.effects import AMONG_THE_OTHERS
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.paths import indirect_effects
 from ridgelab.report.study.several import in_summary
 from ridgelab.report.study.tables import with_tuning
+from ridgelab.report.study.yes_no.fit import fit_in_summary
+from ridgelab.report.study.yes_no.prediction import held_out
+from ridgelab.report.study.yes_no.words import words_of
 from ridgelab.report.wording import first, of_kind, worded
 from ridgelab.study.study import Study
 
@@ -45,6 +48,9 @@ def summary(study: Study) -> list[Block]:
 
 
 def _fit(study: Study, notation: Notation) -> Iterator[str]:
+    if study.is_yes_no:
+        yield from fit_in_summary(study, notation)
+        return
     fit = study.fit
     values = {
         "response": notation.modelled,
@@ -68,7 +74,7 @@ def _fit(study: Study, notation: Notation) -> Iterator[str]:
 
 def _focus(study: Study, notation: Notation) -> Iterator[str | None]:
     """The variables that the study is about, whether or not they are significant."""
-    words, rows = EffectWords(study, notation), {row.variable: row for row in study.effects}
+    words, rows = words_of(study, notation), {row.variable: row for row in study.effects}
     for row in map(rows.__getitem__, study.several.focus):
         yield words.size(row)
         yield words.shape(row) if row.turning_point_reached else None
@@ -95,7 +101,7 @@ def _product(study: Study, notation: Notation) -> str | None:
 
 
 def _effects(study: Study, notation: Notation) -> Iterator[str | None]:
-    rows, words, names = study.effects, EffectWords(study, notation), notation.variables
+    rows, words, names = study.effects, words_of(study, notation), notation.variables
     if not any(row.verdict for row in rows):
         yield _("These data allow no test of the effects.")
     elif significant := [row.variable for row in rows if row.significant]:
@@ -132,7 +138,7 @@ def _trust(study: Study, notation: Notation) -> Iterator[str | None]:
     elif first(study.fit.notes, KRejected):
         yield _("The fit is shrunk more than the data support.")
     yield from worded(of_kind(study.conclusions, CollinearityRemains), notation.terms)
-    yield prediction_error(study, notation)
+    yield held_out(study) if study.is_yes_no else prediction_error(study, notation)
     yield _("These results describe association, and do not show cause.")
 
 
