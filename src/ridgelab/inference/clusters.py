@@ -214,7 +214,7 @@ class ClusterTest:
 
     @property
     def link_width(self) -> int:
-        return self.whitener.shape[1] + (self.effects.root.shape[-1] if self.effects else 0)
+        return len(self.whitener.T) + (len(self.effects.root.T) if self.effects else 0)
 
     @property
     def _at_once(self) -> int:
@@ -323,7 +323,8 @@ def _variance(pairs: Array) -> float:
 def _squared(matrices: Array) -> Array:
     """M·Mᵀ of each."""
     if matrices.shape[2] == 1:
-        return np.einsum("ghik,ghik->ghi", matrices, matrices)[..., None]  # Far quicker than BLAS on each.
+        squares: Array = np.einsum("ghik,ghik->ghi", matrices, matrices)  # Far quicker than BLAS on each.
+        return squares[..., None]
     return matrices @ matrices.swapaxes(2, 3)
 
 

@@ -68,7 +68,8 @@ class EffectsHat:
         starts = np.cumsum([0, *(codes.max() + 1 for codes in factors)])
         count, alone = int(starts[-1]), nested is None and len(factors) == 1
         if alone or count > MAX_EXACT_LEVELS or (groups.max() + 1.0) * count**2 > _EXACT_WORK:
-            return EffectsHat(roots, nested, crossing[:, None], np.bincount(crossing, weights) ** -0.5)
+            totals = np.asarray(np.bincount(crossing, weights), np.float64)
+            return EffectsHat(roots, nested, crossing[:, None], reciprocal(np.sqrt(totals)))
         levels = np.column_stack(factors) + starts[:-1]
         dummies = incidence(levels, roots, count)
         products = (dummies @ dummies.T).toarray()

@@ -151,17 +151,13 @@ def layout_sum(model: Model) -> RowSum[Layout]:
     numbers, span = places.numbers[first], np.ptp(times) + 2 + max(structure.seasons, *_LAGS)
 
     def of(piece: Piece) -> list[tuple[Rows, Codes]]:
-        rows, codes = (
-            piece.rows,
-            np.array([piece.shared(clusters.codes_of), *levels_of(piece.rows)], np.int32),
-        )
+        rows = piece.rows
+        codes = np.array([piece.shared(clusters.codes_of), *levels_of(rows)])
         return [(rows[np.flatnonzero(np.isin(row_numbers(rows), numbers))], codes)]
 
     def finish(parts: list[tuple[Rows, Codes]]) -> Layout:
-        rows, (codes, *levels) = (
-            Rows.joined([rows for rows, _ in parts]),
-            np.hstack([each for _, each in parts]),
-        )
+        opening, pieces = zip(*parts, strict=True)
+        rows, (codes, *levels) = Rows.joined(opening), np.hstack(pieces)
 
         def has_effects(labels: Codes | Array, columns: set[str | None]) -> bool:
             typed = sum(set(names) <= columns for names in model.design.variables)

@@ -134,8 +134,8 @@ def _cr1(model: Model, basis: Basis, clusters: Clusters) -> RobustCovariance:
     sizes = model.effects.sizes if model.effects else ()
     scores, nested = cluster_scores(model, clusters)
     _check_count(count := len(scores), clusters)
-    k = basis.size + sum(size - 1 for size, inside in zip(sizes, nested, strict=True) if not inside)
-    k = min(k, model.n - basis.spectrum.df_residual)  # Factors that overlap have fewer effects than levels.
+    counted = basis.size + sum(size - 1 for size, inside in zip(sizes, nested, strict=True) if not inside)
+    k = min(counted, model.n - basis.spectrum.df_residual)  # Factors that overlap have fewer effects.
     covariance = scores.T @ scores * (count / (count - 1) * (model.n - 1) / (model.n - k))
     found = _with_fixed_df("cr1", basis, covariance, df=count - 1)
     if found.df_model < basis.spectrum.rank:  # Too few clusters to test all the slopes.
