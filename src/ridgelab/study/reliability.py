@@ -166,7 +166,7 @@ class Reliability(Result):
     @cached_property
     def eigenvalues(self) -> Array:
         """Of the correlations of all the items, the largest first."""
-        return np.linalg.eigvalsh(self._correlations)[::-1]
+        return np.asarray(np.linalg.eigvalsh(self._correlations)[::-1], dtype=np.float64)
 
     @property
     def first_share(self) -> float:

@@ -172,7 +172,7 @@ def _removed(right: Expression | None, columns: Columns) -> set[str]:
 
 def _is_among(term: Term, columns: Collection[str]) -> bool:
     """Whether it is the factor of one of these columns."""
-    return len(term) == 1 and isinstance(term[0], Factor) and term[0].expression in map(Name, columns)
+    return len(term) == 1 and isinstance(term[0], Factor) and term[0].expression in [*map(Name, columns)]
 
 
 def _factor(variable: Factor | Level) -> Factor:

@@ -14,7 +14,9 @@ from numpy.typing import ArrayLike
 
 from ridgelab.data.cells import level_key
 from ridgelab.data.source import ColumnValues
-from ridgelab.model.formula.tree import MEAN, SUM, Call, Expression, Number, Sum
+from ridgelab.model.formula.tree import MEAN as MEAN
+from ridgelab.model.formula.tree import SUM as SUM
+from ridgelab.model.formula.tree import Call, Expression, Number, Sum
 from ridgelab.numerics.dd import DD, Array, Mask
 
 ANY_NUMBER = 1_000_000

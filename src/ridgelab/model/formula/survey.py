@@ -18,7 +18,7 @@ from ridgelab.model.formula.design import Design
 from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.factors import MAX_LEVELS, Factor, sort_key, usual_spellings
 from ridgelab.model.formula.functions import is_missing
-from ridgelab.model.formula.lowering import Centre, centred_in
+from ridgelab.model.formula.lowering import Centre, Limits, centred_in
 from ridgelab.model.formula.tree import Call, Expression, Name, calls_in, to_text
 from ridgelab.numerics.dd import Array, Mask
 
@@ -116,7 +116,9 @@ class Survey:
             np.concatenate(pieces) for pieces in zip([np.empty(0)] * (len(ready) + 1), *blocks, strict=True)
         ]
         counts = columns.pop() if self.frequencies else None
-        found = {call: _limits(call, values, counts) for call, values in zip(ready, columns, strict=False)}
+        found: Limits = {
+            call: _limits(call, values, counts) for call, values in zip(ready, columns, strict=False)
+        }
         design = dataclasses.replace(self.design, limits={**known, **found})
         return dataclasses.replace(self, design=design).limited(source)
 
