@@ -14,7 +14,7 @@ from ridgelab.report.page import page, source_sentence, weighting_sentence
 from ridgelab.report.phrases import Names, bracketed, paragraph
 from ridgelab.report.reproduce import reproducing_on_data, weighting_options
 from ridgelab.report.wording import bullets, of_kind, worded
-from ridgelab.study.reliability import Reliability, Scale, ScaleItem
+from ridgelab.study.reliability import Reliability, ScaleItem, ScaleReliability
 
 _MAX_ITEMS = 200
 """A page lists this many items. Excel, CSV and JSON hold them all."""
@@ -94,13 +94,13 @@ def _shared_variance(result: Reliability) -> Iterator[str]:
 def _items_table(result: Reliability, names: Names, spread: bool) -> Table:
     rows = [(scale, item) for scale in result.scales for item in scale.items]
 
-    def heads(row: tuple[Scale, ScaleItem]) -> bool:
+    def heads(row: tuple[ScaleReliability, ScaleItem]) -> bool:
         return row[1] is row[0].items[0]
 
     def called(item: ScaleItem) -> str:
         return bracketed(names.cell(item.item), "R") if item.reversed else names.cell(item.item)
 
-    fields: list[Field[tuple[Scale, ScaleItem]]] = [
+    fields: list[Field[tuple[ScaleReliability, ScaleItem]]] = [
         Field(_("Scale"), lambda row: names(row[0].scale) if heads(row) else ""),
         Field(_("Item"), lambda row: called(row[1])),
         Field(_("Mean"), lambda row: fixed(row[1].mean, 2) if spread else None),

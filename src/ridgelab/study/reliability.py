@@ -64,7 +64,7 @@ class ScaleItem:
 
 
 @dataclass(frozen=True)
-class Scale:
+class ScaleReliability:
     scale: str
     alpha: float
     standardized_alpha: float
@@ -137,11 +137,11 @@ class Reliability(Result):
         return _among(self.answers.summary.correlations(), list(once.values()))
 
     @cached_property
-    def scales(self) -> tuple[Scale, ...]:
+    def scales(self) -> tuple[ScaleReliability, ...]:
         return tuple(map(self._scale, self.items))
 
     @np.errstate(all="ignore")
-    def _scale(self, name: str) -> Scale:
+    def _scale(self, name: str) -> ScaleReliability:
         places, summary = self._places[name], self.answers.summary
         covariance, correlations = _among(self._covariance, places), _among(summary.correlations(), places)
         items = (
@@ -157,7 +157,9 @@ class Reliability(Result):
                 zip(self.items[name], _item_totals(covariance), strict=True)
             )
         )
-        return Scale(name, _alpha(covariance), _alpha(correlations), _kmo(correlations), tuple(items))
+        return ScaleReliability(
+            name, _alpha(covariance), _alpha(correlations), _kmo(correlations), tuple(items)
+        )
 
     @cached_property
     def kmo(self) -> float:
