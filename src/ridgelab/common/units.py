@@ -28,10 +28,10 @@ _PIECE = re.compile(
     rf"(?:{_SYMBOLS}|(?i:{_WORDS}))(?![^\W\d一-鿿ぁ-ヿ])|{_CJK}|[\d\s/·・*×^.,'⁄−]|(?<=[a-zA-Z0^])-(?=\d\b)"
 )
 _NO_UNIT = re.compile(
-    r"[\d\W]*[^%‰$€£¥₩₹°\w]*|.*(?:19|20)\d\d(?!\d).*|\d+ ?(?:[年月日歳岁点分]|years?|points?)|[ABNSUad]|t-\d|of|人口"
-    "|.*(?:日本|[本个個]人|本[年月日]|年度).*"
+    r"[\d\W]*[^%‰$€£¥₩₹°\w]*|.*(?:19|20)\d\d(?!\d).*|\d+ ?(?:[年月日歳岁点分]|years?|points?)"
+    r"|[ABNSUad]|t-\d|of|人口|.*(?:日本|[本个個]人|本[年月日]|年度).*"
 )
-"""A bare number, a year, an amount such as 65歳, a letter that is likelier a symbol, or a word made of units."""
+"""A bare number, a year, an amount such as 65歳, a likely symbol, or a word that is made of units."""
 
 
 def _is_unit(text: str) -> bool:
