@@ -17,6 +17,7 @@ from ridgelab.inference.intervals import sums_for_intervals
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.inference.verdicts import verdict_findings
 from ridgelab.model import Model, check_model, check_predictors
+from ridgelab.model.problem.family import BINOMIAL
 from ridgelab.model.problem.sums import RowSum
 from ridgelab.study import rivals
 from ridgelab.study.effect_rows import effect_findings
@@ -26,6 +27,8 @@ from ridgelab.study.reliability import reliability_of, sums_for_reliability
 from ridgelab.study.row_sums import described_sum
 from ridgelab.study.several import Several
 from ridgelab.study.subgroups import subgroup_tables
+from ridgelab.study.yes_no.conclusions import advice, by_adjustment, calibration
+from ridgelab.study.yes_no.evidence import prepared
 
 
 @dataclass(frozen=True)
@@ -162,6 +165,34 @@ FORECASTS = Section(
     tables=lambda study: {"forecast": study.forecast},
     shown=lambda study: [study.forecast],
 )
+ALONE = Section(
+    "alone",
+    tables=lambda study: {"unadjusted": study.unadjusted},
+    shown=lambda study: [study.unadjusted],
+    conclusions=lambda study: by_adjustment(study.unadjusted, study.effects),
+)
+LOGISTIC = Section(
+    "logistic",
+    tables=lambda study: {"fit": study.fit, "collinearity": study.collinearity, "dropped": study.dropped},
+    shown=lambda study: [study.fit, study.collinearity, study.fit.ridge_k and study.fit_trace],
+    findings=lambda study: (*study.fit.findings, *advice(study.model, study.logistic)),
+)
+ODDS_RATIOS = replace(
+    EFFECTS,
+    name="odds_ratios",
+    tables=lambda study: {"effects": study.effects, "product_p": study.profile and study.profile.p_value},
+)
+MARGINAL_EFFECTS = Section(
+    "marginal_effects",
+    tables=lambda study: {"marginal_effects": study.marginal_effects},
+    shown=lambda study: [study.marginal_effects],
+)
+DISCRIMINATION = Section(
+    "discrimination",
+    tables=lambda study: {"discrimination": study.discrimination},
+    shown=lambda study: [study.discrimination],
+    conclusions=lambda study: calibration(study.model, study.logistic),
+)
 SUMMARY, METHODS, NOTES = Section("summary"), Section("methods"), Section("notes")
 
 _BY_LEAST_SQUARES = (
@@ -184,11 +215,17 @@ _BY_LEAST_SQUARES = (
     NOTES,
 )
 
+_YES_OR_NO = (
+    *(SUMMARY, DEFINED, DATA, ALONE, LOGISTIC, STEPS, ODDS_RATIOS, MARGINAL_EFFECTS),
+    *(ROBUSTNESS, SUBGROUPS, DISCRIMINATION, Section("logistic_methods"), NOTES),
+)
+
 SECTIONS: dict[tuple[str, str], tuple[Section, ...]] = {
     ("series", "gaussian"): _BY_LEAST_SQUARES,
     ("panel", "gaussian"): _BY_LEAST_SQUARES,
     ("groups", "gaussian"): _BY_LEAST_SQUARES,
     ("independent", "gaussian"): _BY_LEAST_SQUARES,
+    **{(rows, "binomial"): _YES_OR_NO for rows in ("series", "panel", "groups", "independent")},
 }
 """By the kind of rows and the family, in the order of the chapter."""
 
@@ -215,8 +252,11 @@ class Study(Parts):
             raise FitError("needs_intercept", template)
         if model.dropped:
             options = replace(options, drop=(*model.dropped, *names_listed(options.drop)))
-        options.check(model.whole.as_sample)
-        return Study(model.whole.as_sample, options, model.whole)
+        sample = model.whole.as_sample
+        if model.family == BINOMIAL:
+            sample, options = prepared(model.whole, options)
+        options.check(sample)
+        return Study(sample, options, model.whole)
 
     @property
     def sections(self) -> tuple[Section, ...]:
@@ -271,9 +311,12 @@ def analyze(model: Model, k: float | str | None = None, **options: object) -> St
     `scenarios`, `holds` and `anchor` are those of `forecast`, and add its paths to the study. The error of a
     series is that of those paths, so it follows `anchor` even without scenarios.
     `cluster` is the model's keyword, which may be given here.
+    A response with two values is studied by logistic regression, unless the model's `family` is "gaussian".
     """
+    check_model(model)
+    if model.spec.family is None and model.has_two_values:
+        model = model.as_binomial()
     if (cluster := options.pop("cluster", None)) is not None:
-        check_model(model)
         model = model.vary(cluster=cluster)
     study = Study.of(model, StudyOptions.of(k=k, **options))
     study.prepare()  # The rows are read now, while the data are as the model saw them.

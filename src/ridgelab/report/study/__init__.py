@@ -25,6 +25,8 @@ from ridgelab.report.study import (
     terminal,
 )
 from ridgelab.report.study.notation import Notation
+from ridgelab.report.study.yes_no import fit, odds, prediction
+from ridgelab.report.study.yes_no.methods import logistic_methods
 from ridgelab.study.study import NOTES, SUMMARY, Study
 
 Wording = Callable[[Study, Notation], Sequence[Block]]
@@ -50,6 +52,12 @@ WORDINGS: dict[str, tuple[Callable[[Study], str], Wording]] = {
     "subgroups": (lambda study: _("Heterogeneity"), several.subgroups),
     "accuracy": (lambda study: _("Fit and prediction"), accuracy.accuracy),
     "forecasts": (lambda study: _("Forecasts"), accuracy.forecasts),
+    "alone": (lambda study: _("Each variable alone"), odds.alone),
+    "logistic": (fit.title, fit.fit),
+    "odds_ratios": (lambda study: _("Odds ratios"), odds.odds_ratios),
+    "marginal_effects": (lambda study: _("Marginal effects"), odds.marginal_effects),
+    "discrimination": (lambda study: _("Discrimination and calibration"), prediction.prediction),
+    "logistic_methods": (lambda study: _("Methods"), logistic_methods),
     "methods": (lambda study: _("Methods"), lambda study, notation: methods.methods(study)),
 }
 """The title and the body of each numbered section, by its name in `Study.sections`."""
