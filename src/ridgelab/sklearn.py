@@ -58,8 +58,7 @@ class _Linear(BaseEstimator):
     _tuned: ClassVar[str | None] = None
     """The attribute that `fit` gives the number that was used."""
 
-    def _fitted(self, x: Array, y: Array, sample_weight: ArrayLike | None, name: object, family: str) -> Fit:
-        counts = None if sample_weight is None else _counts(sample_weight, len(x))
+    def _fitted(self, x: Array, y: Array, counts: Array | None, name: object, family: str) -> Fit:
         model = _model(x, y, counts, list(getattr(self, "feature_names_in_", ())), name, family)
         record = estimator_class(self._method)
         options = {name: getattr(self, name) for name in signature(record).parameters if hasattr(self, name)}
@@ -80,7 +79,7 @@ class _Regressor(RegressorMixin, _Linear):
         x, response = validate_data(
             self, X, y, dtype=_FLOATS, y_numeric=True, ensure_min_samples=2, copy=True
         )
-        fit = self._fitted(x, response.copy(), sample_weight, getattr(y, "name", None), "gaussian")
+        fit = self._fitted(x, response.copy(), _counts(sample_weight, len(x)), getattr(y, "name", None), "gaussian")
         self.coef_, self.intercept_ = fit.slopes.copy(), fit.intercept
         return self
 
@@ -96,10 +95,12 @@ class _Classifier(ClassifierMixin, _Linear):
         x, labels = validate_data(self, X, y, dtype=_FLOATS, ensure_min_samples=2, copy=True)
         check_classification_targets(labels)
         self.classes_, events = np.unique(labels, return_inverse=True)
-        if len(self.classes_) != 2:
-            template = N_("Only binary classification is supported. The response has {count} classes.")
-            raise DataError("not_binary", template, count=len(self.classes_))
-        fit = self._fitted(x, events.astype(float), sample_weight, getattr(y, "name", None), "binomial")
+        counts = _counts(sample_weight, len(x))
+        counted = counts is not None and counts.shape == events.shape and len(self.classes_) == 2
+        if (classes := len(np.unique(events[counts != 0] if counted else events))) != 2:
+            template = N_("Only binary classification is supported. The number of classes is {count}.")
+            raise DataError("not_binary", template, count=classes)
+        fit = self._fitted(x, events.astype(float), counts, getattr(y, "name", None), "binomial")
         self.coef_, self.intercept_ = fit.slopes[None].copy(), np.array([fit.intercept])
         return self
 
@@ -121,7 +122,9 @@ class _Classifier(ClassifierMixin, _Linear):
         return tags
 
 
-def _counts(sample_weight: ArrayLike, rows: int) -> Array:
+def _counts(sample_weight: ArrayLike | None, rows: int) -> Array | None:
+    if sample_weight is None:
+        return None
     weights = np.full(rows, sample_weight) if np.isscalar(sample_weight) else sample_weight
     counts: Array = check_array(
         weights, ensure_2d=False, dtype=np.float64, copy=True, input_name="sample_weight"

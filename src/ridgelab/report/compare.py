@@ -1,6 +1,7 @@
 """The estimators side by side on the data."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -129,7 +130,8 @@ def _coefficient_table(result: Comparison, caption: str, *, standardized: bool) 
     disputed = any((entry.signs * first.signs < 0).any() for entry in result.estimators)
     note = _("{mark} The sign differs from that in the first column.", mark=_OPPOSED) if disputed else None
     stubs, columns = {term: names.cell(term) for term in rows}, list(map(column, result.estimators))
-    return models_table(caption, stubs, columns, [note, order_note(rows, given)], MAX_TABLE_TERMS + 1)
+    shown = models_table(caption, stubs, columns, [note, order_note(rows, given)])
+    return replace(shown, preview=MAX_TABLE_TERMS + 1)
 
 
 def _coefficient_chart(result: Comparison) -> Panels:

@@ -12,13 +12,14 @@ from ridgelab.common.i18n import N_
 from ridgelab.fitting.tuning import formulas
 from ridgelab.model import Model
 from ridgelab.model.problem import Problem
-from ridgelab.model.problem.family import GAUSSIAN
+from ridgelab.model.problem.family import GAUSSIAN, Plane
 from ridgelab.model.problem.likelihood import Coordinates, ascent
 from ridgelab.model.problem.parts import Labels, Part, can_learn, mean_plane
-from ridgelab.model.problem.penalized import EXACT, PathFit, PenaltyPath, has_maximum
+from ridgelab.model.problem.penalized import EXACT, ROUGH, PathFit, PenaltyPath, has_maximum
 from ridgelab.model.problem.working import unpenalized
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.elastic_net import Net
+from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.search import best_k, largest_k
 from ridgelab.numerics.spectrum import Spectrum
 
@@ -200,7 +201,7 @@ def searched(
     wanted = list(first)
     while True:
         for at in wanted:
-            point = path.at(float(grid[at]))
+            point = path.at(float(grid[at]), ROUGH)
             tried[at] = Tried.of(point, criterion(point))
         best = min(sorted(tried), key=lambda at: float(f"{tried[at].loss.mean:.12g}"))
         bound = sum(tried[best].loss)
@@ -238,13 +239,15 @@ def least_k(path: PenaltyPath, rule: str, seed: int) -> float:
     first = _every_few(len(grid))
     if rule in ("loo", "gcv", "aic") and has_maximum(path.problem) and path.nv > _AMPLE * weakest.rank:
         first = [int(np.abs(np.log(grid / max(_quadratic_aic_k(weakest), floor))).argmin())]
+        for k in grid[max(first[0] - 1, 0) : first[0] + 2].tolist():
+            path.start_from(Plane.of(Estimate.ridge(weakest, k)), k)
     best, tried = searched(path, CRITERIA[rule](path, seed), grid, first)
     if best in (0, len(grid) - 1):
         return floor if best else largest_k(path.spectrum.values)
-    above, at, below = (tried[best + step].loss.mean for step in (-1, 0, 1))
-    curvature = above - 2 * at + below
-    offset = np.clip((above - below) / (2 * curvature), -0.5, 0.5) if curvature > 0 else 0.0
-    return float(grid[best] * (grid[1] / grid[0]) ** offset)
+    near = slice(best - 1, best + 2)
+    losses = [tried[at].loss.mean - tried[best].loss.mean for at in range(len(grid))[near]]
+    curvature, slope, _height = np.polyfit(grid[near] / grid[best] - 1, losses, 2)
+    return float(grid[best] * (1 - slope / (2 * curvature) if curvature > 0 else 1))
 
 
 def _quadratic_aic_k(spectrum: Spectrum) -> float:

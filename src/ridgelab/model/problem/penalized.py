@@ -8,10 +8,11 @@ The work is in the terms' principal components, scaled to variance 1. There are 
 and collinear terms cost no digits.
 """
 
+import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -31,10 +32,16 @@ from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.spectrum import Scaling, Spectrum, TallSpectrum
 from ridgelab.numerics.threads import map_reduce
 
-ROUGH, EXACT = 1e-4, 1e-9
+ROUGH, CLOSE, EXACT = 1e-3, 1e-4, 1e-7
 """A fit ends with a step that moves η by less than this, in root mean square. Its error is the square."""
 
 _MAX_STEPS = 200
+
+# A smaller change in a deviance may be rounding.
+_ROUNDING = 1e-9
+
+# So many blocks go to a thread at a time.
+_TASK = 8
 
 # Added to the Hessian, whose diagonal is near 1, since separated rows can leave it singular.
 _JITTER = 1e-14
@@ -85,12 +92,12 @@ class PenaltyPath:
         height = float(plane.at(scaling.means))
         self._known[penalty] = np.append(height, plane.slopes * scaling.lengths / scaling.total_weight**0.5)
 
-    def at(self, penalty: float, tolerance: float = ROUGH) -> "PathFit":
+    def at(self, penalty: float, tolerance: float = CLOSE) -> "PathFit":
         return self._descended(penalty, lambda step, about: np.linalg.norm(step) < tolerance)
 
     def least_deviance(self) -> float:
         """With no penalty. Under separation it has this limit, though the coefficients have none."""
-        return self._descended(0.0, lambda step, about: self.nv * step @ about.descent < EXACT).deviance
+        return self._descended(0.0, lambda step, about: self.nv * step @ about.descent < _ROUNDING).deviance
 
     def _descended(
         self, penalty: float, is_last: Callable[[Array, _Expansion], bool | np.bool_]
@@ -105,7 +112,7 @@ class PenaltyPath:
             if is_last(self.components(step), about):
                 self._known[penalty], self._latest = found, (penalty, about)
                 return PathFit(self, penalty, found, about)
-            limit = self._objective(about, penalty) * (1 + EXACT)
+            limit = self._objective(about, penalty) * (1 + _ROUNDING)
             moves = (self._expanded(about.coefficients + step / 2**half) for half in range(_MAX_STEPS))
             about = next((moved for moved in moves if self._objective(moved, penalty) <= limit), about)
         raise FitError("not_converged", N_("The fit did not converge. Give a larger penalty."))
@@ -123,8 +130,10 @@ class PenaltyPath:
 
     def summed(self, work: Callable[[_Block], Array]) -> Array:
         if self._held is None:
-            return self.problem.map_rows(partial(_summed, work, self._blocks))
-        total = map_reduce(work, operator.add, self._held)
+            blocks = self._blocks  # A cluster is sent this, and not the model.
+            return self.problem.map_rows(lambda rows: _total(work, blocks(rows)))
+        tasks = (self._held[at : at + _TASK] for at in range(0, len(self._held), _TASK))
+        total = map_reduce(partial(_total, work), operator.add, tasks)
         assert total is not None
         return total
 
@@ -132,7 +141,7 @@ class PenaltyPath:
         """L and t, such that the expansion is ½‖t − L′c‖² in the components c, with the best intercept."""
         hessian, means = about.hessian, about.hessian[0, 1:] / about.hessian[0, 0]
         lower = np.linalg.cholesky(hessian[1:, 1:] - np.outer(means, hessian[0, 1:]))
-        rest = solve_triangular(lower, about.descent[1:] - means * about.descent[0], lower=True)
+        rest = solve_triangular(lower, about.descent[1:] - means * about.descent[0], lower=True, check_finite=False)
         return lower, self.components(about.coefficients)[1:] @ lower + rest
 
     def _expanded(self, coefficients: Array) -> _Expansion:
@@ -191,7 +200,7 @@ class PathFit:
         basis[0, 0], basis[1:, 1:] = 1.0, spanned
         ridge = np.append(0.0, np.full(len(spanned), self.penalty * (1 - path.l1_ratio) + _JITTER))
         lower = np.linalg.cholesky(basis @ self.about.hessian @ basis.T + np.diag(ridge))
-        factor: Array = solve_triangular(lower, basis, lower=True).T
+        factor: Array = solve_triangular(lower, basis, lower=True, check_finite=False).T
         return factor
 
     @property
@@ -254,7 +263,7 @@ def _distance(known: float, penalty: float) -> float:
     """By ratio, where the fit with no terms is the farthest, and one with no penalty the next."""
     if known == penalty or known == np.inf:
         return 0.0 if known == penalty else np.inf
-    return abs(float(np.log(max(known, 1e-100) / max(penalty, 1e-100))))
+    return abs(math.log(max(known, 1e-100) / max(penalty, 1e-100)))
 
 
 def _blocks(scaling: Scaling, whitener: Array, rows: Rows) -> Iterator[_Block]:
@@ -271,9 +280,8 @@ def _listed(blocks: Callable[[Rows], Iterator[_Block]], rows: Rows) -> list[_Blo
     return list(blocks(rows))
 
 
-def _summed(work: Callable[[_Block], Array], blocks: Callable[[Rows], Iterator[_Block]], rows: Rows) -> Array:
-    total: Array = np.sum([work(block) for block in blocks(rows)], axis=0)
-    return total
+def _total(work: Callable[[_Block], Array], blocks: Iterable[_Block]) -> Array:
+    return reduce(np.add, map(work, blocks))
 
 
 @np.errstate(all="ignore")  # A step that goes too far has no finite deviance, and is halved.
