@@ -13,6 +13,7 @@ from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, checked_level
 from ridgelab.estimators.estimator import Solution, finished
 from ridgelab.findings import Finding
+from ridgelab.findings.absorbed import LevelsResampled
 from ridgelab.findings.comparing import (
     KVaries,
     ResamplesIgnoreOrder,
@@ -28,7 +29,7 @@ from ridgelab.fitting.resampling.cross_validation import (
     stability,
     unstable_selection,
 )
-from ridgelab.fitting.resampling.resamples import checked_resamples, groups_to_draw, resampled
+from ridgelab.fitting.resampling.resamples import checked_resamples, factor_to_draw, groups_to_draw, resampled
 from ridgelab.fitting.selection.method import Method
 from ridgelab.fitting.tuning.deviance import is_grouped, splittable
 from ridgelab.fitting.tuning.needs import has_least_squares
@@ -143,7 +144,10 @@ class Bootstrap(ModelResult):
     def _verdicts(self) -> Iterator[Finding]:
         if self.fit.biased or self.stability:
             yield SpreadIsNotConfidence()
-        if self.model.places is not None:
+        drawn = None if (factor := factor_to_draw(self.model)) is None else self.model.absorbed[factor]
+        if drawn:
+            yield LevelsResampled(factor=drawn)
+        if self.model.places is not None and not (drawn and drawn == self.model.structure.group):
             yield ResamplesIgnoreOrder()
         if unsteady := [row.term for row in self.terms[1:] if row.own.same_sign_rate < STEADY_SIGN]:
             yield SignsVary(terms=unsteady, share=STEADY_SIGN)
