@@ -79,7 +79,9 @@ class _Regressor(RegressorMixin, _Linear):
         x, response = validate_data(
             self, X, y, dtype=_FLOATS, y_numeric=True, ensure_min_samples=2, copy=True
         )
-        fit = self._fitted(x, response.copy(), _counts(sample_weight, len(x)), getattr(y, "name", None), "gaussian")
+        fit = self._fitted(
+            x, response.copy(), _counts(sample_weight, len(x)), getattr(y, "name", None), "gaussian"
+        )
         self.coef_, self.intercept_ = fit.slopes.copy(), fit.intercept
         return self
 
@@ -277,8 +279,9 @@ class LogisticLassoClassifier(_Classifier):
 
     _method, _tuned = "lasso", "penalty_"
 
-    def __init__(self, penalty: float | str = "cv") -> None:
+    def __init__(self, penalty: float | str = "cv", *, seed: int = 0) -> None:
         self.penalty = penalty
+        self.seed = seed
 
 
 class LogisticElasticNetClassifier(_Classifier):
@@ -286,9 +289,10 @@ class LogisticElasticNetClassifier(_Classifier):
 
     _method, _tuned = "elastic-net", "penalty_"
 
-    def __init__(self, penalty: float | str = "cv", *, l1_ratio: float = 0.5) -> None:
+    def __init__(self, penalty: float | str = "cv", *, l1_ratio: float = 0.5, seed: int = 0) -> None:
         self.penalty = penalty
         self.l1_ratio = l1_ratio
+        self.seed = seed
 
 
 def expected_failed_checks(estimator: BaseEstimator) -> dict[str, str]:

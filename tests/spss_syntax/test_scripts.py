@@ -183,7 +183,7 @@ def test_commands_that_change_no_data_are_skipped_and_listed():
     skipped = {
         "RELIABILITY": "RELI /VARIABLES=a b\n /SCALE('all /save') ALL /STATISTICS=DESCRIPTIVE CORR.",
         "FACTOR": "FACTOR /VARIABLES a b /ROTATION VARIMAX.",
-        "LOGISTIC REGRESSION": "LOGISTIC REGRESSION VARIABLES g /METHOD=ENTER a.",
+        "QUANTILE REGRESSION": "QUANTILE REGRESSION y WITH a.",
         "2SLS": "2SLS y WITH a /INSTRUMENTS b.",
         "PROXIMITIES": "PROXIMITIES a b /MATRIX OUT('near.sav').",
         "SAVE": "SAVE OUTFILE='copy.sav'.",

@@ -184,7 +184,7 @@ class _Penalized(Estimator[NetSettings, NetTables, _Tried]):
             rule = checked_name("penalty", self.penalty, RULES)
             if rule == "gcv":
                 deviance.check_maximum(problem, rule)
-            by = rule if rule == "gcv" else deviance.held_out_rule(problem)
+            by = rule if rule == "gcv" else deviance.net_rule(path)
             first = deviance.worth_trying(problem, len(grid), folds=by == "kfold")
             criterion = deviance.CRITERIA[by](path, seed)
             chosen, tried = deviance.searched(path, criterion, grid, first, within_error=rule == "1se")
@@ -266,7 +266,7 @@ class Lasso(_Penalized):
     folds. "gcv" does not read the rows again. `equivalents` gives the penalty for scikit-learn and glmnet.
 
     For a yes or a no, deviance/(n·ȳ(1 − ȳ)) takes the place of RSS/SST, and β is in log odds for an SD.
-    Cross-validation is then by approximate leave-one-out deviance, or holds out whole groups.
+    Cross-validation is then by approximate leave-one-out deviance, or by folds if rows are grouped or few.
     """
 
     name = "lasso"

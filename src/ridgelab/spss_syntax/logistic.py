@@ -91,7 +91,11 @@ def _terms(dataset: Dataset, items: Items) -> Iterator[Term]:
             runs[-1].append(item)
     term: Term = ()
     for run in runs if items else ():
-        first, *others = dataset.listed(run)
+        # A list has each variable once, but one may come again to open an interaction.
+        spans = any(keyword_of(item, ["TO"]) for item in run) or not run
+        first, *others = (
+            dataset.listed(run) if spans else [name for each in run for name in dataset.listed([each])]
+        )
         term = (*term, first)
         for name in others:
             yield term

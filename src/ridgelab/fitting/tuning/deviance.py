@@ -86,7 +86,7 @@ def left_out(point: PathFit) -> Loss:
 def _in_folds(path: PenaltyPath, seed: int) -> Criterion:
     """The standard error is glmnet's."""
     problem = path.problem
-    folds = list((splittable(problem) if isinstance(problem, Model) else problem).folds(seed))
+    folds = list((splittable(problem).nested if isinstance(problem, Model) else problem).folds(seed))
     paths = [
         PenaltyPath(fold.training, path.l1_ratio) if can_learn(fold.training) else None for fold in folds
     ]
@@ -135,6 +135,12 @@ CRITERIA: dict[str, Callable[[PenaltyPath, int], Criterion]] = {
 def held_out_rule(problem: Problem) -> str:
     """Leaving out one row would flatter a weak penalty where the rest of its group stays in."""
     return "kfold" if is_grouped(problem) else "loo"
+
+
+def net_rule(path: PenaltyPath) -> str:
+    """Approximate leave-one-out keeps the same terms for every row. That fails once they outnumber n·v: on
+    50 rows of 60 terms, the lasso's excess loss was twice that by folds."""
+    return "kfold" if path.l1_ratio and path.nv < path.spectrum.rank else held_out_rule(path.problem)
 
 
 def check_maximum(problem: Problem, rule: str) -> None:
@@ -241,9 +247,15 @@ def least_k(path: PenaltyPath, rule: str, seed: int) -> float:
         first = [int(np.abs(np.log(grid / max(_quadratic_aic_k(weakest), floor))).argmin())]
         for k in grid[max(first[0] - 1, 0) : first[0] + 2].tolist():
             path.start_from(Plane.of(Estimate.ridge(weakest, k)), k)
-    best, tried = searched(path, CRITERIA[rule](path, seed), grid, first)
+    criterion = CRITERIA[rule](path, seed)
+    best, tried = searched(path, criterion, grid, first)
     if best in (0, len(grid) - 1):
         return floor if best else largest_k(path.spectrum.values)
+    if len(first) > 1:  # Without ample rows, the criterion is a parabola only from closer up.
+        grid = np.geomspace(grid[best - 1], grid[best + 1], 2 * _STRIDE + 1)
+        best, tried = searched(path, criterion, grid, [_STRIDE])
+        if best in (0, len(grid) - 1):
+            return float(grid[best])
     near = slice(best - 1, best + 2)
     losses = [tried[at].loss.mean - tried[best].loss.mean for at in range(len(grid))[near]]
     curvature, slope, _height = np.polyfit(grid[near] / grid[best] - 1, losses, 2)

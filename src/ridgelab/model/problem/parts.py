@@ -97,6 +97,11 @@ class Part(Problem):
             return Part(self._held.keep(indices), groups=self.groups)
         return replace(self, source=self.source.keep(indices))
 
+    @property
+    def nested(self) -> "Part":
+        """The same rows, to be split as a fold's are: in ten, unless they are very few."""
+        return replace(self, source=replace(self._held, nested=True), choices=()) if self._held else self
+
     @cached_property
     def _groups_present(self) -> NDArray[np.intp]:
         if (groups := self.groups) is None:

@@ -141,7 +141,9 @@ class PenaltyPath:
         """L and t, such that the expansion is ½‖t − L′c‖² in the components c, with the best intercept."""
         hessian, means = about.hessian, about.hessian[0, 1:] / about.hessian[0, 0]
         lower = np.linalg.cholesky(hessian[1:, 1:] - np.outer(means, hessian[0, 1:]))
-        rest = solve_triangular(lower, about.descent[1:] - means * about.descent[0], lower=True, check_finite=False)
+        rest = solve_triangular(
+            lower, about.descent[1:] - means * about.descent[0], lower=True, check_finite=False
+        )
         return lower, self.components(about.coefficients)[1:] @ lower + rest
 
     def _expanded(self, coefficients: Array) -> _Expansion:

@@ -141,7 +141,7 @@ def _validation_note(fit: NetFit) -> str | None:
         return mixed_rows_note(fit)
     if fit.settings.seed is None:
         return _("The held-out deviance is the mean over the rows, by approximate leave-one-out.")
-    return _("The held-out deviance is the mean over the rows, with whole groups held out.")
+    return _("The held-out deviance is the mean over the rows, by folds that keep any groups whole.")
 
 
 def _figures(fit: NetFit) -> list[Block]:
