@@ -79,12 +79,15 @@ def anchoring_sentence(validation: Validation) -> str | None:
 
 
 def _fit_table(result: Comparison) -> Table:
-    ordinary = result.validation.scheme in ("leave_one_out", "folds")
+    ordinary = result.validation.scheme in ("leave_one_out", "folds") or bool(result.model.absorbed)
     vif: Field[Entry] = Field(_("Largest VIF"), lambda row: number(row.largest_vif))
     scores: list[Field[Entry]]
     if result.model.family == GAUSSIAN:
         scores = [
-            Field("R²", lambda row: r_squared(row.fit.summary.r_squared)),
+            Field(
+                _("Within R²") if result.model.absorbed else "R²",
+                lambda row: r_squared(row.fit.summary.explained),
+            ),
             vif,
             Field(_("Cross-validated RMSE"), lambda row: None if ordinary else number(row.cv_rmse)),
             Field(_("RMSE of prediction"), lambda row: number(row.rmse)),

@@ -151,7 +151,7 @@ class Validation:
     @staticmethod
     def of(model: Model, seed: int, anchor: str = "none") -> "Validation":
         scheme = scheme_of(model, seed)
-        folds = model.folds(seed) if model.family == GAUSSIAN else scheme.folds
+        folds = model.folds(seed) if mixes_rows(model) else scheme.folds
         horizon = horizon_of(model) if scheme.name == "rolling" else None
         return Validation(
             scheme.name,
@@ -163,6 +163,11 @@ class Validation:
             folds.count,
             folds.leave_one_out,
         )
+
+
+def mixes_rows(model: Model) -> bool:
+    """Whether ordinary folds are scored beside the scheme's own. With absorbed effects they would mislead."""
+    return model.family == GAUSSIAN and not model.effects
 
 
 def lineup(model: Problem, methods: Methods, k: float | str, *, select: bool, seed: int) -> list[Estimator]:
@@ -207,7 +212,7 @@ def entries(
     if new := list({repr(each): each for each in estimators if repr(each) not in known}.values()):
         solutions = [estimator.solution(model) for estimator in new]
         in_folds = in_use = cross_validate(model, new, scheme.folds)
-        if model.family == GAUSSIAN and not scheme.is_ordinary:
+        if mixes_rows(model) and not scheme.is_ordinary:
             in_folds = cross_validate(model, new, model.folds(seed))
         for estimator, solution, folded, used in zip(new, solutions, in_folds, in_use, strict=True):
             estimate, fit = solution.estimate, finished(solution)
