@@ -106,6 +106,13 @@ def test_terms_that_the_effects_explain_are_named():
     assert [each.term for each in found(fit, "constant_term")] == ["one"]
 
 
+@pytest.mark.parametrize(("within", "absorbed"), [(0, True), (2e-5, False)])
+def test_what_rounding_to_decimals_leaves_is_no_variation(within, absorbed):
+    data = panel()
+    age = np.round(np.log(data["year"] - 1990) - data["firm"] / 3 + within * data["x2"], 6)
+    assert ("age" not in rl.ols(model(data | {"age": age}, formula="y ~ x1 + age")).coefficients) == absorbed
+
+
 def test_terms_that_differ_only_by_effects_are_dependent():
     data = panel()
     fit = rl.ols(model(data | {"x3": data["x1"] + 1e3 * np.sqrt(data["firm"])}, formula="y ~ x1 + x2 + x3"))

@@ -16,9 +16,9 @@ from ridgelab.model.event import noting_responses
 from ridgelab.model.feeds import Feed, Merge, T, TableFeed, Work
 from ridgelab.model.formula import Design
 from ridgelab.model.levels import Levels
-from ridgelab.model.problem.within import effects_of, settled
+from ridgelab.model.problem.within import effects_of, lengths_of, settled
 from ridgelab.model.reduction import Reduction, no_rows, reduce_rows
-from ridgelab.numerics.dd import Mask
+from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.effects import Effects
 from ridgelab.numerics.level_sums import LevelCounts, LevelSums
 from ridgelab.numerics.rows import Rows
@@ -26,6 +26,12 @@ from ridgelab.numerics.summary import Summary
 
 MAX_HELD_CELLS = 15_000_000
 """With absorbed effects, rows of up to this many values in all are held. More are read again as needed."""
+
+# A column whose length within is a larger share of its whole length than this is taken at its word.
+_BARELY_VARYING = 1e-4
+
+# Doubles show up to 12 decimal digits clearly: a whole number of steps is then whole to within this share.
+_FINEST_DECIMAL, _OFF_GRID = 1e-12, 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,11 +119,37 @@ def reduced(feed: Feed, design: Design) -> Reduction:
     """The summary of the rows within, which knows what the effects have taken from them."""
     assert isinstance(feed, WithinFeed) and feed.effects
     reduction = reduce_rows(feed, design, design.rounding)
-    basis, effects = settled(reduction.basis, feed.effects, design.rounding)
+    effects = replace(feed.effects, flat=_rounded_only(feed, lengths_of(reduction.basis)))
+    basis, effects = settled(reduction.basis, effects, design.rounding)
     for rows in feed.held or ():
         rows.x[:, effects.flat[:-1]] = effects.means[:-1][effects.flat[:-1]]
     held = None if isinstance(basis, Summary) else basis.rows
     return Reduction(replace(feed, effects=effects), basis, feed.omitted, held=held, effects=effects)
+
+
+def _rounded_only(feed: WithinFeed, lengths: Array) -> Mask:
+    """The columns of which the effects leave no more than half a unit of their last decimal place.
+
+    An age that is the year less the date of birth, rounded, is such a one. Few are in doubt, and take a pass.
+    """
+    assert feed.effects is not None
+    effects = feed.effects.bare()
+    spreads = lengths / np.sqrt(effects.weights[0].sum())
+    units = 10 ** np.ceil(np.log10(np.maximum(2 * spreads, _FINEST_DECIMAL)))
+    doubtful = (spreads > _FINEST_DECIMAL) & (lengths < _BARELY_VARYING * effects.lengths) & (units < 1)
+    if not doubtful.any():
+        return doubtful
+
+    def on_the_grid(blocks: Iterator[Rows]) -> Mask:
+        found = doubtful.copy()
+        for rows in map(effects.restored, blocks):
+            steps = np.column_stack([rows.x, rows.y])[:, doubtful] / units[doubtful]
+            found[doubtful] &= (np.abs(steps - steps.round()) < _OFF_GRID).all(axis=0) & (
+                np.abs(steps) < 1 / _FINEST_DECIMAL
+            ).all(axis=0)
+        return found
+
+    return feed.reduce_parts(on_the_grid, np.logical_and)[0]
 
 
 @dataclass(eq=False)

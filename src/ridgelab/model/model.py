@@ -505,6 +505,16 @@ def check_model(model: object) -> None:
 def check_predictors(model: Model) -> None:
     """Refuse a model in which no term varies."""
     check_model(model)
+    if not model.spectrum.rank and model.effects and model.effects.explaining():
+        raise FitError(
+            "every_term_absorbed",
+            N_(
+                "No predictor varies within the effects of {columns}. Name fewer with {option}, or give {none}."
+            ),
+            columns=list(model.absorbed),
+            option=Option("absorb"),
+            none=Option("absorb", "none"),
+        )
     if not model.spectrum.rank:
         raise FitError("no_predictors", N_("The model has no predictor that varies. Add one to the formula."))
 

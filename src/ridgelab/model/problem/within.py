@@ -37,14 +37,17 @@ def effects_of(sums: "LevelSums", whole: Effects | None = None) -> Effects:
     return replace(effects, lengths=np.maximum(effects.lengths, whole.lengths)) if whole else effects
 
 
+def lengths_of(basis: Summary | WideSpectrum) -> Array:
+    """Of the centred columns [X, y]."""
+    if isinstance(basis, Summary):
+        return basis.lengths
+    return np.append(basis.scaling.lengths, basis.scaling.response_length)
+
+
 def settled(basis: Basis, effects: Effects, stored: Array) -> tuple[Basis, Effects]:
     """The `basis` of rows within, once it counts the effects and a column of mere rounding is constant."""
-    if isinstance(basis, Summary):
-        lengths = basis.lengths
-    else:
-        lengths = np.append(basis.scaling.lengths, basis.scaling.response_length)
-    noise = effects.noise(stored)
-    effects = replace(effects, flat=lengths <= noise)
+    lengths, noise = lengths_of(basis), effects.noise(stored)
+    effects = replace(effects, flat=effects.flat | (lengths <= noise))
     # The values were rounded before their effects were taken out, so the rounding is coarser than `stored`.
     unit = rounding_noise(lengths, effects.means, float(effects.weights[0].sum()), np.ones(len(stored)))
     rounding = np.divide(noise, unit, out=stored.copy(), where=~effects.flat)
