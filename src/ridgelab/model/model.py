@@ -509,7 +509,8 @@ def check_predictors(model: Model) -> None:
         raise FitError(
             "every_term_absorbed",
             N_(
-                "No predictor varies within the effects of {columns}. Name fewer with {option}, or give {none}."
+                "No predictor varies within the effects of {columns}. Name fewer with {option}, or give "
+                "{none}."
             ),
             columns=list(model.absorbed),
             option=Option("absorb"),
