@@ -29,7 +29,14 @@ from ridgelab.model.groupings import Grouping
 from ridgelab.model.keys import column_of_names, names_of_rows
 from ridgelab.model.levels import Levels
 from ridgelab.model.model_data import MIN_ROWS as MIN_ROWS
-from ridgelab.model.model_data import Foresight, ModelData, read_arrays, read_table, with_factors_absorbed
+from ridgelab.model.model_data import (
+    Foresight,
+    ModelData,
+    read_arrays,
+    read_table,
+    response_and_factors,
+    with_factors_absorbed,
+)
 from ridgelab.model.problem import Folds, Problem
 from ridgelab.model.problem.assignment import counts_of
 from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN, Family
@@ -210,6 +217,18 @@ class Model(Problem):
             return self
         spec = with_factors_absorbed(self._data.as_table(), replace(self.spec, formula=self.design.formula))
         return self if spec.absorb == self.spec.absorb else self.vary(absorb=spec.absorb)
+
+    def absorbing_by_default(self, factors: tuple[str, ...], formula: str) -> "Model":
+        """With these effects as a study's own choice. The rows keep their time and their units."""
+        model, own = self.vary(formula=formula, absorb=factors or None), self.structure
+        if (model.structure.time, model.structure.group) != (own.time, own.group):
+            model = self.vary(formula=formula, absorb=factors or None, time=own.time, group=own.group)
+        return Model(model._data, replace(model.spec, implied=factors))
+
+    @property
+    def typed_factors(self) -> set[str]:
+        """The columns that the formula adds as factors by themselves, whether or not they are absorbed."""
+        return response_and_factors(self._data.as_table(), self.formula)[1]
 
     def drop(self, *terms: str | Iterable[str]) -> "Model":
         """The model without these terms, on the same rows. The rows are not read again."""

@@ -23,7 +23,7 @@ from ridgelab.model.feeds import ArrayFeed, TableFeed, rows_from_arrays
 from ridgelab.model.formula import Design, build_design
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.design import Feature
-from ridgelab.model.formula.tree import operand_text
+from ridgelab.model.formula.tree import Expression, operand_text
 from ridgelab.model.levels import absorbed_columns, factors_typed, find_levels
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.placing import Placing
@@ -148,16 +148,24 @@ def read_table(table: Source, spec: Spec, foresight: Foresight = Foresight()) ->
     return replace(data, table=table)
 
 
+def response_and_factors(table: Source, formula: str) -> tuple[Expression, set[str]]:
+    """The left of a formula, and the columns that its right adds as factors by themselves."""
+    columns = Columns(table)
+    with columns.reading(formula):
+        left, right, _findings = columns.parse(formula)
+    return left, factors_typed(right, columns)
+
+
 def with_factors_absorbed(table: Source, spec: Spec) -> Spec:
     """`spec`, absorbing a panel's unit or period where its formula has that as a factor.
 
     A model with no terms tells what the rows are, so that no dummy is formed.
     """
-    columns = Columns(table)
-    with columns.reading(spec.formula):
-        left, right, _findings = columns.parse(spec.formula)
-    typed = factors_typed(right, columns)
+    left, typed = response_and_factors(table, spec.formula)
     if not typed or spec.absorb == "none" or spec.family not in (None, GAUSSIAN.name):
+        return spec
+    candidates = Timeline(table, spec.time, spec.group, ()).keys(table, (), {})
+    if not (candidates.units and (candidates.times or candidates.by_row)):
         return spec
     outline = read_table(table, replace(spec, formula=f"{operand_text(left)} ~ 1", absorb=None))
     structure = outline.placing.structure
@@ -165,7 +173,8 @@ def with_factors_absorbed(table: Source, spec: Spec) -> Spec:
     if structure.kind != "panel" or outline.design.event or not keys:
         return spec
     given = map(":".join, absorbed_columns(table, spec.absorb))
-    return replace(spec, absorb=tuple(dict.fromkeys([*given, *keys])))
+    absorb = tuple(dict.fromkeys([*given, *keys]))
+    return replace(spec, absorb=absorb, implied=absorb if spec.absorbs_by_default else None)
 
 
 def _read_past_doubts(

@@ -33,6 +33,8 @@ class Spec:
     """The columns, or products of columns, whose effects are absorbed, or "none"."""
     cluster: str | None = None
     """The column by which errors and verdicts are clustered."""
+    implied: tuple[str, ...] | None = field(default=None, compare=False)
+    """What `absorb` was set to by default, where the user did not give it. It is no keyword."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "define", by_name(self.define))
@@ -43,6 +45,10 @@ class Spec:
     def keywords(self) -> dict[str, Any]:
         """The keywords that were given."""
         return {name: value for name in KEYWORDS if (value := getattr(self, name)) is not None}
+
+    @property
+    def absorbs_by_default(self) -> bool:
+        return self.absorb in (None, self.implied)
 
     @property
     def mentions(self) -> str:
@@ -59,4 +65,4 @@ class Spec:
         return self.updated(where=f"({self.where}) & ({where})" if both else where)
 
 
-KEYWORDS = tuple(each.name for each in fields(Spec) if each.name != "formula")
+KEYWORDS = tuple(each.name for each in fields(Spec) if each.name not in ("formula", "implied"))
