@@ -14,6 +14,7 @@ from ridgelab.fitting.fit.from_rows import region_sum
 from ridgelab.fitting.resampling.cross_validation import unstable_selection
 from ridgelab.fitting.resampling.schemes import sums_for_scheme
 from ridgelab.inference.intervals import sums_for_intervals
+from ridgelab.inference.random_effects import sums_for_units
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.inference.verdicts import verdict_findings
 from ridgelab.model import Model, check_model, check_predictors
@@ -22,6 +23,7 @@ from ridgelab.model.problem.sums import RowSum
 from ridgelab.study import rivals
 from ridgelab.study.effect_rows import effect_findings
 from ridgelab.study.options import StudyOptions
+from ridgelab.study.panel import UnitEffects, with_default_effects, without_effects
 from ridgelab.study.parts import Parts
 from ridgelab.study.reliability import reliability_of, sums_for_reliability
 from ridgelab.study.row_sums import described_sum
@@ -36,14 +38,14 @@ class Section:
     """What one section of the chapter takes from a study. The report words it under the same name."""
 
     name: str
-    tables: Callable[[Parts], Mapping[str, object]] = lambda study: {}
+    tables: Callable[["Study"], Mapping[str, object]] = lambda study: {}
     """Its keys in JSON."""
-    shown: Callable[[Parts], Iterable[object]] = lambda study: ()
+    shown: Callable[["Study"], Iterable[object]] = lambda study: ()
     """The parts that the chapter shows in it."""
-    findings: Callable[[Parts], Iterable[Finding]] = lambda study: ()
-    conclusions: Callable[[Parts], Iterable[Finding]] = lambda study: ()
+    findings: Callable[["Study"], Iterable[Finding]] = lambda study: ()
+    conclusions: Callable[["Study"], Iterable[Finding]] = lambda study: ()
     """The findings that weigh one part of the study against another."""
-    row_sums: Callable[[Parts, Model], Iterable[RowSum[object]]] = lambda study, left: ()
+    row_sums: Callable[["Study", Model], Iterable[RowSum[object]]] = lambda study, left: ()
     """What it needs of the rows. `left` is the model of the terms that the fit has."""
 
 
@@ -193,6 +195,21 @@ DISCRIMINATION = Section(
     shown=lambda study: [study.discrimination],
     conclusions=lambda study: calibration(study.model, study.logistic),
 )
+PANEL = Section(
+    "panel",
+    tables=lambda study: {
+        "mundlak": study.unit_effects.mundlak,
+        "random_effects": study.unit_effects.random,
+        "pooled": study.unit_effects.pooled,
+    },
+    shown=lambda study: [
+        study.unit_effects.mundlak,
+        study.unit_effects.random,
+        study.unit_effects.signs_turned,
+    ],
+    findings=lambda study: study.about_effects,
+    row_sums=lambda study, left: sums_for_units(study.model),
+)
 SUMMARY, METHODS, NOTES = Section("summary"), Section("methods"), Section("notes")
 
 _BY_LEAST_SQUARES = (
@@ -214,6 +231,10 @@ _BY_LEAST_SQUARES = (
     METHODS,
     NOTES,
 )
+_OF_A_PANEL = (
+    *(SUMMARY, DEFINED, DATA, DIAGNOSIS, CHOICE, ESTIMATES, STEPS, EFFECTS, PANEL, MEDIATION),
+    *(ROBUSTNESS, RIVALS, SUBGROUPS, ACCURACY, FORECASTS, METHODS, NOTES),
+)
 
 _YES_OR_NO = (
     *(SUMMARY, DEFINED, DATA, ALONE, LOGISTIC, STEPS, ODDS_RATIOS, MARGINAL_EFFECTS),
@@ -222,7 +243,7 @@ _YES_OR_NO = (
 
 SECTIONS: dict[tuple[str, str], tuple[Section, ...]] = {
     ("series", "gaussian"): _BY_LEAST_SQUARES,
-    ("panel", "gaussian"): _BY_LEAST_SQUARES,
+    ("panel", "gaussian"): _OF_A_PANEL,
     ("groups", "gaussian"): _BY_LEAST_SQUARES,
     ("independent", "gaussian"): _BY_LEAST_SQUARES,
     **{(rows, "binomial"): _YES_OR_NO for rows in ("series", "panel", "groups", "independent")},
@@ -241,26 +262,41 @@ _JSON_ORDER = (
 class Study(Parts):
     """A model and its options. Only its sections say which of its parts are worked out."""
 
+    about_effects: tuple[Finding, ...] = ()
+    """Which effects of a panel were absorbed by default, and why."""
+
     kind = "study"
 
     @staticmethod
     def of(model: Model, options: StudyOptions) -> "Study":
-        """Checks the options and computes nothing. A model that has lost terms stands for their `drop`."""
-        check_predictors(model)
+        """Checks the options and absorbs a panel's effects. A model that has lost terms stands for `drop`."""
+        check_model(model)
         if not model.intercept:
             template = N_("A study needs an intercept. Remove '- 1' from the formula, or fit it with ols.")
             raise FitError("needs_intercept", template)
         if model.dropped:
             options = replace(options, drop=(*model.dropped, *names_listed(options.drop)))
-        sample = model.whole.as_sample
+        whole, about_effects = with_default_effects(model.whole, options)
+        check_predictors(model if whole is model.whole else whole)
+        sample, options = whole.as_sample, without_effects(options, whole)
         if model.family == BINOMIAL:
-            sample, options = prepared(model.whole, options)
+            sample, options = prepared(whole, options)
         options.check(sample)
-        return Study(sample, options, model.whole)
+        return Study(sample, options, whole, about_effects)
 
     @property
     def sections(self) -> tuple[Section, ...]:
         return SECTIONS[self.model.structure.kind, self.model.family.name]
+
+    @property
+    def keywords(self) -> dict[str, object]:
+        """The options that give it again. What was absorbed by default is not to be asked for."""
+        return {**self.options.keywords, **({"absorb": None} if self.model.spec.absorbs_by_default else {})}
+
+    @property
+    def unit_effects(self) -> UnitEffects:
+        self._read_rows(self.model)
+        return self.model.remembered(UnitEffects, lambda: UnitEffects(self.model))
 
     def _row_sums(self, left: Model) -> list[RowSum[object]]:
         return [each for section in self.sections for each in section.row_sums(self, left)]
@@ -310,14 +346,17 @@ def analyze(model: Model, k: float | str | None = None, **options: object) -> St
     subgroups. `errors` is as in `ols`, for those tables.
     `scenarios`, `holds` and `anchor` are those of `forecast`, and add its paths to the study. The error of a
     series is that of those paths, so it follows `anchor` even without scenarios.
-    `cluster` is the model's keyword, which may be given here.
+    A panel's units and periods are absorbed, unless the model's `absorb` says otherwise: "none" pools them.
+    `absorb` and `cluster` are the model's keywords, which may be given here.
     A response with two values is studied by logistic regression, unless the model's `family` is "gaussian".
     """
     check_model(model)
+    given = {name: value for name in ("absorb", "cluster") if (value := options.pop(name, None)) is not None}
+    model = model.vary(**given) if given else model
     if model.spec.family is None and model.has_two_values:
+        if model.absorbed and model.spec.absorbs_by_default:  # Its typed factors stay as they are.
+            model = model.vary(formula=model.formula, absorb=None)
         model = model.as_binomial()
-    if (cluster := options.pop("cluster", None)) is not None:
-        model = model.vary(cluster=cluster)
     study = Study.of(model, StudyOptions.of(k=k, **options))
     study.prepare()  # The rows are read now, while the data are as the model saw them.
     return study

@@ -49,5 +49,12 @@ class StudyPlan:
     def study(self) -> Study:
         """The one pass that makes the model also deals the study's folds, and holds what may be groups."""
         options = self.options
-        model = Model(self.data, self.formula, fold_seed=options.seed, gather_groups=True, **self.modelling)
+        model = Model(
+            self.data,
+            self.formula,
+            fold_seed=options.seed,
+            gather_groups=True,
+            absorb_factors=True,
+            **self.modelling,
+        )
         return analyze(model, **options.keywords)

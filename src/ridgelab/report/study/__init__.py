@@ -37,20 +37,25 @@ def _diagnosis_title(study: Study) -> str:
     return _("Correlations and collinearity") if plain else _("Least squares and collinearity")
 
 
+def _steps(study: Study, notation: Notation) -> list[Block]:
+    return [*several.steps(study, notation), *estimates.after_baseline(study, notation)]
+
+
 WORDINGS: dict[str, tuple[Callable[[Study], str], Wording]] = {
     "defined": (defined.title, defined.defined),
     "data": (lambda study: _("Model and data"), data.data),
     "diagnosis": (_diagnosis_title, diagnosis.diagnosis),
     "choice": (choice.choice_title, choice.choice),
     "estimates": (estimates.fit_title, estimates.estimates),
-    "steps": (several.steps_title, several.steps),
+    "steps": (several.steps_title, _steps),
     "effects": (lambda study: _("Effects"), effects.effects),
+    "panel": (lambda study: _("Fixed or random effects"), rivals.of_panel),
     "mediation": (lambda study: _("Mediation analysis"), paths.mediations),
     "paths": (lambda study: _("Path analysis"), paths.paths),
     "robustness": (lambda study: _("Robustness"), several.robustness),
     "rivals": (lambda study: _("Other estimates") if study.options.also else _("Robustness"), rivals.rivals),
     "subgroups": (lambda study: _("Heterogeneity"), several.subgroups),
-    "accuracy": (lambda study: _("Fit and prediction"), accuracy.accuracy),
+    "accuracy": (accuracy.title, accuracy.accuracy),
     "forecasts": (lambda study: _("Forecasts"), accuracy.forecasts),
     "alone": (lambda study: _("Each variable alone"), odds.alone),
     "logistic": (fit.title, fit.fit),

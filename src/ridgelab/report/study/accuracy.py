@@ -53,10 +53,16 @@ _RIVAL = N_("The RMSE of least squares on all the terms is {rmse}.")
 _ANCHORED_RIVAL = N_("With the correction, least squares on all the terms has an RMSE of {rmse}.")
 
 
+def title(study: Study) -> str:
+    return _("Error of prediction") if study.model.absorbed else _("Fit and prediction")
+
+
 def accuracy(study: Study, notation: Notation) -> list[Block]:
     result = study.accuracy
     if not study.fit.summary.rss:
         return []
+    if study.model.absorbed:  # The fitted values would show little but the effects.
+        return [*paragraph(*_prediction(study, notation), _carried(study))]
     tables = [rows_table(study, notation)] if is_listed(study) else []
     figures = [] if line(study, notation) and not _in_time(study) else [accuracy_figure(study, notation)]
     blocks: list[Table | Figure] = [*figures, *tables]
@@ -70,6 +76,16 @@ def accuracy(study: Study, notation: Notation) -> list[Block]:
         ),
         *blocks,
     ]
+
+
+def _carried(study: Study) -> str | None:
+    has_periods = any(each.calendar for each in study.model.levels)
+    if not (has_periods and study.validation.scheme == "rolling" and study.own.rmse > 0):
+        return None
+    return _(
+        "The fixed effects were estimated from the earlier periods too, and a later period takes the effect "
+        "of the last of those."
+    )
 
 
 def is_listed(study: Study) -> bool:

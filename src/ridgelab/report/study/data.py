@@ -12,6 +12,7 @@ from ridgelab.report.layout import Field, number_field, table
 from ridgelab.report.numbers import count, percent
 from ridgelab.report.page import weighting_sentence
 from ridgelab.report.phrases import bracketed, listed, paragraph
+from ridgelab.report.study import panel
 from ridgelab.report.study.notation import MAX_IN_EQUATION, MAX_ROWS, Notation, is_year
 from ridgelab.report.study.yes_no.fit import events
 from ridgelab.report.wording import first
@@ -37,6 +38,7 @@ def data(study: Study, notation: Notation) -> list[Block]:
     factors = [factor for factor in model.design.factors if factor.name != time]
     return [
         *(_logistic_model if study.is_yes_no else _model_in_symbols)(study, notation),
+        *paragraph(*panel.caveats(study, notation)),
         *paragraph(
             _sample_sentence(study, notation),
             condition and _("They are those that meet the condition {condition}.", condition=condition),
@@ -90,7 +92,9 @@ def _model_in_symbols(study: Study, notation: Notation) -> list[Block]:
             response=notation.modelled,
             count=len(design.names),
         )
-        return [Paragraph(in_words)]
+        return [*paragraph(in_words, panel.which_effects(study, notation))]
+    if study.model.absorbed:
+        return panel.model_with_effects(study, notation, _linear(study, notation, design.names))
     lead = _("With {response} as the response and ε as the error, the model is:", response=notation.response)
     right = Row([*_linear(study, notation, design.names), Operator("+"), Name("ε")])
     return [Paragraph(lead), Equation(notation.math(design.response), right)]

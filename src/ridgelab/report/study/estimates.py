@@ -17,8 +17,9 @@ from ridgelab.report.fit import equation, is_least_squares, particulars, standar
 from ridgelab.report.numbers import DOUBLE_DIGITS, number, percent, r_squared, table_digits
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.residuals import checks
+from ridgelab.report.study import panel
 from ridgelab.report.study.choice import is_ridge
-from ridgelab.report.study.diagnosis import f_test
+from ridgelab.report.study.diagnosis import f_test, is_plain_least_squares
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
 from ridgelab.report.study.steadiness import achieved
 from ridgelab.report.study.tables import coefficients, on_unit_scale, with_tuning
@@ -34,6 +35,8 @@ def _is_usual(fit: Fit) -> bool:
 def fit_title(study: Study) -> str:
     if study.fit.shrunken or not _is_usual(study.fit):
         return particulars(study.fit).title
+    if study.model.absorbed:
+        return _("Regression with fixed effects")
     return _("Simple linear regression") if study.fit.is_simple else _("Multiple linear regression")
 
 
@@ -44,6 +47,8 @@ def coefficient_table(study: Study, notation: Notation) -> Table:
 
 def estimates(study: Study, notation: Notation) -> list[Block]:
     fit = study.fit
+    if is_the_baseline(study):
+        return []
     shown, drawn = coefficient_table(study, notation), line(study, notation)
     lead = _(
         "{table} gives the estimates. The fit accounts for {share} of the variance of {response}.",
@@ -51,7 +56,7 @@ def estimates(study: Study, notation: Notation) -> list[Block]:
         share=percent(fit.summary.r_squared),
         response=notation.modelled,
     )
-    if particulars(fit).selects:
+    if particulars(fit).selects or study.model.absorbed:
         lead = _("{table} gives the estimates.", table=cite(shown))
     conditional = of_kind(fit.notes, ConditionalOnSelection)
     flipped = [name for name in fit.design.names if name in fit.signs_from_shrinkage]
@@ -65,17 +70,30 @@ def estimates(study: Study, notation: Notation) -> list[Block]:
         *paragraph(
             _correlation(study, notation),
             lead,
+            panel.explained(fit, notation) if study.model.absorbed else None,
             f_test(study),
             signs if flipped else None,
             *worded(conditional, notation.terms),
         ),
         shown,
         *([] if is_ridge(study) else paragraph(*achieved(study, notation.terms))),
-        *_equations(fit, notation),
+        *_equations(study, notation),
         *paragraph(*cited),
         *drawn,
         *paragraph(*_checks(study)),
     ]
+
+
+def is_the_baseline(study: Study) -> bool:
+    """Whether the fit is the last column of a panel's baseline table, which then stands for it."""
+    in_panel = study.model.structure.kind == "panel" and bool(study.model.absorbed)
+    return in_panel and is_plain_least_squares(study) and _is_usual(study.fit) and bool(study.several.steps)
+
+
+def after_baseline(study: Study, notation: Notation) -> list[Block]:
+    if not is_the_baseline(study):
+        return []
+    return [*paragraph(panel.explained(study.fit, notation), *_checks(study)), *_equations(study, notation)]
 
 
 def _tuning(fit: Fit) -> list[Block]:
@@ -88,7 +106,7 @@ def _tuning(fit: Fit) -> list[Block]:
 
 
 def _correlation(study: Study, notation: Notation) -> str | None:
-    if len(study.model.names) > 1:
+    if len(study.model.names) > 1 or study.model.absorbed:
         return None
     (pair,) = study.correlations.pairs
     term = notation.title(pair.b) if pair.b in study.described.variables else notation.terms(pair.b)
@@ -103,24 +121,25 @@ def _correlation(study: Study, notation: Notation) -> str | None:
 def fitted_equation(fit: Fit, notation: Notation) -> list[Equation]:
     """It has more digits than the tables where large terms cancel."""
     digits = min(table_digits() + max(fit.cancelled_digits - 2, 0), DOUBLE_DIGITS)
-    return equation(
+    found = equation(
         notation.as_written(fit), notation.in_equations, partial(number, digits=digits), MAX_IN_EQUATION
     )
+    return [panel.with_effects(fit.model, each) for each in found]
 
 
-def _equations(fit: Fit, notation: Notation) -> list[Block]:
-    if not (raw := fitted_equation(fit, notation)):
+def _equations(study: Study, notation: Notation) -> list[Block]:
+    if not (raw := fitted_equation(study.fit, notation)):
         return []
     standardized = standardized_equation(
-        notation.as_written(fit), notation.in_equations, on_unit_scale, fewest=2
+        notation.as_written(study.fit), notation.in_equations, on_unit_scale, fewest=2
     )
-    return [Paragraph(_("The fitted equation is:")), *raw, *standardized]
+    return [Paragraph(_("The fitted equation is:")), *raw, *([] if study.model.absorbed else standardized)]
 
 
 def line(study: Study, notation: Notation) -> list[Figure]:
     """The points and the line of a simple regression, with the chapter's names on the axes."""
     fit = study.fit
-    if fit.shrunken or fit.design.factors or not (found := line_figure(fit)):
+    if fit.shrunken or fit.design.factors or study.model.absorbed or not (found := line_figure(fit)):
         return []
     term = fit.design.names[0]
     x = notation.with_unit(term) if term in study.described.variables else notation.terms(term)

@@ -1,6 +1,7 @@
 """Robustness: the study's fit among a few rivals, in one table."""
 
 import math
+from collections.abc import Mapping
 from functools import partial
 
 from ridgelab.common.i18n import N_, _
@@ -8,12 +9,13 @@ from ridgelab.fitting.resampling.compare import Entry
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.citations import cite
 from ridgelab.report.compare import anchoring_sentence
-from ridgelab.report.document import Block, Column, Figure, Table
+from ridgelab.report.document import Block, Cell, Column, Figure, Table
 from ridgelab.report.layout import MAX_ACROSS, largest
 from ridgelab.report.method_names import method_name
 from ridgelab.report.model_columns import ModelColumn, models_table
-from ridgelab.report.numbers import column_format, k_value, percent
+from ridgelab.report.numbers import column_format, k_value, percent, table_figure
 from ridgelab.report.phrases import bracketed, paragraph
+from ridgelab.report.study import panel
 from ridgelab.report.study.diagnosis import is_plain_least_squares
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
 from ridgelab.report.study.tables import bounded, goodness, is_unbounded, on_unit_scale, rounded
@@ -29,10 +31,34 @@ _ERRORS = {
 
 
 def rivals(study: Study, notation: Notation) -> list[Block]:
-    collinear = study.collinearity is not None and study.collinearity.collinear
-    if len(_shown(study)) < 2 or (is_plain_least_squares(study) and not collinear):
+    if len(_shown(study)) < 2 or study.unit_effects.pooled:
         return []
     shown = _rivals_table(study, notation)
+    lead = _("As a check of robustness, {table} sets the fit beside other estimates.", table=cite(shown))
+    return [*paragraph(lead, *_compared(study, notation)), shown]
+
+
+def of_panel(study: Study, notation: Notation) -> list[Block]:
+    """The same table, with columns for random effects and for none."""
+    if not study.unit_effects.pooled:
+        return []
+    shown = _rivals_table(study, notation)
+    lead = _("{table} sets the fit beside other estimates.", table=cite(shown))
+    turned = study.unit_effects.signs_turned
+    pooled = _(
+        "Pooled least squares, which also compares one unit with another, gives the opposite sign for "
+        "{terms}.",
+        terms=notation.terms.listed(turned),
+    )
+    others = _compared(study, notation) if _shown(study)[1:] else ()
+    return [
+        *paragraph(*panel.fixed_or_random(study)),
+        *paragraph(lead, pooled if turned else None, *others),
+        shown,
+    ]
+
+
+def _compared(study: Study, notation: Notation) -> list[str]:
     signs = _("No term changes its sign from one fit to another.")
     if study.unsteady_signs:
         signs = _(
@@ -50,11 +76,15 @@ def rivals(study: Study, notation: Notation) -> list[Block]:
             rmse=rounded(best.rmse),
             own=rounded(study.own.rmse),
         )
-    lead = _("As a check of robustness, {table} sets the fit beside other estimates.", table=cite(shown))
-    return [*paragraph(lead, signs, prediction if study.own.rmse > 0 else None), shown]
+    if study.unit_effects.pooled and not study.unsteady_signs:
+        signs = _("No term changes its sign among the fits with fixed effects.")
+    return [signs, prediction] if study.own.rmse > 0 else [signs]
 
 
 def _shown(study: Study) -> list[Entry]:
+    """Least squares needs no rivals of its own kind unless the terms are collinear."""
+    if is_plain_least_squares(study) and not (study.collinearity and study.collinearity.collinear):
+        return [study.own]
     return distinct_fits(study.comparison, kept=(study.own, study.best_rival))
 
 
@@ -65,34 +95,46 @@ def _name(row: Entry) -> str:
 
 
 def _rivals_table(study: Study, notation: Notation) -> Table:
-    fits, names = _shown(study), study.model.names
+    """With a panel's further columns it has raw coefficients, since standardizing depends on the effects."""
+    fits, names, units = _shown(study), study.model.names, study.unit_effects
     terms = largest(study.own.standardized, MAX_IN_EQUATION)
     error = column_format(row.rmse for row in fits)
 
+    def raw(estimates: Mapping[str, float]) -> dict[int, Cell]:
+        return {at: table_figure(estimates.get(names[at], math.nan)) for at in terms}
+
     def column(number: int, row: Entry) -> ModelColumn[int]:
         stage = _("Fewer terms") if row.reduced else _("All terms")
-        header = Column(f"({number}) {_name(row)}{_OWN * (row is study.own)}", stage if study.dropped else "")
+        name = _("Fixed effects") if units.pooled and not fits[1:] else _name(row)
+        group = stage if study.dropped else _("Fixed effects") if units.pooled and fits[1:] else ""
+        header = Column(f"({number}) {name}{_OWN * (row is study.own)}", group)
         k = row.fit.ridge_k
         foot = {
             "k": k_value(math.inf if k is not None and is_unbounded(row.fit) else k),
-            "R²": goodness(row.fit.summary.r_squared),
+            _("Within R²") if study.model.absorbed else "R²": goodness(row.fit.summary.explained),
             _("Largest VIF"): bounded(row.largest_vif, 1),
             _("RMSE of prediction"): error(row.rmse),
         }
-        return ModelColumn(header, {at: on_unit_scale(row.standardized[at]) for at in terms}, foot)
+        standardized = {at: on_unit_scale(row.standardized[at]) for at in terms}
+        cells = raw(row.fit.coefficients) if units.pooled else standardized
+        return ModelColumn(header, cells, foot if fits[1:] else {})
 
+    columns = [column(number, row) for number, row in enumerate(fits, 1)]
+    random = units.random and {row.term: row.estimate for row in units.random.terms}
+    for name, estimates in ((_("Random effects"), random), (_("Pooled"), units.pooled)):
+        if estimates:
+            columns.append(ModelColumn(Column(f"({len(columns) + 1}) {name}"), raw(estimates)))
     notes = [
-        _("{mark} The fit of this study. The entries are standardized coefficients.", mark=_OWN),
-        _(_ERRORS.get(study.validation.scheme, _HELD_OUT)),
+        _("{mark} The fit of this study. The entries are coefficients.", mark=_OWN)
+        if units.pooled
+        else _("{mark} The fit of this study. The entries are standardized coefficients.", mark=_OWN),
+        panel.about_random(study, notation),
+        _(_ERRORS.get(study.validation.scheme, _HELD_OUT)) if fits[1:] else None,
         anchoring_sentence(study.validation),
         _("Only the terms with the largest coefficients are shown.") if len(names) > len(terms) else None,
     ]
-    return models_table(
-        _("The fit beside other estimates"),
-        {at: notation.term_cell(names[at]) for at in terms},
-        [column(number, row) for number, row in enumerate(fits, 1)],
-        notes,
-    )
+    stubs = {at: notation.term_cell(names[at]) for at in terms}
+    return models_table(_("The fit beside other estimates"), stubs, columns, notes)
 
 
 def rivals_figure(study: Study, notation: Notation) -> Figure:

@@ -102,9 +102,11 @@ def _notes(fit: Fit, levels: Collection[str]) -> Iterator[str]:
 
 def _foot(fit: Fit) -> list[list[Cell]]:
     summary, has_errors = fit.summary, fit.covariance_factor is not None or not fit.shrunken
+    absorbed = summary.within_r_squared is not None
     rows: list[list[Cell]] = [
-        ["R²", goodness(summary.r_squared)],
-        [_("Adjusted R²"), goodness(summary.adj_r_squared) if has_errors else None],
+        [_("Within R²"), goodness(summary.explained) if absorbed else None],
+        [_("Overall R²") if absorbed else "R²", goodness(summary.r_squared)],
+        [_("Adjusted R²"), goodness(summary.adj_r_squared) if has_errors and not absorbed else None],
         [
             f"F({count(summary.df_model)}, {count(summary.df_residual)})",
             table_figure(summary.f) if has_errors else None,
