@@ -91,6 +91,18 @@ WORKS = {
         "Grömping, U. (2007). Estimators of relative importance in linear regression based on variance "
         "decomposition. The American Statistician, 61(2), 139–147."
     ),
+    "hausman": "Hausman, J. A. (1978). Specification tests in econometrics. Econometrica, 46(6), 1251–1271.",
+    "mundlak": (
+        "Mundlak, Y. (1978). On the pooling of time series and cross section data. Econometrica, 46(1), "
+        "69–85."
+    ),
+    "swamy_arora": (
+        "Swamy, P. A. V. B., & Arora, S. S. (1972). The exact finite sample properties of the estimators of "
+        "coefficients in the error components regression models. Econometrica, 40(2), 261–275."
+    ),
+    "wooldridge": (
+        "Wooldridge, J. M. (2010). Econometric analysis of cross section and panel data (2nd ed.). MIT Press."
+    ),
     "johnson": (
         "Johnson, J. W. (2000). A heuristic method for estimating the relative weight of predictor "
         "variables in multiple regression. Multivariate Behavioral Research, 35(1), 1–19."
@@ -168,7 +180,7 @@ def methods(study: Study, told: Callable[[Study, Cited], Iterable[str]] | None =
     text = paragraph(
         *(told(study, cited) if told else [*_estimation(study, cited), *_judgement(study, cited)])
     )
-    options = dict(study.options.keywords)
+    options = dict(study.keywords)
     if study.forecast and not is_grid(study.options.scenarios):
         options["scenarios"] = (
             study.forecast.origin.name if study.forecast.origin.paths else _Variable("scenarios")
@@ -183,6 +195,13 @@ def _estimation(study: Study, cited: Cited) -> Iterator[str]:
     fit = study.fit
     if column := study.model.weighting.sampling:
         yield _("The observations are weighted by the sampling weights in {column}.", column=column)
+    if study.model.absorbed:
+        yield cited(
+            N_(
+                "The fixed effects were absorbed, which gives the slopes of a regression with a dummy for "
+                "each level ({wooldridge})."
+            )
+        )
     if study.collinearity and len(study.model.names) > 1:
         yield cited(
             N_("Collinearity was diagnosed by variance inflation factors and condition indices ({belsley}).")
@@ -255,6 +274,15 @@ def verdicts(study: Study, cited: Cited) -> Iterator[str]:
 
 def _judgement(study: Study, cited: Cited) -> Iterator[str]:
     yield from verdicts(study, cited)
+    if study.unit_effects.mundlak:
+        yield cited(
+            N_(
+                "Fixed effects were tested against random ones by adding the units' means of the "
+                "predictors to the model ({hausman}; {mundlak})."
+            )
+        )
+    if study.unit_effects.random:
+        yield cited(N_("The random effects were estimated by generalized least squares ({swamy_arora})."))
     if study.share_method and len(study.effects) > 1:
         yield cited(_SHARES[study.share_method])
     if any(row.simple_slopes for row in study.effects):
