@@ -48,6 +48,10 @@ _RIDGE = (
 )
 
 WORKS = {
+    "alexander_govern": (
+        "Alexander, R. A., & Govern, D. M. (1994). A new and simpler approximation for ANOVA under variance "
+        "heterogeneity. Journal of Educational Statistics, 19(2), 91–101."
+    ),
     "hoerl_kennard": _RIDGE,
     "generalized_ridge": _RIDGE,
     "aiken_west": (
@@ -285,6 +289,10 @@ def _judgement(study: Study, cited: Cited) -> Iterator[str]:
         yield cited(N_("The random effects were estimated by generalized least squares ({swamy_arora})."))
     if study.share_method and len(study.effects) > 1:
         yield cited(_SHARES[study.share_method])
+    if (found := study.several.subgroups) and found.tests[0].test == "alexander_govern":
+        yield cited(
+            N_("Subgroups were compared by a test that lets their variances differ ({alexander_govern}).")
+        )
     if any(row.simple_slopes for row in study.effects):
         yield cited(
             N_(
