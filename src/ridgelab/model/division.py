@@ -70,7 +70,7 @@ class Division:
 
             levels = find_levels(source, [each.columns for each in self._levels], self._kinds)
             reduction = reduce_within(replace(feed, levels=levels))
-            kept = kept & ~np.isin(self._used, reduction.alone)
+            kept = kept if reduction.alone is None else kept & ~np.isin(self._used, reduction.alone)
         else:
             reduction = reduce_rows(feed, design, design.rounding)
         placing = _placing_of(data.placing, self._groupings, kept)

@@ -184,14 +184,17 @@ class Regression:
         }
 
     @property
+    def test_of_change(self) -> str | None:
+        return self.change.test if isinstance(self.change, Change) else None
+
+    @property
     def suits_classical_change(self) -> bool:
         """Whether ΔF is shown. It is not for dependent rows or sampling weights, if their own test is."""
-        test = self.change.test if isinstance(self.change, Change) else None
-        return test is None or (test == "robust" and self.errors != "test")
+        return self.test_of_change is None or (self.test_of_change == "robust" and self.errors != "test")
 
     def _change(self, change: Change | Step) -> dict[str, Cell]:
         cells: dict[str, Cell] = {"ΔR²": r_squared(change.r_squared_change)}
-        test = change.test if isinstance(change, Change) else None
+        test = self.test_of_change
         if isinstance(change, Change) and test == "likelihood_ratio":
             cells |= {
                 _("Likelihood ratio χ²"): table_figure(change.chi_squared),
@@ -211,7 +214,7 @@ class Regression:
     def change_note(self) -> str | None:
         if not self.change or self.is_classical:
             return None
-        if test := getattr(self.change, "test", None):
+        if test := self.test_of_change:
             return _(
                 "The p of the change is that of {test}, for the terms that differ.", test=change_test(test)
             )

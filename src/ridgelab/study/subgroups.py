@@ -199,7 +199,7 @@ def _are_independent(model: Model, codes: NDArray[np.intp], compared: NDArray[np
             np.arange(len(codes)) if places is None or places.periods is None else np.argsort(places.periods)
         )
         in_turn = codes[order][compared[order]]
-        return np.count_nonzero(np.diff(in_turn)) < len(np.unique(in_turn))
+        return len(np.flatnonzero(np.diff(in_turn))) < len(np.unique(in_turn))
     return True
 
 

@@ -83,7 +83,11 @@ class ChapterHeadings:
             at = design.groups[group][0]
             if uses[design.variables[at]] == 1 or design.names[at] != group:
                 return " × ".join(map(self.column, design.variables[at]))
-            return str(self._foreign(fit, design.features[at]))
+            return (
+                self.notation.term(group)
+                if group in own.names
+                else str(self._foreign(fit, design.features[at]))
+            )
 
         groups = {feature.name: feature.group for feature in design.features}
         return listed([one(group) for group in dict.fromkeys(groups.get(term, term) for term in terms)])
@@ -111,6 +115,7 @@ def _table(
 
 def _caveats(study: Study, result: Models) -> Iterator[str]:
     """How the table's figures stand to the rest of the chapter's."""
+    first_table = study.several.steps and study.several.steps.table
     if study.fit.shrunken or study.dropped:
         yield _(
             "Its models are neither shrunk nor reduced, as the tests require, so their coefficients are not "
@@ -118,7 +123,7 @@ def _caveats(study: Study, result: Models) -> Iterator[str]:
         )
     if any(row.own_row for stars in result.stars for row in stars.terms):
         yield _("The text quotes the coefficients as they were tested.")
-    if study.options.errors or current_look().stars:
+    if study.options.errors or (current_look().stars and result is first_table):
         yield _("Significance is judged at the 5% level by {test}.", test=name_of_test(study))
 
 
@@ -357,6 +362,7 @@ def subgroups(study: Study, notation: Notation) -> list[Block]:
         _("A variable with several terms has one test of them all: {results}.", results=listed(joint))
         if joint
         else None,
+        _("That test is of the raw coefficients.") if current_look().standardized else None,
     )
     beside = [ModelColumn(Column("p", _("Difference")), cells)] if any(cells.values()) else []
     shown = _table(

@@ -10,7 +10,7 @@ from ridgelab.fitting.fit import Fit, Settings, Tables
 from ridgelab.fitting.selection.stepwise import StepwiseTables
 from ridgelab.inference.verdicts import joint_test
 from ridgelab.model.problem.assignment import row_numbers
-from ridgelab.model.problem.family import Goodness, LogisticSummary
+from ridgelab.model.problem.family import FitSummary, Goodness, LogisticSummary
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper
 from ridgelab.numerics.rows import Rows
@@ -96,9 +96,11 @@ def _classical(small: Fit[Settings, Tables, Goodness], large: Fit, against: int,
         df, gain = second.df_model - first.df_model, second.nagelkerke - first.nagelkerke
         return Change(model, against, gain, np.nan, df, np.nan, chi2_upper(ratio, df), ratio)
     total = large.baseline.scaling.response_length**2
-    stages = (Stage(fit.summary.df_model, fit.summary.rss / total) for fit in (small, large))
-    free = SharedSums(second.df_residual + second.df_model, False, total, 0.0)
-    step = step_between(*stages, free, model, ())
+    assert isinstance(first, FitSummary)
+    before, after = (Stage(each.df_model, each.rss / total) for each in (first, second))
+    step = step_between(
+        before, after, SharedSums(second.df_residual + second.df_model, False, total, 0.0), model, ()
+    )
     return Change(
         model, against, step.r_squared_change, step.f_change, step.df_change, step.df_residual, step.p_change
     )
