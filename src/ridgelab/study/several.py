@@ -93,7 +93,7 @@ class Several:
     def _step_models(self) -> list[Model]:
         model = self.model
         parts = self.options.blocks_in(model) or _focus_then_controls(model, self.focus)
-        if len(parts) < 2 or not model.has_least_squares:
+        if (len(parts) < 2 and not self.options.errors) or not model.has_least_squares:
             return []
         return [*(model.keep(sorted(kept)) for kept in accumulate(parts[:-1])), model]
 
@@ -105,7 +105,10 @@ class Several:
 
     @cached_property
     def steps(self) -> Compared | None:
-        """The model after each of the `blocks`, or else the `focus` alone and then with the controls."""
+        """The model after each of the `blocks`, or else the `focus` alone and then with the controls.
+
+        With neither, it is the whole model alone, if `errors` asks for a table that has them.
+        """
         if not self._step_models:
             return None
         summed(self.row_sums)
