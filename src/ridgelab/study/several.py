@@ -21,6 +21,7 @@ from ridgelab.model import Model, check_predictors
 from ridgelab.model.formula.design import identity
 from ridgelab.model.problem.sums import RowSum, summed
 from ridgelab.study.options import StudyOptions
+from ridgelab.study.panel import with_default_effects
 from ridgelab.study.side_by_side.models import Models, side_by_side, unshrunken_fit
 from ridgelab.study.side_by_side.nesting import change_between
 from ridgelab.study.standings import Standing, by_variable, holds, standings, variables_in
@@ -93,7 +94,8 @@ class Several:
     def _step_models(self) -> list[Model]:
         model = self.model
         parts = self.options.blocks_in(model) or _focus_then_controls(model, self.focus)
-        if (len(parts) < 2 and not self.options.errors) or not model.has_least_squares:
+        even_alone = self.options.errors or (model.structure.kind == "panel" and model.absorbed)
+        if (len(parts) < 2 and not even_alone) or not model.has_least_squares:
             return []
         return [*(model.keep(sorted(kept)) for kept in accumulate(parts[:-1])), model]
 
@@ -107,7 +109,7 @@ class Several:
     def steps(self) -> Compared | None:
         """The model after each of the `blocks`, or else the `focus` alone and then with the controls.
 
-        With neither, it is the whole model alone, if `errors` asks for a table that has them.
+        With neither, it is the whole model alone, for a panel with effects or for named `errors`.
         """
         if not self._step_models:
             return None
@@ -154,6 +156,10 @@ class Several:
     def _varied(self, text: str) -> Model:
         try:
             other = self.model.vary(formula=text) if _FORMULA.match(text) else self.model.vary(where=text)
+            if self.model.spec.absorbs_by_default:
+                other = with_default_effects(
+                    other, StudyOptions(focus=[name for name in self.focus if name in variables_in(other)])
+                )[0]
             check_predictors(other)
             other.check_least_squares()
         except RidgelabError as error:

@@ -51,7 +51,9 @@ def diagnosis(study: Study, notation: Notation) -> list[Block]:
             terms=len(study.model.names),
         )
         return [*paragraph(wide)]
+    within = _("The correlations and the VIFs are those within: the fixed effects are taken out first.")
     return [
+        *paragraph(within if study.model.absorbed else None),
         *_correlations(study, notation),
         *_least_squares(study, notation),
         *_collinearity(study, study.collinearity, notation),
@@ -104,6 +106,8 @@ def _least_squares(study: Study, notation: Notation) -> list[Block]:
         share=percent(study.ols.summary.r_squared),
         response=notation.modelled,
     )
+    if study.model.absorbed:
+        lead = _("{table} gives the least-squares estimates.", table=cite(shown))
     return [*paragraph(lead, *worded(study.opposed_signs, notation.terms)), shown]
 
 
@@ -170,7 +174,7 @@ def _indices_table(result: Collinearity, notation: Notation) -> Table:
 def f_test(study: Study) -> str | None:
     """The classical test of least squares as a whole."""
     summary = study.fit.summary
-    if math.isnan(summary.p_value) or not is_plain_least_squares(study):
+    if math.isnan(summary.p_value) or study.model.absorbed or not is_plain_least_squares(study):
         return None
     return _(
         "The classical test of the whole model gives F({df_model}, {df_residual}) = {f}, {p}.",

@@ -192,8 +192,10 @@ def steps(study: Study, notation: Notation) -> list[Block]:
     shown, first = _table(study, notation, caption, result), result.models[0]
     if result.changes:
         lead = N_("{table} enters the terms in blocks, on the same rows. Column (1) has {terms}.")
-    elif len(result.models) == 1:
+    elif not result.models[1:] and study.options.errors:
         lead = N_("{table} gives the unshrunken estimates, with the standard errors that its note names.")
+    elif not result.models[1:]:
+        lead = N_("{table} gives the estimates.")
     else:
         lead = N_("{table} begins with {terms} alone, and adds the controls step by step, on the same rows.")
     opening = [_(lead, table=cite(shown), terms=headings.spoken(first, first.design.names))]

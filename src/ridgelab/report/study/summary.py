@@ -14,6 +14,7 @@ from ridgelab.report.fit import particulars
 from ridgelab.report.look import current_look, looking
 from ridgelab.report.numbers import count, p_clause, percent
 from ridgelab.report.phrases import paragraph
+from ridgelab.report.study import panel
 from ridgelab.report.study.accuracy import prediction_error
 from ridgelab.report.study.effect_words import by_weight, name_of_test, verdict
 from ridgelab.report.study.effects import AMONG_THE_OTHERS
@@ -47,7 +48,7 @@ def summary(study: Study) -> list[Block]:
     ]
 
 
-def _fit(study: Study, notation: Notation) -> Iterator[str]:
+def _fit(study: Study, notation: Notation) -> Iterator[str | None]:
     if study.is_yes_no:
         yield from fit_in_summary(study, notation)
         return
@@ -59,6 +60,9 @@ def _fit(study: Study, notation: Notation) -> Iterator[str]:
     }
     if study.collinearity and study.collinearity.collinear:
         yield _("There is severe collinearity among the predictors.")
+    if study.model.absorbed:
+        yield from panel.fit_in_summary(study, notation)
+        return
     if not fit.shrunken:
         yield _(
             "On {n} observations, least squares accounts for {share} of the variance of {response}.", **values
@@ -130,6 +134,7 @@ def _effects(study: Study, notation: Notation) -> Iterator[str | None]:
 
 
 def _trust(study: Study, notation: Notation) -> Iterator[str | None]:
+    yield from panel.caveats(study, notation)
     dropped = notation.terms.listed(study.dropped)
     if study.smaller_model and study.smaller_model.rejected:
         yield _("The final equation leaves out {terms}, and the data reject that smaller fit.", terms=dropped)
