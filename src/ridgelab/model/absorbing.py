@@ -19,7 +19,7 @@ from ridgelab.model.levels import Levels
 from ridgelab.model.problem.within import effects_of, lengths_of, settled
 from ridgelab.model.reduction import Reduction, no_rows, reduce_rows
 from ridgelab.numerics.dd import Array, Mask
-from ridgelab.numerics.effects import Effects
+from ridgelab.numerics.effects import AbsorbedEffects
 from ridgelab.numerics.level_sums import LevelCounts, LevelSums
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
@@ -43,7 +43,7 @@ class WithinFeed(Feed):
     omitted: Omissions
     held: Sequence[Rows] | None = None
     """What this feed gives, if that is little enough to hold."""
-    effects: Effects | None = None
+    effects: AbsorbedEffects | None = None
     """Without them the rows are given as they are."""
 
     @property
@@ -136,7 +136,7 @@ def _rounded_only(feed: WithinFeed, lengths: Array) -> Mask:
     effects = feed.effects.bare()
     spreads = lengths / np.sqrt(effects.weights[0].sum())
     units = 10 ** np.ceil(np.log10(np.maximum(2 * spreads, _FINEST_DECIMAL)))
-    doubtful = (spreads > _FINEST_DECIMAL) & (lengths < _BARELY_VARYING * effects.lengths) & (units < 1)
+    doubtful: Mask = (spreads > _FINEST_DECIMAL) & (lengths < _BARELY_VARYING * effects.lengths) & (units < 1)
     if not doubtful.any():
         return doubtful
 
@@ -149,7 +149,7 @@ def _rounded_only(feed: WithinFeed, lengths: Array) -> Mask:
             ).all(axis=0)
         return found
 
-    return feed.reduce_parts(on_the_grid, np.logical_and)[0]
+    return feed.reduce_parts(on_the_grid, lambda first, second: first & second)[0]
 
 
 @dataclass(eq=False)

@@ -237,11 +237,13 @@ def rows_from_arrays(
             shape=str(matrix.shape),
         )
     rounding = np.append(np.full(matrix.shape[1], _rounding(matrix)), _rounding(response))
-    factors = [
+    inverse_variances, counts = [
         None if values is None else _vector(name, _numeric(name, values), len(matrix))
         for name, values in (("weights", weights), ("frequencies", frequencies))
     ]
-    return Rows(matrix, _vector("y", response, len(matrix)), range(1, len(matrix) + 1), *factors), rounding
+    return Rows(
+        matrix, _vector("y", response, len(matrix)), range(1, len(matrix) + 1), inverse_variances, counts
+    ), rounding
 
 
 def _numeric(name: str, values: ArrayLike) -> Reals:

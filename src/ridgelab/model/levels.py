@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,7 +76,7 @@ class Levels:
 
     @cached_property
     def _finders(self) -> list["_Finder"]:
-        return [_Finder(*pair) for pair in zip_longest(self.values, self.value_labels, fillvalue=())]
+        return list(map(_Finder, self.values, self.value_labels or [()] * len(self.values)))
 
     @cached_property
     def _grid(self) -> "_Finder":
@@ -177,7 +176,7 @@ def _distinct(cells: ColumnValues) -> ColumnValues:
 
 def absorbed_columns(source: Source, absorb: str | Sequence[str] | None) -> tuple[tuple[str, ...], ...]:
     """The columns of each factor that `absorb` names. A factor that is named twice counts once."""
-    columns, factors = Columns(source), {}
+    columns, factors = Columns(source), dict[frozenset[str], tuple[str, ...]]()
     typed = [absorb] if isinstance(absorb, str) and columns.matches(absorb) else lists.items(absorb)
     for item in () if len(typed) == 1 and columns.is_word(typed[0], "none") else map(str, typed):
         names = [item] if columns.matches(item) else _TIMES.split(item)
@@ -256,7 +255,9 @@ def _read_levels(source: Source, factors: Sequence[tuple[str, ...]], wanted: Wan
 
     def folded(cells: Cells) -> Cells:
         keyed = np.frompyfunc(level_key, 1, 1)
-        return {name: keyed(each) if each.dtype == object else each for name, each in cells.items()}
+        return {
+            name: np.asarray(keyed(each)) if each.dtype == object else each for name, each in cells.items()
+        }
 
     found = source.reduce_parts(wanted, of_part, list.__add__)
     if not found:

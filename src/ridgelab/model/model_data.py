@@ -162,7 +162,8 @@ def with_factors_absorbed(table: Source, spec: Spec) -> Spec:
     A model with no terms tells what the rows are, so that no dummy is formed.
     """
     left, typed = response_and_factors(table, spec.formula)
-    if not typed or spec.absorb == "none" or spec.family not in (None, GAUSSIAN.name):
+    declined = spec.absorb is not None and not absorbed_columns(table, spec.absorb)
+    if not typed or declined or spec.family not in (None, GAUSSIAN.name):
         return spec
     candidates = Timeline(table, spec.time, spec.group, ()).keys(table, (), {})
     if not (candidates.units and (candidates.times or candidates.by_row)):

@@ -24,7 +24,7 @@ from ridgelab.model.problem.within import settled
 from ridgelab.model.structure import Structure
 from ridgelab.numerics.accumulate import PassPlan, precise_summary, summarize, summary_of
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.effects import Effects
+from ridgelab.numerics.effects import AbsorbedEffects
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary, whole_if_exact
 from ridgelab.numerics.wide import WideSpectrum, is_wide, wide_spectrum
@@ -57,7 +57,7 @@ class Reduction:
     """By seed, the summary of each fold, if that was asked for and one pass made it precise enough."""
     held: Rows | None = None
     """The rows, where they are too few for a summary of all the terms that were read."""
-    effects: Effects | None = None
+    effects: AbsorbedEffects | None = None
     alone: NDArray[np.int64] | None = None
     """The numbers of the rows that are left out for being alone at an absorbed level."""
     responses: frozenset[float] = frozenset()

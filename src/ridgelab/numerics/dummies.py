@@ -121,8 +121,8 @@ class Dummies:
 
     def _rank_of_rest(self) -> int:
         if self.is_direct:
-            return self._inverse_root.shape[1]
-        return int(np.count_nonzero(self._scale)) - self._parts.shape[1] - self._other_null.shape[1]
+            return int(self._inverse_root.shape[1])
+        return int(np.count_nonzero(self._scale) - self._parts.shape[1] - self._other_null.shape[1])
 
     def _solved(self, right: Array, lengths: Array) -> Array:
         if self.is_direct:

@@ -25,7 +25,7 @@ _WHOLLY = 1 - 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Effects:
+class AbsorbedEffects:
     """Of the columns [X, y]. In each column, a factor's effects have a mean of 0 over the rows."""
 
     values: tuple[Array, ...]
@@ -44,7 +44,7 @@ class Effects:
     dummies: "Dummies | None" = None
     """The equations that gave them."""
 
-    def bare(self) -> "Effects":
+    def bare(self) -> "AbsorbedEffects":
         """Without the equations, which take more room than the effects."""
         return replace(self, dummies=None)
 
@@ -52,11 +52,11 @@ class Effects:
     def sizes(self) -> tuple[int, ...]:
         return tuple(map(len, self.weights))
 
-    def with_terms(self, indices: Sequence[int]) -> "Effects":
+    def with_terms(self, indices: Sequence[int]) -> "AbsorbedEffects":
         kept = np.array([*indices, -1])
         values = tuple(each[kept] for each in self.values)
         by_column = self.means[kept], self.lengths[kept], self.shares[:, kept], self.flat[kept]
-        return Effects(values, self.weights, self.rank, *by_column, self.dummies)
+        return AbsorbedEffects(values, self.weights, self.rank, *by_column, self.dummies)
 
     def explaining(self) -> dict[int, list[int]]:
         """For each term that varies, but not within: the factors that explain it alone, or else them all."""

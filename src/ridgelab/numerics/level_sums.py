@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.dummies import Dummies, Tables, table_of
-from ridgelab.numerics.effects import Effects
+from ridgelab.numerics.effects import AbsorbedEffects
 from ridgelab.numerics.rows import Codes, Rows
 from ridgelab.numerics.summary import reciprocal
 
@@ -43,8 +43,8 @@ class LevelSums:
             for own, codes in zip(self.sums, rows.levels.T, strict=True):
                 np.add.at(own[index], codes, weighted)
         self._waiting.append((rows.levels.T, weights := rows.case_weights_or_ones))
-        for own, codes in zip(self.weights, rows.levels.T, strict=True):
-            np.add.at(own, codes, weights)
+        for totals, codes in zip(self.weights, rows.levels.T, strict=True):
+            np.add.at(totals, codes, weights)
         if sum(len(each) for _, each in self._waiting) >= _WAITING_ROWS:
             self._tabulate()
         return self
@@ -75,7 +75,7 @@ class LevelSums:
         while len(tables) > 1 and _cells(tables[-2]) <= 2 * _cells(tables[-1]):
             tables[-2:] = [_added(*tables[-2:])]
 
-    def effects(self) -> Effects:
+    def effects(self) -> AbsorbedEffects:
         total = self.weights[0].sum()
         offset = self.sums[0].sum(axis=1) / total
         lengths = np.sqrt(np.maximum(self.squares - total * offset**2, 0))
@@ -90,7 +90,7 @@ class LevelSums:
         )
         between = [reciprocal(weights) @ own**2 for own, weights in zip(sums, self.weights, strict=True)]
         shares = between * reciprocal(lengths**2)
-        return Effects(
+        return AbsorbedEffects(
             values, self.weights, dummies.rank, self.shift + offset, lengths, shares, lengths == 0, dummies
         )
 

@@ -112,9 +112,8 @@ class Rows:
             return parts[0]
 
         names = (name for name in ("x", "y", "numbers", *_OPTIONAL) if getattr(parts[0], name) is not None)
-        return replace(
-            parts[0], **{name: np.concatenate([getattr(p, name) for p in parts]) for name in names}
-        )
+        joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        return Rows(absorbed=parts[0].absorbed, **joined)
 
 
 def cache_rows(terms: int) -> int:

@@ -179,5 +179,8 @@ class KnownEffects:
             return None
         weights = [each.weights for each in self.factors]
         pairs = zip(combinations(range(len(weights)), 2), self.links, strict=True)
-        tables = {(f, g): table_of(*link, (len(weights[f]), len(weights[g]))) for (f, g), link in pairs}
+        tables = {
+            (f, g): table_of(down, across, own, (len(weights[f]), len(weights[g])))
+            for (f, g), (down, across, own) in pairs
+        }
         return Dummies(weights, tables)

@@ -238,9 +238,9 @@ def _rolling(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp], f
 
         return Scheme("rolling", Folds(len(origins), folds), first)
     if model.effects:
-        labels, horizon = _stretches(model, steps, origins), horizon_of(model)
+        horizon = horizon_of(model)
         splits = [(range(origin), range(origin, origin + horizon)) for origin in origins.tolist()]
-        return Scheme("rolling", _within_folds(model, labels, splits), first)
+        return Scheme("rolling", _within_folds(model, _stretches(model, steps, origins), splits), first)
     stretches = _of_stretches(model, steps, origins).value()
     return Scheme("rolling", Folds(len(origins), lambda: _rolled(model, stretches, origins.tolist())), first)
 

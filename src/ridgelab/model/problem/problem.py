@@ -21,7 +21,7 @@ from ridgelab.model.problem.held_out import ComponentErrors, component_errors, s
 from ridgelab.numerics.criteria import Numbers
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.decompose import decompose
-from ridgelab.numerics.effects import Effects
+from ridgelab.numerics.effects import AbsorbedEffects
 from ridgelab.numerics.rows import Codes, Rows
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary, whole_if_exact
@@ -43,7 +43,7 @@ class Problem(ABC):
     has_rows = True
     """Whether the rows can be read, or only their summary is known."""
 
-    effects: Effects | None = None
+    effects: AbsorbedEffects | None = None
     """Those that are absorbed, if any. The rows are within them."""
 
     @property

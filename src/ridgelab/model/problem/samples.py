@@ -21,7 +21,7 @@ from ridgelab.model.problem.within import carried, effects_of, settled
 from ridgelab.numerics.accumulate import summary_of
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.decompose import decompose
-from ridgelab.numerics.effects import Effects
+from ridgelab.numerics.effects import AbsorbedEffects
 from ridgelab.numerics.rows import Codes, Rows
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary
@@ -50,7 +50,7 @@ class RowSample(Problem):
     nested: bool = False
     """Whether these are the training rows of a fold."""
     family: Family = GAUSSIAN
-    effects: Effects | None = None
+    effects: AbsorbedEffects | None = None
     earlier_levels: Sequence[Codes] = ()
 
     @staticmethod

@@ -64,7 +64,7 @@ def column_ranges(rows: Rows) -> Array:
 def summed(sums: Sequence[RowSum[object]]) -> list[Any]:
     """The value of each sum, from at most one pass for a model and the subsets of its terms."""
     new = [each for each in sums if each.key is None or not each.problem.remembers(each.key)]
-    values = {}
+    values: dict[RowSum[object], object] = {}
     for whole in dict.fromkeys(each.problem.whole for each in new):
         own = [each for each in new if each.problem.whole is whole]
         values |= {each: each.finish(total) for each, total in zip(own, _totals(own), strict=True)}

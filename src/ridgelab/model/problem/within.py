@@ -9,7 +9,7 @@ import numpy as np
 from ridgelab.common.errors import LimitError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.effects import Effects
+from ridgelab.numerics.effects import AbsorbedEffects
 from ridgelab.numerics.rows import Codes
 from ridgelab.numerics.summary import Summary, rounding_noise
 from ridgelab.numerics.wide import WideSpectrum, wide_spectrum
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Basis = TypeVar("Basis", Summary, WideSpectrum, Summary | WideSpectrum)
 
 
-def effects_of(sums: "LevelSums", whole: Effects | None = None) -> Effects:
+def effects_of(sums: "LevelSums", whole: AbsorbedEffects | None = None) -> AbsorbedEffects:
     """Rows that were restored from the effects of a `whole` have the rounding of its columns."""
     try:
         effects = sums.effects()
@@ -44,7 +44,7 @@ def lengths_of(basis: Summary | WideSpectrum) -> Array:
     return np.append(basis.scaling.lengths, basis.scaling.response_length)
 
 
-def settled(basis: Basis, effects: Effects, stored: Array) -> tuple[Basis, Effects]:
+def settled(basis: Basis, effects: AbsorbedEffects, stored: Array) -> tuple[Basis, AbsorbedEffects]:
     """The `basis` of rows within, once it counts the effects and a column of mere rounding is constant."""
     lengths, noise = lengths_of(basis), effects.noise(stored)
     effects = replace(effects, flat=effects.flat | (lengths <= noise))
@@ -60,7 +60,7 @@ def settled(basis: Basis, effects: Effects, stored: Array) -> tuple[Basis, Effec
     return replace(spectrum, scaling=replace(spectrum.scaling, absorbed_squares=squares)), effects
 
 
-def carried(effects: Effects, earlier: Sequence[Codes]) -> Effects:
+def carried(effects: AbsorbedEffects, earlier: Sequence[Codes]) -> AbsorbedEffects:
     """A level with no rows takes the effect of the latest one before it in time, as a prediction does."""
     values = list(effects.values)
     for factor, (weights, before) in enumerate(zip(effects.weights, earlier, strict=False)):
