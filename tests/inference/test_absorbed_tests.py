@@ -139,6 +139,13 @@ def test_a_study_takes_a_cluster_and_keeps_its_classical_tables():
         assert fit.columns.p_value == pytest.approx(rl.ols(model).columns.p_value)
 
 
+def test_what_varies_with_time_alone_gets_no_verdict_from_the_units():
+    data = firms()
+    data |= {"rate": np.sin(data["year"]), "near": np.cos(data["year"]) + data["c"] / 100}
+    rows = variable_tests(model_of(data, "y ~ a + rate + near", absorb=["g"], weights="w"))
+    assert [row.reason for row in rows] == [None, "function_of_time", None]
+
+
 def test_what_the_author_is_told():
     data = firms()
     assert [row.reason for row in variable_tests(model_of(data, "y ~ a + size"))] == [None, "absorbed"]

@@ -44,6 +44,8 @@ class Plan:
     findings: tuple[Finding, ...] = ()
     trend: SeriesTest | None = None
     """The one of `tests` that is there because rows with no time look like a series."""
+    of_time: frozenset[str] = frozenset()
+    """What varies with time alone where no periods are absorbed. The units are no replicates of it."""
 
 
 def plan_of(model: Model) -> Plan:
@@ -53,7 +55,7 @@ def plan_of(model: Model) -> Plan:
 def untestable(model: Model, variables: tuple[str, ...]) -> NoTest | None:
     """Why a term in these variables has no test, if they are the very time or groups that it allows for."""
     structure = model.structure
-    if structure.in_time and set(variables) <= set(structure.wanted):
+    if structure.in_time and set(variables) <= {*structure.wanted, *plan_of(model).of_time}:
         return "function_of_time"
     return "defines_groups" if variables == (structure.group,) else None
 
@@ -128,6 +130,7 @@ def _for_panel(model: Model) -> Plan:
         found.append(ClustersSplitUnits(unit=unit))
     if model.absorbed and not layout.period_effects:
         found.append(NoPeriodEffects(absorbed=[*model.absorbed], time=[*model.structure.wanted]))
+        plan = replace(plan, of_time=reading.variables_of_time(model))
     return replace(plan, findings=(*plan.findings, *found))
 
 

@@ -176,6 +176,27 @@ def layout_sum(model: Model) -> RowSum[Layout]:
     return RowSum(model, Layout, of, finish=finish)
 
 
+def variables_of_time(model: Model) -> frozenset[str]:
+    """In a panel with absorbed effects, those whose own terms are the same for all units in each period."""
+    places, effects = model.places, model.effects
+    assert effects is not None and places is not None and places.periods is not None
+    numbers, (times, codes) = places.numbers, np.unique(places.periods, return_inverse=True)
+
+    def sums(rows: Rows) -> Array:
+        at, weights = codes[np.searchsorted(numbers, row_numbers(rows))], rows.case_weights_or_ones
+        columns = (effects.restored(rows).x - effects.means[:-1]).T * weights
+        return np.array([np.bincount(at, column, len(times)) for column in (*columns, weights)])
+
+    totals = model.map_rows(sums)
+    explained = np.sqrt(totals[:-1] ** 2 @ reciprocal(totals[-1])) > _SAME * effects.lengths[:-1]
+    own = [
+        (names[0], is_so)
+        for names, is_so in zip(model.design.variables, explained, strict=True)
+        if not names[1:]
+    ]
+    return frozenset(name for name, _ in own) - {name for name, is_so in own if not is_so}
+
+
 def two_group_test(model: Model) -> SeriesTest:
     """The series test of one group less the other, which takes out whatever they share in a period."""
     places, seasons = model.places, model.structure.seasons
