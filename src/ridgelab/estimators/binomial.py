@@ -9,6 +9,9 @@ import numpy as np
 from ridgelab.findings import Finding
 from ridgelab.findings.logistic import FewEvents, SeparatedRows, WaldAfterFirth, WeightsAsCounts
 from ridgelab.fitting.fit.fit import Fit, S, T
+from ridgelab.inference.estimates import tests_among_all
+from ridgelab.inference.likelihood import estimated, profile, profiled
+from ridgelab.inference.verdicts import verdict_findings
 from ridgelab.model import Model
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.model.problem.assignment import counts_of
@@ -75,6 +78,11 @@ def binomial_fit(fit: Fit[S, T, LogisticSummary]) -> Fit[S, T, LogisticSummary]:
         fit = replace(
             fit, estimator="logistic" if fit.estimator == "ols" else fit.estimator, method="logistic"
         )
+    kind, sample = model.structure.kind, model.as_sample
+    if kind != "independent" or model.spec.cluster or sample.weighting.weights or sample.weighting.sampling:
+        tests, why_none = tests_among_all(model), verdict_findings(model.whole) if kind == "series" else ()
+        summary = replace(fit.summary, test=tests.test)
+        fit = replace(fit, tests=tests, summary=summary, notes=(*fit.notes, *why_none))
     if not is_firths(model):
         return fit
     if fit.shrunken:
@@ -89,30 +97,11 @@ def binomial_fit(fit: Fit[S, T, LogisticSummary]) -> Fit[S, T, LogisticSummary]:
 
 def _profiles(model: Model, level: float, walds: Array) -> Array:
     """`walds`, the rows of p and the interval's ends, with Firth's penalized ones in their place."""
-
-    def profile(index: int) -> tuple[float, ...]:
-        firth, unit = Firth.of(model), np.eye(1, len(model.names) + 1, index)[0]
-        return firth.test(unit)[2], *firth.interval(unit, level)
-
     found = walds.copy()
-    for index in _profiled(model):
+    for index in profiled(model):
         if not np.isnan(walds[0, index]):
-            found[:, index] = model.remembered((_profiles, index, level), partial(profile, index))
+            found[:, index] = profile(model, index, level)
     return found
-
-
-def _estimated(model: Model) -> list[int]:
-    return np.flatnonzero([model.intercept, *model.independent.scaling.in_fit]).tolist()
-
-
-def _profiled(model: Model) -> list[int]:
-    """The coefficients, counted from the intercept. There are none if the rows are too many to hold."""
-    if Firth.of(model).reader.held is None:
-        return []
-    found, estimated = separation(model), _estimated(model)
-    separating = [term + 1 for term in (*found.alone, *found.together)] if found else []
-    in_turn = list(dict.fromkeys([*separating, *filter(None, estimated), *estimated]))
-    return in_turn[: max(Firth.of(model).affordable, len(separating[:2]))]
 
 
 def _findings(model: Model, events: float, *, shrunken: bool) -> Iterator[Finding]:
@@ -126,7 +115,7 @@ def _findings(model: Model, events: float, *, shrunken: bool) -> Iterator[Findin
         yield SeparatedRows(
             complete=found.complete, alone=alone, together=_named(model, found.together), shrunken=shrunken
         )
-    if is_firths(model) and (others := sorted({*_estimated(model)} - {*_profiled(model)})):
+    if is_firths(model) and (others := sorted({*estimated(model)} - {*profiled(model)})):
         yield WaldAfterFirth(terms=[(INTERCEPT, *model.names)[index] for index in others])
     rarer, terms = min(events, model.n - events), model.spectrum.rank
     if rarer < _EVENTS_PER_TERM * terms and not shrunken:

@@ -83,11 +83,11 @@ def with_numbers(design: Design, values: Collection[float], spec: Spec) -> tuple
             "not_two_values",
             N_(
                 "Logistic regression needs a response with two values, but {response} has more, such as "
-                '{values}. Write the event as a condition, as in "{response} >= {largest} ~ …".'
+                '{values}. Write the event as a condition, as in "{response} >= {middle} ~ …".'
             ),
             response=design.response,
-            values=[number_text(value) for value in sorted(values)[-3:]],
-            largest=number_text(max(values)),
+            values=(some := [number_text(value) for value in sorted(values)[-3:]]),
+            middle=some[1],
         )
     codes = [number_text(value) for value in sorted(values)]
     labels = dict(design.inputs[design.left.name].value_labels) if isinstance(design.left, Name) else {}
@@ -124,7 +124,7 @@ def _event(factor: Factor, asked: object, *, by_meaning: bool) -> Level:
 def _affirmation(level: str) -> int:
     """1 for a word that means yes, −1 for one that means no or is negated, and else 0."""
     key = level_key(level)
-    return 1 if _YES.fullmatch(key) else -1 if _NO.fullmatch(key) or _NEGATION.search(key) else 0
+    return 1 if _YES.fullmatch(key) else -1 if _NO.fullmatch(key) or _NEGATION.search(level.casefold()) else 0
 
 
 def _is_condition(design: Design) -> bool:
@@ -159,9 +159,11 @@ def _not_two_words(design: Design, levels: Collection[str]) -> FormulaError:
         N_(
             "The response {column} holds more than two different words: {levels}. Logistic regression needs "
             "two, and least squares needs numbers. Write the event as a condition, as in "
-            "\"{column} == '{example}' ~ …\", or choose another column."
+            "\"{column} == '{example}' ~ …\", declare a word missing with {missing}, or choose another "
+            "column."
         ),
         column=design.response,
         levels=list(levels),
+        missing=Option("missing"),
         example=next(iter(levels)),
     )

@@ -259,7 +259,7 @@ class Fit(Result, Generic[S, T, G]):
     @cached_property
     def tested(self) -> Self:
         """This fit with its `tests`, if it has its rows. That pass also gathers what `complete` needs."""
-        if self.tests or self.live is None or self.family != GAUSSIAN:
+        if self.tests or self.live is None:
             return self
         summed([*sums_for_tests(tested_model(self.live)), *map(region_sum, {self.live, self.live.whole})])
         return replace(self, tests=tests_among_all(self.live))

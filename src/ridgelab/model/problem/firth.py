@@ -29,7 +29,7 @@ and at least the first two that separate the rows. The others get Wald's tests a
 # likelihood, whose error is the square of that. A search for other maxima need only tell them apart.
 _TOLERANCE, _RESTRICTED_TOLERANCE, _ROUGH_TOLERANCE = 1e-11, 1e-5, 1e-2
 
-# No step changes η by more than this in root mean square, since far out the likelihood is nearly flat.
+# Far out the likelihood is nearly flat. So no step changes η by more than this, or than its own size.
 _LONGEST_STEP = 5.0
 
 
@@ -40,6 +40,8 @@ class _Point(NamedTuple):
     score: Array
     root: Array
     """W, such that WW′ is the inverse of the information."""
+    noise: float
+    """What rounding may leave in the value, and in the score as a number of standard errors."""
 
 
 def _likelihood(frame: Coordinates, theta: Array, rows: Rows) -> tuple[float, Array]:
@@ -184,7 +186,9 @@ class Firth:
         values = np.maximum(values, np.finfo(float).eps * values[-1])
         root = vectors / np.sqrt(values)
         score = self.reader.map_rows(partial(_score, self.frame, theta, root))
-        return _Point(theta, value + np.log(values).sum() / 2, score, root)
+        noise = self.frame.noise * (1 + abs(value)) + np.finfo(float).eps * values[-1] / values[0]
+        noise = min(noise, _ROUGH_TOLERANCE / 10)
+        return _Point(theta, value + np.log(values).sum() / 2, score, root, noise)
 
     def _maximum(self, point: _Point, free: Array, tolerance: float = _RESTRICTED_TOLERANCE) -> _Point:
         """Along the orthonormal columns of `free`, by the BFGS method.
@@ -192,15 +196,15 @@ class Firth:
         The information leaves out the penalty's curvature, so by itself it would converge slowly.
         """
         factor = np.linalg.pinv(np.linalg.solve(point.root, free))
-        inverse, slack = free @ factor @ factor.T @ free.T, max(self.frame.noise, 1e-13) * abs(point.value)
+        inverse = factor @ factor.T
         for _ in range(MAX_STEPS):
-            step = inverse @ point.score
-            if not step @ point.score > max(tolerance, self.frame.noise) ** 2:
+            step = inverse @ (score := point.score @ free)
+            if not step @ score > max(tolerance, point.noise) ** 2:
                 break
-            step *= min(1, _LONGEST_STEP / np.linalg.norm(step))
-            while (moved := self._at(point.theta + step)).value < point.value - slack:
+            step *= min(1, max(_LONGEST_STEP, np.linalg.norm(point.theta)) / np.linalg.norm(step))
+            while (moved := self._at(point.theta + free @ step)).value < point.value - 10 * point.noise:
                 step /= 2
-            change, point = point.score - moved.score, moved
+            change, point = score - moved.score @ free, moved
             if (curvature := step @ change) > 0:
                 projection = np.eye(len(step)) - np.outer(step, change) / curvature
                 inverse = projection @ inverse @ projection.T + np.outer(step, step) / curvature

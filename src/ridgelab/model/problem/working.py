@@ -15,6 +15,7 @@ from ridgelab.model.problem.family import GAUSSIAN, Family, Plane
 from ridgelab.model.problem.firth import Firth
 from ridgelab.model.problem.likelihood import Coordinates, Reader, ascent
 from ridgelab.model.problem.problem import Folds, Problem
+from ridgelab.model.problem.samples import RowSample
 from ridgelab.model.problem.separation import is_separated
 from ridgelab.numerics.accumulate import PassPlan, Precision, precise_summary, summarize
 from ridgelab.numerics.dd import Array
@@ -144,6 +145,6 @@ def _summarized(problem: Problem, working: Callable[[Rows], Rows], firth: bool =
         first, *others = reader.reduce_parts(of_part, list.__add__)
         return sum(others, first)
 
-    scaling = problem.spectrum.scaling
-    plain = PassPlan(np.append(scaling.means, 0), Precision.PLAIN)
-    return WorkingProblem(problem, precise_summary(one_pass, one_pass(plain)), working, firth)
+    quick = PassPlan(np.append(problem.spectrum.scaling.means, 0), Precision.PLAIN)
+    first = one_pass(quick if isinstance(problem, RowSample) else None)  # A refit settles for fewer digits.
+    return WorkingProblem(problem, precise_summary(one_pass, first), working, firth)

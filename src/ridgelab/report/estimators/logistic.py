@@ -27,7 +27,7 @@ def particulars(fit: Fit) -> Particulars:
             events=count(summary.events),
             n=count(summary.n),
         ),
-        None if math.isnan(summary.p_value) else _model_test(summary),
+        None if math.isnan(summary.p_value) else model_test(summary),
     )
     title = _("Logistic regression by Firth's method") if summary.firth else _(NAME)
     return Particulars(title, introduction, options)
@@ -57,7 +57,7 @@ def table_note(fit: Fit) -> str:
     )
 
 
-def _model_test(summary: LogisticSummary) -> str:
+def model_test(summary: LogisticSummary) -> str:
     ratio = f"χ²({summary.df_model}) = {brief(summary.chi_squared, 4)}"
     test = ("，" if current_language() == "zh" else ", ").join([ratio, p_clause(summary.p_value)])
     if summary.firth:
