@@ -9,7 +9,7 @@ from ridgelab.common.errors import Option
 from ridgelab.common.i18n import _
 from ridgelab.report.document import Block, Bullets, Equation, Paragraph, Table
 from ridgelab.report.inline import plain
-from ridgelab.report.study import estimates
+from ridgelab.report.study import estimates, several
 from ridgelab.report.study.effects import effects_table
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.notes import notes
@@ -61,6 +61,8 @@ def answer(study: Study) -> list[Block]:
     noted = _notes(remarks, max(room, _FIRST_NOTES))
     # The table's first note says that its tests are not the verdicts'.
     coefficients = _if_room([replace(table, notes=table.notes[:1], foot=())], room - _lines(noted))
+    if study.options.errors:  # They were asked for, so their table is shown whatever the room.
+        coefficients = [block for block in several.steps(study, notation) if isinstance(block, Table)]
     return [*opening, *fitted, *coefficients, *effects, *noted, closing]
 
 
