@@ -29,6 +29,9 @@ from ridgelab.study.yes_no.periods import period_columns, with_period_dummies
 MAX_ALONE = 50
 """A study of a yes or a no fits this many variables alone. Of more, it takes those with the least p."""
 
+_FEWEST_HELD_OUT = 3
+"""With fewer held-out observations of either outcome, an AUC is the rank of one or two rows."""
+
 
 def prepared(model: Model, options: StudyOptions) -> tuple[Model, StudyOptions]:
     """The model that is studied, with any period dummies. `firth` asks for that fit, and for its tests."""
@@ -75,7 +78,7 @@ class Discrimination:
     """With `auc_high`, DeLong's 95% interval. It needs independent rows, and a fit that was not tuned."""
     auc_high: float
     held_out_auc: float
-    """With every choice made again in each fold. NaN if some fold could not be fitted."""
+    """With every choice made again in each fold. NaN if the events are too few for that."""
     scheme: str
     """"leave_one_out", "folds", "groups" or "rolling"."""
     splits: int
@@ -88,7 +91,7 @@ class Discrimination:
     def of(model: Model, estimator: Estimator, plane: Plane, seed: int, *, tuned: bool) -> "Discrimination":
         fitted, scheme = scores_of(model, plane), scheme_of(model, seed)
         held_out = cross_validate(model, [estimator], scheme.folds)[0].scores
-        if held_out and not (held_out.events.any() and held_out.others.any()):
+        if held_out and min(held_out.events.sum(), held_out.others.sum()) < _FEWEST_HELD_OUT:
             held_out = None
         has_interval = not tuned and plan_of(model).name == "wald"
         margin = t_critical(1 - SIGNIFICANCE, np.inf) * fitted.auc_std_error if has_interval else math.nan

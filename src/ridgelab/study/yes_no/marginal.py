@@ -99,8 +99,10 @@ def marginal_effects(
 
     def effect(at: int, change: _Change) -> MarginalEffect:
         row, (with_event, without_event, slope) = change.row, totals[at, :3].tolist()
-        step = 1.0 if change.ends(means) else measured_step(row, change.variable, means)
-        size = Size.of(slope, found.estimate[at], found.low[at], found.high[at], partial(mul, 100 * step))
+        step, ends = 1.0, np.clip([found.low[at], found.high[at]], -1, 1)  # Of a difference of probabilities.
+        if not change.ends(means):
+            step, ends = measured_step(row, change.variable, means), np.array([found.low[at], found.high[at]])
+        size = Size.of(slope, found.estimate[at], ends[0], ends[1], partial(mul, 100 * step))
         share = scaling.response_mean
         return MarginalEffect(
             row.variable, change.level, slope, with_event / share, without_event / (1 - share), **vars(size)

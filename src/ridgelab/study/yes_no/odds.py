@@ -11,7 +11,7 @@ from ridgelab.study.variables import Variable
 _PERCENT_STEP = 10.0
 """A variable in logs rises by so many per cent. The odds ratio of 1% would be 1.00 to three digits."""
 
-_USUAL_SDS = (0.25, 100.0)
+_USUAL_SDS = (0.5, 100.0)
 """A variable whose standard deviation lies in this range rises by one unit, and any other by the power of ten
 below that deviation. One unit would give it an odds ratio of 1.000, or of millions."""
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from ridgelab.common.i18n import _
+from ridgelab.common.i18n import N_, _
 from ridgelab.findings import Finding, ForReader
 from ridgelab.findings.collinearity import HighVif, NoCollinearity, RemovedByCentring
 from ridgelab.findings.inference import NoVerdict
@@ -17,7 +17,7 @@ from ridgelab.report.estimators import logistic
 from ridgelab.report.estimators.ridge import k_sentence
 from ridgelab.report.fit import particulars
 from ridgelab.report.layout import Field, largest_first, number_field, order_note, table
-from ridgelab.report.numbers import count, percent, table_figure
+from ridgelab.report.numbers import count, k_value, percent, table_figure
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study import estimates
 from ridgelab.report.study.choice import is_ridge
@@ -37,24 +37,15 @@ def title(study: Study) -> str:
 def events(study: Study, notation: Notation) -> Iterator[str]:
     """Which value is the event, and how often it occurs."""
     summary = study.logistic.summary
-    yield from worded(of_kind(study.model.findings, ResponseEvent), notation.terms)
-    share = percent(study.model.spectrum.scaling.response_mean)
+    names = notation.variables if notation.response_column == study.model.response else notation.terms
+    yield from worded(of_kind(study.model.findings, ResponseEvent), names)
+    weighting, share = study.model.weighting, percent(study.model.spectrum.scaling.response_mean)
     template = (
-        _(
-            "It occurs in {events} of the {n} observations ({share} by weight).",
-            events=count(summary.events),
-            n=count(summary.n),
-            share=share,
-        )
-        if study.model.weighting.weights or study.model.weighting.sampling
-        else _(
-            "It occurs in {events} of the {n} observations ({share}).",
-            events=count(summary.events),
-            n=count(summary.n),
-            share=share,
-        )
+        N_("It occurs in {events} of the {n} observations ({share} by weight).")
+        if weighting.weights or weighting.sampling
+        else N_("It occurs in {events} of the {n} observations ({share}).")
     )
-    yield template
+    yield _(template, events=count(summary.events), n=count(summary.n), share=share)
 
 
 def fit_in_summary(study: Study, notation: Notation) -> Iterator[str]:
@@ -62,13 +53,9 @@ def fit_in_summary(study: Study, notation: Notation) -> Iterator[str]:
     if study.collinearity and study.collinearity.collinear:
         yield _("There is severe collinearity among the predictors.")
     if first(study.fit.notes, SeparatedRows):
-        yield _(
-            "The events are separated from the other rows, so the size of an effect may be poorly known."
-        )
+        yield _("The events are separated from the other rows, so the size of an effect may be poorly known.")
     elif first(study.fit.notes, FewEvents):
-        yield _(
-            "The rarer outcome occurs fewer than 10 times for each term, which calls for caution."
-        )
+        yield _("The rarer outcome occurs fewer than 10 times for each term, which calls for caution.")
     yield _(
         "{method} gives a Nagelkerke R² of {r_squared}.",
         method=with_tuning(title(study), study.fit),
@@ -132,10 +119,13 @@ def _collinearity(study: Study, notation: Notation) -> Iterator[str]:
             "Collinearity is judged at the weights of the logistic fit, where a variance inflation factor "
             "(VIF) of 10 or more counts as severe."
         )
-        found = of_kind(
-            result.findings, ConstantTerm, ExactDependence, HighVif, NoCollinearity, RemovedByCentring
-        )
+        found = of_kind(result.findings, ConstantTerm, ExactDependence, HighVif, NoCollinearity)
         yield from worded(without_dummies(study, found), notation.terms, _MAX_ALIKE)
+        for apparent in of_kind(result.findings, RemovedByCentring):
+            yield _(
+                "The high VIFs of {terms} only reflect powers or products of uncentred variables.",
+                terms=notation.terms.listed(apparent.terms),
+            )
         if result.collinear and study.fit.shrunken:
             yield _("A biased estimator is therefore used, which accepts some bias for a smaller variance.")
 
@@ -149,6 +139,11 @@ def _tuning(study: Study, notation: Notation) -> list[Block]:
         told = own.introduction if study.fit.biased else None
     else:
         caption, told = _("The ridge trace"), k_sentence(study.ridge)
+        if study.ridge.settings.rule in ("loo", "kfold"):
+            told = _(
+                "The ridge parameter k = {k} was chosen for the least deviance of held-out rows.",
+                k=k_value(study.fit.ridge_k),
+            )
         figures = [coefficient_figure(study.fit_trace, "trace", caption, study.fit.ridge_k, notation.terms)]
     cited = (_("{figure} shows how the fit depends on its tuning.", figure=cite(each)) for each in figures)
     return [*paragraph(told, *cited), *figures]
@@ -161,17 +156,22 @@ def coefficient_table(study: Study, notation: Notation) -> Table:
     rows = largest_first(
         terms, lambda row: math.inf if row.term == INTERCEPT else row.standardized, MAX_ROWS + 1
     )
-    classical = study.effects[0].test == "wald" and not fitted.shrunken
+    test, as_tested = (
+        study.effects[0].test,
+        all(size.source == "both" for row in study.effects for size in row.sizes),
+    )
+    classical = test == "wald" and not fitted.shrunken
+
+    def error(row: Coefficient) -> float | None:
+        """The likelihood's own holds only for independent rows, and the test's only for what it tested."""
+        if test in ("wald", "firth"):
+            return None if fitted.shrunken else row.std_error
+        return row.test_std_error if as_tested else None
+
     fields: list[Field[Coefficient]] = [
         Field(_("Term"), lambda row: notation.term_cell(row.term)),
         number_field(_("Coefficient B"), terms, lambda row: row.estimate),
-        number_field(
-            _("Standard error"),
-            terms,
-            lambda row: (
-                None if fitted.shrunken or study.effects[0].test not in ("wald", "firth") else row.std_error
-            ),
-        ),
+        number_field(_("Standard error"), terms, error),
         Field(_("Wald χ²"), lambda row: bounded(row.statistic**2, 2) if classical else None),
         Field(
             "VIF", lambda row: bounded(row.vif, 2) if len(terms) > 2 and fitted.has_least_squares else None

@@ -1,13 +1,15 @@
 """Each variable alone, the adjusted odds ratios, and the marginal effects."""
 
-import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ridgelab.common.i18n import N_, _
+from ridgelab.findings import Finding
 from ridgelab.findings.inference import ClusteredBy, NoVerdict
+from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.findings.study import ClassicalOnly, NotTheEffect, SignificantButLeftOut
 from ridgelab.findings.yes_no import OnlyAdjusted, OnlyAlone, ReversedByAdjustment
 from ridgelab.report.charts import Axis, DotPlot, Dots
@@ -23,7 +25,7 @@ from ridgelab.report.study.notation import MAX_ROWS, Notation
 from ridgelab.report.study.tables import rounded
 from ridgelab.report.study.yes_no.words import OddsWords, odds_ratio
 from ridgelab.report.wording import of_kind, worded
-from ridgelab.study.effect_rows import Contrast, Effect, SimpleSlope, source_of
+from ridgelab.study.effect_rows import Contrast, Effect, SimpleSlope, Source, source_of
 from ridgelab.study.study import Study
 from ridgelab.study.yes_no.conclusions import direction
 from ridgelab.study.yes_no.marginal import MarginalEffect
@@ -87,7 +89,7 @@ def alone(study: Study, notation: Notation) -> list[Block]:
         Field(
             _("Odds ratio"),
             lambda each: odds_ratio(
-                each.line.size.quoted("test" if each.line.size.supported is not None else "untested")
+                each.line.size.quoted("untested" if each.line.size.supported is None else "test")
             ),
         ),
         Field(_("Lower"), lambda each: odds_ratio(each.line.size.test_change_low), interval),
@@ -108,20 +110,20 @@ def alone(study: Study, notation: Notation) -> list[Block]:
         "with nothing held fixed.",
         table=cite(shown),
     )
-    if significant := [row.variable for row in rows if row.significant]:
-        verdicts = _(
-            "Taken alone, {variables} has a significant effect."
-            if len(significant) == 1
-            else "Taken alone, each of {variables} has a significant effect.",
-            variables=notation.variables.listed(significant),
+    return [*paragraph(lead, _alone_verdicts(rows, notation)), shown]
+
+
+def _alone_verdicts(rows: Sequence[Effect], notation: Notation) -> str | None:
+    if len(names := [row.variable for row in rows if row.significant]) > MAX_LISTED:
+        return _("Taken alone, {count} of the variables have a significant effect.", count=len(names))
+    if names:
+        return _(
+            "Taken alone, a significant effect is found for {variables}.",
+            variables=notation.variables.listed(names),
         )
-    else:
-        verdicts = (
-            _("Taken alone, no variable has a significant effect.")
-            if any(row.verdict for row in rows)
-            else ""
-        )
-    return [*paragraph(lead, verdicts), shown]
+    return (
+        _("Taken alone, no variable has a significant effect.") if any(row.verdict for row in rows) else None
+    )
 
 
 def _worded(study: Study) -> list[Effect]:
@@ -146,7 +148,7 @@ def odds_ratios(study: Study, notation: Notation) -> list[Block]:
         _("A ratio above 1 means higher odds of the event, and one below 1 lower odds."),
         judged if any(row.verdict for row in rows) else None,
         *(_("{figure} draws them with their 95% intervals.", figure=cite(each)) for each in figures),
-        *worded(of_kind(study.findings, ClusteredBy, NoVerdict, NotTheEffect), notation.variables),
+        *worded(_caveats(study), notation.variables),
     )
     # The summary has the largest odds ratios. These are the effects that no one ratio tells.
     told = [row for row in rows if row.significant and (row.curved or row.simple_slopes)][:_MAX_WORDED]
@@ -167,6 +169,16 @@ def odds_ratios(study: Study, notation: Notation) -> list[Block]:
     ]
 
 
+def _caveats(study: Study) -> Iterator[Finding]:
+    """The period dummies have no verdict, and need no word on that."""
+    shown = {row.variable for row in study.effects}
+    for found in of_kind(study.findings, ClusteredBy, NoVerdict, NotTheEffect):
+        if not isinstance(found, NoVerdict):
+            yield found
+        elif names := [name for name in found.variables if name in shown]:
+            yield NoVerdict(variables=names, reason=found.reason)
+
+
 def _together(rows: Sequence[Effect], notation: Notation) -> Iterator[str]:
     """A sentence for each kind of verdict."""
 
@@ -181,7 +193,9 @@ def _together(rows: Sequence[Effect], notation: Notation) -> Iterator[str]:
     for kind, template in kinds:
         if names := [row.variable for row in rows if way(row) == kind]:
             yield _(template, variables=notation.variables.listed(names))
-    if names := [row.variable for row in rows if row.verdict == "no_evidence"]:
+    if len(names := [row.variable for row in rows if row.verdict == "no_evidence"]) > MAX_LISTED:
+        yield _("No significant effect is found for {count} of the variables.", count=len(names))
+    elif names:
         yield _("No significant effect is found for {variables}.", variables=notation.variables.listed(names))
 
 
@@ -253,29 +267,21 @@ def marginal_effects(study: Study, notation: Notation) -> list[Block]:
         "{table} gives the effects on the probability itself, as averages over the observations.",
         table=cite(shown),
     )
-    sentences = (
-        _marginal_sentence(study, notation, [each for each in lines if each.row is row])
-        for row in _worded(study)
-    )
-    return [*paragraph(lead, *sentences), shown]
+    return [*paragraph(lead, *_marginal_sentences(study, notation, lines)), shown]
 
 
-def _marginal_sentence(study: Study, notation: Notation, lines: Sequence[_Line]) -> str | None:
-    if not lines or lines[0].row.status != "fitted":
-        return None
-    words, source = OddsWords(study, notation), source_of(each.line.size for each in lines)
-    amounts = [
-        _(
-            "{points} percentage points for {step}",
-            points=_points(each.line.size.quoted(source)),
-            step=each.line.cause,
+def _marginal_sentences(study: Study, notation: Notation, lines: Sequence[_Line]) -> Iterator[str]:
+    """One for each source of the figures."""
+    words, amounts = OddsWords(study, notation), defaultdict[Source, list[str]](list)
+    for row in _worded(study):
+        own = [each for each in lines if each.row is row and row.status == "fitted"]
+        source = source_of(each.line.size for each in own)
+        for each in own:
+            if points := _points(each.line.size.quoted(source)):
+                amounts[source].append(
+                    _("{points} for {change}", points=points, change=_name(each, notation))
+                )
+    for source, phrases in amounts.items():
+        yield words.stated(
+            _("the marginal effect in percentage points is {effects}", effects=listed(phrases)), source
         )
-        for each in lines
-        if not math.isnan(each.line.size.quoted(source))
-    ]
-    claim = _(
-        "the marginal effect of {variable} is {amounts}",
-        variable=words.subject(lines[0].row),
-        amounts=listed(amounts),
-    )
-    return words.stated(claim, source)

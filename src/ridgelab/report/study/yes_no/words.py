@@ -33,10 +33,15 @@ def odds_ratio(log_odds: float) -> Number | None:
 
 
 class OddsWords(EffectWords):
-    measure, caption = N_("Odds ratio"), N_("Adjusted odds ratios for {response}, and their tests")
+    measure, caption = N_("Odds ratio"), N_("Odds ratios for {response}")
     _DIFFERENCES = N_("for {variable}, the odds ratio against “{baseline}” is {differences}")
     _RANGE = N_("for {variable}, the odds ratio against “{baseline}” runs from {low} to {high}")
     _MODERATED = N_("the odds ratio at each value of {moderator} is {effects}")
+
+    def __init__(self, study: Study, notation: Notation) -> None:
+        super().__init__(study, notation)
+        if len(study.effects) > 1:
+            self.caption = N_("Adjusted odds ratios for {response}")
 
     def cell(self, change: float, size: Size) -> Number | None:
         return odds_ratio(change)
