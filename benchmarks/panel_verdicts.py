@@ -105,7 +105,7 @@ def main():
         for units in (10, 30)
     ]
     print_table("False verdicts on a panel (target: 8% with both effects)", ["Data", "Units", *EFFECTS], rows)
-    rows = [[units, false_mundlak(units, 1.0), false_mundlak(units, 0.8)] for units in (15, 30)]
+    rows = [[units, false_mundlak(units, 1.0), false_mundlak(units, 0.8)] for units in (15, 18, 30)]
     print_table("Mundlak's test rejects a true null", ["Units", "Balanced", "A fifth missing"], rows)
     print_table(
         "A study of 50,000 firms, in fits", ["Target", "Ratio", "Ours", "pyfixest"], study_beside_a_fit()

@@ -205,8 +205,10 @@ def test_mundlaks_test_is_htz_of_the_means_in_the_pooled_model(cluster, monkeypa
 
 
 def test_where_mundlaks_test_does_not_exist():
-    data = firms()
+    data = firms(24)
+    assert mundlak(model_of(data))
     assert mundlak(model_of(data, absorb=["year"])) is mundlak(model_of(data, cluster="moved")) is None
+    assert mundlak(model_of(firms(12, 10, 0.8))) is None  # The periods' means use up the units.
     assert mundlak(model_of(data, "y ~ a + lag(y)")) is mundlak(model_of(firms(2, 20))) is None
 
 

@@ -25,6 +25,9 @@ from ridgelab.numerics.summary import reciprocal
 MAX_BETWEEN_CELLS = 20_000_000
 """Mundlak's test and random effects are not given past this many units times other absorbed levels."""
 
+# With 2 degrees of freedom between the units, Mundlak's test rejected 11% of true nulls, and with 5, 8%.
+_FEWEST_BETWEEN = 5
+
 # A column is aliased if the earlier ones leave less than this share of its length.
 _ALIASED = 1e-7
 
@@ -132,7 +135,7 @@ def mundlak(model: Model) -> Mundlak | None:
         own = orthogonal_part(own, directions)
     # Contrasts whose differences would have a covariance of I, were the errors independent.
     own, other = np.split(orthonormal(np.vstack([own, on_between @ own])), [len(own)])
-    if not 0 < (size := own.shape[1]) < within.groups:
+    if not 0 < (size := own.shape[1]) < within.groups or between.df_residual < _FEWEST_BETWEEN:
         return None
     exact = has_exact_df(within.groups, within.link_width + between.link_width, size)
     order = np.argsort(between.codes)[within.codes]
