@@ -48,6 +48,8 @@ def test_blocks_are_tested_in_turn_on_the_same_cases():
     assert [step.chi_squared for step in fit.steps] == pytest.approx([first.llr, both.llr - first.llr])
     assert [term.estimate for term in fit.step_terms[0]] == pytest.approx(first.params)
     assert fit.columns.conf_low == pytest.approx(both.conf_int(0.1)[:, 0])
+    (joint,) = result.procedures[0].outcomes[0].joint_tests
+    assert joint.chi_squared == pytest.approx(both.wald_test(np.eye(4)[2:], scalar=True).statistic)
     counts = result.procedures[0].outcomes[0].classification
     assert [list(counts.others), list(counts.events)] == both.pred_table(0.6).tolist()
     assert [found.command for found in result.findings] == ["TITLE", "LOGISTIC REGRESSION /PRINT CORR"]

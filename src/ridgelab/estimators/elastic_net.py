@@ -77,6 +77,13 @@ class LeastPenaltyChosen(Finding):
             )
 
 
+class NoLogisticErrors(NoStandardErrors):
+    template = N_(
+        "No standard errors are given: what this estimator removes depends so much on the response that "
+        "the usual formula would understate them. The bootstrap command shows how much the estimates vary."
+    )
+
+
 class LassoNotUnique(Finding):
     template = N_(
         "With exactly dependent terms, other coefficients may give the same fit at the same penalty. Of "
@@ -230,7 +237,7 @@ class _Penalized(Estimator[NetSettings, NetTables, _Tried]):
         if settings.is_lasso and problem.spectrum.relations and estimate.standardized.any():
             yield LassoNotUnique()
         if estimate.filters is None or not solution.standard_errors:
-            yield NoStandardErrors()
+            yield NoStandardErrors() if problem.family == GAUSSIAN else NoLogisticErrors()
 
     def tables(self, solution: Solution[NetSettings, _Tried]) -> NetTables:
         if isinstance(solution.found, _FamilyTried):

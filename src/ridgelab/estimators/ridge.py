@@ -102,7 +102,10 @@ class Ridge(Estimator[RidgeSettings, RidgeTables, PathFit]):
 
     k: float | str | None = option(
         None,
-        N_("A number, or a rule from ridgelab k-rules. By default gcv, or trace if the trace is read."),
+        N_(
+            "A number, or a rule from ridgelab k-rules. By default gcv, "
+            "loo for a yes or a no, or trace if the trace is read."
+        ),
         "number_or_name",
         positional=True,
     )

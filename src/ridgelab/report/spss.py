@@ -20,14 +20,14 @@ from ridgelab.report.correlations import correlations_table, descriptives_table
 from ridgelab.report.document import Block, Cell, Code, Column, Document, Figure, Heading, Table
 from ridgelab.report.layout import Field, table
 from ridgelab.report.nonlinear import sample_read
-from ridgelab.report.numbers import brief, count, estimate, percent
+from ridgelab.report.numbers import brief, count, estimate, p_value, percent
 from ridgelab.report.page import page, source_sentence, what_was_read
 from ridgelab.report.phrases import Names, paragraph
 from ridgelab.report.reproduce import reproducing_command
 from ridgelab.report.steps import partial_correlations_tables
 from ridgelab.report.wording import bullets, group_name, of_kind
 from ridgelab.spss_syntax.pairwise_model import PairwiseModel
-from ridgelab.spss_syntax.results import Analysis, Classification, Procedure, ScriptResult
+from ridgelab.spss_syntax.results import Analysis, Classification, JointTest, Procedure, ScriptResult
 
 
 def document(result: ScriptResult) -> Document:
@@ -104,6 +104,14 @@ def _outcome(outcome: Analysis) -> Iterator[Block]:
         yield from _correlations(result)
     else:
         yield from import_module(f"ridgelab.report.{result.kind}").body(result)
+    if outcome.joint_tests:
+        fields: list[Field[JointTest]] = [
+            Field(_("Term"), lambda row: row.term),
+            Field("χ²", lambda row: estimate(row.chi_squared)),
+            Field(_("df"), lambda row: count(row.df)),
+            Field("p", lambda row: p_value(row.p_value)),
+        ]
+        yield table(_("Joint tests of the categorical terms"), outcome.joint_tests, fields)
     if outcome.classification:
         yield _classification_table(outcome.classification)
     if outcome.shows_partials and isinstance(result, Fit):

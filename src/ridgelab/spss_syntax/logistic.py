@@ -12,7 +12,9 @@ from ridgelab.fitting.selection.stepwise import TermBlock, select_in_blocks
 from ridgelab.fitting.selection.thresholds import Thresholds
 from ridgelab.model import Model
 from ridgelab.model.formula.tree import Name, Text, number_text, quoted, to_text
-from ridgelab.model.problem.working import scores_of
+from ridgelab.model.problem.firth import Firth
+from ridgelab.model.problem.working import is_firths, scores_of
+from ridgelab.numerics.distributions import chi2_upper
 from ridgelab.spss_syntax.dataset import Dataset
 from ridgelab.spss_syntax.grammar import Item
 from ridgelab.spss_syntax.keywords import (
@@ -27,7 +29,7 @@ from ridgelab.spss_syntax.keywords import (
     subcommands,
     unsupported,
 )
-from ridgelab.spss_syntax.results import Analysis, Classification
+from ridgelab.spss_syntax.results import Analysis, Classification, JointTest
 from ridgelab.spss_syntax.session import Session
 
 _RUN = ("VARIABLES", "METHOD", "ENTER", "CATEGORICAL", "CONTRAST", "PRINT", "CRITERIA", "MISSING")
@@ -70,7 +72,7 @@ def logistic_regression(session: Session, text: str) -> list[Analysis]:
     model = _model(dataset, responses[0], terms, declared, references, intercept="ORIGIN" not in given)
     fit = rl.logistic(model, level=level) if len(blocks) == 1 else _in_blocks(model, blocks, level)
     cutoff = checked_number("CUT", one_number(cut, "CUT"), 0, 1) if cut else 0.5
-    return [Analysis(fit, classification=_classification(fit, cutoff))]
+    return [Analysis(fit, classification=_classification(fit, cutoff), joint_tests=tuple(_joint_tests(fit)))]
 
 
 def _contrast(dataset: Dataset, items: Items) -> dict[str, Items]:
@@ -161,6 +163,20 @@ def _names(model: Model, terms: Sequence[Term]) -> list[str]:
 def _in_blocks(model: Model, blocks: Sequence[Sequence[Term]], level: float) -> Fit:
     entered = [TermBlock("enter", _names(model, block)) for block in blocks]
     return select_in_blocks(model, entered, Thresholds.of("p", tolerance=0), level=level)
+
+
+def _joint_tests(fit: Fit) -> Iterator[JointTest]:
+    """Firth's fit has its penalized likelihood ratio in place of Wald's test."""
+    assert fit.covariance_factor is not None
+    for term, columns in fit.design.groups.items():
+        if len(own := [index + 1 for index in columns if fit.in_fit[index]]) < 2:
+            continue
+        if is_firths(fit.model):
+            yield JointTest(term, *Firth.of(fit.model).test(np.eye(len(fit.slopes) + 1)[own]))
+        else:
+            factor, slopes = fit.covariance_factor[own], fit.columns.estimate[own]
+            chi_squared = float(slopes @ np.linalg.solve(factor @ factor.T, slopes))
+            yield JointTest(term, chi_squared, len(own), chi2_upper(chi_squared, len(own)))
 
 
 def _classification(fit: Fit, cutoff: float) -> Classification:

@@ -26,6 +26,16 @@ class Classification:
 
 
 @dataclass(frozen=True)
+class JointTest:
+    """The test that all the coefficients of a categorical term are zero."""
+
+    term: str
+    chi_squared: float
+    df: int
+    p_value: float
+
+
+@dataclass(frozen=True)
 class Analysis:
     """One analysis, with what the subcommands of REGRESSION add to it."""
 
@@ -39,9 +49,10 @@ class Analysis:
     cases: int | None = None
     """How many cases /SELECT chose, if the command has it."""
     classification: Classification | None = None
+    joint_tests: tuple[JointTest, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("correlations", "collinearity", "residuals", "saved", "classification")
+        names = ("correlations", "collinearity", "residuals", "saved", "classification", "joint_tests")
         added = {name: getattr(self, name) for name in names}
         return {**self.result.to_dict(), **{name: value for name, value in added.items() if value}}
 
