@@ -62,10 +62,11 @@ class _Linear(BaseEstimator):
         model = _model(x, y, counts, list(getattr(self, "feature_names_in_", ())), name, family)
         record = estimator_class(self._method)
         options = {name: getattr(self, name) for name in signature(record).parameters if hasattr(self, name)}
-        self.result_: Fit = record(**options).fit(model)
+        fit: Fit = record(**options).fit(model)
+        self.result_: Fit = fit
         if self._tuned:
             setattr(self, self._tuned, self.result_.settings.tuned_value)
-        return self.result_
+        return fit
 
     def _linear_predictor(self, X: ArrayLike) -> Array:
         check_is_fitted(self, "result_")

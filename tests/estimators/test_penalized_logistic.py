@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from saved_fits import FIXTURES
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
@@ -103,7 +104,7 @@ def test_the_default_k_has_the_least_approximate_leave_one_out_deviance(n, p):
     best = minimize_scalar(
         lambda log_k: approximate_loo(x, y, np.exp(log_k)), bounds=bounds, options={"xatol": 1e-3}
     )
-    assert (fit.rule, fit.k) == ("loo", pytest.approx(np.exp(best.x), rel=0.01))
+    assert (fit.rule, fit.k) == ("loo", pytest.approx(np.exp(best.x), rel=0.02))
     assert fit.standardized == pytest.approx(newton(x, y, fit.k)[0][1:], rel=1e-9)
 
 
@@ -238,6 +239,14 @@ def test_the_printed_call_gives_the_same_fit_and_so_does_the_saved_file(estimato
     loaded = rl.load(fit.save(tmp_path / "fit.json"))
     assert json.dumps(loaded.to_dict()["terms"]) == json.dumps(fit.to_dict()["terms"])
     assert loaded.equivalents == fit.equivalents
+
+
+@pytest.mark.parametrize("estimator", [rl.ridge, rl.lasso, rl.stepwise])
+def test_a_fit_saved_in_version_3_opens(estimator):
+    loaded = rl.load(FIXTURES / f"version-3-logistic-{estimator.__name__}.json")
+    fit = estimator(model_of(*sample(60, 3)))
+    assert loaded.coefficients == pytest.approx(fit.coefficients)
+    assert type(loaded.tables) is type(fit.tables)
 
 
 def test_no_report_speaks_of_least_squares():

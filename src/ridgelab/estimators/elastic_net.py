@@ -186,7 +186,7 @@ class _Penalized(Estimator[NetSettings, NetTables, _Tried]):
         if problem.family == GAUSSIAN:
             return self.solve(problem)
         path, seed = deviance.path_of(problem, self._l1_ratio()), checked_integer("seed", self.seed, 0)
-        grid, tried = deviance.net_grid(path), {}
+        grid, tried = deviance.net_grid(path), dict[int, Tried]()
         if isinstance(self.penalty, str):
             rule = checked_name("penalty", self.penalty, RULES)
             if rule == "gcv":

@@ -206,7 +206,8 @@ def _family_trace(path: PenaltyPath, k: Array, automatic: bool) -> Trace:
         point = path.at(k) if k else exact_point(path, k)
         estimate = Estimate.ridge(point.spectrum, k)
         vif = trace_rule.inflations(point.spectrum, np.array([k]))[:, 0]
-        return *map(estimate.per_term, (point.coefficients[1:], vif)), estimate.effective_df, point.deviance
+        beta = estimate.per_term(point.coefficients[1:])
+        return beta, estimate.per_term(vif), estimate.effective_df, point.deviance
 
     standardized, vif, df, deviance = map(np.array, zip(*map(figures, k.tolist()), strict=True))
     absent = np.full(len(k), np.nan)

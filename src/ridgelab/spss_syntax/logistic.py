@@ -119,7 +119,7 @@ def _model(
     names = list(dict.fromkeys([response, *(name for term in (*terms, *declared) for name in term)]))
     cases = dataset.cases(names)
     values = {name: cases.values[name] for name in names}
-    present = [np.not_equal(each, None) if is_text(each) else ~np.isnan(each) for each in values.values()]
+    present = [each.astype(bool) if is_text(each) else ~np.isnan(each) for each in values.values()]
     counted = [cases.values[dataset.weight] > 0] if dataset.weight else []
     complete = np.all([*present, *counted], axis=0)
     levels = {
@@ -128,9 +128,9 @@ def _model(
         if name in (response, *references) or is_text(cells)
     }
     # A variable that is declared and not entered still decides which cases are complete.
-    cases.values[response] = np.where(
-        complete, values[response], None if is_text(values[response]) else np.nan
-    )
+    masked = values[response].copy()
+    masked[~complete] = None if is_text(masked) else np.nan
+    cases = cases.holding({**cases.values, response: masked})
 
     def written(name: str) -> str:
         if not levels.get(name):

@@ -10,6 +10,7 @@ import numpy as np
 from ridgelab.common.lists import items
 from ridgelab.common.options import checked_integer, declared
 from ridgelab.estimators.estimator import Estimator, finished
+from ridgelab.estimators.ols import LeastSquares
 from ridgelab.estimators.registry import estimator_class, estimators_for
 from ridgelab.estimators.ridge import Ridge
 from ridgelab.findings import Finding, distinct
@@ -170,13 +171,16 @@ def mixes_rows(model: Model) -> bool:
     return model.family == GAUSSIAN and not model.effects
 
 
-def lineup(model: Problem, methods: Methods, k: float | str, *, select: bool, seed: int) -> list[Estimator]:
+def lineup(
+    model: Problem | None, methods: Methods, k: float | str, *, select: bool, seed: int
+) -> list[Estimator]:
     """Least squares, then each of `methods` with its default tuning, or else every biased estimator.
 
     Ridge comes at `k` and by the trace rule. `select` adds selection by the trace, and stepwise selection.
     """
-    every = [name for name in estimators_for(model.family.name) if estimator_class(name).biased]
-    found = [unshrunken(model)]
+    family = model.family if model else GAUSSIAN
+    every = [name for name in estimators_for(family.name) if estimator_class(name).biased]
+    found = [unshrunken(model) if model else LeastSquares()]
     for method in [methods] if isinstance(methods, Estimator) else items(methods or every):
         if isinstance(method, Estimator):
             found.append(method)
@@ -186,7 +190,7 @@ def lineup(model: Problem, methods: Methods, k: float | str, *, select: bool, se
             takes_seed = any(each.name == "seed" for each in declared(record))
             found.append(record(seed=seed) if takes_seed else record())
     if select:
-        found += [Select(Ridge("trace", seed=seed)), Stepwise()] if model.family == GAUSSIAN else [Stepwise()]
+        found += [Select(Ridge("trace", seed=seed)), Stepwise()] if family == GAUSSIAN else [Stepwise()]
     return list({repr(estimator): estimator for estimator in found}.values())
 
 

@@ -161,14 +161,14 @@ def _of_rows(model: Model, random: np.random.Generator) -> Iterator[RowSample]:
     rows = sample.rows
     while True:
         if factor is None or rows.levels is None:
-            counts = random.multinomial(round(rows.count), counts_of(rows) / rows.count)
+            counts = random.multinomial(round(rows.count), counts_of(rows) / rows.count) * 1.0
         else:
             size = len(model.levels[factor])
             counts = random.multinomial(size, np.full(size, 1 / size))[rows.levels[:, factor]] * counts_of(
                 rows
             )
         drawn = np.flatnonzero(counts)
-        resample = replace(rows[drawn], counts=counts[drawn].astype(np.float64))
+        resample = replace(rows[drawn], counts=counts[drawn])
         yield sample.training(resample)
 
 

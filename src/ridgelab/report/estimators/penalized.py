@@ -28,7 +28,7 @@ def case_weights(fit: Fit) -> tuple[str, str, str]:
     product = " * ".join(name for name, column in columns_of.items() if column)
     note = joined(
         _("x is the matrix of the terms and y the response, in the rows used."),
-        fit.design.event and _("y is 1 for the event and 0 otherwise."),
+        _("y is 1 for the event and 0 otherwise.") if fit.design.event else None,
         weighting.weights and _("w holds the weights."),
         weighting.frequencies and _("f holds the frequencies."),
         weighting.sampling and _("s holds the sampling weights, divided by their mean."),
