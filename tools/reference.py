@@ -17,7 +17,7 @@ from ridgelab.cli import help as command_help
 from ridgelab.cli.commands import COMMANDS, NAMES
 from ridgelab.common.i18n import language
 from ridgelab.common.result import Result
-from ridgelab.estimators.registry import ESTIMATORS, estimator_function
+from ridgelab.estimators.registry import ESTIMATORS, estimator_function, estimators_for
 from ridgelab.findings import kinds
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -116,7 +116,8 @@ def examples() -> dict[str, Result]:
     curved = rl.Model(data, "log(y) ~ log(x1) * log(x4) + x3 + x3^2 + (x5 > 1500)", time="none")
     return {
         "ols": rl.ols(model, blocks=["x1"], errors="hc3"),
-        **{name: estimator_function(name)(model) for name in ESTIMATORS if name != "ols"},
+        **{name: estimator_function(name)(model) for name in estimators_for("gaussian") if name != "ols"},
+        "logistic": rl.logistic(rl.Model({"x": range(8), "y": [0, 0, 1, 0, 1, 0, 1, 1]}, "y ~ x")),
         "describe": rl.describe(data),
         "correlations": rl.correlations(model),
         "correlations --pairwise": rl.pairwise_correlations(data, formula),

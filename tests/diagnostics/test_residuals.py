@@ -18,7 +18,7 @@ from support import AVIATION, REFERENCE, SMALL, column, expected, needs_referenc
 
 import ridgelab as rl
 from ridgelab.data import Block, Column, Origin, Source
-from ridgelab.estimators.registry import ESTIMATORS, estimator_function
+from ridgelab.estimators.registry import estimator_function, estimators_for
 from ridgelab.fitting.diagnostics import durbin_watson
 from ridgelab.fitting.diagnostics.normality import normal_plot, shapiro_wilk
 from ridgelab.fitting.diagnostics.residuals import MAX_LISTED_ROWS
@@ -359,7 +359,7 @@ def test_any_small_table_gives_a_report_or_a_refusal(rows, formula, k, options):
     assert column(result.to_dict()["rows"], "row") == list(range(1, len(rows) + 1))
 
 
-@pytest.mark.parametrize("method", [name for name in ESTIMATORS if name != "ols"])
+@pytest.mark.parametrize("method", [name for name in estimators_for("gaussian") if name != "ols"])
 def test_any_estimator_has_residuals(method):
     model = rl.Model(AVIATION, "y ~ . - year")
     result, fit = rl.residuals(model, method=method), estimator_function(method)(model)

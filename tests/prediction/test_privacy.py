@@ -14,7 +14,7 @@ from support import codes, leaves
 
 import ridgelab as rl
 from ridgelab.cli import main
-from ridgelab.estimators.registry import ESTIMATORS
+from ridgelab.estimators.registry import estimators_for
 from ridgelab.fitting.saved.files import record_of
 from ridgelab.web.choices import Choices, Variables
 from ridgelab.web.datasets import DataSet
@@ -134,7 +134,7 @@ def test_a_series_gives_away_its_first_two_rows_and_its_last_two():
     assert found == pytest.approx(data.iloc[[0, 1, -2, -1]][COLUMNS].to_numpy())
 
 
-@pytest.mark.parametrize("name", ESTIMATORS)
+@pytest.mark.parametrize("name", estimators_for("gaussian"))
 def test_no_estimator_saves_a_row(name):
     model = rl.Model(VISITS, "y ~ a + b + lag(a)").drop("b")
     assert not shown(record_of(getattr(rl, name.replace("-", "_"))(model)), VISITS)
