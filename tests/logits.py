@@ -18,7 +18,7 @@ def hard_samples(n):
     rare = x.copy()
     rare[:, 2] = np.isin(np.arange(n), [*np.flatnonzero(y)[:3], y.argmin()])
     return {
-        "an offset of 10⁹": (x + [1e9, 0, 2000], y),
+        "an offset of 10⁹": (x + np.array([1e9, 0, 2000]), y),
         "a correlation of 0.9999": sample(n, correlation=0.9999),
         "a correlation of 1 − 10⁻¹⁰": sample(n, correlation=1 - 1e-10),
         "a rare dummy": (rare, y),
