@@ -1,6 +1,6 @@
 """Which cluster each row is in, and the clusters' sums of the scores of least squares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -87,20 +87,23 @@ def cluster_scores(model: Model, clusters: Clusters) -> tuple[Array, list[bool]]
     No row is held.
     """
     basis, sizes = Basis.of(model), model.effects.sizes if model.effects else ()
+    others = [index for index, name in enumerate(model.absorbed) if name != clusters.column]
 
-    def of(rows: Rows) -> tuple[Array, list[Codes]]:
-        codes, sums = clusters.codes_of(rows), np.zeros((basis.size + 1, clusters.count))
-        placed, weights = basis.place(rows), rows.case_weights_or_ones
-        errors = placed.residuals * weights
-        for total, column in zip(sums, (*(placed.design.T * errors), weights), strict=True):
-            total += np.bincount(codes, column, clusters.count)
+    def of(blocks: Iterator[Rows]) -> tuple[Array, list[Codes]]:
+        sums = np.zeros((basis.size + 1, clusters.count))
         ends = [
             np.full((2, size), -clusters.count) for size in sizes
         ]  # The last cluster, and minus the first.
-        for own, levels in zip(ends, levels_of(rows), strict=True):
-            np.maximum.at(own[0], levels, codes)
-            np.maximum.at(own[1], levels, -codes)
+        for rows in (piece for block in blocks for piece in block.pieces()):
+            codes, placed, weights = clusters.codes_of(rows), basis.place(rows), rows.case_weights_or_ones
+            firsts = np.flatnonzero(np.diff(codes, prepend=-1))  # A cluster's rows mostly stand together.
+            runs = np.add.reduceat(placed.design.T * (placed.residuals * weights), firsts, axis=1)
+            for total, column in zip(sums, (*runs, 1.0), strict=True):
+                np.add.at(total, codes[firsts], column)
+            for index in others:
+                np.maximum.at(ends[index][0], levels_of(rows)[index], codes)
+                np.maximum.at(ends[index][1], levels_of(rows)[index], -codes)
         return sums, ends
 
-    sums, ends = model.map_rows(of, lambda a, b: (a[0] + b[0], list(map(np.maximum, a[1], b[1]))))
+    sums, ends = model.reduce_parts(of, lambda a, b: (a[0] + b[0], list(map(np.maximum, a[1], b[1]))))
     return sums[:-1, sums[-1] > 0].T, [bool(own.sum(axis=0).max() <= 0) for own in ends]
