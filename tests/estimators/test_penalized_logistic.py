@@ -235,7 +235,7 @@ def test_the_printed_call_gives_the_same_fit_and_so_does_the_saved_file(estimato
         "f": f,
     }
     if "l1_ratio" not in call or LogisticRegression().l1_ratio is not None:  # From scikit-learn 1.8.
-        assert eval(call, names).coef_[0] == pytest.approx(fit.standardized, abs=1e-6)
+        assert eval(call, names).coef_[0] == pytest.approx(fit.standardized, abs=1e-6)  # noqa: S307
     loaded = rl.load(fit.save(tmp_path / "fit.json"))
     assert json.dumps(loaded.to_dict()["terms"]) == json.dumps(fit.to_dict()["terms"])
     assert loaded.equivalents == fit.equivalents
