@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -107,37 +106,25 @@ def without_effects(options: StudyOptions, model: Model) -> StudyOptions:
     return replace(options, drop=terms(options.drop), keep=terms(options.keep)) if model.absorbed else options
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class UnitEffects:
-    """Fixed effects for the units, against random ones and none. What does not exist is None."""
+    """Fixed effects for a panel's units, against random ones and none. What does not exist is None."""
 
-    model: Model
+    mundlak: Mundlak | None = None
+    random: RandomEffects | None = None
+    pooled: dict[str, float] | None = None
+    """The slopes of least squares on the same rows with no effects."""
+    signs_turned: tuple[str, ...] = ()
+    """The terms to which pooling gives the other sign."""
 
-    @cached_property
-    def mundlak(self) -> Mundlak | None:
-        return mundlak(self.model)
-
-    @cached_property
-    def random(self) -> RandomEffects | None:
-        return random_effects(self.model)
-
-    @cached_property
-    def pooled(self) -> dict[str, float] | None:
-        """The slopes of least squares on the same rows with no effects, if the units are absorbed."""
-        model = self.model
-        if model.structure.kind != "panel" or model.structure.group not in model.absorbed:
-            return None
-        return _slopes(model.pooled) if model.has_least_squares else None
-
-    @cached_property
-    def signs_turned(self) -> list[str]:
-        """The terms to which pooling gives the other sign."""
-        pooled = self.pooled or {}
-        return (
-            [name for name, slope in _slopes(self.model).items() if slope * pooled.get(name, 0) < 0]
-            if pooled
-            else []
-        )
+    @staticmethod
+    def of(model: Model) -> "UnitEffects":
+        structure = model.structure
+        if structure.kind != "panel" or structure.group not in model.absorbed or not model.has_least_squares:
+            return UnitEffects()
+        pooled = _slopes(model.pooled)
+        turned = (name for name, slope in _slopes(model).items() if slope * pooled.get(name, 0) < 0)
+        return UnitEffects(mundlak(model), random_effects(model), pooled, tuple(turned))
 
 
 def _slopes(model: Model) -> dict[str, float]:

@@ -202,11 +202,7 @@ PANEL = Section(
         "random_effects": study.unit_effects.random,
         "pooled": study.unit_effects.pooled,
     },
-    shown=lambda study: [
-        study.unit_effects.mundlak,
-        study.unit_effects.random,
-        study.unit_effects.signs_turned,
-    ],
+    shown=lambda study: [study.unit_effects],
     findings=lambda study: study.about_effects,
     row_sums=lambda study, left: sums_for_units(study.model),
 )
@@ -296,7 +292,7 @@ class Study(Parts):
     @property
     def unit_effects(self) -> UnitEffects:
         self._read_rows(self.model)
-        return self.model.remembered(UnitEffects, lambda: UnitEffects(self.model))
+        return self.model.remembered(UnitEffects, lambda: UnitEffects.of(self.model))
 
     def _row_sums(self, left: Model) -> list[RowSum[object]]:
         return [each for section in self.sections for each in section.row_sums(self, left)]

@@ -1,5 +1,6 @@
 """What absorbed effects add to the chapter: their symbols, the two R², and fixed against random effects."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from itertools import count as counting
@@ -8,6 +9,7 @@ from ridgelab.common.i18n import _
 from ridgelab.findings.absorbed import AbsorbedTerms
 from ridgelab.findings.inference import NoPeriodEffects
 from ridgelab.findings.panel import EffectsLeftOut
+from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.fitting.fit import Fit
 from ridgelab.model import Model
 from ridgelab.report.document import Block, Equation, Math, Name, Number, Operator, Paragraph, Row
@@ -15,7 +17,7 @@ from ridgelab.report.fit import particulars
 from ridgelab.report.numbers import count, p_clause, percent, table_figure
 from ridgelab.report.phrases import listed
 from ridgelab.report.study.notation import Notation
-from ridgelab.report.study.tables import with_tuning
+from ridgelab.report.study.tables import rounded, with_tuning
 from ridgelab.report.wording import first, of_kind, worded
 from ridgelab.study.study import Study
 
@@ -115,6 +117,24 @@ def fit_in_summary(study: Study, notation: Notation) -> Iterator[str | None]:
     else:
         yield _("It was fitted to {n} observations by least squares.", n=n)
     yield explained(fit, notation)
+    yield from products_alone(study, notation)
+
+
+def products_alone(study: Study, notation: Notation) -> Iterator[str]:
+    """Of variables that have no size of their own, as in a difference in differences."""
+    design, steps = study.model.design, study.several.steps
+    unsized = {row.variable for row in study.effects if row.status == "aliased"}
+    products = {
+        term for term, names in zip(design.names, design.variables, strict=True) if set(names) <= unsized
+    }
+    tested = [row for row in steps.table.stars[-1].terms if row.term in products] if steps else []
+    for row in [row for row in tested if not math.isnan(row.p_value)][:MAX_LISTED]:
+        yield _(
+            "The coefficient of {term} is {estimate} ({p}).",
+            term=notation.terms(row.term),
+            estimate=rounded(row.estimate),
+            p=p_clause(row.p_value),
+        )
 
 
 def fixed_or_random(study: Study) -> Iterator[str]:
