@@ -15,7 +15,7 @@ import ridgelab.web
 from ridgelab.cli import main
 from ridgelab.common.errors import RidgelabError
 from ridgelab.common.i18n import LANGUAGES, language
-from ridgelab.estimators.registry import ESTIMATORS
+from ridgelab.estimators.registry import estimators_for
 from ridgelab.report.document import Column, Table
 from ridgelab.study.forecasting.grid import as_csv, as_source
 from ridgelab.web import methods, scenarios
@@ -64,7 +64,7 @@ def test_moving_k_and_switching_terms_need_no_rows(monkeypatch):
     assert VIEWS["fit"](changed)["k"] == 0.08
 
 
-@pytest.mark.parametrize("method", ESTIMATORS)
+@pytest.mark.parametrize("method", estimators_for("gaussian"))
 def test_every_estimator_is_offered_and_names_nothing_that_the_page_lacks(aviation, method):
     assert method in [each["name"] for each in methods.menu()]
     asked = work(aviation, method=method, signs=[["x2", "+"]], off=[["x3"]])
