@@ -50,7 +50,7 @@ def compare(
         lambda: rl.compare(
             data.model(file, formula, seed),
             anchor=anchor,
-            k=lists.number_or_name(k),
+            k=None if k is None else lists.number_or_name(k),
             methods=lists.items(methods),
             select=select,
             seed=seed,
