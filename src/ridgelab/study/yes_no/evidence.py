@@ -46,6 +46,8 @@ def prepared(model: Model, options: StudyOptions) -> tuple[Model, StudyOptions]:
                 option=Option(name),
                 linear=Option("family", "gaussian"),
             )
+    if options.select:
+        options.selecting(Logistic()).check(model)
     sample = model.remembered(with_period_dummies, lambda: with_period_dummies(model)).as_sample
     if not options.keywords.get("firth"):
         return sample, options

@@ -93,7 +93,8 @@ def marginal_effects(
         return np.array([rows.sums(each, equation, tested, columns, piece.rows.y) for each in changes])
 
     scaling, means = model.spectrum.scaling, Point.at_means(design, described)
-    totals = RowSum(model, None, of, further=further).value() / scaling.total_weight
+    sums: RowSum[Array] = RowSum(model, None, of, further=further)
+    totals = sums.value() / scaling.total_weight
     found = delta_method(model, totals[:, 3], totals[:, 4:])
     found = found.where(np.array([each.size.supported is not None for each in changes]))
 
@@ -152,10 +153,10 @@ class _Rows(NamedTuple):
         density = self.weights * mean * (1 - mean)
         return self._with_gradient(self.weights @ mean, density, own, moves @ density)
 
-    def _with_gradient(self, value: float, through_eta: Array, own: list[int], direct: Array) -> Array:
+    def _with_gradient(self, value: Array, through_eta: Array, own: list[int], direct: Array) -> Array:
         slopes = through_eta @ self.x
         slopes[own] += direct
-        return np.concatenate([[value, through_eta.sum()], slopes])
+        return np.hstack([value, through_eta.sum(), slopes])
 
     def _by_row(self, values: Array) -> Array:
         """Terms by rows, also where every row has the same."""

@@ -82,9 +82,15 @@ def alone(study: Study, notation: Notation) -> list[Block]:
         return percent(value) if is_share else rounded(value)
 
     fields: list[Field[_Line]] = [
-        Field(_("Event"), lambda each: each.marginal and level(each, each.marginal.mean_with_event), mean),
         Field(
-            _("No event"), lambda each: each.marginal and level(each, each.marginal.mean_without_event), mean
+            _("With the event"),
+            lambda each: each.marginal and level(each, each.marginal.mean_with_event),
+            mean,
+        ),
+        Field(
+            _("Without it"),
+            lambda each: each.marginal and level(each, each.marginal.mean_without_event),
+            mean,
         ),
         Field(
             _("Odds ratio"),
