@@ -319,11 +319,13 @@ def regressions_table(
 
 def _long_factors(model: Regression, in_full: Collection[str]) -> dict[str, str]:
     """By the name of each of their terms."""
-    design = model.fit.design
+    design, structure = model.fit.design, model.fit.data.structure
+    periods = (structure.time,) if structure.kind == "panel" else None
     long = (
         at
         for columns in design.groups.values()
-        if len(columns) > MAX_LEVEL_ROWS and set(design.variables[columns[0]]).isdisjoint(in_full)
+        if len(columns) > (1 if design.variables[columns[0]] == periods else MAX_LEVEL_ROWS)
+        and set(design.variables[columns[0]]).isdisjoint(in_full)
         for at in columns
     )
     return {design.names[at]: ":".join(design.variables[at]) for at in long if design.names[at] in model.keys}

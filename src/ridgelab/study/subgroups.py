@@ -24,13 +24,13 @@ from scipy import special
 from ridgelab.common.errors import FitError, LimitError, Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.findings import Finding
+from ridgelab.findings.inference import UnnamedGroups
 from ridgelab.findings.subgroups import RowsInNoSubgroup, SubgroupsLeftOut
 from ridgelab.fitting.fit import Fit
 from ridgelab.inference.basis import MIN_DF
 from ridgelab.inference.clustering import clusters_of
 from ridgelab.inference.estimates import term_tests
 from ridgelab.inference.plan import plan_of
-from ridgelab.inference.unnamed_groups import sharing
 from ridgelab.inference.verdicts import joint_test
 from ridgelab.model import Model, check_predictors
 from ridgelab.model.division import Division
@@ -104,7 +104,12 @@ def rows_sum(model: Model) -> RowSum[NDArray[np.int64]]:
 def subgroups(model: Model, by: str, subjects: Sequence[str], errors: str | None) -> Subgroups:
     """The `subjects` are the variables whose sign and verdict are followed. All are tested."""
     used = rows_sum(model).value()[0]
-    division = Division(model, by, used, sharing(model).clusters)
+    unnamed = [
+        name for each in plan_of(model).findings if isinstance(each, UnnamedGroups) for name in each.columns
+    ]
+    division = Division(
+        model, by, used, [each for name in unnamed for each in model.groupings if each.column == name]
+    )
     grouping, column = division.grouping, division.grouping.column
     present = np.unique(grouping.codes[~grouping.blank]).tolist()
     if len(present) > MAX_SUBGROUPS:
