@@ -136,7 +136,6 @@ def severe_levels(study, vif):
 
 @claim(
     "No term shows severe multicollinearity.",
-    "Collinearity therefore gives no reason to depart from least squares.",
     "They are no reason to shrink or drop a term.",
 )
 def not_collinear(study):

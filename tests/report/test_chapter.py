@@ -87,7 +87,8 @@ def test_the_parts_of_the_demo(demo):
     ]
     document = report.build(demo)
     assert (len(document.tables), len(document.figures)) == (8, 4)
-    assert isinstance(document.blocks[-1], AuthorNotes)
+    assert isinstance(document.blocks[-2], AuthorNotes)
+    assert document.blocks[-1].text.startswith("ridgelab analyze")
 
 
 @pytest.mark.parametrize("lang", ["en", "zh", "ja"])
@@ -374,7 +375,7 @@ def test_undated_rows_that_trend_name_both_tests_and_promise_no_forecast():
     )
     assert "By the robust test and the series test together" in text
     assert "A shared trend can deceive" in text
-    assert text.count("not the error of a forecast") == 2
+    assert text.count("not the error of a forecast") == 1
 
 
 def test_a_lagged_response_is_predicted_one_period_ahead():

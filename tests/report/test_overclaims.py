@@ -10,7 +10,7 @@ from support import AVIATION
 
 import ridgelab as rl
 from ridgelab import report
-from ridgelab.report.document import Paragraph
+from ridgelab.report.document import AuthorNotes, Paragraph
 from ridgelab.report.phrases import Names
 from ridgelab.report.wording import sentence
 
@@ -20,7 +20,7 @@ def prose(result):
 
 
 def notes(study):
-    return report.build(study, "en").blocks[-1].items
+    return next(each for each in report.build(study, "en").blocks if isinstance(each, AuthorNotes)).items
 
 
 def codes(study):

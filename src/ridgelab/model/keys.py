@@ -357,16 +357,20 @@ class KeyRows(NamedTuple):
 
 
 def column_of_names(source: Source, taken: Collection[str]) -> str | None:
-    """The first column of text in which nearly all the first rows have a label, and no two the same."""
+    """A column of text in which nearly all the first rows have a label, and no two the same.
+
+    It is the first with the fewest labels that hold a digit, since those are codes: 宮城県 and not R04000.
+    """
     texts = [column.name for column in source.columns if column.kind == "text" and column.name not in taken]
     texts = texts[:_MAX_NAME_COLUMNS]
     if not texts or not (block := first_block(source, dict.fromkeys(texts, "text"))):
         return None
+    codes = {}
     for name in texts:
         labels = [label for label in block.values[name].tolist() if label is not None]
         if len(set(labels)) == len(labels) >= _NAMED_SHARE * block.size:
-            return name
-    return None
+            codes[name] = sum(map(bool, map(re.compile(r"\d").search, labels)))
+    return min(codes, key=codes.__getitem__, default=None)
 
 
 def names_of_rows(source: Source, column: str, numbers: NDArray[np.int64]) -> dict[int, str]:

@@ -76,7 +76,7 @@ class References:
 
 @dataclass(frozen=True)
 class AuthorNotes:
-    """What is addressed to the author and not to the reader. It comes last, framed on a page of its own."""
+    """What is addressed to the author and not to the reader. It opens the last page, in a frame."""
 
     items: Sequence[str]
 

@@ -56,9 +56,10 @@ def document(result: Forecast) -> Document:
     return page(_("Forecasts"), blocks)
 
 
-def body(result: Forecast) -> list[Block]:
+def body(result: Forecast, *, distances: bool = True) -> list[Block]:
     """What the reader needs, with no heading: three tables and a figure, each cited in the prose."""
-    assumed, outcome, drawn = assumptions_table(result), peaks_table(result), figure(result)
+    assumed, outcome = assumptions_table(result), peaks_table(result, distances=distances)
+    drawn, outside = figure(result), extrapolation_sentences(result, distances=distances)
     periods = paths_table(result)
     if result.rates_per:
         lead = _(
@@ -85,7 +86,7 @@ def body(result: Forecast) -> list[Block]:
         drawn,
         outcome,
         periods,
-        *paragraph(*extrapolation_sentences(result), *worded(caveats, _titles(result))),
+        *paragraph(*outside, *worded(caveats, _titles(result))),
     ]
 
 
@@ -146,17 +147,21 @@ def _called(scenario: str) -> str:
     return _("'{name}'", name=scenario) if says_scenario(scenario) else _("scenario '{name}'", name=scenario)
 
 
-def extrapolation_sentences(result: Forecast) -> Iterator[str]:
+def extrapolation_sentences(result: Forecast, *, distances: bool = True) -> Iterator[str]:
     outside = [each for each in result.extrapolation if each.periods_outside]
     if not outside:
         if not np.isnan(result.extrapolation[0].distance):
             yield _("Every path stays within the region of the data.")
         return
-    farthest = max(outside, key=lambda each: each.distance)
     beyond = list(dict.fromkeys(name for each in outside for name in each.beyond_range))
     yield _("These forecasts go outside the data, and hold only if the model does there.")
     if beyond:
         yield _("They take {variables} beyond the observed range.", variables=_titles(result).listed(beyond))
+    yield from distance_sentences(result) if distances else ()
+
+
+def distance_sentences(result: Forecast) -> Iterator[str]:
+    farthest = max(result.extrapolation, key=lambda each: each.distance)
     if farthest.distance > 1:
         yield _(
             "At its farthest, {scenario} lies {distance} times as far from the centre of the "
@@ -202,7 +207,7 @@ def _assumed(result: Forecast, name: str, decimals: int) -> Field[Assumption]:
     return Field(Typeset(symbol(symbols[name])) if name in symbols else names.drawn(name), cell)
 
 
-def peaks_table(result: Forecast) -> Table:
+def peaks_table(result: Forecast, *, distances: bool = True) -> Table:
     peaks, reach = result.peaks, result.extrapolation
     ends = [result.points(path)[-1] for path in result.scenarios]
     show = column_format(value for end in ends for value in (end.forecast, end.pred_low, end.pred_high))
@@ -221,7 +226,7 @@ def peaks_table(result: Forecast) -> Table:
         Field(_("Lower"), lambda at: show(ends[at].pred_low), last),
         Field(_("Upper"), lambda at: show(ends[at].pred_high), last),
         Field(_("First in"), lambda at: leaving[at], outside),
-        Field(_("Distance"), lambda at: fixed(reach[at].distance, 2), outside),
+        Field(_("Distance"), lambda at: fixed(reach[at].distance, 2) if distances else None, outside),
     ]
     note = joined(
         _("{mark} The intervals are too wide to tell a peak from none.", mark=_UNSURE)
@@ -231,7 +236,9 @@ def peaks_table(result: Forecast) -> Table:
         _(
             "Distance is the path's largest Mahalanobis distance from the centre of the data, over that of "
             "the farthest observed row."
-        ),
+        )
+        if distances
+        else None,
     )
     caption = _("Peak and last forecast of {response}", response=_names(result)(result.response))
     return table(caption, range(len(peaks)), fields, [note])

@@ -21,6 +21,7 @@ from ridgelab.findings import Finding, distinct
 from ridgelab.findings.comparing import ResamplesSkipped
 from ridgelab.findings.inference import UnnamedGroups
 from ridgelab.findings.paths import FewGroupsResampled, IndirectUntested
+from ridgelab.fitting.diagnostics.correlations import Correlations, correlations
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.resampling.bootstrap import Resampled
 from ridgelab.fitting.resampling.indirect import MAX_REFITTED_LEVELS, indirect_draws
@@ -36,6 +37,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.study.options import StudyOptions, columns_called
 from ridgelab.study.path_analysis import check_linear
+from ridgelab.study.row_sums import Described, described_sum
 from ridgelab.study.side_by_side.models import Models, on_shared_rows, side_by_side
 from ridgelab.study.side_by_side.stars import Stars
 
@@ -104,6 +106,15 @@ class Mediation(ModelResult):
         if self.direct_p >= SIGNIFICANCE:
             return "direct_not_established"
         return "partial" if self.direct * self.total_indirect.indirect > 0 else "opposed"
+
+    @property
+    def described(self) -> Described:
+        """With `correlations`, for a chapter's tables of the variables, which have the mediators too."""
+        return described_sum(self.model).value()
+
+    @property
+    def correlations(self) -> Correlations:
+        return self.model.remembered(Correlations, lambda: correlations(self.model))
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from ridgelab.common.errors import FormulaError, Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, names_listed, option
+from ridgelab.common.units import split_unit
 from ridgelab.data.cells import folded
 from ridgelab.estimators.estimator import Estimator
 from ridgelab.estimators.ols import partition
@@ -122,15 +124,17 @@ class StudyOptions(Method):
 
 def columns_called(model: Model, name: str) -> tuple[int, ...]:
     """The columns of a term, or else those of just the variables named: x finds log(x), and a:b finds
-    center(a):center(b)."""
+    center(a):center(b). A name may leave out its unit."""
     try:
         return model.columns_of(name)
     except FormulaError:
         typed = folded(str(name)).replace("`", "")
         named = [{typed}, {part.strip() for part in re.split("[:*×]", typed)}]
-        held = [set(map(folded, variables)) for variables in model.design.variables]
-        for variables in named:
-            if columns := tuple(at for at, each in enumerate(held) if each == variables):
+        spelled = [set(map(folded, variables)) for variables in model.design.variables]
+        bare = [{folded(split_unit(name)[0]) for name in variables} for variables in model.design.variables]
+        for held, variables in product((spelled, bare), named):
+            columns = tuple(at for at, each in enumerate(held) if each == variables)
+            if len({frozenset(spelled[at]) for at in columns}) == 1:
                 return columns
         raise
 

@@ -287,7 +287,8 @@ class Parts(ModelResult):
 
     @cached_property
     def profile(self) -> Profile | None:
-        return self._effects.profile(self.effects)
+        focus = self.several.focus
+        return self._effects.profile(sorted(self.effects, key=lambda row: row.variable not in focus))
 
     @cached_property
     def mediations(self) -> tuple[Mediation, ...]:

@@ -19,6 +19,7 @@ from ridgelab.fitting.fit import Fit
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.model import Model, check_predictors
 from ridgelab.model.formula.design import identity
+from ridgelab.model.problem.family import BINOMIAL
 from ridgelab.model.problem.sums import RowSum, summed
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.panel import with_default_effects
@@ -26,6 +27,7 @@ from ridgelab.study.side_by_side.models import Models, side_by_side, unshrunken_
 from ridgelab.study.side_by_side.nesting import change_between
 from ridgelab.study.standings import Standing, by_variable, holds, standings, variables_in
 from ridgelab.study.subgroups import Subgroups, rows_sum, subgroups
+from ridgelab.study.yes_no.periods import period_columns
 
 MAX_STEPS = 6
 """The baseline table has at most this many columns, as a page does. More controls enter a few at a time."""
@@ -94,6 +96,9 @@ class Several:
     def _step_models(self) -> list[Model]:
         model = self.model
         parts = self.options.blocks_in(model) or _focus_then_controls(model, self.focus)
+        if periods := period_columns(model) if model.family == BINOMIAL else []:  # Every step has them.
+            parts = [kept for part in parts if (kept := [at for at in part if at not in periods])]
+            parts[:1] = [[*first, *periods] for first in parts[:1]]
         even_alone = self.options.errors or (model.structure.kind == "panel" and model.absorbed)
         if (len(parts) < 2 and not even_alone) or not model.has_least_squares:
             return []
@@ -125,14 +130,14 @@ class Several:
         return Compared(table, standings(fits, self.focus, self.model), tuple(filter(None, found)))
 
     def _moderation(self, fit: Fit, number: int, added: Sequence[str]) -> Moderation | None:
-        """The moderator is the variable that is not in the focus, or else the second."""
+        """The moderator is the variable that is not in the focus, or else the later in the formula."""
         held = dict(zip(fit.design.names, fit.design.variables, strict=True))
         pair = held[added[0]]
         if len(pair) != 2 or any(set(held[name]) != set(pair) for name in added):
             return None
         if not {(name,) for name in pair} <= set(held.values()):
             return None
-        variable, moderator = sorted(pair, key=lambda name: name not in self.focus)
+        variable, moderator = sorted(pair, key=[*self.focus, *variables_in(self.model)].index)
         tests = fit.tested.tests
         single = tests.estimates.estimate[1 + fit.design.names.index(added[0])] if tests else math.nan
         return Moderation(number, variable, moderator, math.nan if added[1:] else float(single))

@@ -109,7 +109,9 @@ EFFECTS = Section(
 MEDIATION = Section(
     "mediation",
     tables=lambda study: {"mediations": study.mediations},
-    shown=lambda study: study.mediations,
+    shown=lambda study: (
+        part for each in study.mediations for part in (each, each.described, each.correlations)
+    ),
     findings=lambda study: (note for each in study.mediations for note in each.notes),
 )
 PATHS = Section(
@@ -328,6 +330,15 @@ def _sums_for_predictions(model: Model, left: Model) -> list[RowSum[object]]:
     return [region_sum(model), region_sum(left), *sums_for_intervals(left), *series]
 
 
+def in_its_family(model: Model) -> Model:
+    """A response with two values is a yes or a no, unless the user has named a family."""
+    if model.spec.family is not None or not model.has_two_values:
+        return model
+    if model.absorbed and model.spec.absorbs_by_default:  # Its typed factors stay as they are.
+        model = model.vary(formula=model.formula, absorb=None)
+    return model.as_binomial()
+
+
 def analyze(model: Model, k: float | str | None = None, **options: object) -> Study:
     """Correlations, least squares, collinearity and the trace; then one fit, its verdicts and its error.
 
@@ -349,10 +360,6 @@ def analyze(model: Model, k: float | str | None = None, **options: object) -> St
     check_model(model)
     given = {name: value for name in ("absorb", "cluster") if (value := options.pop(name, None)) is not None}
     model = model.vary(**given) if given else model
-    if model.spec.family is None and model.has_two_values:
-        if model.absorbed and model.spec.absorbs_by_default:  # Its typed factors stay as they are.
-            model = model.vary(formula=model.formula, absorb=None)
-        model = model.as_binomial()
-    study = Study.of(model, StudyOptions.of(k=k, **options))
+    study = Study.of(in_its_family(model), StudyOptions.of(k=k, **options))
     study.prepare()  # The rows are read now, while the data are as the model saw them.
     return study

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ridgelab.common.i18n import _
-from ridgelab.report.document import AuthorNotes, Block, Document, Heading
+from ridgelab.report.document import Block, Document, Heading
 from ridgelab.report.look import current_look
 from ridgelab.report.page import page
 from ridgelab.report.study import (
@@ -25,6 +25,7 @@ from ridgelab.report.study import (
     terminal,
 )
 from ridgelab.report.study.notation import Notation
+from ridgelab.report.study.shape import is_plain_least_squares
 from ridgelab.report.study.yes_no import fit, odds, prediction
 from ridgelab.report.study.yes_no.methods import logistic_methods
 from ridgelab.study.study import NOTES, SUMMARY, Study
@@ -33,12 +34,8 @@ Wording = Callable[[Study, Notation], Sequence[Block]]
 
 
 def _diagnosis_title(study: Study) -> str:
-    plain = diagnosis.is_plain_least_squares(study)
+    plain = is_plain_least_squares(study)
     return _("Correlations and collinearity") if plain else _("Least squares and collinearity")
-
-
-def _steps(study: Study, notation: Notation) -> list[Block]:
-    return [*several.steps(study, notation), *estimates.after_baseline(study, notation)]
 
 
 WORDINGS: dict[str, tuple[Callable[[Study], str], Wording]] = {
@@ -47,7 +44,7 @@ WORDINGS: dict[str, tuple[Callable[[Study], str], Wording]] = {
     "diagnosis": (_diagnosis_title, diagnosis.diagnosis),
     "choice": (choice.choice_title, choice.choice),
     "estimates": (estimates.fit_title, estimates.estimates),
-    "steps": (several.steps_title, _steps),
+    "steps": (estimates.steps_title, estimates.steps),
     "effects": (lambda study: _("Effects"), effects.effects),
     "panel": (lambda study: _("Fixed or random effects"), rivals.of_panel),
     "mediation": (lambda study: _("Mediation analysis"), paths.mediations),
@@ -73,7 +70,7 @@ def document(study: Study) -> Document:
     if current_look().detail == "full":
         blocks += list(appendix.appendix(study, blocks))
     if NOTES in study.sections:
-        blocks.append(AuthorNotes(notes.notes(study)))
+        blocks += notes.last_page(study)
     return replace(page(_title(study), blocks), gallery=appendix.gallery(study), numbered_sections=True)
 
 

@@ -15,8 +15,9 @@ from ridgelab.report.layout import Field, table
 from ridgelab.report.look import current_look, looking
 from ridgelab.report.numbers import column_format, percent, table_digits
 from ridgelab.report.phrases import bracketed, joined, listed, paragraph
-from ridgelab.report.study.estimates import line
+from ridgelab.report.study.estimates import line, outliers
 from ridgelab.report.study.notation import Notation, is_year, row_name
+from ridgelab.report.study.shape import is_about_prediction
 from ridgelab.report.study.tables import rounded
 from ridgelab.report.wording import of_kind
 from ridgelab.study.accuracy import FittedRow
@@ -59,23 +60,20 @@ def title(study: Study) -> str:
 
 def accuracy(study: Study, notation: Notation) -> list[Block]:
     result = study.accuracy
-    if not study.fit.summary.rss:
+    if not (study.fit.summary.rss and is_about_prediction(study)):
         return []
     if study.model.absorbed:  # The fitted values would show little but the effects.
         return [*paragraph(*_prediction(study, notation), _carried(study))]
     tables = [rows_table(study, notation)] if is_listed(study) else []
-    figures = [] if line(study, notation) and not _in_time(study) else [accuracy_figure(study, notation)]
+    drawn = line(study, study.fit, notation) and not _in_time(study)
+    figures = [] if drawn else [accuracy_figure(study, notation)]
     blocks: list[Table | Figure] = [*figures, *tables]
     places = [cite(block) for block in blocks]
     shown = (
         _("The actual and fitted values are compared in {places}.", places=listed(places)) if places else None
     )
-    return [
-        *paragraph(
-            shown, mean_error(study, notation), _largest(study, result.largest), *_prediction(study, notation)
-        ),
-        *blocks,
-    ]
+    largest = _largest(study, result.largest) if study.model.structure.in_time else None
+    return [*paragraph(shown, mean_error(study, notation), largest, *_prediction(study, notation)), *blocks]
 
 
 def _carried(study: Study) -> str | None:
@@ -90,7 +88,8 @@ def _carried(study: Study) -> str | None:
 
 def is_listed(study: Study) -> bool:
     """Whether the chapter has the table of rows: they are few, and have years or names."""
-    return study.accuracy.named and len(study.accuracy.rows) <= MAX_LISTED_ROWS
+    few = len(study.accuracy.rows) <= MAX_LISTED_ROWS
+    return few and study.accuracy.named and is_about_prediction(study)
 
 
 def _in_time(study: Study) -> bool:
@@ -102,8 +101,9 @@ def _time(study: Study) -> str:
 
 
 def mean_error(study: Study, notation: Notation) -> str:
+    """Relative errors are for amounts over time. On a score or a rating they mean nothing."""
     result = study.accuracy
-    if math.isnan(result.mape):
+    if math.isnan(result.mape) or not study.model.structure.in_time:
         return _(
             "The mean absolute error of the fitted values of {response} is {error}.",
             response=notation.response,
@@ -174,8 +174,9 @@ def rows_table(study: Study, notation: Notation) -> Table:
         Field(_("Actual value"), lambda row: show(row.actual)),
         Field(_("Fitted value"), lambda row: show(row.fitted)),
         Field(_("Error"), lambda row: show(row.error)),
-        Field(_("Relative error"), lambda row: percent(row.relative_error, 2)),
     ]
+    if study.model.structure.in_time:
+        fields.append(Field(_("Relative error"), lambda row: percent(row.relative_error, 2)))
     notes = [
         _("The error is the fitted value less the actual one."),
         None if result.complete else _("There are many rows, so these are a sample."),
@@ -206,7 +207,8 @@ def _over_time(study: Study, notation: Notation) -> XYChart:
 def _scatter(study: Study, notation: Notation) -> XYChart:
     result = study.accuracy
     fitted, actual = [row.fitted for row in result.rows], [row.actual for row in result.rows]
-    labels = [row.label if result.named and row.row == result.largest.row else "" for row in result.rows]
+    named = outliers(study)
+    labels = [named.get(row.row, "") for row in result.rows]
     ends = [min(fitted), max(fitted)]
     layers: list[Layer] = [Line(ends, ends, guide=True), Points(fitted, actual, labels)]
     return XYChart(Axis(_("Fitted value")), Axis(_("Actual value")), layers)
@@ -217,4 +219,4 @@ def forecasts(study: Study, notation: Notation) -> list[Block]:
     if study.forecast is None:
         return []
     with looking(replace(current_look(), symbols=notation.defined)):
-        return forecast.body(study.forecast)
+        return forecast.body(study.forecast, distances=False)

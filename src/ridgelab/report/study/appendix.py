@@ -10,6 +10,7 @@ from ridgelab.report.correlations import correlations_table, descriptives_table
 from ridgelab.report.document import Block, Figure, Heading, Table
 from ridgelab.report.fit import (
     anova_table,
+    body,
     canonical_table,
     coefficient_table,
     particulars,
@@ -20,13 +21,26 @@ from ridgelab.report.layout import panelled
 from ridgelab.report.phrases import Names, listed, paragraph
 from ridgelab.report.study.accuracy import accuracy_figure, is_listed, rows_table
 from ridgelab.report.study.choice import trace_figures
-from ridgelab.report.study.diagnosis import is_plain_least_squares
+from ridgelab.report.study.effects import effects_figure
 from ridgelab.report.study.estimates import fit_title
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.rivals import rivals_figure
+from ridgelab.report.study.shape import is_plain_least_squares
+from ridgelab.report.study.yes_no import prediction
 from ridgelab.report.trace import fit_figures
 from ridgelab.report.wording import bullets
-from ridgelab.study.study import ACCURACY, CHOICE, DIAGNOSIS, ESTIMATES, RIVALS, Section, Study
+from ridgelab.study.study import (
+    ACCURACY,
+    CHOICE,
+    DIAGNOSIS,
+    DISCRIMINATION,
+    EFFECTS,
+    ESTIMATES,
+    LOGISTIC,
+    RIVALS,
+    Section,
+    Study,
+)
 
 
 def appendix(study: Study, chapter: Sequence[Block]) -> Iterator[Block]:
@@ -39,6 +53,8 @@ def appendix(study: Study, chapter: Sequence[Block]) -> Iterator[Block]:
         (CHOICE, _("Ridge trace"), _traces),
         (ESTIMATES, fit_title(study), _fit),
         (ACCURACY, _("Residual diagnostics"), _residuals),
+        (LOGISTIC, particulars(study.fit).title, lambda study: body(study.fit)),
+        (LOGISTIC, _("Collinearity diagnostics"), _collinearity),
     ]
     yield Heading(_("Further evidence"), role="appendix")
     for section, title, part in parts:
@@ -62,8 +78,12 @@ def gallery(study: Study) -> list[Figure]:
     if ACCURACY in study.sections:
         plots = residual_figures.figures(study.residuals)
         blocks += [*plots, *panelled("residual_plots", plots)]
+    if EFFECTS in study.sections:
+        blocks += effects_figure(study, notation)
     if DIAGNOSIS in study.sections:
         blocks += [correlations.figure(study.correlations), *_collinearity(study)]
+    if DISCRIMINATION in study.sections:
+        blocks += prediction.figures(study)
     for section, figure in ((ACCURACY, accuracy_figure), (RIVALS, rivals_figure)):
         if section in study.sections:
             blocks.append(figure(study, notation))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ridgelab.common.i18n import _
 from ridgelab.findings.choosing_k import GcvRaised, KCapped, KRejected, KUnbounded
+from ridgelab.findings.collinearity import CollinearityRemains
 from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.findings.selection import NothingDropped, SmallerModel, TermDropped, UnstableSelection
 from ridgelab.report.citations import cite
@@ -173,7 +174,7 @@ def _k_sentences(study: Study, shown: ShownTrace, notation: Notation) -> Iterato
             "choice of k.",
             terms=notation.terms.listed(shown.unsettled),
         )
-    else:
+    elif not of_kind(study.conclusions, CollinearityRemains):
         yield _("At that value all the curves have levelled off.")
     if KCapped in found:
         yield _(

@@ -14,6 +14,7 @@ from ridgelab.report.page import weighting_sentence
 from ridgelab.report.phrases import bracketed, listed, paragraph
 from ridgelab.report.study import panel
 from ridgelab.report.study.notation import MAX_IN_EQUATION, MAX_ROWS, Notation, is_year
+from ridgelab.report.study.paths import about_mediators
 from ridgelab.report.study.yes_no.fit import events
 from ridgelab.report.wording import first
 from ridgelab.study.row_sums import Spread
@@ -133,8 +134,10 @@ def _variables_table(study: Study, notation: Notation) -> Table:
     rows += [
         (name, described.spread(name) if design.kind_of(name) == "number" else None)
         for name in described.variables
-        if name != response
+        if name != response and name != (study.period_terms and study.model.structure.time)
     ]
+    for mediated in (each.described for each in study.mediations[:1]):
+        rows += [(name, mediated.spread(name)) for name in mediated.variables if name not in dict(rows)]
     fields: list[Field[_Row]] = [
         Field(_("Variable"), lambda row: notation.definition(row[0])),
         Field(_("Symbol"), lambda row: notation.symbol(row[0])),
@@ -147,11 +150,11 @@ def _variables_table(study: Study, notation: Notation) -> Table:
     wholes = [
         _("{symbol} stands for {term}.", symbol=notation.symbol(name), term=name)
         for name in notation.defined
-        if name not in dict(rows)
+        if name not in dict(rows) and name not in described.variables
     ]
     weighted = _("The means and standard deviations are weighted.") if study.model.weighting.weights else None
     caption = _("The variables and their descriptive statistics")
-    return table(caption, rows, fields, [*wholes, weighted], preview=MAX_ROWS + 1)
+    return table(caption, rows, fields, [*wholes, weighted, about_mediators(study)], preview=MAX_ROWS + 1)
 
 
 def _factor_sentence(study: Study, notation: Notation, factor: Factor) -> str:

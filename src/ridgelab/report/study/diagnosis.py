@@ -1,10 +1,17 @@
 """Correlations, least squares and collinearity: why least squares will or will not do."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ridgelab.common.i18n import _
-from ridgelab.findings.collinearity import HighVif, NearDependence, NoCollinearity, RemovedByCentring
+from ridgelab.findings.collinearity import (
+    CollinearityRemains,
+    HighVif,
+    NearDependence,
+    NoCollinearity,
+    RemovedByCentring,
+    VifOfFit,
+)
 from ridgelab.findings.model import ConstantTerm, ExactDependence
 from ridgelab.fitting.diagnostics.collinearity import Collinearity
 from ridgelab.report.citations import cite
@@ -24,8 +31,10 @@ from ridgelab.report.numbers import (
 )
 from ridgelab.report.phrases import joined, paragraph
 from ridgelab.report.study.notation import Notation
+from ridgelab.report.study.paths import about_mediators
+from ridgelab.report.study.shape import is_plain_least_squares
 from ridgelab.report.study.tables import bounded, coefficients, rounded
-from ridgelab.report.wording import of_kind, worded
+from ridgelab.report.wording import first, of_kind, worded
 from ridgelab.study.study import Study
 
 _MAX_ACROSS = 8
@@ -33,11 +42,6 @@ _MAX_ACROSS = 8
 
 _WEAKEST, _MAX_SAID = 4, 2
 """How many dimensions the table has where the terms are many, and how many findings of a kind are worded."""
-
-
-def is_plain_least_squares(study: Study) -> bool:
-    """Whether the study's fit is least squares on all the terms, which is then shown only once."""
-    return study.ols is not None and not study.fit.shrunken and not study.dropped
 
 
 def diagnosis(study: Study, notation: Notation) -> list[Block]:
@@ -65,35 +69,42 @@ def _correlations(study: Study, notation: Notation) -> list[Block]:
     if not with_response:
         return []
     best = with_response[0]
+    names = (notation if study.model.structure.kind == "series" else Notation(study, assign=False)).terms
     sentences = [
         _(
             "The term most strongly correlated with {response} is {term} (r = {r}).",
-            response=notation.terms(best.a),
-            term=notation.terms(best.b),
+            response=names(best.a),
+            term=names(best.b),
             r=r_squared(best.r, 3),
         ),
-        predictors_sentence(among, notation.terms),
+        predictors_sentence(among, names),
     ]
-    if len(study.model.names) > _MAX_ACROSS:
+    collinear = study.collinearity and study.collinearity.collinear
+    terms = [each.name for each in study.model.design.features if collinear or len(each.parts) == 1]
+    if not 0 < len(terms) <= _MAX_ACROSS:
         return [*paragraph(*sentences)]
-    matrix = _matrix(study, notation)
+    matrix = _matrix(study, notation, terms)
     return [*paragraph(_("{table} gives the correlations.", table=cite(matrix)), *sentences), matrix]
 
 
-def _matrix(study: Study, notation: Notation) -> Table:
-    """The usual test of a correlation needs independent rows, so others have no stars."""
-    model, pairs = study.model, {(pair.a, pair.b): pair for pair in study.correlations.pairs}
-    names, tested = (model.response, *model.names), model.structure.kind == "independent"
+def _matrix(study: Study, notation: Notation, terms: Sequence[str]) -> Table:
+    """With any mediators. The usual test of r needs independent rows, so others have no stars."""
+    model, mediations = study.model, study.mediations[:1]
+    found = (pair for each in (*mediations, study) for pair in each.correlations.pairs)
+    pairs = {key: pair for pair in found for key in [(pair.a, pair.b), (pair.b, pair.a)]}
+    mediators = (path.mediator for each in mediations for path in each.paths if path.mediator)
+    names = list(dict.fromkeys([model.response, *terms, *mediators]))
+    tested = model.structure.kind == "independent"
 
     def cell(a: str, b: str) -> Cell:
-        if (pair := pairs.get((a, b))) is None:
+        if names.index(a) > names.index(b) or (pair := pairs.get((a, b))) is None:
             return None
         return starred(r_squared(pair.r, 3), pair.p_value) if tested else r_squared(pair.r, 3)
 
-    rows = [[notation.term_cell(b), *(cell(a, b) for a in names[:-1])] for b in names[1:]]
-    columns = [Column(_("Term")), *(Column(notation.term(name)) for name in names[:-1])]
+    rows = [[notation.term_cell(b, centring=False), *(cell(a, b) for a in names[:-1])] for b in names[1:]]
+    columns = [Column(_("Term")), *(Column(notation.term(name, centring=False)) for name in names[:-1])]
     note = note_of_stars(pair.p_value for pair in pairs.values()) if tested else None
-    return Table(_("Pearson correlations"), columns, rows, [note] if note else [])
+    return Table(_("Pearson correlations"), columns, rows, [*filter(None, [note, about_mediators(study)])])
 
 
 def _least_squares(study: Study, notation: Notation) -> list[Block]:
@@ -128,8 +139,7 @@ def _collinearity(study: Study, result: Collinearity, notation: Notation) -> lis
         )
         rule = joined(rule, whole)
     if not result.collinear:
-        enough = _("Collinearity therefore gives no reason to depart from least squares.")
-        return [*paragraph(rule, *found, None if study.fit.shrunken else enough)]
+        return [*paragraph(rule, *found)]
     indices = _indices_table(result, notation)
     largest = _(
         "The largest condition index is {index} ({table}).",
@@ -137,8 +147,15 @@ def _collinearity(study: Study, result: Collinearity, notation: Notation) -> lis
         table=cite(indices),
     )
     biased = _("A biased estimator is therefore used, which accepts some bias for a smaller variance.")
-    consequences = [_consequence(result), biased if study.fit.shrunken else None]
+    consequences = [_consequence(result), biased if _is_steadied(study) else None]
     return [*paragraph(rule, *found, largest, *_dependences(result, notation), *consequences), indices]
+
+
+def _is_steadied(study: Study) -> bool:
+    """Whether shrinkage was measured to have cured the collinearity."""
+    measured = first(study.conclusions, VifOfFit)
+    cured = measured and not math.isnan(measured.vif) and not first(study.conclusions, CollinearityRemains)
+    return study.fit.shrunken and bool(cured)
 
 
 def _dependences(result: Collinearity, notation: Notation) -> Iterator[str]:

@@ -10,12 +10,13 @@ from ridgelab.findings.inference import ClusteredBy, LaggedResponse, NoVerdict, 
 from ridgelab.findings.study import ClassicalOnly, NotTheEffect
 from ridgelab.report.charts import Axis, DotPlot, Dots, Line, XYChart
 from ridgelab.report.citations import cite
-from ridgelab.report.document import Block, Cell, Figure, Number, Paragraph, Table
+from ridgelab.report.document import Block, Cell, Figure, Heading, Number, Paragraph, Table
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import marked, note_of_stars, percent, starred_p
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.effect_words import MAX_CONTRASTS, EffectWords, by_weight, name_of_test
 from ridgelab.report.study.notation import MAX_ROWS, Notation
+from ridgelab.report.study.shape import has_shares
 from ridgelab.report.study.yes_no.words import words_of
 from ridgelab.report.wording import of_kind, worded
 from ridgelab.study.effect_rows import Contrast, Effect, Size, source_of
@@ -23,6 +24,9 @@ from ridgelab.study.study import Study
 
 MAX_WORDED = 8
 """Of more variables than this, the chapter words only the most important of the significant ones."""
+
+_MAX_ALIKE = 3
+"""How many plain effects are put into sentences. More would be a table read aloud."""
 
 AMONG_THE_OTHERS = N_("Among the other variables, a significant effect is found for {variables}.")
 
@@ -35,8 +39,11 @@ _VERDICTS = {
 
 
 def effects(study: Study, notation: Notation) -> list[Block]:
-    rows = study.effects
-    words, shown = EffectWords(study, notation), effects_table(study, notation)
+    rows, chosen, words = study.effects, _worded(study), EffectWords(study, notation)
+    # A table of steps has the plain coefficients of the controls already, and the focus has its sentences.
+    new = rows if has_shares(study) or len(rows) == 1 else [row for row in rows if not _is_plain(row)]
+    listed = [row for row in rows if row in new or row in chosen]
+    shown = effects_table(study, notation, rows=listed)
     caveats = of_kind(study.findings, ClusteredBy, LaggedResponse, TwoGroups, SeasonsLeftOut, NoVerdict)
     if len(rows) == 1:
         lead = N_("{table} gives the effect on {response}.")
@@ -44,17 +51,19 @@ def effects(study: Study, notation: Notation) -> list[Block]:
     else:
         lead = N_("{table} gives each variable's effect on {response}, with the others held fixed.")
         judged = N_("Significance is judged at the 5% level by {test}, in the model with all the terms.")
-    tested, figures = any(row.verdict for row in rows), _effects_figure(study, notation, words)
+    tables = [shown] if new else []
+    differ = _are_two([size for row in rows for size in row.sizes])
+    figures = effects_figure(study, notation) if differ or study.model.structure.kind == "series" else []
+    tested = any(row.verdict for row in rows)
     drawn = [_("{figure} draws the effects with their 95% intervals.", figure=cite(each)) for each in figures]
     rejected = of_kind(study.conclusions, NotTheEffect)
     opening = paragraph(
-        _(lead, table=cite(shown), response=words.response),
+        _(lead, table=cite(shown), response=words.response) if tables else None,
         _(judged, test=name_of_test(study)) if tested else None,
         *drawn,
         *worded([*caveats, *rejected], notation.variables),
     )
-    blocks: list[Block] = [*opening, shown, *figures]
-    chosen = _worded(study)
+    blocks: list[Block] = [*opening, *tables, *figures]
     for alone, alike in groupby(chosen, _needs_a_paragraph):
         told = [words.paragraph(row) for row in alike]
         blocks += map(Paragraph, told) if alone else paragraph(*told)
@@ -72,9 +81,17 @@ def _worded(study: Study) -> Sequence[Effect]:
         return sorted(
             (row for row in rows if row.variable in focus), key=lambda row: focus.index(row.variable)
         )
-    return (
-        rows if len(rows) <= MAX_WORDED else [row for row in by_weight(rows) if row.significant][:MAX_WORDED]
-    )
+    if len(rows) <= _MAX_ALIKE:
+        return rows
+    leading = [row for row in by_weight(rows) if row.significant][:_MAX_ALIKE]
+    if len(rows) > MAX_WORDED:
+        return leading
+    return [row for row in rows if row in leading or not _is_plain(row) or row.verdict == "classical_only"]
+
+
+def _is_plain(row: Effect) -> bool:
+    """Whether its effect is one coefficient of the equation."""
+    return row.constant and row.status == "fitted" and len(row.terms) == 1
 
 
 def _needs_a_paragraph(row: Effect) -> bool:
@@ -97,7 +114,7 @@ def _others(study: Study, notation: Notation, chosen: Sequence[Effect]) -> Itera
 
 def _together(study: Study, notation: Notation, words: EffectWords) -> Iterator[str]:
     yield from words.elasticity_sum()
-    if len(study.effects) > 1 and study.share_method and study.ols:
+    if has_shares(study) and study.share_method and study.ols:
         most = percent(max(row.share_of_explained for row in study.effects))
         first = [row.variable for row in study.effects if str(percent(row.share_of_explained)) == str(most)]
         yield _(
@@ -112,7 +129,7 @@ def _together(study: Study, notation: Notation, words: EffectWords) -> Iterator[
 
 
 def simple_slopes(study: Study, notation: Notation, words: EffectWords) -> list[Block]:
-    """The figure of the simple slopes, and whether they differ."""
+    """A section for the figure of the simple slopes, and whether they differ."""
     if (profile := study.profile) is None:
         return []
     moderator, lines = notation.title(profile.moderator), []
@@ -131,7 +148,7 @@ def simple_slopes(study: Study, notation: Notation, words: EffectWords) -> list[
         "{figure} draws the equation's simple slopes, with any other variables at their means.",
         figure=cite(figure),
     )
-    return [*paragraph(lead, words.product(profile)), figure]
+    return [Heading(_("Moderation")), *paragraph(lead, words.product(profile)), figure]
 
 
 class TableLine(NamedTuple):
@@ -174,9 +191,16 @@ def _are_two(sizes: Sequence[Size]) -> bool:
     return any(size.source in ("equation", "test") for size in sizes)
 
 
-def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, brief: bool = False) -> Table:
+def effects_table(
+    study: Study,
+    notation: Notation,
+    limit: int = MAX_ROWS,
+    *,
+    brief: bool = False,
+    rows: Sequence[Effect] = (),
+) -> Table:
     """A `brief` one has at most one size for each variable, and no shares or verdicts in words."""
-    rows, words = study.effects, words_of(study, notation)
+    rows, words = rows or study.effects, words_of(study, notation)
     ordered = rows if len(rows) <= limit else by_weight(rows)
     by_row = [table_lines(row, words, notation, brief=brief) for row in ordered]
     lines = [line for each in by_row for line in each]
@@ -207,7 +231,7 @@ def effects_table(study: Study, notation: Notation, limit: int = MAX_ROWS, *, br
             Field(_("Verdict"), of_variable(lambda row: row.verdict and _(_VERDICTS[row.verdict]))),
             Field(
                 _("Share of R²"),
-                of_variable(lambda row: percent(row.share_of_explained) if rows[1:] else None),
+                of_variable(lambda row: percent(row.share_of_explained) if has_shares(study) else None),
             ),
         ]
     many = None if ordered is rows else _("There are many variables, so the most important come first.")
@@ -237,9 +261,9 @@ def _notes(study: Study, *, two: bool) -> Iterator[str | None]:
     yield note_of_stars(row.p_value for row in rows)
 
 
-def _effects_figure(study: Study, notation: Notation, words: EffectWords) -> list[Figure]:
+def effects_figure(study: Study, notation: Notation) -> list[Figure]:
     """Elasticities share an axis as they are. Other slopes share one by their standard deviations."""
-    rows = [row for row in study.effects if row.verdict]
+    rows, words = [row for row in study.effects if row.verdict], EffectWords(study, notation)
     rows = rows if len(rows) <= MAX_ROWS else by_weight(rows)[:MAX_ROWS]
     elastic = all(row.is_elasticity and not row.contrasts for row in rows)
     points: list[tuple[str, Size, list[float]]] = []

@@ -6,34 +6,31 @@ from functools import partial
 
 from ridgelab.common.i18n import _
 from ridgelab.findings.inference import LaggedResponse
-from ridgelab.findings.residuals import Autocorrelation
+from ridgelab.findings.phrases import MAX_LISTED
+from ridgelab.findings.residuals import Autocorrelation, InfluentialRows, OutlyingRows
 from ridgelab.findings.selection import ConditionalOnSelection
 from ridgelab.fitting.fit import Fit
-from ridgelab.report.charts import Axis, XYChart
+from ridgelab.report.charts import Axis, Points, XYChart
 from ridgelab.report.citations import cite
-from ridgelab.report.document import Block, Equation, Figure, Paragraph, Table
+from ridgelab.report.document import Block, Equation, Figure, Heading, Paragraph, Table
 from ridgelab.report.estimators.ols import line_figure
-from ridgelab.report.fit import equation, is_least_squares, particulars, standardized_equation
+from ridgelab.report.fit import equation, particulars, standardized_equation
 from ridgelab.report.numbers import DOUBLE_DIGITS, number, percent, r_squared, table_digits
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.residuals import checks
-from ridgelab.report.study import panel
+from ridgelab.report.study import panel, several
 from ridgelab.report.study.choice import is_ridge
-from ridgelab.report.study.diagnosis import f_test, is_plain_least_squares
+from ridgelab.report.study.diagnosis import f_test
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
+from ridgelab.report.study.shape import is_the_baseline, is_usual, simple_regression
 from ridgelab.report.study.steadiness import achieved
 from ridgelab.report.study.tables import coefficients, on_unit_scale, with_tuning
 from ridgelab.report.wording import first, of_kind, worded
 from ridgelab.study.study import Study
 
 
-def _is_usual(fit: Fit) -> bool:
-    """Whether it is by least squares or ridge, which the chapter has its own sections for."""
-    return fit.ridge_k is not None or is_least_squares(fit)
-
-
 def fit_title(study: Study) -> str:
-    if study.fit.shrunken or not _is_usual(study.fit):
+    if study.fit.shrunken or not is_usual(study.fit):
         return particulars(study.fit).title
     if study.model.absorbed:
         return _("Regression with fixed effects")
@@ -49,7 +46,7 @@ def estimates(study: Study, notation: Notation) -> list[Block]:
     fit = study.fit
     if is_the_baseline(study):
         return []
-    shown, drawn = coefficient_table(study, notation), line(study, notation)
+    shown, drawn = coefficient_table(study, notation), line(study, fit, notation)
     lead = _(
         "{table} gives the estimates. The fit accounts for {share} of the variance of {response}.",
         table=cite(shown),
@@ -64,7 +61,6 @@ def estimates(study: Study, notation: Notation) -> list[Block]:
         "For {terms} the sign comes from shrinkage: least squares on the same terms gives the opposite one.",
         terms=notation.terms.listed(flipped),
     )
-    cited = (_("{figure} shows the data with the fitted line.", figure=cite(each)) for each in drawn)
     return [
         *_tuning(fit),
         *paragraph(
@@ -78,26 +74,45 @@ def estimates(study: Study, notation: Notation) -> list[Block]:
         shown,
         *([] if is_ridge(study) else paragraph(*achieved(study, notation.terms))),
         *_equations(study, notation),
-        *paragraph(*cited),
         *drawn,
         *paragraph(*_checks(study)),
     ]
 
 
-def is_the_baseline(study: Study) -> bool:
-    """Whether the fit is the last column of a panel's baseline table, which then stands for it."""
-    in_panel = study.model.structure.kind == "panel" and bool(study.model.absorbed)
-    return in_panel and is_plain_least_squares(study) and _is_usual(study.fit) and bool(study.several.steps)
+def steps_title(study: Study) -> str:
+    if simple_regression(study):
+        return _("Simple linear regression")
+    return _("Hierarchical regression") if study.options.blocks else _("Baseline regression")
 
 
-def after_baseline(study: Study, notation: Notation) -> list[Block]:
+def steps(study: Study, notation: Notation) -> list[Block]:
+    """Where its last column is the fit, what is said of the fit follows it."""
+    table = several.steps(study, notation)
     if not is_the_baseline(study):
-        return []
-    return [*paragraph(panel.explained(study.fit, notation), *_checks(study)), *_equations(study, notation)]
+        return table
+    explained = panel.explained(study.fit, notation) if study.model.absorbed else None
+    checks = paragraph(explained, *_checks(study))
+    if (simple := simple_regression(study)) is None:
+        return [*table, *checks]
+    lead = _(
+        "By itself, {term} accounts for {share} of the variance of {response}.",
+        term=_by_name(study, notation, simple.design.names[0]),
+        share=percent(simple.summary.r_squared),
+        response=notation.modelled,
+    )
+    return [
+        *paragraph(lead, _("The fitted equation is:")),
+        *fitted_equation(simple, notation),
+        *line(study, simple, notation),
+        Heading(_("Multiple linear regression")),
+        *table,
+        *_equations(study, notation),
+        *checks,
+    ]
 
 
 def _tuning(fit: Fit) -> list[Block]:
-    if _is_usual(fit):
+    if is_usual(fit):
         return []
     own = particulars(fit)
     figures = [block for block in own.blocks if isinstance(block, Figure)][:1]
@@ -109,13 +124,17 @@ def _correlation(study: Study, notation: Notation) -> str | None:
     if len(study.model.names) > 1 or study.model.absorbed:
         return None
     (pair,) = study.correlations.pairs
-    term = notation.title(pair.b) if pair.b in study.described.variables else notation.terms(pair.b)
     return _(
         "The correlation of {response} with {term} is r = {r}.",
         response=notation.modelled,
-        term=term,
+        term=_by_name(study, notation, pair.b),
         r=r_squared(pair.r, 3),
     )
+
+
+def _by_name(study: Study, notation: Notation, term: str) -> str:
+    named = term in study.described.variables
+    return notation.title(term) if named else Notation(study, assign=False).terms(term)
 
 
 def fitted_equation(fit: Fit, notation: Notation) -> list[Equation]:
@@ -133,24 +152,41 @@ def _equations(study: Study, notation: Notation) -> list[Block]:
     standardized = standardized_equation(
         notation.as_written(study.fit), notation.in_equations, on_unit_scale, fewest=2
     )
-    return [Paragraph(_("The fitted equation is:")), *raw, *([] if study.model.absorbed else standardized)]
+    # A series and a shrunken fit are reported by both. For the others, a table of estimates has the βs.
+    both = study.model.structure.kind == "series" or study.fit.shrunken or is_the_baseline(study)
+    shown = standardized if both and not study.model.absorbed else []
+    return [Paragraph(_("The fitted equation is:")), *raw, *shown]
 
 
-def line(study: Study, notation: Notation) -> list[Figure]:
-    """The points and the line of a simple regression, with the chapter's names on the axes."""
-    fit = study.fit
+def outliers(study: Study) -> dict[int, str]:
+    """The labels of the rows that the notes tell of, and of the named row that is fitted worst."""
+    rows = study.accuracy.rows
+    found = of_kind(study.findings, OutlyingRows, InfluentialRows)
+    numbers = [row for each in found for row in each.rows][:MAX_LISTED]
+    if study.accuracy.named:
+        numbers.append(max(rows, key=lambda row: abs(row.error)).row)
+    return {row.row: row.label for row in rows if row.row in numbers}
+
+
+def line(study: Study, fit: Fit, notation: Notation) -> list[Block]:
+    """The points and the line of a simple regression, with the chapter's names on the axes and outliers."""
     if fit.shrunken or fit.design.factors or study.model.absorbed or not (found := line_figure(fit)):
         return []
     term = fit.design.names[0]
-    x = notation.with_unit(term) if term in study.described.variables else notation.terms(term)
+    x = notation.with_unit(term) if term in study.described.variables else _by_name(study, notation, term)
     y = notation.response_axis if notation.response_column == fit.design.response else notation.modelled
 
     def chart() -> XYChart:
         drawn = found[0].chart()
         assert isinstance(drawn, XYChart)
-        return replace(drawn, x=Axis(x), y=Axis(y))
+        *layers, points = drawn.layers
+        named, rows = outliers(study), sorted(row.row for row in study.accuracy.rows)
+        if isinstance(points, Points) and len(points.x) == len(rows) == study.model.rows_used:
+            points = replace(points, labels=[named.get(row, "") for row in rows])
+        return replace(drawn, x=Axis(x), y=Axis(y), layers=[*layers, points])
 
-    return [replace(found[0], chart=chart)]
+    figure = replace(found[0], chart=chart)
+    return [Paragraph(_("{figure} shows the data with the fitted line.", figure=cite(figure))), figure]
 
 
 def _checks(study: Study) -> Iterator[str]:

@@ -1,22 +1,22 @@
-"""How the study was done, in a form that a paper can use, with its references and the command."""
+"""How the study was done, in a form that a paper can use, with its references."""
 
 from collections.abc import Callable, Iterable, Iterator
 from string import Formatter
 
 from ridgelab.common.i18n import N_, _
+from ridgelab.common.version import __version__
 from ridgelab.findings.inference import UnnamedGroups
 from ridgelab.fitting.tuning import trace_rule
 from ridgelab.report.compare import validation_sentence
 from ridgelab.report.document import Block, Heading, References
 from ridgelab.report.fit import particulars
-from ridgelab.report.look import current_look
 from ridgelab.report.numbers import brief, percent
 from ridgelab.report.phrases import Names, bracketed, paragraph
-from ridgelab.report.reproduce import look_options, reproducing_study
 from ridgelab.report.study.choice import is_ridge
+from ridgelab.report.study.shape import has_shares, is_about_prediction
 from ridgelab.report.wording import first
 from ridgelab.study.effect_rows import rows_trend, source_of
-from ridgelab.study.forecasting.grid import is_grid
+from ridgelab.study.reliability import reliability_of
 from ridgelab.study.study import Study
 
 _TESTS = {
@@ -37,6 +37,9 @@ _TESTS = {
     "wald": N_("The verdicts come from Wald's test of all the terms of a variable together."),
     "firth": N_("The verdicts come from the penalized likelihood-ratio test ({heinze_schemper})."),
 }
+_RELIABILITY = N_(
+    "The scales were checked by Cronbach's α ({cronbach}), and their items by the KMO measure ({kaiser})."
+)
 _SHARES = {
     "shapley": N_("The shares of R² are Shapley values ({groemping})."),
     "relative_weights": N_("The shares of R² are relative weights ({johnson})."),
@@ -65,6 +68,18 @@ WORKS = {
     "belsley": (
         "Belsley, D. A., Kuh, E., & Welsch, R. E. (1980). Regression diagnostics: Identifying influential "
         "data and sources of collinearity. Wiley."
+    ),
+    "cronbach": (
+        "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of tests. Psychometrika, "
+        "16(3), 297–334."
+    ),
+    "kaiser": "Kaiser, H. F. (1974). An index of factorial simplicity. Psychometrika, 39(1), 31–36.",
+    "preacher_hayes": (
+        "Preacher, K. J., & Hayes, A. F. (2008). Asymptotic and resampling strategies for assessing and "
+        "comparing indirect effects in multiple mediator models. Behavior Research Methods, 40(3), 879–891."
+    ),
+    "wright": (
+        "Wright, S. (1921). Correlation and causation. Journal of Agricultural Research, 20(7), 557–585."
     ),
     "firth": "Firth, D. (1993). Bias reduction of maximum likelihood estimates. Biometrika, 80(1), 27–38.",
     "heinze_schemper": (
@@ -171,28 +186,16 @@ class Cited:
         return f"{names}, {rest[:4]}"
 
 
-class _Variable(str):
-    """Stands in the code for a table that was given in memory."""
-
-    def __repr__(self) -> str:
-        return str(self)
-
-
 def methods(study: Study, told: Callable[[Study, Cited], Iterable[str]] | None = None) -> list[Block]:
     """`told` gives the sentences, where they are not those of least squares."""
     cited = Cited()
     text = paragraph(
-        *(told(study, cited) if told else [*_estimation(study, cited), *_judgement(study, cited)])
+        cited(_RELIABILITY) if reliability_of(study.model) else None,
+        *(told(study, cited) if told else [*_estimation(study, cited), *_judgement(study, cited)]),
+        _("The calculations were made with ridgelab {version}.", version=__version__),
     )
-    options = dict(study.keywords)
-    if study.forecast and not is_grid(study.options.scenarios):
-        options["scenarios"] = (
-            study.forecast.origin.name if study.forecast.origin.paths else _Variable("scenarios")
-        )
-    if study.model.inputs:  # In Python, the look is given to `save`.
-        options |= look_options(current_look())
     works: list[Block] = [Heading(_("References"), role="unnumbered"), References(sorted(cited.works))]
-    return [*text, *reproducing_study(study.model, options), *(works if cited.works else [])]
+    return [*text, *(works if cited.works else [])]
 
 
 def _estimation(study: Study, cited: Cited) -> Iterator[str]:
@@ -209,6 +212,8 @@ def _estimation(study: Study, cited: Cited) -> Iterator[str]:
     if study.collinearity and len(study.model.names) > 1:
         yield cited(
             N_("Collinearity was diagnosed by variance inflation factors and condition indices ({belsley}).")
+            if study.collinearity.collinear
+            else N_("Collinearity was checked by variance inflation factors.")
         )
     if is_ridge(study):
         yield cited(
@@ -287,7 +292,7 @@ def _judgement(study: Study, cited: Cited) -> Iterator[str]:
         )
     if study.unit_effects.random:
         yield cited(N_("The random effects were estimated by generalized least squares ({swamy_arora})."))
-    if study.share_method and len(study.effects) > 1:
+    if study.share_method and has_shares(study):
         yield cited(_SHARES[study.share_method])
     if (found := study.several.subgroups) and found.tests[0].test == "alexander_govern":
         yield cited(
@@ -300,7 +305,11 @@ def _judgement(study: Study, cited: Cited) -> Iterator[str]:
                 "deviation to each side ({aiken_west})."
             )
         )
-    if study.own.rmse > 0:
+    if any(each.total_indirect.significant is not None for each in study.mediations):
+        yield cited(N_("Indirect effects were tested by the percentile bootstrap ({preacher_hayes})."))
+    if study.path_analysis:
+        yield cited(N_("The correlations were divided by path analysis ({wright})."))
+    if study.own.rmse > 0 and is_about_prediction(study):
         yield validation_sentence(study.validation)
         if study.fit.shrunken or study.dropped:
             yield _("Every choice that rests on the data was made again without the rows being predicted.")

@@ -66,6 +66,7 @@ class Notation:
     def __init__(self, study: Study, *, assign: bool = True) -> None:
         model = study.model
         self._design = design = model.design
+        self._is_series = model.structure.kind == "series"
         self._features = {feature.name: feature for feature in design.features}
         left = design.named(design.left)
         self._original = inner = (inverse_of(left) or (left,))[0]
@@ -169,8 +170,8 @@ class Notation:
             return self._in_variables(feature._replace(parts=parts)), template
         return self._in_variables(feature), ""
 
-    def term(self, term: str) -> str:
-        """A column of the design, the response or a whole factor, in symbols."""
+    def term(self, term: str, *, centring: bool = True) -> str:
+        """A column of the design, the response or a whole factor, in symbols. It says any `centring`."""
         if term == INTERCEPT:
             return _("(Constant)")
         if term == self._design.response:
@@ -178,7 +179,7 @@ class Notation:
         if term in self._features:
             feature, centred = self._uncentred(term)
             text = term_text(feature, self.symbols)
-            return _(centred, term=text) if centred else text
+            return _(centred, term=text) if centred and centring else text
         if term not in self._design.groups:
             return self.title(term)
         return " × ".join(map(self._whole, self._design.features[self._design.groups[term][0]].parts))
@@ -195,15 +196,21 @@ class Notation:
                 return _("{factor} “{level}”", factor=self.title(factor.expression.name), level=level)
         return self.term(term)
 
-    def term_cell(self, term: str) -> str:
+    def term_cell(self, term: str, *, centring: bool = True) -> str:
         """At the head of a row, where there is room for a variable's name or a level's."""
         feature, centred = self._uncentred(term) if term in self._features else (None, "")
         match feature.parts if feature else ():
             case (Name(name),):
-                return _(centred, term=self.variable_cell(name)) if centred else self.variable_cell(name)
+                text = self.variable_cell(name)
+            case (Call(_function, (Name(name),)) as call,) if name in self.defined and not self._is_series:
+                text = bracketed(term_text(call, {name: self.title(name)}), self.term(term, centring=False))
+            case (Name(name), Name(other)):
+                text = f"{self.title(name)} × {self.title(other)}"
             case (Level(factor, level),) if isinstance(factor.expression, Name):
                 return _("{factor}: {level}", factor=self.title(factor.expression.name), level=level)
-        return self.term(term)
+            case _:
+                return self.term(term, centring=centring)
+        return _(centred, term=text) if centred and centring else text
 
     def quantity(self, expression: Expression) -> tuple[str, str]:
         """The response, or what it is a logarithm of, in a sentence; and its unit."""

@@ -9,24 +9,52 @@ from ridgelab.findings.choosing_k import KRejected
 from ridgelab.findings.collinearity import CollinearityRemains
 from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.findings.residuals import Autocorrelation, InfluentialRows, OutlyingRows, UnusualRows
+from ridgelab.report import forecast
+from ridgelab.report.document import AuthorNotes, Block, Paragraph
+from ridgelab.report.look import current_look
 from ridgelab.report.numbers import brief, k_value
 from ridgelab.report.page import source_sentence
 from ridgelab.report.phrases import Names, listed
+from ridgelab.report.reproduce import look_options, reproducing_study
 from ridgelab.report.study import steadiness
 from ridgelab.report.study.choice import is_ridge
 from ridgelab.report.study.notation import MAX_ROWS, row_name
+from ridgelab.report.study.shape import is_about_prediction
 from ridgelab.report.study.yes_no.fit import without_dummies
 from ridgelab.report.wording import first, of_kind, worded
+from ridgelab.study.forecasting.grid import is_grid
 from ridgelab.study.rivals import by_trace_rule
 from ridgelab.study.study import Study
 
 _MAX_ALIKE = 3
 
 
+class _Variable(str):
+    """Stands in the code for a table that was given in memory."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def last_page(study: Study) -> list[Block]:
+    """The notes. The last of them introduces the command or the study file, which follows."""
+    options = dict(study.keywords)
+    if study.forecast and not is_grid(study.options.scenarios):
+        options["scenarios"] = (
+            study.forecast.origin.name if study.forecast.origin.paths else _Variable("scenarios")
+        )
+    if study.model.inputs:  # In Python, the look is given to `save`.
+        options |= look_options(current_look())
+    match reproducing_study(study.model, options):
+        case [Paragraph(lead), *code]:
+            return [AuthorNotes([*notes(study), lead]), *code]
+    return [AuthorNotes(notes(study))]
+
+
 def notes(study: Study) -> list[str]:
     """How to get a steadier fit comes first, where one is needed, and then how the data were read."""
     said: tuple[type[Finding], ...] = (ForReader, UnusualRows)
-    if study.model.structure.kind != "independent":
+    if study.model.structure.kind != "independent" or _has_names(study):
         said += (Autocorrelation,)
     found = (*study.findings, *(study.forecast.findings if study.forecast else ()))
     left = [each for each in found if not isinstance(each, said)]
@@ -36,6 +64,12 @@ def notes(study: Study) -> list[str]:
     if study.is_yes_no:
         return list(filter(None, [source, *sentences, _cut_short(study)]))
     return list(filter(None, [steadiness.advice(study), source, *sentences, *_rows(study), *_advice(study)]))
+
+
+def _has_names(study: Study) -> bool:
+    """Rows that are named in words are places or people, so advice about successive periods does not fit."""
+    rows = () if study.is_yes_no else study.accuracy.rows
+    return bool(rows) and not any(letter.isdigit() for letter in rows[0].label + rows[-1].label)
 
 
 def _rows(study: Study) -> Iterator[str]:
@@ -72,6 +106,7 @@ def _cut_short(study: Study) -> str | None:
 
 def _advice(study: Study) -> Iterator[str | None]:
     yield _cut_short(study)
+    yield from forecast.distance_sentences(study.forecast) if study.forecast else ()
     if rejected := first(study.findings, KRejected):
         yield _(
             "The data support a ridge parameter of at most {cap}. {option} chooses one within that limit.",
@@ -85,7 +120,7 @@ def _advice(study: Study) -> Iterator[str | None]:
             terms=Names(study.model.labels).listed(needed),
             option=Option("keep"),
         )
-    best = study.best_rival
+    best = study.best_rival if is_about_prediction(study) else None
     if best and not study.fit.shrunken and not study.dropped and best.fit.settings.chosen_by:
         yield _(
             "Ridge predicts better than least squares here, with an RMSE of {rmse} against {own}. To use it, "

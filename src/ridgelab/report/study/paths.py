@@ -28,6 +28,13 @@ def mediations(study: Study, notation: Notation) -> list[Block]:
     return blocks
 
 
+def about_mediators(study: Study) -> str | None:
+    """For a table that has the mediators beside the model's own variables."""
+    if not study.mediations or (n := study.mediations[0].model.n) == study.model.n:
+        return None
+    return _("A mediator's figures are on the {n} observations of the mediation.", n=count(n))
+
+
 def paths(study: Study, notation: Notation) -> list[Block]:
     if (result := study.path_analysis) is None:
         return []

@@ -16,8 +16,8 @@ from ridgelab.report.model_columns import ModelColumn, models_table
 from ridgelab.report.numbers import column_format, k_value, percent, table_figure
 from ridgelab.report.phrases import bracketed, paragraph
 from ridgelab.report.study import panel
-from ridgelab.report.study.diagnosis import is_plain_least_squares
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
+from ridgelab.report.study.shape import is_plain_least_squares
 from ridgelab.report.study.tables import bounded, goodness, is_unbounded, on_unit_scale, rounded
 from ridgelab.study.rivals import CLEARLY_BETTER, distinct_fits
 from ridgelab.study.study import Study

@@ -83,11 +83,9 @@ class ChapterHeadings:
             at = design.groups[group][0]
             if uses[design.variables[at]] == 1 or design.names[at] != group:
                 return " × ".join(map(self.column, design.variables[at]))
-            return (
-                self.notation.term(group)
-                if group in own.names
-                else str(self._foreign(fit, design.features[at]))
-            )
+            if group in own.names:
+                return Notation(self.study, assign=False).term(group)
+            return str(self._foreign(fit, design.features[at]))
 
         groups = {feature.name: feature.group for feature in design.features}
         return listed([one(group) for group in dict.fromkeys(groups.get(term, term) for term in terms)])
@@ -180,10 +178,6 @@ def _followed(others: Sequence[Standing], result: Models, notation: Notation) ->
     yield from (_stated(each, result, notation) for each in others if each.stand_in)
 
 
-def steps_title(study: Study) -> str:
-    return _("Hierarchical regression") if study.options.blocks else _("Baseline regression")
-
-
 def steps(study: Study, notation: Notation) -> list[Block]:
     if (found := study.several.steps) is None:
         return []
@@ -198,7 +192,9 @@ def steps(study: Study, notation: Notation) -> list[Block]:
         lead = N_("{table} gives the estimates.")
     else:
         lead = N_("{table} begins with {terms} alone, and adds the controls step by step, on the same rows.")
-    opening = [_(lead, table=cite(shown), terms=headings.spoken(first, first.design.names))]
+    named = [name for name in first.design.names if name not in study.period_terms] or first.design.names
+    opening = [_(lead, table=cite(shown), terms=headings.spoken(first, named))]
+    opening += _caveats(study, result)
     for change, column in zip(result.changes, regressions_of(result)[1:], strict=False):
         opening += [
             _added(change, headings.spoken(column.fit, change.terms), column),
@@ -211,17 +207,22 @@ def steps(study: Study, notation: Notation) -> list[Block]:
     for *earlier, last in list(by_variable(found.standings).values())[:_MAX_FOLLOWED]:
         focus += [_stated(last, result, notation), *_followed(earlier, result, notation)]
     if result.changes:
-        return [*paragraph(*opening, *_caveats(study, result)), shown, *paragraph(*focus)]
-    return [*paragraph(*opening, *_caveats(study, result), *focus), shown]
+        return [*paragraph(*opening), shown, *paragraph(*focus)]
+    return [*paragraph(*opening, *focus), shown]
+
+
+def _share(column: Regression) -> str:
+    if isinstance(column.goodness, LogisticSummary):
+        return _("Nagelkerke R²")
+    return _("the within R²") if column.absorbed else "R²"
 
 
 def _added(change: Change, terms: str, column: Regression) -> str:
-    share = _("the within R²") if column.absorbed else "R²"
     return _(
         "Column ({number}) adds {terms}, which raises {share} by {gain}.",
         number=change.model,
         terms=terms,
-        share=_("Nagelkerke R²") if isinstance(column.goodness, LogisticSummary) else share,
+        share=_share(column),
         gain=r_squared(change.r_squared_change),
     )
 
@@ -454,8 +455,17 @@ def differences(tests: Sequence[SubgroupTest], found: Subgroups, notation: Notat
 
 
 def in_summary(study: Study, notation: Notation) -> Iterator[str]:
-    """What the checks and the subgroups say of the focus or, without one, of every variable."""
+    """What the checks and the subgroups say of the focus. Without one, what the last block adds too."""
     several = study.several
+    if (steps := several.steps) and steps.table.changes and not several.focus and not steps.moderations:
+        change, column = steps.table.changes[-1], regressions_of(steps.table)[-1]
+        yield _(
+            "The last block, {terms}, raises {share} by {gain}.",
+            terms=ChapterHeadings(study, notation).spoken(column.fit, change.terms),
+            share=_share(column),
+            gain=r_squared(change.r_squared_change),
+        )
+        yield _test_of(change, column)
     if several.robustness:
         yield from steadiness(several.robustness, notation)
     if found := several.subgroups:

@@ -21,6 +21,7 @@ from ridgelab.report.study.effects import AMONG_THE_OTHERS
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.paths import indirect_effects
 from ridgelab.report.study.several import in_summary
+from ridgelab.report.study.shape import is_about_prediction
 from ridgelab.report.study.tables import with_tuning
 from ridgelab.report.study.yes_no.fit import fit_in_summary
 from ridgelab.report.study.yes_no.prediction import held_out
@@ -143,8 +144,18 @@ def _trust(study: Study, notation: Notation) -> Iterator[str | None]:
     elif first(study.fit.notes, KRejected):
         yield _("The fit is shrunk more than the data support.")
     yield from worded(of_kind(study.conclusions, CollinearityRemains), notation.terms)
-    yield held_out(study) if study.is_yes_no else prediction_error(study, notation)
+    if study.is_yes_no:
+        yield held_out(study)
+    elif _needs_error_of_prediction(study):
+        yield prediction_error(study, notation)
     yield _("These results describe association, and do not show cause.")
+
+
+def _needs_error_of_prediction(study: Study) -> bool:
+    """Rows without a time need it only where R² would mislead: they are too few, or the fit is useless."""
+    if study.model.structure.in_time:
+        return True
+    return is_about_prediction(study) and (study.ols is None or study.no_better_than_the_mean)
 
 
 def _outlook(study: Study) -> list[str]:
