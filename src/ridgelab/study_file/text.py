@@ -31,6 +31,10 @@ def text_of(path: Path) -> str:
     if len(content) > MAX_STUDY_BYTES:
         template = N_("{file} is larger than {limit} MiB, which is the limit for a study file.")
         raise LimitError("study_too_large", template, file=str(path), limit=MAX_STUDY_BYTES // 2**20)
+    return text_in(content)
+
+
+def text_in(content: bytes) -> str:
     return content.decode(guess_encoding(content), "backslashreplace").removeprefix("\ufeff")
 
 
