@@ -231,6 +231,7 @@ def test_an_old_file_saved_again_loses_its_rows_unless_asked():
 def test_the_command_says_what_each_file_holds(command, tmp_path, capsys):
     paths = [tmp_path / name for name in ("report.json", "fit.json")]
     words = [command, str(TWO_WAVES), FORMULA, "--json", "-o", str(paths[0]), "--save", str(paths[1])]
+    words += ["--absorb", "none"]
     for flags, sentence in [([], "holds no unit's rows"), (["--with-rows"], "holds each unit's name")]:
         assert main([*words, *flags]) == 0
         out, err = capsys.readouterr()

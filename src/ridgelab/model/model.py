@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar, Unpack
 
@@ -17,24 +17,24 @@ from ridgelab.common.result import Result, plain
 from ridgelab.data import Origin, ReadOptions, array_source, open_source
 from ridgelab.findings import Finding
 from ridgelab.findings.absorbed import AbsorbedTerms, EffectsAbsorbed
-from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares
+from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares, UnlabelledUnit
 from ridgelab.model.cases import MAX_NAMED
 from ridgelab.model.defined import defined_and_screened, with_constants_written
 from ridgelab.model.event import event_findings, family_of
 from ridgelab.model.feeds import Merge, Work
+from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.definitions import Define
 from ridgelab.model.formula.design import Feature
 from ridgelab.model.formula.tree import Name
 from ridgelab.model.groupings import Grouping
 from ridgelab.model.keys import column_of_names, names_of_rows
-from ridgelab.model.levels import Levels
+from ridgelab.model.levels import Levels, factors_typed
 from ridgelab.model.model_data import MIN_ROWS as MIN_ROWS
 from ridgelab.model.model_data import (
     Foresight,
     ModelData,
     read_arrays,
     read_table,
-    response_and_factors,
     with_factors_absorbed,
 )
 from ridgelab.model.problem import Folds, Problem
@@ -44,7 +44,7 @@ from ridgelab.model.problem.fold_summaries import fold_summaries
 from ridgelab.model.problem.samples import holds_rows, sample_of
 from ridgelab.model.problem.sums import RowSum
 from ridgelab.model.problem.within_folds import dealt_sample
-from ridgelab.model.rewritten import with_labels_filled_down
+from ridgelab.model.rewritten import with_blank_unit_named, with_labels_filled_down
 from ridgelab.model.spec import KEYWORDS, Spec
 from ridgelab.numerics.rows import Codes
 from ridgelab.numerics.spectrum import Spectrum
@@ -220,15 +220,21 @@ class Model(Problem):
 
     def absorbing_by_default(self, factors: tuple[str, ...], formula: str) -> "Model":
         """With these effects as a study's own choice. The rows keep their time and their units."""
-        model, own = self.vary(formula=formula, absorb=factors or None), self.structure
+        own, data = self.structure, self._data
+        for found in data.placing.findings:
+            if isinstance(found, UnlabelledUnit):
+                data = replace(data, table=with_blank_unit_named(data.as_table(), found))
+        vary = partial(Model(data, self.spec).vary, formula=formula, absorb=factors or None)
+        model = vary()
         if (model.structure.time, model.structure.group) != (own.time, own.group):
-            model = self.vary(formula=formula, absorb=factors or None, time=own.time, group=own.group)
+            model = vary(time=own.time, group=own.group)
         return Model(model._data, replace(model.spec, implied=factors))
 
     @property
     def typed_factors(self) -> set[str]:
         """The columns that the formula adds as factors by themselves, whether or not they are absorbed."""
-        return response_and_factors(self._data.as_table(), self.formula)[1]
+        columns = Columns(self._data.as_table())
+        return factors_typed(columns.parse(self.formula)[1], columns)
 
     def drop(self, *terms: str | Iterable[str]) -> "Model":
         """The model without these terms, on the same rows. The rows are not read again."""

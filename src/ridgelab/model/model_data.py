@@ -23,7 +23,7 @@ from ridgelab.model.feeds import ArrayFeed, TableFeed, rows_from_arrays
 from ridgelab.model.formula import Design, build_design
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.design import Feature
-from ridgelab.model.formula.tree import Expression, operand_text
+from ridgelab.model.formula.tree import Dot, names_in, operand_text, walk
 from ridgelab.model.levels import absorbed_columns, factors_typed, find_levels
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.placing import Placing
@@ -148,20 +148,18 @@ def read_table(table: Source, spec: Spec, foresight: Foresight = Foresight()) ->
     return replace(data, table=table)
 
 
-def response_and_factors(table: Source, formula: str) -> tuple[Expression, set[str]]:
-    """The left of a formula, and the columns that its right adds as factors by themselves."""
-    columns = Columns(table)
-    with columns.reading(formula):
-        left, right, _findings = columns.parse(formula)
-    return left, factors_typed(right, columns)
-
-
 def with_factors_absorbed(table: Source, spec: Spec) -> Spec:
     """`spec`, absorbing a panel's unit or period where its formula has that as a factor.
 
     A model with no terms tells what the rows are, so that no dummy is formed.
     """
-    left, typed = response_and_factors(table, spec.formula)
+    columns = Columns(table)
+    with columns.reading(spec.formula):
+        left, right, _findings = columns.parse(spec.formula)
+    typed = factors_typed(right, columns)
+    if right is not None and any(isinstance(node, Dot) for node in walk(right)):
+        named = {column for name in names_in(right) for column in columns.matches(name)}
+        typed |= {column.name for column in table.columns if column.kind == "text"} - named
     declined = spec.absorb is not None and not absorbed_columns(table, spec.absorb)
     if not typed or declined or spec.family not in (None, GAUSSIAN.name):
         return spec

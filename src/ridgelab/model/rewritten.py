@@ -13,10 +13,12 @@ from ridgelab.data import Block, Column, Source, Wanted
 from ridgelab.data.cells import folded
 from ridgelab.data.source import ColumnValues, Strictness
 from ridgelab.findings import Finding
-from ridgelab.findings.model import LabelsFilledDown
+from ridgelab.findings.model import LabelsFilledDown, UnlabelledUnit
 from ridgelab.model import column_names as names
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.factors import MISSING, grouped
+from ridgelab.model.formula.functions import is_missing
+from ridgelab.model.formula.lags import UNLABELLED
 from ridgelab.model.formula.periods import timing_of
 from ridgelab.model.groupings import filled_down, heads_blocks
 from ridgelab.model.keys import FIRST_ROWS, MAX_CANDIDATES, MAX_HELD, first_block
@@ -73,6 +75,19 @@ def _blanked(column: str, numbers: NDArray[np.int64], blocks: Iterator[Block]) -
         if column in block.values:
             cells = block.values[column].copy()
             cells[np.isin(block.numbers, numbers)] = None if cells.dtype == object else np.nan
+            block = replace(block, values={**block.values, column: cells})
+        yield block
+
+
+def with_blank_unit_named(source: Source, found: UnlabelledUnit) -> Source:
+    """A unit whose label reads as missing gets that label back, so that it can have an effect."""
+    return Rewritten(source, partial(_named, found.column), [found])
+
+
+def _named(column: str, blocks: Iterator[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if (cells := block.values.get(column)) is not None and cells.dtype == object:
+            cells = np.where(is_missing(cells), UNLABELLED, cells)
             block = replace(block, values={**block.values, column: cells})
         yield block
 
