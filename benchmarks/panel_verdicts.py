@@ -88,7 +88,7 @@ def study_beside_a_fit():
     data = absorbing.panel(50_000, 20)
     frame, formula = data.to_pandas(), absorbing.FORMULA
     ours, theirs = best_times(
-        lambda: rl.analyze(rl.Model(data, formula, absorb=["firm", "year"])).to_dict(),
+        lambda: rl.analyze(rl.Model(data, formula)).to_dict(),
         lambda: feols(f"{formula} | firm + year", frame, vcov={"CRV1": "firm"}),
         repeats=3,
     )

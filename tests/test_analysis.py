@@ -327,7 +327,8 @@ def test_durbin_watson_follows_time_and_not_the_file(table, formula):
 )
 def test_group_dummies_are_known_by_any_name(dummies):
     def validation(terms):
-        return rl.analyze(rl.Model(regions(), f"y ~ a + {terms}", group="region"), method="ols").validation
+        model = rl.Model(regions(), f"y ~ a + {terms}", group="region", absorb="none")
+        return rl.analyze(model, method="ols").validation
 
     assert validation(dummies).scheme == "rolling"
     assert validation(dummies).rmse == pytest.approx(validation("region").rmse)

@@ -72,11 +72,13 @@ def test_a_series_interval_is_that_of_the_mixture():
     assert ends(study.elasticity_sum_test) == pytest.approx(expected(np.array([1, 2 * a.mean(), 1, 0])))
 
 
-def test_a_panel_s_interval_ends_where_the_cluster_test_starts_to_reject():
+@pytest.mark.parametrize("absorb", [None, "none"])
+def test_a_panel_s_interval_ends_where_the_cluster_test_starts_to_reject(absorb):
     data = panel(present=0.9)
-    row = lazy("y ~ a + a^2 + b", data).effects[0]
+    row = lazy("y ~ a + a^2 + b", data, absorb=absorb).effects[0]
     centred = data["a"] - data["a"].mean()
     x = np.column_stack([centred, centred**2, data["b"], dummies(data["year"])])
+    x = x if absorb else np.column_stack([x, dummies(data["g"])])
     for end in (row.test_low, row.test_high):
         assert cluster_p([0], x, data["y"] - end * centred, data["g"]) == pytest.approx(0.05)
 
@@ -114,7 +116,7 @@ def test_with_no_test_the_equation_s_figure_stands_alone():
 def test_a_slope_that_the_periods_hide_has_no_interval_though_its_product_has_a_verdict():
     data = panel(groups=12)
     data |= {"after": (data["year"] > 1903) * 1.0, "treated": (data["g"] > "r4") * 1.0}
-    treated, after = lazy("y ~ treated * after", data).effects
+    treated, after = lazy("y ~ treated * after", data, absorb="none").effects
     assert treated.supported is not None and after.verdict and after.supported is None
 
 

@@ -32,8 +32,10 @@ def sample(n=60):
 DATA = sample()
 
 
-def lazy(formula, data=DATA, method="ols", time=None, **options):
-    return Study.of(rl.Model(data, formula, time=time), StudyOptions.of(method=method, **options))
+def lazy(formula, data=DATA, method="ols", time=None, absorb=None, **options):
+    return Study.of(
+        rl.Model(data, formula, time=time, absorb=absorb), StudyOptions.of(method=method, **options)
+    )
 
 
 def effects(*arguments, **options):

@@ -50,7 +50,7 @@ def passes(monkeypatch):
         ["--select", "--save", "fit.json"],
         ["--method", "lasso"],
         ["--time", "slot", "--select"],
-        ["--time", "v", "--group", "u", "--drop", "idle"],
+        ["--time", "v", "--group", "u", "--drop", "idle", "--absorb", "none"],
     ],
 )
 def test_the_command_reads_a_file_twice(options, passes, tmp_path, monkeypatch):
@@ -58,6 +58,14 @@ def test_the_command_reads_a_file_twice(options, passes, tmp_path, monkeypatch):
     table().write_csv("rows.csv")
     assert main(["analyze", "rows.csv", FORMULA, *options]) == 0
     assert len(passes) == 2
+
+
+@pytest.mark.parametrize(("formula", "count"), [("y ~ a + b", 3), (FORMULA, 4)])
+def test_a_panel_is_read_for_its_shape_its_levels_and_its_rows(formula, count, passes):
+    """And once more to describe a variable that the formula has only in a logarithm."""
+    study = rl.analyze(rl.Model(table(), formula, time="v", group="u"))
+    study.text()
+    assert (study.model.absorbed, len(passes)) == (("u", "v"), count)
 
 
 @pytest.mark.parametrize("command", ["ridge", "lasso", "pls", "pcr"])
@@ -74,7 +82,7 @@ def test_without_folds_from_the_first_pass_only_cross_validation_takes_a_third(o
     assert len(passes) == count
 
 
-@pytest.mark.parametrize("structure", [{}, {"group": "u", "time": "v"}])
+@pytest.mark.parametrize("structure", [{}, {"group": "u", "time": "v", "absorb": "none"}])
 def test_the_order_in_which_parts_are_asked_for_changes_nothing(structure, passes):
     """Each part is first in turn."""
     parts, data, seen = ["fit", "tests", "residuals", "own", "accuracy"], table(rows=5100), set()

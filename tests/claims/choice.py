@@ -1,7 +1,7 @@
 """Checkers for what is said of the trace, of dropped terms, of what shrinkage achieved, and of the rivals."""
 
 import numpy as np
-from claims.reading import claim, no_claim, parsed, same, same_p, value
+from claims.reading import claim, explained, no_claim, parsed, same, same_p, value
 from scipy import stats
 
 no_claim(
@@ -106,7 +106,7 @@ def past_the_cap(study):
     """The fit's loss of R², as a share of what the confidence region of least squares allows."""
     summary, least = study.fit["summary"], study.r_squared(study.kept)
     p, df = summary["df_model"], summary["df_residual"]
-    return (least - summary["r_squared"]) / ((1 - least) * p * stats.f.ppf(0.95, p, df) / df)
+    return (least - explained(summary)) / ((1 - least) * p * stats.f.ppf(0.95, p, df) / df)
 
 
 @claim("A larger k would take the fit outside the 95% confidence region of least squares on the same terms.")
@@ -131,7 +131,7 @@ def the_cap(study, cap):
     "The criterion for k finds nothing in the predictors worth keeping, so every coefficient is shrunk {}."
 )
 def nothing_worth_keeping(study):
-    assert study.fit["summary"]["r_squared"] < 1e-6
+    assert explained(study.fit["summary"]) < 1e-6
 
 
 @claim("For {terms} the sign comes from shrinkage: least squares on the same terms gives the opposite one.")
@@ -159,7 +159,8 @@ def p_of_drop(study, term):
     before = [name for name in study.names if name not in [c for each in gone for c in study.columns(each)]]
     after = [name for name in before if name not in study.columns(term)]
     study.about["drop"] = term, before, after
-    df, lost = study.fit["summary"]["n"] - study.rank(before) - 1, study.rank(before) - study.rank(after)
+    df = study.ols["summary"]["df_residual"] + study.rank(study.names) - study.rank(before)
+    lost = study.rank(before) - study.rank(after)
     f = (study.r_squared(before) - study.r_squared(after)) / lost / ((1 - study.r_squared(before)) / df)
     return stats.f.sf(f, lost, df)
 
@@ -240,7 +241,7 @@ def left_out_by_choice(study, terms):
 def f_test_of_drops(study, p):
     whole = study.ols["summary"]
     lost, df = whole["df_model"] - study.fit["summary"]["df_model"], whole["df_residual"]
-    f = (whole["r_squared"] - study.r_squared(study.kept)) / lost / ((1 - whole["r_squared"]) / df)
+    f = (explained(whole) - study.r_squared(study.kept)) / lost / ((1 - explained(whole)) / df)
     own = stats.f.sf(f, lost, df)
     assert same_p(p, own)
     study.about["classical"] = own < 0.05 or study.about["outside"]

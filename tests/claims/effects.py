@@ -4,7 +4,7 @@ import math
 
 from claims.choice import beyond_the_cap, p_of_smaller_fit
 from claims.diagnosis import is_collinear
-from claims.reading import claim, items, no_claim, parsed, same, same_p, value
+from claims.reading import claim, explained, items, no_claim, parsed, same, same_p, value
 
 WHOSE = "[[By the {test} test, |In the {equation}, |]]"
 RANGE = "[[ ({range} {#low}{%} to {#high}{%})|]]"
@@ -351,6 +351,6 @@ def curvature(study, denied, p):
 @claim("The largest share of the explained variance falls to {names} ({#share}%[[| each]]).")
 def largest_share(study, names, share):
     shares = {
-        row["variable"]: row["share"] / study.ols["summary"]["r_squared"] for row in study.json["effects"]
+        row["variable"]: row["share"] / explained(study.ols["summary"]) for row in study.json["effects"]
     }
     assert all(same(share, 100 * each) for each in (max(shares.values()), *map(shares.get, items(names))))

@@ -72,8 +72,8 @@ def signs_hold(study):
 
 def studies():
     data = panel(units=30, share=1)
-    data |= {"treated": data["industry"], "after": (data["year"] > 2002) * 1.0}
-    data["z"] = data["x1"] - 4 * data["x1"].reshape(30, -1).mean(axis=1).repeat(6)
-    for formula in ("y ~ treated * after + x2", "w ~ x1 + x2", "z ~ x1 + x2"):
-        yield rl.analyze(rl.Model(data | {"z": data["z"] + data["w"]}, formula))
+    means = data["x1"].reshape(30, -1).mean(axis=1).repeat(6)
+    for y in (data["w"], data["w"] + data["x1"] - 4 * means):
+        yield rl.analyze(rl.Model(data | {"y": y}, "y ~ x1 + x2"))
     yield rl.analyze(rl.Model(panel(units=4), "y ~ x1 + x2"), k=0.1)
+    yield rl.analyze(rl.Model(data | {"after": (data["year"] > 2002) * 1.0}, "y ~ industry * after + x2"))

@@ -7,6 +7,7 @@ from claims.reading import IN_PART, claim, no_claim, same, value
 no_claim("{} shows the paths, {} their peaks and last values, and {} the forecast for each period.")
 
 SCHEMES = {
+    "later periods are predicted from earlier ones alone": ("rolling",),
     "observations are left out and predicted": {"leave_one_out", "folds"},
     "whole groups are left out and predicted": {"groups"},
     "each period is predicted from the earlier ones": {"rolling"},

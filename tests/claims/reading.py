@@ -105,6 +105,12 @@ def spoken(term):
     return term
 
 
+def explained(summary):
+    """The share that the terms account for, within any absorbed effects."""
+    within = summary.get("within_r_squared")
+    return summary["r_squared"] if within is None else within
+
+
 class Numbers:
     """A study's JSON, and what the sentences so far have been about."""
 

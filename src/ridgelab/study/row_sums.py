@@ -1,7 +1,7 @@
 """All that the effects and the accuracy need of the rows, as sums that add across blocks, from one pass."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,9 @@ from ridgelab.study.variables import Variable, is_smooth, variables_of
 
 _MAX_KEPT_CELLS = 1_000_000
 """Up to this many cells of the design, few rows are kept for the next fit."""
+
+_EXACT_DIGITS = 13
+"""Of a column's largest value, the digits that a few sums of doubles leave as they were."""
 
 
 class Spread(NamedTuple):
@@ -59,6 +62,14 @@ class ColumnMoments:
             np.maximum(self.highest, other.highest),
         )
 
+    def rounded(self) -> "ColumnMoments":
+        """Effects that are taken out and put back leave rounding, by which a 0 would be shown as 3E−17."""
+        ends = np.array([self.lowest, self.highest])
+        sizes = np.where(ends.any(axis=0), np.abs(ends).max(axis=0), 1)
+        scale = 10.0 ** (_EXACT_DIGITS - np.ceil(np.log10(sizes)))
+        ends = np.round(ends * scale) / scale + 0.0
+        return replace(self, lowest=ends[0], highest=ends[1])
+
     def spreads(self) -> list[Spread]:
         variances = self.squares / self.weight
         # Only a column with nothing between its ends has so large a variance.
@@ -89,6 +100,7 @@ class Described:
 
 
 def described_sum(model: Model) -> RowSum[Described]:
+    restored = bool(model.absorbed)
     model = model.pooled  # The variables are described as they were given, with any absorbed effects in them.
     variables = model.remembered(Variable, lambda: variables_of(model.design))
     left, further = model.design.left, model.remembered(_further, lambda: _further(model.design, variables))
@@ -100,6 +112,7 @@ def described_sum(model: Model) -> RowSum[Described]:
         return terms, ColumnMoments.of(response, ends, rows)
 
     def finish(moments: tuple[ColumnMoments, ColumnMoments]) -> Described:
+        moments = (moments[0].rounded(), moments[1].rounded()) if restored else moments
         spreads = zip((*model.design.features, *further), moments[0].spreads(), strict=True)
         alone = {feature.parts[0]: spread for feature, spread in spreads if len(feature.parts) == 1}
         return Described(variables, alone, moments[1].spreads()[0])

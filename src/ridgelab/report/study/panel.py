@@ -6,7 +6,6 @@ from dataclasses import fields, replace
 from itertools import count as counting
 
 from ridgelab.common.i18n import _
-from ridgelab.findings.absorbed import AbsorbedTerms
 from ridgelab.findings.inference import NoPeriodEffects
 from ridgelab.findings.panel import EffectsLeftOut
 from ridgelab.findings.phrases import MAX_LISTED
@@ -85,11 +84,19 @@ def caveats(study: Study, notation: Notation) -> Iterator[str]:
     yield from worded(of_kind(study.findings, EffectsLeftOut), notation.variables)
     if first(study.findings, NoPeriodEffects):
         yield _("The periods have no fixed effects, so a trend that the units share can pass for an effect.")
-    if terms := [term for found in of_kind(study.findings, AbsorbedTerms) for term in found.terms]:
+    if terms := _absorbed_terms(study):
         yield _(
             "The fixed effects absorb {terms}, for which there is no estimate.",
             terms=notation.terms.listed(terms),
         )
+
+
+def _absorbed_terms(study: Study) -> list[str]:
+    """A factor that is absorbed whole goes by its name, and not by its levels."""
+    design, effects = study.model.design, study.model.effects
+    gone = effects.explaining().keys() if effects else set[int]()
+    whole = {at: term for term, columns in design.groups.items() if gone >= set(columns) for at in columns}
+    return list(dict.fromkeys(whole.get(at, design.names[at]) for at in sorted(gone)))
 
 
 def explained(fit: Fit, notation: Notation) -> str:
