@@ -1,5 +1,6 @@
 """Checkers for what a panel's fixed effects add to the chapter, and the studies in which they fire."""
 
+from claims.effects import effect
 from claims.reading import claim, no_claim, same, same_p
 from made_up_panels import panel
 
@@ -33,6 +34,11 @@ def product_alone(study, first, second, estimate, p):
     rows = study.json["steps"]["stars"][-1]["terms"]
     (row,) = (row for row in rows if row["term"] == f"{first}:{second}")
     assert same(estimate, row["estimate"]) and same_p(p, row["p_value"])
+
+
+@claim("The variable {name} has no effect of its own, being constant or fixed by the others.")
+def no_effect_of_its_own(study, name):
+    assert effect(study, name)["status"] == "aliased"
 
 
 @claim("Hausman's test of that, in {} gives F({#df}, {#residual}) = {#f}, {?p}.")
