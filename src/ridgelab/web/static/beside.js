@@ -1,8 +1,8 @@
 // Files beside the data: new rows to predict, and scenarios. How to read one is asked only if need be.
 
 import * as api from "./api.js";
-import { button, element, one, oneFold, oneInput, word } from "./dom.js";
-import { withText } from "./edits.js";
+import { button, element, one, oneFold, oneInput, remover, word } from "./dom.js";
+import { withReading } from "./edits.js";
 import { field } from "./fields.js";
 import { choices, choose, watch } from "./store.js";
 
@@ -11,8 +11,8 @@ import { choices, choose, watch } from "./store.js";
 
 /**
  * Lets `zone` take a file, by its button or by a drop. `use` gets it once it is on the server, with a signal
- * that a later file, or other data, has overtaken it.
- * @type {(zone: HTMLElement, use: (data: DataFile, signal: AbortSignal) => Promise<void>) => void}
+ * that a later file, or other data, has overtaken it. The function that is returned takes a file in the same way.
+ * @type {(zone: HTMLElement, use: (data: DataFile, signal: AbortSignal) => Promise<void>) => (file: File) => void}
  */
 export function takeFiles(zone, use) {
   const input = oneInput("[type=file]", zone);
@@ -23,6 +23,7 @@ export function takeFiles(zone, use) {
     askHow(trouble, null);
   }
   watch(["data"], stop);
+  watch(["step", "lang"], () => askHow(trouble, null));
   /** @type {(file?: File) => Promise<void>} */
   async function take(file) {
     if (!file) return;
@@ -45,6 +46,7 @@ export function takeFiles(zone, use) {
     if (event.dataTransfer?.files.length) event.preventDefault();
     take(event.dataTransfer?.files[0]);
   };
+  return take;
 }
 
 /**
@@ -65,7 +67,7 @@ export function askHow(host, error, options = {}, retry) {
   ]);
   const fields = [...names].map((name) => {
     const input = element("input");
-    field(input, (text) => retry(withText(options, name, text)))(options[name] ?? "");
+    field(input, (text) => retry(withReading(options, name, text)))(options[name] ?? "");
     return element("label", { className: "inline" }, element("span", {}, word(name)), input);
   });
   if (buttons.length + fields.length) host.append(element("div", { className: "buttons" }, ...buttons, ...fields));
@@ -82,7 +84,12 @@ takeFiles(predictions, async (data, signal) => {
   choose({ new_rows: data, new_options: {} });
 });
 
-watch(["new_rows"], ({ new_rows: file }) => {
-  one("#new-rows-name").textContent = file?.name ?? "";
+function forget() {
+  choose({ new_rows: null, new_options: {} });
+  one("[data-choose]", predictions).focus();
+}
+
+watch(["new_rows", "lang"], ({ new_rows: file }) => {
+  one("#new-rows-name").replaceChildren(...(file ? [file.name, remover(file.name, forget)] : []));
   if (file) predictions.open = true;
 });

@@ -43,6 +43,10 @@ export function element(tag, properties = {}, ...children) {
 /** @type {(text: string, onclick: () => void, className?: string) => HTMLButtonElement} */
 export const button = (text, onclick, className = "") => element("button", { onclick, className }, text);
 
+/** @type {(name: string, onclick: () => void) => HTMLButtonElement} */
+export const remover = (name, onclick) =>
+  Object.assign(button("×", onclick, "link"), { ariaLabel: word("remove", { term: name }) });
+
 /**
  * A button that is really disabled loses the focus.
  * @type {(control: Element, usable: boolean) => void}

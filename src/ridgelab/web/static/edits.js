@@ -34,6 +34,24 @@ export const termsToggled = (list, terms, on) => [
 export const withText = (record, key, text) =>
   Object.fromEntries(Object.entries({ ...record, [key]: text }).filter(([, each]) => each));
 
+/**
+ * The reading options that make another table of a file, each with those that still hold for that table.
+ * @type {Record<string, string[]>}
+ */
+export const TABLE_MAKERS = {
+  sheet: [],
+  transpose: ["sheet", "encoding", "separator", "decimal", "date_order", "hidden", "missing"],
+};
+
+/**
+ * Reading options with one changed. What was said of one table's lines and rows does not hold for another's.
+ * @type {(options: Texts, name: string, text: string) => Texts}
+ */
+export function withReading(options, name, text) {
+  const lasting = (text !== (options[name] ?? "") && TABLE_MAKERS[name]) || Object.keys(options);
+  return withText(Object.fromEntries(Object.entries(options).filter(([each]) => lasting.includes(each))), name, text);
+}
+
 /** @type {(pairs: TextByColumn, column: string) => string} */
 export const textOf = (pairs, column) => pairs.find(([name]) => name === column)?.[1] ?? "";
 

@@ -8,12 +8,41 @@ import { choices, choose, watch } from "./store.js";
 
 /** @typedef {(text: string) => void} TakesText */
 
+/** Safari ends a composition before it reports the Enter that ended it, which has only this to show for it. */
+const INPUT_METHOD_KEY = 229;
+
 /** @type {(event: KeyboardEvent) => boolean} */
 export const isUndo = (event) => (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key.toLowerCase() === "z";
 
 /** For whatever ends the present study with no click, which would have left the field. */
 export function commitTyping() {
   if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
+}
+
+/**
+ * The field that holds text which is not yet committed.
+ * @type {HTMLElement | null}
+ */
+let typedInto = null;
+
+// What is committed can move or replace the control under the pointer, and a click needs it there when the button
+// is let go. So a press on something to click leaves the focus in the field, and the click itself takes it.
+const CLICKED = "button, summary, a, [type=checkbox], label.tick";
+
+/** @type {(event: Event) => Element | null} */
+const clickedWhileTyping = ({ target }) => typedInto && (target instanceof Element ? target.closest(CLICKED) : null);
+
+addEventListener("mousedown", (event) => clickedWhileTyping(event) && event.preventDefault());
+addEventListener("click", takeFocus, { capture: true });
+
+/** @type {(event: Event) => void} */
+function takeFocus(event) {
+  const control = clickedWhileTyping(event);
+  if (!(control instanceof HTMLElement)) return;
+  // A box is already as the click leaves it, and the commit would show it as it was.
+  const tick = control instanceof HTMLInputElement ? { checked: control.checked } : {};
+  commitTyping();
+  Object.assign(control, tick).focus({ preventScroll: true });
 }
 
 /**
@@ -41,16 +70,20 @@ export function bind(control, read, commit) {
  * Bind each control to the option that it is named for, in this part of the choices.
  * @param {string} selector
  * @param {"options" | "curve" | "look" | "forecast"} part
- * @param {(text: string, name: string) => string} [tidy]
+ * @param {(name: string, text: string) => void} [commit]
  */
-export function bindOptions(selector, part, tidy = (text) => text) {
+export function bindOptions(
+  selector,
+  part,
+  commit = (name, text) => choose({ [part]: withText(choices[part], name, text) }),
+) {
   for (const control of all(selector)) {
     const name = control.getAttribute("name") ?? "";
     control.dataset.option = name;
     bind(
       control,
       (now) => now[part][name],
-      (text) => choose({ [part]: withText(choices[part], name, tidy(text, name)) }),
+      (text) => commit(name, text),
     );
   }
 }
@@ -68,29 +101,28 @@ function menu(control, commit) {
 /** @type {(control: HTMLInputElement, commit: TakesText) => TakesText} */
 function textField(control, commit) {
   let shown = "";
-  let typing = false;
 
   /** @type {TakesText} */
   function show(value) {
     shown = value;
-    if (typing || control.value === value) return;
+    if (typedInto === control || control.value === value) return;
     control.value = value;
     if (document.activeElement === control) control.select(); // So that typing replaces it.
   }
 
   /** @type {(keep: boolean) => void} */
   function finish(keep) {
-    if (!typing) return;
-    typing = false;
+    if (typedInto !== control) return;
+    typedInto = null;
     if (keep) commit(control.value.trim());
     show(shown);
   }
 
   Object.assign(control, { autocomplete: "off", spellcheck: false });
-  control.oninput = () => (typing = true);
+  control.oninput = () => (typedInto = control);
   control.onblur = () => finish(true);
   control.onkeydown = (event) => {
-    if (event.isComposing || !typing) return;
+    if (event.isComposing || event.keyCode === INPUT_METHOD_KEY || typedInto !== control) return;
     if (event.key === "Enter") finish(true);
     if (event.key === "Escape" || isUndo(event)) {
       event.preventDefault();

@@ -2,7 +2,7 @@
 // Under them are the products of two predictors.
 
 import { fillMenu, isCategory, labelOf, named, onColumns } from "./columns.js";
-import { button, element, enable, listed, one, oneFold, word } from "./dom.js";
+import { element, enable, listed, one, oneFold, remover, word } from "./dom.js";
 import { hasTerm, termsToggled, textOf, toggled, withPair, withVariables } from "./edits.js";
 import { field } from "./fields.js";
 import { tell } from "./messages.js";
@@ -170,10 +170,10 @@ const change = (term, on) =>
 /** @type {(term: [string, string]) => HTMLElement} */
 function chip(term) {
   const name = term.map(labelOf).join(" × ");
-  const remove = Object.assign(
-    button("×", () => change(term, false), "link"),
-    { ariaLabel: word("remove", { term: name }) },
-  );
+  const remove = remover(name, () => {
+    change(term, false);
+    menus[0].focus();
+  });
   return element("span", { className: "chip" }, name, remove);
 }
 

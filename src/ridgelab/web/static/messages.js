@@ -14,10 +14,14 @@ const pointing = new Map();
  */
 export function showError(host, error) {
   if (!error && !pointing.has(host)) return;
-  const options = error?.options ?? [];
+  // These steps read tables of their own, and how the data are read is no remedy for those.
+  const foreign = (host.closest("#later, #report") && error?.reading) || [];
+  const options = (error?.options ?? []).filter((name) => !foreign.includes(name));
   if (error) pointing.set(host, options);
   else pointing.delete(host);
-  const remedies = (error?.remedies ?? []).map(({ label, settings }) => button(label, () => apply(settings)));
+  const remedies = (error?.remedies ?? [])
+    .filter(({ settings }) => !settings.some(({ name }) => foreign.includes(name)))
+    .map(({ label, settings }) => button(label, () => apply(settings)));
   host.replaceChildren(...(error ? [error.message] : []));
   if (remedies.length) host.append(element("div", { className: "buttons" }, ...remedies));
   const named = [...pointing.values()].flat();

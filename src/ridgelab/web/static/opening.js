@@ -6,7 +6,7 @@ import { button, element, listed, one, oneInput, word } from "./dom.js";
 import { commitTyping } from "./fields.js";
 import { showError, tell } from "./messages.js";
 import { isStudy, markSaved, studyIn } from "./saving.js";
-import { choices, choose, hasChosenVariables, start, watch } from "./store.js";
+import { choices, choose, hasChosenVariables, latest, start, watch } from "./store.js";
 
 /** @import { Choices } from "./choices.js" */
 /** @import { Opened } from "./types.js" */
@@ -73,19 +73,25 @@ async function openData(request, signal, study) {
 }
 
 /**
- * The same file, or one that a saved study waits for, keeps the choices. Any other starts afresh.
+ * A file gets the choices that were last made for it, whatever was opened since. Any other starts afresh, unless a
+ * saved study is waiting for its data.
  * @type {(answer: Opened) => void}
  */
 function takeData(answer) {
-  const before = choices;
-  const { name = "", fingerprint, key } = before.data ?? {};
-  const settled = hasChosenVariables() || before.variables?.response;
-  const study = { ...before, variables: settled ? before.variables : null };
-  if (name === answer.data.name || fingerprint === answer.data.fingerprint || key === "")
-    return takeStudy(study, answer);
-  const chosen = hasChosenVariables();
-  choose({ ...NOTHING, ...answer });
-  if (chosen) tell(word("fresh_start"), [word("use_choices", { file: name }), () => takeStudy(study, answer)]);
+  const [before, chosen, { name, fingerprint }] = [choices, hasChosenVariables(), answer.data];
+  const own = latest(({ data }) => data?.name === name || data?.fingerprint === fingerprint);
+  /** @type {(study: Choices) => void} */
+  function take(study) {
+    const { response, predictors = [] } = study.variables ?? {};
+    const settled = response || (predictors.length && (study !== before || chosen));
+    takeStudy({ ...study, variables: settled ? study.variables : null }, answer);
+  }
+  if (own === before || before.data?.key === "") return take(before);
+  if (own) take(own);
+  else choose({ ...NOTHING, ...answer });
+  const said = own?.variables ? word("choices_back", { file: name }) : word("fresh_start");
+  if (chosen) tell(said, [word("use_choices", { file: before.data?.name ?? "" }), () => take(before)]);
+  else if (own?.variables) tell(said);
 }
 
 /**
@@ -97,6 +103,7 @@ function takeStudy(study, { data, options: fromCommand = {} }) {
   const entries = Object.entries(study.options);
   const options = {
     ...fromCommand,
+    ...(isEdited && latest((then) => then.data?.fingerprint === data.fingerprint)?.options),
     ...Object.fromEntries(entries.filter(([name]) => !isEdited || LASTING.includes(name))),
   };
   const waiting = entries.filter(([name, value]) => options[name] !== value).map(([name]) => word(name));
@@ -164,7 +171,7 @@ addEventListener("drop", (event) => {
   open([...event.dataTransfer.files]);
 });
 
-watch(["step"], () => showError(trouble, null));
+watch(["step", "lang"], () => showError(trouble, null));
 watch(["data", "lang"], ({ data }) => {
   if (!data) return;
   document.body.classList.remove("empty");

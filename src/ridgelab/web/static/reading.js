@@ -1,11 +1,12 @@
 // How the file is read: the options, and the columns that come of them.
 
 import { columns, useColumns } from "./columns.js";
-import { all, element, one, oneMenu, parentOf, showReport, word } from "./dom.js";
-import { renamed, withText } from "./edits.js";
+import { all, element, listed, one, oneMenu, parentOf, showReport, word } from "./dom.js";
+import { renamed, TABLE_MAKERS, withReading, withText } from "./edits.js";
 import { bindOptions } from "./fields.js";
+import { tell } from "./messages.js";
 import { DATA, Panel } from "./panel.js";
-import { amend, choices, choose, hasChosenVariables, same, suggestVariables, watch } from "./store.js";
+import { amend, choices, choose, hasChosenVariables, latest, same, suggestVariables, watch } from "./store.js";
 
 /** @import { Column, DoubtfulRow, Doubts, Texts } from "./types.js" */
 
@@ -14,7 +15,20 @@ const isOpen = () => Boolean(choices.data?.key);
 /** @type {[fingerprint: string | undefined, layout: Texts] | null} */
 let lastRead = null;
 
-bindOptions("#reading [name]", "options", (text, name) => (name === "sheet" ? text : text.replace(/[，、]/g, ",")));
+bindOptions("#reading [name]", "options", (name, text) => {
+  const { data, options: before } = choices;
+  const options = withReading(before, name, name === "sheet" ? text : text.replace(/[，、]/g, ","));
+  if (!(name in TABLE_MAKERS)) return choose({ options });
+  // A table that the user comes back to is read as it was then.
+  const makers = name === "sheet" ? [name] : Object.keys(TABLE_MAKERS);
+  const earlier = latest(
+    (then) =>
+      then.data?.fingerprint === data?.fingerprint && makers.every((each) => then.options[each] === options[each]),
+  );
+  choose({ options: earlier?.options ?? options });
+  const cleared = Object.keys(before).filter((each) => each !== name && !choices.options[each]);
+  if (cleared.length) tell(word("other_table", { fields: listed(cleared.map((each) => word(each))) }));
+});
 
 /** No option that is set stays out of sight. */
 watch(["options"], ({ options }) => {

@@ -2,12 +2,11 @@
 
 import * as api from "./api.js";
 import { askHow, takeFiles } from "./beside.js";
-import { named } from "./columns.js";
-import { all, button, element, enable, one, oneFold, word } from "./dom.js";
+import { all, element, enable, one, oneFold, remover, word } from "./dom.js";
 import { textOf, withText } from "./edits.js";
 import { field } from "./fields.js";
 import { tell } from "./messages.js";
-import { choices, choose, watch } from "./store.js";
+import { amend, choices, choose, same, watch } from "./store.js";
 
 /** @import { File as DataFile } from "./choices.js" */
 /** @import { Texts, Views } from "./types.js" */
@@ -15,7 +14,7 @@ import { choices, choose, watch } from "./store.js";
 const [fold, table] = [oneFold("#show-scenarios"), one("#grid")];
 
 /** @type {Views["blank"]} */
-let template = { header: [], lacking: [], notes: [], first: [] };
+let template = { header: [], lacking: [], notes: [], first: [], naming: null, starting: null };
 let shape = "";
 /** @type {((text: string, heading: string) => void)[][]} */
 let cells = [];
@@ -25,6 +24,8 @@ export const hasScenarios = () => choices.scenarios.slice(1).some((row) => row.s
 /** @type {(given: Views["blank"]) => void} */
 export function useTemplate(given) {
   template = given;
+  const [header, ...rows] = choices.scenarios;
+  if (header && !same(header, given.header)) amend({ scenarios: [given.header, ...rows] }); // Another language.
   show();
 }
 
@@ -54,16 +55,17 @@ function write(top, left, block) {
 }
 
 /**
- * A block under its own names is a whole table, whose columns may be in any order.
- * @type {(top: number, left: number, block: string[][]) => void}
+ * A whole table is read as a file would be, and takes the place of the grid. Other cells go where they are put.
+ * @type {(top: number, left: number, text: string) => Promise<void>}
  */
-function paste(top, left, block) {
-  /** @type {(name: string) => string} */
-  const withoutUnit = (name) => name.replace(/(?<=.)\s*[(（].*$/, "").toLowerCase();
-  const names = new Set([...grid()[0], ...named.keys()].map(withoutUnit));
-  const isTable = !left && block.length > 1 && block[0].slice(1).some((text) => names.has(withoutUnit(text)));
-  if (isTable) replaceAll(block);
-  else write(top, left, block);
+async function paste(top, left, text) {
+  try {
+    const block = await api.view("pasted", undefined, { ...choices, scenarios: [[text]] });
+    if (block) write(top, left, block);
+    else take(new File(["\ufeff", text], word("scenarios")));
+  } catch (error) {
+    askHow(trouble, api.causeOf(error));
+  }
 }
 
 function show() {
@@ -80,11 +82,11 @@ function show() {
 
 /** @type {(rows: string[][]) => void} */
 function build(rows) {
-  const focused = all("input", table).findIndex((each) => each.isSameNode(document.activeElement));
+  const controls = () => all("input, button", table);
+  const focused = controls().findIndex((each) => each.isSameNode(document.activeElement));
   cells = rows.map(() => []);
   const [header, ...body] = rows.map((row, down) => {
-    const remove = button("×", () => choose({ scenarios: grid().toSpliced(down, 1) }), "link");
-    remove.ariaLabel = word("remove", { term: word("line", { line: down + 1 }) });
+    const remove = remover(word("line", { line: down + 1 }), () => choose({ scenarios: grid().toSpliced(down, 1) }));
     const made = row.map((_, across) => cell(down, across));
     /** @type {(content: Node | string) => HTMLElement} */
     const edge = (content) => element(down ? "td" : "th", { className: "hint" }, down ? content : "");
@@ -92,7 +94,7 @@ function build(rows) {
   });
   one("thead", table).replaceChildren(header);
   one("tbody", table).replaceChildren(...body);
-  all("input", table)[focused]?.focus();
+  if (focused >= 0) (controls()[focused] ?? controls().at(-1) ?? one("#add-scenario")).focus();
 }
 
 /** @type {(down: number, across: number) => HTMLElement} */
@@ -109,24 +111,28 @@ function cell(down, across) {
     input.ariaLabel = `${name}, ${word("line", { line: down + 1 })}`;
   });
   input.onpaste = (event) => {
-    const lines = (event.clipboardData?.getData("text") ?? "").replace(/[\r\n]+$/, "").split(/\r?\n/);
-    if (lines.length < 2 && !lines[0].includes("\t")) return;
+    const text = event.clipboardData?.getData("text") ?? "";
+    if (!/[\t\n]/.test(text.replace(/[\r\n]+$/, ""))) return;
     event.preventDefault();
     input.blur();
-    paste(
-      down,
-      across,
-      lines.map((line) => line.split("\t").map((text) => text.trim())),
-    );
+    paste(down, across, text);
   };
   return element("td", {}, input);
 }
 
-/** A new row starts as a copy of the last, since most of it usually stays. */
+/** A new row is a new scenario. It copies the last row, since most of that usually stays, but starts with the first. */
 one("#add-scenario").onclick = () => {
-  const rows = grid();
-  const last = rows.length > 1 ? rows[rows.length - 1] : template.first;
-  choose({ scenarios: [...rows, [word("new_scenario", { count: rows.length }), ...last.slice(1)]] });
+  const [[header, ...rows], { naming, starting }] = [grid(), template];
+  const filled = rows.filter((row) => row.some(Boolean));
+  const row = naming === null ? [] : [...(filled.at(-1) ?? template.first)];
+  if (naming !== null) {
+    const names = new Set(filled.map((each) => each[naming]));
+    let count = names.size + 1;
+    while (names.has(word("new_scenario", { count }))) count += 1;
+    row[naming] = word("new_scenario", { count });
+    if (starting !== null && filled.length) row[starting] = filled[0][starting];
+  }
+  choose({ scenarios: [header, ...rows, row] });
 };
 one("#clear-scenarios").onclick = () => replaceAll([]);
 
@@ -142,7 +148,7 @@ async function fill(data, signal, options = {}) {
   }
 }
 
-takeFiles(fold, fill);
+const take = takeFiles(fold, fill);
 
 watch(["scenarios"], () => {
   if (hasScenarios()) fold.open = true;

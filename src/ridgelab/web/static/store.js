@@ -41,6 +41,12 @@ export const canRedo = () => future.length > 0;
 export const hasChosenVariables = () => present.variables !== null;
 
 /**
+ * The most recent choices that pass the test, which may be the present ones.
+ * @type {(test: (then: Choices) => boolean) => Choices | undefined}
+ */
+export const latest = (test) => [...past, choices].findLast(test);
+
+/**
  * Take a step. Any step but a new reading of the file settles the variables that are on the screen.
  * Steps of one `gesture`, such as a drag, are undone together.
  * @type {(changes: Changes, gesture?: object | null) => void}

@@ -100,6 +100,8 @@ function showOff() {
     const box = each.querySelector("input"); // A factor's levels have none, and follow the factor.
     if (box) on = box.checked = !off.has(termKey(terms.get(box.value) ?? []));
     each.classList.toggle("off", !on);
+    const kept = box && hasTerm(choices.keep, terms.get(box.value) ?? []);
+    one(".tick > span", each).dataset.note = kept ? word("keep") : "";
   }
 }
 
@@ -108,7 +110,7 @@ body.addEventListener("focusout", () => pickOut(null));
 body.onchange = ({ target }) => {
   const { value: name, checked: on } = expected(HTMLInputElement, target);
   const term = terms.get(name) ?? [];
-  const rescued = on && choices.select && !hasTerm(choices.off, term);
+  const rescued = on && choices.select; // Otherwise the trace could drop it at once.
   const keep = on && !rescued ? choices.keep : termsToggled(choices.keep, [term], rescued);
   pickOut(null);
   choose({ off: termsToggled(choices.off, [term], !on), keep });

@@ -8,6 +8,7 @@ from ridgelab.data import Source
 from ridgelab.fitting.nonlinear.curve import Curves, curve
 from ridgelab.fitting.nonlinear.fit import NonlinearFit
 from ridgelab.fitting.nonlinear.fit import nonlinear as fit_nonlinear
+from ridgelab.model.formula.columns import Columns
 from ridgelab.model.where import selected
 from ridgelab.report import curve as curve_report
 from ridgelab.report import nonlinear as nonlinear_report
@@ -60,11 +61,8 @@ def _families(work: Work) -> Curves:
 
 
 def _nonlinear(work: Work) -> NonlinearFit:
-    """The response may be left out of what is typed."""
     texts = work.choices.curve
-    formula = texts.get("model", "")
-    if not set(formula) & set("~～=＝"):
-        formula = f"{plainest(lambda spell: spell(work.variables.response), work.source)} ~ {formula}"
+    formula = _with_response(texts.get("model", ""), work)
     options = {
         "start": lists.values(Option("start"), as_ascii(texts.get("start", ""))),
         "fixed": lists.values(Option("fixed"), as_ascii(texts.get("fixed", ""))),
@@ -73,6 +71,13 @@ def _nonlinear(work: Work) -> NonlinearFit:
     }
     key = (formula, work.source, work.variables, repr(options))
     return work.data.results.get(key, lambda: fit_nonlinear(_rows(work), formula, **options))
+
+
+def _with_response(typed: str, work: Work) -> str:
+    """It may be left out of what is typed."""
+    if Columns(work.source).parse(typed)[1] is not None:
+        return typed
+    return f"{plainest(lambda spell: spell(work.variables.response), work.source)} ~ {typed}"
 
 
 def _rows(work: Work) -> Source:

@@ -1,21 +1,32 @@
 """The study's one fit, what it costs in prediction, and the other estimators."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from ridgelab.common.i18n import _
+from ridgelab.estimators.ols import ols
 from ridgelab.findings.choosing_k import KRejected
+from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import Coefficient
-from ridgelab.fitting.resampling.compare import Entry, compare
+from ridgelab.fitting.resampling.compare import Comparison, Entry, Validation, entries, lineup
+from ridgelab.fitting.tuning.choice import default_rule
+from ridgelab.model.formula import INTERCEPT
+from ridgelab.model.problem.family import BINOMIAL, Goodness, LogisticSummary
 from ridgelab.report import compare as compare_report
 from ridgelab.report import fit as fit_report
+from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.document import MINUS, Cell, Equation, Figure
 from ridgelab.report.estimators.ridge import k_sentence
 from ridgelab.report.fit import coefficient, raw_equation
-from ridgelab.report.layout import Field, table
+from ridgelab.report.layout import Field, largest, table
 from ridgelab.report.look import looking
 from ridgelab.report.method_names import method_name
 from ridgelab.report.numbers import estimate, k_value, number, r_squared
-from ridgelab.report.wording import bullets, page_wording
+from ridgelab.report.phrases import paragraph
+from ridgelab.report.wording import bullets, page_wording, worded
+from ridgelab.study.rivals import prediction_error
 from ridgelab.study.study import Study
 from ridgelab.web.markup import markup
 from ridgelab.web.views.trace import listed_columns
@@ -36,7 +47,9 @@ def fit(work: Work) -> object:
         "rule": fitted.settings.chosen_by,
         "sentence": _sentence(study),
         "rejected": any(isinstance(note, KRejected) for note in fitted.notes),
-        "r_squared": _text(r_squared(fitted.summary.r_squared)),
+        "r_squared": _text(r_squared(_goodness(fitted))),
+        "goodness_name": _goodness_name(fitted),
+        "error_name": _("Held-out AUC") if study.is_yes_no else _("Prediction error"),
         "largest_vif": _text(number(float(np.fmax.reduce(fitted.inflation, initial=np.nan)))),
         "rows": [
             _row(row, row.term in fitted.signs_from_shrinkage) for row in fitted.terms if row.term in listed
@@ -46,9 +59,22 @@ def fit(work: Work) -> object:
     }
 
 
+def _goodness(fitted: Fit) -> float:
+    summary: Goodness = fitted.summary
+    return summary.nagelkerke if isinstance(summary, LogisticSummary) else fitted.summary.explained
+
+
+def _goodness_name(fitted: Fit) -> str:
+    if fitted.family == BINOMIAL:
+        return _("Nagelkerke R²")
+    return "R²" if fitted.summary.within_r_squared is None else _("Within R²")
+
+
 def _sentence(study: Study) -> str:
     if study.fit.ridge_k is not None:
         return k_sentence(study.ridge)
+    if study.options.method is None and study.is_yes_no:
+        return _("The fit is not shrunk. Choose a k to use ridge.")
     if study.options.method is None:
         return _("There is no severe collinearity, so the fit is by least squares. Choose a k to use ridge.")
     return fit_report.particulars(study.fit).introduction
@@ -65,10 +91,22 @@ def _text(cell: Cell) -> str:
 
 
 def path(work: Work) -> object:
-    """How an estimator other than ridge was tuned: its own figures, or else its own tables."""
+    """How an estimator other than ridge was tuned: its own figures, or its own tables, or what it changes."""
     own = fit_report.particulars(work.study.fit)
     blocks = [*own.opening, *own.blocks]
-    return {"html": markup([block for block in blocks if isinstance(block, Figure)] or blocks, figures=True)}
+    figures = [block for block in blocks if isinstance(block, Figure)]
+    moved = Figure("coefficients", _("Standardized coefficients"), partial(_coefficient_chart, work))
+    return {"html": markup(figures or blocks or [moved], figures=True)}
+
+
+def _coefficient_chart(work: Work) -> DotPlot:
+    """The fit's largest terms, beside least squares on the same terms."""
+    fitted = work.study.fit
+    fits = [ols(fitted.model), fitted] if fitted.biased and fitted.model.has_least_squares else [fitted]
+    values = [np.array([row.standardized for row in each.terms if row.term != INTERCEPT]) for each in fits]
+    drawn = largest(np.abs(values[-1]))
+    series = [Dots(method_name(each.estimator), own[drawn]) for each, own in zip(fits, values, strict=True)]
+    return DotPlot([work.names.drawn(fitted.design.names[at]) for at in drawn], Axis("Beta"), series, 0.0)
 
 
 @page_wording()
@@ -81,6 +119,8 @@ def tables(work: Work) -> object:
 def cost(work: Work) -> object:
     """The fit on the screen comes last, after those that it is judged against."""
     study = work.study
+    if study.is_yes_no:  # Its section of the report has no rivals.
+        return {"html": "", "rmse": _text(r_squared(study.discrimination.held_out_auc, 3))}
     own, rivals = study.own, [row for row in study.comparison if row is not study.own]
     stages = {False: _("All terms"), True: _("Without {terms}", terms=work.names.listed(study.dropped))}
 
@@ -92,7 +132,7 @@ def cost(work: Work) -> object:
         Field(_("Fit"), name),
         Field(_("Terms"), lambda row: stages[row.reduced] if study.dropped else None),
         Field("k", lambda row: None if row.fit.ridge_k is None else k_value(row.fit.ridge_k)),
-        Field("R²", lambda row: r_squared(row.fit.summary.r_squared)),
+        Field(_goodness_name(own.fit), lambda row: r_squared(_goodness(row.fit))),
         Field(_("Largest VIF"), lambda row: number(row.largest_vif)),
         Field(_("Prediction error"), lambda row: number(row.rmse)),
     ]
@@ -105,9 +145,43 @@ def cost(work: Work) -> object:
         ),
     ]
     compared = table(_("Fit, stability and prediction"), [*rivals, own], fields, notes)
-    return {"html": markup([compared]), "rmse": str(number(own.rmse) or "")}
+    return {"html": markup([compared]), "rmse": str(number(own.rmse) or ""), **_of_the_drop(work)}
+
+
+def _of_the_drop(work: Work) -> dict[str, object]:
+    """What the report says of the smaller fit: its verdict and its error, and then the evidence."""
+    study, smaller = work.study, work.study.smaller_model
+    if smaller is None:
+        return {"verdict": "", "drop": ""}
+    rejection = _(
+        "The final equation leaves out {terms}, and the data reject that smaller fit.",
+        terms=work.names.listed(study.dropped),
+    )
+    said = worded([smaller, *prediction_error(study.entries, study.validation)], work.names)
+    return {"verdict": rejection if smaller.rejected else "", "drop": markup(paragraph(*said))}
 
 
 def estimators(work: Work) -> object:
-    ridge, anchor = work.study.ridge.settings, work.study.options.anchor
-    return {"html": markup(compare_report.body(compare(work.traced, ridge.rule or ridge.k, anchor=anchor)))}
+    return {"html": markup(compare_report.body(with_other_estimators(work.study)))}
+
+
+def with_other_estimators(study: Study) -> Comparison:
+    """The study's own fits, and each other estimator after the same drops and in the same folds."""
+    model, options = study.model, study.options
+    if study.is_yes_no:
+        own = entries(model, [study.estimator], options.seed, options.anchor)
+    else:
+        has_drops = bool(study.left_out or study.drops)
+        own = tuple(row for row in study.comparison if row is study.own or row.reduced == has_drops)
+    left, shown = options.candidates(model), {row.fit.estimator for row in own}
+    usual = lineup(left, None, default_rule(left, reading=False), select=False, seed=options.seed)
+    others = [each for each in usual if each.name not in shown and each.label != "trace"]
+    possible = [each for each in others if left.has_least_squares or not each.needs_least_squares]
+    found = entries(
+        model, [options.after_drops(each, model) for each in possible], options.seed, options.anchor
+    )
+    rows = sorted(
+        (replace(row, method=row.fit.estimator) for row in (*own, *found)), key=lambda row: row.fit.biased
+    )
+    left_out = tuple(each for each in others if each not in possible)
+    return Comparison(model, tuple(rows), Validation.of(model, options.seed, options.anchor), left_out, {})

@@ -1,7 +1,11 @@
 """What the fit says of rows that it has not seen."""
 
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+
 from ridgelab.common.errors import DataError
-from ridgelab.common.i18n import N_, _
+from ridgelab.common.i18n import LANGUAGES, N_, _, current_language, language
 from ridgelab.fitting.prediction.result import Prediction
 from ridgelab.report import forecast as forecast_report
 from ridgelab.report import prediction as prediction_report
@@ -9,9 +13,10 @@ from ridgelab.report.document import Block
 from ridgelab.report.look import looking
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.wording import bullets
+from ridgelab.study.forecasting import headers
 from ridgelab.study.forecasting.scenarios import template
 from ridgelab.web.markup import markup
-from ridgelab.web.scenarios import grid_of, is_heading
+from ridgelab.web.scenarios import cells_in, grid_of, is_heading, is_whole_table, variables_in
 from ridgelab.web.views.reports import download
 from ridgelab.web.work import Work
 
@@ -21,20 +26,44 @@ def blank(work: Work) -> object:
 
     A dropped variable does not move the forecast, but lets its intervals allow for the drop.
     """
-    typed = next(iter(work.choices.scenarios), ())
+    typed, *rows = work.choices.scenarios or [_headings()]
     wanted, needed = template(work.model, typed), set(template(work.traced).variables)
+    is_down_the_side = len(wanted.variables) == len(template(work.model).variables) and any(
+        len(variables_in(column, work.model)) >= min(2, len(wanted.variables))
+        for column in zip_longest(*rows, fillvalue="")
+    )
+    naming = _position(typed, headers.SCENARIO)
+    if naming is None and typed and not (is_heading(typed[0]) or variables_in(typed[:1], work.model)):
+        naming = 0
     taken = {*work.variables.predictors, work.variables.weights, *work.model.structure.wanted}
     others = {column.name for column in work.source.columns} - taken
     unused = [name for name in typed if name in others and not is_heading(name)]
     return {
-        "header": [_("Scenario"), _("from"), _("to")],
-        "lacking": wanted.variables,
+        "header": [*_headings(), *typed[3:]] if typed[:3] in map(_headings, LANGUAGES) else typed,
+        "lacking": () if is_down_the_side else wanted.variables,
+        "naming": None if is_down_the_side else naming,
+        "starting": _position(typed, headers.FROM, headers.TIME),
         "notes": [
             *((name, _("Optional")) for name in template(work.model).variables if name not in needed),
             *((name, _("Not used")) for name in unused),
         ],
         "first": [_("Scenario {count}", count=1), *(wanted.span or ("1", "1"))],
     }
+
+
+def _headings(lang: str | None = None) -> tuple[str, ...]:
+    with language(lang or current_language()):
+        return _("Scenario"), _("from"), _("to")
+
+
+def _position(names: Sequence[str], *kinds: re.Pattern[str]) -> int | None:
+    return next((names.index(name) for kind in kinds for name in headers.named(kind, names)), None)
+
+
+def pasted(work: Work) -> object:
+    """The cells of the text that stands in place of the scenarios, or None if it is a whole table."""
+    text = "".join(cell for row in work.choices.scenarios for cell in row)
+    return None if is_whole_table(text, work.model) else cells_in(text)
 
 
 def grid(work: Work) -> object:
