@@ -22,9 +22,10 @@ def document(result: Description) -> Document:
 
 
 def body(result: Description) -> list[Block]:
-    size = _(
-        "There are {rows} rows of data and {columns} columns.", rows=result.rows, columns=len(result.columns)
-    )
+    rows, columns = result.rows, len(result.columns)
+    size = _("There are {rows} rows of data and {columns} columns.", rows=rows, columns=columns)
+    if 1 in (rows, columns):
+        size = _("Rows of data: {rows}. Columns: {columns}.", rows=rows, columns=columns)
     fields: list[Field[ColumnDescription]] = [
         Field(_("Column"), lambda row: row.name),
         Field(_("Label"), lambda row: row.label),
