@@ -7,7 +7,8 @@ from typing import TypeGuard
 
 from ridgelab.data import Origin, Source
 from ridgelab.data.files import stream_source
-from ridgelab.data.options import settle
+from ridgelab.data.options import ReadOptions, settle
+from ridgelab.study.forecasting.headers import parts_in
 
 Grid = Sequence[Sequence[str]]
 """Rows of text, of which the first has the names."""
@@ -35,5 +36,8 @@ def _inert(cell: str) -> str:
 
 
 def as_source(grid: Grid) -> Source:
-    settings = settle({"totals": "keep", "transpose": False}, " ".join(grid[0]))
+    """It takes no reading options, so it must need none. A row of units, such as %, may follow the names."""
+    has_units = len(grid) > 2 and any(map(parts_in, grid[1])) and not any(map(str.isdigit, "".join(grid[1])))
+    layout: ReadOptions = {"separator": ",", "header_row": 1, "data_row": 2 + has_units, "transpose": False}
+    settings = settle({"totals": "keep", **layout}, " ".join(grid[0]))
     return stream_source(io.BytesIO(as_csv(grid)), Origin("scenarios", "file"), settings)

@@ -88,14 +88,19 @@ class TypedTable:
             )
             for name, texts in self.texts.items():
                 texts += block.values[name].tolist()
+        for name in named(SCENARIO, self.names) or self.names[:1]:  # A scenario may be called NA, or null.
+            typed = (cell if isinstance(cell, str) and cell.isalpha() else None for cell in self._cells(name))
+            self.texts[name] = [text or cell for text, cell in zip(self.texts[name], typed, strict=True)]
         shown = percent_cells(source.origin)
         self._percent_cells, self.hides_percent_signs = shown or set(), shown is None
         """Whether a cell that shows 5% would be read as a bare 0.05."""
 
+    def _cells(self, column: str) -> list[Cell]:
+        return [cell for piece in self.source.kept_pieces({column: "text"}) for cell in piece.cells[column]]
+
     def figures(self, column: str) -> list[TypedNumber]:
         style = replace(self.source.styles[column], percentages=True)
-        pieces = (piece.cells[column] for piece in self.source.kept_pieces({column: "text"}))
-        cells = (c.translate(_JAPANESE_MINUS) if isinstance(c, str) else c for piece in pieces for c in piece)
+        cells = (c.translate(_JAPANESE_MINUS) if isinstance(c, str) else c for c in self._cells(column))
         figures = (self._figure(row, cell, number_of(cell, style)) for row, cell in enumerate(cells, 1))
         return [each._replace(parts=parts) for each, parts in zip(figures, self._parts(column), strict=True)]
 
