@@ -1,6 +1,6 @@
 """The study of a panel: the effects that it absorbs by default, and the fits that it is set beside."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -48,6 +48,18 @@ def with_default_effects(model: Model, options: StudyOptions) -> tuple[Model, tu
             return by_period, (EffectsLeftOut(reason=reason), AbsorbedByDefault())
         reason = "nothing_within"
     return _absorbing(model, (), formula) or model, (EffectsLeftOut(reason=reason),)
+
+
+def varied_with_default_effects(model: Model, change: Mapping[str, str], focus: Sequence[str]) -> Model:
+    """A check of robustness may need other effects: one with a lagged response, or of a single period."""
+    if not model.spec.absorbs_by_default:
+        return model.vary(**change)
+    try:
+        other = model.vary(**change)
+    except FitError:
+        other = model.vary(**change, absorb=None)
+    kept = [name for name in focus if any(name in names for names in other.design.variables)]
+    return with_default_effects(other, StudyOptions(focus=kept))[0]
 
 
 def _absorbing(model: Model, factors: tuple[str, ...], formula: str) -> Model | None:

@@ -358,8 +358,10 @@ def analyze(model: Model, k: float | str | None = None, **options: object) -> St
     A response with two values is studied by logistic regression, unless the model's `family` is "gaussian".
     """
     check_model(model)
-    given = {name: value for name in ("absorb", "cluster") if (value := options.pop(name, None)) is not None}
-    model = model.vary(**given) if given else model
+    if (absorb := options.pop("absorb", None)) is not None:
+        model = model.vary(absorb=absorb)
+    if (cluster := options.pop("cluster", None)) is not None:
+        model = model.vary(cluster=cluster)
     study = Study.of(in_its_family(model), StudyOptions.of(k=k, **options))
     study.prepare()  # The rows are read now, while the data are as the model saw them.
     return study

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import count as counting
 
 from ridgelab.common.i18n import _
@@ -11,7 +11,20 @@ from ridgelab.findings.panel import EffectsLeftOut
 from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.fitting.fit import Fit
 from ridgelab.model import Model
-from ridgelab.report.document import Block, Equation, Math, Name, Number, Operator, Paragraph, Row
+from ridgelab.report.document import (
+    Block,
+    Brackets,
+    Call,
+    Equation,
+    Fraction,
+    Math,
+    Name,
+    Operator,
+    Paragraph,
+    Power,
+    Root,
+    Row,
+)
 from ridgelab.report.fit import particulars
 from ridgelab.report.numbers import count, p_clause, percent, table_figure
 from ridgelab.report.phrases import listed
@@ -66,17 +79,22 @@ def model_with_effects(study: Study, notation: Notation, terms: list[Math]) -> l
     return [Paragraph(lead), Equation(left, right), Paragraph(meaning)]
 
 
-def _observed(math: Math) -> Math:
+def _observed(term: Math) -> Math:
     """With the subscripts of the unit and the period on each variable."""
-    match math:
+    match term:
         case Name(index=index):
-            return replace(math, index=f"i,{index}" if index.startswith("t−") else f"{index},it".lstrip(","))
+            return replace(term, index=f"{index},it".lstrip(","))
         case Row(items):
             return Row([*map(_observed, items)])
-        case Number() | Operator():
-            return math
-    parts = {each.name: getattr(math, each.name) for each in fields(math)}
-    return replace(math, **{name: _observed(part) for name, part in parts.items() if isinstance(part, Math)})
+        case Brackets(inside) | Root(inside):
+            return type(term)(_observed(inside))
+        case Fraction(top, bottom):
+            return Fraction(_observed(top), _observed(bottom))
+        case Power(base, exponent):
+            return Power(_observed(base), exponent)
+        case Call(function, argument, bare):
+            return Call(function, _observed(argument), bare)
+    return term
 
 
 def caveats(study: Study, notation: Notation) -> Iterator[str]:
