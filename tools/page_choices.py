@@ -10,7 +10,12 @@ from ridgelab.web import choices
 
 TARGET = Path(choices.__file__).parent / "static" / "choices.js"
 
-_DEFAULTS = {"NO_FILE": choices.File(), "NO_VARIABLES": choices.Variables(), "NOTHING": choices.Choices()}
+_DEFAULTS = {
+    "NO_FILE": choices.File(),
+    "UNNAMED": choices.Named(),
+    "NO_VARIABLES": choices.Variables(),
+    "NOTHING": choices.Choices(),
+}
 _SIMPLE = {str: "string", bool: "boolean", NoneType: "null"}
 
 

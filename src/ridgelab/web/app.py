@@ -22,7 +22,8 @@ from ridgelab.common.errors import LimitError, RidgelabError
 from ridgelab.common.files import expanded
 from ridgelab.common.i18n import LANGUAGES, current_language, language
 from ridgelab.common.result import plain
-from ridgelab.web import jobs, limits, methods
+from ridgelab.study_file.text import text_in
+from ridgelab.web import jobs, limits, methods, saved
 from ridgelab.web.choices import Choices, File
 from ridgelab.web.datasets import DataSets, example_path
 from ridgelab.web.guard import Guard, Secrets
@@ -53,9 +54,9 @@ def application(
         Route("/open/upload", site.open_upload, methods=["POST"]),
         Route("/open/example", site.open_example, methods=["POST"]),
         Route("/open/given", site.open_given, methods=["POST"]),
+        Route("/open/study", site.open_study, methods=["POST"]),
         Route("/hold/{key}", site.hold, methods=["POST"]),
         Route("/release/{key}", site.release, methods=["POST"]),
-        Route("/check", site.check, methods=["POST"]),
         Route("/views/{name}", site.view, methods=["POST"]),
         _file_route(example_path()),
         _file_route(resources.files("plotly") / "package_data" / "plotly.min.js"),
@@ -120,14 +121,15 @@ class _Site:
         self.data_sets.release(request.path_params["key"], for_good="for_good" in request.query_params)
         return JSONResponse({"result": None})
 
-    async def check(self, request: Request) -> Response:
-        """The choices of a saved study, with a default for whatever it leaves out."""
-        return JSONResponse({"result": plain(await _choices(request))})
+    async def open_study(self, request: Request) -> Response:
+        text = text_in(await _content(request))
+        choices = await run_in_threadpool(saved.choices_in, text, request.query_params.get("name", ""))
+        return JSONResponse({"result": plain(choices)})
 
     async def view(self, request: Request) -> Response:
         if (view := VIEWS.get(request.path_params["name"])) is None:
             raise HTTPException(404)
-        choices = await _choices(request)
+        choices = Choices.parse(await _content(request))
         if view is VIEWS["fit"]:
             self.right_of_way.claim()
         work = Work(
@@ -156,9 +158,9 @@ class _Site:
         return next((each for each in wanted if each in LANGUAGES), None) or current_language()
 
 
-async def _choices(request: Request) -> Choices:
+async def _content(request: Request) -> bytes:
     chunks = [chunk async for chunk in _body(request, limits.MAX_REQUEST_BYTES, limits.request_too_large)]
-    return Choices.parse(b"".join(chunks))
+    return b"".join(chunks)
 
 
 async def _body(request: Request, limit: int, too_large: Callable[[], LimitError]) -> AsyncIterator[bytes]:

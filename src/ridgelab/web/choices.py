@@ -1,4 +1,4 @@
-"""All that the user has chosen, as one value. Every request carries it, and a saved study is the same value.
+"""All that the user has chosen, as one value. Every request carries it, and a saved study holds it.
 
 Names of columns stand in lists, and never as keys, so that any name is safe in the browser too.
 """
@@ -6,7 +6,7 @@ Names of columns stand in lists, and never as keys, so that any name is safe in 
 import json
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ridgelab.common import lists
@@ -20,6 +20,8 @@ Columns = tuple[str, ...]
 TermKey = tuple[str, ...]
 """The columns that are multiplied: one, the same twice, or two. Taking a logarithm leaves it the same."""
 TextByColumn = tuple[tuple[str, str], ...]
+
+TICKED = "*"
 
 _AS_ASCII = str.maketrans("−–ー。", "---.")
 _DECIMAL_COMMA = re.compile(r"(?![1-9]\d{0,2},\d{3}$)-?\d*,\d+([eE][-+]?\d+)?")
@@ -36,8 +38,23 @@ class File:
 
 
 @dataclass(frozen=True)
+class Named:
+    """A variable that the user makes: a scale of ticked items, or else a typed calculation."""
+
+    name: str = ""
+    scoring: str = ""
+    """A scale's function, "mean" or "sum"."""
+    items: Columns = ()
+    reversed: Columns = ()
+    low: str = ""
+    """With `high`, the ends of the items' range, for reversing. By default they are those of the answers."""
+    high: str = ""
+    calculation: str = ""
+
+
+@dataclass(frozen=True)
 class Variables:
-    """What makes the model: the part that each column plays, its form, and the rows."""
+    """The part that each column plays, its form, and the rows."""
 
     response: str = ""
     predictors: Columns = ()
@@ -49,18 +66,41 @@ class Variables:
     numbers: Columns = ()
     """Codes that the file labels, and that are to count as numbers all the same."""
     products: tuple[tuple[str, str], ...] = ()
+    differences: Columns = ()
+    lags: TextByColumn = ()
+    """The periods by which a predictor is lagged. The response's lag is a further term."""
+    baselines: TextByColumn = ()
+    named: tuple[Named, ...] = ()
+    family: str = ""
+    event: str = ""
+    absorb: str = ""
+    """As the command takes it, or `TICKED` for the columns in `absorbed`."""
+    absorbed: Columns = ()
+    cluster: str = ""
     weights: str = ""
     frequencies: str = ""
     time: str = ""
     group: str = ""
     where: str = ""
+    focus: Columns = ()
+    """This and what follows ask questions of the model, and are no part of it."""
+    mediators: Columns = ()
+    blocks: tuple[tuple[TermKey, ...], ...] = ()
+    by: str = ""
+    also: tuple[str, ...] = ()
+    errors: str = ""
+
+    @property
+    def of_the_model(self) -> "Variables":
+        return replace(self, focus=(), mediators=(), blocks=(), by="", also=(), errors="")
 
     @property
     def terms(self) -> list[TermKey]:
         """In the order of the formula."""
         squared = set(self.squares)
         powers = [(name,) * power for name in self.predictors for power in range(1, 2 + (name in squared))]
-        return [*powers, *self.products]
+        earlier = [(self.response,)] if self.response in dict(self.lags) else []
+        return [*earlier, *powers, *self.products]
 
 
 @dataclass(frozen=True)
@@ -82,7 +122,7 @@ class Choices:
     """Each estimator's options, as they were typed."""
     symbols: TextByColumn = ()
     look: dict[str, str] = field(default_factory=dict)
-    """The report's `digits` and `detail`."""
+    """The report's `digits`, `detail`, `stars` and `standardized`."""
     scenarios: tuple[tuple[str, ...], ...] = ()
     """A table of text, with its names in the first row."""
     forecast: dict[str, str] = field(default_factory=dict)
@@ -92,6 +132,8 @@ class Choices:
     """How to read `new_rows`."""
     curve: dict[str, str] = field(default_factory=dict)
     """A nonlinear `model` with its `start`, `fixed` and `bounds`, and whether to `refit` the families."""
+    written: str = ""
+    """A study file whose keys are yet to become choices, which takes its data."""
 
     @classmethod
     def parse(cls, body: bytes) -> "Choices":

@@ -1,6 +1,10 @@
-"""A saved study of format 1, which is the page's own choices as JSON."""
+"""A saved study of format 1, which is the page's own choices as JSON.
+
+A page whose server has gone cannot write a study file, so it still saves these, marked as format 2.
+"""
 
 import json
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -15,14 +19,25 @@ _OF_ANY_VERSION = {"sheet", "missing", "transpose"}
 
 
 def choices_in(text: str, file: str) -> Choices:
+    """Format 1 knew only least squares with nothing absorbed, and its studies stay as they were."""
     try:
-        if json.loads(text)["ridgelab_study"] == 1:
-            return Choices.parse(text.encode())
+        mark = json.loads(text)["ridgelab_study"]
     except (ValueError, KeyError, RecursionError):
-        pass
-    raise OptionError(
-        "bad_study", N_("{file} is not a study that this version of ridgelab can open."), file=file
-    )
+        mark = None
+    if mark not in (1, 2):
+        raise not_a_study(file)
+    try:
+        choices = Choices.parse(text.encode())
+    except OptionError:
+        raise not_a_study(file) from None
+    if mark == 1 and choices.variables and choices.variables.response:
+        return replace(choices, variables=replace(choices.variables, family="gaussian", absorb="none"))
+    return choices
+
+
+def not_a_study(file: str) -> OptionError:
+    template = N_("{file} is not a study that this version of ridgelab can open.")
+    return OptionError("bad_study", template, file=file)
 
 
 def keys_of_choices(text: str, file: Path) -> dict[str, Any]:

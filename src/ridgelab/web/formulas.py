@@ -1,4 +1,4 @@
-"""The formula that the chosen variables stand for, and which of its terms is which."""
+"""The formula and the definitions that the chosen variables stand for, and which term is which."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -6,20 +6,47 @@ from collections.abc import Callable
 from ridgelab.common.errors import FormulaError, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Source
+from ridgelab.data.description import Description
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.columns import Columns
-from ridgelab.model.formula.tree import quoted
-from ridgelab.web.choices import TermKey, Variables
+from ridgelab.model.formula.tree import EVERY_ITEM, Call, Name, Number, Text, quoted, to_text
+from ridgelab.web.choices import TICKED, Named, TermKey, Variables, typed_value
 
 _MAX_SPELLED_OUT = 12
 
 
+def finished(variables: Variables) -> list[Named]:
+    """The named variables that have a value. A scale needs two items."""
+    return [each for each in variables.named if each.calculation or len(each.items) > 1]
+
+
+def definition_of(named: Named, description: Callable[[], Description]) -> str:
+    if not named.scoring:
+        return named.calculation
+
+    def end(option: str, typed: str, extreme: Callable[[list[float]], float]) -> Number:
+        if typed:
+            return Number(typed_value(option, "number", typed))
+        items = (column for column in description().columns if column.name in named.items)
+        seen = [each for item in items for each in (item.minimum, item.maximum) if isinstance(each, float)]
+        return Number(extreme(seen or [0.0]))
+
+    def item(name: str) -> Call | Name:
+        if name not in named.reversed:
+            return Name(name)
+        return Call("reverse", (Name(name), end("low", named.low, min), end("high", named.high, max)))
+
+    return to_text(Call(named.scoring, (EVERY_ITEM, *map(item, named.items))))
+
+
 def check_present(variables: Variables, source: Source) -> None:
     """A chosen column that the table lacks is never passed over, nor matched with a similar one."""
-    named = [variables.response, *variables.predictors, variables.weights]
+    named = [variables.response, *variables.predictors, variables.weights, variables.cluster]
+    named += [*variables.mediators, variables.by, *(variables.absorbed if variables.absorb == TICKED else ())]
+    named += [item for each in variables.named for item in each.items]
     may_be_words = (variables.time, variables.group, variables.frequencies)
     named += [name for name in may_be_words if name not in ("rows", "none")]
-    present = {"", *(column.name for column in source.columns)}
+    present = {"", *(column.name for column in source.columns), *(each.name for each in finished(variables))}
     if absent := [name for name in dict.fromkeys(named) if name not in present]:
         template = N_("The study uses columns that this table does not have: {columns}.")
         raise Columns(source).doubting_encoding(OptionError("columns_absent", template, columns=absent))
@@ -27,7 +54,7 @@ def check_present(variables: Variables, source: Source) -> None:
 
 def formula_of(variables: Variables, source: Source) -> str:
     check_present(variables, source)
-    if not variables.predictors:
+    if not variables.terms:
         raise OptionError("nothing_ticked", N_("Choose at least one predictor."))
     return plainest(lambda spell: _formula(variables, source, spell), source)
 
@@ -46,23 +73,34 @@ def plainest(write: Callable[[Callable[[str], str]], str], source: Source) -> st
 
 def _formula(variables: Variables, source: Source, spell: Callable[[str], str]) -> str:
     """A long one names what it leaves out, if that is shorter."""
-    logs, centred, categories, numbers = map(
-        set, (variables.logs, variables.centred, variables.categories, variables.numbers)
+    logs, differences, centred, categories, numbers = map(
+        set,
+        (variables.logs, variables.differences, variables.centred, variables.categories, variables.numbers),
     )
+    lags, baselines = dict(variables.lags), dict(variables.baselines)
+
+    def present(name: str) -> str:
+        text = f"ln({spell(name)})" if name in logs else spell(name)
+        return f"diff({text})" if name in differences else text
 
     def form(name: str) -> str:
+        text = present(name)
+        if name in lags:
+            text = f"lag({text})" if lags[name] == "1" else f"lag({text}, {lags[name]})"
+        if name == variables.response:
+            return text
+        if name in baselines:
+            return f"factor({spell(name)}, {to_text(Text(baselines[name]))})"
         if name in categories:
             return f"factor({spell(name)})"
-        text = f"ln({spell(name)})" if name in logs else spell(name)
         if name in centred:
             return f"center({text})"
-        return f"I({text})" if name in numbers and name not in logs else text
+        return f"I({text})" if name in numbers and text == spell(name) else text
 
     def written(term: TermKey) -> str:
         return f"{form(term[0])}^2" if term[1:] == term[:1] else ":".join(map(form, term))
 
-    response = spell(variables.response)
-    left = f"ln({response})" if variables.response in logs else response
+    left = present(variables.response)
     right = [written(term) for term in variables.terms]
     taken = {*variables.predictors, variables.response, variables.weights, variables.frequencies}
     left_out = [spell(column.name) for column in source.columns if column.name not in taken]
@@ -74,7 +112,8 @@ def _formula(variables: Variables, source: Source, spell: Callable[[str], str]) 
         if column.name
         not in (variables.response, variables.weights, variables.frequencies, source.frequencies)
     ]
-    if len(right) > max(_MAX_SPELLED_OUT, len(left_out)) and right == as_they_are:
+    dot_is_plain = not variables.named and variables.absorb in ("", "none")
+    if dot_is_plain and len(right) > max(_MAX_SPELLED_OUT, len(left_out)) and right == as_they_are:
         return f"{left} ~ {' - '.join(['.', *left_out])}"
     return f"{left} ~ {' + '.join(right)}"
 

@@ -26,6 +26,10 @@ ROWS = {
     "weights": N_("Weights (inverse variances)"),
     "frequencies": N_("Frequencies (counts)"),
     "where": N_("Use only the rows where"),
+    "family": N_("Kind of regression"),
+    "event": N_("The event, whose probability is modelled"),
+    "absorb": N_("Fixed effects"),
+    "cluster": N_("Cluster the errors by"),
 }
 
 OPTION_LABELS = {
@@ -62,6 +66,18 @@ OPTION_LABELS = {
     "holds": N_("Bare numbers are"),
     "anchor": N_("Paths start from"),
     "with_rows": N_("Saved fit with rows"),
+    "firth": N_("Firth's method"),
+    "define": N_("Scales and calculated variables"),
+    "low": N_("Lowest answer"),
+    "high": N_("Highest answer"),
+    "focus": N_("Core variables"),
+    "mediators": N_("Mediators"),
+    "blocks": N_("Blocks, entered one after another"),
+    "by": N_("Subgroups"),
+    "also": N_("Checks of robustness"),
+    "errors": N_("Standard errors in the tables of models"),
+    "stars": N_("Levels for stars"),
+    "standardized": N_("Standardized coefficients in the tables of models"),
 }
 """What the control for each option is called. An estimator's option that is not here goes by its name."""
 
@@ -80,6 +96,8 @@ MENU_ENTRIES = {
     "time": {"none": N_("None: the rows are independent"), "rows": N_("The order of the rows")},
     "group": {"none": N_("Not used")},
     "frequencies": {"none": N_("Not used")},
+    "family": {"binomial": N_("Logistic regression"), "gaussian": N_("Least squares")},
+    "absorb": {"none": N_("None: pool the rows")},
     "holds": {
         "percents": N_("Growth in percent (5 is 5%)"),
         "fractions": N_("Growth as fractions (0.05 is 5%)"),
@@ -147,7 +165,6 @@ _WORDS = {
     ),
     "use_again": N_("Set them again"),
     "awaited": N_("This study was made with {file}. Choose that file, or drop it here, to go on."),
-    "bad_study": N_("{file} is not a study that this version of ridgelab can open. Nothing has changed."),
     # Variables
     "variables": N_("Variables and diagnosis"),
     "response": N_("Response"),
@@ -161,7 +178,24 @@ _WORDS = {
     "first_only": N_("The first {shown} of {total} are listed. Type a name to find the others."),
     "text": N_("text"),
     "date": N_("date"),
+    **MENU_ENTRIES["family"],
     "more_variables": N_("Time, groups, weights and rows"),
+    "pooled": MENU_ENTRIES["absorb"]["none"],
+    "absorb_ticked": N_("Those of the columns that I tick"),
+    "add_scale": N_("Add a scale"),
+    "add_calculation": N_("Add a calculation"),
+    "new_variable": N_("Variable{count}"),
+    "name": N_("Name"),
+    "name_taken": N_("There is a variable called {column} already. Choose another name."),
+    "calculation": N_("Calculation or condition"),
+    "calculation_example": N_("income / population"),
+    "named_hint": N_("It can then be chosen as the response or a predictor, as any column can."),
+    "named_not_logged": N_("Scales and calculated variables were left as they are: {columns}."),
+    "items": N_("Items"),
+    "reversed": N_("Items to reverse"),
+    "scoring": N_("Score"),
+    "mean": N_("Mean"),
+    "sum": N_("Sum"),
     "no_time": MENU_ENTRIES["time"]["none"],
     "row_order": MENU_ENTRIES["time"]["rows"],
     "as_in_file": N_("As the file says: {column}"),
@@ -179,6 +213,13 @@ _WORDS = {
     "variable": N_("Variable"),
     "square": N_("Square"),
     "centre": N_("Centre"),
+    "difference": N_("Difference"),
+    "lag": N_("Lag"),
+    "baseline": N_("Baseline"),
+    "lags_hint": N_(
+        "A difference and then a lag follow the logarithm. A predictor's lag takes its place, and the "
+        "response's lag is a further term."
+    ),
     "log_all": N_("Take logs of all"),
     "log_none": N_("Take no logs"),
     "not_positive": N_("No logarithm was taken of these, because they reach 0 or below: {columns}."),
@@ -200,6 +241,7 @@ _WORDS = {
     "fit": N_("The fit"),
     "ridge": N_("Ridge trace"),
     "ridge_if_needed": N_("Ridge, unless least squares will do"),
+    "ridge_if_needed_yes_no": N_("Ridge, unless maximum likelihood will do"),
     "signs_unused": N_("Expected signs guide ridge alone, and are not used by this estimator."),
     "more_ridge": N_("More options for ridge"),
     "stop_selecting": N_("Take back these drops"),
@@ -225,6 +267,10 @@ _WORDS = {
     "full_tables": N_("Full tables of this fit"),
     # Comparing
     "compare": N_("Effects and accuracy"),
+    "questions": N_("Core variables, blocks, subgroups and mediators"),
+    "block": N_("Block {count}"),
+    "last_block": N_("After the blocks"),
+    "also_example": N_("A condition on the rows, or another formula"),
     "accuracy": N_("Actual against fitted"),
     "residuals": N_("Residual plots and tests"),
     "estimators": N_("Compare the other estimators"),
@@ -244,7 +290,6 @@ _WORDS = {
     "choose_scenarios": N_("Fill from a file"),
     "clear_scenarios": N_("Clear the scenarios"),
     "forecast_tables": N_("The scenarios as they were understood"),
-    "scenarios_file": N_("Download the scenarios, to put beside the data"),
     "predictions": N_("Predict the rows of another file"),
     "predictions_hint": N_(
         "It needs a column for each predictor, with the same name and in the original units."
@@ -273,6 +318,9 @@ _WORDS = {
     "example_file": N_("Download the example data"),
     "command": N_("Command"),
     "copy_command": N_("Copy the command"),
+    "study_file": N_("Study file"),
+    "study_file_use": N_("Save it as study.toml, and type: ridgelab run study.toml"),
+    "copy_study": N_("Copy the study file"),
     "copy_python": N_("Copy the Python"),
     "copied": N_("Copied"),
 }

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
 
-from ridgelab.common.errors import OptionError
+from ridgelab.common import lists
+from ridgelab.common.errors import Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Source
 from ridgelab.data.description import Description
@@ -17,11 +18,11 @@ from ridgelab.report.look import Look
 from ridgelab.report.phrases import Names
 from ridgelab.report.reproduce import look_options, study_keys
 from ridgelab.study.options import StudyOptions
-from ridgelab.study.study import Study
+from ridgelab.study.study import Study, in_its_family
 from ridgelab.web import methods, scenarios
-from ridgelab.web.choices import Choices, TermKey, TextByColumn, Variables, typed_value
+from ridgelab.web.choices import TICKED, Choices, TermKey, TextByColumn, Variables, as_ascii, typed_value
 from ridgelab.web.datasets import DataSet
-from ridgelab.web.formulas import formula_of, terms_by_name
+from ridgelab.web.formulas import definition_of, finished, formula_of, terms_by_name
 
 _ANY_K = 1.0
 """For a study that is asked only about its terms."""
@@ -69,13 +70,29 @@ class Work:
         return self.data.description(self.reading)
 
     @property
-    def model(self) -> Model:
+    def definitions(self) -> dict[str, str]:
+        return {each.name: definition_of(each, lambda: self.description) for each in finished(self.variables)}
+
+    @property
+    def typed(self) -> Model:
+        """The model as it was chosen, in the family that `analyze` would give it."""
         source, variables = self.source, self.variables
-        given: dict[str, Any] = {name: getattr(variables, name, None) or None for name in KEYWORDS}
-        return self.data.models.get(
-            (source, variables),
-            lambda: Model(source, formula_of(variables, source), gather_groups=True, **given),
-        )
+
+        def read() -> Model:
+            formula = formula_of(variables, source)
+            given: dict[str, Any] = {name: getattr(variables, name, None) or None for name in KEYWORDS}
+            given["define"] = self.definitions
+            if variables.absorb == TICKED:
+                given["absorb"] = variables.absorbed
+            return in_its_family(Model(source, formula, gather_groups=True, absorb_factors=True, **given))
+
+        return self.data.models.get((source, variables.of_the_model), read)
+
+    @property
+    def model(self) -> Model:
+        """The model that is studied, which has a panel's effects."""
+        study = self.of_all_terms
+        return study.model if study.is_yes_no else study.counted
 
     @property
     def names(self) -> Names:
@@ -92,18 +109,30 @@ class Work:
         return self._study(**self._fitting)
 
     @property
+    def with_questions(self) -> Study:
+        """The same with its further tables, which must not stop the fit while they are being chosen."""
+        return self._study(**self._fitting, **self._questions)
+
+    @property
     def with_forecast(self) -> Study:
-        """The same with any scenarios, which must not stop the fit while they are being typed."""
+        """The same with any scenarios too. A yes or a no has none."""
         grid = self.choices.scenarios
-        if not scenarios.is_filled(grid):
-            return self.study
-        return self._study(**self._fitting, scenarios=grid, holds=self.choices.forecast.get("holds"))
+        if not scenarios.is_filled(grid) or self.of_all_terms.is_yes_no:
+            return self.with_questions
+        holds = self.choices.forecast.get("holds")
+        return self._study(**self._fitting, **self._questions, scenarios=grid, holds=holds)
 
     @property
     def keys(self) -> dict[str, Any]:
         """Those of the study file."""
-        study = self.with_forecast
-        return study_keys(study.model, study.options.keywords | look_options(self.look))
+        return study_keys(self.typed, self.with_forecast.keywords | look_options(self.look))
+
+    @property
+    def _questions(self) -> dict[str, Any]:
+        variables = self.variables
+        asked = {name: getattr(variables, name) for name in ("mediators", "by", "also", "errors")}
+        asked["blocks"] = tuple(filter(None, map(self._named, variables.blocks)))
+        return {name: value for name, value in asked.items() if value}
 
     @property
     def _fitting(self) -> dict[str, Any]:
@@ -124,7 +153,7 @@ class Work:
     @property
     def of_all_terms(self) -> Study:
         """For the evidence, which no term that is switched off changes."""
-        return Study.of(self.model, StudyOptions.of(k=_ANY_K))
+        return self._in_focus(k=_ANY_K)
 
     def at_any_k(self, *, select: bool) -> Study:
         """For what does not depend on the estimator, and so must not fail or wait with it."""
@@ -142,17 +171,25 @@ class Work:
             self._of_variables(self.choices.symbols),
             typed_value("digits", "whole", digits) if digits else None,
             look.get("detail") or "chapter",
+            lists.shares(Option("stars"), as_ascii(look.get("stars", "")) or None),
+            bool(look.get("standardized")),
         )
 
     def file_name(self, ending: str) -> str:
         return f"{PurePath(self.data.name).stem}-{ending}"
 
     def _study(self, **options: Any) -> Study:
-        model, off = self.model, self._named(self.choices.off)
+        off = self._named(self.choices.off)
         if off and len(off) == len(self.terms):
             raise OptionError("all_switched_off", N_("Leave at least one term switched on."))
         selecting = options["select"] or options.get("method") == "stepwise"
-        options |= {"drop": off or None, "keep": (selecting and self._named(self.choices.keep)) or None}
+        keep = selecting and self._named(self.choices.keep)
+        return self._in_focus(**options, drop=off or None, keep=keep or None)
+
+    def _in_focus(self, **options: Any) -> Study:
+        """Every study has the focus, since that decides which effects of a panel are absorbed."""
+        model, variables = self.typed, self.variables
+        options["focus"] = tuple(name for name in variables.focus if name in variables.predictors) or None
         return self.data.studies.get(
             (model, repr(options)), lambda: Study.of(model, StudyOptions.of(**options))
         )
@@ -162,5 +199,5 @@ class Work:
         return tuple(name for name, term in self.terms.items() if term in wanted) if wanted else ()
 
     def _of_variables(self, texts: TextByColumn) -> dict[str, str]:
-        used = {self.variables.response, *self.variables.predictors}
+        used = {self.variables.response, *self.variables.predictors, *self.variables.mediators}
         return {name: text for name, text in texts if name in used}

@@ -77,8 +77,8 @@ const post = (path, query) => ask(path, { method: "POST", keepalive: true }, que
 /** @type {(file: "example" | "given") => Promise<Opened>} */
 export const open = async (file) => opened(await post(`open/${file}`));
 
-/** @type {(value: object) => Promise<Choices>} */
-export const checked = (value) => ask("check", { method: "POST", body: JSON.stringify(value) });
+/** @type {(file: File) => Promise<Choices>} */
+export const study = (file) => ask("open/study", { method: "POST", body: file }, { name: file.name });
 
 /** @type {<Name extends keyof Views>(name: Name, signal?: AbortSignal, value?: Changes) => Promise<Views[Name]>} */
 export const view = (name, signal, value = choices) =>

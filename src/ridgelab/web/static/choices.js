@@ -17,6 +17,28 @@ export const NO_FILE = {
 };
 
 /**
+ * @typedef {object} Named
+ * @property {string} name
+ * @property {string} scoring
+ * @property {string[]} items
+ * @property {string[]} reversed
+ * @property {string} low
+ * @property {string} high
+ * @property {string} calculation
+ */
+
+/** @type {Named} */
+export const UNNAMED = {
+  name: "",
+  scoring: "",
+  items: [],
+  reversed: [],
+  low: "",
+  high: "",
+  calculation: "",
+};
+
+/**
  * @typedef {object} Variables
  * @property {string} response
  * @property {string[]} predictors
@@ -26,11 +48,26 @@ export const NO_FILE = {
  * @property {string[]} categories
  * @property {string[]} numbers
  * @property {[string, string][]} products
+ * @property {string[]} differences
+ * @property {[string, string][]} lags
+ * @property {[string, string][]} baselines
+ * @property {Named[]} named
+ * @property {string} family
+ * @property {string} event
+ * @property {string} absorb
+ * @property {string[]} absorbed
+ * @property {string} cluster
  * @property {string} weights
  * @property {string} frequencies
  * @property {string} time
  * @property {string} group
  * @property {string} where
+ * @property {string[]} focus
+ * @property {string[]} mediators
+ * @property {string[][][]} blocks
+ * @property {string} by
+ * @property {string[]} also
+ * @property {string} errors
  */
 
 /** @type {Variables} */
@@ -43,11 +80,26 @@ export const NO_VARIABLES = {
   categories: [],
   numbers: [],
   products: [],
+  differences: [],
+  lags: [],
+  baselines: [],
+  named: [],
+  family: "",
+  event: "",
+  absorb: "",
+  absorbed: [],
+  cluster: "",
   weights: "",
   frequencies: "",
   time: "",
   group: "",
   where: "",
+  focus: [],
+  mediators: [],
+  blocks: [],
+  by: "",
+  also: [],
+  errors: "",
 };
 
 /**
@@ -69,6 +121,7 @@ export const NO_VARIABLES = {
  * @property {File | null} new_rows
  * @property {Record<string, string>} new_options
  * @property {Record<string, string>} curve
+ * @property {string} written
  */
 
 /** @type {Choices} */
@@ -90,4 +143,5 @@ export const NOTHING = {
   new_rows: null,
   new_options: {},
   curve: {},
+  written: "",
 };

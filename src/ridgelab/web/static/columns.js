@@ -1,6 +1,7 @@
 // The columns of the table as it is read now, for the controls that list them.
 
 import { element, expected, word } from "./dom.js";
+import { same, variablesNow, watch } from "./store.js";
 
 /** @import { Variables } from "./choices.js" */
 /** @import { Column, Entry } from "./types.js" */
@@ -8,8 +9,18 @@ import { element, expected, word } from "./dom.js";
 /** @type {(() => void)[]} */
 const listeners = [];
 
-/** @type {Column[]} */
+/**
+ * Those of the file.
+ * @type {Column[]}
+ */
 export let columns = [];
+/**
+ * The variables that the user has named and that have a value, and then the file's.
+ * @type {Column[]}
+ */
+export let everyColumn = [];
+/** @type {string[]} */
+export let made = [];
 /** @type {Map<string, Column>} */
 export let named = new Map();
 
@@ -27,9 +38,19 @@ export const onColumns = (listener) => listeners.push(listener);
 
 /** @type {(read: Column[], frequencies: string | null) => void} */
 export function useColumns(read, frequencies) {
-  [columns, named, fileFrequencies] = [read, new Map(read.map((column) => [column.name, column])), frequencies];
+  [columns, fileFrequencies] = [read, frequencies];
+  const plain = /** @type {const} */ ({ kind: "number", categorical: false, two_words: false, positive: false });
+  everyColumn = [...made.map((name) => ({ ...plain, name, label: name, values: "" })), ...read];
+  named = new Map(everyColumn.map((column) => [column.name, column]));
   for (const listener of listeners) listener();
 }
+
+watch(["variables"], () => {
+  const now = variablesNow().named.flatMap(({ name, items, calculation }) => (calculation || items[1] ? name : []));
+  if (same(now, made)) return;
+  made = now;
+  useColumns(columns, fileFrequencies);
+});
 
 /**
  * The entries in `first` stand before the columns.
@@ -43,10 +64,11 @@ export function fillMenu(menu, first, offered) {
 }
 
 /** @type {(variables: Variables, name: string) => boolean} */
-export function isCategory({ categories, numbers, logs, centred }, name) {
+export function isCategory({ categories, baselines, numbers, logs, differences, lags, centred }, name) {
   const column = named.get(name);
-  if (column?.kind === "text" || categories.includes(name)) return true;
-  return Boolean(column?.categorical) && ![numbers, logs, centred].some((list) => list.includes(name));
+  if (column?.kind === "text" || categories.includes(name) || baselines.some(([each]) => each === name)) return true;
+  const asNumbers = [numbers, logs, differences, centred, ...lags.map(([each]) => [each])];
+  return Boolean(column?.categorical) && !asNumbers.some((list) => list.includes(name));
 }
 
 const MAX_SHOWN = 200;
@@ -93,12 +115,12 @@ export class Checklist {
    * @param {string[]} ticked
    */
   show(columns, ticked) {
-    const same = columns.length === this.#columns.length && columns.every((each, at) => each === this.#columns[at]);
+    const alike = columns.length === this.#columns.length && columns.every((each, at) => each === this.#columns[at]);
     this.#columns = columns;
     this.#ticked = new Set(ticked);
     this.#search.hidden = columns.length <= FEW;
     if (this.#search.hidden) this.#search.value = "";
-    if (same)
+    if (alike)
       this.#tick(); // The boxes stay, and so does the keyboard's place among them.
     else this.#list();
   }

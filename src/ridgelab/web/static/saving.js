@@ -2,15 +2,18 @@
 
 import * as api from "./api.js";
 import { NO_FILE, NOTHING } from "./choices.js";
-import { all, button, enable, one, parentOf, saveFile, word } from "./dom.js";
+import { all, enable, one, parentOf, saveFile, word } from "./dom.js";
 import { commitTyping } from "./fields.js";
-import { showError } from "./messages.js";
-import { canUndo, choices, watch } from "./store.js";
+import { showError, tell } from "./messages.js";
+import { DATA, Panel } from "./panel.js";
+import { table } from "./reading.js";
+import { amend, canUndo, choices, watch } from "./store.js";
 
 /** @import { Choices } from "./choices.js" */
+/** @import { Download } from "./types.js" */
 
 const MARK = "ridgelab_study";
-const FORMAT = 1;
+const FORMAT = 2;
 
 /**
  * What a study adds to its files.
@@ -24,38 +27,51 @@ const contentOf = (study) => JSON.stringify({ ...NOTHING, ...study, data: null, 
  */
 export const markSaved = (study) => sessionStorage.setItem("saved", contentOf(study));
 
-/** A study is the choices and the name of the data. Saving it needs no server. */
-function save() {
-  const study = {
-    [MARK]: FORMAT,
-    ...choices,
-    data: { ...(choices.data ?? NO_FILE), key: "" },
-    new_rows: null,
-    new_options: {},
-  };
-  saveFile(`${study.data.name.replace(/\.[^.]*$/, "")}-study.json`, JSON.stringify(study, null, 1));
-  markSaved(choices);
+/** @type {(file: Download) => void} */
+const saveDownload = ({ name, base64 }) =>
+  saveFile(
+    name,
+    Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)),
+  );
+
+/** The server writes the study file. Without it, or without the data, the choices are saved as they are. */
+async function save() {
+  const study = choices;
+  const data = { ...(study.data ?? NO_FILE), key: "" };
+  const name = `${data.name.replace(/\.[^.]*$/, "")}-study`;
+  const file = isWritten() ? null : await api.download("study_file").catch(() => null);
+  if (file) saveDownload(file);
+  else if (isWritten()) saveFile(`${name}.toml`, study.written);
+  else saveFile(`${name}.json`, JSON.stringify({ [MARK]: FORMAT, ...study, data, new_rows: null, new_options: {} }));
+  if (file?.note) tell(file.note);
+  markSaved(study);
 }
 
 /** @type {(file: File) => Promise<boolean>} */
 export async function isStudy(file) {
   const start = await file
-    .slice(0, 100)
+    .slice(0, 1000)
     .text()
     .catch(() => "");
-  return /^\s*\{/.test(start) && start.includes(`"${MARK}"`);
+  if (/^\s*\{/.test(start)) return start.includes(`"${MARK}"`);
+  return /\.toml$/i.test(file.name) || /^(data|formula) *= *["']/m.test(start);
 }
 
-/** @type {(file: File) => Promise<Choices>} */
-export async function studyIn(file) {
-  try {
-    const study = JSON.parse(await file.text());
-    if (study[MARK] === FORMAT) return await api.checked(study);
-  } catch (error) {
-    if (api.causeOf(error).code === "unreachable") throw error;
-  }
-  throw new api.Refusal({ message: word("bad_study", { file: file.name }) });
-}
+export const studyIn = api.study;
+
+const isWritten = () => Boolean(choices.written) && !choices.variables?.response;
+
+// A file that was written by hand becomes choices once its data can be read.
+new Panel("written", {
+  uses: [...DATA, "written"],
+  needs: table,
+  when: isWritten,
+  show({ choices: study, note }) {
+    amend(study);
+    markSaved(choices);
+    if (note) tell(note);
+  },
+});
 
 for (const each of all("[data-save]")) each.onclick = save;
 
@@ -83,12 +99,9 @@ async function download(button) {
   enable(button, false);
   clearMessages();
   try {
-    const { name, base64, note } = await api.download(button.dataset.download ?? "");
-    saveFile(
-      name,
-      Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)),
-    );
-    one("#download-note").textContent = note ?? "";
+    const file = await api.download(button.dataset.download ?? "");
+    saveDownload(file);
+    one("#download-note").textContent = file.note ?? "";
   } catch (error) {
     showError(placeOf(button), api.causeOf(error));
   }

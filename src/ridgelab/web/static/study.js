@@ -2,12 +2,14 @@
 
 import { showTrouble } from "./beside.js";
 import { useCurves } from "./chart.js";
-import { isCategory } from "./columns.js";
+import { isCategory, made } from "./columns.js";
 import { enable, one, oneFold, parentOf, showReport } from "./dom.js";
 import { tuningOf } from "./edits.js";
 import { isRidge } from "./estimator.js";
 import { bindOptions } from "./fields.js";
+import { offered, offers, onOffers } from "./kinds.js";
 import { FIT, MODEL, Panel, refresh, TERMS } from "./panel.js";
+import { showBlocks } from "./questions.js";
 import { table } from "./reading.js";
 import { useSpan } from "./scale.js";
 import { hasScenarios, useTemplate } from "./scenarios.js";
@@ -16,6 +18,7 @@ import { choices, choose, variablesNow, watch } from "./store.js";
 import { showLeft, showNumbers, showSwitches } from "./terms.js";
 import { showAbsent } from "./variables.js";
 import "./forms.js";
+import "./named.js";
 
 /** @import { Asking } from "./panel.js" */
 /** @import { Piece, ReportView } from "./types.js" */
@@ -46,10 +49,12 @@ function report(view, { when = () => true, ...options }) {
 const terms = new Panel("terms", {
   uses: MODEL,
   needs: table,
+  after: offered,
   when: () => Boolean(choices.variables?.response),
   fail: showAbsent,
   show({ switches, note }) {
     showSwitches(switches);
+    showBlocks(switches);
     one("#terms-note").textContent = note;
   },
 });
@@ -138,8 +143,10 @@ const ofTheStudy = { ...ofTheFit, uses: [...FIT, "scenarios", "forecast"] };
 report("path", { ...ofTheFit, delay: 0, when: () => !isRidge() });
 report("tables", ofTheFit);
 report("effects", { ...ofTheFit, after: rules });
-report("accuracy", { ...ofTheFit, after: cost });
-report("residuals", { ...ofTheFit, after: cost });
+report("discrimination", { ...ofTheFit, after: cost, when: () => offers.yes_no });
+report("answers", { ...ofTheFit, after: cost });
+report("accuracy", { ...ofTheFit, after: cost, when: () => !offers.yes_no });
+report("residuals", { ...ofTheFit, after: cost, when: () => !offers.yes_no });
 report("estimators", { ...ofTheFit, after: cost });
 report("predictions", {
   ...ofTheFit,
@@ -155,7 +162,7 @@ scenarios.addEventListener("toggle", refresh);
 new Panel("blank", {
   uses: [...TERMS, (now) => JSON.stringify(now.scenarios[0])],
   needs: trace,
-  when: () => scenarios.open,
+  when: () => scenarios.open && !offers.yes_no,
   show: useTemplate,
 });
 
@@ -171,14 +178,19 @@ new Panel("forecast", {
 new Panel("code", {
   ...ofTheStudy,
   show(result) {
-    for (const kind of ["command", "powershell", "python"]) one(`#${kind}`).textContent = result[kind] ?? "";
-    parentOf(one("#powershell")).hidden = !result.powershell;
+    for (const kind of ["command", "powershell", "toml", "python"]) {
+      one(`#${kind}`).textContent = result[kind] ?? "";
+      parentOf(one(`#${kind}`)).hidden = !result[kind];
+    }
   },
 });
 
+/** Whether there are two columns of the file to draw a curve through. */
 function isSimple() {
   const variables = variablesNow();
-  return variables.predictors.length === 1 && !isCategory(variables, variables.predictors[0]);
+  const { response, predictors } = variables;
+  const ofTheFile = !made.includes(response) && !made.includes(predictors[0]);
+  return predictors.length === 1 && ofTheFile && !offers.yes_no && !isCategory(variables, predictors[0]);
 }
 
 report("families", { uses: [...MODEL, ({ curve }) => curve.refit], needs: terms, after: fit, when: isSimple });
@@ -198,5 +210,9 @@ watch([], ({ off, select, signs }) => {
   enable(one("#all-on"), off.length > 0 || select);
   one("#stop-selecting").hidden = !select;
   one("#signs-unused").hidden = isRidge() || !signs.length;
-  one("#curves").hidden = !isSimple();
 });
+
+const showCurves = () => (one("#curves").hidden = !isSimple());
+
+watch([], showCurves);
+onOffers(showCurves);

@@ -51,8 +51,20 @@ export interface Column {
   label: string;
   kind: "number" | "text" | "date";
   categorical: boolean;
+  two_words: boolean;
   positive: boolean;
   values: string;
+}
+
+export interface Offers {
+  yes_no: boolean;
+  /** Whether the response has two values that least squares could fit too. */
+  two_numbers: boolean;
+  /** The event, and then the other value. */
+  events: string[];
+  methods: string[];
+  in_time: boolean;
+  levels: [column: string, levels: string[]][];
 }
 
 export type Switch = { name: string; term: Term; label: string; columns: string[] };
@@ -62,12 +74,25 @@ export type Download = { name: string; base64: string; note?: string | null };
 
 /** The views that are just a piece of a report. */
 export type ReportView =
-  "path" | "tables" | "effects" | "accuracy" | "residuals" | "estimators" | "predictions" | "chapter" | "nonlinear";
+  | "path"
+  | "tables"
+  | "effects"
+  | "discrimination"
+  | "answers"
+  | "accuracy"
+  | "residuals"
+  | "estimators"
+  | "predictions"
+  | "chapter"
+  | "nonlinear";
 
 export interface Views extends Record<ReportView, Piece> {
   readable: null;
   sheets: string[];
   columns: Piece & { columns: Column[]; first: Variables; frequencies: string | null; warning: string };
+  written: { choices: Choices; note: string | null };
+  scales: Piece & { scales: TextByColumn };
+  offers: Offers;
   terms: { switches: Switch[]; note: string };
   diagnosis: Piece & { more: string };
   families: Piece & { more: string };

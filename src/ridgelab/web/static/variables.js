@@ -1,6 +1,6 @@
 // The part that each column plays, and which rows are used.
 
-import { Checklist, columns, fileFrequencies, fillMenu, labelOf, named, onColumns } from "./columns.js";
+import { Checklist, everyColumn, fileFrequencies, fillMenu, labelOf, named, onColumns } from "./columns.js";
 import { element, listed, one, oneMenu, word } from "./dom.js";
 import { renamed, toggled, withVariables } from "./edits.js";
 import { bind } from "./fields.js";
@@ -15,7 +15,7 @@ const EXCLUSIVE = /** @type {const} */ (["response", "weights", "frequencies"]);
 
 const predictors = new Checklist(one("#predictors"), (names, ticked) => {
   const chosen = new Set(toggled(variablesNow().predictors, names, ticked));
-  const inOrder = columns.map(({ name }) => name).filter((name) => chosen.has(name));
+  const inOrder = everyColumn.map(({ name }) => name).filter((name) => chosen.has(name));
   change(choices, { predictors: [...inOrder, ...[...chosen].filter((name) => !named.has(name))] });
 });
 
@@ -46,13 +46,43 @@ for (const part of EXCLUSIVE) {
       const others = toggled(ticked, [name], false);
       const wasTicked = part !== "response" && others.length < ticked.length;
       const said = wasTicked ? [word("no_longer_predictor", { column: labelOf(name) })] : [];
-      change(before, { [part]: name, predictors: others }, passing, ...said);
+      change(
+        before,
+        { [part]: name, predictors: others, ...(part === "response" && ofResponse(before, name)) },
+        passing,
+        ...said,
+      );
       if (passing) passing.after = choices.variables;
     },
   );
 }
 
-for (const part of /** @type {const} */ (["time", "group", "where"])) {
+/**
+ * What was chosen for one response does not pass to the next, nor does a lag change its meaning.
+ * @type {(before: Choices, name: string) => Partial<Variables>}
+ */
+function ofResponse({ variables }, name) {
+  const lags = (variables?.lags ?? []).filter(([each]) => each !== name && each !== variables?.response);
+  return { family: "", event: "", lags };
+}
+
+const absorbed = new Checklist(one("#absorbed"), (names, ticked) =>
+  change(choices, { absorbed: toggled(variablesNow().absorbed, names, ticked) }),
+);
+
+const SINGLES = /** @type {const} */ ([
+  "time",
+  "group",
+  "where",
+  "family",
+  "event",
+  "absorb",
+  "cluster",
+  "by",
+  "errors",
+]);
+
+for (const part of SINGLES) {
   bind(
     one(`#${part}`),
     ({ variables }) => variables?.[part],
@@ -61,12 +91,16 @@ for (const part of /** @type {const} */ (["time", "group", "where"])) {
 }
 
 onColumns(() => {
-  const numbers = columns.filter(({ kind }) => kind === "number");
+  const numbers = everyColumn.filter(({ kind }) => kind === "number");
   /** @type {Entry} */
   const unused = [word("unused"), ""];
   /** @type {Entry} */
   const automatic = [word("automatic"), ""];
-  fillMenu(oneMenu("#response"), [[word("choose"), ""]], numbers);
+  fillMenu(
+    oneMenu("#response"),
+    [[word("choose"), ""]],
+    everyColumn.filter((column) => column.kind === "number" || column.two_words),
+  );
   fillMenu(oneMenu("#weights"), [unused], numbers);
   fillMenu(
     oneMenu("#frequencies"),
@@ -78,8 +112,10 @@ onColumns(() => {
       : [unused],
     numbers,
   );
-  fillMenu(oneMenu("#time"), [automatic, [word("no_time"), "none"], [word("row_order"), "rows"]], columns);
-  fillMenu(oneMenu("#group"), [automatic, [word("unused"), "none"]], columns);
+  fillMenu(oneMenu("#time"), [automatic, [word("no_time"), "none"], [word("row_order"), "rows"]], everyColumn);
+  fillMenu(oneMenu("#group"), [automatic, [word("unused"), "none"]], everyColumn);
+  fillMenu(oneMenu("#cluster"), [automatic], everyColumn);
+  fillMenu(oneMenu("#by"), [unused], everyColumn);
   show();
 });
 
@@ -90,9 +126,11 @@ function show() {
   one("#choose-response").hidden = Boolean(variables.response);
   const taken = EXCLUSIVE.map((part) => variables[part]);
   predictors.show(
-    columns.filter(({ name }) => !taken.includes(name)),
+    everyColumn.filter(({ name }) => !taken.includes(name)),
     variables.predictors,
   );
+  one("#absorbed").hidden = variables.absorb !== "*";
+  if (variables.absorb === "*") absorbed.show(everyColumn, variables.absorbed);
 }
 
 watch(["variables"], show);
@@ -122,7 +160,7 @@ function replacement(name) {
   fillMenu(
     menu,
     [[word("choose"), ""]],
-    columns.filter((column) => !used.has(column.name)),
+    everyColumn.filter((column) => !used.has(column.name)),
   );
   return element("label", {}, element("span", {}, word("instead_of", { column: name })), menu);
 }

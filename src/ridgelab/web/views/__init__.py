@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-from ridgelab.web.views import curves, data, fit, later, reports, trace
+from ridgelab.web.views import curves, data, fit, kinds, later, reports, trace
 from ridgelab.web.work import Work
 
 VIEWS: dict[str, Callable[[Work], object]] = {
     "readable": data.readable,
     "sheets": data.sheets,
     "columns": data.columns,
+    "written": reports.written,
+    "scales": kinds.scales,
+    "offers": kinds.offers,
     "terms": trace.terms,
     "diagnosis": data.diagnosis,
     "families": curves.families,
@@ -22,14 +25,16 @@ VIEWS: dict[str, Callable[[Work], object]] = {
     "tables": fit.tables,
     "cost": fit.cost,
     "estimators": fit.estimators,
-    "effects": reports.effects,
-    "accuracy": reports.accuracy,
+    "effects": partial(reports.sections, ("effects", "odds_ratios", "marginal_effects")),
+    "discrimination": partial(reports.sections, ("discrimination",)),
+    "accuracy": partial(reports.sections, ("accuracy",)),
+    "answers": reports.answers,
     "residuals": reports.residuals,
     "chapter": reports.chapter,
     "blank": later.blank,
     "grid": later.grid,
     "forecast": later.forecast,
-    "scenarios_csv": reports.scenarios_file,
+    "study_file": reports.study_file,
     "predictions": later.predictions,
     "code": reports.code,
     "docx": partial(reports.report_file, ".docx"),

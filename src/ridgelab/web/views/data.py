@@ -8,6 +8,7 @@ import numpy as np
 from ridgelab.common.errors import DataError, RidgelabError
 from ridgelab.common.i18n import N_, _
 from ridgelab.data import Column
+from ridgelab.data.cells import level_key
 from ridgelab.data.dates import spell_day
 from ridgelab.data.description import ColumnDescription
 from ridgelab.data.examination import line_in
@@ -21,6 +22,9 @@ from ridgelab.report.estimators.ols import fit_sentence
 from ridgelab.report.fit import anova_table, coefficient_table, raw_equation, summary_table, test_tables
 from ridgelab.report.page import own_findings, rows_sentence, weighting_sentence
 from ridgelab.report.phrases import Names, paragraph
+from ridgelab.report.study.notation import Notation
+from ridgelab.report.study.panel import explained
+from ridgelab.report.study.yes_no.fit import without_dummies
 from ridgelab.report.wording import bullets, page_wording
 from ridgelab.web.choices import Variables
 from ridgelab.web.markup import markup
@@ -82,6 +86,7 @@ def _column(column: Column, seen: ColumnDescription, names: Names) -> object:
         "label": names.cell(column.name),
         "kind": column.kind,
         "categorical": column.categorical,
+        "two_words": len(set(map(level_key, seen.examples))) == 2 and seen.distinct == len(seen.examples),
         "positive": isinstance(seen.minimum, float) and seen.minimum > 0,
         "values": "; ".join([*values[:MAX_LISTED], *"…" * (len(values) > MAX_LISTED)]),
     }
@@ -136,12 +141,16 @@ def cell_text(value: float | str | None, column: Column) -> str:
 def diagnosis(work: Work) -> object:
     """What to read first, and the `more` that stays folded away."""
     study = work.of_all_terms
+    if study.is_yes_no:
+        return _of_a_yes_or_no(work)
     fit, diagnosed = study.ols, study.collinearity
     if fit is None or diagnosed is None:
         return {"html": markup(_rows_used(work)), "more": ""}
     first = [
         *_rows_used(work),
-        *paragraph(fit_sentence(fit)),
+        *paragraph(
+            explained(fit, Notation(study, assign=False)) if study.model.absorbed else fit_sentence(fit)
+        ),
         *bullets([*own_findings(diagnosed), *own_findings(fit), *study.opposed_signs], work.names),
         coefficient_table(fit, _("Least-squares coefficients")),
         *test_tables(fit),
@@ -157,11 +166,24 @@ def diagnosis(work: Work) -> object:
 
 
 @page_wording()
+def _of_a_yes_or_no(work: Work) -> object:
+    """Its tests stand with the odds ratios."""
+    study = work.of_all_terms
+    first, more = _rows_used(work), list[Block]()
+    if diagnosed := study.collinearity:
+        first += bullets(list(without_dummies(study, own_findings(diagnosed))), work.names)
+        more += [block for block in collinearity.diagnosis(diagnosed) if not isinstance(block, Paragraph)]
+    return {"html": markup(first), "more": markup(more)}
+
+
+@page_wording()
 def _rows_used(work: Work) -> list[Block]:
     """How the file was read stands in the step above, but missing codes are typed in this one."""
     model, said = work.model, work.description.findings
     weighting = weighting_sentence(model.weighting.weights, model.weighting.frequencies, model.n)
     rows = rows_sentence(model.rows_used, model.rows_left_out)
-    found = [finding for finding in model.findings if finding not in said]
+    found = [
+        finding for finding in (*model.findings, *work.of_all_terms.about_effects) if finding not in said
+    ]
     found += [finding for finding in said if isinstance(finding, UnusedMissingCodes)]
     return [*paragraph(rows, weighting), *bullets(found, work.names)]

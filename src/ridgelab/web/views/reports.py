@@ -1,6 +1,7 @@
 """The chapter and its sections, and what the user takes away: reports, the saved fit and the code."""
 
 import base64
+from collections.abc import Collection
 from pathlib import PurePath
 
 from ridgelab import report
@@ -8,29 +9,44 @@ from ridgelab.common.i18n import _
 from ridgelab.common.result import Result
 from ridgelab.report import output, residual_figures
 from ridgelab.report import residuals as residuals_report
+from ridgelab.report.document import Block, Heading
 from ridgelab.report.layout import panelled
 from ridgelab.report.look import Look, looking
 from ridgelab.report.phrases import paragraph
-from ridgelab.report.reproduce import code_to_write
-from ridgelab.report.study import accuracy as accuracy_section
-from ridgelab.report.study import effects as effects_section
+from ridgelab.report.reproduce import code_to_write, study_text
+from ridgelab.report.study import WORDINGS
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.wording import page_wording
-from ridgelab.study.forecasting.grid import as_csv
+from ridgelab.study.study import Study
+from ridgelab.study_file.keys import keys_of
+from ridgelab.study_file.plan import StudyPlan
+from ridgelab.study_file.text import table_in
 from ridgelab.web.markup import document_markup, markup
+from ridgelab.web.saved import keys_to_run, saved
 from ridgelab.web.work import Work
+from ridgelab.web.written import choices_of
+
+_ANSWERS = ("alone", "steps", "panel", "mediation", "robustness", "subgroups")
+"""The sections that set other fits beside the study's own."""
 
 
-def effects(work: Work) -> object:
-    with looking(work.look):
-        blocks = effects_section.effects(work.study, Notation(work.study, assign=False))
-        return {"html": markup(blocks, figures=True)}
+def sections(names: Collection[str], work: Work) -> object:
+    """Those of the chapter's sections that this kind of study has. The step has the first one's title."""
+    return {"html": markup(_sections(names, work.study, work.look)[1:], figures=True)}
 
 
-def accuracy(work: Work) -> object:
-    with looking(work.look):
-        blocks = accuracy_section.accuracy(work.study, Notation(work.study, assign=False))
-        return {"html": markup(blocks, figures=True)}
+def answers(work: Work) -> object:
+    return {"html": markup(_sections(_ANSWERS, work.with_questions, work.look), figures=True)}
+
+
+@page_wording()
+def _sections(names: Collection[str], study: Study, look: Look) -> list[Block]:
+    notation, blocks = Notation(study, assign=False), list[Block]()
+    with looking(look):
+        for title, wording in (WORDINGS[each.name] for each in study.sections if each.name in names):
+            if content := wording(study, notation):
+                blocks += [Heading(title(study)), *content]
+    return blocks
 
 
 def residuals(work: Work) -> object:
@@ -57,8 +73,21 @@ def saved_fit(work: Work, with_rows: bool = False) -> object:
     return download(work, "fit.json", work.study.fit, with_rows=with_rows)
 
 
-def scenarios_file(work: Work) -> object:
-    return _file(work.file_name("scenarios.csv"), as_csv(work.choices.scenarios))
+def study_file(work: Work) -> object:
+    text, note = saved(work)
+    return _file(work.file_name("study.toml"), text.encode()) | {"note": note}
+
+
+def written(work: Work) -> object:
+    """The page cannot reach a file of scenarios that the study names."""
+    plan = StudyPlan.of(**keys_of(table_in(work.choices.written, ""), ""))
+    apart = plan.options.scenarios
+    note = _(
+        "The study's scenarios are in {file}. To forecast, open that file with “{button}”.",
+        file=str(apart),
+        button=_("Fill from a file"),
+    )
+    return {"choices": choices_of(plan, work), "note": note if isinstance(apart, str) else None}
 
 
 def download(
@@ -74,8 +103,9 @@ def _file(name: str, content: bytes) -> dict[str, str]:
 
 
 def code(work: Work) -> object:
-    study = work.with_forecast
-    options = study.options.keywords
+    """A command would read its scenarios from a file, which may be old. So the study file takes its place."""
+    options, target = work.with_forecast.keywords, work.file_name("report.docx")
+    ways = code_to_write(work.typed, "analyze", options, target, work.look)
     if "scenarios" in options:
-        options["scenarios"] = work.file_name("scenarios.csv")
-    return code_to_write(study.model, "analyze", options, work.file_name("report.docx"), work.look)
+        return {"toml": study_text(keys_to_run(work)), "python": ways["python"]}
+    return ways
