@@ -163,6 +163,8 @@ _WORDS = {
         "The file has changed. Your choices are kept, but these may no longer suit it and were cleared: "
         "{fields}."
     ),
+    "choices_back": N_("The choices that you made for {file} are back."),
+    "other_table": N_("These were set for another table, and do not apply to this one: {fields}."),
     "use_again": N_("Set them again"),
     "awaited": N_("This study was made with {file}. Choose that file, or drop it here, to go on."),
     # Variables
@@ -201,6 +203,7 @@ _WORDS = {
     "as_in_file": N_("As the file says: {column}"),
     "where_example": N_("year >= 1990 and region = East"),
     "no_longer_predictor": N_("{column} is no longer a predictor."),
+    "one_part": N_("{column} can play only one part, so “{fields}” was cleared."),
     "products_gone": N_("These products went with their predictor: {terms}."),
     "instead_of": N_("In place of {column}"),
     "without_absent": N_("Go on without them"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -12,6 +13,7 @@ from ridgelab.data import Source
 from ridgelab.data.description import Description
 from ridgelab.data.options import missing_codes
 from ridgelab.data.pieces import PieceSource
+from ridgelab.fitting.fit import Provenance
 from ridgelab.model import Model
 from ridgelab.model.spec import KEYWORDS
 from ridgelab.report.look import Look
@@ -125,7 +127,17 @@ class Work:
     @property
     def keys(self) -> dict[str, Any]:
         """Those of the study file."""
-        return study_keys(self.typed, self.with_forecast.keywords | look_options(self.look))
+        return study_keys(self.as_chosen, self.with_forecast.keywords | look_options(self.look))
+
+    @property
+    def as_chosen(self) -> Provenance:
+        """For code that makes the model again. What was absorbed by default is not to be asked for."""
+        model, made = self.typed, Provenance.of(self.typed)
+        return (
+            replace(made, keywords={**made.keywords, "absorb": None})
+            if model.spec.absorbs_by_default
+            else made
+        )
 
     @property
     def _questions(self) -> dict[str, Any]:

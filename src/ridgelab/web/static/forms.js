@@ -1,10 +1,11 @@
 // A row of settings for each variable: its form, what is expected of it, and what the report calls it.
 // Under them are the products of two predictors.
 
-import { fillMenu, isCategory, labelOf, named, onColumns } from "./columns.js";
-import { element, enable, listed, one, oneFold, remover, word } from "./dom.js";
+import { fillMenu, isCategory, labelOf, made, named, onColumns } from "./columns.js";
+import { all, element, enable, listed, one, oneFold, remover, word } from "./dom.js";
 import { hasTerm, termsToggled, textOf, toggled, withPair, withVariables } from "./edits.js";
 import { field } from "./fields.js";
+import { offers, onOffers } from "./kinds.js";
 import { tell } from "./messages.js";
 import { choices, choose, same, variablesNow, watch } from "./store.js";
 
@@ -17,7 +18,7 @@ const [details, body] = [oneFold("#show-forms"), one("#forms tbody")];
 /**
  * A column of the table. Its functions take the name of a variable, and a tick has the text "yes".
  * @typedef {object} Form
- * @property {() => HTMLInputElement | HTMLSelectElement} make
+ * @property {(name: string) => HTMLInputElement | HTMLSelectElement} make
  * @property {Test} applies
  * @property {(name: string) => string} read
  * @property {(name: string, text: string) => Changes} write
@@ -58,12 +59,37 @@ const typed = (key) => ({
 
 const signMenu = () => element("select", {}, new Option("", ""), new Option("+", "+"), new Option("−", "-"));
 
+/** @type {(key: "lags" | "baselines", applies: Test, entries: (name: string) => string[]) => Form} */
+const chosen = (key, applies, entries) => ({
+  make: (name) => element("select", {}, ...["", ...entries(name)].map((each) => new Option(each, each))),
+  applies,
+  read: (name) => textOf(variablesNow()[key], name),
+  write: (name, text) => withVariables(choices, { [key]: withPair(variablesNow()[key], name, text) }),
+});
+
+/** @type {(name: string) => string[]} */
+const levelsOf = (name) => [...(offers.levels.find(([each]) => each === name)?.[1] ?? [])].sort(inOrder);
+const inOrder = new Intl.Collator(undefined, { numeric: true }).compare;
+
+/** @type {Test} */
+const isNumber = (name) => isNumeric(name) && named.get(name)?.kind === "number";
+
+/** The columns of the table that these data have no use for. */
+function needless() {
+  const variables = variablesNow();
+  const inTime = offers.in_time || variables.lags.length || variables.differences.length;
+  const hasFactors = variables.predictors.some((name) => isCategory(variables, name));
+  return [...(inTime ? [] : ["difference", "lag"]), ...(hasFactors ? [] : ["baseline"])];
+}
+
 /**
  * By the words that head them.
  * @type {Record<string, Form>}
  */
 const SETTINGS = {
-  log: listing("logs", (name) => isNumeric(name) && named.get(name)?.kind === "number"),
+  log: listing("logs", isNumber),
+  difference: listing("differences", isNumber),
+  lag: chosen("lags", isNumber, () => ["1", "2", "3", "4", "5", "6", "12"]),
   square: listing("squares", isSlope),
   centre: listing("centred", isSlope),
   category: tick(
@@ -71,10 +97,11 @@ const SETTINGS = {
     (name) => !isNumeric(name),
     asCategory,
   ),
+  baseline: chosen("baselines", (name) => !isNumeric(name), levelsOf),
   signs: { ...typed("signs"), make: signMenu, applies: isSlope },
   keep: tick(isPredictor, (name) => hasTerm(choices.keep, [name]), asKept),
   symbols: typed("symbols"),
-  missing: typed("missing"),
+  missing: { ...typed("missing"), applies: (name) => !made.includes(name) },
 };
 
 /** @type {(name: string, on: boolean) => Changes} */
@@ -88,12 +115,15 @@ function asKept(name, on) {
 
 /** @type {(name: string, on: boolean) => Changes} */
 function asCategory(name, on) {
-  const { categories, numbers, logs, squares, centred } = variablesNow();
+  const { categories, numbers, logs, differences, lags, baselines, squares, centred } = variablesNow();
   const labelled = Boolean(named.get(name)?.categorical);
   const lists = {
     categories: toggled(categories, [name], on && !labelled),
     numbers: toggled(numbers, [name], !on && labelled),
     logs: toggled(logs, [name], false),
+    differences: toggled(differences, [name], false),
+    lags: withPair(lags, name, ""),
+    baselines: withPair(baselines, name, ""),
     squares: toggled(squares, [name], false),
     centred: toggled(centred, [name], false),
   };
@@ -111,22 +141,29 @@ function show() {
   if (!details.open || !choices.variables) return;
   showProducts();
   const names = used();
-  const rows = [word("log"), ...names.slice(0, MAX_ROWS + 1).map(labelOf)];
+  const rows = [
+    word("log"),
+    ...needless(),
+    ...names.slice(0, MAX_ROWS + 1).flatMap((name) => [labelOf(name), ...levelsOf(name)]),
+  ];
   // If the rows are the same, the controls stay, and so does the keyboard's place among them.
   if (!same(rows, shown)) {
     [shown, updates] = [rows, []];
-    body.replaceChildren(...names.slice(0, MAX_ROWS).map(row));
+    for (const head of all("#forms thead th")) head.hidden = needless().includes(head.dataset.word ?? "");
+    one("#lags-hint").hidden = needless().includes("lag");
+    const settings = Object.entries(SETTINGS).filter(([key]) => !needless().includes(key));
+    body.replaceChildren(...names.slice(0, MAX_ROWS).map((name) => row(name, settings)));
     one("#forms-note").textContent =
       names.length > MAX_ROWS ? word("first_rows", { shown: MAX_ROWS, total: names.length }) : "";
   }
   for (const update of updates) update();
 }
 
-/** @type {(name: string) => HTMLElement} */
-function row(name) {
+/** @type {(name: string, settings: [string, Form][]) => HTMLElement} */
+function row(name, settings) {
   const [label, values] = [labelOf(name), named.get(name)?.values ?? ""];
-  const cells = Object.entries(SETTINGS).map(([key, { make, applies, read, write }]) => {
-    const control = Object.assign(make(), { name: key, ariaLabel: `${word(key)}: ${label}` });
+  const cells = settings.map(([key, { make, applies, read, write }]) => {
+    const control = Object.assign(make(name), { name: key, ariaLabel: `${word(key)}: ${label}` });
     const showValue = field(control, (value) => choose(write(name, value)));
     updates.push(() => {
       control.disabled = !applies(name);
@@ -139,12 +176,14 @@ function row(name) {
 }
 
 one("#log-all").onclick = () => {
-  const numeric = used().filter((name) => SETTINGS.log.applies(name));
+  const own = used().filter((name) => made.includes(name));
+  const numeric = used().filter((name) => isNumber(name) && !own.includes(name));
   const [possible, others] = [true, false].map((wanted) =>
     numeric.filter((name) => named.get(name)?.positive === wanted),
   );
   choose(withVariables(choices, { logs: toggled(variablesNow().logs, possible, true) }));
   if (others.length) tell(word("not_positive", { columns: listed(others.map(labelOf)) }));
+  if (own.length) tell(word("named_not_logged", { columns: listed(own) }));
 };
 one("#log-none").onclick = () => {
   const { logs, numbers } = variablesNow();
@@ -155,6 +194,7 @@ one("#log-none").onclick = () => {
 details.addEventListener("toggle", show);
 watch(["variables", "signs", "keep", "symbols", "missing"], show);
 onColumns(show);
+onOffers(show);
 
 const menus = [...one("#products").querySelectorAll("select")];
 

@@ -2,7 +2,7 @@
 
 import { UNNAMED } from "./choices.js";
 import { Checklist, columns, everyColumn, onColumns } from "./columns.js";
-import { all, button, element, one, oneFold, oneInput, showReport, word } from "./dom.js";
+import { all, button, element, one, oneFold, oneInput, remover, showReport, word } from "./dom.js";
 import { renamed, textOf, toggled, withVariables } from "./edits.js";
 import { field } from "./fields.js";
 import { tell } from "./messages.js";
@@ -85,8 +85,7 @@ function chip(name, place) {
     rename(name, "");
     one("#add-scale").focus();
   }
-  const cross = Object.assign(button("×", remove, "link"), { ariaLabel: word("remove", { term: name }) });
-  return element("span", { className: "chip" }, button(name, open, "link"), cross);
+  return element("span", { className: "chip" }, button(name, open, "link"), remover(name, remove));
 }
 
 function show() {

@@ -95,6 +95,8 @@ const fit = new Panel("fit", {
     showNumbers(result.rows);
     pressMark(result.rule);
     for (const [key, id] of FIT_TEXTS) one(id).textContent = result[key];
+    one("#goodness-name").textContent = result.goodness_name;
+    one("#error-name").textContent = result.error_name;
     one(".bench").classList.toggle("rejected", result.rejected);
     showReport(one("#equation"), result.equation);
     showReport(one("#findings"), result.findings);
@@ -116,6 +118,7 @@ const suggestion = new Panel("suggestion", {
   uses: TERMS,
   needs: trace,
   after: fit,
+  when: () => !offers.yes_no,
   show({ count, text, html }) {
     one("#suggested").textContent = text;
     one("#accept").hidden = !count || choices.select;
@@ -130,7 +133,9 @@ const cost = new Panel("cost", {
   after: suggestion,
   delay: SETTLE_MS,
   clear: () => (one("#rmse").textContent = ""),
-  show({ html, rmse }) {
+  show({ html, rmse, verdict = "", drop = "" }) {
+    one("#drop-verdict").textContent = verdict;
+    showReport(one("#drop-cost"), drop);
     showReport(one("#cost"), html);
     one("#rmse").textContent = rmse;
   },
@@ -204,7 +209,7 @@ for (const part of /** @type {const} */ (["curve", "look", "forecast"])) bindOpt
 
 one("#accept").onclick = () => suggestion.busy || choose({ select: true });
 one("#stop-selecting").onclick = () => choose({ select: false });
-one("#all-on").onclick = () => choose({ off: [], select: false });
+one("#all-on").onclick = () => choose({ off: [], keep: [], select: false });
 
 watch([], ({ off, select, signs }) => {
   enable(one("#all-on"), off.length > 0 || select);

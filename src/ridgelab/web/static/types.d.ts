@@ -109,12 +109,18 @@ export interface Views extends Record<ReportView, Piece> {
   suggestion: Piece & { count: number; text: string };
   fit: Record<"k_text" | "sentence" | "r_squared" | "largest_vif" | "equation" | "findings", string> & {
     k: number;
+    goodness_name: string;
+    error_name: string;
     rule: string | null;
     rejected: boolean;
     rows: { column: string; cells: string[]; flipped: boolean }[];
   };
-  cost: Piece & { rmse: string };
-  blank: { header: string[]; lacking: string[]; notes: TextByColumn; first: string[] };
+  cost: Piece & { rmse: string; verdict?: string; drop?: string };
+  blank: { header: string[]; lacking: string[]; notes: TextByColumn; first: string[] } & Record<
+    "naming" | "starting",
+    number | null
+  >;
+  pasted: string[][] | null;
   grid: string[][];
   forecast: Piece & { paths: string };
   code: Record<string, string | undefined>;

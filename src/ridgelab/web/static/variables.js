@@ -46,12 +46,11 @@ for (const part of EXCLUSIVE) {
       const others = toggled(ticked, [name], false);
       const wasTicked = part !== "response" && others.length < ticked.length;
       const said = wasTicked ? [word("no_longer_predictor", { column: labelOf(name) })] : [];
-      change(
-        before,
-        { [part]: name, predictors: others, ...(part === "response" && ofResponse(before, name)) },
-        passing,
-        ...said,
-      );
+      const freed = EXCLUSIVE.filter((each) => each !== part && named.has(name) && before.variables?.[each] === name);
+      if (freed.length) said.push(word("one_part", { column: labelOf(name), fields: word(freed[0]) }));
+      const parts = Object.fromEntries([...freed.map((each) => [each, ""]), [part, name]]);
+      const reset = part === "response" ? ofResponse(before, name) : {};
+      change(before, { ...parts, ...reset, predictors: others }, passing, ...said);
       if (passing) passing.after = choices.variables;
     },
   );

@@ -32,6 +32,7 @@ VIEWS: dict[str, Callable[[Work], object]] = {
     "residuals": reports.residuals,
     "chapter": reports.chapter,
     "blank": later.blank,
+    "pasted": later.pasted,
     "grid": later.grid,
     "forecast": later.forecast,
     "study_file": reports.study_file,

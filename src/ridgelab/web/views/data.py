@@ -10,8 +10,10 @@ from ridgelab.common.i18n import N_, _
 from ridgelab.data import Column
 from ridgelab.data.cells import level_key
 from ridgelab.data.dates import spell_day
-from ridgelab.data.description import ColumnDescription
+from ridgelab.data.description import ColumnDescription, Description
 from ridgelab.data.examination import line_in
+from ridgelab.data.moments import periods_in
+from ridgelab.data.rows import Row
 from ridgelab.findings.files import UnusedMissingCodes
 from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.model.formula.tree import number_text
@@ -28,6 +30,7 @@ from ridgelab.report.study.yes_no.fit import without_dummies
 from ridgelab.report.wording import bullets, page_wording
 from ridgelab.web.choices import Variables
 from ridgelab.web.markup import markup
+from ridgelab.web.words import READING
 from ridgelab.web.work import Work
 
 _NAMES_OF_ROWS = {"year", "id", "no", "no.", "年", "年份", "年度", "西暦", "序号", "编号", "番号"}
@@ -64,19 +67,29 @@ def columns(work: Work) -> object:
         if column.name not in (source.frequencies, source.time)
     ]
     response = next((name for name in usable if name.lower() == "y"), "")
-    few = _(
-        "Too few rows: {n} are complete, and a fit needs at least {needed}.",
-        n=description.rows,
-        needed=MIN_ROWS,
-    )
+    if usable == [response]:  # Then a count or a year is the predictor.
+        usable = [
+            seen.name for seen in description.columns if _varies(seen) and seen.name != source.frequencies
+        ]
     blocks = describe.body(description)
     return {
         "html": markup(sorted(blocks, key=lambda block: isinstance(block, Table))),
         "columns": [_column(column, seen, names) for column, seen in pairs],
         "first": Variables(response, tuple(name for name in usable if name != response)),
         "frequencies": source.frequencies,
-        "warning": few if description.rows < MIN_ROWS else "",
+        "warning": _warning(description, "transpose" in work.choices.options),
     }
+
+
+def _warning(description: Description, is_turned: bool) -> str:
+    names = [column.name for column in description.columns]
+    if not is_turned and len(periods_in(Row(1, names))) > max(len(names) / 2, 2):
+        return _(
+            "The columns are periods. To take each row as a variable, tick “{option}”.",
+            option=_(READING["transpose"]),
+        )
+    few = N_("Too few rows: a fit needs at least {needed} complete ones, and the table has {n}.")
+    return _(few, n=description.rows, needed=MIN_ROWS) if description.rows < MIN_ROWS else ""
 
 
 def _column(column: Column, seen: ColumnDescription, names: Names) -> object:
@@ -92,9 +105,12 @@ def _column(column: Column, seen: ColumnDescription, names: Names) -> object:
     }
 
 
+def _varies(column: ColumnDescription) -> bool:
+    return column.kind == "number" and column.minimum != column.maximum
+
+
 def _is_ready_to_use(column: ColumnDescription) -> bool:
-    varies = column.kind == "number" and column.minimum != column.maximum
-    return varies and column.name.lower() not in _NAMES_OF_ROWS
+    return _varies(column) and column.name.lower() not in _NAMES_OF_ROWS
 
 
 def _counts_rows(column: ColumnDescription) -> bool:

@@ -105,7 +105,7 @@ def _file(name: str, content: bytes) -> dict[str, str]:
 def code(work: Work) -> object:
     """A command would read its scenarios from a file, which may be old. So the study file takes its place."""
     options, target = work.with_forecast.keywords, work.file_name("report.docx")
-    ways = code_to_write(work.typed, "analyze", options, target, work.look)
+    ways = code_to_write(work.as_chosen, "analyze", options, target, work.look)
     if "scenarios" in options:
         return {"toml": study_text(keys_to_run(work)), "python": ways["python"]}
     return ways
