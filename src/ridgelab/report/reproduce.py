@@ -92,7 +92,9 @@ def look_options(look: Look) -> Options:
     return {**vars(look), "detail": None if look.detail == Look.detail else look.detail}
 
 
-def code_to_write(data: Model, function: str, options: Options, target: str, look: Look) -> dict[str, str]:
+def code_to_write(
+    data: Model | Provenance, function: str, options: Options, target: str, look: Look
+) -> dict[str, str]:
     """The `_commands` and the Python that each write the report `target`, for a model of a file."""
     model = Provenance.of(data)
     origin, appearance = model.origin, look_options(look)
