@@ -1,13 +1,14 @@
 // Changes to the choices, as functions from the old value to what is new in it.
 
 import { NO_VARIABLES } from "./choices.js";
-import { same } from "./store.js";
+import { latest, same } from "./store.js";
 
 /** @import { Choices, Variables } from "./choices.js" */
 /** @import { Changes, Term, TextByColumn, Texts } from "./types.js" */
 
-const LISTS = /** @type {const} */ (["predictors", "logs", "squares", "centred", "categories", "numbers"]);
-const SINGLES = /** @type {const} */ (["response", "weights", "frequencies", "time", "group"]);
+const FORMS = /** @type {const} */ (["logs", "differences", "squares", "centred", "categories", "numbers"]);
+const LISTS = /** @type {const} */ (["predictors", ...FORMS, "absorbed", "focus", "mediators"]);
+const SINGLES = /** @type {const} */ (["response", "weights", "frequencies", "time", "group", "cluster", "by"]);
 
 /** @type {(term: Term) => string} */
 export const termKey = (term) => JSON.stringify([...term].sort());
@@ -52,6 +53,16 @@ export function withReading(options, name, text) {
   return withText(Object.fromEntries(Object.entries(options).filter(([each]) => lasting.includes(each))), name, text);
 }
 
+/**
+ * How this tab last read the table that the `makers` among the `options` make of the file.
+ * @type {(file: Choices["data"], options: Texts, makers?: string[]) => Texts | undefined}
+ */
+export const lastReading = (file, options, makers = Object.keys(TABLE_MAKERS)) =>
+  latest(
+    (then) =>
+      then.data?.fingerprint === file?.fingerprint && makers.every((name) => then.options[name] === options[name]),
+  )?.options;
+
 /** @type {(pairs: TextByColumn, column: string) => string} */
 export const textOf = (pairs, column) => pairs.find(([name]) => name === column)?.[1] ?? "";
 
@@ -82,7 +93,7 @@ export function withVariables(choices, changes) {
   if (!same(products, variables.products)) variables.products = products;
   /** @type {(term: Term) => boolean} */
   const exists = (term) =>
-    predictors.has(term[0]) &&
+    (predictors.has(term[0]) || (term[0] === variables.response && textOf(variables.lags, term[0]) !== "")) &&
     (term.length === 1 || (term[0] === term[1] ? squares.has(term[0]) : hasTerm(products, term)));
   return { variables, off: choices.off.filter(exists), keep: choices.keep.filter(exists) };
 }
@@ -98,8 +109,17 @@ export function renamed(choices, names) {
   const terms = (old) => old.map((term) => term.map(now)).filter((term) => term.every(Boolean));
   /** @type {(old: TextByColumn) => TextByColumn} */
   const pairs = (old) => old.flatMap(([name, text]) => (now(name) ? [[now(name), text]] : []));
+  /** @type {(old: string[]) => string[]} */
+  const list = (old) => [...new Set(old.map(now).filter(Boolean))];
   const variables = { ...(choices.variables ?? NO_VARIABLES) };
-  for (const key of LISTS) variables[key] = [...new Set(variables[key].map(now).filter(Boolean))];
+  for (const key of LISTS) variables[key] = list(variables[key]);
+  for (const key of /** @type {const} */ (["lags", "baselines"])) variables[key] = pairs(variables[key]);
+  variables.blocks = variables.blocks.map(terms);
+  variables.named = variables.named.map((each) => ({
+    ...each,
+    items: list(each.items),
+    reversed: list(each.reversed),
+  }));
   for (const key of SINGLES) variables[key] = now(variables[key]);
   variables.products = terms(variables.products).map(([first, second]) => [first, second]);
   return {

@@ -3,6 +3,7 @@
 import * as api from "./api.js";
 import { NO_FILE, NOTHING } from "./choices.js";
 import { button, element, listed, one, oneInput, word } from "./dom.js";
+import { lastReading } from "./edits.js";
 import { commitTyping } from "./fields.js";
 import { showError, tell } from "./messages.js";
 import { isStudy, markSaved, studyIn } from "./saving.js";
@@ -99,11 +100,11 @@ function takeData(answer) {
  * @type {(study: Choices, answer: Opened) => void}
  */
 function takeStudy(study, { data, options: fromCommand = {} }) {
-  const isEdited = study.data?.fingerprint !== data.fingerprint;
+  const isEdited = Boolean(study.data?.fingerprint) && study.data?.fingerprint !== data.fingerprint;
   const entries = Object.entries(study.options);
   const options = {
     ...fromCommand,
-    ...(isEdited && latest((then) => then.data?.fingerprint === data.fingerprint)?.options),
+    ...(isEdited && lastReading(data, study.options)),
     ...Object.fromEntries(entries.filter(([name]) => !isEdited || LASTING.includes(name))),
   };
   const waiting = entries.filter(([name, value]) => options[name] !== value).map(([name]) => word(name));

@@ -2,11 +2,11 @@
 
 import { columns, useColumns } from "./columns.js";
 import { all, element, listed, one, oneMenu, parentOf, showReport, word } from "./dom.js";
-import { renamed, TABLE_MAKERS, withReading, withText } from "./edits.js";
+import { lastReading, renamed, TABLE_MAKERS, withReading, withText } from "./edits.js";
 import { bindOptions } from "./fields.js";
 import { tell } from "./messages.js";
 import { DATA, Panel } from "./panel.js";
-import { amend, choices, choose, hasChosenVariables, latest, same, suggestVariables, watch } from "./store.js";
+import { amend, choices, choose, hasChosenVariables, same, suggestVariables, watch } from "./store.js";
 
 /** @import { Column, DoubtfulRow, Doubts, Texts } from "./types.js" */
 
@@ -20,12 +20,7 @@ bindOptions("#reading [name]", "options", (name, text) => {
   const options = withReading(before, name, name === "sheet" ? text : text.replace(/[，、]/g, ","));
   if (!(name in TABLE_MAKERS)) return choose({ options });
   // A table that the user comes back to is read as it was then.
-  const makers = name === "sheet" ? [name] : Object.keys(TABLE_MAKERS);
-  const earlier = latest(
-    (then) =>
-      then.data?.fingerprint === data?.fingerprint && makers.every((each) => then.options[each] === options[each]),
-  );
-  choose({ options: earlier?.options ?? options });
+  choose({ options: lastReading(data, options, name === "sheet" ? [name] : undefined) ?? options });
   const cleared = Object.keys(before).filter((each) => each !== name && !choices.options[each]);
   if (cleared.length) tell(word("other_table", { fields: listed(cleared.map((each) => word(each))) }));
 });

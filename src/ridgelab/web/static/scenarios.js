@@ -77,7 +77,6 @@ function show() {
     for (const [across, text] of row.entries()) cells[down][across](text, rows[0][across]);
   }
   enable(one("#clear-scenarios"), choices.scenarios.length > 0);
-  one("#scenarios-file").hidden = !hasScenarios();
 }
 
 /** @type {(rows: string[][]) => void} */
