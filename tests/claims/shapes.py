@@ -9,9 +9,9 @@ import ridgelab as rl
 
 def studies():
     x, z, noise = np.random.default_rng(2).normal(size=(3, 80))
-    part = np.resize(list("ab"), 80)
-    model = rl.Model({"x": x, "z": z, "part": part, "y": x + z + noise}, "y ~ part + x + z", time="none")
-    return [rl.analyze(model, blocks=["part"]), rl.analyze(model, focus="x")]
+    kind = np.resize(list("ab"), 80)
+    model = rl.Model({"x": x, "z": z, "kind": kind, "y": x + z + noise}, "y ~ kind + x + z", time="none")
+    return [rl.analyze(model), rl.analyze(model, blocks=["kind"]), rl.analyze(model, focus="x")]
 
 
 @claim("The last block, {terms}, raises R² by {#gain}.")

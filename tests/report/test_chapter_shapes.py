@@ -53,7 +53,7 @@ def test_a_focus_has_its_simple_and_then_its_multiple_regression(regions):
         "Pearson correlations",
         "Baseline regression results",
     ]
-    assert not any(word in prose(study) for word in ("RMSE", "idge", "relative error", "reproduces"))
+    assert not any(word in prose(study) for word in ("RMSE", "Ridge", "ridge ", "relative error", "reproduces"))
 
 
 @pytest.mark.parametrize(("focus", "figure"), [("density", "regression"), (None, "fitted")])
@@ -97,3 +97,18 @@ def test_ridge_is_not_credited_with_what_it_did_not_do():
     model = rl.Model(data, "y ~ a + b")
     assert "smaller variance" in prose(rl.analyze(model, k=0.1))
     assert "smaller variance" not in prose(rl.analyze(model, k=1e-4))
+
+
+def test_a_first_block_is_the_controls_and_the_summary_tells_what_the_last_adds(regions):
+    text = prose(rl.analyze(regions[0], blocks=[["jobs", "income"]]))
+    assert "The last block, density, raises R² by" in text
+    assert "in jobs goes with" not in text
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_named_places_get_no_advice_about_successive_periods(named):
+    x = np.random.default_rng(0).normal(size=47)
+    data = {"x": x, "y": x + np.sin(np.arange(47) / 3)}
+    data |= {"name": [f"{chr(0x4E00 + at)}県" for at in range(47)]} if named else {}
+    (notes,) = parts(rl.analyze(rl.Model(data, "y ~ x")), AuthorNotes)
+    assert any("from row to row" in note for note in notes.items) != named

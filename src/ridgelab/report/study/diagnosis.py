@@ -31,7 +31,7 @@ from ridgelab.report.numbers import (
 )
 from ridgelab.report.phrases import joined, paragraph
 from ridgelab.report.study.notation import Notation
-from ridgelab.report.study.paths import about_mediators
+from ridgelab.report.study.paths import about_mediators, names_in
 from ridgelab.report.study.shape import is_plain_least_squares
 from ridgelab.report.study.tables import bounded, coefficients, rounded
 from ridgelab.report.wording import first, of_kind, worded
@@ -90,10 +90,15 @@ def _correlations(study: Study, notation: Notation) -> list[Block]:
 def _matrix(study: Study, notation: Notation, terms: Sequence[str]) -> Table:
     """With any mediators. The usual test of r needs independent rows, so others have no stars."""
     model, mediations = study.model, study.mediations[:1]
-    found = (pair for each in (*mediations, study) for pair in each.correlations.pairs)
+    found = [*(pair for each in mediations for pair in each.correlations.pairs), *study.correlations.pairs]
     pairs = {key: pair for pair in found for key in [(pair.a, pair.b), (pair.b, pair.a)]}
-    mediators = (path.mediator for each in mediations for path in each.paths if path.mediator)
-    names = list(dict.fromkeys([model.response, *terms, *mediators]))
+    mediators = {
+        name: names_in(study, each)(name)
+        for each in mediations
+        for name in each.model.names
+        if name not in model.names
+    }
+    names = [model.response, *terms, *mediators]
     tested = model.structure.kind == "independent"
 
     def cell(a: str, b: str) -> Cell:
@@ -101,8 +106,14 @@ def _matrix(study: Study, notation: Notation, terms: Sequence[str]) -> Table:
             return None
         return starred(r_squared(pair.r, 3), pair.p_value) if tested else r_squared(pair.r, 3)
 
-    rows = [[notation.term_cell(b, centring=False), *(cell(a, b) for a in names[:-1])] for b in names[1:]]
-    columns = [Column(_("Term")), *(Column(notation.term(name, centring=False)) for name in names[:-1])]
+    rows = [
+        [mediators.get(b) or notation.term_cell(b, centring=False), *(cell(a, b) for a in names[:-1])]
+        for b in names[1:]
+    ]
+    columns = [
+        Column(_("Term")),
+        *(Column(mediators.get(name) or notation.term(name, centring=False)) for name in names[:-1]),
+    ]
     note = note_of_stars(pair.p_value for pair in pairs.values()) if tested else None
     return Table(_("Pearson correlations"), columns, rows, [*filter(None, [note, about_mediators(study)])])
 

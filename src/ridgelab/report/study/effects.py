@@ -16,7 +16,7 @@ from ridgelab.report.numbers import marked, note_of_stars, percent, starred_p
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.effect_words import MAX_CONTRASTS, EffectWords, by_weight, name_of_test
 from ridgelab.report.study.notation import MAX_ROWS, Notation
-from ridgelab.report.study.shape import has_shares
+from ridgelab.report.study.shape import beyond_controls, has_shares
 from ridgelab.report.study.yes_no.words import words_of
 from ridgelab.report.wording import of_kind, worded
 from ridgelab.study.effect_rows import Contrast, Effect, Size, source_of
@@ -76,12 +76,12 @@ def effects(study: Study, notation: Notation) -> list[Block]:
 
 def _worded(study: Study) -> Sequence[Effect]:
     """Those that get sentences of their own. The others, such as the controls, share a line."""
-    rows, focus = study.effects, study.several.focus
+    rows, focus = list(study.effects), study.several.focus
     if focus:
         return sorted(
             (row for row in rows if row.variable in focus), key=lambda row: focus.index(row.variable)
         )
-    if len(rows) <= _MAX_ALIKE:
+    if len(rows := beyond_controls(study)) <= _MAX_ALIKE:
         return rows
     leading = [row for row in by_weight(rows) if row.significant][:_MAX_ALIKE]
     if len(rows) > MAX_WORDED:

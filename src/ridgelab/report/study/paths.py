@@ -23,7 +23,7 @@ def mediations(study: Study, notation: Notation) -> list[Block]:
             )
             blocks += paragraph(fewer)
         blocks += mediation.body(
-            result, _names(study, result), ChapterHeadings(study, Notation(study, assign=False))
+            result, names_in(study, result), ChapterHeadings(study, Notation(study, assign=False))
         )
     return blocks
 
@@ -45,11 +45,12 @@ def paths(study: Study, notation: Notation) -> list[Block]:
 def indirect_effects(study: Study, notation: Notation) -> Iterator[str]:
     """For the summary."""
     for result in study.mediations:
-        yield from mediation.verdicts(result, _names(study, result))
+        yield from mediation.verdicts(result, names_in(study, result))
 
 
-def _names(study: Study, result: Mediation) -> Names:
+def names_in(study: Study, result: Mediation) -> Names:
     """By name and not by symbol, since a mediator need not be among the study's variables."""
-    spoken = Notation(study, assign=False).terms
-    own = {term: spoken(term) for term in (study.model.response, *study.model.names)}
-    return Names({**result.model.labels, **own})
+    notation, last = Notation(study, assign=False), result.equations.models[-1]
+    further = {term: ChapterHeadings(study, notation).term(last, term) for term in last.design.names}
+    own = {term: notation.terms(term) for term in (study.model.response, *study.model.names)}
+    return Names({**result.model.labels, **further, **own})

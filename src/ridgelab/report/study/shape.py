@@ -2,6 +2,7 @@
 
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.fit import is_least_squares
+from ridgelab.study.effect_rows import Effect
 from ridgelab.study.reliability import reliability_of
 from ridgelab.study.study import Study
 
@@ -34,6 +35,13 @@ def is_about_prediction(study: Study) -> bool:
 def has_shares(study: Study) -> bool:
     """Whether the variables are weighed against each other. Controls in a table of steps are not."""
     return len(study.effects) > 1 and not (study.several.focus and is_the_baseline(study))
+
+
+def beyond_controls(study: Study) -> list[Effect]:
+    """The effects but for those of a first block, which holds the controls."""
+    steps = study.several.steps
+    controls = set(steps.table.models[0].design.names if steps and steps.table.changes else ())
+    return [row for row in study.effects if not controls.issuperset(row.terms)]
 
 
 def simple_regression(study: Study) -> Fit | None:

@@ -21,7 +21,7 @@ from ridgelab.report.study.effects import AMONG_THE_OTHERS
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.paths import indirect_effects
 from ridgelab.report.study.several import in_summary
-from ridgelab.report.study.shape import is_about_prediction
+from ridgelab.report.study.shape import beyond_controls, is_about_prediction
 from ridgelab.report.study.tables import with_tuning
 from ridgelab.report.study.yes_no.fit import fit_in_summary
 from ridgelab.report.study.yes_no.prediction import held_out
@@ -117,7 +117,8 @@ def _effects(study: Study, notation: Notation) -> Iterator[str | None]:
         )
     else:
         yield _("By {test}, no variable has a significant effect.", test=name_of_test(study))
-    sized = rows if len(rows) == 1 else [row for row in by_weight(rows) if row.significant][:_MAX_SIZED]
+    leading = [row for row in by_weight(beyond_controls(study)) if row.significant]
+    sized = rows if len(rows) == 1 else leading[:_MAX_SIZED]
     if len(sized) > 1 and not any(math.isnan(row.elasticity) or row.turning_point_reached for row in sized):
         yield from words.elasticities(sized)
     else:
