@@ -47,13 +47,13 @@ def shares_of_levels(study, levels, baseline):
 def strongest_with_response(study, term, r):
     own = study.r[study.response, study.names[0] if len(study.names) == 1 else study.term(term)]
     assert same(r, own)
-    assert abs(own) >= max(abs(study.r[study.response, name]) for name in study.names)
+    assert abs(own) >= max(abs(study.r[study.response, name] or 0) for name in study.names)
 
 
 @claim("Among the predictors, the strongest correlation is between {a} and {b} (r = {#r}).")
 def strongest_pair(study, a, b, r):
     assert same(r, own := study.r[study.term(a), study.term(b)])
-    assert abs(own) >= max(abs(each) for pair, each in study.r.items() if study.response not in pair)
+    assert abs(own) >= max(abs(each or 0) for pair, each in study.r.items() if study.response not in pair)
 
 
 @claim("{} gives the least-squares estimates, which account for {#share}% of the variance of {}.")
@@ -124,7 +124,7 @@ def severe_terms(study, terms):
 
 @claim("No term shows severe multicollinearity: the largest VIF is {#vif}.")
 def no_severe_term(study, vif):
-    assert same(vif, largest := max(row["vif"] for row in study.json["collinearity"]["terms"]))
+    assert same(vif, largest := max(row["vif"] or 0 for row in study.json["collinearity"]["terms"]))
     assert largest < 10
 
 

@@ -6,7 +6,7 @@ To read many more studies, and to find new WITNESSES: PYTHONPATH=tests python -m
 import sys
 
 import pytest
-from claims import choice, diagnosis, effects, paths, prediction, scales, several, shapes  # noqa: F401  (They register their checkers.)
+from claims import choice, diagnosis, effects, panels, paths, prediction, scales, several, shapes  # noqa: F401  (They register their checkers.)
 from claims.reading import CHECKERS, judged, read, sentences_of
 from claims.studies import study_of
 from support import AVIATION
@@ -27,7 +27,7 @@ def test_each_claim_holds(start):
 
 def test_each_checker_fires_and_refuses_a_changed_figure():
     overshrunk = rl.analyze(rl.Model(AVIATION, "y ~ x2 + x4 + x5", time="none").drop("x2"), k=1)
-    further = (study for area in (paths, scales, several, shapes) for study in area.studies())
+    further = (study for area in (panels, paths, scales, several, shapes) for study in area.studies())
     outcomes = [read(study, tamper=True) for study in (*map(study_of, WITNESSES), overshrunk, *further)]
     assert [fault for outcome in outcomes for fault in outcome.faults] == []
     fired = set().union(*(outcome.fired for outcome in outcomes))

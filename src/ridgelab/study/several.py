@@ -22,7 +22,7 @@ from ridgelab.model.formula.design import identity
 from ridgelab.model.problem.family import BINOMIAL
 from ridgelab.model.problem.sums import RowSum, summed
 from ridgelab.study.options import StudyOptions
-from ridgelab.study.panel import with_default_effects
+from ridgelab.study.panel import varied_with_default_effects
 from ridgelab.study.side_by_side.models import Models, side_by_side, unshrunken_fit
 from ridgelab.study.side_by_side.nesting import change_between
 from ridgelab.study.standings import Standing, by_variable, holds, standings, variables_in
@@ -160,11 +160,8 @@ class Several:
 
     def _varied(self, text: str) -> Model:
         try:
-            other = self.model.vary(formula=text) if _FORMULA.match(text) else self.model.vary(where=text)
-            if self.model.spec.absorbs_by_default:
-                other = with_default_effects(
-                    other, StudyOptions(focus=[name for name in self.focus if name in variables_in(other)])
-                )[0]
+            change = {"formula" if _FORMULA.match(text) else "where": text}
+            other = varied_with_default_effects(self.model, change, self.focus)
             check_predictors(other)
             other.check_least_squares()
         except RidgelabError as error:

@@ -32,7 +32,7 @@ from ridgelab.report.numbers import (
 from ridgelab.report.phrases import joined, paragraph
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.study.paths import about_mediators, names_in
-from ridgelab.report.study.shape import is_plain_least_squares
+from ridgelab.report.study.shape import is_plain_least_squares, is_the_baseline
 from ridgelab.report.study.tables import bounded, coefficients, rounded
 from ridgelab.report.wording import first, of_kind, worded
 from ridgelab.study.study import Study
@@ -81,6 +81,8 @@ def _correlations(study: Study, notation: Notation) -> list[Block]:
     ]
     collinear = study.collinearity and study.collinearity.collinear
     terms = [each.name for each in study.model.design.features if collinear or len(each.parts) == 1]
+    if study.model.absorbed:  # What the effects absorb has no correlations.
+        terms = [term for term in terms if any(term in (pair.a, pair.b) for pair in with_response)]
     if not 0 < len(terms) <= _MAX_ACROSS:
         return [*paragraph(*sentences)]
     matrix = _matrix(study, notation, terms)
@@ -114,6 +116,12 @@ def _matrix(study: Study, notation: Notation, terms: Sequence[str]) -> Table:
         Column(_("Term")),
         *(Column(mediators.get(name) or notation.term(name, centring=False)) for name in names[:-1]),
     ]
+    if study.collinearity and is_the_baseline(study):  # No other table has the VIFs.
+        vif = {row.term: row.vif for row in study.collinearity.terms}
+        rows = [
+            [*row, bounded(vif.get(name, math.nan), 2)] for row, name in zip(rows, names[1:], strict=True)
+        ]
+        columns.append(Column("VIF"))
     note = note_of_stars(pair.p_value for pair in pairs.values()) if tested else None
     return Table(_("Pearson correlations"), columns, rows, [*filter(None, [note, about_mediators(study)])])
 
