@@ -223,6 +223,12 @@ def test_an_edited_key_counts_for_more_than_the_saved_choices(folder):
     assert (study.fit.ridge_k, study.options.scenarios[1][3]) == (0.2, "7%")
 
 
+@pytest.mark.parametrize("take", [opened, run])
+def test_a_key_that_is_added_at_the_end_of_a_saved_study_is_not_passed_over(folder, take):
+    with pytest.raises(rl.OptionError, match=r"'where' stands below \[page\]"):
+        take(folder, saved_text(work(folder, *STUDIES["series"])) + 'where = "year > 1980"\n')
+
+
 AVIATION, REGIONS = 'data = "aviation.csv"\n', 'data = "regions.csv"\n'
 
 
@@ -245,6 +251,7 @@ def test_a_file_written_by_hand_opens_as_the_study_that_it_runs(folder, text):
 def test_the_examples_open_and_the_page_names_the_file_that_it_cannot_reach(folder):
     text = (folder / "questionnaire.toml").read_text()
     assert_same_study(opened(folder, text).with_forecast, run(folder, text))
+    assert [each.reversed for each in opened(folder, text).variables.named] == [("S3",), (), ()]
     choices = choices_in((folder / "aviation.toml").read_text(), "")
     assert (
         "aviation-scenarios.csv"

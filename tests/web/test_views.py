@@ -132,11 +132,14 @@ def test_a_panels_scenarios_are_a_click_from_being_read_as_values(tmp_path):
     data = table(tmp_path, "region,year,y,x\n" + "".join(rows))
     grid = {
         "variables": {"predictors": ["x"]},
-        "scenarios": [["case", "from", "to", "x"], ["s", "2006", "2008", "5"]],
+        "scenarios": [["case", "from", "to", "region", "x"], ["s", "2006", "2008", "b", "5"]],
     }
+    assert VIEWS["blank"](work(data, grid["variables"]))["lacking"] == ("region", "x")
     (remedy,) = refused("forecast", work(data, **grid))["remedies"]
     assert remedy["settings"] == [{"part": "forecast", "name": "holds", "value": "values"}]
-    assert work(data, **grid, forecast={"holds": "values"}).with_forecast.forecast.paths
+    study = work(data, **grid, forecast={"holds": "values"}).with_forecast
+    wanted = study.predict({"region": ["b"] * 3, "year": [2006, 2007, 2008], "x": [5] * 3})
+    assert study.forecast.scenarios[0].pred_low == pytest.approx(wanted.pred_low)
 
 
 def test_the_command_leaves_out_the_same_rows_where_a_name_has_a_comma(tmp_path, monkeypatch, capsys):

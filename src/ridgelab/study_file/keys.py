@@ -35,6 +35,9 @@ def keys_of(table: Mapping[str, Any], file: str) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     for typed, value in table.items():
         if (name := _name(typed)) == PAGE:
+            for entry in value if isinstance(value, dict) else ():
+                if _name(entry) in KEYS:
+                    raise _strayed(entry, PAGE, file)
             continue
         if name not in KEYS:
             raise _unknown(typed, file)
@@ -82,8 +85,12 @@ def _check_none_strayed(name: str, table: Mapping[str, Any], file: str) -> None:
         )
         is_variable = re.search(rf"\b{re.escape(entry)}\b", used) or (name != "define" and entry in "ky")
         if _name(entry) in KEYS and not is_variable:
-            template = N_("In {file}, '{key}' stands below [{table}], and so belongs to it. Move it above.")
-            raise OptionError("key_in_table", template, file=file, key=entry, table=name)
+            raise _strayed(entry, name, file)
+
+
+def _strayed(key: str, table: str, file: str) -> OptionError:
+    template = N_("In {file}, '{key}' stands below [{table}], and so belongs to it. Move it above.")
+    return OptionError("key_in_table", template, file=file, key=key, table=table)
 
 
 def _value(name: str, value: object) -> object:

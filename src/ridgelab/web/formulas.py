@@ -1,12 +1,12 @@
 """The formula and the definitions that the chosen variables stand for, and which term is which."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ridgelab.common.errors import FormulaError, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Source
-from ridgelab.data.description import Description
+from ridgelab.data.description import ColumnDescription
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.tree import EVERY_ITEM, Call, Name, Number, Text, quoted, to_text
@@ -20,14 +20,15 @@ def finished(variables: Variables) -> list[Named]:
     return [each for each in variables.named if each.calculation or len(each.items) > 1]
 
 
-def definition_of(named: Named, description: Callable[[], Description]) -> str:
+def definition_of(named: Named, columns: Sequence[ColumnDescription]) -> str:
+    """The `columns` give the range of a scale whose own is not stated."""
     if not named.scoring:
         return named.calculation
 
     def end(option: str, typed: str, extreme: Callable[[list[float]], float]) -> Number:
         if typed:
             return Number(typed_value(option, "number", typed))
-        items = (column for column in description().columns if column.name in named.items)
+        items = (column for column in columns if column.name in named.items)
         seen = [each for item in items for each in (item.minimum, item.maximum) if isinstance(each, float)]
         return Number(extreme(seen or [0.0]))
 

@@ -48,9 +48,9 @@ def saved(work: Work) -> tuple[str, str | None]:
 
 def _without_blanks(choices: Choices) -> str:
     def stated(value: object) -> object:
-        return (
-            {name: stated(each) for name, each in value.items() if each} if isinstance(value, dict) else value
-        )
+        if isinstance(value, dict):
+            return {name: stated(each) for name, each in value.items() if each}
+        return list(map(stated, value)) if isinstance(value, list) else value
 
     return json.dumps(stated(plain(choices)), ensure_ascii=False)
 
@@ -64,14 +64,15 @@ def choices_in(text: str, file: str) -> Choices:
     if text.lstrip().startswith("{"):
         return format_1.choices_in(text, file)
     table = table_in(text, file)
-    page = table.pop(PAGE, {})
+    page = table.get(PAGE, {})
     if not isinstance(page, dict) or page.get("format", FORMAT) != FORMAT:
         raise format_1.not_a_study(file)
     try:
         earlier = Choices.parse(str(page.get("choices", "{}")).encode())
     except RidgelabError:
         earlier, page = Choices(), {}
-    if page.get("keys") == _digest(table):
+    study = {name: value for name, value in table.items() if name != PAGE}
+    if page.keys() == {"format", "keys", "choices"} and page["keys"] == _digest(study):
         return replace(earlier, scenarios=tuple(map(tuple, table.get("scenarios", earlier.scenarios))))
     keys = keys_of(table, file)
     name = PureWindowsPath(keys["data"]).name

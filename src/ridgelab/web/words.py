@@ -216,7 +216,7 @@ _WORDS = {
     "variable": N_("Variable"),
     "square": N_("Square"),
     "centre": N_("Centre"),
-    "difference": N_("Difference"),
+    "difference": N_("First difference"),
     "lag": N_("Lag"),
     "baseline": N_("Baseline"),
     "lags_hint": N_(

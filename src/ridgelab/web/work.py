@@ -73,7 +73,7 @@ class Work:
 
     @property
     def definitions(self) -> dict[str, str]:
-        return {each.name: definition_of(each, lambda: self.description) for each in finished(self.variables)}
+        return {each.name: definition_of(each, self.description.columns) for each in finished(self.variables)}
 
     @property
     def typed(self) -> Model:

@@ -1,6 +1,7 @@
 """The choices that give the study of a file which was written by hand. What they cannot give is refused."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from ridgelab.common import lists
@@ -12,14 +13,14 @@ from ridgelab.model import Model
 from ridgelab.model.formula.design import Feature, expression_of, identity
 from ridgelab.model.formula.factors import Level
 from ridgelab.model.formula.lowering import lags_in
-from ridgelab.model.formula.tree import Call, Expression, calls_in, names_in
+from ridgelab.model.formula.tree import MEAN, SUM, Call, Expression, calls_in, names_in, to_text
 from ridgelab.study.forecasting.grid import is_grid
 from ridgelab.study.options import columns_called
 from ridgelab.study.panel import without_effects
 from ridgelab.study_file.plan import StudyPlan
 from ridgelab.web import methods
 from ridgelab.web.choices import TICKED, Choices, Named, TermKey, Variables
-from ridgelab.web.formulas import terms_by_name
+from ridgelab.web.formulas import definition_of, terms_by_name
 from ridgelab.web.work import Work
 
 _LISTED_IN = {"log": "logs", "ln": "logs", "diff": "differences", "center": "centred", "^": "squares"}
@@ -94,7 +95,7 @@ def _variables_of(model: Model) -> Variables:
     """The nearest that the page has to the model's terms. It is checked afterwards."""
     design, response = model.design, model.design.sources[-1][0]
     listed: dict[str, dict[str, None]] = {name: {} for name in (*_LISTED_IN.values(), "numbers")}
-    lags = {}
+    lags, define = {}, model.spec.define or {}
 
     def note(expression: Expression) -> None:
         name = names_in(expression)[0]
@@ -117,13 +118,26 @@ def _variables_of(model: Model) -> Variables:
         products=tuple(dict.fromkeys((names[0], names[1]) for names in behind if len(names) > 1)),
         lags=tuple(lags.items()),
         baselines=tuple((name, each.baseline) for name, each in factors.items() if each.baseline),
-        named=tuple(Named(name, calculation=text) for name, text in (model.spec.define or {}).items()),
+        named=tuple(_named(name, text, design.definitions[name].left) for name, text in define.items()),
         logs=tuple(listed["logs"]),
         differences=tuple(listed["differences"]),
         centred=tuple(listed["centred"]),
         squares=tuple(listed["squares"]),
         numbers=tuple(listed["numbers"]),
     )
+
+
+def _named(name: str, text: str, expression: Expression) -> Named:
+    """As a scale of ticked items, if it is no more than that."""
+    reversals = list(calls_in(expression, "reverse"))
+    ends = [to_text(end) for end in reversals[0].arguments[1:]] if reversals else ["", ""]
+    turned = tuple(names_in(each)[0] for each in reversals)
+    if isinstance(expression, Call) and expression.function in (MEAN, SUM):
+        scale = Named(name, expression.function, names_in(expression), turned, ends[0], ends[1])
+        with suppress(OptionError):  # An end that is no plain number.
+            if len(scale.items) > 1 and definition_of(scale, ()) == to_text(expression):
+                return scale
+    return Named(name, calculation=text)
 
 
 def _absorbing(variables: Variables, absorb: str | None, model: Model) -> Variables:
