@@ -22,6 +22,7 @@ FORMATTING = {
     "is_same_estimate",  # Whether two figures would be printed alike.
     "rank",  # With the next, whether there is a least-squares fit to speak of.
     "df_residual",
+    "free_count",  # A part of that subtraction.
     "real",  # A verdict on a VIF, read from its record.
 }
 
