@@ -94,6 +94,8 @@ class Scenarios:
         }
         # A series works out its own time, and any other fit is told it like a variable.
         self.clock = set(structure.wanted) if last_row else set()
+        self.absorbed_time = absorbed.keys() & structure.wanted.keys() if structure.calendar else set()
+        """A panel's periods need no column where the table gives them as from and to."""
         defined = {name: each for name, each in whole.design.definitions.items() if not each.past}
         kinds = makings(self.kinds, defined) | self.kinds
         told = [name for name in kinds if name not in self.clock]
@@ -147,7 +149,9 @@ class Scenarios:
         return partial(self.sheet.refusal, row=row, column=column, text=text)
 
     def _advances(self, name: str) -> bool:
-        return name in self.clock or (name in self.courses and self.courses[name].cycle is not None)
+        return name in self.clock | self.absorbed_time or (
+            name in self.courses and self.courses[name].cycle is not None
+        )
 
     def _no_last_row(self) -> FitError:
         if self.structure.kind == "panel":
@@ -314,7 +318,7 @@ class Scenarios:
         return values
 
     def _advanced(self, variable: str, periods: Array) -> ColumnValues:
-        course = self.courses[variable]
+        course = self.courses.get(variable, Course(math.nan))
         if course.cycle and self.kinds[variable] != "date":
             return course.cycle.after((periods - self.origin).astype(np.intp))
         return self.schedule.times.cells(periods, self.kinds[variable], self.origin, course.last)
@@ -333,8 +337,10 @@ class Template:
 def template(model: Model, columns: Sequence[str] = ()) -> Template:
     """`columns` are those that the table has already. A series works out its own time."""
     structure, places = model.structure, model.places
-    clock = structure.wanted if structure.kind == "series" else ()
-    needed = [name for name in drivers_of(model.design) if name not in clock]
+    absorbed = dict.fromkeys(name for factor in model.whole.levels for name in factor.columns)
+    periods = absorbed.keys() & structure.wanted.keys() if structure.calendar else ()
+    clock = structure.wanted if structure.kind == "series" else periods
+    needed = [name for name in {**absorbed, **drivers_of(model.design)} if name not in clock]
     present = headers_of(needed, model.labels, list(columns))
     span = None
     if structure.calendar and places is not None and places.periods is not None:
