@@ -60,9 +60,13 @@ def awkward(tmp_path):
 
 
 @pytest.mark.parametrize("study", STUDIES.values(), ids=STUDIES)
-def test_the_command(study, awkward, capsys):
+def test_the_command(study, awkward, capsys, tmp_path):
     result = study(awkward)
-    program, *words = shlex.split(code_of(result))
+    if result.kind == "study":  # No quoting of these names suits every shell.
+        (tmp_path / "study.toml").write_text(code_of(result), encoding="utf-8")
+        program, *words = "ridgelab", "run", str(tmp_path / "study.toml")
+    else:
+        program, *words = shlex.split(code_of(result))
     assert (program, main([*words, "--json"])) == ("ridgelab", 0)
     assert numbers(json.loads(capsys.readouterr().out)) == numbers(result.to_dict())
 

@@ -32,7 +32,7 @@ def analyze(
 
     ```
     ridgelab analyze data.csv "y ~ . - year" --k 0.08
-    ridgelab analyze data.csv "y ~ . - year" --select --signs x2=+ -o report.docx --lang zh
+    ridgelab analyze data.csv "y ~ . - year" --select -o report.docx --lang zh
     ridgelab analyze data.csv "y ~ . - year" --method lasso --save fit.json
     ridgelab analyze data.csv "y ~ . - year" --scenarios scenarios.xlsx --symbols y=C,x1=P -o chapter.docx
     ```

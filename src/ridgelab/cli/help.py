@@ -23,7 +23,7 @@ _MAIN_SHARED_OPTIONS = {
     "--output",
     "--lang",
     "--define",
-    "--absorb",
+    "--save",
     "--sheet",
     "--where",
 }
@@ -37,7 +37,8 @@ _MINOR_OPTIONS = {
     "--by",
     "--also",
     "--mediators",
-    "--symbols",
+    "--errors",
+    "--signs",
 }
 """Of a command's own options, those left to the long help."""
 

@@ -50,7 +50,7 @@ class TermPaths:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PathAnalysis(ModelResult):
-    kind = "path-analysis"
+    kind = "path_analysis"
 
     terms: tuple[TermPaths, ...]
     """Without a constant term, or one that least squares leaves out."""
