@@ -12,6 +12,7 @@ from benchmarks.measure import collinear, print_table
 
 MOVES = 50
 SHAPES = [(1_000_000, 10), (200, 30), (40, 3000)]
+YES_OR_NO = (10_000, 10)
 
 MOVE = """async (step) => {
   const [slider, terms] = ["#slider", ".terms"].map((each) => document.querySelector(each));
@@ -37,11 +38,15 @@ def main():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=BROWSER)
         rows = [row for shape in SHAPES for row in measured(browser, *shape)]
+        rows += measured(browser, *YES_OR_NO, yes_no=True)
     print_table("Moving k", ["Data", "Median", "9 moves in 10", "Target"], rows)
 
 
-def measured(browser, rows, terms):
+def measured(browser, rows, terms, yes_no=False):
     x, y = collinear(rows, terms)
+    name = f"{rows:,} rows, {terms:,} terms" + ", a yes or a no" * yes_no
+    if yes_no:
+        y = ((y - y.mean()) / y.std() + np.random.default_rng(0).logistic(size=rows) > 0) * 1
     with tempfile.TemporaryDirectory() as folder:
         pl.DataFrame(x).with_columns(y=y).write_csv(Path(folder, "data.csv"), float_precision=5)
         with serving(Path(folder), "data.csv") as server, browser.new_page() as page:
@@ -49,7 +54,7 @@ def measured(browser, rows, terms):
             page.goto(server.address)
             settle(page)
             page.locator("#slider").scroll_into_view_if_needed()
-            yield summary(f"{rows:,} rows, {terms:,} terms", [move(page, at) for at in range(MOVES)])
+            yield summary(name, [move(page, at) for at in range(MOVES)])
             if rows >= 1_000_000:
                 yield summary("the same, while the rows are being read again", while_reading(page))
 
@@ -66,7 +71,7 @@ def while_reading(page):
 
 
 def settle(page):
-    page.locator("#cost[data-state=ready]").wait_for()
+    page.locator("#cost[data-state=ready]").wait_for(state="attached")
     page.locator("[aria-busy=true]").first.wait_for(state="detached")
 
 

@@ -180,7 +180,7 @@ def test_two_numbers_are_logistic_unless_least_squares_is_chosen(folder):
 def test_a_panel_absorbs_its_units_and_periods_unless_others_are_chosen(folder, chosen, absorbed):
     asked = work(folder, "regions.csv", {"response": "output", "predictors": ["capital"], **chosen})
     assert asked.model.absorbed == run(folder, saved_text(asked)).model.absorbed == absorbed
-    assert ("Mundlak" in text_of("answers", asked)) == (len(absorbed) == 2)
+    assert ("Mundlak" in text_of("effects", asked)) == (len(absorbed) == 2)
 
 
 def test_alpha_follows_the_ticks_before_there_is_a_response(folder):
@@ -191,7 +191,7 @@ def test_alpha_follows_the_ticks_before_there_is_a_response(folder):
         alpha = 5 / 4 * (1 - items.var(axis=0).sum() / items.sum(axis=1).var())
         asked = work(folder, "questionnaire.csv", {"named": [{**SUPPORT, "reversed": turned}]})
         assert f"α of 支持 <b> is {alpha:.3f}" in text_of("scales", asked)
-    assert VIEWS["scales"](asked)["scales"][0][1] == "mean(S1, S2, reverse(S3, 1, 5), S4, S5)"
+    assert VIEWS["scales"](asked)["scales"][0]["text"] == "mean(S1, S2, reverse(S3, 1, 5), S4, S5)"
 
 
 def test_each_question_has_its_section_and_a_bad_one_does_not_stop_the_fit(folder):

@@ -273,7 +273,7 @@ _WORDS = {
     "questions": N_("Core variables, blocks, subgroups and mediators"),
     "block": N_("Block {count}"),
     "last_block": N_("After the blocks"),
-    "also_example": N_("A condition on the rows, or another formula"),
+    "also_example": N_("A condition, or another formula"),
     "accuracy": N_("Actual against fitted"),
     "residuals": N_("Residual plots and tests"),
     "estimators": N_("Compare the other estimators"),

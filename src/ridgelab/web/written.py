@@ -44,6 +44,8 @@ def choices_of(plan: StudyPlan, work: Work) -> Choices:
     model = Model(work.source, plan.formula, absorb_factors=True, **keywords)
     options = without_effects(plan.options, model)
     variables = replace(_variables_of(model), **{name: as_typed(keywords[name]) for name in _TEXTS})
+    if model.design.event:  # The page takes two values for a yes or a no by itself.
+        variables = replace(variables, family="")
     variables = _absorbing(variables, keywords["absorb"], model)
     term_at = _terms_on_the_page(model, Work(replace(work.choices, variables=variables), work.data).typed)
 

@@ -3,7 +3,7 @@
 import { UNNAMED } from "./choices.js";
 import { Checklist, columns, everyColumn, onColumns } from "./columns.js";
 import { all, button, element, one, oneFold, oneInput, remover, showReport, word } from "./dom.js";
-import { renamed, textOf, toggled, withVariables } from "./edits.js";
+import { renamed, toggled, withVariables } from "./edits.js";
 import { field } from "./fields.js";
 import { tell } from "./messages.js";
 import { MODEL, Panel, refresh } from "./panel.js";
@@ -11,7 +11,7 @@ import { table } from "./reading.js";
 import { choices, choose, same, variablesNow, watch } from "./store.js";
 
 /** @import { Named, Variables } from "./choices.js" */
-/** @import { TextByColumn } from "./types.js" */
+/** @import { Views } from "./types.js" */
 
 const [fold, editor, list] = [oneFold("#show-named"), one("#named-editor"), one("#named-list")];
 
@@ -19,7 +19,7 @@ const [fold, editor, list] = [oneFold("#show-named"), one("#named-editor"), one(
 let at = 0;
 /** @type {string[]} */
 let listed = [];
-/** @type {TextByColumn} */
+/** @type {Views["scales"]["scales"]} */
 let scored = [];
 
 const edited = () => variablesNow().named[at] ?? UNNAMED;
@@ -100,10 +100,14 @@ function show() {
   for (const each of all(".of-a-scale", editor)) each.hidden = !now.scoring;
   one(".of-a-calculation", editor).hidden = Boolean(now.scoring);
   one("#range").hidden = !now.reversed.length;
-  one("#scored").textContent = textOf(scored, now.name);
-  const numbers = everyColumn.filter(({ name, kind }) => kind === "number" && name !== now.name);
+  const own = scored.find(({ name }) => name === now.name);
+  one("#scored").textContent = own?.text ?? "";
+  one("#alpha").textContent = own?.alpha ?? "";
   // The file's columns come first, so that they stay in place as scales are finished.
-  items.show([...columns.filter(({ kind }) => kind === "number"), ...numbers.filter(isMade)], now.items);
+  const numbers = [...new Set([...columns, ...everyColumn])].filter(
+    ({ name, kind }) => kind === "number" && name !== now.name,
+  );
+  items.show(numbers, now.items);
   reversed.show(
     numbers.filter(({ name }) => now.items.includes(name)),
     now.reversed,
@@ -111,13 +115,14 @@ function show() {
   for (const showField of fields) showField();
 }
 
-/** @type {(column: { name: string }) => boolean} */
-const isMade = ({ name }) => variablesNow().named.some((each) => each.name === name);
-
 new Panel("scales", {
   uses: MODEL,
   needs: table,
   when: () => fold.open && variablesNow().named.length > 0,
+  clear() {
+    scored = [];
+    show();
+  },
   show(result) {
     scored = result.scales;
     showReport(one("#scales"), result.html);

@@ -91,7 +91,7 @@ export interface Views extends Record<ReportView, Piece> {
   sheets: string[];
   columns: Piece & { columns: Column[]; first: Variables; frequencies: string | null; warning: string };
   written: { choices: Choices; note: string | null };
-  scales: Piece & { scales: TextByColumn };
+  scales: Piece & { scales: { name: string; text: string; alpha: string | null }[] };
   offers: Offers;
   terms: { switches: Switch[]; note: string };
   diagnosis: Piece & { more: string };

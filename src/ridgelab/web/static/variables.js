@@ -85,7 +85,7 @@ for (const part of SINGLES) {
   bind(
     one(`#${part}`),
     ({ variables }) => variables?.[part],
-    (value) => change(choices, { [part]: value }),
+    (value) => change(choices, part === "family" ? { family: value, event: "" } : { [part]: value }),
   );
 }
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 from ridgelab.common.errors import RidgelabError
 from ridgelab.estimators.registry import estimators_for
 from ridgelab.report import reliability as reliability_report
+from ridgelab.report.numbers import fixed
 from ridgelab.report.phrases import Names
 from ridgelab.report.wording import page_wording
 from ridgelab.study.reliability import Reliability, reliability, reliability_of
-from ridgelab.web.formulas import finished
 from ridgelab.web.markup import markup
 from ridgelab.web.work import Work
 
@@ -29,13 +29,12 @@ def offers(work: Work) -> object:
 
 @page_wording()
 def scales(work: Work) -> object:
-    """With the calculation that each scale stands for."""
-    definitions, result = work.definitions, _reliability(work)
+    """For each scale, the calculation that it stands for and its α; and the section of the report."""
+    result = _reliability(work)
     names = Names({column.name: column.label for column in work.source.columns if column.label})
-    return {
-        "html": markup(reliability_report.body(result, names) if result else ()),
-        "scales": [(each.name, definitions[each.name]) for each in finished(work.variables) if each.scoring],
-    }
+    alphas = {each.scale: f"α = {fixed(each.alpha, 3) or '–'}" for each in (result.scales if result else ())}
+    own = [{"name": name, "text": text, "alpha": alphas.get(name)} for name, text in work.definitions.items()]
+    return {"html": markup(reliability_report.body(result, names) if result else ()), "scales": own}
 
 
 def _reliability(work: Work) -> Reliability | None:

@@ -1,7 +1,7 @@
 """The chapter and its sections, and what the user takes away: reports, the saved fit and the code."""
 
 import base64
-from collections.abc import Collection
+from collections.abc import Sequence
 from pathlib import PurePath
 
 from ridgelab import report
@@ -17,7 +17,6 @@ from ridgelab.report.reproduce import code_to_write, study_text
 from ridgelab.report.study import WORDINGS
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.wording import page_wording
-from ridgelab.study.study import Study
 from ridgelab.study_file.keys import keys_of
 from ridgelab.study_file.plan import StudyPlan
 from ridgelab.study_file.text import table_in
@@ -26,27 +25,18 @@ from ridgelab.web.saved import keys_to_run, saved
 from ridgelab.web.work import Work
 from ridgelab.web.written import choices_of
 
-_ANSWERS = ("alone", "steps", "panel", "mediation", "robustness", "subgroups")
-"""The sections that set other fits beside the study's own."""
-
-
-def sections(names: Collection[str], work: Work) -> object:
-    """Those of the chapter's sections that this kind of study has. The step has the first one's title."""
-    return {"html": markup(_sections(names, work.study, work.look)[1:], figures=True)}
-
-
-def answers(work: Work) -> object:
-    return {"html": markup(_sections(_ANSWERS, work.with_questions, work.look), figures=True)}
-
 
 @page_wording()
-def _sections(names: Collection[str], study: Study, look: Look) -> list[Block]:
-    notation, blocks = Notation(study, assign=False), list[Block]()
-    with looking(look):
-        for title, wording in (WORDINGS[each.name] for each in study.sections if each.name in names):
+def sections(names: Sequence[str], work: Work, *, asked: bool = False) -> object:
+    """Those of the chapter's sections that this kind of study has. Some are there only if `asked` for."""
+    study = work.with_questions if asked else work.study
+    own, blocks = {section.name for section in study.sections}, list[Block]()
+    with looking(work.look):
+        notation = Notation(study, assign=False)
+        for title, wording in (WORDINGS[name] for name in names if name in own):
             if content := wording(study, notation):
                 blocks += [Heading(title(study)), *content]
-    return blocks
+        return {"html": markup(blocks, figures=True)}
 
 
 def residuals(work: Work) -> object:
