@@ -18,7 +18,10 @@ from ridgelab.model.problem.separation import is_separated
 from ridgelab.study.yes_no.periods import with_period_dummies
 
 SAMPLES = int(os.environ.get("SAMPLES", 2000))
-FORMULA, EFFECT = "y ~ a + b + c + d + f", 1.0
+FORMULA, EFFECT = "y ~ a + b + c + d + factor(f)", 1.0
+
+# The search for rows of totals and for codes of missing values would take longer than the fit.
+AS_GIVEN = {"totals": "keep", "missing": "none"}
 
 
 def table(rng, draw, errors=0.0, level=0.0):
@@ -26,7 +29,7 @@ def table(rng, draw, errors=0.0, level=0.0):
     common = draw()
     a, b, c, d, f = ((common + draw()) / np.sqrt(2) for _ in range(5))
     y = rng.random(a.shape) < expit(level + EFFECT * a - 0.5 * c + errors)
-    levels = np.array(["low", "mid", "top"], dtype=object)[np.searchsorted([-0.4, 0.5], f)]
+    levels = np.searchsorted([-0.4, 0.5], f)
     return {"y": y.astype(float), "a": a, "b": b, "c": c, "d": (d > 0.7).astype(float), "f": levels}
 
 
@@ -79,7 +82,7 @@ def rates(design):
     while len(found) < SAMPLES:
         data, keywords = design(rng)
         if len(set(data["f"])) > 1 and data["y"].any():
-            model = with_period_dummies(rl.Model(data, FORMULA, family="binomial", **keywords))
+            model = with_period_dummies(rl.Model(data, FORMULA, family="binomial", **AS_GIVEN, **keywords))
             significant = {row.variable: bool(row.significant) for row in variable_tests(model)}
             found.append([is_separated(model), *(significant[name] for name in "bdfa")])
     return [f"{rate:.1%}" for rate in np.mean(found, axis=0)]

@@ -1,10 +1,13 @@
 """The study of a yes or a no, against statsmodels, identities and published values."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from scipy.special import expit
+from statsmodels.api import families
 from support import ROOT, codes
 
 import ridgelab as rl
@@ -84,3 +87,52 @@ def test_the_family_can_be_chosen():
 def test_what_has_no_logistic_form_is_refused(options):
     with pytest.raises(RidgelabError, match="a yes or a no"):
         rl.analyze(rl.Model(PATIENTS, "y ~ age + diabetes"), **options)
+
+
+@pytest.mark.parametrize("with_rows", [False, True])
+def test_the_study_is_saved_as_json(tmp_path, with_rows):
+    study = rl.analyze(rl.Model(PATIENTS, "readmitted ~ age + stay"), k=0.1)
+    study.save(tmp_path / "study.json", with_rows=with_rows)
+    saved = json.loads((tmp_path / "study.json").read_text(encoding="utf-8"))
+    assert saved["marginal_effects"] == study.to_dict()["marginal_effects"]
+    study.fit.save(tmp_path / "fit.json")
+    assert "y is 1 for the event" in rl.load(tmp_path / "fit.json").text()
+
+
+@pytest.mark.parametrize("firth", [False, True])
+def test_the_unit_of_the_weights_decides_nothing(firth):
+    def figures(unit):
+        model = rl.Model(PATIENTS.assign(w=unit * PATIENTS["stay"]), "y ~ age + diabetes", weights="w")
+        study = rl.analyze(model, firth=firth)
+        judged = study.discrimination.held_out_auc, study.logistic.summary.hosmer_lemeshow
+        return [*judged, *(each for row in study.effects for each in (row.slope, row.test_low, row.p_value))]
+
+    assert figures(1e-4) == pytest.approx(figures(1e3), rel=1e-5)
+
+
+def test_weights_of_arrays_are_tested_in_any_unit():
+    x, y, w = PATIENTS[["age", "diabetes"]].to_numpy(), PATIENTS["y"], PATIENTS["stay"].to_numpy()
+    small, large = (rl.logistic(rl.Model.from_arrays(x, y, weights=unit * w)) for unit in (1e-4, 1))
+    assert small.terms[1].p_test == pytest.approx(large.terms[1].p_test)
+    peer = smf.glm("y ~ age + diabetes", PATIENTS, var_weights=w, family=families.Binomial()).fit(tol=1e-12)
+    assert large.terms[1].std_error == pytest.approx(peer.bse["age"])
+
+
+def test_the_response_in_other_words_is_no_control():
+    study = rl.analyze(rl.Model(PATIENTS, "y ~ age + stay"))
+    (suggested,) = (each for each in study.to_dict()["findings"] if each["code"] == "suggested_controls")
+    assert "home" in suggested["columns"] and "readmitted" not in suggested["columns"]
+
+
+def test_a_table_of_models_names_its_events():
+    text = " ".join(rl.models(PATIENTS, ["readmitted ~ age", "sex ~ age"]).text().split())
+    assert "P(readmitted = yes) and P(sex = male)" in text
+    assert "two_valued_response" in codes(rl.models(PATIENTS, ["y ~ age", "y ~ age + stay"]))
+
+
+def test_the_summary_gives_its_reasons():
+    data = PATIENTS.assign(rare=(PATIENTS["y"].cumsum() <= 3) * PATIENTS["y"])
+    assert "for certain from rare" in " ".join(str(rl.analyze(rl.Model(data, "y ~ age + rare"))).split())
+    assert "(stay > 7)" in str(rl.analyze(rl.Model(PATIENTS, "stay > 7 ~ age")))
+    series = rl.analyze(rl.Model(PATIENTS[:40], "y ~ age", time="rows"))
+    assert "a shared trend" in " ".join(str(series).split())

@@ -37,9 +37,9 @@ class TooWideError(Exception):
     """With more terms than rows the JSON has only some correlations, so no curve can be redrawn."""
 
 
-def claim(*sentences):
+def claim(*sentences, into=CHECKERS):
     def register(check):
-        CHECKERS.extend((sentence, _pattern(sentence), check) for sentence in sentences)
+        into.extend((sentence, _pattern(sentence), check) for sentence in sentences)
         return check
 
     return register
@@ -189,11 +189,11 @@ def read(study, *, tamper=False):
     return judged(sentences_of(study), study.to_dict(), tamper=tamper)
 
 
-def judged(sentences, json, *, tamper=False):
+def judged(sentences, json, *, tamper=False, checkers=CHECKERS, view=Numbers):
     """With `tamper`, a checker is also shown its sentence with each figure changed, which it must refuse."""
-    numbers, outcome = Numbers(json), Outcome()
+    numbers, outcome = view(json), Outcome()
     for sentence, in_chapter in sentences:
-        matches = ((form, pattern.fullmatch(sentence), check) for form, pattern, check in CHECKERS)
+        matches = ((form, pattern.fullmatch(sentence), check) for form, pattern, check in checkers)
         form, match, check = next((each for each in matches if each[1]), (None, None, None))
         if not match:
             if CLAIMING.search(sentence) or (in_chapter and re.search(r"\d", CITATION.sub("", sentence))):

@@ -9,8 +9,9 @@ import numpy as np
 
 from ridgelab.inference.basis import Basis
 from ridgelab.model import Grouping, Model
+from ridgelab.model.linearized import Linearized
 from ridgelab.model.problem.sums import Piece, RowSum
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import f_upper
 from ridgelab.numerics.significance import SIGNIFICANCE
 
@@ -43,10 +44,17 @@ def sharing_sum(model: Model) -> RowSum[Sharing]:
         residuals, weights = np.concatenate(parts, axis=1)
         many = [each for each in model.groupings if len(each.labels) >= FEWEST_CLUSTERS]
         few = [each for each in model.groupings if len(each.labels) < FEWEST_CLUSTERS]
+        if isinstance(model, Linearized):  # The sign of its residual is the outcome.
+            few = [each for each in few if not _restates(each, residuals > 0)]
         df = basis.spectrum.df_residual
         return Sharing(_that_share(many, residuals, weights, df), _that_share(few, residuals, weights, df))
 
     return RowSum(model, Sharing, of, finish=finish)
+
+
+def _restates(column: Grouping, events: Mask) -> bool:
+    """Whether no label has both outcomes, as where the column is the response in other words."""
+    return not np.intersect1d(column.codes[events], column.codes[~events]).size
 
 
 def _that_share(columns: list[Grouping], residuals: Array, weights: Array, df: float) -> tuple[Grouping, ...]:

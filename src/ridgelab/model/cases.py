@@ -76,8 +76,9 @@ class Weighting:
     by_file: bool = False
     """The frequencies are the file's own, by which a case with a negative one is left out, as in SPSS."""
     sampling: str | None = None
-    """The column of sampling weights. Divided by `sampling_mean`, they multiply the inverse variances."""
+    """The column of sampling weights, which multiply the inverse variances."""
     sampling_mean: float = 1.0
+    """What the rows' weights are divided by."""
 
     @staticmethod
     def of(source: Source, weights: str | None, frequencies: str | None) -> "Weighting":
@@ -108,8 +109,8 @@ class Weighting:
             None if name is None else columns[name] for name in (self.weights, self.frequencies)
         )
         if self.sampling:
-            weights = columns[self.sampling] / self.sampling_mean * (1 if weights is None else weights)
-        return weights, counts
+            weights = columns[self.sampling] * (1 if weights is None else weights)
+        return None if weights is None else weights / self.sampling_mean, counts
 
     def columns(self, block: Block) -> dict[str, Array]:
         """The same by name, as `usable_rows` takes them."""

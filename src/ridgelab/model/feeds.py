@@ -41,7 +41,7 @@ class Feed(ABC):
 
     @abstractmethod
     def sampled(self, weighting: Weighting) -> "Feed":
-        """The same rows, with their frequencies as the sampling weights that `weighting` describes."""
+        """The same rows, with the sampling weights that `weighting` describes."""
 
     def outline(self) -> "Feed":
         """A feed of the same rows that is cheap to count. Its columns may be others."""
@@ -202,8 +202,10 @@ class ArrayFeed(Feed):
         return work(filter(len, self._pieces(omitted))), omitted
 
     def sampled(self, weighting: Weighting) -> "ArrayFeed":
-        weights = self.rows.case_weights_or_ones / weighting.sampling_mean
-        return replace(self, rows=replace(self.rows, weights=weights, counts=None))
+        rows = self.rows
+        rows = replace(rows, weights=rows.case_weights, counts=None) if weighting.sampling else rows
+        assert rows.weights is not None
+        return replace(self, rows=replace(rows, weights=rows.weights / weighting.sampling_mean))
 
     @property
     def columns(self) -> dict[str, Array]:

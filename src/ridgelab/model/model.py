@@ -270,7 +270,8 @@ class Model(Problem):
     def as_sample(self) -> "Model":
         """The model that verdicts rest on. It is this one, unless the frequencies are fractions.
 
-        Those count nothing. They are sampling weights, so there each row is one observation.
+        Those count nothing. They are sampling weights, so there each row is one observation. Nor may the
+        unit of `weights` decide a verdict, as it would in a binomial likelihood, so there they average 1.
         """
         return self.remembered(ModelData.as_sample, self._as_sample) or self
 
@@ -278,7 +279,12 @@ class Model(Problem):
         fractional = self.weighting.frequencies and self.map_rows(
             lambda rows: bool((counts_of(rows) % 1).any()), operator.or_
         )
-        return Model(self._data.as_sample(), self.spec) if fractional else None
+        if fractional:
+            return Model(self._data.as_sample(), self.spec)
+        if self.family == BINOMIAL and self.weighting.weights and self.weighting.sampling_mean == 1:
+            mean = self.spectrum.scaling.total_weight / self.n
+            return None if mean == 1 else Model(self._data.with_weights_over(mean), self.spec)
+        return None
 
     @property
     def pooled(self) -> "Model":

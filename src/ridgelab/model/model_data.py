@@ -110,6 +110,12 @@ class ModelData:
         )
         return checked(replace(self, weighting=weighting, reduction=reduction, findings=findings))
 
+    def with_weights_over(self, mean: float) -> "ModelData":
+        """Read again with the weights divided by their `mean`."""
+        weighting = replace(self.weighting, sampling_mean=mean)
+        reduction = reduce_rows(self.reduction.feed.sampled(weighting), self.design, self.rounding)
+        return replace(self, weighting=weighting, reduction=reduction)
+
     def with_event(self, spec: Spec) -> "ModelData":
         """With the response 1 for the event and else 0. It is read again unless it was so already."""
         if self.design.event:

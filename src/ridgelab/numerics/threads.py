@@ -19,6 +19,9 @@ _MAX_THREADS = 8
 # Below these orders BLAS starts no threads, and above them its threads pay.
 _MODEST_ORDERS = range(16, 800)
 
+# So many values fit in the processor's cache, where a second thread gains nothing.
+_FEW_CELLS = 2**18
+
 # BLAS's thread count usually belongs to the whole process. One caller at a time may change it, and
 # that caller puts it back. Any other works in its own thread, since the cores are busy anyway.
 _cores = threading.Lock()
@@ -37,6 +40,12 @@ def quiet_blas(order: int) -> AbstractContextManager[object]:
     Once woken they spin for a tenth of a second, on the cores that the next pass over the rows needs.
     """
     return _blas_held() if order in _MODEST_ORDERS else nullcontext()
+
+
+def quiet_if_few(cells: int) -> AbstractContextManager[object]:
+    """The same, during thousands of small steps over so many values. On a busy machine each step would wait
+    for its threads, and seconds would become minutes."""
+    return _blas_held() if cells <= _FEW_CELLS else nullcontext()
 
 
 @contextmanager

@@ -177,7 +177,7 @@ def _function(node: tree.Expression, shown: Shown) -> Math:
     if node.function == "sqrt":
         return Root(parts[0])
     if not node.function.isidentifier():
-        return Brackets(Row([*parts[:-1], Name(f" {node.function} "), parts[-1]]))
+        return Brackets(Row([*parts[:-1], Name(node.function), parts[-1]]))
     if len(parts) == 1:
         in_symbols = (
             node.function in _LOGARITHMS and isinstance(parts[0], Name) and parts[0] in shown.values()

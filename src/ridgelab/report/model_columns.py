@@ -9,8 +9,10 @@ from typing import Generic, Protocol, TypeVar
 from ridgelab.common.i18n import N_, _
 from ridgelab.estimators.steps import Step
 from ridgelab.findings.inference import FractionalCounts
+from ridgelab.findings.logistic import WeightsAsCounts
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import Coefficient
+from ridgelab.model.event import probability_of
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.model.formula.design import identity
 from ridgelab.model.problem.family import FitSummary, LogisticSummary
@@ -117,7 +119,9 @@ class Regression:
     @cached_property
     def errors(self) -> str | None:
         """Whose errors are shown. The classical ones fail for dependent rows, and for sampling weights."""
-        weighted = of_kind(self.fit.findings, FractionalCounts) or self.fit.data.weighting.sampling
+        weighted = (
+            of_kind(self.fit.findings, FractionalCounts, WeightsAsCounts) or self.fit.data.weighting.sampling
+        )
         unsupported = self.stars.test in ("series", "cluster") or (self.stars.test == "robust" and weighted)
         return "test" if unsupported else named_errors(self.fit)
 
@@ -353,8 +357,12 @@ def _notes(models: Sequence[Regression], doubled: bool, called: Headings) -> Ite
 
     if current_look().standardized:
         yield _("The coefficients and their errors are standardized.")
-    if any(isinstance(model.goodness, LogisticSummary) for model in models):
-        yield _("The coefficients of a logistic fit are changes in the log odds.")
+    if modelled := dict.fromkeys(
+        probability_of(model.fit.design, model.goodness.event)
+        for model in models
+        if isinstance(model.goodness, LogisticSummary)
+    ):
+        yield _("The coefficients of a logistic fit are in log odds of {events}.", events=listed([*modelled]))
     errors = (
         None if model.errors == "test" and not doubled else _(_ERRORS[model.errors]) for model in models
     )

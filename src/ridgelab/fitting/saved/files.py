@@ -54,7 +54,7 @@ def record_of(result: Result, with_rows: bool = False) -> dict[str, object]:
 
 def report_of(result: Result, with_rows: bool) -> dict[str, object]:
     """`to_dict`, with a study's actual and fitted rows if they are asked for."""
-    if with_rows and result.kind == "study":
+    if with_rows and _has_accuracy(result):
         return {**result.to_dict(), "accuracy": plain(cast(Any, result).accuracy.with_rows())}
     return result.to_dict()
 
@@ -63,9 +63,14 @@ def disclosures_of(result: Result, with_rows: bool) -> list[Finding]:
     """What `record_of` gives away of the data, where that is not the very purpose of `result`."""
     if result.kind == "study":
         study = cast(Any, result)
-        listed = [ResponsesListed()] if with_rows or study.accuracy.anonymous else []
-        return [*disclosures_of(study.fit, with_rows), *listed]
+        listed = _has_accuracy(result) and (with_rows or study.accuracy.anonymous)
+        return [*disclosures_of(study.fit, with_rows), *([ResponsesListed()] if listed else [])]
     return list(disclosures(_completed(result), with_rows)) if isinstance(result, Fit) else []
+
+
+def _has_accuracy(result: Result) -> bool:
+    """Whether it is a study that sets actual against fitted values. That of a yes or a no does not."""
+    return result.kind == "study" and any(each.name == "accuracy" for each in cast(Any, result).sections)
 
 
 def _completed(fit: Fit) -> Fit:

@@ -94,14 +94,12 @@ class LikelihoodSubset(Subset):
         """That which moved `terms`, from the columns that were inside `before`."""
         after, totals = self.columns, self.totals
         deviance, change = self.deviance(after), self._change(before, after)
-        df, size, removal = (
-            abs(len(after) - len(before)),
-            len(after) + totals.intercept,
-            len(after) < len(before),
+        df, size = abs(len(after) - len(before)), len(after) + totals.intercept
+        entered, removed = ((), terms) if len(after) < len(before) else (terms, ())
+        aic, bic = deviance + 2 * size, deviance + float(np.log(totals.n)) * size
+        return LikelihoodStep(
+            number, entered, removed, deviance, change, df, chi2_upper(change, df), aic, bic
         )
-        moved = ((), terms) if removal else (terms, ())
-        criteria = deviance + 2 * size, deviance + float(np.log(totals.n)) * size
-        return LikelihoodStep(number, *moved, deviance, change, df, chi2_upper(change, df), *criteria)
 
     def _change(self, first: tuple[int, ...], second: tuple[int, ...]) -> float:
         change = abs(self.deviance(first) - self.deviance(second))

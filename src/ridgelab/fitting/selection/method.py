@@ -30,10 +30,11 @@ class Method:
 
     @classmethod
     def of(cls, **options: Any) -> Self:
-        """From keywords, where the estimator's own stand among the others. None is the default."""
+        """From keywords, where the estimator's own stand among the others. None is the default, and
+        so is False for an estimator's switch."""
         own = {each.name for each in declared(cls)}
         stated = {name: value for name, value in options.items() if value is not None}
-        tuning = {name: value for name, value in stated.items() if name not in own}
+        tuning = {name: value for name, value in stated.items() if name not in own and value is not False}
         return cls(**{name: value for name, value in stated.items() if name in own}, tuning=tuning)
 
     @property

@@ -5,6 +5,8 @@ separation, and most of the bias of small samples is gone. Its score is Σ x·(y
 the leverage. A restricted fit keeps the penalty of the whole model, as in R's logistf.
 """
 
+import math
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -20,6 +22,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper, t_critical
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
+from ridgelab.numerics.threads import quiet_if_few
 
 MAX_PROFILE_WORK = 500_000_000
 """Firth's fit profiles as many coefficients as keep (rows + 1,000) × (terms + 10)² × their number below this,
@@ -47,7 +50,7 @@ class _Point(NamedTuple):
 def _likelihood(frame: Coordinates, theta: Array, rows: Rows) -> tuple[float, Array]:
     eta, cases = frame.eta(rows, theta), rows.case_weights_or_ones
     information = frame.scatter(rows, cases * BINOMIAL.working(rows.y, eta)[1])
-    return -cases @ BINOMIAL.loss(rows.y, eta) / 2, information
+    return float(-cases @ BINOMIAL.loss(rows.y, eta) / 2), information
 
 
 def _working(columns: Array, y: Array, theta: Array, root: Array) -> tuple[Array, Array, Array]:
@@ -85,11 +88,12 @@ class Firth:
         problem = self.reader.problem
         null, is_refit = null_theta(problem), isinstance(problem, RowSample) and problem.nested
         every = np.eye(len(null))
-        best = self._maximum(self._at(null), every)
-        if not is_refit and self.affordable >= len(null):
-            while (higher := self._higher(best)) is not None:
-                best = higher
-        return self._maximum(best, every, _TOLERANCE)
+        with self._quiet():
+            best = self._maximum(self._at(null), every)
+            if not is_refit and self.affordable >= len(null):
+                while (higher := self._higher(best)) is not None:
+                    best = higher
+            return self._maximum(best, every, _TOLERANCE)
 
     def _higher(self, point: _Point) -> _Point | None:
         """Another maximum, sought from two standard errors either side of each coefficient."""
@@ -119,17 +123,22 @@ class Firth:
 
     def test(self, combinations: ArrayLike) -> tuple[float, int, float]:
         """The penalized likelihood-ratio test that these are all 0: χ², its degrees of freedom, and p."""
-        found, df = self._restricted(self._in_theta(np.atleast_2d(combinations)))
+        with self._quiet():
+            found, df = self._restricted(self._in_theta(np.atleast_2d(combinations)))
         chi_squared = self._ratio(found) if df else np.nan
         return chi_squared, df, chi2_upper(chi_squared, df)
 
     def interval(self, combination: ArrayLike, level: float) -> tuple[float, float]:
         """The values of one combination that `test` would not reject, which may lie about several maxima."""
         along, critical = self._in_theta(np.asarray(combination, float)), t_critical(level, np.inf)
-        at_zero = self._restricted(along[None])[0]
-        inside = [self._best, at_zero] if self._ratio(at_zero) < critical**2 else [self._best]
-        low, high = (self._upper_end(sign * along, critical, inside) for sign in (-1, 1))
+        with self._quiet():
+            at_zero = self._restricted(along[None])[0]
+            inside = [self._best, at_zero] if self._ratio(at_zero) < critical**2 else [self._best]
+            low, high = (self._upper_end(sign * along, critical, inside) for sign in (-1, 1))
         return -low, high
+
+    def _quiet(self) -> AbstractContextManager[object]:
+        return quiet_if_few(self.reader.problem.rows_used * len(self.frame.basis))
 
     def _ratio(self, point: _Point) -> float:
         return max(2 * (self._best.value - point.value), 0.0)
@@ -201,7 +210,7 @@ class Firth:
             step = inverse @ (score := point.score @ free)
             if not step @ score > max(tolerance, point.noise) ** 2:
                 break
-            step *= min(1, max(_LONGEST_STEP, np.linalg.norm(point.theta)) / np.linalg.norm(step))
+            step *= min(1, max(_LONGEST_STEP, math.hypot(*point.theta)) / math.hypot(*step))
             while (moved := self._at(point.theta + free @ step)).value < point.value - 10 * point.noise:
                 step /= 2
             change, point = score - moved.score @ free, moved

@@ -183,5 +183,5 @@ def _chosen(choices: Sequence[Choice], rows: Rows) -> Rows:
 
 def _share(seed: int, fold: int, held_out: bool, rows: Rows) -> Rows:
     """A row with a frequency deals its observations in turn, from the fold that its own number has."""
-    held = fold_shares(rows, row_numbers(rows) - 1.0, seed)[fold]
+    held = fold_shares(rows, row_numbers(rows).astype(float) - 1, seed)[fold]
     return portion(rows, held if held_out else counts_of(rows) - held)

@@ -45,7 +45,7 @@ def _separation(problem: Problem) -> Separation:
     gaps = _gaps(reader)
     alone = np.flatnonzero(scaling.in_fit & (gaps >= 0)).tolist()
     parts = np.abs(Coordinates.of(problem).plane(found.theta).slopes * scaling.lengths)
-    others = [
+    others: Sequence[int] = [
         i for i in np.argsort(parts).tolist() if parts[i] > _NEGLIGIBLE * parts.max() and i not in alone
     ]
     if reader.held and problem.rows_used * len(others) ** 3 <= _MAX_SEARCH_WORK:
@@ -62,7 +62,7 @@ def _gaps(reader: Reader) -> Array:
         sides = (np.asarray(rows.x[rows.y == y], float) for y in (0, 1))
         return np.array([[x.max(axis=0, initial=-np.inf), -x.min(axis=0, initial=np.inf)] for x in sides])
 
-    others, events = reader.map_rows(extremes, np.maximum)
+    others, events = reader.map_rows(extremes, lambda a, b: np.maximum(a, b))
     if not reader.problem.intercept:  # The boundary must then be at 0.
         return np.asarray(np.minimum(-others, -events[::-1]).max(axis=0))
     return np.asarray((-others - events[::-1]).max(axis=0))

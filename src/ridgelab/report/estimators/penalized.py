@@ -5,6 +5,7 @@ import math
 from ridgelab.common.i18n import N_, _
 from ridgelab.estimators.ridge import LogisticEquivalents
 from ridgelab.fitting.fit import Fit
+from ridgelab.model.problem.family import BINOMIAL
 from ridgelab.report.document import Block, Paragraph
 from ridgelab.report.estimators import calls_table
 from ridgelab.report.phrases import joined
@@ -26,10 +27,12 @@ def case_weights(fit: Fit) -> tuple[str, str, str]:
     weighting = fit.data.weighting
     columns_of = {"w": weighting.weights, "f": weighting.frequencies, "s": weighting.sampling}
     product = " * ".join(name for name, column in columns_of.items() if column)
+    scaled = weighting.sampling_mean != 1 and not weighting.sampling
+    weights = N_("w holds the weights, divided by their mean.") if scaled else N_("w holds the weights.")
     note = joined(
         _("x is the matrix of the terms and y the response, in the rows used."),
-        _("y is 1 for the event and 0 otherwise.") if fit.design.event else None,
-        weighting.weights and _("w holds the weights."),
+        _("y is 1 for the event and 0 otherwise.") if fit.family == BINOMIAL else None,
+        weighting.weights and _(weights),
         weighting.frequencies and _("f holds the frequencies."),
         weighting.sampling and _("s holds the sampling weights, divided by their mean."),
         _("scikit-learn's coefficients are those of the scaled terms."),

@@ -18,6 +18,7 @@ from ridgelab.estimators.ols import ols
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.comparing import FitsOnOtherRows, VerdictDiffers
 from ridgelab.findings.inference import UnnamedGroups
+from ridgelab.findings.logistic import TwoValuedResponse
 from ridgelab.findings.model import RowsOfOtherModels
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.saved.files import load
@@ -25,6 +26,7 @@ from ridgelab.inference.estimates import term_tests
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.model import Model
 from ridgelab.model.problem.assignment import row_numbers
+from ridgelab.model.problem.family import BINOMIAL
 from ridgelab.model.problem.sums import summed
 from ridgelab.model.spec import KEYWORDS
 from ridgelab.study.side_by_side.nesting import Change, changes
@@ -60,7 +62,8 @@ class Models(Result):
         counts = [fit.summary.n for fit in self.models]
         other = [FitsOnOtherRows()] if len(set(counts)) > 1 else []
         read = (found for found in own if not isinstance(found, RowsOfOtherModels))
-        return distinct([*read, *other, *self.grouped, *self.differing])
+        linear = (found for fit in self.models for found in fit.notes if isinstance(found, TwoValuedResponse))
+        return distinct([*read, *linear, *other, *self.grouped, *self.differing])
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -128,6 +131,7 @@ def side_by_side(fits: Sequence[Fit], between: Sequence[Change] = (), named: Col
 
 def unshrunken_fit(model: Model, errors: str | None = None, level: float = 0.95) -> Fit:
     """By least squares or maximum likelihood, and tested on its own terms though a larger model has more."""
+    model = model.as_binomial() if model.family == BINOMIAL else model  # `ols` refuses words by itself.
     summed(sums_for_tests(sample := model.as_sample))
     fit = ols(model, level=level, errors=errors)
     return replace(fit, tests=term_tests(sample))

@@ -7,7 +7,7 @@ from ridgelab.common.i18n import N_, _
 from ridgelab.findings import Finding, ForReader
 from ridgelab.findings.collinearity import HighVif, NoCollinearity, RemovedByCentring
 from ridgelab.findings.inference import NoVerdict
-from ridgelab.findings.logistic import FewEvents, ResponseEvent, SeparatedRows
+from ridgelab.findings.logistic import FewEvents, ResponseEvent, SeparatedRows, WeightsAsCounts
 from ridgelab.findings.model import ConstantTerm, ExactDependence
 from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.model.formula import INTERCEPT
@@ -52,8 +52,12 @@ def fit_in_summary(study: Study, notation: Notation) -> Iterator[str]:
     yield from events(study, notation)
     if study.collinearity and study.collinearity.collinear:
         yield _("There is severe collinearity among the predictors.")
-    if first(study.fit.notes, SeparatedRows):
-        yield _("The events are separated from the other rows, so the size of an effect may be poorly known.")
+    if found := first(without_dummies(study, study.fit.notes), SeparatedRows):
+        yield _(
+            "Some outcomes can be told for certain from {terms} (separation), so the size of an effect may "
+            "be poorly known.",
+            terms=notation.terms.listed([*found.alone, *found.together] or study.model.names),
+        )
     elif first(study.fit.notes, FewEvents):
         yield _("The rarer outcome occurs fewer than 10 times for each term, which calls for caution.")
     yield _(
@@ -61,12 +65,16 @@ def fit_in_summary(study: Study, notation: Notation) -> Iterator[str]:
         method=with_tuning(title(study), study.fit),
         r_squared=goodness(study.logistic.summary.nagelkerke),
     )
+    if study.model.structure.kind == "series":
+        yield _("The rows are one series in time, where a shared trend can pass for an effect.")
 
 
 def fit(study: Study, notation: Notation) -> list[Block]:
     shown, summary = coefficient_table(study, notation), study.logistic.summary
     caveats = [
-        each for each in study.fit.notes if isinstance(each, ForReader) and not isinstance(each, NoVerdict)
+        each
+        for each in study.fit.notes
+        if isinstance(each, ForReader) and not isinstance(each, NoVerdict | WeightsAsCounts)
     ]
     dropped = [term for term in study.dropped if term not in study.period_terms]
     is_tested = not math.isnan(summary.p_value) and study.effects[0].test in ("wald", "firth")
@@ -183,6 +191,6 @@ def coefficient_table(study: Study, notation: Notation) -> Table:
         [_("Nagelkerke R²"), goodness(summary.nagelkerke)],
         ["n", count(summary.n)],
     ]
-    notes = [_("B is in log odds. Significance is judged under “Odds ratios”."), order_note(rows, terms)]
+    notes = [_("B is in log odds. Any test of it is given with the odds ratios."), order_note(rows, terms)]
     caption = with_tuning(_("{method}: the estimates", method=title(study)), study.fit)
     return table(caption, rows, fields, notes, preview=MAX_ROWS + 1, foot=foot)

@@ -20,7 +20,7 @@ def logistic_methods(study: Study, notation: Notation) -> list[Block]:
 
 def _told(study: Study, cited: Cited) -> Iterator[str]:
     fit, summary = study.fit, study.logistic.summary
-    if column := study.model.weighting.sampling:
+    if column := study.model.weighting.sampling or study.model.weighting.weights:
         yield _("The observations are weighted by the sampling weights in {column}.", column=column)
     if fit.shrunken:
         key = "logistic_ridge" if is_ridge(study) else fit.estimator.replace("-", "_")
