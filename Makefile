@@ -43,9 +43,10 @@ $(RUN)/.installed: pyproject.toml
 	$(RUN)/pip install -q -e .
 	touch $@
 
+# Most modules of the tests' libraries are never imported, so compiling them all would waste half a minute.
 $(DEV)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(DEV)/pip install -q -e ".[dev]"
+	$(DEV)/pip install -q --no-compile -e ".[dev]"
 	touch $@
 
 node_modules/.installed: package.json
