@@ -142,6 +142,9 @@ class Source(ABC):
         """
         return work(self.blocks(wanted))
 
+    def expect_more_passes(self, later: Wanted | None = None) -> None:  # noqa: B027
+        """The rows will be read again, perhaps with the `later` columns, so keep what is slow to read."""
+
     def lenient(self) -> Self:
         """The same table, with cells of the wrong kind counted in `Block.strays` and not refused."""
         return self.refusing(False)

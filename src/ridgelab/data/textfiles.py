@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,6 +25,9 @@ from ridgelab.data.text import Chunk, TextFile, eurostat_as_table
 from ridgelab.data.turning import may_turn
 from ridgelab.findings.files import EurostatLayout, NoteRows
 
+if TYPE_CHECKING:
+    from ridgelab.data.parsed import ParsedOnce
+
 CHUNK_BYTES = 2**23
 _CHUNK_BYTES_PER_COLUMN = 1500
 """Each column of a chunk has a fixed cost, so a very wide file needs longer chunks."""
@@ -39,6 +43,8 @@ _FORMATS = {"\t": "tsv", " ": "text", WIDE_GAP: "text"}
 
 class TextSource(GridSource):
     """The first rows are held. If there are more, they are read again on each pass."""
+
+    _kept: "ParsedOnce | None" = None
 
     def __init__(self, path: Path, origin: Origin, settings: ReadSettings) -> None:
         self._stamp = Stamp.of(path, origin.name)
@@ -93,10 +99,19 @@ class TextSource(GridSource):
         if self.complete:
             return
         self._stamp.check()
+        yield from self._kept.pieces(wanted, self._parse) if self._kept else self._parse(wanted)
+        self._state_encoding()
+
+    def expect_more_passes(self, later: Wanted | None = None) -> None:
+        if not (self.complete or self._kept):
+            from ridgelab.data.parsed import ParsedOnce
+
+            self._kept = ParsedOnce(later or {})
+
+    def _parse(self, wanted: Wanted) -> Iterator[RawRows]:
         last_rows: list[Row] = []
         yield from self._middle(wanted, last_rows)
         self._stamp.check()
-        self._state_encoding()
         yield self.piece(self._table(last_rows, at_end=True), wanted)
 
     def _state_encoding(self) -> None:

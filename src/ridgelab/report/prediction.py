@@ -28,7 +28,7 @@ from ridgelab.report.page import page, source_sentence
 from ridgelab.report.phrases import Names, confidence_title, paragraph
 from ridgelab.report.wording import bullets
 
-_BATCH_ROWS = 8192
+_BATCH_CELLS = 2**21
 
 MAX_SHOWN_ROWS = 100
 """A page lists this many predicted rows. Excel, CSV and JSON hold them all."""
@@ -100,8 +100,8 @@ class _Rows(BatchedRows):
             size = len(columns[0])
             kept = result.part(done, done + size)["row"].astype(np.intp) - rows_read - 1
             kept = kept[kept < size]
-            for start in range(0, len(kept), _BATCH_ROWS):
-                rows = kept[start : start + _BATCH_ROWS]
+            for start in range(0, len(kept), step := _BATCH_CELLS // len(self.shows)):
+                rows = kept[start : start + step]
                 parts = {id(each): each for each, _name in self.figures}
                 found = {key: each.part(done, done + len(rows)) for key, each in parts.items()}
                 own = found[id(result)]

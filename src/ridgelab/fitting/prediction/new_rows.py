@@ -11,7 +11,7 @@ import numpy as np
 
 from ridgelab.common.errors import DataError, Option
 from ridgelab.common.i18n import N_
-from ridgelab.data import Kind, ReadOptions, Source, Wanted, open_source
+from ridgelab.data import ReadOptions, Source, Wanted, open_source
 from ridgelab.data.convert import Cells, convert
 from ridgelab.data.kinds import Style
 from ridgelab.data.pieces import PieceSource
@@ -176,12 +176,16 @@ def skipped_lines(source: Source, rows: int) -> list[Finding]:
     return [LinesSkipped(row=row, line=source.line_of(row))]
 
 
+def copied_kinds(source: Source, numeric: Collection[str]) -> Wanted:
+    return {column.name: "number" if column.name in numeric else "text" for column in source.columns}
+
+
 def copied_columns(source: Source, numeric: Collection[str]) -> Iterator[list[Values]]:
     """Every column, a block at a time. Those in `numeric` are as the fit read them, and the rest as typed.
 
     So a code such as 007 keeps its zeros, and a stray word in a column that the fit does not use is kept.
     """
-    wanted: dict[str, Kind] = {c.name: "number" if c.name in numeric else "text" for c in source.columns}
+    wanted = copied_kinds(source, numeric)
     if not isinstance(source, PieceSource):
         for block in source.blocks(wanted):
             yield [block.values[name] if name in numeric else block.values[name].tolist() for name in wanted]

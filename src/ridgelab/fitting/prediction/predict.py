@@ -27,6 +27,7 @@ from ridgelab.findings.prediction import (
 )
 from ridgelab.fitting.prediction.new_rows import (
     code_search,
+    copied_kinds,
     key_columns,
     matched_columns,
     open_new_rows,
@@ -74,6 +75,9 @@ def predict_with(
     predictor = predictor.ready_for(in_fitted_codes(every_row, predictor.design, predictor.units))
     job = _Job(predictor, level, _weights(predictor, rows, weights))
     further = optional_columns(predictor, rows)
+    numeric = frozenset(columns[name] for name, kind in predictor.needs.items() if kind == "number")
+    if 2 * len(columns) > len(source.columns):  # The others, which a report copies, then cost little more.
+        unfiltered(source).expect_more_passes(copied_kinds(source, numeric))
     try:
         gathered = job.run(rows, further | columns)
     except DataError:
@@ -101,7 +105,7 @@ def predict_with(
         predictor,
         to_text(predictor.left, backticks=False),
         source,
-        frozenset(columns[name] for name, kind in predictor.needs.items() if kind == "number"),
+        numeric,
         key_columns(predictor, source),
         level,
         tuple(gathered.figures),

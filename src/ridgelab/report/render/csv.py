@@ -32,7 +32,7 @@ def render(document: Document) -> Iterator[bytes]:
         if isinstance(table.rows, BatchedRows):
             from ridgelab.report.render import csv_batches
 
-            yield from map(str.encode, csv_batches.lines(table.rows, _field))
+            yield from csv_batches.lines(table.rows, _field)
         else:
             # Numbers have no brackets here, so a line of errors is named.
             yield _lines(
