@@ -165,6 +165,8 @@ class Design:
     """The defined variables, each after those that it uses. Each is the `left` of a design."""
     event: Level | None = None
     """Of a yes or a no, the value that `outcome` gives as 1. It is not saved: predicting needs none."""
+    also_needed: tuple[str, ...] = ()
+    """Columns that are in no term, such as absorbed ones, whose definitions are saved too."""
 
     @staticmethod
     def plain(names: Sequence[str], response: str) -> "Design":
