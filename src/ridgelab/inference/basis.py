@@ -100,7 +100,7 @@ class Basis:
         return orthonormal(self.whitener[[column for column in columns if self.in_fit[column]]].T)
 
     @cached_property
-    def _from_centred(self) -> Array:
+    def from_centred(self) -> Array:
         """From the centred terms and a constant to the basis."""
         scaling = self.spectrum.scaling
         terms = self.whitener * scaling.inverse_lengths[:, None]
@@ -108,7 +108,8 @@ class Basis:
         constant[: self.intercept] = scaling.total_weight**-0.5
         return np.vstack([terms, constant])
 
-    def place(self, rows: Rows) -> "InBasis":
+    def centred(self, rows: Rows) -> tuple[Array, Array]:
+        """The centred terms and a constant, and the residuals in the response's own units."""
         scaling, remainders = self.spectrum.scaling, self.mean_remainders
         # Everything after this runs down the columns, so each column is kept together.
         with_constant = np.empty((len(rows), len(self.slopes) + 1), order="F")
@@ -116,13 +117,17 @@ class Basis:
         with_constant[:, -1] = 1.0
         if rows.x_low is not None:
             centred += rows.x_low
-        design = (self._from_centred.T @ with_constant.T).T
         offset = remainders[-1] - remainders[:-1] @ self.slopes
         errors = rows.y - scaling.response_mean - offset - centred @ self.slopes
-        if self.exact:
-            errors[:] = 0
+        return with_constant, np.zeros(len(rows)) if self.exact else errors
+
+    def place(self, rows: Rows) -> "InBasis":
+        centred, errors = self.centred(rows)
+        design = (self.from_centred.T @ centred.T).T
         leverages = np.einsum("ij,ij->i", design, design)
-        return InBasis(centred, design, errors, errors / scaling.response_length, leverages)
+        return InBasis(
+            centred[:, :-1], design, errors, errors / self.spectrum.scaling.response_length, leverages
+        )
 
 
 class InBasis(NamedTuple):

@@ -9,7 +9,6 @@ from ridgelab.common.errors import DataError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.data import Source
 from ridgelab.inference.basis import Basis
-from ridgelab.inference.leverage import Codes
 from ridgelab.inference.unnamed_groups import FEWEST_CLUSTERS
 from ridgelab.model import Model
 from ridgelab.model.formula.columns import Columns
@@ -18,7 +17,8 @@ from ridgelab.model.formula.lags import all_cells
 from ridgelab.model.keys import stated_column
 from ridgelab.model.problem.assignment import row_numbers
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.distinct import agreed, label_of_each
+from ridgelab.numerics.rows import Codes, Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,23 +87,23 @@ def cluster_scores(model: Model, clusters: Clusters) -> tuple[Array, list[bool]]
     No row is held.
     """
     basis, sizes = Basis.of(model), model.effects.sizes if model.effects else ()
-    others = [index for index, name in enumerate(model.absorbed) if name != clusters.column]
+    others = {index: sizes[index] for index, name in enumerate(model.absorbed) if name != clusters.column}
 
-    def of(blocks: Iterator[Rows]) -> tuple[Array, list[Codes]]:
-        sums = np.zeros((basis.size + 1, clusters.count))
-        ends = [
-            np.full((2, size), -clusters.count) for size in sizes
-        ]  # The last cluster, and minus the first.
-        for rows in (piece for block in blocks for piece in block.pieces()):
-            codes, placed, weights = clusters.codes_of(rows), basis.place(rows), rows.case_weights_or_ones
+    def of(blocks: Iterator[Rows]) -> tuple[Array, list[Array | None]]:
+        sums = np.zeros((len(model.names) + 2, clusters.count))  # The last counts the runs of rows.
+        nested: list[Array | None] = [np.full(size, np.nan) for size in others.values()]
+        for rows in blocks:
+            codes, (scores, errors) = clusters.codes_of(rows), basis.centred(rows)
+            scores *= (errors * rows.case_weights_or_ones)[:, None]
             firsts = np.flatnonzero(np.diff(codes, prepend=-1))  # A cluster's rows mostly stand together.
-            runs = np.add.reduceat(placed.design.T * (placed.residuals * weights), firsts, axis=1)
-            for total, column in zip(sums, (*runs, 1.0), strict=True):
+            for total, column in zip(sums, (*np.add.reduceat(scores.T, firsts, axis=1), 1.0), strict=True):
                 np.add.at(total, codes[firsts], column)
-            for index in others:
-                np.maximum.at(ends[index][0], levels_of(rows)[index], codes)
-                np.maximum.at(ends[index][1], levels_of(rows)[index], -codes)
-        return sums, ends
+            nested = agreed(
+                nested, [label_of_each(levels_of(rows)[at], codes, n) for at, n in others.items()]
+            )
+        return sums, nested
 
-    sums, ends = model.reduce_parts(of, lambda a, b: (a[0] + b[0], list(map(np.maximum, a[1], b[1]))))
-    return sums[:-1, sums[-1] > 0].T, [bool(own.sum(axis=0).max() <= 0) for own in ends]
+    sums, nested = model.reduce_parts(of, lambda a, b: (a[0] + b[0], agreed(a[1], b[1])))
+    crossing = {index for index, own in zip(others, nested, strict=True) if own is None}
+    scores = sums[:-1, sums[-1] > 0].T @ (basis.from_centred / basis.spectrum.scaling.response_length)
+    return scores, [index not in crossing for index in range(len(sizes))]

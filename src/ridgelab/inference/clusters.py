@@ -23,14 +23,15 @@ from ridgelab.inference.basis import (
 from ridgelab.inference.held import room_for
 from ridgelab.inference.leverage import (
     SHORT_GROUP,
-    Codes,
     EffectsHat,
     eigensystem,
     hat_of,
     inverse_root_by_series,
 )
 from ridgelab.numerics.dd import Array
+from ridgelab.numerics.distinct import distinct
 from ridgelab.numerics.distributions import TMixture, f_upper
+from ridgelab.numerics.rows import Codes
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.numerics.threads import map_reduce
 
@@ -57,6 +58,7 @@ class _Batch:
     """Groups of one size. Each array is groups by rows, and then by coordinates."""
 
     rows: Codes
+    groups: Codes
     design: Array
     adjusted: Array
     scores: Array
@@ -68,7 +70,9 @@ class _Batch:
     """U along the null vectors of I − H_gg, where the inverse is taken to be 0."""
 
     @staticmethod
-    def of(rows: Codes, room: Array, residuals: Array, effects: EffectsHat | None, *, many: bool) -> "_Batch":
+    def of(
+        rows: Codes, groups: Codes, room: Array, residuals: Array, effects: EffectsHat | None, *, many: bool
+    ) -> "_Batch":
         """`room` holds U, and then has room for a."""
         (design, adjusted), slow = room, np.ones(len(rows), bool)
         changes, leverages, hidden = np.zeros(design[:, 0].shape), np.zeros(len(rows)), design[:0, 0]
@@ -83,14 +87,13 @@ class _Batch:
             changes[slow], hidden = np.einsum("gk,gkj->gj", errors, along), along[values <= _ALONE]
             leverages[slow] = 1 - 1 / inverses.max(axis=1, initial=1.0)
         scores = np.einsum("gi,gij->gj", residuals, adjusted)
-        return _Batch(rows, design, adjusted, scores, changes, leverages, hidden)
+        return _Batch(rows, groups, design, adjusted, scores, changes, leverages, hidden)
 
 
 class Moments(NamedTuple):
     """What the degrees of freedom need of some groups. Each array is groups by hypotheses by q, and so on."""
 
-    groups: slice
-    """Their rows of the test's `scores`."""
+    groups: Codes
     own: Array
     """P_gg, where P_gh = a_gᵀ(I − H)_gh·a_h."""
     links: Array
@@ -100,8 +103,6 @@ class Moments(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class ClusterTest:
     batches: tuple[_Batch, ...]
-    codes: Codes
-    """The group of each row of `scores`."""
     effects: EffectsHat | None
     whitener: Array
     """From the basis to the test's own orthonormal coordinates."""
@@ -129,14 +130,14 @@ class ClusterTest:
         With `periods`, it tests a fit that has an effect for each of them besides. `design` is overwritten.
         """
         total, residuals, factors = weights @ residuals**2, residuals.copy(), list(absorbed)
-        groups, df = (np.cumsum(np.bincount(groups) > 0) - 1)[groups], len(groups)
+        groups, df = distinct(groups)[1], len(groups)
         if absorbed:
             design[:, 0] = 0  # The constant is one of the effects.
         elif periods is not None:
             factors = [take_out_means([*design.T, residuals], periods, weights)]
             df -= int(factors[0].max()) + 1
-        design *= np.sqrt(weights)[:, None]
-        residuals *= np.sqrt(weights)
+        design *= (roots := np.sqrt(weights))[:, None]
+        residuals *= roots
         whitener, null_space = whitening(design.T @ design, 1.0)
         shift = whitener @ (residuals @ design @ whitener)
         residuals -= design @ shift
@@ -147,19 +148,19 @@ class ClusterTest:
 
         def batch(index: int) -> _Batch:
             rows, room = blocks[index], rooms[index]
-            room[0] = design[rows.ravel()] @ whitener
-            return _Batch.of(rows, room.reshape(2, *rows.shape, size), residuals[rows], effects, many=many)
+            np.matmul(design.T.take(rows.ravel(), axis=1).T, whitener, out=room[0])
+            room = room.reshape(2, *rows.shape, size)
+            return _Batch.of(rows, groups[rows[:, 0]], room, residuals[rows], effects, many=many)
 
         batches = list(_in_turn(batch, len(blocks)))
         values, vectors = np.linalg.eigh(sum(each.hidden.T @ each.hidden for each in batches))
         return ClusterTest(
             batches=tuple(batches),
-            codes=np.concatenate([groups[each.rows[:, 0]] for each in batches]),
             effects=effects,
             whitener=whitener,
             absorbed=null_space,
             shift=shift,
-            scores=np.concatenate([each.scores for each in batches]),
+            scores=_in_order(batches, [each.scores for each in batches]),
             alone=vectors[:, values > _ALONE],
             df_residual=df - size,
             exact=bool(residuals @ residuals <= NEGLIGIBLE * total),
@@ -177,7 +178,7 @@ class ClusterTest:
 
     def jackknifed(self) -> "ClusterTest":
         """With the errors that leaving out each group in turn gives, CR3, and the same degrees of freedom."""
-        changes = np.concatenate([batch.changes for batch in self.batches])
+        changes = _in_order(self.batches, [batch.changes for batch in self.batches])
         return replace(self, scores=changes * np.sqrt(1 - 1 / self.groups))
 
     @property
@@ -218,21 +219,20 @@ class ClusterTest:
 
     @property
     def _at_once(self) -> int:
-        return min(max(_LINK_CELLS // max(self.groups * self.link_width, 1), 1), _HYPOTHESES_AT_ONCE)
+        cells = min(self.groups, self.link_width) * self.link_width
+        return min(max(_LINK_CELLS // max(cells, 1), 1), _HYPOTHESES_AT_ONCE)
 
     def _wishart_df(self, contrasts: Array) -> Array:
         exact = has_exact_df(self.groups, self.link_width, contrasts.shape[2])
-        return wishart_df(self.moments(contrasts, exact=exact), exact=exact)
+        return wishart_df(self.moments(contrasts, exact=exact), self.groups, exact=exact)
 
     def moments(self, contrasts: Array, *, exact: bool) -> Iterator[Moments]:
         """`contrasts` is hypotheses by coordinates by q."""
         count, width, size = contrasts.shape
         flat = contrasts.swapaxes(0, 1).reshape(width, -1)
 
-        def by_hypothesis(columns: Array) -> Array:
-            return columns.swapaxes(1, 2).reshape(len(columns), count, size, -1)
-
-        ends = np.cumsum([len(batch.rows) for batch in self.batches])
+        def by_hypothesis(lines: Array) -> Array:
+            return lines.reshape(len(lines), count, size, -1)
 
         def of(index: int) -> Moments:
             batch = self.batches[index]
@@ -241,15 +241,20 @@ class ClusterTest:
                 for each in (batch.design, batch.adjusted)
             )
             if exact:
-                parts = [batch.design.swapaxes(1, 2) @ adjusted]
+                parts = [adjusted.swapaxes(1, 2) @ batch.design]
                 parts += [self.effects.links(batch.rows, adjusted)] if self.effects else []
-                links = by_hypothesis(np.concatenate(parts, axis=1))
+                links = by_hypothesis(np.concatenate(parts, axis=2))
             else:
-                links = _squared(by_hypothesis(adjusted))
-            groups = slice(ends[index] - len(links), ends[index])
-            return Moments(groups, _squared(by_hypothesis(design)), links)
+                links = _squared(by_hypothesis(adjusted.swapaxes(1, 2)))
+            own = _squared(by_hypothesis(design.swapaxes(1, 2)))
+            return Moments(batch.groups, own, links)
 
         return _in_turn(of, len(self.batches))
+
+
+def _in_order(batches: Sequence[_Batch], values: Sequence[Array]) -> Array:
+    """Each batch's values, in the order of the groups."""
+    return np.concatenate(values)[np.argsort(np.concatenate([batch.groups for batch in batches]))]
 
 
 def _in_turn(work: Callable[[int], T], count: int) -> Iterator[T]:
@@ -277,47 +282,49 @@ def has_exact_df(groups: int, link_width: int, size: int) -> bool:
     return order <= _EXACT_ORDER and order**2 * max(groups, link_width) <= _EXACT_WORK
 
 
-def wishart_df(moments: Iterable[Moments], *, exact: bool) -> Array:
+def wishart_df(moments: Iterable[Moments], groups: int, *, exact: bool) -> Array:
     """q(q + 1) over the total variance of the covariance's entries, were the errors independent.
 
     The variance is Σ tr(P²) + (tr P)² over all pairs of groups. Unless it is `exact`, each group's pairs are
     given the sum that they would have if all the others were like it.
+
+    Among many groups the pairs' sum comes from the links' cross-products. Each group's pair with itself must
+    then be subtracted, which would lose the digits of one with long links. So those are held apart.
     """
-    variances, links = 0.0, []
-    for _, own, linked in moments:
-        other, size = own if exact else linked, own.shape[2]
-        variances += np.einsum("ghij,ghij->h", own, other) + np.einsum("ghii,ghjj->h", own, other)
-        links += [linked] * exact
+    variances, products, apart = np.zeros(1), np.zeros(1), []
+    for _, own, links in moments:
+        variances, size = variances + _variance(own, own if exact else links), own.shape[2]
+        if exact:
+            squares = _squared(links)
+            long = (np.einsum("ghii->gh", squares) > 1).any(axis=1) | (groups <= links.shape[3])
+            apart.append(links[long])
+            if not long.all():
+                variances -= _variance(squares[~long], squares[~long])
+                products = products + _products(links[~long] if long.any() else links)
     if exact:
-        variances += np.array([_between_groups(np.concatenate(each)) for each in _by_hypothesis(links)])
-    df: Array = size * (size + 1) / np.asarray(variances)
+        few = np.concatenate(apart)
+        for index, links in enumerate(few.swapaxes(0, 1)):
+            pairs = np.tensordot(links, links, (2, 2)).swapaxes(1, 2)
+            pairs[np.diag_indices(len(few))] = 0
+            variances[index] += _variance(pairs, pairs).sum()
+        if len(few) < groups:
+            both = products + 2 * _products(few)
+            variances += np.einsum("hikjl,hikjl->h", both, products + products.swapaxes(2, 4))
+    df: Array = size * (size + 1) / variances
     return df
 
 
-def _by_hypothesis(batches: list[Array]) -> Iterator[tuple[Array, ...]]:
-    return zip(*(each.swapaxes(0, 1) for each in batches), strict=True)
+def _products(links: Array) -> Array:
+    """For each hypothesis, the sum over the groups of the product of any two entries of L."""
+    groups, count, size, width = links.shape
+    flat = links.reshape(groups, count, size * width).swapaxes(0, 1)
+    return (flat.swapaxes(1, 2) @ flat).reshape(count, size, width, size, width)
 
 
-def _between_groups(links: Array) -> float:
-    """The sum over pairs of different groups. Among many, it comes from the links' cross-products.
-
-    Each group's pair with itself must then be subtracted, which would lose the digits of one with long links.
-    """
-    groups, size, width = links.shape
-    long = (np.einsum("gik,gik->g", links, links) > 1) | (groups <= width)
-    few, many = links[long], links[~long] if long.any() else links
-    pairs = np.tensordot(few, np.concatenate([few, many]) if len(few) else few, (2, 2)).swapaxes(1, 2)
-    pairs[np.arange(len(few)), np.arange(len(few))] = 0
-    total = _variance(pairs) + _variance(pairs[:, len(few) :])
-    if len(many):
-        flat = many.reshape(len(many), -1)
-        products = (flat.T @ flat).reshape(size, width, size, width)
-        total += np.vdot(products, products + products.swapaxes(1, 3)) - _variance(_squared(many[:, None]))
-    return float(total)
-
-
-def _variance(pairs: Array) -> float:
-    return float(np.einsum("ghij,ghji->", pairs, pairs) + np.square(np.einsum("ghii->gh", pairs)).sum())
+def _variance(first: Array, second: Array) -> Array:
+    """Σ tr(AB) + tr A·tr B over the first axis."""
+    total: Array = np.einsum("ghij,ghji->h", first, second) + np.einsum("ghii,ghjj->h", first, second)
+    return total
 
 
 def _squared(matrices: Array) -> Array:
@@ -325,12 +332,12 @@ def _squared(matrices: Array) -> Array:
     if matrices.shape[2] == 1:
         squares: Array = np.einsum("ghik,ghik->ghi", matrices, matrices)  # Far quicker than BLAS on each.
         return squares[..., None]
-    return matrices @ matrices.swapaxes(2, 3)
+    return matrices @ np.array(matrices.swapaxes(2, 3))  # BLAS is slow to square a small matrix in place.
 
 
 def take_out_means(columns: Iterable[Array], labels: Array, weights: Array) -> Codes:
     """Subtract from each column, in place, its weighted mean at each label. Gives the labels as codes."""
-    codes = np.unique(labels, return_inverse=True)[1]
+    codes = distinct(labels)[1]
     shares = weights / np.bincount(codes, weights)[codes]
     for column in columns:
         column -= np.bincount(codes, column * shares)[codes]

@@ -7,20 +7,20 @@ every group, so N plays no part in CR2 (Pustejovsky and Tipton 2018, theorem 2).
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ridgelab.inference.basis import whitening
 from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.distinct import distinct, label_of_each
+from ridgelab.numerics.rows import Codes
 from ridgelab.numerics.summary import reciprocal
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
-Codes = NDArray[np.intp]
 Hat = Callable[[Array], Array]
 """Multiplies a matrix of each group by that group's H_gg."""
 
@@ -60,7 +60,7 @@ class EffectsHat:
     def of(factors: list[Codes], groups: Codes, weights: Array) -> "EffectsHat | None":
         """None if no factor crosses the groups. Every level and every group must have a row."""
         factors, roots = sorted(factors, key=lambda codes: -codes.max()), np.sqrt(weights)
-        within = [is_nested(codes, groups) for codes in factors]
+        within = [label_of_each(codes, groups, codes.max() + 1) is not None for codes in factors]
         if all(within):
             return None
         crossing = factors[within.index(False)]
@@ -71,26 +71,28 @@ class EffectsHat:
             totals = np.asarray(np.bincount(crossing, weights), np.float64)
             return EffectsHat(roots, nested, crossing[:, None], reciprocal(np.sqrt(totals)))
         levels = np.column_stack(factors) + starts[:-1]
-        dummies = incidence(levels, roots, count)
-        products = (dummies @ dummies.T).toarray()
+        pairs = ((down * count + across) for down in levels.T for across in levels.T)
+        products = reduce(np.add, (np.bincount(each, weights, count**2) for each in pairs)).reshape(
+            count, count
+        )
         largest = products.max()
         if nested is not None:
-            shared = dummies @ _unit_vectors(nested, roots).T
-            products -= (shared @ shared.T).toarray()
+            shared = _unit_vectors(nested, roots).tocsr() @ incidence(levels, roots, count).T
+            products -= (shared.T @ shared).toarray()
         return EffectsHat(roots, nested, levels, whitening(products, count * largest)[0])
 
     def within(self, rows: Codes) -> Hat:
         """M."""
         if self.nested is None:
             return lambda v: v
-        units = _unit_vectors(_renumbered(self.nested[rows].ravel()), self.roots[rows].ravel())
+        units = _unit_vectors(distinct(self.nested[rows].ravel())[1], self.roots[rows].ravel())
         return lambda v: v - (units.T @ (units @ v.reshape(rows.size, -1))).reshape(v.shape)
 
     def at(self, rows: Codes) -> Hat:
         """For matrices that M leaves as they are."""
         within = self.within(rows)
         if self.root.ndim == 1:
-            cells = _renumbered(self._cells(rows).ravel())
+            cells = distinct(self._cells(rows).ravel())[1]
             scaled = incidence(cells, (self.roots[rows] * self.root[self.levels[rows, 0]]).ravel())
             return lambda v: within((scaled.T @ (scaled @ v.reshape(rows.size, -1))).reshape(v.shape))
         dummies, inverse = self._dummies(rows), self._inverse
@@ -102,9 +104,10 @@ class EffectsHat:
         return times
 
     def links(self, rows: Codes, v: Array) -> Array:
-        """RᵀDᵀv for each group."""
+        """vᵀDR for each group."""
         sums = (self._dummies(rows) @ v.reshape(rows.size, -1)).reshape(len(rows), len(self.root), -1)
-        links: Array = self.root[:, None] * sums if self.root.ndim == 1 else self.root.T @ sums
+        sums = sums.swapaxes(1, 2)
+        links: Array = sums * self.root if self.root.ndim == 1 else sums @ self.root
         return links
 
     @cached_property
@@ -120,13 +123,6 @@ class EffectsHat:
         return incidence(self._cells(rows), self.roots[rows].ravel(), len(rows) * len(self.root))
 
 
-def is_nested(inner: Codes, outer: Codes | Array) -> bool:
-    """Whether the rows of each level of `inner` all have one level of `outer`."""
-    some = np.zeros(inner.max() + 1, outer.dtype)
-    some[inner] = outer
-    return bool((some[inner] == outer).all())
-
-
 def incidence(codes: Codes, values: Array, count: int | None = None) -> "csc_array":
     """Levels by rows, with each row's value at its code, or at each of several."""
     from scipy.sparse import csc_array
@@ -138,10 +134,6 @@ def incidence(codes: Codes, values: Array, count: int | None = None) -> "csc_arr
 
 def _unit_vectors(codes: Codes, roots: Array) -> "csc_array":
     return incidence(codes, roots / np.sqrt(np.bincount(codes, roots**2))[codes])
-
-
-def _renumbered(codes: Codes) -> Codes:
-    return np.unique(codes, return_inverse=True)[1]
 
 
 def hat_of(design: Array, rows: Codes, effects: EffectsHat | None) -> Hat:

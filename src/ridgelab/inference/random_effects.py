@@ -10,15 +10,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ridgelab.inference.basis import Basis, orthogonal_part, orthonormal, whitening
-from ridgelab.inference.clustering import clusters_of
+from ridgelab.inference.clustering import clusters_of, levels_of
 from ridgelab.inference.clusters import ClusterTest, Moments, has_exact_df, hotelling, wishart_df
-from ridgelab.inference.leverage import MAX_EXACT_LEVELS, Codes, incidence, is_nested
+from ridgelab.inference.leverage import MAX_EXACT_LEVELS
 from ridgelab.inference.plan import plan_of
 from ridgelab.model import Model
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.model.problem.sums import Piece, RowSum
 from ridgelab.numerics.dd import DD, Array
+from ridgelab.numerics.distinct import agreed, label_of_each
 from ridgelab.numerics.elimination import dependences
+from ridgelab.numerics.rows import Codes
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.numerics.summary import reciprocal
 
@@ -84,30 +86,26 @@ def sums_for_units(model: Model) -> list[RowSum[_Units]]:
         return []
     factor, sizes, clusters = model.absorbed.index(unit), model.effects.sizes, clusters_of(model)
     others = [index for index in range(len(sizes)) if index != factor]
-    starts = np.cumsum([0, *(sizes[index] for index in others)])
-    if starts[-1] > MAX_EXACT_LEVELS or starts[-1] * sizes[factor] > MAX_BETWEEN_CELLS:
+    count = sum(sizes[index] for index in others)
+    if count > MAX_EXACT_LEVELS or count * sizes[factor] > MAX_BETWEEN_CELLS:
         return []
-    assert clusters is not None
-    totals = model.effects.weights[factor]
+    assert clusters is not None and model.effects.dummies is not None
+    totals, table = model.effects.weights[factor], model.effects.dummies.table
 
-    def of(piece: Piece) -> list[tuple[Codes | None, Codes, Array]]:
-        return [(piece.rows.levels, piece.shared(clusters.codes_of), piece.rows.case_weights_or_ones)]
+    def of(piece: Piece) -> list[Array | None]:
+        return [label_of_each(levels_of(piece.rows)[factor], piece.shared(clusters.codes_of), sizes[factor])]
 
-    def finish(parts: list[tuple[Codes, Codes, Array]]) -> _Units:
-        levels, codes, weights = map(np.concatenate, zip(*parts, strict=True))
-        units, own = levels[:, factor], np.zeros(len(totals), np.intp)
-        own[units] = codes
+    def finish(found: list[Array | None]) -> _Units:
         shares, within = np.zeros((len(totals), 0)), np.zeros((0, 0))
         if others:
-            dummies = incidence(levels[:, others] + starts[:-1], np.sqrt(weights))
-            products = (dummies @ dummies.T).toarray()
+            products = np.block([[table(down, across).toarray() for across in others] for down in others])
             scale = products.diagonal() ** -0.5
-            shares = (incidence(units, np.sqrt(weights)) @ dummies.T).toarray() * scale / totals[:, None]
+            shares = np.hstack([table(factor, each).toarray() for each in others]) * scale / totals[:, None]
             within = products * np.outer(scale, scale) - shares.T @ (shares * totals[:, None])
             shares -= totals @ shares / totals.sum()
-        return _Units(factor, own if is_nested(units, codes) else None, shares, within)
+        return _Units(factor, None if found[0] is None else found[0].astype(np.intp), shares, within)
 
-    return [RowSum(model.whole, _Units, of, finish=finish)]
+    return [RowSum(model.whole, _Units, of, agreed, finish)]
 
 
 def _units_of(model: Model) -> _Units | None:
@@ -138,17 +136,18 @@ def mundlak(model: Model) -> Mundlak | None:
     if not 0 < (size := own.shape[1]) < within.groups or between.df_residual < _FEWEST_BETWEEN:
         return None
     exact = has_exact_df(within.groups, within.link_width + between.link_width, size)
-    order = np.argsort(between.codes)[within.codes]
-    _, *parts = zip(*between.moments(other[None], exact=exact), strict=True)
-    squares, links = (np.concatenate(each)[order] for each in parts)
+    squares = np.empty((within.groups, 1, size, size))
+    links = np.empty((within.groups, 1, size, between.link_width if exact else size))
+    for one in between.moments(other[None], exact=exact):
+        squares[one.groups], links[one.groups] = one.own, one.links
 
     def together(one: Moments) -> Moments:
         linked = np.concatenate([one.links, links[one.groups]], 3) if exact else one.links + links[one.groups]
         return Moments(one.groups, one.own + squares[one.groups], linked)
 
-    df = wishart_df(map(together, within.moments(own[None], exact=exact)), exact=exact).item()
+    df = wishart_df(map(together, within.moments(own[None], exact=exact)), within.groups, exact=exact).item()
     gaps = (between.shift @ to_between - basis.coordinates @ within.whitener) @ own
-    scores = between.scores[order] @ other - within.scores @ own
+    scores = between.scores @ other - within.scores @ own
     found = hotelling(gaps, scores, df, float(np.vdot(scores, scores)))
     return (
         Mundlak(found.f, size, found.df, found.p_value, found.p_value < SIGNIFICANCE) if found.size else None

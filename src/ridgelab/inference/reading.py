@@ -12,7 +12,6 @@ from ridgelab.inference.basis import Basis
 from ridgelab.inference.clustering import Clusters, clusters_of, levels_of
 from ridgelab.inference.clusters import ClusterTest
 from ridgelab.inference.held import held_together, stacked
-from ridgelab.inference.leverage import Codes, is_nested
 from ridgelab.inference.sandwich import RobustSums
 from ridgelab.inference.series import Differences, Run, SeriesTest, calendar_columns
 from ridgelab.inference.unnamed_groups import sharing_sum
@@ -21,7 +20,8 @@ from ridgelab.model.problem.assignment import row_numbers
 from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.sums import Piece, RowSum
 from ridgelab.numerics.dd import Array, Mask, Reals
-from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.distinct import agreed, label_of_each
+from ridgelab.numerics.rows import Codes, Rows
 from ridgelab.numerics.summary import reciprocal
 
 OPENING_ROWS = 64
@@ -149,31 +149,33 @@ def layout_sum(model: Model) -> RowSum[Layout]:
     first = np.flatnonzero(units <= np.flatnonzero(np.bincount(units))[:OPENING_ROWS][-1])
     first = np.sort(first[np.lexsort((times[first], units[first]))[:OPENING_ROWS]])
     numbers, span = places.numbers[first], np.ptp(times) + 2 + max(structure.seasons, *_LAGS)
+    count, sizes, every_number = int(units.max()) + 1, effects.sizes if effects else (), places.numbers
 
-    def of(piece: Piece) -> list[tuple[Rows, Codes]]:
+    def of(piece: Piece) -> tuple[list[Rows], list[Array | None]]:
+        """The opening rows. Then each unit's cluster, and each absorbed level's unit and its period."""
         rows = piece.rows
-        codes = np.array([piece.shared(clusters.codes_of), *levels_of(rows)])
-        return [(rows[np.flatnonzero(np.isin(row_numbers(rows), numbers))], codes)]
+        at = np.searchsorted(every_number, own := row_numbers(rows))
+        found = [label_of_each(units[at], piece.shared(clusters.codes_of), count)]
+        for codes, size in zip(levels_of(rows), sizes, strict=True):
+            found += [label_of_each(codes, labels[at], size) for labels in (units, times)]
+        return [rows[np.isin(own, numbers)]], found
 
-    def finish(parts: list[tuple[Rows, Codes]]) -> Layout:
-        opening, pieces = zip(*parts, strict=True)
-        rows, (codes, *levels) = Rows.joined(opening), np.hstack(pieces)
+    def finish(parts: tuple[list[Rows], list[Array | None]]) -> Layout:
+        rows, nested = Rows.joined(parts[0]), [each is not None for each in parts[1]]
 
-        def has_effects(labels: Codes | Array, columns: set[str | None]) -> bool:
+        def are_typed(labels: Codes | Array, columns: set[str | None]) -> bool:
             typed = sum(set(names) <= columns for names in model.design.variables)
-            absorbed = any(is_nested(each, labels) for each in levels)
-            return absorbed or (typed > 0 and typed >= len(np.unique(labels)) - 1)
+            return typed > 0 and typed >= len(np.unique(labels)) - 1
 
+        opening = effects.restored(rows) if effects else rows
         return Layout(
-            lags_of_response(
-                model, effects.restored(rows) if effects else rows, times[first] + units[first] * span
-            ),
-            has_effects(units, {structure.group}),
-            has_effects(times, {*structure.wanted}),
-            is_nested(units, codes),
+            lags_of_response(model, opening, times[first] + units[first] * span),
+            any(nested[1::2]) or are_typed(units, {structure.group}),
+            any(nested[2::2]) or are_typed(times, {*structure.wanted}),
+            nested[0],
         )
 
-    return RowSum(model, Layout, of, finish=finish)
+    return RowSum(model, Layout, of, lambda a, b: (a[0] + b[0], agreed(a[1], b[1])), finish)
 
 
 def variables_of_time(model: Model) -> frozenset[str]:

@@ -42,9 +42,11 @@ class WithinFeed(Feed):
     """Which of those levels are used. A row at any other is alone there, and is left out."""
     omitted: Omissions
     held: Sequence[Rows] | None = None
-    """What this feed gives, if that is little enough to hold."""
+    """The rows, if they are few enough to hold."""
     effects: AbsorbedEffects | None = None
     """Without them the rows are given as they are."""
+    restoring: AbsorbedEffects | None = None
+    """The effects to put back into the rows that are held."""
 
     @property
     def levels(self) -> tuple[Levels, ...]:
@@ -52,7 +54,8 @@ class WithinFeed(Feed):
 
     def reduce_parts(self, work: Work[T], merge: Merge[T]) -> tuple[T, Omissions]:
         if self.held is not None:
-            return work(iter(self.held)), self.omitted
+            held = map(self.restoring.restored, self.held) if self.restoring else iter(self.held)
+            return work(held), self.omitted
         shared, effects = self.shared, self.effects  # A cluster is sent these, and not the source.
 
         def on_part(blocks: Iterator[Rows]) -> T:
@@ -77,9 +80,7 @@ class WithinFeed(Feed):
     def within(self, gathered: "_Gathered") -> "WithinFeed":
         raw, complete = gathered.held, gathered.sums is None
         effects = effects_of(gathered.summed())
-        held = (
-            [effects.within(raw.pop(0)) for _ in range(len(raw))] if complete else None
-        )  # Each goes in turn.
+        held = [effects.within(raw.pop(0)) for _ in range(len(raw))] if complete else None  # To free each.
         return replace(self, effects=effects, held=held)
 
 
@@ -111,8 +112,7 @@ def reduce_within(table: TableFeed) -> Reduction:
 def pooled(feed: Feed, design: Design) -> Reduction:
     """The summary of the same rows as they were before their effects were taken out."""
     assert isinstance(feed, WithinFeed) and feed.effects
-    held = feed.held and list(map(feed.effects.restored, feed.held))
-    return reduce_rows(replace(feed, effects=None, held=held), design, design.rounding)
+    return reduce_rows(replace(feed, effects=None, restoring=feed.effects), design, design.rounding)
 
 
 def reduced(feed: Feed, design: Design) -> Reduction:
@@ -217,4 +217,4 @@ def _used(blocks: Iterator[Rows], shared: Sequence[Mask]) -> Iterator[tuple[Rows
             continue
         levels = np.array([new[codes] for new, codes in zip(renumbered, rows.levels.T, strict=True)])
         used, every_row = levels.min(axis=0) >= 0, replace(rows, levels=levels.T)
-        yield rows, every_row if used.all() else every_row.by_column(used)
+        yield rows, every_row if used.all() else every_row[used]

@@ -16,6 +16,7 @@ import numpy as np
 from scipy import sparse
 
 from ridgelab.numerics.dd import Array, Reals
+from ridgelab.numerics.distinct import distinct
 from ridgelab.numerics.rows import Codes
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.numerics.threads import quiet_blas
@@ -56,7 +57,7 @@ class Dummies:
         kept: list[int] = []
         for factor in sorted(range(len(weights)), key=lambda factor: -present[factor]):
             # Years add nothing to industry-years, nor industries to firms.
-            if not any(self._table(finer, factor).nnz == present[finer] for finer in kept):
+            if not any(self.table(finer, factor).nnz == present[finer] for finer in kept):
                 kept.append(factor)
         self._first, *self._rest = kept
         self._inverse = reciprocal(weights[self._first])
@@ -78,42 +79,53 @@ class Dummies:
         return effects
 
     def leverages(self, levels: Codes) -> Array | None:
-        """d′(D′WD)⁺d for the dummies d of each row of `levels`. None where the equations are iterated."""
+        """d′(D′WD)⁺d for the dummies d of each row of `levels`. None where the equations are iterated.
+
+        That is 1/w + (d₂ − m)′S⁺(d₂ − m), with S the Schur complement and m the row's part of w⁻¹B.
+        """
         found: Array = self._inverse[levels[:, self._first]]
         if not (self._rest and self.is_direct):
             return None if self._rest else found
-        root, step = self._inverse_root * self._scale[:, None], _STRIP_CELLS // len(self._scale)
+        inverse, step = self._schur_inverse, _STRIP_CELLS // len(self._scale)
         offsets = np.cumsum([0, *(len(self.weights[each]) for each in self._rest[:-1])])
         for start in range(0, len(levels), step):
-            some = levels[start : start + step]
-            units, places = np.unique(some[:, self._first], return_inverse=True)
-            means = self._b[units] @ root * self._inverse[units, None]
-            gaps = root[some[:, self._rest] + offsets].sum(axis=1) - means[places]
-            found[start : start + step] += np.square(gaps).sum(axis=1)
+            some, own = levels[start : start + step], found[start : start + step]
+            units, places = distinct(some[:, self._first])
+            b, scale, rest = self._b[units], self._inverse[units], some.T[self._rest] + offsets[:, None]
+            along = b @ inverse * scale[:, None]
+            own += (np.einsum("ij,ij->i", b.toarray(), along) * scale)[places]
+            for codes in rest:
+                own += inverse[codes, rest].sum(axis=0) - 2 * along[places, codes]
         return found
+
+    @cached_property
+    def _schur_inverse(self) -> Array:
+        root = self._inverse_root * self._scale[:, None]
+        return root @ root.T
 
     @cached_property
     def null(self) -> list[Array]:
         """Effects that sum to 0 in every row: what the equations cannot recover of random ones."""
         random, factors = np.random.default_rng(0), range(len(self.weights))
         drawn = [random.normal(size=(len(each), 1)) for each in self.weights]
-        sums = [np.sum([self._table(f, g) @ drawn[g] for g in factors], axis=0) for f in factors]
+        sums = [np.sum([self.table(f, g) @ drawn[g] for g in factors], axis=0) for f in factors]
         solved = self.solve(sums, np.sqrt(self.weights[0].sum(keepdims=True)))
         return [(own - found)[:, 0] for own, found in zip(drawn, solved, strict=True)]
 
-    def _table(self, down: int, across: int) -> sparse.csr_array:
+    def table(self, down: int, across: int) -> sparse.csr_array:
+        """The weight of the rows at each pair of these factors' levels."""
         if down == across:
             return sparse.csr_array(sparse.diags(self.weights[down]))
         return self.tables[down, across] if down < across else self.tables[across, down].T.tocsr()
 
     @cached_property
     def _b(self) -> sparse.csr_array:
-        parts = [self._table(self._first, each) for each in self._rest]
+        parts = [self.table(self._first, each) for each in self._rest]
         return parts[0] if len(parts) == 1 else sparse.hstack(parts, format="csr")
 
     @cached_property
     def _c(self) -> sparse.csr_array:
-        return sparse.bmat([[self._table(f, g) for g in self._rest] for f in self._rest], format="csr")
+        return sparse.bmat([[self.table(f, g) for g in self._rest] for f in self._rest], format="csr")
 
     @property
     def is_direct(self) -> bool:
@@ -170,7 +182,7 @@ class Dummies:
 
         labels, count = [], 0
         for factor in self._rest:
-            table = self._table(self._first, factor)
+            table = self.table(self._first, factor)
             found, part = connected_components(sparse.bmat([[None, table], [table.T, None]]), directed=False)
             labels.append(count + part[table.shape[0] :])
             count += found

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ridgelab.numerics.dd import Array, Mask, Reals
 
 _CACHE_CELLS, _MOST_CELLS = 2**17, 2**23
-_OPTIONAL = ("weights", "counts", "x_low", "levels")
+_ARRAYS = ("x", "y", "weights", "counts", "x_low", "levels")
 
 Codes = NDArray[np.intp]
 
@@ -80,16 +80,16 @@ class Rows:
         return self.absorbed.leverages(self.levels, self.weights)
 
     def __getitem__(self, index: slice | Mask | NDArray[np.intp]) -> "Rows":
-        numbers = self.numbers[index] if isinstance(index, slice) else np.asarray(self.numbers)[index]
-        optional = {name: part[index] for name in _OPTIONAL if (part := getattr(self, name)) is not None}
-        return Rows(self.x[index], self.y[index], numbers, absorbed=self.absorbed, **optional)
-
-    def by_column(self, kept: Mask) -> "Rows":
-        """These of the rows, with the values of each column still side by side."""
-        index = np.flatnonzero(kept)
-        narrow = replace(self, x=self.x[:, :0], levels=None)[index]
-        levels = None if self.levels is None else self.levels.T.take(index, axis=1).T
-        return replace(narrow, x=self.x.T.take(index, axis=1).T, levels=levels)
+        numbers = self.numbers
+        if not isinstance(index, slice):
+            index = np.flatnonzero(index) if np.asarray(index).dtype == bool else index
+            numbers = (
+                np.arange(numbers.start, numbers.stop, numbers.step)
+                if isinstance(numbers, range)
+                else numbers
+            )
+        parts = {name: _at(part, index) for name in _ARRAYS if (part := getattr(self, name)) is not None}
+        return Rows(numbers=numbers[index], absorbed=self.absorbed, **parts)
 
     def with_terms(self, indices: Sequence[int]) -> "Rows":
         index = np.asarray(indices, dtype=np.intp)
@@ -111,9 +111,16 @@ class Rows:
         if len(parts) == 1:
             return parts[0]
 
-        names = (name for name in ("x", "y", "numbers", *_OPTIONAL) if getattr(parts[0], name) is not None)
+        names = (name for name in ("numbers", *_ARRAYS) if getattr(parts[0], name) is not None)
         joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
         return Rows(absorbed=parts[0].absorbed, **joined)
+
+
+def _at(values: Array, index: slice | Codes) -> Array:
+    """Columns whose values lie side by side stay so. `take` may copy all, which a few rows do not repay."""
+    if isinstance(index, slice) or 10 * len(index) < len(values):
+        return values[index]
+    return values.T.take(index, axis=1).T if values.strides[0] < values.strides[-1] else values.take(index, 0)
 
 
 def cache_rows(terms: int) -> int:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ridgelab.fitting.tuning.deviance import splittable
+from ridgelab.inference.clustering import levels_of
 from ridgelab.inference.reading import group_count
 from ridgelab.model import Model
 from ridgelab.model.problem import Fold, Folds
@@ -22,6 +23,7 @@ from ridgelab.model.problem.samples import MAX_LEAVE_ONE_OUT, RowSample, Summary
 from ridgelab.model.problem.sums import Piece, RowSum
 from ridgelab.model.problem.within_folds import Split, each_left_out, within_sample
 from ridgelab.numerics.dd import Array, Mask, Reals
+from ridgelab.numerics.distinct import agreed, distinct, label_of_each
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 
@@ -94,7 +96,7 @@ def _groups(model: Model, seed: int) -> NDArray[np.intp] | None:
     """Each row's fold, if there are enough groups to leave some out."""
     if model.places is None or model.places.groups is None:
         return None
-    groups = np.unique(model.places.groups, return_inverse=True)[1]
+    groups = distinct(model.places.groups)[1]
     if groups.max() <= 1 or len(groups) - np.bincount(groups).max() < _MIN_TRAINING_ROWS:
         return None
     if (count := int(groups.max()) + 1) > MAX_LEAVE_ONE_OUT // 2:
@@ -114,19 +116,11 @@ def _nests_levels(model: Model) -> bool:
     assert places is not None and places.groups is not None and model.effects is not None
     groups, numbers, sizes = places.groups, places.numbers, model.effects.sizes
 
-    def ends(rows: Rows) -> list[Array]:
-        assert rows.levels is not None
-        own, found = (
-            groups[np.searchsorted(numbers, row_numbers(rows))],
-            [np.full((2, n), -np.inf) for n in sizes],
-        )
-        for each, codes in zip(found, rows.levels.T, strict=True):
-            np.maximum.at(each[0], codes, own * 1.0)
-            np.maximum.at(each[1], codes, own * -1.0)
-        return found
+    def of_levels(rows: Rows) -> list[Array | None]:
+        own = groups[np.searchsorted(numbers, row_numbers(rows))]
+        return [label_of_each(codes, own, size) for codes, size in zip(levels_of(rows), sizes, strict=True)]
 
-    found = model.map_rows(ends, lambda first, second: list(map(np.maximum, first, second)))
-    return any((highest == -negated_lowest).all() for highest, negated_lowest in found)
+    return any(each is not None for each in model.map_rows(of_levels, agreed))
 
 
 def _may_have_group_dummies(model: Model) -> bool:
@@ -205,8 +199,8 @@ def _origins(model: Model) -> tuple[NDArray[np.intp], NDArray[np.intp], int] | N
     """
     if model.places is None or (periods := model.places.periods) is None:
         return None
-    _periods, steps, sizes = np.unique(periods, return_inverse=True, return_counts=True)
-    before = np.append(0, np.cumsum(sizes)[:-1])
+    steps = distinct(periods)[1]
+    before = np.append(0, np.cumsum(np.bincount(steps))[:-1])
     half = max(math.ceil(len(periods) / 2), _MIN_TRAINING_ROWS)
     needed = max(half, len(model.names) + 3)
     origins = np.flatnonzero(before >= (needed if needed <= before[-1] else half))

@@ -22,8 +22,6 @@ from ridgelab.numerics.threads import map_reduce
 if TYPE_CHECKING:
     from ridgelab.numerics.level_sums import LevelSums
 
-Scalar = TypeVar("Scalar", bound=np.generic)
-
 Additive = TypeVar("Additive", bound="Summary | Totals | LevelSums")
 Parts = dict[int, Totals]
 Split = Callable[[Rows], Iterator[tuple[int, Rows]]]
@@ -149,13 +147,7 @@ def is_precise(training: Summary) -> bool:
 def by_label(rows: Rows, labels: NDArray[np.intp]) -> Iterator[tuple[int, Rows]]:
     """One copy puts the rows in the order of their labels, which are not negative."""
     order = np.argsort(labels.astype(np.min_scalar_type(labels.max())), kind="stable")
-    labels = labels[order]
-
-    def ordered(x: NDArray[Scalar]) -> NDArray[Scalar]:
-        return x.T.take(order, axis=1).T if x.strides[0] < x.strides[1] else x.take(order, axis=0)
-
-    narrow = replace(rows, numbers=row_numbers(rows), x=rows.x[:, :0], x_low=None)[order]
-    rows = replace(narrow, x=ordered(rows.x), x_low=None if rows.x_low is None else ordered(rows.x_low))
+    rows, labels = rows[order], labels[order]
     starts = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist()]
     for start, stop in zip(starts, [*starts[1:], len(rows)], strict=True):
         yield int(labels[start]), rows[start:stop]

@@ -67,5 +67,5 @@ def carried(effects: AbsorbedEffects, earlier: Sequence[Codes]) -> AbsorbedEffec
         sources = np.arange(len(weights))
         while (absent := (weights[sources] == 0) & (before[sources] >= 0)).any():
             sources[absent] = before[sources[absent]]
-        values[factor] = values[factor][:, sources]
+        values[factor] = values[factor].take(sources, axis=1)
     return replace(effects, values=tuple(values))

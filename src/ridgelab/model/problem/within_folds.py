@@ -1,15 +1,14 @@
 """The folds of a model with absorbed effects and many rows. Each fold's effects come from its own rows.
 
-The rows are labelled, and a fold trains on some labels and is judged on others. One pass sums each label's
-rows by level, and a second summarizes them within the effects of each fold. Only the inner folds, which
-tune a fit and judge none, keep the effects of all the rows.
+The rows are labelled, and a fold trains on some labels and is judged on others. One pass sums the rows by
+level, and a second summarizes them within the effects of each fold. Only the inner folds, which tune a fit
+and judge none, keep the effects of all the rows.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,12 +18,8 @@ from ridgelab.model.problem.fold_summaries import Parts, by_label, merged, plans
 from ridgelab.model.problem.problem import Fold, Folds, Problem
 from ridgelab.model.problem.samples import RowSample, SummarySample, holds_rows
 from ridgelab.model.problem.within import carried, effects_of, settled
-from ridgelab.numerics.accumulate import PassPlan, totals_of
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
-
-if TYPE_CHECKING:
-    from ridgelab.numerics.level_sums import LevelSums
 
 Labelling = Callable[[Rows], NDArray[np.intp]]
 Split = tuple[Collection[int], Collection[int]]
@@ -50,12 +45,28 @@ class WithinSample(SummarySample):
 
 
 def within_sample(problem: Problem, labels_of: Labelling, splits: Sequence[Split]) -> WithinSample:
+    from ridgelab.numerics.level_sums import LevelSums
+
     assert problem.effects is not None
     whole, plan = problem.effects.bare(), plans(problem.summary)[0]
-    sums, totals = _by_label(problem, labels_of, plan)
-    splits = [(sums.keys() & own, sums.keys() & held) for own, held in splits]
+    # Labels that train the same folds are one kind, and are summed together. The last stands for all later.
+    every = range(max(max(own, default=0) for own, _held in splits) + 2)
+    trains, kinds = np.unique([[at in own for own, _ in splits] for at in every], axis=0, return_inverse=True)
+
+    def of_part(blocks: Iterator[Rows]) -> tuple[dict[int, LevelSums], Parts]:
+        """Each kind's sums by level, and each label's totals within the effects of all the rows."""
+        sums, totals = dict[int, LevelSums](), Parts()
+        for rows in blocks:
+            totals = merged(totals, totals_by(by_label(rows, labels := labels_of(rows)), plan))
+            for kind, raw in by_label(whole.restored(rows), kinds.take(labels, mode="clip")):
+                if trains[kind].any():
+                    sums[kind] = sums[kind].add(raw) if kind in sums else LevelSums(raw, whole.sizes)
+        return sums, totals
+
+    sums, totals = problem.reduce_parts(of_part, lambda a, b: (merged(a[0], b[0]), merged(a[1], b[1])))
+    splits = [(totals.keys() & own, totals.keys() & held) for own, held in splits]
     splits = [(sorted(own), sorted(held)) for own, held in splits if own and held]
-    found = (effects_of(reduce(add, map(sums.__getitem__, own)), whole) for own, _held in splits)
+    found = (effects_of(reduce(add, map(sums.__getitem__, set(kinds[own]))), whole) for own, _ in splits)
     effects = [carried(each, problem.earlier_levels).bare() for each in found]
     sums.clear()
 
@@ -63,7 +74,7 @@ def within_sample(problem: Problem, labels_of: Labelling, splits: Sequence[Split
         """The training rows of each fold, and then its held-out rows."""
         raw, labels = whole.restored(rows), labels_of(rows)
         sides = (
-            each.within(raw.by_column(np.isin(labels, list(side))))
+            each.within(raw[np.isin(labels, list(side))])
             for each, split in zip(effects, splits, strict=True)
             for side in split
         )
@@ -76,24 +87,6 @@ def within_sample(problem: Problem, labels_of: Labelling, splits: Sequence[Split
         inner = (totals[label].summary(plan, training.rounding).without(each.flat) for label in own)
         folds.append(Fold(SummarySample(problem.design, training, tuple(inner)), held_out.without(each.flat)))
     return WithinSample(problem.design, problem.summary, made=folds)
-
-
-def _by_label(problem: Problem, labels_of: Labelling, plan: PassPlan) -> tuple[dict[int, "LevelSums"], Parts]:
-    """Each label's sums by level, and its totals within the effects of all the rows."""
-    from ridgelab.numerics.level_sums import LevelSums
-
-    assert problem.effects is not None
-    whole = problem.effects.bare()
-
-    def of_part(blocks: Iterator[Rows]) -> tuple[dict[int, LevelSums], Parts]:
-        sums, totals = dict[int, LevelSums](), Parts()
-        for label, rows in (pair for block in blocks for pair in by_label(block, labels_of(block))):
-            raw = whole.restored(rows)
-            sums[label] = sums[label].add(raw) if label in sums else LevelSums(raw, whole.sizes)
-            totals = merged(totals, {label: totals_of(rows, plan)})
-        return sums, totals
-
-    return problem.reduce_parts(of_part, lambda a, b: (merged(a[0], b[0]), merged(a[1], b[1])))
 
 
 def each_left_out(count: int) -> list[Split]:
