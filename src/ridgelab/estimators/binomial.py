@@ -34,13 +34,13 @@ _EVENTS_PER_TERM = 10
 def logistic_summary(model: Model, estimate: Estimate, plane: Plane) -> LogisticSummary:
     """In one pass. Cox and Snell's R² is 1 − (L₀/L)^(2/n), and Nagelkerke's is that over its maximum."""
     assert model.design.event is not None
-    (deviance, null_deviance, events), scores = Reader.of(model).map_rows(
-        partial(_tallies, plane, model.null_plane.height), lambda a, b: (a[0] + b[0], a[1] + b[1])
+    (deviance, events), scores = Reader.of(model).map_rows(
+        partial(_tallies, plane), lambda a, b: (a[0] + b[0], a[1] + b[1])
     )
-    summary, weight = (
-        LogisticSummary.of(estimate, deviance, null_deviance),
-        model.spectrum.scaling.total_weight,
-    )
+    null_losses = BINOMIAL.loss(np.array([1.0, 0.0]), np.full(2, model.null_plane.height))
+    null_deviance = null_losses @ [scores.events.sum(), scores.others.sum()]
+    summary = LogisticSummary.of(estimate, deviance, null_deviance)
+    weight = model.spectrum.scaling.total_weight
     if is_firths(model) and not np.isnan(summary.chi_squared):
         chi_squared, _df, p_value = Firth.of(model).test(np.eye(len(model.names) + 1)[1:])
         summary = replace(summary, chi_squared=chi_squared, p_value=p_value)
@@ -60,13 +60,9 @@ def logistic_summary(model: Model, estimate: Estimate, plane: Plane) -> Logistic
     )
 
 
-def _tallies(plane: Plane, null: float, rows: Rows) -> tuple[Array, Scores]:
+def _tallies(plane: Plane, rows: Rows) -> tuple[Array, Scores]:
     eta, cases = plane.at(rows.x), rows.case_weights_or_ones
-    null_deviance = BINOMIAL.loss(np.array([1.0, 0.0]), np.full(2, null)) @ [
-        cases @ rows.y,
-        cases @ (1 - rows.y),
-    ]
-    sums = cases @ BINOMIAL.loss(rows.y, eta), null_deviance, counts_of(rows) @ rows.y
+    sums = cases @ BINOMIAL.loss(rows.y, eta), counts_of(rows) @ rows.y
     return np.array(sums), Scores.of(eta, rows.y, cases)
 
 

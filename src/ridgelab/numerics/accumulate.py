@@ -95,7 +95,8 @@ def summary_of(rows: Rows, rounding: Array, *, quick: bool = False) -> Summary:
         assert summary is not None
         return summary
 
-    return precise_summary(one_pass, one_pass(PassPlan(_shift(rows), Precision.PLAIN)) if quick else None)
+    pilot = rows[:: len(rows) // _PILOT_ROWS + 1]
+    return precise_summary(one_pass, one_pass(PassPlan(_shift(pilot), Precision.PLAIN)) if quick else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,13 +131,17 @@ def _sum(first: DD, second: DD | Array) -> DD:
     return by_strips(lambda rows: first[rows] + second[rows], first.hi.shape)
 
 
+def is_small_job(rows: int, terms: int) -> bool:
+    return rows * (terms + 2) ** 2 <= _SMALL_JOB
+
+
 def first_plan(first: Rows, rounding: Array) -> PassPlan:
     terms = first.x.shape[1]
     if terms > _MANY_TERMS:
         return PassPlan(_shift(first[:_PILOT_ROWS]), Precision.PLAIN)
     pilot = first[: max(_PILOT_ROWS, 4 * terms)]
     shift = _shift(pilot)
-    if len(first) * (terms + 2) ** 2 <= _SMALL_JOB:
+    if is_small_job(len(first), terms):
         return PassPlan(shift, Precision.FULL)
     plain = PassPlan(shift, Precision.PLAIN)
     with quiet_blas(terms):

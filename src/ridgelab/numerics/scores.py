@@ -115,7 +115,10 @@ class Scores:
 
 def _pooled(table: Array, starts: NDArray[np.intp]) -> Array:
     """Each run as one, at its mean log odds."""
-    moments, events, others = np.add.reduceat([table[0] * (table[1] + table[2]), *table[1:]], starts, axis=1)
+    runs = np.repeat(np.arange(len(starts)), np.diff(starts, append=table.shape[1]))
+    moments, events, others = (
+        np.bincount(runs, row) for row in (table[0] * (table[1] + table[2]), *table[1:])
+    )
     return np.array([moments / (events + others), events, others])
 
 

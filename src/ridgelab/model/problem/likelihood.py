@@ -164,12 +164,8 @@ class _Sums(NamedTuple):
     """The extremes of how far the last step moved a row's η towards what happened."""
 
     def plus(self, other: "_Sums") -> "_Sums":
-        totals = (
-            self.score + other.score,
-            self.deviance + other.deviance,
-            self.information + other.information,
-        )
-        return _Sums(*totals, min(self.least, other.least), max(self.most, other.most))
+        score, deviance, information = map(operator.add, self[:3], other[:3])
+        return _Sums(score, deviance, information, min(self.least, other.least), max(self.most, other.most))
 
 
 @np.errstate(all="ignore")
@@ -200,7 +196,8 @@ def ascent(problem: Problem) -> Ascent:
 
     def compute() -> Ascent:
         reader, frame = Reader.of(problem), Coordinates.of(problem)
-        return _newton(reader, frame, _start(reader, frame))[0]
+        theta, converged = _start(reader, frame)
+        return Ascent(theta) if converged else _newton(reader, frame, theta)[0]
 
     return problem.remembered(Ascent, compute)
 
@@ -210,15 +207,21 @@ def null_theta(problem: Problem) -> Array:
     return np.append([problem.null_plane.height][: problem.intercept], np.zeros(problem.independent.rank))
 
 
-def _start(reader: Reader, frame: Coordinates) -> Array:
+def _start(reader: Reader, frame: Coordinates) -> tuple[Array, bool]:
+    """From a sample's fit and its information, and whether that has reached the maximum.
+
+    The columns' own products are known for all the rows, so the sample's error in those is taken out.
+    """
     problem, null = reader.problem, null_theta(reader.problem)
     if reader.held and problem.rows_used > _STRIDE * max(_ROWS_PER_COEFFICIENT * len(null), _FEWEST_ROWS):
         sample = Rows.joined([rows[::_STRIDE] for rows in reader.held])
         with suppress(FitError):
             found, inverse = _newton(replace(reader, held=[sample]), frame, null, tolerance=_NEAR)
             if not found.separated:  # A rare dummy can leave a sample so.
-                return _chord(reader, frame, found.theta, inverse / _STRIDE, np.inf, _NEAR / 5)[0]
-    return null
+                values, vectors = np.linalg.eigh(frame.scatter(sample, sample.case_weights_or_ones))
+                root = vectors * np.sqrt(values / problem.spectrum.scaling.total_weight) @ vectors.T
+                return _chord(reader, frame, found.theta, root @ inverse @ root, np.inf, _TOLERANCE)
+    return null, False
 
 
 def _newton(
@@ -256,12 +259,20 @@ def _newton(
 def _chord(
     reader: Reader, frame: Coordinates, theta: Array, inverse: Array, before: float, tolerance: float
 ) -> tuple[Array, bool]:
-    """Cheap steps that keep one information, for as long as they shrink fast, and whether they converged."""
+    """Cheap steps for as long as they shrink fast, and whether they converged.
+
+    They sum no information, but mend its `inverse` by the change in the score (BFGS).
+    """
+    step, last = np.zeros(len(theta)), np.zeros(len(theta))
     while True:
-        step = inverse @ reader.map_rows(partial(_score, reader.problem.family, frame, theta))
+        score = reader.map_rows(partial(_score, reader.problem.family, frame, theta))
+        if (curvature := step @ (fall := last - score)) > 0:
+            half = np.outer(step, (1 + fall @ inverse @ fall / curvature) / 2 * step - inverse @ fall)
+            inverse = inverse + (half + half.T) / curvature
+        step, last = inverse @ score, score
         if not (size := float(np.linalg.norm(step))) <= _FAST * before:
             return theta, False
-        if _error(size, before) < tolerance:
+        if _error(size, before) < max(tolerance, frame.noise):
             return theta + step, True
         theta, before = theta + step, size
 

@@ -17,7 +17,7 @@ from ridgelab.model.problem.likelihood import Coordinates, Reader, ascent
 from ridgelab.model.problem.problem import Folds, Problem
 from ridgelab.model.problem.samples import RowSample
 from ridgelab.model.problem.separation import is_separated
-from ridgelab.numerics.accumulate import PassPlan, Precision, precise_summary, summarize
+from ridgelab.numerics.accumulate import PassPlan, Precision, is_small_job, precise_summary, summarize
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.scores import Scores
@@ -146,5 +146,7 @@ def _summarized(problem: Problem, working: Callable[[Rows], Rows], firth: bool =
         return sum(others, first)
 
     quick = PassPlan(np.append(problem.spectrum.scaling.means, 0), Precision.PLAIN)
-    first = one_pass(quick if isinstance(problem, RowSample) else None)  # A refit settles for fewer digits.
+    # A refit settles for ten digits, as many rows do.
+    in_full = is_small_job(problem.rows_used, len(problem.names)) and not isinstance(problem, RowSample)
+    first = one_pass(None if in_full else quick)
     return WorkingProblem(problem, precise_summary(one_pass, first), working, firth)

@@ -5,7 +5,7 @@ with two values, is the mean of μ with every row put there, less that with ever
 The intervals are by the delta method.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import mul
@@ -89,8 +89,15 @@ def marginal_effects(
     def of(piece: Piece) -> Array:
         x, weights = np.asarray(piece.rows.x, float), piece.rows.case_weights_or_ones
         columns = {part: x[:, at] for part, at in alone.items()}
-        rows = _Rows(Point.at_rows(design, described, columns), x[:, : len(design.names)], weights)
-        return np.array([rows.sums(each, equation, tested, columns, piece.rows.y) for each in changes])
+        point, x, y = Point.at_rows(design, described, columns), x[:, : len(design.names)], piece.rows.y
+        shown, of_test = (_Rows.of(point, x, weights, plane) for plane in (equation, tested))
+
+        def sums(change: _Change) -> Array:
+            """Of the variable with and without the event, of each effect, and of the last's gradient."""
+            values = weights * columns[change.category or change.variable.raw(change.variable.uses[0])]
+            return np.hstack([values @ y, values @ (1 - y), shown.effect(change)[0], of_test.effect(change)])
+
+        return np.array(list(map(sums, changes)))
 
     scaling, means = model.spectrum.scaling, Point.at_means(design, described)
     sums: RowSum[Array] = RowSum(model, None, of, further=further)
@@ -125,31 +132,28 @@ class _Rows(NamedTuple):
     point: Point
     x: Array
     weights: Array
+    slopes: Array
+    eta: Array
+    mean: Array
 
-    def sums(
-        self, change: _Change, equation: Plane, tested: Plane, columns: Mapping[Part, Array], y: Array
-    ) -> Array:
-        """Of the variable with and without the event, of each plane's effect, and of the last's gradient."""
-        variable = change.variable
-        values = self.weights * columns[change.category or variable.raw(variable.uses[0])]
-        effects = self._effect(change, equation)[:1], self._effect(change, tested)
-        return np.concatenate([[values @ y, values @ (1 - y)], *effects])
+    @staticmethod
+    def of(point: Point, x: Array, weights: Array, plane: Plane) -> "_Rows":
+        return _Rows(point, x, weights, plane.slopes, eta := plane.at(x), BINOMIAL.mean(eta))
 
-    def _effect(self, change: _Change, plane: Plane) -> Array:
+    def effect(self, change: _Change) -> Array:
         """The sum of the rows' effects, and then its gradient in the intercept and the slopes."""
-        own = list(change.variable.columns)
+        own, mean = list(change.variable.columns), self.mean
         if ends := change.ends(self.point):
-            before, after = (self._probability(end.terms(own), own, plane) for end in ends)
+            before, after = (self._probability(end.terms(own), own) for end in ends)
             return after - before
-        mean = BINOMIAL.mean(plane.at(self.x))
         rates = self._by_row(self.point.gradient(change.variable))
-        density, rise = self.weights * mean * (1 - mean), plane.slopes[own] @ rates
+        density, rise = self.weights * mean * (1 - mean), self.slopes[own] @ rates
         return self._with_gradient(density @ rise, density * (1 - 2 * mean) * rise, own, rates @ density)
 
-    def _probability(self, terms: Array, own: list[int], plane: Plane) -> Array:
+    def _probability(self, terms: Array, own: list[int]) -> Array:
         """The sum of μ and its gradient, with `terms` in place of the columns `own`."""
         moves = self._by_row(terms) - self.x[:, own].T
-        mean = BINOMIAL.mean(plane.at(self.x) + plane.slopes[own] @ moves)
+        mean = BINOMIAL.mean(self.eta + self.slopes[own] @ moves)
         density = self.weights * mean * (1 - mean)
         return self._with_gradient(self.weights @ mean, density, own, moves @ density)
 
