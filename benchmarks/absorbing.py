@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -17,7 +18,7 @@ TERMS = [f"x{index}" for index in range(10)]
 FORMULA = "y ~ " + " + ".join(TERMS)
 FIXEST = """
 suppressMessages(library(fixest))
-d <- read.csv(commandArgs(TRUE)[1])
+d <- read.csv(commandArgs(TRUE)[1], colClasses = rep(c("integer", "numeric"), c(2, 11)))
 job <- function() feols(as.formula(commandArgs(TRUE)[2]), d, cluster = ~firm, fixef.tol = 1e-10)
 usual <- function() feols(as.formula(commandArgs(TRUE)[2]), d, cluster = ~firm)
 fit <- job()
@@ -44,31 +45,39 @@ def fitted(data, absorb=("firm", "year")):
     return rl.ols(rl.Model(data, FORMULA, absorb=absorb), errors="cr1", cluster=absorb[0])
 
 
-def beside_peers(folder):
-    data, formula = panel(50_000, 20), f"{FORMULA} | firm + year"
-    fit, (ours,) = fitted(data), best_times(lambda: fitted(data))
+def studied(data):
+    return rl.analyze(rl.Model(data, FORMULA, absorb=["firm", "year"])).to_dict()
 
-    def row(peer, seconds, figures):
-        gap = np.abs(np.append(fit.slopes, fit.columns.std_error[1:]) / figures - 1).max()
-        return peer, 3, f"{seconds / ours:.1f}", f"{ours:.2f} s", f"{seconds:.2f} s", f"{-np.log10(gap):.1f}"
 
+def peers(data, folder):
+    """Each one's name, its time for one fit, and its slopes and their errors."""
+    formula = f"{FORMULA} | firm + year"
     if find_spec("pyfixest"):
         from pyfixest import feols
 
-        frame = data.to_pandas()
-        theirs = feols(formula, frame, vcov={"CRV1": "firm"})
-        (seconds,) = best_times(lambda: feols(formula, frame, vcov={"CRV1": "firm"}), repeats=3)
-        yield row("pyfixest", seconds, np.append(theirs.coef(), theirs.se()))
+        job = partial(feols, formula, data.to_pandas(), vcov={"CRV1": "firm"})
+        fit = job()
+        yield "pyfixest", *best_times(job, repeats=3), np.append(fit.coef(), fit.se())
     else:
-        yield "pyfixest is not installed", *[""] * 5
+        print("pyfixest is not installed")
     data.write_csv(file := folder / "firms.csv")
     (script := folder / "time.R").write_text(FIXEST)
     command = ["Rscript", script, file, formula]
     if shutil.which("Rscript") and (out := subprocess.run(command, capture_output=True, check=False).stdout):
         seconds, *figures = map(float, out.split())
-        yield row("fixest", seconds, figures)
+        yield "fixest", seconds, figures
     else:
-        yield "R with fixest is not installed", *[""] * 5
+        print("Rscript with fixest is not on the PATH")
+
+
+def beside_peers(folder):
+    data = panel(50_000, 20)
+    fit, others = fitted(data), list(peers(data, folder))
+    ours, study = best_times(partial(fitted, data), partial(studied, data), repeats=3)
+    for peer, seconds, figures in others:
+        gap = np.abs(np.append(fit.slopes, fit.columns.std_error[1:]) / figures - 1).max()
+        ratios = f"{seconds / ours:.1f} ({ours:.2f} s)", f"{study / seconds:.1f} ({study:.2f} s)"
+        yield peer, f"{seconds:.2f} s", *ratios, f"{-np.log10(gap):.1f}"
 
 
 def many_levels():
@@ -92,18 +101,7 @@ def many_levels():
 
 def memory(folder):
     """The rows are sales, of which a firm has several in a year."""
-    options = [
-        "--absorb",
-        "firm,year",
-        "--errors",
-        "cr1",
-        "--cluster",
-        "firm",
-        "--time",
-        "none",
-        "--group",
-        "none",
-    ]
+    options = "--absorb=firm,year", "--errors=cr1", "--cluster=firm", "--time=none", "--group=none"
     for millions in (2, 8):
         (parts := folder / f"{millions}").mkdir()
         for part in range(millions):
@@ -142,7 +140,7 @@ def coverage(draws=200, firms=40, years=12):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        header = ["Peer", "Target", "Times faster", "Our time", "The peer's", "Digits alike"]
+        header = ["Peer", "Its fit", "Times faster (target 3)", "Our study, in its fits (3)", "Digits alike"]
         print_table("50,000 firms × 20 years × 10 terms, with cr1", header, beside_peers(Path(folder)))
         print_table("50,000 firms and 20 years, from files", ["Rows", "Peak memory"], memory(Path(folder)))
     print_table("1,000,000 rows × 10 terms", ["Absorbed", "Redundant levels", "Time"], many_levels())

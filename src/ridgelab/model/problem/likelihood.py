@@ -21,6 +21,7 @@ from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
 from ridgelab.model.problem.family import BINOMIAL, Family, Plane
 from ridgelab.model.problem.problem import Problem
+from ridgelab.model.problem.sums import long_pieces
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.threads import map_reduce
@@ -146,7 +147,7 @@ class Reader:
         """`work` is given pieces that fit in the processor's cache."""
 
         def on_block(rows: Rows) -> T:
-            return reduce(merge, map(work, rows.pieces()))
+            return reduce(merge, map(work, long_pieces(rows)))
 
         if self.held is None:
             return self.problem.map_rows(on_block, merge)

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from typing import Any, Generic, TypeVar
@@ -56,6 +56,11 @@ class RowSum(Generic[T_co]):
         return value
 
 
+def long_pieces(rows: Rows) -> Iterator[Rows]:
+    count = max(round(len(rows) / (_PIECE * cache_rows(rows.x.shape[1]))), 1)
+    return rows.pieces(math.ceil(len(rows) / count))
+
+
 def column_ranges(rows: Rows) -> Array:
     """The least and the greatest value of each column."""
     return np.array([rows.x.min(axis=0), rows.x.max(axis=0)], dtype=np.float64)
@@ -91,8 +96,7 @@ def _totals(sums: Sequence[RowSum[object]]) -> list[object]:
         return [merge(*pair) for merge, *pair in zip(merges, first, second, strict=True)]
 
     def of_block(rows: Rows) -> list[object]:
-        count = max(round(len(rows) / (_PIECE * cache_rows(rows.x.shape[1]))), 1)
-        return reduce(merged, map(of_piece, rows.pieces(math.ceil(len(rows) / count))))
+        return reduce(merged, map(of_piece, long_pieces(rows)))
 
     return (whole.with_columns(further) if further else whole).map_rows(of_block, merged)
 
