@@ -204,6 +204,8 @@ def _origins(model: Model) -> tuple[NDArray[np.intp], NDArray[np.intp], int] | N
     half = max(math.ceil(len(periods) / 2), _MIN_TRAINING_ROWS)
     needed = max(half, len(model.names) + 3)
     origins = np.flatnonzero(before >= (needed if needed <= before[-1] else half))
+    if model.effects and model.structure.kind == "panel" and _has_group_dummies(model):
+        origins = origins[origins > 1]  # In one period nothing varies within a unit.
     if not len(origins):
         return None
     affordable = max(_REFITTED_CELLS // (model.rows_used * (len(model.names) + 1)), _FEWEST_ORIGINS)
