@@ -127,8 +127,6 @@ class LinearPredictor(Predictor):
                 NoSeriesModel: classical & unmet & ~modelled,
                 UndeterminedChanges: classical & unmet & modelled,
             }
-            if self.own.effects:  # `NewLevels` says the same.
-                flags[NewGroups] = flags[NewGroups] & ~flags[NewLevels]
             if places.withheld and self.structure.group not in self.needs:
                 flags[UnitsTakenAsKnown] = classical & ~unmet & ~np.isnan(places.periods)
         if self.own.slopes is not None and (self.selected or self.dropped):
@@ -212,11 +210,12 @@ def _judged(
     if margins.any():
         errors, reaches = np.where(margins == 0, errors, np.nan), np.hypot(reaches, margins)
     reaches += np.abs(fitted - centres)
+    follows = places.groups >= 0 if effects else True  # A new unit has its margin, and no row to start from.
     if baseline.series is None:
         beyond = places.periods > (baseline.last_row.period if baseline.last_row else -np.inf)
-    elif (beyond := baseline.series.is_beyond(places.periods, places.groups)).any():
+    elif (beyond := baseline.series.is_beyond(places.periods, places.groups) & follows).any():
         ahead = baseline.series.intervals(x, places.periods, level, weights, places.groups)
-        later = np.isfinite(ahead.conf_low) & ~undetermined
+        later = np.isfinite(ahead.conf_low) & ~undetermined & beyond
         mean = np.maximum(reaches[0], np.maximum(ahead.conf_high - fitted, fitted - ahead.conf_low))
         one = np.maximum(mean, np.maximum(ahead.pred_high - fitted, fitted - ahead.pred_low))
         reaches = np.where(later, [mean, one], reaches)
