@@ -122,8 +122,9 @@ function takeStudy(study, { data, options: fromCommand = {} }) {
 /** @type {(files: File[], signal: AbortSignal) => Promise<void>} */
 async function openFiles(files, signal) {
   const kinds = await Promise.all(files.map(isStudy));
-  const [saved, table] = [files[kinds.indexOf(true)], files[kinds.indexOf(false)]];
+  const [saved, tables] = [files[kinds.indexOf(true)], files.filter((_, at) => !kinds[at])];
   const study = saved && (await studyIn(saved));
+  const table = tables.find(({ name }) => name === (study ?? choices).data?.name) ?? tables[0];
   if (study) markSaved(study);
   if (table) return openData(api.upload(table, signal), signal, study);
   commitTyping();

@@ -13,7 +13,7 @@ from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.fitting.resampling.compare import Comparison, Entry, Validation, entries, lineup
 from ridgelab.fitting.tuning.choice import default_rule
 from ridgelab.model.formula import INTERCEPT
-from ridgelab.model.problem.family import BINOMIAL, Goodness, LogisticSummary
+from ridgelab.model.problem.family import Goodness, LogisticSummary
 from ridgelab.report import compare as compare_report
 from ridgelab.report import fit as fit_report
 from ridgelab.report.charts import Axis, DotPlot, Dots
@@ -25,6 +25,7 @@ from ridgelab.report.look import looking
 from ridgelab.report.method_names import method_name
 from ridgelab.report.numbers import estimate, k_value, number, r_squared
 from ridgelab.report.phrases import paragraph
+from ridgelab.report.study.panel import with_effects
 from ridgelab.report.wording import bullets, page_wording, worded
 from ridgelab.study.rivals import prediction_error
 from ridgelab.study.study import Study
@@ -38,17 +39,18 @@ def fit(work: Work) -> object:
     """All that follows k as it moves. It reads no rows, unless a rule does."""
     study, listed = work.study, set(listed_columns(work))
     fitted = study.fit
-    k = fitted.ridge_k or 0.0
+    k, (goodness_name, goodness) = fitted.ridge_k or 0.0, _goodness(fitted)
     with looking(work.look):
-        equation = markup(block for block in raw_equation(fitted) if isinstance(block, Equation))
+        equations = (block for block in raw_equation(fitted) if isinstance(block, Equation))
+        equation = markup(with_effects(study.model, each) for each in equations)
     return {
         "k": k,
         "k_text": _text(k_value(k)),
         "rule": fitted.settings.chosen_by,
         "sentence": _sentence(study),
         "rejected": any(isinstance(note, KRejected) for note in fitted.notes),
-        "r_squared": _text(r_squared(_goodness(fitted))),
-        "goodness_name": _goodness_name(fitted),
+        "r_squared": _text(goodness),
+        "goodness_name": goodness_name,
         "error_name": _("Held-out AUC") if study.is_yes_no else _("Prediction error"),
         "largest_vif": _text(number(float(np.fmax.reduce(fitted.inflation, initial=np.nan)))),
         "rows": [
@@ -59,15 +61,13 @@ def fit(work: Work) -> object:
     }
 
 
-def _goodness(fitted: Fit) -> float:
+def _goodness(fitted: Fit) -> tuple[str, Cell]:
+    """The name of the measure that suits the fit, and its value."""
     summary: Goodness = fitted.summary
-    return summary.nagelkerke if isinstance(summary, LogisticSummary) else fitted.summary.explained
-
-
-def _goodness_name(fitted: Fit) -> str:
-    if fitted.family == BINOMIAL:
-        return _("Nagelkerke R²")
-    return "R²" if fitted.summary.within_r_squared is None else _("Within R²")
+    if isinstance(summary, LogisticSummary):
+        return "AUC", r_squared(summary.auc, 3)
+    name = "R²" if fitted.summary.within_r_squared is None else _("Within R²")
+    return name, r_squared(fitted.summary.explained)
 
 
 def _sentence(study: Study) -> str:
@@ -132,7 +132,7 @@ def cost(work: Work) -> object:
         Field(_("Fit"), name),
         Field(_("Terms"), lambda row: stages[row.reduced] if study.dropped else None),
         Field("k", lambda row: None if row.fit.ridge_k is None else k_value(row.fit.ridge_k)),
-        Field(_goodness_name(own.fit), lambda row: r_squared(_goodness(row.fit))),
+        Field(_goodness(own.fit)[0], lambda row: _goodness(row.fit)[1]),
         Field(_("Largest VIF"), lambda row: number(row.largest_vif)),
         Field(_("Prediction error"), lambda row: number(row.rmse)),
     ]
@@ -157,15 +157,20 @@ def _of_the_drop(work: Work) -> dict[str, object]:
         "The final equation leaves out {terms}, and the data reject that smaller fit.",
         terms=work.names.listed(study.dropped),
     )
-    said = worded([smaller, *prediction_error(study.entries, study.validation)], work.names)
+    # Without the error of `predict`, which is not the one that the page shows.
+    errors = prediction_error(study.entries, replace(study.validation, anchored=False))
+    said = worded([smaller, *errors], work.names)
     return {"verdict": rejection if smaller.rejected else "", "drop": markup(paragraph(*said))}
 
 
 def estimators(work: Work) -> object:
-    return {"html": markup(compare_report.body(with_other_estimators(work.study)))}
+    study = work.study
+    gone = [*study.left_out, *(drop.term for drop in study.drops)]
+    without = _("Every estimator is fitted without {terms}.", terms=work.names.listed(gone)) if gone else None
+    return {"html": markup([*paragraph(without), *compare_report.body(_with_other_estimators(study))])}
 
 
-def with_other_estimators(study: Study) -> Comparison:
+def _with_other_estimators(study: Study) -> Comparison:
     """The study's own fits, and each other estimator after the same drops and in the same folds."""
     model, options = study.model, study.options
     if study.is_yes_no:
