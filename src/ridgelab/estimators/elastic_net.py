@@ -344,8 +344,12 @@ def _errors(problem: Problem, net: Net, rule: str, seed: int) -> ErrorCurve:
             if curve.chosen("cv") < count - _MARGIN:
                 break
         return curve
-    shares, df = net.residual_shares(net.path), net.effective_df(net.path, net.grid)
-    return ErrorCurve.generalized(problem, shares, df)
+    gcv = partial(ErrorCurve.generalized, problem, net.residual_shares(net.path))
+    df = np.minimum(np.count_nonzero(net.path, axis=0), problem.spectrum.rank) * 1.0
+    # A refit needs only the least, and no fit has more degrees of freedom than terms, or fewer than 0.
+    wanted = (gcv(0 * df).rmse <= gcv(df).rmse.min()) | isinstance(problem, Model)
+    df[wanted] = net.effective_df(net.path[:, wanted], net.grid[wanted])
+    return gcv(df)
 
 
 def _worth_trying(problem: Problem, net: Net) -> int:
@@ -366,10 +370,10 @@ def _held_out_errors(penalties: Array, l1_ratio: float, fold: Fold) -> Array:
         return fold.by_component.ridge_errors(penalties)
     if isinstance(training, RowSample) and training.wide:
         root = Root.of_wide(training.rows, training.rounding)
+        scaling, path = root.scaling, root.path(penalties, l1_ratio)
     else:
-        root = Root.of(training.spectrum)
-    scaling = root.scaling
-    slopes = root.path(penalties, l1_ratio) * scaling.slope_units[:, None]
+        scaling, path = training.spectrum.scaling, Net(training.spectrum, l1_ratio).along(penalties)
+    slopes = path * scaling.slope_units[:, None]
     return squared_errors(fold.held_out, np.append(scaling.means, scaling.response_mean), slopes)
 
 

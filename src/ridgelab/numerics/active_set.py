@@ -19,7 +19,7 @@ _TIE = 1e-9
 _MAX_INFLATION = 1e8
 
 # The largest condition number at which the normal equations serve for a path.
-_NORMAL_EQUATIONS = 1e7
+NORMAL_EQUATIONS = 1e7
 
 
 class ActiveSet(ABC):
@@ -163,7 +163,7 @@ class ElasticSet(ActiveSet):
         self._products = columns @ columns.T if floor else None
 
     def solve(self, l1: Array, l2: Array) -> tuple[Array, Array]:
-        if len(l2) == 1 and not self._exact and len(self.indices) < _NORMAL_EQUATIONS * (l2[0] + self._floor):
+        if len(l2) == 1 and not self._exact and len(self.indices) < NORMAL_EQUATIONS * (l2[0] + self._floor):
             coefficients, residuals = self._by_normal_equations(l1[0], l2[0])
             return coefficients[None], residuals[None]
         right, roots, left = self._singular()

@@ -24,6 +24,9 @@ ROUNDING = 1e-14
 # Penalties are tried together, up to this many multiplications at a time.
 _WINDOW_WORK = 2**17
 
+# With l₂, trying several together takes a singular value decomposition, which pays only for so few columns.
+_FEW_COLUMNS = 40
+
 # With many columns, only this many spare ones are watched, and the rest are checked after each stretch.
 WATCHED, _STRETCH = 100, 8
 
@@ -123,6 +126,8 @@ def descend(
     rounding can bring a set back, and then it is the solution.
     """
     window = _WINDOW_WORK // max(len(watched) * len(active.target), 1) or 1
+    if l2.any() and len(watched) > _FEW_COLUMNS:
+        window = 1
     all_residuals = np.empty((len(l1), len(active.target)))
     done, seen = 0, set()
     while done < len(l1):

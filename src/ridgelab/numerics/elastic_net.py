@@ -12,8 +12,10 @@ import numpy as np
 from ridgelab.numerics.active_set import ActiveSet
 from ridgelab.numerics.dd import DD, Array, by_strips, cross
 from ridgelab.numerics.descent import ROUNDING, WATCHED, Root, descend, split
+from ridgelab.numerics.pivoting import Pivoting
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary
+from ridgelab.numerics.threads import quiet_blas
 
 PENALTIES = 100
 
@@ -31,6 +33,10 @@ class Net:
     @cached_property
     def _root(self) -> Root:
         return Root.of(self.spectrum)
+
+    @cached_property
+    def _pivoting(self) -> Pivoting | None:
+        return Pivoting.of(self.spectrum)
 
     @cached_property
     def grid(self) -> Array:
@@ -55,13 +61,16 @@ class Net:
     @cached_property
     def path(self) -> Array:
         """Terms by the penalties of `grid`. Its error is about 10⁻¹⁶ times the terms' condition number."""
-        return self._along(self.grid)
+        return self.along(self.grid)
 
-    def _along(self, penalties: Array) -> Array:
+    def along(self, penalties: Array) -> Array:
+        """Terms by these penalties, which fall."""
         if not self.l1_ratio:
             values = self.spectrum.values[:, None]
             return self.spectrum.expand(self.spectrum.coordinates[:, None] * values / (values + penalties))
-        return self._root.path(penalties, self.l1_ratio)
+        with quiet_blas(self.spectrum.rank):
+            found = self._pivoting.path(*split(penalties, self.l1_ratio)) if self._pivoting else None
+        return self._root.path(penalties, self.l1_ratio) if found is None else found
 
     def solve(self, penalty: float, summary: Summary | None = None) -> Array:
         """The coefficients at one penalty. The `summary` behind the spectrum brings them to ten digits.
@@ -70,10 +79,10 @@ class Net:
         """
         root, last = self._root, np.array([penalty])
         if not self.l1_ratio or not root.target.any():
-            return self._along(last)[:, 0]
+            return self.along(last)[:, 0]
         active, terms = root.empty_set(last, self.l1_ratio), len(root.columns)
         above = self.grid if root.dependent or terms > WATCHED else last
-        root.follow(active, np.append(above[above > penalty], penalty), self.l1_ratio)
+        active.start_from(self.along(np.append(above[above > penalty], penalty))[:, -1])
         active.refresh()
         if summary is None:
             return root.follow(active, last, self.l1_ratio).ravel()
@@ -95,6 +104,8 @@ class Net:
         if not l2.any():
             counts: Array = np.minimum(kept.sum(axis=1), self.spectrum.rank).astype(float)
             return counts
+        if self._pivoting:
+            return np.array(list(map(self._pivoting.effective_df, kept, l2)))
         starts = np.flatnonzero(np.append(True, (kept[1:] != kept[:-1]).any(axis=1)))
         traces = []
         for start, run in zip(starts, np.split(l2, starts[1:]), strict=True):

@@ -39,7 +39,8 @@ MAX_NESTED_LEAVE_ONE_OUT = 30
 _MAX_REFIT_WORK = 2e9
 
 # Folds that hold no more numbers than this are kept, so that several estimators share their spectra.
-_MAX_KEPT_CELLS = 100_000
+# Those within a fold go when it does, so they may be larger.
+_MAX_KEPT_CELLS, _MAX_NESTED_CELLS = 100_000, 2_000_000
 
 
 @dataclass(eq=False)
@@ -137,6 +138,7 @@ class SummarySample(Problem):
     """The folds, which add up to `total`."""
     kept: Sequence[int] | None = None
     """Which of the folds' terms are left, if not all. Selection keeps fewer many times, and seldom splits."""
+    nested: bool = False
 
     has_rows = False
 
@@ -154,7 +156,9 @@ class SummarySample(Problem):
 
     def keep(self, indices: Sequence[int]) -> "SummarySample":
         kept = indices if self.kept is None else [self.kept[index] for index in indices]
-        return SummarySample(self.design.subset(indices), self.total.with_terms(indices), self.parts, kept)
+        return replace(
+            self, design=self.design.subset(indices), total=self.total.with_terms(indices), kept=kept
+        )
 
     def folds(self, seed: int = 0) -> Folds:
         """They were dealt when the rows were read, so `seed` plays no part."""
@@ -164,11 +168,12 @@ class SummarySample(Problem):
     def _folds(self) -> Iterator[Fold]:
         parts = self.parts if self.kept is None else tuple(part.with_terms(self.kept) for part in self.parts)
         for index, rest in enumerate(without_each(parts)):
-            yield Fold(SummarySample(self.design, rest, parts[:index] + parts[index + 1 :]), parts[index])
+            others = parts[:index] + parts[index + 1 :]
+            yield Fold(SummarySample(self.design, rest, others, nested=True), parts[index])
 
 
-def _kept_if_small(problem: Problem, seed: int, folds: Folds, cells: int) -> Folds:
-    if folds.count * cells > _MAX_KEPT_CELLS:
+def _kept_if_small(problem: RowSample | SummarySample, seed: int, folds: Folds, cells: int) -> Folds:
+    if folds.count * cells > (_MAX_NESTED_CELLS if problem.nested else _MAX_KEPT_CELLS):
         return folds
     return replace(folds, make=lambda: problem.remembered(("folds", seed), lambda: list(folds.make())))
 
