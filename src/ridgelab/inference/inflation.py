@@ -65,6 +65,10 @@ def is_collinear(problem: Problem) -> bool:
 
 
 def inflated_terms(problem: Problem) -> tuple[Inflated, ...]:
+    return problem.remembered(Inflated, lambda: _inflated(problem))
+
+
+def _inflated(problem: Problem) -> tuple[Inflated, ...]:
     typed = _by_term(problem.design, problem.independent)
     severe = [term for term, size in typed.items() if size >= SEVERE_VIF]
     centred = _by_term(problem.design, _centred(problem)) if severe else {}

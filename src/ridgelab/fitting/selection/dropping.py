@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import islice, permutations
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ridgelab.common.errors import LimitError
 from ridgelab.common.i18n import N_
 from ridgelab.findings.selection import Reason
 from ridgelab.fitting.tuning import trace_rule
-from ridgelab.fitting.tuning.readings import CurveReading, own_r_squared, readings, term_p_values
+from ridgelab.fitting.tuning.readings import Curves, is_always_tiny, own_r_squared, term_p_values
 from ridgelab.inference.inflation import inflated_terms, is_collinear
 from ridgelab.model.formula import Design
 from ridgelab.model.problem import Problem
@@ -27,6 +27,9 @@ SHARE_OF_FASTEST = 1 / 3
 
 OWN_SHARE = 0.05
 """A significant term that alone gives more than this share of R² has nothing to stand in for it."""
+
+Bases = dict[str, set[str]]
+"""For a term, any that it is an interaction with, or a later power or transform of."""
 
 
 @dataclass(frozen=True)
@@ -61,17 +64,19 @@ def drops_of(problem: Problem, protected: frozenset[str] = frozenset()) -> tuple
 
 def _drops(problem: Problem, protected: frozenset[str]) -> tuple[tuple[Drop, Problem], ...]:
     drops, left, total = [], problem, len(problem.design.groups)
+    bases = _bases_in(problem.design)
     with quiet_blas(len(problem.names)):
-        while drop := _next_to_go(left, protected):
+        while drop := _next_to_go(left, protected, bases):
             gone = left.design.groups[drop.term]
             left = left.keep([index for index in range(len(left.names)) if index not in gone])
+            bases = {term: own - {drop.term} for term, own in bases.items() if term != drop.term}
             drops.append((drop, left))
             progress.advance(N_("Selecting terms"), len(drops), total)
     progress.advance(N_("Selecting terms"), total, total)
     return tuple(drops)
 
 
-def _next_to_go(problem: Problem, protected: Collection[str]) -> Drop | None:
+def _next_to_go(problem: Problem, protected: Collection[str], bases: Bases) -> Drop | None:
     groups, in_fit = problem.design.groups, problem.independent.scaling.in_fit.tolist()
     estimated = {term for term, indices in groups.items() for index in indices if in_fit[index]}
     free = [term for term in groups if term not in protected]
@@ -79,8 +84,8 @@ def _next_to_go(problem: Problem, protected: Collection[str]) -> Drop | None:
         return Drop(redundant[-1], "redundant")
     if len(estimated) == 1:
         return None
-    bases = set[str]().union(*_bases(problem).values())
-    outermost = [term for term in free if term not in bases]
+    inner = set[str]().union(*bases.values())
+    outermost = [term for term in free if term not in inner]
     p_values = term_p_values(problem)
 
     def strength(term: str) -> tuple[float, float]:
@@ -88,23 +93,20 @@ def _next_to_go(problem: Problem, protected: Collection[str]) -> Drop | None:
         return -p_values[term], 0.0 if p_values[term] else own_r_squared(problem, term)[0]
 
     weakest_first = {term: p_values[term] for term in sorted(outermost, key=strength)}
-    choice = trace_rule.trace_choice(problem.spectrum)
-    found = readings(problem.spectrum, choice.steady_k)
-    if drop := _negligible(problem, weakest_first, found):
+    for term, p_value in islice(weakest_first.items(), 1):
+        if p_value >= SIGNIFICANCE and is_always_tiny(problem.spectrum, groups[term]):
+            return Drop(term, "tiny", p_value)
+    curves = Curves(problem.spectrum)
+    if drop := _negligible(problem, weakest_first, curves):
         return drop
-    if not (choice.capped and is_collinear(problem)):
+    if not (curves.k > (cap := trace_rule.cap(problem.spectrum)) and is_collinear(problem)):
         return None
     by_origin = {term.term for term in inflated_terms(problem) if not term.real}
     others = {term: p_value for term, p_value in weakest_first.items() if term not in by_origin}
-    return _unstable(problem, others, found, choice.cap)
+    return _unstable(problem, others, curves, cap, bases)
 
 
-def _bases(problem: Problem) -> dict[str, set[str]]:
-    """For each term that has any, those that it is an interaction with, or a later power or transform of."""
-    return problem.remembered(_bases, lambda: _bases_in(problem.design))
-
-
-def _bases_in(design: Design) -> dict[str, set[str]]:
+def _bases_in(design: Design) -> Bases:
     found = dict[str, set[str]]()
     inputs = {term: (set(design.sources[first]), first) for term, (first, *_rest) in design.groups.items()}
     uses = Counter(name for own, _first in inputs.values() for name in own)
@@ -115,42 +117,41 @@ def _bases_in(design: Design) -> dict[str, set[str]]:
     return found
 
 
-def _is_irreplaceable(problem: Problem, term: str) -> bool:
+def _is_irreplaceable(problem: Problem, term: str, bases: Bases) -> bool:
     """Whether the other terms cannot do this significant one's work, however alike they are.
 
     A power or product correlates with its own factors through their origin, not through its meaning.
     """
-    if term in _bases(problem):
+    if bases.get(term):
         return True
     return own_r_squared(problem, term)[0] > OWN_SHARE * (1 - problem.spectrum.residual_share)
 
 
-def _negligible(problem: Problem, p_values: dict[str, float], found: Sequence[CurveReading]) -> Drop | None:
+def _negligible(problem: Problem, p_values: dict[str, float], curves: Curves) -> Drop | None:
     """The weakest term that is not significant, and all of whose curves are tiny or sink to zero."""
-    shapes = {reading.column: reading.shape for reading in found}
     for term, p_value in p_values.items():
-        seen = {shapes.get(index, "tiny") for index in problem.design.groups[term]}
-        if p_value >= SIGNIFICANCE and seen <= {"tiny", "sinks"}:
+        if p_value < SIGNIFICANCE:
+            break
+        if (seen := set(map(curves.shape, problem.design.groups[term]))) <= {"tiny", "sinks"}:
             return Drop(term, "sinks" if "sinks" in seen else "tiny", p_value)
     return None
 
 
 def _unstable(
-    problem: Problem, p_values: dict[str, float], found: Sequence[CurveReading], cap: float
+    problem: Problem, p_values: dict[str, float], curves: Curves, cap: float, bases: Bases
 ) -> Drop | None:
     """The weakest of the terms that keep the trace from settling under the cap."""
     spectrum, at_cap = problem.spectrum, np.array([cap])
     unrest = np.abs(trace_rule.speeds(spectrum, at_cap))[:, 0]
     if unrest.max() <= trace_rule.STEADY_SPEED:
         unrest = trace_rule.inflations(spectrum, at_cap)[:, 0]
-    partners = {reading.column: reading.partner for reading in found}
-    calm = not any(reading.swings for reading in found)  # As in a large sample, whose cap is near 0.
+    calm = not curves.swinging.any()  # As in a large sample, whose cap is near 0.
     is_restless = (unrest >= SHARE_OF_FASTEST * unrest.max()).tolist()
     for term, p_value in p_values.items():
         indices = problem.design.groups[term]
         restless = any(is_restless[index] for index in indices)
-        if restless and (p_value >= SIGNIFICANCE or not (calm or _is_irreplaceable(problem, term))):
-            partner = partners.get(indices[0]) if len(indices) == 1 else None
+        if restless and (p_value >= SIGNIFICANCE or not (calm or _is_irreplaceable(problem, term, bases))):
+            partner = curves.partner(indices[0]) if len(indices) == 1 else None
             if partner is None:
                 return Drop(term, "unstable", p_value)
             return Drop(term, "stands_in", p_value, problem.names[partner])

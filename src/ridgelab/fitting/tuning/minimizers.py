@@ -18,34 +18,48 @@ _CHI_SQUARE_95 = 3.841458820694124
 
 _POINTS_PER_DECADE = 48
 
-# Each round narrows the bracket 32-fold, from a step of 5% to about twelve digits.
-_SUBDIVISIONS, _ROUNDS = 32, 7
-_STEPS = np.linspace(0, 1, _SUBDIVISIONS + 1)
+# The grid is tried so many points at a time, which spares those past the answer.
+_STRETCH = 128
+
+# A bracket is narrowed to twelve digits. Each round tries points ever closer to where the margins' chords
+# cross 0, and the quarters, in case the margins are not smooth.
+_WIDTH, _MAX_ROUNDS = 1e-12, 20
+_AROUND = np.outer([-1, 1], 10.0 ** -np.arange(1, 9)).ravel()
+_EVEN, _QUARTERS = np.linspace(0, 1, 17), np.linspace(0, 1, 5)
 
 
 def first_k(spectrum: Spectrum, margins: Sequence[Margin], limit: float = np.inf) -> float:
     """The smallest k up to `limit` at which every margin holds, or infinity if there is none."""
     values = spectrum.values
     low, high = 1e-4 * values[-1], 1e4 * values[0]
-    points = low * (high / low) ** np.linspace(0, 1, int(_POINTS_PER_DECADE * np.log10(high / low)))
-    grid = np.unique(
-        np.minimum(np.concatenate([[0.0, smallest_k(values)], points, [largest_k(values)]]), limit)
-    )
+    count = int(_POINTS_PER_DECADE * np.log10(high / low))
+    points = low * (high / low) ** (np.arange(count) / (count - 1))
+    grid = np.minimum(np.concatenate([[0.0, smallest_k(values)], points, [largest_k(values)]]), limit)
+    for start in range(0, len(grid), _STRETCH):
+        holding = grid[start : start + _STRETCH]
+        for margin in margins:
+            holding = holding[margin(holding) >= 0] if len(holding) else holding
+        if len(holding):
+            return _narrowed(
+                margins, float(grid[max(grid.searchsorted(holding[0]) - 1, 0)]), float(holding[0])
+            )
+    return np.inf
 
-    def first(k: Array) -> int:
-        """The position of the first k at which all hold, or the number of them."""
-        holds = np.all([margin(k) >= 0 for margin in margins], axis=0)
-        index = int(holds.argmax())
-        return index if holds[index] else len(k)
 
-    if (index := first(grid)) == len(grid):
-        return np.inf
-    below, above = float(grid[max(index - 1, 0)]), float(grid[index])
-    for _ in range(_ROUNDS if index else 0):
-        inside = below * (above / below) ** _STEPS if below else above * _STEPS
-        inside[-1] = above
-        index = first(inside[1:-1])
-        below, above = inside[index : index + 2].tolist()
+def _narrowed(margins: Sequence[Margin], below: float, above: float) -> float:
+    """The first k past `below` at which the margins hold, as they do at `above`."""
+    shares = _EVEN
+    for _ in range(_MAX_ROUNDS):
+        if above - below <= _WIDTH * above:
+            break
+        k = below + (above - below) * shares
+        heights = np.array([margin(k) for margin in margins])
+        holds = heights.min(axis=0) >= 0
+        holds[0], holds[-1], k[-1] = False, True, above
+        ends = slice((first := int(holds.argmax())) - 1, first + 1)
+        below, above = k[ends].tolist()
+        crossings = [low / (low - high) for low, high in heights[:, ends].tolist() if low < 0 <= high]
+        shares = np.sort(np.concatenate([(max(crossings, default=0.5) + _AROUND).clip(0, 1), _QUARTERS]))
     return above
 
 

@@ -1,6 +1,8 @@
 """What each term's curve in the ridge trace does until all are steady, and what the term is worth."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,42 +61,54 @@ _BY_LIKELIHOOD: dict[Shape, type[Curve]] = {
     "grows": CurveGrowsFromMaximum,
     "changes_sign": CurveLeavesSignOfMaximum,
 }
-_POINTS = 60
+_STEPS = np.linspace(0, 1, 60)
 
 
-class CurveReading(NamedTuple):
-    """Coefficients are standardized."""
+class Curves:
+    """Each term's standardized coefficient, from 0 as far as the `k` at which the trace is steady.
 
-    column: int
-    shape: Shape
-    at_zero: float
-    settled: float
-    k: float
-    """Where the whole trace has settled."""
-    swings: bool
-    partner: int | None = None
-    """The term that this one stands in for."""
-
-
-def readings(spectrum: Spectrum, k: float, path: PenaltyPath | None = None) -> tuple[CurveReading, ...]:
-    """A reading of each term that varies, as far as the `k` at which the trace is steady.
-
-    The curves of a family other than the Gaussian come from its `path`.
+    Those of a family other than the Gaussian come from its `path`.
     """
-    grid = np.append(0.0, np.geomspace(min(spectrum.values[-1], k) / 100, k, _POINTS) if k else 0.0)
-    if path is None:
-        curves = trace_rule.coefficients(spectrum, grid)
-    else:
-        curves = np.transpose([path.at(each).coefficients[1:] for each in grid.tolist()])
-    swinging = _swings(curves) > np.maximum(TINY, LARGE_CHANGE * np.abs(curves[:, -1]))
-    partners = _partners(spectrum, curves, np.flatnonzero(swinging))
-    found = []
-    ends = list(zip(curves[:, 0].tolist(), curves[:, -1].tolist(), swinging.tolist(), strict=True))
-    for index in np.flatnonzero(spectrum.scaling.in_fit).tolist():
-        at_zero, settled, swings = ends[index]
-        shape = "stands_in" if index in partners else _shape(at_zero, settled, swings)
-        found.append(CurveReading(index, shape, at_zero, settled, k, swings, partners.get(index)))
-    return tuple(found)
+
+    def __init__(self, spectrum: Spectrum, path: PenaltyPath | None = None) -> None:
+        k = trace_rule.trace_choice(spectrum, limit=np.inf).steady_k
+        start = min(spectrum.values[-1], k) / 100
+        grid = np.append(0.0, start * (k / start) ** _STEPS if k else 0.0)
+        if path is None:
+            self.values = trace_rule.coefficients(spectrum, grid)
+        else:
+            self.values = np.transpose([path.at(each).coefficients[1:] for each in grid.tolist()])
+        self.spectrum, self.k, self.at_zero, self.settled = spectrum, k, self.values[:, 0], self.values[:, -1]
+        self.swinging = _swings(self.values) > np.maximum(TINY, LARGE_CHANGE * np.abs(self.settled))
+
+    @cached_property
+    def _partners(self) -> dict[int, int]:
+        return _paired(self.spectrum, self.values, np.flatnonzero(self.swinging))
+
+    def partner(self, column: int) -> int | None:
+        """The term that this one stands in for."""
+        return self._partners.get(column) if self.swinging[column] else None
+
+    def shape(self, column: int) -> Shape:
+        at_zero, settled, swings = self.at_zero[column], self.settled[column], self.swinging[column]
+        if self.partner(column) is not None:
+            return "stands_in"
+        if abs(settled) < TINY:
+            return "sinks" if swings else "tiny"
+        if not swings:
+            return "steady"
+        if abs(at_zero) < max(TINY, LARGE_CHANGE * abs(settled)):
+            return "grows"
+        return "changes_sign" if at_zero * settled < 0 else "settles"
+
+
+def is_always_tiny(spectrum: Spectrum, columns: Sequence[int]) -> bool:
+    """Whether these curves are tiny wherever the trace settles, which this tells with no search for that k.
+
+    Ridge at any k is a weighted mean of the fits on the first 0, 1, 2, … components.
+    """
+    fits = np.cumsum(spectrum.vectors[list(columns)] * spectrum.coordinates, axis=1)
+    return bool((fits.max(axis=1, initial=0.0) - fits.min(axis=1, initial=0.0) < TINY).all())
 
 
 def _swings(curves: Array) -> Array:
@@ -103,17 +117,7 @@ def _swings(curves: Array) -> Array:
     return swings
 
 
-def _shape(at_zero: float, settled: float, swings: bool) -> Shape:
-    if abs(settled) < TINY:
-        return "sinks" if swings else "tiny"
-    if not swings:
-        return "steady"
-    if abs(at_zero) < max(TINY, LARGE_CHANGE * abs(settled)):
-        return "grows"
-    return "changes_sign" if at_zero * settled < 0 else "settles"
-
-
-def _partners(spectrum: Spectrum, curves: Array, swinging: NDArray[np.intp]) -> dict[int, int]:
+def _paired(spectrum: Spectrum, curves: Array, swinging: NDArray[np.intp]) -> dict[int, int]:
     """Pair off the swinging terms whose sum holds, the most alike first.
 
     For two terms that are negatively correlated it is the difference that holds.
@@ -142,28 +146,27 @@ def read_trace(problem: Problem) -> tuple[Finding, ...]:
     if not (problem.has_least_squares if gaussian else has_maximum(problem)):
         return ()
     spectrum = weakest_spectrum(problem)
-    found = readings(
-        spectrum, trace_rule.trace_choice(spectrum).steady_k, None if gaussian else path_of(problem)
-    )
+    curves = Curves(spectrum, None if gaussian else path_of(problem))
     terms = {index: term for term, indices in problem.design.groups.items() for index in indices}
-    findings = [_finding(reading, problem, terms[reading.column]) for reading in found]
-    if not any(reading.swings for reading in found):
+    columns = np.flatnonzero(spectrum.scaling.in_fit).tolist()
+    findings = [_finding(curves, column, problem, terms[column]) for column in columns]
+    if not curves.swinging.any():
         findings.append(TraceCalm())
-    elif all(reading.swings for reading in found):
+    elif curves.swinging[columns].all():
         findings.append(TraceWild())
     return tuple(findings)
 
 
-def _finding(reading: CurveReading, problem: Problem, whole_term: str) -> Finding:
-    term, at_zero, settled, k = problem.names[reading.column], reading.at_zero, reading.settled, reading.k
-    if reading.partner is not None:
-        partner = problem.names[reading.partner]
-        return CurveStandsIn(term=term, at_zero=at_zero, settled=settled, k=k, partner=partner)
-    if small := _SMALL.get(reading.shape):
+def _finding(curves: Curves, column: int, problem: Problem, whole_term: str) -> Finding:
+    term, shape, k = problem.names[column], curves.shape(column), curves.k
+    at_zero, settled = float(curves.at_zero[column]), float(curves.settled[column])
+    if (partner := curves.partner(column)) is not None:
+        return CurveStandsIn(term=term, at_zero=at_zero, settled=settled, k=k, partner=problem.names[partner])
+    if small := _SMALL.get(shape):
         p_value = term_p_values(problem)[whole_term]
         return small(term=term, at_zero=at_zero, settled=settled, k=k, p_value=p_value)
     kinds = _OTHERS if problem.family == GAUSSIAN else _OTHERS | _BY_LIKELIHOOD
-    return kinds[reading.shape](term=term, at_zero=at_zero, settled=settled, k=k)
+    return kinds[shape](term=term, at_zero=at_zero, settled=settled, k=k)
 
 
 def own_r_squared(problem: Problem, term: str) -> tuple[float, int]:
@@ -184,10 +187,11 @@ def _p_values(problem: Problem) -> dict[str, float]:
     spectrum, groups = problem.independent, problem.design.groups
     used, inflation = spectrum.scaling.in_fit, spectrum.squared_vectors @ (1 / spectrum.values)
     alone = (spectrum.vectors @ spectrum.coordinates) ** 2 * reciprocal(inflation, used)
-    single = list(zip(alone.tolist(), used.tolist(), strict=True))
-    lost, df = np.transpose(
-        [single[own[0]] if len(own) == 1 else own_r_squared(problem, term) for term, own in groups.items()]
-    )
+    firsts = [own[0] for own in groups.values()]
+    lost, df = alone[firsts], used[firsts] * 1.0
+    for at, (term, own) in enumerate(groups.items()):
+        if len(own) > 1:
+            lost[at], df[at] = own_r_squared(problem, term)
     # A redundant term, or one in an exact fit, has no test. It is needed or it is not.
     p_values = (lost < _NOTHING_LOST).astype(np.float64)
     if spectrum.residual_share:
