@@ -1,14 +1,15 @@
 """Logistic ridge and the lasso, tuned, beside scikit-learn, glum and glmnet.
 
-Each peer tunes as it does by default, on standardized columns, but by the deviance. It is timed once.
+Each peer tunes as it does by default, on standardized columns, but by the deviance. It is timed once, and is
+stopped when it is far behind.
 """
 
+import multiprocessing
 import shutil
 import subprocess
 import tempfile
 import time
 import warnings
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -22,8 +23,8 @@ from benchmarks.measure import best_times, collinear, print_table
 
 ROWS, COLUMNS, TARGET = 200_000, 50, 10
 
-PATIENCE = 120
-"""Seconds after which glmnet is stopped."""
+PATIENCE = 30
+"""Seconds after which a peer is stopped. It then counts as having taken just so long."""
 
 GLMNET = """
 a <- commandArgs(TRUE); z <- matrix(readBin(a[1], "double", {rows} * ({columns} + 1)), {rows})
@@ -37,18 +38,27 @@ def data():
     return x, (rng.random(ROWS) < expit(1.5 * log_odds / log_odds.std() - 0.5)).astype(float)
 
 
-def timed(job):
+def fit_time(peer, x, y):
     start = time.perf_counter()
     with warnings.catch_warnings(action="ignore"):
-        job()
+        peer.fit(x, y)
     return time.perf_counter() - start
+
+
+def timed(peer, x, y):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        pool.apply(fit_time, (peer, x[:200, :2], y[:200]))  # Its imports are not timed.
+        try:
+            return pool.apply_async(fit_time, (peer, x, y)).get(PATIENCE)
+        except multiprocessing.TimeoutError:
+            return PATIENCE
 
 
 def scikit_learn(x, y, l1_ratio):
     """With the faster of its solvers."""
     solvers = ["saga"] if l1_ratio else ["lbfgs", "newton-cholesky"]
     peers = (LogisticRegressionCV(l1_ratios=(l1_ratio,), solver=s, scoring="neg_log_loss") for s in solvers)
-    return min(timed(partial(peer.fit, x, y)) for peer in peers)
+    return min(timed(peer, x, y) for peer in peers)
 
 
 def glum(x, y, l1_ratio):
@@ -56,7 +66,7 @@ def glum(x, y, l1_ratio):
         return np.nan
     from glum import GeneralizedLinearRegressorCV
 
-    return timed(lambda: GeneralizedLinearRegressorCV(family="binomial", l1_ratio=l1_ratio).fit(x, y))
+    return timed(GeneralizedLinearRegressorCV(family="binomial", l1_ratio=l1_ratio), x, y)
 
 
 def glmnet(x, y, l1_ratio):
@@ -68,14 +78,14 @@ def glmnet(x, y, l1_ratio):
         try:
             return float(subprocess.run(command, capture_output=True, timeout=PATIENCE).stdout or "nan")
         except subprocess.TimeoutExpired:
-            return np.inf
+            return PATIENCE
 
 
 def measure(x, y, estimator, l1_ratio):
     theirs = [peer(x, y, l1_ratio) for peer in (scikit_learn, glum, glmnet)]
     (ours,) = best_times(lambda: estimator(rl.Model.from_arrays(x, y, family="binomial")), repeats=3)
     shown = [
-        "absent" if np.isnan(t) else f"over {PATIENCE} s" if np.isinf(t) else f"{t:.1f} s" for t in theirs
+        "absent" if np.isnan(t) else f"over {PATIENCE} s" if t >= PATIENCE else f"{t:.1f} s" for t in theirs
     ]
     return estimator.__name__, *shown, f"{ours:.2f} s", f"{np.nanmin(theirs) / ours:.1f}", TARGET
 

@@ -8,7 +8,6 @@ The work is in the terms' principal components, scaled to variance 1. There are 
 and collinear terms cost no digits.
 """
 
-import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -26,8 +25,9 @@ from ridgelab.model.problem.problem import Problem
 from ridgelab.model.problem.samples import SummarySample
 from ridgelab.model.problem.separation import is_separated
 from ridgelab.model.problem.working import unpenalized
+from ridgelab.numerics.active_set import NORMAL_EQUATIONS
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.descent import Root
+from ridgelab.numerics.descent import Root, split
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.spectrum import Scaling, Spectrum, TallSpectrum
 from ridgelab.numerics.threads import map_reduce
@@ -36,6 +36,9 @@ ROUGH, CLOSE, EXACT = 1e-3, 1e-4, 1e-7
 """A fit ends with a step that moves η by less than this, in root mean square. Its error is the square."""
 
 _MAX_STEPS = 200
+
+# The expansions of so many fits are kept: enough for the best penalty and its neighbours.
+_KEPT = 3
 
 # A smaller change in a deviance may be rounding.
 _ROUNDING = 1e-9
@@ -78,13 +81,15 @@ class PenaltyPath:
         self.v = self.family.working(np.array([scaling.response_mean]), np.array([null.height]))[1].item()
         self.nv = self.v * scaling.total_weight
         self.loadings = self.spectrum.vectors * np.sqrt(self.spectrum.values)
+        self._basis = np.pad(self.loadings, (1, 0))
+        self._basis[0, 0] = 1.0
         self._per_sd = scaling.inverse_lengths * np.sqrt(scaling.total_weight)
         whitener = self.spectrum.vectors / np.sqrt(self.spectrum.values) * self._per_sd[:, None]
         self._blocks = partial(_blocks, scaling, whitener)
         reader = Reader.of(problem)
         self._held = reader.map_rows(partial(_listed, self._blocks)) if reader.held else None
         self._known = {np.inf: np.append(null.height, null.slopes)}
-        self._latest: tuple[float, _Expansion] | None = None
+        self._latest: dict[float, _Expansion] = {}
 
     def start_from(self, plane: Plane, penalty: float = 0.0) -> None:
         """Take `plane` as a good start for penalties near this one."""
@@ -103,14 +108,14 @@ class PenaltyPath:
         self, penalty: float, is_last: Callable[[Array, _Expansion], bool | np.bool_]
     ) -> "PathFit":
         """A step that does not lower the objective is halved."""
-        nearest = min(self._known, key=lambda known: _distance(known, penalty))
-        start = self._known[nearest]
-        about = self._latest[1] if self._latest and self._latest[0] == nearest else self._expanded(start)
+        nearest = _nearest(list(self._known), penalty)
+        about = self._latest.get(nearest) or self._expanded(self._known[nearest])
         for _ in range(_MAX_STEPS):
             found = self._least(about, penalty)
             step = found - about.coefficients
             if is_last(self.components(step), about):
-                self._known[penalty], self._latest = found, (penalty, about)
+                self._known[penalty] = found
+                self._latest = dict([*self._latest.items(), (penalty, about)][-_KEPT:])
                 return PathFit(self, penalty, found, about)
             limit = self._objective(about, penalty) * (1 + _ROUNDING)
             moves = (self._expanded(about.coefficients + step / 2**half) for half in range(_MAX_STEPS))
@@ -123,7 +128,7 @@ class PenaltyPath:
         return PathFit(self, np.inf, null, self._expanded(null))
 
     def components(self, coefficients: Array) -> Array:
-        return np.append(coefficients[0], coefficients[1:] @ self.loadings)
+        return self._basis.T @ coefficients
 
     def plane(self, coefficients: Array) -> Plane:
         return Plane(self.spectrum.scaling.means, float(coefficients[0]), coefficients[1:] * self._per_sd)
@@ -162,6 +167,8 @@ class PenaltyPath:
             ridge = np.append(0.0, penalty / spectrum.values)
             new = now + np.linalg.solve(about.hessian + np.diag(ridge), about.descent - ridge * now)
             return np.append(new[0], self.loadings @ (new[1:] / spectrum.values))
+        if (found := self._with_same_signs(about, penalty)) is not None:
+            return found
         lower, target = self.root(about)
         root = Root(spectrum.scaling, self.loadings @ lower, target, spectrum.rank < len(self.loadings))
         active = root.empty_set(np.array([penalty]), self.l1_ratio)
@@ -169,6 +176,24 @@ class PenaltyPath:
         beta = root.follow(active, np.array([penalty]), self.l1_ratio)[0]
         rise = about.descent[0] - about.hessian[0, 1:] @ (beta @ self.loadings - now[1:])
         return np.append(now[0] + rise / about.hessian[0, 0], beta)
+
+    def _with_same_signs(self, about: _Expansion, penalty: float) -> Array | None:
+        """`_least` by one solve, if it has the same zeros and signs as the point of the expansion."""
+        found, values, (l1, l2) = (
+            about.coefficients.copy(),
+            self.spectrum.values,
+            split(np.array(penalty), self.l1_ratio),
+        )
+        signs, ridge, kept = np.sign(found), np.full(len(found), l2), found != 0
+        signs[0], ridge[0], kept[0] = 0.0, 0.0, True
+        if kept.sum() > len(values) + 1 or values[0] > NORMAL_EQUATIONS * values[-1]:
+            return None
+        basis, pull = self._basis[kept], (l1 * signs + ridge * found)[kept]
+        bent = basis @ about.hessian
+        step = np.linalg.solve(bent @ basis.T + np.diag(ridge[kept]), basis @ about.descent - pull)
+        found[kept] += step
+        steepest = np.abs(self._basis[~kept] @ (about.descent - step @ bent)).max(initial=0.0)
+        return found if steepest <= l1 and (np.sign(found) == signs)[1:].all() else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -261,11 +286,9 @@ def at_weights(problem: Problem) -> Problem:
     return problem.remembered(at_weights, lambda: SummarySample(problem.design, unpenalized(problem).summary))
 
 
-def _distance(known: float, penalty: float) -> float:
+def _nearest(known: list[float], penalty: float) -> float:
     """By ratio, where the fit with no terms is the farthest, and one with no penalty the next."""
-    if known == penalty or known == np.inf:
-        return 0.0 if known == penalty else np.inf
-    return abs(math.log(max(known, 1e-100) / max(penalty, 1e-100)))
+    return known[np.abs(np.log(np.maximum(known, 1e-100)) - np.log(max(penalty, 1e-100))).argmin()]
 
 
 def _blocks(scaling: Scaling, whitener: Array, rows: Rows) -> Iterator[_Block]:
