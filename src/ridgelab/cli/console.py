@@ -91,10 +91,20 @@ def _abandon(stream: TextIO) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[None]:
-    """A bar on standard error, if that is a terminal and once the work has proved long."""
-    with ExitStack() as stack:
-        if sys.stderr.isatty():
-            stack.enter_context(progress.listening(_Bars(stack).advance))
+    """On standard error, how long a long task will take and, if that is a terminal, a bar."""
+    pace, told = progress.Pace(), set[str]()
+
+    def listen(task: str, done: float, total: float | None) -> None:
+        if (outlook := pace.outlook(task, done, total)) and task not in told:
+            told.add(task)
+            tell(outlook)
+        elif done == total:
+            told.discard(task)
+        if bars:
+            bars.advance(task, done, total)
+
+    with ExitStack() as stack, progress.listening(listen):
+        bars = _Bars(stack) if sys.stderr.isatty() else None
         yield
 
 

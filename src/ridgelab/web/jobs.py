@@ -58,6 +58,7 @@ class _Job:
         self.abandoned = False
         self.long = False
         self._right_of_way = right_of_way
+        self._pace = progress.Pace()
         self._work = work
         self._lang = lang
 
@@ -88,7 +89,8 @@ class _Job:
         if self.abandoned:
             raise _Abandoned
         share = done / total if total else None
-        self.progress = None if share == 1 else {"task": _(task), "share": share}
+        outlook = self._pace.outlook(task, done, total)
+        self.progress = None if share == 1 else {"task": outlook or _(task), "share": share}
 
 
 def _line(message: Message) -> bytes:

@@ -73,7 +73,7 @@ def resampled(model: Model, statistic: Statistic, replications: int, seed: int) 
     resamples = _of_rows(model, random) if groups is None else _of_groups(model, groups, seed, random)
     light = groups or model.rows_used <= MAX_ROWS
     with quiet_blas(len(model.names) if light else 0):
-        for turn, resample in zip(turns, resamples, strict=False):
+        for resample, turn in zip(resamples, turns, strict=False):  # Setting up is no part of the pace.
             with suppress(FitError):
                 if (values := statistic(resample)) is not None:
                     found[turn] = np.ravel(values)

@@ -283,6 +283,7 @@ class Folds:
         return self.count
 
     def __iter__(self) -> Iterator[Fold]:
+        progress.advance(N_("Cross-validating"), 0, self.count)
         for done, fold in enumerate(self.make(), start=1):
             yield fold
             progress.advance(N_("Cross-validating"), done, self.count)
