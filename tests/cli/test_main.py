@@ -189,12 +189,12 @@ def test_the_list_of_commands_and_the_version(capsys):
     assert out.endswith(f"ridgelab {rl.__version__}\n")
 
 
-def test_an_interrupt_stops_cleanly(capsys, tmp_path):
+def test_an_interrupt_stops_cleanly(capsys, tmp_path, monkeypatch):
     def interrupt(*_progress):
         raise KeyboardInterrupt
 
-    with progress.listening(interrupt):
-        assert main(["analyze", FILE, FORMULA, "--select", "-o", str(tmp_path / "a.html")]) == 130
+    monkeypatch.setattr(progress.Pace, "outlook", interrupt)
+    assert main(["analyze", FILE, FORMULA, "--select", "-o", str(tmp_path / "a.html")]) == 130
     assert capsys.readouterr() == ("", "ridgelab: Stopped.\n")
     assert not list(tmp_path.iterdir())
 

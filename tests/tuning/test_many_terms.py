@@ -5,7 +5,7 @@ import pytest
 
 import ridgelab as rl
 from ridgelab.fitting.tuning.minimizers import first_k
-from ridgelab.fitting.tuning.readings import Curves, is_always_tiny
+from ridgelab.fitting.tuning.readings import TraceReading, is_always_tiny
 from ridgelab.numerics.elastic_net import Net
 from ridgelab.numerics.pivoting import Pivoting
 
@@ -42,7 +42,7 @@ def test_a_curve_that_is_always_tiny_is_read_as_tiny():
     spectrum = rl.Model.from_arrays(*data(1)).spectrum
     tiny = [column for column in range(48) if is_always_tiny(spectrum, [column])]
     assert 0 < len(tiny) < 48
-    assert set(map(Curves(spectrum).shape, tiny)) == {"tiny"}
+    assert set(map(TraceReading(spectrum).shape, tiny)) == {"tiny"}
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,8 @@ def inflated_terms(problem: Problem) -> tuple[Inflated, ...]:
 def _inflated(problem: Problem) -> tuple[Inflated, ...]:
     typed = _by_term(problem.design, problem.independent)
     severe = [term for term, size in typed.items() if size >= SEVERE_VIF]
-    centred = _by_term(problem.design, _centred(problem)) if severe else {}
+    spectrum = _centred(problem) if severe else problem.independent
+    centred = typed if spectrum is problem.independent else _by_term(problem.design, spectrum)
     return tuple(Inflated(term, typed[term], centred.get(term, np.nan)) for term in severe)
 
 

@@ -73,18 +73,20 @@ def _in_doubles(summary: Summary, scaling: Scaling, quick: bool) -> TallSpectrum
     residual_share = float(joint[-1, -1] - values @ coordinates**2)
     projected = (summary.mean.hi * inverse)[:-1] @ vectors
     spectrum = TallSpectrum(scaling, values, coordinates, residual_share, None, (), vectors, projected)
-    enough = quick and residual_share >= 1e-7 * (1 + coordinates @ coordinates)
-    return spectrum if enough else _refined(spectrum, summary)
+    return _refined(spectrum, summary, quick)
 
 
 def _in_layers(summary: Summary, scaling: Scaling, quick: bool) -> TallSpectrum:
     spectrum = layered(summary, scaling, _QUICK_RATIO if quick else _RATIO)
     relations = tuple(_in_original_units(relation, summary) for relation in spectrum.relations)
-    return _refined(replace(spectrum, relations=relations), summary)
+    residual_share = float(summary.varying[-1] - spectrum.values @ spectrum.coordinates**2)
+    return _refined(replace(spectrum, relations=relations, residual_share=residual_share), summary, quick)
 
 
-def _refined(spectrum: TallSpectrum, summary: Summary) -> TallSpectrum:
-    """With least squares and its RSS from a step of iterative refinement in double-doubles."""
+def _refined(spectrum: TallSpectrum, summary: Summary, quick: bool) -> TallSpectrum:
+    """With least squares and its RSS from a step of iterative refinement in double-doubles, if needed."""
+    if quick and spectrum.residual_share >= 1e-7 * (1 + spectrum.coordinates @ spectrum.coordinates):
+        return spectrum
     inverse, standardized = summary.inverse_lengths, spectrum.expand(spectrum.coordinates)
     trial = np.append(standardized * inverse[:-1] * spectrum.scaling.response_length, -1.0)
     products = summary.times(trial[:, None])[:, 0]

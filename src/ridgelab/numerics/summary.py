@@ -64,7 +64,7 @@ class Summary:
         return replace(
             self,
             mean=self.mean[kept],
-            scatter=self.scatter[np.ix_(kept, kept)],
+            scatter=DD(*(part[kept].take(kept, axis=1) for part in (self.scatter.hi, self.scatter.lo))),
             error=self.error[kept],
             rounding=self.rounding[kept],
         )

@@ -12,7 +12,7 @@ from ridgelab.common.errors import LimitError
 from ridgelab.common.i18n import N_
 from ridgelab.findings.selection import Reason
 from ridgelab.fitting.tuning import trace_rule
-from ridgelab.fitting.tuning.readings import Curves, is_always_tiny, own_r_squared, term_p_values
+from ridgelab.fitting.tuning.readings import TraceReading, is_always_tiny, own_r_squared, term_p_values
 from ridgelab.inference.inflation import inflated_terms, is_collinear
 from ridgelab.model.formula import Design
 from ridgelab.model.problem import Problem
@@ -96,7 +96,7 @@ def _next_to_go(problem: Problem, protected: Collection[str], bases: Bases) -> D
     for term, p_value in islice(weakest_first.items(), 1):
         if p_value >= SIGNIFICANCE and is_always_tiny(problem.spectrum, groups[term]):
             return Drop(term, "tiny", p_value)
-    curves = Curves(problem.spectrum)
+    curves = TraceReading(problem.spectrum)
     if drop := _negligible(problem, weakest_first, curves):
         return drop
     if not (curves.k > (cap := trace_rule.cap(problem.spectrum)) and is_collinear(problem)):
@@ -127,7 +127,7 @@ def _is_irreplaceable(problem: Problem, term: str, bases: Bases) -> bool:
     return own_r_squared(problem, term)[0] > OWN_SHARE * (1 - problem.spectrum.residual_share)
 
 
-def _negligible(problem: Problem, p_values: dict[str, float], curves: Curves) -> Drop | None:
+def _negligible(problem: Problem, p_values: dict[str, float], curves: TraceReading) -> Drop | None:
     """The weakest term that is not significant, and all of whose curves are tiny or sink to zero."""
     for term, p_value in p_values.items():
         if p_value < SIGNIFICANCE:
@@ -138,7 +138,7 @@ def _negligible(problem: Problem, p_values: dict[str, float], curves: Curves) ->
 
 
 def _unstable(
-    problem: Problem, p_values: dict[str, float], curves: Curves, cap: float, bases: Bases
+    problem: Problem, p_values: dict[str, float], curves: TraceReading, cap: float, bases: Bases
 ) -> Drop | None:
     """The weakest of the terms that keep the trace from settling under the cap."""
     spectrum, at_cap = problem.spectrum, np.array([cap])

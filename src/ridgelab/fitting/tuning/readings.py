@@ -64,7 +64,7 @@ _BY_LIKELIHOOD: dict[Shape, type[Curve]] = {
 _STEPS = np.linspace(0, 1, 60)
 
 
-class Curves:
+class TraceReading:
     """Each term's standardized coefficient, from 0 as far as the `k` at which the trace is steady.
 
     Those of a family other than the Gaussian come from its `path`.
@@ -146,7 +146,7 @@ def read_trace(problem: Problem) -> tuple[Finding, ...]:
     if not (problem.has_least_squares if gaussian else has_maximum(problem)):
         return ()
     spectrum = weakest_spectrum(problem)
-    curves = Curves(spectrum, None if gaussian else path_of(problem))
+    curves = TraceReading(spectrum, None if gaussian else path_of(problem))
     terms = {index: term for term, indices in problem.design.groups.items() for index in indices}
     columns = np.flatnonzero(spectrum.scaling.in_fit).tolist()
     findings = [_finding(curves, column, problem, terms[column]) for column in columns]
@@ -157,7 +157,7 @@ def read_trace(problem: Problem) -> tuple[Finding, ...]:
     return tuple(findings)
 
 
-def _finding(curves: Curves, column: int, problem: Problem, whole_term: str) -> Finding:
+def _finding(curves: TraceReading, column: int, problem: Problem, whole_term: str) -> Finding:
     term, shape, k = problem.names[column], curves.shape(column), curves.k
     at_zero, settled = float(curves.at_zero[column]), float(curves.settled[column])
     if (partner := curves.partner(column)) is not None:
