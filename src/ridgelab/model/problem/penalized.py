@@ -15,7 +15,7 @@ from functools import cached_property, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import solve_triangular
+import scipy  # It imports `linalg` on first use, which spares least squares' ridge the wait.
 
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
@@ -146,7 +146,7 @@ class PenaltyPath:
         """L and t, such that the expansion is ½‖t − L′c‖² in the components c, with the best intercept."""
         hessian, means = about.hessian, about.hessian[0, 1:] / about.hessian[0, 0]
         lower = np.linalg.cholesky(hessian[1:, 1:] - np.outer(means, hessian[0, 1:]))
-        rest = solve_triangular(
+        rest = scipy.linalg.solve_triangular(
             lower, about.descent[1:] - means * about.descent[0], lower=True, check_finite=False
         )
         return lower, self.components(about.coefficients)[1:] @ lower + rest
@@ -227,7 +227,7 @@ class PathFit:
         basis[0, 0], basis[1:, 1:] = 1.0, spanned
         ridge = np.append(0.0, np.full(len(spanned), self.penalty * (1 - path.l1_ratio) + _JITTER))
         lower = np.linalg.cholesky(basis @ self.about.hessian @ basis.T + np.diag(ridge))
-        factor: Array = solve_triangular(lower, basis, lower=True, check_finite=False).T
+        factor: Array = scipy.linalg.solve_triangular(lower, basis, lower=True, check_finite=False).T
         return factor
 
     @property
