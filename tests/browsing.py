@@ -146,7 +146,13 @@ def assert_reproduced(page, folder, capsys):
     """In `folder`, the copied command and the copied Python give the fit on the screen, and one report."""
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        assert main([*shlex.split(copied(page, "command"))[1:], "--json"]) == 0
+        expect(page.locator("#python")).to_have_attribute("data-state", "ready")
+        if page.locator("#toml").text_content():  # It stands for the command where there are scenarios.
+            (folder / "study.toml").write_text(copied(page, "toml"), "utf-8")
+            command = ["run", "study.toml"]
+        else:
+            command = shlex.split(copied(page, "command"))[1:]
+        assert main([*command, "--json"]) == 0
         assert_is_on_screen(page, json.loads(capsys.readouterr().out)["fit"])
         (report,) = folder.glob("*-report.docx")
         by_command = tables_in(report)

@@ -97,7 +97,7 @@ def test_a_panel_written_by_hand_waits_for_its_data_and_can_be_pooled(tab, tmp_p
     page.set_input_files("#file", data)
     expect(page.locator("[data-error=written]")).to_contain_text("sqrt(capital)")
     expect(page.locator("#terms")).to_be_hidden()
-    file.write_text('data = "regions.csv"\nformula = "output ~ lag(capital) + labour"\nheader_row = 1')
+    file.write_text('data = "regions.csv"\nformula = "output ~ lag(capital) + labour"\nheader_row = 2')
     page.set_input_files("#file", file)
     assert_shows(fitted(page), rl.run(file))
     expect(page.locator("#diagnosis")).to_contain_text("within R²")

@@ -75,7 +75,7 @@ def test_a_study_in_logs_with_a_square_and_scenarios_in_chinese(tab, tmp_path, c
         unfold(page, fold)
         expect(page.locator(f"#{fold} svg").first).to_be_visible()
     expect(page.locator("#chapter")).to_contain_text(f"{in_2003:.0f}")
-    download(page, "下载情景表", tmp_path)
+    expect(page.locator("#command")).to_be_hidden()
     assert "情景1" in str(assert_reproduced(page, tmp_path, capsys))
 
 
