@@ -36,11 +36,24 @@ export const labelOf = (name) => named.get(name)?.label ?? name;
 /** @type {(listener: () => void) => void} */
 export const onColumns = (listener) => listeners.push(listener);
 
+/** @type {Map<string, Column>} */
+const madeColumns = new Map();
+
+/**
+ * The same one each time, so that a list which has it is not made anew under the keyboard.
+ * @type {(name: string) => Column}
+ */
+function madeColumn(name) {
+  const plain = { categorical: false, two_words: false, positive: false, values: "" };
+  const column = madeColumns.get(name) ?? { ...plain, name, label: name, kind: "number" };
+  madeColumns.set(name, column);
+  return column;
+}
+
 /** @type {(read: Column[], frequencies: string | null) => void} */
 export function useColumns(read, frequencies) {
   [columns, fileFrequencies] = [read, frequencies];
-  const plain = /** @type {const} */ ({ kind: "number", categorical: false, two_words: false, positive: false });
-  everyColumn = [...made.map((name) => ({ ...plain, name, label: name, values: "" })), ...read];
+  everyColumn = [...made.map(madeColumn), ...read];
   named = new Map(everyColumn.map((column) => [column.name, column]));
   for (const listener of listeners) listener();
 }
