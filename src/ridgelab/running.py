@@ -1,6 +1,7 @@
 """Running a study file, in any format that it has had."""
 
 import logging
+from typing import Any
 
 from ridgelab.common.files import PathLike, expanded
 from ridgelab.common.i18n import language
@@ -11,7 +12,7 @@ from ridgelab.study_file.plan import StudyPlan
 from ridgelab.study_file.text import table_in, text_of
 
 
-def plan_in(path: PathLike, **overriding: object) -> StudyPlan:
+def plan_in(path: PathLike, **overriding: Any) -> StudyPlan:
     """The file is TOML, or else the JSON of the page's choices, which is format 1."""
     file = expanded(path)
     text = text_of(file)

@@ -53,9 +53,7 @@ def test_a_focus_has_its_simple_and_then_its_multiple_regression(regions):
         "Pearson correlations",
         "Baseline regression results",
     ]
-    assert not any(
-        word in prose(study) for word in ("RMSE", "Ridge", "ridge ", "relative error", "reproduces")
-    )
+    assert not any(word in prose(study) for word in ("RMSE", "Ridge", "ridge ", "relative error", "reproduces"))
 
 
 @pytest.mark.parametrize(("focus", "figure"), [("density", "regression"), (None, "fitted")])

@@ -127,7 +127,7 @@ class Work:
     @property
     def keys(self) -> dict[str, Any]:
         """Those of the study file."""
-        return study_keys(self.as_chosen, self.with_forecast.keywords | look_options(self.look))
+        return study_keys(self.as_chosen, {**self.with_forecast.keywords, **look_options(self.look)})
 
     @property
     def as_chosen(self) -> Provenance:

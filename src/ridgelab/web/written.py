@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from ridgelab.common import lists
 from ridgelab.common.errors import OptionError
@@ -40,10 +41,11 @@ def as_typed(value: object) -> str:
 
 def choices_of(plan: StudyPlan, work: Work) -> Choices:
     """`work` has the data, and says how they are read."""
-    keywords = {name: plan.modelling.get(name) for name in (*_TEXTS, "absorb", "define")}
+    keywords: dict[str, Any] = {name: plan.modelling.get(name) for name in (*_TEXTS, "absorb", "define")}
     model = Model(work.source, plan.formula, absorb_factors=True, **keywords)
     options = without_effects(plan.options, model)
-    variables = replace(_variables_of(model), **{name: as_typed(keywords[name]) for name in _TEXTS})
+    texts: dict[str, Any] = {name: as_typed(keywords[name]) for name in _TEXTS}
+    variables = replace(_variables_of(model), **texts)
     if model.design.event:  # The page takes two values for a yes or a no by itself.
         variables = replace(variables, family="")
     variables = _absorbing(variables, keywords["absorb"], model)
