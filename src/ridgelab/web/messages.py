@@ -16,6 +16,10 @@ _ERRORS = {
         "If the column holds categories, tick {category} for it."
     ),
     "text_response": N_("The response {column} holds no numbers. Choose another."),
+    "absorb_needs_least_squares": N_(
+        "Fixed effects can be absorbed only in a linear model. Give {none}, and tick {category} for a "
+        "predictor of few levels. Or give {linear} for a linear probability model."
+    ),
     "no_predictors": N_("Choose at least one predictor that varies, and leave it switched on."),
     "too_many_levels": N_(
         "{column} has more than {limit} different values, too many for categories. Untick it."
