@@ -53,8 +53,6 @@ class RandomTerm:
     estimate: float
     std_error: float
     """The classical one, which takes the errors within a unit as independent. No verdict rests on it."""
-    standardized: float
-    """By the standard deviations within, so that it compares with the fixed effects' own."""
 
 
 @dataclass(frozen=True)
@@ -210,7 +208,5 @@ def random_effects(model: Model) -> RandomEffects | None:
     estimates = to_terms @ solution
     estimates[0] += effects.means[-1]
     errors = np.sqrt(variance * np.einsum("ij,ij->i", to_terms @ inverse, to_terms))
-    units_of = np.where(scaling.in_fit, reciprocal(scaling.slope_units), np.nan)
-    columns = estimates.tolist(), errors.tolist(), (estimates * np.append(np.nan, units_of)).tolist()
-    terms = tuple(map(RandomTerm, (INTERCEPT, *model.names), *columns))
+    terms = tuple(map(RandomTerm, (INTERCEPT, *model.names), estimates.tolist(), errors.tolist()))
     return RandomEffects(terms, model.n, len(weights), *(np.sqrt([of_units, error]) / scale[-1]).tolist())

@@ -144,9 +144,8 @@ def _rounded_only(feed: WithinFeed, lengths: Array) -> Mask:
         found = doubtful.copy()
         for rows in map(effects.restored, blocks):
             steps = np.column_stack([rows.x, rows.y])[:, doubtful] / units[doubtful]
-            found[doubtful] &= (np.abs(steps - steps.round()) < _OFF_GRID).all(axis=0) & (
-                np.abs(steps) < 1 / _FINEST_DECIMAL
-            ).all(axis=0)
+            whole = (np.abs(steps - steps.round()) < _OFF_GRID) & (np.abs(steps) < 1 / _FINEST_DECIMAL)
+            found[doubtful] &= whole.all(axis=0)
         return found
 
     return feed.reduce_parts(on_the_grid, lambda first, second: first & second)[0]
@@ -180,9 +179,8 @@ class _Gathered:
     def __add__(self, other: "_Gathered") -> "_Gathered":
         alone = np.append(self.alone, other.alone)
         sums = self.sums + other.sums if self.sums and other.sums else copy.deepcopy(self.sums or other.sums)
-        total = _Gathered(
-            self.sizes, self.counts + other.counts, alone, [], sums, self.responses | other.responses
-        )
+        total = replace(self, counts=self.counts + other.counts, alone=alone, held=[], sums=sums)
+        total.responses = self.responses | other.responses
         total.hold([*self.held, *other.held])
         return total
 
@@ -192,9 +190,7 @@ def _gather(blocks: Iterator[Rows], shared: Sequence[Mask]) -> _Gathered:
     found = _Gathered(sizes, LevelCounts(sizes), np.zeros(0, np.int64), [])
     for block, rows in _used(noting_responses(blocks, found.responses), shared):
         if len(rows) < len(block):
-            found.alone = np.append(
-                found.alone, np.setdiff1d(block.numbers, rows.numbers, assume_unique=True)
-            )
+            found.alone = np.append(found.alone, np.setdiff1d(block.numbers, rows.numbers))
         if len(rows):
             found.counts.add(rows)
             found.hold([rows])
@@ -207,12 +203,11 @@ def _all(levels: Sequence[Levels]) -> list[Mask]:
 
 def _used(blocks: Iterator[Rows], shared: Sequence[Mask]) -> Iterator[tuple[Rows, Rows]]:
     """Each block, with its rows at the `shared` levels, which are numbered afresh."""
-    renumbered = (
-        [] if all(map(np.all, shared)) else [np.where(kept, kept.cumsum() - 1, -1) for kept in shared]
-    )
+    renumbered = [np.where(kept, kept.cumsum() - 1, -1) for kept in shared]
+    all_shared = all(map(np.all, shared))
     for rows in blocks:
         assert rows.levels is not None
-        if not renumbered:
+        if all_shared:
             yield rows, rows
             continue
         levels = np.array([new[codes] for new, codes in zip(renumbered, rows.levels.T, strict=True)])

@@ -219,6 +219,5 @@ class Dummies:
 
 def table_of(down: Reals, across: Reals, weights: Array, shape: tuple[int, int]) -> sparse.csr_array:
     """One of the `Tables`, for rows at these levels of two factors."""
-    return sparse.csr_array(
-        (weights, (np.asarray(down, np.int32), np.asarray(across, np.int32))), shape=shape
-    )
+    codes = np.asarray(down, np.int32), np.asarray(across, np.int32)
+    return sparse.csr_array((weights, codes), shape=shape)

@@ -45,42 +45,34 @@ class LevelSums:
         self._waiting.append((rows.levels.T, weights := rows.case_weights_or_ones))
         for totals, codes in zip(self.weights, rows.levels.T, strict=True):
             np.add.at(totals, codes, weights)
-        if sum(len(each) for _, each in self._waiting) >= _WAITING_ROWS:
-            self._tabulate()
-        return self
+        return self._tabulated(_WAITING_ROWS)
 
     def __add__(self, other: "LevelSums") -> "LevelSums":
         gap, total = other.shift - self.shift, copy.copy(self)
         total.squares = self.squares + other.squares
         total.squares += gap * (2 * other.sums[0].sum(axis=1) + gap * other.weights[0].sum())
         sums = zip(self.sums, other.sums, other.weights, strict=True)
-        total.sums = tuple(_moved(own, more, gap, weights) for own, more, weights in sums)
+        total.sums = tuple(np.outer(gap, weights) + own + more for own, more, weights in sums)
         total.weights = tuple(map(np.add, self.weights, other.weights))
         total._tables, total._waiting = self._tables + other._tables, self._waiting + other._waiting
-        if sum(len(each) for _, each in total._waiting) >= _WAITING_ROWS:
-            total._tabulate()
-        return total
+        return total._tabulated(_WAITING_ROWS)
 
-    def _tabulate(self) -> None:
+    def _tabulated(self, fewest_rows: int) -> "LevelSums":
         tables, sizes = self._tables, list(map(len, self.weights))
-        if self._waiting:
-            codes = np.concatenate(
-                [levels for levels, _ in self._waiting], axis=1, dtype=np.int32, casting="same_kind"
-            )
-            weights, self._waiting = np.concatenate([each for _, each in self._waiting]), []
-            pairs = combinations(range(len(sizes)), 2)
-            tables.append(
-                {(f, g): table_of(codes[f], codes[g], weights, (sizes[f], sizes[g])) for f, g in pairs}
-            )
+        if sum(len(each) for _, each in self._waiting) >= fewest_rows:
+            codes = np.hstack([levels for levels, _ in self._waiting], dtype=np.int32)
+            weights, self._waiting = np.hstack([each for _, each in self._waiting]), []
+            shapes = {(f, g): (sizes[f], sizes[g]) for f, g in combinations(range(len(sizes)), 2)}
+            tables.append({(f, g): table_of(codes[f], codes[g], weights, shapes[f, g]) for f, g in shapes})
         while len(tables) > 1 and _cells(tables[-2]) <= 2 * _cells(tables[-1]):
             tables[-2:] = [_added(*tables[-2:])]
+        return self
 
     def effects(self) -> AbsorbedEffects:
         total = self.weights[0].sum()
         offset = self.sums[0].sum(axis=1) / total
         lengths = np.sqrt(np.maximum(self.squares - total * offset**2, 0))
-        self._tabulate()
-        dummies = Dummies(self.weights, reduce(_added, self._tables[::-1]))
+        dummies = Dummies(self.weights, reduce(_added, self._tabulated(1)._tables[::-1]))
         sums = [
             own.T - np.outer(weights, offset) for own, weights in zip(self.sums, self.weights, strict=True)
         ]
@@ -93,14 +85,6 @@ class LevelSums:
         return AbsorbedEffects(
             values, self.weights, dummies.rank, self.shift + offset, lengths, shares, lengths == 0, dummies
         )
-
-
-def _moved(own: Array, more: Array, gap: Array, weights: Array) -> Array:
-    """The sum of two sums whose shifts differ by `gap`."""
-    total = np.outer(gap, weights)
-    total += own
-    total += more
-    return total
 
 
 def _cells(tables: Tables) -> int:
@@ -121,9 +105,8 @@ class LevelCounts:
     def add(self, rows: Rows) -> None:
         """A row with a frequency above 1 is not alone."""
         assert rows.levels is not None
-        self._add(
-            rows.levels.T, np.ones(len(rows), np.int64) if rows.counts is None else 1 + (rows.counts > 1)
-        )
+        times = np.ones(len(rows), np.int64) if rows.counts is None else 1 + (rows.counts > 1)
+        self._add(rows.levels.T, times)
 
     def _add(self, levels: Codes, times: NDArray[np.int64]) -> None:
         for factor, totals in enumerate(self._totals):

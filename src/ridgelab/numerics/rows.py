@@ -83,11 +83,8 @@ class Rows:
         numbers = self.numbers
         if not isinstance(index, slice):
             index = np.flatnonzero(index) if np.asarray(index).dtype == bool else index
-            numbers = (
-                np.arange(numbers.start, numbers.stop, numbers.step)
-                if isinstance(numbers, range)
-                else numbers
-            )
+            if isinstance(numbers, range):  # NumPy would spell it out slowly.
+                numbers = np.arange(numbers.start, numbers.stop, numbers.step)
         parts = {name: _at(part, index) for name in _ARRAYS if (part := getattr(self, name)) is not None}
         return Rows(numbers=numbers[index], absorbed=self.absorbed, **parts)
 

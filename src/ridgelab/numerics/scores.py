@@ -64,18 +64,15 @@ class Scores:
     @property
     def log_odds(self) -> Array:
         """Each once, from the least."""
-        values: Array = self._table[0]
-        return values
+        return self._table[0, :]
 
     @property
     def events(self) -> Array:
-        values: Array = self._table[1]
-        return values
+        return self._table[1, :]
 
     @property
     def others(self) -> Array:
-        values: Array = self._table[2]
-        return values
+        return self._table[2, :]
 
     @property
     def auc(self) -> float:
@@ -123,8 +120,7 @@ def _pooled(table: Array, starts: NDArray[np.intp]) -> Array:
 
 
 def _share_below(weights: Array) -> Array:
-    shares: Array = (np.cumsum(weights) - weights / 2) / weights.sum()
-    return shares
+    return (np.cumsum(weights) - weights / 2) / float(weights.sum())
 
 
 def _group_starts(sizes: Array) -> list[int]:

@@ -15,13 +15,13 @@ from ridgelab.inference.clustering import levels_of
 from ridgelab.inference.reading import group_count
 from ridgelab.model import Model
 from ridgelab.model.problem import Fold, Folds
-from ridgelab.model.problem.assignment import FOLDS, row_numbers
+from ridgelab.model.problem.assignment import FOLDS
 from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.fold_summaries import labelled_summaries
 from ridgelab.model.problem.parts import Labels
 from ridgelab.model.problem.samples import MAX_LEAVE_ONE_OUT, RowSample, SummarySample
 from ridgelab.model.problem.sums import Piece, RowSum
-from ridgelab.model.problem.within_folds import Split, each_left_out, within_sample
+from ridgelab.model.problem.within_folds import each_left_out, within_sample
 from ridgelab.numerics.dd import Array, Mask, Reals
 from ridgelab.numerics.distinct import agreed, distinct, label_of_each
 from ridgelab.numerics.rows import Rows
@@ -88,7 +88,7 @@ def sums_for_scheme(model: Model, seed: int) -> list[RowSum[object]]:
     if groups is not None:
         sums = [*sums, _of_groups(model, groups, seed), *([_group_dummies(model)] if in_doubt else [])]
     if (groups is None or in_doubt) and (rolling := _origins(model)):
-        sums = [*sums, _of_stretches(model, *rolling[:2])]
+        sums = [*sums, labelled_summaries(model, _stretches, _stretches(model, *rolling[:2]).of)]
     return sums
 
 
@@ -112,12 +112,11 @@ def _has_group_dummies(model: Model) -> bool:
 
 def _nests_levels(model: Model) -> bool:
     """Whether an absorbed factor lies within the groups, so that a group which is left out has no effects."""
-    places = model.places
-    assert places is not None and places.groups is not None and model.effects is not None
-    groups, numbers, sizes = places.groups, places.numbers, model.effects.sizes
+    assert model.places is not None and model.places.groups is not None and model.effects is not None
+    groups, sizes = _labels(model, model.places.groups), model.effects.sizes
 
     def of_levels(rows: Rows) -> list[Array | None]:
-        own = groups[np.searchsorted(numbers, row_numbers(rows))]
+        own = groups.of(rows)
         return [label_of_each(codes, own, size) for codes, size in zip(levels_of(rows), sizes, strict=True)]
 
     return any(each is not None for each in model.map_rows(of_levels, agreed))
@@ -129,12 +128,11 @@ def _may_have_group_dummies(model: Model) -> bool:
 
 def _group_dummies(model: Model) -> RowSum[bool]:
     """Whether the terms that are constant within groups give each its own level, whatever their names."""
-    places = model.places
-    assert places is not None and places.groups is not None
-    groups, numbers = places.groups, places.numbers
+    assert model.places is not None and model.places.groups is not None
+    groups = _labels(model, model.places.groups)
 
     def of(piece: Piece) -> list[tuple[NDArray[np.intp], Reals, Mask]]:
-        return [_by_first_row(groups[np.searchsorted(numbers, row_numbers(piece.rows))], piece.rows.x)]
+        return [_by_first_row(groups.of(piece.rows), piece.rows.x)]
 
     def finish(parts: list[tuple[NDArray[np.intp], Reals, Mask]]) -> bool:
         found, firsts, steady = zip(*parts, strict=True)
@@ -157,8 +155,7 @@ def _holds_rows(model: Model) -> bool:
 
 
 def _of_groups(model: Model, groups: NDArray[np.intp], seed: int) -> RowSum[dict[int, Summary]]:
-    assert model.places is not None
-    return labelled_summaries(model, (_of_groups, seed), model.places.numbers, groups)
+    return labelled_summaries(model, (_of_groups, seed), _labels(model, groups).of)
 
 
 def _labels(model: Model, values: NDArray[np.intp]) -> Labels:
@@ -171,7 +168,8 @@ def _by_group(model: Model, groups: NDArray[np.intp], seed: int) -> Scheme:
         return Scheme("groups", splittable(model).leaving_out(_labels(model, groups)))
     count = int(groups.max()) + 1
     if model.effects and not _holds_rows(model):
-        return Scheme("groups", _within_folds(model, groups % FOLDS, each_left_out(FOLDS)))
+        dealt = _labels(model, groups % FOLDS)
+        return Scheme("groups", within_sample(model, dealt.of, each_left_out(FOLDS)).folds())
     if not _holds_rows(model):
         parts = tuple(_of_groups(model, groups, seed).value().values())
         return Scheme("groups", SummarySample(model.design, reduce(add, parts), parts).folds())
@@ -182,14 +180,6 @@ def _by_group(model: Model, groups: NDArray[np.intp], seed: int) -> Scheme:
             yield sample.fold(sample.rows[groups != group], sample.rows[groups == group])
 
     return Scheme("groups", Folds(count, folds))
-
-
-def _within_folds(model: Model, labels: NDArray[np.intp], splits: Sequence[Split]) -> Folds:
-    assert model.places is not None
-    numbers = model.places.numbers
-    return within_sample(
-        model, lambda rows: labels[np.searchsorted(numbers, row_numbers(rows))], splits
-    ).folds()
 
 
 def _origins(model: Model) -> tuple[NDArray[np.intp], NDArray[np.intp], int] | None:
@@ -233,27 +223,19 @@ def _rolling(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp], f
                 yield sample.fold(sample.rows[steps < origin], sample.rows[ahead], last)
 
         return Scheme("rolling", Folds(len(origins), folds), first)
+    labels, horizon = _stretches(model, steps, origins), horizon_of(model)
     if model.effects:
-        horizon = horizon_of(model)
         splits = [(range(origin), range(origin, origin + horizon)) for origin in origins.tolist()]
-        return Scheme("rolling", _within_folds(model, _stretches(model, steps, origins), splits), first)
-    stretches = _of_stretches(model, steps, origins).value()
+        return Scheme("rolling", within_sample(model, labels.of, splits).folds(), first)
+    stretches = labelled_summaries(model, _stretches, labels.of).value()
     return Scheme("rolling", Folds(len(origins), lambda: _rolled(model, stretches, origins.tolist())), first)
 
 
-def _of_stretches(
-    model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp]
-) -> RowSum[dict[int, Summary]]:
-    assert model.places is not None
-    return labelled_summaries(model, _of_stretches, model.places.numbers, _stretches(model, steps, origins))
-
-
-def _stretches(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp]) -> NDArray[np.intp]:
+def _stretches(model: Model, steps: NDArray[np.intp], origins: NDArray[np.intp]) -> Labels:
     """For each row, the first step of its stretch of time. No fold divides a stretch."""
     early = np.linspace(0, origins[0], FOLDS + 1).astype(np.intp)
     starts = np.unique([*early, *(origins - 1), *origins, *(origins + horizon_of(model))])
-    labels: NDArray[np.intp] = starts[np.searchsorted(starts, steps, side="right") - 1]
-    return labels
+    return _labels(model, starts[np.searchsorted(starts, steps, side="right") - 1])
 
 
 def _rolled(model: Model, stretches: dict[int, Summary], origins: Sequence[int]) -> Iterator[Fold]:

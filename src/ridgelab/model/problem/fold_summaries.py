@@ -24,8 +24,7 @@ if TYPE_CHECKING:
 
 Additive = TypeVar("Additive", bound="Summary | Totals | LevelSums")
 Parts = dict[int, Totals]
-Split = Callable[[Rows], Iterator[tuple[int, Rows]]]
-"""From some rows to those of each label."""
+Labelling = Callable[[Rows], NDArray[np.intp]]
 
 # A cross-validated error needs seven digits, where a fit is promised ten.
 _LENIENCY = 1e-3
@@ -33,16 +32,19 @@ _LENIENCY = 1e-3
 
 def fold_summaries(problem: Problem, seed: int) -> RowSum[dict[int, Summary]]:
     """The summary of each fold that has rows, where those have no frequencies."""
-    return _summaries(problem, (fold_summaries, seed), partial(_dealt, seed=seed))
+    return labelled_summaries(problem, (fold_summaries, seed), dealing(seed))
 
 
-def labelled_summaries(
-    problem: Problem, key: Hashable, numbers: NDArray[np.int64], labels: NDArray[np.intp]
-) -> RowSum[dict[int, Summary]]:
-    """The summary of the rows of each label, where the row with each of `numbers` has that of `labels`."""
-    return _summaries(
-        problem, key, lambda rows: by_label(rows, labels[np.searchsorted(numbers, row_numbers(rows))])
-    )
+def labelled_summaries(problem: Problem, key: Hashable, labels_of: Labelling) -> RowSum[dict[int, Summary]]:
+    """The summary of the rows of each label."""
+
+    def totals(plan: PassPlan) -> RowSum[Parts]:
+        return RowSum(problem, None, lambda p: totals_by(by_label(p.rows, labels_of(p.rows)), plan), merged)
+
+    def finish(first: Parts) -> dict[int, Summary]:
+        return _precise(problem, first, lambda plan: totals(plan).value())
+
+    return RowSum(problem, key, totals(plans(problem.summary)[0]).of, merged, finish)
 
 
 def counted_fold_summaries(problem: Problem, seed: int) -> dict[int, Summary]:
@@ -86,8 +88,10 @@ def summarize_by_fold(
 ) -> tuple[Summary, dict[int, Summary]]:
     """The first pass over some rows: their summary and each fold's, which may all be too coarse."""
     first = next(blocks)
-    plan = first_plan(first, rounding)
-    parts = map_reduce(lambda rows: totals_by(_dealt(rows, seed), plan), merged, chain([first], blocks))
+    plan, deal = first_plan(first, rounding), dealing(seed)
+    parts = map_reduce(
+        lambda rows: totals_by(by_label(rows, deal(rows)), plan), merged, chain([first], blocks)
+    )
     assert parts is not None
     folds = {fold: part.summary(plan, rounding) for fold, part in parts.items()}
     return reduce(add, parts.values()).summary(plan, rounding), folds
@@ -97,16 +101,6 @@ def plans(summary: Summary) -> list[PassPlan]:
     """Those that may be precise enough for a refit to some of the rows, the cheapest first."""
     enough = [level for level in Precision if summary.tolerates(level.error * _LENIENCY)]
     return [PassPlan(summary.mean.hi, level) for level in sorted({*enough, Precision.FULL})]
-
-
-def _summaries(problem: Problem, key: Hashable, split: Split) -> RowSum[dict[int, Summary]]:
-    def totals(plan: PassPlan) -> RowSum[Parts]:
-        return RowSum(problem, None, lambda piece: totals_by(split(piece.rows), plan), merged)
-
-    def finish(first: Parts) -> dict[int, Summary]:
-        return _precise(problem, first, lambda plan: totals(plan).value())
-
-    return RowSum(problem, key, totals(plans(problem.summary)[0]).of, merged, finish)
 
 
 def _precise(problem: Problem, parts: Parts, again: Callable[[PassPlan], Parts]) -> dict[int, Summary]:
@@ -153,5 +147,5 @@ def by_label(rows: Rows, labels: NDArray[np.intp]) -> Iterator[tuple[int, Rows]]
         yield int(labels[start]), rows[start:stop]
 
 
-def _dealt(rows: Rows, seed: int) -> Iterator[tuple[int, Rows]]:
-    return by_label(rows, fold_of(row_numbers(rows) - 1, seed))
+def dealing(seed: int) -> Labelling:
+    return lambda rows: fold_of(row_numbers(rows) - 1, seed)

@@ -5,23 +5,29 @@ level, and a second summarizes them within the effects of each fold. Only the in
 and judge none, keep the effects of all the rows.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ridgelab.model.problem.assignment import FOLDS, fold_of, row_numbers
-from ridgelab.model.problem.fold_summaries import Parts, by_label, merged, plans, totals_by
+from ridgelab.model.problem.assignment import FOLDS
+from ridgelab.model.problem.fold_summaries import (
+    Labelling,
+    Parts,
+    by_label,
+    dealing,
+    merged,
+    plans,
+    totals_by,
+)
 from ridgelab.model.problem.problem import Fold, Folds, Problem
 from ridgelab.model.problem.samples import RowSample, SummarySample, holds_rows
 from ridgelab.model.problem.within import carried, effects_of, settled
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import Summary
 
-Labelling = Callable[[Rows], NDArray[np.intp]]
 Split = tuple[Collection[int], Collection[int]]
 """The labels of a fold's training rows, and those of its held-out rows."""
 
@@ -97,4 +103,4 @@ def dealt_sample(problem: Problem, seed: int) -> Problem:
     """As `sample_of`. Where the rows are many, one with a frequency goes whole to a fold."""
     if holds_rows(problem):
         return RowSample.of(problem)
-    return within_sample(problem, lambda rows: fold_of(row_numbers(rows) - 1, seed), each_left_out(FOLDS))
+    return within_sample(problem, dealing(seed), each_left_out(FOLDS))
