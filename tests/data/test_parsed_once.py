@@ -1,6 +1,6 @@
 """A long text file is parsed once for a study or a prediction, with the results of parsing it each time."""
 
-import pickle
+import copy
 
 import numpy as np
 import polars as pl
@@ -57,7 +57,7 @@ def test_later_passes_give_the_same_cells_as_any_kind(path, parses):
     next(source.blocks(WANTED))
     found = [read(source, wanted) for wanted in passes]
     assert len(parses) == 2
-    assert read(pickle.loads(pickle.dumps(source))) == found[0]
+    assert read(copy.deepcopy(source)) == found[0]
     assert found == [read(open_source(path), wanted) for wanted in passes]
 
 

@@ -159,6 +159,7 @@ def _plain_numbers(cells: Sequence[Cell], style: Style) -> NDArray[np.float64] |
         joined = "".join(map(str, cells))
         if _NOT_PLAIN.search(joined) or ("." in joined and not style.plain):
             return None
+        cells = [cell or None for cell in cells]
     elif not types <= {float, int, type(None)}:
         return None
     try:

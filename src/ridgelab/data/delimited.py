@@ -83,8 +83,10 @@ def find_separator(text: str) -> str:
     ]
     if not present or _is_one_column(lines):
         return ONE_COLUMN
-    separator = present[0]
-    if len(present) > 1:
+    separator, probed = present[0], sample.split("\n")[:-1]
+    # Blanks that some lines lack are inside cells, which spares the half second that the detector takes.
+    in_cells = all(separator in line for line in probed) and not all(" " in line for line in probed)
+    if len(present) > 1 + (in_cells and " " in present):
         from clevercsv import Detector
 
         dialect = Detector().detect(sample, delimiters=present)

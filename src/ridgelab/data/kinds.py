@@ -34,7 +34,8 @@ _QUANTITY = re.compile(r"[<>≤≥~≈(△▲]? ?([+-]?[0-9][0-9.,]*) ?([^0-9]{0
 _WHOLE = re.compile(r"(?:-?[0-9]++\n)*+")
 _POINTED = re.compile(r"(?:-?[0-9]++(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?\n|\n)*+")
 _LARGE = re.compile(r"^-?(?:[2-9]|1[0-9])[0-9.]*$", re.MULTILINE)
-_SURELY_POINT = re.compile(r"\.(?:[0-9]{1,2}|[0-9]{4,})\n")
+_SURELY_POINT = re.compile(r"\.(?:[0-9]{1,2}|[0-9]{4,}|(?<=\b0\.)[0-9]{3}|(?<=[0-9]{4}\.)[0-9]{3})\n")
+"""Any point but that of 1.234, which may separate thousands."""
 
 
 @dataclass(frozen=True)
@@ -87,15 +88,16 @@ def tally(cells: Sequence[Cell], settings: ReadSettings) -> Tally:
     counts: Tally = Counter()
     amounts: dict[str, list[str]] = {}
     distinct: dict[str, set[str]] = {"number": set(), "date": set(), "text": set()}
-    for cell in cells:
+    others = [(cell, 1) for cell in cells if not isinstance(cell, str)]
+    for cell, times in [*Counter(texts).items(), *others]:
         if is_missing(cell) or (isinstance(cell, str) and cell.strip() in settings.missing):
             continue
         sorts = _sorts(cell)
-        counts.update(sorts)
+        counts.update(sorts * times)
         distinct[sorts[0]].add(str(cell))
         quantity = "text" in sorts and isinstance(cell, str) and _QUANTITY.fullmatch(fold(cell))
         if quantity and not _IDENTIFIER.fullmatch(quantity[0]):
-            amounts.setdefault(quantity[2], []).append(quantity[1])
+            amounts.setdefault(quantity[2], []).extend([quantity[1]] * times)
     spoilt = sum(map(len, filter(_are_measurements, amounts.values())))
     if len(distinct["number"]) > 2 * len(distinct["text"]) + 2:  # However often "refused" is written.
         spoilt = counts["text"]
