@@ -37,7 +37,8 @@ _JITTER, _VANISHED = 1e-11, 1e-4
 """On columns of length 1. The first lets a covariate drop out of a resample in which it does not vary. A
 focus or a mediator that is left shorter than the second has no coefficient there."""
 
-_BATCH_CELLS = 2**18
+_BATCH_CELLS, _LEAST_BATCH = 2**18, 128
+"""A batch of resamples fits in cache. But each reads all the units' sums, so it is never very short."""
 
 
 def indirect_draws(rows: Rows, mediators: int, groups: Codes | None, replications: int, seed: int) -> Array:
@@ -56,14 +57,15 @@ def indirect_draws(rows: Rows, mediators: int, groups: Codes | None, replication
     columns = columns @ np.linalg.inv(scale)
     dummies, levels = _dummies([] if rows.levels is None else list(rows.levels.T), groups, weights)
     size, last = levels + terms + 2, slice(-mediators - 2, None)
+    half = np.flatnonzero(np.tri(size))  # All that a Cholesky factorization reads.
 
     def products(members: Codes, weighted: Array) -> Array:
         block = np.hstack([dummies(members), columns[members]]) if levels else columns[members]
-        return np.ravel(block.T * weighted[members] @ block)
+        return np.take(block.T * weighted[members] @ block, half)
 
     units, most = np.arange(len(rows)) if groups is None else groups, min(MAX_UNITS, MAX_CELLS // size**2)
     checked_replications(replications, size**2 * (min(units.max() + 1, most) + size))
-    counts, fixed = counts_of(rows) if groups is None else np.ones(1), np.zeros(size**2)
+    counts, fixed = counts_of(rows) if groups is None else np.ones(1), np.zeros(len(half))
     if dealt := units.max() >= most:
         units = hashed(units, seed, most)
     order = np.argsort(units, kind="stable")
@@ -77,9 +79,10 @@ def indirect_draws(rows: Rows, mediators: int, groups: Codes | None, replication
     found = []
     with quiet_blas(size**2):
         sums = np.array([products(each, weights) for each in members]) / counts[:, None]
-        for times in _drawn(counts, replications, max(1, _BATCH_CELLS // max(sums.shape)), seed):
-            drawn = (times @ sums + fixed).reshape(-1, size, size) + _JITTER * np.eye(size)
-            lower = np.asarray(np.linalg.cholesky(drawn), dtype=float)
+        for times in _drawn(counts, replications, max(_LEAST_BATCH, _BATCH_CELLS // max(sums.shape)), seed):
+            drawn = np.tile(_JITTER * np.eye(size).ravel(), (len(times), 1))
+            drawn[:, half] += times @ sums + fixed
+            lower = np.asarray(np.linalg.cholesky(drawn.reshape(-1, size, size)), dtype=float)
             found.append(_indirect(lower[:, last, last].swapaxes(1, 2), scale[last, last]))
     return np.concatenate(found)
 
