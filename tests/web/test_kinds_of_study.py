@@ -248,6 +248,10 @@ def test_a_file_written_by_hand_opens_as_the_study_that_it_runs(folder, text):
     assert_same_study(opened(folder, text).with_forecast, run(folder, text))
 
 
+def test_a_square_in_the_manner_of_r_is_a_plain_square(folder):
+    assert opened(folder, AVIATION + 'formula = "y ~ x1 + I(x1^2)"').typed.formula == "y ~ x1 + x1^2"
+
+
 def test_the_examples_open_and_the_page_names_the_file_that_it_cannot_reach(folder):
     text = (folder / "questionnaire.toml").read_text()
     assert_same_study(opened(folder, text).with_forecast, run(folder, text))

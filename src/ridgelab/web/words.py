@@ -261,7 +261,7 @@ _WORDS = {
     "all_rules": N_("Name every rule"),
     "term": N_("Term"),
     "sign": N_("Sign"),
-    "flipped": N_("A highlighted sign is the opposite of that by least squares."),
+    "flipped": N_("A highlighted sign is the opposite of that without shrinkage."),
     "largest_vif": N_("Largest VIF"),
     "error": N_("Prediction error"),
     "readings": N_("What the curves show"),

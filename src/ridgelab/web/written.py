@@ -14,7 +14,7 @@ from ridgelab.model import Model
 from ridgelab.model.formula.design import Feature, expression_of, identity
 from ridgelab.model.formula.factors import Level
 from ridgelab.model.formula.lowering import lags_in
-from ridgelab.model.formula.tree import MEAN, SUM, Call, Expression, calls_in, names_in, to_text
+from ridgelab.model.formula.tree import MEAN, SUM, Call, Expression, Name, calls_in, names_in, to_text
 from ridgelab.study.forecasting.grid import is_grid
 from ridgelab.study.options import columns_called
 from ridgelab.study.panel import without_effects
@@ -105,7 +105,7 @@ def _variables_of(model: Model) -> Variables:
         name = names_in(expression)[0]
         for call in calls_in(expression, *_LISTED_IN):
             listed[_LISTED_IN[call.function]][name] = None
-        if isinstance(expression, Call) and expression.function == "I":
+        if expression == Call("I", (Name(name),)):
             listed["numbers"][name] = None
         for call in calls_in(expression, "lag"):
             lags[name] = str(min(use.periods for use in lags_in(call)))
