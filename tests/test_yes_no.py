@@ -104,6 +104,7 @@ def test_the_unit_of_the_weights_decides_nothing(firth):
     def figures(unit):
         model = rl.Model(PATIENTS.assign(w=unit * PATIENTS["stay"]), "y ~ age + diabetes", weights="w")
         study = rl.analyze(model, firth=firth)
+        assert "weights_are_not_counts" in codes(study)
         judged = study.discrimination.held_out_auc, study.logistic.summary.hosmer_lemeshow
         return [*judged, *(each for row in study.effects for each in (row.slope, row.test_low, row.p_value))]
 
@@ -136,3 +137,19 @@ def test_the_summary_gives_its_reasons():
     assert "(stay > 7)" in str(rl.analyze(rl.Model(PATIENTS, "stay > 7 ~ age")))
     series = rl.analyze(rl.Model(PATIENTS[:40], "y ~ age", time="rows"))
     assert "a shared trend" in " ".join(str(series).split())
+
+
+@pytest.mark.parametrize(
+    ("event", "other"),
+    [
+        ("1.是", "2.否"),
+        ("A、有", "B、无"),
+        ("1=Yes", "2=No"),
+        ("（1）あり", "（2）なし"),
+        ("Y", "N"),
+        ("2nd", "1st"),
+    ],
+)
+def test_a_numbered_answer_is_read_by_its_word(event, other):
+    model = rl.Model({"y": [event, other] * 4, "x": [3, 1, 4, 1, 5, 9, 2, 6]}, "y ~ x", time="none")
+    assert rl.logistic(model).summary.event == event

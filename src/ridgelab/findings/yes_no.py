@@ -61,6 +61,15 @@ class TakenAsYesNo(Finding):
     )
 
 
+class WeightsAreNotCounts(Finding):
+    column: str
+    option = Option("frequencies")
+    template = N_(
+        "The values of {column} are taken as sampling weights, so each row is one observation. If they count "
+        "observations, give them as {option}."
+    )
+
+
 class FirthAdvised(Finding):
     option = Option("firth")
     template = N_("The events are few for the terms. For Firth's method, which has less bias, give {option}.")

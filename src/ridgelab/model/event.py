@@ -34,6 +34,9 @@ _NO = re.compile(
 )
 _NEGATION = re.compile(r"^(not?\b|non|un|never\b|[不未非无無没沒])|(なし|無し|ない|せず|ません)$")
 
+# As a questionnaire numbers its answers: "1. Yes", "2=No", "A、是".
+_NUMBERING = re.compile(r"^\W*(\d+|[A-Za-zＡ-Ｚ](?=\s*[.．、:：=＝)）]))\W*(?=\w)")
+
 _TRUTHS = {"0": "false", "1": "true"}
 
 
@@ -123,7 +126,7 @@ def _event(factor: Factor, asked: object, *, by_meaning: bool) -> Level:
 
 def _affirmation(level: str) -> int:
     """1 for a word that means yes, −1 for one that means no or is negated, and else 0."""
-    key = level_key(level)
+    key = level_key(level := _NUMBERING.sub("", level))
     return 1 if _YES.fullmatch(key) else -1 if _NO.fullmatch(key) or _NEGATION.search(level.casefold()) else 0
 
 

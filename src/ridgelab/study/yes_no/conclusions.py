@@ -11,6 +11,7 @@ from ridgelab.findings.yes_no import (
     OnlyAlone,
     ReversedByAdjustment,
     TakenAsYesNo,
+    WeightsAreNotCounts,
 )
 from ridgelab.fitting.fit import Fit, Settings, Tables
 from ridgelab.inference.plan import plan_of
@@ -55,5 +56,7 @@ def calibration(model: Model, fit: LogisticFit) -> Iterator[Finding]:
 def advice(model: Model, fit: LogisticFit) -> Iterator[Finding]:
     if model.spec.event is None:
         yield TakenAsYesNo()
+    if column := model.weighting.weights:
+        yield WeightsAreNotCounts(column=column)
     if any(isinstance(note, FewEvents) and not note.firth for note in fit.notes):
         yield FirthAdvised()
