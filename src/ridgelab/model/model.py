@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ridgelab.common import lists
-from ridgelab.common.errors import FitError, Option, OptionError, check_choice
+from ridgelab.common.errors import FitError, LimitError, Option, OptionError, check_choice
 from ridgelab.common.i18n import N_
 from ridgelab.common.result import Result, plain
 from ridgelab.data import Origin, ReadOptions, array_source, open_source
 from ridgelab.findings import Finding
 from ridgelab.findings.absorbed import AbsorbedTerms, EffectsAbsorbed
-from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares, UnlabelledUnit
+from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares
 from ridgelab.model.cases import MAX_NAMED
 from ridgelab.model.defined import defined_and_screened, with_constants_written
 from ridgelab.model.event import event_findings, family_of
@@ -44,7 +44,7 @@ from ridgelab.model.problem.fold_summaries import fold_summaries
 from ridgelab.model.problem.samples import holds_rows, sample_of
 from ridgelab.model.problem.sums import RowSum
 from ridgelab.model.problem.within_folds import dealt_sample
-from ridgelab.model.rewritten import with_blank_unit_named, with_labels_filled_down
+from ridgelab.model.rewritten import with_labels_filled_down
 from ridgelab.model.spec import KEYWORDS, Spec
 from ridgelab.numerics.rows import Codes
 from ridgelab.numerics.spectrum import Spectrum
@@ -70,7 +70,9 @@ class Model(Problem):
     `cluster` names the column by which errors and verdicts are clustered.
     `fold_seed` deals the rows into the folds of that seed at once, which spares cross-validation a pass.
     `gather_groups` holds the unused columns that could be groups at once, which spares the verdicts a pass.
-    `absorb_factors` also absorbs a panel's unit or period where the formula has it as a factor.
+    It also keeps the cells of a long text file in a temporary file, so that no later pass parses them.
+    `absorb_factors` also absorbs a panel's unit or period where the formula has it as a factor. That is done
+    in any case where its levels are too many for dummies.
     `options` say how to read `data`: see `ridgelab.data.ReadOptions`.
 
     The formula and the keywords from `weights` to `cluster` are the model's `spec`, which may be given in
@@ -112,9 +114,18 @@ class Model(Problem):
         self._family = family_of(spec)
         if not isinstance(data, ModelData):
             table = open_source(data, spec.mentions, **options)
+            if gather_groups:  # They are for the tests, which read the rows again.
+                table.expect_more_passes()
             table = defined_and_screened(with_labels_filled_down(table, spec.mentions, spec.group), spec)
+            foresight = Foresight(fold_seed, gather_groups)
             self.spec = spec = with_factors_absorbed(table, spec) if absorb_factors else spec
-            data = read_table(table, spec, Foresight(fold_seed, gather_groups))
+            try:
+                data = read_table(table, spec, foresight)
+            except LimitError as error:
+                if error.code != "too_many_levels" or (other := with_factors_absorbed(table, spec)) == spec:
+                    raise
+                self.spec = spec = other
+                data = read_table(table, spec, foresight)
         if data.design.event:
             self._family = BINOMIAL
         self.effects = data.reduction.effects
@@ -220,11 +231,7 @@ class Model(Problem):
 
     def absorbing_by_default(self, factors: tuple[str, ...], formula: str) -> "Model":
         """With these effects as a study's own choice. The rows keep their time and their units."""
-        own, data = self.structure, self._data
-        for found in data.placing.findings:
-            if isinstance(found, UnlabelledUnit):
-                data = replace(data, table=with_blank_unit_named(data.as_table(), found))
-        vary = partial(Model(data, self.spec).vary, formula=formula, absorb=factors or None)
+        own, vary = self.structure, partial(self.vary, formula=formula, absorb=factors or None)
         model = vary()
         if (model.structure.time, model.structure.group) != (own.time, own.group):
             model = vary(time=own.time, group=own.group)
@@ -381,15 +388,18 @@ class Model(Problem):
     def findings(self) -> tuple[Finding, ...]:
         """What reading passed over and which rows it left out, then constant terms and exact dependences."""
         scaling = self.spectrum.scaling
-        absorbed = self._absorbed_terms()
+        absorbed = self.effects.explaining() if self.effects else {}
         constants = [i for i in np.flatnonzero(scaling.inverse_lengths == 0) if i not in absorbed][:MAX_NAMED]
         found: list[Finding] = [
             ConstantTerm(term=self.names[i], value=float(scaling.means[i])) for i in constants
         ]
-        for by in dict.fromkeys(absorbed.values()):
-            terms = [self.names[index] for index, own in absorbed.items() if own == by][:MAX_NAMED]
+        for factors in dict.fromkeys(map(tuple, absorbed.values())):
+            terms = dict.fromkeys(
+                self.absorbed_terms[at] for at in absorbed if tuple(absorbed[at]) == factors
+            )
+            by = [self.absorbed[at] for at in factors]
             rest = lists.joined(name for name in self.absorbed if name not in by)
-            found.append(AbsorbedTerms(terms=terms, by=list(by), absorb=rest or "none"))
+            found.append(AbsorbedTerms(terms=[*terms][:MAX_NAMED], by=by, absorb=rest or "none"))
         for relation in self.spectrum.relations:
             others = {
                 self.names[i]: float(relation.coefficients[i]) for i in np.flatnonzero(relation.coefficients)
@@ -404,10 +414,12 @@ class Model(Problem):
             found.insert(0, EffectsAbsorbed(factors=list(self.absorbed), levels=list(self.effects.sizes)))
         return (*event_findings(self.design), *self._data.findings, *found)
 
-    def _absorbed_terms(self) -> dict[int, tuple[str, ...]]:
-        """By position, the terms that the effects explain wholly, with the factors that do so."""
-        explaining = self.effects.explaining() if self.effects else {}
-        return {term: tuple(self.absorbed[at] for at in factors) for term, factors in explaining.items()}
+    @cached_property
+    def absorbed_terms(self) -> dict[int, str]:
+        """By position, the terms that the effects explain wholly. A whole factor goes by its own name."""
+        gone = set(self.effects.explaining() if self.effects else ())
+        whole = {at: term for term, own in self.design.groups.items() if gone.issuperset(own) for at in own}
+        return {at: whole.get(at, self.names[at]) for at in sorted(gone)}
 
     def to_dict(self) -> dict[str, Any]:
         """What was read, and how."""

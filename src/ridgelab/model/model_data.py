@@ -15,7 +15,7 @@ from ridgelab.data import Source, open_source
 from ridgelab.findings import Finding
 from ridgelab.findings.files import UserMissing
 from ridgelab.findings.inference import SamplingWeights
-from ridgelab.findings.model import RowsLeftOut, RowsOfOtherModels
+from ridgelab.findings.model import RowsLeftOut, RowsOfOtherModels, UnlabelledUnit
 from ridgelab.model.cases import MAX_NAMED, Weighting
 from ridgelab.model.doubts import offering_to_leave_out
 from ridgelab.model.event import constant_response, with_numbers, with_words
@@ -29,7 +29,7 @@ from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.placing import Placing
 from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN
 from ridgelab.model.reduction import Reduction, reduce_and_place, reduce_rows
-from ridgelab.model.rewritten import without_responses
+from ridgelab.model.rewritten import with_blank_unit_named, without_responses
 from ridgelab.model.spec import Spec
 from ridgelab.model.structure import Structure
 from ridgelab.model.timeline import Timeline
@@ -151,17 +151,35 @@ def read_table(table: Source, spec: Spec, foresight: Foresight = Foresight()) ->
             if not (may_be_unused and (past := _read_past_doubts(source, spec, weighting, foresight))):
                 raise
             data = past
+    if unit := _blank_unit(table, spec, data):
+        return read_table(with_blank_unit_named(table, unit), spec, foresight)
     return replace(data, table=table)
 
 
-def with_factors_absorbed(table: Source, spec: Spec) -> Spec:
-    """`spec`, absorbing a panel's unit or period where its formula has that as a factor.
+def _blank_unit(table: Source, spec: Spec, data: ModelData) -> UnlabelledUnit | None:
+    """Rows with no absorbed level are left out, unless they are a unit whose label reads as missing."""
+    missing = data.reduction.omitted.groups.get("missing")
+    if not (missing and data.reduction.effects):
+        return None
+    texts = {n for each in data.reduction.feed.levels for n, kind in each.wanted.items() if kind == "text"}
+    if blank := texts.intersection(missing.columns):
+        with suppress(DataError):
+            found = _outline(table, spec).placing.findings
+            return next((f for f in found if isinstance(f, UnlabelledUnit) and f.column in blank), None)
+    return None
 
-    A model with no terms tells what the rows are, so that no dummy is formed.
-    """
+
+def _outline(table: Source, spec: Spec) -> ModelData:
+    """The model with no terms and no effects, which tells what the rows are."""
+    left = Columns(table).parse(spec.formula)[0]
+    return read_table(table, replace(spec, formula=f"{operand_text(left)} ~ 1", absorb=None))
+
+
+def with_factors_absorbed(table: Source, spec: Spec) -> Spec:
+    """`spec`, absorbing a panel's unit or period that its formula has as a factor. No dummy is formed."""
     columns = Columns(table)
     with columns.reading(spec.formula):
-        left, right, _findings = columns.parse(spec.formula)
+        right = columns.parse(spec.formula)[1]
     typed = factors_typed(right, columns)
     if right is not None and any(isinstance(node, Dot) for node in walk(right)):
         named = {column for name in names_in(right) for column in columns.matches(name)}
@@ -172,7 +190,7 @@ def with_factors_absorbed(table: Source, spec: Spec) -> Spec:
     candidates = Timeline(table, spec.time, spec.group, ()).keys(table, (), {})
     if not (candidates.units and (candidates.times or candidates.by_row)):
         return spec
-    outline = read_table(table, replace(spec, formula=f"{operand_text(left)} ~ 1", absorb=None))
+    outline = _outline(table, spec)
     structure = outline.placing.structure
     keys = [name for name in (structure.group, structure.time) if name in typed]
     if structure.kind != "panel" or outline.design.event or not keys:

@@ -178,11 +178,13 @@ class Regression:
         share = goodness.explained if isinstance(goodness, FitSummary) else goodness.r_squared
         title = _("Within R²") if self.absorbed else "R²" if self.fit.summary.centred else _("Uncentred R²")
         shares: dict[str, Cell] = dict.fromkeys(["R²", _("Within R²"), _("Uncentred R²")])
+        overall = self.absorbed and isinstance(goodness, FitSummary)
         f = math.nan
         if isinstance(goodness, FitSummary) and not self.fit.shrunken:
             f = self.stars.f if self.errors else goodness.f
         return shares | {
             title: r_squared(share),
+            _("Overall R²"): r_squared(goodness.r_squared) if overall else None,
             _("Adjusted R²"): None if self.absorbed else r_squared(goodness.adj_r_squared),
             "F": table_figure(f),
         }
@@ -317,22 +319,28 @@ def regressions_table(
         doubled = any(key not in terms for key in stubs)
         return models_table(caption, stubs, [*columns, *beside], [*_notes(models, doubled, called), *notes])
 
-    whole, folded = table([{}] * len(models)), [_long_factors(model, in_full) for model in models]
+    long = {names for model in models for names in _long_factors(model) if set(names).isdisjoint(in_full)}
+    whole, folded = table([{}] * len(models)), [_terms_of(model, long) for model in models]
     return replace(whole, narrower=table(folded)) if any(folded) else whole
 
 
-def _long_factors(model: Regression, in_full: Collection[str]) -> dict[str, str]:
-    """By the name of each of their terms."""
+def _long_factors(model: Regression) -> Iterator[tuple[str, ...]]:
+    """The variables of the factors that have many levels, are a panel's periods, or are absorbed."""
     design, structure = model.fit.design, model.fit.data.structure
     periods = (structure.time,) if structure.kind == "panel" else None
-    long = (
-        at
-        for columns in design.groups.values()
-        if len(columns) > (1 if design.variables[columns[0]] == periods else MAX_LEVEL_ROWS)
-        and set(design.variables[columns[0]]).isdisjoint(in_full)
-        for at in columns
-    )
-    return {design.names[at]: ":".join(design.variables[at]) for at in long if design.names[at] in model.keys}
+    for columns in design.groups.values():
+        names, absorbed = (
+            design.variables[columns[0]],
+            model.absorbed and not model.fit.in_fit[[*columns]].any(),
+        )
+        if len(columns) > (1 if names == periods or absorbed else MAX_LEVEL_ROWS):
+            yield names
+
+
+def _terms_of(model: Regression, factors: Collection[tuple[str, ...]]) -> dict[str, str]:
+    """Each term of these factors, with the factor's name."""
+    held = zip(model.fit.design.names, model.fit.design.variables, strict=True)
+    return {term: ":".join(names) for term, names in held if names in factors and term in model.keys}
 
 
 def _effects_rows(effects: Sequence[Sequence[str]], called: Headings) -> list[dict[str, Cell]]:
