@@ -1,6 +1,6 @@
-"""`ridgelab predict` to CSV on a large file and on a third of it, beside polars doing the bare sum.
+"""`ridgelab predict` to CSV on a large file and on a third of it, beside polars writing the same columns.
 
-It writes about 2 GB to the temporary folder.
+It writes about 3 GB to the temporary folder.
 """
 
 import sys
@@ -15,7 +15,9 @@ from benchmarks.measure import RIDGELAB, best_times, collinear, print_table, run
 
 POLARS = (
     "import sys, polars as pl;"
-    "pl.scan_csv(sys.argv[1]).with_columns(fitted=pl.sum_horizontal(pl.exclude('y'))).sink_csv(sys.argv[2])"
+    "figures = {f'figure {j}': pl.sum_horizontal(pl.col('^x.*$')) / (j + 0.7) for j in range(5)};"
+    "rows = pl.scan_csv(sys.argv[1]).with_row_index(offset=1);"
+    "rows.with_columns(**figures, outside=pl.lit('no')).sink_csv(sys.argv[2])"
 )
 
 
@@ -23,8 +25,8 @@ def measure(folder, frame):
     rows, fit, target = folder / "rows.csv", folder / "fit.json", folder / "predictions.csv"
     frame.write_csv(rows, float_precision=6)
     commands = {
-        "polars, one column added": [sys.executable, "-c", POLARS, rows, target],
-        "`ridgelab predict -o`": [RIDGELAB, "predict", fit, rows, "-o", target],
+        "polars, the same columns": [sys.executable, "-c", POLARS, rows, target],
+        "`ridgelab predict -o`, target 1.8": [RIDGELAB, "predict", fit, rows, "-o", target],
     }
     peaks = {}
     jobs = [lambda name=name: peaks.update({name: run(*commands[name])}) for name in commands]

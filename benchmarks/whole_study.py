@@ -38,6 +38,9 @@ def on_a_large_file(folder):
     return {
         "polars scan": [sys.executable, "-c", SCAN.format("csv"), csv],
         "`analyze -o report.html`": analyze,
+        "the same with `--save fit.json`, target 3": [*analyze, "--save", folder / "fit.json"],
+        "the same with `--json`": [*analyze, "--json"],
+        "the same with `--detail full`": [*analyze, "--detail", "full"],
         "the same with `--select`": [*analyze, "--select"],
         "the same with `--method lasso`": [*analyze, "--method", "lasso"],
         "the same with `--time rows`": [*analyze, "--time", "rows"],
