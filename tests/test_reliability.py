@@ -6,9 +6,7 @@ import pytest
 from support import REFERENCE, ROOT, codes, column, expected, needs_reference
 
 import ridgelab as rl
-from ridgelab.data import open_source
 from ridgelab.data.pieces import PieceSource
-from ridgelab.study.reliability import reliability_of_items
 
 DATA = pd.read_csv(ROOT / "examples" / "questionnaire.csv", na_values=[-999])
 SUPPORT = "mean(S1, S2, reverse(S3, 1, 5), S4, S5)"
@@ -44,7 +42,7 @@ def test_the_big_five():
 
 def test_the_figures_follow_their_definitions():
     items = DATA[["S1", "S2", "S3", "S4", "S5"]].dropna().assign(S3=lambda rows: 6 - rows.S3)
-    (scale,) = reliability_of_items(open_source(DATA), list(items), {"S3": (1, 5)}).scales
+    (scale,) = rl.reliability(DATA, {"S": "mean(S1, S2, reverse(S3, 1, 5), S4, S5)"}).scales
     assert scale.alpha == pytest.approx(alpha(items))
     for row in scale.items:
         rest = items.drop(columns=row.item)

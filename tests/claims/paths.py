@@ -58,6 +58,12 @@ def _path(n, mediator):
     return paths[n.term(mediator)] if mediator else _mediation(n)["total_indirect"]
 
 
+@claim("The mediation leaves out {terms}, and takes each effect as constant.")
+def without_products(n, terms):
+    kept = {row["term"] for row in _mediation(n)["equations"][-1]["terms"]}
+    assert set(n.terms(terms)) == set(n.by_term("estimate")) - kept
+
+
 _INTERVAL = "({#effect}, with a 95% interval from {#low} to {#high})."
 
 
@@ -135,3 +141,5 @@ def studies():
     ]:
         model = rl.Model(data | {"y": direct * x + data["coal"] + noise}, "y ~ gdp", **rows)
         yield rl.analyze(model, mediators=mediators)
+    moderated = rl.Model(data | {"y": x + data["coal"] + noise, "pop": second}, "y ~ gdp*pop", time="none")
+    yield rl.analyze(moderated, focus="gdp", mediators="coal")

@@ -35,6 +35,12 @@ def low_alphas(n, scales, least):
     assert items(scales) == [scale for scale, alpha in _alphas(n).items() if alpha < 0.7]
 
 
+@claim("Both {response} and {variable} are made from {named}, so they are related by construction, {}.")
+def shared(n, response, variable, named):
+    made = {row["scale"]: {each["item"] for each in row["items"]} for row in n.json["reliability"]["scales"]}
+    assert set(items(named)) == made.get(response, {response}) & made.get(variable, {variable})
+
+
 @claim("In {scale}, the [[item|items]] {named} [[runs|run]] against the others.")
 def against(n, scale, named):
     (row,) = (row for row in n.json["reliability"]["scales"] if row["scale"] == scale)
@@ -63,3 +69,8 @@ def studies():
     data["y"] = trait + rng.normal(size=80)
     for define in ({"gdp": "mean(q1 to q3)"}, {"gdp": "mean(q1 to q3)", "coal": "mean(q5 to q8)"}):
         yield rl.analyze(rl.Model(data, "y ~ gdp", define=define))
+    yield rl.analyze(
+        rl.Model(
+            data | {"gdp": data["q1"], "coal": data["q2"]}, "z ~ gdp", define={"z": "mean(gdp, coal, q3)"}
+        )
+    )

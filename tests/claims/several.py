@@ -42,7 +42,7 @@ def table(study):
 
 
 def standing(study, variable, number):
-    rows = table(study)["standings"]
+    rows, variable = table(study)["standings"], variable.removeprefix("ln ")
     return next(
         row for row in rows if row["model"] == int(number) and variable in (row["variable"], row["stand_in"])
     )
@@ -102,21 +102,6 @@ def tested_change(study, test, verdict, p):
 def classical_change(study, p):
     change = study.about["change"]
     assert same_p(p, change["p_change"]) and change["p_change"] < 0.05 <= change["p_test"]
-
-
-@claim(
-    "So {moderator} moderates the effect of {variable}, and their product's coefficient is {sign}.",
-    "So {denied} established that {moderator} moderates the effect of {variable}.",
-    "So {moderator} moderates the effect of {variable}.",
-)
-def moderation(study, moderator, variable, sign=None, denied=None):
-    change = study.about["change"]
-    added = [
-        row for row in table(study)["models"][change["model"] - 1]["terms"] if row["term"] in change["terms"]
-    ]
-    assert all(variables({"terms": [None, row]}) == {moderator, variable} for row in added)
-    assert (change["p_test"] < 0.05) == (denied is None)
-    assert sign is None or (sign == "positive") == (added[0]["estimate"] > 0)
 
 
 @claim(
@@ -240,13 +225,6 @@ def check_quoted(known, text):
     for each in parsed(text, "{#figure} ({?p}) for “{level}”"):
         row = known[each["level"].rpartition(" = ")[2]]
         assert same(each["figure"], row["estimate"]) and same_p(each["p"], row["p_value"])
-
-
-@claim("The coefficient of {variable} runs from {low} to {high}.")
-def range_of_coefficients(study, variable, low, high):
-    known = in_subgroups(study, variable)
-    for text, end in ((low, min), (high, max)):
-        check_quoted(dict([end(known.items(), key=lambda pair: pair[1]["estimate"])]), text)
 
 
 @claim("The coefficient of {variable} is {figures}”.")

@@ -241,7 +241,7 @@ def test_a_name_in_quotation_marks_is_told_to_lose_them():
 
 def test_a_near_name_is_offered_whatever_the_encoding(tmp_path):
     (path := tmp_path / "gbk.csv").write_text("客运量(万人),国民收入\n1,2\n3,5\n", encoding="gbk")
-    assert "Did you mean '客运量(万人)'" in str(refusal("客运量 ~ 国民收入", path))
+    assert "Did you mean '客运量(万人)'" in str(refusal("客运量万人 ~ 国民收入", path))
 
 
 def test_an_outline_has_the_same_complete_rows():

@@ -101,7 +101,7 @@ def test_ridge_is_not_credited_with_what_it_did_not_do():
 
 def test_a_first_block_is_the_controls_and_the_summary_tells_what_the_last_adds(regions):
     text = prose(rl.analyze(regions[0], blocks=[["jobs", "income"]]))
-    assert "The last block, density, raises R² by" in text
+    assert "The last block, ln density, raises R² by" in text
     assert "in jobs goes with" not in text
 
 

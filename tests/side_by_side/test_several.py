@@ -73,12 +73,6 @@ def test_blocks_have_the_f_change_and_a_product_is_a_moderation():
         )
     robust = smf.ols("y ~ kind + x*z", DATA).fit(cov_type="HC3", use_t=True)
     assert change.p_test == pytest.approx(max(change.p_change, robust.pvalues["x:z"]))
-    (found,) = steps.moderations
-    assert (found.variable, found.moderator, found.estimate) == (
-        "z",
-        "x",
-        pytest.approx(robust.params["x:z"]),
-    )
 
 
 def test_a_block_in_a_panel_has_the_cluster_test_and_the_within_r_squared():

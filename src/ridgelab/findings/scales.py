@@ -43,6 +43,16 @@ class ItemsBeyondRange(Finding):
     )
 
 
+class SharedItems(ForReader):
+    response: TermName
+    variable: TermName
+    items: TermNames
+    template = N_(
+        "Both {response} and {variable} are made from {items}, so they are related by construction, and the "
+        "effect of one on the other is not evidence."
+    )
+
+
 class LowReliability(ForReader):
     scales: TermNames
     threshold: float

@@ -97,19 +97,21 @@ def with_constants_written(table: Source, texts: Mapping[str, str]) -> dict[str,
 
 
 def with_fitted_variables(source: Source, design: Design | None) -> Source:
-    """New rows with each of a fit's defined variables that they lack, and have the makings of."""
+    """New rows with each of a fit's defined variables that they lack, and have the makings of.
+
+    A column whose name is only like the variable's, as w is like W, stands for it only if it cannot be made.
+    """
     if design is None or not design.definitions:
         return source
     columns, made = Columns(source), dict[str, Design]()
     raw = {name for each in design.definitions.values() for name in each.inputs} - design.definitions.keys()
     spelled = {name: found[0] for name in raw if len(found := columns.matches(name)) == 1}
     for name, each in design.definitions.items():
-        # `size` does not pass for `Size`, which is made from it.
-        if given := [
-            match for match in columns.matches(name) if match == name or match not in spelled.values()
-        ]:
-            spelled[name] = given[0]
-        elif not each.past and spelled.keys() >= each.inputs.keys():
+        can_be_made = not each.past and spelled.keys() >= each.inputs.keys()
+        alike = [match for match in columns.matches(name) if match not in spelled.values()]
+        if name in columns.exact or (alike and not can_be_made):
+            spelled[name] = name if name in columns.exact else alike[0]
+        elif can_be_made:
             source = in_fitted_codes(source, each)
             left = substitute(
                 with_constants(each.left, each.centres, each.limits), lambda n: Name(spelled[n])

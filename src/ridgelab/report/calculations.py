@@ -46,13 +46,7 @@ def _title_of(calculation: Expression) -> str:
     divisors = [names_in(call.arguments[1]) for call in calls_in(calculation, "/")]
     match calculation:
         case Call("winsor" | "reverse" as function, (inner, *_rest)):
-            bare = (
-                _title_of(inner)
-                if names[1:]
-                else names[0]
-                if isinstance(inner, Name)
-                else str(term_text(inner))
-            )
+            bare = _title_of(inner) if names[1:] else str(term_text(inner, {names_in(inner)[0]: names[0]}))
             return _(_RECODED[function], variable=bare)
         case Sum((Name(), Name()), (1, -1)):
             return _("{first}–{second} difference", first=names[0], second=names[1])
@@ -66,11 +60,8 @@ def _title_of(calculation: Expression) -> str:
             return _("{items} mean", items=_spanned(names))
         case Call("/", (Sum() as total, Number(size))) if len(items_of(total)) == size:
             return _("{items} mean", items=_spanned(names))
-    if (
-        len(names) == 2
-        and names_in(calculation)[1:] in divisors
-        and not any(isinstance(x, Sum) for x in walk(calculation))
-    ):
+    has_sum = any(isinstance(node, Sum) for node in walk(calculation))
+    if len(names) == 2 and names_in(calculation)[1:] in divisors and not has_sum:
         return _("{first}-to-{second} ratio", first=names[0], second=names[1])
     return _("{items} composite", items=_spanned(names))
 

@@ -8,7 +8,7 @@ from ridgelab.report.document import Brackets, Call, Fraction, Math, Name, Numbe
 
 _SYMBOL = re.compile(r"[A-Za-zα-ω][0-9]*")
 _WHOLE = re.compile("[-−]?[0-9]+")
-_SCRIPTS = {
+SCRIPTS = {
     "super": str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻"),
     "sub": str.maketrans("0123456789-−", "₀₁₂₃₄₅₆₇₈₉₋₋"),
 }
@@ -87,7 +87,7 @@ def _name(name: Name) -> list[Stretch]:
 
 
 def _script(text: str, script: Literal["super", "sub"], otherwise: str) -> Stretch:
-    spelled = text.translate(_SCRIPTS[script]) if _WHOLE.fullmatch(text) else otherwise
+    spelled = text.translate(SCRIPTS[script]) if _WHOLE.fullmatch(text) else otherwise
     return Stretch(text, script=script, spelled=spelled)
 
 

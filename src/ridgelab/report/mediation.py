@@ -14,7 +14,7 @@ from ridgelab.report.page import own_findings, page, what_was_read
 from ridgelab.report.phrases import Names, bracketed, confidence_title, paragraph
 from ridgelab.report.reproduce import reproducing, unless_usual
 from ridgelab.report.study.tables import on_unit_scale, rounded
-from ridgelab.report.wording import bullets, worded
+from ridgelab.report.wording import bullets, of_kind, worded
 from ridgelab.study.mediation import Indirect, Mediation
 
 _PATTERNS = {
@@ -36,7 +36,7 @@ _VERDICTS = {
 
 
 def document(result: Mediation) -> Document:
-    names = Names(result.model.labels)
+    names, caveats = Names(result.model.labels), of_kind(result.notes, ForReader)
     options = {
         "focus": result.focus,
         "mediators": [path.mediator for path in result.paths],
@@ -47,7 +47,7 @@ def document(result: Mediation) -> Document:
     blocks = [
         *what_was_read(result.model),
         *body(result, names),
-        *bullets((each for each in own_findings(result) if each not in _caveats(result)), names),
+        *bullets((each for each in own_findings(result) if each not in caveats), names),
         *reproducing(result.given, "mediation", options),
     ]
     return page(_("Mediation analysis"), blocks)
@@ -57,7 +57,10 @@ def body(result: Mediation, names: Names, headings: Headings | None = None) -> l
     columns, effects = regressions_of(result.equations), _effects(result, names)
     focus = result.model.design.variables[result.model.names.index(result.focus)]
     equations = regressions_table(_("The regressions of the mediation"), columns, headings, in_full=focus)
-    values = {"focus": names(result.focus), "mediators": _mediators(result, names)}
+    values = {
+        "focus": names(result.focus),
+        "mediators": names.listed([path.mediator or "" for path in result.paths]),
+    }
     lead = _(
         "In {table}, the first column regresses {response} on {focus}, the last adds {mediators}, and each "
         "mediator has its own regression between them. All are by least squares, on the same observations.",
@@ -77,10 +80,15 @@ def body(result: Mediation, names: Names, headings: Headings | None = None) -> l
         "A mediation does not show cause: another order of the variables, or a common cause that was left "
         "out, can give the same figures."
     )
-    reading = paragraph(
-        *verdicts(result, names), *_together(result), *worded(_caveats(result), names), no_cause
-    )
-    return [*paragraph(lead, sizes), equations, *paragraph(divided, _method(result)), effects, *reading]
+    caveats = worded(of_kind(result.notes, ForReader), names)
+    reading = paragraph(*verdicts(result, names), *_together(result), *caveats, no_cause)
+    return [
+        *paragraph(lead, sizes),
+        equations,
+        *paragraph(divided, _method(result, names)),
+        effects,
+        *reading,
+    ]
 
 
 def verdicts(result: Mediation, names: Names) -> Iterator[str]:
@@ -105,7 +113,7 @@ def _together(result: Mediation) -> Iterator[str]:
         yield _(_PATTERNS[result.pattern])
 
 
-def _method(result: Mediation) -> str | None:
+def _method(result: Mediation, names: Names) -> str | None:
     if result.total_indirect.significant is None:
         return None
     if result.group:
@@ -116,15 +124,7 @@ def _method(result: Mediation) -> str | None:
         template = N_(
             "The intervals are the percentile bootstrap's, from {count} resamples of the observations."
         )
-    return _(template, count=result.replications, group=Names(result.model.labels)(result.group or ""))
-
-
-def _caveats(result: Mediation) -> list[ForReader]:
-    return [each for each in result.notes if isinstance(each, ForReader)]
-
-
-def _mediators(result: Mediation, names: Names) -> str:
-    return names.listed([path.mediator or "" for path in result.paths])
+    return _(template, count=result.replications, group=names(result.group or ""))
 
 
 def _with_p(effect: float, p: float) -> object:

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator
 
 from ridgelab.common.i18n import _
-from ridgelab.findings.scales import ItemsAgainstScale, LowReliability
+from ridgelab.findings import ForReader
+from ridgelab.findings.scales import ItemsAgainstScale
 from ridgelab.model.cases import Weighting
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Document, Table
@@ -30,7 +31,7 @@ def document(result: Reliability) -> Document:
             source_sentence(source.origin),
             weighting_sentence(weighting.weights, weighting.frequencies, result.n),
         ),
-        *bullets([each for each in result.findings if not isinstance(each, LowReliability)], names),
+        *bullets([each for each in result.findings if not isinstance(each, ForReader)], names),
         *body(result, names, alone=True),
         *reproducing_on_data(source.origin, "reliability", None, options),
     ]
@@ -50,9 +51,9 @@ def body(result: Reliability, names: Names, *, lead: str = "", alone: bool = Fal
         for found in of_kind(result.findings, ItemsAgainstScale)
         if not alone
     ]
-    low = worded(of_kind(result.findings, LowReliability), names)
+    caveats = worded(of_kind(result.findings, ForReader), names)
     return [
-        *paragraph(lead, opening, *_alphas(result, names), *against, *low),
+        *paragraph(lead, opening, *_alphas(result, names), *against, *caveats),
         items,
         *paragraph(*_shared_variance(result)),
     ]

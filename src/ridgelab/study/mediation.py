@@ -8,6 +8,7 @@ percentile bootstrap's (Preacher and Hayes, 2008).
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -37,9 +38,11 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.study.options import StudyOptions, columns_called
 from ridgelab.study.path_analysis import check_linear
+from ridgelab.study.reliability import shared_items
 from ridgelab.study.row_sums import Described, described_sum
 from ridgelab.study.side_by_side.models import Models, on_shared_rows, side_by_side
 from ridgelab.study.side_by_side.stars import Stars
+from ridgelab.study.standings import in_dependences
 
 MAX_MEDIATORS = 10
 """Each mediator has an equation of its own, and more than this are refused."""
@@ -160,7 +163,7 @@ def mediation(
     paths = _paths(
         fits[-1], term, dict(zip(through, a, strict=True)), total if total_p < SIGNIFICANCE else math.nan
     )
-    clusters, notes = _clusters(last), list[Finding]()
+    clusters, notes = _clusters(last), [*distinct(each for fit in fits for each in shared_items(fit.design))]
     if last.structure.group and not outcome.structure.group:
         notes.append(UnnamedGroups(columns=[last.structure.group]))
     draws, found = _draws(last, [term, *through], clusters, replications, seed)
@@ -172,10 +175,19 @@ def mediation(
 
 
 def mediations_of(model: Model, options: StudyOptions) -> tuple[Mediation, ...]:
-    """A study's: for each variable in focus that is no mediator, with the others among the covariates."""
+    """A study's: for each variable in focus that is no mediator, with the others among the covariates.
+
+    Products of those variables are left out: the study tests them as moderation, in a model of their own.
+    """
     if not (mediators := names_listed(options.mediators)):
         return ()
     kept, focus = options.candidates(model), names_listed(options.focus)
+    known = [name for name in mediators if _has(model, name)]
+    own = replace(options, focus=[*focus, *known]).focus_in(model)
+    plain = [
+        at for at, names in enumerate(kept.design.variables) if not names[1:] or set(names).isdisjoint(own)
+    ]
+    kept = kept.keep(plain) if 0 < len(plain) < len(kept.names) else kept
     each: list[Sequence[str]] = [(name,) for name in focus if name not in mediators]
     return tuple(mediation(kept, one, mediators, seed=options.seed) for one in each or [focus])
 
@@ -189,17 +201,18 @@ def _with_mediators(model: Model, mediators: Sequence[str]) -> Model:
         template = N_("Name from 1 to {limit} mediators with {option}.")
         raise OptionError("needs_mediators", template, limit=MAX_MEDIATORS, option=Option("mediators"))
     columns = {column.name for column in model.source.columns} if model.source else set()
-    added = []
-    for name in mediators:
-        if name in (model.response, *model.design.sources[-1]):
-            raise _two_roles(name)
-        try:
-            columns_called(model, name)
-        except FormulaError:
-            added.append(quoted(name) if name in columns else name)
+    if both := [name for name in mediators if name in (model.response, *model.design.sources[-1])]:
+        raise _two_roles(both[0])
+    added = [quoted(name) if name in columns else name for name in mediators if not _has(model, name)]
     if not added and model.whole is model:
         return model
     return model.vary(formula=" + ".join([model.design.formula, *added]))
+
+
+def _has(model: Model, name: str) -> bool:
+    with suppress(FormulaError):
+        return bool(columns_called(model, name))
+    return False
 
 
 def _mediator(model: Model, name: str) -> str:
@@ -225,10 +238,10 @@ def _one_term(model: Model, name: str) -> str:
     """The one column that is the effect of `name`. A level's column is its contrast with the baseline."""
     design, columns = model.design, columns_called(model, name)
     variables = {variable for at in columns for variable in design.variables[at]}
-    sharing = [
-        design.features[at] for at, held in enumerate(design.variables) if variables.intersection(held)
+    held = [
+        each for each, names in zip(design.features, design.variables, strict=True) if variables & set(names)
     ]
-    if len({feature.group for feature in sharing}) > 1:
+    if len({feature.group for feature in held}) > 1:
         raise FitError(
             "mediation_needs_one_term",
             N_(
@@ -236,7 +249,7 @@ def _one_term(model: Model, name: str) -> str:
                 "its powers and products out of the formula."
             ),
             name=name,
-            terms=[feature.name for feature in sharing],
+            terms=[feature.name for feature in held],
         )
     if len(columns) > 1:
         raise FitError(
@@ -269,20 +282,15 @@ def _not_a_quantity(name: str) -> FitError:
 
 def _check_estimable(model: Model, terms: Sequence[str]) -> None:
     """Least squares drops the later column of an exact dependence, and another would take up its effect."""
-    tied = {
-        at
-        for each in model.spectrum.relations
-        for at in (each.term, *np.flatnonzero(each.coefficients).tolist())
-    }
-    for at in model.positions(terms):
-        if at in tied or not model.independent.scaling.in_fit[at]:
+    for name, at in zip(terms, model.positions(terms), strict=True):
+        if name in in_dependences(model) or not model.independent.scaling.in_fit[at]:
             raise FitError(
                 "mediation_not_estimable",
                 N_(
                     "'{name}' is constant, or is fixed by the other terms or the absorbed effects, so it has "
                     "no effect of its own."
                 ),
-                name=model.names[at],
+                name=name,
             )
 
 

@@ -124,15 +124,22 @@ class StudyOptions(Method):
 
 def columns_called(model: Model, name: str) -> tuple[int, ...]:
     """The columns of a term, or else those of just the variables named: x finds log(x), and a:b finds
-    center(a):center(b). A name may leave out its unit."""
+    center(a):center(b). Names may leave out their units, as they may in the formula."""
     try:
         return model.columns_of(name)
     except FormulaError:
-        typed = folded(str(name)).replace("`", "")
+        design, typed = model.design, folded(str(name)).replace("`", "")
+
+        def bare(text: str, at: int) -> str:
+            for column in design.sources[at]:
+                text = text.replace(column, split_unit(column)[0])
+            return folded(text)
+
         named = [{typed}, {part.strip() for part in re.split("[:*×]", typed)}]
-        spelled = [set(map(folded, variables)) for variables in model.design.variables]
-        bare = [{folded(split_unit(name)[0]) for name in variables} for variables in model.design.variables]
-        for held, variables in product((spelled, bare), named):
+        spelled = [set(map(folded, variables)) for variables in design.variables]
+        terms = [{bare(feature.group, at)} for at, feature in enumerate(design.features)]
+        unitless = [{bare(each, at) for each in variables} for at, variables in enumerate(design.variables)]
+        for held, variables in product((spelled, unitless, terms), named):
             columns = tuple(at for at, each in enumerate(held) if each == variables)
             if len({frozenset(spelled[at]) for at in columns}) == 1:
                 return columns

@@ -8,8 +8,9 @@ Bartlett's (1950) statistic is −(n − 1 − (2k + 5)/6)·ln|R|, which is χ²
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import chain
 from pathlib import Path
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -19,17 +20,17 @@ from ridgelab.common.result import Result
 from ridgelab.data import ReadOptions, Source, open_source
 from ridgelab.data.source import DOUBLE_ROUNDING
 from ridgelab.findings import Finding
-from ridgelab.findings.scales import ItemsAgainstScale, ItemsBeyondRange, LowReliability
+from ridgelab.findings.scales import ItemsAgainstScale, ItemsBeyondRange, LowReliability, SharedItems
 from ridgelab.model import Model, Spec
 from ridgelab.model.cases import Weighting
 from ridgelab.model.defined import defined_and_screened
 from ridgelab.model.feeds import TableFeed
-from ridgelab.model.formula.definitions import Define, definitions_of
+from ridgelab.model.formula.definitions import Define, definitions_of, made_from
 from ridgelab.model.formula.design import Design, Feature
 from ridgelab.model.formula.evaluate import evaluate
-from ridgelab.model.formula.items import unreversed
-from ridgelab.model.formula.scales import Item, scales_of
-from ridgelab.model.formula.tree import EVERY_ITEM, MEAN, SUM, Call, Expression, Name, Number, to_text
+from ridgelab.model.formula.items import items_of, unreversed
+from ridgelab.model.formula.lowering import lags_in, with_constants
+from ridgelab.model.formula.tree import EVERY_ITEM, SUM, Call, Expression, Number, names_in, to_text
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.model.model_data import MIN_ROWS, too_few_rows
 from ridgelab.model.problem.sums import Piece, RowSum, column_ranges
@@ -48,7 +49,29 @@ _BELONGS = 0.3
 _SINGULAR = 1e-10
 """An eigenvalue of the correlations below this is 0: one item is fixed by the others."""
 
+
+class Item(NamedTuple):
+    typed: Expression
+    value: Expression
+    """With numbers for any centres and limits."""
+
+    @property
+    def name(self) -> str:
+        return to_text(self.typed, backticks=False)
+
+
 Scales = Mapping[str, tuple[Item, ...]]
+
+
+def scales_of(design: Design) -> Scales:
+    """The items of each scale that is defined, and of each that stands unnamed in the formula."""
+    variables = {name: (each.left, each) for name, each in design.definitions.items()}
+    variables |= {name: (calculation, design) for calculation, name in design.calculations.items()}
+    return {
+        name: tuple(Item(item, with_constants(item, owner.centres, owner.limits)) for item in items)
+        for name, (expression, owner) in variables.items()
+        if (items := items_of(expression)) and not any(use.periods for use in lags_in(expression))
+    }
 
 
 @dataclass(frozen=True)
@@ -109,7 +132,7 @@ class Reliability(Result):
     items: Scales
     answers: _Answers
     notes: tuple[Finding, ...] = ()
-    """About the rows that were read."""
+    """About the rows that were read, or the model."""
 
     @property
     def n(self) -> float:
@@ -268,6 +291,19 @@ def _values(scales: Scales) -> list[Expression]:
     return list(dict.fromkeys(item.value for items in scales.values() for item in items))
 
 
+def shared_items(design: Design) -> Iterator[SharedItems]:
+    """The variables that have items in common with the response, where either is a scale."""
+    scales, defined = scales_of(design), design.definitions
+    if not scales or design.past or any(each.past for each in defined.values()):  # A lag is another answer.
+        return
+    calculated = {name: names_in(each) for each, name in design.calculations.items()}
+    response, *others = dict.fromkeys(chain(design.response_variables, *design.variables))
+    own, *theirs = (made_from(calculated.get(name, [name]), defined) for name in (response, *others))
+    for name, columns in zip(others, theirs, strict=True):
+        if (items := sorted((own & columns) - defined.keys())) and {response, name} & scales.keys():
+            yield SharedItems(response=response, variable=name, items=items)
+
+
 def reliability_of(model: Model) -> Reliability | None:
     """On the model's rows that have every item. None if it has no scale, or there are too few such rows."""
     return sums_for_reliability(model.pooled)[0].value() if scales_of(model.design) else None
@@ -289,7 +325,7 @@ def sums_for_reliability(model: Model) -> list[RowSum[Reliability | None]]:
     def finish(answers: _Answers | None) -> Reliability | None:
         if answers is None or model.source is None or answers.summary.count < MIN_ROWS:
             return None
-        return Reliability(model.source, model.spec, scales, answers)
+        return Reliability(model.source, model.spec, scales, answers, tuple(shared_items(model.design)))
 
     further = tuple(Feature("", "", (each,)) for each in (*filled, lacking))
     return [RowSum(model, Reliability, of, _merged, finish, further)]
@@ -331,13 +367,3 @@ def reliability(
 
 def _answers_in(blocks: Iterator[Rows]) -> _Answers | None:
     return reduce(_merged, map(_Answers.of, blocks), None)
-
-
-def reliability_of_items(
-    source: Source, items: Sequence[str], reverse: Mapping[str, tuple[float, float]] | None = None
-) -> Reliability:
-    """Of one scale, from one pass over its columns alone. `reverse` has the range of each to reverse."""
-    ends = {name: tuple(Number(float(end)) for end in pair) for name, pair in (reverse or {}).items()}
-    typed = (Call("reverse", (Name(name), *ends[name])) if name in ends else Name(name) for name in items)
-    scale = Call(MEAN, (EVERY_ITEM, *typed))
-    return reliability(source, {to_text(scale, backticks=False): to_text(scale)})

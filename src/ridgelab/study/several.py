@@ -3,7 +3,6 @@
 Every column is by least squares or maximum likelihood, whatever the study's own fit, because the tests are.
 """
 
-import math
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,10 +14,9 @@ import numpy as np
 from ridgelab.common.errors import Option, RidgelabError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import names_listed
-from ridgelab.fitting.fit import Fit
 from ridgelab.inference.reading import sums_for_tests
 from ridgelab.model import Model, check_predictors
-from ridgelab.model.formula.design import identity
+from ridgelab.model.formula.design import Feature, identity
 from ridgelab.model.problem.family import BINOMIAL
 from ridgelab.model.problem.sums import RowSum, summed
 from ridgelab.study.options import StudyOptions
@@ -34,17 +32,6 @@ MAX_STEPS = 6
 
 _FORMULA = re.compile("""(?:[^"'`]|`[^`]*`)*?[~～](?!=)""")
 """What has a ~ outside any text is a formula. In a condition, ~= means "is not"."""
-
-
-@dataclass(frozen=True)
-class Moderation:
-    """A block that adds only the products of two variables, which both stand in the model before it."""
-
-    model: int
-    variable: str
-    moderator: str
-    estimate: float
-    """Of the product, as it was tested. NaN unless it is one term."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +53,6 @@ class Compared:
 
     table: Models
     standings: tuple[Standing, ...]
-    moderations: tuple[Moderation, ...] = ()
     checks: tuple[Check, ...] = ()
     holds: Mapping[str, bool | None] = field(default_factory=dict)
     """By variable, whether its result in the first column is that of every check."""
@@ -126,21 +112,7 @@ class Several:
             if self.options.blocks
         ]
         table = side_by_side(fits, changes, range(len(fits)) if self.options.errors else ())
-        found = (self._moderation(fits[each.model - 1], each.model, each.terms) for each in changes)
-        return Compared(table, standings(fits, self.focus, self.model), tuple(filter(None, found)))
-
-    def _moderation(self, fit: Fit, number: int, added: Sequence[str]) -> Moderation | None:
-        """The moderator is the variable that is not in the focus, or else the later in the formula."""
-        held = dict(zip(fit.design.names, fit.design.variables, strict=True))
-        pair = held[added[0]]
-        if len(pair) != 2 or any(set(held[name]) != set(pair) for name in added):
-            return None
-        if not {(name,) for name in pair} <= set(held.values()):
-            return None
-        variable, moderator = sorted(pair, key=[*self.focus, *variables_in(self.model)].index)
-        tests = fit.tested.tests
-        single = tests.estimates.estimate[1 + fit.design.names.index(added[0])] if tests else math.nan
-        return Moderation(number, variable, moderator, math.nan if added[1:] else float(single))
+        return Compared(table, standings(fits, self.focus, self.model))
 
     @cached_property
     def robustness(self) -> Compared | None:
@@ -201,10 +173,13 @@ def _focus_then_controls(model: Model, focus: Sequence[str]) -> list[list[int]]:
 
 
 def _check(number: int, condition: str | None, model: Model, other: Model) -> Check:
+    def key(feature: Feature) -> Hashable:
+        return identity(feature, centres=len(feature.parts) > 1)
+
     def only_in(first: Model, second: Model) -> tuple[str, ...]:
-        """However they are spelled, and whichever of a factor's levels the rows have."""
-        known: set[Hashable] = {*second.design.groups, *map(identity, second.design.features)}
-        own = (each for each in first.design.features if known.isdisjoint([each.group, identity(each)]))
+        """However they are spelled or centred, and whichever of a factor's levels the rows have."""
+        known = {*second.design.groups, *map(key, second.design.features)}
+        own = (each for each in first.design.features if known.isdisjoint([each.group, key(each)]))
         return tuple(dict.fromkeys(each.group for each in own))
 
     response = None if other.response == model.response else other.response

@@ -12,6 +12,7 @@ from ridgelab.inference.estimates import term_tests
 from ridgelab.inference.verdicts import variable_tests
 from ridgelab.model import Model
 from ridgelab.model.formula.design import identity
+from ridgelab.model.formula.tree import Call, names_in
 from ridgelab.study.row_sums import described_sum
 from ridgelab.study.surface import Point
 
@@ -40,6 +41,12 @@ def variables_in(model: Model) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for names in model.design.variables for name in names))
 
 
+def in_dependences(model: Model) -> list[str]:
+    """The terms that an exact dependence ties together, so that none has a coefficient of its own."""
+    tied = {at for each in model.spectrum.relations for at in (each.term, *np.flatnonzero(each.coefficients))}
+    return [model.names[at] for at in sorted(tied)]
+
+
 def standings(fits: Sequence[Fit], variables: Sequence[str], own: Model) -> tuple[Standing, ...]:
     """Of each variable in each of the `fits`, as against the study's `own` model."""
     return tuple(
@@ -53,9 +60,11 @@ def by_variable(found: Sequence[Standing]) -> dict[str, list[Standing]]:
 
 def _standing(variable: str, number: int, model: Model, own: Model) -> Standing:
     tests, before = ({row.variable: row for row in variable_tests(each)} for each in (model, own))
-    new, lost = list(tests.keys() - before.keys()), before.keys() - tests.keys()
-    stand_in = new[0] if len(new) == 1 and lost == {variable} else None
-    if (test := tests.get(stand_in or variable)) is None:
+    new, lost = [name for name in tests if name not in before], before.keys() - tests.keys()
+    same = (name for name in new if _unwinsorized(name, model) == _unwinsorized(variable, own))
+    name = variable if variable in tests else next(same, None)
+    stand_in = new[0] if not name and len(new) == 1 and lost == {variable} else None
+    if (test := tests.get(name or stand_in or variable)) is None:
         return Standing(variable, number)
     here = _coefficients(model, test.variable)
     return Standing(
@@ -65,17 +74,26 @@ def _standing(variable: str, number: int, model: Model, own: Model) -> Standing:
         estimate=math.nan if len(here) > 1 else next(iter(here.values())),
         p_value=test.p_value,
         significant=test.significant,
-        same_sign=None if stand_in else _same_sign(variable, model, own),
+        same_sign=None if stand_in else _same_sign(test.variable, model, variable, own),
         stand_in=stand_in,
     )
 
 
-def _same_sign(variable: str, model: Model, own: Model) -> bool | None:
-    here, there = (_coefficients(each, variable) for each in (model, own))
+def _unwinsorized(variable: str, model: Model) -> str:
+    """A variable is still itself when its extremes are pulled in."""
+    made = {name: each for each, name in model.design.calculations.items()}
+    match made.get(variable) or ((each := model.design.definitions.get(variable)) and each.left):
+        case Call("winsor", (inner, _)) if len(names_in(inner)) == 1:
+            return names_in(inner)[0]
+    return variable
+
+
+def _same_sign(name: str, model: Model, variable: str, own: Model) -> bool | None:
+    here, there = _coefficients(model, name), _coefficients(own, variable)
     if here.keys() == there.keys():
         products = [here[key] * there[key] for key in here]
     else:
-        products = [_slope(model, variable) * _slope(own, variable)]
+        products = [_slope(model, name) * _slope(own, variable)]
     return None if np.isnan(products).any() else min(products) > 0
 
 

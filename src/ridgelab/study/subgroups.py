@@ -16,6 +16,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +42,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper, t_critical, t_two_sided
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.study.side_by_side.models import Models, side_by_side, unshrunken_fit
-from ridgelab.study.standings import Standing, standings, variables_in
+from ridgelab.study.standings import Standing, in_dependences, standings, variables_in
 
 MAX_SUBGROUPS = 20
 """A column with more values than this is refused as `by`."""
@@ -104,12 +105,9 @@ def rows_sum(model: Model) -> RowSum[NDArray[np.int64]]:
 def subgroups(model: Model, by: str, subjects: Sequence[str], errors: str | None) -> Subgroups:
     """The `subjects` are the variables whose sign and verdict are followed. All are tested."""
     used = rows_sum(model).value()[0]
-    unnamed = [
-        name for each in plan_of(model).findings if isinstance(each, UnnamedGroups) for name in each.columns
-    ]
-    division = Division(
-        model, by, used, [each for name in unnamed for each in model.groupings if each.column == name]
-    )
+    unnamed = (each.columns for each in plan_of(model).findings if isinstance(each, UnnamedGroups))
+    groupings = [each for name in chain(*unnamed) for each in model.groupings if each.column == name]
+    division = Division(model, by, used, groupings)
     grouping, column = division.grouping, division.grouping.column
     present = np.unique(grouping.codes[~grouping.blank]).tolist()
     if len(present) > MAX_SUBGROUPS:
@@ -145,9 +143,8 @@ def subgroups(model: Model, by: str, subjects: Sequence[str], errors: str | None
     if _are_independent(model, grouping.codes, compared):
         tests = tuple(_by_estimates(name, rows) for name in variables)
     else:
-        tests = tuple(
-            _by_products(model, terms, column, used[~compared], variables, tuple(row.level for row in rows))
-        )
+        levels = tuple(row.level for row in rows)
+        tests = tuple(_by_products(model, terms, column, used[~compared], variables, levels))
     findings: list[Finding] = []
     if blank := int(grouping.blank.sum()):
         findings.append(RowsInNoSubgroup(column=column, count=blank))
@@ -180,15 +177,10 @@ def _subgroup(
         part = part if len(terms) == len(part.names) else part.keep(terms)
         check_predictors(part)
         if part.independent.df_residual >= MIN_DF:
-            everywhere = set(_in_dependences(model.keep(terms)))
-            confounded = tuple(name for name in _in_dependences(part) if name not in everywhere)
+            everywhere = set(in_dependences(model.keep(terms)))
+            confounded = tuple(name for name in in_dependences(part) if name not in everywhere)
             return Subgroup(division.grouping.labels[code], unshrunken_fit(part, errors), confounded)
     return None
-
-
-def _in_dependences(model: Model) -> list[str]:
-    tied = {at for each in model.spectrum.relations for at in (each.term, *np.flatnonzero(each.coefficients))}
-    return [model.names[at] for at in sorted(tied)]
 
 
 def _are_independent(model: Model, codes: NDArray[np.intp], compared: NDArray[np.bool_]) -> bool:
@@ -200,9 +192,7 @@ def _are_independent(model: Model, codes: NDArray[np.intp], compared: NDArray[np
     if plan.name == "cluster" or model.structure.kind == "panel":  # Unnamed groups, or two units.
         return False
     if model.structure.kind == "series" or plan.trend:
-        order = (
-            np.arange(len(codes)) if places is None or places.periods is None else np.argsort(places.periods)
-        )
+        order = slice(None) if places is None or places.periods is None else np.argsort(places.periods)
         in_turn = codes[order][compared[order]]
         return len(np.flatnonzero(np.diff(in_turn))) < len(np.unique(in_turn))
     return True

@@ -97,8 +97,17 @@ def term_name(variables: Sequence[Variable]) -> str:
     return ":".join(v.name if isinstance(v, Factor | Level) else spell(v, backticks=False) for v in variables)
 
 
-def identity(feature: Feature) -> tuple[str, ...]:
-    """What two spellings of one column share, such as a:b and b:a, or ln(x) and log(x)."""
+def uncentred(expression: Expression) -> Expression:
+    return rebuilt(
+        expression, lambda x: x.arguments[0] if isinstance(x, Call) and x.function == "center" else x
+    )
+
+
+def identity(feature: Feature, *, centres: bool = True) -> tuple[str, ...]:
+    """What two spellings of one column share, such as a:b and b:a, or ln(x) and log(x).
+
+    Without `centres`, so do center(x) and x.
+    """
 
     def plainly(node: Expression) -> Expression:
         match node:
@@ -111,7 +120,7 @@ def identity(feature: Feature) -> tuple[str, ...]:
     def multiplied(part: Part) -> list[str]:
         if isinstance(part, Level):
             return [f"{to_text(rebuilt(part.factor.expression, plainly))}[{part.level}]"]
-        node = rebuilt(part, plainly)
+        node = rebuilt(part if centres else uncentred(part), plainly)
         if isinstance(node, Call) and node.function == "*":
             return [text for each in node.arguments for text in multiplied(each)]
         return [to_text(node)]

@@ -54,6 +54,14 @@ def _keyed(terms: Iterable[Term]) -> Terms:
     return keyed
 
 
+def _without_uncentred_twins(terms: list[Term]) -> list[Term]:
+    """In x + center(x)*z, the product brings center(x), which takes the place of x and is not a second x."""
+    crossed = {variable for term in terms if len(term) > 1 for variable in term}
+    centred = (each for each in crossed if isinstance(each, Call) and each.function == "center")
+    twins: dict[Term, Term] = {each.arguments: (each,) for each in centred if (each,) in terms}
+    return list(dict.fromkeys(term if term[0] in crossed else twins.get(term, term) for term in terms))
+
+
 def too_many_terms(limit: int) -> LimitError:
     return LimitError(
         "too_many_terms",
@@ -79,7 +87,8 @@ class Expansion:
 
     def terms(self, right: Expression) -> list[Term]:
         """The terms as typed, but single variables before products of two, and so on, as in R."""
-        return sorted(self._expand(right).values(), key=len)
+        terms = sorted(self._expand(right).values(), key=len)
+        return _without_uncentred_twins(terms) if self.intercept else terms
 
     def _expand(self, node: Expression) -> Terms:
         terms = self._terms_of(node)

@@ -1,6 +1,7 @@
 """A document's blocks made ready for any format: numbered, with citations resolved and tables laid flat."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -12,17 +13,21 @@ from ridgelab.report.document import (
     AuthorNotes,
     Block,
     Bullets,
+    Cell,
     Document,
     Figure,
     Heading,
+    Number,
     Paragraph,
     Table,
 )
+from ridgelab.report.inline import SCRIPTS
 from ridgelab.report.render import tables
 
 Numbered = list[tuple[int, Block]]
 
 _REPORT_DIGITS = 12
+_EXPONENT = re.compile(r"(?<=\d)E(−\d+)")
 
 
 def resolved(
@@ -52,10 +57,26 @@ def to_paste(document: Document, *, links: bool = True, counters: bool = False) 
     into one thesis do not cite each other's tables.
     """
     paged = _paged(document)
+    paged = replace(paged, blocks=[*map(_with_powers, paged.blocks)])
     said = [block.caption if isinstance(block, Figure) else block for _, block in resolved(paged)]
     digest = hashlib.sha256(ascii((document.title, said)).encode()).digest()
     report = str(int.from_bytes(digest))[-_REPORT_DIGITS:]
     return report, resolved(paged, links=links, counters=counters, report=report)
+
+
+def _with_powers(block: Block) -> Block:
+    """A thesis has 4.916×10⁻⁵, where a program's output has 4.916E−5."""
+
+    def raised(text: str) -> str:
+        return _EXPONENT.sub(lambda found: "×10" + found[1].translate(SCRIPTS["super"]), text)
+
+    def cell(each: Cell) -> Cell:
+        return replace(each, text=raised(each.text)) if isinstance(each, Number) else each
+
+    if isinstance(block, Table):
+        rows = [[*map(cell, row)] for row in block.rows]
+        return replace(block, caption=raised(block.caption), rows=rows, notes=[*map(raised, block.notes)])
+    return Paragraph(raised(block.text)) if isinstance(block, Paragraph) else block
 
 
 def _paged(document: Document) -> Document:

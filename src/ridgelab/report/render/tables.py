@@ -16,7 +16,7 @@ ROOMY_GAP = 1.6
 NARROWEST = 0.6
 """The least share of a page's width that a table takes, so that its caption and notes have room."""
 
-_FRACTION = re.compile("[.E%)]")
+_FRACTION = re.compile("[.E×%)]")
 _ROUNDING = 1e-6
 
 

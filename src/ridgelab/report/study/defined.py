@@ -1,11 +1,7 @@
 """The variables that were made from the data's columns: their definitions, and the scales' reliability."""
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.model.formula.tree import (
-    EVERY_ITEM,
-    Call,
-    Expression,
-)
+from ridgelab.model.formula.tree import EVERY_ITEM, Call, Expression
 from ridgelab.report import reliability
 from ridgelab.report.calculations import in_words
 from ridgelab.report.citations import cite

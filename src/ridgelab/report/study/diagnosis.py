@@ -116,7 +116,7 @@ def _matrix(study: Study, notation: Notation, terms: Sequence[str]) -> Table:
         Column(_("Term")),
         *(Column(mediators.get(name) or notation.term(name, centring=False)) for name in names[:-1]),
     ]
-    if study.collinearity and is_the_baseline(study):  # No other table has the VIFs.
+    if study.collinearity and (is_the_baseline(study) or _ends_the_steps(study)):  # Only it has VIFs.
         vif = {row.term: row.vif for row in study.collinearity.terms}
         rows = [
             [*row, bounded(vif.get(name, math.nan), 2)] for row, name in zip(rows, names[1:], strict=True)
@@ -126,9 +126,17 @@ def _matrix(study: Study, notation: Notation, terms: Sequence[str]) -> Table:
     return Table(_("Pearson correlations"), columns, rows, [*filter(None, [note, about_mediators(study)])])
 
 
+def _ends_the_steps(study: Study) -> bool:
+    """Whether a table of steps shows least squares, and the table of correlations has room for its VIFs."""
+    is_rival = study.ols is not None and not is_plain_least_squares(study)
+    return is_rival and bool(study.several.steps) and len(study.model.names) <= _MAX_ACROSS
+
+
 def _least_squares(study: Study, notation: Notation) -> list[Block]:
     if study.ols is None or is_plain_least_squares(study):
         return []
+    if _ends_the_steps(study):
+        return [*paragraph(*worded(study.opposed_signs, notation.terms))]
     shown = coefficients(study.ols, notation, _("Least-squares estimates with all the terms"))
     lead = _(
         "{table} gives the least-squares estimates, which account for {share} of the variance of {response}.",

@@ -194,7 +194,9 @@ class Notation:
         match self._in_variables(self._features[term]).parts if term in self._features else ():
             case (Level(factor, level),) if isinstance(factor.expression, Name):
                 return _("{factor} “{level}”", factor=self.title(factor.expression.name), level=level)
-        return self.term(term)
+        # Centring is told in tables. A sentence needs it only to tell center(x) from an x beside it.
+        has_twin = term.removeprefix("center(").removesuffix(")") in self._features
+        return self.term(term, centring=has_twin or "scale(" in term)
 
     def term_cell(self, term: str, *, centring: bool = True) -> str:
         """At the head of a row, where there is room for a variable's name or a level's."""

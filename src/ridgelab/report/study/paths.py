@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ridgelab.common.i18n import _
+from ridgelab.common.i18n import N_, _
 from ridgelab.report import mediation, path_analysis
 from ridgelab.report.document import Block
 from ridgelab.report.numbers import count
@@ -14,17 +14,17 @@ from ridgelab.study.study import Study
 
 
 def mediations(study: Study, notation: Notation) -> list[Block]:
-    blocks: list[Block] = []
+    blocks, notation = list[Block](), Notation(study, assign=False)
+    fewer = N_("The mediation uses the {n} observations that have the mediators too.")
+    without = N_("The mediation leaves out {terms}, and takes each effect as constant.")
     for result in study.mediations:
-        if result.model.n != study.model.n:
-            fewer = _(
-                "The mediation uses the {n} observations that have the mediators too.",
-                n=count(result.model.n),
-            )
-            blocks += paragraph(fewer)
-        blocks += mediation.body(
-            result, names_in(study, result), ChapterHeadings(study, Notation(study, assign=False))
+        kept, n = result.given.design.groups, result.model.n
+        left_out = [name for name in study.options.candidates(study.model).design.groups if name not in kept]
+        blocks += paragraph(
+            _(fewer, n=count(n)) if n != study.model.n else None,
+            _(without, terms=notation.terms.listed(left_out)) if left_out else None,
         )
+        blocks += mediation.body(result, names_in(study, result), ChapterHeadings(study, notation))
     return blocks
 
 
@@ -51,6 +51,5 @@ def indirect_effects(study: Study, notation: Notation) -> Iterator[str]:
 def names_in(study: Study, result: Mediation) -> Names:
     """By name and not by symbol, since a mediator need not be among the study's variables."""
     notation, last = Notation(study, assign=False), result.equations.models[-1]
-    further = {term: ChapterHeadings(study, notation).term(last, term) for term in last.design.names}
-    own = {term: notation.terms(term) for term in (study.model.response, *study.model.names)}
-    return Names({**result.model.labels, **further, **own})
+    terms = {term: ChapterHeadings(study, notation).by_name(last, term) for term in last.design.names}
+    return Names({**result.model.labels, **terms, study.model.response: notation.terms(study.model.response)})

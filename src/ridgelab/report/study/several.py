@@ -1,17 +1,19 @@
 """The baseline or hierarchical table, the checks of robustness and the subgroups, each with its paragraph."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.data.cells import NUMBER
 from ridgelab.fitting.fit import Fit
-from ridgelab.model.formula import INTERCEPT, Design
-from ridgelab.model.formula.design import Feature
-from ridgelab.model.formula.tree import Expression
+from ridgelab.model.formula import INTERCEPT
+from ridgelab.model.formula.design import uncentred
+from ridgelab.model.formula.factors import Level
 from ridgelab.model.problem.family import LogisticSummary
+from ridgelab.report.calculations import titles_of
 from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Cell, Column, Table
 from ridgelab.report.expressions import term_text
@@ -29,7 +31,7 @@ from ridgelab.report.phrases import bracketed, joined, listed, paragraph
 from ridgelab.report.study.effect_words import name_of_test
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.wording import worded
-from ridgelab.study.several import Check, Compared, Moderation
+from ridgelab.study.several import Check, Compared
 from ridgelab.study.side_by_side.models import Models
 from ridgelab.study.side_by_side.nesting import Change
 from ridgelab.study.standings import Standing, by_variable
@@ -40,7 +42,7 @@ _MAX_FOLLOWED = 4
 """Of how many variables a paragraph tells the particulars."""
 
 _MAX_QUOTED = 4
-"""A sentence quotes the coefficients of this many subgroups. Of more, it gives the least and the greatest."""
+"""A sentence quotes the coefficients of this many subgroups. More would be the table read aloud."""
 
 _SIGNS = {True: N_("has the same sign"), False: N_("differs in sign")}
 _VERDICTS = {True: N_("is significant"), False: N_("is not significant"), None: N_("cannot be tested")}
@@ -56,59 +58,60 @@ class ChapterHeadings:
     def term(self, fit: Fit, term: str) -> str:
         if term in self.study.model.names or term not in fit.design.names:
             return self.notation.term_cell(term)
-        return self._foreign(fit, fit.design.features[fit.design.names.index(term)])
+        return (
+            _("{term}, centred", term=self.by_name(fit, term))
+            if "center(" in term
+            else self.by_name(fit, term)
+        )
 
     def response(self, fit: Fit) -> str:
         own = fit.design.left == self.study.model.design.left
-        return self.notation.modelled if own else self._foreign(fit, fit.design.left)
+        return (
+            self.notation.modelled if own else term_text(fit.design.named(fit.design.left), self._labels(fit))
+        )
 
-    def _foreign(self, fit: Fit, term: Feature | Expression) -> str:
+    def _labels(self, fit: Fit) -> dict[str, str]:
         labels = {name: fit.data.labels.get(name, name) for name in fit.design.inputs}
-        return term_text(term, labels | self.notation.symbols)
+        return labels | titles_of(fit.design.calculations) | self.notation.symbols
 
     def column(self, name: str) -> str:
         return self.notation.title(name)
 
-    def spoken(self, fit: Fit, terms: Sequence[str], *others: Design) -> str:
-        """Terms of this fit, in a sentence. One goes by its variables, unless another term has them too."""
-        design, own = fit.design, self.study.model.design
-        pairs = {
-            (each.group, names)
-            for d in (design, own, *others)
-            for each, names in zip(d.features, d.variables, strict=True)
-        }
-        uses = Counter(names for _group, names in pairs)
+    def by_name(self, fit: Fit, term: str) -> str:
+        """One column of this fit, in a sentence."""
+        if term in self.study.model.names:
+            return Notation(self.study, assign=False).terms(term)
+        feature = fit.design.features[fit.design.names.index(term)]
+        parts = (
+            part if isinstance(part, Level) else uncentred(fit.design.named(part)) for part in feature.parts
+        )
+        return term_text(feature._replace(parts=tuple(parts)), self._labels(fit))
 
-        def one(group: str) -> str:
-            at = design.groups[group][0]
-            if uses[design.variables[at]] == 1 or design.names[at] != group:
-                return " × ".join(map(self.column, design.variables[at]))
-            if group in own.names:
-                return Notation(self.study, assign=False).term(group)
-            return str(self._foreign(fit, design.features[at]))
+    def spoken(self, fit: Fit, terms: Sequence[str]) -> str:
+        """Terms of this fit, in a sentence. The levels of a factor go together, by its name."""
+        design, said = fit.design, []
+        for at in (
+            design.groups[term][0] if term in design.groups else design.names.index(term) for term in terms
+        ):
+            whole = " × ".join(map(self.column, design.variables[at]))
+            is_level = design.names[at] != design.features[at].group
+            said.append(whole if is_level else self.by_name(fit, design.names[at]))
+        return listed([*dict.fromkeys(said)])
 
-        groups = {feature.name: feature.group for feature in design.features}
-        return listed([one(group) for group in dict.fromkeys(groups.get(term, term) for term in terms)])
-
-
-def _table(
-    study: Study,
-    notation: Notation,
-    caption: str,
-    result: Models,
-    columns: Sequence[Regression] = (),
-    beside: Sequence[ModelColumn[Hashable]] = (),
-    note: str | None = None,
-) -> Table:
-    differing = [f"({each.model}) {joined(*worded([each], notation.terms))}" for each in result.differing]
-    return regressions_table(
-        caption,
-        columns or regressions_of(result),
-        ChapterHeadings(study, notation),
-        beside=beside,
-        notes=[note, *differing],
-        in_full=study.several.focus,
-    )
+    def table(
+        self,
+        caption: str,
+        result: Models,
+        columns: Sequence[Regression] = (),
+        beside: Sequence[ModelColumn[Hashable]] = (),
+        note: str | None = None,
+    ) -> Table:
+        notes = [
+            note,
+            *(f"({each.model}) {joined(*worded([each], self.notation.terms))}" for each in result.differing),
+        ]
+        models, focus = columns or regressions_of(result), self.study.several.focus
+        return regressions_table(caption, models, self, beside=beside, notes=notes, in_full=focus)
 
 
 def _caveats(study: Study, result: Models) -> Iterator[str]:
@@ -136,11 +139,11 @@ def _coefficient(standing: Standing, result: Models) -> str:
     return bracketed(table_figure(standing.estimate * shown_unit(row)), p_clause(standing.p_value))
 
 
-def _stated(standing: Standing, result: Models, notation: Notation) -> str:
+def _stated(standing: Standing, result: Models, headings: ChapterHeadings) -> str:
     """What one column makes of a variable."""
     values = {
         "column": _columns([standing.model]),
-        "variable": notation.title(standing.stand_in or standing.variable),
+        "variable": headings.column(standing.stand_in or standing.variable),
         "verdict": _(_VERDICTS[standing.significant]),
     }
     if standing.significant is None:
@@ -148,7 +151,8 @@ def _stated(standing: Standing, result: Models, notation: Notation) -> str:
     if math.isnan(standing.estimate):
         p = p_clause(standing.p_value)
         return _("In {column}, the joint effect of the terms in {variable} {verdict} ({p}).", p=p, **values)
-    values["figure"] = _coefficient(standing, result)
+    term = headings.by_name(result.models[standing.model - 1], standing.terms[0])
+    values |= {"variable": term, "figure": _coefficient(standing, result)}
     if current_look().standardized:
         return _(
             "In {column}, the standardized coefficient of {variable} is {figure}, and {verdict}.", **values
@@ -156,26 +160,20 @@ def _stated(standing: Standing, result: Models, notation: Notation) -> str:
     return _("In {column}, the coefficient of {variable} is {figure}, and {verdict}.", **values)
 
 
-def _followed(others: Sequence[Standing], result: Models, notation: Notation) -> Iterator[str]:
+def _followed(others: Sequence[Standing], result: Models, headings: ChapterHeadings) -> Iterator[str]:
     """One variable's sign and verdict in the other columns, with those that are alike together."""
     alike = defaultdict(list)
     for each in others:
         if each.terms and not each.stand_in:
             alike[each.same_sign, each.significant].append(each.model)
     for (same_sign, significant), numbers in alike.items():
-        values = {
-            "columns": _columns(numbers),
-            "variable": notation.title(others[0].variable),
-            "verdict": _(_VERDICTS[significant]),
-        }
+        values = {"variable": headings.column(others[0].variable), "verdict": _(_VERDICTS[significant])}
         if same_sign is None:
-            yield _(
-                "In {column}, the effect of {variable} {verdict}.", column=values.pop("columns"), **values
-            )
+            yield _("In {column}, the effect of {variable} {verdict}.", column=_columns(numbers), **values)
         else:
-            sign = _(_SIGNS[same_sign])
-            yield _("In {columns}, the effect of {variable} {sign}, and {verdict}.", sign=sign, **values)
-    yield from (_stated(each, result, notation) for each in others if each.stand_in)
+            values |= {"columns": _columns(numbers), "sign": _(_SIGNS[same_sign])}
+            yield _("In {columns}, the effect of {variable} {sign}, and {verdict}.", **values)
+    yield from (_stated(each, result, headings) for each in others if each.stand_in)
 
 
 def steps(study: Study, notation: Notation) -> list[Block]:
@@ -183,7 +181,7 @@ def steps(study: Study, notation: Notation) -> list[Block]:
         return []
     result, headings = found.table, ChapterHeadings(study, notation)
     caption = _("Hierarchical regression results") if result.changes else _("Baseline regression results")
-    shown, first = _table(study, notation, caption, result), result.models[0]
+    shown, first = headings.table(caption, result), result.models[0]
     if result.changes:
         lead = N_("{table} enters the terms in blocks, on the same rows. Column (1) has {terms}.")
     elif not result.models[1:] and study.options.errors:
@@ -196,35 +194,28 @@ def steps(study: Study, notation: Notation) -> list[Block]:
     opening = [_(lead, table=cite(shown), terms=headings.spoken(first, named))]
     opening += _caveats(study, result)
     for change, column in zip(result.changes, regressions_of(result)[1:], strict=False):
+        added = N_("Column ({number}) adds {terms}, which raises {share} by {gain}.")
+        terms = headings.spoken(column.fit, change.terms)
         opening += [
-            _added(change, headings.spoken(column.fit, change.terms), column),
+            _(added, number=change.model, terms=terms, **_gain(change, column)),
             _test_of(change, column),
-        ]
-        opening += [
-            _moderated(each, found, notation) for each in found.moderations if each.model == change.model
         ]
     focus: list[str] = []
     for *earlier, last in list(by_variable(found.standings).values())[:_MAX_FOLLOWED]:
-        focus += [_stated(last, result, notation), *_followed(earlier, result, notation)]
+        focus += [_stated(last, result, headings), *_followed(earlier, result, headings)]
     if result.changes:
         return [*paragraph(*opening), shown, *paragraph(*focus)]
     return [*paragraph(*opening, *focus), shown]
 
 
-def _share(column: Regression) -> str:
-    if isinstance(column.goodness, LogisticSummary):
-        return _("Nagelkerke R²")
-    return _("the within R²") if column.absorbed else "R²"
-
-
-def _added(change: Change, terms: str, column: Regression) -> str:
-    return _(
-        "Column ({number}) adds {terms}, which raises {share} by {gain}.",
-        number=change.model,
-        terms=terms,
-        share=_share(column),
-        gain=r_squared(change.r_squared_change),
-    )
+def _gain(change: Change, column: Regression) -> dict[str, object]:
+    """Which R² rises, and by how much. One that does rise does not rise by 0.0000."""
+    share = _("the within R²") if column.absorbed else "R²"
+    gain = r_squared(change.r_squared_change)
+    return {
+        "share": _("Nagelkerke R²") if isinstance(column.goodness, LogisticSummary) else share,
+        "gain": _("less than {figure}", figure="0.0001") if str(gain) == "0.0000" else gain,
+    }
 
 
 def _test_of(change: Change, column: Regression) -> str:
@@ -253,28 +244,11 @@ def _test_of(change: Change, column: Regression) -> str:
     )
 
 
-def _moderated(moderation: Moderation, found: Compared, notation: Notation) -> str:
-    names = {
-        "variable": notation.title(moderation.variable),
-        "moderator": notation.title(moderation.moderator),
-    }
-    if not found.table.changes[moderation.model - 2].significant:
-        return _("So it is not established that {moderator} moderates the effect of {variable}.", **names)
-    if math.isnan(moderation.estimate):
-        return _("So {moderator} moderates the effect of {variable}.", **names)
-    sign = _("positive") if moderation.estimate > 0 else _("negative")
-    return _(
-        "So {moderator} moderates the effect of {variable}, and their product's coefficient is {sign}.",
-        sign=sign,
-        **names,
-    )
-
-
 def robustness(study: Study, notation: Notation) -> list[Block]:
     if (found := study.several.robustness) is None:
         return []
     result, headings = found.table, ChapterHeadings(study, notation)
-    shown = _table(study, notation, _("Checks of robustness"), result)
+    shown = headings.table(_("Checks of robustness"), result)
     lead = _("{table} repeats the model in column (1), and varies it in the others.", table=cite(shown))
     checks = (text for check in found.checks for text in _check(check, result, headings))
     told: list[str] = []
@@ -284,36 +258,28 @@ def robustness(study: Study, notation: Notation) -> list[Block]:
         if study.several.focus or not found.holds[name]
     ]
     for first, *others in followed[:_MAX_FOLLOWED]:
-        told += [_stated(first, result, notation), *_followed(others, result, notation)]
+        told += [_stated(first, result, headings), *_followed(others, result, headings)]
     opening = paragraph(lead, *_caveats(study, result), *checks)
     return [*opening, shown, *paragraph(*told, *steadiness(found, notation))]
 
 
 def _check(check: Check, result: Models, headings: ChapterHeadings) -> Iterator[str]:
-    own, fit, number = result.models[0], result.models[check.model - 1], check.model
+    own, fit = result.models[0], result.models[check.model - 1]
+    say = partial(_, number=check.model)
     if check.condition:
-        yield _(
-            "Column ({number}) keeps the rows with {condition}.", number=number, condition=check.condition
-        )
+        yield say(N_("Column ({number}) keeps the rows with {condition}."), condition=check.condition)
         return
     if check.response:
-        yield _(
-            "Column ({number}) has {response} as the response.",
-            number=number,
-            response=headings.response(fit),
-        )
-    added, removed = headings.spoken(fit, check.added), headings.spoken(own, check.removed, fit.design)
+        yield say(N_("Column ({number}) has {response} as the response."), response=headings.response(fit))
+    added, removed = headings.spoken(fit, check.added), headings.spoken(own, check.removed)
+    if added == removed:  # They differ only in their centres, which the table shows.
+        return
     if added and removed:
-        yield _(
-            "Column ({number}) has {added} in place of {removed}.",
-            number=number,
-            added=added,
-            removed=removed,
-        )
+        yield say(N_("Column ({number}) has {added} in place of {removed}."), added=added, removed=removed)
     elif added:
-        yield _("Column ({number}) adds {terms}.", number=number, terms=added)
+        yield say(N_("Column ({number}) adds {terms}."), terms=added)
     elif removed:
-        yield _("Column ({number}) leaves out {terms}.", number=number, terms=removed)
+        yield say(N_("Column ({number}) leaves out {terms}."), terms=removed)
 
 
 def steadiness(found: Compared, notation: Notation) -> Iterator[str]:
@@ -335,13 +301,10 @@ def steadiness(found: Compared, notation: Notation) -> Iterator[str]:
 def subgroups(study: Study, notation: Notation) -> list[Block]:
     if (found := study.several.subgroups) is None:
         return []
+    levels, headings = _levels(found, notation), ChapterHeadings(study, notation)
     columns = [
-        replace(
-            column,
-            title=_level(row.level, found, notation),
-            omitted=row.confounded and (*row.confounded, INTERCEPT),
-        )
-        for column, row in zip(regressions_of(found.table), found.rows, strict=True)
+        replace(column, title=level, omitted=row.confounded and (*row.confounded, INTERCEPT))
+        for column, row, level in zip(regressions_of(found.table), found.rows, levels, strict=True)
     ]
     by, held = notation.title(found.column), found.rows[0].fit.design
     terms = {
@@ -358,48 +321,47 @@ def subgroups(study: Study, notation: Notation) -> list[Block]:
         for each in found.tests
         if terms[each.variable][1:] and each.levels
     ]
-    test = change_test(found.tests[0].test)
+    about = N_("The p of a difference is by {test}, of whether a coefficient is the same in every subgroup.")
+    several = N_("A variable with several terms has one test of them all: {results}.")
     note = joined(
-        _(
-            "The p of a difference is by {test}, of whether a coefficient is the same in every subgroup.",
-            test=test,
-        ),
-        _("A variable with several terms has one test of them all: {results}.", results=listed(joint))
-        if joint
-        else None,
+        _(about, test=change_test(found.tests[0].test)),
+        _(several, results=listed(joint)) if joint else None,
         _("That test is of the raw coefficients.") if current_look().standardized else None,
     )
     beside = [ModelColumn(Column("p", _("Difference")), cells)] if any(cells.values()) else []
-    shown = _table(
-        study, notation, _("Regressions by {column}", column=by), found.table, columns, beside, note
-    )
+    shown = headings.table(_("Regressions by {column}", column=by), found.table, columns, beside, note)
     lead = _("{table} fits the model within each subgroup of {column}.", table=cite(shown), column=by)
     opening = paragraph(lead, *_caveats(study, found.table), *worded(found.findings, notation.variables))
     if not study.several.focus:
         return [*opening, shown, *paragraph(*differences(found.tests, found, notation))]
-    tests, followed = {each.variable: each for each in found.tests}, by_variable(found.standings)
-    told = (
-        text
-        for name in followed
-        if name in tests
-        for text in _compared(followed[name], tests[name], found, notation)
-    )
+    followed = by_variable(found.standings)
+    tests = (test for name in followed for test in found.tests if test.variable == name)
+    told = (text for test in tests for text in _compared(followed[test.variable], test, found, headings))
     return [*opening, shown, *paragraph(*told)]
 
 
-def _level(level: str, found: Subgroups, notation: Notation) -> str:
+def _levels(found: Subgroups, notation: Notation) -> list[str]:
     """A bare code needs its column's name."""
-    return f"{notation.title(found.column)} = {level}" if NUMBER.fullmatch(level) else level
+    by = notation.title(found.column)
+    return [f"{by} = {row.level}" if NUMBER.fullmatch(row.level) else row.level for row in found.rows]
 
 
 def _compared(
-    standings: Sequence[Standing], test: SubgroupTest, found: Subgroups, notation: Notation
-) -> Iterator[str | None]:
-    yield _across(standings, found, notation)
+    standings: Sequence[Standing], test: SubgroupTest, found: Subgroups, headings: ChapterHeadings
+) -> Iterator[str]:
+    notation, levels = headings.notation, _levels(found, headings.notation)
+    known = [each for each in standings if not math.isnan(each.estimate + each.p_value)]
+    if 0 < len(known) <= _MAX_QUOTED:
+        figures = [
+            _("{figure} for “{level}”", figure=_coefficient(each, found.table), level=levels[each.model - 1])
+            for each in known
+        ]
+        term = headings.by_name(found.rows[known[0].model - 1].fit, known[0].terms[0])
+        yield _("The coefficient of {variable} is {figures}.", variable=term, figures=listed(figures))
     yield from differences([test], found, notation)
     if not test.levels:
         return
-    if untested := [_level(row.level, found, notation) for row in found.rows if row.level not in test.levels]:
+    if untested := [own for own, row in zip(levels, found.rows, strict=True) if row.level not in test.levels]:
         yield _(
             "That test leaves out the subgroups in which the effect has no test of its own: {levels}.",
             levels=listed(untested),
@@ -410,36 +372,13 @@ def _compared(
         )
 
 
-def _across(standings: Sequence[Standing], found: Subgroups, notation: Notation) -> str | None:
-    known = [each for each in standings if not math.isnan(each.estimate + each.p_value)]
-    if not known:
-        return None
-
-    def quoted(each: Standing) -> str:
-        level = _level(found.rows[each.model - 1].level, found, notation)
-        return _("{figure} for “{level}”", figure=_coefficient(each, found.table), level=level)
-
-    variable = notation.title(known[0].variable)
-    if len(known) <= _MAX_QUOTED or current_look().standardized:
-        return _(
-            "The coefficient of {variable} is {figures}.",
-            variable=variable,
-            figures=listed([*map(quoted, known)]),
-        )
-    low, high = (quoted(end(known, key=lambda each: each.estimate)) for end in (min, max))
-    return _(
-        "The coefficient of {variable} runs from {low} to {high}.", variable=variable, low=low, high=high
-    )
-
-
 def differences(tests: Sequence[SubgroupTest], found: Subgroups, notation: Notation) -> Iterator[str]:
-    kinds = defaultdict(list)
+    kinds: dict[bool | None, list[str]] = defaultdict(list)
     for each in tests:
-        name = notation.title(each.variable)
-        tested = not math.isnan(each.p_value)
-        kinds[each.differs if tested else None].append(
-            bracketed(name, p_clause(each.p_value)) if tested else name
-        )
+        if math.isnan(each.p_value):
+            kinds[None].append(notation.title(each.variable))
+        else:
+            kinds[each.differs].append(bracketed(notation.title(each.variable), p_clause(each.p_value)))
     templates = {
         True: N_("Between the subgroups of {column}, the effect differs significantly for {variables}."),
         False: N_(
@@ -457,13 +396,12 @@ def differences(tests: Sequence[SubgroupTest], found: Subgroups, notation: Notat
 def in_summary(study: Study, notation: Notation) -> Iterator[str]:
     """What the checks and the subgroups say of the focus. Without one, what the last block adds too."""
     several = study.several
-    if (steps := several.steps) and steps.table.changes and not several.focus and not steps.moderations:
+    if (steps := several.steps) and steps.table.changes and not several.focus and not study.profile:
         change, column = steps.table.changes[-1], regressions_of(steps.table)[-1]
         yield _(
             "The last block, {terms}, raises {share} by {gain}.",
             terms=ChapterHeadings(study, notation).spoken(column.fit, change.terms),
-            share=_share(column),
-            gain=r_squared(change.r_squared_change),
+            **_gain(change, column),
         )
         yield _test_of(change, column)
     if several.robustness:

@@ -45,10 +45,11 @@ def beyond_controls(study: Study) -> list[Effect]:
 
 
 def simple_regression(study: Study) -> Fit | None:
-    """The first of the steps, where that is one number in focus with few controls and no scales."""
+    """The first of the steps, for one number in focus with few controls, and no product or scale."""
     steps, model = study.several.steps, study.model
     if not (steps and is_the_baseline(study)) or study.options.blocks or len(model.names) > _FEW_TERMS:
         return None
     first = steps.table.models[0]
-    is_line = first.is_simple and not first.design.factors and not model.absorbed
+    has_products = any(names[1:] for names in model.design.variables)
+    is_line = first.is_simple and not (first.design.factors or model.absorbed or has_products)
     return first if is_line and not (model.structure.in_time or reliability_of(model)) else None

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ridgelab.common.i18n import N_, _
 from ridgelab.findings.choosing_k import KRejected
 from ridgelab.findings.collinearity import CollinearityRemains
+from ridgelab.findings.scales import SharedItems
 from ridgelab.findings.study import ClassicalOnly, NotTheEffect
 from ridgelab.report import forecast
 from ridgelab.report.document import Block
@@ -81,6 +82,9 @@ def _focus(study: Study, notation: Notation) -> Iterator[str | None]:
     """The variables that the study is about, whether or not they are significant."""
     words, rows = words_of(study, notation), {row.variable: row for row in study.effects}
     for row in map(rows.__getitem__, study.several.focus):
+        if row.status != "fitted":
+            yield words.paragraph(row)
+            continue
         yield words.size(row)
         yield words.shape(row) if row.turning_point_reached else None
         yield verdict(row) or _("These data allow no test of that figure.")
@@ -137,6 +141,7 @@ def _effects(study: Study, notation: Notation) -> Iterator[str | None]:
 
 def _trust(study: Study, notation: Notation) -> Iterator[str | None]:
     yield from panel.caveats(study, notation)
+    yield from worded(of_kind(study.findings, SharedItems), notation.variables)
     dropped = notation.terms.listed(study.dropped)
     if study.smaller_model and study.smaller_model.rejected:
         yield _("The final equation leaves out {terms}, and the data reject that smaller fit.", terms=dropped)

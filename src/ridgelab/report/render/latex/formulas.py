@@ -65,6 +65,10 @@ def _math(node: Math, escape: Escape) -> str:
 def digits(text: str) -> str:
     """The text of a `Number` in maths mode."""
     signs = {MINUS: "{-}", "+": "{+}", "<": "{<}", "E": r"\mathrm{E}", "%": r"\%", "∞": r"\infty"}
+    signs |= {
+        chr(raised): f"{{}}^{{{chr(low)}}}" for low, raised in inline.SCRIPTS["super"].items() if low < 128
+    }
+    signs["×"] = r"{\times}"
     return "".join(signs.get(character, character) for character in text)
 
 
