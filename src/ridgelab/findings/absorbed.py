@@ -1,8 +1,10 @@
-"""What absorbing effects makes of the data and of predictions."""
+"""Which effects are absorbed, and what that makes of the data and of predictions."""
+
+from typing import Literal
 
 from ridgelab.common.errors import Option
 from ridgelab.common.i18n import N_
-from ridgelab.findings import Finding
+from ridgelab.findings import Finding, ForReader
 from ridgelab.findings.phrases import Sentences, TermName, TermNames
 from ridgelab.findings.prediction import RowsFinding
 
@@ -86,3 +88,39 @@ class EffectsSaved(Finding):
 class EffectsWithheld(Finding):
     option = Option("with_rows")
     template = N_("The file holds no absorbed effects, so it cannot predict. To keep them, give {option}.")
+
+
+Reason = Literal["lagged_response", "between_units", "between_periods", "no_periods", "nothing_within"]
+_REASONS = {
+    "lagged_response": N_(
+        "The units have no fixed effects, because the response's earlier values are among the predictors, "
+        "and such effects would then bias every coefficient (Nickell's bias)."
+    ),
+    "between_units": N_(
+        "The units have no fixed effects, because those would absorb what is being studied. So the estimates "
+        "compare different units in the same period, and may reflect other lasting differences between them."
+    ),
+    "between_periods": N_(
+        "The rows are pooled, because what is being studied varies only with time, and fixed effects for the "
+        "periods would absorb it."
+    ),
+    "no_periods": N_(
+        "The rows are pooled, because no column names periods that the units share. So the estimates may "
+        "reflect lasting differences between the units."
+    ),
+    "nothing_within": N_("The rows are pooled, because fixed effects would leave nothing to estimate."),
+}
+
+
+class AbsorbedByDefault(Finding):
+    option = Option("absorb", "none")
+    template = N_("The study of a panel has fixed effects by default. To pool the rows, give {option}.")
+
+
+class EffectsLeftOut(ForReader):
+    """The study of a panel does not absorb both its units and its periods, as it usually does."""
+
+    reason: Reason
+
+    def sentences(self) -> Sentences:
+        yield _REASONS[self.reason]

@@ -22,9 +22,7 @@ _REASONS = {
     "undefined": N_("Left out because {columns} cannot be calculated there: {place}."),
     "zero_weight": N_("Left out because {columns} is 0 there: {place}."),
     "no_earlier_period": N_("Left out because no earlier period gives {columns}: {place}."),
-    "alone": N_(
-        "Left out for being the only row at a level of {columns}, whose effect fits it exactly: {place}."
-    ),
+    "alone": N_("Left out for being alone at an absorbed level, whose effect fits one row exactly: {place}."),
 }
 
 

@@ -181,6 +181,8 @@ class CannotEnter(Finding):
     def sentences(self) -> Sentences:
         if self.reason == "constant":
             yield N_("Not entered, for having the same value in every row used: {terms}.")
+        elif self.reason == "absorbed":
+            yield N_("Not entered, for having no variation within the absorbed effects: {terms}.")
         elif self.reason == "dependent":
             yield N_("Not entered, for being an exact combination of terms in the model: {terms}.")
         else:

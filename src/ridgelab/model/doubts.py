@@ -96,10 +96,12 @@ def repeated(
     template = N_(
         "Rows {first} and {second} both have {time} in '{column}' and '{group}' in '{units}', but a panel "
         "has one row for each unit and time. Remove one of them, or give {none} with {option} to use the "
-        "groups alone."
+        "groups alone. For clusters of several units, give {cluster}."
     )
-    group, option = units.labels[units.codes[pair[0]]], Option("group", units.column)
-    return DataError("time_repeated", template, group=group, units=units.column, option=option, **place)
+    place |= {"option": Option("group", units.column), "cluster": Option("cluster", units.column)}
+    return DataError(
+        "time_repeated", template, group=units.labels[units.codes[pair[0]]], units=units.column, **place
+    )
 
 
 def units_in_turn(units: Grouping, numbers: NDArray[np.int64], pair: NDArray[np.intp]) -> DataError:

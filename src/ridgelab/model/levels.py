@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -178,7 +179,12 @@ def absorbed_columns(source: Source, absorb: str | Sequence[str] | None) -> tupl
     """The columns of each factor that `absorb` names. A factor that is named twice counts once."""
     columns, factors = Columns(source), dict[frozenset[str], tuple[str, ...]]()
     typed = [absorb] if isinstance(absorb, str) and columns.matches(absorb) else lists.items(absorb)
-    for item in () if len(typed) == 1 and columns.is_word(typed[0], "none") else map(str, typed):
+    if len(typed) == 1 and columns.is_word(typed[0], "none"):
+        return ()
+    summed = (
+        [item] if columns.matches(item) else item.split("+") for item in map(str, typed)
+    )  # As in fixest.
+    for item in chain.from_iterable(summed):
         names = [item] if columns.matches(item) else _TIMES.split(item)
         try:
             factor = tuple(dict.fromkeys(columns.find(name.strip(" `")).name for name in names))

@@ -30,7 +30,7 @@ def document(result: Correlations) -> Document:
 
 def body(result: Correlations) -> list[Block]:
     names = Names(result.model.labels)
-    blocks: list[Block] = [descriptives_table(result.descriptives, names)]
+    blocks: list[Block] = [descriptives_table(result.descriptives, names, within=bool(result.model.absorbed))]
     if not result.pairs:
         return blocks
     with_response, among = strongest_first(result)
@@ -109,11 +109,14 @@ def _r_cell(pair: Pair) -> Cell:
     return starred(r_squared(pair.r, 3), pair.p_value)
 
 
-def descriptives_table(rows: Sequence[Descriptive], names: Names) -> Table:
+def descriptives_table(rows: Sequence[Descriptive], names: Names, *, within: bool = False) -> Table:
     fields: list[Field[Descriptive]] = [
         Field(_("Variable"), lambda row: names.cell(row.variable)),
         Field(_("Mean"), lambda row: estimate(row.mean)),
-        Field(_("Standard deviation"), lambda row: estimate(row.std_dev)),
+        Field(
+            _("Within standard deviation") if within else _("Standard deviation"),
+            lambda row: estimate(row.std_dev),
+        ),
         Field("n", lambda row: count(row.n)),
     ]
     return table(_("Descriptive statistics"), rows, fields)

@@ -341,7 +341,12 @@ def raw_equation(fit: Fit) -> list[Block]:
     """The equation of a single fit, with enough digits to give the fitted values where large terms cancel."""
     digits = min(max(_DIGITS, USUAL_DIGITS + fit.cancelled_digits), DOUBLE_DIGITS)
     shown = equation(fit, current_look().symbols, partial(number, decimals=3, digits=digits), MAX_ACROSS)
-    return [Paragraph(_("In the original units, the fitted equation is:")), *shown] if shown else []
+    lead = N_("In the original units, the fitted equation is:")
+    if fit.data.described.get("absorbed"):
+        lead = N_(
+            "In the original units, and with the absorbed effects at their average, the fitted equation is:"
+        )
+    return [Paragraph(_(lead)), *shown] if shown else []
 
 
 def _equations(fit: Fit) -> list[Block]:

@@ -25,7 +25,7 @@ def steps_tables(fit: Fit[Settings, LeastSquaresTables], criterion: str | None =
 
     The terms of a step that the data chose have no test but that among them all.
     """
-    changes = [_steps_table(fit.tables.steps, criterion)] if fit.tables.steps else []
+    changes = [_steps_table(fit, fit.tables.steps, criterion)] if fit.tables.steps else []
     return [*changes, _by_step(fit, tested=False)] if len(fit.tables.step_models) > 1 else changes
 
 
@@ -37,18 +37,22 @@ def blocks_tables(fit: Fit[Settings, LeastSquaresTables]) -> list[Table]:
         Regression(fit, model.terms, of_step(fit, model.terms), step, change=step, against=step.step - 1)
         for step, model in zip(fit.tables.steps, fit.tables.step_models, strict=True)
     ]
-    changes = [_steps_table(fit.tables.steps, None)] if current_look().detail == "full" else []
+    changes = [_steps_table(fit, fit.tables.steps, None)] if current_look().detail == "full" else []
     return [regressions_table(_("The model after each block"), models), *changes, _by_step(fit, tested=True)]
 
 
-def _steps_table(steps: Sequence[Step], criterion: str | None) -> Table:
+def _steps_table(fit: Fit, steps: Sequence[Step], criterion: str | None) -> Table:
     model, change = _("Model after the step"), _("Change")
     fields: list[Field[Step]] = [
         Field(_("Step"), lambda row: count(row.step)),
         Field(_("Entered"), lambda row: listed(row.entered) or None),
         Field(_("Removed"), lambda row: listed(row.removed) or None),
         Field("VIF", lambda row: estimate(row.vif)),
-        Field("R²", lambda row: r_squared(row.r_squared), model),
+        Field(
+            "R²" if fit.summary.within_r_squared is None else _("Within R²"),
+            lambda row: r_squared(row.r_squared),
+            model,
+        ),
         Field(_("Adjusted R²"), lambda row: r_squared(row.adj_r_squared), model),
         Field(_("Standard error"), lambda row: estimate(row.sigma), model),
         Field("AIC", lambda row: estimate(row.aic) if criterion == "aic" else None, model),

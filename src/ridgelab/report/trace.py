@@ -53,7 +53,9 @@ def readings(trace: Trace) -> list[Block]:
 def coefficient_table(trace: Trace, caption: str, *, with_vif: bool = False) -> Table:
     """With the decimals that SPSS's RIDGEREG macro prints, and the largest VIF if asked."""
     fields: list[Field[int]] = [
-        Field("R²", lambda row: r_squared(trace.r_squared[row], 5)),
+        Field(
+            _("Within R²") if trace.model.absorbed else "R²", lambda row: r_squared(trace.r_squared[row], 5)
+        ),
         Field(_("Deviance"), lambda row: None if trace.deviance is None else fixed(trace.deviance[row], 3)),
         *_by_term(trace, trace.standardized, lambda value: fixed(value, 6), "Beta"),
         Field(_("Largest VIF"), lambda row: number(np.nanmax(trace.vif[row])) if with_vif else None),

@@ -114,7 +114,7 @@ class Effect(Size, VariableTest):
     A variable with no slope and one contrast has that contrast's `test_slope`, interval and `supported`.
     """
 
-    status: Literal["fitted", "dropped", "zero", "aliased"] = "fitted"
+    status: Literal["fitted", "dropped", "zero", "aliased", "absorbed"] = "fitted"
     slope: float = np.nan
     """At the means, with each side as the formula has it: in logs if it is always in logs."""
     elasticity: float = np.nan

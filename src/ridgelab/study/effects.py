@@ -78,7 +78,7 @@ class Effects:
         """For all the terms of the model, with 0 for those that the fit has not."""
         self._slopes[positions] = fit.slopes
         self._estimated = dict(zip(positions, fit.in_fit.tolist(), strict=True))
-        alone = (model.design.variables[at] for at in (model.effects.explaining() if model.effects else ()))
+        alone = (model.design.variables[at] for at in model.absorbed_terms)
         self._absorbed = {names[0] for names in alone if len(names) == 1}
         """The variables that have lost a term of their own. Their products alone give them no size."""
         scaling = model.spectrum.scaling
@@ -110,7 +110,9 @@ class Effects:
     def _effect(self, row: Effect) -> Effect:
         variable = self._described.variables[row.variable]
         estimated = [self._estimated[index] for index in variable.columns if index in self._estimated]
-        if (estimated and not any(estimated)) or row.variable in self._absorbed:
+        if row.variable in self._absorbed:
+            return replace(row, status="absorbed")
+        if estimated and not any(estimated):
             return replace(row, status="aliased")
         row = replace(row, largest_standardized=float(self._standardized[list(variable.columns)].max()))
         if not self._own(variable).any():

@@ -10,7 +10,7 @@ from ridgelab.common.errors import FitError, FormulaError
 from ridgelab.common.options import names_listed
 from ridgelab.estimators.ols import LeastSquares
 from ridgelab.findings import Finding
-from ridgelab.findings.panel import AbsorbedByDefault, EffectsLeftOut, Reason
+from ridgelab.findings.absorbed import AbsorbedByDefault, EffectsLeftOut, Reason
 from ridgelab.inference.random_effects import Mundlak, RandomEffects, mundlak, random_effects
 from ridgelab.inference.reading import layout_sum
 from ridgelab.model import Model
@@ -52,11 +52,11 @@ def with_default_effects(model: Model, options: StudyOptions) -> tuple[Model, tu
 
 def varied_with_default_effects(model: Model, change: Mapping[str, str], focus: Sequence[str]) -> Model:
     """A check of robustness may need other effects: one with a lagged response, or of a single period."""
-    if not model.spec.absorbs_by_default:
-        return model.vary(**change)
     try:
         other = model.vary(**change)
     except FitError:
+        if not model.spec.absorbs_by_default:
+            raise
         other = model.vary(**change, absorb=None)
     kept = [name for name in focus if any(name in names for names in other.design.variables)]
     return with_default_effects(other, StudyOptions(focus=kept))[0]

@@ -188,10 +188,12 @@ def collinearity(model: Model, *, centred: bool = False) -> Collinearity:
     """VIF, and Belsley's condition indices and variance proportions.
 
     As in SPSS, the columns of [1, X] are scaled to length 1 and not centred. `centred` uses the
-    correlation matrix instead. Terms that least squares leaves out are left out here too. For a yes
-    or a no, each row has its weight p(1 − p) in the logistic fit (Lesaffre and Marx 1993).
+    correlation matrix instead, as do absorbed effects, which take the constant's place. Terms that least
+    squares leaves out are left out here too. For a yes or a no, each row has its weight p(1 − p) in the
+    logistic fit (Lesaffre and Marx 1993).
     """
     check_predictors(model)
+    centred = centred or bool(model.absorbed)
     weighted = at_weights(model)
     spectrum = weighted.independent
     vif, in_fit = vif_of(spectrum), spectrum.scaling.in_fit

@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ridgelab.data import Block, Kind, Wanted
+from ridgelab.data.cells import level_key
 from ridgelab.model import Model
 from ridgelab.model.formula.functions import is_missing
-from ridgelab.model.formula.periods import Calendar
+from ridgelab.model.formula.lags import UNLABELLED
+from ridgelab.model.formula.periods import Calendar, Cells
 from ridgelab.model.levels import UNKNOWN, Levels, cells_of, levels_of
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.distributions import t_critical
@@ -52,6 +54,14 @@ class FactorEffects:
         cells = {name: np.array(own, dtype=object if kind == "text" else float) for name, kind, own in given}
         found = levels_of(self.columns, dict(zip(self.columns, self.kinds, strict=True)), cells)
         return replace(found, calendar=self.calendar, value_labels=self.value_labels)
+
+    def cells_in(self, block: Block) -> Cells:
+        """A blank label is that of the unit whose own was blank, if the data had one."""
+        found = {name: block.values[name] for name in self.columns}
+        for name, own in zip(self.columns, self.cells, strict=True):
+            if level_key(UNLABELLED) in own:
+                found[name] = np.where(is_missing(found[name]), UNLABELLED, found[name])
+        return found
 
     def margins(self, slopes: Array, new: Mask, ahead: Array, level: float) -> Array:
         """How far the true effect may be from the one used: of a `new` level, or so many periods `ahead`.
@@ -137,16 +147,16 @@ class KnownEffects:
     def of_rows(self, x: Array, block: Block) -> RowEffects:
         moved, shape = np.column_stack([x, np.zeros(len(x))]), (len(x), len(self.factors))
         codes, ahead = np.empty(shape, np.intp), np.zeros(shape)
+        lacking = np.zeros(len(x), bool)
         for index, each in enumerate(self.factors):
-            own = each.levels.codes(block.values)
+            cells = each.cells_in(block)
+            own = each.levels.codes(cells)
+            lacking |= np.any([is_missing(column) for column in cells.values()], axis=0)
             if each.calendar and (unknown := own == UNKNOWN).any():
-                earlier, gaps = each.levels.latest(
-                    {name: block.values[name][unknown] for name in each.columns}
-                )
+                earlier, gaps = each.levels.latest({name: cells[name][unknown] for name in cells})
                 own[unknown], ahead[unknown, index] = earlier, np.nan_to_num(gaps)
             moved -= each.values[:, own].T * (own != UNKNOWN)[:, None]
             codes[:, index] = own
-        lacking = np.any([is_missing(block.values[name]) for name in self.wanted], axis=0)
         return RowEffects(moved[:, :-1], np.where(lacking, np.nan, -moved[:, -1]), codes, ahead)
 
     def unlinked(self, rows: RowEffects) -> Mask:

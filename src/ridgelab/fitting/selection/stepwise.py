@@ -361,8 +361,9 @@ class _Search:
 
 
 def _findings(final: Problem, plan: StepwisePlan, excluded: Sequence[Excluded | NotEntered]) -> list[Finding]:
+    within = {"constant": "absorbed"} if final.effects else {}
     found: list[Finding] = [
-        CannotEnter(reason=reason, terms=terms, tolerance=plan.tolerance)
+        CannotEnter(reason=within.get(reason, reason), terms=terms, tolerance=plan.tolerance)
         for reason in ("constant", "dependent", "tolerance")
         if (terms := [row.term for row in excluded if row.reason == reason])
     ]

@@ -65,7 +65,9 @@ def build_design(
     inputs = {name: column for each in defined.values() for name, column in each.inputs.items()} | inputs
     _check_response_lags(response, variables, defined)
     outline = tuple(Feature("", "", (expression_of(variable),)) for variable in variables)
-    design = Design(response, outline, expansion.intercept, inputs, definitions=defined)
+    design = Design(
+        response, outline, expansion.intercept, inputs, definitions=defined, also_needed=(*absorbed,)
+    )
     uses = (use for variable in (*variables, response) for use in lags_in(expression_of(variable)))
     if past_of and (lags := list(dict.fromkeys(use for use in uses if use.periods))):
         past = past_of(lags, names_in(response), design.kinds)

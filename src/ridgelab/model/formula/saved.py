@@ -72,7 +72,9 @@ def design_to_dict(design: Design) -> Saved:
 
 def _defined_to_dict(design: Design) -> Saved:
     """A definition with lags would hold rows, so new rows have to give that variable itself."""
-    needed = behind([name for names in design.sources for name in names], design.definitions)
+    needed = behind(
+        [name for names in (*design.sources, design.also_needed) for name in names], design.definitions
+    )
     saved = {
         "limits": {to_text(call): list(design.limits[call]) for call in _winsorized(design)},
         "definitions": {name: design_to_dict(each) for name, each in needed.items() if not each.past},
@@ -160,7 +162,18 @@ def design_from_dict(saved: Saved) -> Design:
         for place, each in enumerate(defined.values()):
             _require(not each.past and each.inputs.keys().isdisjoint(list(defined)[place:]))
         intercept = _typed(saved["intercept"], bool)
-        design = Design(response, features, intercept, inputs, centres, past, ranges, limits, defined)
+        design = Design(
+            response,
+            features,
+            intercept,
+            inputs,
+            centres,
+            past,
+            ranges,
+            limits,
+            defined,
+            also_needed=(*defined,),
+        )
         _require(all(call in limits for call in _winsorized(design)))
         _require(all(inner in centres for inner in _centred(design)))
         lagged = {use.column for each in design.expressions for use in lags_in(each) if use.periods}

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from ridgelab.common.errors import DataError, FormulaError, LimitError
+from ridgelab.common.errors import DataError, FormulaError, LimitError, Option
 from ridgelab.common.i18n import N_
 from ridgelab.data.source import Block, Column, ColumnValues, Source, Wanted
 from ridgelab.findings.model import EmptyColumn, LabelColumn, LevelsMerged
@@ -197,10 +197,11 @@ class Survey:
                     "too_many_levels",
                     N_(
                         "{column} has more than {limit} different values, too many for a factor. "
-                        "Leave it out of the formula, or group its values."
+                        "Leave it out of the formula, group its values, or in a linear model give {option}."
                     ),
                     column=factor.name,
                     limit=MAX_LEVELS,
+                    option=Option("absorb", factor.name),
                 )
         return merged
 

@@ -74,8 +74,12 @@ def fit_sentence(fit: Fit) -> str | None:
         if summary.centred
         else N_("Least squares accounts for {share} of the sum of squares of {response} about zero ({test}).")
     )
+    if summary.within_r_squared is not None:
+        template = N_(
+            "Within the effects, least squares accounts for {share} of the variance of {response} ({test})."
+        )
     response = Names(fit.data.labels)(fit.design.response)
-    return _(template, share=percent(summary.r_squared), response=response, test=test)
+    return _(template, share=percent(summary.explained), response=response, test=test)
 
 
 def line_figure(fit: Fit) -> list[Figure]:

@@ -93,7 +93,11 @@ def gallery(study: Study) -> list[Figure]:
 def _correlations(study: Study) -> list[Block]:
     result, names = study.correlations, Names(study.model.labels)
     pairs = correlations_table(result.pairs, names, result.one_tailed)
-    return [descriptives_table(result.descriptives, names), pairs, correlations.figure(result)]
+    return [
+        descriptives_table(result.descriptives, names, within=bool(result.model.absorbed)),
+        pairs,
+        correlations.figure(result),
+    ]
 
 
 def _least_squares(study: Study) -> list[Block]:

@@ -86,18 +86,19 @@ def _sample_sentence(study: Study, notation: Notation) -> str:
 
 
 def _model_in_symbols(study: Study, notation: Notation) -> list[Block]:
-    design = study.model.design
-    if len(design.names) > MAX_IN_EQUATION:
+    design, absorbed = study.model.design, study.model.absorbed_terms
+    terms = [name for at, name in enumerate(design.names) if at not in absorbed]
+    if len(terms) > MAX_IN_EQUATION:
         in_words = _(
             "The model is a linear regression of {response} on {count} terms and a constant.",
             response=notation.modelled,
-            count=len(design.names),
+            count=len(terms),
         )
         return [*paragraph(in_words, panel.which_effects(study, notation))]
     if study.model.absorbed:
-        return panel.model_with_effects(study, notation, _linear(study, notation, design.names))
+        return panel.model_with_effects(study, notation, _linear(study, notation, terms))
     lead = _("With {response} as the response and ε as the error, the model is:", response=notation.response)
-    right = Row([*_linear(study, notation, design.names), Operator("+"), Name("ε")])
+    right = Row([*_linear(study, notation, terms), Operator("+"), Name("ε")])
     return [Paragraph(lead), Equation(notation.math(design.response), right)]
 
 

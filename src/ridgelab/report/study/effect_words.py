@@ -52,6 +52,7 @@ _LEFT_OUT = {
     "dropped": N_("The variable {variable} is not in the final equation."),
     "zero": N_("The coefficient of {variable} is zero in the final equation."),
     "aliased": N_("The variable {variable} has no effect of its own, being constant or fixed by the others."),
+    "absorbed": N_("The fixed effects absorb {variable}, so it has no coefficient of its own."),
 }
 
 
@@ -373,7 +374,7 @@ def verdict(row: Effect) -> str | None:
         return _("The effect is not significant ({p}).", p=p)
     if row.verdict is None:
         return None
-    if row.status != "fitted":
+    if row.status not in ("fitted", "absorbed"):
         return _(
             "Yet it is significant in the model with all the terms ({p}), so the other coefficients may "
             "take up part of its effect.",

@@ -39,7 +39,8 @@ _VERDICTS = {
 
 
 def effects(study: Study, notation: Notation) -> list[Block]:
-    rows, chosen, words = study.effects, _worded(study), EffectWords(study, notation)
+    rows, words = _estimated(study.effects), EffectWords(study, notation)
+    chosen = [row for row in _worded(study) if row in rows]
     # A table of steps has the plain coefficients of the controls already, and the focus has its sentences.
     new = rows if has_shares(study) or len(rows) == 1 else [row for row in rows if not _is_plain(row)]
     listed = [row for row in rows if row in new or row in chosen]
@@ -74,6 +75,11 @@ def effects(study: Study, notation: Notation) -> list[Block]:
     ]
 
 
+def _estimated(rows: Sequence[Effect]) -> Sequence[Effect]:
+    """Without the variables of which the fixed effects leave nothing, not even a product."""
+    return [row for row in rows if row.status != "absorbed" or row.verdict] or rows
+
+
 def _worded(study: Study) -> Sequence[Effect]:
     """Those that get sentences of their own. The others, such as the controls, share a line."""
     rows, focus = list(study.effects), study.several.focus
@@ -81,7 +87,7 @@ def _worded(study: Study) -> Sequence[Effect]:
         return sorted(
             (row for row in rows if row.variable in focus), key=lambda row: focus.index(row.variable)
         )
-    if len(rows := beyond_controls(study)) <= _MAX_ALIKE:
+    if len(rows := [*_estimated(beyond_controls(study))]) <= _MAX_ALIKE:
         return rows
     leading = [row for row in by_weight(rows) if row.significant][:_MAX_ALIKE]
     if len(rows) > MAX_WORDED:
@@ -200,7 +206,7 @@ def effects_table(
     rows: Sequence[Effect] = (),
 ) -> Table:
     """A `brief` one has at most one size for each variable, and no shares or verdicts in words."""
-    rows, words = rows or study.effects, words_of(study, notation)
+    rows, words = rows or _estimated(study.effects), words_of(study, notation)
     ordered = rows if len(rows) <= limit else by_weight(rows)
     by_row = [table_lines(row, words, notation, brief=brief) for row in ordered]
     lines = [line for each in by_row for line in each]

@@ -1,13 +1,13 @@
 """What absorbed effects add to the chapter: their symbols, the two R², and fixed against random effects."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import count as counting
 
 from ridgelab.common.i18n import _
+from ridgelab.findings.absorbed import EffectsLeftOut
 from ridgelab.findings.inference import NoPeriodEffects
-from ridgelab.findings.panel import EffectsLeftOut
 from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.fitting.fit import Fit
 from ridgelab.model import Model
@@ -97,24 +97,22 @@ def _observed(term: Math) -> Math:
     return term
 
 
-def caveats(study: Study, notation: Notation) -> Iterator[str]:
-    """Which effects the model lacks, and what those that it has have taken from it."""
+def caveats(study: Study, notation: Notation, apart_from: Collection[str] = ()) -> Iterator[str]:
+    """Which effects the model lacks, and the terms that its effects absorb, `apart_from` some variables'."""
     yield from worded(of_kind(study.findings, EffectsLeftOut), notation.variables)
     if first(study.findings, NoPeriodEffects):
         yield _("The periods have no fixed effects, so a trend that the units share can pass for an effect.")
-    if terms := _absorbed_terms(study):
+    held, absorbed = study.model.design.variables, study.model.absorbed_terms
+    if terms := dict.fromkeys(term for at, term in absorbed.items() if set(held[at]) - set(apart_from)):
         yield _(
             "The fixed effects absorb {terms}, for which there is no estimate.",
-            terms=notation.terms.listed(terms),
+            terms=notation.terms.listed(list(terms)),
         )
-
-
-def _absorbed_terms(study: Study) -> list[str]:
-    """A factor that is absorbed whole goes by its name, and not by its levels."""
-    design, effects = study.model.design, study.model.effects
-    gone = effects.explaining().keys() if effects else set[int]()
-    whole = {at: term for term, columns in design.groups.items() if gone >= set(columns) for at in columns}
-    return list(dict.fromkeys(whole.get(at, design.names[at]) for at in sorted(gone)))
+    if names := [row.variable for row in study.effects if row.status == "absorbed" and row.verdict]:
+        yield _(
+            "A verdict on {variables} is only about the terms that are left, such as a product.",
+            variables=notation.variables.listed(names),
+        )
 
 
 def explained(fit: Fit, notation: Notation) -> str:
@@ -148,7 +146,7 @@ def fit_in_summary(study: Study, notation: Notation) -> Iterator[str | None]:
 def products_alone(study: Study, notation: Notation) -> Iterator[str]:
     """Of variables that have no size of their own, as in a difference in differences."""
     design, steps = study.model.design, study.several.steps
-    unsized = {row.variable for row in study.effects if row.status == "aliased"}
+    unsized = {row.variable for row in study.effects if row.status == "absorbed"}
     products = {
         term for term, names in zip(design.names, design.variables, strict=True) if set(names) <= unsized
     }

@@ -97,7 +97,13 @@ def _name(row: Entry) -> str:
 def _rivals_table(study: Study, notation: Notation) -> Table:
     """With a panel's further columns it has raw coefficients, since standardizing depends on the effects."""
     fits, names, units = _shown(study), study.model.names, study.unit_effects
-    terms = largest(study.own.standardized, MAX_IN_EQUATION)
+    factors = {at: term for at, term in study.model.absorbed_terms.items() if term != names[at]}
+    ranked = largest(study.own.standardized, MAX_IN_EQUATION + len(factors))
+    terms = [at for at in ranked if at not in factors]
+    controls = _(
+        "The models without the units' fixed effects also control for {terms}.",
+        terms=notation.terms.listed([*dict.fromkeys(factors.values())]),
+    )
     error = column_format(row.rmse for row in fits)
 
     def raw(estimates: Mapping[str, float]) -> dict[int, Cell]:
@@ -129,9 +135,10 @@ def _rivals_table(study: Study, notation: Notation) -> Table:
         if units.pooled
         else _("{mark} The fit of this study. The entries are standardized coefficients.", mark=_OWN),
         panel.about_random(study, notation),
+        controls if factors and units.pooled else None,
         _(_ERRORS.get(study.validation.scheme, _HELD_OUT)) if fits[1:] else None,
         anchoring_sentence(study.validation),
-        _("Only the terms with the largest coefficients are shown.") if len(names) > len(terms) else None,
+        _("Only the terms with the largest coefficients are shown.") if len(names) > len(ranked) else None,
     ]
     stubs = {at: notation.term_cell(names[at]) for at in terms}
     return models_table(_("The fit beside other estimates"), stubs, columns, notes)
