@@ -111,6 +111,8 @@ class Regression:
     """What stands after its number."""
     omitted: Collection[str] = ()
     """Terms whose coefficients are not to be shown."""
+    centres: bool = True
+    """Whether center(x) and x have a row each."""
 
     @property
     def is_classical(self) -> bool:
@@ -133,7 +135,8 @@ class Regression:
         """
         keys: dict[str, Hashable] = {}
         for feature in self.fit.design.features:  # One model may hold both spellings.
-            keys[feature.name] = feature.name if identity(feature) in keys.values() else identity(feature)
+            key = identity(feature, centres=self.centres)
+            keys[feature.name] = feature.name if key in keys.values() else key
         no_constant = self.absorbed or current_look().standardized
         terms = (row.term for row in self.terms if not (no_constant and row.term == INTERCEPT))
         return {term: keys.get(term, term) for term in terms}
@@ -243,6 +246,9 @@ def shown_unit(row: Coefficient) -> float:
 def regressions_of(result: Models) -> list[Regression]:
     changes = {change.model: change for change in result.changes}
     named = not all(map(is_least_squares, result.models)) or len({fit.family for fit in result.models}) > 1
+    # Centring changes what a slope means only beside a product or a power that is not centred.
+    keys = (identity(feature) for fit in result.models for feature in fit.design.features)
+    centres = any((key[1:] or "^" in key[0]) and "center(" not in "".join(key) for key in keys)
     return [
         Regression(
             fit,
@@ -252,6 +258,7 @@ def regressions_of(result: Models) -> list[Regression]:
             changes.get(at),
             changes[at].against if at in changes else 0,
             method_name(fit.estimator, fit.ridge_k) if named else None,
+            centres=centres,
         )
         for at, (fit, stars) in enumerate(zip(result.models, result.stars, strict=True), 1)
     ]
