@@ -7,7 +7,7 @@ every group, so N plays no part in CR2 (Pustejovsky and Tipton 2018, theorem 2).
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -72,9 +72,8 @@ class EffectsHat:
             return EffectsHat(roots, nested, crossing[:, None], reciprocal(np.sqrt(totals)))
         levels = np.column_stack(factors) + starts[:-1]
         pairs = ((down * count + across) for down in levels.T for across in levels.T)
-        products = reduce(np.add, (np.bincount(each, weights, count**2) for each in pairs)).reshape(
-            count, count
-        )
+        products = np.asarray(sum(np.bincount(each, weights, count**2) for each in pairs), float)
+        products = products.reshape(count, count)
         largest = products.max()
         if nested is not None:
             shared = _unit_vectors(nested, roots).tocsr() @ incidence(levels, roots, count).T

@@ -91,7 +91,8 @@ class Dummies:
         for start in range(0, len(levels), step):
             some, own = levels[start : start + step], found[start : start + step]
             units, places = distinct(some[:, self._first])
-            b, scale, rest = self._b[units], self._inverse[units], some.T[self._rest] + offsets[:, None]
+            b, rest = self._b[units], some.T[self._rest] + offsets[:, None]
+            scale = self._inverse[units.astype(np.intp)]
             along = b @ inverse * scale[:, None]
             own += (np.einsum("ij,ij->i", b.toarray(), along) * scale)[places]
             for codes in rest:

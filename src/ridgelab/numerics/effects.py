@@ -6,7 +6,6 @@ Waugh 1933). The columns keep their means, so that such a fit has an intercept l
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -80,7 +79,7 @@ class AbsorbedEffects:
         return replace(rows, x=moved[:, :-1], y=moved[:, -1], absorbed=None)
 
     def of_response(self, levels: Codes) -> Array:
-        return reduce(np.add, (own[-1].take(codes) for own, codes in zip(self.values, levels.T, strict=True)))
+        return np.asarray(sum(own[-1].take(codes) for own, codes in zip(self.values, levels.T, strict=True)))
 
     def leverages(self, levels: Codes, weights: Array | None) -> Array:
         """Of the dummies, less the constant's, in rows at these levels and for a weight of 1.

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,13 +80,12 @@ class Rows:
         return self.absorbed.leverages(self.levels, self.weights)
 
     def __getitem__(self, index: slice | Mask | NDArray[np.intp]) -> "Rows":
-        numbers = self.numbers
-        if not isinstance(index, slice):
-            index = np.flatnonzero(index) if np.asarray(index).dtype == bool else index
-            if isinstance(numbers, range):  # NumPy would spell it out slowly.
-                numbers = np.arange(numbers.start, numbers.stop, numbers.step)
-        parts = {name: _at(part, index) for name in _ARRAYS if (part := getattr(self, name)) is not None}
-        return Rows(numbers=numbers[index], absorbed=self.absorbed, **parts)
+        at = index if isinstance(index, slice) or np.asarray(index).dtype != bool else np.flatnonzero(index)
+        numbers: Any = self.numbers
+        if isinstance(numbers, range) and not isinstance(at, slice):  # NumPy would spell it out slowly.
+            numbers = np.arange(numbers.start, numbers.stop, numbers.step)
+        parts = {name: _at(part, at) for name in _ARRAYS if (part := getattr(self, name)) is not None}
+        return Rows(numbers=numbers[at], absorbed=self.absorbed, **parts)
 
     def with_terms(self, indices: Sequence[int]) -> "Rows":
         index = np.asarray(indices, dtype=np.intp)
@@ -113,7 +112,7 @@ class Rows:
         return Rows(absorbed=parts[0].absorbed, **joined)
 
 
-def _at(values: Array, index: slice | Codes) -> Array:
+def _at(values: NDArray[Any], index: slice | NDArray[Any]) -> NDArray[Any]:
     """Columns whose values lie side by side stay so. `take` may copy all, which a few rows do not repay."""
     if isinstance(index, slice) or 10 * len(index) < len(values):
         return values[index]

@@ -242,7 +242,7 @@ class Binomial(Family):
 
     def loss(self, y: Array, eta: Array) -> Array:
         against = (1 - 2 * y) * eta
-        return 2 * (np.maximum(against, 0) + np.log1p(np.exp(-np.abs(eta))))
+        return np.asarray(2 * (np.maximum(against, 0) + np.log1p(np.exp(-np.abs(eta)))))
 
     def working(self, y: Array, eta: Array) -> tuple[Array, Array]:
         """With odds o against what happened, y − μ = ±o/(1 + o) and w = o/(1 + o)². So nothing cancels."""

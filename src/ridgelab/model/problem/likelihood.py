@@ -125,7 +125,7 @@ def held_rows(problem: Problem) -> list[Rows] | None:
     if whole.rows_used * len(whole.names) > MAX_HELD_CELLS:
         return None
     if whole.names == problem.names:
-        return whole.remembered(held_rows, lambda: whole.reduce_parts(list, operator.add))
+        return whole.remembered(held_rows, lambda: whole.reduce_parts(list[Rows], list.__add__))
     return [rows.with_terms(whole.positions(problem.names)) for rows in held_rows(whole) or ()]
 
 
@@ -180,7 +180,7 @@ def _sums(family: Family, frame: Coordinates, theta: Array, step: Array, rows: R
     eta, towards = frame.eta(rows, theta), (2 * rows.y - 1) * frame.eta(rows, step)
     (z, w), cases = family.working(rows.y, eta), rows.case_weights_or_ones
     score, deviance = frame.products(rows, cases * w * (z - eta)), cases @ family.loss(rows.y, eta)
-    return _Sums(score, deviance, frame.scatter(rows, cases * w), towards.min(), towards.max())
+    return _Sums(score, float(deviance), frame.scatter(rows, cases * w), towards.min(), towards.max())
 
 
 class Ascent(NamedTuple):
