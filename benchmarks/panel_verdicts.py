@@ -4,13 +4,11 @@ Run: python -m benchmarks panel_verdicts. SAMPLES=2000 in the environment makes 
 """
 
 import os
-from importlib.util import find_spec
 
 import numpy as np
 
 import ridgelab as rl
-from benchmarks import absorbing
-from benchmarks.measure import best_times, print_table
+from benchmarks.measure import print_table
 from benchmarks.real_series import real_series
 from benchmarks.verdicts import autoregression, panel
 from ridgelab.inference.random_effects import mundlak
@@ -79,22 +77,6 @@ def false_mundlak(units, present):
     return f"{np.mean(calls):.1%} of {len(calls)}" if calls else "no test"
 
 
-def study_beside_a_fit():
-    """Beside one fit by pyfixest. `absorbing` times fixest too."""
-    if not find_spec("pyfixest"):
-        return [["pyfixest is not installed", "", "", ""]]
-    from pyfixest import feols
-
-    data = absorbing.panel(50_000, 20)
-    frame, formula = data.to_pandas(), absorbing.FORMULA
-    ours, theirs = best_times(
-        lambda: rl.analyze(rl.Model(data, formula)).to_dict(),
-        lambda: feols(f"{formula} | firm + year", frame, vcov={"CRV1": "firm"}),
-        repeats=3,
-    )
-    return [[3, f"{ours / theirs:.1f}", f"{ours:.2f} s", f"{theirs:.2f} s"]]
-
-
 def main():
     cases = {"random walks": simulated(1.0), "a fifth missing": simulated(0.8), "staggered policy": staggered}
     if series := list(real_series().values()):
@@ -107,9 +89,6 @@ def main():
     print_table("False verdicts on a panel (target: 8% with both effects)", ["Data", "Units", *EFFECTS], rows)
     rows = [[units, false_mundlak(units, 1.0), false_mundlak(units, 0.8)] for units in (15, 18, 30)]
     print_table("Mundlak's test rejects a true null", ["Units", "Balanced", "A fifth missing"], rows)
-    print_table(
-        "A study of 50,000 firms, in fits", ["Target", "Ratio", "Ours", "pyfixest"], study_beside_a_fit()
-    )
 
 
 if __name__ == "__main__":
