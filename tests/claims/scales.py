@@ -69,8 +69,5 @@ def studies():
     data["y"] = trait + rng.normal(size=80)
     for define in ({"gdp": "mean(q1 to q3)"}, {"gdp": "mean(q1 to q3)", "coal": "mean(q5 to q8)"}):
         yield rl.analyze(rl.Model(data, "y ~ gdp", define=define))
-    yield rl.analyze(
-        rl.Model(
-            data | {"gdp": data["q1"], "coal": data["q2"]}, "z ~ gdp", define={"z": "mean(gdp, coal, q3)"}
-        )
-    )
+    answers = {"gdp": data["q1"], "coal": data["q2"], "q3": data["q3"]}
+    yield rl.analyze(rl.Model(answers, "y ~ gdp", define={"y": "mean(gdp, coal, q3)"}))

@@ -116,15 +116,11 @@ def _together(result: Mediation) -> Iterator[str]:
 def _method(result: Mediation, names: Names) -> str | None:
     if result.total_indirect.significant is None:
         return None
-    if result.group:
-        template = N_(
-            "The intervals are the percentile bootstrap's, from {count} resamples of whole groups of {group}."
-        )
-    else:
-        template = N_(
-            "The intervals are the percentile bootstrap's, from {count} resamples of the observations."
-        )
-    return _(template, count=result.replications, group=names(result.group or ""))
+    groups = N_(
+        "The intervals are the percentile bootstrap's, from {count} resamples of whole groups of {group}."
+    )
+    rows = N_("The intervals are the percentile bootstrap's, from {count} resamples of the observations.")
+    return _(groups if result.group else rows, count=result.replications, group=names(result.group or ""))
 
 
 def _with_p(effect: float, p: float) -> object:
@@ -151,9 +147,7 @@ def _effects(result: Mediation, names: Names) -> Table:
     error, interval = column_format(path.std_error for path in paths), confidence_title(result.level)
 
     def route(path: Indirect) -> str:
-        return (
-            f"{focus} → {names(path.mediator)} → {response}" if path.mediator else _("All indirect effects")
-        )
+        return f"{focus} → {names(via)} → {response}" if (via := path.mediator) else _("All indirect effects")
 
     fields: list[Field[Indirect]] = [
         Field(_("Path"), route),
@@ -164,10 +158,8 @@ def _effects(result: Mediation, names: Names) -> Table:
         Field(_("Standardized"), lambda path: on_unit_scale(path.standardized)),
         Field(_("Share of total"), lambda path: percent(path.share)),
     ]
-    foot: list[list[Cell]] = [
-        [_("Direct effect"), size(result.direct)],
-        [_("Total effect"), size(result.total)],
-    ]
+    sums = {_("Direct effect"): result.direct, _("Total effect"): result.total}
+    foot: list[list[Cell]] = [[title, size(value)] for title, value in sums.items()]
     note = _(
         "An indirect effect is the focus's coefficient in the mediator's regression times the mediator's in "
         "the last."

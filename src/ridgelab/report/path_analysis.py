@@ -52,9 +52,8 @@ def _reading(result: PathAnalysis, names: Names) -> Iterator[str]:
     reversals = list(result.reversals())
     yield from worded(reversals[:_MOST_EXPLAINED], names)
     if others := [each.term for each in reversals[_MOST_EXPLAINED:]]:
-        yield _(
-            "Indirect effects likewise outweigh the direct effect of {terms}.", terms=names.listed(others)
-        )
+        terms = names.listed(others)
+        yield _("Indirect effects likewise outweigh the direct effect of {terms}.", terms=terms)
     yield _(
         "The residual path coefficient, which stands for all that the terms leave unexplained, is {path}.",
         path=on_unit_scale(result.residual_path),
@@ -93,12 +92,8 @@ def path_table(
         Field(_("Main path"), lambda row: f"→ {header(row.chief_path() or '')}", indirect),
         figure(_("Its effect"), lambda row: row.indirect[row.chief_path() or ""], indirect),
     ]
-    return replace(
-        whole,
-        narrower=with_paths(
-            chief, _("Of each term's indirect effects, only the one that adds most is shown.")
-        ),
-    )
+    note = _("Of each term's indirect effects, only the one that adds most is shown.")
+    return replace(whole, narrower=with_paths(chief, note))
 
 
 def _notes(result: PathAnalysis) -> Iterator[str]:
