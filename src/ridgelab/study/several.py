@@ -82,9 +82,11 @@ class Several:
     def _step_models(self) -> list[Model]:
         model = self.model
         parts = self.options.blocks_in(model) or _focus_then_controls(model, self.focus)
-        if periods := period_columns(model) if model.family == BINOMIAL else []:  # Every step has them.
-            parts = [kept for part in parts if (kept := [at for at in part if at not in periods])]
-            parts[:1] = [[*first, *periods] for first in parts[:1]]
+        if always := period_columns(model) if model.family == BINOMIAL else [*model.absorbed_terms]:
+            if self.focus and not self.options.blocks and set(parts[0]) <= model.absorbed_terms.keys():
+                parts = []  # No step would show the focus alone.
+            parts = [kept for part in parts if (kept := [at for at in part if at not in always])]
+            parts[:1] = [[*first, *always] for first in parts[:1]]
         even_alone = self.options.errors or (model.structure.kind == "panel" and model.absorbed)
         if (len(parts) < 2 and not even_alone) or not model.has_least_squares:
             return []
@@ -143,7 +145,7 @@ class Several:
                 ) from None
             template = N_("{option}: {cause}")
             raise type(error)(error.code, template, option=Option("also", text), cause=error) from None
-        return other.with_factors_absorbed().as_sample
+        return other.as_sample
 
     @cached_property
     def subgroups(self) -> Subgroups | None:

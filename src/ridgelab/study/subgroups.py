@@ -127,17 +127,19 @@ def subgroups(model: Model, by: str, subjects: Sequence[str], errors: str | None
     found = {code: _subgroup(model, division, code, terms, errors) for code in present}
     fitted = {code: row for code, row in found.items() if row}
     if len(rows := tuple(fitted.values())) < 2:
-        raise OptionError(
-            "too_few_subgroups",
-            N_(
-                "{option} needs two subgroups with enough rows and variation for the model. Of the values "
-                "of '{column}', {fitted} of {count} have them."
-            ),
-            option=Option("by"),
-            column=column,
-            fitted=len(rows),
-            count=len(present),
+        template = N_(
+            "{option} needs two subgroups with enough rows and variation for the model. Of the values "
+            "of '{column}', {fitted} of {count} have them."
         )
+        details: dict[str, object] = {"column": column, "fitted": len(rows), "count": len(present)}
+        if model.absorbed:
+            details["none"] = Option("absorb", "none")
+            template = N_(
+                "{option} needs two subgroups with enough rows and variation within the fixed effects. Of "
+                "the values of '{column}', {fitted} of {count} have them. Make coarser groups, or give "
+                "{none}."
+            )
+        raise OptionError("too_few_subgroups", template, option=Option("by"), **details)
     compared = np.isin(grouping.codes, list(fitted))
     variables = [name for name in variables_in(rows[0].fit.model) if name != column]
     if _are_independent(model, grouping.codes, compared):

@@ -190,7 +190,8 @@ def steps(study: Study, notation: Notation) -> list[Block]:
         lead = N_("{table} gives the estimates.")
     else:
         lead = N_("{table} begins with {terms} alone, and adds the controls step by step, on the same rows.")
-    named = [name for name in first.design.names if name not in study.period_terms] or first.design.names
+    always = {*study.period_terms, *(study.model.names[at] for at in study.model.absorbed_terms)}
+    named = [name for name in first.design.names if name not in always] or first.design.names
     opening = [_(lead, table=cite(shown), terms=headings.spoken(first, named))]
     opening += _caveats(study, result)
     for change, column in zip(result.changes, regressions_of(result)[1:], strict=False):
@@ -202,7 +203,7 @@ def steps(study: Study, notation: Notation) -> list[Block]:
         ]
     focus: list[str] = []
     for *earlier, last in list(by_variable(found.standings).values())[:_MAX_FOLLOWED]:
-        focus += [_stated(last, result, headings), *_followed(earlier, result, headings)]
+        focus += [_stated(last, result, headings), *_followed(earlier, result, headings)] if earlier else []
     if result.changes:
         return [*paragraph(*opening), shown, *paragraph(*focus)]
     return [*paragraph(*opening, *focus), shown]

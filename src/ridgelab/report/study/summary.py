@@ -7,6 +7,7 @@ from dataclasses import replace
 from ridgelab.common.i18n import N_, _
 from ridgelab.findings.choosing_k import KRejected
 from ridgelab.findings.collinearity import CollinearityRemains
+from ridgelab.findings.inference import NoVerdict
 from ridgelab.findings.scales import SharedItems
 from ridgelab.findings.study import ClassicalOnly, NotTheEffect
 from ridgelab.report import forecast
@@ -140,7 +141,9 @@ def _effects(study: Study, notation: Notation) -> Iterator[str | None]:
 
 
 def _trust(study: Study, notation: Notation) -> Iterator[str | None]:
-    yield from panel.caveats(study, notation)
+    yield from panel.caveats(study, notation, apart_from=study.several.focus)
+    biased = (each for each in of_kind(study.findings, NoVerdict) if each.reason == "nickell_bias")
+    yield from worded(biased, notation.variables)
     yield from worded(of_kind(study.findings, SharedItems), notation.variables)
     dropped = notation.terms.listed(study.dropped)
     if study.smaller_model and study.smaller_model.rejected:
