@@ -125,6 +125,23 @@ class _Classifier(ClassifierMixin, _Linear):
         return tags
 
 
+class _Lasso(_Linear):
+    _method, _tuned = "lasso", "penalty_"
+
+    def __init__(self, penalty: float | str = "cv", *, seed: int = 0) -> None:
+        self.penalty = penalty
+        self.seed = seed
+
+
+class _ElasticNet(_Linear):
+    _method, _tuned = "elastic-net", "penalty_"
+
+    def __init__(self, penalty: float | str = "cv", *, l1_ratio: float = 0.5, seed: int = 0) -> None:
+        self.penalty = penalty
+        self.l1_ratio = l1_ratio
+        self.seed = seed
+
+
 def _counts(sample_weight: ArrayLike | None, rows: int) -> Array | None:
     if sample_weight is None:
         return None
@@ -225,25 +242,12 @@ class LiuRegressor(_Regressor):
         self.d = d
 
 
-class LassoRegressor(_Regressor):
+class LassoRegressor(_Regressor, _Lasso):
     """`ridgelab.lasso`. `penalty` is a number, "cv", "1se" or "gcv"; `penalty_` is the number used."""
 
-    _method, _tuned = "lasso", "penalty_"
 
-    def __init__(self, penalty: float | str = "cv", *, seed: int = 0) -> None:
-        self.penalty = penalty
-        self.seed = seed
-
-
-class ElasticNetRegressor(_Regressor):
+class ElasticNetRegressor(_Regressor, _ElasticNet):
     """`ridgelab.elastic_net`, with `penalty` and `penalty_` as for `LassoRegressor`."""
-
-    _method, _tuned = "elastic-net", "penalty_"
-
-    def __init__(self, penalty: float | str = "cv", *, l1_ratio: float = 0.5, seed: int = 0) -> None:
-        self.penalty = penalty
-        self.l1_ratio = l1_ratio
-        self.seed = seed
 
 
 class PLSRegressor(_Regressor):
@@ -275,25 +279,12 @@ class LogisticRidgeClassifier(_Classifier):
         self.seed = seed
 
 
-class LogisticLassoClassifier(_Classifier):
+class LogisticLassoClassifier(_Classifier, _Lasso):
     """`ridgelab.lasso` for a yes or a no, with `penalty` and `penalty_` as for `LassoRegressor`."""
 
-    _method, _tuned = "lasso", "penalty_"
 
-    def __init__(self, penalty: float | str = "cv", *, seed: int = 0) -> None:
-        self.penalty = penalty
-        self.seed = seed
-
-
-class LogisticElasticNetClassifier(_Classifier):
+class LogisticElasticNetClassifier(_Classifier, _ElasticNet):
     """`ridgelab.elastic_net` for a yes or a no, with `penalty` and `penalty_` as for `LassoRegressor`."""
-
-    _method, _tuned = "elastic-net", "penalty_"
-
-    def __init__(self, penalty: float | str = "cv", *, l1_ratio: float = 0.5, seed: int = 0) -> None:
-        self.penalty = penalty
-        self.l1_ratio = l1_ratio
-        self.seed = seed
 
 
 def expected_failed_checks(estimator: BaseEstimator) -> dict[str, str]:

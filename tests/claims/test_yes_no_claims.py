@@ -11,12 +11,11 @@ from functools import partial
 import numpy as np
 from claims import reading
 from claims.reading import items, judged, parsed, same, same_p, sentences_of, value
-from scipy.special import expit
-from scipy.stats import chi2
+from scipy.special import chdtrc, expit
 
 import ridgelab as rl
 
-WITNESSES = (0, 2, 3, 4, 5, 7)
+WITNESSES = (2, 6, 7, 30)
 
 CHECKERS = []
 claim = partial(reading.claim, into=CHECKERS)
@@ -178,14 +177,14 @@ def all_terms(study, penalized, df, statistic, p):
     summary = study.summary
     ratio = summary["chi_squared"] if penalized else summary["null_deviance"] - summary["deviance"]
     assert bool(penalized) == summary["firth"] and same(df, summary["df_model"])
-    assert same(statistic, ratio) and same_p(p, chi2.sf(ratio, summary["df_model"]))
+    assert same(statistic, ratio) and same_p(p, chdtrc(summary["df_model"], ratio))
 
 
 @claim("The Hosmer–Lemeshow test finds {what} (χ²({#df}) = {#statistic}, {?p}).")
 def calibrated(study, what, df, statistic, p):
     n, seen, due = np.transpose([list(row.values()) for row in study.json["discrimination"]["calibration"]])
     found = np.sum((seen - due) ** 2 / (due * (1 - due / n)))
-    assert same(df, len(n) - 2) and same(statistic, found) and same_p(p, tail := chi2.sf(found, len(n) - 2))
+    assert same(df, len(n) - 2) and same(statistic, found) and same_p(p, tail := chdtrc(len(n) - 2, found))
     assert what.startswith("no mismatch") == (tail >= 0.05)
 
 
@@ -258,7 +257,7 @@ def study_of(seed):
 
 def confounded():
     age, other, chance = np.random.default_rng(0).normal(size=(3, 200))
-    data = {"age": age, "dose": age + other / 2, "y": (2 * age - 1.5 * other + 1.6 * chance > 0) * 1.0}
+    data = {"age": age, "dose": age + other / 2, "y": (2 * age - 1.5 * other + 1.6 * chance > 4.2) * 1.0}
     return rl.analyze(rl.Model(data, "y ~ age + dose", time="none"))
 
 

@@ -175,9 +175,7 @@ def finished(solution: Solution) -> Fit:
     """The fit of a solution whose problem is a model."""
     estimator = solution.estimator
     selected = [ConditionalOnSelection(dropped=list(solution.dropped))] if solution.dropped else []
-    if (
-        estimator.name == "ols" and solution.model.family != GAUSSIAN
-    ):  # Its own tables are of sums of squares.
+    if estimator.name == "ols" and solution.model.family != GAUSSIAN:  # Its tables are of sums of squares.
         return fit_of(solution, Tables(), selected)
     return estimator.finish(solution, distinct([*estimator.findings(solution), *selected]))
 

@@ -168,7 +168,7 @@ def _of_rows(model: Model, random: np.random.Generator) -> Iterator[RowSample]:
                 rows
             )
         drawn = np.flatnonzero(counts)
-        resample = replace(rows[drawn], counts=counts[drawn])
+        resample = replace(rows[drawn], counts=np.asarray(counts[drawn], float))
         yield sample.training(resample)
 
 

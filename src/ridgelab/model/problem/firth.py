@@ -155,10 +155,8 @@ class Firth:
 
     def _upper_end(self, along: Array, critical: float, accepted: list[_Point]) -> float:
         """By Newton's method on the root of χ², which is nearly linear, within a bracket."""
-        free, inside = (
-            np.linalg.svd(along[None])[2][1:].T,
-            max(accepted, key=lambda point: along @ point.theta),
-        )
+        free = np.linalg.svd(along[None])[2][1:].T
+        inside = max(accepted, key=lambda point: along @ point.theta)
         centre, error = along @ self._best.theta, np.linalg.norm(along @ self._best.root)
         end, high = max(centre + critical * error, along @ inside.theta + error / 10), np.inf
         for _ in range(MAX_STEPS):

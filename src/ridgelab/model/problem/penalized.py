@@ -102,7 +102,8 @@ class PenaltyPath:
 
     def least_deviance(self) -> float:
         """With no penalty. Under separation it has this limit, though the coefficients have none."""
-        return self._descended(0.0, lambda step, about: self.nv * step @ about.descent < _ROUNDING).deviance
+        enough = _ROUNDING / self.nv
+        return self._descended(0.0, lambda step, about: float(step @ about.descent) < enough).deviance
 
     def _descended(
         self, penalty: float, is_last: Callable[[Array, _Expansion], bool | np.bool_]
@@ -138,7 +139,7 @@ class PenaltyPath:
             blocks = self._blocks  # A cluster is sent this, and not the model.
             return self.problem.map_rows(lambda rows: _total(work, blocks(rows)))
         tasks = (self._held[at : at + _TASK] for at in range(0, len(self._held), _TASK))
-        total = map_reduce(partial(_total, work), operator.add, tasks)
+        total: Array | None = map_reduce(partial(_total, work), operator.add, tasks)
         assert total is not None
         return total
 
@@ -222,7 +223,7 @@ class PathFit:
         path, kept = self.path, np.flatnonzero(self.coefficients[1:])
         spanned = path.loadings[kept] if path.l1_ratio else np.diag(np.sqrt(path.spectrum.values))
         if len(spanned) > path.spectrum.rank:
-            spanned = np.linalg.qr(spanned, "r")
+            spanned = np.asarray(np.linalg.qr(spanned, "r"))
         basis = np.zeros((len(spanned) + 1, path.spectrum.rank + 1))
         basis[0, 0], basis[1:, 1:] = 1.0, spanned
         ridge = np.append(0.0, np.full(len(spanned), self.penalty * (1 - path.l1_ratio) + _JITTER))
@@ -288,7 +289,7 @@ def at_weights(problem: Problem) -> Problem:
 
 def _nearest(known: list[float], penalty: float) -> float:
     """By ratio, where the fit with no terms is the farthest, and one with no penalty the next."""
-    return known[np.abs(np.log(np.maximum(known, 1e-100)) - np.log(max(penalty, 1e-100))).argmin()]
+    return known[int(np.abs(np.log(np.maximum(known, 1e-100)) - np.log(max(penalty, 1e-100))).argmin())]
 
 
 def _blocks(scaling: Scaling, whitener: Array, rows: Rows) -> Iterator[_Block]:

@@ -85,15 +85,9 @@ def goodness_tables(fit: Fit) -> list[Table]:
 
 def _tests_tables(summary: LogisticSummary) -> list[Table]:
     ratio = _("Penalized likelihood ratio") if summary.firth else _("Likelihood ratio")
-    tests = [
-        (ratio, summary.chi_squared, summary.df_model, summary.p_value),
-        (
-            _("Hosmer–Lemeshow"),
-            summary.hosmer_lemeshow,
-            summary.hosmer_lemeshow_df,
-            summary.hosmer_lemeshow_p,
-        ),
-    ]
+    calibration = summary.hosmer_lemeshow, summary.hosmer_lemeshow_df, summary.hosmer_lemeshow_p
+    of_terms = summary.chi_squared, summary.df_model, summary.p_value
+    tests = [(ratio, *of_terms), (_("Hosmer–Lemeshow"), *calibration)]
     fields: list[Field[tuple[str, float, int, float]]] = [
         Field(_("Test"), lambda row: row[0]),
         Field("χ²", lambda row: estimate(row[1])),

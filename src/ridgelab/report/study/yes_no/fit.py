@@ -12,7 +12,7 @@ from ridgelab.findings.model import ConstantTerm, ExactDependence
 from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.model.formula import INTERCEPT
 from ridgelab.report.citations import cite
-from ridgelab.report.document import Block, Cell, Equation, Figure, Paragraph, Table
+from ridgelab.report.document import Block, Cell, Equation, Figure, Table
 from ridgelab.report.estimators import logistic
 from ridgelab.report.estimators.ridge import k_sentence
 from ridgelab.report.fit import particulars
@@ -91,7 +91,8 @@ def fit(study: Study, notation: Notation) -> list[Block]:
             *worded(without_dummies(study, caveats), notation.terms, _MAX_ALIKE),
         ),
         shown,
-        *([Paragraph(_("The fitted equation is:")), *equation] if equation else []),
+        *paragraph(_("The fitted equation is:") if equation else None),
+        *equation,
     ]
 
 
@@ -164,10 +165,8 @@ def coefficient_table(study: Study, notation: Notation) -> Table:
     rows = largest_first(
         terms, lambda row: math.inf if row.term == INTERCEPT else row.standardized, MAX_ROWS + 1
     )
-    test, as_tested = (
-        study.effects[0].test,
-        all(size.source == "both" for row in study.effects for size in row.sizes),
-    )
+    test = study.effects[0].test
+    as_tested = all(size.source == "both" for row in study.effects for size in row.sizes)
     classical = test == "wald" and not fitted.shrunken
 
     def error(row: Coefficient) -> float | None:
@@ -185,8 +184,9 @@ def coefficient_table(study: Study, notation: Notation) -> Table:
             "VIF", lambda row: bounded(row.vif, 2) if len(terms) > 2 and fitted.has_least_squares else None
         ),
     ]
+    dummies: list[list[Cell]] = [[_("Period dummies"), _("Yes")]] if study.period_terms else []
     foot: list[list[Cell]] = [
-        *([[_("Period dummies"), _("Yes")]] if study.period_terms else []),
+        *dummies,
         [_("−2 log-likelihood"), table_figure(summary.deviance)],
         [_("Nagelkerke R²"), goodness(summary.nagelkerke)],
         ["n", count(summary.n)],

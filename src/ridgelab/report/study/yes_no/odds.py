@@ -42,10 +42,8 @@ class _Line(NamedTuple):
 
 def _lines(study: Study, notation: Notation, rows: Sequence[Effect]) -> list[_Line]:
     """Of many variables, the most important come first."""
-    words, marginal = (
-        OddsWords(study, notation),
-        {(each.variable, each.level): each for each in study.marginal_effects},
-    )
+    words = OddsWords(study, notation)
+    marginal = {(each.variable, each.level): each for each in study.marginal_effects}
     order = {row.variable: at for at, row in enumerate(by_weight(study.effects))}
     found = []
     for row in sorted(rows, key=lambda row: order[row.variable]) if len(rows) > MAX_ROWS else rows:
@@ -76,22 +74,16 @@ def alone(study: Study, notation: Notation) -> list[Block]:
         return []
     mean, interval = _("Mean or share"), _("95% interval")
 
-    def level(each: _Line, value: float) -> Cell:
-        assert each.marginal is not None
+    def level(each: _Line, *, event: bool) -> Cell:
+        if each.marginal is None:
+            return None
+        value = each.marginal.mean_with_event if event else each.marginal.mean_without_event
         is_share = each.marginal.level is not None or each.row.two_values == (0, 1)
         return percent(value) if is_share else rounded(value)
 
     fields: list[Field[_Line]] = [
-        Field(
-            _("With the event"),
-            lambda each: each.marginal and level(each, each.marginal.mean_with_event),
-            mean,
-        ),
-        Field(
-            _("Without it"),
-            lambda each: each.marginal and level(each, each.marginal.mean_without_event),
-            mean,
-        ),
+        Field(_("With the event"), lambda each: level(each, event=True), mean),
+        Field(_("Without it"), lambda each: level(each, event=False), mean),
         Field(
             _("Odds ratio"),
             lambda each: odds_ratio(
@@ -100,7 +92,7 @@ def alone(study: Study, notation: Notation) -> list[Block]:
         ),
         Field(_("Lower"), lambda each: odds_ratio(each.line.size.test_change_low), interval),
         Field(_("Upper"), lambda each: odds_ratio(each.line.size.test_change_high), interval),
-        Field("p", lambda each: each.line.effect and starred_p(each.row.p_value)),
+        Field("p", lambda each: starred_p(each.row.p_value) if each.line.effect else None),
     ]
     by_firth = [row.variable for row in rows if row.test == "firth"]
     notes = [
@@ -236,17 +228,12 @@ def _points(value: float) -> Number | None:
 
 
 def marginal_effects(study: Study, notation: Notation) -> list[Block]:
-    lines = []
+    lines: list[_Line] = []
     for each in _lines(study, notation, study.effects):
         if each.marginal:
             first = not lines or lines[-1].row is not each.row
-            lines.append(
-                each._replace(
-                    line=each.line._replace(
-                        name=notation.variable_cell(each.row.variable) * first, size=each.marginal
-                    )
-                )
-            )
+            name = notation.variable_cell(each.row.variable) * first
+            lines.append(each._replace(line=each.line._replace(name=name, size=each.marginal)))
     if not lines:
         return []
     two, interval = any(each.line.size.source in ("equation", "test") for each in lines), _("95% interval")

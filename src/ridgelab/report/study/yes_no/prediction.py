@@ -54,7 +54,7 @@ def figures(study: Study) -> list[Figure]:
     roc = XYChart(Axis(_("1 − specificity")), Axis(_("Sensitivity")), [diagonal, *curves])
     sizes, observed, expected = result.calibration
     reach = max((observed / sizes).max(), (expected / sizes).max())
-    points = [Line([0, reach], [0, reach], guide=True), Points(expected / sizes, observed / sizes)]
+    points = Line([0, reach], [0, reach], guide=True), Points(expected / sizes, observed / sizes)
     calibration = XYChart(Axis(_("Mean fitted probability")), Axis(_("Share with the event")), points)
     return [
         Figure("roc", _("The ROC curve"), lambda: roc),
