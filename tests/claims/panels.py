@@ -41,6 +41,23 @@ def no_effect_of_its_own(study, name):
     assert effect(study, name)["status"] == "aliased"
 
 
+@claim("The term {name} is {#value} in every row used, so it has no coefficient.")
+def constant_term(study, name, value):
+    (found,) = (each for each in study.json["findings"] if each["code"] == "constant_term")
+    assert found["term"] == name and same(value, found["value"])
+
+
+@claim("The fixed effects absorb {name}, so it has no coefficient of its own.")
+def absorbed(study, name):
+    assert effect(study, name)["status"] == "absorbed"
+
+
+@claim("A verdict on {names} is only about the terms that are left, such as a product.")
+def verdict_on_products(study, names):
+    rows = [row for row in study.json["effects"] if row["status"] == "absorbed" and row["verdict"]]
+    assert rows and all(row["variable"] in names for row in rows)
+
+
 @claim("Hausman's test of that, in {} gives F({#df}, {#residual}) = {#f}, {?p}.")
 def mundlak(study, df, residual, f, p):
     test = study.json["mundlak"]
@@ -83,3 +100,5 @@ def studies():
         yield rl.analyze(rl.Model(data | {"y": y}, "y ~ x1 + x2"))
     yield rl.analyze(rl.Model(panel(units=4), "y ~ x1 + x2"), k=0.1)
     yield rl.analyze(rl.Model(data | {"after": (data["year"] > 2002) * 1.0}, "y ~ industry * after + x2"))
+    yield rl.analyze(rl.Model(data | {"rate": data["year"] % 4}, "y ~ rate + x1 + x2"), focus="rate")
+    yield rl.analyze(rl.Model(data | {"one": data["x1"] * 0 + 1}, "y ~ x1 + one"))
