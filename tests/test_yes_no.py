@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from claims.reading import sentences_of
 from scipy.special import expit
 from statsmodels.api import families
 from support import ROOT, codes
@@ -109,6 +110,12 @@ def test_the_unit_of_the_weights_decides_nothing(firth):
         return [*judged, *(each for row in study.effects for each in (row.slope, row.test_low, row.p_value))]
 
     assert figures(1e-4) == pytest.approx(figures(1e3), rel=1e-5)
+
+
+def test_the_chapter_calls_the_weights_one_thing():
+    study = rl.analyze(rl.Model(PATIENTS, "y ~ age", weights="stay"))
+    text = " ".join(sentence for sentence, _in_chapter in sentences_of(study))
+    assert "sampling weights" in text and "inverse variances" not in text
 
 
 def test_weights_of_arrays_are_tested_in_any_unit():

@@ -44,7 +44,9 @@ def data(study: Study, notation: Notation) -> list[Block]:
             _sample_sentence(study, notation),
             condition and _("They are those that meet the condition {condition}.", condition=condition),
             left_out if model.rows_left_out else None,
-            weighting_sentence(weighting.weights, weighting.frequencies, model.n),
+            weighting_sentence(
+                None if study.is_yes_no else weighting.weights, weighting.frequencies, model.n
+            ),
             *(events(study, notation) if study.is_yes_no else ()),
             _("{table} describes the variables.", table=cite(variables)),
             *(_factor_sentence(study, notation, factor) for factor in factors[:_MAX_FACTORS]),
