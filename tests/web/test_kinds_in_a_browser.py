@@ -7,6 +7,7 @@ from browsing import (
     download,
     enter,
     fitted,
+    held_back,
     open_file,
     predictor,
     press,
@@ -42,7 +43,7 @@ def test_a_scale_is_ticked_renamed_saved_run_and_opened_again(tab, tmp_path):
     press(page, "Undo")
     expect(page.locator("#alpha")).to_have_text("α = 0.437")
     press(page, "Redo")
-    assert "S1" not in ticked(page)
+    assert {"S1", "Variable1"} & {*ticked(page)} == {"Variable1"}
     page.locator("#predictors").get_by_role("button", name="None").click()
     predictor(page, "Variable1").check()
     predictor(page, "sex").check()
@@ -54,7 +55,7 @@ def test_a_scale_is_ticked_renamed_saved_run_and_opened_again(tab, tmp_path):
     page.get_by_label("Baseline: sex").select_option("male")
     unfold(page, "questions")
     page.locator("#focus").get_by_label("<i>支持").check()
-    expect(page.locator("#answers")).to_contain_text("<i>支持")
+    expect(page.locator("#effects")).to_contain_text("<i>支持")
     assert [*slopes_shown(page)] == ["<i>支持", "sex[female]"]
 
     saved = download(page, "Save the study", tmp_path)
@@ -77,7 +78,7 @@ def test_a_response_in_words_has_an_event_and_a_roc_curve_and_nothing_of_least_s
     slope = slopes_shown(page)["age"]
     page.select_option("#event", "female")
     assert slopes_shown(page)["age"] == -slope
-    expect(page.locator("#discrimination")).to_contain_text("ROC curve")
+    expect(page.locator("#effects")).to_contain_text("ROC curve")
     settle(page)
     shown = page.inner_text("main")
     assert not [
@@ -104,3 +105,19 @@ def test_a_panel_written_by_hand_waits_for_its_data_and_can_be_pooled(tab, tmp_p
     unfold(page, "rows")
     page.select_option("#absorb", "none")
     assert_shows(page, rl.analyze(rl.Model(data, "output ~ lag(capital) + labour", absorb="none")))
+
+
+def test_a_study_takes_its_scenarios_from_the_files_with_it_and_no_answer_moves_a_pressed_button(tab):
+    page = tab()
+    with held_back(page, "forecast"):
+        names = ("aviation-scenarios.csv", "aviation.toml", "aviation.csv")
+        page.set_input_files("#file", [EXAMPLES / name for name in names])
+        expect(page.locator("#grid tbody input").first).not_to_have_value("")
+        expect(page.locator("#toml")).to_contain_text("scenarios = [")
+        expect(page.locator("[aria-busy=true]:not([data-view=forecast])")).to_have_count(0)
+        page.locator("[data-copy=python]").hover()
+        page.mouse.down()
+    expect(page.locator("#forecast")).to_be_empty()
+    page.mouse.up()
+    expect(page.locator(".code:has(#python) [role=status]")).not_to_be_empty()
+    expect(page.locator("#forecast")).not_to_be_empty()

@@ -32,6 +32,7 @@ NAMED = [
     {"name": "intent", "calculation": "mean(I1 to I3)"},
     {"name": "unfinished", "scoring": "mean", "items": ["E3"]},
 ]
+COLLINEAR = {"response": "y", "predictors": ["x1", "x2", "x3"]}
 STUDIES = {
     "series": (
         "aviation.csv",
@@ -155,12 +156,32 @@ def test_a_yes_or_no_is_logistic_with_its_event_and_its_roc_curve(folder):
     assert (offers["events"], offers["two_numbers"]) == (("female", "male"), False)
     assert "logistic" in offers["methods"]
     assert not {"ols", "pls"} & {*offers["methods"]}
-    assert "ROC curve" in text_of("discrimination", asked)
+    assert "ROC curve" in text_of("effects", asked)
     shown = "".join(text_of(view, asked) for view in ("diagnosis", "effects"))
     assert "Odds ratio" in shown
-    assert not re.search("R²|RMSE|east.squares", shown)
+    assert not re.search("(?<!Nagelkerke )R²|RMSE|east.squares", shown)
     words = [column["name"] for column in VIEWS["columns"](asked)["columns"] if column["two_words"]]
     assert words == ["sex"]
+
+
+@pytest.mark.parametrize(("off", "warned"), [("stay", True), ("noise", False)])
+def test_dropping_a_significant_term_of_a_yes_or_no_is_said_beside_the_switches(folder, off, warned):
+    named = [{"name": "noise", "calculation": "sin(7 * age)"}]
+    chosen = {"response": "readmitted", "predictors": ["age", "stay", "noise"], "named": named}
+    assert (
+        off in VIEWS["cost"](work(folder, "readmission.csv", chosen, {"off": [[off]]}))["verdict"]
+    ) == warned
+
+
+def test_the_diagnosis_leads_with_what_the_chapter_says_and_tables_have_their_own_numbers(folder):
+    asked = work(folder, *STUDIES["panel"])
+    first, more = (VIEWS["diagnosis"](asked)[part] for part in ("html", "more"))
+    assert not re.search(r"near dependence|p \(classical\)", first)
+    assert "Cluster-robust test" in first
+    assert "p (classical)" in more
+    numbers = re.findall(r"<b>Table\s(\d+)", VIEWS["effects"](asked)["html"])
+    assert numbers == ["1", "2", "3"]
+    assert "near dependence" in text_of("diagnosis", work(folder, "aviation.csv", COLLINEAR))
 
 
 def test_two_numbers_are_logistic_unless_least_squares_is_chosen(folder):
@@ -196,12 +217,12 @@ def test_alpha_follows_the_ticks_before_there_is_a_response(folder):
 
 def test_each_question_has_its_section_and_a_bad_one_does_not_stop_the_fit(folder):
     file, variables, _choices = STUDIES["scales"]
-    shown = text_of("answers", work(folder, file, variables))
+    shown = text_of("effects", work(folder, file, variables))
     assert all(title in shown for title in ("Hierarchical", "Mediation", "Robustness", "Heterogeneity"))
     asked = work(folder, file, {**variables, "also": ["nothing > 1"]})
     assert VIEWS["fit"](asked)["rows"]
     with pytest.raises(RidgelabError, match="nothing"):
-        VIEWS["answers"](asked)
+        VIEWS["effects"](asked)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,19 @@ const CLICKED = "button, summary, a, [type=checkbox], label.tick";
 /** @type {(event: Event) => Element | null} */
 const clickedWhileTyping = ({ target }) => typedInto && (target instanceof Element ? target.closest(CLICKED) : null);
 
-addEventListener("mousedown", (event) => clickedWhileTyping(event) && event.preventDefault());
+const LONGEST_CLICK_MS = 1000;
+
+/** An answer that arrives can move the control too, so it waits for this. */
+export let clickEnded = Promise.resolve();
+
+addEventListener("mousedown", (event) => {
+  if (clickedWhileTyping(event)) event.preventDefault();
+  if (!(event.target instanceof Element && event.target.closest(CLICKED))) return;
+  clickEnded = new Promise((end) => {
+    addEventListener("mouseup", () => setTimeout(end), { once: true });
+    setTimeout(end, LONGEST_CLICK_MS);
+  });
+});
 addEventListener("click", takeFocus, { capture: true });
 
 /** @type {(event: Event) => void} */

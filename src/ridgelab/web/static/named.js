@@ -58,7 +58,10 @@ function add(scoring) {
 const items = new Checklist(one("#items"), (names, ticked) => {
   const chosen = new Set(toggled(edited().items, names, ticked));
   const inOrder = everyColumn.map(({ name }) => name).filter((name) => chosen.has(name));
-  const predictors = toggled(variablesNow().predictors, ticked ? names : [], false);
+  const [{ name }, { predictors: before, response, weights, frequencies, mediators }] = [edited(), variablesNow()];
+  const others = toggled(before, ticked ? [name, ...names] : [name], false);
+  const isFree = ![response, weights, frequencies, ...mediators].includes(name);
+  const predictors = toggled(others, [name], isFree && chosen.size > 1 && others.length < before.length);
   edit({ items: inOrder, reversed: edited().reversed.filter((name) => chosen.has(name)) }, { predictors });
 });
 

@@ -123,7 +123,7 @@ function takeStudy(study, { data, options: fromCommand = {} }) {
 async function openFiles(files, signal) {
   const kinds = await Promise.all(files.map(isStudy));
   const [saved, tables] = [files[kinds.indexOf(true)], files.filter((_, at) => !kinds[at])];
-  const study = saved && (await studyIn(saved));
+  const study = saved && (await studyIn(saved, tables));
   const table = tables.find(({ name }) => name === (study ?? choices).data?.name) ?? tables[0];
   if (study) markSaved(study);
   if (table) return openData(api.upload(table, signal), signal, study);

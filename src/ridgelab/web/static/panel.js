@@ -7,6 +7,7 @@
 
 import * as api from "./api.js";
 import { all } from "./dom.js";
+import { clickEnded } from "./fields.js";
 import { showError } from "./messages.js";
 import { choices, lang, watch } from "./store.js";
 
@@ -129,6 +130,7 @@ export class Panel {
       (result) => ({ result }),
       (error) => ({ error: api.causeOf(error) }),
     );
+    await clickEnded;
     if (request.signal.aborted) return;
     this.#request = null;
     if (this.#timer) {

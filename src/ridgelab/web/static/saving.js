@@ -7,6 +7,7 @@ import { commitTyping } from "./fields.js";
 import { showError, tell } from "./messages.js";
 import { DATA, Panel } from "./panel.js";
 import { table } from "./reading.js";
+import { takeScenarios } from "./scenarios.js";
 import { amend, canUndo, choices, watch } from "./store.js";
 
 /** @import { Choices } from "./choices.js" */
@@ -57,7 +58,14 @@ export async function isStudy(file) {
   return /\.toml$/i.test(file.name) || /^(data|formula) *= *["']/m.test(start);
 }
 
-export const studyIn = api.study;
+/** @type {File[]} */
+let beside = [];
+
+/** @type {(file: File, others: File[]) => Promise<Choices>} */
+export function studyIn(file, others) {
+  beside = others;
+  return api.study(file);
+}
 
 const isWritten = () => Boolean(choices.written) && !choices.variables?.response;
 
@@ -66,10 +74,12 @@ new Panel("written", {
   uses: [...DATA, "written"],
   needs: table,
   when: isWritten,
-  show({ choices: study, note }) {
+  show({ choices: study, scenarios, note }) {
     amend(study);
     markSaved(choices);
-    if (note) tell(note);
+    const file = beside.find(({ name }) => name === scenarios);
+    if (file) takeScenarios(file);
+    else if (note) tell(note);
   },
 });
 

@@ -62,7 +62,7 @@ async function paste(top, left, text) {
   try {
     const block = await api.view("pasted", undefined, { ...choices, scenarios: [[text]] });
     if (block) write(top, left, block);
-    else take(new File(["\ufeff", text], word("scenarios")));
+    else takeScenarios(new File(["\ufeff", text], word("scenarios")));
   } catch (error) {
     askHow(trouble, api.causeOf(error));
   }
@@ -147,7 +147,7 @@ async function fill(data, signal, options = {}) {
   }
 }
 
-const take = takeFiles(fold, fill);
+export const takeScenarios = takeFiles(fold, fill);
 
 watch(["scenarios"], () => {
   if (hasScenarios()) fold.open = true;

@@ -148,8 +148,6 @@ const ofTheStudy = { ...ofTheFit, uses: [...FIT, "scenarios", "forecast"] };
 report("path", { ...ofTheFit, delay: 0, when: () => !isRidge() });
 report("tables", ofTheFit);
 report("effects", { ...ofTheFit, after: rules });
-report("discrimination", { ...ofTheFit, after: cost, when: () => offers.yes_no });
-report("answers", { ...ofTheFit, after: cost });
 report("accuracy", { ...ofTheFit, after: cost, when: () => !offers.yes_no });
 report("residuals", { ...ofTheFit, after: cost, when: () => !offers.yes_no });
 report("estimators", { ...ofTheFit, after: cost });

@@ -74,23 +74,13 @@ export type Download = { name: string; base64: string; note?: string | null };
 
 /** The views that are just a piece of a report. */
 export type ReportView =
-  | "path"
-  | "tables"
-  | "effects"
-  | "discrimination"
-  | "answers"
-  | "accuracy"
-  | "residuals"
-  | "estimators"
-  | "predictions"
-  | "chapter"
-  | "nonlinear";
+  "path" | "tables" | "effects" | "accuracy" | "residuals" | "estimators" | "predictions" | "chapter" | "nonlinear";
 
 export interface Views extends Record<ReportView, Piece> {
   readable: null;
   sheets: string[];
   columns: Piece & { columns: Column[]; first: Variables; frequencies: string | null; warning: string };
-  written: { choices: Choices; note: string | null };
+  written: { choices: Choices; scenarios: string | null; note: string | null };
   scales: Piece & { scales: { name: string; text: string; alpha: string | null }[] };
   offers: Offers;
   terms: { switches: Switch[]; note: string };

@@ -14,8 +14,11 @@ from ridgelab.data.description import ColumnDescription, Description
 from ridgelab.data.examination import line_in
 from ridgelab.data.moments import periods_in
 from ridgelab.data.rows import Row
+from ridgelab.findings import Finding
+from ridgelab.findings.collinearity import NearDependence
 from ridgelab.findings.files import UnusedMissingCodes
 from ridgelab.findings.phrases import MAX_LISTED
+from ridgelab.fitting.diagnostics.collinearity import Collinearity
 from ridgelab.model.formula.tree import number_text
 from ridgelab.model.model import MIN_ROWS
 from ridgelab.report import collinearity, correlations, describe
@@ -162,16 +165,19 @@ def diagnosis(work: Work) -> object:
     fit, diagnosed = study.ols, study.collinearity
     if fit is None or diagnosed is None:
         return {"html": markup(_rows_used(work)), "more": ""}
+    table, tests = coefficient_table(fit, _("Least-squares coefficients")), test_tables(fit)
+    # A panel's classical p-values are far too small, and its chapter has none.
+    shown, folded = (tests, [table]) if study.model.absorbed and tests else ([table, *tests], [])
     first = [
         *_rows_used(work),
         *paragraph(
             explained(fit, Notation(study, assign=False)) if study.model.absorbed else fit_sentence(fit)
         ),
-        *bullets([*own_findings(diagnosed), *own_findings(fit), *study.opposed_signs], work.names),
-        coefficient_table(fit, _("Least-squares coefficients")),
-        *test_tables(fit),
+        *bullets([*_of_collinearity(diagnosed), *own_findings(fit), *study.opposed_signs], work.names),
+        *shown,
     ]
     more = [
+        *folded,
         summary_table(fit, _("Model summary for least squares")),
         anova_table(fit, _("Analysis of variance for least squares")),
         *raw_equation(fit),
@@ -181,13 +187,18 @@ def diagnosis(work: Work) -> object:
     return {"html": markup(first), "more": markup(more)}
 
 
+def _of_collinearity(result: Collinearity) -> list[Finding]:
+    """As in the chapter, a near dependence is named only to explain the collinearity that was found."""
+    return [each for each in own_findings(result) if result.collinear or not isinstance(each, NearDependence)]
+
+
 @page_wording()
 def _of_a_yes_or_no(work: Work) -> object:
     """Its tests stand with the odds ratios."""
     study = work.of_all_terms
     first, more = _rows_used(work), list[Block]()
     if diagnosed := study.collinearity:
-        first += bullets(list(without_dummies(study, own_findings(diagnosed))), work.names)
+        first += bullets(list(without_dummies(study, _of_collinearity(diagnosed))), work.names)
         more += [block for block in collinearity.diagnosis(diagnosed) if not isinstance(block, Paragraph)]
     return {"html": markup(first), "more": markup(more)}
 

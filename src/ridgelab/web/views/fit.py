@@ -8,6 +8,7 @@ import numpy as np
 from ridgelab.common.i18n import _
 from ridgelab.estimators.ols import ols
 from ridgelab.findings.choosing_k import KRejected
+from ridgelab.findings.study import SignificantButLeftOut
 from ridgelab.fitting.fit import Fit
 from ridgelab.fitting.fit.tables import Coefficient
 from ridgelab.fitting.resampling.compare import Comparison, Entry, Validation, entries, lineup
@@ -26,7 +27,7 @@ from ridgelab.report.method_names import method_name
 from ridgelab.report.numbers import estimate, k_value, number, r_squared
 from ridgelab.report.phrases import paragraph
 from ridgelab.report.study.panel import with_effects
-from ridgelab.report.wording import bullets, page_wording, worded
+from ridgelab.report.wording import bullets, first, page_wording, worded
 from ridgelab.study.rivals import prediction_error
 from ridgelab.study.study import Study
 from ridgelab.web.markup import markup
@@ -120,7 +121,8 @@ def cost(work: Work) -> object:
     """The fit on the screen comes last, after those that it is judged against."""
     study = work.study
     if study.is_yes_no:  # Its section of the report has no rivals.
-        return {"html": "", "rmse": _text(r_squared(study.discrimination.held_out_auc, 3))}
+        auc = _text(r_squared(study.discrimination.held_out_auc, 3))
+        return {"html": "", "rmse": auc, "verdict": _significant_but_left_out(work)}
     own, rivals = study.own, [row for row in study.comparison if row is not study.own]
     stages = {False: _("All terms"), True: _("Without {terms}", terms=work.names.listed(study.dropped))}
 
@@ -146,6 +148,17 @@ def cost(work: Work) -> object:
     ]
     compared = table(_("Fit, stability and prediction"), [*rivals, own], fields, notes)
     return {"html": markup([compared]), "rmse": str(number(own.rmse) or ""), **_of_the_drop(work)}
+
+
+def _significant_but_left_out(work: Work) -> str:
+    """A yes or a no has no test of the smaller fit, so its report goes by each variable's own."""
+    lost = first(work.study.conclusions, SignificantButLeftOut) if work.study.dropped else None
+    if lost is None:
+        return ""
+    return _(
+        "The final equation leaves out {terms}, despite a significant effect in the full model.",
+        terms=work.names.listed(lost.variables),
+    )
 
 
 def _of_the_drop(work: Work) -> dict[str, object]:

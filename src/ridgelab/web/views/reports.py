@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Sequence
-from pathlib import PurePath
+from pathlib import PurePath, PureWindowsPath
 
 from ridgelab import report
 from ridgelab.common.i18n import _
@@ -17,6 +17,7 @@ from ridgelab.report.reproduce import code_to_write, study_text
 from ridgelab.report.study import WORDINGS
 from ridgelab.report.study.notation import Notation
 from ridgelab.report.wording import page_wording
+from ridgelab.study.study import Study
 from ridgelab.study_file.keys import keys_of
 from ridgelab.study_file.plan import StudyPlan
 from ridgelab.study_file.text import table_in
@@ -25,13 +26,24 @@ from ridgelab.web.saved import keys_to_run, saved
 from ridgelab.web.work import Work
 from ridgelab.web.written import choices_of
 
+_EFFECTS = ("steps", "effects", "odds_ratios", "marginal_effects", "alone", "panel")
+_FURTHER = ("mediation", "robustness", "subgroups", "discrimination")
+
+
+def effects(work: Work) -> object:
+    """They are one piece, so that no two of their tables have the same number."""
+    return _sections((*_EFFECTS, *_FURTHER), work.with_questions, work.look)
+
+
+def accuracy(work: Work) -> object:
+    return _sections(["accuracy"], work.study, work.look)
+
 
 @page_wording()
-def sections(names: Sequence[str], work: Work, *, asked: bool = False) -> object:
-    """Those of the chapter's sections that this kind of study has. Some are there only if `asked` for."""
-    study = work.with_questions if asked else work.study
+def _sections(names: Sequence[str], study: Study, look: Look) -> object:
+    """Those of the chapter's sections that this kind of study has."""
     own, blocks = {section.name for section in study.sections}, list[Block]()
-    with looking(work.look):
+    with looking(look):
         notation = Notation(study, assign=False)
         for title, wording in (WORDINGS[name] for name in names if name in own):
             if content := wording(study, notation):
@@ -69,7 +81,7 @@ def study_file(work: Work) -> object:
 
 
 def written(work: Work) -> object:
-    """The page cannot reach a file of scenarios that the study names."""
+    """A file of scenarios that the study names is for the page to find, among those that came with it."""
     plan = StudyPlan.of(**keys_of(table_in(work.choices.written, ""), ""))
     apart = plan.options.scenarios
     note = _(
@@ -77,7 +89,8 @@ def written(work: Work) -> object:
         file=str(apart),
         button=_("Fill from a file"),
     )
-    return {"choices": choices_of(plan, work), "note": note if isinstance(apart, str) else None}
+    file = PureWindowsPath(apart).name if isinstance(apart, str) else None
+    return {"choices": choices_of(plan, work), "scenarios": file, "note": file and note}
 
 
 def download(
