@@ -168,6 +168,15 @@ def test_a_lagged_response_beside_the_units_effects_gets_no_verdict(formula, gro
     data["last"] = np.where(data["year"] > 1900, np.roll(data["y"], 1), np.nan)
     assert {row.reason for row in variable_tests(model_of(data, formula))} == {"nickell_bias"}
     assert groups == 2 or variable_tests(model_of(data, formula, absorb=["year"]))[0].verdict
+    for rows in (data, taken(data, np.argsort(data["year"]))):
+        assert "no_verdict" in codes(rl.ols(model_of(rows, formula), errors="cr1"))
+    assert "no_verdict" not in codes(rl.ols(model_of(data), errors="cr1"))
+
+
+@pytest.mark.parametrize("years", [2, 3])
+def test_two_periods_allow_no_test_of_unequal_variance(years):
+    found = rl.residuals(model_of(firms(30, years, 1.0)))
+    assert np.isnan(found.tests.breusch_pagan.p_value) == ("Breusch" not in str(found)) == (years == 2)
 
 
 @pytest.mark.parametrize(("groups", "reason"), [(2, "two_groups"), (4, "few_groups")])

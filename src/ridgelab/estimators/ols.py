@@ -17,10 +17,9 @@ from ridgelab.fitting.fit import Fit, Settings, Tables
 from ridgelab.fitting.fit.tables import AnovaRow, Coefficient, TermColumns
 from ridgelab.inference.estimates import term_tests
 from ridgelab.inference.plan import clusters_suffice
-from ridgelab.inference.robust_errors import ERROR_KINDS, robust_covariance
+from ridgelab.inference.robust_errors import ERROR_KINDS, RobustCovariance, robust_covariance
 from ridgelab.model import Model, check_model
 from ridgelab.model.problem import Problem
-from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical, t_two_sided
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.summary import reciprocal
@@ -125,22 +124,26 @@ class LeastSquares(Estimator[Settings, LeastSquaresTables]):
         )
         kind = str(self.errors or "classical").strip().lower().replace("_", "-").replace("cr2", "cluster")
         check_choice("errors", kind, ("classical", *ERROR_KINDS))
-        # Where CR1 suits the rows, the verdicts' dearer test waits until it is asked for.
-        fit = gaussian_fit(solution, tables, notes, tested=not (kind == "cr1" and clusters_suffice(model)))
         if kind == "classical":
-            return fit
-        columns, factor, errors = _robust_table(model.as_sample, fit.columns, kind, level)
-        return replace(fit, columns=columns, covariance_factor=factor, tables=replace(tables, errors=errors))
+            return gaussian_fit(solution, tables, notes)
+        robust = robust_covariance(model.as_sample, kind)
+        # Where CR1 suits the rows, the verdicts' dearer test waits until it is asked for.
+        suits = kind == "cr1" and clusters_suffice(model) and not robust.lagged_response
+        fit = gaussian_fit(solution, tables, notes, tested=not suits)
+        columns, errors = _robust_table(robust, fit.columns, level)
+        return replace(
+            fit, columns=columns, covariance_factor=robust.factor, tables=replace(tables, errors=errors)
+        )
 
 
 ols = as_function(LeastSquares)
 
 
 def _robust_table(
-    model: Model, classical: TermColumns, kind: str, level: float
-) -> tuple[TermColumns, Array, RobustErrors]:
-    """The columns, the factor of their covariance, and what to say of them."""
-    robust, estimates = robust_covariance(model, kind), classical.estimate
+    robust: RobustCovariance, classical: TermColumns, level: float
+) -> tuple[TermColumns, RobustErrors]:
+    """The columns, and what to say of them."""
+    estimates = classical.estimate
     errors = np.where(np.isnan(robust.df + estimates) | (robust.std_errors <= 0), np.nan, robust.std_errors)
     margins = errors * [t_critical(level, df) for df in robust.df]
     columns = replace(
@@ -152,7 +155,7 @@ def _robust_table(
         conf_high=estimates + margins,
     )
     test = robust.f, robust.df_model, robust.df_residual, robust.p_value
-    return columns, robust.factor, RobustErrors(kind, robust.groups, robust.lags, *test, robust.cluster)
+    return columns, RobustErrors(robust.kind, robust.groups, robust.lags, *test, robust.cluster)
 
 
 def step_models(

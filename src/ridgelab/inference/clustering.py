@@ -81,18 +81,22 @@ def levels_of(rows: Rows) -> list[Codes]:
     return [] if rows.levels is None else list(rows.levels.T)
 
 
-def cluster_scores(model: Model, clusters: Clusters) -> tuple[Array, list[bool]]:
+def cluster_scores(
+    model: Model, clusters: Clusters, pick: Callable[[Rows], list[Rows]] | None
+) -> tuple[Array, list[bool], list[Rows]]:
     """Each cluster's Σ w·e·u in the basis, and whether each absorbed factor is nested in the clusters.
 
-    No row is held.
+    No row is held but those that `pick` takes from each block, which are returned too.
     """
     basis, sizes = Basis.of(model), model.effects.sizes if model.effects else ()
     others = {index: sizes[index] for index, name in enumerate(model.absorbed) if name != clusters.column}
 
-    def of(blocks: Iterator[Rows]) -> tuple[Array, list[Array | None]]:
+    def of(blocks: Iterator[Rows]) -> tuple[Array, list[Array | None], list[Rows]]:
+        picked: list[Rows] = []
         sums = np.zeros((len(model.names) + 2, clusters.count))  # The last counts the runs of rows.
         nested: list[Array | None] = [np.full(size, np.nan) for size in others.values()]
         for rows in blocks:
+            picked += pick(rows) if pick else []
             codes, (scores, errors) = clusters.codes_of(rows), basis.centred(rows)
             scores *= (errors * rows.case_weights_or_ones)[:, None]
             firsts = np.flatnonzero(np.diff(codes, prepend=-1))  # A cluster's rows mostly stand together.
@@ -101,9 +105,9 @@ def cluster_scores(model: Model, clusters: Clusters) -> tuple[Array, list[bool]]
             nested = agreed(
                 nested, [label_of_each(levels_of(rows)[at], codes, n) for at, n in others.items()]
             )
-        return sums, nested
+        return sums, nested, picked
 
-    sums, nested = model.reduce_parts(of, lambda a, b: (a[0] + b[0], agreed(a[1], b[1])))
+    sums, nested, picked = model.reduce_parts(of, lambda a, b: (a[0] + b[0], agreed(a[1], b[1]), a[2] + b[2]))
     crossing = {index for index, own in zip(others, nested, strict=True) if own is None}
     scores = sums[:-1, sums[-1] > 0].T @ (basis.from_centred / basis.spectrum.scaling.response_length)
-    return scores, [index not in crossing for index in range(len(sizes))]
+    return scores, [index not in crossing for index in range(len(sizes))], picked

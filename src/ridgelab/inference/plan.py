@@ -61,12 +61,12 @@ def untestable(model: Model, variables: tuple[str, ...]) -> NoTest | None:
 
 
 def clusters_suffice(model: Model) -> bool:
-    """Whether it is plain, with no row read, that clustered errors leave nothing for a verdict to warn of."""
+    """Whether clustered errors leave a verdict nothing to warn of, unless the response is lagged."""
     structure = model.structure
     if structure.kind != "panel":
         return not structure.in_time
     by_period = structure.time is not None and set(structure.wanted) <= set(model.absorbed)
-    return by_period and not any(model.design.lags_response) and reading.group_count(model) > 2
+    return by_period and reading.group_count(model) > 2
 
 
 def cautions(model: Model) -> list[Finding]:

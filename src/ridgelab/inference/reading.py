@@ -7,6 +7,7 @@ from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ridgelab.inference.basis import Basis
 from ridgelab.inference.clustering import Clusters, clusters_of, levels_of
@@ -142,34 +143,56 @@ class Layout(NamedTuple):
     """Whether each unit lies within one cluster."""
 
 
+class Opening(NamedTuple):
+    """The earliest rows of a panel's first units, which are enough to tell a lagged response by."""
+
+    numbers: NDArray[np.int64]
+    periods: Array
+    """Spaced so that no lag reaches from one unit to the next."""
+
+    @staticmethod
+    def of(model: Model) -> "Opening":
+        places = model.places
+        assert places is not None and places.groups is not None and places.periods is not None
+        units, times = places.groups, places.periods
+        first = np.flatnonzero(units <= np.flatnonzero(np.bincount(units))[:OPENING_ROWS][-1])
+        first = np.sort(first[np.lexsort((times[first], units[first]))[:OPENING_ROWS]])
+        span = np.ptp(times[first]) + 2 + max(model.structure.seasons, *_LAGS)
+        return Opening(places.numbers[first], times[first] + units[first] * span)
+
+    def among(self, rows: Rows) -> list[Rows]:
+        return [rows[np.flatnonzero(np.isin(row_numbers(rows), self.numbers))]]
+
+    def lagged_response(self, model: Model, parts: list[Rows]) -> tuple[int, ...]:
+        rows = Rows.joined(parts)
+        return lags_of_response(model, model.effects.restored(rows) if model.effects else rows, self.periods)
+
+
 def layout_sum(model: Model) -> RowSum[Layout]:
     places, effects, clusters = model.places, model.effects, clusters_of(model)
     assert clusters and places is not None and places.groups is not None and places.periods is not None
     units, times, structure = places.groups, places.periods, model.structure
-    first = np.flatnonzero(units <= np.flatnonzero(np.bincount(units))[:OPENING_ROWS][-1])
-    first = np.sort(first[np.lexsort((times[first], units[first]))[:OPENING_ROWS]])
-    numbers, span = places.numbers[first], np.ptp(times) + 2 + max(structure.seasons, *_LAGS)
+    opening = Opening.of(model)
     count, sizes, every_number = int(units.max()) + 1, effects.sizes if effects else (), places.numbers
 
     def of(piece: Piece) -> tuple[list[Rows], list[Array | None]]:
         """The opening rows. Then each unit's cluster, and each absorbed level's unit and its period."""
         rows = piece.rows
-        at = np.searchsorted(every_number, own := row_numbers(rows))
+        at = np.searchsorted(every_number, row_numbers(rows))
         found = [label_of_each(units[at], piece.shared(clusters.codes_of), count)]
         for codes, size in zip(levels_of(rows), sizes, strict=True):
             found += [label_of_each(codes, labels[at], size) for labels in (units, times)]
-        return [rows[np.isin(own, numbers)]], found
+        return opening.among(rows), found
 
     def finish(parts: tuple[list[Rows], list[Array | None]]) -> Layout:
-        rows, nested = Rows.joined(parts[0]), [each is not None for each in parts[1]]
+        nested = [each is not None for each in parts[1]]
 
         def are_typed(labels: Codes | Array, columns: set[str | None]) -> bool:
             typed = sum(set(names) <= columns for names in model.design.variables)
             return typed > 0 and typed >= len(np.unique(labels)) - 1
 
-        opening = effects.restored(rows) if effects else rows
         return Layout(
-            lags_of_response(model, opening, times[first] + units[first] * span),
+            opening.lagged_response(model, parts[0]),
             any(nested[1::2]) or are_typed(units, {structure.group}),
             any(nested[2::2]) or are_typed(times, {*structure.wanted}),
             nested[0],

@@ -37,6 +37,8 @@ class RobustCovariance:
     groups: int | None = None
     lags: int | None = None
     cluster: str | None = None
+    lagged_response: tuple[int, ...] = ()
+    """With CR1 in a panel, the columns that hold earlier values of the response. Its pass finds them."""
 
     @property
     def std_errors(self) -> Array:
@@ -132,7 +134,8 @@ def _cr1(model: Model, basis: Basis, clusters: Clusters) -> RobustCovariance:
     the clusters.
     """
     sizes = model.effects.sizes if model.effects else ()
-    scores, nested = cluster_scores(model, clusters)
+    opening = reading.Opening.of(model) if model.structure.kind == "panel" else None
+    scores, nested, picked = cluster_scores(model, clusters, opening.among if opening else None)
     _check_count(count := len(scores), clusters)
     counted = basis.size + sum(size - 1 for size, inside in zip(sizes, nested, strict=True) if not inside)
     k = min(counted, model.n - basis.spectrum.df_residual)  # Factors that overlap have fewer effects.
@@ -140,7 +143,8 @@ def _cr1(model: Model, basis: Basis, clusters: Clusters) -> RobustCovariance:
     found = _with_fixed_df("cr1", basis, covariance, df=count - 1)
     if found.df_model < basis.spectrum.rank:  # Too few clusters to test all the slopes.
         found = replace(found, f=np.nan, p_value=np.nan)
-    return replace(found, groups=count, cluster=clusters.column)
+    lagged = opening.lagged_response(model, picked) if opening else ()
+    return replace(found, groups=count, cluster=clusters.column, lagged_response=lagged)
 
 
 def _cr2(model: Model, basis: Basis, clusters: Clusters) -> RobustCovariance:

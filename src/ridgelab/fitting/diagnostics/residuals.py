@@ -160,7 +160,7 @@ def residuals(fit: Fit | Model, *, all_rows: bool = False, **options: object) ->
     robust = unequal_variance.robust_terms(fit, tally.sums[-1]) if tally.sums else ()
     rows = RowMeasures.joined(tally.parts)
     rows = refined(model, hat, rows if tally.keep_all else shortlist(rows))
-    return Residuals(model, fit, rows, _tests(hat, tally, held), robust, thresholds, tally.flag_counts)
+    return Residuals(model, fit, rows, _tests(model, hat, tally, held), robust, thresholds, tally.flag_counts)
 
 
 def sums_for_residuals(model: Model) -> list[RowSum[object]]:
@@ -256,7 +256,7 @@ def _order_in_time(model: Model) -> NDArray[np.intp] | None:
     return np.lexsort((places.periods, ranks[groups]))
 
 
-def _tests(hat: Hat, tally: _Tally, held: Influence | None) -> Tests:
+def _tests(model: Model, hat: Hat, tally: _Tally, held: Influence | None) -> Tests:
     """`held` has all the rows, where they are few."""
     if not hat.estimate.residual_share:
         return Tests()
@@ -272,7 +272,10 @@ def _tests(hat: Hat, tally: _Tally, held: Influence | None) -> Tests:
     if hat.basis.spectrum.scaling.absorbed:  # Taking out a unit's mean itself correlates its residuals.
         serial = DurbinWatson.of(statistic)
     powers, auxiliary, _sandwich = tally.sums
-    return Tests(serial, unequal_variance.breusch_pagan(auxiliary), ranked, normality.jarque_bera(powers))
+    # Where every level has two rows, their residuals have one square and their terms opposite signs: p is 1.
+    in_pairs = model.effects is not None and n == 2 * max(model.effects.sizes)
+    spread = BreuschPagan() if in_pairs else unequal_variance.breusch_pagan(auxiliary)
+    return Tests(serial, spread, ranked, normality.jarque_bera(powers))
 
 
 def _departures(tests: Tests, model: Model) -> Iterator[tuple[Finding, bool]]:
