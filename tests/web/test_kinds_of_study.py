@@ -150,6 +150,15 @@ def test_what_is_copied_holds_its_scenarios(folder):
     assert repr(SCENARIOS) in code["python"]
 
 
+def test_a_panels_grid_uses_its_units_and_an_empty_row_stops_nothing(folder):
+    grid = [["year", "region", "capital", "roads"], ["2024", "Alder", "900", "1"], [""] * 4]
+    asked = work(
+        folder, "regions.csv", {"response": "output", "predictors": ["capital"]}, {"scenarios": grid}
+    )
+    assert VIEWS["blank"](asked)["notes"] == [("roads", "Not used")]
+    assert tomllib.loads(VIEWS["code"](asked)["toml"])["scenarios"] == grid
+
+
 def test_a_yes_or_no_is_logistic_with_its_event_and_its_roc_curve(folder):
     asked = work(folder, *STUDIES["yes_no"])
     offers = VIEWS["offers"](asked)

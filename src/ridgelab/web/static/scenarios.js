@@ -123,7 +123,7 @@ function cell(down, across) {
 one("#add-scenario").onclick = () => {
   const [[header, ...rows], { naming, starting }] = [grid(), template];
   const filled = rows.filter((row) => row.some(Boolean));
-  const row = naming === null ? [] : [...(filled.at(-1) ?? template.first)];
+  const row = naming === null ? header.map(() => "") : [...(filled.at(-1) ?? template.first)];
   if (naming !== null) {
     const names = new Set(filled.map((each) => each[naming]));
     let count = names.size + 1;

@@ -28,14 +28,15 @@ def blank(work: Work) -> object:
     """
     typed, *rows = work.choices.scenarios or [_headings()]
     wanted, needed = template(work.model, typed), set(template(work.traced).variables)
-    is_down_the_side = len(wanted.variables) == len(template(work.model).variables) and any(
+    asked = template(work.model).variables
+    is_down_the_side = len(wanted.variables) == len(asked) and any(
         len(variables_in(column, work.model)) >= min(2, len(wanted.variables))
         for column in zip_longest(*rows, fillvalue="")
     )
     naming = _position(typed, headers.SCENARIO)
     if naming is None and typed and not (is_heading(typed[0]) or variables_in(typed[:1], work.model)):
         naming = 0
-    taken = {*work.variables.predictors, work.variables.weights, *work.model.structure.wanted}
+    taken = {*asked, *work.variables.predictors, work.variables.weights, *work.model.structure.wanted}
     others = {column.name for column in work.source.columns} - taken
     unused = [name for name in typed if name in others and not is_heading(name)]
     return {
@@ -44,7 +45,7 @@ def blank(work: Work) -> object:
         "naming": None if is_down_the_side else naming,
         "starting": _position(typed, headers.FROM, headers.TIME),
         "notes": [
-            *((name, _("Optional")) for name in template(work.model).variables if name not in needed),
+            *((name, _("Optional")) for name in asked if name not in needed),
             *((name, _("Not used")) for name in unused),
         ],
         "first": [_("Scenario {count}", count=1), *(wanted.span or ("1", "1"))],
