@@ -92,3 +92,19 @@ def test_a_refusal_or_a_missing_verdict_gives_its_reason():
         rl.analyze(rl.Model(DATA, "y ~ x1"), by="year")
     with pytest.raises(rl.RidgelabError, match="--cluster city"):
         rl.Model(DATA, "y ~ lag(x1)", group="city")
+
+
+@pytest.mark.parametrize("command", [rl.k_rules, rl.trace, rl.pcr, rl.pls, rl.lasso])
+def test_a_column_of_r_squared_says_that_it_is_within(command):
+    tables = rl.report.build(command(rl.Model(DATA, "y ~ rate + late", absorb="firm"))).tables
+    titles = [each.title for table in tables for each in table.columns]
+    assert "Within R²" in titles and "R²" not in titles
+
+
+@pytest.mark.parametrize(
+    "command", [rl.ols, rl.trace, rl.pls, rl.residuals, rl.collinearity, rl.correlations]
+)
+def test_an_absorbed_factor_has_no_empty_rows(command):
+    data = DATA.with_columns(sector=pl.col("firm") % 3)
+    text = said(command(rl.Model(data, "y ~ rate + late + factor(sector)", absorb="firm")))
+    assert "sector[" not in text and "without a coefficient: sector" in text

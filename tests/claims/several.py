@@ -125,33 +125,33 @@ def coefficient(study, number, variable, figure, p, verdict):
     (row,) = tested_rows(study, number, variable)
     assert same(figure, row["estimate"]) and same_p(p, row["p_value"])
     assert VERDICTS[verdict] == (row["p_value"] < 0.05)
-    study.about["own"] = number
 
 
 @claim("In column ({#number}), the joint effect of the terms in {variable} {verdict} ({?p}).")
 def joint(study, number, variable, verdict, p):
     own = standing(study, variable, number)["p_value"]
     assert same_p(p, own) and VERDICTS[verdict] == (own < 0.05)
-    study.about["own"] = number
 
 
-@claim(
-    "In column[[s|]] ({numbers}), the effect of {variable} "
-    "[[has the {kept} sign|differs in sign]], and {verdict}.",
-)
-def sign_and_verdict(study, numbers, variable, kept, verdict):
-    own = {row["term"]: row["estimate"] for row in tested_rows(study, study.about["own"], variable)}
+@claim("The effect of {variable} {verdicts} in column[[s|]] ({numbers}).")
+def verdicts_by_column(study, variable, verdicts, numbers):
+    study.about["followed"] = variable
+    for part in f"{verdicts} in column ({numbers})".split(", but "):
+        verdict, columns = part.split(" in column")
+        for number in re.findall(r"[\d.]+", columns):
+            assert standing(study, variable, number)["significant"] == VERDICTS[verdict]
+
+
+@claim("Its sign in column[[s|]] ({numbers}) [[is the {kept} as|differs from that]] in column ({#own}).")
+def sign_by_column(study, numbers, kept, own):
+    variable = study.about["followed"]
+    assert own == str(1 if study.about["table"] == "robustness" else len(table(study)["models"]))
+    there = {row["term"]: row["estimate"] for row in tested_rows(study, own, variable)}
     for number in re.findall(r"[\d.]+", numbers):
         rows = tested_rows(study, number, variable)
-        assert standing(study, variable, number)["significant"] == VERDICTS[verdict]
-        if own.keys() == {row["term"] for row in rows}:
-            assert all(row["estimate"] * own[row["term"]] > 0 for row in rows) == bool(kept)
-
-
-@claim("In column[[s|]] ({numbers}), the effect of {variable} {verdict}.")
-def verdict_alone(study, numbers, variable, verdict):
-    for number in re.findall(r"[\d.]+", numbers):
-        assert standing(study, variable, number)["significant"] == VERDICTS[verdict]
+        assert standing(study, variable, number)["same_sign"] == bool(kept)
+        if there.keys() == {row["term"] for row in rows}:
+            assert all(row["estimate"] * there[row["term"]] > 0 for row in rows) == bool(kept)
 
 
 # The checks of robustness.

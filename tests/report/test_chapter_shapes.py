@@ -49,11 +49,14 @@ def survey():
 def test_a_focus_has_its_simple_and_then_its_multiple_regression(regions):
     study = rl.analyze(regions[0], focus="density")
     assert headings(study)[-3:] == ["Simple linear regression", "Multiple linear regression", "Effects"]
-    assert [table.caption for table in report.build(study).tables][-2:] == [
+    assert [table.caption for table in report.build(study).tables][-3:-1] == [
         "Pearson correlations",
         "Baseline regression results",
     ]
-    assert not any(word in prose(study) for word in ("RMSE", "Ridge", "ridge ", "relative error", "reproduces"))
+    assert prose(study).count("goes with") == 1
+    assert not any(
+        word in prose(study) for word in ("RMSE", "Ridge", "ridge ", "relative error", "reproduces")
+    )
 
 
 @pytest.mark.parametrize(("focus", "figure"), [("density", "regression"), (None, "fitted")])

@@ -20,7 +20,7 @@ from ridgelab.model.problem.family import BINOMIAL
 from ridgelab.report.charts import HeatMap
 from ridgelab.report.correlations import PAIRS_SHOWN
 from ridgelab.report.document import Block, Document, Figure, Table
-from ridgelab.report.layout import MAX_ACROSS, Field, largest, largest_first, order_note, table
+from ridgelab.report.layout import MAX_ACROSS, Field, largest, largest_first, order_note, table, unabsorbed
 from ridgelab.report.numbers import (
     Format,
     brief,
@@ -74,8 +74,9 @@ def _inflation_table(result: Collinearity, names: Names) -> Table:
     ]
     if result.centring_matters:
         fields.append(Field(_("VIF after centring"), lambda row: estimate(row.centred_vif)))
-    rows = largest_first(result.terms, lambda row: row.vif)
-    return table(_("Variance inflation factors"), rows, fields, [_vif_note(), order_note(rows, result.terms)])
+    terms = unabsorbed(result.terms, result.model.design, result.model.findings)
+    rows = largest_first(terms, lambda row: row.vif)
+    return table(_("Variance inflation factors"), rows, fields, [_vif_note(), order_note(rows, terms)])
 
 
 def _vif_note() -> str:

@@ -20,7 +20,7 @@ from ridgelab.report.method_names import method_name
 from ridgelab.report.model_columns import ModelColumn, models_table
 from ridgelab.report.numbers import count, marked, number, r_squared
 from ridgelab.report.page import model_page, own_bullets
-from ridgelab.report.phrases import Names, joined, paragraph
+from ridgelab.report.phrases import Names, joined, paragraph, r_squared_title
 
 _MAX_PANELS = 6
 _OPPOSED = "†"
@@ -85,7 +85,7 @@ def _fit_table(result: Comparison) -> Table:
     if result.model.family == GAUSSIAN:
         scores = [
             Field(
-                _("Within R²") if result.model.absorbed else "R²",
+                r_squared_title(result.model.absorbed),
                 lambda row: r_squared(row.fit.summary.explained),
             ),
             vif,

@@ -28,8 +28,16 @@ def document(result: Correlations) -> Document:
     return model_page(_("Correlations"), result.model, body(result), "correlations", options)
 
 
+def without_absorbed(result: Correlations) -> Correlations:
+    """Terms that the absorbed effects explain wholly have nothing left to correlate."""
+    gone = {result.model.names[at] for at in result.model.absorbed_terms}
+    descriptives = tuple(row for row in result.descriptives if row.variable not in gone)
+    pairs = tuple(pair for pair in result.pairs if gone.isdisjoint((pair.a, pair.b)))
+    return replace(result, descriptives=descriptives, pairs=pairs)
+
+
 def body(result: Correlations) -> list[Block]:
-    names = Names(result.model.labels)
+    found, result, names = own_findings(result), without_absorbed(result), Names(result.model.labels)
     blocks: list[Block] = [descriptives_table(result.descriptives, names, within=bool(result.model.absorbed))]
     if not result.pairs:
         return blocks
@@ -41,7 +49,7 @@ def body(result: Correlations) -> list[Block]:
         listing = _pairs_table([*with_response, *among], names, result.one_tailed, order)
         shown = replace(listing, preview=min(listing.preview, len(with_response) + PAIRS_SHOWN))
     strongest = _response_sentence(with_response, names), predictors_sentence(among, names)
-    return [*blocks, *paragraph(*strongest, *worded(own_findings(result), names)), shown, figure(result)]
+    return [*blocks, *paragraph(*strongest, *worded(found, names)), shown, figure(result)]
 
 
 def strongest_first(result: Correlations) -> tuple[list[Pair], list[Pair]]:

@@ -27,7 +27,15 @@ from ridgelab.report.document import (
 )
 from ridgelab.report.estimators import Particulars, logistic
 from ridgelab.report.expressions import fitted, standardized, term_math
-from ridgelab.report.layout import MAX_ACROSS, MAX_TABLE_TERMS, Field, largest_first, order_note, table
+from ridgelab.report.layout import (
+    MAX_ACROSS,
+    MAX_TABLE_TERMS,
+    Field,
+    largest_first,
+    order_note,
+    table,
+    unabsorbed,
+)
 from ridgelab.report.look import current_look
 from ridgelab.report.method_names import wording_of
 from ridgelab.report.numbers import (
@@ -181,9 +189,9 @@ def _by_beta(row: Coefficient) -> float:
 
 
 def _in_order(
-    fit: Fit, size: Callable[[Coefficient], float] = _by_beta, limit: int = MAX_TABLE_TERMS
+    rows: Sequence[Coefficient], size: Callable[[Coefficient], float] = _by_beta, limit: int = MAX_TABLE_TERMS
 ) -> Sequence[Coefficient]:
-    return largest_first(fit.terms, lambda row: math.inf if row.term == INTERCEPT else size(row), limit + 1)
+    return largest_first(rows, lambda row: math.inf if row.term == INTERCEPT else size(row), limit + 1)
 
 
 def terms_table(
@@ -205,9 +213,9 @@ def terms_table(
         by_term = dict(zip(fit.design.names, values, strict=True))
         return Field(name.upper(), lambda row: estimate(by_term.get(row.term)))
 
-    rows = _in_order(fit, size, limit)
+    rows = _in_order(terms := unabsorbed(fit.terms, fit.design, fit.data.findings), size, limit)
     fields = [*fields, *starmap(own_field, fit.tables.by_term().items())]
-    return table(caption, rows, fields, [*notes, order_note(rows, fit.terms)], preview=limit + 1, foot=foot)
+    return table(caption, rows, fields, [*notes, order_note(rows, terms)], preview=limit + 1, foot=foot)
 
 
 def ratio_note() -> str:
@@ -271,7 +279,7 @@ def test_tables(fit: Fit) -> list[Table]:
         Field(_("Upper"), lambda row: estimate(row.test_high), interval),
         Field("p", lambda row: starred_p(p_of(row))),
     ]
-    rows = [row for row in _in_order(fit) if not math.isnan(p_of(row))]
+    rows = [row for row in _in_order(fit.terms) if not math.isnan(p_of(row))]
     if not rows:
         return []
     among_all = test and fit.whole is not None and fit.whole.slopes is not None

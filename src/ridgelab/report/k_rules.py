@@ -11,7 +11,7 @@ from ridgelab.report.layout import Field, table
 from ridgelab.report.method_names import rule_description
 from ridgelab.report.numbers import fixed, k_value, marked, number, r_squared
 from ridgelab.report.page import model_page, own_bullets
-from ridgelab.report.phrases import paragraph
+from ridgelab.report.phrases import paragraph, r_squared_title
 
 _REJECTED = "†"
 _LEAVES_REGION = (
@@ -46,7 +46,7 @@ def _rules_table(result: KRules) -> Table:
         Field(_("Rule"), lambda row: row.rule),
         Field(_("Method"), lambda row: rule_description(row.rule)),
         Field("k", lambda row: marked(k_value(row.k), _REJECTED if row.beyond_cap else "")),
-        Field("R²", lambda row: r_squared(row.r_squared)),
+        Field(r_squared_title(result.model.absorbed), lambda row: r_squared(row.r_squared)),
         Field(_("Deviance"), lambda row: fixed(row.deviance, 3)),
         Field(_("Largest VIF"), lambda row: number(row.largest_vif)),
         Field(_("Effective df"), lambda row: fixed(row.effective_df, 2)),

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
-from typing import Generic, TypeVar, overload
+from typing import Generic, Protocol, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ridgelab.common.i18n import _, current_language
+from ridgelab.findings import Finding
+from ridgelab.findings.absorbed import AbsorbedTerms
+from ridgelab.model.formula import Design
 from ridgelab.report.charts import Panels
 from ridgelab.report.document import Cell, Column, Figure, Table
 from ridgelab.report.numbers import column_format
@@ -115,6 +118,21 @@ def largest_first(
     if len(records) <= limit:
         return records
     return [records[index] for index in by_size([size(record) for record in records])]
+
+
+class OfTerm(Protocol):
+    @property
+    def term(self) -> str: ...
+
+
+TermRow = TypeVar("TermRow", bound=OfTerm)
+
+
+def unabsorbed(rows: Iterable[TermRow], design: Design, findings: Iterable[Finding]) -> list[TermRow]:
+    """Without the terms that a finding names as absorbed, whose rows would be empty."""
+    named = {term for found in findings if isinstance(found, AbsorbedTerms) for term in found.terms}
+    gone = {each.name for each in design.features if each.name in named or each.group in named}
+    return [row for row in rows if row.term not in gone]
 
 
 def order_note(shown: object, given: object) -> str | None:

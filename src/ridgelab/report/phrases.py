@@ -38,6 +38,11 @@ def bracketed(text: object, aside: object) -> str:
     return _("{term} ({value})", term=text, value=aside)
 
 
+def r_squared_title(absorbed: object) -> str:
+    """For the R² that is of what any `absorbed` effects leave."""
+    return _("Within R²") if absorbed else "R²"
+
+
 def confidence_title(level: float) -> str:
     return _("{level}% confidence interval", level=in_percent(level))
 

@@ -14,7 +14,7 @@ from ridgelab.fitting.diagnostics.residuals import Residuals
 from ridgelab.fitting.diagnostics.unequal_variance import RobustTerm
 from ridgelab.report.document import Block, Document, Table
 from ridgelab.report.fit import particulars
-from ridgelab.report.layout import Field, by_size, table
+from ridgelab.report.layout import Field, by_size, table, unabsorbed
 from ridgelab.report.numbers import (
     Format,
     brief,
@@ -167,7 +167,8 @@ def _robust_tables(result: Residuals) -> list[Table]:
         note_of_stars(row.p_value for row in result.robust),
     ]
     caption = _("Standard errors that allow for unequal variance")
-    return [table(caption, result.robust, fields, notes)] if result.robust else []
+    rows = unabsorbed(result.robust, result.model.design, result.model.findings)
+    return [table(caption, rows, fields, notes)] if result.robust else []
 
 
 def _row_tables(result: Residuals) -> list[Table]:

@@ -17,7 +17,7 @@ from ridgelab.report.estimators.penalized import HELD_OUT_DEVIANCE, LOG_ODDS
 from ridgelab.report.layout import MAX_ACROSS, Field, largest, of_largest, table
 from ridgelab.report.numbers import brief, estimate, fixed, k_value, number, r_squared
 from ridgelab.report.page import model_page, own_findings
-from ridgelab.report.phrases import Names, paragraph
+from ridgelab.report.phrases import Names, paragraph, r_squared_title
 from ridgelab.report.reproduce import Options
 from ridgelab.report.wording import bullets
 
@@ -29,7 +29,9 @@ def document(trace: Trace) -> Document:
 
 
 def body(trace: Trace) -> list[Block]:
-    caption = _("R² and the standardized coefficients along k")
+    caption = _(
+        "{share} and the standardized coefficients along k", share=r_squared_title(trace.model.absorbed)
+    )
     if trace.deviance is not None:
         caption = _("The deviance and the standardized coefficients along k")
     return [
@@ -53,9 +55,7 @@ def readings(trace: Trace) -> list[Block]:
 def coefficient_table(trace: Trace, caption: str, *, with_vif: bool = False) -> Table:
     """With the decimals that SPSS's RIDGEREG macro prints, and the largest VIF if asked."""
     fields: list[Field[int]] = [
-        Field(
-            _("Within R²") if trace.model.absorbed else "R²", lambda row: r_squared(trace.r_squared[row], 5)
-        ),
+        Field(r_squared_title(trace.model.absorbed), lambda row: r_squared(trace.r_squared[row], 5)),
         Field(_("Deviance"), lambda row: None if trace.deviance is None else fixed(trace.deviance[row], 3)),
         *_by_term(trace, trace.standardized, lambda value: fixed(value, 6), "Beta"),
         Field(_("Largest VIF"), lambda row: number(np.nanmax(trace.vif[row])) if with_vif else None),
@@ -106,7 +106,8 @@ def _grid_options(trace: Trace) -> Options:
 
 def _shown_terms(trace: Trace) -> list[int]:
     """The terms whose coefficients get largest anywhere along the trace."""
-    return largest(np.abs(trace.standardized).max(axis=0))
+    shown = largest(np.abs(trace.standardized).max(axis=0))
+    return [term for term in shown if term not in trace.model.absorbed_terms]
 
 
 def coefficient_figure(
@@ -127,7 +128,11 @@ def fit_figures(trace: Trace, chosen: float | None = None) -> list[Figure]:
             Figure("error", _("Leave-one-out deviance against k"), partial(_deviance, trace, chosen)),
         ]
     figures = [
-        Figure("r_squared", _("R² against k"), partial(_r_squared, trace, chosen)),
+        Figure(
+            "r_squared",
+            _("{share} against k", share=r_squared_title(trace.model.absorbed)),
+            partial(_r_squared, trace, chosen),
+        ),
         inflation,
         Figure("error", _("GCV and leave-one-out error against k"), partial(_errors, trace, chosen)),
     ]
@@ -161,7 +166,12 @@ def _coefficients(trace: Trace, chosen: float | None, names: Names | None) -> XY
 
 
 def _r_squared(trace: Trace, chosen: float | None) -> XYChart:
-    return _against_k(trace, Axis("R²"), [Line(trace.smooth.k, trace.smooth.r_squared)], chosen)
+    return _against_k(
+        trace,
+        Axis(r_squared_title(trace.model.absorbed)),
+        [Line(trace.smooth.k, trace.smooth.r_squared)],
+        chosen,
+    )
 
 
 def _inflation(trace: Trace, chosen: float | None) -> XYChart:

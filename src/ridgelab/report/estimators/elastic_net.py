@@ -24,7 +24,7 @@ from ridgelab.report.estimators import (
 from ridgelab.report.estimators.penalized import HELD_OUT_DEVIANCE, OTHER_SCALES, logistic_calls
 from ridgelab.report.layout import MAX_ACROSS, Field, of_largest, table
 from ridgelab.report.numbers import count, fixed, k_value, marked, number, r_squared
-from ridgelab.report.phrases import Names, joined
+from ridgelab.report.phrases import Names, joined, r_squared_title
 
 NAME = N_("Elastic net")
 
@@ -101,7 +101,10 @@ def _path_table(fit: NetFit) -> Table:
     fields: list[Field[Point]] = [
         Field(_("Penalty"), lambda row: marked(number(row.penalty), "†" if row.penalty == chosen else "")),
         Field(_("Terms kept"), lambda row: count(len(row.standardized))),
-        Field("R²", lambda row: r_squared(row.r_squared) if isinstance(row, PathPoint) else None),
+        Field(
+            r_squared_title(fit.data.described.get("absorbed")),
+            lambda row: r_squared(row.r_squared) if isinstance(row, PathPoint) else None,
+        ),
         Field(_("Deviance"), lambda row: None if isinstance(row, PathPoint) else fixed(row.deviance, 3)),
         Field(_error_heading(fit), lambda row: number(_errors(row).rmse)),
         *(

@@ -8,6 +8,7 @@ from ridgelab.report.document import Block, Figure, Table
 from ridgelab.report.estimators import Particulars, error_heading
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import count, number, percent, r_squared
+from ridgelab.report.phrases import r_squared_title
 
 NAME = N_("PCR")
 
@@ -39,7 +40,7 @@ def _cuts_table(fit: Fit[PcrSettings, PcrTables]) -> Table:
     fields: list[Field[Cut]] = [
         Field(_("Components"), lambda row: count(row.components)),
         Field(_("Share of the predictors' variance"), lambda row: percent(row.variance_share)),
-        Field("R²", lambda row: r_squared(row.r_squared)),
+        Field(r_squared_title(fit.data.described.get("absorbed")), lambda row: r_squared(row.r_squared)),
         Field(error_heading(fit.settings.rule), lambda row: number(row.rmse)),
     ]
     return table(_("The fit by the number of components"), fit.tables.cuts, fields)

@@ -8,9 +8,18 @@ from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.document import Block, Cell, Figure, Table
 from ridgelab.report.estimators import RULE_NAMES, Particulars, error_chart, error_heading, mixed_rows_note
-from ridgelab.report.layout import MAX_ACROSS, Field, by_size, largest_first, of_largest, order_note, table
+from ridgelab.report.layout import (
+    MAX_ACROSS,
+    Field,
+    by_size,
+    largest_first,
+    of_largest,
+    order_note,
+    table,
+    unabsorbed,
+)
 from ridgelab.report.numbers import count, fixed, number, percent, r_squared
-from ridgelab.report.phrases import Names, joined
+from ridgelab.report.phrases import Names, joined, r_squared_title
 
 NAME = N_("PLS")
 
@@ -52,7 +61,7 @@ def _explained_table(fit: PlsFit) -> Table:
     fields: list[Field[Explained]] = [
         Field(_("PLS components"), lambda row: count(row.components)),
         Field(_("Share of the predictors' variance"), lambda row: percent(row.variance_share)),
-        Field("R²", lambda row: r_squared(row.r_squared)),
+        Field(r_squared_title(fit.data.described.get("absorbed")), lambda row: r_squared(row.r_squared)),
         Field("Q²", lambda row: r_squared(row.q_squared)),
         Field(error_heading(fit.settings.rule), lambda row: number(row.rmse)),
     ]
@@ -62,7 +71,7 @@ def _explained_table(fit: PlsFit) -> Table:
 
 
 def _loadings_table(fit: PlsFit) -> Table:
-    names, given = Names(fit.data.labels), fit.tables.loadings
+    names, given = Names(fit.data.labels), unabsorbed(fit.tables.loadings, fit.design, fit.data.findings)
     total, vip = len(given[0].loadings), dict(zip(fit.design.names, fit.tables.vip, strict=True))
 
     def cell(part: str, component: int, row: Loading) -> Cell:

@@ -18,7 +18,7 @@ from ridgelab.report.fit import (
     test_tables,
 )
 from ridgelab.report.layout import panelled
-from ridgelab.report.phrases import Names, listed, paragraph
+from ridgelab.report.phrases import Names, listed, paragraph, r_squared_title
 from ridgelab.report.study.accuracy import accuracy_figure, is_listed, rows_table
 from ridgelab.report.study.choice import trace_figures
 from ridgelab.report.study.effects import effects_figure
@@ -91,11 +91,11 @@ def gallery(study: Study) -> list[Figure]:
 
 
 def _correlations(study: Study) -> list[Block]:
-    result, names = study.correlations, Names(study.model.labels)
-    pairs = correlations_table(result.pairs, names, result.one_tailed)
+    result, names = correlations.without_absorbed(study.correlations), Names(study.model.labels)
+    pairs = [correlations_table(result.pairs, names, result.one_tailed)] if result.pairs else []
     return [
         descriptives_table(result.descriptives, names, within=bool(result.model.absorbed)),
-        pairs,
+        *pairs,
         correlations.figure(result),
     ]
 
@@ -119,9 +119,10 @@ def _collinearity(study: Study) -> list[Block]:
 
 
 def _traces(study: Study) -> Iterator[Block]:
+    share = r_squared_title(study.model.absorbed)
     captions = (
-        _("R² and the standardized coefficients along k"),
-        _("R² and the standardized coefficients along k, after selection"),
+        _("{share} and the standardized coefficients along k", share=share),
+        _("{share} and the standardized coefficients along k, after selection", share=share),
     )
     yield from trace_figures(study, Notation(study))
     for path, caption in zip(study.tabulated_traces, captions, strict=False):

@@ -13,14 +13,14 @@ from ridgelab.report.citations import cite
 from ridgelab.report.document import Block, Cell, Figure, Heading, Number, Paragraph, Table
 from ridgelab.report.layout import Field, table
 from ridgelab.report.numbers import marked, note_of_stars, percent, starred_p
-from ridgelab.report.phrases import paragraph
-from ridgelab.report.study.effect_words import MAX_CONTRASTS, EffectWords, by_weight, name_of_test
+from ridgelab.report.phrases import joined, paragraph
+from ridgelab.report.study.effect_words import MAX_CONTRASTS, EffectWords, by_weight, name_of_test, verdict
 from ridgelab.report.study.notation import MAX_ROWS, Notation
 from ridgelab.report.study.shape import beyond_controls, has_shares
 from ridgelab.report.study.yes_no.words import words_of
 from ridgelab.report.wording import of_kind, worded
 from ridgelab.study.effect_rows import Contrast, Effect, Size, source_of
-from ridgelab.study.study import Study
+from ridgelab.study.study import SUMMARY, Study
 
 MAX_WORDED = 8
 """Of more variables than this, the chapter words only the most important of the significant ones."""
@@ -41,18 +41,21 @@ _VERDICTS = {
 def effects(study: Study, notation: Notation) -> list[Block]:
     rows, words = _estimated(study.effects), EffectWords(study, notation)
     chosen = [row for row in _worded(study) if row in rows]
-    # A table of steps has the plain coefficients of the controls already, and the focus has its sentences.
+    said = [row for row in chosen if _is_in_summary(row, study, words)]
+    # A table of steps has the plain coefficients of the controls already. The focus has sentences or a row.
     new = rows if has_shares(study) or len(rows) == 1 else [row for row in rows if not _is_plain(row)]
     listed = [row for row in rows if row in new or row in chosen]
     shown = effects_table(study, notation, rows=listed)
     caveats = of_kind(study.findings, ClusteredBy, LaggedResponse, TwoGroups, SeasonsLeftOut, NoVerdict)
-    if len(rows) == 1:
+    if len(listed) == 1:
         lead = N_("{table} gives the effect on {response}.")
-        judged = N_("Significance is judged at the 5% level by {test}.")
     else:
         lead = N_("{table} gives each variable's effect on {response}, with the others held fixed.")
+    if len(rows) == 1:
+        judged = N_("Significance is judged at the 5% level by {test}.")
+    else:
         judged = N_("Significance is judged at the 5% level by {test}, in the model with all the terms.")
-    tables = [shown] if new else []
+    tables = [shown] if new or said else []
     differ = _are_two([size for row in rows for size in row.sizes])
     figures = effects_figure(study, notation) if differ or study.model.structure.kind == "series" else []
     tested = any(row.verdict for row in rows)
@@ -65,7 +68,7 @@ def effects(study: Study, notation: Notation) -> list[Block]:
         *worded([*caveats, *rejected], notation.variables),
     )
     blocks: list[Block] = [*opening, *tables, *figures]
-    for alone, alike in groupby(chosen, _needs_a_paragraph):
+    for alone, alike in groupby([row for row in chosen if row not in said], _needs_a_paragraph):
         told = [words.paragraph(row) for row in alike]
         blocks += map(Paragraph, told) if alone else paragraph(*told)
     return [
@@ -93,6 +96,12 @@ def _worded(study: Study) -> Sequence[Effect]:
     if len(rows) > MAX_WORDED:
         return leading
     return [row for row in rows if row in leading or not _is_plain(row) or row.verdict == "classical_only"]
+
+
+def _is_in_summary(row: Effect, study: Study, words: EffectWords) -> bool:
+    """Whether the summary has already said all that its paragraph would."""
+    summarized = SUMMARY in study.sections and row.variable in study.several.focus
+    return summarized and words.paragraph(row) == joined(words.size(row), verdict(row))
 
 
 def _is_plain(row: Effect) -> bool:

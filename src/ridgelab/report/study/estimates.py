@@ -12,7 +12,7 @@ from ridgelab.findings.selection import ConditionalOnSelection
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, Points, XYChart
 from ridgelab.report.citations import cite
-from ridgelab.report.document import Block, Equation, Figure, Heading, Paragraph, Table
+from ridgelab.report.document import Block, Equation, Figure, Heading, Number, Paragraph, Table
 from ridgelab.report.estimators.ols import line_figure
 from ridgelab.report.fit import equation, particulars, standardized_equation
 from ridgelab.report.numbers import DOUBLE_DIGITS, number, percent, r_squared, table_digits
@@ -146,11 +146,17 @@ def fitted_equation(fit: Fit, notation: Notation) -> list[Equation]:
     return [panel.with_effects(fit.model, each) for each in found]
 
 
+def _beta(value: float) -> Number | None:
+    """An equation shows its sign, so one that would round to 0 keeps a digit."""
+    shown = on_unit_scale(value)
+    return number(value, digits=1) if shown and not shown.text.strip("0.") else shown
+
+
 def _equations(study: Study, notation: Notation) -> list[Block]:
     if not (raw := fitted_equation(study.fit, notation)):
         return []
     standardized = standardized_equation(
-        notation.as_written(study.fit), notation.in_equations, on_unit_scale, fewest=2
+        notation.as_written(study.fit), notation.in_equations, _beta, fewest=2
     )
     # A series and a shrunken fit are reported by both. For the others, a table of estimates has the βs.
     both = study.model.structure.kind == "series" or study.fit.shrunken or is_the_baseline(study)

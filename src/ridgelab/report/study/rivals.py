@@ -14,7 +14,7 @@ from ridgelab.report.layout import MAX_ACROSS, largest
 from ridgelab.report.method_names import method_name
 from ridgelab.report.model_columns import ModelColumn, models_table
 from ridgelab.report.numbers import column_format, k_value, percent, table_figure
-from ridgelab.report.phrases import bracketed, paragraph
+from ridgelab.report.phrases import bracketed, paragraph, r_squared_title
 from ridgelab.report.study import panel
 from ridgelab.report.study.notation import MAX_IN_EQUATION, Notation
 from ridgelab.report.study.shape import is_plain_least_squares
@@ -117,7 +117,7 @@ def _rivals_table(study: Study, notation: Notation) -> Table:
         k = row.fit.ridge_k
         foot = {
             "k": k_value(math.inf if k is not None and is_unbounded(row.fit) else k),
-            _("Within R²") if study.model.absorbed else "R²": goodness(row.fit.summary.explained),
+            r_squared_title(study.model.absorbed): goodness(row.fit.summary.explained),
             _("Largest VIF"): bounded(row.largest_vif, 1),
             _("RMSE of prediction"): error(row.rmse),
         }

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 
 from ridgelab.common.i18n import N_, _
 from ridgelab.data.cells import NUMBER
@@ -44,7 +44,6 @@ _MAX_FOLLOWED = 4
 _MAX_QUOTED = 4
 """A sentence quotes the coefficients of this many subgroups. More would be the table read aloud."""
 
-_SIGNS = {True: N_("has the same sign"), False: N_("differs in sign")}
 _VERDICTS = {True: N_("is significant"), False: N_("is not significant"), None: N_("cannot be tested")}
 
 
@@ -160,19 +159,28 @@ def _stated(standing: Standing, result: Models, headings: ChapterHeadings) -> st
     return _("In {column}, the coefficient of {variable} is {figure}, and {verdict}.", **values)
 
 
-def _followed(others: Sequence[Standing], result: Models, headings: ChapterHeadings) -> Iterator[str]:
-    """One variable's sign and verdict in the other columns, with those that are alike together."""
-    alike = defaultdict(list)
+def _followed(
+    own: Standing, others: Sequence[Standing], result: Models, headings: ChapterHeadings
+) -> Iterator[str]:
+    """One variable's verdicts in the other columns, and then its signs as against its `own` column."""
+    verdicts, signs = defaultdict(list), defaultdict(list)
     for each in others:
         if each.terms and not each.stand_in:
-            alike[each.same_sign, each.significant].append(each.model)
-    for (same_sign, significant), numbers in alike.items():
-        values = {"variable": headings.column(others[0].variable), "verdict": _(_VERDICTS[significant])}
-        if same_sign is None:
-            yield _("In {column}, the effect of {variable} {verdict}.", column=_columns(numbers), **values)
-        else:
-            values |= {"columns": _columns(numbers), "sign": _(_SIGNS[same_sign])}
-            yield _("In {columns}, the effect of {variable} {sign}, and {verdict}.", **values)
+            verdicts[each.significant].append(each.model)
+            signs[each.same_sign].append(each.model)
+    if parts := [
+        _("{verdict} in {columns}", verdict=_(_VERDICTS[kind]), columns=_columns(numbers))
+        for kind, numbers in verdicts.items()
+    ]:
+        told = reduce(lambda first, second: _("{first}, but {second}", first=first, second=second), parts)
+        yield _("The effect of {variable} {verdicts}.", variable=headings.column(own.variable), verdicts=told)
+    if numbers := signs[False] or signs[True]:
+        template = (
+            N_("Its sign in {columns} differs from that in {column}.")
+            if signs[False]
+            else N_("Its sign in {columns} is the same as in {column}.")
+        )
+        yield _(template, columns=_columns(numbers), column=_columns([own.model]))
     yield from (_stated(each, result, headings) for each in others if each.stand_in)
 
 
@@ -203,7 +211,9 @@ def steps(study: Study, notation: Notation) -> list[Block]:
         ]
     focus: list[str] = []
     for *earlier, last in list(by_variable(found.standings).values())[:_MAX_FOLLOWED]:
-        focus += [_stated(last, result, headings), *_followed(earlier, result, headings)] if earlier else []
+        focus += (
+            [_stated(last, result, headings), *_followed(last, earlier, result, headings)] if earlier else []
+        )
     if result.changes:
         return [*paragraph(*opening), shown, *paragraph(*focus)]
     return [*paragraph(*opening, *focus), shown]
@@ -259,7 +269,7 @@ def robustness(study: Study, notation: Notation) -> list[Block]:
         if study.several.focus or not found.holds[name]
     ]
     for first, *others in followed[:_MAX_FOLLOWED]:
-        told += [_stated(first, result, headings), *_followed(others, result, headings)]
+        told += _followed(first, others, result, headings)
     opening = paragraph(lead, *_caveats(study, result), *checks)
     return [*opening, shown, *paragraph(*told, *steadiness(found, notation))]
 
