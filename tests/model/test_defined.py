@@ -232,3 +232,19 @@ def test_a_bracket_is_a_unit_only_if_it_reads_as_one():
     )
     assert [each for each in units.split("|") if split_unit(f"x（{each}）") != ("x", each)] == []
     assert [each for each in others.split("|") if split_unit(f"x（{each}）")[1]] == []
+
+
+@pytest.mark.parametrize("calculation", ["A2 / zero", "log(zero) + A2", "2 * ratio"])
+def test_what_cannot_be_calculated_is_not_called_missing(calculation):
+    data = RAW.assign(zero=RAW["area"].mask(RAW.index == 2, 0))
+    model = rl.Model(data, "y ~ made", define={"ratio": "A2 / zero", "made": calculation})
+    left_out = {each.reason: each.rows for each in model.findings if each.code == "rows_left_out"}
+    assert left_out == {"missing": [6], "undefined": [3]}
+
+
+def test_a_term_may_be_named_without_its_unit():
+    data = RAW.rename(columns={"pop": "総人口（人）", "A1": "mass (kg)", "A3": "mass (g)"})
+    model = rl.Model(data, "y ~ ln(総人口（人）) + `mass (kg)` + `mass (g)`")
+    assert model.drop("ln(総人口)").dropped == model.names[:1]
+    with pytest.raises(rl.RidgelabError, match="no term 'mass'"):
+        model.drop("mass")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _BRACKETED = re.compile(r"(.*\S)\s*[(（\[［]([^()（）\[\]［］]{1,32})[)）\]］]")
 _SYMBOLS = (
@@ -47,3 +48,10 @@ def split_unit(name: str) -> tuple[str, str]:
         if _is_unit(unit):
             return found[1], unit.strip()
     return name, ""
+
+
+def unitless(term: str, columns: Iterable[str]) -> str:
+    """A term in these `columns`, such as ln(GDP(亿元)), with their units left out."""
+    for name in sorted(columns, key=len, reverse=True):
+        term = term.replace(name, split_unit(name)[0])
+    return term

@@ -23,6 +23,7 @@ PAGE = "page"
 
 _PATHS = ("data", "scenarios", "output", "save")
 _LISTS_AS_TEXT = ("absorb", "names", "missing", "leave_out")
+_TAKEN_FOR_DATA = ("file", "filename", "data_file", "path", "input")
 _FORMS: dict[str, Form] = {
     **{name: takers[0][1].metadata["form"] for name, takers in tuning_options().items()},
     **{each.name: each.metadata["form"] for each in declared(StudyOptions)},
@@ -65,7 +66,8 @@ def _name(typed: str) -> str:
 
 
 def _unknown(typed: str, file: str) -> OptionError:
-    if nearest := difflib.get_close_matches(_name(typed), KEYS, n=1):
+    name = "data" if _name(typed) in _TAKEN_FOR_DATA else _name(typed)
+    if nearest := difflib.get_close_matches(name, KEYS, n=1):
         template = N_("{file} has the unknown key '{key}'. Did you mean '{nearest}'?")
         return OptionError("unknown_key", template, file=file, key=typed, nearest=nearest[0])
     template = N_("{file} has the unknown key '{key}'. The keys are the options of '{help}'.")
@@ -120,6 +122,8 @@ def _value(name: str, value: object) -> object:
     if name == "symbols":
         return lists.pairs(Option(name), _listed(name, value), "population=P,income=A")
     takes_a_list = name in _LISTS_AS_TEXT or form in ("items", "numbers_or_name", "signs", "bounds")
+    if not takes_a_list and isinstance(value, list) and len(value) == 1:
+        value = value[0]
     return lists.parsed(name, form, _listed(name, value) if takes_a_list else _text(name, value))
 
 

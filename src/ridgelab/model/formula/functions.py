@@ -86,6 +86,19 @@ def _precise_power(a: DD, b: DD) -> DD | None:
     return a ** int(b.hi) if whole else None
 
 
+UNDEFINED = np.uint64(0x7FF8_0000_0000_0001).view(np.float64)
+"""A defined variable's value where its makings are present, but cannot be calculated with. It is a NaN like
+any other, told apart only by its bits, as R tells NA from NaN."""
+
+
+def is_undefined(values: ArrayLike) -> Mask:
+    values = np.asarray(values)
+    if values.dtype != np.float64:
+        return np.zeros(values.shape, dtype=bool)
+    undefined: Mask = values.view(np.uint64) == UNDEFINED.view(np.uint64)
+    return undefined
+
+
 def is_missing(values: ArrayLike) -> Mask:
     """Where the values of a block are missing."""
     values = np.asarray(values)

@@ -13,6 +13,7 @@ import numpy as np
 from ridgelab.common import progress
 from ridgelab.common.errors import FitError, FormulaError
 from ridgelab.common.i18n import N_
+from ridgelab.common.units import unitless
 from ridgelab.data.cells import folded
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.design import Feature
@@ -157,10 +158,15 @@ class Problem(ABC):
         )
 
     def columns_of(self, term: str) -> tuple[int, ...]:
-        """The positions in `names` of a term: one, or all of a factor's. Case and width are free."""
+        """The positions in `names` of a term: one, or all of a factor's. Case, width and units are free."""
         known = {**{name: (index,) for index, name in enumerate(self.names)}, **self.design.groups}
         name = str(term) if str(term) in known else str(term).strip().strip("`")
         matches = [name] if name in known else [key for key in known if folded(key) == folded(name)]
+        matches = matches or [
+            key
+            for key, own in known.items()
+            if folded(unitless(key, self.design.sources[own[0]])) == folded(name)
+        ]
         if len(matches) == 1:
             return known[matches[0]]
         raise FormulaError(
