@@ -237,7 +237,7 @@ def _literal(value: object) -> str:
 def _option(flag: str, value: object) -> list[_Word]:
     if value is True:
         return [(flag, None)]
-    if isinstance(value, list) and isinstance(value[0], list):
+    if isinstance(value, list) and all(isinstance(each, list) for each in value):
         return [word for each in value for word in _option(flag, each)]
     if isinstance(value, Mapping):
         text = ",".join(_item(f"{name}={_range(each)}") for name, each in value.items())
