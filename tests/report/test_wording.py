@@ -47,7 +47,7 @@ def test_every_kind_of_finding_says_what_it_means_and_fills_its_places(kind):
         values = {field.name: example(types[field.name], size, random.choice) for field in fields(kind)}
         keys = KEYS | KEYS_OF.get(kind.code, {})
         finding = kind(**values | {name: key for name, key in keys.items() if values.get(name) == "x"})
-        if kind.code == "estimators_left_out":
+        if kind.code in ("estimators_left_out", "estimators_need_maximum"):
             finding = kind(methods=["ridge"] * size, k=finding.k)
         with page_wording():
             texts = [sentence(finding, Names())]

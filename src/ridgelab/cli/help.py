@@ -38,7 +38,6 @@ _MINOR_OPTIONS = {
     "--also",
     "--mediators",
     "--errors",
-    "--signs",
 }
 """Of a command's own options, those left to the long help."""
 

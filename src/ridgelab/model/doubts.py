@@ -98,7 +98,7 @@ def repeated(
         "has one row for each unit and time. Remove one of them, or give {none} with {option} to use the "
         "groups alone. For clusters of several units, give {cluster}."
     )
-    place |= {"option": Option("group", units.column), "cluster": Option("cluster", units.column)}
+    place |= {"option": Option("group", units.column), "cluster": Option("cluster")}
     return DataError(
         "time_repeated", template, group=units.labels[units.codes[pair[0]]], units=units.column, **place
     )
