@@ -89,6 +89,7 @@ def test_scenarios_may_stand_in_it_as_rows_or_as_tables(folder):
     ("text", "said"),
     [
         (HEAD + "foccus = ['x1']", "Did you mean 'focus'"),
+        ('file = "a.csv"', "Did you mean 'data'?"),
         (HEAD + "zzz = 1", "unknown key 'zzz'"),
         ('data = "aviation.csv"', "has no formula"),
         (HEAD + "k = 1\nk = 2", "Line 4 .* a second time"),
