@@ -98,7 +98,9 @@ def repeated(
         "has one row for each unit and time. Remove one of them, or give {none} with {option} to use the "
         "groups alone. For clusters of several units, give {cluster}."
     )
-    place |= {"option": Option("group", units.column), "cluster": Option("cluster")}
+    # Clusters of two or more units would repeat the time in half of the rows at least.
+    clusters = units.column if 2 * len(pairs) >= len(numbers) else None
+    place |= {"option": Option("group", units.column), "cluster": Option("cluster", clusters)}
     return DataError(
         "time_repeated", template, group=units.labels[units.codes[pair[0]]], units=units.column, **place
     )
