@@ -36,7 +36,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.significance import SIGNIFICANCE
-from ridgelab.numerics.threads import quiet_if_few
+from ridgelab.numerics.threads import quiet_iteration
 
 P = ParamSpec("P")
 W = TypeVar("W", covariant=True, default=object)
@@ -168,7 +168,7 @@ class Estimator(ABC, Generic[S, T, W]):
 
 def quiet_steps(model: Model) -> AbstractContextManager[object]:
     """For a fit that takes many steps over the rows, as that of any family but the Gaussian does."""
-    return nullcontext() if model.family == GAUSSIAN else quiet_if_few(model.rows_used * len(model.names))
+    return nullcontext() if model.family == GAUSSIAN else quiet_iteration(len(model.names))
 
 
 def finished(solution: Solution) -> Fit:

@@ -19,12 +19,10 @@ _MAX_THREADS = 8
 # Below these orders BLAS starts no threads, and above them its threads pay.
 _MODEST_ORDERS = range(16, 800)
 
-# So many values fit in the processor's cache, where a second thread gains nothing.
-_FEW_CELLS = 2**18
-
 # BLAS's thread count usually belongs to the whole process. One caller at a time may change it, and
 # that caller puts it back. Any other works in its own thread, since the cores are busy anyway.
 _cores = threading.Lock()
+_holder = threading.local()
 
 
 @cache
@@ -42,23 +40,27 @@ def quiet_blas(order: int) -> AbstractContextManager[object]:
     return _blas_held() if order in _MODEST_ORDERS else nullcontext()
 
 
-def quiet_if_few(cells: int) -> AbstractContextManager[object]:
-    """The same, during thousands of small steps over so many values. On a busy machine each step would wait
-    for its threads, and seconds would become minutes."""
-    return _blas_held() if cells <= _FEW_CELLS else nullcontext()
+def quiet_iteration(order: int) -> AbstractContextManager[object]:
+    """The same at small orders too, for the many steps of an iteration over the rows.
+
+    Each would wait for BLAS's threads, and on a busy machine seconds would become minutes.
+    """
+    return _blas_held() if order < _MODEST_ORDERS.stop else nullcontext()
 
 
 @contextmanager
 def _blas_held() -> Iterator[int]:
-    """Hold BLAS to one thread. Gives how many threads to start in its place: 0 if another caller has them."""
+    """Hold BLAS to one thread. Gives how many threads to start in its place: 0 if another thread has them."""
     if not _cores.acquire(blocking=False):
-        yield 0
+        yield getattr(_holder, "threads", 0)
         return
     try:
         allowed = max((pool["num_threads"] for pool in _blas().info()), default=os.cpu_count() or 1)
+        _holder.threads = min(allowed, _MAX_THREADS)
         with _blas().limit(limits=1):
-            yield min(allowed, _MAX_THREADS)
+            yield _holder.threads
     finally:
+        _holder.threads = 0
         _cores.release()
 
 

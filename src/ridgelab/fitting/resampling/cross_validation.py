@@ -21,7 +21,7 @@ from ridgelab.model.problem.problem import slopes_of
 from ridgelab.numerics.leave_one_out import Scored
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.scores import Scores
-from ridgelab.numerics.threads import quiet_blas
+from ridgelab.numerics.threads import quiet_iteration
 
 STEADY_SHARE = 0.8
 """A selection is steady if each term meets the same fate in at least this share of the refits."""
@@ -71,7 +71,7 @@ def refit(estimator: Estimator, problem: Problem) -> Solution | None:
 def cross_validate(problem: Problem, estimators: Sequence[Estimator], folds: Folds) -> list[Validated]:
     errors, weight, dropped = np.zeros((3, len(estimators))), 0.0, [Counter[str]() for _ in estimators]
     scores = [Scores(())] * len(estimators)
-    with quiet_blas(problem.spectrum.rank):
+    with quiet_iteration(problem.spectrum.rank):
         for fold in folds:
             planes = [mean := mean_plane(fold.training)] * len(estimators)
             errors[2] += fold.loss(planes[:1])

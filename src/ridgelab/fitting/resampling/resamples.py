@@ -5,7 +5,7 @@ groups. So drawing groups gives the same spread, but for a relative error of abo
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial, reduce
 from operator import add
@@ -26,7 +26,7 @@ from ridgelab.model.problem.samples import RowSample, SummarySample
 from ridgelab.numerics.accumulate import PassPlan, Precision, Totals
 from ridgelab.numerics.dd import DD, Array, cross
 from ridgelab.numerics.rows import Rows
-from ridgelab.numerics.threads import quiet_blas
+from ridgelab.numerics.threads import quiet_iteration
 
 Statistic = Callable[[Problem], ArrayLike | None]
 """The same count of numbers for every problem. None, or a `FitError`, means that a problem has none."""
@@ -72,7 +72,7 @@ def resampled(model: Model, statistic: Statistic, replications: int, seed: int) 
     random, groups = np.random.default_rng(seed), groups_to_draw(model)
     resamples = _of_rows(model, random) if groups is None else _of_groups(model, groups, seed, random)
     light = groups or model.rows_used <= MAX_ROWS
-    with quiet_blas(len(model.names) if light else 0):
+    with quiet_iteration(len(model.names)) if light else nullcontext():
         for resample, turn in zip(resamples, turns, strict=False):  # Setting up is no part of the pace.
             with suppress(FitError):
                 if (values := statistic(resample)) is not None:

@@ -22,7 +22,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper, t_critical
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.summary import reciprocal
-from ridgelab.numerics.threads import quiet_if_few
+from ridgelab.numerics.threads import quiet_iteration
 
 MAX_PROFILE_WORK = 500_000_000
 """Firth's fit profiles as many coefficients as keep (rows + 1,000) × (terms + 10)² × their number below this,
@@ -138,7 +138,7 @@ class Firth:
         return -low, high
 
     def _quiet(self) -> AbstractContextManager[object]:
-        return quiet_if_few(self.reader.problem.rows_used * len(self.frame.basis))
+        return quiet_iteration(len(self.frame.basis))
 
     def _ratio(self, point: _Point) -> float:
         return max(2 * (self._best.value - point.value), 0.0)
