@@ -159,7 +159,7 @@ JOBS = [
         "run, with subgroups",
         "study.toml",
         lambda t: rl.run("study.toml"),
-        lambda t: t.view("answers", focus=["x1"], by="yes"),
+        lambda t: t.view("effects", focus=["x1"], by="yes"),
     ),
     Job("describe", "rows.csv", lambda t: rl.describe("rows.csv"), lambda t: t.view("columns"), READ),
     Job(
@@ -177,7 +177,7 @@ JOBS = [
         "mediation",
         "{F} --focus x1 --mediators x2,x3",
         lambda t: rl.mediation(t.model(), "x1", ["x2", "x3"]),
-        lambda t: t.view("answers", focus=["x1"], mediators=["x2", "x3"]),
+        lambda t: t.view("effects", focus=["x1"], mediators=["x2", "x3"]),
     ),
     on_the_model("path-analysis"),
     *(fit(name) for name in estimators_for("gaussian")),

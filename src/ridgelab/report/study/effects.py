@@ -40,11 +40,13 @@ _VERDICTS = {
 
 def effects(study: Study, notation: Notation) -> list[Block]:
     rows, words = _estimated(study.effects), EffectWords(study, notation)
-    chosen = [row for row in _worded(study) if row in rows]
+    estimated = {row.variable for row in rows}
+    chosen = [row for row in _worded(study) if row.variable in estimated]
     said = [row for row in chosen if _is_in_summary(row, study, words)]
     # A table of steps has the plain coefficients of the controls already. The focus has sentences or a row.
     new = rows if has_shares(study) or len(rows) == 1 else [row for row in rows if not _is_plain(row)]
-    listed = [row for row in rows if row in new or row in chosen]
+    wanted = {row.variable for row in (*new, *chosen)}
+    listed = [row for row in rows if row.variable in wanted]
     shown = effects_table(study, notation, rows=listed)
     caveats = of_kind(study.findings, ClusteredBy, LaggedResponse, TwoGroups, SeasonsLeftOut, NoVerdict)
     if len(listed) == 1:
