@@ -141,6 +141,12 @@ def _variables_table(study: Study, notation: Notation) -> Table:
     ]
     for mediated in (each.described for each in study.mediations[:1]):
         rows += [(name, mediated.spread(name)) for name in mediated.variables if name not in dict(rows)]
+    # A sentence describes a factor, so it needs a row only for its symbol or its label.
+    rows = [
+        (name, spread)
+        for name, spread in rows
+        if spread or notation.symbol(name) or notation.definition(name) != notation.title(name)
+    ]
     fields: list[Field[_Row]] = [
         Field(_("Variable"), lambda row: notation.definition(row[0])),
         Field(_("Symbol"), lambda row: notation.symbol(row[0])),
