@@ -100,6 +100,7 @@ def test_scenarios_may_stand_in_it_as_rows_or_as_tables(folder):
         (HEAD + 'select = "no"', "select cannot be 'no'"),
         (HEAD + "weights = ['x1', 'x2']", "weights cannot be"),
         (HEAD + "[symbols]\nx1 = 'A'\nwhere = 'year > 1980'", r"'where' stands below \[symbols\]"),
+        (HEAD + "[define]\nz = 'x1 / x2'\nwhere = 'year > 1980'", r"'where' stands below \[define\]"),
         (HEAD + "output = 'aviation.csv'", "is an input"),
         (HEAD + "k = " + "[" * 5000, "cannot be read"),
         ('{"ridgelab_study": 7}', "is not a study"),

@@ -24,6 +24,8 @@ PAGE = "page"
 _PATHS = ("data", "scenarios", "output", "save")
 _LISTS_AS_TEXT = ("absorb", "names", "missing", "leave_out")
 _TAKEN_FOR_DATA = ("file", "filename", "data_file", "path", "input")
+_OF_TERMS = ("symbols", "signs", "bounds")
+_DOT = re.compile(r"[~+]\s*\.(?!\w)")
 _FORMS: dict[str, Form] = {
     **{name: takers[0][1].metadata["form"] for name, takers in tuning_options().items()},
     **{each.name: each.metadata["form"] for each in declared(StudyOptions)},
@@ -77,16 +79,16 @@ def _unknown(typed: str, file: str) -> OptionError:
 def _check_none_strayed(name: str, table: Mapping[str, Any], file: str) -> None:
     """TOML puts every line below [define] into that table, where `where = …` would pass for a variable.
 
-    So an entry that has the name of a key must be a variable that the study uses.
+    So an entry that has the name of a key must be a variable that the study mentions. A dot may stand for
+    any column, so a table of terms is then left to refuse a name that is not in the model.
     """
     entries = table.get(name)
-    for entry in entries if isinstance(entries, dict) else ():
-        assert isinstance(entries, dict)
-        used = " ".join(
-            map(str, [*(v for v in table.values() if not isinstance(v, dict)), *entries.values()])
-        )
-        is_variable = re.search(rf"\b{re.escape(entry)}\b", used) or (name != "define" and entry in "ky")
-        if _name(entry) in KEYS and not is_variable:
+    if not isinstance(entries, dict) or (name in _OF_TERMS and _DOT.search(str(table.get("formula")))):
+        return
+    others = [value for value in table.values() if not isinstance(value, dict)]
+    mentioned = set(re.findall(r"\w+", str([*others, *entries.values()])))
+    for entry in entries:
+        if _name(entry) in KEYS and entry not in mentioned:
             raise _strayed(entry, name, file)
 
 
