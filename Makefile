@@ -3,7 +3,8 @@ RUN = .venv-demo/bin
 DEV = .venv/bin
 LOWEST = .venv-lowest
 # Idle BLAS threads sleep at once, where they would spin on cores that other tests need.
-PYTEST_SETTINGS = OPENBLAS_THREAD_TIMEOUT=4
+# The libraries are compiled as they are first imported, and that must be kept for the next process.
+PYTEST_SETTINGS = OPENBLAS_THREAD_TIMEOUT=4 PYTHONDONTWRITEBYTECODE=
 
 .PHONY: demo test test-lowest lint bench messages reference
 
