@@ -54,9 +54,9 @@ class Scored:
         """Rows by k, on the correlation scale. Where a row is alone, k = 0 gives the limit from above."""
         spectrum = self.spectrum
         shares = shrinkage(spectrum, just_above_zero(spectrum, k))
-        residuals = _product(self.scores, spectrum.coordinates[:, None] * shares)
+        residuals = real_product(self.scores, spectrum.coordinates[:, None] * shares)
         residuals += self.residuals[:, None]
-        one_minus_h = _product(self.squares, shares / spectrum.values[:, None])
+        one_minus_h = real_product(self.squares, shares / spectrum.values[:, None])
         if self.rows.weights is not None:
             one_minus_h *= self.rows.weights[:, None]
         one_minus_h += self.one_minus_h[:, None]
@@ -71,6 +71,6 @@ class Scored:
         return press
 
 
-def _product(real: Array, other: Numbers) -> Numbers:
+def real_product(real: Array, other: Numbers) -> Numbers:
     """real @ other, without making a complex copy of `real`."""
     return (real @ np.ascontiguousarray(other).view(np.float64)).view(other.dtype)

@@ -29,6 +29,7 @@ from ridgelab.fitting.resampling.cross_validation import (
     stability,
     unstable_selection,
 )
+from ridgelab.fitting.resampling.many_levels import ManyLevels
 from ridgelab.fitting.resampling.resamples import checked_resamples, factor_to_draw, groups_to_draw, resampled
 from ridgelab.fitting.selection.method import Method
 from ridgelab.fitting.tuning.deviance import is_grouped, splittable
@@ -216,7 +217,8 @@ def bootstrap(
         separated.append(resample.has_least_squares and is_separated(resample))
         return np.hstack([again.settings.tuned_value, _coefficients(again, resample), least_squares])
 
-    figures = resampled(model, refitted, replications, seed)
+    levels = None if groups_to_draw(model) else ManyLevels.of(model, estimator, solution.settings)
+    figures = resampled(model, refitted, replications, seed, levels.refitted if levels else None)
     tuning, (draws, ols_draws) = figures[:, 0], np.hsplit(figures[:, 1:], 2)
     fitted = int(np.isfinite(draws[:, 0]).sum())
     shares = stability(model, dropped, fitted) if method.select or dropped or solution.dropped else None

@@ -31,6 +31,9 @@ from ridgelab.numerics.threads import quiet_iteration
 Statistic = Callable[[Problem], ArrayLike | None]
 """The same count of numbers for every problem. None, or a `FitError`, means that a problem has none."""
 
+Shortcut = Callable[[Array], Array | None]
+"""A statistic from how often each row is drawn, or None where it takes the resample itself."""
+
 MIN_REPLICATIONS = 10
 
 MAX_REPLICATIONS = 100_000
@@ -61,7 +64,9 @@ _DEALT_CELLS = 2**21
 _DECOMPOSITION = 30
 
 
-def resampled(model: Model, statistic: Statistic, replications: int, seed: int) -> Array:
+def resampled(
+    model: Model, statistic: Statistic, replications: int, seed: int, shortcut: Shortcut | None = None
+) -> Array:
     """The statistic of each resample of the model's observations, as a row. One that has none gives NaN.
 
     This is the nonparametric bootstrap of Efron (1979). A resample has the model's terms, summary and
@@ -70,12 +75,12 @@ def resampled(model: Model, statistic: Statistic, replications: int, seed: int) 
     replications, seed = checked_resamples(model, replications), checked_integer("seed", seed, 0)
     turns, found = progress.track(N_("Resampling"), range(replications)), {}
     random, groups = np.random.default_rng(seed), groups_to_draw(model)
-    resamples = _of_rows(model, random) if groups is None else _of_groups(model, groups, seed, random)
+    resamples = _of_groups(model, groups, seed, random) if groups else _of_rows(model, random, shortcut)
     light = groups or model.rows_used <= MAX_ROWS
     with quiet_iteration(len(model.names)) if light else nullcontext():
         for resample, turn in zip(resamples, turns, strict=False):  # Setting up is no part of the pace.
             with suppress(FitError):
-                if (values := statistic(resample)) is not None:
+                if (values := statistic(resample) if isinstance(resample, Problem) else resample) is not None:
                     found[turn] = np.ravel(values)
     if 2 * len(found) < replications:
         raise FitError(
@@ -155,7 +160,9 @@ def groups_to_draw(model: Model) -> int | None:
     return count if count >= needed else None
 
 
-def _of_rows(model: Model, random: np.random.Generator) -> Iterator[RowSample]:
+def _of_rows(
+    model: Model, random: np.random.Generator, shortcut: Shortcut | None
+) -> Iterator[RowSample | Array]:
     """As frequencies, so that a row which stands for many observations is drawn as they would be."""
     sample, factor = RowSample.of(model), factor_to_draw(model)
     rows = sample.rows
@@ -167,9 +174,11 @@ def _of_rows(model: Model, random: np.random.Generator) -> Iterator[RowSample]:
             counts = random.multinomial(size, np.full(size, 1 / size))[rows.levels[:, factor]] * counts_of(
                 rows
             )
-        drawn = np.flatnonzero(counts)
-        resample = replace(rows[drawn], counts=np.asarray(counts[drawn], float))
-        yield sample.training(resample)
+        if shortcut and (values := shortcut(counts)) is not None:
+            yield values
+        else:
+            drawn = np.flatnonzero(counts)
+            yield sample.training(replace(rows[drawn], counts=np.asarray(counts[drawn], float)))
 
 
 def _of_groups(model: Model, count: int, seed: int, random: np.random.Generator) -> Iterator[SummarySample]:
