@@ -13,6 +13,7 @@ from ridgelab.fitting.fit import Settings, Tables
 from ridgelab.model.problem import Problem
 from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.secular import updated
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.ties import group_sizes, pooled
 
@@ -60,15 +61,10 @@ class _Analysis:
 
     @staticmethod
     def of(spectrum: Spectrum, root_cutoff: float, loading_cutoff: float) -> "_Analysis":
-        """From a square root of the correlations, whose singular values keep the digits of small roots.
-
-        Tied vectors can be rotated until one has all of their loading, and the rest then add nothing
+        """Tied vectors can be rotated until one has all of their loading, and the rest then add nothing
         to either sum. So a tie is judged by that one. An exact fit has no noise to remove.
         """
-        factor = np.diag(np.sqrt(np.append(spectrum.values, spectrum.residual_share)))
-        factor[-1, :-1] = np.sqrt(spectrum.values) * spectrum.coordinates
-        vectors, singular, _ = np.linalg.svd(factor)
-        roots = singular**2
+        roots, vectors = _joint_spectrum(spectrum)
         loadings = np.sqrt(pooled(roots, vectors[-1] ** 2) * group_sizes(roots))
         small = (pooled(roots, roots) < root_cutoff) & (loadings < loading_cutoff)
         return _Analysis(spectrum, roots, vectors, loadings, small & (spectrum.residual_share > 0))
@@ -80,6 +76,21 @@ class _Analysis:
         sums = kept @ (kept[-1] / self.roots[~self.dropped])
         coordinates = -sums[:-1] / sums[-1]
         return Estimate(self.spectrum, coordinates, self.spectrum.coordinates - coordinates)
+
+
+def _joint_spectrum(spectrum: Spectrum) -> tuple[Array, Array]:
+    """From a square root F of the correlations FF′, which keeps the digits of small roots.
+
+    F is diagonal but for the response's row, so F′F is a diagonal matrix with a change of rank one.
+    """
+    diagonal = np.sqrt(np.append(spectrum.values, 0.0))
+    row = np.append(diagonal[:-1] * spectrum.coordinates, np.sqrt(spectrum.residual_share))
+    if spectrum.residual_share and (found := updated(diagonal, row)):
+        vectors = diagonal[:, None] * found[1]
+        vectors[-1] = -1.0
+        return found[0], vectors / np.linalg.norm(vectors, axis=0)
+    vectors, singular, _ = np.linalg.svd(np.vstack([np.diag(diagonal)[:-1], row]))
+    return singular**2, vectors
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from ridgelab.fitting.tuning.readings import TraceReading, is_always_tiny, own_r
 from ridgelab.inference.inflation import inflated_terms, is_collinear
 from ridgelab.model.formula import Design
 from ridgelab.model.problem import Problem
+from ridgelab.numerics.secular import without_term
 from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.numerics.threads import quiet_blas
 
@@ -68,10 +69,15 @@ def _drops(problem: Problem, protected: frozenset[str]) -> tuple[tuple[Drop, Pro
     with quiet_blas(len(problem.names)):
         while drop := _next_to_go(left, protected, bases):
             gone = left.design.groups[drop.term]
+            spectrum = without_term(left.spectrum, gone[0]) if len(gone) == 1 else None
             left = left.keep([index for index in range(len(left.names)) if index not in gone])
+            if spectrum:
+                left.spectrum = spectrum
             bases = {term: own - {drop.term} for term, own in bases.items() if term != drop.term}
             drops.append((drop, left))
             progress.advance(N_("Selecting terms"), len(drops), total)
+    if drops:  # The last is fitted, so it gets a spectrum of its own, with least squares refined.
+        drops[-1] = drops[-1][0], left.keep(range(len(left.names)))
     progress.advance(N_("Selecting terms"), total, total)
     return tuple(drops)
 
