@@ -28,6 +28,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.descent import Root
 from ridgelab.numerics.elastic_net import Net
 from ridgelab.numerics.estimate import Estimate
+from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.threads import quiet_blas
 
 MAX_PENALTY = 1e100
@@ -211,6 +212,8 @@ class _Penalized(Estimator[NetSettings, NetTables, _Tried]):
         net, seed = Net(problem.spectrum, self._l1_ratio()), checked_integer("seed", self.seed, 0)
         if isinstance(self.penalty, str):
             rule = checked_name("penalty", self.penalty, RULES)
+            if not (isinstance(problem, Model) or folds_for(problem, rule, seed)):
+                net = replace(net, growth=_hopeless_growth(problem.spectrum))
             curve = _errors(problem, net, rule, seed)
             penalty = float(net.grid[curve.chosen(rule)])
             settings = NetSettings(rule, penalty, net.l1_ratio, None if rule == "gcv" else seed)
@@ -350,6 +353,11 @@ def _errors(problem: Problem, net: Net, rule: str, seed: int) -> ErrorCurve:
     wanted = (gcv(0 * df).rmse <= gcv(df).rmse.min()) | isinstance(problem, Model)
     df[wanted] = net.effective_df(net.path[:, wanted], net.grid[wanted])
     return gcv(df)
+
+
+def _hopeless_growth(spectrum: Spectrum) -> float | None:
+    """A fit with this many times another's RSS has the greater GCV, whatever their degrees of freedom."""
+    return ((spectrum.scaling.free_count - 1) / spectrum.df_residual) ** 2 if spectrum.df_residual else None
 
 
 def _worth_trying(problem: Problem, net: Net) -> int:

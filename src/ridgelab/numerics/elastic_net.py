@@ -29,6 +29,8 @@ class Net:
 
     spectrum: Spectrum
     l1_ratio: float = 1.0
+    growth: float | None = None
+    """If given, `path` may have 0 for any fit whose RSS is more than this many times the last fit's."""
 
     @cached_property
     def _root(self) -> Root:
@@ -61,15 +63,15 @@ class Net:
     @cached_property
     def path(self) -> Array:
         """Terms by the penalties of `grid`. Its error is about 10⁻¹⁶ times the terms' condition number."""
-        return self.along(self.grid)
+        return self.along(self.grid, self.growth)
 
-    def along(self, penalties: Array) -> Array:
+    def along(self, penalties: Array, growth: float | None = None) -> Array:
         """Terms by these penalties, which fall."""
         if not self.l1_ratio:
             values = self.spectrum.values[:, None]
             return self.spectrum.expand(self.spectrum.coordinates[:, None] * values / (values + penalties))
         with quiet_blas(self.spectrum.rank):
-            found = self._pivoting.path(*split(penalties, self.l1_ratio)) if self._pivoting else None
+            found = self._pivoting.path(*split(penalties, self.l1_ratio), growth) if self._pivoting else None
         return self._root.path(penalties, self.l1_ratio) if found is None else found
 
     def solve(self, penalty: float, summary: Summary | None = None) -> Array:

@@ -30,6 +30,7 @@ class Pivoting:
     vectors: Array
     """For the terms in the fit, as are `correlations`, which are with the response."""
     correlations: Array
+    residual_share: float
 
     @staticmethod
     def of(spectrum: Spectrum) -> "Pivoting | None":
@@ -37,19 +38,26 @@ class Pivoting:
         values, in_fit = spectrum.values, spectrum.scaling.in_fit
         if spectrum.rank < max(_MANY_TERMS, in_fit.sum()) or values[0] > NORMAL_EQUATIONS * values[-1]:
             return None
-        vectors = spectrum.vectors[in_fit]
-        return Pivoting(in_fit, values, vectors, vectors @ (values * spectrum.coordinates))
+        vectors = np.ascontiguousarray(spectrum.vectors[in_fit])
+        return Pivoting(
+            in_fit, values, vectors, vectors @ (values * spectrum.coordinates), spectrum.residual_share
+        )
 
     @cached_property
     def _products(self) -> Array:
         return self.vectors * self.values @ self.vectors.T
 
-    def path(self, l1: Array, l2: Array) -> Array | None:
-        """Terms by pairs of penalties, which fall. None if rounding keeps the signs from settling."""
-        found = np.zeros((len(self.in_fit), len(l1)))
+    def path(self, l1: Array, l2: Array, growth: float | None = None) -> Array | None:
+        """Terms by pairs of penalties, which fall. None if rounding keeps the signs from settling.
+
+        With `growth`, it climbs from the last pair until RSS has grown by that factor, and the rest stay 0.
+        """
+        found, shares = np.zeros((len(self.in_fit), len(l1))), []
+        steps = list(enumerate(zip(l1.tolist(), l2.tolist(), strict=True)))
+        least_squares = self.vectors @ (self.correlations @ self.vectors / self.values)
         # A coefficient plus its gradient is beyond ±l₁ just where the coefficient is not 0.
-        before = last = self.correlations
-        for at, (bound, ridge) in enumerate(zip(l1.tolist(), l2.tolist(), strict=True)):
+        before = last = least_squares if growth else self.correlations
+        for at, (bound, ridge) in reversed(steps) if growth else steps:
             foretold = 2 * last - before
             signs = np.sign(foretold) * (np.abs(foretold) > bound)
             for solves in range(_MAX_SOLVES):
@@ -62,6 +70,12 @@ class Pivoting:
             else:
                 return None
             found[self.in_fit, at], before, last = coefficients, last, coefficients + gradients
+            if growth:
+                shares.append(
+                    self.residual_share + (least_squares - coefficients) @ (gradients + ridge * coefficients)
+                )
+                if shares[-1] > growth * shares[0]:
+                    break
         return found
 
     def _solve(self, signs: Array, l1: float, l2: float) -> tuple[Array, Array]:
@@ -70,11 +84,11 @@ class Pivoting:
         if self._are_few(kept):
             coefficients, rows = np.zeros(len(signs)), self._products[kept]
             sides = (self.correlations - gradients)[kept]
-            coefficients[kept] = own = np.linalg.solve(_with_ridge(rows.take(kept, axis=1), l2), sides)
+            coefficients[kept] = own = _divided(_with_ridge(rows.take(kept, axis=1), l2), sides)
             return coefficients, self.correlations - own @ rows - l2 * coefficients
         out, scales = (signs == 0).nonzero()[0], (self.values + l2) ** -0.5
         rows, free = self.vectors[out] * scales, (self.correlations - gradients) @ self.vectors * scales
-        gradients[out] = held = np.linalg.solve(rows @ rows.T, rows @ free)
+        gradients[out] = held = _divided(rows @ rows.T, rows @ free)
         coefficients = self.vectors @ ((free - held @ rows) * scales)
         coefficients[out] = 0.0
         return coefficients, gradients
@@ -92,6 +106,14 @@ class Pivoting:
 
     def _are_few(self, kept: Indices) -> bool:
         return 5 * len(kept) < 3 * len(self.values)
+
+
+def _divided(products: Array, sides: Array) -> Array:
+    """By Cholesky's factor, straight from LAPACK: at these orders a wrapper's checks would cost more."""
+    from scipy.linalg.lapack import dposv
+
+    solution: Array = dposv(products.T, sides, lower=True, overwrite_a=True)[1] if len(sides) else sides
+    return solution
 
 
 def _with_ridge(products: Array, l2: float) -> Array:
