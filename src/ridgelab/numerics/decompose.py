@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from ridgelab.numerics.threads import quiet_blas
 _FEW_TERMS, _FEW_TERMS_RATIO, _RATIO, _QUICK_RATIO = 30, 1e2, 1e5, 1e8
 
 # Past this many terms, a factorization in double-doubles takes too long, and the work goes by layers.
+# For the many refits of a resampling, that is so past `_FEW_TERMS`.
 _MANY_TERMS = 200
 
 # However coarse the stored values, a residual sum of squares above this share of the total is real.
@@ -56,7 +58,10 @@ def decompose(
         if len(active) > _MANY_TERMS:
             spectrum = _in_layers(part, scaling, quick)
         else:
-            spectrum = _in_doubles(part, scaling, quick) or _in_double_doubles(part, scaling)
+            precisely = (
+                partial(_in_layers, quick=True) if quick and len(active) > _FEW_TERMS else _in_double_doubles
+            )
+            spectrum = _in_doubles(part, scaling, quick) or precisely(part, scaling)
     return _widened(spectrum, active)
 
 

@@ -15,7 +15,6 @@ from ridgelab.model.problem.problem import Fold, Folds, Problem
 from ridgelab.model.problem.samples import RowSample
 from ridgelab.numerics.accumulate import PassPlan, precise_summary, summarize
 from ridgelab.numerics.dd import Array, Mask
-from ridgelab.numerics.decompose import decompose
 from ridgelab.numerics.rows import Rows
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary
@@ -51,6 +50,8 @@ class Part(Problem):
     choices: tuple[Choice, ...] = ()
     groups: Labels | None = None
 
+    is_refit = True
+
     def __post_init__(self) -> None:
         self.design, self.rounding = self.source.design, self.source.rounding
 
@@ -82,9 +83,6 @@ class Part(Problem):
             return sum(others, first)
 
         return self._held.basis if self._held else precise_summary(one_pass)
-
-    def _decomposed(self, without: Sequence[int]) -> Spectrum:
-        return decompose(self.summary, intercept=self.intercept, without=without, quick=True)
 
     def reduce_parts(self, work: Callable[[Iterator[Rows]], T], merge: Callable[[T, T], T]) -> T:
         if self._held:

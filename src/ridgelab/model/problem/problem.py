@@ -44,6 +44,9 @@ class Problem(ABC):
     has_rows = True
     """Whether the rows can be read, or only their summary is known."""
 
+    is_refit = False
+    """Whether this is one of many folds or resamples, whose spectrum settles for eight digits."""
+
     effects: AbsorbedEffects | None = None
     """Those that are absorbed, if any. The rows are within them."""
 
@@ -127,7 +130,7 @@ class Problem(ABC):
         return self._decomposed(()) if isinstance(basis := self.basis, Summary) else basis
 
     def _decomposed(self, without: Sequence[int]) -> Spectrum:
-        return decompose(self.summary, intercept=self.intercept, without=without)
+        return decompose(self.summary, intercept=self.intercept, without=without, quick=self.is_refit)
 
     @property
     def has_least_squares(self) -> bool:

@@ -20,7 +20,6 @@ from ridgelab.model.problem.problem import Fold, Folds, Problem
 from ridgelab.model.problem.within import carried, effects_of, settled
 from ridgelab.numerics.accumulate import summary_of
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.decompose import decompose
 from ridgelab.numerics.effects import AbsorbedEffects
 from ridgelab.numerics.rows import Codes, Rows
 from ridgelab.numerics.spectrum import Spectrum
@@ -54,6 +53,8 @@ class RowSample(Problem):
     effects: AbsorbedEffects | None = None
     earlier_levels: Sequence[Codes] = ()
 
+    is_refit = True
+
     @staticmethod
     def of(problem: Problem) -> "RowSample":
         rows, absorbed = problem.all_rows(), (problem.effects, problem.earlier_levels)
@@ -69,9 +70,6 @@ class RowSample(Problem):
         rows, rounding = self.rows, self.rounding
         basis = wide_spectrum(rows, rounding) if self.wide else summary_of(rows, rounding, quick=True)
         return settled(basis, self.effects, rounding)[0] if self.effects else basis
-
-    def _decomposed(self, without: Sequence[int]) -> Spectrum:
-        return decompose(self.summary, intercept=self.intercept, without=without, quick=True)
 
     def keep(self, indices: Sequence[int]) -> "RowSample":
         rounding, rows = self.rounding[[*indices, -1]], self.rows.with_terms(indices)
@@ -141,6 +139,7 @@ class SummarySample(Problem):
     nested: bool = False
 
     has_rows = False
+    is_refit = True
 
     def __post_init__(self) -> None:
         self.rounding = self.total.rounding
@@ -152,7 +151,7 @@ class SummarySample(Problem):
     def _decomposed(self, without: Sequence[int]) -> Spectrum:
         # A column that varies only in the other folds is left with arithmetic error for a length.
         constant = np.flatnonzero(self.total.lengths**2 <= 1e3 * self.total.error).tolist()
-        return decompose(self.total, intercept=self.intercept, without=[*constant, *without], quick=True)
+        return super()._decomposed([*constant, *without])
 
     def keep(self, indices: Sequence[int]) -> "SummarySample":
         kept = indices if self.kept is None else [self.kept[index] for index in indices]
