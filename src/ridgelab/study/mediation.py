@@ -117,7 +117,7 @@ class Mediation(ModelResult):
 
     @property
     def correlations(self) -> Correlations:
-        return self.model.remembered(Correlations, lambda: correlations(self.model))
+        return correlations(self.model)
 
     @property
     def findings(self) -> tuple[Finding, ...]:

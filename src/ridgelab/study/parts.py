@@ -135,7 +135,7 @@ class Parts(ModelResult):
 
     @property
     def correlations(self) -> Correlations:
-        return self.model.remembered(Correlations, lambda: correlations(self.model))
+        return correlations(self.model)
 
     @property
     def ols(self) -> Fit[Settings, LeastSquaresTables] | None:

@@ -79,7 +79,7 @@ def correlations(
     """
     check_model(model)
     if not pairwise:
-        return _listwise(model, bool(one_tailed))
+        return model.remembered((Correlations, bool(one_tailed)), lambda: _listwise(model, bool(one_tailed)))
     if model.effects:
         raise OptionError(
             "pairwise_with_effects",
