@@ -1,11 +1,13 @@
-"""The jobs that refit many times, beside one plain job on the same data. Each is timed from arrays."""
+"""The jobs that refit many times, beside one plain job on the same data.
+
+The targets of `simulate` and `bootstrap` are a tenth of what a plain refit of each replication takes: about
+90 decompositions for the first, and 4.5 for the second.
+"""
 
 import numpy as np
 
 import ridgelab as rl
 from benchmarks.measure import best_times, collinear, print_table
-
-REPLICATIONS = 50
 
 
 def choosing(correlation):
@@ -22,31 +24,31 @@ def choosing(correlation):
     yield row(f"`compare`, {size}", compared, "the same study", study, 15)
 
 
-def simulating():
-    x, y = collinear(1000, 200)
-    model, correlations = rl.Model.from_arrays(x, y), np.corrcoef(x.T)
-    whole, one = best_times(
-        lambda: rl.simulate(model, replications=REPLICATIONS), lambda: np.linalg.eigh(correlations), repeats=2
-    )
-    return row("a replication of `simulate`, 200 terms", whole / REPLICATIONS, "one `eigh`", one, "")
-
-
-def with_levels():
+def with_levels(**keywords):
     (x, y), rng = collinear(5000, 5, 0.9), np.random.default_rng(1)
     codes = rng.integers(500, size=len(y))
     data = dict(zip("abcde", x.T, strict=True)) | {"y": y + rng.standard_normal(500)[codes]}
     data["level"] = [f"L{code}" for code in codes]
-    formula = "y ~ a + b + c + d + e"
-    dummies, absorbed = rl.Model(data, f"{formula} + level"), rl.Model(data, formula, absorb="level")
-    correlations = dummies.summary.correlations()
-    drawn, within, one = best_times(
-        lambda: rl.bootstrap(dummies, replications=REPLICATIONS),
-        lambda: rl.bootstrap(absorbed, replications=REPLICATIONS),
-        lambda: np.linalg.eigh(correlations),
+    return rl.Model(data, "y ~ a + b + c + d + e" + ("" if keywords else " + level"), **keywords)
+
+
+def drawing(name, draw, model, replications, target):
+    """One replication, beside one decomposition of the same terms' correlations."""
+    correlations = model.summary.correlations()
+    whole, one = best_times(
+        lambda: draw(model, replications=replications), lambda: np.linalg.eigh(correlations), repeats=3
+    )
+    return row(f"a replication of `{draw.__name__}`, {name}", whole / replications, "one `eigh`", one, target)
+
+
+def absorbing():
+    absorbed, dummies = with_levels(absorb="level"), with_levels()
+    within, drawn = best_times(
+        lambda: rl.bootstrap(absorbed, replications=200),
+        lambda: rl.bootstrap(dummies, replications=200),
         repeats=2,
-    ) / [REPLICATIONS, REPLICATIONS, 1]
-    yield row("a resample of `bootstrap`, 5,000 rows, 500 levels", drawn, "one `eigh`", one, "")
-    yield row("the same, with the levels absorbed", within, "as dummies", drawn, 0.1)
+    )
+    return row("`bootstrap`, 200 times, with the 500 levels absorbed", within, "as dummies", drawn, "")
 
 
 def row(job, ours, peer, theirs, target):
@@ -56,8 +58,10 @@ def row(job, ours, peer, theirs, target):
 def rows():
     yield from choosing(0.9)
     yield from choosing(0.99)
-    yield simulating()
-    yield from with_levels()
+    yield drawing("200 terms", rl.simulate, rl.Model.from_arrays(*collinear(1000, 200)), 50, 9)
+    yield drawing("500 levels", rl.simulate, with_levels(), 20, 9)
+    yield drawing("500 levels", rl.bootstrap, with_levels(), 200, 0.45)
+    yield absorbing()
 
 
 def main():

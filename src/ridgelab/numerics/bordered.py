@@ -3,7 +3,7 @@
 No row has two levels, so the dummies' block of the normal equations is diagonal, and is eliminated at any k.
 Let Z be the other terms, the constant and the response. A level has the share w of the weight and the means m
 of Z, and ridge takes the share s = kc/(1 + kc) from its effect, where c = 1 − w. With W the products of Z
-within the levels, and P the penalty's matrix, the normal equations that are left and the squared residuals are
+within the levels, and P the penalty's matrix, the normal equations and the squared residuals come to
 
     A = W + Σ s·w·mm′ + kP   and   B = W + Σ s²·w·mm′.
 

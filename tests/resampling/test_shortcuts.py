@@ -1,0 +1,115 @@
+"""Each quick way to refit gives what the plain way gives."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.linalg import hadamard
+
+import ridgelab as rl
+from ridgelab.estimators.elastic_net import ElasticNet, Lasso
+from ridgelab.fitting.resampling import many_levels
+from ridgelab.fitting.selection.dropping import drops_of
+from ridgelab.model.problem.samples import SummarySample
+from ridgelab.numerics import secular
+from ridgelab.numerics.elastic_net import Net
+from ridgelab.numerics.estimate import Estimate
+
+
+def table(n=150):
+    random = np.random.default_rng(0)
+    a, error, other = random.normal(size=(3, n))
+    codes = np.append([0, 11], random.integers(1, 11, n - 2))  # The baseline and the last have one row each.
+    exact = a + random.normal(size=12)[codes]
+    columns = {"a": a, "b": 1000 + a + other / 10, "near": a + 1e-9 * other, "size": np.sqrt(codes)}
+    weights = {"w": random.random(n) + 0.01, "f": random.integers(1, 4, n)}
+    labels = {"level": [f"L{code:02}" for code in codes], "once": np.arange(n) == 5}
+    return {"y": exact + error, "exact": exact, **columns, **weights, **labels}
+
+
+@pytest.mark.parametrize(
+    ("formula", "keywords", "options", "eliminated"),
+    [
+        ("y ~ a + level + b", {}, {}, {True}),
+        ("y ~ level + size", {}, {}, {True}),
+        ("y ~ once + level", {}, {"k": 0}, {True}),
+        ("y ~ a + level", {"weights": "w", "frequencies": "f"}, {"k": 0.3}, {True}),
+        ("y ~ a + level", {}, {"method": "ols"}, {True, False}),
+        ("y ~ a + near + level", {}, {"k": 0.1}, {False}),
+        ("exact ~ a + level", {}, {"k": 0.1}, {False}),
+        ("y ~ a + level", {}, {"k": "hkb"}, set()),
+    ],
+)
+def test_eliminating_the_dummies_changes_no_draw(monkeypatch, formula, keywords, options, eliminated):
+    model, seen, refitted = rl.Model(table(), formula, **keywords), set(), many_levels.ManyLevels.refitted
+    plain = rl.bootstrap(model, replications=10, **options)
+
+    def watched(self, counts):
+        seen.add((values := refitted(self, counts)) is not None)
+        return values
+
+    monkeypatch.setattr(many_levels, "_FEWEST_DUMMIES", 2)
+    monkeypatch.setattr(many_levels.ManyLevels, "refitted", watched)
+    quick = rl.bootstrap(model, replications=10, **options)
+    assert seen == eliminated
+    for name in ("tuning_draws", "draws", "ols_draws"):
+        assert_allclose(getattr(quick, name), getattr(plain, name), rtol=1e-7, atol=1e-10)
+
+
+def correlated(n=200, p=45, correlation=0.95):
+    random = np.random.default_rng(1)
+    x = np.sqrt(1 - correlation) * random.normal(size=(n, p)) + random.normal(size=(n, 1))
+    return x, x[:, :20] @ random.normal(size=20) + random.normal(size=n)
+
+
+DESIGNS = {
+    "correlated": correlated(),
+    "nearly dependent": correlated(correlation=0.99999),
+    "all tied": (hadamard(64)[:, 1:46] * 1.0, hadamard(64)[:, [1, 2, 3, 60]].sum(axis=1) * 1.0),
+}
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_leaving_out_terms_gives_the_spectrum_of_the_rest(design):
+    x, y = DESIGNS[design]
+    spectrum = rl.Model.from_arrays(x, y).spectrum
+    for term in (44, 7, 0):
+        spectrum, x = secular.without_term(spectrum, term), np.delete(x, term, axis=1)
+    z = (x - x.mean(axis=0)) / x.std(axis=0) / np.sqrt(len(x))
+    solution, (rss,), *_ = np.linalg.lstsq(np.column_stack([np.ones(len(x)), x]), y)
+    fit = Estimate.ridge(spectrum, 0.0)
+    assert_allclose(spectrum.values, np.linalg.svd(z, compute_uv=False) ** 2, rtol=1e-10)
+    assert_allclose([fit.intercept, *fit.slopes, fit.rss], [*solution, rss], rtol=1e-9, atol=1e-11)
+
+
+def test_selection_drops_the_same_terms_without_new_decompositions(monkeypatch):
+    model = rl.Model.from_arrays(*correlated(p=20, correlation=0.99))
+    found = []
+    for least in (2, 100):
+        monkeypatch.setattr(secular, "_LEAST_ORDER", least)
+        found.append([drop for drop, _left in drops_of(SummarySample(model.design, model.summary))])
+    assert len(found[0]) > 5
+    for quick, plain in zip(*found, strict=True):
+        assert quick == replace(plain, p_value=pytest.approx(plain.p_value, rel=1e-8))
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_latent_roots_of_many_terms(monkeypatch, design):
+    model = rl.Model.from_arrays(*DESIGNS[design])
+    quick = rl.latent_root(model)
+    monkeypatch.setattr(secular, "_LEAST_ORDER", 100)
+    plain = rl.latent_root(model)
+    figures = [[(row.root, row.loading, row.dropped) for row in fit.tables.roots] for fit in (quick, plain)]
+    assert_allclose(*figures, rtol=1e-9, atol=1e-12)
+    assert_allclose(quick.slopes, plain.slopes, rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.parametrize("estimator", [Lasso("gcv"), ElasticNet("gcv")])
+def test_a_refit_by_gcv_skips_only_fits_that_cannot_win(estimator):
+    model = rl.Model.from_arrays(*correlated())
+    whole, refit = estimator.solve(model), estimator.solve(SummarySample(model.design, model.summary))
+    net = refit.found[0]
+    assert net.path.any(axis=0).sum() < Net(net.spectrum, net.l1_ratio).path.any(axis=0).sum()
+    assert refit.settings.penalty == pytest.approx(whole.settings.penalty)
+    assert_allclose(refit.slopes, whole.slopes, atol=1e-9)
