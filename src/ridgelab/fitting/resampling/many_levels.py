@@ -39,11 +39,11 @@ class ManyLevels:
     def of(model: Model, estimator: Estimator, settings: Settings) -> "ManyLevels | None":
         design, linear = model.design, isinstance(estimator, Ridge | LeastSquares)
         factors = (
-            own
+            list(own)
             for own in design.groups.values()
             if all(isinstance(part, Level) for part in design.features[own[0]].parts)
         )
-        dummies = list(max(factors, key=len, default=()))
+        dummies = max(factors, key=len, default=list[int]())
         others = np.delete(np.arange(len(model.names)), dummies).tolist()
         if (
             len(dummies) < max(_FEWEST_DUMMIES, _DUMMIES_PER_TERM * len(others))

@@ -174,7 +174,7 @@ def _of_rows(
             counts = random.multinomial(size, np.full(size, 1 / size))[rows.levels[:, factor]] * counts_of(
                 rows
             )
-        if shortcut and (values := shortcut(counts)) is not None:
+        if shortcut and (values := shortcut(np.asarray(counts, float))) is not None:
             yield values
         else:
             drawn = np.flatnonzero(counts)
