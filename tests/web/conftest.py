@@ -6,6 +6,8 @@ from playwright.sync_api import sync_playwright
 from serving import BROWSER, serving
 
 CLIPBOARD = ["clipboard-read", "clipboard-write"]
+THRIFT = ["--disable-gpu", "--js-flags=--no-opt --no-maglev"]
+"""There is no GPU but an emulated one, and no tab lives long enough to repay optimizing its scripts."""
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +21,10 @@ def context_in():
     """A browser for each language. Tabs share its cache, and nothing else."""
     if BROWSER is None:
         pytest.skip("there is no Chromium on the PATH to test the page")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=BROWSER) as browser:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=BROWSER, args=THRIFT) as browser,
+    ):
         yield cache(lambda locale: browser.new_context(locale=locale, permissions=CLIPBOARD))
 
 

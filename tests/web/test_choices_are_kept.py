@@ -239,7 +239,7 @@ def test_two_tabs_keep_their_own_choices_through_a_drag_a_new_language_and_a_rel
     close(second)
     switch(first, "x5").uncheck()
     expect(first.locator("#chart")).to_contain_text("Rejected by the data")
-    expect(first.locator("#chart .js-line")).to_have_count(4)
+    expect(first.locator("#chart polyline")).to_have_count(4)
 
 
 def test_leaving_the_page_asks_first_while_no_file_holds_the_choices(tab, tmp_path):

@@ -61,7 +61,7 @@ def test_a_study_from_the_upload_to_the_report(firefox, site, tmp_path):
     firefox.get(site.address)
     find("#choose-file")
     all_of("#file")[0].send_keys(str(write_table(tmp_path / "air.csv", PLAIN_NAMES, ROWS)))
-    find("#chart .js-line")
+    find("#chart polyline")
     until(lambda _: not all_of("[aria-busy=true]"))
     firefox.execute_script(HOLD_BACK_FITS)
     click("#terms [value=x3]")

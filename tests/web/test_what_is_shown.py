@@ -6,6 +6,8 @@ import re
 import numpy as np
 import pytest
 from browsing import (
+    ROWS,
+    as_number,
     assert_is_on_screen,
     assert_reproduced,
     assert_slopes,
@@ -16,6 +18,7 @@ from browsing import (
     held_back,
     open_file,
     predictor,
+    ridge_by_numpy,
     settle,
     slopes_shown,
     switch,
@@ -63,7 +66,27 @@ def test_a_slow_answer_never_overwrites_a_newer_one_nor_is_an_old_k_copied(tab):
     assert_slopes(page, ALL, 0.08)
 
 
-def test_the_k_field_the_marks_and_the_cursor_agree(tab):
+def assert_curves_are_read_off_the_axes(page, k):
+    """Each passes over the tick of `k` at the height of its standardized coefficient."""
+
+    def ticks(axis):
+        found = page.locator(f"#chart .{axis}-tick").evaluate_all(
+            f"ticks => ticks.map(tick => [tick.textContent, tick.getAttribute('{axis}')])"
+        )
+        return {as_number(text): float(place) for text, place in found}
+
+    up, x, y = ticks("y"), ROWS[:, ALL], ROWS[:, 1]
+    wanted = ridge_by_numpy(x, y, k) * x.std(axis=0) / y.std()
+    zero = float(re.match(r"M0,([\d.]+)", page.get_attribute("#chart .zero", "d"))[1])
+    pixels = (up[1] - up[0]) * wanted + zero
+    lines = page.locator("#chart polyline").evaluate_all(
+        "all => all.map(each => each.getAttribute('points'))"
+    )
+    points = [np.array(re.split("[ ,]", line), float).reshape(-1, 2).T for line in lines]
+    assert [np.interp(ticks("x")[k], *each) for each in points] == pytest.approx(pixels, abs=0.5)
+
+
+def test_the_k_field_the_marks_the_curves_and_the_cursor_agree(tab):
     page = example(tab())
     rules = {row.rule: row.k for row in rl.k_rules(rl.Model(AVIATION, "y ~ . - year")).rules}
     expect(page.locator("#marks button:visible")).to_have_count(len(rules))
@@ -80,12 +103,13 @@ def test_the_k_field_the_marks_and_the_cursor_agree(tab):
     for text, k in [("1.624E−5", 1.624e-5), ("0,08", 0.08), ("０。５", 0.5), ("5", 5)]:
         type_k(page, text)
         assert_slopes(page, ALL, k)
-    tick = page.locator("#chart .xtick text").get_by_text("10", exact=True).bounding_box()
-    one = page.locator("#chart .xtick text").get_by_text("1", exact=True).bounding_box()
+    tick = page.locator("#chart .x-tick").get_by_text("10", exact=True).bounding_box()
+    one = page.locator("#chart .x-tick").get_by_text("1", exact=True).bounding_box()
     one, ten = (box["x"] + box["width"] / 2 for box in (one, tick))
     assert (page.locator("#cursor").bounding_box()["x"] - one) / (ten - one) == pytest.approx(
         np.log10(5), abs=0.05
     )
+    assert_curves_are_read_off_the_axes(page, 0.01)
     type_k(page, "-1")
     expect(page.locator("#k-error")).to_contain_text("negative")
     expect(page.locator("#r-squared")).to_be_empty()

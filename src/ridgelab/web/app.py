@@ -34,7 +34,7 @@ from ridgelab.web.work import Work
 
 _HERE = Path(__file__).parent
 _MAY_BE_KEPT = {"Cache-Control": "private, max-age=86400"}
-"""For files of the package, above all plotly's. Nothing about the user's data is ever cached."""
+"""For files of the package. Nothing about the user's data is ever cached."""
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 """On Windows, Python takes these from the registry, where a program may have put one that browsers refuse."""
 
@@ -59,7 +59,6 @@ def application(
         Route("/release/{key}", site.release, methods=["POST"]),
         Route("/views/{name}", site.view, methods=["POST"]),
         _file_route(example_path()),
-        _file_route(resources.files("plotly") / "package_data" / "plotly.min.js"),
         _file_route(resources.files("ridgelab.report.render") / "report.css"),
         Mount("/static", StaticFiles(directory=_HERE / "static")),
     ]

@@ -13,7 +13,7 @@ from ridgelab.common.i18n import _, language
 _LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
 
 _HEADERS = {
-    # Report tables and plotly both set styles inline. Neither needs an inline script.
+    # Reports set styles inline, and need no inline script.
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",

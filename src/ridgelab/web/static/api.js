@@ -22,7 +22,7 @@ export function causeOf(error) {
   return { message: error instanceof Error ? error.message : String(error) };
 }
 
-export const base = document.documentElement.dataset.base;
+const base = document.documentElement.dataset.base;
 
 /** @type {(path: string, query?: Texts) => string} */
 const address = (path, query) => `${base}/${path}?${new URLSearchParams({ lang, ...query })}`;

@@ -1,9 +1,7 @@
-// The curves. plotly reads tags in its labels, so it is given none of the user's text: the table is the legend.
+// The curves, in SVG. The table beside them is their legend.
 
-import * as api from "./api.js";
-import { element, one, word } from "./dom.js";
+import { one, word } from "./dom.js";
 import { onScale, scale } from "./scale.js";
-import { watch } from "./store.js";
 
 /** @import { Views } from "./types.js" */
 
@@ -20,17 +18,17 @@ const COLOURS = [
   "#e08a00",
 ];
 const DASHES = [
-  ["solid", "solid"],
-  ["dash", "dashed"],
-  ["dot", "dotted"],
+  ["none", "solid"],
+  ["9 9", "dashed"],
+  ["3 3", "dotted"],
 ];
-const TICK_PIXELS = 56;
+const SIDES = ["--left", "--right", "--top", "--bottom"];
+const X_TICK_PIXELS = 56;
+const Y_TICK_PIXELS = 36;
+/** The room above and below the curves, as a share of their range. */
+const MARGIN_SHARE = 0.05;
 
 const chart = one("#chart");
-const loaded = new Promise((onload) => {
-  const script = element("script", { src: `${api.base}/plotly.min.js`, onload });
-  watch(["data"], ({ data }) => data && document.head.append(script)); // The first screen does without it.
-});
 
 /** @type {Map<string, number>} */
 let order = new Map();
@@ -72,54 +70,88 @@ export function pickOut(columns) {
   draw();
 }
 
-async function draw() {
-  await loaded;
-  if (!trace || !chart.clientWidth) return;
-  const x = trace.k.map(scale.exact);
-  const picking = trace.curves.some(({ column }) => picked?.includes(column));
-  const lines = trace.curves.map(({ column, values }) => {
-    const { color, dash } = lineOf(column);
-    const opacity = picking && !picked?.includes(column) ? 0.2 : 1;
-    return { x, y: values, mode: "lines", opacity, line: { color, dash, width: 2, simplify: false } };
+/** @type {(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]) => Element} */
+function shape(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
+}
+
+/**
+ * The axis of the coefficients, which always holds 0. Its ticks are 1, 2 or 5 times a power of ten apart.
+ * @type {(values: number[], height: number) => { y: (value: number) => number, ticks: [number, string][] }}
+ */
+function axisFor(values, height) {
+  const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
+  const margin = MARGIN_SHARE * (most - least || 1);
+  const [low, high] = [least - margin, most + margin];
+  const closest = ((high - low) * Y_TICK_PIXELS) / height;
+  const power = 10 ** Math.floor(Math.log10(closest));
+  const step = power * ([1, 2, 5].find((digit) => digit * power >= closest) ?? 10);
+  const { format } = new Intl.NumberFormat("en", {
+    notation: step < 0.001 || step > 100 ? "scientific" : "standard",
+    maximumSignificantDigits: 3,
   });
-  Plotly.react(chart, lines, layout(trace), { staticPlot: true });
+  /** @type {[number, string][]} */
+  const ticks = [];
+  for (let at = Math.ceil(low / step); at * step <= high; at++) {
+    ticks.push([at * step, at ? format(at * step).replaceAll("-", "−") : "0"]);
+  }
+  return { y: (value) => (height * (high - value)) / (high - low), ticks };
 }
 
-/** @type {(trace: Views["trace"]) => object} */
-function layout({ cap }) {
+function draw() {
+  if (!trace || !chart.clientWidth) return;
+  const { k, curves, cap } = trace;
   const style = getComputedStyle(chart);
-  /** @type {(name: string) => number} */
-  const pixels = (name) => parseFloat(style.getPropertyValue(name));
-  const ticks = scale.ticks(TICK_PIXELS / chart.clientWidth);
-  const axis = { gridcolor: "#e9edf1", linecolor: "#aab4bf" };
-  return {
-    width: chart.clientWidth,
-    height: chart.clientHeight,
-    margin: { l: pixels("--left"), r: pixels("--right"), t: pixels("--top"), b: pixels("--bottom") },
-    font: { family: style.fontFamily, size: 12, color: "#4a5561" },
-    showlegend: false,
-    xaxis: {
-      ...axis,
-      range: [0, 1],
-      zeroline: false,
-      tickvals: ticks.map(scale.position),
-      ticktext: ticks.map((k) => (k && (k < 1e-4 || k > 1e5) ? k.toExponential() : String(k))),
-      title: { text: word("k_axis"), standoff: 6 },
-    },
-    yaxis: { ...axis, rangemode: "tozero", zerolinecolor: "#7d8894", title: { text: word("beta_axis"), standoff: 8 } },
-    ...(cap !== null && cap < scale.end && shading(scale.position(cap))),
-  };
-}
-
-/** @type {(from: number) => object} */
-function shading(from) {
-  const paper = { xref: "paper", yref: "paper" };
-  const area = { ...paper, x0: from, x1: 1, y0: 0, y1: 1 };
-  const corner = { ...paper, x: 1, y: 1, xanchor: "right", yanchor: "bottom", showarrow: false };
-  return {
-    shapes: [{ ...area, type: "rect", layer: "below", fillcolor: "rgba(163, 43, 28, 0.09)", line: { width: 0 } }],
-    annotations: [{ ...corner, text: word("rejected"), font: { color: "#a32b1c" } }],
-  };
+  const [left, right, top, bottom] = SIDES.map((side) => parseFloat(style.getPropertyValue(side)));
+  const [width, height] = [chart.clientWidth - left - right, chart.clientHeight - top - bottom];
+  /** @type {(k: number) => number} */
+  const x = (each) => width * scale.exact(each);
+  const known = curves.flatMap(({ values }) => values).filter((value) => value !== null);
+  const { y, ticks } = axisFor(known, height);
+  const picking = curves.some(({ column }) => picked?.includes(column));
+  const lines = curves.map(({ column, values }) => {
+    const { color, dash } = lineOf(column);
+    const points = values.flatMap((value, at) => (value === null ? [] : `${x(k[at])},${y(value)}`)).join(" ");
+    const opacity = picking && !picked?.includes(column) ? 0.2 : 1;
+    return shape("polyline", { points, opacity, stroke: color, "stroke-dasharray": dash });
+  });
+  const across = scale.ticks(X_TICK_PIXELS / chart.clientWidth).flatMap((each) => {
+    const text = String(each && (each < 1e-4 || each > 1e5) ? each.toExponential() : each);
+    return [
+      shape("path", { class: each ? "grid" : "axis", d: `M${x(each)},0V${height}` }),
+      shape("text", { class: "x-tick", x: x(each), y: height + 15 }, text),
+    ];
+  });
+  const up = ticks.flatMap(([value, text]) => [
+    shape("path", { class: value ? "grid" : "zero", d: `M0,${y(value)}H${width}` }),
+    shape("text", { class: "y-tick", x: -3, y: y(value) + 4 }, text),
+  ]);
+  const rejected =
+    cap === null || cap >= scale.end
+      ? []
+      : [
+          shape("rect", { x: x(cap), width: width - x(cap), height }),
+          shape("text", { class: "rejected", x: width, y: -5 }, word("rejected")),
+        ];
+  const frame = shape(
+    "g",
+    { transform: `translate(${left},${top})` },
+    ...across,
+    ...up,
+    ...rejected,
+    shape("path", { class: "axis", d: `M0,${height}H${width}` }),
+    shape("text", { class: "title", x: width / 2, y: height + 34 }, word("k_axis")),
+    shape(
+      "text",
+      { class: "title", transform: `translate(${13 - left},${height / 2}) rotate(-90)` },
+      word("beta_axis"),
+    ),
+    shape("svg", { width, height }, ...lines), // It cuts off the curves where the axis ends.
+  );
+  chart.replaceChildren(shape("svg", { width: "100%", height: "100%" }, frame));
 }
 
 onScale(draw);

@@ -91,7 +91,7 @@ export interface Views extends Record<ReportView, Piece> {
     end: number;
     cap: number | null;
     k: number[];
-    curves: { column: string; values: number[] }[];
+    curves: { column: string; values: (number | null)[] }[];
     note: string;
     left: string[];
   };
@@ -114,9 +114,4 @@ export interface Views extends Record<ReportView, Piece> {
   grid: string[][];
   forecast: Piece & { paths: string };
   code: Record<string, string | undefined>;
-}
-
-declare global {
-  /** The part of plotly.js that the chart uses. */
-  const Plotly: { react(host: HTMLElement, lines: object[], layout: object, config: object): Promise<unknown> };
 }
