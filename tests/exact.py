@@ -1,7 +1,6 @@
 """Least squares and ridge in exact integer and 120-digit arithmetic, sharing no code with ridgelab."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 
 import mpmath
 import numpy as np
@@ -17,9 +16,9 @@ class ExactFit:
 
 def _integers(values):
     """A column of doubles as Python integers, and the power of two that they were multiplied by."""
-    fractions = [Fraction(float(value)) for value in values]
-    scale = max(fraction.denominator for fraction in fractions)
-    return np.array([int(fraction * scale) for fraction in fractions], dtype=object), scale
+    ratios = [value.as_integer_ratio() for value in np.asarray(values, float).tolist()]
+    scale = max(below for _, below in ratios)
+    return np.array([above * (scale // below) for above, below in ratios], dtype=object), scale
 
 
 class Exact:
@@ -48,7 +47,7 @@ class Exact:
             inverse = (xx + mpmath.mpf(k) * mpmath.diag([xx[j, j] for j in range(p)])) ** -1
             slopes, means = inverse * xy, mpmath.matrix(self.means[:p])
             rss = yy - 2 * (slopes.T * xy)[0] + (slopes.T * xx * slopes)[0]
-            covariance = inverse * xx * inverse
+            covariance = inverse * xx * inverse if k else inverse
             variances = [
                 1 / self.mass + (means.T * covariance * means)[0],
                 *(covariance[j, j] for j in range(p)),

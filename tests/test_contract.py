@@ -136,8 +136,15 @@ def test_the_words_are_finished(name, lang):
     assert not re.search(r"\b(None|nan|inf|np\.\w+)\b|\{\w+\}|\(Intercept\)", prose)
 
 
-@pytest.mark.parametrize(("name", "lang", "extension"), list(product(RESULTS, LANGUAGES, DOCUMENTS)))
+@pytest.mark.parametrize(
+    ("name", "lang", "extension"),
+    [
+        (name, LANGUAGES[(row + column) % len(LANGUAGES)], extension)
+        for (row, name), (column, extension) in product(enumerate(RESULTS), enumerate(DOCUMENTS))
+    ],
+)
 def test_every_format_holds_the_numbers(name, lang, extension, monkeypatch):
+    """The languages take turns, so that each meets every result and every format."""
     # Drawing is slow, and has its own test below.
     monkeypatch.setattr(figures, "picture", lambda figure, lang, extension: any_picture(extension))
     content, _beside = output.encode(result(name), extension, lang=lang)

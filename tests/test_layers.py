@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections import defaultdict
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib import import_module
 
@@ -18,7 +19,6 @@ FILES = {
     for path in PACKAGE.rglob("*.py")
     if path != PACKAGE / "__init__.py"
 }
-TREES = {name: ast.parse(path.read_text("utf-8")) for name, path in FILES.items()}
 CORE = ("numerics", "model", "inference", "estimators", "fitting", "study")
 
 
@@ -28,9 +28,18 @@ def layers():
     return [name for cell in cells for name in re.findall(r"[\w.]+", cell)]
 
 
+def tree_of(module):
+    return ast.parse(FILES[module].read_text("utf-8"))
+
+
+@cache
+def graph():
+    return {name: set(imports(name)) for name in FILES}
+
+
 def imports(module):
     """The files that a file imports: at its top, inside functions, or for type checkers."""
-    for node in ast.walk(TREES[module]):
+    for node in ast.walk(tree_of(module)):
         if isinstance(node, ast.Import | ast.ImportFrom):
             package = getattr(node, "module", None)
             for alias in node.names:
@@ -45,19 +54,17 @@ def test_imports_point_to_earlier_layers():
     def place(module):
         return order.index(max((name for name in order if f"{module}.".startswith(f"{name}.")), key=len))
 
-    doers = [name for name in FILES if any(imports(name))]
-    assert [(name, used) for name in doers for used in imports(name) if place(used) > place(name)] == []
+    assert [(name, used) for name in FILES for used in graph()[name] if place(used) > place(name)] == []
 
 
 def test_no_files_import_each_other_in_a_circle():
-    graph = {name: set(imports(name)) for name in FILES}
-    assert len(list(TopologicalSorter(graph).static_order())) == len(graph)
+    assert len(list(TopologicalSorter(graph()).static_order())) == len(FILES)
 
 
 def test_a_name_means_one_thing_in_the_core():
     homes = defaultdict(list)
-    for module, tree in TREES.items():
-        for node in tree.body if module.startswith(CORE) else ():
+    for module in FILES:
+        for node in tree_of(module).body if module.startswith(CORE) else ():
             if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
                 homes[node.name].append(module)
     assert {name: modules for name, modules in homes.items() if len(modules) > 1} == {}

@@ -28,7 +28,7 @@ def curves(study):
     """By term, over the range of the figure that was last cited."""
     names, end = study.about["trace"]
     grid = np.concatenate([[0], np.geomspace(1e-9 * end, end, 120)])
-    return dict(zip(names, np.transpose([study.ridge(names, k) for k in grid]), strict=True))
+    return dict(zip(names, study.ridge(names, grid).T, strict=True))
 
 
 @claim("{} follows each standardized coefficient as the ridge parameter k grows from 0 to {#end}.")

@@ -157,8 +157,8 @@ class Numbers:
         return np.linalg.matrix_rank(self.matrix(names), 1e-11) if names else 0
 
     def ridge(self, names, k):
-        """(R + kI)⁻¹r, from the printed correlations."""
-        shifted = self.matrix(names) + k * np.eye(len(names))
+        """(R + kI)⁻¹r, from the printed correlations. An array of k gives a row for each."""
+        shifted = self.matrix(names) + np.multiply.outer(k, np.eye(len(names)))
         return np.linalg.pinv(shifted, 1e-13) @ [self.r[self.response, name] for name in names]
 
     def r_squared(self, names):

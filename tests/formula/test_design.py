@@ -74,7 +74,7 @@ def test_terms(formula, names):
 )
 def test_a_design_and_each_part_of_it_can_be_rebuilt(formula):
     whole = design_of(formula)
-    everything = range(len(whole.names))
+    everything, matrix = range(len(whole.names)), matrix_of(whole)
     for kept in [everything, *([i for i in everything if i != gone] for gone in everything)]:
         design = whole.subset(kept)
         saved = design_from_dict(json.loads(json.dumps(design_to_dict(design))))
@@ -84,7 +84,7 @@ def test_a_design_and_each_part_of_it_can_be_rebuilt(formula):
                 design.intercept,
                 design.response,
             )
-            np.testing.assert_array_equal(matrix_of(again), matrix_of(whole)[:, list(kept)])
+            np.testing.assert_array_equal(matrix_of(again), matrix[:, list(kept)])
 
 
 def test_values_and_groups():

@@ -37,11 +37,13 @@ def test_units_origin_and_order_change_nothing_standardized(exponents, origin, o
     units = 10.0 ** np.array(exponents)
     scaled = model(a=A * units[0], b=B * units[1], y=Y * units[2])
     moved = model(a=(A + 17 * 10**origin)[order], b=B[order], y=(Y - 10**origin)[order])
-    for changed in (scaled, moved):
-        for fit in (rl.ols, rl.ridge):
+    plain = model()
+    for fit in (rl.ols, rl.ridge):
+        wanted = fit(plain)
+        for changed in (fit(scaled), fit(moved)):
             for key in ("standardized", "vif", "p_value", "statistic"):
-                assert_allclose(values(fit(changed), key)[1:], values(fit(model()), key)[1:], rtol=1e-11)
-    indices = [rl.collinearity(m).condition_indices for m in (scaled, model())]
+                assert_allclose(values(changed, key)[1:], values(wanted, key)[1:], rtol=1e-11)
+    indices = [rl.collinearity(m).condition_indices for m in (scaled, plain)]
     assert_allclose(*indices, rtol=1e-11)
 
 

@@ -1,4 +1,5 @@
 import json
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -28,11 +29,12 @@ def sample(seed, n=40):
 def by_refitting(frame, terms, method, criterion):
     """The same rules, with a statsmodels fit for every trial."""
 
+    @cache
+    def fit(inside):
+        return smf.wls("y ~ " + " + ".join(["1", *sorted(inside)]), frame, weights=frame.w).fit()
+
     def merit(term, others):
-        small, large = (
-            smf.wls("y ~ " + " + ".join(["1", *each]), frame, weights=frame.w).fit()
-            for each in (others, [*others, term])
-        )
+        small, large = fit(frozenset(others)), fit(frozenset([*others, term]))
         if criterion == "p":
             return -large.compare_f_test(small)[1]
         return getattr(small, criterion) - getattr(large, criterion)
