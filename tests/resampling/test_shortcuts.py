@@ -9,7 +9,7 @@ from scipy.linalg import hadamard
 
 import ridgelab as rl
 from ridgelab.estimators.elastic_net import ElasticNet, Lasso
-from ridgelab.fitting.resampling import many_levels
+from ridgelab.fitting.resampling import factors
 from ridgelab.fitting.selection.dropping import drops_of
 from ridgelab.model.problem.samples import SummarySample
 from ridgelab.numerics import secular
@@ -42,19 +42,42 @@ def table(n=150):
     ],
 )
 def test_eliminating_the_dummies_changes_no_draw(monkeypatch, formula, keywords, options, eliminated):
-    model, seen, refitted = rl.Model(table(), formula, **keywords), set(), many_levels.ManyLevels.refitted
+    model, seen, refitted = rl.Model(table(), formula, **keywords), set(), factors.ManyLevels.refitted
     plain = rl.bootstrap(model, replications=10, **options)
 
     def watched(self, counts):
         seen.add((values := refitted(self, counts)) is not None)
         return values
 
-    monkeypatch.setattr(many_levels, "_FEWEST_DUMMIES", 2)
-    monkeypatch.setattr(many_levels.ManyLevels, "refitted", watched)
+    monkeypatch.setattr(factors, "_FEWEST_DUMMIES", 2)
+    monkeypatch.setattr(factors.ManyLevels, "refitted", watched)
     quick = rl.bootstrap(model, replications=10, **options)
     assert seen == eliminated
     for name in ("tuning_draws", "draws", "ols_draws"):
         assert_allclose(getattr(quick, name), getattr(plain, name), rtol=1e-7, atol=1e-10)
+
+
+@pytest.mark.parametrize("method", ["ridge", "ols", "stepwise", "lasso"])
+def test_a_resample_without_the_baseline_has_no_contrasts(method):
+    random = np.random.default_rng(0)
+    codes, (a, error) = np.append([0, 0], random.integers(1, 4, 58)), random.normal(size=(2, 60))
+    model = rl.Model({"y": a + 10 * codes + error, "a": a, "g": [f"g{code}" for code in codes]}, "y ~ a + g")
+    result = rl.bootstrap(
+        model, method=method, replications=20, **{"penalty": 1e-4} if method == "lasso" else {}
+    )
+    constant, slope, *levels = (row.own for row in result.terms)
+    assert slope.resamples == result.resamples == 20
+    assert {row.resamples for row in (constant, *levels)} == {result.terms[0].ols.resamples} != {20}
+    assert all(row.std_dev < 2 and row.same_sign_rate == 1 for row in levels)
+
+
+def test_least_squares_has_no_draw_of_terms_that_a_resample_makes_alike():
+    a, b, error = np.random.default_rng(0).normal(size=(3, 30))
+    model = rl.Model({"y": a + error, "a": a, "b": b, "twin": a + (np.arange(30) == 0)}, "y ~ a + b + twin")
+    result = rl.bootstrap(model, method="ols", replications=20)
+    alike = np.isnan(result.ols_draws[:, 0])
+    assert alike.any()
+    assert (np.isnan(result.draws) == np.outer(alike, [False, True, False, True])).all()
 
 
 def correlated(n=200, p=45, correlation=0.95):

@@ -83,7 +83,12 @@ def _term_table(result: Bootstrap) -> Table:
     )
     notes = [
         _("SD is the standard deviation over the resamples. Same sign is the share with the sign of B."),
-        _("A term has no coefficient in a resample where it does not vary.") if uneven else None,
+        _(
+            "A term has no coefficient in a resample where it does not vary, or cannot be told apart from "
+            "the others, as when a factor's baseline is not drawn."
+        )
+        if uneven
+        else None,
         order_note(rows, result.terms),
     ]
     return table(_("Coefficients over the resamples"), rows, fields, notes)

@@ -29,7 +29,7 @@ from ridgelab.fitting.resampling.cross_validation import (
     stability,
     unstable_selection,
 )
-from ridgelab.fitting.resampling.many_levels import ManyLevels
+from ridgelab.fitting.resampling.factors import Baselines, ManyLevels
 from ridgelab.fitting.resampling.resamples import checked_resamples, factor_to_draw, groups_to_draw, resampled
 from ridgelab.fitting.selection.method import Method
 from ridgelab.fitting.tuning.deviance import is_grouped, splittable
@@ -41,7 +41,7 @@ from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.parts import Part, can_learn
 from ridgelab.model.problem.separation import is_separated
 from ridgelab.model.problem.working import unpenalized
-from ridgelab.numerics.dd import Array
+from ridgelab.numerics.dd import Array, Mask
 from ridgelab.numerics.estimate import Estimate
 
 STEADY_SIGN = 0.95
@@ -91,7 +91,7 @@ class Bootstrap(ModelResult):
     estimates: Array
     """The fit's coefficients among all the terms, with the intercept first and 0 for one that was dropped."""
     draws: Array
-    """Likewise for each resample, with NaN for one that could not be fitted."""
+    """Likewise for each resample, with NaN for what could not be fitted in it."""
     ols_draws: Array
     """Likewise, with NaN for a resample that has no unique least-squares solution."""
     tuning_draws: Array
@@ -105,7 +105,7 @@ class Bootstrap(ModelResult):
 
     @property
     def resamples(self) -> int:
-        return int(np.isfinite(self.draws[:, 0]).sum())
+        return _fitted(self.draws)
 
     @cached_property
     def terms(self) -> tuple[TermSpread, ...]:
@@ -204,7 +204,7 @@ def bootstrap(
     estimator.check(model)
     fit = finished(solution := estimator.solution(model))
     _check_rule(fit)
-    dropped, separated = Counter[str](), list[bool]()
+    dropped, separated, baselines = Counter[str](), list[bool](), Baselines(model)
 
     def refitted(resample: Problem) -> Array | None:
         """The tuning, the coefficients, and those of least squares."""
@@ -212,15 +212,19 @@ def bootstrap(
             resample = Part(resample, groups=splittable(model).groups)
         if not (can_learn(resample) and (again := refit(estimator, resample))):
             return None
+        own = np.where(_confounded(again, model), np.nan, _coefficients(again, resample))
+        own[baselines.lost(resample.spectrum.scaling.means)] = np.nan
+        if np.isnan(own).all():
+            return None
         dropped.update(again.dropped)
         least_squares = _unshrunken(resample, model)
         separated.append(resample.has_least_squares and is_separated(resample))
-        return np.hstack([again.settings.tuned_value, _coefficients(again, resample), least_squares])
+        return np.hstack([again.settings.tuned_value, own, least_squares])
 
     levels = None if groups_to_draw(model) else ManyLevels.of(model, estimator, solution.settings)
     figures = resampled(model, refitted, replications, seed, levels.refitted if levels else None)
     tuning, (draws, ols_draws) = figures[:, 0], np.hsplit(figures[:, 1:], 2)
-    fitted = int(np.isfinite(draws[:, 0]).sum())
+    fitted = _fitted(draws)
     shares = stability(model, dropped, fitted) if method.select or dropped or solution.dropped else None
     repeated = {**method.keywords, "replications": replications, "level": level, "seed": seed}
     return Bootstrap(
@@ -231,6 +235,24 @@ def bootstrap(
 def _coefficients(solution: Solution, problem: Problem) -> Array:
     slopes = solution.estimate.per_term(solution.slopes)
     return np.append(solution.intercept, solution.among(problem, slopes))
+
+
+def _confounded(solution: Solution, model: Model) -> Mask:
+    """The coefficients in a dependence that only the resample has, if the fit is not shrunken.
+
+    It leaves out one of those terms, and the others would then be measured against that one.
+    """
+    names, confounded = solution.problem.names, np.zeros(len(model.names) + 1, dtype=bool)
+    known = {model.names[relation.term] for relation in model.spectrum.relations}
+    for relation in () if solution.estimator.biased else solution.problem.spectrum.relations:
+        if names[relation.term] not in known:
+            confounded[0] |= relation.constant != 0
+            confounded[1:] |= solution.among(model, relation.coefficients) != 0
+    return confounded
+
+
+def _fitted(draws: Array) -> int:
+    return int(np.isfinite(draws).any(axis=1).sum())
 
 
 def _unshrunken(problem: Problem, model: Model) -> Array:

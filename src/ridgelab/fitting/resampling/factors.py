@@ -1,4 +1,4 @@
-"""Refits of a model whose terms are mostly one factor's dummies, without the spectrum of each resample."""
+"""Factors in a resample: a baseline that is not drawn, and refits that eliminate many dummies."""
 
 from dataclasses import dataclass, replace
 
@@ -21,6 +21,27 @@ from ridgelab.numerics.search import best_k, smallest_k
 _FEWEST_DUMMIES, _DUMMIES_PER_TERM = 80, 4
 
 
+# Dummies whose means add up to more than this leave no row to the baseline.
+_EVERY_ROW = 1 - 1e-12
+
+
+class Baselines:
+    """A level's coefficient is its difference from the baseline, so it has none where that has no rows."""
+
+    def __init__(self, model: Model) -> None:
+        features, means = model.design.features, model.spectrum.scaling.means
+        factors = [{part.factor for part in each.parts if isinstance(part, Level)} for each in features]
+        self._factors = [
+            (own, [0, *(at + 1 for at, held in enumerate(factors) if held >= factors[own[0]])])
+            for own in _dummies(model)
+            if means[own].sum() <= _EVERY_ROW and not model.effects
+        ]
+
+    def lost(self, means: Array) -> list[int]:
+        """Where those coefficients stand, with the intercept first, in a resample with these `means`."""
+        return [at for own, measured in self._factors if means[own].sum() > _EVERY_ROW for at in measured]
+
+
 @dataclass(frozen=True, eq=False)
 class ManyLevels:
     """For least squares, and for ridge at a given k or by GCV. Any other estimator needs the spectrum."""
@@ -28,6 +49,7 @@ class ManyLevels:
     settings: Settings
     rank: int
     """Both are those of the whole sample."""
+    baselines: Baselines
     rows: Rows
     """With the terms that are no dummies of the factor."""
     codes: Codes
@@ -37,13 +59,8 @@ class ManyLevels:
 
     @staticmethod
     def of(model: Model, estimator: Estimator, settings: Settings) -> "ManyLevels | None":
-        design, linear = model.design, isinstance(estimator, Ridge | LeastSquares)
-        factors = (
-            list(own)
-            for own in design.groups.values()
-            if all(isinstance(part, Level) for part in design.features[own[0]].parts)
-        )
-        dummies = max(factors, key=len, default=list[int]())
+        linear = isinstance(estimator, Ridge | LeastSquares)
+        dummies = max(_dummies(model), key=len, default=list[int]())
         others = np.delete(np.arange(len(model.names)), dummies).tolist()
         if (
             len(dummies) < max(_FEWEST_DUMMIES, _DUMMIES_PER_TERM * len(others))
@@ -55,7 +72,9 @@ class ManyLevels:
         rows, order = model.all_rows(), np.argsort([-1, *others, *dummies])
         codes = (rows.x[:, dummies] @ np.arange(1, len(dummies) + 1)).astype(np.intp)
         rounding = model.rounding[[*others, -1]]
-        return ManyLevels(settings, model.spectrum.rank, rows.with_terms(others), codes, rounding, order)
+        return ManyLevels(
+            settings, model.spectrum.rank, Baselines(model), rows.with_terms(others), codes, rounding, order
+        )
 
     def refitted(self, counts: Array) -> Array | None:
         """For the rows with these frequencies: k, the coefficients, and those of least squares.
@@ -75,4 +94,14 @@ class ManyLevels:
         own = equations.coefficients(max(k, smallest_k(equations.bounds)))
         is_whole = equations.rank == self.rank and is_unique
         least_squares = equations.coefficients(0.0) if is_whole else np.full(len(own), np.nan)
-        return np.hstack([k if settings.tuned else np.nan, own[self.order], least_squares[self.order]])
+        own, means = own[self.order], np.hstack([1.0, equations.centre[:-1], np.zeros(levels)])
+        means[-levels:][equations.present] = equations.shares
+        own[self.baselines.lost(means[self.order][1:])] = np.nan
+        figures = np.hstack([k if settings.tuned else np.nan, own, least_squares[self.order]])
+        return figures * np.nan if np.isnan(own).all() else figures
+
+
+def _dummies(model: Model) -> list[list[int]]:
+    """The columns of each term that is a factor, or a product of factors."""
+    features, groups = model.design.features, model.design.groups.values()
+    return [list(own) for own in groups if all(isinstance(part, Level) for part in features[own[0]].parts)]
