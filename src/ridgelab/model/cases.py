@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.common.errors import DataError
+from ridgelab.common.errors import DataError, Option, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Block, Source, Wanted
 from ridgelab.data.source import ColumnValues
@@ -14,6 +14,7 @@ from ridgelab.findings import Finding
 from ridgelab.findings.model import FileFrequencies, Reason, RowsLeftOut
 from ridgelab.model.formula.columns import Columns
 from ridgelab.model.formula.functions import is_missing
+from ridgelab.model.formula.tree import Expression, Name
 from ridgelab.numerics.dd import Array, Mask
 
 MAX_NAMED = 100
@@ -89,6 +90,12 @@ class Weighting:
             return Weighting(weights, source.frequencies, by_file=True)
         counted = frequencies is not None and not columns.is_word(frequencies, "none")
         return Weighting(weights, columns.find(str(frequencies)).name if counted else None)
+
+    def check_response(self, response: Expression) -> None:
+        """Weighting by the response biases the fit. A rate may still be weighted by its population."""
+        if isinstance(response, Name) and response.name == self.weights:
+            template = N_("The response '{column}' cannot also be the weights. Give {option} another column.")
+            raise OptionError("response_as_weights", template, column=self.weights, option=Option("weights"))
 
     @property
     def findings(self) -> tuple[Finding, ...]:

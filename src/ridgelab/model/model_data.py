@@ -228,6 +228,7 @@ def _read(
         effects=[factor[0] for factor in absorbed if len(factor) == 1],
         words=spec.family in (None, BINOMIAL.name),
     )
+    weighting.check_response(design.left)
     design, respelled = with_words(design, source, spec, weighting)
     keys = time.keys(source, design.sources[-1], {name: each.kind for name, each in design.inputs.items()})
     if foresight.groups:

@@ -129,6 +129,7 @@ def read_sample(
 
     `width` is the number of parameters, which decides how many rows can be held.
     """
+    weighting.check_response(needed[0])
     limit, wanted = MAX_CELLS // max(width, 5), {**wanted, **weighting.wanted}
 
     def gather(blocks: Iterator[Block]) -> _Gathered:
