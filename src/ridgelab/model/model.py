@@ -10,15 +10,11 @@ from typing import Any, TypeVar, Unpack
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ridgelab.common import lists
-from ridgelab.common.errors import FitError, LimitError, Option, OptionError, check_choice
+from ridgelab.common.errors import LimitError, Option, OptionError, check_choice
 from ridgelab.common.i18n import N_
 from ridgelab.common.result import Result, plain
 from ridgelab.data import Origin, ReadOptions, array_source, open_source
 from ridgelab.findings import Finding
-from ridgelab.findings.absorbed import AbsorbedTerms, EffectsAbsorbed
-from ridgelab.findings.model import ConstantTerm, ExactDependence, NoIntercept, NoLeastSquares
-from ridgelab.model.cases import MAX_NAMED
 from ridgelab.model.defined import defined_and_screened, with_constants_written
 from ridgelab.model.event import event_findings, family_of
 from ridgelab.model.feeds import Merge, Work
@@ -29,14 +25,7 @@ from ridgelab.model.formula.tree import Name
 from ridgelab.model.groupings import Grouping
 from ridgelab.model.keys import column_of_names, names_of_rows
 from ridgelab.model.levels import Levels, factors_typed
-from ridgelab.model.model_data import MIN_ROWS as MIN_ROWS
-from ridgelab.model.model_data import (
-    Foresight,
-    ModelData,
-    read_arrays,
-    read_table,
-    with_factors_absorbed,
-)
+from ridgelab.model.model_data import Foresight, ModelData, read_arrays, read_table, with_factors_absorbed
 from ridgelab.model.problem import Folds, Problem
 from ridgelab.model.problem.assignment import counts_of
 from ridgelab.model.problem.family import BINOMIAL, GAUSSIAN, Family
@@ -46,6 +35,7 @@ from ridgelab.model.problem.sums import RowSum
 from ridgelab.model.problem.within_folds import dealt_sample
 from ridgelab.model.rewritten import with_labels_filled_down
 from ridgelab.model.spec import KEYWORDS, Spec
+from ridgelab.model.term_findings import term_findings
 from ridgelab.numerics.rows import Codes
 from ridgelab.numerics.spectrum import Spectrum
 from ridgelab.numerics.summary import Summary
@@ -169,12 +159,8 @@ class Model(Problem):
                 )
             return cls(array_source(X, y), "y ~ .", family=family, event=event, fold_seed=fold_seed)
         data = read_arrays(X, y, weights, frequencies, fold_seed)
-        return cls(
-            data,
-            Spec("y ~ .", data.weighting.weights, data.weighting.frequencies),
-            family=family,
-            event=event,
-        )
+        spec = Spec("y ~ .", data.weighting.weights, data.weighting.frequencies)
+        return cls(data, spec, family=family, event=event)
 
     def vary(
         self,
@@ -387,32 +373,8 @@ class Model(Problem):
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         """What reading passed over and which rows it left out, then constant terms and exact dependences."""
-        scaling = self.spectrum.scaling
-        absorbed = self.effects.explaining() if self.effects else {}
-        constants = [i for i in np.flatnonzero(scaling.inverse_lengths == 0) if i not in absorbed][:MAX_NAMED]
-        found: list[Finding] = [
-            ConstantTerm(term=self.names[i], value=float(scaling.means[i])) for i in constants
-        ]
-        for factors in dict.fromkeys(map(tuple, absorbed.values())):
-            terms = dict.fromkeys(
-                self.absorbed_terms[at] for at in absorbed if tuple(absorbed[at]) == factors
-            )
-            by = [self.absorbed[at] for at in factors]
-            rest = lists.joined(name for name in self.absorbed if name not in by)
-            found.append(AbsorbedTerms(terms=[*terms][:MAX_NAMED], by=by, absorb=rest or "none"))
-        for relation in self.spectrum.relations:
-            others = {
-                self.names[i]: float(relation.coefficients[i]) for i in np.flatnonzero(relation.coefficients)
-            }
-            term = self.names[relation.term]
-            found.append(ExactDependence(term=term, coefficients=others, constant=relation.constant))
-        if not self.has_least_squares:
-            found.append(NoLeastSquares(n=self.n, terms=len(self.names)))
-        if not self.intercept:
-            found.append(NoIntercept())
-        if self.effects:
-            found.insert(0, EffectsAbsorbed(factors=list(self.absorbed), levels=list(self.effects.sizes)))
-        return (*event_findings(self.design), *self._data.findings, *found)
+        of_terms = term_findings(self, self.absorbed, self.absorbed_terms)
+        return (*event_findings(self.design), *self._data.findings, *of_terms)
 
     @cached_property
     def absorbed_terms(self) -> dict[int, str]:
@@ -533,41 +495,3 @@ class ModelResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {**super().to_dict(), "data": plain(self.model)}
-
-
-def check_model(model: object) -> None:
-    """Refuse data passed where a `Model` belongs, a natural first mistake."""
-    if not isinstance(model, Model):
-        raise OptionError(
-            "not_a_model",
-            N_("This takes a Model, not {found}. Make one with ridgelab.Model(data, formula)."),
-            found=type(model).__name__,
-        )
-
-
-def check_predictors(model: Model) -> None:
-    """Refuse a model in which no term varies."""
-    check_model(model)
-    if not model.spectrum.rank and model.effects and model.effects.explaining():
-        raise FitError(
-            "every_term_absorbed",
-            N_(
-                "No predictor varies within the effects of {columns}. Name fewer with {option}, or give "
-                "{none}."
-            ),
-            columns=list(model.absorbed),
-            option=Option("absorb"),
-            none=Option("absorb", "none"),
-        )
-    if not model.spectrum.rank:
-        raise FitError("no_predictors", N_("The model has no predictor that varies. Add one to the formula."))
-
-
-def check_shrinkable(model: Model) -> None:
-    """Refuse a model that a biased estimator cannot take."""
-    check_predictors(model)
-    if not model.intercept:
-        raise FitError(
-            "needs_intercept",
-            N_("Ridge and the other biased estimators need an intercept. Remove '- 1' from the formula."),
-        )

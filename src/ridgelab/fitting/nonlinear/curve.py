@@ -25,7 +25,7 @@ from ridgelab.model.formula import Design, build_design
 from ridgelab.model.formula.evaluate import evaluate
 from ridgelab.model.formula.factors import Level
 from ridgelab.model.formula.tree import Expression, to_text
-from ridgelab.model.model import MIN_ROWS
+from ridgelab.model.model_data import MIN_ROWS
 from ridgelab.model.where import selected
 from ridgelab.numerics.dd import Array
 

@@ -20,7 +20,7 @@ from ridgelab.findings.files import UnusedMissingCodes
 from ridgelab.findings.phrases import MAX_LISTED
 from ridgelab.fitting.diagnostics.collinearity import Collinearity
 from ridgelab.model.formula.tree import number_text
-from ridgelab.model.model import MIN_ROWS
+from ridgelab.model.model_data import MIN_ROWS
 from ridgelab.report import collinearity, correlations, describe
 from ridgelab.report.document import Block, Paragraph, Table
 from ridgelab.report.estimators.ols import fit_sentence
