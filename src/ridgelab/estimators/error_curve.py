@@ -8,6 +8,7 @@ import numpy as np
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
 from ridgelab.estimators.estimator import check_least_squares
+from ridgelab.fitting.fit import Settings
 from ridgelab.model.problem import Fold, Folds, Problem
 from ridgelab.numerics.dd import Array
 
@@ -15,6 +16,17 @@ RULES = ("cv", "1se", "gcv")
 
 # Errors this close, relative to their size, differ by rounding, and the simpler fit is taken.
 _TIE = 1e-9
+
+
+@dataclass(frozen=True)
+class ComponentSettings(Settings):
+    """How many components PCR or PLS keeps, and the rule that chose so."""
+
+    tuned = "components"
+
+    rule: str | None
+    components: int
+    seed: int | None
 
 
 @dataclass(frozen=True, eq=False)

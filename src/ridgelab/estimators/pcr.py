@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, checked_name, option, seed_option
-from ridgelab.estimators.error_curve import ErrorCurve
+from ridgelab.estimators.error_curve import ComponentSettings, ErrorCurve
 from ridgelab.estimators.estimator import Estimator, Solution, as_function
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import ConditionalErrors, TiedComponents
-from ridgelab.fitting.fit import Settings, Tables
+from ridgelab.fitting.fit import Tables
 from ridgelab.model import Model
 from ridgelab.model.problem import Folds, Problem
 from ridgelab.model.problem.held_out import ComponentErrors
@@ -38,22 +38,13 @@ class Cut:
 
 
 @dataclass(frozen=True)
-class PcrSettings(Settings):
-    tuned = "components"
-
-    rule: str | None
-    components: int
-    seed: int | None
-
-
-@dataclass(frozen=True)
 class PcrTables(Tables):
     cuts: tuple[Cut, ...]
     """Every number of components that splits no tie."""
 
 
 @dataclass(frozen=True)
-class PrincipalComponents(Estimator[PcrSettings, PcrTables, Array]):
+class PrincipalComponents(Estimator[ComponentSettings, PcrTables, Array]):
     """Least squares on the leading principal components of the standardized predictors.
 
     `components` is their number, or a rule: "cv" finds the components afresh in each fold, and `seed`
@@ -71,26 +62,26 @@ class PrincipalComponents(Estimator[PcrSettings, PcrTables, Array]):
     def fold_seed(self) -> int | None:
         return self.seed if self.components == "cv" else None
 
-    def solve(self, problem: Problem) -> Solution[PcrSettings, Array]:
+    def solve(self, problem: Problem) -> Solution[ComponentSettings, Array]:
         spectrum, seed = problem.spectrum, checked_integer("seed", self.seed, 0)
         ends = group_ends(spectrum.values)
         if isinstance(self.components, str):
             rule = checked_name("components", self.components, RULES)
             errors = _errors(problem, ends, problem.folds(seed) if rule == "cv" else None)
-            settings = PcrSettings(rule, int(ends[np.argmin(errors)]), seed if rule == "cv" else None)
+            settings = ComponentSettings(rule, int(ends[np.argmin(errors)]), seed if rule == "cv" else None)
         else:
             errors = None
-            settings = PcrSettings(None, _checked_components(self.components, problem), None)
+            settings = ComponentSettings(None, _checked_components(self.components, problem), None)
         return Solution(self, problem, _at(spectrum, settings.components), settings, found=errors)
 
-    def findings(self, solution: Solution[PcrSettings, Array]) -> Iterator[Finding]:
+    def findings(self, solution: Solution[ComponentSettings, Array]) -> Iterator[Finding]:
         tuned = solution.settings.rule is not None
         if tuned:
             yield from tie_findings(solution.problem.spectrum)
         if solution.problem.has_least_squares:
             yield ConditionalErrors(setting="components", tuned=tuned)
 
-    def tables(self, solution: Solution[PcrSettings, Array]) -> PcrTables:
+    def tables(self, solution: Solution[ComponentSettings, Array]) -> PcrTables:
         spectrum = solution.problem.spectrum
         ends, variances = group_ends(spectrum.values), np.cumsum(spectrum.values)
         explained = np.minimum(np.cumsum(spectrum.values * spectrum.coordinates**2), 1)

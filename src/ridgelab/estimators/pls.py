@@ -9,11 +9,11 @@ import numpy as np
 from ridgelab.common.errors import OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_integer, checked_name, option, seed_option
-from ridgelab.estimators.error_curve import RULES, ErrorCurve, folds_for
+from ridgelab.estimators.error_curve import RULES, ComponentSettings, ErrorCurve, folds_for
 from ridgelab.estimators.estimator import Estimator, Solution, as_function
 from ridgelab.findings import Finding
 from ridgelab.findings.estimators import NoStandardErrors
-from ridgelab.fitting.fit import Fit, Settings, Tables
+from ridgelab.fitting.fit import Fit, Tables
 from ridgelab.model import Model
 from ridgelab.model.problem import Fold, Folds, Problem
 from ridgelab.numerics.dd import Array
@@ -51,15 +51,6 @@ class Loading:
 
 
 @dataclass(frozen=True)
-class PlsSettings(Settings):
-    tuned = "components"
-
-    rule: str | None
-    components: int
-    seed: int | None
-
-
-@dataclass(frozen=True)
 class PlsTables(Tables):
     explained: tuple[Explained, ...]
     loadings: tuple[Loading, ...]
@@ -71,7 +62,7 @@ class PlsTables(Tables):
 
 
 @dataclass(frozen=True)
-class PartialLeastSquares(Estimator[PlsSettings, PlsTables, ErrorCurve]):
+class PartialLeastSquares(Estimator[ComponentSettings, PlsTables, ErrorCurve]):
     """Least squares on components of the standardized predictors that covary most with the response.
 
     `components` is their number, or a rule: "cv" takes the least cross-validated error, and "1se" the fewest
@@ -93,27 +84,27 @@ class PartialLeastSquares(Estimator[PlsSettings, PlsTables, ErrorCurve]):
     def fold_seed(self) -> int | None:
         return self.seed if self.components != "gcv" else None
 
-    def solve(self, problem: Problem) -> Solution[PlsSettings, ErrorCurve]:
+    def solve(self, problem: Problem) -> Solution[ComponentSettings, ErrorCurve]:
         spectrum, seed = problem.spectrum, checked_integer("seed", self.seed, 0)
         if isinstance(self.components, str):
             rule = checked_name("components", self.components, RULES)
             found = Components.of(spectrum, MAX_TRIED)
             curve = _errors(problem, found, folds_for(problem, rule, seed))
-            settings = PlsSettings(rule, curve.chosen(rule) + 1, None if rule == "gcv" else seed)
+            settings = ComponentSettings(rule, curve.chosen(rule) + 1, None if rule == "gcv" else seed)
         else:
-            settings, curve = PlsSettings(None, _checked_components(self.components, problem), seed), None
-            found = Components.of(spectrum, settings.components)
+            count, curve = _checked_components(self.components, problem), None
+            settings, found = ComponentSettings(None, count, seed), Components.of(spectrum, count)
         coordinates = found.coordinates(settings.components)[:, -1]
         estimate = Estimate(spectrum, coordinates, spectrum.coordinates - coordinates)
         if settings.components == spectrum.rank:
             estimate = Estimate.ridge(spectrum, 0.0)
         return Solution(self, problem, estimate, settings, found=curve)
 
-    def findings(self, solution: Solution[PlsSettings, ErrorCurve]) -> Iterator[Finding]:
+    def findings(self, solution: Solution[ComponentSettings, ErrorCurve]) -> Iterator[Finding]:
         if solution.estimate.filters is None:
             yield NoStandardErrors()
 
-    def tables(self, solution: Solution[PlsSettings, ErrorCurve]) -> PlsTables:
+    def tables(self, solution: Solution[ComponentSettings, ErrorCurve]) -> PlsTables:
         problem, settings, scaling = solution.problem, solution.settings, solution.problem.spectrum.scaling
         found = Components.of(problem.spectrum, max(settings.components, MAX_TRIED))
         curve = solution.found or _errors(problem, found, problem.folds(settings.seed or 0))
@@ -135,8 +126,8 @@ class PartialLeastSquares(Estimator[PlsSettings, PlsTables, ErrorCurve]):
         )
 
     def finish(
-        self, solution: Solution[PlsSettings, ErrorCurve], notes: Sequence[Finding]
-    ) -> Fit[PlsSettings, PlsTables]:
+        self, solution: Solution[ComponentSettings, ErrorCurve], notes: Sequence[Finding]
+    ) -> Fit[ComponentSettings, PlsTables]:
         """The components are chosen to fit the response, so each uses more than one degree of freedom.
 
         The canonical form is left out, since its principal components would be taken for these.

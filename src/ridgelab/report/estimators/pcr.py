@@ -1,7 +1,8 @@
 """Principal components regression, and what each number of components gives."""
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.estimators.pcr import Cut, PcrSettings, PcrTables
+from ridgelab.estimators.error_curve import ComponentSettings
+from ridgelab.estimators.pcr import Cut, PcrTables
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, Line, Mark, Points, XYChart
 from ridgelab.report.document import Block, Figure, Table
@@ -21,7 +22,7 @@ _INTRODUCTIONS = {
 }
 
 
-def particulars(fit: Fit[PcrSettings, PcrTables]) -> Particulars:
+def particulars(fit: Fit[ComponentSettings, PcrTables]) -> Particulars:
     rule = fit.settings.rule
     blocks: list[Block] = [_cuts_table(fit)]
     if rule and len(fit.tables.cuts) > 1:
@@ -36,7 +37,7 @@ def particulars(fit: Fit[PcrSettings, PcrTables]) -> Particulars:
     )
 
 
-def _cuts_table(fit: Fit[PcrSettings, PcrTables]) -> Table:
+def _cuts_table(fit: Fit[ComponentSettings, PcrTables]) -> Table:
     fields: list[Field[Cut]] = [
         Field(_("Components"), lambda row: count(row.components)),
         Field(_("Share of the predictors' variance"), lambda row: percent(row.variance_share)),
@@ -46,7 +47,7 @@ def _cuts_table(fit: Fit[PcrSettings, PcrTables]) -> Table:
     return table(_("The fit by the number of components"), fit.tables.cuts, fields)
 
 
-def _error_chart(fit: Fit[PcrSettings, PcrTables]) -> XYChart:
+def _error_chart(fit: Fit[ComponentSettings, PcrTables]) -> XYChart:
     counts, errors = [cut.components for cut in fit.tables.cuts], [cut.rmse for cut in fit.tables.cuts]
     layers = (Line(counts, errors), Points(counts, errors), Mark("x", fit.settings.components, _("Chosen")))
     return XYChart(Axis(_("Components")), Axis(error_heading(fit.settings.rule)), layers)

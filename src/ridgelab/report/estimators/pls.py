@@ -3,7 +3,8 @@
 from functools import partial
 
 from ridgelab.common.i18n import N_, _
-from ridgelab.estimators.pls import Explained, Loading, PlsSettings, PlsTables
+from ridgelab.estimators.error_curve import ComponentSettings
+from ridgelab.estimators.pls import Explained, Loading, PlsTables
 from ridgelab.fitting.fit import Fit
 from ridgelab.report.charts import Axis, DotPlot, Dots
 from ridgelab.report.document import Block, Cell, Figure, Table
@@ -23,7 +24,7 @@ from ridgelab.report.phrases import Names, joined, r_squared_title
 
 NAME = N_("PLS")
 
-PlsFit = Fit[PlsSettings, PlsTables]
+PlsFit = Fit[ComponentSettings, PlsTables]
 
 # How many components the table of loadings has room for, and how many past the chosen ones a page shows.
 _MAX_COLUMNS, _MAX_FURTHER = 5, 10
