@@ -8,6 +8,10 @@ from ridgelab import OptionError
 from ridgelab.common import lists
 
 
+def signs(text):
+    return lists.parsed("signs", "signs", text)
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -25,11 +29,11 @@ def test_items(text, expected):
 
 
 def test_names_with_values():
-    assert lists.signs("x2=+, x3 = -") == {"x2": "+", "x3": "-"}
-    assert lists.signs("I(a == 1)=+") == {"I(a == 1)": "+"}
+    assert signs("x2=+, x3 = -") == {"x2": "+", "x3": "-"}
+    assert signs("I(a == 1)=+") == {"I(a == 1)": "+"}
     assert lists.values("--start", "b1=1,b2=-5e-1") == {"b1": 1.0, "b2": -0.5}
     assert lists.bounds("a=0:1,b=:0,a:b=-2:") == {"a": (0, 1), "b": (-math.inf, 0), "a:b": (-2, math.inf)}
-    assert lists.signs(None) is lists.values("--start", None) is lists.bounds(None) is None
+    assert lists.values("--start", None) is lists.bounds(None) is None
 
 
 @pytest.mark.parametrize("text", ["x2", "x2=", "=0:1", "x2=1", "x2=0:1:2", "x2=low:1", "x2=0:1,x2=0:2"])
@@ -40,7 +44,7 @@ def test_malformed_bounds_are_refused_by_name(text):
 
 @given(st.text("ab1=:,`()[]+-. "))
 def test_any_text_is_parsed_or_refused(text):
-    for parse in (lists.signs, lists.bounds, lambda text: lists.values("--start", text)):
+    for parse in (signs, lists.bounds, lambda text: lists.values("--start", text)):
         try:
             found = parse(text)
         except OptionError:

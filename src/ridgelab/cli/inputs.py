@@ -142,22 +142,11 @@ class Modelling(Weighted):
     )
 
     def model(
-        self,
-        file: str,
-        formula: str,
-        fold_seed: int | None = None,
-        *,
-        gather_groups: bool = False,
-        absorb_factors: bool = False,
+        self, file: str, formula: str, fold_seed: int | None = None, *, gather_groups: bool = False
     ) -> "Model":
         from ridgelab.model import Model
 
         model = Model(
-            file,
-            formula,
-            fold_seed=fold_seed,
-            gather_groups=gather_groups,
-            absorb_factors=absorb_factors,
-            **self.keywords("drop"),
+            file, formula, fold_seed=fold_seed, gather_groups=gather_groups, **self.keywords("drop")
         )
         return model.drop(*dropped) if (dropped := lists.items(self.drop)) else model

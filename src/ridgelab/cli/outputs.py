@@ -9,9 +9,8 @@ from cyclopts import Group, Parameter
 from ridgelab.cli import console
 from ridgelab.cli.inputs import Whole
 from ridgelab.common import lists
-from ridgelab.common.errors import Option
-from ridgelab.common.i18n import N_
-from ridgelab.common.options import record_from
+from ridgelab.common.i18n import N_, _
+from ridgelab.common.options import FORMS, record_from
 
 if TYPE_CHECKING:
     from ridgelab.common.result import Result
@@ -53,10 +52,11 @@ class Output:
 
     def keywords(self) -> dict[str, Any]:
         """The options that were given, as Python takes them."""
-        given = asdict(self)
-        given["stars"] = lists.shares(Option("stars"), self.stars)
-        given["symbols"] = lists.pairs(Option("symbols"), given.get("symbols"), "population=P,income=A")
-        return {name: value for name, value in given.items() if value is not None and value is not False}
+        return {
+            name: lists.parsed(name, FORMS.get(name, "text"), value) if isinstance(value, str) else value
+            for name, value in asdict(self).items()
+            if value is not None and value is not False
+        }
 
     def run(self, compute: Callable[[], "Result"], *inputs: str) -> None:
         from ridgelab.report.look import Look
@@ -73,14 +73,14 @@ def deliver(compute: Callable[[], "Result"], inputs: Iterable[str], targets: "Ta
     targets.check(["/dev/stdin" if name == "-" else name for name in inputs])
     with looking(look), console.progress_bar():
         result = compute()
-        said = targets.write(result)
+        remarks = targets.write(result)
         shown = _record(result, targets.with_rows) if targets.json else str(result)
     if isinstance(shown, str):
         console.print_text(shown)
     else:
         console.print_json(shown)
-    for message in said:
-        console.tell(message)
+    for path, remark in remarks.items():
+        console.tell(f"{_('Wrote {path}', path=str(path))}\n{remark}".rstrip())
 
 
 def _record(result: "Result", with_rows: bool) -> object:

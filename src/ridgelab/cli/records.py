@@ -18,7 +18,7 @@ _TYPES: dict[Form, tuple[object, ...]] = {
     "whole": (int | None, Whole),
     "switch": (bool,),
     "blocks": (list[str] | None, Parameter(alias="--block")),
-    "texts": (list[str] | None,),
+    "expressions": (list[str] | None,),
 }
 
 

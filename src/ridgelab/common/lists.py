@@ -1,6 +1,6 @@
 """The values of options as they are typed, above all lists: `x1,x2`, `x2=+,x3=-`, `b1=1,b2=0.5`, `x2=0:1`.
 
-Each function gives None for an option that was not given. `reproduce` in the reports writes the same forms.
+`reproduce` in the reports writes the same forms.
 """
 
 import math
@@ -35,10 +35,14 @@ def parsed(name: str, form: Form, text: str) -> object:
         case "items" | "blocks":  # Each block is typed by itself.
             return items(text)
         case "signs":
-            return signs(text)
+            return pairs("--signs", text, "x2=+,x3=-")
         case "bounds":
             return bounds(text)
-        case "text" | "texts":
+        case "shares":
+            return [_share(option, item) for item in items(text)]
+        case "symbols":
+            return pairs(option, text, "population=P,income=A")
+        case "text" | "expression" | "expressions" | "definitions":
             return text
 
 
@@ -78,14 +82,10 @@ def numbers(option: str, text: str | None) -> list[float] | None:
     return None if text is None else [checked_number(option, item) for item in items(text)]
 
 
-def shares(option: str, text: str | None) -> list[float] | None:
-    """Numbers that may also be typed as percentages, as in 10%,5%."""
-
-    def share(item: str) -> float:
-        number = item.rstrip("%％")
-        return checked_number(option, number) / (1 if number == item else 100)
-
-    return None if text is None else list(map(share, items(text)))
+def _share(option: str, item: str) -> float:
+    """A number that may also be typed as a percentage, as in 10%."""
+    number = item.rstrip("%％")
+    return checked_number(option, number) / (1 if number == item else 100)
 
 
 def number_or_name(text: str) -> float | str:
@@ -96,9 +96,7 @@ def number_or_name(text: str) -> float | str:
         return text.strip().lower()
 
 
-def pairs(option: str, text: str | None, example: str) -> dict[str, str] | None:
-    if text is None:
-        return None
+def pairs(option: str, text: str | None, example: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for item in items(text):
         name, _equals, value = (part.strip() for part in item.rpartition("="))
@@ -110,23 +108,16 @@ def pairs(option: str, text: str | None, example: str) -> dict[str, str] | None:
     return found
 
 
-def signs(text: str | None) -> dict[str, str] | None:
-    """--signs x2=+,x3=-"""
-    return pairs("--signs", text, "x2=+,x3=-")
-
-
 def values(option: str, text: str | None) -> dict[str, float] | None:
     """--start b1=1,b2=0.5"""
     given = pairs(option, text, "b1=1,b2=0.5")
-    return (
-        given and {name: checked_number(f"{option} {name}", value) for name, value in given.items()}
-    ) or None
+    return {name: checked_number(f"{option} {name}", value) for name, value in given.items()} or None
 
 
 def bounds(text: str | None) -> dict[str, tuple[float, float]] | None:
     """--bounds x2=0:1,x3=:0, where an empty or infinite end is open."""
     example, found = "x2=0:1,x3=:0", {}
-    for name, value in (pairs("--bounds", text, example) or {}).items():
+    for name, value in pairs("--bounds", text, example).items():
         try:
             low, high = value.split(":")
             found[name] = float(low.strip() or -math.inf), float(high.strip() or math.inf)

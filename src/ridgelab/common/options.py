@@ -23,11 +23,29 @@ Form = Literal[
     "numbers_or_name",
     "items",
     "blocks",
-    "texts",
+    "expression",
+    "expressions",
+    "definitions",
+    "shares",
+    "symbols",
     "signs",
     "bounds",
 ]
 """How the value of an option is typed on a command line or a page."""
+
+EXPRESSIONS: tuple[Form, ...] = ("expression", "expressions", "definitions")
+"""These are typed as in a formula, and each of several takes a flag of its own."""
+
+FORMS: dict[str, Form] = {
+    "where": "expression",
+    "also": "expressions",
+    "define": "definitions",
+    "stars": "shares",
+    "symbols": "symbols",
+    "digits": "whole",
+    **dict.fromkeys(("transpose", "with_rows", "json", "standardized"), "switch"),
+}
+"""For the code that reads or writes the options of any command, and has no record that declares them."""
 
 
 def checked_number(option: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:

@@ -9,6 +9,7 @@ from typing import Any
 
 from ridgelab.common import lists
 from ridgelab.common.i18n import _, current_language
+from ridgelab.common.options import EXPRESSIONS, FORMS
 from ridgelab.common.result import plain
 from ridgelab.common.version import __version__
 from ridgelab.data.source import Origin, Source
@@ -174,10 +175,10 @@ def _commands(function: str, arguments: Sequence[str], options: Options) -> dict
 def _words(function: str, arguments: Sequence[str], options: Options) -> list[_Word]:
     words: list[_Word] = [("", text) for text in ("ridgelab", function.replace("_", "-"), *arguments)]
     for name, value in _given(options).items():
-        flag = "--" + name.replace("_", "-")
-        value = typed_definitions(value) if name == "define" and isinstance(value, Mapping) else value
-        for each in value if name in ("also", "define") and isinstance(value, list) else [value]:
-            words += _option(flag, _single_quoted(str(each)) if name in ("where", "also", "define") else each)
+        flag, form = "--" + name.replace("_", "-"), FORMS.get(name)
+        value = typed_definitions(value) if form == "definitions" and isinstance(value, Mapping) else value
+        for each in value if form in EXPRESSIONS and isinstance(value, list) else [value]:
+            words += _option(flag, _single_quoted(str(each)) if form in EXPRESSIONS else each)
     return words
 
 

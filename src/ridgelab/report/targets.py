@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from ridgelab.common.errors import Option, OptionError, check_language
 from ridgelab.common.files import PathLike
@@ -39,11 +40,18 @@ class Targets:
             if self.output is not None and os.path.realpath(self.output) == os.path.realpath(self.save):
                 raise OptionError("same_target", N_("-o and --save name the same file. Give each its own."))
 
-    def write(self, result: Result) -> list[str]:
-        """Write the report and the fit, where they were asked for, and give what there is to say of them."""
-        report = _written(result, self.output, self.figure, self.with_rows and self._output_is(".json"))
-        fit = _written(getattr(result, "fit", result), self.save, None, self.with_rows) if self.save else []
-        return list(filter(None, [*report, *fit, self._other_figures(result)]))
+    def write(self, result: Result) -> dict[Path, str]:
+        """Write the report and the fit, where they were asked for. Gives each file with any warning."""
+        remarks = {}
+        if self.output is not None:
+            with_rows = self.with_rows and self._output_is(".json")
+            path = output.save(result, self.output, figure=self.figure, with_rows=with_rows)
+            remarks[path] = self._other_figures(result) or output.disclosure(result, path.suffix, with_rows)
+        if self.save:
+            fit = getattr(result, "fit", result)
+            path = output.save(fit, self.save, with_rows=self.with_rows)
+            remarks[path] = output.disclosure(fit, path.suffix, self.with_rows)
+        return remarks
 
     def _output_is(self, *extensions: str) -> bool:
         return (self.output or "").lower().endswith(extensions)
@@ -56,10 +64,3 @@ class Targets:
         alone = _("It holds only the figure '{name}'. For the whole report, use .docx or .html.", name=first)
         more = _("{option} chooses another: {names}.", option=Option("figure"), names=", ".join(others))
         return f"{alone}\n{more}" if others else alone
-
-
-def _written(result: Result, path: str | None, figure: str | None, with_rows: bool) -> list[str]:
-    if path is None:
-        return []
-    target = output.save(result, path, figure=figure, with_rows=with_rows)
-    return [_("Wrote {path}", path=str(target)), output.disclosure(result, target.suffix, with_rows)]

@@ -7,7 +7,7 @@ from itertools import product
 
 from ridgelab.common.errors import FormulaError, Option, OptionError
 from ridgelab.common.i18n import N_
-from ridgelab.common.options import checked_integer, names_listed, option
+from ridgelab.common.options import FORMS, checked_integer, names_listed, option
 from ridgelab.common.units import split_unit
 from ridgelab.data.cells import folded
 from ridgelab.estimators.estimator import Estimator
@@ -34,7 +34,7 @@ class StudyOptions(Method):
     also: str | Sequence[str] = option(
         (),
         N_("A check of robustness: another formula, or a condition on the rows. Repeat it for each."),
-        "texts",
+        FORMS["also"],
     )
     mediators: str | Sequence[str] = option(
         (), N_("The variables through which the focus may act, as in m1,m2."), "items"

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from ridgelab.common import lists
-from ridgelab.common.errors import Option, OptionError
+from ridgelab.common.errors import OptionError
 from ridgelab.common.files import expanded
 from ridgelab.common.i18n import N_
-from ridgelab.common.options import Form, declared
+from ridgelab.common.options import FORMS, Form, declared
 from ridgelab.fitting.selection.method import tuning_options
 from ridgelab.study.options import StudyOptions
 from ridgelab.study_file.plan import KEYS
@@ -23,14 +23,14 @@ PAGE = "page"
 
 _PATHS = ("data", "scenarios", "output", "save")
 _LISTS_AS_TEXT = ("absorb", "names", "missing", "leave_out")
+_LISTED: tuple[Form, ...] = ("items", "numbers_or_name", "shares", "symbols", "signs", "bounds")
 _TAKEN_FOR_DATA = ("file", "filename", "data_file", "path", "input")
 _OF_TERMS = ("symbols", "signs", "bounds")
 _DOT = re.compile(r"[~+]\s*\.(?!\w)")
 _FORMS: dict[str, Form] = {
     **{name: takers[0][1].metadata["form"] for name, takers in tuning_options().items()},
     **{each.name: each.metadata["form"] for each in declared(StudyOptions)},
-    **dict.fromkeys(("transpose", "with_rows", "json", "standardized"), "switch"),
-    "digits": "whole",
+    **FORMS,
 }
 
 
@@ -107,23 +107,13 @@ def _value(name: str, value: object) -> object:
         return None
     if name == "scenarios" and isinstance(value, list):
         return _grid(value)
-    if name == "define":
-        return (
-            {key: _text(name, each) for key, each in value.items()}
-            if isinstance(value, dict)
-            else _each(name, value)
-        )
-    if form in ("blocks", "texts"):
-        each = value if isinstance(value, list) else [value]
-        return [
-            lists.parsed(name, form, _listed(name, one) if form == "blocks" else _text(name, one))
-            for one in each
-        ]
-    if name == "stars":
-        return lists.shares(Option(name), _listed(name, value))
-    if name == "symbols":
-        return lists.pairs(Option(name), _listed(name, value), "population=P,income=A")
-    takes_a_list = name in _LISTS_AS_TEXT or form in ("items", "numbers_or_name", "signs", "bounds")
+    if form == "definitions" and isinstance(value, dict):
+        return {key: _text(name, each) for key, each in value.items()}
+    if form in ("definitions", "expressions"):
+        return _each(name, value)
+    if form == "blocks":
+        return [lists.items(_listed(name, one)) for one in (value if isinstance(value, list) else [value])]
+    takes_a_list = name in _LISTS_AS_TEXT or form in _LISTED
     if not takes_a_list and isinstance(value, list) and len(value) == 1:
         value = value[0]
     return lists.parsed(name, form, _listed(name, value) if takes_a_list else _text(name, value))

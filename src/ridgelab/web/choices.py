@@ -152,7 +152,7 @@ def typed_value(name: str, form: Form, text: str) -> Any:
         text = as_ascii(text)
         if _DECIMAL_COMMA.fullmatch(text):
             text = text.replace(",", ".")
-    elif form == "numbers_or_name":
+    elif form in ("numbers_or_name", "shares"):
         text = as_ascii(text)
     elif form == "bounds":  # The names stay as they are.
         text = re.sub("[=＝][^,，、]*", lambda ends: as_ascii(ends[0]), text)

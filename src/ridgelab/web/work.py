@@ -6,8 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
-from ridgelab.common import lists
-from ridgelab.common.errors import Option, OptionError
+from ridgelab.common.errors import OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.data import Source
 from ridgelab.data.description import Description
@@ -22,7 +21,7 @@ from ridgelab.report.reproduce import look_options, study_keys
 from ridgelab.study.options import StudyOptions
 from ridgelab.study.study import Study, in_its_family
 from ridgelab.web import methods, scenarios
-from ridgelab.web.choices import TICKED, Choices, TermKey, TextByColumn, Variables, as_ascii, typed_value
+from ridgelab.web.choices import TICKED, Choices, TermKey, TextByColumn, Variables, typed_value
 from ridgelab.web.datasets import DataSet
 from ridgelab.web.formulas import definition_of, finished, formula_of, terms_by_name
 
@@ -183,7 +182,7 @@ class Work:
             self._of_variables(self.choices.symbols),
             typed_value("digits", "whole", digits) if digits else None,
             look.get("detail") or "chapter",
-            lists.shares(Option("stars"), as_ascii(look.get("stars", "")) or None),
+            typed_value("stars", "shares", look.get("stars", "")) or None,
             bool(look.get("standardized")),
         )
 
