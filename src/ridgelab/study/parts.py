@@ -12,7 +12,7 @@ from threading import RLock
 from typing import TYPE_CHECKING, TypeGuard, Unpack, cast
 
 from ridgelab.common.options import names_listed
-from ridgelab.estimators.estimator import Estimator, Solution, finished, quiet_steps
+from ridgelab.estimators.estimator import Estimator, Solution, finished
 from ridgelab.estimators.ols import LeastSquares, LeastSquaresTables, ols
 from ridgelab.estimators.ridge import RidgeSettings, RidgeTables
 from ridgelab.estimators.trace import Trace, trace
@@ -98,8 +98,7 @@ class Parts(ModelResult):
 
     @cached_property
     def _solution(self) -> Solution:
-        with quiet_steps(self.model):
-            return self.estimator.solution(self.model)
+        return self.estimator.solution(self.model)
 
     @cached_property
     def fit(self) -> Fit:

@@ -9,7 +9,7 @@ import numpy as np
 from ridgelab.common import progress
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
-from ridgelab.estimators.estimator import Solution, quiet_steps
+from ridgelab.estimators.estimator import Solution
 from ridgelab.estimators.ridge import Ridge, RidgeSettings
 from ridgelab.findings import Finding, distinct
 from ridgelab.findings.choosing_k import KRejected, RulesDoNotApply
@@ -84,8 +84,7 @@ def k_rules(
     for name in progress.track(N_("Trying the rules for k"), RULES):
         ridge = replace(expecting if name == judged else Ridge(seed=seed), k=name)
         try:
-            with quiet_steps(model):
-                choices[name] = ridge.on_path(path) if path else ridge.solve(model)
+            choices[name] = ridge.on_path(path) if path else ridge.solve(model)
         except FitError as refusal:
             reasons[name] = refusal.code
     cap, recommended = (
