@@ -35,7 +35,7 @@ _FOLDED = (
     | dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f\u3000"), ord(" "))
     | {ord("’"): ord("'"), ord("…"): ord("."), ord("‥"): ord("."), ord("￥"): ord("¥")}
 )
-_PADDING = " \t\r\n\v\f\x00\x1a\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
+PADDING = " \t\r\n\v\f\x00\x1a\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 _NUMBER = re.compile(
     r"(?P<sign>[+-]?)(?:[$¥€£] ?(?P<late_sign>-?))?(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)"
     r"(?:[eE](?P<exponent>[+-]?[0-9]{1,4}))? ?(?P<suffix>[%‰€]?)"
@@ -76,7 +76,7 @@ class CellNumber(NamedTuple):
 
 
 def trim(text: str) -> str:
-    return text.strip(_PADDING)
+    return text.strip(PADDING)
 
 
 def fold(text: str) -> str:

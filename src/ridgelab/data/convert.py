@@ -174,21 +174,36 @@ def _each(read: Callable[[Cell, Style], T], cells: Sequence[Cell], style: Style)
 
 
 def _from_strings(cells: "pl.Series", kind: Kind, style: Style) -> Converted:
-    """Let polars read the plain numbers, and look at each distinct one of the other cells once."""
-    import polars as pl
+    """Let polars read the common spellings, and look at each distinct one of the other cells once."""
+    from ridgelab.data import long_columns
 
-    if kind != "number":
-        distinct = cells.drop_nulls().unique()
-        places = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
-        values, strays = _from_list([*distinct.to_list(), None], kind, style)
-        return Converted(values[places], np.flatnonzero(np.isin(places, strays)))
-    texts = cells.str.strip_chars(" ")
-    if not style.plain:
-        texts = texts.set(texts.str.contains(".", literal=True).fill_null(False), None)
-    if style.decimal == ",":
-        texts = texts.str.replace(",", ".", literal=True)
-    values = texts.cast(pl.Float64, strict=False).to_numpy(writable=True)
-    others = np.flatnonzero(np.isnan(values))
-    rest = _from_list(cells.gather(others).to_list(), kind, style)
+    if kind == "text":
+        distinct, places = _distinct(cells)
+        texts = np.append(distinct.to_numpy(), np.array(None))
+        others = np.flatnonzero(~long_columns.are_categories(distinct, style))
+        texts[others] = _from_list(distinct.gather(others).to_list(), kind, style).values
+        return Converted(texts[places])
+    if kind == "number":
+        values = long_columns.numbers(cells, style)
+    else:
+        values = long_columns.moments(cells, style, lambda days: _by_distinct(days, kind, style).values)
+    if not len(others := np.flatnonzero(np.isnan(values))):
+        return Converted(values)
+    rest = _by_distinct(cells.gather(others), kind, style)
     values[others] = rest.values
     return Converted(values, others[rest.strays])
+
+
+def _distinct(cells: "pl.Series") -> tuple["pl.Series", NDArray[np.int64]]:
+    """The distinct texts, and the place of each cell among them. That of an empty cell is one further."""
+    import polars as pl
+
+    distinct = cells.drop_nulls().unique()
+    places = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).fill_null(len(distinct))
+    return distinct, places.to_numpy()
+
+
+def _by_distinct(cells: "pl.Series", kind: Kind, style: Style) -> Converted:
+    distinct, places = _distinct(cells)
+    values, strays = _from_list([*distinct.to_list(), None], kind, style)
+    return Converted(values[places], np.flatnonzero(np.isin(places, strays)))
