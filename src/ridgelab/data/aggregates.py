@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from ridgelab.data.cells import Cell, loose, spell
 from ridgelab.data.convert import Cells
 
+_LETTER = re.compile(r"[^\x00-@T\[-`]")
+"""Every name has one besides the T of 2024-01-31T09:00. Numbers and dates have none, and are not searched."""
+
 
 class Labels(NamedTuple):
     """An entry of aggregates.toml, which explains the fields."""
@@ -49,7 +52,9 @@ def candidates_in(cells: Cells) -> NDArray[np.intp]:
     if isinstance(cells, np.ndarray):
         return np.empty(0, np.intp)
     if not isinstance(cells, Sequence):
-        return cells.str.contains(_any_name()).arg_true().to_numpy().astype(np.intp)
+        worded = cells.str.contains(_LETTER.pattern).arg_true()
+        named = worded.filter(cells.gather(worded).str.contains(_any_name())) if len(worded) else worded
+        return named.to_numpy().astype(np.intp)
     found = set(_candidates(distinct_texts(cells)))
     return np.flatnonzero([isinstance(cell, str) and cell in found for cell in cells] if found else [])
 
@@ -89,7 +94,7 @@ def _any_name() -> str:
 
 
 def _candidates(values: Collection[Cell]) -> list[str]:
-    texts = [value for value in values if isinstance(value, str) and not value.isdecimal()]
+    texts = [value for value in values if isinstance(value, str) and _LETTER.search(value)]
     return list(filter(re.compile(_any_name()).match, texts)) if texts else []
 
 

@@ -57,7 +57,8 @@ def file_source(path: Path, origin: Origin, settings: ReadSettings) -> PieceSour
             return screened(table, settings, at_once=(table.rows or 0) <= SHORT_ROWS)
     from ridgelab.data.statfiles import statistical_source
 
-    return screened(statistical_source(path, origin, settings), settings, at_once=True)
+    cases = statistical_source(path, origin, settings)
+    return screened(cases, settings, at_once=cases.rows <= SHORT_ROWS)
 
 
 def check_options(origin: Origin, settings: ReadSettings) -> None:

@@ -24,6 +24,8 @@ from ridgelab.numerics.dd import Array
 
 SHORT_ROWS = 5_000
 _WATCHED_COLUMNS, _SAMPLE = 4, 250
+_LABELS = ""
+"""Among the columns that have been watched, this stands for all those that name the rows."""
 _SUSPECT_SHARE = 0.45
 """A total is about half of all that its column holds."""
 
@@ -36,6 +38,10 @@ def screened(source: PieceSource, settings: ReadSettings, at_once: bool) -> Piec
     return source
 
 
+def _numbers_among(wanted: Wanted, source: PieceSource) -> list[str]:
+    return [name for name, kind in wanted.items() if kind == "number" == source.styles[name].kind]
+
+
 @dataclass
 class Watch:
     """What one pass has seen of a table: its rows, each column's sum of sizes, and a sample of its texts."""
@@ -46,11 +52,14 @@ class Watch:
     sizes: dict[str, float] = field(default_factory=dict)
     texts: dict[str, set[Cell]] = field(default_factory=dict)
 
-    def pieces(self, source: PieceSource, wanted: Wanted) -> Iterator[tuple[RawRows, bool]]:
+    def pieces(
+        self, source: PieceSource, wanted: Wanted, *, with_labels: bool = True
+    ) -> Iterator[tuple[RawRows, bool]]:
         """Each piece, and whether it may hold a total."""
-        numbers = [name for name, kind in wanted.items() if kind == "number" == source.styles[name].kind]
+        numbers = _numbers_among(wanted, source)
         numbers = numbers[:: len(numbers) // _WATCHED_COLUMNS + 1] + numbers[-1:]
-        labels = {c.name: c.kind for c in naming(source.columns) if c.kind == "text" or not source.typed}
+        named = naming(source.columns) if with_labels else ()
+        labels = {c.name: c.kind for c in named if c.kind == "text" or not source.typed}
         for piece in source.pieces({**labels, **wanted}):
             values = {
                 name: convert(piece.cells[name], "number", source.styles[name]).values for name in numbers
@@ -122,9 +131,12 @@ class Screen:
         A doubt stops a lenient source only at its end, so that its first rows can be looked at.
         """
         found, seen = self.ruling(), watch or Watch()
-        start, columns = seen.rows, {(seen.rows, name) for name in ("", *wanted)}
-        settled = self._ruling or self.totals == "keep" or columns <= self._watched
-        pairs = ((p, False) for p in source.pieces(wanted)) if settled else seen.pieces(source, wanted)
+        start = seen.rows
+        columns = {(start, name) for name in (_LABELS, *_numbers_among(wanted, source))}
+        if self._ruling or self.totals == "keep" or columns <= self._watched:
+            pairs: Iterator[tuple[RawRows, bool]] = ((piece, False) for piece in source.pieces(wanted))
+        else:
+            pairs = seen.pieces(source, wanted, with_labels=(start, _LABELS) not in self._watched)
         for piece, suspect in pairs:
             found = self.ruling(seen.rows) if suspect else found
             if found.doubt and source.strict:

@@ -21,7 +21,7 @@ from ridgelab.data.kinds import styles_of
 from ridgelab.data.limits import MAX_STATISTICAL_CELLS, check_cells
 from ridgelab.data.moments import period_coding
 from ridgelab.data.options import ReadSettings
-from ridgelab.data.pieces import MemorySource, PieceSource, RawRows, unreadable_file
+from ridgelab.data.pieces import MemorySource, RawRows, unreadable_file
 from ridgelab.data.source import DOUBLE_ROUNDING, Column, ColumnValues, Origin, Wanted
 from ridgelab.findings import Finding
 from ridgelab.findings.files import UserMissing
@@ -129,7 +129,7 @@ class StatisticalSource(MemorySource):
         return (*super().findings, *(each for name, each in self._user_missing.items() if name in self._used))
 
 
-def statistical_source(path: Path, origin: Origin, settings: ReadSettings) -> PieceSource:
+def statistical_source(path: Path, origin: Origin, settings: ReadSettings) -> StatisticalSource:
     """Open a file whose `origin.format` is "sav", "por", "dta", "sas7bdat" or "xpt"."""
     values, about = _read(path, origin, settings.encoding)
     encoding = settings.encoding or (about.file_encoding or "").lower() or None
