@@ -4,8 +4,8 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,6 +24,7 @@ from ridgelab.data.names import INDEX_NAME, distinct
 from ridgelab.data.options import ReadSettings
 from ridgelab.data.pieces import BLOCK_ROWS, READING, MemorySource, PieceSource, RawRows, unreadable_file
 from ridgelab.data.source import DOUBLE_ROUNDING, Column, Origin, Stamp, Wanted
+from ridgelab.numerics.threads import in_order
 
 if TYPE_CHECKING:
     import polars as pl
@@ -282,10 +283,16 @@ class LazySource(PieceSource):
             yield from query.collect_batches(chunk_size=BLOCK_ROWS)
             return
         step = max(_SLICE_CELLS // width, 1024)
-        # The first slice is short, since a look at the first rows goes no further.
-        for start, stop in pairwise([0, *range(min(BLOCK_ROWS, step), self.rows, step), self.rows]):
+        first = min(BLOCK_ROWS, step)  # It is short, since a look at the first rows goes no further.
+
+        def slice_from(start: int) -> "pl.DataFrame":
             self._check_unchanged()
-            yield from query.slice(start, stop - start).collect().iter_slices(BLOCK_ROWS)
+            return query.slice(start, step if start else first).collect()
+
+        yield slice_from(0)
+        with ThreadPoolExecutor(1) as pool:  # The next slice is decoded while this one is used.
+            for frame in in_order(slice_from, iter(range(first, self.rows, step)), pool, 1):
+                yield from frame.iter_slices(BLOCK_ROWS)
 
 
 def parquet_source(path: Path, origin: Origin, settings: ReadSettings) -> LazySource:
