@@ -16,7 +16,7 @@ from ridgelab.model.formula.lags import Past
 from ridgelab.model.formula.lowering import Lag, lags_in
 from ridgelab.model.formula.survey import Survey, find_level, passed_over
 from ridgelab.model.formula.terms import Expansion, Term, Variable, calculation, without_identity
-from ridgelab.model.formula.tree import Dot, Expression, Name, Sum, calls_in, names_in, to_text
+from ridgelab.model.formula.tree import Dot, Expression, Name, Sum, calls_in, names_in, to_text, walk
 
 
 def build_design(
@@ -49,9 +49,11 @@ def build_design(
         row_labels = (column.name for column in source.columns if column.row_labels)
         taken = {*names_in(response), *weights, *absorbed, source.frequencies, *row_labels}
         taken |= left_out_of_dot(defined, names_in(response), weights)
+        removed = _removed(right, columns)
+        if _starts_with_its_only_dot(right):  # What is then taken from it need not be read.
+            taken |= removed
         texts = [name for name in columns.exact if name in columns.text_names and name not in taken]
         skipped = passed_over(source, texts)
-        removed = _removed(right, columns)
         findings.extend(finding for finding in skipped if finding.column not in removed)
         taken.update(finding.column for finding in skipped)
         return [name for name in columns.exact if name not in taken]
@@ -170,6 +172,11 @@ def _removed(right: Expression | None, columns: Columns) -> set[str]:
         return set()
     signed = zip(right.arguments, right.signs, strict=True)
     return {columns.find(node.name).name for node, sign in signed if sign < 0 and isinstance(node, Name)}
+
+
+def _starts_with_its_only_dot(right: Expression | None) -> bool:
+    dots = [node for node in walk(right or Dot()) if isinstance(node, Dot)]
+    return len(dots) == 1 and isinstance(right, Sum) and isinstance(right.arguments[0], Dot)
 
 
 def _is_among(term: Term, columns: Collection[str]) -> bool:
