@@ -88,12 +88,16 @@ def vif_of(spectrum: Spectrum) -> Array:
 
 
 def group_inflation(design: Design, spectrum: Spectrum) -> tuple[GroupInflation, ...]:
-    """GVIF = det R₁₁ · det (R⁻¹)₁₁ over a term's columns (Fox and Monette)."""
+    """GVIF = det R₁₁ · det (R⁻¹)₁₁ over a term's columns (Fox and Monette).
+
+    The other columns together have the same, and are fewer where a factor has many levels.
+    """
     roots, groups = np.sqrt(spectrum.values), []
+    in_fit = np.flatnonzero(spectrum.scaling.inverse_lengths)
     for term, indices in design.groups.items():
-        used = [index for index in indices if spectrum.scaling.inverse_lengths[index]]
-        if len(indices) > 1 and used:
-            vectors = spectrum.vectors[used]
+        if len(indices) > 1 and len(used := np.intersect1d(in_fit, indices)):
+            by_others = spectrum.rank == len(in_fit) < 2 * len(used)
+            vectors = spectrum.vectors[np.setdiff1d(in_fit, used) if by_others else used]
             sides = (np.linalg.svd(side, compute_uv=False) for side in (vectors * roots, vectors / roots))
             log_gvif = 2 * sum(float(np.log(side).sum()) for side in sides)
             gvif = float(np.exp(log_gvif)) if log_gvif < _LARGEST_EXPONENT else np.nan
