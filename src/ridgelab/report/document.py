@@ -5,18 +5,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count, islice
 from operator import call
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, Union, overload
 
 import numpy as np
 
 from ridgelab.numerics.dd import Array
 from ridgelab.report.charts import Chart
 
+if TYPE_CHECKING:
+    import polars as pl
+
 MINUS = "\u2212"
 
 _keys = count()
 
-Batch = Sequence[Array | Sequence[str | None]]
+Batch = Sequence[Union[Array, Sequence[str | None], "pl.Series"]]
 """Columns of equal length: numbers with NaN for an empty cell, or text."""
 
 PLAIN_NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?$"

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -118,7 +118,7 @@ class _Rows(BatchedRows):
 def _taken(values: Values, rows: NDArray[np.intp]) -> Values:
     if rows[-1] - rows[0] + 1 == len(rows):
         return values[rows[0] : rows[-1] + 1]
-    return values[rows] if isinstance(values, np.ndarray) else [values[row] for row in rows.tolist()]
+    return [values[row] for row in rows.tolist()] if isinstance(values, Sequence) else values[rows]
 
 
 def _text(value: float | str | None) -> Cell:

@@ -5,7 +5,7 @@ import os
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence, Sized
 from numbers import Real
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Union, Unpack
 
 import numpy as np
 
@@ -25,7 +25,10 @@ from ridgelab.model.formula.tree import number_text
 from ridgelab.model.missing_codes import CodeSearch
 from ridgelab.numerics.dd import Array
 
-Values = Array | Sequence[str | None]
+if TYPE_CHECKING:
+    import polars as pl
+
+Values = Union[Array, Sequence[str | None], "pl.Series"]
 
 
 def open_new_rows(data: Any, predictor: Predictor, **options: Unpack[ReadOptions]) -> Source:
@@ -208,11 +211,14 @@ def _as_typed(cells: Cells, style: Style) -> Values:
     if isinstance(cells, Sequence):
         spelled = convert([None if isinstance(cell, str) else cell for cell in cells], "text", style).values
         texts = [cell if isinstance(cell, str) else text for cell, text in zip(cells, spelled, strict=True)]
-    else:
-        texts = cells.to_list()
+        return _with_points(texts, cells, style)
+    return _with_points(cells, cells, style)
+
+
+def _with_points(texts: "Sequence[str | None] | pl.Series", cells: Cells, style: Style) -> Values:
+    """The predictions have decimal points, and a table has one mark."""
     if style.kind != "number" or style.decimal != ",":
         return texts
-    # The predictions have decimal points, and a table has one mark.
     numbers = convert(cells, "number", style).values.tolist()
     return [
         number_text(number) if text and not text.isdecimal() and math.isfinite(number) else text

@@ -24,7 +24,7 @@ def lines(rows: BatchedRows, guard: Callable[[str], str]) -> Iterator[bytes]:
         yield from in_order(written, rows.batches(), pool, 1)
 
 
-def _fields(values: Array | Sequence[str | None], guard: Callable[[str], str]) -> pl.Series:
+def _fields(values: Array | Sequence[str | None] | pl.Series, guard: Callable[[str], str]) -> pl.Series:
     if isinstance(values, np.ndarray):
         numbers = pl.Series(values, nan_to_null=True)
         # Only a whole number needs mending as text, which takes longer than all the rest.
