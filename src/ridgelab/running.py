@@ -35,6 +35,7 @@ def run(path: PathLike) -> Study:
     with language(plan.targets.lang), looking(plan.look):
         plan.targets.check([path, *plan.inputs])
         study = plan.study()
-        for remark in plan.targets.write(study):
-            logging.getLogger("ridgelab").warning(remark)
+        for target, remark in plan.targets.write(study).items():
+            if remark:
+                logging.getLogger("ridgelab").warning("%s: %s", target, remark)
     return study
