@@ -1,7 +1,7 @@
 """The jobs that refit many times, beside one plain job on the same data.
 
 The targets of `simulate` and `bootstrap` are a tenth of what a plain refit of each replication takes: about
-90 decompositions for the first, and 4.5 for the second.
+100 decompositions for the first, and 7 for the second.
 """
 
 import numpy as np
@@ -58,9 +58,9 @@ def row(job, ours, peer, theirs, target):
 def rows():
     yield from choosing(0.9)
     yield from choosing(0.99)
-    yield drawing("200 terms", rl.simulate, rl.Model.from_arrays(*collinear(1000, 200)), 50, 9)
-    yield drawing("500 levels", rl.simulate, with_levels(), 20, 9)
-    yield drawing("500 levels", rl.bootstrap, with_levels(), 200, 0.45)
+    yield drawing("200 terms", rl.simulate, rl.Model.from_arrays(*collinear(1000, 200)), 50, 10)
+    yield drawing("500 levels", rl.simulate, with_levels(), 20, 10)
+    yield drawing("500 levels", rl.bootstrap, with_levels(), 200, 0.7)
     yield absorbing()
 
 

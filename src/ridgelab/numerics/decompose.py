@@ -19,7 +19,7 @@ from ridgelab.numerics.threads import quiet_blas
 _FEW_TERMS, _FEW_TERMS_RATIO, _RATIO, _QUICK_RATIO = 30, 1e2, 1e5, 1e8
 
 # Past this many terms, a factorization in double-doubles takes too long, and the work goes by layers.
-# For the many refits of a resampling, that is so past `_FEW_TERMS`.
+# A refit, of which there are many, goes by layers as soon as it has more than `_FEW_TERMS`.
 _MANY_TERMS = 200
 
 # However coarse the stored values, a residual sum of squares above this share of the total is real.

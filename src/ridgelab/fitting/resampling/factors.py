@@ -17,9 +17,9 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Codes, Rows
 from ridgelab.numerics.search import best_k, smallest_k
 
-# Eliminating the dummies pays where there are this many of them, and this many for each other term.
-_FEWEST_DUMMIES, _DUMMIES_PER_TERM = 80, 4
-
+# Eliminating the dummies pays where there are this many of them, and this many for each other term. Each k
+# that is tried costs the cube of the other terms, so those must also be few.
+_FEWEST_DUMMIES, _DUMMIES_PER_TERM, _MOST_OTHERS = 80, 4, 64
 
 # Dummies whose means add up to more than this leave no row to the baseline.
 _EVERY_ROW = 1 - 1e-12
@@ -64,6 +64,7 @@ class ManyLevels:
         others = np.delete(np.arange(len(model.names)), dummies).tolist()
         if (
             len(dummies) < max(_FEWEST_DUMMIES, _DUMMIES_PER_TERM * len(others))
+            or len(others) > _MOST_OTHERS
             or not (linear and settings.chosen_by in (None, "gcv"))
             or not (model.family == GAUSSIAN and model.has_least_squares)
             or model.effects
