@@ -3,7 +3,6 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, ParamSpec, Protocol, cast
 
@@ -36,7 +35,6 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import t_critical
 from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.significance import SIGNIFICANCE
-from ridgelab.numerics.threads import quiet_iteration
 
 P = ParamSpec("P")
 W = TypeVar("W", covariant=True, default=object)
@@ -159,16 +157,10 @@ class Estimator(ABC, Generic[S, T, W]):
         if self.name == "ols" and model.family != GAUSSIAN:
             _check_likelihood(self, model)
         self.check(model)
-        with quiet_steps(model):
-            return cast(Fit[S, T], finished(self.solution(model)))
+        return cast(Fit[S, T], finished(self.solution(model)))
 
     def finish(self, solution: Solution[S, W], notes: Sequence[Finding]) -> Fit[S, T]:
         return fit_of(solution, self.tables(solution), notes)
-
-
-def quiet_steps(model: Model) -> AbstractContextManager[object]:
-    """For a fit that takes many steps over the rows, as that of any family but the Gaussian does."""
-    return nullcontext() if model.family == GAUSSIAN else quiet_iteration(len(model.names))
 
 
 def finished(solution: Solution) -> Fit:

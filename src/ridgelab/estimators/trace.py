@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from ridgelab.common.errors import LimitError, OptionError
 from ridgelab.common.i18n import N_
 from ridgelab.common.options import checked_k, checked_number
-from ridgelab.estimators.estimator import quiet_steps
 from ridgelab.estimators.ridge import Ridge
 from ridgelab.findings import Finding
 from ridgelab.fitting.tuning import trace_rule
@@ -109,8 +108,7 @@ class Trace(ModelResult):
     @cached_property
     def loo_deviance(self) -> Array:
         """The mean deviance by approximate leave-one-out at each k. Reads the rows again."""
-        with quiet_steps(self.model):
-            return np.array([left_out(point).mean for point in map(path_of(self.model).at, self.k.tolist())])
+        return np.array([left_out(point).mean for point in map(path_of(self.model).at, self.k.tolist())])
 
     @cached_property
     def risk(self) -> RiskCurves | None:
@@ -181,8 +179,7 @@ def checked_grid(
 
 def trace_at(model: Model, k: Array, automatic: bool = False) -> Trace:
     if model.family != GAUSSIAN:
-        with quiet_steps(model):
-            return _family_trace(path_of(model), k, automatic)
+        return _family_trace(path_of(model), k, automatic)
     spectrum = model.spectrum
     filters = spectrum.values / (spectrum.values + k[:, None])
     absent = np.where(spectrum.scaling.in_fit, 0.0, np.nan)

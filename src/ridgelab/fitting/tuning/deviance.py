@@ -12,14 +12,12 @@ from ridgelab.common.i18n import N_
 from ridgelab.fitting.tuning import formulas
 from ridgelab.model import Model
 from ridgelab.model.problem import Problem
-from ridgelab.model.problem.family import GAUSSIAN, Plane
-from ridgelab.model.problem.likelihood import Coordinates, ascent
+from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.parts import Labels, Part, can_learn, mean_plane
 from ridgelab.model.problem.penalized import EXACT, ROUGH, PathFit, PenaltyPath, has_maximum
 from ridgelab.model.problem.working import unpenalized
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.elastic_net import Net
-from ridgelab.numerics.estimate import Estimate
 from ridgelab.numerics.search import best_k, largest_k
 from ridgelab.numerics.spectrum import Spectrum
 
@@ -35,8 +33,9 @@ _ALL_BUT_NOTHING = 1e3
 # A search first tries every so many penalties, unless a step takes no more multiplications than this.
 _STRIDE, _CHEAP = 5, 1e7
 
-# With this many observations' information for each term, the likelihood is all but quadratic.
-_AMPLE = 100
+# With this many observations' information for each term, the likelihood is all but quadratic, and its
+# expansion tells where the best k lies. The second number is enough for a refit whose steps cost much.
+_AMPLE, _ENOUGH = 100, 10
 
 _MAX_ROUNDS = 50
 
@@ -94,7 +93,7 @@ def _in_folds(path: PenaltyPath, seed: int) -> Criterion:
 
     def criterion(point: PathFit) -> Loss:
         planes = (
-            own.at(point.penalty).plane if own else mean_plane(fold.training)
+            own.plane(own.coefficients_at(point.penalty)) if own else mean_plane(fold.training)
             for own, fold in zip(paths, folds, strict=True)
         )
         means = np.array([fold.loss([plane])[0] for fold, plane in zip(folds, planes, strict=True)]) / weights
@@ -165,7 +164,7 @@ def path_of(problem: Problem, l1_ratio: float = 0.0) -> PenaltyPath:
     """It starts its weak penalties from maximum likelihood, which a report needs in any case."""
     path = PenaltyPath(problem, l1_ratio)
     if has_maximum(problem):
-        path.start_from(Coordinates.of(problem).plane(ascent(problem).theta))
+        path.start_from_maximum()
     return path
 
 
@@ -201,13 +200,15 @@ def searched(
     """The position of the chosen penalty, and those that were tried. `grid` falls.
 
     From the best of the `first`, it goes on until both neighbours are worse. `within_error` then takes the
-    largest penalty within one standard error of that.
+    largest penalty within one standard error of that. A search from one penalty has only near fits to
+    compare, so each gets its own weights.
     """
     tried: dict[int, Tried] = {}
     wanted = list(first)
+    fit = path.afresh if len(wanted) == 1 else partial(path.at, tolerance=ROUGH)
     while True:
         for at in wanted:
-            point = path.at(float(grid[at]), ROUGH)
+            point = fit(float(grid[at]))
             tried[at] = Tried.of(point, criterion(point))
         best = min(sorted(tried), key=lambda at: float(f"{tried[at].loss.mean:.12g}"))
         bound = sum(tried[best].loss)
@@ -225,8 +226,11 @@ def _every_few(count: int) -> list[int]:
 
 def worth_trying(problem: Problem, count: int, *, folds: bool = False) -> Sequence[int]:
     """All of so many penalties, or every few where each costs much."""
-    cheap = problem.rows_used * problem.spectrum.rank * len(problem.names) <= _CHEAP and not folds
-    return range(count) if cheap else _every_few(count)
+    return range(count) if _is_cheap(problem) and not folds else _every_few(count)
+
+
+def _is_cheap(problem: Problem) -> bool:
+    return problem.rows_used * problem.spectrum.rank * len(problem.names) <= _CHEAP
 
 
 def net_grid(path: PenaltyPath) -> Array:
@@ -236,17 +240,17 @@ def net_grid(path: PenaltyPath) -> Array:
 
 
 def least_k(path: PenaltyPath, rule: str, seed: int) -> float:
-    """The vertex of the parabola through the best k on a grid and its two neighbours, each fitted exactly."""
+    """The least of a polynomial through the best k on a grid and its neighbours, each fitted exactly."""
     weakest, high = weakest_spectrum(path.problem), _ALL_BUT_NOTHING * path.spectrum.values[0]
     if not (floor := least_penalty(path)):
         scale = formulas.dsk(weakest) if weakest.coordinates.any() else np.inf
         floor = 0.01 * min(weakest.values[-1], scale)
     grid = np.geomspace(high, floor, max(int(_POINTS_PER_DECADE * np.log10(high / floor)), _STRIDE))
-    first = _every_few(len(grid))
-    if rule in ("loo", "gcv", "aic") and has_maximum(path.problem) and path.nv > _AMPLE * weakest.rank:
-        first = [int(np.abs(np.log(grid / max(_quadratic_aic_k(weakest), floor))).argmin())]
-        for k in grid[max(first[0] - 1, 0) : first[0] + 2].tolist():
-            path.start_from(Plane.of(Estimate.ridge(weakest, k)), k)
+    information, first = weakest.scaling.total_weight / weakest.rank, _every_few(len(grid))
+    enough = _AMPLE if isinstance(path.problem, Model) or _is_cheap(path.problem) else _ENOUGH
+    # A few rows that are all but certain can hide an effect from the expansion, so "none" is not believed.
+    if rule in ("loo", "gcv", "aic") and information > enough and (k := _quadratic_aic_k(weakest)) < high:
+        first = [int(np.abs(np.log(grid / max(k, floor))).argmin())]
     criterion = CRITERIA[rule](path, seed)
     best, tried = searched(path, criterion, grid, first)
     if best in (0, len(grid) - 1):
@@ -256,10 +260,13 @@ def least_k(path: PenaltyPath, rule: str, seed: int) -> float:
         best, tried = searched(path, criterion, grid, [_STRIDE])
         if best in (0, len(grid) - 1):
             return float(grid[best])
-    near = slice(best - 1, best + 2)
-    losses = [tried[at].loss.mean - tried[best].loss.mean for at in range(len(grid))[near]]
-    curvature, slope, _height = np.polyfit(grid[near] / grid[best] - 1, losses, 2)
-    return float(grid[best] * (1 - slope / (2 * curvature) if curvature > 0 else 1))
+    losses = {float(grid[at]): tried[at].loss.mean for at in (best - 1, best, best + 1)}
+    if len(first) == 1 and information <= _AMPLE:  # With enough, it is a cubic.
+        between = float(np.sqrt(np.prod(sorted(losses, key=losses.__getitem__)[:2])))
+        losses[between] = criterion(path.afresh(between)).mean
+    rises = np.array([*losses.values()]) - tried[best].loss.mean
+    curve = np.polynomial.Polynomial.fit([*losses], rises, len(losses) - 1)
+    return float(min([grid[best], *curve.deriv().roots().real.clip(*curve.domain)], key=curve))
 
 
 def _quadratic_aic_k(spectrum: Spectrum) -> float:

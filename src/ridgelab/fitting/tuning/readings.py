@@ -26,7 +26,7 @@ from ridgelab.fitting.tuning import trace_rule
 from ridgelab.fitting.tuning.deviance import path_of, weakest_spectrum
 from ridgelab.model.problem import Problem
 from ridgelab.model.problem.family import GAUSSIAN
-from ridgelab.model.problem.penalized import PenaltyPath, has_maximum
+from ridgelab.model.problem.penalized import CLOSE, ROUGH, PenaltyPath, has_maximum
 from ridgelab.model.problem.working import unpenalized
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper, f_upper
@@ -77,7 +77,8 @@ class TraceReading:
         if path is None:
             self.values = trace_rule.coefficients(spectrum, grid)
         else:
-            self.values = np.transpose([path.at(each).coefficients[1:] for each in grid.tolist()])
+            tolerances = CLOSE, *[ROUGH] * (len(grid) - 2), CLOSE  # Only the ends are quoted.
+            self.values = np.transpose([*map(path.coefficients_at, grid.tolist(), tolerances)])[1:]
         self.spectrum, self.k, self.at_zero, self.settled = spectrum, k, self.values[:, 0], self.values[:, -1]
         self.swinging = _swings(self.values) > np.maximum(TINY, LARGE_CHANGE * np.abs(self.settled))
 

@@ -80,7 +80,7 @@ class Firth:
 
     @staticmethod
     def of(problem: Problem) -> "Firth":
-        return problem.remembered(Firth, lambda: Firth(Reader.of(problem), Coordinates.of(problem)))
+        return problem.remembered(Firth, lambda: Firth(*Reader.of(problem).whitened(Coordinates.of(problem))))
 
     @cached_property
     def _best(self) -> _Point:
@@ -119,7 +119,7 @@ class Firth:
     @property
     def working(self) -> "partial[Rows]":
         """Gives the rows whose least squares is this fit."""
-        return partial(_working_rows, self.frame, self._best)
+        return partial(_working_rows, Coordinates.of(self.reader.problem), self._best)
 
     def test(self, combinations: ArrayLike) -> tuple[float, int, float]:
         """The penalized likelihood-ratio test that these are all 0: χ², its degrees of freedom, and p."""
@@ -189,13 +189,13 @@ class Firth:
         value, information = self.reader.map_rows(
             partial(_likelihood, self.frame, theta), lambda a, b: (a[0] + b[0], a[1] + b[1])
         )
-        values, vectors = np.linalg.eigh(information)
-        values = np.maximum(values, np.finfo(float).eps * values[-1])
-        root = vectors / np.sqrt(values)
+        rounding = np.finfo(float).eps * information.trace()  # Far out, the information is singular.
+        lower = np.linalg.cholesky(information + rounding * np.eye(len(theta)))
+        root = np.linalg.inv(lower).T
         score = self.reader.map_rows(partial(_score, self.frame, theta, root))
-        noise = self.frame.noise * (1 + abs(value)) + np.finfo(float).eps * values[-1] / values[0]
+        noise = self.frame.noise * (1 + abs(value)) + rounding * (root**2).sum() / len(theta)
         noise = min(noise, _ROUGH_TOLERANCE / 10)
-        return _Point(theta, value + np.log(values).sum() / 2, score, root, noise)
+        return _Point(theta, value + np.log(lower.diagonal()).sum(), score, root, noise)
 
     def _maximum(self, point: _Point, free: Array, tolerance: float = _RESTRICTED_TOLERANCE) -> _Point:
         """Along the orthonormal columns of `free`, by the BFGS method.
@@ -213,6 +213,7 @@ class Firth:
                 step /= 2
             change, point = score - moved.score @ free, moved
             if (curvature := step @ change) > 0:
-                projection = np.eye(len(step)) - np.outer(step, change) / curvature
-                inverse = projection @ inverse @ projection.T + np.outer(step, step) / curvature
+                turned = inverse @ change
+                half = np.outer(step, (1 + change @ turned / curvature) / 2 * step - turned)
+                inverse = inverse + (half + half.T) / curvature
         return point

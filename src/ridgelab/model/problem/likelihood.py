@@ -10,9 +10,8 @@ direction, so each pass also looks whether the last step was one.
 
 import operator
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import reduce
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -23,8 +22,9 @@ from ridgelab.model.problem.family import BINOMIAL, Family, Plane
 from ridgelab.model.problem.problem import Problem
 from ridgelab.model.problem.sums import long_pieces
 from ridgelab.numerics.dd import Array
-from ridgelab.numerics.rows import Rows
-from ridgelab.numerics.threads import map_reduce
+from ridgelab.numerics.rows import Rows, cache_rows
+from ridgelab.numerics.spectrum import Spectrum
+from ridgelab.numerics.threads import map_reduce, quiet_iteration
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ MAX_HELD_CELLS = 20_000_000
 """A logistic fit holds this many values of the terms in memory. Of more, it reads the rows at each step."""
 
 MAX_STEPS = 200
-"""A fit by maximum likelihood takes no more steps than this."""
+"""A fit by Newton's method takes no more steps than this."""
 
 # The error left in η, in root mean square. The standard errors have about the same.
 _TOLERANCE = 1e-11
@@ -40,8 +40,21 @@ _TOLERANCE = 1e-11
 # A step separates the rows if it moves none the wrong way by more than this share of its largest move.
 _OVERLAP = 1e-10
 
-# After a step that is this short, and this share of the one before, the information has hardly changed.
-_NEAR, _FAST = 0.05, 0.3
+ROUNDING = 1e-9
+"""A smaller relative change in a deviance may be rounding."""
+
+# An eigenvalue below this share of the information's trace is rounding: its direction has only certain rows.
+_SINGULAR = 2e-15
+
+# While each step is within this share of the one before, the information in hand is good enough.
+_FAST = 0.6
+
+# With fewer values in all, a pass costs much the same whatever it sums. With fewer rows for each coefficient,
+# summing the information costs less than solving for the step.
+_FEW_CELLS, _FEW_ROWS_EACH = 30_000, 10
+
+# A pass over fewer values is over before threads could help.
+_CELLS_FOR_THREADS = 500_000
 
 # Up to this ratio of eigenvalues the information is summed in the terms' own units, at a third of the cost.
 _WELL_CONDITIONED = 1e5
@@ -51,6 +64,9 @@ _FAR = 1e3
 
 # Many rows start from the fit to every 16th, if that leaves 100 for each coefficient and 2,000 in all.
 _STRIDE, _ROWS_PER_COEFFICIENT, _FEWEST_ROWS = 16, 100, 2000
+
+# The error that may be left in that fit, which is about its error of sampling.
+_NEAR = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,15 +83,20 @@ class Coordinates:
 
     @staticmethod
     def of(problem: Problem) -> "Coordinates":
-        spectrum = problem.independent
+        frame = Coordinates.on(problem.independent)
+        return frame if problem.intercept else replace(frame, basis=frame.basis[:, 1:])
+
+    @staticmethod
+    def on(spectrum: Spectrum) -> "Coordinates":
+        """The first column is the intercept's, and is 0 if there is none."""
         scaling, values = spectrum.scaling, spectrum.values
         basis = np.zeros((len(scaling.means) + 1, spectrum.rank + 1))
-        basis[0, 0] = 1
+        basis[0, 0] = scaling.intercept
         basis[1:, 1:] = spectrum.vectors * np.sqrt(scaling.total_weight / values)
         basis[1:] *= scaling.inverse_lengths[:, None]
         conditioning = values[0] / values[-1] if len(values) else 1.0
         far = bool((np.abs(scaling.means) @ np.abs(basis[1:])).max() > _FAR)
-        return Coordinates(scaling.means, basis[:, 0 if problem.intercept else 1 :], conditioning, far)
+        return Coordinates(scaling.means, basis, conditioning, far)
 
     @property
     def noise(self) -> float:
@@ -119,14 +140,37 @@ class Coordinates:
         return self.basis.T @ sums @ self.basis
 
 
+class _Whitened(Coordinates):
+    """For rows whose terms have been replaced by the `columns`."""
+
+    def columns(self, rows: Rows) -> Array:
+        return np.asarray(rows.x)
+
+    def eta(self, rows: Rows, theta: Array) -> Array:
+        return rows.x @ theta
+
+    def products(self, rows: Rows, values: Array) -> Array:
+        return values @ rows.x
+
+    def scatter(self, rows: Rows, weights: Array) -> Array:
+        return (columns := self.columns(rows) * np.sqrt(weights)[:, None]).T @ columns
+
+
 def held_rows(problem: Problem) -> list[Rows] | None:
     """The blocks of rows, unless they are too many to hold. A model shares them with its subsets."""
     whole = problem.whole
     if whole.rows_used * len(whole.names) > MAX_HELD_CELLS:
         return None
     if whole.names == problem.names:
-        return whole.remembered(held_rows, lambda: whole.reduce_parts(list[Rows], list.__add__))
-    return [rows.with_terms(whole.positions(problem.names)) for rows in held_rows(whole) or ()]
+        return whole.remembered(held_rows, lambda: _shared_out(whole.reduce_parts(list[Rows], list.__add__)))
+    return _shared_out([rows.with_terms(whole.positions(problem.names)) for rows in held_rows(whole) or ()])
+
+
+def _shared_out(blocks: list[Rows]) -> list[Rows]:
+    """As several blocks if threads would pay, and otherwise as one."""
+    if sum(rows.x.size for rows in blocks) < _CELLS_FOR_THREADS:
+        return [Rows.joined(blocks)]
+    return blocks if len(blocks) > 1 else list(blocks[0].tasks())
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,44 +193,157 @@ class Reader:
         def on_block(rows: Rows) -> T:
             return reduce(merge, map(work, long_pieces(rows)))
 
-        if self.held is None:
-            return self.problem.map_rows(on_block, merge)
-        outcome = map_reduce(on_block, merge, self.held)
+        with quiet_iteration(len(self.problem.names)):
+            if self.held is None:
+                return self.problem.map_rows(on_block, merge)
+            outcome = map_reduce(on_block, merge, self.held)
         assert outcome is not None
         return outcome
 
+    def whitened(self, frame: Coordinates) -> tuple["Reader", Coordinates]:
+        """Rows that are held are turned into the frame's columns once, which repays many passes."""
 
-class _Sums(NamedTuple):
+        def turned(rows: Rows) -> list[Rows]:
+            columns = np.empty((len(rows), frame.basis.shape[1]), order="F")
+            for at in range(0, len(rows), size := cache_rows(rows.x.shape[1])):
+                piece = slice(at, at + size)
+                np.matmul(frame.basis[1:].T, frame.centred(rows[piece]).T, out=columns[piece].T)
+            columns[:, :1] += frame.basis[0, :1]
+            return [replace(rows, x=columns, x_low=None)]
+
+        if self.held is None:
+            return self, frame
+        return replace(self, held=map_reduce(turned, operator.add, self.held)), _Whitened(**vars(frame))
+
+
+class Quadratic(NamedTuple):
+    """The deviance over 2nv about some coefficients, to the second order in θ."""
+
+    coefficients: Array
+    value: float
+    """Unless the expansion is `exact`, this may be only an upper bound."""
     score: Array
-    deviance: float
+    """Minus the gradient."""
     information: Array
-    least: float
-    most: float
-    """The extremes of how far the last step moved a row's η towards what happened."""
+    exact: bool = False
+    """Whether the information was summed at these coefficients, or only stands for that."""
+    arrival: Array | None = None
+    """If it was, the step in θ that led here."""
+    moves: tuple[float, float] = (0.0, 0.0)
+    """The least and the most that this moved a row's η towards what happened."""
 
-    def plus(self, other: "_Sums") -> "_Sums":
-        score, deviance, information = map(operator.add, self[:3], other[:3])
-        return _Sums(score, deviance, information, min(self.least, other.least), max(self.most, other.most))
+
+Ending = Callable[[Quadratic, Array, float], bool]
+"""Whether a step is the last, given its expansion, itself, and the error that it should leave."""
+
+
+class Likelihood:
+    """That of some rows. v is the working weight of the fit with no terms, whose information is so 1."""
+
+    jitter = 0.0
+    """What is added to the diagonal of the information."""
+
+    def __init__(self, reader: Reader, frame: Coordinates) -> None:
+        self.reader, self.frame, self.problem = reader, frame, reader.problem
+        self.family, scaling = self.problem.family, self.problem.spectrum.scaling
+        at_null = np.array([[scaling.response_mean], [self.problem.null_plane.height]])
+        self.v: float = self.family.working(*at_null)[1].item()
+        self.nv, size = self.v * scaling.total_weight, frame.basis.shape[1]
+        rows = sum(map(len, reader.held or ()))
+        self.mends = rows * size > _FEW_CELLS and rows > _FEW_ROWS_EACH * size
+
+    def theta(self, coefficients: Array) -> Array:
+        return coefficients
+
+    def length(self, step: Array) -> float:
+        """The root mean square change in η."""
+        return float(np.linalg.norm(self.theta(step)))
+
+    def expanded(
+        self, coefficients: Array, guess: Array | None = None, step: Array | None = None
+    ) -> Quadratic:
+        """In one pass. With a `guess` at the information, that is not summed."""
+        theta, family, frame = self.theta(coefficients), self.family, self.frame
+        exact = guess is None or not self.mends
+
+        @np.errstate(all="ignore")  # A step that goes too far has no finite deviance, and is halved.
+        def sums_of(rows: Rows) -> tuple[float, Array, Array, Array]:
+            score, weights = _score(family, frame, eta := frame.eta(rows, theta), rows)
+            moves = np.zeros(1) if step is None else (2 * rows.y - 1) * frame.eta(rows, step)
+            information = frame.scatter(rows, weights) if exact else np.zeros(0)
+            deviance = float(rows.case_weights_or_ones @ family.loss(rows.y, eta))
+            return deviance / 2, score, information, np.array([-moves.min(), moves.max()])
+
+        value, score, information, (back, forth) = self.reader.map_rows(
+            sums_of, lambda a, b: (a[0] + b[0], a[1] + b[1], a[2] + b[2], np.maximum(a[3], b[3]))
+        )
+        summed = information / self.nv + self.jitter * np.eye(len(information))
+        information = summed if exact or guess is None else guess
+        return Quadratic(
+            coefficients, value / self.nv, score / self.nv, information, exact, step, (-back, forth)
+        )
+
+    def _mended(self, about: Quadratic, step: Array) -> Quadratic | None:
+        """After a step, by the score alone. The information is made to agree with its fall (BFGS), and since
+        the deviance is convex, it bounds that. None if the fall is far from what was expected."""
+        family, frame, theta = self.family, self.frame, self.theta(coefficients := about.coefficients + step)
+        score = self.reader.map_rows(lambda rows: _score(family, frame, frame.eta(rows, theta), rows)[0])
+        score, step = score / self.nv, self.theta(step)
+        fall, expected = about.score - score, about.information @ step
+        if not (1 - _FAST) * (step @ expected) < step @ fall < (1 + _FAST) * (step @ expected):
+            return None
+        change = np.outer(fall, fall / (step @ fall)) - np.outer(expected, expected / (step @ expected))
+        return Quadratic(coefficients, about.value - float(step @ score), score, about.information + change)
+
+    def descended(
+        self,
+        about: Quadratic,
+        step_from: Callable[[Quadratic], Array],
+        is_last: Ending,
+        tolerance: float,
+        penalty: Callable[[Array], float] = lambda coefficients: 0.0,
+    ) -> tuple[Quadratic, Array | None]:
+        """The last expansion, and the step from it unless the steps ran out.
+
+        While steps shrink fast and leave an error above `tolerance`, the information is only mended.
+        """
+        before = np.inf
+        with quiet_iteration(len(about.score)):
+            for _ in range(MAX_STEPS):
+                size = self.length(step := step_from(about))
+                if is_last(about, step, left := _error(size, before)):
+                    return about, step
+                is_fast = self.mends and left > tolerance and size < _FAST * before
+                moved = (self._mended(about, step) if is_fast else None) or self._lower(about, step, penalty)
+                about, before = moved, self.length(moved.coefficients - about.coefficients)
+        return about, None
+
+    def _lower(self, about: Quadratic, step: Array, penalty: Callable[[Array], float]) -> Quadratic:
+        """The step is halved until it lowers the objective."""
+        limit = (about.value + penalty(about.coefficients)) * (1 + max(ROUNDING, self.frame.noise))
+        steps = (step / 2**halves for halves in range(MAX_STEPS))
+        moves = (self.expanded(about.coefficients + each, step=self.theta(each)) for each in steps)
+        return next((moved for moved in moves if moved.value + penalty(moved.coefficients) <= limit), about)
 
 
 @np.errstate(all="ignore")
-def _score(family: Family, frame: Coordinates, theta: Array, rows: Rows) -> Array:
-    z, w = family.working(rows.y, eta := frame.eta(rows, theta))
-    return frame.products(rows, rows.case_weights_or_ones * w * (z - eta))
+def _score(family: Family, frame: Coordinates, eta: Array, rows: Rows) -> tuple[Array, Array]:
+    """With the rows' weights in the information."""
+    z, w = family.working(rows.y, eta)
+    w = w if (cases := rows.case_weights) is None else cases * w
+    return frame.products(rows, w * (z - eta)), w
 
 
-@np.errstate(all="ignore")
-def _sums(family: Family, frame: Coordinates, theta: Array, step: Array, rows: Rows) -> _Sums:
-    eta, towards = frame.eta(rows, theta), (2 * rows.y - 1) * frame.eta(rows, step)
-    (z, w), cases = family.working(rows.y, eta), rows.case_weights_or_ones
-    score, deviance = frame.products(rows, cases * w * (z - eta)), cases @ family.loss(rows.y, eta)
-    return _Sums(score, float(deviance), frame.scatter(rows, cases * w), towards.min(), towards.max())
+def _error(size: float, before: float) -> float:
+    """What is left after a step of this size, if steps go on shrinking as it did from the one before."""
+    return size * size / before if size < before < np.inf else size
 
 
 class Ascent(NamedTuple):
     """Where Newton's method ended: at the maximum or, under separation, in a direction that separates."""
 
     theta: Array
+    last: Quadratic
     separated: bool = False
     complete: bool = False
     """Whether that direction moves every row. If not, the separation is quasi-complete."""
@@ -196,9 +353,13 @@ def ascent(problem: Problem) -> Ascent:
     """Of a problem that has more observations than coefficients."""
 
     def compute() -> Ascent:
-        reader, frame = Reader.of(problem), Coordinates.of(problem)
-        theta, converged = _start(reader, frame)
-        return Ascent(theta) if converged else _newton(reader, frame, theta)[0]
+        likelihood, null = Likelihood(Reader.of(problem), Coordinates.of(problem)), null_theta(problem)
+        start = _from_sample(likelihood, null)
+        near, start = bool(start), start or likelihood.expanded(null, np.eye(len(null)))
+        if found := _climbed(likelihood, start, near=near):
+            return found
+        template = N_("The fit did not converge in {steps} steps. Leave out some terms.")
+        raise FitError("not_converged", template, steps=MAX_STEPS)
 
     return problem.remembered(Ascent, compute)
 
@@ -208,76 +369,46 @@ def null_theta(problem: Problem) -> Array:
     return np.append([problem.null_plane.height][: problem.intercept], np.zeros(problem.independent.rank))
 
 
-def _start(reader: Reader, frame: Coordinates) -> tuple[Array, bool]:
-    """From a sample's fit and its information, and whether that has reached the maximum.
+def _from_sample(likelihood: Likelihood, null: Array) -> Quadratic | None:
+    """About the fit to a sample of many rows, with its information. A rare dummy can leave it with none.
 
     The columns' own products are known for all the rows, so the sample's error in those is taken out.
     """
-    problem, null = reader.problem, null_theta(reader.problem)
-    if reader.held and problem.rows_used > _STRIDE * max(_ROWS_PER_COEFFICIENT * len(null), _FEWEST_ROWS):
-        sample = Rows.joined([rows[::_STRIDE] for rows in reader.held])
-        with suppress(FitError):
-            found, inverse = _newton(replace(reader, held=[sample]), frame, null, tolerance=_NEAR)
-            if not found.separated:  # A rare dummy can leave a sample so.
-                values, vectors = np.linalg.eigh(frame.scatter(sample, sample.case_weights_or_ones))
-                root = vectors * np.sqrt(values / problem.spectrum.scaling.total_weight) @ vectors.T
-                return _chord(reader, frame, found.theta, root @ inverse @ root, np.inf, _TOLERANCE)
-    return null, False
+    reader, frame, problem = likelihood.reader, likelihood.frame, likelihood.problem
+    if not reader.held or problem.rows_used <= _STRIDE * max(_ROWS_PER_COEFFICIENT * len(null), _FEWEST_ROWS):
+        return None
+    rows = Rows.joined([block[::_STRIDE] for block in reader.held])
+    sample = Likelihood(replace(reader, held=[rows]), frame)
+    start = sample.expanded(null)
+    if not (found := _climbed(sample, start, _NEAR)) or found.separated:
+        return None
+    values, vectors = np.linalg.eigh(start.information)
+    root = vectors / np.sqrt(values) @ vectors.T
+    return likelihood.expanded(found.theta, root @ found.last.information @ root)
 
 
-def _newton(
-    reader: Reader, frame: Coordinates, theta: Array, tolerance: float = _TOLERANCE
-) -> tuple[Ascent, Array]:
-    """With the inverse of the last information. A step that raises the deviance is halved."""
-    family, step, tolerance = reader.problem.family, np.zeros(len(theta)), max(tolerance, frame.noise)
-    lowest, inverse, slack = np.inf, np.zeros(0), max(_OVERLAP, frame.noise)
-    for _ in range(MAX_STEPS):
-        sums = reader.map_rows(partial(_sums, family, frame, theta + step, step), _Sums.plus)
-        if family == BINOMIAL and sums.least > -slack * sums.most:
-            return Ascent(step, separated=True, complete=sums.least > slack * sums.most), inverse
-        if not sums.deviance <= lowest * (1 + slack):
-            step = step / 2
-            continue
-        theta, lowest = theta + step, sums.deviance
-        values, vectors = np.linalg.eigh(sums.information)
-        if not values[0] > np.finfo(float).eps * values[-1]:  # Some direction has only rows that are certain.
-            break
-        inverse = vectors / values @ vectors.T
-        before, step = float(np.linalg.norm(step)), inverse @ sums.score
-        size = float(np.linalg.norm(step))
-        if _error(size, before) < tolerance:
-            return Ascent(theta + step), inverse
-        if reader.held and size < _NEAR and not size > _FAST * before > 0:
-            found, converged = _chord(reader, frame, theta + step, inverse, size, tolerance)
-            if converged:
-                return Ascent(found), inverse
-    if family == BINOMIAL:
-        return Ascent(step, separated=True), inverse
-    template = N_("The fit did not converge in {steps} steps. Leave out some terms.")
-    raise FitError("not_converged", template, steps=MAX_STEPS)
+def _climbed(
+    likelihood: Likelihood, start: Quadratic, tolerance: float = _TOLERANCE, *, near: bool = False
+) -> Ascent | None:
+    """Unless the start's information is from `near` the maximum, only an exact one can tell of the end."""
+    noise, separable = likelihood.frame.noise, likelihood.family == BINOMIAL
+    slack, tolerance = max(_OVERLAP, noise), max(tolerance, noise)
 
+    def separates(about: Quadratic) -> bool:
+        return separable and about.moves[0] > -slack * about.moves[1]
 
-def _chord(
-    reader: Reader, frame: Coordinates, theta: Array, inverse: Array, before: float, tolerance: float
-) -> tuple[Array, bool]:
-    """Cheap steps for as long as they shrink fast, and whether they converged.
+    def step_from(about: Quadratic) -> Array:
+        if about.exact:
+            values = np.linalg.eigvalsh(about.information)
+            if not values[0] > _SINGULAR * values.sum():
+                return np.full(len(values), np.nan)
+        return np.asarray(np.linalg.solve(about.information, about.score), float)
 
-    They sum no information, but mend its `inverse` by the change in the score (BFGS).
-    """
-    step, last = np.zeros(len(theta)), np.zeros(len(theta))
-    while True:
-        score = reader.map_rows(partial(_score, reader.problem.family, frame, theta))
-        if (curvature := step @ (fall := last - score)) > 0:
-            half = np.outer(step, (1 + fall @ inverse @ fall / curvature) / 2 * step - inverse @ fall)
-            inverse = inverse + (half + half.T) / curvature
-        step, last = inverse @ score, score
-        if not (size := float(np.linalg.norm(step))) <= _FAST * before:
-            return theta, False
-        if _error(size, before) < max(tolerance, frame.noise):
-            return theta + step, True
-        theta, before = theta + step, size
+    def is_last(about: Quadratic, step: Array, left: float) -> bool:
+        return separates(about) or np.isnan(left) or (left < tolerance and (about.exact or near))
 
-
-def _error(size: float, before: float) -> float:
-    """What is left after a step of this size, if steps go on shrinking as it did from the one before."""
-    return size * size / before if size < before < np.inf else size
+    about, step = likelihood.descended(start, step_from, is_last, tolerance)
+    if step is not None and np.isfinite(step).all() and not separates(about):
+        return Ascent(about.coefficients + step, about)
+    direction = about.coefficients if about.arrival is None else about.arrival
+    return Ascent(direction, about, True, about.moves[0] > slack * about.moves[1]) if separable else None

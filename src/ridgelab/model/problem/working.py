@@ -147,6 +147,6 @@ def _summarized(problem: Problem, working: Callable[[Rows], Rows], firth: bool =
 
     quick = PassPlan(np.append(problem.spectrum.scaling.means, 0), Precision.PLAIN)
     # A refit settles for ten digits, as many rows do.
-    in_full = is_small_job(problem.rows_used, len(problem.names)) and not isinstance(problem, RowSample)
+    in_full = is_small_job(problem.rows_used, len(problem.whole.names)) and not isinstance(problem, RowSample)
     first = one_pass(None if in_full else quick)
     return WorkingProblem(problem, precise_summary(one_pass, first), working, firth)

@@ -90,7 +90,10 @@ def marginal_effects(
         x, weights = np.asarray(piece.rows.x, float), piece.rows.case_weights_or_ones
         columns = {part: x[:, at] for part, at in alone.items()}
         point, x, y = Point.at_rows(design, described, columns), x[:, : len(design.names)], piece.rows.y
-        shown, of_test = (_Rows.of(point, x, weights, plane) for plane in (equation, tested))
+        shown, of_test = (
+            _Rows.of(point, x, weights, equation),
+            _Rows.of(point, x, weights, tested, gradients=True),
+        )
 
         def sums(change: _Change) -> Array:
             """Of the variable with and without the event, of each effect, and of the last's gradient."""
@@ -134,26 +137,39 @@ class _Rows(NamedTuple):
     weights: Array
     slopes: Array
     eta: Array
-    mean: Array
+    density: Array
+    """μ(1 − μ), times the weights."""
+    bend: Array | None
+    """Its derivative in η, if gradients are wanted."""
 
     @staticmethod
-    def of(point: Point, x: Array, weights: Array, plane: Plane) -> "_Rows":
-        return _Rows(point, x, weights, plane.slopes, eta := plane.at(x), BINOMIAL.mean(eta))
+    def of(point: Point, x: Array, weights: Array, plane: Plane, *, gradients: bool = False) -> "_Rows":
+        mean = BINOMIAL.mean(eta := plane.at(x))
+        density = weights * mean * (1 - mean)
+        return _Rows(
+            point, x, weights, plane.slopes, eta, density, density * (1 - 2 * mean) if gradients else None
+        )
 
     def effect(self, change: _Change) -> Array:
-        """The sum of the rows' effects, and then its gradient in the intercept and the slopes."""
-        own, mean = list(change.variable.columns), self.mean
+        """The sum of the rows' effects, and then any gradient in the intercept and the slopes."""
+        own = list(change.variable.columns)
         if ends := change.ends(self.point):
             before, after = (self._probability(end.terms(own), own) for end in ends)
             return after - before
-        rates = self._by_row(self.point.gradient(change.variable))
-        density, rise = self.weights * mean * (1 - mean), self.slopes[own] @ rates
-        return self._with_gradient(density @ rise, density * (1 - 2 * mean) * rise, own, rates @ density)
+        rates = self.point.gradient(change.variable)
+        direct = self._by_row(rates) @ self.density
+        if self.bend is None:
+            return np.array([self.slopes[own] @ direct])
+        return self._with_gradient(
+            self.slopes[own] @ direct, self.bend * (self.slopes[own] @ rates), own, direct
+        )
 
     def _probability(self, terms: Array, own: list[int]) -> Array:
         """The sum of μ and its gradient, with `terms` in place of the columns `own`."""
         moves = self._by_row(terms) - self.x[:, own].T
         mean = BINOMIAL.mean(self.eta + self.slopes[own] @ moves)
+        if self.bend is None:
+            return np.array([self.weights @ mean])
         density = self.weights * mean * (1 - mean)
         return self._with_gradient(self.weights @ mean, density, own, moves @ density)
 
