@@ -138,3 +138,8 @@ def test_a_report_whose_command_suits_no_shell_is_reproduced_by_a_file(folder):
     text = re.search(r"```\w*\n(data = .*?)```", report, re.DOTALL)[1]
     rl.run(written(folder, 'output = "b.md"\nlang = "en"\n' + text))
     assert (folder / "b.md").read_text(encoding="utf-8") == report
+
+
+def test_only_what_a_file_gives_away_is_a_warning(folder, caplog):
+    rl.run(written(folder, HEAD + 'method = "ols"\noutput = "study.txt"\nsave = "fit.json"'))
+    assert [record.getMessage().partition(": ")[0] for record in caplog.records] == [str(folder / "fit.json")]
