@@ -21,8 +21,8 @@ from ridgelab.model.problem.likelihood import (
     ROUNDING,
     Coordinates,
     Ending,
-    Quadratic,
     Likelihood,
+    Quadratic,
     Reader,
     ascent,
 )
