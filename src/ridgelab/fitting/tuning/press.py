@@ -36,11 +36,12 @@ def least_press_k(problem: Problem) -> float:
         return gcv_k(spectrum)
     if problem.wide or problem.rows_used * len(problem.names) <= _HELD_CELLS:
         return best_k(Scored.of(spectrum, problem.all_rows()).press, spectrum.values)
-    return best_k(_interpolated(problem) or (lambda k: press(problem, k)), spectrum.values)
+    criterion = _interpolated(problem, 1) or _interpolated(problem, 2) or (lambda k: press(problem, k))
+    return best_k(criterion, spectrum.values)
 
 
-def _interpolated(problem: Problem) -> Criterion | None:
-    """PRESS at any k from one pass, or None where a row of very high leverage makes that inexact.
+def _interpolated(problem: Problem, fineness: int) -> Criterion | None:
+    """PRESS at any k from one pass, or None where that is inexact, as beside a row of very high leverage.
 
     PRESS is n·GCV plus a small excess, whose poles lie at negative k. So do the zeros of `size`, which
     grows as RSS does and so evens out the excess. In u = log((k + low)/(k + high)) all of these are π
@@ -57,7 +58,7 @@ def _interpolated(problem: Problem) -> Criterion | None:
 
     low, high = 0.5 / (1 / spectrum.values[-1] + explained @ (1 / spectrum.values)), 2 * spectrum.values[0]
     span = np.log(high / low)
-    nodes = chebyshev.chebpts1(8 + int(2 * span))
+    nodes = chebyshev.chebpts1(fineness * (8 + int(2 * span)))
     ratio = np.exp((nodes - 1) * span / 2)
     at = (high * ratio - low) / (1 - ratio)
     measured = press(problem, at)
