@@ -140,14 +140,19 @@ def _renormalized(large: Array, small: Array) -> DD:
     return DD(hi, small - (hi - large))
 
 
+def strips(height: int, width: int) -> list[slice]:
+    """Runs of a matrix's rows, so short that temporaries of their size stay in the cache."""
+    step = max(_STRIP_CELLS // max(width, 1), 1)
+    return [slice(start, start + step) for start in range(0, height, step)]
+
+
 def by_strips(strip: Callable[[slice], DD], shape: tuple[int, ...]) -> DD:
     """A matrix from a function that gives any run of its rows."""
-    height = max(_STRIP_CELLS // max(shape[1], 1), 1)
-    if shape[0] <= height:
+    if len(runs := strips(*shape)) < 2:
         return strip(slice(None))
     whole = DD(np.empty(shape), np.empty(shape))
-    for start in range(0, shape[0], height):
-        whole[start : start + height] = strip(slice(start, start + height))
+    for rows in runs:
+        whole[rows] = strip(rows)
     return whole
 
 

@@ -271,7 +271,7 @@ class _Search:
     def _may_enter(self, trials: Trials) -> Mask:
         """An interaction waits for the terms that it contains."""
         admitted = self.plan.admits(trials)
-        return admitted & ~self.subset.margins[:, admitted].any(axis=1)
+        return admitted & ~(self.subset.margins & admitted).any(axis=1)
 
     def _enter_best(self, named: Mask) -> bool:
         before, trials = self.subset.stage, self.subset.entries(named)

@@ -100,7 +100,7 @@ class Subset:
         trials.df[wanted] = trials.tolerance[wanted] = trials.least_tolerance[wanted] = 0
         terms, residuals = terms[free], residuals[free]
         columns, watched = self._first[terms], self._first[self.inside & self._single]
-        inflation = sweep.values[np.ix_(columns, watched)] ** 2 / residuals[:, None]
+        inflation = sweep.values[columns].take(watched, axis=1) ** 2 / residuals[:, None]
         inflation -= sweep.values.diagonal()[watched]
         trials.df[terms] = 1
         trials.within[terms] = sweep.residual_share_after(columns)

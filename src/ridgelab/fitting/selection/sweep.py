@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ridgelab.numerics.dd import DD, Array, Mask
+from ridgelab.numerics.dd import DD, Array, Mask, strips
 from ridgelab.numerics.elimination import RESOLUTION
 from ridgelab.numerics.summary import Summary
 
@@ -46,17 +46,18 @@ class Sweep:
 
     def toggle(self, index: int) -> None:
         """Sweep a column in, or out again."""
-        pivot, column = self.matrix[index, index], self.matrix[index]
+        column = self.matrix[[index]][0]  # A copy, since the matrix changes in place.
+        pivot = column[index]
         scaled = column / pivot
-        self.matrix = self.matrix - column[:, None] * scaled[None, :]
+        for rows in strips(len(self.inside), len(self.inside)):
+            self.matrix[rows] -= column[rows, None] * scaled[None, :]
         self.matrix[index] = self.matrix[:, index] = -scaled if self.inside[index] else scaled
         self.matrix[index, index] = -1.0 / pivot
         self.inside[index] = not self.inside[index]
 
     def floors(self, columns: Sequence[int] | NDArray[np.intp]) -> Array:
         """The residual sum of squares that each column would have if it depended exactly on those inside."""
-        coefficients = self.values[:, columns][self.inside]
-        return self.noise[columns] + self.noise[self.inside] @ coefficients**2
+        return self.noise[columns] + np.square(self.values[columns]) @ (self.noise * self.inside)
 
     def part(self, columns: Sequence[int]) -> "Sweep":
         """A copy for these columns and y, on which sweeps can be tried."""
