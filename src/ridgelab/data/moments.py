@@ -127,7 +127,8 @@ def read_moments(cells: ColumnValues, *, dated: bool = False) -> Moments:
     unread = [text for text, (_, day, _) in known.items() if text and day != day]
     settled = _monthly(filter(None, known)) if any(map(read_date, unread)) else _short_months(unread)
     known |= {text: (np.nan, day, 0) for text, day in settled.items()}
-    numbers, days, eras = np.array([known[text] for text in texts]).reshape(-1, 3).T
+    places = {text: place for place, text in enumerate(known)}
+    numbers, days, eras = np.reshape([*known.values()], (-1, 3))[[places[text] for text in texts]].T
     # A yearbook names an era once: 平成29年, 30, 令和元年, 2.
     latest = np.maximum.accumulate(np.where(eras > 0, np.arange(len(eras)), 0))
     return Moments(np.where(numbers < 100, numbers + eras[latest], numbers), days)

@@ -180,6 +180,7 @@ class Observations:
             f"z ~ {' + '.join(family.terms)}{'' if self.intercept else ' - 1'}",
             weights=weighting.weights and "w",
             frequencies=weighting.frequencies and "f",
+            time="none",
         )
 
     def _curve(self, family: CurveFamily, estimates: dict[str, float], line: FitSummary) -> FittedCurve:

@@ -144,7 +144,8 @@ def grouped(cells: ColumnValues, *, dated: bool = False) -> tuple[NDArray[np.int
     counts = Counter(texts := cells.tolist())
     del counts[None]
     usual = usual_spellings(counts)
-    places = {label: code for code, label in enumerate(sorted(set(usual.values()), key=sort_key))}
+    labels = sorted(set(usual.values()))  # Plain texts sort much faster, and are then nearly in order.
+    places = {label: code for code, label in enumerate(sorted(labels, key=sort_key))}
     known: dict[str | None, int] = {text: places[label] for text, label in usual.items()}
     known[None] = MISSING
     return np.fromiter(map(known.__getitem__, texts), np.intp, len(texts)), tuple(places)
