@@ -37,7 +37,7 @@ def best_k_near(x, y, k):
 
 
 def test_a_fit_with_few_sums_of_the_information_has_all_its_digits(monkeypatch):
-    x, y = sample(3000, 15, strength=0.3)
+    x, y = sample(3000, 45, strength=0.15)
     sums, expanded = [], Likelihood.expanded
     monkeypatch.setattr(Likelihood, "expanded", lambda *a, **k: sums.append(1) or expanded(*a, **k))
     found, peer = rl.logistic(model_of(x, y)).columns, sm.Logit(y, sm.add_constant(x)).fit(tol=1e-13, disp=0)
@@ -45,7 +45,7 @@ def test_a_fit_with_few_sums_of_the_information_has_all_its_digits(monkeypatch):
     assert len(sums) <= 3
 
 
-@pytest.mark.parametrize("n", [12_000, 40_000])
+@pytest.mark.parametrize("n", [31_000, 40_000])
 @pytest.mark.parametrize("outcomes", [[1], [1, 1, 1], [1, 1, 0]])
 def test_cheap_steps_miss_no_separation_by_a_rare_dummy(n, outcomes):
     """The larger table starts from a sample, which has none of the dummy's rows."""
@@ -57,7 +57,7 @@ def test_cheap_steps_miss_no_separation_by_a_rare_dummy(n, outcomes):
 
 
 def test_ridge_is_exact_where_terms_depend_exactly_on_others():
-    x, y = sample(3000, 15, strength=0.3)
+    x, y = sample(3000, 45, strength=0.15)
     x[:, 3] = x[:, 0] - 2 * x[:, 1]
     slopes = rl.ridge(model_of(x, y), 0.01).slopes * x.std(axis=0)
     assert slopes == pytest.approx(plain_ridge(x, y, 0.01)[0], rel=1e-9)
@@ -76,3 +76,9 @@ def test_a_costly_fold_finds_the_k_of_its_own_rows():
     x, y = training.rows.x, training.rows.y
     below, at, above = (plain_ridge(x, y, k * ratio)[1] for ratio in (0.99, 1, 1.01))
     assert below > at < above
+
+
+@pytest.mark.parametrize("estimator", [rl.lasso, rl.elastic_net])
+def test_a_path_starts_with_no_term(estimator):
+    first, second, *_ = estimator(model_of(*sample(6000, 12, 0.8, 0.4))).to_dict()["path"]
+    assert not first["standardized"] and second["standardized"]

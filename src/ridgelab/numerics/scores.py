@@ -77,7 +77,7 @@ class Scores:
     @property
     def auc(self) -> float:
         """The chance that an event scores higher than another observation. A tie counts a half."""
-        return float(self.events @ _share_below(self.others) / self.events.sum())
+        return float(np.average(_share_below(self.others), weights=self.events))
 
     @property
     def auc_std_error(self) -> float:

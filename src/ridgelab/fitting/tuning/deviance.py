@@ -20,6 +20,7 @@ from ridgelab.numerics.dd import Array
 from ridgelab.numerics.elastic_net import Net
 from ridgelab.numerics.search import best_k, largest_k
 from ridgelab.numerics.spectrum import Spectrum
+from ridgelab.numerics.threads import quiet_iteration
 
 WEAKEST_PRIOR = 5.0
 """Where the likelihood has no maximum, no rule takes a weaker penalty than that of a prior with this scale
@@ -204,12 +205,17 @@ def searched(
     compare, so each gets its own weights.
     """
     tried: dict[int, Tried] = {}
-    wanted = list(first)
+    wanted, weight = list(first), path.spectrum.scaling.total_weight
     fit = path.afresh if len(wanted) == 1 else partial(path.at, tolerance=ROUGH)
+    rising = criterion is left_out and wanted[0] > wanted[-1]
     while True:
-        for at in wanted:
-            point = fit(float(grid[at]))
-            tried[at] = Tried.of(point, criterion(point))
+        with quiet_iteration(path.spectrum.rank):
+            for at in wanted:
+                point = fit(float(grid[at]))
+                tried[at] = Tried.of(point, criterion(point))
+                # A row left out is fitted worse, and the deviance rises with k. So no larger k can win.
+                if rising and point.deviance / weight > min(each.loss.mean for each in tried.values()):
+                    break
         best = min(sorted(tried), key=lambda at: float(f"{tried[at].loss.mean:.12g}"))
         bound = sum(tried[best].loss)
         chosen = min(at for at in tried if tried[at].loss.mean <= bound) if within_error else best
@@ -246,11 +252,15 @@ def least_k(path: PenaltyPath, rule: str, seed: int) -> float:
         scale = formulas.dsk(weakest) if weakest.coordinates.any() else np.inf
         floor = 0.01 * min(weakest.values[-1], scale)
     grid = np.geomspace(high, floor, max(int(_POINTS_PER_DECADE * np.log10(high / floor)), _STRIDE))
-    information, first = weakest.scaling.total_weight / weakest.rank, _every_few(len(grid))
-    enough = _AMPLE if isinstance(path.problem, Model) or _is_cheap(path.problem) else _ENOUGH
+    has_fit, first = has_maximum(path.problem), _every_few(len(grid))
+    ample = has_fit and path.nv > _AMPLE * weakest.rank
+    costly_refit = not (isinstance(path.problem, Model) or _is_cheap(path.problem))
+    guided = ample or (costly_refit and weakest.scaling.total_weight > _ENOUGH * weakest.rank)
     # A few rows that are all but certain can hide an effect from the expansion, so "none" is not believed.
-    if rule in ("loo", "gcv", "aic") and information > enough and (k := _quadratic_aic_k(weakest)) < high:
+    if guided and rule in ("loo", "gcv", "aic") and (k := _quadratic_aic_k(weakest)) < high:
         first = [int(np.abs(np.log(grid / max(k, floor))).argmin())]
+    elif has_fit:  # The path starts there.
+        first.reverse()
     criterion = CRITERIA[rule](path, seed)
     best, tried = searched(path, criterion, grid, first)
     if best in (0, len(grid) - 1):
@@ -261,7 +271,7 @@ def least_k(path: PenaltyPath, rule: str, seed: int) -> float:
         if best in (0, len(grid) - 1):
             return float(grid[best])
     losses = {float(grid[at]): tried[at].loss.mean for at in (best - 1, best, best + 1)}
-    if len(first) == 1 and information <= _AMPLE:  # With enough, it is a cubic.
+    if len(first) == 1 and not ample:  # With only enough, it is a cubic from this far.
         between = float(np.sqrt(np.prod(sorted(losses, key=losses.__getitem__)[:2])))
         losses[between] = criterion(path.afresh(between)).mean
     rises = np.array([*losses.values()]) - tried[best].loss.mean

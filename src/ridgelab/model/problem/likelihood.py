@@ -1,11 +1,13 @@
-"""Maximum likelihood by Newton's method (McCullagh and Nelder 1989, section 2.5), with a pass for each step.
+"""Newton's method for any likelihood (McCullagh and Nelder 1989, section 2.5), and the maximum by it.
+
+Each step takes a pass. The penalized fits take their steps by the same loop, `Likelihood.descended`.
 
 The coefficients θ are those of uncorrelated columns with a root mean square of 1. So neither the terms' units
 nor their collinearity cost digits, and the length of a step is the root mean square change in η.
 
 A binomial likelihood has no maximum if some direction raises the log odds of events alone, and lowers those
 of the other rows alone. That is separation (Albert and Anderson 1984). Newton's steps then turn to that
-direction, so each pass also looks whether the last step was one.
+direction, so each sum of the information also looks whether the last step was one.
 """
 
 import operator
@@ -49,9 +51,11 @@ _SINGULAR = 2e-15
 # While each step is within this share of the one before, the information in hand is good enough.
 _FAST = 0.6
 
-# With fewer values in all, a pass costs much the same whatever it sums. With fewer rows for each coefficient,
-# summing the information costs less than solving for the step.
-_FEW_CELLS, _FEW_ROWS_EACH = 30_000, 10
+# With fewer rows and fewer multiplications than these, a pass costs much the same whatever it sums.
+_MANY_ROWS, _MUCH_WORK = 30_000, 5e6
+
+# With fewer rows for each coefficient, summing the information costs less than solving for the step.
+_FEW_ROWS_EACH = 10
 
 # A pass over fewer values is over before threads could help.
 _CELLS_FOR_THREADS = 500_000
@@ -185,7 +189,8 @@ class Reader:
         return Reader(problem, held_rows(problem))
 
     def reduce_parts(self, work: Callable[[Iterator[Rows]], T], merge: Callable[[T, T], T]) -> T:
-        return self.problem.reduce_parts(work, merge) if self.held is None else work(iter(self.held))
+        with quiet_iteration(len(self.problem.names)):
+            return self.problem.reduce_parts(work, merge) if self.held is None else work(iter(self.held))
 
     def map_rows(self, work: Callable[[Rows], T], merge: Callable[[T, T], T] = operator.add) -> T:
         """`work` is given pieces that fit in the processor's cache."""
@@ -213,7 +218,8 @@ class Reader:
 
         if self.held is None:
             return self, frame
-        return replace(self, held=map_reduce(turned, operator.add, self.held)), _Whitened(**vars(frame))
+        with quiet_iteration(len(frame.basis)):
+            return replace(self, held=map_reduce(turned, operator.add, self.held)), _Whitened(**vars(frame))
 
 
 class Quadratic(NamedTuple):
@@ -238,7 +244,7 @@ Ending = Callable[[Quadratic, Array, float], bool]
 
 
 class Likelihood:
-    """That of some rows. v is the working weight of the fit with no terms, whose information is so 1."""
+    """That of some rows, over nv. Here v is the working weight of the fit with no terms."""
 
     jitter = 0.0
     """What is added to the diagonal of the information."""
@@ -249,8 +255,11 @@ class Likelihood:
         at_null = np.array([[scaling.response_mean], [self.problem.null_plane.height]])
         self.v: float = self.family.working(*at_null)[1].item()
         self.nv, size = self.v * scaling.total_weight, frame.basis.shape[1]
+        self.separable = self.family == BINOMIAL
+        """Whether to look for separation."""
         rows = sum(map(len, reader.held or ()))
-        self.mends = rows * size > _FEW_CELLS and rows > _FEW_ROWS_EACH * size
+        self.mends = (rows > _MANY_ROWS or rows * size**2 > _MUCH_WORK) and rows > _FEW_ROWS_EACH * size
+        """Whether it pays to take more steps and sum the information in fewer of them."""
 
     def theta(self, coefficients: Array) -> Array:
         return coefficients
@@ -262,16 +271,18 @@ class Likelihood:
     def expanded(
         self, coefficients: Array, guess: Array | None = None, step: Array | None = None
     ) -> Quadratic:
-        """In one pass. With a `guess` at the information, that is not summed."""
+        """In one pass. A `guess` at the information stands for its sum, where that pays."""
         theta, family, frame = self.theta(coefficients), self.family, self.frame
-        exact = guess is None or not self.mends
+        exact, separable = guess is None or not self.mends, self.separable
 
         @np.errstate(all="ignore")  # A step that goes too far has no finite deviance, and is halved.
         def sums_of(rows: Rows) -> tuple[float, Array, Array, Array]:
             score, weights = _score(family, frame, eta := frame.eta(rows, theta), rows)
-            moves = np.zeros(1) if step is None else (2 * rows.y - 1) * frame.eta(rows, step)
             information = frame.scatter(rows, weights) if exact else np.zeros(0)
             deviance = float(rows.case_weights_or_ones @ family.loss(rows.y, eta))
+            if step is None or not separable:
+                return deviance / 2, score, information, np.zeros(2)
+            moves = (2 * rows.y - 1) * frame.eta(rows, step)
             return deviance / 2, score, information, np.array([-moves.min(), moves.max()])
 
         value, score, information, (back, forth) = self.reader.map_rows(
@@ -355,7 +366,8 @@ def ascent(problem: Problem) -> Ascent:
     def compute() -> Ascent:
         likelihood, null = Likelihood(Reader.of(problem), Coordinates.of(problem)), null_theta(problem)
         start = _from_sample(likelihood, null)
-        near, start = bool(start), start or likelihood.expanded(null, np.eye(len(null)))
+        near = start is not None
+        start = start or likelihood.expanded(null, np.eye(len(null)))  # θ is scaled to make it so.
         if found := _climbed(likelihood, start, near=near):
             return found
         template = N_("The fit did not converge in {steps} steps. Leave out some terms.")
@@ -370,7 +382,7 @@ def null_theta(problem: Problem) -> Array:
 
 
 def _from_sample(likelihood: Likelihood, null: Array) -> Quadratic | None:
-    """About the fit to a sample of many rows, with its information. A rare dummy can leave it with none.
+    """The start from a sample's fit and its information. None if the rows are few or the sample separated.
 
     The columns' own products are known for all the rows, so the sample's error in those is taken out.
     """
@@ -391,11 +403,11 @@ def _climbed(
     likelihood: Likelihood, start: Quadratic, tolerance: float = _TOLERANCE, *, near: bool = False
 ) -> Ascent | None:
     """Unless the start's information is from `near` the maximum, only an exact one can tell of the end."""
-    noise, separable = likelihood.frame.noise, likelihood.family == BINOMIAL
+    noise, separable = likelihood.frame.noise, likelihood.separable
     slack, tolerance = max(_OVERLAP, noise), max(tolerance, noise)
 
     def separates(about: Quadratic) -> bool:
-        return separable and about.moves[0] > -slack * about.moves[1]
+        return about.moves[0] > -slack * about.moves[1]
 
     def step_from(about: Quadratic) -> Array:
         if about.exact:

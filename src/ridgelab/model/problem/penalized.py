@@ -58,7 +58,7 @@ class PenaltyPath(Likelihood):
     def __init__(self, problem: Problem, l1_ratio: float = 0.0) -> None:
         super().__init__(*Reader.of(problem).whitened(Coordinates.on(problem.spectrum)))
         self.l1_ratio, self.spectrum, null = l1_ratio, problem.spectrum, problem.null_plane
-        scaling = self.spectrum.scaling
+        scaling, self.separable = self.spectrum.scaling, False
         self.loadings = self.spectrum.vectors * np.sqrt(self.spectrum.values)
         self._basis = np.pad(self.loadings, (1, 0))
         self._basis[0, 0] = 1.0
@@ -122,9 +122,11 @@ class PenaltyPath(Likelihood):
         return PathFit(self, penalty, found, about)
 
     def about_null(self) -> "PathFit":
-        """The fit with no terms."""
-        null = self._known[np.inf]
-        return PathFit(self, np.inf, null, self.expanded(null))
+        """The fit with no terms. It becomes the start for penalties near the least that leaves no term."""
+        about = self.expanded(null := self._known[np.inf])
+        if self.l1_ratio:
+            self._known[float(np.abs(self.loadings @ about.score[1:]).max()) / self.l1_ratio] = null
+        return PathFit(self, np.inf, null, about)
 
     def theta(self, coefficients: Array) -> Array:
         return self._basis.T @ coefficients
