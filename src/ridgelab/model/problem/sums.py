@@ -17,8 +17,8 @@ from ridgelab.numerics.rows import Rows, cache_rows
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 
-# A piece is this many times what fits in the nearest cache. Shorter ones spend their time in Python.
-_PIECE = 2
+# A piece has about this many cells, unless the terms are many. Shorter ones spend their time in Python.
+_PIECE_CELLS = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,8 @@ class RowSum(Generic[T_co]):
 
 
 def long_pieces(rows: Rows) -> Iterator[Rows]:
-    count = max(round(len(rows) / (_PIECE * cache_rows(rows.x.shape[1]))), 1)
+    terms = rows.x.shape[1]
+    count = max(round(len(rows) / max(_PIECE_CELLS // (terms + 2), 2 * cache_rows(terms))), 1)
     return rows.pieces(math.ceil(len(rows) / count))
 
 
