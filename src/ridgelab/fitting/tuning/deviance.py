@@ -202,18 +202,18 @@ def searched(
 
     From the best of the `first`, it goes on until both neighbours are worse. `within_error` then takes the
     largest penalty within one standard error of that. A search from one penalty has only near fits to
-    compare, so each gets its own weights.
+    compare, so each gets its own weights. `first` may rise in penalty only for a held-out deviance.
     """
     tried: dict[int, Tried] = {}
     wanted, weight = list(first), path.spectrum.scaling.total_weight
     fit = path.afresh if len(wanted) == 1 else partial(path.at, tolerance=ROUGH)
-    rising = criterion is left_out and wanted[0] > wanted[-1]
+    rising = wanted[0] > wanted[-1]
     while True:
         with quiet_iteration(path.spectrum.rank):
             for at in wanted:
                 point = fit(float(grid[at]))
                 tried[at] = Tried.of(point, criterion(point))
-                # A row left out is fitted worse, and the deviance rises with k. So no larger k can win.
+                # Rows held out are fitted worse, and the deviance rises with k. So no larger k can win.
                 if rising and point.deviance / weight > min(each.loss.mean for each in tried.values()):
                     break
         best = min(sorted(tried), key=lambda at: float(f"{tried[at].loss.mean:.12g}"))
@@ -259,7 +259,7 @@ def least_k(path: PenaltyPath, rule: str, seed: int) -> float:
     # A few rows that are all but certain can hide an effect from the expansion, so "none" is not believed.
     if guided and rule in ("loo", "gcv", "aic") and (k := _quadratic_aic_k(weakest)) < high:
         first = [int(np.abs(np.log(grid / max(k, floor))).argmin())]
-    elif has_fit:  # The path starts there.
+    elif has_fit and rule in ("loo", "kfold"):  # From there up, a search by held-out rows can stop early.
         first.reverse()
     criterion = CRITERIA[rule](path, seed)
     best, tried = searched(path, criterion, grid, first)
