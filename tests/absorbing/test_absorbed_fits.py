@@ -141,7 +141,9 @@ def test_ridge_shrinks_only_the_slopes_and_gcv_counts_the_effects():
     assert_allclose(rl.ols(within).inflation, 1 / (1 - np.corrcoef(left.T)[0, 1] ** 2))
 
 
-def test_influence_and_steps_count_the_effects():
+@pytest.mark.parametrize("strip_cells", [2**18, 30])
+def test_influence_and_steps_count_the_effects(strip_cells, monkeypatch):
+    monkeypatch.setattr(solver, "_STRIP_CELLS", strip_cells)
     data = panel()
     fit = rl.ols(model(data, weights="w"), blocks=["x1"])
     slopes, errors, _, fitted, leverages = regression(data, TWO_WAY, "w")

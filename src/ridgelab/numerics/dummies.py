@@ -88,15 +88,18 @@ class Dummies:
             return None if self._rest else found
         inverse, step = self._schur_inverse, _STRIP_CELLS // len(self._scale)
         offsets = np.cumsum([0, *(len(self.weights[each]) for each in self._rest[:-1])])
-        for start in range(0, len(levels), step):
-            some, own = levels[start : start + step], found[start : start + step]
-            units, places = distinct(some[:, self._first])
-            b, rest = self._b[units], some.T[self._rest] + offsets[:, None]
-            scale = self._inverse[units.astype(np.intp)]
+        units, places = distinct(levels[:, self._first])
+        order = np.argsort(places, kind="stable")  # Each unit is worked on once, wherever its rows stand.
+        in_order = places[order]
+        for start in range(0, len(units), step):
+            rows = order[slice(*in_order.searchsorted([start, start + step]))]
+            some, at = units[start : start + step].astype(np.intp), places[rows] - start
+            b, scale, rest = self._b[some], self._inverse[some], levels[rows].T[self._rest] + offsets[:, None]
             along = b @ inverse * scale[:, None]
-            own += (np.einsum("ij,ij->i", b.toarray(), along) * scale)[places]
+            own = (np.einsum("ij,ij->i", b.toarray(), along) * scale)[at]
             for codes in rest:
-                own += inverse[codes, rest].sum(axis=0) - 2 * along[places, codes]
+                own += inverse[codes, rest].sum(axis=0) - 2 * along[at, codes]
+            found[rows] += own
         return found
 
     @cached_property
