@@ -154,16 +154,13 @@ def _from_list(cells: Sequence[Cell], kind: Kind, style: Style) -> Converted:
 
 def _plain_numbers(cells: Sequence[Cell], style: Style) -> NDArray[np.float64] | None:
     """All of `cells` at once, if numpy reads each as `number_of` would."""
-    types = set(map(type, cells))
-    if types == {str}:
-        joined = "".join(map(str, cells))
-        if _NOT_PLAIN.search(joined) or ("." in joined and not style.plain):
-            return None
-        cells = [cell or None for cell in cells]
-    elif not types <= {float, int, type(None)}:
+    if not set(map(type, cells)) <= {str, float, int, type(None)}:
+        return None
+    joined = "".join([cell for cell in cells if isinstance(cell, str)])
+    if _NOT_PLAIN.search(joined) or ("." in joined and not style.plain):
         return None
     try:
-        return np.array(cells, dtype=np.float64)
+        return np.array([None if cell == "" else cell for cell in cells], dtype=np.float64)
     except (ValueError, OverflowError):
         return None
 

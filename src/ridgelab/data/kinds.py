@@ -85,10 +85,11 @@ def tally(cells: Sequence[Cell], settings: ReadSettings) -> Tally:
     texts = [cell for cell in cells if isinstance(cell, str)]
     if len(texts) == len(cells) and (plain := _tally_plain(texts)) is not None:
         return plain
-    counts: Tally = Counter()
+    doubles = [cell for cell in cells if type(cell) is float and cell == cell]  # As a workbook's numbers are.
+    counts: Tally = +Counter(number=len(doubles), whole=len(doubles), large=sum(abs(x) >= 2 for x in doubles))
     amounts: dict[str, list[str]] = {}
-    distinct: dict[str, set[str]] = {"number": set(), "date": set(), "text": set()}
-    others = [(cell, 1) for cell in cells if not isinstance(cell, str)]
+    distinct: dict[str, set[Cell]] = {"number": set(doubles), "date": set(), "text": set()}
+    others = [(cell, 1) for cell in cells if not isinstance(cell, str) and type(cell) is not float]
     for cell, times in [*Counter(texts).items(), *others]:
         if is_missing(cell) or (isinstance(cell, str) and cell.strip() in settings.missing):
             continue
