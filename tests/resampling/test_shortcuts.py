@@ -9,7 +9,7 @@ from scipy.linalg import hadamard
 
 import ridgelab as rl
 from ridgelab.estimators.elastic_net import ElasticNet, Lasso
-from ridgelab.fitting.resampling import factors
+from ridgelab.fitting.resampling import factors, resamples
 from ridgelab.fitting.selection.dropping import drops_of
 from ridgelab.model.problem.samples import SummarySample
 from ridgelab.numerics import secular
@@ -69,6 +69,33 @@ def test_a_resample_without_the_baseline_has_no_contrasts(method):
     assert slope.resamples == result.resamples == 20
     assert {row.resamples for row in (constant, *levels)} == {result.terms[0].ols.resamples} != {20}
     assert all(row.std_dev < 2 and row.same_sign_rate == 1 for row in levels)
+
+
+@pytest.mark.parametrize(
+    ("formula", "kept"),
+    [
+        ("y ~ a * g + b", {"b"}),
+        ("y ~ g * h + a", {"a"}),
+        ("y ~ g + a:g", {"a:g[g1]", "a:g[g2]"}),  # These are slopes, and no differences.
+    ],
+)
+def test_a_resample_without_the_baseline_has_no_slope_at_the_baseline(formula, kept):
+    random = np.random.default_rng(0)
+    codes, (a, b, y) = np.append([0, 0], random.integers(1, 3, 58)), random.normal(size=(3, 60))
+    data = {"y": y, "a": a, "b": b, "g": [f"g{code}" for code in codes], "h": ["p", "q"] * 30}
+    result = rl.bootstrap(model := rl.Model(data, formula), 0.1, replications=20)
+    without = result.draws[np.isnan(result.draws[:, 0]), 1:]
+    assert len(without)
+    assert set(np.compress(np.isfinite(without).any(axis=0), model.names)) == kept
+
+
+def test_the_limit_of_work_allows_for_eliminated_dummies(monkeypatch):
+    monkeypatch.setattr(factors, "_FEWEST_DUMMIES", 2)
+    monkeypatch.setattr(resamples, "MAX_WORK", 1e5)
+    model = rl.Model(table(), "y ~ a + level")
+    assert rl.bootstrap(model, replications=12).resamples == 12
+    with pytest.raises(rl.LimitError, match="the limit is 10 replications"):
+        rl.bootstrap(model, "hkb", replications=12)
 
 
 def test_least_squares_has_no_draw_of_terms_that_a_resample_makes_alike():

@@ -199,7 +199,7 @@ def bootstrap(
     """
     check_shrinkable(model)
     level, method = checked_level(level), Method.of(k=k, **options)
-    replications = checked_resamples(model, replications)
+    replications = checked_resamples(model, replications, quick=True)  # Only the fit tells if they are.
     estimator, seed = method.estimator(model), checked_integer("seed", method.seed, 0)
     estimator.check(model)
     fit = finished(solution := estimator.solution(model))

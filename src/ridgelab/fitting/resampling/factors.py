@@ -1,5 +1,6 @@
 """Factors in a resample: a baseline that is not drawn, and refits that eliminate many dummies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from ridgelab.estimators.ridge import Ridge
 from ridgelab.fitting.fit import Settings
 from ridgelab.fitting.tuning.press import SCARCE
 from ridgelab.model import Model
+from ridgelab.model.formula.design import Feature
 from ridgelab.model.formula.factors import Level
 from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.numerics.bordered import LARGEST_K, Bordered
@@ -29,10 +31,9 @@ class Baselines:
     """A level's coefficient is its difference from the baseline, so it has none where that has no rows."""
 
     def __init__(self, model: Model) -> None:
-        features, means = model.design.features, model.spectrum.scaling.means
-        factors = [{part.factor for part in each.parts if isinstance(part, Level)} for each in features]
+        means = model.spectrum.scaling.means
         self._factors = [
-            (own, [0, *(at + 1 for at, held in enumerate(factors) if held >= factors[own[0]])])
+            (own, _measured_at_baseline(model.design.features, own))
             for own in _dummies(model)
             if means[own].sum() <= _EVERY_ROW and not model.effects
         ]
@@ -100,6 +101,21 @@ class ManyLevels:
         own[self.baselines.lost(means[self.order][1:])] = np.nan
         figures = np.hstack([k if settings.tuned else np.nan, own, least_squares[self.order]])
         return figures * np.nan if np.isnan(own).all() else figures
+
+
+def _measured_at_baseline(features: Sequence[Feature], dummies: list[int]) -> list[int]:
+    """Where the coefficients stand that need the baseline of these dummies, with the intercept first.
+
+    They come in pairs: the intercept and `g[b]`, or `x`, which is the baseline's slope, and `x:g[b]`.
+    """
+    factors = {part.factor for part in features[dummies[0]].parts if isinstance(part, Level)}
+    places = {frozenset(parts): at for at, parts in enumerate([(), *(each.parts for each in features)])}
+    found = set[int]()
+    for parts, at in places.items():
+        rest = parts - {part for part in parts if isinstance(part, Level) and part.factor in factors}
+        if rest != parts and rest in places:
+            found |= {at, places[rest]}
+    return sorted(found)
 
 
 def _dummies(model: Model) -> list[list[int]]:

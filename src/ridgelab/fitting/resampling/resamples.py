@@ -72,7 +72,8 @@ def resampled(
     This is the nonparametric bootstrap of Efron (1979). A resample has the model's terms, summary and
     folds, but of very many rows it has no rows of its own.
     """
-    replications, seed = checked_resamples(model, replications), checked_integer("seed", seed, 0)
+    replications = checked_resamples(model, replications, quick=shortcut is not None)
+    seed = checked_integer("seed", seed, 0)
     turns, found = progress.track(N_("Resampling"), range(replications)), {}
     random, groups = np.random.default_rng(seed), groups_to_draw(model)
     resamples = _of_groups(model, groups, seed, random) if groups else _of_rows(model, random, shortcut)
@@ -93,11 +94,15 @@ def resampled(
     return np.array([found.get(turn, absent) for turn in range(replications)], dtype=np.float64)
 
 
-def checked_resamples(model: Model, value: int) -> int:
-    """`value`, if that many resamples of the model are within the limits of time and memory."""
+def checked_resamples(model: Model, value: int, *, quick: bool) -> int:
+    """`value`, if that many resamples of the model are within the limits of time and memory.
+
+    A `quick` one is solved by a shortcut, without the products of all the terms.
+    """
     groups, terms = groups_to_draw(model), len(model.names)
     rows = model.rows_used if groups is None else groups + _DECOMPOSITION * terms
-    replications = checked_replications(value, max(rows * terms * min(model.rows_used, terms), 1))
+    work = rows * terms * (1 if quick else min(model.rows_used, terms))
+    replications = checked_replications(value, max(work, 1))
     if max(groups or model.rows_used, replications) * terms > MAX_CELLS or model.n > MAX_OBSERVATIONS:
         raise LimitError(
             "too_large_to_resample",
