@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ridgelab.model.problem.family import BINOMIAL, Plane
-from ridgelab.model.problem.likelihood import MAX_STEPS, Coordinates, Reader, null_theta
+from ridgelab.model.problem.likelihood import MAX_STEPS, Coordinates, Reader
+from ridgelab.model.problem.maximum import null_theta
 from ridgelab.model.problem.problem import Problem
 from ridgelab.model.problem.samples import RowSample
 from ridgelab.numerics.dd import Array

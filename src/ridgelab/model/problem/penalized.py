@@ -17,15 +17,8 @@ import scipy  # It imports `linalg` on first use, which spares least squares' ri
 from ridgelab.common.errors import FitError
 from ridgelab.common.i18n import N_
 from ridgelab.model.problem.family import GAUSSIAN, Family, Plane
-from ridgelab.model.problem.likelihood import (
-    ROUNDING,
-    Coordinates,
-    Ending,
-    Likelihood,
-    Quadratic,
-    Reader,
-    ascent,
-)
+from ridgelab.model.problem.likelihood import ROUNDING, Coordinates, Ending, Likelihood, Quadratic, Reader
+from ridgelab.model.problem.maximum import ascent
 from ridgelab.model.problem.problem import Problem
 from ridgelab.model.problem.samples import SummarySample
 from ridgelab.model.problem.separation import is_separated

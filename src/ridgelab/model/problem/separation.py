@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ridgelab.model.problem.family import BINOMIAL
-from ridgelab.model.problem.likelihood import Coordinates, Reader, ascent
+from ridgelab.model.problem.likelihood import Coordinates, Reader
+from ridgelab.model.problem.maximum import ascent
 from ridgelab.model.problem.problem import Problem
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Rows

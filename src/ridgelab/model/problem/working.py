@@ -13,7 +13,8 @@ import numpy as np
 
 from ridgelab.model.problem.family import GAUSSIAN, Family, Plane
 from ridgelab.model.problem.firth import Firth
-from ridgelab.model.problem.likelihood import Coordinates, Reader, ascent
+from ridgelab.model.problem.likelihood import Coordinates, Reader
+from ridgelab.model.problem.maximum import ascent
 from ridgelab.model.problem.problem import Folds, Problem
 from ridgelab.model.problem.samples import RowSample
 from ridgelab.model.problem.separation import is_separated
