@@ -111,7 +111,7 @@ def _gcv(point: PathFit) -> Loss:
 
 
 def _information(cost: float, point: PathFit) -> Loss:
-    return Loss(point.deviance + cost * point.effective_df)
+    return Loss((point.deviance + cost * point.effective_df) / point.path.spectrum.scaling.total_weight)
 
 
 def _reml(point: PathFit) -> Loss:
@@ -196,26 +196,34 @@ def weakest_spectrum(problem: Problem) -> Spectrum:
 
 
 def searched(
-    path: PenaltyPath, criterion: Criterion, grid: Array, first: Iterable[int], *, within_error: bool = False
+    path: PenaltyPath,
+    criterion: Criterion,
+    grid: Array,
+    first: Iterable[int],
+    *,
+    within_error: bool = False,
+    near: bool = False,
 ) -> tuple[int, dict[int, Tried]]:
     """The position of the chosen penalty, and those that were tried. `grid` falls.
 
     From the best of the `first`, it goes on until both neighbours are worse. `within_error` then takes the
-    largest penalty within one standard error of that. A search from one penalty has only near fits to
-    compare, so each gets its own weights. `first` may rise in penalty only for a held-out deviance.
+    largest penalty within one standard error of that. `first` may rise in penalty only for a criterion that
+    is never below the mean deviance. With `near`, the fits that are compared hardly differ, so each gets its
+    own weights.
     """
     tried: dict[int, Tried] = {}
     wanted, weight = list(first), path.spectrum.scaling.total_weight
-    fit = path.afresh if len(wanted) == 1 else partial(path.at, tolerance=ROUGH)
-    rising = wanted[0] > wanted[-1]
+    fit = path.afresh if near else partial(path.at, tolerance=ROUGH)
     while True:
         with quiet_iteration(path.spectrum.rank):
             for at in wanted:
                 point = fit(float(grid[at]))
-                tried[at] = Tried.of(point, criterion(point))
-                # Rows held out are fitted worse, and the deviance rises with k. So no larger k can win.
-                if rising and point.deviance / weight > min(each.loss.mean for each in tried.values()):
+                # The deviance rises with k, so from here no larger k can win.
+                if at < wanted[0] and any(
+                    point.deviance / weight > each.loss.mean for each in tried.values()
+                ):
                     break
+                tried[at] = Tried.of(point, criterion(point))
         best = min(sorted(tried), key=lambda at: float(f"{tried[at].loss.mean:.12g}"))
         bound = sum(tried[best].loss)
         chosen = min(at for at in tried if tried[at].loss.mean <= bound) if within_error else best
@@ -252,26 +260,28 @@ def least_k(path: PenaltyPath, rule: str, seed: int) -> float:
         scale = formulas.dsk(weakest) if weakest.coordinates.any() else np.inf
         floor = 0.01 * min(weakest.values[-1], scale)
     grid = np.geomspace(high, floor, max(int(_POINTS_PER_DECADE * np.log10(high / floor)), _STRIDE))
-    has_fit, first = has_maximum(path.problem), _every_few(len(grid))
+    has_fit, first, guess = has_maximum(path.problem), _every_few(len(grid)), None
     ample = has_fit and path.nv > _AMPLE * weakest.rank
     costly_refit = not (isinstance(path.problem, Model) or _is_cheap(path.problem))
     guided = ample or (costly_refit and weakest.scaling.total_weight > _ENOUGH * weakest.rank)
     # A few rows that are all but certain can hide an effect from the expansion, so "none" is not believed.
     if guided and rule in ("loo", "gcv", "aic") and (k := _quadratic_aic_k(weakest)) < high:
-        first = [int(np.abs(np.log(grid / max(k, floor))).argmin())]
+        guess = int(np.abs(np.log(grid / max(k, floor))).argmin())
+        first = [*range(guess, 0, -_STRIDE), 0]  # A heavy or far row can put the best k much higher.
     elif has_fit and rule in ("loo", "kfold"):  # From there up, a search by held-out rows can stop early.
         first.reverse()
     criterion = CRITERIA[rule](path, seed)
-    best, tried = searched(path, criterion, grid, first)
+    best, tried = searched(path, criterion, grid, first, near=guess is not None)
     if best in (0, len(grid) - 1):
         return floor if best else largest_k(path.spectrum.values)
-    if len(first) > 1:  # Without ample rows, the criterion is a parabola only from closer up.
+    foretold = guess is not None and abs(best - guess) < _STRIDE
+    if not foretold:  # Then the criterion is a parabola only from closer up.
         grid = np.geomspace(grid[best - 1], grid[best + 1], 2 * _STRIDE + 1)
-        best, tried = searched(path, criterion, grid, [_STRIDE])
+        best, tried = searched(path, criterion, grid, [_STRIDE], near=True)
         if best in (0, len(grid) - 1):
             return float(grid[best])
     losses = {float(grid[at]): tried[at].loss.mean for at in (best - 1, best, best + 1)}
-    if len(first) == 1 and not ample:  # With only enough, it is a cubic from this far.
+    if foretold and not ample:  # With only enough, it is a cubic from this far.
         between = float(np.sqrt(np.prod(sorted(losses, key=losses.__getitem__)[:2])))
         losses[between] = criterion(path.afresh(between)).mean
     rises = np.array([*losses.values()]) - tried[best].loss.mean
