@@ -56,6 +56,12 @@ def test_cheap_steps_miss_no_separation_by_a_rare_dummy(n, outcomes):
     assert (found and found.alone) == ((2,) if all(outcomes) else None)
 
 
+def test_firths_search_passes_through_points_where_the_information_is_singular():
+    x = np.random.default_rng(2).standard_cauchy((200, 2)) ** 3
+    fit = rl.logistic(model_of(x, y := x[:, 0] > 0))
+    assert ((fit.intercept + x @ fit.slopes > 0) == y).mean() > 0.9
+
+
 def test_ridge_is_exact_where_terms_depend_exactly_on_others():
     x, y = sample(3000, 45, strength=0.15)
     x[:, 3] = x[:, 0] - 2 * x[:, 1]
@@ -67,6 +73,15 @@ def test_k_is_where_its_criterion_is_least_though_near_fits_hardly_differ():
     x, y = sample(5000, 3, correlation=0.2, seed=2)
     k = rl.ridge(model_of(x, y)).settings.k
     assert k == pytest.approx(best_k_near(x, y, k), rel=0.02)
+
+
+def test_k_is_the_best_of_all_where_a_few_heavy_rows_make_its_criterion_jagged():
+    x, y = sample(150, 3, correlation=0.99, seed=6)
+    weights = np.exp(3 * np.random.default_rng(106).normal(size=150))
+    model = rl.Model.from_arrays(x, y, weights=weights, family="binomial")
+    grid = [rl.ridge(model).settings.k, *np.geomspace(1e-6, 100, 17)]
+    losses = dict(zip((trace := rl.trace(model, grid)).k, trace.loo_deviance, strict=True))
+    assert losses[grid[0]] < 1.001 * min(losses.values())
 
 
 def test_a_costly_fold_finds_the_k_of_its_own_rows():

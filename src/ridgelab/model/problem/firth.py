@@ -36,6 +36,9 @@ _TOLERANCE, _RESTRICTED_TOLERANCE, _ROUGH_TOLERANCE = 1e-11, 1e-5, 1e-2
 # Far out the likelihood is nearly flat. So no step changes η by more than this, or than its own size.
 _LONGEST_STEP = 5.0
 
+# Far out the information is singular too. This share of its trace outweighs the errors of summing it.
+_ROUNDING = 32 * np.finfo(float).eps
+
 
 class _Point(NamedTuple):
     theta: Array
@@ -190,7 +193,7 @@ class Firth:
         value, information = self.reader.map_rows(
             partial(_likelihood, self.frame, theta), lambda a, b: (a[0] + b[0], a[1] + b[1])
         )
-        rounding = np.finfo(float).eps * information.trace()  # Far out, the information is singular.
+        rounding = _ROUNDING * information.trace()
         lower = np.linalg.cholesky(information + rounding * np.eye(len(theta)))
         root = np.linalg.inv(lower).T
         score = self.reader.map_rows(partial(_score, self.frame, theta, root))
