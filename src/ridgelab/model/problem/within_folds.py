@@ -6,7 +6,7 @@ and judge none, keep the effects of all the rows.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 
@@ -87,10 +87,11 @@ def within_sample(problem: Problem, labels_of: Labelling, splits: Sequence[Split
         return totals_by(enumerate(sides), plan)
 
     sides, folds = problem.map_rows(of_folds, merged), []
+    shared = {label: totals.pop(label).summary(plan, problem.rounding) for label in list(totals)}
     for index, (each, (own, _held)) in enumerate(zip(effects, splits, strict=True)):
         training, held_out = (sides[2 * index + side].summary(plan, problem.rounding) for side in (0, 1))
         training, each = settled(training, each, problem.rounding)
-        inner = (totals[label].summary(plan, training.rounding).without(each.flat) for label in own)
+        inner = (replace(shared[label], rounding=training.rounding).without(each.flat) for label in own)
         folds.append(Fold(SummarySample(problem.design, training, tuple(inner)), held_out.without(each.flat)))
     return WithinSample(problem.design, problem.summary, made=folds)
 
