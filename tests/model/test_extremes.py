@@ -75,7 +75,7 @@ def test_wide_data_list_the_strongest_pairs(monkeypatch):
     monkeypatch.setattr(
         importlib.import_module("ridgelab.fitting.diagnostics.correlations"), "MAX_SEARCHED", 1000
     )
-    result = rl.correlations(model)
+    result = rl.correlations(rl.Model.from_arrays(x, y))
     assert {pair.a for pair in result.pairs} == {"y"}
     assert not result.findings[-1].among_terms
 
