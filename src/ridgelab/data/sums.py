@@ -57,12 +57,21 @@ class Sums(NamedTuple):
         return Sums(*(field * rows[:, None] for field in self))
 
     def runs(self, first: Indices, last: Indices) -> "Sums":
-        """The sums of the rows from each `first` up to, but not with, its `last`."""
-        edges, fields = np.column_stack([first, last]).ravel(), []
+        """The sums of the rows from each `first` up to, but not with, its `last`.
+
+        Many long runs may overlap. So the rows are cut at every end, and a run is made of 1, 2, 4 … cuts.
+        """
+        cuts, places = np.unique(np.r_[first, last], return_inverse=True)
+        (at, end), fields = places.reshape(2, -1), []
+        counts = np.maximum(end - at, 0)
         for merge, field in zip(_MERGES, self, strict=True):
-            padded = np.vstack([field, field[:1]])  # reduceat takes no edge past the last row.
-            fields.append(merge.reduceat(padded, edges)[::2])
-        return Sums(*fields).only(last > first)
+            spans = merge.reduceat(np.vstack([field, field[:1]]), cuts)  # It takes no cut past the last row.
+            fields.append(found := np.zeros_like(spans[at]))
+            for size in 2 ** np.arange(int(counts.max(initial=0)).bit_length()):
+                some = np.flatnonzero(counts & size)
+                found[some] = merge(found[some], spans[at[some] + counts[some] % size])
+                spans = merge(spans[:-size], spans[size:])
+        return Sums(*fields)
 
     def plus(self, other: "Sums") -> "Sums":
         return Sums(*(merge(own, more) for merge, own, more in zip(_MERGES, self, other, strict=True)))
