@@ -71,6 +71,8 @@ class Summary:
 
     def without(self, columns: Mask) -> "Summary":
         """With these columns taken as constant."""
+        if not columns.any():
+            return self
         varies = np.where(columns, 0.0, 1.0)
         return replace(self, scatter=self.scatter * np.outer(varies, varies), error=self.error * varies)
 
