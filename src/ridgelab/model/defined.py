@@ -23,7 +23,7 @@ from ridgelab.model.formula.definitions import (
 )
 from ridgelab.model.formula.design import Feature
 from ridgelab.model.formula.evaluate import evaluate
-from ridgelab.model.formula.functions import ACROSS_ROWS, UNDEFINED, is_missing, is_undefined
+from ridgelab.model.formula.functions import ACROSS_ROWS, UNDEFINED, is_absent
 from ridgelab.model.formula.lowering import lags_in, with_constants
 from ridgelab.model.formula.survey import Survey
 from ridgelab.model.formula.tree import Name, calls_in, number_text, substitute, to_text
@@ -187,7 +187,7 @@ class _Job:
             inputs[name] = each.values(replace(block, values=own))
             values[name] = np.array(evaluate(each.computed(each.left), inputs[name]), dtype=float)
             if (failed := np.isnan(values[name])).any():
-                absent = [is_missing(used) & ~is_undefined(used) for used in inputs[name].values()]
+                absent = [is_absent(used) for used in inputs[name].values()]
                 values[name][failed] = np.where(np.any(absent, axis=0)[failed], np.nan, UNDEFINED)
         for name, each in self.definitions.items():
             needed = self.strict(name, values) if callable(self.strict) else self.strict

@@ -17,7 +17,7 @@ from ridgelab.data.source import DOUBLE_ROUNDING
 from ridgelab.model.cases import Omissions, Weighting, as_named, usable_rows
 from ridgelab.model.formula import Design
 from ridgelab.model.formula.comparisons import SoughtTexts
-from ridgelab.model.formula.functions import is_missing, is_undefined
+from ridgelab.model.formula.functions import is_absent
 from ridgelab.model.formula.tree import Call
 from ridgelab.model.keys import KeyRows
 from ridgelab.model.levels import UNKNOWN, Levels
@@ -161,8 +161,7 @@ def _complete_rows(
     failed = np.isnan(rows.y) | np.isnan(x).any(axis=1)
 
     def blamed(names: Mapping[str, str]) -> dict[str, Array]:
-        absent = {shown: is_missing(values[key]) & ~is_undefined(values[key]) for key, shown in names.items()}
-        return {shown: np.where(failed & flags, np.nan, 0) for shown, flags in absent.items()}
+        return {shown: np.where(failed & is_absent(values[key]), np.nan, 0) for key, shown in names.items()}
 
     labels = {name: block.values[name] for each in levels for name in each.columns}
     inputs = as_named({**blamed({name: name for name in design.wanted}), **labels, **weights})

@@ -91,19 +91,20 @@ UNDEFINED = np.uint64(0x7FF8_0000_0000_0001).view(np.float64)
 any other, told apart only by its bits, as R tells NA from NaN."""
 
 
-def is_undefined(values: ArrayLike) -> Mask:
-    values = np.asarray(values)
-    if values.dtype != np.float64:
-        return np.zeros(values.shape, dtype=bool)
-    undefined: Mask = values.view(np.uint64) == UNDEFINED.view(np.uint64)
-    return undefined
-
-
 def is_missing(values: ArrayLike) -> Mask:
     """Where the values of a block are missing."""
     values = np.asarray(values)
     missing: Mask = values == np.array(None) if values.dtype == object else np.isnan(values)
     return missing
+
+
+def is_absent(values: ArrayLike) -> Mask:
+    """Where they are missing for want of data, and not `UNDEFINED`."""
+    values = np.asarray(values)
+    absent = is_missing(values)
+    if values.dtype == np.float64:
+        absent &= values.view(np.uint64) != UNDEFINED.view(np.uint64)
+    return absent
 
 
 def _as_levels(values: ColumnValues) -> ColumnValues:
