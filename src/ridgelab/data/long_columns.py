@@ -20,18 +20,18 @@ _DAY_MILLISECONDS = 1000 * DAY_SECONDS
 def numbers(cells: pl.Series, style: Style) -> Array:
     """Plain numbers and, where the decimal mark is settled, 1,234.5 and 12%. Any other cell is NaN."""
     texts = cells.str.strip_chars(" ")
-    values = _doubles(texts if style.plain else _without(texts, "."), style)
+    values = _doubles(texts if style.plain else _blanked(texts, texts.str.contains(".", literal=True)), style)
     if style.decimal and len(rest := np.flatnonzero(np.isnan(values))):
         texts, gap = texts.gather(rest), "," if style.decimal == "." else "."
         whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{gap}][0-9]{{3}})+)"
         known = texts.str.contains(rf"^-?{whole}(?:[{style.decimal}][0-9]+)?{'%?' * style.percentages}$")
-        texts = texts.set(~known.fill_null(False), None).str.replace_all(gap, "", literal=True)
+        texts = _blanked(texts, ~known).str.replace_all(gap, "", literal=True)
         values[rest] = _doubles(texts.str.replace("%", "e-2", literal=True), style)
     return values
 
 
-def _without(texts: pl.Series, mark: str) -> pl.Series:
-    return texts.set(texts.str.contains(mark, literal=True).fill_null(False), None)
+def _blanked(texts: pl.Series, where: pl.Series) -> pl.Series:
+    return texts.set(where.fill_null(False), None)
 
 
 def _doubles(texts: pl.Series, style: Style) -> Array:
@@ -46,7 +46,7 @@ def moments(cells: pl.Series, style: Style, days_of: Callable[[pl.Series], Array
     """
     if not cells.str.contains(":", literal=True).any():
         return np.full(len(cells), np.nan)
-    cells = cells.set(cells.is_in(list(style.missing)).fill_null(False), None) if style.missing else cells
+    cells = _blanked(cells, cells.is_in(list(style.missing))) if style.missing else cells
     day, *clock = cells.str.extract_groups(_DAY_AND_CLOCK).struct.unnest()
     hour, minute, second = (part.cast(pl.Float64).fill_null(0).to_numpy() for part in clock)
     since_midnight = np.rint(1000 * (3600 * hour + 60 * minute + second))
