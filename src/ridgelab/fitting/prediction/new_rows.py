@@ -208,17 +208,15 @@ def _as_typed(cells: Cells, style: Style) -> Values:
             return cells
         spelled = cells.astype(str) if cells.dtype.kind in "iu" else convert(cells, "text", style).values
         return list(spelled.tolist())
+    texts: Sequence[str | None] | pl.Series
     if isinstance(cells, Sequence):
         spelled = convert([None if isinstance(cell, str) else cell for cell in cells], "text", style).values
         texts = [cell if isinstance(cell, str) else text for cell, text in zip(cells, spelled, strict=True)]
-        return _with_points(texts, cells, style)
-    return _with_points(cells, cells, style)
-
-
-def _with_points(texts: "Sequence[str | None] | pl.Series", cells: Cells, style: Style) -> Values:
-    """The predictions have decimal points, and a table has one mark."""
+    else:
+        texts = cells
     if style.kind != "number" or style.decimal != ",":
         return texts
+    # The predictions have decimal points, and a table has one mark.
     numbers = convert(cells, "number", style).values.tolist()
     return [
         number_text(number) if text and not text.isdecimal() and math.isfinite(number) else text
