@@ -172,7 +172,7 @@ class Reader:
             return self.problem.reduce_parts(work, merge) if self.held is None else work(iter(self.held))
 
     def map_rows(self, work: Callable[[Rows], T], merge: Callable[[T, T], T] = operator.add) -> T:
-        """`work` is given pieces that fit in the processor's cache."""
+        """`work` is given pieces of a few megabytes."""
 
         def on_block(rows: Rows) -> T:
             return reduce(merge, map(work, long_pieces(rows)))
