@@ -25,6 +25,7 @@ def table(n=150):
     columns = {"a": a, "b": 1000 + a + other / 10, "near": a + 1e-9 * other, "size": np.sqrt(codes)}
     weights = {"w": random.random(n) + 0.01, "f": random.integers(1, 4, n)}
     labels = {"level": [f"L{code:02}" for code in codes], "once": np.arange(n) == 5}
+    columns["twin"] = a + labels["once"]
     return {"y": exact + error, "exact": exact, **columns, **weights, **labels}
 
 
@@ -36,6 +37,7 @@ def table(n=150):
         ("y ~ once + level", {}, {"k": 0}, {True}),
         ("y ~ a + level", {"weights": "w", "frequencies": "f"}, {"k": 0.3}, {True}),
         ("y ~ a + level", {}, {"method": "ols"}, {True, False}),
+        ("y ~ a + twin + level", {}, {"k": 0.1}, {True, False}),
         ("y ~ a + near + level", {}, {"k": 0.1}, {False}),
         ("exact ~ a + level", {}, {"k": 0.1}, {False}),
         ("y ~ a + level", {}, {"k": "hkb"}, set()),
@@ -89,6 +91,33 @@ def test_a_resample_without_the_baseline_has_no_slope_at_the_baseline(formula, k
     assert set(np.compress(np.isfinite(without).any(axis=0), model.names)) == kept
 
 
+@pytest.mark.parametrize(
+    ("formula", "keywords", "lost"),
+    [
+        ("y ~ a + a:g + b", {}, {"a", "a:g[g1]", "a:g[g2]"}),
+        ("y ~ a + g", {"absorb": "h"}, {"g[g1]", "g[g2]"}),
+        ("y ~ a + one + two", {}, {"one", "two"}),
+        ("y ~ a + h * late", {}, {"h[q]", "late", "h[q]:late"}),  # Its first cell has one row.
+    ],
+)
+def test_ridge_has_no_draw_where_least_squares_has_no_baseline(formula, keywords, lost):
+    random = np.random.default_rng(0)
+    codes, (a, b, y) = np.append([0, 0], random.integers(1, 3, 58)), random.normal(size=(3, 60))
+    dummies = {"one": codes == 1, "two": codes == 2, "late": [0, 0, *[1, 1, 1, 0] * 14, 1, 1]}
+    labels = {"g": [f"g{code}" for code in codes], "h": ["p", "q"] * 30}
+    model = rl.Model({"y": y, "a": a, "b": b, **dummies, **labels}, formula, **keywords)
+    result = rl.bootstrap(model, 0.1, replications=30)
+    without = np.isnan(result.ols_draws).all(axis=1)
+    assert without.any()
+    assert (np.isnan(result.draws[:, 1:]) == np.outer(without, np.isin(model.names, [*lost]))).all()
+
+
+def test_ridge_keeps_the_draws_of_a_resample_with_too_few_distinct_rows():
+    x = np.random.default_rng(0).normal(size=(14, 12))
+    result = rl.bootstrap(rl.Model.from_arrays(x[:, 1:], x[:, 0]), 0.1, replications=20)
+    assert np.isnan(result.ols_draws).any() and np.isfinite(result.draws).all()
+
+
 def test_the_limit_of_work_allows_for_eliminated_dummies(monkeypatch):
     monkeypatch.setattr(factors, "_FEWEST_DUMMIES", 2)
     monkeypatch.setattr(resamples, "MAX_WORK", 1e5)
@@ -98,10 +127,11 @@ def test_the_limit_of_work_allows_for_eliminated_dummies(monkeypatch):
         rl.bootstrap(model, "hkb", replications=12)
 
 
-def test_least_squares_has_no_draw_of_terms_that_a_resample_makes_alike():
+@pytest.mark.parametrize("options", [{"method": "ols"}, {"k": 0.1}])
+def test_terms_that_a_resample_makes_alike_have_no_draw(options):
     a, b, error = np.random.default_rng(0).normal(size=(3, 30))
     model = rl.Model({"y": a + error, "a": a, "b": b, "twin": a + (np.arange(30) == 0)}, "y ~ a + b + twin")
-    result = rl.bootstrap(model, method="ols", replications=20)
+    result = rl.bootstrap(model, replications=20, **options)
     alike = np.isnan(result.ols_draws[:, 0])
     assert alike.any()
     assert (np.isnan(result.draws) == np.outer(alike, [False, True, False, True])).all()

@@ -1,7 +1,7 @@
 """How much an estimator's coefficients, and its tuning, vary when the rows are drawn again."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -42,6 +42,7 @@ from ridgelab.model.problem.parts import Part, can_learn
 from ridgelab.model.problem.separation import is_separated
 from ridgelab.model.problem.working import unpenalized
 from ridgelab.numerics.dd import Array, Mask
+from ridgelab.numerics.elimination import Relation
 from ridgelab.numerics.estimate import Estimate
 
 STEADY_SIGN = 0.95
@@ -238,17 +239,28 @@ def _coefficients(solution: Solution, problem: Problem) -> Array:
 
 
 def _confounded(solution: Solution, model: Model) -> Mask:
-    """The coefficients in a dependence that only the resample has, if the fit is not shrunken.
+    """The coefficients in a dependence that only the resample has, which then measure something else.
 
-    It leaves out one of those terms, and the others would then be measured against that one.
+    A shrunken fit keeps any that is in a dependence of the data too, and all where too few rows force one.
     """
-    names, confounded = solution.problem.names, np.zeros(len(model.names) + 1, dtype=bool)
-    known = {model.names[relation.term] for relation in model.spectrum.relations}
-    for relation in () if solution.estimator.biased else solution.problem.spectrum.relations:
-        if names[relation.term] not in known:
-            confounded[0] |= relation.constant != 0
-            confounded[1:] |= solution.among(model, relation.coefficients) != 0
-    return confounded
+    problem, known = solution.problem, model.spectrum.relations
+    redundant = {model.names[relation.term] for relation in known}
+    own = [each for each in problem.spectrum.relations if problem.names[each.term] not in redundant]
+    confounded = _taking_part(own, problem, model)
+    if not solution.estimator.biased:
+        return confounded
+    if not own or problem.spectrum.rank >= problem.rows_used - problem.summary.absorbed - 1:
+        return np.zeros_like(confounded)
+    return confounded & ~_taking_part(known, model, model)
+
+
+def _taking_part(relations: Iterable[Relation], problem: Problem, model: Model) -> Mask:
+    """The model's coefficients, with the intercept first, that are in these dependences of `problem`."""
+    found, places = np.zeros(len(model.names) + 1, dtype=bool), np.add(model.positions(problem.names), 1)
+    for relation in relations:
+        found[0] |= relation.constant != 0
+        found[places[[relation.term, *np.flatnonzero(relation.coefficients)]]] = True
+    return found
 
 
 def _fitted(draws: Array) -> int:

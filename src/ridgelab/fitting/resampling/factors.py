@@ -49,7 +49,8 @@ class ManyLevels:
 
     settings: Settings
     rank: int
-    """Both are those of the whole sample."""
+    dependences: int
+    """All three are those of the whole sample."""
     baselines: Baselines
     rows: Rows
     """With the terms that are no dummies of the factor."""
@@ -74,9 +75,8 @@ class ManyLevels:
         rows, order = model.all_rows(), np.argsort([-1, *others, *dummies])
         codes = (rows.x[:, dummies] @ np.arange(1, len(dummies) + 1)).astype(np.intp)
         rounding = model.rounding[[*others, -1]]
-        return ManyLevels(
-            settings, model.spectrum.rank, Baselines(model), rows.with_terms(others), codes, rounding, order
-        )
+        whole = settings, model.spectrum.rank, len(model.spectrum.relations)
+        return ManyLevels(*whole, Baselines(model), rows.with_terms(others), codes, rounding, order)
 
     def refitted(self, counts: Array) -> Array | None:
         """For the rows with these frequencies: k, the coefficients, and those of least squares.
@@ -87,10 +87,13 @@ class ManyLevels:
         rows, levels = replace(self.rows[drawn], counts=counts[drawn]), len(self.order) - len(self.rounding)
         if not (equations := Bordered.of(rows, self.codes[drawn], levels, self.rounding)):
             return None
+        dependences, lacks_baseline = int((equations.sizes == 0).sum()), bool(self.codes[drawn].all())
+        if dependences > self.dependences + lacks_baseline:
+            return None
         k = settings.ridge_k or 0.0
         if settings.chosen_by:
             k = best_k(equations.gcv, equations.bounds)
-        is_unique, is_scarce = equations.sizes.all(), equations.rank > (1 - SCARCE) * (rows.count - 1)
+        is_unique, is_scarce = not dependences, equations.rank > (1 - SCARCE) * (rows.count - 1)
         if k > LARGEST_K or is_scarce or not (is_unique or settings.tuned):
             return None
         own = equations.coefficients(max(k, smallest_k(equations.bounds)))
