@@ -122,6 +122,35 @@ def test_of_several_maxima_the_highest_is_taken():
     assert penalized(fit.columns.estimate, x, y) >= on_a_grid - 1e-9
 
 
+def with_outliers(outliers, noise=0.0, seed=2):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(60, 3))
+    x[: len(outliers), 0] = outliers
+    return x, (x[:, 0] + noise * random.logistic(size=60) > 0) * 1.0
+
+
+@pytest.mark.parametrize("noise", [0, 0.5])
+@pytest.mark.parametrize("outliers", [[1234], [12345, -321], [-123456]])
+def test_an_outlier_that_the_fit_tells_for_certain_moves_no_estimate(outliers, noise):
+    x, y = with_outliers(outliers, noise)
+    rest = slice(len(outliers), None)
+    fit, without = (rl.logistic(rl.Model.from_arrays(x[at], y[at]), firth=True) for at in (..., rest))
+    assert fit.slopes == pytest.approx(without.slopes, rel=1e-3)
+    assert fit.terms[1].std_error == pytest.approx(without.terms[1].std_error, rel=1e-3)
+
+
+@pytest.mark.parametrize("noise", [0, 0.5])
+@pytest.mark.parametrize("outliers", [[1.23e12], [1.23e12, -3.21e8]])
+def test_an_outlier_that_hides_the_other_rows_is_refused(outliers, noise):
+    with pytest.raises(rl.FitError, match=r"effect of 'x1'.*mistyped"):
+        rl.logistic(rl.Model.from_arrays(*with_outliers(outliers, noise)))
+
+
+def test_values_that_differ_by_rounding_are_not_refused():
+    x = np.array([0.3, 0.1 + 0.2, 0.3, 0.1 + 0.2, 1, 2, 3])
+    assert rl.logistic(rl.Model.from_arrays(x, np.array([0, 0, 0, 1, 1, 1, 1]))).summary.firth
+
+
 def test_a_shrunken_fit_shows_firths_tests():
     model = rl.Model(SEPARATED, "y ~ treated + dose", family="binomial")
     own, shrunken = rl.logistic(model).terms[1], rl.ridge(model, k=0.1).terms[1]

@@ -16,9 +16,10 @@ from numpy.typing import ArrayLike
 
 from ridgelab.model.problem.family import BINOMIAL, Plane
 from ridgelab.model.problem.likelihood import MAX_STEPS, Coordinates, Reader
-from ridgelab.model.problem.maximum import null_theta
+from ridgelab.model.problem.maximum import ascent, null_theta
 from ridgelab.model.problem.problem import Problem
 from ridgelab.model.problem.samples import RowSample
+from ridgelab.model.problem.separation import check_spans
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper, t_critical
 from ridgelab.numerics.rows import Rows
@@ -35,6 +36,9 @@ _TOLERANCE, _RESTRICTED_TOLERANCE, _ROUGH_TOLERANCE = 1e-11, 1e-5, 1e-2
 
 # Far out the likelihood is nearly flat. So no step changes η by more than this, or than its own size.
 _LONGEST_STEP = 5.0
+
+# Multiples of the step that showed separation. An outlier can make that step short for all the other rows.
+_LENGTHS = 10.0 ** np.arange(1, 8)
 
 # Far out the information is singular too. This share of its trace outweighs the errors of summing it.
 _ROUNDING = 32 * np.finfo(float).eps
@@ -84,20 +88,38 @@ class Firth:
 
     @staticmethod
     def of(problem: Problem) -> "Firth":
-        return problem.remembered(Firth, lambda: Firth(*Reader.of(problem).whitened(Coordinates.of(problem))))
+        def compute() -> Firth:
+            reader = Reader.of(problem)
+            if not problem.is_refit:
+                check_spans(reader)
+            return Firth(*reader.whitened(Coordinates.of(problem)))
+
+        return problem.remembered(Firth, compute)
 
     @cached_property
     def _best(self) -> _Point:
-        """There can be several maxima, as where a term has outliers. A refit settles for the first."""
+        """There can be several maxima. An outlier makes one near the fit with no terms, where its leverage
+        adds most to the penalty, and that hides another near maximum likelihood. A refit seeks only these.
+        """
         problem = self.reader.problem
         null, is_refit = null_theta(problem), isinstance(problem, RowSample) and problem.nested
         every = np.eye(len(null))
         with self._quiet():
-            best = self._maximum(self._at(null), every)
+            starts = self._at(null), self._near_maximum_likelihood()
+            found = (self._maximum(start, every, _ROUGH_TOLERANCE) for start in starts)
+            best = max(found, key=lambda point: point.value)
             if not is_refit and self.affordable >= len(null):
                 while (higher := self._higher(best)) is not None:
                     best = higher
             return self._maximum(best, every, _TOLERANCE)
+
+    def _near_maximum_likelihood(self) -> _Point:
+        """Under separation, the highest of some points further out, since Newton's method stops at once."""
+        found = ascent(self.reader.problem)
+        if not found.separated:
+            return self._at(found.theta)
+        points = (self._at(found.last.coefficients + length * found.theta) for length in _LENGTHS)
+        return max(points, key=lambda point: point.value)
 
     def _higher(self, point: _Point) -> _Point | None:
         """Another maximum, sought from two standard errors either side of each coefficient."""
