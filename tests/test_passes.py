@@ -82,6 +82,13 @@ def test_without_folds_from_the_first_pass_only_cross_validation_takes_a_third(o
     assert len(passes) == count
 
 
+def test_a_dummy_that_a_fold_lacks_costs_no_further_pass(passes):
+    model = rl.Model(table().with_columns(rare=pl.col("slot").clip(ROWS - 20)), f"{FORMULA} + factor(rare)")
+    passes.clear()
+    rl.lasso(model)
+    assert len(passes) == 1
+
+
 @pytest.mark.parametrize("structure", [{}, {"group": "u", "time": "v", "absorb": "none"}])
 def test_the_order_in_which_parts_are_asked_for_changes_nothing(structure, passes):
     """Each part is first in turn."""

@@ -29,6 +29,10 @@ Labelling = Callable[[Rows], NDArray[np.intp]]
 # A cross-validated error needs seven digits, where a fit is promised ten.
 _LENIENCY = 1e-3
 
+# A column whose mean is within this many SDs of 0 loses no digits if it is summed about 0. A rare dummy then
+# sums to exactly 0 in the folds that lack it, where its rounding would call for two more passes.
+_NEAR_ZERO = 0.25
+
 
 def fold_summaries(problem: Problem, seed: int) -> RowSum[dict[int, Summary]]:
     """The summary of each fold that has rows, where those have no frequencies."""
@@ -100,7 +104,9 @@ def summarize_by_fold(
 def plans(summary: Summary) -> list[PassPlan]:
     """Those that may be precise enough for a refit to some of the rows, the cheapest first."""
     enough = [level for level in Precision if summary.tolerates(level.error * _LENIENCY)]
-    return [PassPlan(summary.mean.hi, level) for level in sorted({*enough, Precision.FULL})]
+    means, deviations = summary.mean.hi, summary.lengths / np.sqrt(summary.total_weight.hi)
+    shift = np.where(np.abs(means) < _NEAR_ZERO * deviations, 0.0, means)
+    return [PassPlan(shift, level) for level in sorted({*enough, Precision.FULL})]
 
 
 def _precise(problem: Problem, parts: Parts, again: Callable[[PassPlan], Parts]) -> dict[int, Summary]:
