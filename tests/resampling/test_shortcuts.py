@@ -112,9 +112,12 @@ def test_ridge_has_no_draw_where_least_squares_has_no_baseline(formula, keywords
     assert (np.isnan(result.draws[:, 1:]) == np.outer(without, np.isin(model.names, [*lost]))).all()
 
 
-def test_ridge_keeps_the_draws_of_a_resample_with_too_few_distinct_rows():
-    x = np.random.default_rng(0).normal(size=(14, 12))
-    result = rl.bootstrap(rl.Model.from_arrays(x[:, 1:], x[:, 0]), 0.1, replications=20)
+@pytest.mark.parametrize(("copies", "dummies"), [(1, False), (2, False), (3, False), (1, True), (2, True)])
+def test_ridge_keeps_the_draws_of_a_resample_with_too_few_distinct_rows(copies, dummies):
+    random = np.random.default_rng(0)
+    x = random.permuted(np.tile(np.arange(15)[:, None] - 7, 13), axis=0).repeat(copies, axis=0)
+    model = rl.Model.from_arrays((x > 0 if dummies else x) * 1.0, random.normal(size=len(x)))
+    result = rl.bootstrap(model, 0.1, replications=60)
     assert np.isnan(result.ols_draws).any() and np.isfinite(result.draws).all()
 
 
@@ -127,11 +130,10 @@ def test_the_limit_of_work_allows_for_eliminated_dummies(monkeypatch):
         rl.bootstrap(model, "hkb", replications=12)
 
 
-@pytest.mark.parametrize("options", [{"method": "ols"}, {"k": 0.1}])
-def test_terms_that_a_resample_makes_alike_have_no_draw(options):
+def test_least_squares_has_no_draw_of_terms_that_a_resample_makes_alike():
     a, b, error = np.random.default_rng(0).normal(size=(3, 30))
     model = rl.Model({"y": a + error, "a": a, "b": b, "twin": a + (np.arange(30) == 0)}, "y ~ a + b + twin")
-    result = rl.bootstrap(model, replications=20, **options)
+    result = rl.bootstrap(model, method="ols", replications=20)
     alike = np.isnan(result.ols_draws[:, 0])
     assert alike.any()
     assert (np.isnan(result.draws) == np.outer(alike, [False, True, False, True])).all()

@@ -1,7 +1,7 @@
 """How much an estimator's coefficients, and its tuning, vary when the rows are drawn again."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -23,6 +23,7 @@ from ridgelab.findings.comparing import (
     SpreadIsNotConfidence,
 )
 from ridgelab.fitting.fit import Fit
+from ridgelab.fitting.resampling.confounding import confounded
 from ridgelab.fitting.resampling.cross_validation import (
     Stability,
     refit,
@@ -41,8 +42,7 @@ from ridgelab.model.problem.family import GAUSSIAN
 from ridgelab.model.problem.parts import Part, can_learn
 from ridgelab.model.problem.separation import is_separated
 from ridgelab.model.problem.working import unpenalized
-from ridgelab.numerics.dd import Array, Mask
-from ridgelab.numerics.elimination import Relation
+from ridgelab.numerics.dd import Array
 from ridgelab.numerics.estimate import Estimate
 
 STEADY_SIGN = 0.95
@@ -213,7 +213,7 @@ def bootstrap(
             resample = Part(resample, groups=splittable(model).groups)
         if not (can_learn(resample) and (again := refit(estimator, resample))):
             return None
-        own = np.where(_confounded(again, model), np.nan, _coefficients(again, resample))
+        own = np.where(confounded(again, model), np.nan, _coefficients(again, resample))
         own[baselines.lost(resample.spectrum.scaling.means)] = np.nan
         if np.isnan(own).all():
             return None
@@ -236,31 +236,6 @@ def bootstrap(
 def _coefficients(solution: Solution, problem: Problem) -> Array:
     slopes = solution.estimate.per_term(solution.slopes)
     return np.append(solution.intercept, solution.among(problem, slopes))
-
-
-def _confounded(solution: Solution, model: Model) -> Mask:
-    """The coefficients in a dependence that only the resample has, which then measure something else.
-
-    A shrunken fit keeps any that is in a dependence of the data too, and all where too few rows force one.
-    """
-    problem, known = solution.problem, model.spectrum.relations
-    redundant = {model.names[relation.term] for relation in known}
-    own = [each for each in problem.spectrum.relations if problem.names[each.term] not in redundant]
-    confounded = _taking_part(own, problem, model)
-    if not solution.estimator.biased:
-        return confounded
-    if not own or problem.spectrum.rank >= problem.rows_used - problem.summary.absorbed - 1:
-        return np.zeros_like(confounded)
-    return confounded & ~_taking_part(known, model, model)
-
-
-def _taking_part(relations: Iterable[Relation], problem: Problem, model: Model) -> Mask:
-    """The model's coefficients, with the intercept first, that are in these dependences of `problem`."""
-    found, places = np.zeros(len(model.names) + 1, dtype=bool), np.add(model.positions(problem.names), 1)
-    for relation in relations:
-        found[0] |= relation.constant != 0
-        found[places[[relation.term, *np.flatnonzero(relation.coefficients)]]] = True
-    return found
 
 
 def _fitted(draws: Array) -> int:

@@ -18,6 +18,7 @@ from ridgelab.numerics.bordered import LARGEST_K, Bordered
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.rows import Codes, Rows
 from ridgelab.numerics.search import best_k, smallest_k
+from ridgelab.numerics.spectrum import Spectrum
 
 # Eliminating the dummies pays where there are this many of them, and this many for each other term. Each k
 # that is tried costs the cube of the other terms, so those must also be few.
@@ -48,9 +49,8 @@ class ManyLevels:
     """For least squares, and for ridge at a given k or by GCV. Any other estimator needs the spectrum."""
 
     settings: Settings
-    rank: int
-    dependences: int
-    """All three are those of the whole sample."""
+    spectrum: Spectrum
+    """Both are those of the whole sample."""
     baselines: Baselines
     rows: Rows
     """With the terms that are no dummies of the factor."""
@@ -75,8 +75,9 @@ class ManyLevels:
         rows, order = model.all_rows(), np.argsort([-1, *others, *dummies])
         codes = (rows.x[:, dummies] @ np.arange(1, len(dummies) + 1)).astype(np.intp)
         rounding = model.rounding[[*others, -1]]
-        whole = settings, model.spectrum.rank, len(model.spectrum.relations)
-        return ManyLevels(*whole, Baselines(model), rows.with_terms(others), codes, rounding, order)
+        return ManyLevels(
+            settings, model.spectrum, Baselines(model), rows.with_terms(others), codes, rounding, order
+        )
 
     def refitted(self, counts: Array) -> Array | None:
         """For the rows with these frequencies: k, the coefficients, and those of least squares.
@@ -88,7 +89,7 @@ class ManyLevels:
         if not (equations := Bordered.of(rows, self.codes[drawn], levels, self.rounding)):
             return None
         dependences, lacks_baseline = int((equations.sizes == 0).sum()), bool(self.codes[drawn].all())
-        if dependences > self.dependences + lacks_baseline:
+        if dependences > len(self.spectrum.relations) + lacks_baseline:
             return None
         k = settings.ridge_k or 0.0
         if settings.chosen_by:
@@ -97,7 +98,7 @@ class ManyLevels:
         if k > LARGEST_K or is_scarce or not (is_unique or settings.tuned):
             return None
         own = equations.coefficients(max(k, smallest_k(equations.bounds)))
-        is_whole = equations.rank == self.rank and is_unique
+        is_whole = equations.rank == self.spectrum.rank and is_unique
         least_squares = equations.coefficients(0.0) if is_whole else np.full(len(own), np.nan)
         own, means = own[self.order], np.hstack([1.0, equations.centre[:-1], np.zeros(levels)])
         means[-levels:][equations.present] = equations.shares

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ridgelab.common.errors import FitError
-from ridgelab.common.i18n import N_
 from ridgelab.model.problem.family import BINOMIAL
 from ridgelab.model.problem.likelihood import Coordinates, Reader
 from ridgelab.model.problem.maximum import ascent
@@ -19,13 +17,6 @@ _NEGLIGIBLE = 1e-6
 
 # The most multiplications in a step, over all the fits that look for the fewest terms.
 _MAX_SEARCH_WORK = 1e9
-
-MAX_SPAN = 1_000_000
-"""Firth's fit is refused if a term's range is more than this many times that of the events, of the other rows
-or of their overlap. The information, which goes by the square, could not tell those rows apart."""
-
-# Values this many roundings apart, or fewer, are the same value.
-_ROUNDINGS = 100
 
 
 @dataclass(frozen=True)
@@ -65,40 +56,14 @@ def _separation(problem: Problem) -> Separation:
     return Separation(found.complete or bool((gaps[alone] > 0).any()), tuple(alone), tuple(sorted(others)))
 
 
-def check_spans(reader: Reader) -> None:
-    """Past `MAX_SPAN`, an outlier can pass for separation, and Firth's fit can miss its maximum."""
-    problem = reader.problem
-    others, events = _extremes(reader)
-    ends = np.array([others, events, np.minimum(others, events)])
-    widths, whole = ends.sum(axis=1), np.maximum(others, events).sum(axis=0)
-    # Where the two do not overlap, the gap between them is about the room that one row takes.
-    spans = np.where(widths < 0, -widths * problem.rows_used, widths)
-    is_real = np.abs(widths) > _ROUNDINGS * problem.rounding[:-1] * np.abs(ends).max(axis=1)
-    narrow = is_real & (MAX_SPAN * spans < whole)
-    if (terms := np.flatnonzero(narrow.any(axis=0) & problem.independent.scaling.in_fit)).size:
-        raise FitError(
-            "span_too_wide",
-            N_(
-                "The rows that decide the effect of '{term}' lie within a millionth of its range, so the "
-                "fit cannot tell them apart. Look for a mistyped value in it, or use its logarithm."
-            ),
-            term=problem.names[terms[0]],
-        )
-
-
-def _extremes(reader: Reader) -> Array:
-    """For the other rows and then the events: each term's highest value, and minus its lowest."""
+def _gaps(reader: Reader) -> Array:
+    """For each term, the gap between its values in the events and in the others. Negative if they mix."""
 
     def extremes(rows: Rows) -> Array:
         sides = (np.asarray(rows.x[rows.y == y], float) for y in (0, 1))
         return np.array([[x.max(axis=0, initial=-np.inf), -x.min(axis=0, initial=np.inf)] for x in sides])
 
-    return reader.map_rows(extremes, lambda a, b: np.maximum(a, b))
-
-
-def _gaps(reader: Reader) -> Array:
-    """For each term, the gap between its values in the events and in the others. Negative if they mix."""
-    others, events = _extremes(reader)
+    others, events = reader.map_rows(extremes, lambda a, b: np.maximum(a, b))
     if not reader.problem.intercept:  # The boundary must then be at 0.
         return np.asarray(np.minimum(-others, -events[::-1]).max(axis=0))
     return np.asarray((-others - events[::-1]).max(axis=0))
