@@ -82,8 +82,10 @@ def test_without_folds_from_the_first_pass_only_cross_validation_takes_a_third(o
     assert len(passes) == count
 
 
-def test_a_dummy_that_a_fold_lacks_costs_no_further_pass(passes):
-    model = rl.Model(table().with_columns(rare=pl.col("slot").clip(ROWS - 20)), f"{FORMULA} + factor(rare)")
+@pytest.mark.parametrize("rows", range(5001, 5007))
+def test_a_dummy_that_a_fold_lacks_costs_no_further_pass(rows, passes):
+    """The rows' number decides how its mean is rounded."""
+    model = rl.Model(table(rows=rows).with_columns(rare=pl.col("slot") == 77), f"{FORMULA} + rare")
     passes.clear()
     rl.lasso(model)
     assert len(passes) == 1
