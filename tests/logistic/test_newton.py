@@ -58,6 +58,7 @@ def test_cheap_steps_miss_no_separation_by_a_rare_dummy(n, outcomes):
 
 def test_firths_search_passes_through_points_where_the_information_is_singular():
     x = np.random.default_rng(2).standard_cauchy((200, 2))
+    x[:, 1] = np.arctan(x[:, 1])
     fit = rl.logistic(model_of(x, y := x[:, 0] > 0))
     assert ((fit.intercept + x @ fit.slopes > 0) == y).mean() > 0.9
 

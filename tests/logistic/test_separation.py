@@ -129,26 +129,45 @@ def with_outliers(outliers, noise=0.0, seed=2):
     return x, (x[:, 0] + noise * random.logistic(size=60) > 0) * 1.0
 
 
-@pytest.mark.parametrize("noise", [0, 0.5])
-@pytest.mark.parametrize("outliers", [[1234], [12345, -321], [-123456]])
+@pytest.mark.parametrize(("outliers", "noise"), [([1234], 0), ([-123456], 0), ([12345, -321], 0.5)])
 def test_an_outlier_that_the_fit_tells_for_certain_moves_no_estimate(outliers, noise):
     x, y = with_outliers(outliers, noise)
     rest = slice(len(outliers), None)
     fit, without = (rl.logistic(rl.Model.from_arrays(x[at], y[at]), firth=True) for at in (..., rest))
     assert fit.slopes == pytest.approx(without.slopes, rel=1e-3)
     assert fit.terms[1].std_error == pytest.approx(without.terms[1].std_error, rel=1e-3)
+    assert fit.terms[1].p_value < 0.05
 
 
-@pytest.mark.parametrize("noise", [0, 0.5])
-@pytest.mark.parametrize("outliers", [[1.23e12], [1.23e12, -3.21e8]])
-def test_an_outlier_that_hides_the_other_rows_is_refused(outliers, noise):
-    with pytest.raises(rl.FitError, match=r"effect of 'x1'.*mistyped"):
-        rl.logistic(rl.Model.from_arrays(*with_outliers(outliers, noise)))
+@pytest.mark.parametrize(
+    ("outliers", "noise", "firth"),
+    [([1234], 1.5, True), ([-123456], 0.5, True), ([1.23e11], 0, False), ([1.23e11, -3.21e8], 0.5, False)],
+)
+def test_outliers_that_could_hide_an_effect_are_refused(outliers, noise, firth):
+    """The last would pass for separation."""
+    with pytest.raises(rl.DataError, match=f"'x1' is in outliers such as {outliers[0]:.0f},"):
+        rl.logistic(rl.Model.from_arrays(*with_outliers(outliers, noise)), firth=firth)
+
+
+def test_a_maximum_that_rounding_blurs_is_refused():
+    x = np.random.default_rng(2).standard_cauchy((200, 2))
+    x = np.column_stack([np.arctan(x[:, 1]), x[:, 0] ** 3])
+    with pytest.raises(rl.DataError, match="effect of 'x2' are so close together"):
+        rl.logistic(rl.Model.from_arrays(x, x[:, 1] > 0))
+
+
+def test_the_slope_of_a_rare_level_is_no_outlier():
+    x, y = sample(60, 2)
+    x[:, 1] = np.pad([0.001, 1, 2, 3], (0, 56))
+    assert rl.logistic(rl.Model.from_arrays(x, y), firth=True).terms[2].p_value > 0.05
 
 
 def test_values_that_differ_by_rounding_are_not_refused():
-    x = np.array([0.3, 0.1 + 0.2, 0.3, 0.1 + 0.2, 1, 2, 3])
-    assert rl.logistic(rl.Model.from_arrays(x, np.array([0, 0, 0, 1, 1, 1, 1]))).summary.firth
+    random = np.random.default_rng(0)
+    before, steps = random.integers(500, 900, 80) / 10, random.integers(-3, 4, 80)
+    y, changes = steps + random.random(80) > 1.5, (steps / 10, (before + steps / 10).round(1) - before)
+    clean, noisy = (rl.logistic(rl.Model.from_arrays(change, y)) for change in changes)
+    assert noisy.summary.firth and noisy.slopes == pytest.approx(clean.slopes)
 
 
 def test_a_shrunken_fit_shows_firths_tests():

@@ -14,15 +14,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ridgelab.common.errors import DataError, Option
+from ridgelab.common.i18n import N_
 from ridgelab.model.problem.family import BINOMIAL, Plane
 from ridgelab.model.problem.likelihood import MAX_STEPS, Coordinates, Reader
 from ridgelab.model.problem.maximum import ascent, null_theta
+from ridgelab.model.problem.outliers import dominated_terms
 from ridgelab.model.problem.problem import Problem
 from ridgelab.model.problem.samples import RowSample
-from ridgelab.model.problem.separation import check_spans
 from ridgelab.numerics.dd import Array
 from ridgelab.numerics.distributions import chi2_upper, t_critical
 from ridgelab.numerics.rows import Rows
+from ridgelab.numerics.significance import SIGNIFICANCE
 from ridgelab.numerics.summary import reciprocal
 from ridgelab.numerics.threads import quiet_iteration
 
@@ -33,6 +36,9 @@ and at least the first two that separate the rows. The others get Wald's tests a
 # A fit ends within this many standard errors of its maximum. A restricted one is wanted only for its
 # likelihood, whose error is the square of that. A search for other maxima need only tell them apart.
 _TOLERANCE, _RESTRICTED_TOLERANCE, _ROUGH_TOLERANCE = 1e-11, 1e-5, 1e-2
+
+# A search passes through points that rounding blurs by more than this, but must not end at one.
+_MOST_NOISE = _ROUGH_TOLERANCE / 10
 
 # Far out the likelihood is nearly flat. So no step changes η by more than this, or than its own size.
 _LONGEST_STEP = 5.0
@@ -89,26 +95,61 @@ class Firth:
     @staticmethod
     def of(problem: Problem) -> "Firth":
         def compute() -> Firth:
-            reader = Reader.of(problem)
+            firth = Firth(*(reader := Reader.of(problem)).whitened(Coordinates.of(problem)))
             if not problem.is_refit:
-                check_spans(reader)
-            return Firth(*reader.whitened(Coordinates.of(problem)))
+                firth._check_outliers(dominated_terms(reader))
+                firth._check_resolved()
+            return firth
 
         return problem.remembered(Firth, compute)
+
+    def _check_outliers(self, dominated: dict[int, float]) -> None:
+        """Outliers add to the penalty where their term has no effect, and can draw the estimate there.
+
+        So a significant effect stands, but any other may be theirs alone, with a falsely narrow interval.
+        """
+        for term, value in dominated.items():
+            if self.test(np.eye(1, len(self.frame.basis), term + 1))[2] >= SIGNIFICANCE:
+                raise DataError(
+                    "outlier_decides_firth",
+                    N_(
+                        "Nearly all the variation of '{term}' is in outliers such as {value}, which could "
+                        "hide its effect in Firth's fit. Correct them, leave them out with {where}, or use "
+                        "the logarithm."
+                    ),
+                    term=self.reader.problem.names[term],
+                    value=f"{value:.12g}",
+                    where=Option("where"),
+                )
+
+    def _check_resolved(self) -> None:
+        """The term at fault is the one whose standardized coefficient has the largest standard error."""
+        if self._best.noise >= _MOST_NOISE:
+            problem, errors = self.reader.problem, np.linalg.norm(self.frame.basis @ self._best.root, axis=1)
+            raise DataError(
+                "span_too_wide",
+                N_(
+                    "The rows that decide the effect of '{term}' are so close together, beside its range, "
+                    "that Firth's fit cannot tell them apart. Look for a mistyped value, or use the "
+                    "logarithm."
+                ),
+                term=problem.names[int(np.argmax(errors[1:] * problem.spectrum.scaling.lengths))],
+            )
 
     @cached_property
     def _best(self) -> _Point:
         """There can be several maxima. An outlier makes one near the fit with no terms, where its leverage
-        adds most to the penalty, and that hides another near maximum likelihood. A refit seeks only these.
+        adds most to the penalty, and that hides another near maximum likelihood. A fold or a resample
+        seeks no others, nor does a fit that is too large to profile.
         """
         problem = self.reader.problem
-        null, is_refit = null_theta(problem), isinstance(problem, RowSample) and problem.nested
+        null, is_nested = null_theta(problem), isinstance(problem, RowSample) and problem.nested
         every = np.eye(len(null))
         with self._quiet():
             starts = self._at(null), self._near_maximum_likelihood()
             found = (self._maximum(start, every, _ROUGH_TOLERANCE) for start in starts)
             best = max(found, key=lambda point: point.value)
-            if not is_refit and self.affordable >= len(null):
+            if not is_nested and self.affordable >= len(null):
                 while (higher := self._higher(best)) is not None:
                     best = higher
             return self._maximum(best, every, _TOLERANCE)
@@ -220,7 +261,7 @@ class Firth:
         root = np.linalg.inv(lower).T
         score = self.reader.map_rows(partial(_score, self.frame, theta, root))
         noise = self.frame.noise * (1 + abs(value)) + rounding * (root**2).sum() / len(theta)
-        noise = min(noise, _ROUGH_TOLERANCE / 10)
+        noise = min(noise, _MOST_NOISE)
         return _Point(theta, value + np.log(lower.diagonal()).sum(), score, root, noise)
 
     def _maximum(self, point: _Point, free: Array, tolerance: float = _RESTRICTED_TOLERANCE) -> _Point:
