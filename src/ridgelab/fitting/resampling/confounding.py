@@ -48,4 +48,4 @@ def _of_categories(model: Model) -> Mask:
     related = {each for parts in terms if parts & levels for each in (parts, parts - levels)}
     variances = scaling.lengths**2 / scaling.total_weight
     is_dummy = np.isclose(variances, scaling.means * (1 - scaling.means), atol=0)
-    return np.logical_or(is_dummy, [parts in related for parts in terms])
+    return np.array([parts in related or dummy for parts, dummy in zip(terms, is_dummy, strict=True)])
