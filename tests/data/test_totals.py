@@ -479,3 +479,11 @@ def test_a_total_of_gains_and_losses():
 def test_an_even_grid_is_no_sum():
     x = np.linspace(0, 200, 40)
     assert len(contents({"x": x, "y": 3 + 0.1 * np.minimum(x, 122)})["y"]) == 40
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_what_a_subtraction_leaves_in_binary_makes_no_totals(seed):
+    random = np.random.default_rng(seed)
+    steps, (a, b) = random.integers(-3, 4, 80) / 10, random.integers(1, 9, (2, 80)) / 10
+    data = {"y": random.integers(0, 2, 80), "change": (a + b + steps).round(1) - a - b}
+    assert rl.Model(data, "y ~ change").n == 80

@@ -34,6 +34,8 @@ _MAX_TOGETHER = 20
 """The most rows that make up a total together, as regions do at the foot of a list of provinces."""
 _BEST_COLUMNS = 3
 """The columns that count against chance. Among many columns of small numbers, some always agree."""
+_DUST = 1e-10
+"""What a subtraction leaves in binary, as in 0.3 − 0.1 − 0.2, is less than this, and is no digit."""
 
 
 class Sums(NamedTuple):
@@ -257,6 +259,6 @@ def _last_places(values: Array) -> Array:
     """The place of each value's last digit: 0.01 for 3.25, 100 for 1200, and at least 1e-8."""
     places = 10.0 ** np.arange(8, -9, -1)
     scaled = values[..., None] / places
-    whole = np.abs(scaled - scaled.round()) <= 1e-13 * np.abs(scaled)
+    whole = np.abs(scaled - scaled.round()) <= 1e-13 * np.abs(scaled) + _DUST / places
     last: Array = np.where(whole.any(axis=-1), places[whole.argmax(axis=-1)], places[-1])
     return last
