@@ -34,8 +34,8 @@ _MAX_TOGETHER = 20
 """The most rows that make up a total together, as regions do at the foot of a list of provinces."""
 _BEST_COLUMNS = 3
 """The columns that count against chance. Among many columns of small numbers, some always agree."""
-_DUST = 1e-10
-"""What a subtraction leaves in binary, as in 0.3 − 0.1 − 0.2, is less than this, and is no digit."""
+_DUST = 1e-9
+"""Subtracting numbers of up to a million leaves less than this in binary, and that is no digit."""
 
 
 class Sums(NamedTuple):
