@@ -162,6 +162,19 @@ def test_the_slope_of_a_rare_level_is_no_outlier():
     assert rl.logistic(rl.Model.from_arrays(x, y), firth=True).terms[2].p_value > 0.05
 
 
+@pytest.mark.parametrize("n", range(5, 13))
+def test_a_small_sample_is_not_refused_for_outliers(n):
+    x = np.random.default_rng(n).normal(size=(n, 2))
+    assert rl.logistic(rl.Model.from_arrays(x, x[:, 0] > np.median(x[:, 0]))).summary.firth
+
+
+def test_neither_a_frequent_value_nor_a_distant_origin_is_an_outlier():
+    counts = {"y": [0, 1] * 5, "f": [40, 10, 38, 12, 41, 9, 39, 11, 37, 13]}
+    doses = rl.Model(counts | {"dose": np.repeat([0, 1, 10, 100, 1000], 2)}, "y ~ dose", frequencies="f")
+    years = rl.Model({"y": [0, 1, 1, 0] * 5, "age": np.arange(1000, 1020)}, "y ~ 0 + age")
+    assert all(rl.logistic(model, firth=True).terms[-1].p_value > 0.05 for model in (doses, years))
+
+
 def test_values_that_differ_by_rounding_are_not_refused():
     random = np.random.default_rng(0)
     before, steps = random.integers(500, 900, 80) / 10, random.integers(-3, 4, 80)

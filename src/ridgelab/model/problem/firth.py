@@ -59,6 +59,8 @@ class _Point(NamedTuple):
     """W, such that WW′ is the inverse of the information."""
     noise: float
     """What rounding may leave in the value, and in the score as a number of standard errors."""
+    blur: float
+    """The part of that which comes of a nearly singular information."""
 
 
 def _likelihood(frame: Coordinates, theta: Array, rows: Rows) -> tuple[float, Array]:
@@ -124,7 +126,7 @@ class Firth:
 
     def _check_resolved(self) -> None:
         """The term at fault is the one whose standardized coefficient has the largest standard error."""
-        if self._best.noise >= _MOST_NOISE:
+        if self._best.blur >= _MOST_NOISE:
             problem, errors = self.reader.problem, np.linalg.norm(self.frame.basis @ self._best.root, axis=1)
             raise DataError(
                 "span_too_wide",
@@ -147,12 +149,11 @@ class Firth:
         every = np.eye(len(null))
         with self._quiet():
             starts = self._at(null), self._near_maximum_likelihood()
-            found = (self._maximum(start, every, _ROUGH_TOLERANCE) for start in starts)
-            best = max(found, key=lambda point: point.value)
+            found = [self._maximum(start, every, _ROUGH_TOLERANCE) for start in starts]
             if not is_nested and self.affordable >= len(null):
-                while (higher := self._higher(best)) is not None:
-                    best = higher
-            return self._maximum(best, every, _TOLERANCE)
+                differ = abs(found[0].value - found[1].value) > _ROUGH_TOLERANCE
+                found = [self._highest_near(point) for point in found[: 1 + differ]]
+            return self._maximum(max(found, key=lambda point: point.value), every, _TOLERANCE)
 
     def _near_maximum_likelihood(self) -> _Point:
         """Under separation, the highest of some points further out, since Newton's method stops at once."""
@@ -162,16 +163,16 @@ class Firth:
         points = (self._at(found.last.coefficients + length * found.theta) for length in _LENGTHS)
         return max(points, key=lambda point: point.value)
 
-    def _higher(self, point: _Point) -> _Point | None:
-        """Another maximum, sought from two standard errors either side of each coefficient."""
+    def _highest_near(self, point: _Point) -> _Point:
+        """Higher maxima are sought from two standard errors either side of each coefficient."""
         spreads = self._in_theta(np.eye(len(self.frame.basis))) @ point.root
         for spread in spreads[spreads.any(axis=1)]:
             for errors in (-2, 2):
                 start = point.theta + point.root @ spread * errors / np.linalg.norm(spread)
                 found = self._maximum(self._at(start), np.eye(len(start)), _ROUGH_TOLERANCE)
                 if found.value > point.value + _ROUGH_TOLERANCE:
-                    return self._maximum(found, np.eye(len(start)))
-        return None
+                    return self._highest_near(self._maximum(found, np.eye(len(start))))
+        return point
 
     @property
     def affordable(self) -> int:
@@ -260,9 +261,9 @@ class Firth:
         lower = np.linalg.cholesky(information + rounding * np.eye(len(theta)))
         root = np.linalg.inv(lower).T
         score = self.reader.map_rows(partial(_score, self.frame, theta, root))
-        noise = self.frame.noise * (1 + abs(value)) + rounding * (root**2).sum() / len(theta)
-        noise = min(noise, _MOST_NOISE)
-        return _Point(theta, value + np.log(lower.diagonal()).sum(), score, root, noise)
+        blur = rounding * (root**2).sum() / len(theta)
+        noise = min(self.frame.noise * (1 + abs(value)) + blur, _MOST_NOISE)
+        return _Point(theta, value + np.log(lower.diagonal()).sum(), score, root, noise, blur)
 
     def _maximum(self, point: _Point, free: Array, tolerance: float = _RESTRICTED_TOLERANCE) -> _Point:
         """Along the orthonormal columns of `free`, by the BFGS method.
