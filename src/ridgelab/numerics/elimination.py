@@ -54,6 +54,11 @@ class Relation:
     coefficients: Array
     constant: float = 0.0
 
+    @property
+    def columns(self) -> list[int]:
+        """All those that take part, with `term` last."""
+        return [*np.flatnonzero(self.coefficients).tolist(), self.term]
+
 
 def dependences(correlations: DD, noise: Array) -> list[Relation]:
     """The columns that earlier ones explain to within rounding, with standardized coefficients.

@@ -43,7 +43,7 @@ def variables_in(model: Model) -> tuple[str, ...]:
 
 def in_dependences(model: Model) -> list[str]:
     """The terms that an exact dependence ties together, so that none has a coefficient of its own."""
-    tied = {at for each in model.spectrum.relations for at in (each.term, *np.flatnonzero(each.coefficients))}
+    tied = {at for each in model.spectrum.relations for at in each.columns}
     return [model.names[at] for at in sorted(tied)]
 
 

@@ -117,7 +117,7 @@ class Baseline:
             sizes += np.abs(factor.values[:-1][constant]).max(axis=1, initial=0)
         broken: Mask = (moved > _SPREAD_TOLERANCE * sizes).any(axis=1)
         for relation in self.relations:
-            terms = [*np.flatnonzero(relation.coefficients), relation.term]
+            terms = relation.columns
             centred = x[:, terms] - scaling.means[terms]
             weights = np.append(relation.coefficients[terms[:-1]], -1)
             spreads = np.abs(centred) + 1 / (scaling.inverse_lengths[terms] * np.sqrt(scaling.total_weight))

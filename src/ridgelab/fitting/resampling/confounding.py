@@ -24,12 +24,14 @@ def confounded(solution: Solution, model: Model) -> Mask:
     problem, known = solution.problem, model.spectrum.relations
     redundant = {model.names[relation.term] for relation in known}
     own = [each for each in problem.spectrum.relations if problem.names[each.term] not in redundant]
-    if not (own and solution.estimator.biased):
+    if own and not solution.estimator.biased:
         return _taking_part(own, problem, model)
-    has_room = problem.rows_used >= _ROWS_PER_COEFFICIENT * (problem.spectrum.rank + 1)
-    others = ~model.remembered(_of_categories, lambda: _of_categories(model))
-    own = [each for each in own if has_room and not _taking_part([each], problem, model)[1:][others].any()]
-    return _taking_part(own, problem, model) & ~_taking_part(known, model, model)
+    if not own or problem.rows_used < _ROWS_PER_COEFFICIENT * (problem.spectrum.rank + 1):
+        return np.zeros(len(model.names) + 1, dtype=bool)
+    of_categories = model.remembered(_of_categories, lambda: _of_categories(model))
+    of_categories = of_categories[model.positions(problem.names)]
+    among_categories = [each for each in own if of_categories[each.columns].all()]
+    return _taking_part(among_categories, problem, model) & ~_taking_part(known, model, model)
 
 
 def _taking_part(relations: Iterable[Relation], problem: Problem, model: Model) -> Mask:
@@ -37,7 +39,7 @@ def _taking_part(relations: Iterable[Relation], problem: Problem, model: Model) 
     found, places = np.zeros(len(model.names) + 1, dtype=bool), np.add(model.positions(problem.names), 1)
     for relation in relations:
         found[0] |= relation.constant != 0
-        found[places[[relation.term, *np.flatnonzero(relation.coefficients)]]] = True
+        found[places[relation.columns]] = True
     return found
 
 
