@@ -170,7 +170,7 @@ def _in_original_units(relation: Relation, summary: Summary) -> Relation:
     lengths, means = summary.lengths[:-1], summary.mean.hi[:-1]
     coefficients = relation.coefficients * lengths[relation.term] / lengths
     constant = means[relation.term] - coefficients @ means
-    sizes = np.abs(means) + lengths / np.sqrt(summary.total_weight.hi)
+    sizes = np.abs(means) + summary.deviations[:-1]
     rounding = 1e3 * summary.rounding.max() * (np.abs(coefficients) @ sizes)
     return Relation(relation.term, coefficients, float(constant) if abs(constant) > rounding else 0.0)
 

@@ -90,6 +90,12 @@ class Summary:
         return np.sqrt(np.maximum(self.scatter.hi.diagonal(), 0.0))
 
     @property
+    def deviations(self) -> Array:
+        """The SD of each column, with the total weight as its divisor."""
+        deviations: Array = self.lengths / np.sqrt(self.total_weight.hi)
+        return deviations
+
+    @property
     def noise(self) -> Array:
         """The length that rounding the stored values could account for, in each column."""
         return rounding_noise(self.lengths, self.mean.hi, float(self.total_weight.hi), self.rounding)

@@ -104,8 +104,7 @@ def summarize_by_fold(
 def plans(summary: Summary) -> list[PassPlan]:
     """Those that may be precise enough for a refit to some of the rows, the cheapest first."""
     enough = [level for level in Precision if summary.tolerates(level.error * _LENIENCY)]
-    means, deviations = summary.mean.hi, summary.lengths / np.sqrt(summary.total_weight.hi)
-    shift = np.where(np.abs(means) < _NEAR_ZERO * deviations, 0.0, means)
+    shift = np.where(np.abs(summary.mean.hi) < _NEAR_ZERO * summary.deviations, 0.0, summary.mean.hi)
     return [PassPlan(shift, level) for level in sorted({*enough, Precision.FULL})]
 
 

@@ -21,13 +21,12 @@ _TIED = 1e-6
 
 def dominated_terms(reader: Reader) -> dict[int, float]:
     """Their positions, each with its farthest value."""
-    problem, summary = reader.problem, reader.problem.summary
+    problem = reader.problem
     ends = reader.map_rows(lambda rows: _ends(_observations(rows)), lambda a, b: _ends(np.vstack([a, b])))
     few, rare = min(_FEW, int(problem.n // _ONE_IN)), min(_RARE, int(problem.n // 3))
     low, high = ends[few], ends[-1 - few]
     varies = problem.independent.scaling.in_fit & ~np.isclose(ends[rare], ends[-1 - rare], _TIED, atol=0)
-    deviations = summary.lengths[:-1] / np.sqrt(summary.total_weight.hi)
-    dominated = varies & (deviations > _DOMINANT * (high - low))
+    dominated = varies & (problem.summary.deviations[:-1] > _DOMINANT * (high - low))
     farthest = np.where(ends[-1] - high > low - ends[0], ends[-1], ends[0])
     return {term: float(farthest[term]) for term in np.flatnonzero(dominated).tolist()}
 
