@@ -141,8 +141,8 @@ class Firth:
     @cached_property
     def _best(self) -> _Point:
         """There can be several maxima. An outlier makes one near the fit with no terms, where its leverage
-        adds most to the penalty, and that hides another near maximum likelihood. A fold or a resample
-        seeks no others, nor does a fit that is too large to profile.
+        adds most to the penalty, and that hides another near maximum likelihood. A nested sample seeks
+        no others, nor does a fit that is too large to profile.
         """
         problem = self.reader.problem
         null, is_nested = null_theta(problem), isinstance(problem, RowSample) and problem.nested
